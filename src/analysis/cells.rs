@@ -1,0 +1,57 @@
+//! Many variants of one scenario, analysed in parallel.
+
+use super::{Results, Study};
+use crate::Error;
+use crate::scenario::{Draft, Grid, Scenario, Setting};
+use rayon::prelude::*;
+
+/// What was found for a variant, or else the rule that forbids it.
+pub(crate) type Cell<T> = Result<T, String>;
+
+impl Study<'_> {
+    /// Only what `keep` takes from each variant's results is held on to.
+    pub(super) fn cells<T: Send>(
+        &self,
+        draft: &Draft,
+        count: usize,
+        settings: impl Fn(usize) -> Vec<Setting> + Sync,
+        keep: impl Fn(&Scenario, &Results) -> T + Sync,
+    ) -> Result<Vec<Cell<T>>, Error> {
+        self.progress.expect(count);
+        let cell = |cell| match draft.with(&settings(cell)).cell() {
+            Ok(scenario) => self.analyze(&scenario).map(|results| Ok(keep(&scenario, &results))),
+            Err(rule) => {
+                self.progress.advance(1.0);
+                Ok(Err(rule))
+            }
+        };
+        (0..count).into_par_iter().with_max_len(16).map(cell).collect()
+    }
+}
+
+/// The first cell that the rules allow and that `read` accepts, with what it read. Cells differ
+/// in their outcomes and metrics, so a name that one lacks may still be right.
+pub(super) fn first_allowed<T>(
+    draft: &Draft,
+    grid: &Grid,
+    read: impl Fn(&Scenario) -> Result<T, Error>,
+) -> Result<(Scenario, T), Error> {
+    let allowed = |cell| draft.with(&grid.settings(cell)).cell().ok();
+    let Some(first) = (0..grid.len()).into_par_iter().find_map_first(allowed) else {
+        let why = draft
+            .with(&grid.settings(0))
+            .scenario()
+            .err()
+            .map(|error| error.to_string())
+            .unwrap_or_default();
+        return Err(Error::rendered(format!(
+            "{why}\n\nThe rules allow none of the cells; that was {}.",
+            grid.label(0)
+        )));
+    };
+    let others = (0..grid.len()).rev().step_by(grid.len() / 300 + 1).filter_map(allowed);
+    let found = read(&first).or_else(|error| {
+        others.map(|other| read(&other)).find(Result::is_ok).unwrap_or(Err(error))
+    })?;
+    Ok((first, found))
+}

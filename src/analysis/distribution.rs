@@ -1,0 +1,115 @@
+//! One metric's distribution, exact or sampled, and its statistics.
+
+use crate::engine::{Metric, Spread};
+use crate::scenario::Statistic;
+
+/// Values in rising order, each with its weight: a chance, or a count of trials.
+#[derive(Clone, Debug)]
+pub(crate) struct Distribution {
+    pub(crate) points: Vec<(f64, f64)>,
+    pub(crate) weight: f64,
+    is_counted: bool,
+}
+
+impl Distribution {
+    pub(super) fn new(points: Vec<(f64, f64)>, is_counted: bool) -> Self {
+        Self { weight: points.iter().fold(0.0, |sum, point| sum + point.1), points, is_counted }
+    }
+
+    pub(super) fn of(metric: Metric, parts: &[Spread], is_counted: bool) -> Self {
+        let mut all = Spread::default();
+        for part in parts {
+            all.add(part, 0, 1.0);
+        }
+        Self::new(
+            all.points().iter().map(|&(ticks, weight)| (metric.amount(ticks), weight)).collect(),
+            is_counted,
+        )
+    }
+
+    pub(crate) fn is_constant(&self) -> bool {
+        self.points.len() <= 1
+    }
+
+    pub(crate) fn mean(&self) -> f64 {
+        // From the least value, so that a constant's mean is that constant to the last bit.
+        let least = self.min();
+        least
+            + self.points.iter().map(|(value, weight)| (value - least) * weight).sum::<f64>()
+                / self.weight
+    }
+
+    /// Of the distribution itself: a sample's is not corrected by n − 1.
+    pub(crate) fn variance(&self) -> f64 {
+        let mean = self.mean();
+        self.points.iter().map(|(value, weight)| (value - mean).powi(2) * weight).sum::<f64>()
+            / self.weight
+    }
+
+    pub(crate) fn min(&self) -> f64 {
+        self.points.first().map_or(0.0, |point| point.0)
+    }
+
+    pub(crate) fn max(&self) -> f64 {
+        self.points.last().map_or(0.0, |point| point.0)
+    }
+
+    /// By nearest rank: the least value with at least this share at or below it.
+    pub(crate) fn quantile(&self, share: f64) -> f64 {
+        // Exact chances carry rounding, and 0.7 + 0.25 must count as 95%.
+        let rank = share * self.weight * if self.is_counted { 1.0 - 1e-15 } else { 1.0 - 1e-11 };
+        let mut below = 0.0;
+        let reached = self.points.iter().find(|point| {
+            below += point.1;
+            below >= rank
+        });
+        reached.map_or(self.max(), |point| point.0)
+    }
+
+    pub(crate) fn statistic(&self, statistic: Statistic) -> f64 {
+        match (statistic, share(statistic)) {
+            (_, Some(share)) => self.quantile(share),
+            (Statistic::Sd, _) => self.variance().sqrt(),
+            (Statistic::Min, _) => self.min(),
+            (Statistic::Max, _) => self.max(),
+            _ => self.mean(),
+        }
+    }
+
+    pub(crate) fn weight_of(&self, value: f64) -> f64 {
+        self.points
+            .binary_search_by(|point| point.0.total_cmp(&value))
+            .map_or(0.0, |at| self.points[at].1)
+    }
+}
+
+/// The share at or below a percentile.
+pub(super) fn share(statistic: Statistic) -> Option<f64> {
+    match statistic {
+        Statistic::P5 => Some(0.05),
+        Statistic::P25 => Some(0.25),
+        Statistic::Median => Some(0.5),
+        Statistic::P75 => Some(0.75),
+        Statistic::P95 => Some(0.95),
+        Statistic::P99 => Some(0.99),
+        Statistic::Mean | Statistic::Sd | Statistic::Min | Statistic::Max => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn percentiles_of_1_to_100_are_by_nearest_rank() {
+        for (weight, is_counted) in [(1.0, true), (0.01, false)] {
+            let values = Distribution::new(
+                (1..=100).map(|value| (f64::from(value), weight)).collect(),
+                is_counted,
+            );
+            let statistics = Statistic::ALL.map(|statistic| values.statistic(statistic));
+            assert_eq!(statistics[2..], [1.0, 5.0, 25.0, 50.0, 75.0, 95.0, 99.0, 100.0]);
+            assert!((statistics[0] - 50.5).abs() < 1e-12);
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! One figure, as far as it is known.
+
+/// A figure from the solver, the sampler or both.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Estimate {
+    pub(crate) exact: Option<f64>,
+    pub(crate) sampled: Option<f64>,
+    pub(crate) interval: Option<(f64, f64)>,
+    /// How many were played, if any were.
+    pub(crate) trials: Option<u64>,
+    /// Whether the solver left out a negligible tail, so that its 0 may not be quite 0.
+    pub(crate) open_ended: bool,
+}
+
+impl Estimate {
+    pub(crate) fn exactly(value: f64) -> Self {
+        Self { exact: Some(value), ..Self::default() }
+    }
+
+    /// The solver's figure, if it ran and the figure exists.
+    pub fn exact(&self) -> Option<f64> {
+        self.exact
+    }
+
+    /// The sampler's figure, if it ran and the figure exists.
+    pub fn sampled(&self) -> Option<f64> {
+        self.sampled
+    }
+
+    /// The 95% interval of the sampler's figure.
+    pub fn interval(&self) -> Option<(f64, f64)> {
+        self.interval
+    }
+
+    /// The exact figure, or else the sampled one. A figure for each success does not exist
+    /// when nothing succeeds.
+    pub fn value(&self) -> Option<f64> {
+        self.exact.or(self.sampled)
+    }
+
+    /// How far the truth may be from [`Self::value`]: 0 if that is exact.
+    pub(crate) fn margin(&self) -> f64 {
+        match (self.exact, self.sampled, self.interval) {
+            (None, Some(value), Some((low, high))) => (value - low).max(high - value),
+            _ => 0.0,
+        }
+    }
+
+    /// The first of the least and the first of the greatest, among figures that exist.
+    pub(crate) fn extremes<T>(
+        figures: impl Iterator<Item = (T, Self)> + Clone,
+    ) -> Option<[(T, Self); 2]> {
+        let extreme = |sign: f64| {
+            let existing = figures.clone().filter(|figure| figure.1.value().is_some());
+            existing.reduce(|best, next| {
+                if next.1.minus(&best.1).is_some_and(|d| d.amount * sign > 0.0) {
+                    next
+                } else {
+                    best
+                }
+            })
+        };
+        Some([extreme(-1.0)?, extreme(1.0)?])
+    }
+
+    /// `self` less `other`. Margins add, which holds however two samples of one seed are correlated.
+    pub(crate) fn minus(&self, other: &Self) -> Option<Difference> {
+        let (mine, theirs) = (self.value()?, other.value()?);
+        let is_rounding = (mine - theirs).abs() <= 1e-11 * mine.abs().max(theirs.abs());
+        Some(Difference {
+            amount: if is_rounding { 0.0 } else { mine - theirs },
+            margin: self.margin() + other.margin(),
+        })
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Difference {
+    pub(crate) amount: f64,
+    pub(crate) margin: f64,
+}
+
+impl Difference {
+    pub(crate) fn is_noise(&self) -> bool {
+        self.amount != 0.0 && self.amount.abs() <= self.margin
+    }
+
+    /// Whether the two figures certainly differ.
+    pub(crate) fn is_real(&self) -> bool {
+        self.amount.abs() > self.margin
+    }
+}

@@ -1,0 +1,125 @@
+//! Confidence intervals: the 95% ones of reports, and the all but certain ones of `check`.
+
+use super::Distribution;
+use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
+use std::sync::LazyLock;
+
+pub(super) type Interval = (f64, f64);
+
+static Z: LazyLock<f64> = LazyLock::new(|| Normal::standard().inverse_cdf(0.975));
+
+/// Student's t for a 95% interval, which past a few thousand trials is the normal's z.
+fn t(trials: f64) -> Option<f64> {
+    if trials > 10_000.0 {
+        Some(*Z)
+    } else {
+        Some(StudentsT::new(0.0, 1.0, trials - 1.0).ok()?.inverse_cdf(0.975))
+    }
+}
+
+/// Wilson (1927).
+pub(super) fn wilson(count: f64, trials: f64) -> Interval {
+    let z2 = *Z * *Z;
+    let centre = (count + z2 / 2.0) / (trials + z2);
+    let half = *Z / (trials + z2) * (count * (trials - count) / trials + z2 / 4.0).sqrt();
+    (
+        if count == 0.0 { 0.0 } else { centre - half },
+        if count == trials { 1.0 } else { centre + half },
+    )
+}
+
+/// Around a mean of `trials` values that have this variance. No total is below 0.
+pub(super) fn around(mean: f64, variance: f64, trials: f64) -> Option<Interval> {
+    let half = t(trials)? * (variance.max(0.0) / (trials - 1.0)).sqrt();
+    Some(((mean - half).max(0.0), mean + half))
+}
+
+pub(super) fn mean(sample: &Distribution) -> Option<Interval> {
+    around(sample.mean(), sample.variance(), sample.weight)
+}
+
+/// Between the order statistics that the share's own interval reaches.
+pub(super) fn quantile(sample: &Distribution, share: f64) -> Interval {
+    let (low, high) = wilson(share * sample.weight, sample.weight);
+    (sample.quantile(low), sample.quantile(high))
+}
+
+/// Bounds that hold for any distribution and any number of trials, each missing with a chance
+/// of at most `risk`. Normal intervals would not do: rare costs are far from normal in the tails.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Certain {
+    pub(super) risk: f64,
+}
+
+impl Certain {
+    /// Chernoff's bound: the chances whose divergence from the sample's is small enough.
+    pub(super) fn chance(self, seen: f64, trials: f64) -> Interval {
+        let most = (2.0 / self.risk).ln() / trials;
+        let part =
+            |seen: f64, chance: f64| if seen > 0.0 { seen * (seen / chance).ln() } else { 0.0 };
+        let edge = |mut outside: f64| {
+            let mut inside = seen;
+            for _ in 0..80 {
+                let middle = f64::midpoint(inside, outside);
+                if part(seen, middle) + part(1.0 - seen, 1.0 - middle) <= most {
+                    inside = middle
+                } else {
+                    outside = middle
+                }
+            }
+            outside
+        };
+        (edge(0.0), edge(1.0))
+    }
+
+    /// The empirical Bernstein bound of Maurer and Pontil (2009), theorem 4.
+    pub(super) fn mean(self, mean: f64, sd: f64, range: f64, trials: f64) -> Interval {
+        let per_trial = (4.0 / self.risk).ln() / (trials - 1.0).max(f64::MIN_POSITIVE);
+        let half = sd * (2.0 * per_trial).sqrt() + 7.0 / 3.0 * range * per_trial;
+        (mean - half, mean + half)
+    }
+
+    /// The same paper's theorem 10.
+    pub(super) fn sd(self, sd: f64, range: f64, trials: f64) -> Interval {
+        let half = range
+            * (2.0 * (2.0 / self.risk).ln() / (trials - 1.0).max(f64::MIN_POSITIVE)).sqrt()
+            + sd / trials;
+        (sd - half, sd + half)
+    }
+
+    /// Hoeffding's bound on the share at or below a value.
+    pub(super) fn quantile(self, sample: &Distribution, share: f64) -> Interval {
+        let half = ((2.0 / self.risk).ln() / (2.0 * sample.weight)).sqrt();
+        let at = |share: f64, beyond| {
+            if (0.0..=1.0).contains(&share) { sample.quantile(share) } else { beyond }
+        };
+        (at(share - half, 0.0), at(share + half, f64::INFINITY))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use statrs::distribution::{Binomial, Discrete};
+
+    #[test]
+    fn an_unseen_event_is_not_an_impossible_one() {
+        assert!((wilson(0.0, 10.0).1 - 0.2775).abs() < 5e-5);
+        assert!((wilson(10.0, 10.0).0 - 0.7225).abs() < 5e-5);
+        assert_eq!(wilson(38.0, 38.0).1, 1.0);
+        assert_eq!(wilson(0.0, 77.0).0, 0.0);
+    }
+
+    #[test]
+    fn a_certain_interval_misses_less_often_than_its_risk() {
+        for chance in [0.0005, 0.02, 0.5, 0.999] {
+            let counts = Binomial::new(chance, 2000).unwrap();
+            let misses = |&count: &u64| {
+                let (low, high) = Certain { risk: 1e-6 }.chance(count as f64 / 2000.0, 2000.0);
+                !(low..=high).contains(&chance)
+            };
+            let missed: f64 = (0..=2000).filter(misses).map(|count| counts.pmf(count)).sum();
+            assert!(0.0 < missed && missed < 1e-6, "{chance}: {missed}");
+        }
+    }
+}

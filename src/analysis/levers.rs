@@ -1,0 +1,171 @@
+//! What is one step of each number, and each switch, worth?
+
+use super::cells::Cell;
+use super::estimate::Difference;
+use super::frames::{Columns, DataFrame};
+use super::{Estimate, Study};
+use crate::Error;
+use crate::dice::Die;
+use crate::keys::{Mark, Shape, label};
+use crate::scenario::{Address, Measure, Scenario, Sections, Setting};
+use serde_json::Value;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Group {
+    /// The caster, the ritual, the situation and the plan.
+    Scenario,
+    /// Our readings of the text.
+    Ruling,
+    /// The constants of the source and the host game.
+    Rule,
+}
+
+impl Group {
+    pub(crate) fn name(self) -> &'static str {
+        ["scenario", "ruling", "rule"][self as usize]
+    }
+}
+
+pub(crate) struct Lever {
+    pub(crate) key: Address,
+    pub(crate) group: Group,
+    pub(crate) from: Value,
+    /// A number has a step down and a step up; anything else has one move.
+    pub(crate) moves: Vec<Move>,
+}
+
+pub(crate) struct Move {
+    pub(crate) to: Value,
+    pub(crate) found: Cell<Estimate>,
+    pub(crate) change: Option<Difference>,
+}
+
+impl Lever {
+    /// Making a figure exist or vanish is the largest change of all.
+    pub(crate) fn size(&self, base: &Estimate) -> f64 {
+        let size = |step: &Move| match (&step.found, step.change) {
+            (_, Some(change)) => change.amount.abs(),
+            (Ok(found), None) if found.value().is_some() != base.value().is_some() => f64::INFINITY,
+            _ => 0.0,
+        };
+        self.moves.iter().map(size).fold(0.0, f64::max)
+    }
+}
+
+pub(crate) struct Levers {
+    pub(crate) scenario: Scenario,
+    pub(crate) measure: Measure,
+    pub(crate) base: Estimate,
+    /// By group, and the largest first.
+    pub(crate) levers: Vec<Lever>,
+}
+
+impl Study<'_> {
+    pub(crate) fn levers(&self, scenario: Scenario, metric: &str) -> Result<Levers, Error> {
+        let study = self.deciding();
+        let measure = Measure::parse(metric, &scenario.ritual.sheet)?;
+        let mut levers = Vec::new();
+        for section in scenario.rule_set().sections() {
+            for key in section.children().iter().filter(|key| !key.names_the_ritual) {
+                let group = match key.mark {
+                    _ if section.name != "rules" => Group::Scenario,
+                    Mark::Ruling(_) => Group::Ruling,
+                    Mark::Source | Mark::Host => Group::Rule,
+                };
+                list(&scenario, &format!("{}.{}", section.name, key.name), group, &mut levers);
+            }
+        }
+
+        let moves: Vec<Setting> = levers
+            .iter()
+            .flat_map(|lever| lever.moves.iter().map(|step| lever.key.to(step.to.clone())))
+            .collect();
+        study.progress.expect(1);
+        let base = study.analyze(&scenario)?.measure(measure);
+        let found = study.cells(
+            &scenario.draft,
+            moves.len(),
+            |cell| vec![moves[cell].clone()],
+            |_, results| results.measure(measure),
+        )?;
+        for (step, found) in levers.iter_mut().flat_map(|lever| &mut lever.moves).zip(found) {
+            step.change = found.as_ref().ok().and_then(|found| found.minus(&base));
+            step.found = found;
+        }
+        levers.retain(|lever| lever.moves.iter().any(|step| step.found.is_ok()));
+        // Sizes that differ only by rounding keep the order of the keys.
+        levers.sort_by(|a, b| {
+            a.group.cmp(&b.group).then((b.size(&base) as f32).total_cmp(&(a.size(&base) as f32)))
+        });
+        Ok(Levers { scenario, measure, base, levers })
+    }
+}
+
+/// Adds the levers at and below a key.
+fn list(scenario: &Scenario, path: &str, group: Group, levers: &mut Vec<Lever>) {
+    let Ok(key) = Address::new(scenario.rule_set(), path) else { return };
+    let Some(from) = scenario.value(&key) else { return };
+    let number = from.as_f64().unwrap_or_default();
+    let either_side = |step: f64, most: f64| {
+        [(number - step).max(0.0), (number + step).min(most)].map(|to| format!("{to:.9}")).to_vec()
+    };
+    let neighbours = |ladder: &[i64]| {
+        let (below, above) = (
+            ladder.iter().rfind(|&&rung| (rung as f64) < number),
+            ladder.iter().find(|&&rung| rung as f64 > number),
+        );
+        below.into_iter().chain(above).map(i64::to_string).collect()
+    };
+    let mut inside = |names: Vec<String>| {
+        names.iter().for_each(|name| list(scenario, &format!("{path}.{name}"), group, levers))
+    };
+    let ways: Vec<Vec<String>> = match key.shape {
+        Shape::Whole(_) | Shape::Count(_) => {
+            vec![vec![(number - 1.0).to_string(), (number + 1.0).to_string()]]
+        }
+        Shape::Number { step, range } => vec![either_side(*step, *range.end())],
+        Shape::Chance => vec![either_side(0.1, 1.0)],
+        Shape::Die => vec![neighbours(&Die::SIDES)],
+        Shape::OneOf(ladder) => vec![neighbours(ladder)],
+        Shape::Switch => vec![vec![(from != true).to_string()]],
+        Shape::Choice(names) => names.iter().map(|name| vec![name.to_string()]).collect(),
+        Shape::Set(names) => return inside(names.iter().map(|name| name.to_string()).collect()),
+        Shape::Table(_) | Shape::Named(..) => {
+            return inside(
+                from.as_object().into_iter().flat_map(|table| table.keys().cloned()).collect(),
+            );
+        }
+        // A DC table's 30 levels are one lever already: the ritual's DC.
+        Shape::List(_, length) if *length.end() < 30 => {
+            return inside((1..=*length.end()).map(|entry| entry.to_string()).collect());
+        }
+        Shape::List(..) | Shape::Text(_) => return,
+    };
+    for way in ways {
+        let in_range = way.iter().filter_map(|to| Setting::new(scenario.rule_set(), path, to).ok());
+        let moved = in_range.filter(|setting| label(&setting.value) != label(&from));
+        let moves = moved
+            .map(|setting| Move { to: setting.value, found: Err(String::new()), change: None })
+            .collect();
+        levers.push(Lever { key: key.clone(), group, from: from.clone(), moves });
+    }
+}
+
+impl Levers {
+    pub(crate) fn frame<'a>(&self, levers: impl Iterator<Item = &'a Lever>) -> DataFrame {
+        let rows: Vec<(&Lever, &Move)> =
+            levers.flat_map(|lever| lever.moves.iter().map(move |step| (lever, step))).collect();
+        Columns::of(&rows)
+            .text("group", |row| row.0.group.name())
+            .text("key", |row| &row.0.key)
+            .setting("from", |row| Some(&row.0.from))
+            .setting("to", |row| Some(&row.1.to))
+            .flag("allowed", |row| row.1.found.is_ok())
+            .text("metric", |_| self.measure)
+            .figure("base", |_| self.base.value())
+            .estimate("value", |row| row.1.found.clone().ok())
+            .figure("change", |row| Some(row.1.change?.amount))
+            .flag("within_noise", |row| row.1.change.is_some_and(|change| change.is_noise()))
+            .frame()
+    }
+}

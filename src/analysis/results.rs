@@ -1,0 +1,219 @@
+//! Everything that was found about one ritual.
+
+use super::distribution::share;
+use super::intervals::{self, Interval};
+use super::{Distribution, Estimate};
+use crate::Error;
+use crate::engine::sampler::{Counts, Path};
+use crate::engine::solver::Histograms;
+use crate::engine::{Metric, Outcome, Plan, Ritual, Sheet};
+use crate::scenario::{Measure, Statistic};
+
+/// A ritual's figures, sampled, exact or both.
+///
+/// ```
+/// use augury::{Options, Scenario};
+/// let text = "system = 'bash'\ncaster.multiplier = 3\nritual.rank = 3";
+/// let results = Scenario::parse("Armor 3", text)?.analyze(Options::default())?;
+///
+/// let awry = results.estimate("outcome.awry")?;
+/// assert!((awry.exact().unwrap() - 0.21435968379).abs() < 1e-9);
+/// assert_eq!(results.outcomes().shape(), (3, 7));
+/// # Ok::<(), augury::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Results {
+    pub(crate) name: String,
+    pub(crate) sheet: Sheet,
+    pub(crate) plan: Plan,
+    pub(crate) seed: u64,
+    pub(super) exact: Option<Histograms>,
+    pub(super) sample: Option<(Counts, Path)>,
+    /// Whether the solver was asked, and ran out of its budget.
+    pub(crate) solver_gave_up: bool,
+}
+
+/// The solver's or the sampler's side of the results.
+#[derive(Clone, Copy)]
+pub(crate) struct Side<'a> {
+    histograms: &'a Histograms,
+    is_counted: bool,
+}
+
+impl Side<'_> {
+    pub(crate) fn distribution(self, metric: Metric) -> Distribution {
+        Distribution::of(metric, &self.histograms.totals[metric.slot()], self.is_counted)
+    }
+
+    /// A metric in the trials that were lost, and in those that were won.
+    pub(crate) fn lost_and_won(self, metric: Metric) -> [Distribution; 2] {
+        let parts = self.histograms.totals[metric.slot()].each_ref();
+        parts.map(|part| Distribution::of(metric, std::slice::from_ref(part), self.is_counted))
+    }
+
+    /// 1 for the trials that ended so, and 0 for the others.
+    fn indicator(self, ends_so: impl Fn(&Outcome) -> bool) -> Distribution {
+        let weight = |wanted| {
+            self.histograms
+                .verdicts
+                .iter()
+                .filter(|v| ends_so(v.0.0) == wanted)
+                .fold(0.0, |sum, v| sum + v.1)
+        };
+        let points = [(0.0, weight(false)), (1.0, weight(true))];
+        Distribution::new(
+            points.into_iter().filter(|point| point.1 > 0.0).collect(),
+            self.is_counted,
+        )
+    }
+
+    /// What a measure is a statistic of; for a figure for each success, its metric.
+    pub(crate) fn behind(self, measure: Measure) -> Distribution {
+        match measure {
+            Measure::Success => self.indicator(Outcome::is_success),
+            Measure::Outcome(wanted) => self.indicator(|outcome| outcome.name() == wanted.name()),
+            Measure::Total(metric, _) | Measure::PerSuccess(metric) => self.distribution(metric),
+        }
+    }
+
+    fn value(self, measure: Measure, behind: &Distribution) -> Option<f64> {
+        match measure {
+            Measure::Total(_, statistic) => Some(behind.statistic(statistic)),
+            Measure::PerSuccess(_) => {
+                let successes = self.distribution(Metric::SUCCESSES).mean();
+                Some(behind.mean() / successes).filter(|ratio| ratio.is_finite())
+            }
+            // A chance is exactly 1 only if nothing else can happen.
+            _ if behind.is_constant() => Some(behind.mean()),
+            _ => Some(behind.mean().min(1f64.next_down())),
+        }
+    }
+}
+
+impl Results {
+    pub(super) fn new(
+        name: &str,
+        ritual: &Ritual,
+        seed: u64,
+        exact: Option<Histograms>,
+        solver_was_asked: bool,
+    ) -> Self {
+        let solver_gave_up = solver_was_asked && exact.is_none();
+        Self {
+            name: name.to_string(),
+            sheet: ritual.sheet.clone(),
+            plan: ritual.plan,
+            seed,
+            exact,
+            sample: None,
+            solver_gave_up,
+        }
+    }
+
+    /// One figure, named as on the command line: `success`, `cost`, `cost.p95`,
+    /// `cost_per_success`, `outcome.awry`.
+    ///
+    /// # Errors
+    /// If this ritual has no such figure.
+    pub fn estimate(&self, metric: &str) -> Result<Estimate, Error> {
+        Ok(self.measure(Measure::parse(metric, &self.sheet)?))
+    }
+
+    /// How many trials were played, if any were.
+    pub fn trials(&self) -> Option<u64> {
+        self.sample.as_ref().map(|sample| sample.0.trials)
+    }
+
+    /// How the trials were played, if any were.
+    pub fn path(&self) -> Option<Path> {
+        self.sample.as_ref().map(|sample| sample.1)
+    }
+
+    /// How many draws the trials took on a tuned path: one for each trial at each of its rolls.
+    pub fn draws(&self) -> Option<u64> {
+        self.sample.as_ref().filter(|sample| sample.1 != Path::Direct).map(|sample| sample.0.draws)
+    }
+
+    pub(crate) fn solved(&self) -> Option<Side<'_>> {
+        self.exact.as_ref().map(|histograms| Side { histograms, is_counted: false })
+    }
+
+    pub(crate) fn sampled(&self) -> Option<Side<'_>> {
+        self.sample
+            .as_ref()
+            .map(|sample| Side { histograms: &sample.0.histograms, is_counted: true })
+    }
+
+    /// The exact side, or else the sampled one.
+    pub(crate) fn best(&self) -> Side<'_> {
+        self.solved().or(self.sampled()).expect("a ritual is solved, sampled or both")
+    }
+
+    /// The outcomes that the sheet lists, and any others that happened.
+    pub(crate) fn listed_outcomes(&self) -> Vec<&'static Outcome> {
+        let mut outcomes = self.sheet.outcomes.clone();
+        for verdict in self.best().histograms.verdicts.keys() {
+            if outcomes.iter().all(|listed| listed.name() != verdict.0.name()) {
+                outcomes.push(verdict.0);
+            }
+        }
+        outcomes
+    }
+
+    pub(crate) fn measure(&self, measure: Measure) -> Estimate {
+        let mut estimate = Estimate { trials: self.trials(), ..Estimate::default() };
+        // Another ritual's own metric may share a slot with one of this ritual's.
+        if let Measure::Total(metric, _) | Measure::PerSuccess(metric) = measure
+            && self.sheet.metric(metric).is_some_and(|own| own.name() != metric.name())
+        {
+            return estimate;
+        }
+        if let Some(solved) = self.solved() {
+            estimate.exact = solved.value(measure, &solved.behind(measure));
+            let needs_high_rolls =
+                !matches!(measure, Measure::Outcome(outcome) if !outcome.is_success());
+            estimate.open_ended = solved.histograms.open_ended && needs_high_rolls;
+        }
+        if let Some(sampled) = self.sampled() {
+            let behind = sampled.behind(measure);
+            estimate.sampled = sampled.value(measure, &behind);
+            estimate.interval =
+                estimate.sampled.and_then(|value| self.interval(measure, value, &behind));
+        }
+        estimate
+    }
+
+    fn interval(&self, measure: Measure, value: f64, sample: &Distribution) -> Option<Interval> {
+        let is_proportion = measure == Measure::mean(Metric::SUCCESSES) && self.plan.successes == 1;
+        match measure {
+            Measure::Total(_, Statistic::Mean) if !is_proportion => intervals::mean(sample),
+            Measure::Total(_, Statistic::Sd) => {
+                let (mean, variance) = (sample.mean(), sample.variance());
+                let fourth = sample
+                    .points
+                    .iter()
+                    .map(|(value, count)| (value - mean).powi(4) * count)
+                    .sum::<f64>()
+                    / sample.weight;
+                intervals::around(variance, fourth - variance * variance, sample.weight)
+                    .map(|(low, high)| (low.sqrt(), high.sqrt()))
+            }
+            Measure::Total(_, statistic) if !is_proportion => {
+                share(statistic).map(|share| intervals::quantile(sample, share))
+            }
+            Measure::PerSuccess(metric) => {
+                // The delta method for a ratio of two means.
+                let (counts, _) = self.sample.as_ref()?;
+                let successes = self.sampled()?.distribution(Metric::SUCCESSES);
+                let product =
+                    counts.with_successes[metric.slot()] / metric.ticks_per_unit() / sample.weight;
+                let covariance = product - sample.mean() * successes.mean();
+                let variance = sample.variance() - 2.0 * value * covariance
+                    + value * value * successes.variance();
+                let variance = if variance < 1e-12 * sample.variance() { 0.0 } else { variance };
+                intervals::around(value, variance / successes.mean().powi(2), sample.weight)
+            }
+            _ => Some(intervals::wilson(sample.weight_of(1.0), sample.weight)),
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! How do the figures change with the skill, the DC, the tier?
+
+use super::cells::{Cell, first_allowed};
+use super::frames::{Columns, DataFrame, Summary};
+use super::{Estimate, Study};
+use crate::Error;
+use crate::scenario::{Draft, Grid, Measure, Scenario};
+
+pub(crate) struct Sweep {
+    pub(crate) draft: Draft,
+    /// The first cell that the rules allow.
+    pub(crate) scenario: Scenario,
+    pub(crate) grid: Grid,
+    /// What the chart shows.
+    pub(crate) measure: Measure,
+    pub(crate) cells: Vec<Cell<Figures>>,
+}
+
+pub(crate) struct Figures {
+    pub(crate) charted: Estimate,
+    pub(crate) summaries: Vec<Summary>,
+    pub(crate) solver_gave_up: bool,
+}
+
+impl Figures {
+    pub(crate) fn of(&self, measure: Measure) -> Option<Estimate> {
+        self.summaries.iter().find(|row| row.measure == measure).map(|row| row.estimate)
+    }
+}
+
+impl Study<'_> {
+    pub(crate) fn sweep(
+        &self,
+        draft: &Draft,
+        grid: Grid,
+        metric: Option<&str>,
+    ) -> Result<Sweep, Error> {
+        let (scenario, measure) = first_allowed(draft, &grid, |cell| {
+            Measure::parse(metric.unwrap_or("success"), &cell.ritual.sheet)
+        })?;
+        let cells = self.cells(
+            draft,
+            grid.len(),
+            |cell| grid.settings(cell),
+            |_, results| Figures {
+                charted: results.measure(measure),
+                summaries: results.summaries(),
+                solver_gave_up: results.solver_gave_up,
+            },
+        )?;
+        Ok(Sweep { draft: draft.clone(), scenario, grid, measure, cells })
+    }
+
+    pub(super) fn saved_sweep(&self, draft: &Draft) -> Result<Option<Sweep>, Error> {
+        draft
+            .sweep()
+            .map(|saved| self.sweep(draft, saved.grid.clone(), saved.metric.as_deref()))
+            .transpose()
+    }
+}
+
+impl Sweep {
+    pub(crate) fn charted(&self, cell: usize) -> Option<Estimate> {
+        self.cells[cell].as_ref().ok().map(|figures| figures.charted)
+    }
+
+    /// A column for each varied key, and then `allowed`.
+    fn cell_columns<'a, Row>(
+        &'a self,
+        rows: &'a [Row],
+        cell: impl Fn(&Row) -> usize,
+    ) -> Columns<'a, Row> {
+        let mut columns = Columns::of(rows);
+        for (number, axis) in self.grid.axes.iter().enumerate() {
+            for key in &axis.keys {
+                columns = columns.setting(&key.to_string(), |row| {
+                    Some(&axis.values[self.grid.step(cell(row), number)])
+                });
+            }
+        }
+        columns.flag("allowed", |row| self.cells[cell(row)].is_ok())
+    }
+
+    /// A row for each cell and metric.
+    pub(crate) fn frame(&self) -> DataFrame {
+        let usual = Measure::summarised(&self.scenario.ritual.sheet);
+        let mut rows: Vec<(usize, &Measure, Option<&Summary>)> = Vec::new();
+        for (cell, found) in self.cells.iter().enumerate() {
+            match found {
+                Ok(figures) => {
+                    rows.extend(figures.summaries.iter().map(|row| (cell, &row.measure, Some(row))))
+                }
+                Err(_) => rows.extend(usual.iter().map(|measure| (cell, measure, None))),
+            }
+        }
+        let (name, system) = (self.scenario.name.as_str(), self.scenario.rule_set().name);
+        self.cell_columns(&rows, |row| row.0)
+            .summary(|row| (name, system, *row.1), |row| row.2)
+            .frame()
+    }
+
+    /// A row for each cell, with the charted figure alone.
+    pub(crate) fn charted_frame(&self) -> DataFrame {
+        let cells: Vec<usize> = (0..self.cells.len()).collect();
+        self.cell_columns(&cells, |&cell| cell)
+            .side_by_side(&self.measure.to_string(), |&cell| self.charted(cell))
+            .frame()
+    }
+}

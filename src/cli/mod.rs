@@ -1,0 +1,82 @@
+//! The command line: one file a command.
+
+mod best;
+mod check;
+mod compare;
+mod flags;
+mod levers;
+mod output;
+mod progress;
+mod reference;
+mod run;
+mod sweep;
+mod trace;
+mod tune;
+
+use crate::Error;
+use clap::{Parser, Subcommand};
+use std::process::ExitCode;
+
+/// A Monte Carlo balance analyzer for tabletop ritual magic.
+#[derive(Parser)]
+#[command(
+    name = "augury",
+    version,
+    max_term_width = 100,
+    after_help = "Example:\n  augury new true20 > first.toml\n  augury run first.toml"
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Run(run::Run),
+    Trace(trace::Trace),
+    Sweep(sweep::Sweep),
+    Tune(tune::Tune),
+    Compare(compare::Compare),
+    Levers(levers::Levers),
+    Best(best::Best),
+    Check(check::Check),
+    New(reference::New),
+    Keys(reference::Keys),
+    Schema(reference::Schema),
+    Completions(reference::Completions),
+}
+
+/// How a command ends when its input was good.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Exit {
+    Done = 0,
+    /// `check` found a change, or a demand cannot be met.
+    Unmet = 1,
+}
+
+impl Exit {
+    fn met_if(is_met: bool) -> Self {
+        if is_met { Self::Done } else { Self::Unmet }
+    }
+}
+
+const BAD_INPUT: u8 = 2;
+
+/// Runs the `augury` program on this process's arguments.
+pub fn main(examples: &'static include_dir::Dir<'static>) -> ExitCode {
+    let exit: Result<Exit, Error> = match Cli::parse().command {
+        Command::Run(command) => command.execute(examples),
+        Command::Trace(command) => command.execute(),
+        Command::Sweep(command) => command.execute(),
+        Command::Tune(command) => command.execute(),
+        Command::Compare(command) => command.execute(),
+        Command::Levers(command) => command.execute(),
+        Command::Best(command) => command.execute(),
+        Command::Check(command) => command.execute(examples),
+        Command::New(command) => command.execute(),
+        Command::Keys(command) => command.execute(),
+        Command::Schema(command) => command.execute(),
+        Command::Completions(command) => command.execute(),
+    };
+    ExitCode::from(exit.map_or_else(|error| (output::say(&error), BAD_INPUT).1, |exit| exit as u8))
+}

@@ -1,0 +1,112 @@
+use super::flags::Overrides;
+use super::{Exit, output};
+use crate::Error;
+use crate::analysis::{Method, Options};
+use crate::engine::narrator::{self, SEARCH};
+use crate::keys::spelling;
+use crate::scenario::{Measure, Scenario};
+use crate::words::{count, printable};
+use std::path::PathBuf;
+
+/// What happens at the table? One trial, told die by die
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  augury trace first.toml --seed 7\n  augury trace first.toml --outcome failed --count 2"
+)]
+pub(super) struct Trace {
+    /// The scenario
+    file: PathBuf,
+    /// Find a trial that ends in this outcome
+    #[arg(long, value_name = "NAME")]
+    outcome: Option<String>,
+    /// How many trials to tell
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..=1000))]
+    count: u16,
+    #[command(flatten)]
+    overrides: Overrides,
+    /// Accepted for the sake of scripts; trace prints only its result
+    #[arg(long, short, hide = true, alias = "no-report", action = clap::ArgAction::Count)]
+    quiet: u8,
+}
+
+impl Trace {
+    pub(super) fn execute(self) -> Result<Exit, Error> {
+        let scenario = self.overrides.read(&self.file)?.scenario()?;
+        let (ritual, seed) = (&scenario.ritual, self.overrides.seed.unwrap_or(scenario.seed));
+        let mut heading =
+            format!("{} ({}, seed {seed})\n\n", scenario.name, scenario.rule_set().title);
+        heading.extend(
+            ritual
+                .sheet
+                .facts()
+                .iter()
+                .map(|fact| format!("{}: {}\n", fact.name(), printable(fact.value()))),
+        );
+        heading.extend(ritual.sheet.warnings.iter().map(|warning| format!("Warning: {warning}\n")));
+
+        let trials = match &self.outcome {
+            None => (0..self.count.into()).collect(),
+            Some(outcome) => match find(&scenario, seed, outcome, self.count.into())? {
+                Ok(trials) => trials,
+                Err(why_not) => {
+                    return output::print(format!("{heading}\n{why_not}\n")).map(|()| Exit::Done);
+                }
+            },
+        };
+        output::print(heading)?;
+        for (number, &trial) in (1..).zip(&trials) {
+            let title = if self.count > 1 {
+                format!("Trial {number} of {}\n", trials.len())
+            } else {
+                String::new()
+            };
+            let loaded = if trial >= SEARCH {
+                "This outcome is rare, so the dice were loaded to find it. Every roll is a legal one.\n"
+            } else {
+                ""
+            };
+            output::print(format!("\n{title}{loaded}{}", narrator::tell(ritual, seed, trial)))?;
+        }
+        Ok(Exit::Done)
+    }
+}
+
+/// The numbers of some trials that end so, or else why there are none.
+fn find(
+    scenario: &Scenario,
+    seed: u64,
+    typed: &str,
+    wanted: usize,
+) -> Result<Result<Vec<u64>, String>, Error> {
+    let cannot_happen =
+        |name: &str| Ok(Err(format!("The outcome “{name}” cannot happen in this scenario.")));
+    let known = scenario.rule_set().outcomes.iter().copied().chain(["unaffordable", "fell-short"]);
+    let outcome = match (
+        Measure::parse(&format!("outcome.{typed}"), &scenario.ritual.sheet),
+        spelling::position(typed, known),
+    ) {
+        (Ok(Measure::Outcome(outcome)), _) => outcome,
+        (Err(unknown), None) => return Err(unknown),
+        _ => return cannot_happen(typed),
+    };
+    let chance = scenario
+        .analyze(Options::default().method(Method::ExactOrSampled).trials(1))?
+        .measure(Measure::Outcome(outcome));
+    if chance.exact == Some(0.0) && !chance.open_ended {
+        return cannot_happen(outcome.name());
+    }
+    let trials = narrator::find(&scenario.ritual, seed, outcome.name(), wanted);
+    let odds = chance
+        .exact
+        .filter(|&chance| chance > 0.0)
+        .map(|chance| format!(" It can happen, with a chance of {chance:.1e}."));
+    let searched = count(2.0 * SEARCH as f64, "trials");
+    let none = || {
+        format!(
+            "No trial ended in “{}” among {searched}, half of them with loaded dice.{}",
+            outcome.name(),
+            odds.unwrap_or_default()
+        )
+    };
+    Ok(Some(trials).filter(|trials| !trials.is_empty()).ok_or_else(none))
+}

@@ -1,0 +1,56 @@
+//! Real dice, from a seeded generator.
+
+use super::Dice;
+use rand::{Rng, RngExt, SeedableRng};
+use rand_xoshiro::{SplitMix64, Xoshiro256PlusPlus};
+
+pub(crate) struct Thrown {
+    generator: Xoshiro256PlusPlus,
+}
+
+impl Thrown {
+    pub(crate) fn seeded(seed: u64, block: u64) -> Self {
+        let [state] = Self::states(seed, block);
+        Self { generator: Self::generator(state) }
+    }
+
+    /// The starting states of a block's streams. Each word is hashed from both numbers, so
+    /// that neighbouring seeds and blocks share nothing.
+    pub(crate) fn states<const STREAMS: usize>(seed: u64, block: u64) -> [[u64; 4]; STREAMS] {
+        let mut keys = SplitMix64::seed_from_u64(seed);
+        let mut word = || SplitMix64::seed_from_u64(keys.next_u64() ^ block).next_u64();
+        std::array::from_fn(|_| std::array::from_fn(|_| word()))
+    }
+
+    pub(crate) fn generator(state: [u64; 4]) -> Xoshiro256PlusPlus {
+        let words = state.map(u64::to_le_bytes);
+        Xoshiro256PlusPlus::from_seed(std::array::from_fn(|byte| words[byte / 8][byte % 8]))
+    }
+}
+
+impl Dice for Thrown {
+    #[inline(always)]
+    fn die(&mut self, sides: u32) -> i32 {
+        // Scaling a whole 64-bit word leaves a bias under 2^-57, too small to reject draws for.
+        ((u128::from(self.generator.next_u64()) * u128::from(sides)) >> 64) as i32 + 1
+    }
+
+    #[inline(always)]
+    fn chance(&mut self, chance: f64) -> bool {
+        chance > 0.0 && (chance >= 1.0 || self.generator.random::<f64>() < chance)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::collections::HashSet;
+
+    #[test]
+    fn neighbouring_seeds_and_blocks_share_no_word() {
+        let pairs = (0..30).flat_map(|seed| (0..30).map(move |block| (seed, block)));
+        let words: HashSet<u64> =
+            pairs.flat_map(|(seed, block)| Thrown::states::<4>(seed, block)).flatten().collect();
+        assert_eq!(words.len(), 30 * 30 * 16);
+    }
+}

@@ -1,0 +1,32 @@
+//! One definition, three readers.
+//!
+//! A [`System`] plays a ritual at a [`Table`] and never touches a random number. The sampler,
+//! the solver and the narrator each seat it at a table of their own, and know no system by name.
+
+mod machine;
+mod metric;
+pub(crate) mod narrator;
+mod plan;
+pub(crate) mod sampler;
+mod sheet;
+pub(crate) mod solver;
+mod spread;
+mod states;
+mod system;
+
+pub use machine::Ritual;
+pub(crate) use metric::{Ledger, SLOTS};
+pub use metric::{Metric, Unit};
+pub use plan::Plan;
+pub(crate) use plan::Verdict;
+pub(crate) use sheet::{Alternative, Working};
+pub use sheet::{Fact, Outcome, Sheet};
+pub(crate) use spread::Spread;
+pub(crate) use states::{Budget, States};
+pub use system::{Preparation, System};
+
+/// The place where a system rolls its dice and writes down what the ritual costs.
+pub trait Table: crate::dice::Dice {
+    /// Adds to one of the trial's totals. The amount is in the metric's unit, and not negative.
+    fn add(&mut self, metric: Metric, amount: impl Into<f64>);
+}

@@ -1,0 +1,140 @@
+//! One trial, played die by die and told in the game's words.
+
+use super::{Ledger, Metric, Outcome, Plan, Ritual, System, Table};
+use crate::dice::{Dice, Thrown};
+use crate::words;
+use rayon::prelude::*;
+use std::fmt;
+
+/// The story of one trial. It prints as the lines that `augury trace` shows.
+#[derive(Clone, Debug)]
+pub struct Trace {
+    pub(crate) lines: Vec<String>,
+    outcome: &'static Outcome,
+}
+
+impl Trace {
+    /// How the trial ended.
+    pub fn outcome(&self) -> &'static Outcome {
+        self.outcome
+    }
+}
+
+impl fmt::Display for Trace {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.lines.iter().try_for_each(|line| writeln!(f, "{line}"))
+    }
+}
+
+/// A search plays this many trials with fair dice, and then as many with loaded ones.
+pub(crate) const SEARCH: u64 = 200_000;
+
+/// Tells trial number `trial` of a seed.
+pub(crate) fn tell(ritual: &Ritual, seed: u64, trial: u64) -> Trace {
+    play(ritual, seed, trial, Some(ritual.sheet.metrics.clone()))
+}
+
+/// The numbers of the first `count` trials that end in the named outcome, or as many as can be found.
+pub(crate) fn find(ritual: &Ritual, seed: u64, outcome: &str, count: usize) -> Vec<u64> {
+    const BATCH: u64 = 1_000;
+    let ends_so = |&trial: &u64| play(ritual, seed, trial, None).outcome.name() == outcome;
+    let batch = |number| -> Vec<u64> {
+        (number * BATCH..(number + 1) * BATCH).into_par_iter().filter(ends_so).collect()
+    };
+    (0..2 * SEARCH / BATCH).flat_map(batch).take(count).collect()
+}
+
+fn play(ritual: &Ritual, seed: u64, trial: u64, listening: Option<Vec<Metric>>) -> Trace {
+    // The sampler numbers its blocks up from 0, so traces count down from the other end.
+    let mut dice = Thrown::seeded(seed, u64::MAX - trial);
+    let lean = if trial < SEARCH { 0 } else { (1 << dice.die(6)) / 2 * (dice.die(2) * 2 - 3) };
+    let narrator =
+        Narrator { dice, lean, listening, faces: vec![], lines: vec![], totals: Ledger::default() };
+    ritual.machine.narrate(&ritual.plan, narrator)
+}
+
+pub(super) struct Narrator {
+    dice: Thrown,
+    /// Loaded dice keep the highest (above 0) or lowest (below 0) of this many extra throws.
+    lean: i32,
+    /// The metrics to account for, or `None` while a search wants only the outcome.
+    listening: Option<Vec<Metric>>,
+    faces: Vec<i32>,
+    lines: Vec<String>,
+    totals: Ledger,
+}
+
+impl Narrator {
+    pub(super) fn play<S: System>(mut self, system: &S, plan: &Plan) -> Trace {
+        let verdict = plan.play(system, &mut self, |narrator, number, outcome| match outcome {
+            None if narrator.listening.is_some() => narrator.lines.push(format!("Try {number}")),
+            Some(outcome) if plan.tries > 1 => narrator.tell(|_| format!("=> {}", outcome.name())),
+            _ => {}
+        });
+        let outcome = verdict.0;
+        if let Some(metrics) = &self.listening {
+            let totals = metrics.iter().map(|&metric| self.entry(metric, self.totals[metric]));
+            let totals = totals.collect::<Vec<_>>().join(", ");
+            self.lines.push(format!("Outcome: {}. {}", outcome.name(), outcome.meaning()));
+            self.lines.push(format!("Totals: {totals}"));
+        }
+        Trace { lines: self.lines, outcome }
+    }
+
+    fn entry(&self, metric: Metric, ticks: i64) -> String {
+        let amount = metric.amount(ticks);
+        match metric.unit().name() {
+            "minutes" => format!("time {}", words::duration(amount)),
+            unit if unit == metric.name() => format!("{unit} {}", words::number(amount)),
+            unit => format!("{} {}", metric.name(), words::count(amount, unit)),
+        }
+    }
+}
+
+impl Dice for Narrator {
+    fn die(&mut self, sides: u32) -> i32 {
+        let mut face = self.dice.die(sides);
+        // One loaded die in a few stays fair, so that every face can show and explosions end.
+        if self.lean != 0 && self.dice.die(self.lean.unsigned_abs() + 1) > 1 {
+            for _ in 0..self.lean.abs() {
+                let other = self.dice.die(sides);
+                face = if self.lean > 0 { face.max(other) } else { face.min(other) };
+            }
+        }
+        if self.listening.is_some() {
+            self.faces.push(face);
+        }
+        face
+    }
+
+    fn chance(&mut self, chance: f64) -> bool {
+        let evened = self.lean != 0 && 0.0 < chance && chance < 1.0 && self.dice.chance(0.1);
+        self.dice.chance(if evened { 0.5 } else { chance })
+    }
+
+    fn tell(&mut self, line: impl FnOnce(&str) -> String) {
+        if self.listening.is_some() {
+            let faces = format!("{:?}", std::mem::take(&mut self.faces));
+            self.lines.push(format!("  {}", line(&faces)));
+        }
+    }
+}
+
+impl Table for Narrator {
+    fn add(&mut self, metric: Metric, amount: impl Into<f64>) {
+        let amount = amount.into();
+        self.totals.add(metric, amount);
+        // Tries, pages and rolls are counted by the lines that tell them.
+        let goes_without_saying = ["tries", "successes", "pages", "rolls", "checks"];
+        if self.listening.is_some()
+            && amount != 0.0
+            && !goes_without_saying.contains(&metric.name())
+        {
+            let entry = self.entry(metric, metric.ticks(amount));
+            match self.lines.last_mut() {
+                Some(line) if line.starts_with("      + ") => *line += &format!(", {entry}"),
+                _ => self.lines.push(format!("      + {entry}")),
+            }
+        }
+    }
+}

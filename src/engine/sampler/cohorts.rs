@@ -1,0 +1,173 @@
+//! The fastest path, for rituals whose every state and total fits a small table.
+//!
+//! Trials in the same state with the same totals differ in nothing, so a block keeps only how
+//! many are in each such cohort. Each of them still takes its own draw, which is compared with
+//! the row's cuts while those sit in registers.
+
+use super::Tally;
+use super::draws::Draws;
+use super::moves::{Moves, Packed};
+use super::rows::{self, AliasRow, AliasRows};
+use crate::engine::states::Numbered;
+use crate::engine::{Ledger, Verdict};
+use std::ops::Range;
+
+/// Beyond this, visiting the table costs a block more than it saves.
+const MOST_BRANCHES: usize = 60_000;
+/// Comparing with every cut beats an alias look-up for up to this many branches, and from this
+/// many trials.
+const MOST_CUTS: usize = 40;
+const FEWEST_TRIALS: u32 = 48;
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Cohort {
+    Playing(u32, Packed),
+    Done(Verdict, Packed),
+}
+
+/// How one state splits a draw. The cohorts in that state share it.
+#[derive(Clone)]
+struct Split {
+    cuts: Range<usize>,
+    alias: AliasRow,
+}
+
+struct Row {
+    cohort: usize,
+    split: Split,
+    /// Where the cohorts that it leads to start in `next`.
+    first_next: usize,
+}
+
+pub(super) struct Cohorts {
+    /// Each row comes before those that it leads to.
+    rows: Vec<Row>,
+    next: Vec<u32>,
+    cuts: Vec<i32>,
+    alias: AliasRows,
+    done: Vec<(usize, Verdict, Ledger)>,
+    cohorts: usize,
+}
+
+impl Cohorts {
+    /// `None` if the table would be too large.
+    pub(super) fn new(moves: &Moves) -> Option<Self> {
+        let (mut rows, mut next, mut done) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut cuts, mut alias) = (Vec::new(), AliasRows::default());
+        let mut splits = vec![None; moves.states.len()];
+        let mut cohorts = Numbered::default();
+        cohorts.number(Cohort::Playing(0, 0));
+
+        let mut cohort = 0;
+        while let Some(here) = cohorts.items.get(cohort) {
+            match *here {
+                Cohort::Done(verdict, totals) => {
+                    done.push((cohort, verdict, moves.packing.unpack(totals)));
+                }
+                Cohort::Playing(state, totals) => {
+                    let (split, branches) = splits[state as usize].get_or_insert_with(|| {
+                        let (branches, shares): (Vec<_>, Vec<_>) =
+                            moves.shares(state as usize).into_iter().unzip();
+                        let shares: Vec<_> = (0..).zip(shares).collect();
+                        let first_cut = cuts.len();
+                        cuts.extend(rows::cuts(&shares));
+                        (
+                            Split { cuts: first_cut..cuts.len(), alias: alias.push(&shares) },
+                            branches,
+                        )
+                    });
+                    rows.push(Row { cohort, split: split.clone(), first_next: next.len() });
+                    next.extend(branches.iter().map(|branch| {
+                        let step = moves.along(branch);
+                        let totals = totals + step.gain;
+                        let there = match (step.outcome, step.next) {
+                            (Some(last), next) if moves.packing.is_over(next.is_some(), totals) => {
+                                Cohort::Done(moves.packing.verdict(last, totals), totals)
+                            }
+                            (_, next) => Cohort::Playing(next.unwrap_or_default(), totals),
+                        };
+                        cohorts.number(there).0
+                    }));
+                    if next.len() > MOST_BRANCHES {
+                        return None;
+                    }
+                }
+            }
+            cohort += 1;
+        }
+        let rows = in_order(rows, &next, cohort);
+        Some(Self { rows, next, cuts, alias, done, cohorts: cohort })
+    }
+
+    pub(super) fn play(&self, blocks: impl Iterator<Item = (Draws, u32)>, tally: &mut Tally) {
+        let mut trials_in = vec![0u32; self.cohorts];
+        let mut finished = vec![0u64; self.done.len()];
+        for (mut draws, trials) in blocks {
+            trials_in[0] = trials;
+            for row in &self.rows {
+                let trials = std::mem::take(&mut trials_in[row.cohort]);
+                if trials > 0 {
+                    self.step(row, trials, &mut draws, &mut trials_in);
+                }
+            }
+            for (finished, done) in finished.iter_mut().zip(&self.done) {
+                *finished += u64::from(std::mem::take(&mut trials_in[done.0]));
+            }
+            tally.draws += draws.taken;
+        }
+        for (&trials, (_, verdict, totals)) in finished.iter().zip(&self.done) {
+            tally.add(*verdict, totals, trials);
+        }
+    }
+
+    #[inline]
+    fn step(&self, row: &Row, trials: u32, draws: &mut Draws, trials_in: &mut [u32]) {
+        let cuts = &self.cuts[row.split.cuts.clone()];
+        let next = &self.next[row.first_next..=row.first_next + cuts.len()];
+        if cuts.is_empty() {
+            trials_in[next[0] as usize] += trials;
+        } else if cuts.len() <= MOST_CUTS && trials >= FEWEST_TRIALS {
+            let mut below = [0; MOST_CUTS + 1];
+            below[cuts.len()] = trials;
+            draws.count_below(trials as usize, cuts, &mut below[..cuts.len()]);
+            let mut moved = 0;
+            for (&next, below) in next.iter().zip(below) {
+                trials_in[next as usize] += below - moved;
+                moved = below;
+            }
+        } else {
+            let mut left = trials as usize;
+            while left > 0 {
+                let draws = draws.take(left);
+                left -= draws.len();
+                for &draw in draws {
+                    trials_in[next[self.alias.way(row.split.alias, draw)] as usize] += 1;
+                }
+            }
+        }
+    }
+}
+
+/// Kahn's algorithm. There is no cycle: a try has none, and each try raises the count of tries.
+fn in_order(rows: Vec<Row>, next: &[u32], cohorts: usize) -> Vec<Row> {
+    let mut waiting_for = vec![0u32; cohorts];
+    next.iter().for_each(|&cohort| waiting_for[cohort as usize] += 1);
+    let mut row_of: Vec<Option<Row>> = (0..cohorts).map(|_| None).collect();
+    for row in rows {
+        let cohort = row.cohort;
+        row_of[cohort] = Some(row);
+    }
+
+    let (mut ordered, mut ready) = (Vec::new(), vec![0]);
+    while let Some(cohort) = ready.pop() {
+        let Some(row) = row_of[cohort].take() else { continue };
+        for &next in &next[row.first_next..=row.first_next + row.split.cuts.len()] {
+            waiting_for[next as usize] -= 1;
+            if waiting_for[next as usize] == 0 {
+                ready.push(next as usize);
+            }
+        }
+        ordered.push(row);
+    }
+    ordered
+}

@@ -1,0 +1,119 @@
+//! Seeded trials, in parallel.
+//!
+//! Trials are cut into blocks of a fixed size. A block's streams derive from the seed and the
+//! block's number, and counts are integers, so threads and processors cannot change a result.
+//! On every path each trial gets a draw of its own for each of its steps.
+
+mod cohorts;
+pub(super) mod direct;
+mod draws;
+mod kernel;
+mod moves;
+mod rows;
+mod tally;
+mod walkers;
+
+pub use kernel::Kernel;
+pub(crate) use tally::{Counts, Tally};
+
+use super::{Ritual, States};
+use crate::dice::Thrown;
+use cohorts::Cohorts;
+use draws::Draws;
+use moves::Moves;
+use rayon::prelude::*;
+use std::ops::Range;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use walkers::Walkers;
+
+pub(crate) const BLOCK: u64 = 1 << 16;
+
+/// A way of playing trials. All three play the same rules with the same odds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Path {
+    /// Trials in the same state, with the same totals, take their draws together. The fastest.
+    Cohorts,
+    /// Each trial walks the table of one try again and again, with its totals beside it.
+    Walkers,
+    /// The rules are played die by die, with no table.
+    Direct,
+}
+
+enum Tables {
+    Cohorts(Cohorts),
+    Walkers(Walkers),
+    None,
+}
+
+pub(crate) struct Sampler<'a> {
+    ritual: &'a Ritual,
+    tables: Tables,
+    kernel: Kernel,
+    seed: u64,
+}
+
+impl<'a> Sampler<'a> {
+    /// Takes the `fastest` path if the ritual fits it, and otherwise the next that it fits.
+    pub(crate) fn new(
+        ritual: &'a Ritual,
+        states: Option<&States>,
+        fastest: Path,
+        kernel: Kernel,
+        seed: u64,
+    ) -> Self {
+        let plan = &ritual.plan;
+        let moves = states.filter(|_| fastest < Path::Direct).and_then(|s| Moves::new(s, plan));
+        let tables = moves.map_or(Tables::None, |moves| {
+            let cohorts = (fastest == Path::Cohorts).then(|| Cohorts::new(&moves)).flatten();
+            cohorts.map_or_else(|| Tables::Walkers(Walkers::new(&moves)), Tables::Cohorts)
+        });
+        Self { ritual, tables, kernel, seed }
+    }
+
+    pub(crate) fn path(&self) -> Path {
+        match self.tables {
+            Tables::Cohorts(_) => Path::Cohorts,
+            Tables::Walkers(_) => Path::Walkers,
+            Tables::None => Path::Direct,
+        }
+    }
+
+    /// Plays the trials with these numbers, which start at a block's edge. `on_block` hears how
+    /// many trials each finished block had.
+    pub(crate) fn play(&self, trials: Range<u64>, on_block: &(dyn Fn(u64) + Sync)) -> Tally {
+        let end = trials.end.div_ceil(BLOCK);
+        let next = AtomicU64::new(trials.start / BLOCK);
+        let workers = (end - trials.start / BLOCK).min(rayon::current_num_threads() as u64);
+        let work = |_| {
+            // Taking blocks in runs keeps the threads off each other's cache lines.
+            let run = ((end - trials.start / BLOCK) / (workers * 64)).clamp(1, 64);
+            let runs = std::iter::repeat_with(|| next.fetch_add(run, Relaxed));
+            let blocks = runs.take_while(|&first| first < end).flat_map(|first| {
+                let last = (first + run).min(end);
+                on_block((last * BLOCK).min(trials.end) - first * BLOCK);
+                first..last
+            });
+            self.play_blocks(blocks.map(|b| (b, (trials.end - b * BLOCK).min(BLOCK) as u32)))
+        };
+        (0..workers).into_par_iter().map(work).reduce(Tally::default, Tally::merged)
+    }
+
+    fn play_blocks(&self, blocks: impl Iterator<Item = (u64, u32)>) -> Tally {
+        let mut tally = Tally::default();
+        let draws = |block| Draws::new(self.kernel, self.seed, block);
+        match &self.tables {
+            Tables::Cohorts(cohorts) => {
+                cohorts.play(blocks.map(|(block, trials)| (draws(block), trials)), &mut tally);
+            }
+            Tables::Walkers(walkers) => {
+                blocks.for_each(|(block, trials)| walkers.play(draws(block), trials, &mut tally));
+            }
+            Tables::None => blocks.for_each(|(block, trials)| {
+                let dice = Thrown::seeded(self.seed, block);
+                self.ritual.machine.play(&self.ritual.plan, dice, trials, &mut tally);
+            }),
+        }
+        tally
+    }
+}

@@ -1,0 +1,86 @@
+//! Counts of how trials ended. They grow with the values seen, never with the trials.
+
+use crate::engine::solver::Histograms;
+use crate::engine::{Ledger, Metric, SLOTS, Spread, Verdict};
+use rustc_hash::FxHashMap;
+
+#[derive(Default)]
+pub(crate) struct Tally {
+    verdicts: Vec<(Verdict, u64)>,
+    /// Totals of 0 are not kept: most metrics are always 0, and the count follows from the rest.
+    totals: [[FxHashMap<i64, u64>; 2]; SLOTS],
+    with_successes: [i128; SLOTS],
+    pub(super) draws: u64,
+}
+
+/// A finished tally.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Counts {
+    pub(crate) trials: u64,
+    pub(crate) histograms: Histograms,
+    /// For each metric, the sum over trials of its ticks × the successes, which the interval of
+    /// a figure "for each success" needs.
+    pub(crate) with_successes: [f64; SLOTS],
+    /// Draws taken on the tuned paths.
+    pub(crate) draws: u64,
+}
+
+impl Tally {
+    pub(super) fn add(&mut self, verdict: Verdict, totals: &Ledger, trials: u64) {
+        if trials == 0 {
+            return;
+        }
+        self.add_verdict(verdict, trials);
+        let successes = i128::from(u64::from(totals.count(Metric::SUCCESSES)) * trials);
+        for (slot, &ticks) in totals.0.iter().enumerate().filter(|total| *total.1 != 0) {
+            *self.totals[slot][usize::from(verdict.won())].entry(ticks).or_default() += trials;
+            self.with_successes[slot] += i128::from(ticks) * successes;
+        }
+    }
+
+    fn add_verdict(&mut self, verdict: Verdict, trials: u64) {
+        // By address, which is quick; `counts` adds up any that are equal but apart.
+        match self.verdicts.iter_mut().find(|known| std::ptr::eq(known.0.0, verdict.0)) {
+            Some(known) => known.1 += trials,
+            None => self.verdicts.push((verdict, trials)),
+        }
+    }
+
+    pub(crate) fn merged(mut self, other: Self) -> Self {
+        other.verdicts.into_iter().for_each(|(verdict, trials)| self.add_verdict(verdict, trials));
+        let pairs = self.totals.iter_mut().flatten().zip(other.totals.into_iter().flatten());
+        for (mine, theirs) in pairs {
+            theirs
+                .into_iter()
+                .for_each(|(ticks, trials)| *mine.entry(ticks).or_default() += trials);
+        }
+        self.with_successes.iter_mut().zip(other.with_successes).for_each(|(a, b)| *a += b);
+        self.draws += other.draws;
+        self
+    }
+
+    /// The trials that were lost, and those that were won.
+    pub(crate) fn lost_and_won(&self) -> [u64; 2] {
+        [false, true].map(|won| {
+            self.verdicts.iter().filter(|known| known.0.won() == won).map(|known| known.1).sum()
+        })
+    }
+
+    pub(crate) fn counts(&self) -> Counts {
+        let trials = self.lost_and_won();
+        let mut histograms = Histograms::default();
+        for &(verdict, trials) in &self.verdicts {
+            *histograms.verdicts.entry(verdict).or_default() += trials as f64;
+        }
+        histograms.totals = std::array::from_fn(|slot| {
+            [0, 1].map(|won| {
+                let counts = &self.totals[slot][won];
+                let zeros = Some((0, trials[won] - counts.values().sum::<u64>()));
+                let counts = counts.iter().map(|(&ticks, &trials)| (ticks, trials));
+                Spread::from_counts(counts.chain(zeros.filter(|zeros| zeros.1 > 0)))
+            })
+        });
+        let with_successes = self.with_successes.map(|sum| sum as f64);
+        Counts { trials: trials.iter().sum(), histograms, with_successes, draws: self.draws }
+    }
+}

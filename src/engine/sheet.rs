@@ -1,0 +1,195 @@
+//! What a ritual says about itself before any die is rolled.
+
+use super::Metric;
+use crate::words::term;
+use std::fmt;
+
+/// A way in which a try can end. Declare each as a `const` reference.
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Outcome {
+    name: &'static str,
+    meaning: &'static str,
+    is_success: bool,
+}
+
+impl Outcome {
+    /// The caster cannot pay for a try, which is then neither begun nor counted.
+    pub const UNAFFORDABLE: &'static Self =
+        &Self::failure("unaffordable", "The caster could not pay for a try.");
+
+    pub(crate) const FELL_SHORT: &'static Self =
+        &Self::failure("fell-short", "The last try worked, but the plan needed more successes.");
+
+    /// An outcome that counts toward the plan's successes.
+    pub const fn success(name: &'static str, meaning: &'static str) -> Self {
+        Self { name, meaning, is_success: true }
+    }
+
+    /// An outcome that does not.
+    pub const fn failure(name: &'static str, meaning: &'static str) -> Self {
+        Self { name, meaning, is_success: false }
+    }
+
+    /// The name in files and on the command line.
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// What it means at the table.
+    pub fn meaning(&self) -> &'static str {
+        self.meaning
+    }
+
+    /// Whether it counts toward the plan's successes.
+    #[inline]
+    pub fn is_success(&self) -> bool {
+        self.is_success
+    }
+}
+
+/// A fixed figure that follows from the scenario, with its working.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fact {
+    name: &'static str,
+    value: String,
+}
+
+impl Fact {
+    /// For example `Fact::new("DC", "25 = 20 moderate + 5 efficient")`.
+    pub fn new(name: &'static str, value: impl fmt::Display) -> Self {
+        Self { name, value: value.to_string() }
+    }
+
+    /// What the figure is.
+    pub fn name(&self) -> &str {
+        self.name
+    }
+
+    /// The figure and its working.
+    pub fn value(&self) -> &str {
+        &self.value
+    }
+}
+
+/// A ritual's metrics, outcomes and facts: all that reports need beside the figures.
+#[derive(Clone, Debug)]
+pub struct Sheet {
+    pub(crate) system: &'static str,
+    pub(crate) metrics: Vec<Metric>,
+    pub(crate) outcomes: Vec<&'static Outcome>,
+    pub(crate) facts: Vec<Fact>,
+    /// The metric that counts the steps of a try: pages, rolls or checks.
+    pub(crate) clock: Option<Metric>,
+    /// What a reader must know to read the figures right.
+    pub(crate) notes: Vec<String>,
+    pub(crate) warnings: Vec<String>,
+    pub(crate) alternative: Option<Alternative>,
+    /// The figures that the rules gave to keys that the scenario left out.
+    pub(crate) implied: Vec<(&'static str, i32)>,
+}
+
+/// Another reading of the rules, under which reports show the chance of success too.
+#[derive(Clone, Debug)]
+pub(crate) struct Alternative {
+    pub(crate) key: &'static str,
+    pub(crate) value: String,
+    pub(crate) why: &'static str,
+}
+
+impl Sheet {
+    /// `metrics` are those that the system adds to, and `outcomes` those that its tries can
+    /// end in. The standard metrics left out are reported as "no such rule".
+    pub fn new(system: &'static str, metrics: &[Metric], outcomes: &[&'static Outcome]) -> Self {
+        Self {
+            system,
+            metrics: [&[Metric::SUCCESSES, Metric::TRIES], metrics].concat(),
+            outcomes: outcomes.to_vec(),
+            facts: Vec::new(),
+            clock: None,
+            notes: Vec::new(),
+            warnings: Vec::new(),
+            alternative: None,
+            implied: Vec::new(),
+        }
+    }
+
+    /// Adds a fact, which reports and traces show.
+    pub fn fact(&mut self, name: &'static str, value: impl fmt::Display) {
+        self.facts.push(Fact::new(name, value));
+    }
+
+    /// The facts, in the order in which they were added.
+    pub fn facts(&self) -> &[Fact] {
+        &self.facts
+    }
+
+    pub(crate) fn metric(&self, metric: Metric) -> Option<Metric> {
+        self.metrics.iter().copied().find(|own| own.slot() == metric.slot())
+    }
+
+    /// Every metric that reports list, in their order.
+    pub(crate) fn reported_metrics(&self) -> Vec<Metric> {
+        let standard = Metric::STANDARD.map(|metric| self.metric(metric).unwrap_or(metric));
+        let own = self.metrics.iter().filter(|metric| !standard.contains(metric));
+        standard.iter().chain(own).copied().collect()
+    }
+
+    /// The metric that answers "what does it cost?": coins, where the system has any.
+    pub(crate) fn price(&self) -> Metric {
+        match self.metric(Metric::COST) {
+            Some(cost) if cost.unit().name() == "gp" => cost,
+            cost => self.metric(Metric::SILVER).or(cost).unwrap_or(Metric::COST),
+        }
+    }
+}
+
+/// A sum that remembers its terms, and prints as `25 = 20 moderate + 10 fast − 5 masterwork`.
+#[derive(Clone, Debug)]
+pub(crate) struct Working {
+    total: i32,
+    terms: Vec<(i32, String)>,
+}
+
+impl Working {
+    pub(crate) fn new(base: i32, why: impl fmt::Display) -> Self {
+        Self { total: base, terms: vec![(base, why.to_string())] }
+    }
+
+    pub(crate) fn plus(self, amount: i32, why: impl fmt::Display) -> Self {
+        self.plus_if(true, amount, why)
+    }
+
+    pub(crate) fn plus_if(mut self, applies: bool, amount: i32, why: impl fmt::Display) -> Self {
+        if applies && amount != 0 {
+            self.total += amount;
+            self.terms.push((amount, why.to_string()));
+        }
+        self
+    }
+
+    pub(crate) fn at_least(self, least: i32) -> Self {
+        let short = least - self.total;
+        self.plus_if(short > 0, short, format_args!("to reach the least, {least}"))
+    }
+
+    pub(crate) fn at_most(self, most: i32) -> Self {
+        let room = most - self.total;
+        self.plus_if(room < 0, room, format_args!("to keep to the most, {most}"))
+    }
+
+    #[inline]
+    pub(crate) fn total(&self) -> i32 {
+        self.total
+    }
+}
+
+impl fmt::Display for Working {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (base, why) = &self.terms[0];
+        if self.terms.len() == 1 {
+            return write!(f, "{base} ({why})");
+        }
+        write!(f, "{} = {base} {why}", self.total)?;
+        self.terms[1..].iter().try_for_each(|(amount, why)| f.write_str(&term(*amount, why)))
+    }
+}

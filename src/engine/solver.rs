@@ -1,0 +1,174 @@
+//! Exact distributions, by pushing probability through the listed states.
+//!
+//! Each total is solved by itself: first over one try, for each state that a try can begin in,
+//! then over the plan, whose state is only where the next try begins and the successes so far.
+
+use super::states::{Place, Visit};
+use super::{Budget, Ledger, Plan, SLOTS, Spread, States, Verdict};
+use std::collections::BTreeMap;
+
+/// What the solver or the sampler found. Weights are chances, or counts of trials.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Histograms {
+    pub(crate) verdicts: BTreeMap<Verdict, f64>,
+    /// For each metric's slot: its totals in the trials that were lost, and in those won.
+    pub(crate) totals: [[Spread; 2]; SLOTS],
+    /// Whether something with no chance here may still have a negligible one.
+    pub(crate) open_ended: bool,
+}
+
+/// `None` if the budget runs out.
+pub(crate) fn solve(states: &States, plan: &Plan, budget: Budget) -> Option<Histograms> {
+    let mut solver = Solver {
+        states,
+        plan,
+        sums_left: budget.sums,
+        most_points: budget.points,
+        orders: vec![Vec::new(); states.len()],
+        visits: vec![Visit::NotYet; states.len()],
+        at_state: vec![Spread::default(); states.len()],
+        at_exit: vec![Spread::default(); states.exits.len()],
+    };
+    let mut solved = Histograms { open_ended: states.open_ended, ..Histograms::default() };
+
+    let chances = solver.over_plan(&vec![0; states.gains.len()])?;
+    solved.verdicts = chances.iter().map(|(verdict, spread)| (*verdict, spread.weight())).collect();
+
+    let mut seen: Vec<(Vec<i64>, BTreeMap<Verdict, Spread>)> = Vec::new();
+    for slot in 0..SLOTS {
+        // Pages and minutes, or gold and silver, differ only by a factor: solve them once.
+        let unit = common_unit(&states.gains, slot);
+        let gains: Vec<i64> = states.gains.iter().map(|gain| gain.0[slot] / unit.max(1)).collect();
+        let spreads = if unit == 0 {
+            &chances
+        } else if let Some(known) = seen.iter().position(|known| known.0 == gains) {
+            &seen[known].1
+        } else {
+            let spreads = solver.over_plan(&gains)?;
+            seen.push((gains, spreads));
+            &seen[seen.len() - 1].1
+        };
+        for (verdict, spread) in spreads {
+            solved.totals[slot][usize::from(verdict.won())].add(spread, 0, 1.0);
+        }
+        solved.totals[slot].iter_mut().for_each(|spread| spread.scale_totals(unit));
+    }
+    Some(solved)
+}
+
+/// The greatest amount of which a metric's gains are all multiples; 0 if it has none.
+pub(super) fn common_unit(gains: &[Ledger], slot: usize) -> i64 {
+    common_factor(gains.iter().map(|gain| gain.0[slot]))
+}
+
+pub(crate) fn common_factor(numbers: impl Iterator<Item = i64>) -> i64 {
+    numbers.map(i64::saturating_abs).fold(0, |mut factor, mut other| {
+        while other != 0 {
+            (factor, other) = (other, factor % other);
+        }
+        factor
+    })
+}
+
+struct Solver<'a> {
+    states: &'a States,
+    plan: &'a Plan,
+    sums_left: usize,
+    most_points: usize,
+    /// For each state that a try begins in, the try's states in order.
+    orders: Vec<Vec<usize>>,
+    visits: Vec<Visit>,
+    at_state: Vec<Spread>,
+    at_exit: Vec<Spread>,
+}
+
+/// For each exit that a try can reach, what it adds to the total on the way.
+type TryResults = Vec<(usize, Spread)>;
+
+/// What making or finding a spread costs, in sums.
+const LOOKUP: usize = 16;
+
+impl Solver<'_> {
+    fn spend(&mut self, sums: usize) -> Option<()> {
+        self.sums_left = self.sums_left.checked_sub(sums)?;
+        Some(())
+    }
+
+    fn over_plan(&mut self, gains: &[i64]) -> Option<BTreeMap<Verdict, Spread>> {
+        let (states, plan) = (self.states, self.plan);
+        let mut known_tries = BTreeMap::<usize, TryResults>::new();
+        let mut known_points = 0;
+        let mut ended = BTreeMap::<Verdict, Spread>::new();
+        let mut playing = BTreeMap::from([((0, 0), Spread::certain(0))]);
+
+        for tries in 1..=plan.tries {
+            let mut going_on = BTreeMap::<(usize, u32), Spread>::new();
+            for ((entry, successes), mut before) in playing {
+                before.trim();
+                let results = match known_tries.get(&entry) {
+                    Some(results) => results,
+                    None => {
+                        let results = self.over_try(entry, gains)?;
+                        known_points += results.iter().map(|r| r.1.points().len()).sum::<usize>();
+                        known_tries.entry(entry).or_insert(results)
+                    }
+                };
+                for (exit, gained) in results {
+                    let exit = states.exits[*exit];
+                    let successes = successes + u32::from(exit.outcome.is_success());
+                    let after = match exit.next {
+                        Some(next) if !plan.is_over(true, tries, successes) => {
+                            // Trials that can no longer win all play alike.
+                            let in_reach = successes + plan.tries - tries >= plan.successes;
+                            let successes = if in_reach { successes } else { 0 };
+                            going_on.entry((next as usize, successes)).or_default()
+                        }
+                        _ => ended.entry(plan.verdict(exit.outcome, successes)).or_default(),
+                    };
+                    self.spend(LOOKUP)?;
+                    for &(gain, chance) in gained.points() {
+                        self.spend(after.add(&before, gain, chance))?;
+                    }
+                }
+            }
+            let held = going_on.values().chain(ended.values()).map(|s| s.points().len() + 4);
+            if known_points + held.sum::<usize>() > self.most_points {
+                return None;
+            }
+            playing = going_on;
+        }
+        Some(ended)
+    }
+
+    fn over_try(&mut self, entry: usize, gains: &[i64]) -> Option<TryResults> {
+        let states = self.states;
+        let mut order = std::mem::take(&mut self.orders[entry]);
+        if order.is_empty() {
+            order = states.in_order(&[entry], &mut self.visits)?;
+        }
+        let mut exits = Vec::new();
+        self.at_state[entry] = Spread::certain(0);
+        for &state in &order {
+            let mut here = std::mem::take(&mut self.at_state[state]);
+            here.trim();
+            let mut sums = LOOKUP;
+            for branch in states.row(state) {
+                let there = match branch.target.place() {
+                    Place::State(next) => &mut self.at_state[next],
+                    Place::Exit(exit) => {
+                        if self.at_exit[exit].points().is_empty() {
+                            exits.push(exit);
+                        }
+                        &mut self.at_exit[exit]
+                    }
+                };
+                sums += there.add(&here, gains[branch.gain as usize], branch.chance);
+            }
+            self.spend(sums)?;
+        }
+        self.orders[entry] = order;
+        Some(
+            exits.into_iter().map(|exit| (exit, std::mem::take(&mut self.at_exit[exit]))).collect(),
+        )
+    }
+}

@@ -1,0 +1,319 @@
+//! The keys of a scenario file. Each is defined once, with its range, default, meaning and mark;
+//! the reader, the manual, the schema, starter files and reports all work from that.
+
+mod problems;
+pub(crate) mod spelling;
+
+pub(crate) use problems::{Problem, Problems};
+use serde_json::Value;
+use std::ops::RangeInclusive;
+
+/// Declares a table of keys: the struct that holds them, and `keys()`, which describes them.
+macro_rules! keys {
+    ($(struct $table:ident { $($(#[doc = $doc:literal])+ $name:ident: $type:ty = $key:expr,)* })+) => {$(
+        #[derive(Clone, Debug, serde::Deserialize)]
+        pub(crate) struct $table { $(pub(crate) $name: $type,)* }
+
+        impl $table {
+            pub(crate) fn keys() -> Vec<$crate::keys::Key> {
+                vec![$($key.named(stringify!($name), concat!($($doc),+).trim()),)*]
+            }
+        }
+    )+};
+}
+
+/// Declares enums whose variants are written in files by name.
+macro_rules! choices {
+    ($(enum $choice:ident { $($variant:ident = $name:literal),+ $(,)? })+) => {$(
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Deserialize)]
+        pub(crate) enum $choice { $(#[serde(rename = $name)] $variant,)+ }
+
+        impl $crate::keys::Choice for $choice {
+            const NAMES: &[&str] = &[$($name),+];
+        }
+
+        impl std::fmt::Display for $choice {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.write_str(<Self as $crate::keys::Choice>::NAMES[*self as usize])
+            }
+        }
+    )+};
+}
+
+pub(crate) use {choices, keys};
+
+pub(crate) trait Choice {
+    const NAMES: &[&str];
+}
+
+/// The values that a key takes.
+#[derive(Clone, Debug)]
+pub(crate) enum Shape {
+    Whole(RangeInclusive<i128>),
+    /// A whole number that may be written `10M` or `1e7`.
+    Count(RangeInclusive<i128>),
+    Number {
+        range: RangeInclusive<f64>,
+        step: f64,
+    },
+    Chance,
+    Switch,
+    Die,
+    OneOf(&'static [i64]),
+    Choice(&'static [&'static str]),
+    /// Text of up to so many characters.
+    Text(usize),
+    /// Any of these names, each at most once.
+    Set(&'static [&'static str]),
+    List(Box<Shape>, RangeInclusive<usize>),
+    Table(Vec<Key>),
+    /// Up to so many names of the user's own, each with a value.
+    Named(Box<Shape>, usize),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Presence {
+    Required,
+    Optional,
+    Default(Value),
+}
+
+/// Where a rule comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Mark {
+    Source,
+    /// A rule of the host game, which the source takes for granted.
+    Host,
+    /// Our choice, with what the source says.
+    Ruling(&'static str),
+}
+
+impl Mark {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Source => "source",
+            Self::Host => "host game",
+            Self::Ruling(_) => "ruling",
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Key {
+    pub(crate) name: &'static str,
+    pub(crate) meaning: &'static str,
+    pub(crate) shape: Shape,
+    pub(crate) presence: Presence,
+    pub(crate) mark: Mark,
+    /// What a starter file shows for a key that has no default.
+    pub(crate) example: Option<Value>,
+    /// Whether a starter file sets it.
+    pub(crate) starter: bool,
+    /// Another key of its table, and the values of that key to which this one belongs.
+    pub(crate) only_for: Option<(&'static str, &'static [&'static str])>,
+    /// Whether changing it makes another ritual, and is no lever on this one.
+    pub(crate) names_the_ritual: bool,
+}
+
+impl From<Shape> for Key {
+    fn from(shape: Shape) -> Self {
+        Self {
+            name: "",
+            meaning: "",
+            shape,
+            presence: Presence::Optional,
+            mark: Mark::Source,
+            example: None,
+            starter: false,
+            only_for: None,
+            names_the_ritual: false,
+        }
+    }
+}
+
+impl Key {
+    pub(crate) fn named(self, name: &'static str, meaning: &'static str) -> Self {
+        Self { name, meaning, ..self }
+    }
+
+    pub(crate) fn or(self, default: impl Into<Value>) -> Self {
+        Self { presence: Presence::Default(default.into()), ..self }
+    }
+
+    pub(crate) fn required(self, example: impl Into<Value>) -> Self {
+        Self { presence: Presence::Required, ..self.starting_at(example) }
+    }
+
+    pub(crate) fn example(self, example: impl Into<Value>) -> Self {
+        Self { example: Some(example.into()), ..self }
+    }
+
+    pub(crate) fn starting_at(self, example: impl Into<Value>) -> Self {
+        Self { starter: true, ..self.example(example) }
+    }
+
+    pub(crate) fn host(self) -> Self {
+        Self { mark: Mark::Host, ..self }
+    }
+
+    pub(crate) fn ruling(self, source_says: &'static str) -> Self {
+        Self { mark: Mark::Ruling(source_says), ..self }
+    }
+
+    pub(crate) fn only_for(self, key: &'static str, values: &'static [&'static str]) -> Self {
+        Self { only_for: Some((key, values)), ..self }
+    }
+
+    pub(crate) fn names_the_ritual(self) -> Self {
+        Self { names_the_ritual: true, ..self }
+    }
+
+    pub(crate) fn default(&self) -> Option<&Value> {
+        match &self.presence {
+            Presence::Default(value) => Some(value),
+            _ => None,
+        }
+    }
+
+    /// The keys inside a table; none for any other shape.
+    pub(crate) fn children(&self) -> &[Self] {
+        match &self.shape {
+            Shape::Table(keys) => keys,
+            _ => &[],
+        }
+    }
+}
+
+impl Shape {
+    /// The values in words, for the manual and for messages.
+    pub(crate) fn described(&self) -> String {
+        use crate::words::{list, number};
+        let whole = |n: &i128| if *n > 1 << 53 { n.to_string() } else { number(*n as f64) };
+        match self {
+            Self::Whole(range) | Self::Count(range) => {
+                format!("a whole number from {} to {}", whole(range.start()), whole(range.end()))
+            }
+            Self::Number { range, .. } => {
+                format!("a number from {} to {}", number(*range.start()), number(*range.end()))
+            }
+            Self::Chance => "a chance from 0 to 1".to_string(),
+            Self::Switch => "true or false".to_string(),
+            Self::Die => format!("a die of {} sides", list(crate::dice::Die::SIDES, "or")),
+            Self::OneOf(numbers) => list(*numbers, "or"),
+            Self::Choice(names) => list(*names, "or"),
+            Self::Text(most) => format!("text of up to {} characters", number(*most as f64)),
+            Self::Set(names) => format!("a list of any of {}", list(*names, "and")),
+            Self::List(item, length) => {
+                let up_to = if length.start() == length.end() { "" } else { "up to " };
+                format!("a list of {up_to}{}, each {}", length.end(), item.described())
+            }
+            Self::Table(keys) if keys.iter().all(|key| key.meaning.is_empty()) => {
+                let names = list(keys.iter().map(|key| key.name), "and");
+                format!("a table of {names}, each {}", keys[0].shape.described())
+            }
+            Self::Table(keys) => format!("a table of {}", list(keys.iter().map(|k| k.name), "and")),
+            Self::Named(item, most) => {
+                format!("a table of up to {most} names, each with {}", item.described())
+            }
+        }
+    }
+}
+
+/// A whole number stays one, so that `8` and `8.0` are the same value.
+pub(crate) fn number_value(number: f64) -> Value {
+    if number.fract() == 0.0 && number.abs() < 1e15 {
+        (number as i64).into()
+    } else {
+        number.into()
+    }
+}
+
+/// A value as it would be written in a file.
+pub(crate) fn written(value: &Value) -> String {
+    match value {
+        Value::Array(items) => {
+            format!("[{}]", items.iter().map(written).collect::<Vec<_>>().join(", "))
+        }
+        Value::Object(table) => {
+            let entries = table.iter().map(|(name, value)| format!("{name} = {}", written(value)));
+            format!("{{ {} }}", entries.collect::<Vec<_>>().join(", "))
+        }
+        Value::Number(number) if number.is_f64() => number.as_f64().unwrap_or_default().to_string(),
+        other => other.to_string(),
+    }
+}
+
+/// A value as a label: like [`written`], but a name has no quotes.
+pub(crate) fn label(value: &Value) -> String {
+    match value {
+        Value::String(name) => name.clone(),
+        Value::Array(items) if items.is_empty() => "none".to_string(),
+        Value::Array(items) if items.iter().all(Value::is_string) => {
+            items.iter().map(label).collect::<Vec<_>>().join("+")
+        }
+        other => written(other),
+    }
+}
+
+/// The shapes, as a system's tables of keys write them.
+pub(crate) mod shapes {
+    use super::{Choice, Key, RangeInclusive, Shape};
+    pub(crate) use super::{choices, keys};
+    pub(crate) use serde_json::json;
+
+    pub(crate) fn whole(range: RangeInclusive<i128>) -> Key {
+        Shape::Whole(range).into()
+    }
+
+    /// A modifier to a roll, a DC or a cost.
+    pub(crate) fn modifier() -> Key {
+        whole(-100..=100)
+    }
+
+    pub(crate) fn dc() -> Key {
+        whole(0..=200)
+    }
+
+    pub(crate) fn number(range: RangeInclusive<f64>, step: f64) -> Key {
+        Shape::Number { range, step }.into()
+    }
+
+    pub(crate) fn minutes() -> Key {
+        number(0.0..=1e6, 1.0)
+    }
+
+    pub(crate) fn chance() -> Key {
+        Shape::Chance.into()
+    }
+
+    pub(crate) fn switch() -> Key {
+        Key::from(Shape::Switch).or(false)
+    }
+
+    pub(crate) fn choice<C: Choice>() -> Key {
+        Shape::Choice(C::NAMES).into()
+    }
+
+    pub(crate) fn set_of<C: Choice>() -> Key {
+        Key::from(Shape::Set(C::NAMES)).or(json!([]))
+    }
+
+    pub(crate) fn table(keys: Vec<Key>) -> Key {
+        Shape::Table(keys).into()
+    }
+
+    /// A table with an entry of one shape for each name of a choice.
+    pub(crate) fn for_each<C: Choice>(entry: Key) -> Key {
+        table(C::NAMES.iter().map(|name| entry.clone().named(name, "")).collect())
+    }
+
+    /// [`for_each`], with defaults in the order of the names.
+    pub(crate) fn by<C: Choice>(entry: Key, defaults: serde_json::Value) -> Key {
+        let defaults = C::NAMES.iter().enumerate().map(|(n, name)| (*name, defaults[n].clone()));
+        for_each::<C>(entry).or(defaults.collect::<serde_json::Value>())
+    }
+
+    pub(crate) fn list(item: Key, length: RangeInclusive<usize>) -> Key {
+        Shape::List(Box::new(item.shape), length).into()
+    }
+}

@@ -1,0 +1,113 @@
+//! Names and numbers as people type them.
+
+use crate::words;
+
+/// What is left of a name without its case, separators, and British or American spelling.
+pub(crate) fn folded(name: &str) -> String {
+    let letters = name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase);
+    let name: String = letters.map(|c| if c == 'z' { 's' } else { c }).collect();
+    name.replace("defence", "defense")
+        .replace("speciality", "specialty")
+        .replace("aluminium", "aluminum")
+}
+
+/// Which of `names` was meant, if the user wrote one of them.
+pub(crate) fn position<'a>(
+    typed: &str,
+    mut names: impl Iterator<Item = &'a str> + Clone,
+) -> Option<usize> {
+    names.clone().position(|name| name == typed).or_else(|| {
+        let typed = folded(typed);
+        names.position(|name| folded(name) == typed)
+    })
+}
+
+/// The name nearest to a misspelt one, if any is near.
+pub(crate) fn nearest<'a>(typed: &str, names: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    let typed = folded(&words::shortened(typed, 60));
+    let likeness = names.map(|name| {
+        let known = folded(name);
+        let slips = strsim::normalized_damerau_levenshtein(&typed, &known);
+        (slips.max(strsim::jaro_winkler(&typed, &known) - 0.25), name)
+    });
+    likeness
+        .filter(|like| like.0 >= 0.6)
+        .reduce(|a, b| if b.0 > a.0 { b } else { a })
+        .map(|like| like.1)
+}
+
+/// "did you mean …?", or else the names to choose from.
+pub(crate) fn suggestion<'a>(typed: &str, names: impl Iterator<Item = &'a str> + Clone) -> String {
+    match nearest(typed, names.clone()) {
+        Some(name) => format!("did you mean `{name}`?"),
+        None => format!("choose from {}", words::list(names, "and")),
+    }
+}
+
+/// A name of the user's own, in lower case with hyphens: `Power/Forces` is `power-forces`.
+pub(crate) fn slug(name: &str) -> String {
+    let name = name.to_lowercase();
+    let parts = name.split(|c: char| !c.is_alphanumeric()).filter(|part| !part.is_empty());
+    parts.collect::<Vec<_>>().join("-")
+}
+
+/// A finite number: `8`, `+3`, `−2`, `0.25`, `1e7`, `1_000`.
+pub(crate) fn number(typed: &str) -> Option<f64> {
+    let plain = typed.trim().replace('_', "").replace('−', "-");
+    plain.parse().ok().filter(|number: &f64| number.is_finite())
+}
+
+/// A number, or a percentage as its fraction.
+pub(crate) fn fraction(typed: &str) -> Option<f64> {
+    match typed.trim().strip_suffix('%') {
+        // Moving the point, where dividing would round a second time.
+        Some(percent) => number(&format!("{}e-2", percent.trim())),
+        None => number(typed),
+    }
+}
+
+/// A whole number, to the last digit even past 2^53: `8`, `8.0`, `1e7`.
+pub(crate) fn whole(typed: &str) -> Option<i128> {
+    let exact = typed.trim().replace('_', "").parse().ok();
+    exact.or_else(|| {
+        number(typed).filter(|number| number.fract() == 0.0).map(|number| number as i128)
+    })
+}
+
+/// A whole number that may end in k, M, B or T, or have its thousands set off: `10M`, `1,000,000`.
+pub(crate) fn count(typed: &str) -> Option<i128> {
+    let typed = typed.trim();
+    let mut groups = typed.split([',', ' ']);
+    let is_digits = |group: &str| group.bytes().all(|byte| byte.is_ascii_digit());
+    let first = groups.next().filter(|first| (1..=3).contains(&first.len()) && is_digits(first));
+    if first.is_some() && groups.all(|group| group.len() == 3 && is_digits(group)) {
+        return whole(&typed.replace([',', ' '], ""));
+    }
+    let powers =
+        [(['k', 'K'], 3), (['m', 'M'], 6), (['b', 'B'], 9), (['g', 'G'], 9), (['t', 'T'], 12)];
+    let scaled = powers.iter().find_map(|(letters, power)| {
+        Some(format!("{}e{power}", typed.strip_suffix(letters)?.trim()))
+    });
+    whole(scaled.as_deref().unwrap_or(typed))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn counts_are_read_as_people_write_them() {
+        for typed in ["10M", "1e7", "10_000_000", "10,000,000", "10000k", "0.01B", " 10 m"] {
+            assert_eq!(count(typed), Some(10_000_000), "{typed}");
+        }
+        for typed in ["", "M", "1,5", "1.5", "nan", "inf", "1e400", "10,00"] {
+            assert_eq!(count(typed), None, "{typed}");
+        }
+    }
+
+    #[test]
+    fn a_percentage_is_the_same_number_as_its_fraction() {
+        assert_eq!(fraction("0.7%"), Some(0.007));
+        assert_eq!(fraction("25 %"), Some(0.25));
+    }
+}

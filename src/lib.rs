@@ -1,0 +1,47 @@
+//! A Monte Carlo balance analyzer for tabletop ritual magic.
+//!
+//! Read a [`Scenario`], [`analyze`](Scenario::analyze) it, and take single figures or polars
+//! dataframes from the [`Results`]:
+//!
+//! ```
+//! use augury::{Options, Scenario};
+//!
+//! let sending = Scenario::parse("Sending", "
+//!     system = 'skill-ritual'
+//!     caster = { level = 5, skill = 5 }
+//!     ritual.kind = 'sending'
+//! ")?;
+//! let results = sending.analyze(Options::default().trials(100_000))?;
+//!
+//! let success = results.estimate("success")?;
+//! assert!((success.exact().unwrap() - 0.75851875).abs() < 1e-12);
+//! assert!((success.sampled().unwrap() - 0.7585).abs() < 0.01);
+//! assert_eq!(results.summary().get_column_names()[5].as_str(), "mean");
+//! # Ok::<(), augury::Error>(())
+//! ```
+//!
+//! To play rules of your own, implement [`System`] and put it in a [`Ritual`]. It is then sampled,
+//! solved and traced as the five built-in systems are; `docs/examples/candle_magic.rs` shows how.
+
+#![deny(unsafe_code)]
+#![warn(missing_docs)]
+
+mod analysis;
+#[doc(hidden)]
+pub mod cli;
+pub mod dice;
+mod engine;
+mod error;
+mod keys;
+mod report;
+mod scenario;
+mod systems;
+mod words;
+
+pub use analysis::{Estimate, Method, Options, Results};
+pub use engine::narrator::Trace;
+pub use engine::sampler::{Kernel, Path};
+pub use engine::{Fact, Metric, Outcome, Plan, Preparation, Ritual, Sheet, System, Table, Unit};
+pub use error::Error;
+pub use polars_core::prelude::DataFrame;
+pub use scenario::Scenario;

@@ -1,0 +1,6 @@
+// They are built in here and not in the library, so that editing a scenario only relinks.
+static EXAMPLES: include_dir::Dir = include_dir::include_dir!("$CARGO_MANIFEST_DIR/scenarios");
+
+fn main() -> std::process::ExitCode {
+    augury::cli::main(&EXAMPLES)
+}

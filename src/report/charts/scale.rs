@@ -1,0 +1,131 @@
+//! Axes: round ticks in the game's units, and a log scale where figures span decades.
+
+use crate::engine::Unit;
+use crate::words::{significant, trimmed};
+
+pub(super) struct Scale {
+    low: f64,
+    high: f64,
+    pub(super) is_log: bool,
+    pub(super) ticks: Vec<(f64, String)>,
+}
+
+/// The least of 1, 2, 5, 10, 20… that is at least this.
+pub(super) fn round_step(least: f64) -> f64 {
+    let power = 10f64.powi(least.log10().floor() as i32);
+    [1.0, 2.0, 5.0]
+        .map(|digit| digit * power)
+        .into_iter()
+        .find(|&step| step >= least * (1.0 - 1e-9))
+        .unwrap_or(10.0 * power)
+}
+
+/// The part of a unit that suits figures of this size: how many of the unit it is, and its sign.
+pub(super) fn measure_for(size: f64, unit: Unit) -> (f64, &'static str) {
+    match (unit, size) {
+        (Unit::Chance, _) => (0.01, "%"),
+        (Unit::Minutes, ..2.0) => (1.0 / 60.0, " s"),
+        (Unit::Minutes, ..180.0) => (1.0, " min"),
+        (Unit::Minutes, _) => (60.0, " h"),
+        (Unit::Of(_), _) => (1.0, ""),
+    }
+}
+
+pub(super) fn short(value: f64) -> String {
+    let sizes = [(1e12, "T"), (1e9, "B"), (1e6, "M")];
+    match sizes
+        .iter()
+        .find(|size| value.abs() >= size.0 && significant(value, 4) == significant(value, 10))
+    {
+        _ if value != 0.0 && !(1e-6..1e15).contains(&value.abs()) => {
+            format!("{:e}", significant(value, 3))
+        }
+        Some((size, letter)) => trimmed(value / size, 3) + letter,
+        None => trimmed(value, 8),
+    }
+}
+
+pub(super) fn spans_decades(values: impl Iterator<Item = f64>) -> Option<(f64, f64)> {
+    let (low, high) = values.fold((f64::INFINITY, 0.0), |(low, high): (f64, f64), value| {
+        (low.min(value), high.max(value))
+    });
+    (low > 0.0 && high >= 100.0 * low).then_some((low, high))
+}
+
+impl Scale {
+    /// From 0, or logarithmic.
+    pub(super) fn covering(values: impl Iterator<Item = f64> + Clone, unit: Unit) -> Self {
+        let most = values.clone().fold(0.0, f64::max);
+        match spans_decades(values).filter(|_| unit != Unit::Chance) {
+            Some((low, high)) => Self::log(low, high, unit),
+            None if unit == Unit::Chance && most > 0.5 => Self::linear(0.0, 1.0, unit),
+            None => Self::linear(0.0, most, unit),
+        }
+    }
+
+    pub(super) fn linear(low: f64, high: f64, unit: Unit) -> Self {
+        let high = if high - low > 1e-200 { high } else { low + 1.0 };
+        let (size, sign) = measure_for(high, unit);
+        let step = round_step((high - low) / size / 5.0);
+        let (first, last) =
+            ((low / size / step + 1e-9).floor(), (high / size / step - 1e-9).ceil());
+        let ticks = (0..=(last - first) as u32)
+            .map(|tick| (first + f64::from(tick)) * step)
+            .map(|tick| (tick * size, short(tick) + sign));
+        Self {
+            low: first * step * size,
+            high: last * step * size,
+            is_log: false,
+            ticks: ticks.collect(),
+        }
+    }
+
+    fn log(low: f64, high: f64, unit: Unit) -> Self {
+        let (size, sign) = measure_for((low * high).sqrt(), unit);
+        let (first, last) = (
+            ((low / size).log10() + 1e-9).floor() as i32,
+            ((high / size).log10() - 1e-9).ceil() as i32,
+        );
+        let ticks = (first..=last)
+            .step_by(((last - first) / 7 + 1) as usize)
+            .map(|power| 10f64.powi(power));
+        let ticks = ticks.map(|tick| (tick * size, short(tick) + sign)).collect();
+        Self { low: 10f64.powi(first) * size, high: 10f64.powi(last) * size, is_log: true, ticks }
+    }
+
+    /// Exactly over a key's values, with whole ticks if those are whole.
+    pub(super) fn over(values: &[f64]) -> Self {
+        let (low, high) = values
+            .iter()
+            .fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), &v| (low.min(v), high.max(v)));
+        let (low, high) = if low < high { (low, high) } else { (low - 1.0, low + 1.0) };
+        let least = if values.iter().all(|value| value.fract() == 0.0) { 1.0 } else { 0.0 };
+        let step = round_step(((high - low) / 12.0).max(least));
+        let first = (low / step - 1e-9).ceil();
+        let ticks = (0..=12)
+            .map(|tick| (first + f64::from(tick)) * step)
+            .filter(|&tick| tick <= high + step * 1e-9);
+        Self { low, high, is_log: false, ticks: ticks.map(|tick| (tick, short(tick))).collect() }
+    }
+
+    /// How far along the axis a value lies, from 0 to 1.
+    pub(super) fn share(&self, value: f64) -> f64 {
+        let value = value.clamp(self.low, self.high);
+        if self.is_log {
+            (value / self.low).ln() / (self.high / self.low).ln()
+        } else {
+            (value - self.low) / (self.high - self.low)
+        }
+    }
+
+    /// An axis's name, with the unit that its ticks do not show.
+    pub(super) fn caption(&self, name: &str, unit: Unit) -> String {
+        let unit = match unit {
+            Unit::Of(unit) if !unit.is_empty() && !name.to_lowercase().contains(unit) => {
+                format!(", in {unit}")
+            }
+            _ => String::new(),
+        };
+        format!("{name}{unit}{}", if self.is_log { " (log scale)" } else { "" })
+    }
+}

@@ -1,0 +1,81 @@
+//! A page as one HTML file that needs no network.
+
+use crate::report::document::{Align, Block, Page, Table};
+use crate::report::explorer::Explorer;
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+
+const STYLE: &str = include_str!("page.css");
+const SCRIPT: &str = include_str!("page.js");
+
+pub(in crate::report) fn page(page: &Page) -> String {
+    file(&page.title, html! { h1 { (page.title) } (blocks(&page.blocks)) })
+}
+
+/// An explorer by itself, for a blog to embed.
+pub(in crate::report) fn explorer(explorer: &Explorer) -> String {
+    file(&explorer.title, html! { h1 .small { (explorer.title) } (explorer.markup()) })
+}
+
+fn file(title: &str, body: Markup) -> String {
+    let file = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                link rel="icon" href="data:,";
+                title { (title) }
+                style { (PreEscaped(STYLE.replace('\r', ""))) }
+            }
+            body { main { (body) } script { (PreEscaped(SCRIPT.replace('\r', ""))) } }
+        }
+    };
+    file.into_string() + "\n"
+}
+
+fn blocks(all: &[Block]) -> Markup {
+    html! {
+        @for block in all {
+            @match block {
+                Block::Heading(text, anchor) => h2 id=[anchor] { (text) },
+                Block::Lead(text) => p .lead { (text) },
+                Block::Text(text) => p { (text) },
+                Block::Note(text) => p .note { (text) },
+                Block::List(items) => ul { @for item in items { li { (item) } } },
+                Block::Code(code) => pre { (code) },
+                Block::Table(rows) => (table(rows)),
+                Block::Charts(charts) => div .charts {
+                    @for chart in charts { figure .wide[chart.is_wide()] { (PreEscaped(chart.svg())) } }
+                },
+                Block::Explorer(explorer) => (explorer.markup()),
+                Block::Fold(title, inner) => details { summary { (title) } (blocks(inner)) },
+            }
+            "\n"
+        }
+    }
+}
+
+fn table(table: &Table) -> Markup {
+    let class = |column: usize| (table.columns[column].1 == Align::Figure).then_some("figure");
+    html! {
+        div .table tabindex="0" {
+            table {
+                thead { tr { @for (column, head) in table.columns.iter().enumerate() { th scope="col" class=[class(column)] { (head.0) } } } }
+                tbody {
+                    @for (number, row) in table.rows.iter().enumerate() {
+                        tr {
+                            @for (column, cell) in row.iter().enumerate() {
+                                td class=[class(column)] {
+                                    @match table.anchors.get(number).filter(|_| column == 0) {
+                                        Some(anchor) => a href={ "#" (anchor) } { (cell) },
+                                        None => (cell),
+                                    }
+                                }
+                            }
+                        }
+                    }
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,76 @@
+//! The manual's tables of a system's keys and rulings, in Markdown.
+
+use super::meaning;
+use crate::keys::{Key, Mark, Presence, Shape, written};
+use crate::report::formats::markdown::escaped;
+use crate::scenario::Sections;
+use crate::systems::RuleSet;
+
+fn table(heads: &[&str], rows: impl Iterator<Item = Vec<String>>) -> String {
+    let rows: String = rows.map(|row| format!("| {} |\n", row.join(" | "))).collect();
+    format!("| {} |\n|{}\n{rows}\n", heads.join(" | "), "---|".repeat(heads.len()))
+}
+
+/// A key, and the keys inside it that have a meaning of their own.
+fn rows(prefix: &str, key: &Key, with_mark: bool) -> Vec<Vec<String>> {
+    let default = match &key.presence {
+        Presence::Required => "required".to_string(),
+        Presence::Optional => String::new(),
+        Presence::Default(value) => format!("`{}`", written(value)),
+    };
+    let mut row =
+        vec![format!("`{prefix}{}`", key.name), default, key.shape.described(), meaning(key)];
+    row.extend(with_mark.then(|| key.mark.name().to_string()));
+    let inner = match &key.shape {
+        Shape::List(item, _) if let Shape::Table(keys) = &**item => keys,
+        _ => key.children(),
+    };
+    let inner = inner.iter().filter(|inner| !inner.meaning.is_empty());
+    [row]
+        .into_iter()
+        .chain(inner.flat_map(|inner| rows(&format!("{}.", key.name), inner, with_mark)))
+        .collect()
+}
+
+pub(crate) fn write(rule_set: &RuleSet) -> String {
+    let rulings = rule_set.tables.rules.iter().filter_map(|key| match key.mark {
+        Mark::Ruling(source_says) => {
+            let switch = format!(
+                "`rules.{} = {}`",
+                key.name,
+                key.default().map(written).unwrap_or_default()
+            );
+            Some(vec![key.meaning.to_string(), escaped(source_says), switch])
+        }
+        _ => None,
+    });
+    let assumptions = rule_set.assumptions.iter().map(|assumption| {
+        let source_says = if let Mark::Ruling(says) = assumption.mark {
+            says
+        } else {
+            "Nothing: this is a rule of the host game."
+        };
+        vec![
+            assumption.we_play.to_string(),
+            escaped(source_says),
+            assumption.switch.map_or("none".into(), |key| format!("`{key}`")),
+        ]
+    });
+    let mut text = format!(
+        "## Rulings\n\n{}## Keys\n\n",
+        table(
+            &["Ruling", "What the source says", "Switch, at its default"],
+            rulings.chain(assumptions)
+        )
+    );
+    for section in rule_set.sections() {
+        let is_rules = section.name == "rules";
+        let heads = &["Key", "Default", "Takes", "Meaning", "From"][..if is_rules { 5 } else { 4 }];
+        text += &format!(
+            "### `[{}]`\n\n{}",
+            section.name,
+            table(heads, section.children().iter().flat_map(|key| rows("", key, is_rules)))
+        );
+    }
+    text.trim_end().to_string() + "\n"
+}

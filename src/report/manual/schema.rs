@@ -1,0 +1,93 @@
+//! A JSON Schema (draft 7) of scenario files, for editors' completion and hover text.
+
+use super::help;
+use crate::dice::Die;
+use crate::keys::{Key, Shape};
+use crate::scenario::Sections;
+use crate::systems::RuleSet;
+use serde_json::{Map, Value, json};
+
+/// No key is required, since any may come from a file that this one extends.
+pub(crate) fn write(rule_sets: &[&RuleSet]) -> Value {
+    let bound = json!({ "type": ["number", "string"] });
+    let special = json!({
+        "system": { "description": "The rules that the scenario plays by.", "enum": Vec::from_iter(rule_sets.iter().map(|rule_set| rule_set.name)) },
+        "extends": { "description": "A file whose keys this one starts from, by its path from this file's folder.", "type": "string" },
+        "sweep": {
+            "description": "A saved study: each entry is a key's path and its values, as in \"caster.rank\" = \"1..10\". `metric` names the figure to chart.",
+            "type": "object",
+        },
+        "expect": {
+            "description": "The designer's intent, which `augury check` enforces, as in success = { min = 0.6, max = 0.7 }.",
+            "type": "object",
+            "additionalProperties": { "type": "object", "properties": { "min": bound, "max": bound } },
+        },
+    });
+    let file = |rule_set: &RuleSet| {
+        let mut file = table(rule_set.file_keys());
+        special
+            .as_object()
+            .into_iter()
+            .flatten()
+            .for_each(|(name, key)| file["properties"][name] = key.clone());
+        file
+    };
+    let mut schema = match rule_sets {
+        [only] => file(only),
+        _ => {
+            let case = |rule_set: &&RuleSet| json!({ "if": { "properties": { "system": { "const": rule_set.name } }, "required": ["system"] }, "then": file(rule_set) });
+            json!({ "type": "object", "properties": special, "allOf": Vec::from_iter(rule_sets.iter().map(case)) })
+        }
+    };
+    schema["$schema"] = "http://json-schema.org/draft-07/schema#".into();
+    schema["title"] = "Augury scenario".into();
+    schema
+}
+
+fn table(keys: &[Key]) -> Value {
+    let property = |key: &Key| {
+        let mut property = shape(&key.shape);
+        let is_section = key.default() == Some(&json!({}));
+        property["description"] = if is_section { key.meaning.into() } else { help(key).into() };
+        key.default()
+            .filter(|_| !is_section)
+            .into_iter()
+            .for_each(|default| property["default"] = default.clone());
+        (key.name.to_string(), property)
+    };
+    json!({ "type": "object", "properties": keys.iter().map(property).collect::<Map<_, _>>(), "additionalProperties": false })
+}
+
+fn shape(of: &Shape) -> Value {
+    match of {
+        Shape::Whole(range) => {
+            json!({ "type": "integer", "minimum": *range.start() as i64, "maximum": *range.end() as u64 })
+        }
+        Shape::Count(range) => {
+            json!({ "type": ["integer", "string"], "minimum": *range.start() as i64, "maximum": *range.end() as u64 })
+        }
+        Shape::Number { range, .. } => {
+            json!({ "type": "number", "minimum": range.start(), "maximum": range.end() })
+        }
+        Shape::Chance => {
+            json!({ "type": ["number", "string"], "minimum": 0, "maximum": 1, "pattern": "%$" })
+        }
+        Shape::Switch => json!({ "type": "boolean" }),
+        Shape::Die => {
+            json!({ "enum": Vec::from_iter(Die::SIDES.iter().flat_map(|sides| [json!(sides), json!(format!("d{sides}"))])) })
+        }
+        Shape::OneOf(numbers) => json!({ "enum": numbers }),
+        Shape::Choice(names) => json!({ "enum": names }),
+        Shape::Text(most) => json!({ "type": "string", "maxLength": most }),
+        Shape::Set(names) => {
+            json!({ "type": "array", "items": { "enum": names }, "uniqueItems": true })
+        }
+        Shape::List(item, length) => {
+            json!({ "type": "array", "items": shape(item), "minItems": length.start(), "maxItems": length.end() })
+        }
+        Shape::Table(keys) => table(keys),
+        Shape::Named(item, most) => {
+            json!({ "type": "object", "additionalProperties": shape(item), "maxProperties": most })
+        }
+    }
+}

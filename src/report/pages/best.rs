@@ -1,0 +1,263 @@
+//! `best`: the best choices, the frontier and the traps.
+
+use super::{caption, method, question_page};
+use crate::analysis::Estimate;
+use crate::analysis::best::{Build, Search};
+use crate::analysis::frames::DataFrame;
+use crate::engine::{Metric, Unit};
+use crate::report::charts::plot::{Plot, Series};
+use crate::report::charts::{Chart, palette};
+use crate::report::document::{Block, Page, Table};
+use crate::report::formats::json;
+use crate::report::{Answer, Invocation, Report, figures, shell_line};
+use crate::scenario::Measure;
+use crate::words::{capitalised, count, list};
+use serde_json::{Value, json};
+
+const MOST_LISTED: usize = 25;
+
+impl Search {
+    fn said(&self, build: &Build, measure: Measure) -> String {
+        figures::figure(&self.figure(build, measure), measure.unit())
+    }
+
+    fn frontier(&self) -> impl Iterator<Item = &Build> + Clone {
+        self.builds.iter().filter(|build| build.on_frontier)
+    }
+
+    fn finding(&self) -> String {
+        let goal = self.goals[0];
+        if let Some(best) = self.best() {
+            let extreme = if goal.is_maximised { "highest" } else { "lowest" };
+            let within = if self.demands.is_empty() {
+                String::new()
+            } else {
+                format!(" with {}", list(self.demands.iter().map(figures::demand), "and"))
+            };
+            let success = if goal.measure == Measure::Success {
+                String::new()
+            } else {
+                format!(", at {} success", self.said(best, Measure::Success))
+            };
+            let measure = goal.measure.in_words();
+            return format!(
+                "{} gives the {extreme} {}{within}: {}{success}.",
+                best.label,
+                measure.trim_start_matches("the "),
+                self.said(best, goal.measure)
+            );
+        }
+        let reach = self.demands.iter().filter_map(|demand| {
+            let able = self.builds.iter().filter(|build| Self::can_succeed(build));
+            let [least, most] =
+                Estimate::extremes(able.map(|build| (build, self.figure(build, demand.measure))))?;
+            let (extreme, build) =
+                if demand.min.is_some() { ("highest", most.0) } else { ("lowest", least.0) };
+            Some(format!(
+                "the {extreme} {} is {} ({})",
+                demand.measure.in_words().trim_start_matches("the "),
+                self.said(build, demand.measure),
+                build.label
+            ))
+        });
+        match list(reach, "and").as_str() {
+            "" => "No legal choice can succeed at all.".to_string(),
+            reach => format!(
+                "No legal choice gives {}: {reach}.",
+                list(self.demands.iter().map(figures::demand), "and")
+            ),
+        }
+    }
+
+    /// The figures that tell the builds apart, with the user's own first.
+    fn shown(&self) -> Vec<Measure> {
+        let sheet = &self.scenario.ritual.sheet;
+        let prices = [sheet.price(), Metric::MINUTES, Metric::FATIGUE]
+            .into_iter()
+            .filter_map(|metric| sheet.metric(metric))
+            .map(Measure::PerSuccess);
+        let is_spent = |measure: &Measure| {
+            self.builds.iter().any(|build| self.figure(build, *measure).value() > Some(0.0))
+        };
+        let mut shown = vec![self.goals[0].measure];
+        shown.extend(
+            [Measure::Success]
+                .into_iter()
+                .chain(prices)
+                .filter(|measure| *measure != self.goals[0].measure)
+                .filter(is_spent),
+        );
+        shown
+    }
+
+    fn chart(&self, price: Measure) -> Option<Chart> {
+        let place = |build: &Build| {
+            Some((
+                self.figure(build, price).value()?,
+                self.figure(build, Measure::Success).value()?,
+            ))
+        };
+        let dots = |name, colour, on_frontier: bool| {
+            let places = self
+                .builds
+                .iter()
+                .filter(|build| build.on_frontier == on_frontier)
+                .filter_map(place);
+            Series {
+                is_joined: false,
+                ..Series::curve(name, colour, places.map(|(x, y)| (x, Some(y))))
+            }
+        };
+        let series = [
+            dots("Beaten by another choice", palette::MUTED, false),
+            dots("On the frontier", palette::SUCCESS, true),
+        ];
+        let named = self
+            .best()
+            .into_iter()
+            .chain(
+                self.frontier()
+                    .filter(|build| self.best().is_none_or(|best| !std::ptr::eq(best, *build))),
+            )
+            .take(8);
+        let callouts: Vec<_> =
+            named.filter_map(|build| Some((place(build)?, build.label.clone()))).collect();
+        let name = format!("best-{}", price.to_string().replace('_', "-"));
+        let shows = format!("success against {} for every legal choice", price.in_words());
+        let caption = caption(
+            name,
+            self.finding().trim_end_matches('.').into(),
+            &self.scenario.name,
+            &shows,
+            Search::frame(self),
+        );
+        (!callouts.is_empty()).then(|| {
+            let (across, up) = (
+                (capitalised(&price.in_words()), Some(price.unit())),
+                ("Success".into(), Some(Unit::Chance)),
+            );
+            Plot {
+                across,
+                up,
+                series: series.into_iter().filter(|series| !series.points.is_empty()).collect(),
+                callouts,
+                ..Plot::default()
+            }
+            .chart(caption)
+        })
+    }
+}
+
+impl Answer for Search {
+    fn brief(&self) -> Vec<Block> {
+        let mut blocks = vec![Block::Lead(self.finding())];
+        if let Some(best) = self.best().filter(|best| !best.settings.is_empty()) {
+            blocks.push(Block::Text(format!(
+                "To play it, add {}",
+                shell_line(
+                    best.settings.iter().flat_map(|setting| ["--set".into(), setting.to_string()])
+                )
+            )));
+        }
+        let (shown, frontier) = (self.shown(), self.frontier().count());
+        let row = |build: &Build| {
+            let unmet = if build.meets_demands { "" } else { " *" };
+            [format!("{}{unmet}", build.label)]
+                .into_iter()
+                .chain(shown.iter().map(|&measure| self.said(build, measure)))
+                .collect()
+        };
+        if frontier > 0 {
+            let heads: Vec<String> =
+                shown.iter().map(|measure| capitalised(&measure.in_words())).collect();
+            blocks.push(
+                Table::new(&["The frontier".to_string()], &heads)
+                    .block(self.frontier().take(MOST_LISTED).map(row)),
+            );
+            let listed = if frontier > MOST_LISTED {
+                format!(" The best {MOST_LISTED} are listed.")
+            } else {
+                String::new()
+            };
+            let unmet = if self.frontier().take(MOST_LISTED).any(|build| !build.meets_demands) {
+                " * Does not meet the demands."
+            } else {
+                ""
+            };
+            blocks.push(Block::Note(format!(
+                "The frontier holds {frontier} of {}: no other is as good in success and in every price of a success.{listed}{unmet}",
+                count(self.builds.len() as f64, "legal choices"),
+            )));
+        }
+        if self.builds.len() == 1 {
+            blocks.push(Block::Note("This scenario leaves the player nothing to choose.".into()));
+        }
+        if !self.traps.is_empty() {
+            blocks.push(Block::Text("Never worth taking here, whatever else is chosen:".into()));
+            blocks.push(Block::List(
+                self.traps
+                    .iter()
+                    .take(MOST_LISTED)
+                    .map(|(trap, instead)| {
+                        format!("{} is never better than {instead}.", capitalised(trap))
+                    })
+                    .collect(),
+            ));
+        }
+        if let [best, others @ ..] = self.builds.as_slice() {
+            let goal = self.goals[0].measure;
+            let is_rival = |other: &&Build| {
+                other.meets_demands
+                    && self
+                        .figure(other, goal)
+                        .minus(&self.figure(best, goal))
+                        .is_some_and(|d| d.is_noise())
+            };
+            let rivals =
+                list(others.iter().filter(is_rival).take(5).map(|rival| &rival.label), "and");
+            blocks.extend(
+                (!rivals.is_empty())
+                    .then(|| Block::Note(format!("Its lead is within the noise over {rivals}."))),
+            );
+        }
+        blocks.push(method(self.builds.iter().map(|build| self.figure(build, Measure::Success))));
+        blocks.extend(self.scenario.ritual.sheet.notes.iter().cloned().map(Block::Note));
+        blocks
+    }
+
+    fn frame(&self) -> DataFrame {
+        Search::frame(self)
+    }
+
+    fn json(&self) -> Value {
+        let best = self.best().map(|best| {
+            let settings: Value = best.settings.iter().map(|setting| (setting.address.to_string(), setting.value.clone())).collect();
+            json!({ "choices": best.label, "settings": settings, "value": json::figure(self.figure(best, self.goals[0].measure).value()) })
+        });
+        let traps = Vec::from_iter(
+            self.traps
+                .iter()
+                .map(|(trap, instead)| json!({ "choice": trap, "never_better_than": instead })),
+        );
+        json!({ "answer": self.finding(), "metric": self.goals[0].measure.to_string(), "best": best, "traps": traps, "rows": json::rows(&self.frame()) })
+    }
+}
+
+impl Report for Search {
+    fn page(&self, invocation: &Invocation) -> Page {
+        let prices =
+            self.shown().into_iter().filter(|measure| matches!(measure, Measure::PerSuccess(_)));
+        let charts = prices.take(2).filter_map(|price| self.chart(price)).collect();
+        question_page(
+            format!("The best choices for {}", self.scenario.name),
+            self.brief(),
+            vec![Block::Charts(charts)],
+            &[&self.scenario],
+            invocation,
+        )
+    }
+
+    fn tables(&self) -> Vec<(String, DataFrame)> {
+        vec![("best.csv".into(), self.frame())]
+    }
+}

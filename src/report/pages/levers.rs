@@ -1,0 +1,184 @@
+//! `levers`: the ranked changes, with the rulings apart.
+
+use super::{caption, method, question_page};
+use crate::analysis::frames::DataFrame;
+use crate::analysis::levers::{Group, Lever, Levers, Move};
+use crate::keys::label;
+use crate::report::charts::{Chart, palette, tornado};
+use crate::report::document::{Block, Page, Table};
+use crate::report::figures::{self, NOT_ALLOWED};
+use crate::report::formats::json;
+use crate::report::{Answer, Invocation, Report};
+use crate::words::{capitalised, count};
+use serde_json::json;
+
+const MOST_CHARTED: usize = 16;
+const GROUPS: [(Group, &str); 3] = [
+    (Group::Scenario, "The scenario"),
+    (Group::Ruling, "Our rulings"),
+    (Group::Rule, "The rules' constants"),
+];
+
+fn size(step: &Move) -> f32 {
+    step.change.map_or(f64::INFINITY, |change| change.amount.abs()) as f32
+}
+
+impl Levers {
+    /// A group's levers that change the figure at all.
+    fn moving(&self, group: Group) -> impl Iterator<Item = &Lever> {
+        self.levers.iter().filter(move |lever| lever.group == group && lever.size(&self.base) > 0.0)
+    }
+
+    fn largest(&self, group: Group) -> Option<String> {
+        let lever = self.moving(group).next()?;
+        let step = lever
+            .moves
+            .iter()
+            .filter(|step| step.found.is_ok())
+            .max_by(|a, b| size(a).total_cmp(&size(b)))?;
+        let unit = self.measure.unit();
+        let (from, to) =
+            (figures::briefly(&self.base, unit), figures::briefly(step.found.as_ref().ok()?, unit));
+        let noise = if step.change.is_some_and(|change| change.is_noise()) {
+            ", which is within the noise"
+        } else {
+            ""
+        };
+        Some(format!(
+            "{}: {} in place of {} takes {} from {from} to {to}{noise}",
+            lever.key,
+            label(&step.to),
+            label(&lever.from),
+            self.measure.in_words()
+        ))
+    }
+
+    fn finding(&self) -> String {
+        match self.largest(Group::Scenario) {
+            Some(largest) => format!("The largest lever is {largest}."),
+            None => format!(
+                "No single step in the scenario moves {} from {}.",
+                self.measure.in_words(),
+                figures::briefly(&self.base, self.measure.unit())
+            ),
+        }
+    }
+
+    fn table(&self, group: Group, title: &str) -> Block {
+        let unit = self.measure.unit();
+        let rows = self.moving(group).flat_map(|lever| {
+            lever.moves.iter().enumerate().map(move |(number, step)| {
+                vec![
+                    if number == 0 { lever.key.to_string() } else { String::new() },
+                    format!("{} → {}", label(&lever.from), label(&step.to)),
+                    step.found
+                        .as_ref()
+                        .map_or(NOT_ALLOWED.into(), |found| figures::briefly(found, unit)),
+                    step.change.map(|change| figures::difference(change, unit)).unwrap_or_default(),
+                ]
+            })
+        });
+        Table::new(&[title, "Step"], &[&capitalised(&self.measure.in_words()), "Change"])
+            .block(rows)
+    }
+
+    fn chart(&self, group: Group, title: &str) -> Option<Chart> {
+        let unit = self.measure.unit();
+        let row = |lever: &Lever| {
+            let changes = lever.moves.iter().filter_map(|step| {
+                Some((step, step.change.filter(|change| change.amount != 0.0)?.amount))
+            });
+            let moves = changes.map(|(step, change)| {
+                (
+                    change,
+                    format!(
+                        "{}: {}",
+                        label(&step.to),
+                        figures::signed(change, unit).replace(" points", "").replace(" point", "")
+                    ),
+                )
+            });
+            Some(tornado::Row {
+                label: format!("{} ({})", lever.key, label(&lever.from)),
+                moves: moves.collect(),
+            })
+            .filter(|row| !row.moves.is_empty())
+        };
+        let rows: Vec<_> = self.moving(group).filter_map(row).take(MOST_CHARTED).collect();
+        let points = if unit == crate::engine::Unit::Chance { ", in points," } else { "" };
+        let shows = format!(
+            "{}. The change in {}{points} at each new value, with the old one in brackets",
+            title.to_lowercase(),
+            self.measure.in_words()
+        );
+        let caption = caption(
+            format!("levers-{}", group.name()),
+            self.largest(group)?,
+            &self.scenario.name,
+            &shows,
+            self.frame(self.moving(group)),
+        );
+        (!rows.is_empty()).then(|| {
+            tornado::chart(
+                caption,
+                &rows,
+                &figures::briefly(&self.base, unit),
+                palette::of_measure(self.measure),
+            )
+        })
+    }
+}
+
+impl Answer for Levers {
+    fn brief(&self) -> Vec<Block> {
+        let mut blocks = vec![Block::Lead(self.finding())];
+        for (group, title) in GROUPS {
+            match (self.moving(group).next(), group) {
+                (Some(_), _) => blocks.push(self.table(group, title)),
+                (None, Group::Ruling) => {
+                    blocks.push(Block::Text("None of our rulings changes this figure.".into()))
+                }
+                (None, _) => {}
+            }
+        }
+        let idle = self.levers.iter().filter(|lever| lever.size(&self.base) == 0.0).count();
+        blocks.push(Block::Note(format!(
+            "Each lever is moved by itself. Left out, since they change nothing: {}.",
+            count(idle as f64, "levers")
+        )));
+        blocks.push(method(
+            self.levers
+                .iter()
+                .flat_map(|lever| &lever.moves)
+                .filter_map(|step| step.found.clone().ok())
+                .chain([self.base]),
+        ));
+        blocks
+    }
+
+    fn frame(&self) -> DataFrame {
+        Levers::frame(self, self.levers.iter())
+    }
+
+    fn json(&self) -> serde_json::Value {
+        let (metric, base) = (self.measure.to_string(), json::figure(self.base.value()));
+        json!({ "answer": self.finding(), "metric": metric, "base": base, "rows": json::rows(&Answer::frame(self)) })
+    }
+}
+
+impl Report for Levers {
+    fn page(&self, invocation: &Invocation) -> Page {
+        let charts = GROUPS.iter().filter_map(|&(group, title)| self.chart(group, title)).collect();
+        question_page(
+            format!("The levers of {}", self.scenario.name),
+            self.brief(),
+            vec![Block::Charts(charts)],
+            &[&self.scenario],
+            invocation,
+        )
+    }
+
+    fn tables(&self) -> Vec<(String, DataFrame)> {
+        vec![("levers.csv".into(), Answer::frame(self))]
+    }
+}

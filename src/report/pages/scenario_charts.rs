@@ -1,0 +1,149 @@
+//! One scenario's charts, each titled with what it shows.
+
+use super::caption;
+use crate::analysis::frames::{self, Columns};
+use crate::analysis::{Estimate, Results};
+use crate::engine::{Metric, Unit};
+use crate::report::charts::bars::{self, Bar};
+use crate::report::charts::plot::{Plot, Series};
+use crate::report::charts::{Chart, histogram, palette};
+use crate::report::figures::{self, NO_SUCH_RULE, percent};
+use crate::scenario::Measure;
+use crate::words::{capitalised, count, with_unit};
+
+fn basis(results: &Results) -> String {
+    match (results.solved(), results.trials()) {
+        (None, Some(trials)) => format!("sampled from {}", count(trials as f64, "trials")),
+        _ => "exact".to_string(),
+    }
+}
+
+/// Whether a metric says anything that success and the cost do not.
+pub(super) fn is_news(results: &Results, metric: Metric) -> bool {
+    match metric {
+        Metric::SUCCESSES => results.plan.successes > 1,
+        Metric::TRIES => results.plan.tries > 1,
+        Metric::SILVER => {
+            results.sheet.metric(Metric::COST).is_none_or(|cost| cost.unit() != metric.unit())
+        }
+        _ => true,
+    }
+}
+
+/// None if only one outcome can happen.
+pub(super) fn of_outcomes(results: &Results, stem: &str) -> Option<Chart> {
+    let chances = results
+        .listed_outcomes()
+        .into_iter()
+        .map(|outcome| (outcome, results.measure(Measure::Outcome(outcome))));
+    let seen: Vec<_> = chances.filter(|(_, chance)| chance.value() > Some(0.0)).collect();
+    let bars: Vec<Bar> = seen
+        .iter()
+        .map(|&(outcome, chance)| Bar {
+            label: outcome.name().into(),
+            figure: Ok(chance),
+            colour: palette::of_outcome(outcome),
+        })
+        .collect();
+    let title = figures::odds(&results.measure(Measure::Success));
+    let caption = caption(
+        format!("{stem}--outcomes"),
+        title,
+        &results.name,
+        &format!("how trials end, {}", basis(results)),
+        results.outcomes(),
+    );
+    (bars.len() > 1).then(|| bars::chart(caption, &bars, Unit::Chance))
+}
+
+/// The chance of being done by each try; or in a single try, by each page, roll or check.
+pub(super) fn of_progress(results: &Results, stem: &str) -> Option<Chart> {
+    let clock = if results.plan.tries > 1 { Metric::TRIES } else { results.sheet.clock? };
+    let [lost, won] = results.best().lost_and_won(clock);
+    if won.points.len() < 2 {
+        return None;
+    }
+    let first = u32::from(won.min() > 0.0);
+    let mut so_far = 0.0;
+    let done_by = |step: u32| {
+        so_far += won.weight_of(step.into());
+        (f64::from(step), (so_far / (lost.weight + won.weight)).min(1.0))
+    };
+    let rows: Vec<(f64, f64)> = (first..=won.max() as u32).map(done_by).collect();
+
+    let step = with_unit("1", clock.unit().name()).split_off(2);
+    let success = figures::briefly(&results.measure(Measure::Success), Unit::Chance);
+    let title = match won.quantile(0.5) {
+        half if half < won.max() => format!(
+            "{} have succeeded by {step} {half}, and {success} in the end",
+            percent(rows[half as usize - first as usize].1, 1)
+        ),
+        last => format!("Most successes come only at {step} {last}"),
+    };
+    let data = Columns::of(&rows)
+        .figure(clock.name(), |row| row.0)
+        .figure("done_by_then", |row| row.1)
+        .frame();
+    let shows = format!("the chance of being done by each {step}, {}", basis(results));
+    let plot = Plot {
+        across: (capitalised(&step), None),
+        up: ("Succeeded by then".into(), Some(Unit::Chance)),
+        series: vec![Series::curve(
+            "",
+            palette::SUCCESS,
+            rows.iter().map(|row| (row.0, Some(row.1))),
+        )],
+        ..Plot::default()
+    };
+    Some(plot.chart(caption(format!("{stem}--done-by"), title, &results.name, &shows, data)))
+}
+
+/// A chart for each metric that varies, and a sentence for each that does not.
+pub(super) fn of_metrics(results: &Results, stem: &str) -> (Vec<Chart>, Vec<String>) {
+    let (mut charts, mut constants) = (Vec::new(), Vec::new());
+    for metric in
+        results.sheet.reported_metrics().into_iter().filter(|&metric| is_news(results, metric))
+    {
+        let (unit, distribution) = (metric.unit(), results.best().distribution(metric));
+        let noun = capitalised(metric.noun());
+        let amount = |value| figures::amount(value, unit);
+        if results.sheet.metric(metric).is_none() {
+            constants.push(format!("{noun}: {NO_SUCH_RULE} in this system."));
+        } else if distribution.is_constant() {
+            let always =
+                if results.solved().is_some() { "always" } else { "in every trial played," };
+            constants.push(format!("{noun}: {always} {}.", amount(distribution.min())));
+        } else {
+            let mean: Estimate = results.measure(Measure::mean(metric));
+            let none = distribution.weight_of(0.0) / distribution.weight;
+            let title = match none {
+                0.5.. => format!(
+                    "{noun}: none in {} of trials, and {} on average",
+                    percent(none.min(1f64.next_down()), 1),
+                    figures::briefly(&mean, unit)
+                ),
+                _ => format!(
+                    "{noun}: {} on average, and at most {} in 95% of trials",
+                    figures::briefly(&mean, unit),
+                    amount(distribution.quantile(0.95))
+                ),
+            };
+            let data = frames::distributions_of(std::iter::once((results, Measure::mean(metric))));
+            let caption = caption(
+                format!("{stem}--{}", metric.name()),
+                title,
+                &results.name,
+                &format!("the total for one trial, {}", basis(results)),
+                data,
+            );
+            charts.push(histogram::chart(
+                caption,
+                &distribution,
+                &noun,
+                unit,
+                palette::of_measure(Measure::mean(metric)),
+            ));
+        }
+    }
+    (charts, constants)
+}

@@ -1,0 +1,315 @@
+//! `sweep`: a curve, a heatmap or small multiples, and an explorer.
+
+use super::{MOST_ROWS, caption, question_page};
+use crate::analysis::Estimate;
+use crate::analysis::frames::DataFrame;
+use crate::analysis::sweep::Sweep;
+use crate::engine::Metric;
+use crate::report::charts::bars::{self, Bar};
+use crate::report::charts::heatmap::Heatmap;
+use crate::report::charts::plot::{Plot, Series};
+use crate::report::charts::{Caption, Chart, palette};
+use crate::report::document::{Block, Page, Table};
+use crate::report::explorer::Explorer;
+use crate::report::figures::{self, MARGIN_NOTE, NOT_ALLOWED};
+use crate::report::formats::json;
+use crate::report::{Answer, Invocation, Report};
+use crate::scenario::{Axis, Grid, Measure};
+use crate::words::{capitalised, count, list};
+use serde_json::json;
+use std::collections::BTreeSet;
+
+/// A figure along one key: a curve with its interval, or bars if the values are names.
+pub(super) fn along(
+    caption: Caption,
+    axis: &Axis,
+    measure: Measure,
+    figures: &[Option<Estimate>],
+    extras: Plot,
+) -> Chart {
+    let colour = palette::of_measure(measure);
+    let Some(numbers) = axis.numbers() else {
+        let bars = axis.labels().into_iter().zip(figures).map(|(label, figure)| Bar {
+            label,
+            figure: figure.ok_or(NOT_ALLOWED),
+            colour,
+        });
+        return bars::chart(caption, &bars.collect::<Vec<_>>(), measure.unit());
+    };
+    let points = numbers
+        .into_iter()
+        .zip(figures.iter().map(|figure| figure.and_then(|figure| figure.value())));
+    let band = figures.iter().map(|figure| figure.and_then(|figure| figure.interval)).collect();
+    let gap_means = match (
+        figures.iter().any(Option::is_none),
+        figures.iter().flatten().any(|figure| figure.value().is_none()),
+    ) {
+        (true, true) => "not allowed by the rules, or never a success",
+        (true, false) => "not allowed by the rules",
+        (false, _) => "never a success",
+    };
+    let (across, up) =
+        ((axis.name(), None), (capitalised(&measure.in_words()), Some(measure.unit())));
+    Plot {
+        across,
+        up,
+        series: vec![Series { band, ..Series::curve("", colour, points) }],
+        gap_means,
+        ..extras
+    }
+    .chart(caption)
+}
+
+impl Sweep {
+    fn figures(&self) -> impl Iterator<Item = (usize, Estimate)> + Clone {
+        (0..self.cells.len()).filter_map(|cell| Some((cell, self.charted(cell)?)))
+    }
+
+    pub(super) fn finding(&self) -> String {
+        let (name, unit) = (capitalised(&self.measure.in_words()), self.measure.unit());
+        let Some([least, most]) = Estimate::extremes(self.figures()) else {
+            return "No cell ever succeeds.".to_string();
+        };
+        let figure = |end: &(usize, Estimate)| figures::briefly(&end.1, unit);
+        if most.1.minus(&least.1).is_none_or(|gap| !gap.is_real()) {
+            let noise = if least.0 == most.0 { "" } else { ", to within the noise" };
+            return format!("{name} is {} in every cell that has a figure{noise}.", figure(&least));
+        }
+        let at = |end: &(usize, Estimate)| format!("{} at {}", figure(end), self.grid.label(end.0));
+        match (
+            self.grid.axes.len() == 1
+                && self.grid.axes[0].numbers().is_some_and(|numbers| numbers.is_sorted()),
+            least.0 < most.0,
+        ) {
+            (true, true) => format!("{name} rises from {} to {}.", at(&least), at(&most)),
+            (true, false) => format!("{name} falls from {} to {}.", at(&most), at(&least)),
+            _ => format!("{name} runs from {} to {}.", at(&least), at(&most)),
+        }
+    }
+
+    pub(super) fn pictures(&self, chart_name: String, explorer_file: String) -> Vec<Block> {
+        vec![
+            Block::Charts(vec![self.chart(chart_name)]),
+            Block::Explorer(Explorer::new(self, explorer_file)),
+        ]
+    }
+
+    fn chart(&self, name: String) -> Chart {
+        let axes = &self.grid.axes;
+        let basis = match self
+            .figures()
+            .find(|figure| figure.1.exact.is_none())
+            .and_then(|figure| figure.1.trials)
+        {
+            None => "exact".to_string(),
+            Some(trials) => format!("sampled from {} a cell", count(trials as f64, "trials")),
+        };
+        let band = if axes.len() == 1 && self.figures().any(|figure| figure.1.interval.is_some()) {
+            "; the sample's 95% interval is drawn with it"
+        } else {
+            ""
+        };
+        let shows = format!(
+            "{} by {}, {basis}{band}",
+            self.measure.in_words(),
+            list(axes.iter().map(Axis::name), "and")
+        );
+        let caption = caption(
+            name,
+            self.finding().trim_end_matches('.').to_string(),
+            &self.scenario.name,
+            &shows,
+            self.charted_frame(),
+        );
+        if let [axis] = axes.as_slice() {
+            return along(
+                caption,
+                axis,
+                self.measure,
+                &Vec::from_iter((0..self.cells.len()).map(|cell| self.charted(cell))),
+                Plot::default(),
+            );
+        }
+        // Names go down the side, where they have room.
+        let longest = |axis: usize| {
+            axes[axis]
+                .labels()
+                .iter()
+                .map(String::len)
+                .max()
+                .filter(|_| axes[axis].numbers().is_none())
+        };
+        let (down, across) = if longest(1) > longest(0) { (1, 0) } else { (0, 1) };
+        let others = Grid { axes: axes[2..].to_vec() };
+        Heatmap {
+            down: (axes[down].name(), axes[down].labels()),
+            across: (axes[across].name(), axes[across].labels()),
+            panels: (0..others.len()).map(|panel| others.label(panel)).collect(),
+            cell: &|panel, row, column| {
+                self.charted(
+                    panel + row * self.grid.stride(down) + column * self.grid.stride(across),
+                )
+            },
+            name: capitalised(&self.measure.in_words()),
+            unit: self.measure.unit(),
+            colour: palette::of_measure(self.measure),
+        }
+        .chart(caption)
+    }
+
+    /// A row for each cell.
+    fn listing(&self) -> Block {
+        let (axes, sheet) = (&self.grid.axes, &self.scenario.ritual.sheet);
+        let prices = [sheet.price(), Metric::MINUTES].map(Measure::PerSuccess);
+        let is_worth_a_column = |measure: &Measure| {
+            *measure != self.measure
+                && axes.len() == 1
+                && self
+                    .cells
+                    .iter()
+                    .flatten()
+                    .any(|found| found.of(*measure).and_then(|e| e.value()) > Some(0.0))
+        };
+        let beside: Vec<Measure> = [Measure::Success]
+            .into_iter()
+            .chain(prices)
+            .filter(is_worth_a_column)
+            .take(2)
+            .collect();
+        let name = capitalised(&self.measure.in_words());
+        let is_sampled = self.figures().any(|figure| figure.1.trials.is_some());
+        let mut heads =
+            if is_sampled { vec![name, "Exact".into()] } else { vec![String::new(), name] };
+        heads.extend(beside.iter().map(|measure| capitalised(&measure.in_words())));
+
+        let labels: Vec<Vec<String>> = axes.iter().map(Axis::labels).collect();
+        let row = |cell: usize| {
+            let mut row: Vec<String> = labels
+                .iter()
+                .enumerate()
+                .map(|(axis, labels)| labels[self.grid.step(cell, axis)].clone())
+                .collect();
+            let unit = self.measure.unit();
+            match &self.cells[cell] {
+                Err(_) if is_sampled => row.push(NOT_ALLOWED.into()),
+                Err(_) => row.extend([String::new(), NOT_ALLOWED.into()]),
+                Ok(found) => {
+                    let exact = if is_sampled { figures::exact } else { figures::figure };
+                    row.extend([
+                        figures::sampled(&found.charted, unit),
+                        exact(&found.charted, unit),
+                    ]);
+                    row.extend(beside.iter().map(|&measure| {
+                        figures::figure(&found.of(measure).unwrap_or_default(), measure.unit())
+                    }));
+                }
+            }
+            row
+        };
+        Table::new(&Vec::from_iter(axes.iter().map(Axis::name)), &heads)
+            .block((0..self.cells.len().min(MOST_ROWS)).map(row))
+    }
+
+    /// Exact figures over two keys, where one has few enough values to go across.
+    fn matrix(&self) -> Option<Vec<Block>> {
+        let [_, _] = self.grid.axes.as_slice() else { return None };
+        let across = [1, 0].into_iter().find(|&axis| self.grid.axes[axis].values.len() <= 7)?;
+        let (down, columns) = (&self.grid.axes[1 - across], &self.grid.axes[across]);
+        let cell = |row, column| {
+            self.charted(row * self.grid.stride(1 - across) + column * self.grid.stride(across))
+        };
+        let said = |row, column| {
+            cell(row, column)
+                .map_or(NOT_ALLOWED.into(), |figure| figures::figure(&figure, self.measure.unit()))
+        };
+        let row = |(row, label)| {
+            [label]
+                .into_iter()
+                .chain((0..columns.values.len()).map(|column| said(row, column)))
+                .collect()
+        };
+        (self.figures().all(|figure| figure.1.trials.is_none()) && down.values.len() <= MOST_ROWS)
+            .then(|| {
+                let what = format!(
+                    "{}, with {} across:",
+                    capitalised(&self.measure.in_words()),
+                    columns.name()
+                );
+                vec![
+                    Block::Text(what),
+                    Table::new(&[down.name()], &columns.labels())
+                        .block(down.labels().into_iter().enumerate().map(row)),
+                ]
+            })
+    }
+
+    fn notes(&self) -> Vec<Block> {
+        let mut notes = Vec::new();
+        let forbidden: BTreeSet<&String> =
+            self.cells.iter().filter_map(|cell| cell.as_ref().err()).collect();
+        notes.extend(forbidden.iter().take(3).map(|rule| format!("Not allowed: {rule}.")));
+        let unsolved = self.cells.iter().flatten().filter(|found| found.solver_gave_up).count();
+        notes.extend((unsolved > 0).then(|| {
+            format!(
+                "The solver ran out of its budget in {}, which have only samples.",
+                count(unsolved as f64, "cells")
+            )
+        }));
+        notes.push(match self.figures().filter_map(|figure| figure.1.trials).max() {
+            Some(trials) => format!(
+                "Each cell is sampled from {}. {MARGIN_NOTE}",
+                count(trials as f64, "trials")
+            ),
+            None => "The figures are exact.".into(),
+        });
+        notes.into_iter().chain(self.scenario.ritual.sheet.notes.clone()).map(Block::Note).collect()
+    }
+}
+
+impl Answer for Sweep {
+    fn brief(&self) -> Vec<Block> {
+        let mut blocks = vec![Block::Lead(self.finding())];
+        blocks.extend(self.matrix().unwrap_or_else(|| {
+            let cut = (self.cells.len() > MOST_ROWS).then(|| {
+                Block::Note(format!("The first {MOST_ROWS} cells are shown; the CSV has them all."))
+            });
+            [self.listing()].into_iter().chain(cut).collect()
+        }));
+        blocks.extend(self.notes());
+        blocks
+    }
+
+    fn frame(&self) -> DataFrame {
+        Sweep::frame(self)
+    }
+
+    fn json(&self) -> serde_json::Value {
+        let keys = Vec::from_iter(
+            self.grid.axes.iter().flat_map(|axis| &axis.keys).map(ToString::to_string),
+        );
+        json!({ "answer": self.finding(), "scenario": self.scenario.name, "keys": keys, "metric": self.measure.to_string(), "rows": json::rows(&self.frame()) })
+    }
+}
+
+impl Report for Sweep {
+    fn page(&self, invocation: &Invocation) -> Page {
+        let mut brief = self.brief();
+        if self.cells.len() > 40 {
+            let table = brief
+                .extract_if(.., |block| matches!(block, Block::Table(_) | Block::Text(_)))
+                .collect();
+            brief.push(Block::Fold("The table".into(), table));
+        }
+        question_page(
+            self.scenario.name.clone(),
+            brief,
+            self.pictures("sweep".into(), "explorer.html".into()),
+            &[&self.scenario],
+            invocation,
+        )
+    }
+
+    fn tables(&self) -> Vec<(String, DataFrame)> {
+        vec![("sweep.csv".into(), self.frame())]
+    }
+}

@@ -1,0 +1,270 @@
+//! `KEY=VALUES`, and the grid of cells that several of them span.
+
+use super::setting::{Address, Setting, explained};
+use super::values::Fault;
+use crate::Error;
+use crate::dice::Die;
+use crate::keys::{Shape, label, number_value, spelling};
+use crate::systems::RuleSet;
+use crate::words::{number, quoted};
+use serde_json::Value;
+
+const MOST_CELLS: usize = 100_000;
+
+/// One key, or several that move together, and the values to try.
+#[derive(Clone, Debug)]
+pub(crate) struct Axis {
+    pub(crate) keys: Vec<Address>,
+    pub(crate) values: Vec<Value>,
+}
+
+impl Axis {
+    pub(crate) fn parse(rule_set: &RuleSet, typed: &str) -> Result<Self, Error> {
+        let no_values =
+            || ("this has no `=`".into(), "write KEY=VALUES, as in plan.tries=1..5".into());
+        let axis = typed
+            .split_once('=')
+            .ok_or_else(no_values)
+            .and_then(|(keys, values)| Self::new(rule_set, keys, &split(values)));
+        axis.map_err(|fault| Error::new(explained(typed, fault)))
+    }
+
+    /// Each of `items` is a value or a range.
+    pub(super) fn new(rule_set: &RuleSet, keys: &str, items: &[&str]) -> Result<Self, Fault> {
+        let keys = keys
+            .split('+')
+            .map(|key| Address::resolve(rule_set, key))
+            .collect::<Result<Vec<_>, _>>()?;
+        let mut typed = Vec::new();
+        for item in items.iter().map(|item| item.trim()).filter(|item| !item.is_empty()) {
+            match item.split_once("..").filter(|_| !item.starts_with(['"', '\'', '[', '{'])) {
+                Some((first, rest)) => typed.extend(range(&keys[0], first, rest)?),
+                None => typed.push(item.to_string()),
+            }
+            if typed.len() > MOST_CELLS {
+                return Err(too_many(typed.len() as f64));
+            }
+        }
+        let values = typed.iter().map(|item| keys[0].read(item)).collect::<Result<Vec<_>, _>>()?;
+        let mut seen = std::collections::HashSet::new();
+        if let Some(repeated) = values.iter().find(|value| !seen.insert(*value)) {
+            return Err((
+                format!("{} is listed twice", quoted(&label(repeated))),
+                "list each value once".into(),
+            ));
+        }
+        if values.is_empty() {
+            return Err((
+                "there are no values".into(),
+                "give a range such as 1..10, or a list such as 1,2,5".into(),
+            ));
+        }
+        for (earlier, key) in keys.iter().enumerate().skip(1) {
+            once_each(&keys[..earlier], key)?;
+            if typed.iter().zip(&values).any(|(item, value)| key.read(item).as_ref() != Ok(value)) {
+                let fix = format!(
+                    "keys joined by + get the same values, and it takes {}",
+                    key.shape.described()
+                );
+                return Err((format!("not all of these values suit `{key}`"), fix));
+            }
+        }
+        Ok(Self { keys, values })
+    }
+
+    pub(crate) fn name(&self) -> String {
+        self.keys.iter().map(Address::to_string).collect::<Vec<_>>().join("+")
+    }
+
+    pub(crate) fn settings(&self, step: usize) -> impl Iterator<Item = Setting> {
+        self.keys.iter().map(move |key| key.to(self.values[step].clone()))
+    }
+
+    pub(crate) fn labels(&self) -> Vec<String> {
+        self.values.iter().map(label).collect()
+    }
+
+    /// The values, if they are all numbers.
+    pub(crate) fn numbers(&self) -> Option<Vec<f64>> {
+        self.values.iter().map(Value::as_f64).collect()
+    }
+}
+
+fn once_each(earlier: &[Address], key: &Address) -> Result<(), Fault> {
+    match earlier.iter().any(|other| other.overlaps(key)) {
+        true => Err((format!("`{key}` is varied twice"), "vary each key once".into())),
+        false => Ok(()),
+    }
+}
+
+fn too_many(cells: f64) -> Fault {
+    let cells = if cells < 1e15 { number(cells) } else { format!("{cells:.0e}") };
+    (
+        format!("that makes {cells} cells, and the limit is 100,000"),
+        "narrow a range, or take larger steps, as in 1..1000:10".into(),
+    )
+}
+
+/// Splits at the commas that are not inside brackets.
+pub(super) fn split(values: &str) -> Vec<&str> {
+    let mut depth = 0;
+    let items = values.split(|c| {
+        depth += i32::from(matches!(c, '[' | '{')) - i32::from(matches!(c, ']' | '}'));
+        c == ',' && depth == 0
+    });
+    items.collect()
+}
+
+/// `first..last` or `first..last:step`, both ends included.
+fn range(key: &Address, first: &str, rest: &str) -> Result<Vec<String>, Fault> {
+    let (last, step) = rest.split_once(':').map_or((rest, None), |(last, step)| (last, Some(step)));
+    let last = last.strip_prefix('=').unwrap_or(last);
+    if first.trim().is_empty() || last.trim().is_empty() || last.starts_with('.') {
+        return Err((
+            "a range needs both its ends, with two dots between".into(),
+            "write it as 10..30".into(),
+        ));
+    }
+    let (from, to) = (key.read(first)?, key.read(last)?);
+    let backward = || {
+        ("the range runs backward".to_string(), format!("write {}..{}", label(&to), label(&from)))
+    };
+
+    let ladder: Vec<Value> = match key.shape {
+        Shape::Choice(names) => names.iter().map(|&name| name.into()).collect(),
+        Shape::OneOf(numbers) => numbers.iter().map(|&number| number.into()).collect(),
+        Shape::Die if step.is_none() => Die::SIDES.map(Value::from).into(),
+        _ => Vec::new(),
+    };
+    if let [Some(from), Some(to)] =
+        [&from, &to].map(|end| ladder.iter().position(|rung| rung == end))
+    {
+        let rungs = ladder.get(from..=to).filter(|_| from <= to).ok_or_else(backward)?;
+        return match step {
+            None => Ok(rungs.iter().map(label).collect()),
+            Some(_) => Err(("this key has no steps".into(), "list its values with commas".into())),
+        };
+    }
+
+    let (Some(low), Some(high)) = (from.as_f64(), to.as_f64()) else {
+        return Err((format!("`{key}` has no ranges"), "list its values with commas".into()));
+    };
+    if low > high {
+        return Err(backward());
+    }
+    let step = match step {
+        Some(step) => spelling::fraction(step).filter(|step| *step > 0.0),
+        None => (low == high || (high - low).fract() == 0.0 || high - low > 1.0).then_some(1.0),
+    };
+    let step = step.ok_or_else(|| {
+        ("the range needs a step above 0".to_string(), "write it as 0..0.5:0.1".to_string())
+    })?;
+    // The nudge and the rounding keep 0.1 + 0.2 at 0.3.
+    let steps = ((high - low) / step + 1e-9).floor();
+    if steps >= MOST_CELLS as f64 {
+        return Err(too_many(steps + 1.0));
+    }
+    let value = |n: usize| label(&number_value((low + n as f64 * step).min(high)));
+    let tidy = |value: String| {
+        if value.contains('.') { format!("{:.11e}", value.parse().unwrap_or(0.0)) } else { value }
+    };
+    Ok((0..=steps as usize).map(value).map(tidy).collect())
+}
+
+/// Every combination of some axes' values. The last axis moves fastest.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Grid {
+    pub(crate) axes: Vec<Axis>,
+}
+
+impl Grid {
+    pub(crate) fn new(axes: impl IntoIterator<Item = Result<Axis, Error>>) -> Result<Self, Error> {
+        let mut grid = Self::default();
+        for axis in axes {
+            let axis = axis?;
+            let name = axis.name();
+            grid.push(axis).map_err(|fault| Error::new(explained(&name, fault)))?;
+        }
+        Ok(grid)
+    }
+
+    pub(super) fn push(&mut self, axis: Axis) -> Result<(), Fault> {
+        for key in &axis.keys {
+            self.axes.iter().try_for_each(|earlier| once_each(&earlier.keys, key))?;
+        }
+        let cells = self.len() as f64 * axis.values.len() as f64;
+        if cells > MOST_CELLS as f64 {
+            return Err(too_many(cells));
+        }
+        self.axes.push(axis);
+        Ok(())
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.axes.iter().map(|axis| axis.values.len()).product()
+    }
+
+    /// How many cells apart two neighbouring values of an axis are.
+    pub(crate) fn stride(&self, axis: usize) -> usize {
+        self.axes[axis + 1..].iter().map(|later| later.values.len()).product()
+    }
+
+    /// Which of an axis's values a cell has.
+    pub(crate) fn step(&self, cell: usize, axis: usize) -> usize {
+        cell / self.stride(axis) % self.axes[axis].values.len()
+    }
+
+    pub(crate) fn settings(&self, cell: usize) -> Vec<Setting> {
+        self.axes
+            .iter()
+            .enumerate()
+            .flat_map(|(number, axis)| axis.settings(self.step(cell, number)))
+            .collect()
+    }
+
+    /// `caster.rank=8, ritual.complexity=simple`.
+    pub(crate) fn label(&self, cell: usize) -> String {
+        self.settings(cell).iter().map(Setting::to_string).collect::<Vec<_>>().join(", ")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn values(system: &str, typed: &str) -> Result<String, String> {
+        let axis = Axis::parse(RuleSet::named(system).unwrap(), typed);
+        axis.map(|axis| axis.labels().join(" ")).map_err(|error| error.to_string())
+    }
+
+    #[test]
+    fn ranges_include_both_ends() {
+        for (system, typed, expected) in [
+            ("true20", "caster.ability=-1..+2,5", "-1 0 1 2 5"),
+            ("true20", "situation.distraction_chance=0..0.3:0.1", "0 0.1 0.2 0.3"),
+            ("true20", "situation.distraction_chance=0%..100%:25%", "0 0.25 0.5 0.75 1"),
+            ("true20", "Ritual.Complexity=Simple..complex", "simple moderate complex"),
+            ("true20", "ritual.challenges=none,fast+careful,[fast]", "none fast+careful fast"),
+            ("tier", "caster.skill_die+caster.attribute_die=d8..d20", "8 10 12 20"),
+        ] {
+            assert_eq!(values(system, typed).as_deref(), Ok(expected), "{typed}");
+        }
+    }
+
+    #[test]
+    fn a_bad_range_is_refused_with_its_fix() {
+        for (typed, fix) in [
+            ("caster.rank=9..3", "write 3..9"),
+            ("caster.rank=", "no values"),
+            ("caster.rank=1..", "both its ends"),
+            ("caster.rank=1..9:0", "step above 0"),
+            ("caster.rank=1..9:1e-300", "limit is 100,000"),
+            ("caster.rnak=1..9", "did you mean `caster.rank`?"),
+            ("rank=1..9", "as `caster.rank`"),
+            ("caster.rank+caster.rank=1", "twice"),
+        ] {
+            let message = values("true20", typed).unwrap_err();
+            assert!(message.contains(fix), "{typed}: {message}");
+        }
+    }
+}

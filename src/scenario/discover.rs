@@ -1,0 +1,142 @@
+//! Finding the scenarios of a run: in files, in folders, or built in.
+
+use super::Draft;
+use super::extends::{Examples, Head, Shelf};
+use crate::Error;
+use rayon::prelude::*;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+const USUAL_FOLDER: &str = "scenarios";
+
+pub(crate) struct Found {
+    pub(crate) drafts: Vec<Draft>,
+    pub(crate) is_built_in: bool,
+    /// What was passed over, and why.
+    pub(crate) notes: Vec<String>,
+}
+
+struct Candidate {
+    path: PathBuf,
+    /// A file that the user named must be a scenario; one in a folder may be something else.
+    is_named: bool,
+}
+
+/// With no paths: `./scenarios` if it exists, and else the examples.
+pub(crate) fn discover(paths: &[PathBuf], examples: Examples) -> Result<Found, Error> {
+    let usual = [PathBuf::from(USUAL_FOLDER)];
+    let paths = if paths.is_empty() && usual[0].is_dir() { &usual } else { paths };
+    let (mut candidates, mut notes) = (Vec::new(), Vec::new());
+    let shelf = if paths.is_empty() { Shelf::BuiltIn(examples) } else { Shelf::Disk };
+    if paths.is_empty() {
+        notes.push(
+            "there is no scenarios folder here, so these are the built-in examples".to_string(),
+        );
+        built_in(examples, &mut candidates);
+        candidates.sort_by(|a, b| a.path.cmp(&b.path));
+    }
+    for path in paths {
+        if path.is_dir() {
+            walk(path, &mut candidates, &mut notes)?;
+        } else {
+            candidates.push(Candidate { path: path.clone(), is_named: true });
+        }
+    }
+    let mut seen = HashSet::new();
+    candidates.retain(|candidate| seen.insert(shelf.identity(&candidate.path)));
+
+    let heads: Vec<_> =
+        candidates.par_iter().map(|file| Head::new(&file.path, shelf.read(&file.path)?)).collect();
+    let parents = heads.iter().flatten().filter_map(|head| head.parent.as_ref());
+    let extended: HashSet<PathBuf> = parents.map(|(parent, _)| shelf.identity(parent)).collect();
+    let mut scenarios = Vec::new();
+    for (file, head) in candidates.iter().zip(heads) {
+        match &head {
+            Ok(head)
+                if !head.has_ritual
+                    && extended.contains(&shelf.identity(&file.path))
+                    && !is_whole(head, file, shelf) => {}
+            Ok(head)
+                if !file.is_named
+                    && !head.has_ritual
+                    && head.parent.is_none()
+                    && head.system.is_none() =>
+            {
+                let why = if head.has_caster_or_rules {
+                    "no scenario here extends it"
+                } else {
+                    "it is not a scenario"
+                };
+                notes.push(format!(
+                    "skipped {}: it has no `system` and no [ritual], and {why}",
+                    file.path.display()
+                ));
+            }
+            _ => scenarios.push((&file.path, head)),
+        }
+    }
+    if scenarios.is_empty() {
+        let places = crate::words::list(paths.iter().map(|path| path.display()), "or");
+        let skipped: String = notes.iter().map(|note| format!("\n  = note: {note}")).collect();
+        let help = "a scenario is a .toml file; `augury new true20 > first.toml` starts one";
+        return Err(Error::new(format!(
+            "there is no scenario in {places}{skipped}\n  = help: {help}"
+        )));
+    }
+    let drafts: Vec<_> =
+        scenarios.into_par_iter().map(|(path, head)| Draft::new(path, head?, shelf)).collect();
+    Ok(Found { drafts: Error::gather(drafts)?, is_built_in: paths.is_empty(), notes })
+}
+
+/// Whether a file with no `[ritual]` of its own inherits one, and so is more than a shared part.
+fn is_whole(head: &Head, file: &Candidate, shelf: Shelf) -> bool {
+    let again = || Head::new(&file.path, shelf.read(&file.path)?)?.layers(&file.path, shelf);
+    head.parent.is_some() && again().is_ok_and(|(_, layer)| layer.given.get("ritual").is_some())
+}
+
+fn is_toml(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
+}
+
+fn built_in(folder: &include_dir::Dir, candidates: &mut Vec<Candidate>) {
+    let files = folder.files().map(|file| file.path().to_path_buf()).filter(|path| is_toml(path));
+    candidates.extend(files.map(|path| Candidate { path, is_named: false }));
+    folder.dirs().for_each(|inner| built_in(inner, candidates));
+}
+
+fn walk(
+    folder: &Path,
+    candidates: &mut Vec<Candidate>,
+    notes: &mut Vec<String>,
+) -> Result<(), Error> {
+    let mut folders = HashSet::new();
+    let entries = walkdir::WalkDir::new(folder)
+        .follow_links(true)
+        .sort_by_file_name()
+        .into_iter()
+        .filter_entry(|entry| {
+            let is_hidden =
+                entry.depth() > 0 && entry.file_name().as_encoded_bytes().starts_with(b".");
+            !is_hidden
+                && (!entry.file_type().is_dir()
+                    || folders.insert(Shelf::Disk.identity(entry.path())))
+        });
+    for entry in entries {
+        match entry {
+            Ok(entry) if entry.file_type().is_file() && is_toml(entry.path()) => {
+                candidates.push(Candidate { path: entry.into_path(), is_named: false });
+            }
+            Ok(_) => {}
+            Err(error) => match error.path() {
+                Some(path) if path.is_symlink() && !is_toml(path) => {
+                    notes.push(format!(
+                        "skipped {}: the link is broken, or makes a loop",
+                        path.display()
+                    ));
+                }
+                _ => return Err(Error::new(format!("cannot read {}: {error}", folder.display()))),
+            },
+        }
+    }
+    Ok(())
+}

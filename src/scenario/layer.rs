@@ -1,0 +1,180 @@
+//! One file's contents, checked against a system's keys.
+
+use super::axis::{self, Axis, Grid};
+use super::diagnostics::{Place, Source};
+use super::layout::{SPECIAL, Sections};
+use super::measure::Expectation;
+use super::values::{Fault, Reader, Typed, join, text_of};
+use crate::keys::{Problem, spelling};
+use crate::systems::RuleSet;
+use serde_json::Value;
+use std::sync::Arc;
+use toml::de::{DeTable, DeValue};
+
+/// A `[sweep]` table: a study that is kept with its scenario.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct SavedSweep {
+    pub(crate) grid: Grid,
+    pub(crate) metric: Option<String>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Layer {
+    pub(super) given: Value,
+    pub(super) sweep: Option<SavedSweep>,
+    pub(super) expectations: Vec<Expectation>,
+    pub(super) places: Vec<(String, Place)>,
+    pub(super) problems: Vec<(Place, Problem)>,
+}
+
+/// An entry of a table, however its name is spelt.
+pub(super) fn entry<'t, 'a>(table: &'t DeTable<'a>, name: &str) -> Option<&'t Typed<'a>> {
+    table.iter().find(|(key, _)| spelling::folded(key.get_ref()) == name).map(|(_, value)| value)
+}
+
+impl Layer {
+    pub(super) fn read(rule_set: &RuleSet, source: &Arc<Source>, file: &DeTable) -> Self {
+        let mut reader = Reader { file_keys: rule_set.file_keys(), ..Reader::default() };
+        let given = reader.table("", rule_set.file_keys(), &SPECIAL, file).into();
+
+        let mut sweep = None;
+        for (path, typed) in leaves("sweep", file, &mut reader, |_| false) {
+            let sweep: &mut SavedSweep = sweep.get_or_insert_default();
+            let read = match spelling::folded(&path).as_str() {
+                "metric" => Ok(sweep.metric.replace(text_of(typed.get_ref()))).map(drop),
+                _ => saved_axis(rule_set, &path, typed, &source.text)
+                    .and_then(|axis| sweep.grid.push(axis)),
+            };
+            read.unwrap_or_else(|fault| reader.fault(&join("sweep", &path), typed.span(), fault));
+            if reader.has_given_up() {
+                break;
+            }
+        }
+
+        let holds_bounds =
+            |table: &DeTable| table.values().any(|value| !value.get_ref().is_table());
+        let mut expectations = Vec::new();
+        for (path, typed) in leaves("expect", file, &mut reader, holds_bounds) {
+            match expectation(&path, typed) {
+                Ok(expectation) => expectations.push(expectation),
+                Err(fault) => reader.fault(&join("expect", &path), typed.span(), fault),
+            }
+        }
+
+        let place = |span| Place { source: source.clone(), span: Some(span) };
+        Self {
+            given,
+            sweep: sweep.filter(|sweep| !sweep.grid.axes.is_empty()),
+            expectations,
+            places: reader.spans.into_iter().map(|(path, span)| (path, place(span))).collect(),
+            problems: reader
+                .problems
+                .into_iter()
+                .map(|(span, problem)| (place(span), problem))
+                .collect(),
+        }
+    }
+
+    /// Lays a file over the one that it extends.
+    pub(super) fn extend_with(&mut self, child: Self) {
+        if let Value::Object(parent) = &mut self.given {
+            parent.retain(|key, _| key != "name" && key != "description");
+        }
+        // A ritual's schools or dots describe one ritual, and are not mixed with another's.
+        if let (Some(Value::Object(parent)), Some(child)) =
+            (self.given.get_mut("ritual"), child.given.get("ritual"))
+        {
+            parent.retain(|key, _| child.get(key).is_none());
+        }
+        merge(&mut self.given, &child.given);
+        self.sweep = child.sweep.or(self.sweep.take());
+        let restated: std::collections::HashSet<_> =
+            child.expectations.iter().map(|own| spelling::folded(&own.measure)).collect();
+        self.expectations
+            .retain(|inherited| !restated.contains(&spelling::folded(&inherited.measure)));
+        self.expectations.extend(child.expectations);
+        self.places.extend(child.places);
+        self.problems.extend(child.problems);
+    }
+}
+
+/// Tables are merged key by key; any other value replaces the one beneath.
+pub(super) fn merge(beneath: &mut Value, above: &Value) {
+    match (beneath, above) {
+        (Value::Object(beneath), Value::Object(above)) => {
+            above
+                .iter()
+                .for_each(|(key, value)| merge(beneath.entry(key).or_insert(Value::Null), value));
+        }
+        (beneath, above) => *beneath = above.clone(),
+    }
+}
+
+/// A special table's entries by their dotted paths, so that `a.b = 1` and `"a.b" = 1` are alike.
+fn leaves<'t, 'a>(
+    name: &str,
+    file: &'t DeTable<'a>,
+    reader: &mut Reader,
+    is_leaf: fn(&DeTable) -> bool,
+) -> Vec<(String, &'t Typed<'a>)> {
+    const MOST: usize = 200;
+    let (mut leaves, mut open) =
+        (Vec::new(), Vec::from_iter(entry(file, name).map(|typed| (String::new(), typed))));
+    while let Some((path, typed)) = open.pop() {
+        let too_much = |what: &str| {
+            (
+                what.to_string(),
+                format!("write [{name}] on a line, and at most {MOST} entries under it"),
+            )
+        };
+        match typed.get_ref() {
+            DeValue::Table(table)
+                if leaves.len() + open.len() + table.len() > MOST || path.len() > MOST =>
+            {
+                reader.fault(name, typed.span(), too_much("this table is too large"));
+                return Vec::new();
+            }
+            DeValue::Table(table) if path.is_empty() || !is_leaf(table) => {
+                open.extend(
+                    table.iter().rev().map(|(key, value)| (join(&path, key.get_ref()), value)),
+                );
+            }
+            _ if path.is_empty() => {
+                reader.fault(name, typed.span(), too_much("this is not a table"))
+            }
+            _ => {
+                reader.spans.push((join(name, &path), typed.span()));
+                leaves.push((path, typed));
+            }
+        }
+    }
+    leaves
+}
+
+fn saved_axis(rule_set: &RuleSet, keys: &str, typed: &Typed, text: &str) -> Result<Axis, Fault> {
+    let written = |item: &Typed| match item.get_ref() {
+        DeValue::Array(_) | DeValue::Table(_) => text[item.span()].to_string(),
+        plain => text_of(plain),
+    };
+    match typed.get_ref() {
+        DeValue::Array(items) => {
+            let items: Vec<String> = items.iter().map(written).collect();
+            Axis::new(rule_set, keys, &items.iter().map(String::as_str).collect::<Vec<_>>())
+        }
+        _ => Axis::new(rule_set, keys, &axis::split(&written(typed))),
+    }
+}
+
+fn expectation(measure: &str, typed: &Typed) -> Result<Expectation, Fault> {
+    let bounds = typed.get_ref().as_table();
+    let bound =
+        |name| bounds.and_then(|bounds| entry(bounds, name)).map(|bound| text_of(bound.get_ref()));
+    let (min, max) = (bound("min"), bound("max"));
+    if bounds.is_none_or(|bounds| bounds.len() != min.iter().chain(&max).count()) {
+        return Err((
+            "an expectation has a `min`, a `max` or both, and nothing else".into(),
+            "write it as { min = 0.6, max = 0.7 }".into(),
+        ));
+    }
+    Ok(Expectation { measure: measure.to_string(), min, max })
+}

@@ -1,0 +1,70 @@
+//! The keys that every scenario has, and how a system's tables sit among them.
+
+use crate::engine::Plan;
+use crate::keys::shapes::*;
+use crate::keys::{Key, Shape};
+use crate::systems::{RULE_SETS, RuleSet};
+use std::sync::OnceLock;
+
+pub(crate) const MOST_TRIALS: u64 = 1_000_000_000_000;
+
+keys! {
+    struct Top {
+        /// The name in reports. By default, the file's name without `.toml`.
+        name: Option<String> = Key::from(Shape::Text(200)).example("A ritual of my own"),
+        /// Shown in the report.
+        description: Option<String> = Key::from(Shape::Text(5000)).example("What this scenario is for."),
+        /// How many trials to play.
+        trials: u64 = Key::from(Shape::Count(1..=MOST_TRIALS.into())).or(1_000_000),
+        /// The same seed gives the same figures.
+        seed: u64 = whole(0..=u64::MAX.into()).or(1),
+    }
+
+    struct PlanKeys {
+        /// The most attempts at the ritual in one trial.
+        tries: u32 = whole(1..=Plan::MOST_TRIES.into()).or(1),
+        /// The trial stops, won, at this many successes.
+        successes: u32 = whole(1..=Plan::MOST_TRIES.into()).or(1),
+        /// Whether the caster recovers before each further try. Money never comes back.
+        rest: bool = switch(),
+        /// The minutes that a rest takes, in the systems where it restores something.
+        rest_minutes: f64 = number(0.0..=1e6, 60.0).or(480),
+    }
+}
+
+/// The keys and tables that are read by themselves, and are no settings of the ritual.
+pub(super) const SPECIAL: [&str; 4] = ["system", "extends", "sweep", "expect"];
+
+pub(crate) trait Sections {
+    /// Every setting of a file in this system: the top keys, then the five tables.
+    fn file_keys(&self) -> &'static [Key];
+
+    fn sections(&self) -> impl Iterator<Item = &'static Key> {
+        self.file_keys().iter().filter(|key| !key.children().is_empty())
+    }
+}
+
+impl Sections for RuleSet {
+    fn file_keys(&self) -> &'static [Key] {
+        static FILES: [OnceLock<Vec<Key>>; RULE_SETS.len()] =
+            [const { OnceLock::new() }; RULE_SETS.len()];
+        let system = RULE_SETS.iter().position(|known| known.name == self.name).unwrap_or_default();
+        FILES[system].get_or_init(|| {
+            let tables = &*self.tables;
+            let sections = [
+                ("caster", "Who casts.", tables.caster.clone()),
+                ("ritual", "What is cast.", tables.ritual.clone()),
+                ("situation", "Helpers, hazards and surroundings.", tables.situation.clone()),
+                (
+                    "plan",
+                    "Retries, rest and learning.",
+                    [PlanKeys::keys(), tables.plan.clone()].concat(),
+                ),
+                ("rules", "Rulings and house rules.", tables.rules.clone()),
+            ];
+            let sections = sections
+                .map(|(name, meaning, keys)| table(keys).or(json!({})).named(name, meaning));
+            [Top::keys(), sections.into()].concat()
+        })
+    }
+}

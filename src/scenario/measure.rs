@@ -1,0 +1,237 @@
+//! Naming one figure of a result (`success`, `cost.p95`, `outcome.awry`), and demands on it.
+
+use super::setting::explained;
+use super::values::{self, Fault};
+use crate::Error;
+use crate::engine::{Metric, Outcome, Sheet, Unit};
+use crate::keys::{Choice, choices, spelling};
+use crate::words::quoted;
+use std::fmt;
+
+choices! {
+    enum Statistic {
+        Mean = "mean", Sd = "sd", Min = "min", P5 = "p5", P25 = "p25", Median = "median",
+        P75 = "p75", P95 = "p95", P99 = "p99", Max = "max",
+    }
+}
+
+impl Statistic {
+    pub(crate) const ALL: [Self; 10] = [
+        Self::Mean,
+        Self::Sd,
+        Self::Min,
+        Self::P5,
+        Self::P25,
+        Self::Median,
+        Self::P75,
+        Self::P95,
+        Self::P99,
+        Self::Max,
+    ];
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Measure {
+    Success,
+    Total(Metric, Statistic),
+    /// A metric's mean over the mean of the successes.
+    PerSuccess(Metric),
+    Outcome(&'static Outcome),
+}
+
+impl Measure {
+    pub(crate) fn mean(metric: Metric) -> Self {
+        Self::Total(metric, Statistic::Mean)
+    }
+
+    /// The rows of `summary.csv`.
+    pub(crate) fn summarised(sheet: &Sheet) -> Vec<Self> {
+        let derived = [Metric::COST, Metric::SILVER, Metric::MINUTES]
+            .into_iter()
+            .filter_map(|metric| sheet.metric(metric));
+        let totals = sheet.reported_metrics().into_iter().map(Self::mean);
+        [Self::Success].into_iter().chain(totals).chain(derived.map(Self::PerSuccess)).collect()
+    }
+
+    pub(crate) fn parse(typed: &str, sheet: &Sheet) -> Result<Self, Error> {
+        Self::resolve(typed, sheet).map_err(|fault| Error::new(explained(typed, fault)))
+    }
+
+    pub(super) fn resolve(typed: &str, sheet: &Sheet) -> Result<Self, Fault> {
+        fn find<'a>(
+            what: &str,
+            typed: &str,
+            names: impl Iterator<Item = &'a str> + Clone,
+        ) -> Result<usize, Fault> {
+            let unknown = || {
+                (
+                    format!("{} is not {what}", quoted(typed)),
+                    spelling::suggestion(typed, names.clone()),
+                )
+            };
+            spelling::position(typed, names.clone()).ok_or_else(unknown)
+        }
+        let (name, part) =
+            typed.split_once('.').map_or((typed, None), |(name, part)| (name, Some(part)));
+        if let Some(outcome) =
+            part.filter(|_| matches!(spelling::folded(name).as_str(), "outcome" | "outcomes"))
+        {
+            let names = sheet.outcomes.iter().map(|outcome| outcome.name());
+            return Ok(Self::Outcome(
+                sheet.outcomes[find("an outcome of this ritual", outcome, names)?],
+            ));
+        }
+        let metrics = sheet.reported_metrics();
+        let per_success = metrics.iter().skip(1).map(|&metric| Self::PerSuccess(metric));
+        let measures: Vec<Self> = [Self::Success]
+            .into_iter()
+            .chain(metrics.iter().map(|&m| Self::mean(m)))
+            .chain(per_success)
+            .collect();
+        let names: Vec<String> = measures.iter().map(Self::to_string).collect();
+        let measure =
+            measures[find("a metric of this ritual", name, names.iter().map(String::as_str))?];
+
+        let part = part.map(|part| if part.eq_ignore_ascii_case("p50") { "median" } else { part });
+        let statistic = part
+            .map(|part| find("a statistic", part, Statistic::NAMES.iter().copied()))
+            .transpose()?;
+        match (measure, statistic.map(|known| Statistic::ALL[known])) {
+            (_, None | Some(Statistic::Mean)) => Ok(measure),
+            (Self::Total(metric, _), Some(statistic)) => Ok(Self::Total(metric, statistic)),
+            _ => Err((
+                format!("`{measure}` is a single figure, with no statistics"),
+                format!("use `{measure}` by itself"),
+            )),
+        }
+    }
+
+    pub(crate) fn unit(self) -> Unit {
+        match self {
+            Self::Success | Self::Outcome(_) => Unit::Chance,
+            Self::Total(metric, _) | Self::PerSuccess(metric) => metric.unit(),
+        }
+    }
+
+    /// A figure in this measure's unit. A chance may be a percentage.
+    pub(super) fn amount(self, typed: &str) -> Result<f64, Fault> {
+        if self.unit() == Unit::Chance {
+            return values::chance(typed);
+        }
+        let amount = spelling::number(typed)
+            .or(spelling::count(typed).filter(|_| !typed.contains(',')).map(|count| count as f64));
+        let not_a_number = || {
+            (
+                format!("{} is not a number", quoted(typed)),
+                format!("give a number of {}", self.unit().name()),
+            )
+        };
+        amount.ok_or_else(|| values::comma_in(typed).unwrap_or_else(not_a_number))
+    }
+
+    /// From `METRIC=VALUE`.
+    pub(crate) fn target(typed: &str, sheet: &Sheet) -> Result<(Self, f64), Error> {
+        let no_value =
+            || ("this has no `=`".into(), "write METRIC=VALUE, as in success=0.7".into());
+        let target = typed.split_once('=').ok_or_else(no_value).and_then(|(name, value)| {
+            let measure = Self::resolve(name.trim(), sheet)
+                .and_then(|m| if name.contains(['<', '>']) { Err(no_value()) } else { Ok(m) })?;
+            Ok((measure, measure.amount(value)?))
+        });
+        target.map_err(|fault| Error::new(explained(typed, fault)))
+    }
+
+    /// In a sentence: "the mean cost".
+    pub(crate) fn in_words(self) -> String {
+        match self {
+            Self::Success => "success".to_string(),
+            Self::Outcome(outcome) => format!("the chance of “{}”", outcome.name()),
+            Self::PerSuccess(metric) => format!("{} for each success", metric.noun()),
+            Self::Total(metric, statistic) => format!("{statistic} {}", metric.noun()),
+        }
+    }
+}
+
+impl fmt::Display for Measure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Success => f.write_str("success"),
+            Self::Total(metric, Statistic::Mean) => f.write_str(metric.name()),
+            Self::Total(metric, statistic) => write!(f, "{}.{statistic}", metric.name()),
+            Self::PerSuccess(metric) => write!(f, "{}_per_success", metric.name()),
+            Self::Outcome(outcome) => write!(f, "outcome.{}", outcome.name()),
+        }
+    }
+}
+
+/// Bounds on a figure, both included.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Demand {
+    pub(crate) measure: Measure,
+    pub(crate) min: Option<f64>,
+    pub(crate) max: Option<f64>,
+}
+
+/// An entry of `[expect]`, as it was typed: its measure is known only once the ritual is.
+#[derive(Clone, Debug)]
+pub(crate) struct Expectation {
+    pub(super) measure: String,
+    pub(super) min: Option<String>,
+    pub(super) max: Option<String>,
+}
+
+impl Expectation {
+    pub(super) fn resolve(&self, sheet: &Sheet) -> Result<Demand, Fault> {
+        let measure = Measure::resolve(self.measure.trim(), sheet)?;
+        let bound =
+            |typed: &Option<String>| typed.as_ref().map(|typed| measure.amount(typed)).transpose();
+        match (bound(&self.min)?, bound(&self.max)?) {
+            (Some(min), Some(max)) if min > max => {
+                Err(("`min` is above `max`".into(), "swap them".into()))
+            }
+            (min, max) => Ok(Demand { measure, min, max }),
+        }
+    }
+}
+
+impl Demand {
+    /// Exact figures carry the rounding of many sums, so 0.7 must not fail `>= 0.7`.
+    const SLACK: f64 = 1e-9;
+
+    /// From `METRIC>=X` or `METRIC<=X`, or `>` or `<`.
+    pub(crate) fn parse(typed: &str, sheet: &Sheet) -> Result<Self, Error> {
+        let read = || {
+            let signs =
+                [(">=", true), ("≥", true), ("<=", false), ("≤", false), (">", true), ("<", false)];
+            let parts = signs
+                .iter()
+                .find_map(|&(sign, is_min)| Some((typed.split_once(sign)?, sign, is_min)));
+            let no_sign = || {
+                (
+                    "this has no >= or <=".into(),
+                    "write it in quotes, as in --require 'success>=0.7'".into(),
+                )
+            };
+            let ((name, value), sign, is_min) = parts.ok_or_else(no_sign)?;
+            let measure = Measure::resolve(name.trim(), sheet)?;
+            let bound = measure.amount(value)?;
+            let beyond = if matches!(sign, ">" | "<") {
+                (2.0 * Self::SLACK * bound.abs()).max(f64::MIN_POSITIVE)
+            } else {
+                0.0
+            };
+            Ok(Self {
+                measure,
+                min: is_min.then_some(bound + beyond),
+                max: (!is_min).then_some(bound - beyond),
+            })
+        };
+        read().map_err(|fault| Error::new(explained(typed, fault)))
+    }
+
+    /// Whether any figure from `low` to `high` would meet it.
+    pub(crate) fn allows(&self, low: f64, high: f64) -> bool {
+        self.min.is_none_or(|min| high >= min - Self::SLACK * min.abs())
+            && self.max.is_none_or(|max| low <= max + Self::SLACK * max.abs())
+    }
+}

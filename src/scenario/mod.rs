@@ -1,0 +1,115 @@
+//! Scenario files: reading, overriding and validating them.
+//!
+//! A file becomes a [`Draft`], whose values each suit their key. Overrides make further drafts.
+//! A draft that the rules allow becomes a [`Scenario`], which is ready to play.
+
+mod axis;
+mod diagnostics;
+mod discover;
+mod draft;
+mod extends;
+mod layer;
+mod layout;
+mod measure;
+mod setting;
+mod syntax;
+mod values;
+
+pub(crate) use axis::{Axis, Grid};
+pub(crate) use discover::discover;
+pub(crate) use draft::Draft;
+pub(crate) use extends::Examples;
+pub(crate) use layout::{MOST_TRIALS, Sections};
+pub(crate) use measure::{Demand, Measure, Statistic};
+pub(crate) use setting::{Address, Setting};
+
+use crate::Error;
+use crate::engine::Ritual;
+use crate::keys::Key;
+use crate::systems::{RuleSet, Settings};
+use serde_json::Value;
+use std::path::Path;
+
+/// One caster, ritual and plan, checked against the rules.
+///
+/// ```
+/// let armor = augury::Scenario::parse("armor", "
+///     system = 'bash'
+///     caster.multiplier = 3
+///     ritual.rank = 3
+/// ")?;
+/// let harder = armor.with("ritual.complications", "2")?;
+/// assert_eq!(harder.ritual().sheet().facts()[0].value(), "150 = 90 for Rank 3 + 60 for complications");
+/// assert!(armor.with("ritual.extended", "true").is_err());
+/// # Ok::<(), augury::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Scenario {
+    pub(crate) draft: Draft,
+    pub(crate) settings: Settings,
+    pub(crate) ritual: Ritual,
+    pub(crate) name: String,
+    pub(crate) description: String,
+    pub(crate) trials: u64,
+    pub(crate) seed: u64,
+}
+
+impl Scenario {
+    /// Reads a scenario file, and the files that it extends.
+    ///
+    /// # Errors
+    /// With every problem in the file, each with its line and its fix.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Draft::read(path.as_ref())?.scenario()
+    }
+
+    /// Reads a scenario from TOML. `name` stands in for the file's stem.
+    ///
+    /// # Errors
+    /// As [`Self::read`].
+    pub fn parse(name: &str, toml: &str) -> Result<Self, Error> {
+        Draft::parse(name, toml)?.scenario()
+    }
+
+    /// The same scenario with one key changed, as `--set KEY=VALUE` changes it.
+    ///
+    /// # Errors
+    /// If the key or the value is wrong, or the rules forbid the result.
+    pub fn with(&self, key: &str, value: &str) -> Result<Self, Error> {
+        self.draft.with([&Setting::new(self.rule_set(), key, value)?]).scenario()
+    }
+
+    /// The name that reports use.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The ritual, ready to play.
+    pub fn ritual(&self) -> &Ritual {
+        &self.ritual
+    }
+
+    pub(crate) fn rule_set(&self) -> &'static RuleSet {
+        self.draft.rule_set
+    }
+
+    /// What a key comes to here: as set, by default, or as the rules work it out.
+    pub(crate) fn value(&self, address: &Address) -> Option<Value> {
+        let key = address.to_string();
+        let implied = self.ritual.sheet.implied.iter().find(|implied| implied.0 == key);
+        address.value_in(&self.settings.full).or(implied.map(|implied| implied.1.into()))
+    }
+
+    /// Each key under `[rules]` with its value, and whether that is a house rule.
+    pub(crate) fn rules(&self) -> impl Iterator<Item = (&'static Key, &Value, bool)> {
+        self.rule_set().tables.rules.iter().map(|key| {
+            let value = &self.settings.full["rules"][key.name];
+            (
+                key,
+                value,
+                key.default()
+                    .is_none_or(|usual| crate::keys::written(usual) != crate::keys::written(value)),
+            )
+        })
+    }
+}

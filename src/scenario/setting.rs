@@ -1,0 +1,226 @@
+//! A key's path, and a value for it: what `--set`, sweeps and searches change a scenario with.
+
+use super::layout::Sections;
+use super::values::{self, Fault, Reader};
+use crate::Error;
+use crate::keys::{Key, Shape, spelling};
+use crate::systems::RuleSet;
+use crate::words::quoted;
+use serde_json::{Value, json};
+use std::fmt;
+use toml::de::DeValue;
+
+#[derive(Clone, Debug, PartialEq)]
+enum Step {
+    Key(String),
+    /// An entry of a list, counted from 1, with the list's default.
+    Entry(usize, Option<&'static Value>),
+    /// Whether a list of names holds this one.
+    Member(&'static str, &'static [&'static str]),
+}
+
+/// A place in a scenario, such as `caster.immu.alitu`, `ritual.challenges.fast` or `rules.compendium.hard.5`.
+#[derive(Clone, Debug)]
+pub(crate) struct Address {
+    steps: Vec<Step>,
+    pub(crate) shape: &'static Shape,
+}
+
+impl Address {
+    pub(crate) fn new(rule_set: &RuleSet, path: &str) -> Result<Self, Error> {
+        Self::resolve(rule_set, path).map_err(|fault| Error::new(explained(path, fault)))
+    }
+
+    pub(super) fn resolve(rule_set: &RuleSet, path: &str) -> Result<Self, Fault> {
+        static SWITCH: Shape = Shape::Switch;
+        let file_keys = rule_set.file_keys();
+        let mut address = Self { steps: Vec::new(), shape: &SWITCH };
+        let mut default: Option<&'static Value> = None;
+        for name in path.split('.').map(str::trim) {
+            let so_far = address.to_string();
+            let in_table = |keys: &'static [Key]| match spelling::position(
+                name,
+                keys.iter().map(|key| key.name),
+            ) {
+                Some(known) => Ok(&keys[known]),
+                None => Err(unknown(rule_set, &so_far, name, keys)),
+            };
+            let key = match address.shape {
+                _ if address.steps.is_empty() => Some(in_table(file_keys)?),
+                Shape::Table(keys) => Some(in_table(keys)?),
+                _ => None,
+            };
+            let (step, shape) = match (key, address.shape) {
+                (Some(key), _) => {
+                    default = key.default().or(default.and_then(|table| table.get(key.name)));
+                    (Step::Key(key.name.to_string()), &key.shape)
+                }
+                (_, Shape::Named(item, _)) => (Step::Key(values::own_name(name)?), &**item),
+                (_, Shape::List(item, length)) => {
+                    let entry = values::scalar(name, &Shape::Whole(1..=*length.end() as i128))?;
+                    (Step::Entry(entry.as_u64().unwrap_or(1) as usize, default.take()), &**item)
+                }
+                (_, Shape::Set(names)) => {
+                    let member = values::scalar(name, &Shape::Choice(names))?;
+                    let member = names.iter().find(|known| member == **known).unwrap_or(&names[0]);
+                    (Step::Member(member, names), &SWITCH)
+                }
+                _ => {
+                    return Err((
+                        format!("`{so_far}` has no parts"),
+                        format!("use `{so_far}` by itself"),
+                    ));
+                }
+            };
+            address.steps.push(step);
+            address.shape = shape;
+        }
+        if address.steps.len() == 1 && matches!(address.shape, Shape::Table(_)) {
+            return Err((
+                "this is a whole table".into(),
+                format!("name one of its keys, as in `{address}.KEY`"),
+            ));
+        }
+        Ok(address)
+    }
+
+    /// Reads a value for this place from the command line, where text needs no quotes.
+    pub(super) fn read(&self, typed: &str) -> Result<Value, Fault> {
+        let typed = typed.trim();
+        let is_toml = typed.starts_with(['"', '\'', '[', '{']);
+        let Some(parsed) = is_toml.then(|| DeValue::parse(typed).ok()).flatten() else {
+            return values::scalar(typed, self.shape);
+        };
+        self.check(&parsed)
+    }
+
+    pub(super) fn check(&self, typed: &values::Typed) -> Result<Value, Fault> {
+        let mut reader = Reader::default();
+        let value = reader.value("", self.shape, typed);
+        match reader.problems.into_iter().next() {
+            Some((_, problem)) => Err((
+                format!("{} {}", problem.key, problem.message).trim().to_string(),
+                problem.fix,
+            )),
+            None => Ok(value.unwrap_or_default()),
+        }
+    }
+
+    pub(crate) fn value_in(&self, settings: &Value) -> Option<Value> {
+        let mut value = settings;
+        for step in &self.steps {
+            value = match step {
+                Step::Key(name) => value.get(name)?,
+                Step::Entry(entry, _) => value.get(entry - 1)?,
+                Step::Member(name, _) => {
+                    return Some(value.as_array()?.iter().any(|held| held == name).into());
+                }
+            };
+        }
+        Some(value.clone())
+    }
+
+    pub(crate) fn to(&self, value: Value) -> Setting {
+        Setting { address: self.clone(), value }
+    }
+
+    /// Whether setting one would overwrite the other.
+    pub(super) fn overlaps(&self, other: &Self) -> bool {
+        self.steps.iter().zip(&other.steps).all(|(mine, theirs)| mine == theirs)
+    }
+}
+
+fn unknown(rule_set: &RuleSet, table: &str, name: &str, keys: &[Key]) -> Fault {
+    let whole_path = spelling::nearest(name, keys.iter().map(|key| key.name))
+        .map(|near| values::join(table, near));
+    let (_, fix) = values::unknown_key(name, keys, &[], rule_set.file_keys());
+    let fix = match whole_path {
+        Some(path) if fix.starts_with("did") => format!("did you mean `{path}`?"),
+        _ => fix,
+    };
+    (format!("unknown key in {}", rule_set.name), fix)
+}
+
+pub(super) fn explained(typed: &str, (message, fix): Fault) -> String {
+    format!("{}: {message}\n  = help: {fix}", quoted(typed))
+}
+
+impl fmt::Display for Address {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (number, step) in self.steps.iter().enumerate() {
+            f.write_str(if number > 0 { "." } else { "" })?;
+            match step {
+                Step::Key(name) => f.write_str(name)?,
+                Step::Entry(entry, _) => write!(f, "{entry}")?,
+                Step::Member(name, _) => f.write_str(name)?,
+            }
+        }
+        Ok(())
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Setting {
+    pub(crate) address: Address,
+    pub(crate) value: Value,
+}
+
+impl Setting {
+    pub(crate) fn new(rule_set: &RuleSet, key: &str, value: &str) -> Result<Self, Error> {
+        let setting = Address::resolve(rule_set, key)
+            .and_then(|address| Ok(address.to(address.read(value)?)));
+        setting.map_err(|fault| Error::new(explained(&format!("{key}={value}"), fault)))
+    }
+
+    /// From `KEY=VALUE`.
+    pub(crate) fn parse(rule_set: &RuleSet, typed: &str) -> Result<Self, Error> {
+        let no_value = || {
+            Error::new(explained(
+                typed,
+                ("this has no `=`".into(), "write KEY=VALUE, as in plan.tries=3".into()),
+            ))
+        };
+        let (key, value) = typed.split_once('=').ok_or_else(no_value)?;
+        Self::new(rule_set, key, value)
+    }
+
+    /// Fails only for an entry past the end of a list.
+    pub(super) fn apply(&self, given: &mut Value) -> Result<(), Fault> {
+        let mut place = given;
+        for step in &self.address.steps {
+            place = match step {
+                Step::Key(name) => &mut place[name],
+                Step::Entry(entry, default) => {
+                    if place.is_null() {
+                        *place = default.cloned().unwrap_or(json!([]));
+                    }
+                    let missing = || {
+                        (
+                            format!("the list has no entry {entry}"),
+                            "add that entry to the file".into(),
+                        )
+                    };
+                    place.get_mut(entry - 1).ok_or_else(missing)?
+                }
+                Step::Member(member, names) => {
+                    let held = |name: &str| {
+                        place.as_array().is_some_and(|held| held.iter().any(|held| held == name))
+                    };
+                    let kept = names.iter().filter(|name| {
+                        if *name == member { self.value == true } else { held(name) }
+                    });
+                    *place = kept.copied().collect();
+                    return Ok(());
+                }
+            };
+        }
+        *place = self.value.clone();
+        Ok(())
+    }
+}
+
+impl fmt::Display for Setting {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}={}", self.address, crate::keys::label(&self.value))
+    }
+}

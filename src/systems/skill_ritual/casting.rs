@@ -1,0 +1,149 @@
+//! What follows from a skill-ritual scenario before any roll: whether it is legal, its bonuses and DCs.
+
+use super::cards::{Card, FLAWLESS_BREW, LESSER_BREWS};
+use super::keys::{self, DcTable, Difficulty, Kind, Support};
+use super::play::{BURST, CHECKS, GOLD, SQUARES};
+use crate::dice::{Check, D20};
+use crate::engine::{Metric, Sheet, Working};
+use crate::keys::Problems;
+use crate::systems::Settings;
+use crate::words::{count, duration};
+
+pub(super) struct SkillRitual {
+    caster: keys::Caster,
+    pub(super) situation: keys::Situation,
+    pub(super) rules: keys::Rules,
+    pub(super) kind: Kind,
+    pub(super) card: &'static Card,
+    ability: i32,
+    pub(super) skill: Working,
+    pub(super) support_skill: i32,
+    pub(super) ally_skill: i32,
+    pub(super) dc: Working,
+    pub(super) support_dc: Working,
+    pub(super) successes: i32,
+    pub(super) failures: i32,
+    pub(super) minutes: f64,
+    pub(super) wait: f64,
+    pub(super) price: f64,
+}
+
+impl SkillRitual {
+    pub(super) fn new(settings: &Settings, problems: &mut Problems) -> Self {
+        let (caster, ritual): (keys::Caster, keys::Ritual) =
+            (settings.table("caster"), settings.table("ritual"));
+        let (situation, rules): (keys::Situation, keys::Rules) =
+            (settings.table("situation"), settings.table("rules"));
+        let (kind, card) = (ritual.kind, ritual.kind.card());
+        problems.forbid(
+            caster.level < card.level,
+            "caster.level",
+            || {
+                format!(
+                    "{kind} is a level {} ritual, beyond a caster of level {}",
+                    card.level, caster.level
+                )
+            },
+            "raise `level`, or use kind = \"custom\"",
+        );
+        problems.forbid(
+            situation.combat && !card.in_combat,
+            "situation.combat",
+            || format!("{kind} cannot be cast in combat"),
+            "remove `combat`",
+        );
+        problems.forbid(
+            card.supports_alone && matches!(situation.support, Support::Ally | Support::Both),
+            "situation.support",
+            || format!("allies cannot Support {kind}"),
+            "use support = \"self\" or \"none\"",
+        );
+
+        let rises = rules.ability_rises_at.iter().filter(|&&level| caster.level >= level).count();
+        let ability = caster.ability.unwrap_or(rules.starting_ability + rises as i32);
+        let trained =
+            Working::new(caster.level / 2, "half level").plus(rules.trained_bonus, "trained");
+        let skill = caster.skill.map_or(trained.clone().plus(ability, "ability"), |skill| {
+            Working::new(skill, "as set")
+        });
+        let is_brew = kind == Kind::BrewPotion;
+
+        let level = situation.dc_level.unwrap_or(caster.level);
+        let table =
+            if rules.dc_table == DcTable::Errata { &rules.errata } else { &rules.compendium };
+        let dc = |given: Option<i32>, difficulty: Difficulty| match given {
+            Some(dc) => Working::new(dc, "as set"),
+            None => Working::new(
+                table[&difficulty][level as usize - 1],
+                format_args!("{difficulty} at level {level}, {}", rules.dc_table),
+            ),
+        };
+        Self {
+            dc: dc(ritual.dc, ritual.difficulty.unwrap_or(card.check)),
+            support_dc: dc(ritual.support_dc, ritual.support_difficulty.unwrap_or(card.support)),
+            support_skill: caster.support_skill.unwrap_or(if is_brew {
+                skill.total()
+            } else {
+                trained.total()
+            }),
+            ally_skill: situation.ally_skill.unwrap_or(trained.total()),
+            successes: ritual.successes.unwrap_or(card.successes),
+            failures: ritual.failures.unwrap_or(card.failures),
+            minutes: ritual.minutes.unwrap_or(card.minutes),
+            wait: rules.wait_minutes[&ritual.usage.unwrap_or(card.usage)],
+            price: ritual.price_gp.unwrap_or(if is_brew { rules.potion_gp } else { 0.0 }),
+            caster,
+            situation,
+            rules,
+            kind,
+            card,
+            ability,
+            skill,
+        }
+    }
+
+    pub(super) fn describe(&self) -> Sheet {
+        let mut metrics = vec![GOLD, Metric::MINUTES, Metric::SILVER, CHECKS];
+        metrics.extend((self.kind == Kind::MagicCircle).then_some(BURST));
+        metrics.extend((self.kind == Kind::AwesomeJump).then_some(SQUARES));
+        let [plain, improved] = &LESSER_BREWS[usize::from(self.rules.brew_always_succeeds)];
+        let outcomes = match self.kind {
+            Kind::BrewPotion => vec![FLAWLESS_BREW, improved, plain],
+            _ => self.card.results.iter().collect(),
+        };
+        let mut sheet = Sheet::new("skill-ritual", &metrics, &outcomes);
+
+        let faces = Check::new("", &[(self.skill.total(), "")], self.dc.total()).passing_faces();
+        sheet.fact("DC", &self.dc);
+        sheet.fact("Skill bonus", &self.skill);
+        sheet.fact("Chance of one check", format!("{}% without Support", faces * 100 / D20));
+        sheet.fact(
+            "Challenge",
+            format!(
+                "{} before {}",
+                count(self.successes, "successes"),
+                count(self.failures, "failures")
+            ),
+        );
+        sheet.fact("Support DC", &self.support_dc);
+        sheet.fact("Wait before another try", duration(self.wait));
+        let known = 1
+            + self.caster.level / self.rules.ritual_every_levels
+            + i32::from(self.caster.ritual_caster);
+        sheet.fact("Rituals known", known);
+
+        sheet.clock = Some(CHECKS);
+        sheet.implied = vec![
+            ("caster.ability", self.ability),
+            ("caster.skill", self.skill.total()),
+            ("caster.support_skill", self.support_skill),
+            ("ritual.dc", self.dc.total()),
+            ("ritual.support_dc", self.support_dc.total()),
+            ("ritual.successes", self.successes),
+            ("ritual.failures", self.failures),
+            ("situation.ally_skill", self.ally_skill),
+            ("situation.dc_level", self.caster.level),
+        ];
+        sheet
+    }
+}

@@ -1,0 +1,151 @@
+//! What follows from a tier scenario before any roll: its price, times and research.
+
+use super::formula::Formula;
+use super::keys::{self, Learn, ResearchHours};
+use super::materials::{self, Component};
+use super::play::{FAILED, FLAWED_ITEM, SPENT, SUCCESS};
+use super::roll::SkillRoll;
+use crate::engine::{Alternative, Metric, Sheet};
+use crate::keys::Problems;
+use crate::systems::{MOST_SILVER, Settings};
+use crate::words::{count, duration, list, number};
+
+pub(super) struct Tier {
+    ritual: keys::Ritual,
+    pub(super) rules: keys::Rules,
+    formula: Formula,
+    components: Vec<Component>,
+    pub(super) price: f64,
+    preparation_minutes: f64,
+    casting_rounds: f64,
+    pub(super) minutes: f64,
+    pub(super) casting: SkillRoll,
+    /// The crafter's roll and fee.
+    pub(super) crafter: Option<(SkillRoll, f64)>,
+    pub(super) must_research: bool,
+    pub(super) research_hours: f64,
+    pub(super) research_cost: f64,
+}
+
+impl Tier {
+    pub(super) fn new(settings: &Settings, problems: &mut Problems) -> Self {
+        let (caster, ritual): (keys::Caster, keys::Ritual) =
+            (settings.table("caster"), settings.table("ritual"));
+        let (situation, rules): (keys::Situation, keys::Rules) =
+            (settings.table("situation"), settings.table("rules"));
+        let formula = Formula::new(&caster, &ritual, &situation, &rules, problems);
+        let components = materials::components(&formula.potencies, &ritual, problems);
+        let price = materials::price(&components, situation.materials_discount, &rules);
+
+        let time =
+            |given: Option<f64>, by_tier: [f64; 7], for_a_shortfall: f64, is_prolonged: bool| {
+                let usual = by_tier[ritual.tier as usize - 1]
+                    + for_a_shortfall * f64::from(formula.shortfalls);
+                given.unwrap_or(usual) * if is_prolonged { rules.prolonged_factor } else { 1.0 }
+            };
+        let preparation_minutes = time(
+            ritual.preparation_minutes,
+            rules.preparation_minutes,
+            rules.shortfall_minutes,
+            ritual.prolonged_preparation,
+        );
+        let casting_rounds = time(
+            ritual.casting_rounds,
+            rules.casting_rounds,
+            rules.shortfall_rounds,
+            ritual.prolonged_casting,
+        );
+
+        let tiers = if rules.research_hours == ResearchHours::Formula { ritual.tier } else { 1 };
+        let research_hours = rules.research_hours_per_rank
+            * f64::from(formula.school_ranks * tiers)
+            * situation.research_time_factor;
+        let saved = f64::from(caster.library) * rules.library_saving
+            + f64::from(caster.laboratory) * rules.laboratory_saving;
+        let research_cost = research_hours * (rules.research_rate - saved).max(0.0);
+
+        let crafter = situation.crafter.map(|crafter| {
+            problems.forbid(
+                crafter.skill_die < rules.crafter_least_die,
+                "situation.crafter.skill_die",
+                || {
+                    format!(
+                        "only a master, with a {} or better, can craft an item to enchant",
+                        rules.crafter_least_die
+                    )
+                },
+                "raise the crafter's `skill_die`",
+            );
+            let dice = [crafter.skill_die, crafter.attribute_die];
+            (SkillRoll::new("Crafter", dice, crafter.bonus, rules.crafter_dc, &rules), crafter.fee)
+        });
+        problems.forbid(
+            price.max(research_cost) > MOST_SILVER,
+            "ritual.tier",
+            || "the materials or the research cost over a billion sp, which is the limit".into(),
+            "lower the prices, `rules.price_base` or `rules.research_rate`",
+        );
+        let dice = [caster.skill_die, caster.attribute_die];
+        Self {
+            casting: SkillRoll::new(
+                "Casting",
+                dice,
+                caster.bonus,
+                formula.difficulty.total(),
+                &rules,
+            ),
+            minutes: preparation_minutes + casting_rounds * rules.round_seconds / 60.0,
+            must_research: settings.table::<keys::Learning>("plan").learn == Learn::Research,
+            ritual,
+            rules,
+            formula,
+            components,
+            price,
+            preparation_minutes,
+            casting_rounds,
+            crafter,
+            research_hours,
+            research_cost,
+        }
+    }
+
+    pub(super) fn describe(&self) -> Sheet {
+        let mut outcomes = vec![SUCCESS, FAILED];
+        outcomes.extend(self.crafter.is_some().then_some(FLAWED_ITEM));
+        let mut sheet = Sheet::new("tier", &[SPENT, Metric::MINUTES, Metric::SILVER], &outcomes);
+
+        let components = self.components.iter().map(|component| match &component.named {
+            Some((name, group)) => format!("{name} ({group} {})", component.potency),
+            None => format!("potency {}", component.potency),
+        });
+        sheet.fact("Components", list(components, "and"));
+        sheet.fact("Difficulty", &self.formula.difficulty);
+        sheet.fact("Price", count(self.price, "sp"));
+        sheet.fact("Preparation", duration(self.preparation_minutes));
+        sheet.fact("Casting", count(self.casting_rounds, "rounds"));
+        let counted = if self.must_research { "" } else { " (not counted: the formula is known)" };
+        sheet.fact(
+            "Research",
+            format!(
+                "{} and {} sp{counted}",
+                count(self.research_hours, "hours"),
+                number(self.research_cost)
+            ),
+        );
+
+        for group in materials::repeated_groups(&self.components, &self.ritual) {
+            sheet.warnings.push(format!(
+                "several materials are of the group {group}; the source allows one from each group"
+            ));
+        }
+        if self.casting.is_out_of_reach()
+            || self.crafter.as_ref().is_some_and(|crafter| crafter.0.is_out_of_reach())
+        {
+            let why = "The dice cannot reach the difficulty as we read them, but the source never says how they are rolled.";
+            sheet.alternative =
+                Some(Alternative { key: "rules.exploding", value: "true".into(), why });
+        }
+        sheet.implied = vec![("ritual.dc", self.rules.difficulty_per_tier * self.ritual.tier)];
+        sheet
+    }
+}

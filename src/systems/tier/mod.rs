@@ -1,0 +1,66 @@
+//! Seven-tier rituals, from the Equran setting.
+
+mod casting;
+mod catalogue;
+mod formula;
+mod keys;
+mod materials;
+mod play;
+mod roll;
+
+use super::{Assumption, Decision, Pick, RuleSet, Settings, Tables};
+use crate::engine::Ritual;
+use crate::keys::Mark::Ruling;
+use crate::words::count;
+use casting::Tier;
+use std::sync::LazyLock;
+
+pub(super) static RULE_SET: RuleSet = RuleSet {
+    name: "tier",
+    title: "Seven-tier",
+    credit: "Rituals Overview, by the authors of the Equran setting",
+    outcomes: &["success", "failed", "flawed-item"],
+    tables: LazyLock::new(|| Tables {
+        caster: keys::Caster::keys(),
+        ritual: keys::Ritual::keys(),
+        situation: keys::Situation::keys(),
+        plan: keys::Learning::keys(),
+        rules: keys::Rules::keys(),
+    }),
+    assumptions: &[Assumption {
+        we_play: "An upgrade uses up two base components, and a downgrade or a boost one.",
+        mark: Ruling("One change is allowed for each tier; it does not say what a change uses up."),
+        switch: Some("ritual.dc"),
+    }],
+    build: |settings, plan, problems| Some(Ritual::new(Tier::new(settings, problems), plan)),
+    decisions,
+    exchange_rate: None,
+};
+
+fn decisions(settings: &Settings) -> Vec<Decision> {
+    let tier = settings.table::<keys::Ritual>("ritual").tier;
+    let changes =
+        |key, most, name: &'static str| Decision::among(key, 0..=most, |n: i32| count(n, name));
+    let extras = |label: &str, extras: i32, condensed: bool| Pick {
+        label: label.to_string(),
+        settings: vec![
+            ("ritual.extras", extras.into()),
+            ("ritual.condense_extras", condensed.into()),
+            // A changed formula keeps those of the named materials that it still needs.
+            ("ritual.estimate_unlisted", true.into()),
+        ],
+    };
+    vec![
+        changes("ritual.upgrades", tier / 2, "upgrades"),
+        changes("ritual.downgrades", tier, "downgrades"),
+        changes("ritual.boosts", tier, "boosts"),
+        Decision(vec![
+            extras("no extra", 0, false),
+            extras("1 extra", 1, false),
+            extras("2 extras", 2, false),
+            extras("2 extras condensed", 2, true),
+        ]),
+        Decision::whether("prolonged preparation", "ritual.prolonged_preparation"),
+        Decision::whether("prolonged casting", "ritual.prolonged_casting"),
+    ]
+}

@@ -1,0 +1,110 @@
+//! The facts and outcomes of a True20 ritual.
+
+use super::casting::{Study, True20};
+use super::keys::{Action, Circle, Kind};
+use super::play::*;
+use super::wealth::{Components, WEALTH_LOST};
+use crate::engine::{Metric, Outcome, Sheet};
+use crate::words::{count, duration, number};
+
+impl True20 {
+    pub(super) fn describe(&self) -> Sheet {
+        let metrics =
+            [FATIGUE, BACKLASH, WEALTH_LOST, Metric::MINUTES, Metric::SILVER, INJURY, CONVICTION];
+        let mut sheet = Sheet::new("true20", &metrics, &self.outcomes());
+        match &self.study {
+            Some(study) => study_facts(study, ["DC", "Cost", "Time"], &mut sheet),
+            None => self.performance_facts(&mut sheet),
+        }
+        if let Some(learning) = &self.learning {
+            study_facts(learning, ["DC to learn", "Cost to learn", "Time to learn"], &mut sheet);
+        }
+        sheet.notes.push(format!(
+            "True20 prices are Wealth difficulties, not coins. Silver assumes that a cost of 10 is \
+             worth {} sp, and ten times as much for each {} points more.",
+            number(self.rules.silver_at_cost_10),
+            number(self.rules.silver_tenfold_every),
+        ));
+        let (dc, cost) = (self.rules.dc[&self.complexity], self.rules.cost[&self.complexity]);
+        // Research counts a power ritual as moderate, so then no one figure stands for the keys.
+        let researches =
+            self.study.iter().chain(&self.learning).any(|study| study.action == Action::Research);
+        if !(researches && self.ritual.kind == Kind::Power) {
+            sheet.implied = vec![("ritual.dc", dc), ("ritual.cost", cost)];
+        }
+        sheet
+    }
+
+    fn outcomes(&self) -> Vec<&'static Outcome> {
+        if self.study.is_some() {
+            return vec![STUDIED, FAILED, Outcome::UNAFFORDABLE];
+        }
+        let may_stop = self.situation.wind_down_chance > 0.0;
+        let outcomes = [
+            (SUCCESS, true),
+            (FAILED, true),
+            (POWER_FAILED, self.ritual.power_difficulty.is_some()),
+            (WOUND_DOWN, may_stop),
+            (DISRUPTED, may_stop || self.situation.distractions > 0),
+            (ERASED, self.ritual.kind == Kind::PowerWord),
+            (NOT_LEARNED, self.learning.is_some()),
+            (Outcome::UNAFFORDABLE, true),
+        ];
+        outcomes.iter().filter(|outcome| outcome.1).map(|outcome| outcome.0).collect()
+    }
+
+    fn performance_facts(&self, sheet: &mut Sheet) {
+        let (performance, ritual) = (&self.performance, &self.ritual);
+        sheet.fact("DC", &performance.check_dc);
+        if performance.ritual_dc.total() != performance.check_dc.total() {
+            sheet.fact("DC of saves and other checks", &performance.ritual_dc);
+        }
+        sheet.fact("Cost", &performance.components.cost);
+        sheet.fact("Price", count(performance.components.silver, "sp"));
+        sheet.fact("Time", duration(performance.minutes));
+        if let Some(rank) = performance.power_rank {
+            sheet.fact("Effective power rank", rank);
+        }
+        let lasts = match (ritual.kind, ritual.circle) {
+            (Kind::Custom, _) => None,
+            (Kind::Power, _) => Some(
+                ritual.lasting_hours.map_or("as the power".into(), |h| count(h as f64, "hours")),
+            ),
+            (Kind::Identify | Kind::LocateCreature | Kind::LocateObject, _) => {
+                Some("instant".into())
+            }
+            (Kind::AttuneFocus | Kind::ImbueFeat | Kind::ImbuePower, _) => Some("permanent".into()),
+            (Kind::MagicCircle, Circle::Lesser) => Some("4 hours, or until damaged".into()),
+            (Kind::MagicCircle, Circle::Normal) => Some("24 hours, or until damaged".into()),
+            (Kind::MagicCircle, Circle::Greater) => Some("until damaged".into()),
+            (Kind::Symbol, _) => Some("until triggered".into()),
+            (Kind::PowerWord, _) => Some("until used or erased".into()),
+            (Kind::BrewPotion | Kind::ChargeItem | Kind::ScribeScroll, _) => {
+                Some("until used".into())
+            }
+        };
+        if let Some(lasts) = lasts {
+            sheet.fact("Duration", lasts);
+        }
+        sheet.fact(
+            "Least cost of a ritual focus",
+            performance.components.cost.total() + self.rules.focus_cost,
+        );
+        match ritual.kind {
+            Kind::AttuneFocus | Kind::ChargeItem | Kind::ImbueFeat | Kind::ImbuePower => {
+                sheet.fact("Needed but not priced", "a masterwork item");
+            }
+            Kind::BrewPotion => sheet.fact("Needed but not priced", "a laboratory"),
+            _ => {}
+        }
+    }
+}
+
+fn study_facts(study: &Study, [dc, cost, time]: [&'static str; 3], sheet: &mut Sheet) {
+    sheet.fact(dc, &study.dc);
+    if study.action != Action::Recognise {
+        let Components { cost: working, silver } = &study.components;
+        sheet.fact(cost, format!("{working}, worth {}", count(*silver, "sp")));
+    }
+    sheet.fact(time, duration(study.minutes));
+}

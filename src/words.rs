@@ -1,0 +1,136 @@
+//! Numbers, times and lists as people say them.
+
+use std::fmt::Display;
+
+/// With thousands separated, and exactly so many decimals.
+pub(crate) fn fixed(value: f64, decimals: usize) -> String {
+    let digits = format!("{:.decimals$}", value.abs());
+    let (whole, fraction) = digits.split_at(digits.find('.').unwrap_or(digits.len()));
+    let groups: Vec<_> = whole.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
+    let sign = if value < 0.0 && digits.contains(|c| matches!(c, '1'..='9')) { "−" } else { "" };
+    format!("{sign}{}{fraction}", groups.join(","))
+}
+
+/// With up to so many decimals.
+pub(crate) fn trimmed(value: f64, decimals: usize) -> String {
+    let text = fixed(value, decimals);
+    if decimals == 0 { text } else { text.trim_end_matches('0').trim_end_matches('.').to_string() }
+}
+
+/// A figure that is known exactly, such as a price.
+pub(crate) fn number(value: f64) -> String {
+    trimmed(value, 4)
+}
+
+/// Rounded to so many significant digits.
+pub(crate) fn significant(value: f64, digits: usize) -> f64 {
+    if value.fract() == 0.0 && value.abs() < 10f64.powi(digits as i32) {
+        return value + 0.0;
+    }
+    format!("{value:.0$e}", digits - 1).parse().unwrap_or(value)
+}
+
+/// A number for a program to read: every digit, and an exponent only where it is tiny.
+pub(crate) fn plain(value: f64) -> String {
+    if value != 0.0 && value.abs() < 1e-6 { format!("{value:e}") } else { value.to_string() }
+}
+
+/// Whether a spreadsheet would run this text in place of showing it.
+pub(crate) fn looks_like_a_formula(text: &str) -> bool {
+    text.trim_start().starts_with(['=', '+', '-', '@'])
+}
+
+/// A written number with its unit, which is given in the plural.
+pub(crate) fn with_unit(number: &str, unit: &str) -> String {
+    match (number, unit) {
+        (_, "") => number.to_string(),
+        ("1", "tries") => "1 try".to_string(),
+        ("1", "successes") => "1 success".to_string(),
+        ("1", "dice") => "1 die".to_string(),
+        ("1", "centuries") => "1 century".to_string(),
+        ("1", _) => format!("1 {}", unit.strip_suffix('s').unwrap_or(unit)),
+        _ => format!("{number} {unit}"),
+    }
+}
+
+pub(crate) fn count(amount: impl Into<f64>, unit: &str) -> String {
+    with_unit(&number(amount.into()), unit)
+}
+
+/// `1 h 40 min`. Days are not used, since a day's work and a day's wait differ.
+pub(crate) fn duration(minutes: f64) -> String {
+    let pair = |small: f64, large_unit, small_unit| {
+        let (large, small) = (fixed((small / 60.0).floor(), 0), small % 60.0);
+        let rest = if small > 0.0 { format!(" {small} {small_unit}") } else { String::new() };
+        format!("{large} {large_unit}{rest}")
+    };
+    let seconds = minutes * 60.0;
+    match minutes {
+        0.0 => "0 min".to_string(),
+        _ if seconds < 0.05 => "under 0.1 s".to_string(),
+        _ if seconds < 59.95 => format!("{} s", trimmed(seconds, 1)),
+        _ if seconds.round() < 3600.0 => pair(seconds.round(), "min", "s"),
+        ..6000.0 => pair(minutes.round(), "h", "min"),
+        ..1e14 => format!("{} h", fixed(minutes / 60.0, 0)),
+        _ => format!("{:.1e} h", minutes / 60.0),
+    }
+}
+
+/// One term of a sum, such as ` + 2 ability`; nothing for 0.
+pub(crate) fn term(amount: i32, why: &str) -> String {
+    match amount {
+        0 => String::new(),
+        _ => format!(" {} {} {why}", if amount < 0 { '−' } else { '+' }, amount.abs()),
+    }
+}
+
+/// `a, b or c`.
+pub(crate) fn list(items: impl IntoIterator<Item = impl Display>, last_word: &str) -> String {
+    let mut items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
+    let last = items.pop().unwrap_or_default();
+    if items.is_empty() { last } else { format!("{} {last_word} {last}", items.join(", ")) }
+}
+
+pub(crate) fn capitalised(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().map(|first| first.to_uppercase().chain(letters).collect()).unwrap_or_default()
+}
+
+/// Users' text on one line, with nothing that a terminal would act on or XML would refuse.
+pub(crate) fn printable(text: &str) -> String {
+    let is_blank = |c: char| c.is_control() || matches!(c, '\u{FFFE}' | '\u{FFFF}');
+    text.replace(is_blank, " ")
+}
+
+pub(crate) fn shortened(text: &str, most: usize) -> String {
+    match text.char_indices().nth(most) {
+        Some((end, _)) => format!("{}…", text[..end].trim_end()),
+        None => text.to_string(),
+    }
+}
+
+/// Users' text inside a message.
+pub(crate) fn quoted(text: &str) -> String {
+    format!("`{}`", printable(&shortened(text, 60)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn times_read_as_people_say_them() {
+        let said = [0.0, 0.05, 0.9999, 6.4, 59.999, 100.0, 1440.0, 21606.4].map(duration);
+        assert_eq!(
+            said,
+            ["0 min", "3 s", "1 min", "6 min 24 s", "1 h", "1 h 40 min", "24 h", "360 h"]
+        );
+    }
+
+    #[test]
+    fn numbers_are_grouped_and_never_minus_zero() {
+        assert_eq!(fixed(-1234567.891, 1), "−1,234,567.9");
+        assert_eq!(fixed(-0.0001, 2), "0.00");
+        assert_eq!(number(100.0), "100");
+    }
+}

@@ -1,0 +1,126 @@
+//! Running the real program in a scratch folder.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+pub const SYSTEMS: [&str; 5] = ["true20", "tier", "bash", "immu", "skill-ritual"];
+
+pub fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+}
+
+pub fn program() -> PathBuf {
+    std::env::var_os("AUGURY_BIN").map_or(env!("CARGO_BIN_EXE_augury").into(), PathBuf::from)
+}
+
+/// Every file below a folder, by its path from there.
+pub fn files_in(folder: &Path) -> BTreeMap<String, Vec<u8>> {
+    let files = walkdir::WalkDir::new(folder)
+        .into_iter()
+        .flatten()
+        .filter(|entry| entry.file_type().is_file());
+    let name =
+        |path: &Path| path.strip_prefix(folder).unwrap().to_string_lossy().replace('\\', "/");
+    files.map(|file| (name(file.path()), std::fs::read(file.path()).unwrap())).collect()
+}
+
+pub type Row = BTreeMap<String, String>;
+
+pub fn rows(csv: &str) -> Vec<Row> {
+    csv::Reader::from_reader(csv.as_bytes()).into_deserialize().map(Result::unwrap).collect()
+}
+
+#[track_caller]
+pub fn assert_close(found: f64, expected: f64) {
+    assert!((found - expected).abs() <= 1e-9 * expected.abs(), "{found} is not {expected}");
+}
+
+pub struct Desk(tempfile::TempDir);
+
+#[derive(Debug)]
+pub struct Ran {
+    pub code: i32,
+    pub out: String,
+    pub err: String,
+}
+
+impl Desk {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    /// With copies of the source's worked examples and the benchmark's workloads.
+    pub fn with_examples() -> Self {
+        Self::new().copying("tests/reference/worked", "").copying("benches/workloads", "workloads")
+    }
+
+    pub fn copying(self, from: &str, to: &str) -> Self {
+        files_in(&root().join(from))
+            .iter()
+            .for_each(|(name, bytes)| self.write(Path::new(to).join(name), bytes));
+        self
+    }
+
+    pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: impl AsRef<Path>, bytes: impl AsRef<[u8]>) {
+        std::fs::create_dir_all(self.path(&name).parent().unwrap()).unwrap();
+        std::fs::write(self.path(name), bytes).unwrap();
+    }
+
+    #[track_caller]
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap_or_else(|error| panic!("{name}: {error}"))
+    }
+
+    /// Runs `augury` with these arguments, split as a shell splits them.
+    pub fn augury(&self, arguments: &str) -> Ran {
+        let mut command = assert_cmd::Command::new(program());
+        let output = command
+            .current_dir(self.path(""))
+            .args(shlex::split(arguments).unwrap())
+            .output()
+            .unwrap();
+        let [out, err] =
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Ran { code: output.status.code().unwrap_or(-1), out, err }
+    }
+
+    /// What a command prints, which must exit with this code.
+    #[track_caller]
+    pub fn exits(&self, code: i32, arguments: &str) -> String {
+        let ran = self.augury(arguments);
+        assert_eq!(ran.code, code, "augury {arguments}\n{}\n{}", ran.out, ran.err);
+        if code == 2 { ran.err } else { ran.out }
+    }
+
+    #[track_caller]
+    pub fn prints(&self, arguments: &str) -> String {
+        self.exits(0, arguments)
+    }
+
+    #[track_caller]
+    pub fn csv(&self, arguments: &str) -> Vec<Row> {
+        rows(&self.prints(&format!("{arguments} --no-report --format csv")))
+    }
+
+    #[track_caller]
+    pub fn json(&self, arguments: &str) -> serde_json::Value {
+        serde_json::from_str(&self.prints(&format!("{arguments} --no-report --format json")))
+            .unwrap()
+    }
+}
+
+/// With every run of white space as one space, so that wrapping does not matter.
+pub fn unwrapped(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+#[track_caller]
+pub fn assert_says(text: &str, phrases: &[&str]) {
+    for phrase in phrases {
+        assert!(unwrapped(text).contains(phrase), "no {phrase:?} in:\n{text}");
+    }
+}

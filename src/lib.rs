@@ -41,7 +41,9 @@ mod words;
 pub use analysis::{Estimate, Method, Options, Results};
 pub use engine::narrator::Trace;
 pub use engine::sampler::{Kernel, Path};
-pub use engine::{Fact, Metric, Outcome, Plan, Preparation, Ritual, Sheet, System, Table, Unit};
+pub use engine::{
+    Amount, Fact, Metric, Outcome, Plan, Preparation, Ritual, Sheet, System, Table, Unit,
+};
 pub use error::Error;
 pub use polars_core::prelude::DataFrame;
 pub use scenario::Scenario;

@@ -32,23 +32,23 @@ pub struct Check<'a> {
 
 impl<'a> Check<'a> {
     /// Each modifier comes with the word that a trace shows for it.
-    #[inline]
+    #[inline(always)]
     pub fn new(name: &'a str, modifiers: &'a [(i32, &'a str)], dc: i32) -> Self {
         Self { name, modifiers, dc }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn total(&self, face: i32) -> i32 {
         face + self.modifiers.iter().map(|modifier| modifier.0).sum::<i32>()
     }
 
     /// How far the total falls short of the DC: 0 or less for a pass.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn missed_by(&self, face: i32) -> i32 {
         self.dc - self.total(face)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn passes_on(&self, face: i32) -> bool {
         self.missed_by(face) <= 0
     }
@@ -58,7 +58,7 @@ impl<'a> Check<'a> {
     }
 
     /// Rolls the check and gives the face, for rules that read more than pass or fail.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn face(&self, dice: &mut impl Dice) -> i32 {
         let face = dice.die(D20);
         dice.tell(|faces| self.told(&format!("d20 {faces}"), face));
@@ -66,7 +66,7 @@ impl<'a> Check<'a> {
     }
 
     /// Takes a number in place of the die.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn take(&self, face: i32, dice: &mut impl Dice) -> bool {
         dice.tell(|_| self.told(&format!("take {face}"), face));
         self.passes_on(face)
@@ -91,7 +91,7 @@ impl<'a> Check<'a> {
 impl Roll for Check<'_> {
     type Result = bool;
 
-    #[inline]
+    #[inline(always)]
     fn throw(&self, dice: &mut impl Dice) -> bool {
         self.passes_on(self.face(dice))
     }

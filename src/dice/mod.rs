@@ -24,14 +24,14 @@ pub trait Dice: Sized {
     fn chance(&mut self, chance: f64) -> bool;
 
     /// Makes a roll. The solver takes its odds whole, and does not follow each die.
-    #[inline]
+    #[inline(always)]
     fn roll<R: Roll>(&mut self, roll: &R) -> R::Result {
         roll.throw(self)
     }
 
     /// Adds a line to a trace. `line` gets the faces thrown since the last line, such as `[3, 5]`,
     /// and is not called unless somebody is listening.
-    #[inline]
+    #[inline(always)]
     fn tell(&mut self, line: impl FnOnce(&str) -> String) {
         let _ = line;
     }

@@ -111,15 +111,40 @@ impl Metric {
     }
 }
 
+/// A number that can be added to a total: `f64`, `i32`, `u32`, `u16` or `u8`.
+pub trait Amount: Copy {
+    #[doc(hidden)]
+    fn ticks(self, metric: Metric) -> i64;
+}
+
+impl Amount for f64 {
+    #[inline]
+    fn ticks(self, metric: Metric) -> i64 {
+        metric.ticks(self)
+    }
+}
+
+macro_rules! whole_amounts {
+    ($($whole:ty),+) => {$(
+        impl Amount for $whole {
+            #[inline]
+            fn ticks(self, metric: Metric) -> i64 {
+                i64::from(self) * metric.ticks_per_unit() as i64
+            }
+        }
+    )+};
+}
+whole_amounts!(i32, u32, u16, u8);
+
 /// A trial's totals, or what one step adds to them, in ticks.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Ledger(pub(crate) [i64; SLOTS]);
 
 impl Ledger {
     #[inline]
-    pub(crate) fn add(&mut self, metric: Metric, amount: f64) {
+    pub(crate) fn add(&mut self, metric: Metric, amount: impl Amount) {
         let total = &mut self.0[metric.slot];
-        *total = total.saturating_add(metric.ticks(amount));
+        *total = total.wrapping_add(amount.ticks(metric));
     }
 
     /// A total that counts things, such as tries.

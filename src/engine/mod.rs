@@ -15,8 +15,8 @@ mod states;
 mod system;
 
 pub use machine::Ritual;
+pub use metric::{Amount, Metric, Unit};
 pub(crate) use metric::{Ledger, SLOTS};
-pub use metric::{Metric, Unit};
 pub use plan::Plan;
 pub(crate) use plan::Verdict;
 pub(crate) use sheet::{Alternative, Working};
@@ -28,5 +28,6 @@ pub use system::{Preparation, System};
 /// The place where a system rolls its dice and writes down what the ritual costs.
 pub trait Table: crate::dice::Dice {
     /// Adds to one of the trial's totals. The amount is in the metric's unit, and not negative.
-    fn add(&mut self, metric: Metric, amount: impl Into<f64>);
+    /// A trial can run up 9e12 of a unit, or 1.5e11 minutes.
+    fn add(&mut self, metric: Metric, amount: impl Amount);
 }

@@ -1,6 +1,6 @@
 //! One trial, played die by die and told in the game's words.
 
-use super::{Ledger, Metric, Outcome, Plan, Ritual, System, Table};
+use super::{Amount, Ledger, Metric, Outcome, Plan, Ritual, System, Table};
 use crate::dice::{Dice, Thrown};
 use crate::words;
 use rayon::prelude::*;
@@ -121,16 +121,15 @@ impl Dice for Narrator {
 }
 
 impl Table for Narrator {
-    fn add(&mut self, metric: Metric, amount: impl Into<f64>) {
-        let amount = amount.into();
+    fn add(&mut self, metric: Metric, amount: impl Amount) {
         self.totals.add(metric, amount);
         // Tries, pages and rolls are counted by the lines that tell them.
         let goes_without_saying = ["tries", "successes", "pages", "rolls", "checks"];
         if self.listening.is_some()
-            && amount != 0.0
+            && amount.ticks(metric) != 0
             && !goes_without_saying.contains(&metric.name())
         {
-            let entry = self.entry(metric, metric.ticks(amount));
+            let entry = self.entry(metric, amount.ticks(metric));
             match self.lines.last_mut() {
                 Some(line) if line.starts_with("      + ") => *line += &format!(", {entry}"),
                 _ => self.lines.push(format!("      + {entry}")),

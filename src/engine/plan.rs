@@ -77,6 +77,7 @@ impl Plan {
         Self { rest_minutes: Some(minutes.into()), ..self }
     }
 
+    #[inline]
     pub(super) fn start<S: System>(system: &S) -> StageOf<S> {
         Stage { caster: system.caster(), phase: Phase::Preparing }
     }
@@ -106,17 +107,15 @@ impl Plan {
             },
             Phase::Trying(progress) => {
                 let outcome = system.step(caster, progress, table)?;
-                table.add(Metric::TRIES, 1);
-                table.add(Metric::SUCCESSES, u8::from(outcome.is_success()));
                 *phase = Phase::BetweenTries;
-                let can_go_on = system.can_go_on(caster, self.rest_minutes.is_some());
-                return Some(Ending { outcome, can_go_on });
+                return Some(self.end_try(system, caster, outcome, table));
             }
         }
         None
     }
 
-    /// Plays a whole trial. `on_try` hears the number of each try as it starts, and then as it ends.
+    /// Plays a whole trial, through the phases of [`Self::advance`] with no stop between them.
+    /// `on_try` hears the number of each try as it starts, and then as it ends.
     #[inline(always)]
     pub(super) fn play<S: System, T: Table>(
         &self,
@@ -124,20 +123,47 @@ impl Plan {
         table: &mut T,
         mut on_try: impl FnMut(&mut T, u32, Option<&'static Outcome>),
     ) -> Verdict {
-        let mut stage = Self::start(system);
-        let (mut tries, mut successes) = (0, 0);
+        let mut caster = system.caster();
         loop {
-            if matches!(stage.phase, Phase::Ready) {
-                on_try(table, tries + 1, None);
-            }
-            let Some(ending) = self.advance(system, &mut stage, table) else { continue };
-            tries += 1;
-            successes += u32::from(ending.outcome.is_success());
-            on_try(table, tries, Some(ending.outcome));
-            if self.is_over(ending.can_go_on, tries, successes) {
-                return self.verdict(ending.outcome, successes);
+            match system.prepare(&mut caster, table) {
+                Preparation::Ready => break,
+                Preparation::Again => {}
+                Preparation::Failed(outcome) => return Verdict(outcome),
             }
         }
+        let (mut tries, mut successes) = (0, 0);
+        loop {
+            tries += 1;
+            on_try(table, tries, None);
+            let Some(mut progress) = system.begin(&mut caster, table) else {
+                return Verdict(Outcome::UNAFFORDABLE);
+            };
+            let outcome = loop {
+                if let Some(outcome) = system.step(&mut caster, &mut progress, table) {
+                    break outcome;
+                }
+            };
+            let ending = self.end_try(system, &caster, outcome, table);
+            successes += u32::from(outcome.is_success());
+            on_try(table, tries, Some(outcome));
+            if self.is_over(ending.can_go_on, tries, successes) {
+                return self.verdict(outcome, successes);
+            }
+            system.between_tries(&mut caster, self.rest_minutes, table);
+        }
+    }
+
+    #[inline(always)]
+    fn end_try<S: System>(
+        &self,
+        system: &S,
+        caster: &S::Caster,
+        outcome: &'static Outcome,
+        table: &mut impl Table,
+    ) -> Ending {
+        table.add(Metric::TRIES, 1);
+        table.add(Metric::SUCCESSES, u8::from(outcome.is_success()));
+        Ending { outcome, can_go_on: system.can_go_on(caster, self.rest_minutes.is_some()) }
     }
 
     /// Whether the trial stops after this many tries and successes.

@@ -5,7 +5,7 @@
 //! states of one try.
 
 use super::plan::StageOf;
-use super::{Ledger, Metric, Outcome, Plan, System, Table};
+use super::{Amount, Ledger, Metric, Outcome, Plan, System, Table};
 use crate::dice::{Dice, Explorer, Roll};
 use rustc_hash::FxHashMap;
 use std::hash::Hash;
@@ -322,7 +322,7 @@ impl Dice for Listing {
 
 impl Table for Listing {
     #[inline]
-    fn add(&mut self, metric: Metric, amount: impl Into<f64>) {
-        self.gain.add(metric, amount.into());
+    fn add(&mut self, metric: Metric, amount: impl Amount) {
+        self.gain.add(metric, amount);
     }
 }

@@ -118,7 +118,7 @@ impl RuleSet {
 }
 
 /// Spends up to `wanted` of a resource, and gives what was spent.
-#[inline]
+#[inline(always)]
 fn spend(resource: &mut i32, wanted: i32) -> i32 {
     let spent = wanted.min(*resource);
     *resource -= spent;
@@ -126,7 +126,7 @@ fn spend(resource: &mut i32, wanted: i32) -> i32 {
 }
 
 /// A rest takes its time in the systems where it restores something.
-#[inline]
+#[inline(always)]
 fn take_rest(minutes: f64, restores: &str, table: &mut impl crate::engine::Table) {
     table.tell(|_| format!("The caster rests, which restores {restores}."));
     table.add(crate::engine::Metric::MINUTES, minutes);

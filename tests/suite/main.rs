@@ -1,2 +1,16 @@
+//! The tests are one program, since each would otherwise link the whole library again.
+
+mod bad_input;
+mod check;
+mod conformance;
+mod fuzz;
+mod generated;
+mod house_rules;
 mod manual;
+mod questions;
+mod reference;
+mod reports;
+mod run;
+mod spelling;
 mod support;
+mod traces;

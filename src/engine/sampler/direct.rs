@@ -2,7 +2,7 @@
 
 use super::Tally;
 use crate::dice::{Dice, Thrown};
-use crate::engine::{Ledger, Metric, Outcome, Plan, System, Table, Verdict};
+use crate::engine::{Amount, Ledger, Metric, Outcome, Plan, SLOTS, System, Table, Verdict};
 
 struct Direct {
     dice: Thrown,
@@ -23,8 +23,8 @@ impl Dice for Direct {
 
 impl Table for Direct {
     #[inline(always)]
-    fn add(&mut self, metric: Metric, amount: impl Into<f64>) {
-        self.totals.add(metric, amount.into());
+    fn add(&mut self, metric: Metric, amount: impl Amount) {
+        self.totals.add(metric, amount);
     }
 }
 
@@ -48,14 +48,16 @@ pub(in crate::engine) fn play<S: System>(
     // Most trials end as another did, so results gather here before they go to the histograms.
     let nothing =
         Recent { totals: table.totals, verdict: Verdict(Outcome::UNAFFORDABLE), trials: 0 };
-    let mut recent = vec![nothing; 1 << RECENT_BITS];
+    let mut recent = Box::new([nothing; 1 << RECENT_BITS]);
     for _ in 0..trials {
         table.totals = Ledger::default();
         let verdict = plan.play(system, &mut table, |_, _, _| {});
         let totals = table.totals;
 
         let outcome = std::ptr::from_ref(verdict.0);
-        let mixed = totals.0.iter().fold(outcome as u64, |mix, &t| mix.rotate_left(7) ^ t as u64);
+        let mixed = (0..SLOTS).fold(outcome as u64, |mix, slot| {
+            mix ^ (totals.0[slot] as u64).rotate_left(5 * slot as u32 + 3)
+        });
         let place = mixed.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (u64::BITS - RECENT_BITS);
         let seen = &mut recent[place as usize];
         let differs = seen.totals.0.iter().zip(totals.0).fold(0, |bits, (a, b)| bits | (a ^ b));

@@ -66,9 +66,7 @@ impl Streams {
     }
 }
 
-/// Written so that the compiler keeps a few cuts in vector registers for each pass over the
-/// draws, with whichever instructions the caller has.
-#[inline(always)]
+/// Written so that the compiler keeps a few cuts in vector registers for each pass over the draws.
 fn count_below(draws: &[u32], cuts: &[i32], counts: &mut [u32]) {
     #[inline(always)]
     fn pass<const CUTS: usize>(draws: &[u32], cuts: &[i32], counts: &mut [u32]) {
@@ -97,12 +95,16 @@ mod avx2 {
     use super::{LANES, STREAMS};
     use std::arch::x86_64::*;
 
-    /// Word `w` of stream `s` is at `[w][s]`. A value exists only on a processor with AVX2.
-    pub(in super::super) struct Streams([[u64; STREAMS]; 4]);
+    type Lanes = [u32; LANES];
+
+    /// Each of the four words of state, for all streams. A value exists only on a processor with AVX2.
+    pub(in super::super) struct Streams([Lanes; 4]);
 
     impl Streams {
         pub(super) fn new(states: [[u64; 4]; STREAMS]) -> Option<Self> {
-            let words = std::array::from_fn(|word| states.map(|state| state[word]));
+            let half =
+                |word: usize, lane: usize| (states[lane / 2][word] >> (32 * (lane % 2))) as u32;
+            let words = std::array::from_fn(|word| std::array::from_fn(|lane| half(word, lane)));
             is_x86_feature_detected!("avx2").then_some(Self(words))
         }
 
@@ -119,16 +121,55 @@ mod avx2 {
 
     #[target_feature(enable = "avx2")]
     fn count_below(draws: &[u32], cuts: &[i32], counts: &mut [u32]) {
-        super::count_below(draws, cuts, counts);
+        let (whole, rest) = draws.as_chunks::<LANES>();
+        // The last vector is padded with a draw that is below no cut.
+        let last = std::array::from_fn(|lane| rest.get(lane).copied().unwrap_or(i32::MAX as u32));
+        // Six cuts and their counts fill the registers.
+        for (cuts, counts) in cuts.chunks(6).zip(counts.chunks_mut(6)) {
+            match cuts.len() {
+                1 => pass::<1>(whole, last, cuts, counts),
+                2 => pass::<2>(whole, last, cuts, counts),
+                3 => pass::<3>(whole, last, cuts, counts),
+                4 => pass::<4>(whole, last, cuts, counts),
+                5 => pass::<5>(whole, last, cuts, counts),
+                _ => pass::<6>(whole, last, cuts, counts),
+            }
+        }
+    }
+
+    #[inline]
+    #[target_feature(enable = "avx2")]
+    fn pass<const CUTS: usize>(whole: &[Lanes], last: Lanes, cuts: &[i32], counts: &mut [u32]) {
+        let cuts: [__m256i; CUTS] = std::array::from_fn(|cut| _mm256_set1_epi32(cuts[cut]));
+        let mut below = cuts.map(|cut| _mm256_cmpgt_epi32(cut, vector(last)));
+        for &draws in whole {
+            for (below, cut) in below.iter_mut().zip(cuts) {
+                *below = _mm256_add_epi32(*below, _mm256_cmpgt_epi32(cut, vector(draws)));
+            }
+        }
+        // A true comparison is −1, so the lanes have counted down.
+        for (count, below) in counts.iter_mut().zip(below) {
+            *count = lanes(below).into_iter().fold(*count, u32::wrapping_sub);
+        }
+    }
+
+    #[inline]
+    fn vector(lanes: Lanes) -> __m256i {
+        // SAFETY: both types are 32 bytes of plain integers, for which any bits are valid.
+        unsafe { std::mem::transmute(lanes) }
+    }
+
+    #[inline]
+    fn lanes(vector: __m256i) -> Lanes {
+        // SAFETY: as in `vector`.
+        unsafe { std::mem::transmute(vector) }
     }
 
     /// xoshiro256++ (Blackman and Vigna), in four lanes.
     #[target_feature(enable = "avx2")]
-    fn fill(state: &mut [[u64; STREAMS]; 4], draws: &mut [[u32; LANES]]) {
-        // SAFETY: both types are 128 bytes of plain integers, for which any bits are valid.
-        let [mut a, mut b, mut c, mut d] =
-            unsafe { std::mem::transmute::<[[u64; STREAMS]; 4], [__m256i; 4]>(*state) };
-        for lanes in draws {
+    fn fill(state: &mut [Lanes; 4], draws: &mut [[u32; LANES]]) {
+        let [mut a, mut b, mut c, mut d] = state.map(vector);
+        for draws in draws {
             let word = _mm256_add_epi64(rotate_left::<23, 41>(_mm256_add_epi64(a, d)), a);
             let shifted = _mm256_slli_epi64::<17>(b);
             c = _mm256_xor_si256(c, a);
@@ -137,13 +178,12 @@ mod avx2 {
             a = _mm256_xor_si256(a, d);
             c = _mm256_xor_si256(c, shifted);
             d = rotate_left::<45, 19>(d);
-            // SAFETY: both types are 32 bytes of plain integers.
-            *lanes = unsafe { std::mem::transmute::<__m256i, [u32; LANES]>(word) };
+            *draws = lanes(word);
         }
-        // SAFETY: the first transmutation, in reverse.
-        *state = unsafe { std::mem::transmute::<[__m256i; 4], [[u64; STREAMS]; 4]>([a, b, c, d]) };
+        *state = [a, b, c, d].map(lanes);
     }
 
+    #[inline]
     #[target_feature(enable = "avx2")]
     fn rotate_left<const LEFT: i32, const RIGHT: i32>(words: __m256i) -> __m256i {
         _mm256_or_si256(_mm256_slli_epi64::<LEFT>(words), _mm256_srli_epi64::<RIGHT>(words))

@@ -46,6 +46,22 @@ enum Tables {
     None,
 }
 
+impl Kernel {
+    /// Makes about so many draws on all threads, and plays nothing: the ceiling in the benchmarks.
+    #[doc(hidden)]
+    pub fn only_generate(self, draws: u64) -> u32 {
+        const BATCHES: u64 = 4096;
+        let block = |block| {
+            let mut draws = Draws::new(self, 1, block);
+            (0..BATCHES).fold(0, |bits, _| bits ^ draws.take(draws::BATCH)[0])
+        };
+        (0..draws / BATCHES / draws::BATCH as u64)
+            .into_par_iter()
+            .map(block)
+            .reduce(|| 0, |a, b| a ^ b)
+    }
+}
+
 pub(crate) struct Sampler<'a> {
     ritual: &'a Ritual,
     tables: Tables,

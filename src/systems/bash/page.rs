@@ -114,7 +114,7 @@ impl Roll for Skill<'_> {
 }
 
 /// A plain roll times a multiplier.
-#[inline]
+#[inline(always)]
 fn multiplied(name: &str, multiplier: i32, dice: &mut impl Dice) -> i32 {
     let roll = dice.roll(&TwoDice);
     dice.tell(|faces| format!("{name}: {faces} = {roll}, × {multiplier} = {}", roll * multiplier));
@@ -127,7 +127,7 @@ struct Attack<'a>(&'a Bash);
 impl Roll for Attack<'_> {
     type Result = bool;
 
-    #[inline]
+    #[inline(always)]
     fn throw(&self, dice: &mut impl Dice) -> bool {
         let hits = multiplied("Attack", self.0.situation.attack, dice)
             > multiplied("Defense", self.0.caster.defense, dice);
@@ -152,7 +152,7 @@ struct Damage<'a>(&'a Bash);
 impl Roll for Damage<'_> {
     type Result = i32;
 
-    #[inline]
+    #[inline(always)]
     fn throw(&self, dice: &mut impl Dice) -> i32 {
         let damage = multiplied("Damage", self.0.situation.damage, dice);
         let taken = (damage - multiplied("Soak", self.0.caster.soak, dice)).max(0);

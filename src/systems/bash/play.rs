@@ -39,7 +39,7 @@ impl System for Bash {
         self.describe()
     }
 
-    #[inline]
+    #[inline(always)]
     fn caster(&self) -> Caster {
         let caster = &self.caster;
         Caster {
@@ -102,7 +102,7 @@ impl System for Bash {
         (progress.pages == self.time_frame.total()).then(|| self.fail(OUT_OF_TIME, caster, table))
     }
 
-    #[inline]
+    #[inline(always)]
     fn between_tries(&self, caster: &mut Caster, rest: Option<f64>, table: &mut impl Table) {
         if let Some(minutes) = rest {
             take_rest(minutes, "charges, Hero Points and Hero Dice", table);
@@ -117,14 +117,14 @@ impl System for Bash {
 }
 
 impl Bash {
-    #[inline]
+    #[inline(always)]
     fn can_pay(&self, caster: &Caster) -> bool {
         let extension = if self.ritual.extended { self.rules.extension_points } else { 0 };
         (!self.ritual.power_trick || caster.hero_points >= self.rules.trick_points + extension)
             && (!self.caster.wizardry || caster.charges > 0)
     }
 
-    #[inline]
+    #[inline(always)]
     fn fail(
         &self,
         outcome: &'static Outcome,

@@ -47,7 +47,7 @@ impl System for Immu {
         self.describe()
     }
 
-    #[inline]
+    #[inline(always)]
     fn caster(&self) -> Caster {
         let wounds = self.ritual.health_levels.unwrap_or(0);
         Caster { waka: self.caster.waka, willpower: self.caster.willpower, wounds }
@@ -129,7 +129,7 @@ impl System for Immu {
         Some(self.finish(outcome, caster, progress, table))
     }
 
-    #[inline]
+    #[inline(always)]
     fn between_tries(&self, caster: &mut Caster, rest: Option<f64>, table: &mut impl Table) {
         if let Some(minutes) = rest {
             take_rest(minutes, "Waka and Willpower", table);
@@ -139,7 +139,7 @@ impl System for Immu {
 }
 
 impl Immu {
-    #[inline]
+    #[inline(always)]
     fn take_effect(&self, successes: i32, needed: i32, table: &mut impl Table) {
         match self.form {
             Form::Strike => table.add(DAMAGE, self.best + successes - (needed - 1)),
@@ -176,7 +176,7 @@ impl Immu {
         outcome
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn minutes(&self, rolls: i32) -> f64 {
         if self.is_spell {
             self.rules.spell_minutes

@@ -33,10 +33,10 @@ impl System for SkillRitual {
         self.describe()
     }
 
-    #[inline]
+    #[inline(always)]
     fn caster(&self) {}
 
-    #[inline]
+    #[inline(always)]
     fn begin(&self, (): &mut (), _: &mut impl Table) -> Option<Progress> {
         Some(Progress::default())
     }
@@ -61,7 +61,7 @@ impl System for SkillRitual {
         is_over.then(|| self.finish(progress, table))
     }
 
-    #[inline]
+    #[inline(always)]
     fn between_tries(&self, (): &mut (), _: Option<f64>, table: &mut impl Table) {
         if self.wait > 0.0 {
             table.tell(|_| "The caster waits until the ritual can be used again.".into());
@@ -72,7 +72,7 @@ impl System for SkillRitual {
 
 impl SkillRitual {
     /// Who rolls Support before the next check, if that is still to be done.
-    #[inline]
+    #[inline(always)]
     fn supporter(&self, progress: &Progress) -> Option<(&'static str, i32)> {
         match self.situation.support {
             Support::None => None,

@@ -30,12 +30,12 @@ impl System for Tier {
         self.describe()
     }
 
-    #[inline]
+    #[inline(always)]
     fn caster(&self) -> Caster {
         Caster { has_materials: false }
     }
 
-    #[inline]
+    #[inline(always)]
     fn prepare(&self, _: &mut Caster, table: &mut impl Table) -> Preparation {
         if self.must_research {
             table.tell(|_| "The caster researches the formula.".into());
@@ -45,7 +45,7 @@ impl System for Tier {
         Preparation::Ready
     }
 
-    #[inline]
+    #[inline(always)]
     fn begin(&self, caster: &mut Caster, _: &mut impl Table) -> Option<Progress> {
         Some(Progress { has_item: caster.has_materials && self.rules.item_kept })
     }
@@ -86,7 +86,7 @@ impl System for Tier {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn pay(silver: f64, table: &mut impl Table) {
     table.add(SPENT, silver);
     table.add(Metric::SILVER, silver);

@@ -177,13 +177,13 @@ impl System for True20 {
         None
     }
 
-    #[inline]
+    #[inline(always)]
     fn can_go_on(&self, caster: &Caster, resting: bool) -> bool {
         let is_down = self.is_unconscious(caster) | (caster.injury == Injury::Disabled);
         !caster.words_erased & (caster.injury < Injury::Dying) & (resting | !is_down)
     }
 
-    #[inline]
+    #[inline(always)]
     fn between_tries(&self, caster: &mut Caster, rest: Option<f64>, table: &mut impl Table) {
         if let Some(minutes) = rest {
             take_rest(minutes, "health and vigour", table);
@@ -193,7 +193,7 @@ impl System for True20 {
 }
 
 impl True20 {
-    #[inline]
+    #[inline(always)]
     fn after_distractions(&self, passed: u16) -> Step {
         if passed < self.situation.distractions {
             Step::Distraction { passed }
@@ -233,14 +233,14 @@ impl True20 {
         self.ritual.kind == Kind::BrewPotion || self.ritual.power_difficulty.is_some()
     }
 
-    #[inline]
+    #[inline(always)]
     fn concentrate(&self, bonus: i32, caster: &Caster, table: &mut impl Table) -> bool {
         let modifiers =
             [(self.caster.concentration, "skill"), (bonus, "winding down"), self.wounds(caster)];
         table.roll(&Check::new("Concentration", &modifiers, self.performance.ritual_dc.total()))
     }
 
-    #[inline]
+    #[inline(always)]
     fn aid(&self, table: &mut impl Table) -> i32 {
         let modifiers = [(self.situation.helper_bonus, "skill")];
         let check = Check::new("Helper", &modifiers, self.rules.aid_dc[0]);
@@ -269,6 +269,7 @@ impl True20 {
         check.passes_on(counted)
     }
 
+    #[inline(always)]
     fn second_check(&self, caster: &Caster, table: &mut impl Table) -> &'static Outcome {
         let Some(difficulty) = self.ritual.power_difficulty else {
             let modifiers = [(self.caster.craft, "skill"), self.wounds(caster)];
@@ -299,6 +300,7 @@ impl True20 {
         self.unless_erased(outcome, caster)
     }
 
+    #[inline(always)]
     fn break_off(
         &self,
         outcome: &'static Outcome,
@@ -315,7 +317,7 @@ impl True20 {
         self.unless_erased(outcome, caster)
     }
 
-    #[inline]
+    #[inline(always)]
     fn unless_erased(&self, outcome: &'static Outcome, caster: &mut Caster) -> &'static Outcome {
         let blacked_out = self.is_unconscious(caster) | (caster.injury >= Injury::Dying);
         caster.words_erased |= (self.ritual.kind == Kind::PowerWord) & blacked_out;
@@ -358,6 +360,7 @@ impl True20 {
         }
     }
 
+    #[inline(always)]
     fn backlash(&self, caster: &mut Caster, table: &mut impl Table) {
         use Injury::*;
         let rules = &self.rules;
@@ -378,11 +381,18 @@ impl True20 {
         }
     }
 
+    #[inline(always)]
     fn buy_for(&self, study: &Study, caster: &mut Caster, table: &mut impl Table) -> bool {
         let purchases = if self.caster.take_20 { self.rules.take_20_purchases } else { 1 };
-        (0..purchases).all(|_| study.components.buy(&mut caster.wealth, &self.rules, table))
+        for _ in 0..purchases {
+            if !study.components.buy(&mut caster.wealth, &self.rules, table) {
+                return false;
+            }
+        }
+        true
     }
 
+    #[inline(always)]
     fn study(&self, study: &Study, caster: &mut Caster, table: &mut impl Table) -> bool {
         let modifiers = [(self.caster.rank, "rank"), (self.caster.ability, "ability"), study.bonus];
         let check = Check::new("Ritual check", &modifiers, study.dc.total());

@@ -38,9 +38,9 @@ impl Components {
             table.tell(|_| format!("Components of cost {cost} are beyond Wealth {wealth}."));
             return false;
         }
-        let steps = rules.wealth_loss_at.iter().filter(|&&above| cost - *wealth >= above).count();
+        let steps = rules.wealth_loss_at.map(|above| i32::from(cost - *wealth >= above));
         table.tell(|_| format!("The caster buys components of cost {cost}, at Wealth {wealth}."));
-        let loss = steps as i32 + i32::from(cost >= rules.costly_from);
+        let loss = steps.iter().sum::<i32>() + i32::from(cost >= rules.costly_from);
         table.add(WEALTH_LOST, crate::systems::spend(wealth, loss));
         table.add(Metric::SILVER, self.silver);
         true

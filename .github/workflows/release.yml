@@ -1,0 +1,53 @@
+name: release
+
+on:
+  push:
+    tags: ["v*"]
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+jobs:
+  build:
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - { runner: ubuntu-22.04, name: linux-x86_64 }
+          - { runner: ubuntu-22.04-arm, name: linux-arm64 }
+          - { runner: macos-15-intel, name: macos-x86_64 }
+          - { runner: macos-15, name: macos-arm64 }
+          - { runner: windows-2022, name: windows-x86_64, suffix: .exe }
+    runs-on: ${{ matrix.runner }}
+    defaults:
+      run:
+        shell: bash
+    env:
+      PROGRAM: augury${{ matrix.suffix }}
+      ARCHIVE: augury-${{ matrix.name }}.tar.gz
+    steps:
+      - uses: actions/checkout@v4
+      - run: rustup toolchain install stable --profile minimal
+      - run: cargo +stable build --release --locked
+      - name: This platform's figures are the accepted ones
+        run: '"target/release/$PROGRAM" check scenarios'
+      - run: tar -czf "$ARCHIVE" README.md docs scenarios -C target/release "$PROGRAM"
+      - uses: actions/upload-artifact@v4
+        with:
+          name: ${{ matrix.name }}
+          path: ${{ env.ARCHIVE }}
+
+  publish:
+    if: github.ref_type == 'tag'
+    needs: build
+    runs-on: ubuntu-latest
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/download-artifact@v4
+        with:
+          merge-multiple: true
+      - run: gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --generate-notes ./augury-*.tar.gz
+        env:
+          GH_TOKEN: ${{ github.token }}

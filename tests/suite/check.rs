@@ -1,0 +1,152 @@
+//! `augury check` fails when the balance moves, and never on noise.
+
+use crate::support::{Desk, SYSTEMS, assert_says, root};
+use rayon::prelude::*;
+
+fn accepted(arguments: &str) -> Desk {
+    let desk = Desk::with_examples();
+    desk.prints(&format!("check {arguments} --accept"));
+    desk
+}
+
+#[test]
+fn a_change_is_told_with_its_keys_and_the_command_that_accepts_it() {
+    let desk = accepted("light-globe.toml");
+    let baseline = desk.read("reports/baseline.csv");
+    assert_says(&desk.prints("check light-globe.toml"), &["The balance holds"]);
+    desk.write("light-globe.toml", desk.read("light-globe.toml").replace("bonus = 2", "bonus = 3"));
+    for format in ["table", "markdown"] {
+        let said = desk
+            .exits(1, &format!("check light-globe.toml --format {format} --junit out/balance.xml"));
+        assert_says(
+            &said,
+            &[
+                "17.50%",
+                "23.33%",
+                "+5.83 points",
+                "caster.bonus: 2 → 3",
+                "augury check light-globe.toml --accept",
+            ],
+        );
+    }
+    assert_says(&desk.read("out/balance.xml"), &["failures=\"1\"", "<failure"]);
+    assert_eq!(desk.read("reports/baseline.csv"), baseline);
+    desk.exits(1, "check light-globe.toml --tolerance 5%");
+    desk.prints("check light-globe.toml --tolerance 6%");
+}
+
+#[test]
+fn a_change_of_a_hundredth_of_a_point_is_caught() {
+    let said = accepted("true20-simple.toml")
+        .exits(1, "check true20-simple.toml --set situation.wind_down_chance=0.0001");
+    assert_says(&said, &["success 85.0000% 84.9915%"]);
+}
+
+#[test]
+fn new_and_missing_scenarios_and_changed_cells_fail() {
+    let desk = accepted("knock.toml sending.toml");
+    assert_says(
+        &desk.exits(1, "check knock.toml tongues.toml"),
+        &["tongues: it is new", "sending: it is in the baseline, but missing"],
+    );
+
+    desk.write("saved.toml", "extends = 'magic-circle.toml'\nsweep.caster.level = '4..9'");
+    desk.prints("check saved.toml --accept");
+    desk.prints("check saved.toml");
+    assert_says(
+        &desk.exits(1, "check saved.toml --set rules.compendium.hard.9=26"),
+        &["1 changed", "saved at caster.level=9"],
+    );
+}
+
+#[test]
+fn accepting_does_not_excuse_a_broken_intent() {
+    let desk = Desk::with_examples();
+    let intent = |max| {
+        format!(
+            "extends = 'true20-moderate.toml'\n[expect]\nsuccess = {{ min = 0.6, max = '70%' }}\n'silver.p95' = {{ max = {max} }}\noutcome.failed.min = 0.4"
+        )
+    };
+    desk.write("intent.toml", intent(60));
+    desk.prints("check intent.toml --accept");
+    desk.prints("check intent.toml --no-exact");
+    desk.write("intent.toml", intent(59));
+    for flags in ["--accept", "", "--no-exact"] {
+        assert_says(
+            &desk.exits(1, &format!("check intent.toml {flags}")),
+            &["silver.p95", "at most 59 sp", "it is 60 sp"],
+        );
+    }
+    desk.write("intent.toml", intent(60).replace("success", "sucess"));
+    assert_says(&desk.exits(2, "check intent.toml"), &["intent.toml:3", "did you mean `success`?"]);
+}
+
+#[test]
+fn a_missing_damaged_or_newer_baseline_is_bad_input() {
+    let desk = accepted("knock.toml");
+    let good = desk.read("reports/baseline.csv");
+    assert_says(&desk.exits(2, "check knock.toml --baseline gone.csv"), &["gone.csv", "--accept"]);
+    for (bad, says) in [
+        (good.replace("format 1", "format 2"), "newer Augury"),
+        (good.lines().take(6).collect::<Vec<_>>().join("\n"), "cut short"),
+        (good.replace("0.98801875", "NaN"), "damaged at line"),
+        (
+            good.replace("knock,,chance,success", "<<<<<<< HEAD\nknock,,chance,success"),
+            "damaged at line",
+        ),
+        (String::new(), "no baseline"),
+    ] {
+        desk.write("bad.csv", bad);
+        assert_says(&desk.exits(2, "check knock.toml --baseline bad.csv"), &[says]);
+    }
+    assert_says(
+        &desk.exits(2, "check knock.toml --accept --baseline sending.toml"),
+        &["will not overwrite"],
+    );
+    desk.write(
+        "windows.csv",
+        format!("\u{feff}{}", good.replace("format 1", "format 1,,,,,,,").replace('\n', "\r\n")),
+    );
+    desk.prints("check knock.toml --baseline windows.csv");
+}
+
+/// The folder keeps a scenario and a baseline as each released format wrote them.
+#[test]
+fn files_of_every_released_format_still_open() {
+    for format in std::fs::read_dir(root().join("tests/formats")).unwrap().flatten() {
+        let desk = Desk::new().copying(format.path().to_str().unwrap(), "");
+        assert_says(&desk.prints("check . --baseline baseline.csv"), &["The balance holds"]);
+    }
+}
+
+/// Each run has a false-alarm rate of 1e-6. `AUGURY_SEEDS=1000` makes this the full experiment.
+#[test]
+fn sampling_raises_no_false_alarm_and_misses_no_step_of_difficulty() {
+    let seeds: u64 = std::env::var("AUGURY_SEEDS").map_or(8, |seeds| seeds.parse().unwrap());
+    let harder =
+        ["ritual.dc=21", "ritual.dc=15", "ritual.goal=91", "ritual.threshold=11", "ritual.dc=16"];
+    for (system, harder) in SYSTEMS.into_iter().zip(harder) {
+        let (desk, check) = (Desk::with_examples(), format!("check workloads/{system}.toml"));
+        desk.prints(&format!("{check} --accept --baseline exact.csv"));
+        desk.prints(&format!("{check} --accept --baseline sampled.csv --no-exact --seed 0"));
+        (1..=seeds).into_par_iter().for_each(|seed| {
+            for baseline in ["exact.csv", "sampled.csv"] {
+                let check = format!("{check} --no-exact --seed {seed} --baseline {baseline}");
+                assert_says(&desk.prints(&check), &["The smallest change"]);
+                desk.exits(1, &format!("{check} --set {harder}"));
+            }
+        });
+    }
+}
+
+#[test]
+fn a_handful_of_trials_raises_no_false_alarm_either() {
+    let desk = accepted("brew-potion.toml flame-bolt.toml");
+    for (trials, seed) in
+        [1, 2, 30].into_iter().flat_map(|trials| (0..5).map(move |seed| (trials, seed)))
+    {
+        desk.prints(&format!(
+            "check brew-potion.toml flame-bolt.toml --no-exact --trials {trials} --seed {seed}"
+        ));
+    }
+}

@@ -1,0 +1,150 @@
+//! What must hold of every system: chances sum to 1, every trial ends, and the solver and all
+//! three ways of sampling agree.
+
+use crate::support::{SYSTEMS, assert_close, root};
+use augury::{DataFrame, Kernel, Method, Options, Path, Results, Scenario};
+
+/// Bernstein's inequality, with a false-alarm rate of 1e-10 for each figure. The suite tests
+/// fewer than 100,000 figures, so all of them together raise one for 1 set of seeds in 100,000.
+#[track_caller]
+pub fn assert_sample_fits(results: &Results, metric: &str, context: &str) {
+    let exact = |metric: &str| results.estimate(metric).ok()?.exact();
+    let (mean, sampled) =
+        (exact(metric).unwrap(), results.estimate(metric).unwrap().sampled().unwrap());
+    let sd = exact(&format!("{metric}.sd")).unwrap_or_else(|| (mean * (1.0 - mean)).sqrt());
+    let range = exact(&format!("{metric}.max"))
+        .zip(exact(&format!("{metric}.min")))
+        .map_or(mean.ceil(), |(max, min)| max - min);
+    let share = (2e10f64).ln() / results.trials().unwrap() as f64;
+    let bound = sd * (2.0 * share).sqrt() + range * share * 2.0 / 3.0 + 1e-9 * mean;
+    assert!(
+        (sampled - mean).abs() <= bound,
+        "{metric} is sampled at {sampled}, but is {mean}, in:\n{context}"
+    );
+}
+
+fn texts(frame: &DataFrame, column: &str) -> Vec<String> {
+    frame.column(column).unwrap().str().unwrap().iter().flatten().map(String::from).collect()
+}
+
+/// Gives the paths that were taken.
+pub fn assert_conforms(scenario: &Scenario, trials: u64, context: &str) -> [Path; 3] {
+    [Path::Cohorts, Path::Walkers, Path::Direct].map(|path| {
+        let results = scenario.analyze(Options::default().trials(trials).path(path)).unwrap();
+        let (outcomes, context) = (results.outcomes(), format!("{path:?}, {context}"));
+        let ended: u64 = outcomes.column("count").unwrap().u64().unwrap().iter().flatten().sum();
+        assert_eq!(ended, trials, "{context}");
+        let exact: Vec<f64> =
+            outcomes.column("exact").unwrap().f64().unwrap().iter().flatten().collect();
+        if !exact.is_empty() {
+            assert_close(exact.iter().sum(), 1.0);
+            let means = texts(&results.summary(), "metric")
+                .into_iter()
+                .filter(|metric| !metric.ends_with("_per_success"));
+            let chances =
+                texts(&outcomes, "outcome").into_iter().map(|outcome| format!("outcome.{outcome}"));
+            means.chain(chances).for_each(|metric| assert_sample_fits(&results, &metric, &context));
+        }
+        results.path().unwrap()
+    })
+}
+
+pub fn workload(name: &str) -> Scenario {
+    Scenario::read(root().join(format!("benches/workloads/{name}.toml"))).unwrap()
+}
+
+#[test]
+fn every_path_agrees_with_the_solver_on_the_workloads() {
+    for system in SYSTEMS {
+        assert_eq!(
+            assert_conforms(&workload(system), 1_000_000, system),
+            [Path::Cohorts, Path::Walkers, Path::Direct]
+        );
+    }
+}
+
+#[test]
+fn every_path_agrees_with_the_solver_on_the_mixed_scenarios() {
+    for (system, number) in
+        SYSTEMS.iter().flat_map(|system| (1..=60).map(move |number| (system, number)))
+    {
+        let file = format!("tests/reference/mixed/{system}-{number:02}.toml");
+        assert_conforms(&Scenario::read(root().join(&file)).unwrap(), 10_000, &file);
+    }
+}
+
+#[test]
+fn long_plans_stay_on_a_tuned_path_and_within_the_solvers_reach() {
+    for name in ["true20-long", "bash-attacked"] {
+        assert_eq!(assert_conforms(&workload(name), 20_000, name)[0], Path::Walkers);
+        assert!(
+            workload(name)
+                .analyze(Options::default().trials(1))
+                .unwrap()
+                .estimate("success")
+                .unwrap()
+                .exact()
+                .is_some()
+        );
+    }
+}
+
+#[test]
+fn a_rank_12_ritual_under_attack_can_be_tried_200_times() {
+    let long = workload("bash-attacked")
+        .with("ritual.rank", "12")
+        .unwrap()
+        .with("plan.tries", "200")
+        .unwrap();
+    assert_conforms(&long, 2_000, "rank 12");
+}
+
+#[test]
+fn both_kernels_give_the_same_counts() {
+    for name in SYSTEMS.into_iter().chain(["true20-long"]) {
+        for path in [Path::Cohorts, Path::Walkers] {
+            let options = Options::default().method(Method::Sampled).trials(70_003).path(path);
+            let [best, portable] = [Kernel::Best, Kernel::Portable]
+                .map(|kernel| workload(name).analyze(options.kernel(kernel)).unwrap());
+            assert!(best.distributions().equals_missing(&portable.distributions()), "{name}");
+        }
+    }
+}
+
+#[test]
+fn every_trial_takes_a_draw_for_each_of_its_rolls() {
+    for (system, steps) in [
+        ("true20", "tries"),
+        ("tier", "tries"),
+        ("bash", "pages"),
+        ("immu", "rolls"),
+        ("skill-ritual", "checks"),
+    ] {
+        for path in [Path::Cohorts, Path::Walkers] {
+            let results =
+                workload(system).analyze(Options::default().trials(200_000).path(path)).unwrap();
+            let rolls = results.estimate(steps).unwrap().sampled().unwrap() * 200_000.0;
+            assert_eq!(results.draws(), Some(rolls.round() as u64), "{system}");
+        }
+    }
+}
+
+/// Of 400 intervals, 95% should cover: fewer than 354 or more than 397 has a chance under 1e-6.
+#[test]
+fn intervals_cover_the_exact_figure_19_times_in_20() {
+    let scenario = workload("true20");
+    for metric in ["success", "fatigue", "silver_per_success", "minutes.sd"] {
+        let covers = |&seed: &u64| {
+            let estimate = scenario
+                .analyze(Options::default().trials(3_000).seed(seed))
+                .unwrap()
+                .estimate(metric)
+                .unwrap();
+            estimate
+                .interval()
+                .is_some_and(|(low, high)| (low..=high).contains(&estimate.exact().unwrap()))
+        };
+        let covered = (0..400).filter(covers).count();
+        assert!((354..=397).contains(&covered), "{metric}: {covered} of 400");
+    }
+}

@@ -4,7 +4,9 @@ use std::fmt::Display;
 
 /// With thousands separated, and exactly so many decimals.
 pub(crate) fn fixed(value: f64, decimals: usize) -> String {
-    let digits = format!("{:.decimals$}", value.abs());
+    // Halves go up, as people round them, even where a long sum has left them a hair short.
+    let nudge = (value.abs() * 1e-12).min(1e-4 / 10f64.powi(decimals as i32));
+    let digits = format!("{:.decimals$}", value.abs() + nudge);
     let (whole, fraction) = digits.split_at(digits.find('.').unwrap_or(digits.len()));
     let groups: Vec<_> = whole.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
     let sign = if value < 0.0 && digits.contains(|c| matches!(c, '1'..='9')) { "−" } else { "" };
@@ -132,5 +134,6 @@ mod tests {
         assert_eq!(fixed(-1234567.891, 1), "−1,234,567.9");
         assert_eq!(fixed(-0.0001, 2), "0.00");
         assert_eq!(number(100.0), "100");
+        assert_eq!([6.25, 20.249_999_999_999_996].map(|half| fixed(half, 1)), ["6.3", "20.3"]);
     }
 }

@@ -205,7 +205,10 @@ impl Baseline {
         let record = self.0.entry(Subject { scenario, cell: row.cell }).or_default();
         let (spread, most) = match row.kind {
             Kind::NotAllowed => return Ok(()),
-            Kind::Key => return Ok(drop(record.keys.insert(row.name, row.value))),
+            Kind::Key => {
+                record.keys.insert(row.name, row.value);
+                return Ok(());
+            }
             Kind::Chance => (None, 1.0),
             Kind::Total => {
                 (Some(row.sd.zip(row.range).ok_or("a total needs an sd and a range")?), f64::MAX)

@@ -116,7 +116,9 @@ impl Study<'_> {
             });
         }
         search.judge();
-        search.traps = search.find_traps(&decisions);
+        if search.builds.iter().any(Search::can_succeed) {
+            search.traps = search.find_traps(&decisions);
+        }
         Ok(search)
     }
 }

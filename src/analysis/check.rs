@@ -91,7 +91,7 @@ impl Study<'_> {
 }
 
 impl Snapshot {
-    /// `tolerance` is absolute for a chance, and a share of the old figure for anything else.
+    /// `tolerance` is absolute for a figure up to 1, such as a chance, and a share of a larger one.
     pub(crate) fn against(&self, accepted: &Baseline, tolerance: f64) -> Vec<Finding> {
         let (old, new) = (&accepted.0, &self.baseline.0);
         // Up to two intervals, of the mean and the sd, for each sampled figure and each intent.
@@ -226,10 +226,18 @@ impl Test {
             figure.trials.map_or((sd, sd), |trials| self.certain.sd(sd, range, trials as f64))
         };
         let mut moves = Vec::new();
-        if are_apart(self.value(&old, range), self.value(&new, range), self.tolerance * old.value) {
+        if are_apart(
+            self.value(&old, range),
+            self.value(&new, range),
+            self.tolerance * old.value.max(1.0),
+        ) {
             moves.push(moved(name.to_string(), false, old.value, new.value));
         }
-        if are_apart(sd(&old, old_sd), sd(&new, new_sd), self.tolerance * old_sd.max(old.value)) {
+        if are_apart(
+            sd(&old, old_sd),
+            sd(&new, new_sd),
+            self.tolerance * old_sd.max(old.value).max(1.0),
+        ) {
             moves.push(moved(format!("{name}.sd"), false, old_sd, new_sd));
         }
         moves

@@ -71,8 +71,8 @@ pub(crate) struct Figure {
 
 pub(crate) struct Entry {
     pub(crate) name: String,
-    /// Its sweep's settings at this step, if the comparison goes step by step.
-    pub(crate) step: Option<String>,
+    /// Its sweep's settings at this step, as typed and in words, if the comparison goes step by step.
+    pub(crate) step: Option<(String, String)>,
     pub(crate) found: Cell<Found>,
 }
 
@@ -166,7 +166,7 @@ impl Study<'_> {
             for (cell, (entries, found)) in steps.iter_mut().zip(cells).enumerate() {
                 entries.push(Entry {
                     name: name.clone(),
-                    step: (!grid.axes.is_empty()).then(|| grid.label(cell)),
+                    step: (!grid.axes.is_empty()).then(|| (grid.label(cell), grid.in_words(cell))),
                     found,
                 });
             }
@@ -198,7 +198,7 @@ impl Comparison {
         Columns::of(&rows)
             .count("step", |row| Some(row.0))
             .text("scenario", |row| &row.1.name)
-            .maybe_text("settings", |row| row.1.step.as_ref())
+            .maybe_text("settings", |row| row.1.step.as_ref().map(|step| &step.0))
             .text("system", |row| row.3)
             .flag("allowed", |row| row.1.found.is_ok())
             .text("metric", |row| row.4.name())

@@ -20,6 +20,8 @@ pub(crate) struct Figures {
     pub(crate) charted: Estimate,
     pub(crate) summaries: Vec<Summary>,
     pub(crate) solver_gave_up: bool,
+    /// Whether what the first cell's notes say is true of this one too.
+    pub(crate) shares_the_notes: bool,
 }
 
 impl Figures {
@@ -46,6 +48,12 @@ impl Study<'_> {
                 charted: results.measure(measure),
                 summaries: results.summaries(),
                 solver_gave_up: results.solver_gave_up,
+                shares_the_notes: scenario
+                    .ritual
+                    .sheet
+                    .notes
+                    .iter()
+                    .all(|note| results.sheet.notes.contains(note)),
             },
         )?;
         Ok(Sweep { draft: draft.clone(), scenario, grid, measure, cells })

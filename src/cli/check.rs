@@ -27,7 +27,7 @@ pub(super) struct Check {
     /// Write today's figures to the baseline
     #[arg(long)]
     accept: bool,
-    /// Drift to allow, as in 0.01 or 1%: points for a chance, and a share of any other figure
+    /// Drift to allow, as in 0.01 or 1%: absolute for a chance or any figure up to 1, and a share of a larger one
     #[arg(long, value_name = "X", value_parser = tolerance, default_value = "0")]
     tolerance: f64,
     /// Write the findings as JUnit XML too

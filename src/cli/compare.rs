@@ -9,7 +9,7 @@ use std::path::PathBuf;
 #[command(after_help = "Example:\n  augury compare first.toml second.toml")]
 pub(super) struct Compare {
     /// Two or more scenarios; differences are from the first
-    #[arg(value_name = "FILE", required = true, num_args = 2..)]
+    #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
     #[command(flatten)]
     playing: Playing,
@@ -20,6 +20,11 @@ pub(super) struct Compare {
 impl Compare {
     pub(super) fn execute(self) -> Result<Exit, Error> {
         let Self { files, playing, reporting } = self;
+        if files.len() < 2 {
+            return Err(Error::new(
+                "it takes two scenarios to compare\n  = help: name another file",
+            ));
+        }
         playing.start_threads()?;
         let drafts = Error::gather(files.iter().map(|file| playing.overrides.read(file)))?;
         let comparison = playing.study(reporting.printing.quiet, |study| study.compare(&drafts))?;

@@ -9,7 +9,7 @@ use clap::{Args, ValueEnum};
 
 #[derive(Args)]
 pub(super) struct Overrides {
-    /// Change a key of the scenario, as in caster.rank=9; can be repeated
+    /// Change a key of the scenario, as in caster.rank=9; KEY=default takes it out. Can be repeated
     #[arg(long, value_name = "KEY=VALUE")]
     pub(super) set: Vec<String>,
     /// The seed, in place of the scenario's [default: 1]

@@ -20,6 +20,12 @@ pub trait Dice: Sized {
     /// One die, from 1 to `sides`.
     fn die(&mut self, sides: u32) -> i32;
 
+    /// A handful of dice of one kind. `each` hears every face.
+    #[inline(always)]
+    fn handful(&mut self, dice: u32, sides: u32, mut each: impl FnMut(i32)) {
+        (0..dice).for_each(|_| each(self.die(sides)));
+    }
+
     /// Whether something that has this chance happens.
     fn chance(&mut self, chance: f64) -> bool;
 

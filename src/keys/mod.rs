@@ -247,6 +247,7 @@ pub(crate) fn written(value: &Value) -> String {
 pub(crate) fn label(value: &Value) -> String {
     match value {
         Value::String(name) => name.clone(),
+        Value::Null => "default".to_string(),
         Value::Array(items) if items.is_empty() => "none".to_string(),
         Value::Array(items) if items.iter().all(Value::is_string) => {
             items.iter().map(label).collect::<Vec<_>>().join("+")

@@ -67,7 +67,7 @@ impl Explorer {
                 .position(|value| Some(value) == own.as_ref())
                 .unwrap_or(axis.values.len() / 2);
             Control {
-                name: axis.name(),
+                name: capitalised(&axis.in_words()),
                 labels: axis.labels(),
                 is_slider: axis.numbers().is_some(),
                 start,

@@ -9,7 +9,7 @@ use crate::words::{count, duration, fixed, significant, trimmed, with_unit};
 pub(super) const NO_SUCH_RULE: &str = "no such rule";
 pub(super) const NOT_ALLOWED: &str = "not allowed";
 pub(super) const NEVER: &str = "never";
-pub(super) const MARGIN_NOTE: &str = "Each ± is the reach of a 95% confidence interval.";
+pub(super) const MARGIN_NOTE: &str = "Each ±, or range in brackets, is a 95% confidence interval.";
 
 /// The decimal place of a number's first digit: 2 for 0.03, and −1 for 30.
 fn first_place(number: f64) -> i32 {
@@ -109,13 +109,30 @@ fn sample(estimate: &Estimate, unit: Unit, with_margin: bool) -> String {
     let margin = sampled_margin(estimate);
     let and = |margin: String| if with_margin { format!(" ± {margin}") } else { String::new() };
     match unit {
+        // Where the solver knows that nothing else can happen, the sample has nothing to add.
+        Unit::Chance
+            if estimate.exact == Some(value)
+                && value.fract() == 0.0
+                && !(estimate.open_ended && value == 0.0) =>
+        {
+            exact(estimate, unit)
+        }
         Unit::Chance if value == 0.0 => format!("not seen in {trials}"),
         Unit::Chance if value == 1.0 => format!("all of {trials}"),
         _ if estimate.interval.is_none() => format!("about {}", amount(value, unit)),
         _ if margin == 0.0 => amount(value, unit),
         Unit::Chance => {
             let place = first_place(100.0 * margin).max(0);
-            percent(value, place) + &and(at_place(100.0 * margin, place) + "%")
+            match estimate.interval.filter(|_| with_margin && margin > value.min(1.0 - value)) {
+                // So near an end, a ± would reach past it.
+                Some((low, high)) => format!(
+                    "{} ({} to {})",
+                    percent(value, place),
+                    percent(low, place),
+                    percent(high, place)
+                ),
+                None => percent(value, place) + &and(at_place(100.0 * margin, place) + "%"),
+            }
         }
         Unit::Minutes => {
             let step =
@@ -165,9 +182,21 @@ pub(super) fn briefly(estimate: &Estimate, unit: Unit) -> String {
     best(estimate, unit, false)
 }
 
+/// [`briefly`], after "from" or "to", where only a number will do.
+pub(super) fn in_a_range(estimate: &Estimate, unit: Unit) -> String {
+    match (unit, estimate.exact, estimate.sampled.zip(estimate.trials)) {
+        (Unit::Chance, Some(0.0), _) if !estimate.open_ended => "0%".to_string(),
+        (Unit::Chance, None, Some((0.0, trials))) => {
+            format!("none in {}", count(trials as f64, "trials"))
+        }
+        _ => briefly(estimate, unit),
+    }
+}
+
 /// A difference without its sign. Chances differ by points.
 pub(super) fn gap(size: f64, unit: Unit) -> String {
     match unit {
+        Unit::Chance if 0.0 < size && size < 1e-7 => "under 0.00001 points".to_string(),
         Unit::Chance => with_unit(
             &if size >= 0.01 {
                 trimmed(100.0 * size, 1)

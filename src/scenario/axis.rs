@@ -76,6 +76,20 @@ impl Axis {
         self.keys.iter().map(Address::to_string).collect::<Vec<_>>().join("+")
     }
 
+    pub(crate) fn in_words(&self) -> String {
+        crate::words::list(self.keys.iter().map(Address::in_words), "and")
+    }
+
+    /// `rank 8`, `skill die d12`, `unwilling on`.
+    pub(crate) fn step_in_words(&self, step: usize) -> String {
+        let value = match (&self.values[step], self.keys[0].shape) {
+            (Value::Bool(is_on), _) => if *is_on { "on" } else { "off" }.to_string(),
+            (Value::Number(sides), Shape::Die) => format!("d{sides}"),
+            (value, _) => label(value),
+        };
+        format!("{} {value}", self.in_words())
+    }
+
     pub(crate) fn settings(&self, step: usize) -> impl Iterator<Item = Setting> {
         self.keys.iter().map(move |key| key.to(self.values[step].clone()))
     }
@@ -220,6 +234,16 @@ impl Grid {
             .enumerate()
             .flat_map(|(number, axis)| axis.settings(self.step(cell, number)))
             .collect()
+    }
+
+    /// `rank 8, complexity simple`.
+    pub(crate) fn in_words(&self, cell: usize) -> String {
+        let steps = self
+            .axes
+            .iter()
+            .enumerate()
+            .map(|(number, axis)| axis.step_in_words(self.step(cell, number)));
+        steps.collect::<Vec<_>>().join(", ")
     }
 
     /// `caster.rank=8, ritual.complexity=simple`.

@@ -53,9 +53,8 @@ pub(crate) fn discover(paths: &[PathBuf], examples: Examples) -> Result<Found, E
     for (file, head) in candidates.iter().zip(heads) {
         match &head {
             Ok(head)
-                if !head.has_ritual
-                    && extended.contains(&shelf.identity(&file.path))
-                    && !is_whole(head, file, shelf) => {}
+                if extended.contains(&shelf.identity(&file.path))
+                    && is_a_part(head, file, shelf) => {}
             Ok(head)
                 if !file.is_named
                     && !head.has_ritual
@@ -88,10 +87,11 @@ pub(crate) fn discover(paths: &[PathBuf], examples: Examples) -> Result<Found, E
     Ok(Found { drafts: Error::gather(drafts)?, is_built_in: paths.is_empty(), notes })
 }
 
-/// Whether a file with no `[ritual]` of its own inherits one, and so is more than a shared part.
-fn is_whole(head: &Head, file: &Candidate, shelf: Shelf) -> bool {
-    let again = || Head::new(&file.path, shelf.read(&file.path)?)?.layers(&file.path, shelf);
-    head.parent.is_some() && again().is_ok_and(|(_, layer)| layer.given.get("ritual").is_some())
+/// Whether neither a file nor any that it extends has a `[ritual]`, so that it is only a shared part.
+fn is_a_part(head: &Head, file: &Candidate, shelf: Shelf) -> bool {
+    head.clone()
+        .chain(&file.path, shelf)
+        .is_ok_and(|chain| chain.iter().all(|link| !link.has_ritual))
 }
 
 fn is_toml(path: &Path) -> bool {

@@ -53,6 +53,7 @@ impl Shelf {
 }
 
 /// What a file says about its place among other files.
+#[derive(Clone)]
 pub(super) struct Head {
     pub(super) source: Arc<Source>,
     pub(super) parent: Option<(PathBuf, Place)>,
@@ -100,7 +101,8 @@ impl Head {
         Ok((rule_set, merged))
     }
 
-    fn chain(self, path: &Path, shelf: Shelf) -> Result<Vec<Self>, Error> {
+    /// This file, its parent, and so on.
+    pub(super) fn chain(self, path: &Path, shelf: Shelf) -> Result<Vec<Self>, Error> {
         let (mut chain, mut seen) = (vec![self], vec![shelf.identity(path)]);
         while let Some((parent, place)) = chain[chain.len() - 1].parent.clone() {
             let fail = |message: String, fix: &str| fault(&place, "extends", message, fix.into());

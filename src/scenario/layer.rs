@@ -41,7 +41,10 @@ impl Layer {
         for (path, typed) in leaves("sweep", file, &mut reader, |_| false) {
             let sweep: &mut SavedSweep = sweep.get_or_insert_default();
             let read = match spelling::folded(&path).as_str() {
-                "metric" => Ok(sweep.metric.replace(text_of(typed.get_ref()))).map(drop),
+                "metric" => {
+                    sweep.metric = Some(text_of(typed.get_ref()));
+                    Ok(())
+                }
                 _ => saved_axis(rule_set, &path, typed, &source.text)
                     .and_then(|axis| sweep.grid.push(axis)),
             };

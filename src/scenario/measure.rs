@@ -131,11 +131,11 @@ impl Measure {
 
     /// From `METRIC=VALUE`.
     pub(crate) fn target(typed: &str, sheet: &Sheet) -> Result<(Self, f64), Error> {
-        let no_value =
-            || ("this has no `=`".into(), "write METRIC=VALUE, as in success=0.7".into());
-        let target = typed.split_once('=').ok_or_else(no_value).and_then(|(name, value)| {
-            let measure = Self::resolve(name.trim(), sheet)
-                .and_then(|m| if name.contains(['<', '>']) { Err(no_value()) } else { Ok(m) })?;
+        let misshapen =
+            ("a target is one figure".into(), "write METRIC=VALUE, as in success=0.7".into());
+        let parts = typed.split_once('=').filter(|_| !typed.contains(['<', '>']));
+        let target = parts.ok_or(misshapen).and_then(|(name, value)| {
+            let measure = Self::resolve(name.trim(), sheet)?;
             Ok((measure, measure.amount(value)?))
         });
         target.map_err(|fault| Error::new(explained(typed, fault)))
@@ -147,7 +147,10 @@ impl Measure {
             Self::Success => "success".to_string(),
             Self::Outcome(outcome) => format!("the chance of “{}”", outcome.name()),
             Self::PerSuccess(metric) => format!("{} for each success", metric.noun()),
-            Self::Total(metric, statistic) => format!("{statistic} {}", metric.noun()),
+            Self::Total(metric, statistic) => match statistic.to_string().strip_prefix('p') {
+                Some(rank) => format!("the {rank}th percentile of {}", metric.noun()),
+                None => format!("{statistic} {}", metric.noun()),
+            },
         }
     }
 }

@@ -85,8 +85,15 @@ impl Address {
     }
 
     /// Reads a value for this place from the command line, where text needs no quotes.
+    /// The word `default` is null, which takes the key out of the scenario.
     pub(super) fn read(&self, typed: &str) -> Result<Value, Fault> {
         let typed = typed.trim();
+        if typed.eq_ignore_ascii_case("default")
+            && !matches!(self.shape, Shape::Text(_))
+            && matches!(self.steps.last(), Some(Step::Key(_)))
+        {
+            return Ok(Value::Null);
+        }
         let is_toml = typed.starts_with(['"', '\'', '[', '{']);
         let Some(parsed) = is_toml.then(|| DeValue::parse(typed).ok()).flatten() else {
             return values::scalar(typed, self.shape);
@@ -124,6 +131,21 @@ impl Address {
         Setting { address: self.clone(), value }
     }
 
+    /// For a reader who has never seen the file: `rank`, `support DC`, `caster's immu alitu`.
+    pub(crate) fn in_words(&self) -> String {
+        let path = self.to_string();
+        let (table, key) = path.split_once('.').unwrap_or(("", &path));
+        let is_in_two_tables = table == "caster"
+            && ["immu", "schools", "waka"].iter().any(|name| key.starts_with(name));
+        let words = key.split(['.', '_']).map(|word| if word == "dc" { "DC" } else { word });
+        is_in_two_tables
+            .then_some("caster's")
+            .into_iter()
+            .chain(words)
+            .collect::<Vec<_>>()
+            .join(" ")
+    }
+
     /// Whether setting one would overwrite the other.
     pub(super) fn overlaps(&self, other: &Self) -> bool {
         self.steps.iter().zip(&other.steps).all(|(mine, theirs)| mine == theirs)
@@ -131,6 +153,12 @@ impl Address {
 }
 
 fn unknown(rule_set: &RuleSet, table: &str, name: &str, keys: &[Key]) -> Fault {
+    if table.is_empty() && super::layout::SPECIAL.contains(&name) {
+        return (
+            format!("`{name}` cannot be changed from the command line"),
+            "edit the file".into(),
+        );
+    }
     let whole_path = spelling::nearest(name, keys.iter().map(|key| key.name))
         .map(|near| values::join(table, near));
     let (_, fix) = values::unknown_key(name, keys, &[], rule_set.file_keys());
@@ -187,8 +215,15 @@ impl Setting {
     /// Fails only for an entry past the end of a list.
     pub(super) fn apply(&self, given: &mut Value) -> Result<(), Fault> {
         let mut place = given;
-        for step in &self.address.steps {
+        for (depth, step) in (1..).zip(&self.address.steps) {
             place = match step {
+                Step::Key(name)
+                    if self.value.is_null()
+                        && (depth == self.address.steps.len() || place.get(name).is_none()) =>
+                {
+                    place.as_object_mut().map(|table| table.remove(name));
+                    return Ok(());
+                }
                 Step::Key(name) => &mut place[name],
                 Step::Entry(entry, default) => {
                     if place.is_null() {

@@ -16,6 +16,10 @@ use std::sync::LazyLock;
 pub(crate) static RULE_SETS: [&RuleSet; 5] =
     [&true20::RULE_SET, &tier::RULE_SET, &bash::RULE_SET, &immu::RULE_SET, &skill_ritual::RULE_SET];
 
+/// A figure for each success is a mean over a mean, so it knows nothing of what lies between trials.
+const WAIT_NOTE: &str = "Time for each success counts the wait before a ritual can be used again only between the tries of one plan. Raise plan.tries to count every wait.";
+const LEARNING_NOTE: &str = "Figures for each success count the learning again after each lost trial. Raise plan.tries for a caster who learns once and keeps trying.";
+
 /// No purchase may cost more silver than this, so that no total can overflow.
 const MOST_SILVER: f64 = 1e9;
 

@@ -51,7 +51,7 @@ test("the explorer works by keyboard alone", async () => {
   // Rank 8, ability 3 and Careful pass DC 20 on a 7.
   assert.match(await said(), /7 times in 10 \(70\.0%\)/);
   assert.match(await said("Tab", "ArrowRight"), /3 times in 4 \(75\.0%\)/);
-  assert.equal(await page.getByRole("slider", { name: "caster.rank" }).getAttribute("aria-valuetext"), "9");
+  assert.equal(await page.getByRole("slider", { name: "Rank" }).getAttribute("aria-valuetext"), "9");
   assert.match(await said("Tab", "ArrowDown"), /once in 2 \(50\.0%\)/);
   assert.match(await said("ArrowDown"), /Not allowed: Careful cannot be taken/);
 });

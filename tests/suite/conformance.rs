@@ -148,3 +148,17 @@ fn intervals_cover_the_exact_figure_19_times_in_20() {
         assert!((354..=397).contains(&covered), "{metric}: {covered} of 400");
     }
 }
+
+#[test]
+#[ignore = "plays ten billion trials"]
+fn a_one_in_a_million_outcome_is_sampled_at_its_rate() {
+    let rare = workload("true20")
+        .with("plan.tries", "1")
+        .unwrap()
+        .with("caster.concentration", "30")
+        .unwrap();
+    let rare = rare.with("situation.wind_down_chance", "0.000001").unwrap();
+    let results = rare.analyze(Options::default().trials(10_000_000_000)).unwrap();
+    assert_close(results.estimate("outcome.wound-down").unwrap().exact().unwrap(), 1e-6);
+    assert_sample_fits(&results, "outcome.wound-down", "one in a million");
+}

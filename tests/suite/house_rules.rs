@@ -69,6 +69,8 @@ fn constants_and_rulings_can_be_changed() {
         ),
         // +11 against 12 always passes.
         ("magic-circle rules.compendium.hard.5=12", "success", 1.0),
+        ("magic-circle rules.magic_circle.check=moderate", "success", 0.85 * 0.85),
+        ("imbue-moderate ritual.duration=default", "success", 0.9573231673),
         ("brew-potion rules.brew_always_succeeds=false", "success", 1.0 / 64.0),
         ("magic-circle rules.minutes_per_check=true", "minutes", 1.5),
         ("magic-circle plan.tries=2 rules.wait_minutes.daily=60", "minutes", 1.0 + 0.75 * 61.0),

@@ -212,7 +212,8 @@ fn levers_are_ranked_and_rulings_stand_apart() {
     let rows = desk.csv("levers true20-moderate.toml");
     assert_close(figure(find(&rows, &[("key", "caster.rank"), ("to", "9")]), "change"), 0.05);
     assert_close(figure(find(&rows, &[("key", "ritual.challenges.fast")]), "change"), -0.5);
-    assert_eq!(rows[0]["key"], "ritual.challenges.fast");
+    // One distraction is passed only on a 20, which leaves 3% of the 60%.
+    assert_eq!([&rows[0]["key"], &rows[0]["change"]], ["situation.distractions", "-0.57"]);
     assert_eq!(find(&desk.csv("levers armor-3.toml"), &[("group", "ruling")])["key"], "rules.awry");
     assert_close(
         figure(

@@ -16,6 +16,11 @@ impl Dice for Direct {
     }
 
     #[inline(always)]
+    fn handful(&mut self, dice: u32, sides: u32, each: impl FnMut(i32)) {
+        self.dice.handful(dice, sides, each);
+    }
+
+    #[inline(always)]
     fn chance(&mut self, chance: f64) -> bool {
         self.dice.chance(chance)
     }

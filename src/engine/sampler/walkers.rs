@@ -1,7 +1,7 @@
 //! The tuned path for long plans and wide rolls.
 //!
 //! The table holds one try. A batch of trials walks it in step, again and again, each with its
-//! packed totals beside it. The loop has no branch on the dice, so their look-ups overlap.
+//! packed totals beside it. Their look-ups do not wait for each other.
 
 use super::Tally;
 use super::draws::{BATCH, Draws};
@@ -31,11 +31,10 @@ pub(super) struct Walkers {
     packing: Packing,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 struct Walker {
     totals: Packed,
     row: AliasRow,
-    outcome: u32,
 }
 
 impl Walkers {
@@ -66,34 +65,35 @@ impl Walkers {
     }
 
     pub(super) fn play(&self, mut draws: Draws, trials: u32, tally: &mut Tally) {
-        let fresh = Walker { row: self.arrivals[0].row, ..Walker::default() };
+        let fresh = Walker { row: self.arrivals[0].row, totals: 0 };
         let mut results = FxHashMap::<(Packed, u32), u32>::default();
-        let (mut playing, mut finished) = ([fresh; IN_STEP], [fresh; IN_STEP]);
-        let (mut waiting, mut active) = (trials as usize, 0);
+        let mut playing = vec![fresh; IN_STEP.min(trials as usize)];
+        let (mut waiting, mut finished) = (trials as usize - playing.len(), Vec::new());
 
-        while waiting + active > 0 {
-            let joining = waiting.min(IN_STEP - active);
-            playing[active..active + joining].fill(fresh);
-            (waiting, active) = (waiting - joining, active + joining);
-
-            let (mut stepped, mut going_on, mut done) = (0, 0, 0);
-            while stepped < active {
-                for &draw in draws.take(active - stepped) {
-                    let Walker { totals, row, .. } = playing[stepped % IN_STEP];
-                    let arrival = &self.arrivals[self.alias.way(row, draw)];
-                    let totals = totals + arrival.gain;
-                    let walker = Walker { totals, row: arrival.row, outcome: arrival.outcome };
-                    let is_over = self.packing.is_over(arrival.can_go_on, totals);
-                    playing[going_on % IN_STEP] = walker;
-                    finished[done % IN_STEP] = walker;
-                    going_on += usize::from(!is_over);
-                    done += usize::from(is_over);
-                    stepped += 1;
+        while !playing.is_empty() {
+            let mut stepped = 0;
+            while stepped < playing.len() {
+                let draws = draws.take(playing.len() - stepped);
+                for (place, (walker, &draw)) in
+                    (stepped..).zip(playing[stepped..].iter_mut().zip(draws))
+                {
+                    let arrival = &self.arrivals[self.alias.way(walker.row, draw)];
+                    let totals = walker.totals + arrival.gain;
+                    *walker = Walker { totals, row: arrival.row };
+                    if self.packing.is_over(arrival.can_go_on, totals) {
+                        finished.push((place, arrival.outcome));
+                    }
                 }
+                stepped += draws.len();
             }
-            active = going_on;
-            for walker in &finished[..done] {
-                *results.entry((walker.totals, walker.outcome)).or_default() += 1;
+            // A finished trial's place goes to a new one, for as long as any are waiting.
+            for (place, outcome) in finished.drain(..).rev() {
+                let walker = match waiting {
+                    0 => playing.swap_remove(place),
+                    _ => std::mem::replace(&mut playing[place], fresh),
+                };
+                waiting = waiting.saturating_sub(1);
+                *results.entry((walker.totals, outcome)).or_default() += 1;
             }
         }
 

@@ -112,6 +112,9 @@ pub(in crate::report) fn chart(caption: Caption, all: &[Bar], unit: Unit) -> Cha
         scene.text((WIDTH - MARGIN, height + 33.0), "log scale", TICK, Anchor::End);
         scene.height += 42.0;
     }
+    if bars.iter().flat_map(|bar| bar.figure).any(|figure| figure.margin() > 0.0) {
+        scene.paragraph("The thin lines are 95% confidence intervals.", TICK);
+    }
     if all.len() > bars.len() {
         scene.paragraph(
             &format!("The first {} of {}; the chart's CSV has them all.", bars.len(), all.len()),

@@ -38,7 +38,7 @@ fn terse(estimate: &Estimate, unit: Unit) -> String {
         (Some(1.0), Unit::Chance) if estimate.exact.is_some() => "100".to_string(),
         (Some(..0.01), Unit::Chance) => "<1".to_string(),
         (Some(chance), Unit::Chance) if chance > 0.99 => ">99".to_string(),
-        (Some(chance), Unit::Chance) => format!("{:.0}", 100.0 * chance),
+        (Some(chance), Unit::Chance) => crate::words::fixed(100.0 * chance, 0),
         (Some(_), Unit::Minutes) => figures::briefly(estimate, unit),
         (Some(value), Unit::Of(_)) => short(significant(value, 3)),
     }

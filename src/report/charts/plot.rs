@@ -233,14 +233,16 @@ fn draw(series: &Series, frame: &mut Frame, x: impl Fn(f64) -> f64) {
         points.dedup_by(|a, b| (a.0 - b.0).abs() + (a.1 - b.1).abs() < 0.5);
 
         let shapes = &mut frame.scene.shapes;
-        shapes.extend((outline.len() > 2).then(|| Shape::Area(outline, series.colour)));
+        shapes.extend((outline.len() > 2).then_some(Shape::Area(outline, series.colour)));
         if !series.is_joined || series.points.len() <= 40 || points.len() == 1 {
             shapes.extend(points.iter().map(|&point| {
                 Shape::Dot(point, series.colour, if series.is_joined { 3.0 } else { 4.0 })
             }));
         }
-        shapes.extend(
-            (series.is_joined && points.len() > 1).then(|| Shape::Line(points, series.colour, 2.0)),
-        );
+        shapes.extend((series.is_joined && points.len() > 1).then_some(Shape::Line(
+            points,
+            series.colour,
+            2.0,
+        )));
     }
 }

@@ -70,10 +70,8 @@ impl Font {
                 ));
                 break;
             }
-            let space = rest[..end]
-                .rfind(' ')
-                .filter(|_| !rest[end..].starts_with(' '))
-                .or(rest[end..].starts_with(' ').then_some(end));
+            let spaces = rest.match_indices(' ').map(|space| space.0).take_while(|&at| at <= end);
+            let space = spaces.filter(|&at| !is_inside_a_figure(rest.split_at(at))).last();
             let end = space
                 .or(rest[..end].rfind(['-', '.', '_', '+']).map(|at| at + 1))
                 .unwrap_or(end)
@@ -83,6 +81,14 @@ impl Font {
         }
         lines
     }
+}
+
+/// Whether a space lies within `1 h 40 min` or `56,409 sp`.
+fn is_inside_a_figure((before, after): (&str, &str)) -> bool {
+    let is_a_unit = |word: Option<&str>| matches!(word, Some("s" | "min" | "h" | "sp" | "gp"));
+    let after = after.trim_start();
+    is_a_unit(after.split(|c: char| !c.is_alphanumeric()).next())
+        || is_a_unit(before.rsplit(' ').next()) && after.starts_with(|c: char| c.is_ascii_digit())
 }
 
 pub(super) enum Shape {

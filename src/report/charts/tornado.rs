@@ -34,11 +34,11 @@ pub(in crate::report) fn chart(
         .map(|step| step.0.abs())
         .fold(f64::MIN_POSITIVE, f64::max);
     let room = WIDTH - MARGIN - edge - 14.0;
-    let scales = (1..=50).rev().map(|fiftieths| room * f64::from(fiftieths) / 50.0 / largest);
+    let mut scales = (1..=50).rev().map(|fiftieths| room * f64::from(fiftieths) / 50.0 / largest);
     let scale = scales
         .clone()
         .find(|&scale| reach(-1.0, scale) + reach(1.0, scale) <= room)
-        .or(scales.last())
+        .or(scales.next_back())
         .unwrap_or_default();
     let centre = edge + 14.0 + reach(-1.0, scale);
 

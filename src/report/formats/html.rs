@@ -2,6 +2,7 @@
 
 use crate::report::document::{Align, Block, Page, Table};
 use crate::report::explorer::Explorer;
+use crate::report::figures::NO_SUCH_RULE;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 const STYLE: &str = include_str!("page.css");
@@ -59,13 +60,13 @@ fn table(table: &Table) -> Markup {
     let class = |column: usize| (table.columns[column].1 == Align::Figure).then_some("figure");
     html! {
         div .table tabindex="0" {
-            table {
+            table .overview[!table.anchors.is_empty()] {
                 thead { tr { @for (column, head) in table.columns.iter().enumerate() { th scope="col" class=[class(column)] { (head.0) } } } }
                 tbody {
                     @for (number, row) in table.rows.iter().enumerate() {
                         tr {
                             @for (column, cell) in row.iter().enumerate() {
-                                td class=[class(column)] {
+                                td .figure[class(column).is_some()] .absent[cell == NO_SUCH_RULE] {
                                     @match table.anchors.get(number).filter(|_| column == 0) {
                                         Some(anchor) => a href={ "#" (anchor) } { (cell) },
                                         None => (cell),

@@ -45,7 +45,7 @@ fn widths(lines: &[Vec<String>], table: &Table) -> Vec<usize> {
             .map(str::width)
             .max()
             .unwrap_or(0)
-            .min(WIDTH / 3)
+            .min(WIDTH * 2 / 5)
     };
     let words: Vec<usize> = columns.clone().map(longest_word).collect();
     let mut widths: Vec<usize> = sizes

@@ -11,7 +11,7 @@ fn table(heads: &[&str], rows: impl Iterator<Item = Vec<String>>) -> String {
     format!("| {} |\n|{}\n{rows}\n", heads.join(" | "), "---|".repeat(heads.len()))
 }
 
-/// A key, and the keys inside it that have a meaning of their own.
+/// A key, and the keys inside it unless its default shows them.
 fn rows(prefix: &str, key: &Key, with_mark: bool) -> Vec<Vec<String>> {
     let default = match &key.presence {
         Presence::Required => "required".to_string(),
@@ -25,7 +25,7 @@ fn rows(prefix: &str, key: &Key, with_mark: bool) -> Vec<Vec<String>> {
         Shape::List(item, _) if let Shape::Table(keys) = &**item => keys,
         _ => key.children(),
     };
-    let inner = inner.iter().filter(|inner| !inner.meaning.is_empty());
+    let inner = inner.iter().filter(|inner| !inner.meaning.is_empty() && key.default().is_none());
     [row]
         .into_iter()
         .chain(inner.flat_map(|inner| rows(&format!("{}.", key.name), inner, with_mark)))

@@ -42,7 +42,7 @@ impl Search {
             let measure = goal.measure.in_words();
             return format!(
                 "{} gives the {extreme} {}{within}: {}{success}.",
-                best.label,
+                capitalised(&best.label),
                 measure.trim_start_matches("the "),
                 self.said(best, goal.measure)
             );
@@ -124,13 +124,20 @@ impl Search {
             named.filter_map(|build| Some((place(build)?, build.label.clone()))).collect();
         let name = format!("best-{}", price.to_string().replace('_', "-"));
         let shows = format!("success against {} for every legal choice", price.in_words());
-        let caption = caption(
-            name,
-            self.finding().trim_end_matches('.').into(),
-            &self.scenario.name,
-            &shows,
-            Search::frame(self),
-        );
+        let [(cheapest, _), _] =
+            Estimate::extremes(self.builds.iter().map(|build| (build, self.figure(build, price))))?;
+        let title = match self.best() {
+            Some(_) if price == self.goals[0].measure => {
+                self.finding().trim_end_matches('.').to_string()
+            }
+            _ => format!(
+                "{} has the lowest {}: {}",
+                capitalised(&cheapest.label),
+                price.in_words(),
+                self.said(cheapest, price)
+            ),
+        };
+        let caption = caption(name, title, &self.scenario.name, &shows, Search::frame(self));
         (!callouts.is_empty()).then(|| {
             let (across, up) = (
                 (capitalised(&price.in_words()), Some(price.unit())),
@@ -152,12 +159,9 @@ impl Answer for Search {
     fn brief(&self) -> Vec<Block> {
         let mut blocks = vec![Block::Lead(self.finding())];
         if let Some(best) = self.best().filter(|best| !best.settings.is_empty()) {
-            blocks.push(Block::Text(format!(
-                "To play it, add {}",
-                shell_line(
-                    best.settings.iter().flat_map(|setting| ["--set".into(), setting.to_string()])
-                )
-            )));
+            let flags =
+                best.settings.iter().flat_map(|setting| ["--set".into(), setting.to_string()]);
+            blocks.extend([Block::Text("To play it, add:".into()), Block::Code(shell_line(flags))]);
         }
         let (shown, frontier) = (self.shown(), self.frontier().count());
         let row = |build: &Build| {

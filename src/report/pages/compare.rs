@@ -14,6 +14,7 @@ use crate::report::{Answer, Invocation, Report};
 use crate::scenario::Measure;
 use crate::words::{capitalised, list, shortened};
 use serde_json::json;
+use std::collections::BTreeSet;
 
 const TIME: Aspect = Aspect::PerSuccess(Metric::MINUTES);
 
@@ -25,6 +26,10 @@ fn title(aspect: Aspect) -> String {
             format!("{} that suffices 9 times in 10", capitalised(metric.noun()))
         }
     }
+}
+
+fn label(entry: &Entry) -> String {
+    entry.step.as_ref().map_or(entry.name.clone(), |(_, step)| format!("{} ({step})", entry.name))
 }
 
 fn figure(entry: &Entry, aspect: Aspect) -> Result<Estimate, &'static str> {
@@ -131,6 +136,16 @@ impl Comparison {
         }
     }
 
+    fn side_by_side(&self) -> Block {
+        let aspects =
+            [Aspect::Success, self.price().unwrap_or(Aspect::PerSuccess(Metric::COST)), TIME];
+        let row = |entry: &Entry| {
+            [label(entry)].into_iter().chain(aspects.map(|aspect| said(entry, aspect))).collect()
+        };
+        Table::new(&["Scenario".to_string()], &aspects.map(title))
+            .block(self.entries().take(MOST_ROWS).map(row))
+    }
+
     fn pair(first: &Entry, other: &Entry) -> Vec<Block> {
         let both = [first, other];
         let is_news = |&aspect: &Aspect| {
@@ -156,10 +171,7 @@ impl Comparison {
                 };
             vec![title(aspect), said(first, aspect), said(other, aspect), difference]
         };
-        let heads = both.map(|entry| {
-            entry.name.clone()
-                + &entry.step.as_ref().map(|step| format!(" ({step})")).unwrap_or_default()
-        });
+        let heads = both.map(label);
         let table = Table::new(
             &["Figure".to_string()],
             &[heads[0].clone(), heads[1].clone(), "Difference".into()],
@@ -187,11 +199,7 @@ impl Comparison {
         } else {
             Measure::Success
         });
-        let label = |entry: &Entry| {
-            entry.name.clone()
-                + &entry.step.as_ref().map(|step| format!(", {step}")).unwrap_or_default()
-        };
-        let is_first = |entry: &Entry| entry.name == self.steps[0][0].name;
+        let is_first = |entry: &Entry| self.steps.len() > 1 && entry.name == self.steps[0][0].name;
         let bars: Vec<Bar> = self
             .entries()
             .map(|entry| Bar {
@@ -202,10 +210,16 @@ impl Comparison {
             .collect();
         let [least, most] =
             Estimate::extremes(bars.iter().filter_map(|bar| Some((&bar.label, bar.figure.ok()?))))?;
-        let title = match [&least, &most].map(|end| figures::briefly(&end.1, unit)) {
-            [least, most] if least == most && aspect != Aspect::Success => return None,
-            [least, most] if least == most => format!("Success is {least} in each"),
-            [least, most] => format!("{} runs from {least} to {most}", title(aspect)),
+        let (best, worst) = if aspect == Aspect::Success { (most, least) } else { (least, most) };
+        let said = |end: &(&String, Estimate)| {
+            format!("{} for {}", figures::in_a_range(&end.1, unit), shortened(end.0, 50))
+        };
+        let title = match best.1.minus(&worst.1).is_some_and(|gap| gap.is_real()) {
+            true => format!("{}: {}, against {}", title(aspect), said(&best), said(&worst)),
+            false if aspect == Aspect::Success => {
+                format!("Success is alike in all, at {}", figures::in_a_range(&best.1, unit))
+            }
+            false => return None,
         };
         let has_rate = unit == Metric::SILVER.unit()
             && self.scenarios.iter().any(|scenario| scenario.rule_set().exchange_rate.is_some());
@@ -214,7 +228,17 @@ impl Comparison {
         } else {
             ""
         };
-        let subtitle = format!("Lowest: {}.{rate}", shortened(least.0, 90));
+        let shows = if aspect == Aspect::Success {
+            "The chance that the plan succeeds."
+        } else {
+            "Failed tries included."
+        };
+        let grey = if self.steps.len() > 1 {
+            format!(" {} is grey.", shortened(&self.steps[0][0].name, 50))
+        } else {
+            String::new()
+        };
+        let subtitle = format!("{shows}{grey}{rate}");
         Some(bars::chart(
             Caption {
                 name: format!("compare-{}", aspect.name().replace('_', "-")),
@@ -231,6 +255,7 @@ impl Comparison {
 impl Answer for Comparison {
     fn brief(&self) -> Vec<Block> {
         let mut blocks = vec![Block::Lead(self.finding())];
+        blocks.extend((self.entries().count() > 2).then(|| self.side_by_side()));
         let pairs = self
             .steps
             .iter()
@@ -239,6 +264,17 @@ impl Answer for Comparison {
             .extend(pairs.take(MOST_ROWS / 10).flat_map(|(first, other)| Self::pair(first, other)));
         let budget = "Figures for each success include the failed tries. What suffices 9 times in 10 is for a caster who starts the plan afresh until it succeeds.";
         blocks.push(Block::Note(budget.into()));
+        // The exchange rate has been stated already wherever it could flip a verdict.
+        let states_the_rate = self
+            .steps
+            .iter()
+            .any(|entries| entries.iter().any(|entry| entry.flip(&entries[0]).is_some()));
+        let notes = self
+            .scenarios
+            .iter()
+            .flat_map(|scenario| &scenario.ritual.sheet.notes)
+            .filter(|note| !(states_the_rate && note.contains("Silver assumes")));
+        blocks.extend(BTreeSet::from_iter(notes).into_iter().cloned().map(Block::Note));
         if self.has_unmatched_sweeps {
             blocks.push(Block::Note("The saved sweeps are left out: scenarios go step by step only if each has one, of the same length.".into()));
         }

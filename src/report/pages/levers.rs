@@ -37,8 +37,10 @@ impl Levers {
             .filter(|step| step.found.is_ok())
             .max_by(|a, b| size(a).total_cmp(&size(b)))?;
         let unit = self.measure.unit();
-        let (from, to) =
-            (figures::briefly(&self.base, unit), figures::briefly(step.found.as_ref().ok()?, unit));
+        let (from, to) = (
+            figures::in_a_range(&self.base, unit),
+            figures::in_a_range(step.found.as_ref().ok()?, unit),
+        );
         let noise = if step.change.is_some_and(|change| change.is_noise()) {
             ", which is within the noise"
         } else {

@@ -16,8 +16,7 @@ use super::document::{Block, Page};
 use super::figures::{self, MARGIN_NOTE};
 use crate::analysis::Estimate;
 use crate::analysis::frames::DataFrame;
-use crate::engine::Metric;
-use crate::engine::Sheet;
+use crate::engine::{Metric, Outcome, Sheet};
 use crate::scenario::{Measure, Scenario};
 use crate::words::{count, list, shortened};
 
@@ -33,10 +32,12 @@ pub(super) fn sentence(sheet: &Sheet, figure: impl Fn(Measure) -> Estimate) -> S
         .filter(|price| price.0.value() > Some(0.0))
         .map(|(price, unit)| figures::briefly(price, *unit))
         .collect();
+    let each =
+        if sheet.outcomes.contains(&Outcome::FELL_SHORT) { "try that works" } else { "success" };
     let expect = if prices.is_empty() {
         String::new()
     } else {
-        format!("; expect {} for each success", list(prices, "and"))
+        format!("; expect {} for each {each}", list(prices, "and"))
     };
     format!("{}{expect}.", figures::odds(&figure(Measure::Success)))
 }

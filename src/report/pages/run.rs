@@ -54,7 +54,7 @@ impl Run {
             .iter()
             .map(|played| (&played.results.name, played.results.measure(Measure::Success)));
         let said = |(name, success): (&String, Estimate)| {
-            format!("{} ({})", figures::briefly(&success, Unit::Chance), shortened(name, 60))
+            format!("{} ({})", figures::in_a_range(&success, Unit::Chance), shortened(name, 60))
         };
         let scenarios = count(self.0.len() as f64, "scenarios");
         match Estimate::extremes(successes) {
@@ -190,7 +190,7 @@ impl Run {
                 .map(|played| (&played.results.name, played.results.measure(measure)))
                 .collect();
             let [least, most] = Estimate::extremes(rows.iter().copied())?
-                .map(|end| figures::briefly(&end.1, measure.unit()));
+                .map(|end| figures::in_a_range(&end.1, measure.unit()));
             let title = format!(
                 "{} runs from {least} to {most}",
                 crate::words::capitalised(&measure.in_words())

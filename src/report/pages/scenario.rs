@@ -3,7 +3,7 @@
 use super::{reproduction, scenario_charts, sentence};
 use crate::analysis::Results;
 use crate::analysis::run::Played;
-use crate::engine::{Unit, narrator};
+use crate::engine::{Outcome, Unit, narrator};
 use crate::keys::{Mark, Shape, written};
 use crate::report::Invocation;
 use crate::report::document::{Block, Table};
@@ -136,16 +136,24 @@ fn method(results: &Results) -> Block {
 }
 
 fn outcomes(results: &Results, with_meanings: bool) -> Block {
-    let rows = results.listed_outcomes().into_iter().map(|outcome| {
-        let chance = results.measure(Measure::Outcome(outcome));
-        let meaning = if with_meanings { outcome.meaning() } else { "" };
-        vec![
-            outcome.name().to_string(),
-            figures::sampled(&chance, Unit::Chance),
-            figures::exact(&chance, Unit::Chance),
-            meaning.to_string(),
-        ]
-    });
+    // Where every win is flawless, "success: impossible" would read as the opposite of the truth.
+    let can_win = results.measure(Measure::Success).value() > Some(0.0);
+    let misleads = |outcome: &'static Outcome| {
+        can_win
+            && outcome.name() == "success"
+            && results.measure(Measure::Outcome(outcome)).value() == Some(0.0)
+    };
+    let rows =
+        results.listed_outcomes().into_iter().filter(|outcome| !misleads(outcome)).map(|outcome| {
+            let chance = results.measure(Measure::Outcome(outcome));
+            let meaning = if with_meanings { outcome.meaning() } else { "" };
+            vec![
+                outcome.name().to_string(),
+                figures::sampled(&chance, Unit::Chance),
+                figures::exact(&chance, Unit::Chance),
+                meaning.to_string(),
+            ]
+        });
     Table::new(&["Outcome"], &["Sampled", "Exact"]).then_text("Meaning").block(rows)
 }
 

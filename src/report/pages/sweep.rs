@@ -48,8 +48,10 @@ pub(super) fn along(
         (true, false) => "not allowed by the rules",
         (false, _) => "never a success",
     };
-    let (across, up) =
-        ((axis.name(), None), (capitalised(&measure.in_words()), Some(measure.unit())));
+    let (across, up) = (
+        (capitalised(&axis.in_words()), None),
+        (capitalised(&measure.in_words()), Some(measure.unit())),
+    );
     Plot {
         across,
         up,
@@ -70,19 +72,25 @@ impl Sweep {
         let Some([least, most]) = Estimate::extremes(self.figures()) else {
             return "No cell ever succeeds.".to_string();
         };
-        let figure = |end: &(usize, Estimate)| figures::briefly(&end.1, unit);
+        let figure = |end: &(usize, Estimate)| figures::in_a_range(&end.1, unit);
         if most.1.minus(&least.1).is_none_or(|gap| !gap.is_real()) {
             let noise = if least.0 == most.0 { "" } else { ", to within the noise" };
             return format!("{name} is {} in every cell that has a figure{noise}.", figure(&least));
         }
-        let at = |end: &(usize, Estimate)| format!("{} at {}", figure(end), self.grid.label(end.0));
-        match (
-            self.grid.axes.len() == 1
-                && self.grid.axes[0].numbers().is_some_and(|numbers| numbers.is_sorted()),
-            least.0 < most.0,
-        ) {
-            (true, true) => format!("{name} rises from {} to {}.", at(&least), at(&most)),
-            (true, false) => format!("{name} falls from {} to {}.", at(&most), at(&least)),
+        let at =
+            |end: &(usize, Estimate)| format!("{} at {}", figure(end), self.grid.in_words(end.0));
+        let is_a_curve = self.grid.axes.len() == 1
+            && self.grid.axes[0].numbers().is_some_and(|numbers| numbers.is_sorted());
+        let steps = self
+            .figures()
+            .zip(self.figures().skip(1))
+            .filter_map(|(before, after)| after.1.minus(&before.1));
+        let ever = |sign: f64| {
+            !is_a_curve || steps.clone().any(|step| step.is_real() && step.amount * sign > 0.0)
+        };
+        match (ever(1.0), ever(-1.0)) {
+            (true, false) => format!("{name} rises from {} to {}.", at(&least), at(&most)),
+            (false, true) => format!("{name} falls from {} to {}.", at(&most), at(&least)),
             _ => format!("{name} runs from {} to {}.", at(&least), at(&most)),
         }
     }
@@ -104,15 +112,18 @@ impl Sweep {
             None => "exact".to_string(),
             Some(trials) => format!("sampled from {} a cell", count(trials as f64, "trials")),
         };
-        let band = if axes.len() == 1 && self.figures().any(|figure| figure.1.interval.is_some()) {
-            "; the sample's 95% interval is drawn with it"
+        let band = if axes.len() == 1
+            && axes[0].numbers().is_some()
+            && self.figures().any(|figure| figure.1.interval.is_some())
+        {
+            "; the band is the sample's 95% interval"
         } else {
             ""
         };
         let shows = format!(
             "{} by {}, {basis}{band}",
             self.measure.in_words(),
-            list(axes.iter().map(Axis::name), "and")
+            list(axes.iter().map(Axis::in_words), "and")
         );
         let caption = caption(
             name,
@@ -142,9 +153,9 @@ impl Sweep {
         let (down, across) = if longest(1) > longest(0) { (1, 0) } else { (0, 1) };
         let others = Grid { axes: axes[2..].to_vec() };
         Heatmap {
-            down: (axes[down].name(), axes[down].labels()),
-            across: (axes[across].name(), axes[across].labels()),
-            panels: (0..others.len()).map(|panel| others.label(panel)).collect(),
+            down: (axes[down].in_words(), axes[down].labels()),
+            across: (axes[across].in_words(), axes[across].labels()),
+            panels: (0..others.len()).map(|panel| capitalised(&others.in_words(panel))).collect(),
             cell: &|panel, row, column| {
                 self.charted(
                     panel + row * self.grid.stride(down) + column * self.grid.stride(across),
@@ -206,7 +217,7 @@ impl Sweep {
             }
             row
         };
-        Table::new(&Vec::from_iter(axes.iter().map(Axis::name)), &heads)
+        Table::new(&Vec::from_iter(axes.iter().map(|axis| axis.name().replace('+', " + "))), &heads)
             .block((0..self.cells.len().min(MOST_ROWS)).map(row))
     }
 
@@ -247,6 +258,9 @@ impl Sweep {
         let mut notes = Vec::new();
         let forbidden: BTreeSet<&String> =
             self.cells.iter().filter_map(|cell| cell.as_ref().err()).collect();
+        // Rules that differ only in their numbers are one rule.
+        let mut forbidden = Vec::from_iter(forbidden);
+        forbidden.dedup_by_key(|rule| rule.replace(|c: char| c.is_ascii_digit(), ""));
         notes.extend(forbidden.iter().take(3).map(|rule| format!("Not allowed: {rule}.")));
         let unsolved = self.cells.iter().flatten().filter(|found| found.solver_gave_up).count();
         notes.extend((unsolved > 0).then(|| {
@@ -262,7 +276,10 @@ impl Sweep {
             ),
             None => "The figures are exact.".into(),
         });
-        notes.into_iter().chain(self.scenario.ritual.sheet.notes.clone()).map(Block::Note).collect()
+        if self.cells.iter().flatten().all(|found| found.shares_the_notes) {
+            notes.extend_from_slice(&self.scenario.ritual.sheet.notes);
+        }
+        notes.into_iter().map(Block::Note).collect()
     }
 }
 

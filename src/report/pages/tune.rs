@@ -31,7 +31,8 @@ impl Tuning {
     }
 
     fn finding(&self) -> String {
-        let (measure, wanted, key) = (self.measure.in_words(), self.wanted(), self.tuned.name());
+        let (measure, wanted, key) =
+            (self.measure.in_words(), self.wanted(), self.tuned.in_words());
         let row = &self.rows[0];
         if self.rows_by.axes.is_empty() {
             return match (
@@ -61,7 +62,7 @@ impl Tuning {
             .enumerate()
             .filter_map(|(number, row)| Some((number, row.nearest.filter(|_| row.in_reach)?)));
         let at = |(number, step): (usize, usize)| {
-            format!("{} at {}", label(&self.tuned.values[step]), self.rows_by.label(number))
+            format!("{} at {}", label(&self.tuned.values[step]), self.rows_by.in_words(number))
         };
         match (ends.clone().next(), ends.clone().next_back()) {
             (Some(first), Some(last)) => {
@@ -184,20 +185,27 @@ impl Tuning {
 
     fn chart(&self) -> Chart {
         let shows = format!("{} against a target of {}", self.measure.in_words(), self.wanted());
-        let caption = caption(
-            "tune".into(),
+        let nearest =
+            self.rows[0].nearest.filter(|_| self.rows_by.axes.is_empty() && self.is_met());
+        let title = nearest.and_then(|step| Some((step, self.rows[0].figure(step)?))).map_or(
             self.finding().trim_end_matches('.').into(),
-            &self.scenario.name,
-            &shows,
-            self.frame(),
+            |(step, figure)| {
+                capitalised(&format!(
+                    "{} comes nearest to {}: it gives {}",
+                    self.tuned.step_in_words(step),
+                    self.wanted(),
+                    self.said(&figure)
+                ))
+            },
         );
+        let caption = caption("tune".into(), title, &self.scenario.name, &shows, self.frame());
         let colour = palette::of_measure(self.measure);
         if self.rows_by.axes.is_empty() {
             let row = &self.rows[0];
             let callout = row.nearest.and_then(|step| {
                 Some((
                     (self.tuned.values[step].as_f64()?, row.figure(step)?.value()?),
-                    self.setting(step),
+                    self.tuned.step_in_words(step),
                 ))
             });
             let extras = Plot {
@@ -243,7 +251,10 @@ impl Tuning {
             Series::curve(&format!("Tuned to {}", self.wanted()), colour, tuned),
         ];
         series.retain(|series| !series.points.is_empty());
-        let (across, up) = ((self.rows_by.axes[0].name(), None), (self.tuned.name(), None));
+        let (across, up) = (
+            (capitalised(&self.rows_by.axes[0].in_words()), None),
+            (capitalised(&self.tuned.in_words()), None),
+        );
         Plot { across, up, series, gap_means: "not allowed by the rules", ..Plot::default() }
             .chart(caption)
     }

@@ -64,7 +64,7 @@ impl Immu {
             _ => (Working::new(ritual.difficulty, "base"), ritual.task.or(keyword.usual_task())),
         };
         let is_specialised =
-            !is_spell && task.is_some_and(|task| ritual.immu.contains_key(&task.path()));
+            !is_spell && task.is_some_and(|task| ritual.immu.contains_key(&rules.task_immu[&task]));
         let difficulty = base
             .plus_if(is_specialised, -rules.specialisation_bonus, "specialisation")
             .at_least(rules.least_difficulty)
@@ -127,15 +127,16 @@ impl Immu {
     fn forbid_dots(&self, situation: &keys::Situation, problems: &mut Problems) {
         let Self { caster, ritual, .. } = self;
         let (keyword, highest) = (ritual.keyword, ritual.immu.values().copied().max().unwrap_or(0));
-        let is_small_ward = keyword == Keyword::Ward && highest > 0 && self.best >= keyword.level();
+        let level = self.rules.keyword_level[&keyword];
+        let is_small_ward = keyword == Keyword::Ward && highest > 0 && self.best >= level;
         problems.forbid(
-            highest < keyword.level() && !is_small_ward,
+            highest < level && !is_small_ward,
             "ritual.immu",
             || {
                 format!(
                     "{} needs {} in one Immu, and the ritual uses {highest}",
                     capitalised(&keyword.to_string()),
-                    count(keyword.level(), "dots")
+                    count(level, "dots")
                 )
             },
             "use more dots, or a keyword of a lower level",
@@ -162,7 +163,7 @@ impl Immu {
 
     fn forbid(&self, settings: &Settings, plan: Plan, problems: &mut Problems) {
         let Self { caster, ritual, rules, form, .. } = self;
-        let keyword = ritual.keyword;
+        let (keyword, level) = (ritual.keyword, rules.keyword_level[&ritual.keyword]);
         problems.forbid(
             keyword == Keyword::Purify && self.is_spell,
             "ritual.speed",
@@ -181,7 +182,7 @@ impl Immu {
             matches!(keyword, Keyword::Strike | Keyword::Ward | Keyword::Enchant) && ritual.duration != Duration::Short,
             "ritual.duration",
             || format!("`duration` does not belong to {keyword}, which has its own rule for how long it lasts"),
-            "remove `duration`; `extra_lifeforce` makes a ward or an enchantment last",
+            "remove `duration`",
         );
         let steps = if *form == Form::Ritual { ritual.duration as i32 } else { 0 };
         problems.forbid(
@@ -191,13 +192,12 @@ impl Immu {
             "lower `willpower_steps`: a long ritual has two steps, a moderate one has one, and others none",
         );
         problems.forbid(
-            ritual.sustain_days > 0 && keyword.level() < rules.sustain_level,
+            ritual.sustain_days > 0 && level < rules.sustain_level,
             "ritual.sustain_days",
             || {
                 format!(
                     "only keywords of level {} or more can be sustained, and {keyword} is level {}",
-                    rules.sustain_level,
-                    keyword.level()
+                    rules.sustain_level, level
                 )
             },
             "remove `sustain_days`",
@@ -226,6 +226,9 @@ impl Immu {
     fn idle_keys(&self, settings: &Settings) -> Vec<String> {
         let idle: &[&str] = match self.form {
             Form::Healing => &["ritual.difficulty", "ritual.task", "ritual.duration"],
+            Form::Ritual if self.ritual.threshold.is_some() && self.ritual.willpower_steps > 0 => {
+                return vec!["`ritual.willpower_steps` is paid for, but cannot lower a `threshold` that is set".into()];
+            }
             Form::Spell => &["ritual.duration", "ritual.extra_lifeforce", "ritual.extra_willpower"],
             _ => &[],
         };

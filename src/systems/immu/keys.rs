@@ -27,11 +27,6 @@ choices! {
 }
 
 impl Keyword {
-    /// The keywords are listed four to a level.
-    pub(super) fn level(self) -> i32 {
-        self as i32 / 4 + 1
-    }
-
     pub(super) fn usual_task(self) -> Option<Task> {
         match self {
             Self::Divine => Some(Task::Divination),
@@ -41,13 +36,6 @@ impl Keyword {
             Self::Destroy => Some(Task::Destruction),
             _ => None,
         }
-    }
-}
-
-impl Task {
-    /// The tasks are listed four to an Immu.
-    pub(super) fn path(self) -> Path {
-        [Path::Saudade, Path::Alitu, Path::Sandaru, Path::Respiro][self as usize / 4]
     }
 }
 
@@ -139,6 +127,10 @@ keys! {
         early_finish: bool = switch().ruling("A ritual takes 10 minutes a dot; finishing early is not mentioned."),
         /// Whether a healing that ends in a botch keeps the levels healed before it.
         botch_keeps_healing: bool = switch().ruling("Botches are not mentioned."),
+        /// The dots in one Immu that each keyword needs.
+        keyword_level: BTreeMap<Keyword, i32> = by::<Keyword>(whole(1..=5), json!([1, 2, 3, 4, 5].map(|level| [level; 4]).concat())),
+        /// The Immu to which each task belongs.
+        task_immu: BTreeMap<Task, Path> = by::<Task>(choice::<Path>(), json!(["saudade", "alitu", "sandaru", "respiro"].map(|immu| [immu; 4]).concat())),
         /// The successes needed for each Waka, by duration.
         threshold_factor: BTreeMap<Duration, i32> = by::<Duration>(whole(1..=100), json!([1, 2, 5])),
         /// The difficulty of healing each kind of wound.

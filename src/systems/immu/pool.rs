@@ -13,6 +13,8 @@ pub(super) struct Pool {
     difficulty: i32,
     botch: Botch,
     tens: Tens,
+    /// What each face adds to the successes, the 1s and the 10s, a byte each, so that one sum counts all three.
+    faces: [u32; 16],
     odds: OnceLock<Odds<Rolled>>,
 }
 
@@ -30,7 +32,10 @@ impl Pool {
         botch: Botch,
         tens: Tens,
     ) -> Self {
-        Self { name, dice, difficulty, botch, tens, odds: OnceLock::new() }
+        let counts =
+            |face: i32| [face >= difficulty, face == 1, face == SIDES, false].map(u8::from);
+        let faces = std::array::from_fn(|face| u32::from_le_bytes(counts(face as i32)));
+        Self { name, dice, difficulty, botch, tens, faces, odds: OnceLock::new() }
     }
 
     /// `net` is the successes less the 1s.
@@ -99,13 +104,11 @@ impl Roll for Pool {
 
     #[inline(always)]
     fn throw(&self, dice: &mut impl Dice) -> Rolled {
-        let (mut successes, mut ones, mut tens) = (0, 0, 0);
-        for _ in 0..self.dice {
-            let face = dice.die(SIDES as u32);
-            successes += i32::from(face >= self.difficulty);
-            ones += i32::from(face == 1);
-            tens += i32::from(face == SIDES);
-        }
+        let mut counts = 0u32;
+        dice.handful(self.dice as u32, SIDES as u32, |face| {
+            counts += self.faces[face as usize % 16]
+        });
+        let [mut successes, ones, mut tens, _] = counts.to_le_bytes().map(i32::from);
         if self.tens == Tens::Double {
             successes += tens;
         }

@@ -105,8 +105,11 @@ impl Immu {
                     format!("{} {}, plus the margin", self.best, self.ritual.damage_type),
                 );
             }
-            Keyword::Awaken => sheet
-                .fact("An awakened area lasts", count(self.waka + self.willpower.total(), "days")),
+            Keyword::Awaken => sheet.fact(
+                "An awakened area lasts",
+                count(self.waka + self.willpower.total(), "days")
+                    + ", and one more for each further point spent",
+            ),
             Keyword::Birth => sheet.fact("The element flows for", count(self.dots, "rounds")),
             _ => {}
         }

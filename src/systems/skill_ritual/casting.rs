@@ -1,12 +1,12 @@
 //! What follows from a skill-ritual scenario before any roll: whether it is legal, its bonuses and DCs.
 
-use super::cards::{Card, FLAWLESS_BREW, LESSER_BREWS};
-use super::keys::{self, DcTable, Difficulty, Kind, Support};
+use super::keys::{self, Card, DcTable, Difficulty, Kind, Support};
+use super::outcomes::{FLAWLESS_BREW, LESSER_BREWS, Results};
 use super::play::{BURST, CHECKS, GOLD, SQUARES};
 use crate::dice::{Check, D20};
 use crate::engine::{Metric, Sheet, Working};
 use crate::keys::Problems;
-use crate::systems::Settings;
+use crate::systems::{Settings, WAIT_NOTE};
 use crate::words::{count, duration};
 
 pub(super) struct SkillRitual {
@@ -14,7 +14,8 @@ pub(super) struct SkillRitual {
     pub(super) situation: keys::Situation,
     pub(super) rules: keys::Rules,
     pub(super) kind: Kind,
-    pub(super) card: &'static Card,
+    pub(super) card: Card,
+    pub(super) results: &'static Results,
     ability: i32,
     pub(super) skill: Working,
     pub(super) support_skill: i32,
@@ -34,7 +35,7 @@ impl SkillRitual {
             (settings.table("caster"), settings.table("ritual"));
         let (situation, rules): (keys::Situation, keys::Rules) =
             (settings.table("situation"), settings.table("rules"));
-        let (kind, card) = (ritual.kind, ritual.kind.card());
+        let (kind, card) = (ritual.kind, rules.card(ritual.kind).clone());
         problems.forbid(
             caster.level < card.level,
             "caster.level",
@@ -97,6 +98,7 @@ impl SkillRitual {
             rules,
             kind,
             card,
+            results: kind.results(),
             ability,
             skill,
         }
@@ -109,7 +111,7 @@ impl SkillRitual {
         let [plain, improved] = &LESSER_BREWS[usize::from(self.rules.brew_always_succeeds)];
         let outcomes = match self.kind {
             Kind::BrewPotion => vec![FLAWLESS_BREW, improved, plain],
-            _ => self.card.results.iter().collect(),
+            _ => self.results.iter().collect(),
         };
         let mut sheet = Sheet::new("skill-ritual", &metrics, &outcomes);
 
@@ -130,8 +132,12 @@ impl SkillRitual {
         let known = 1
             + self.caster.level / self.rules.ritual_every_levels
             + i32::from(self.caster.ritual_caster);
+        if self.kind == Kind::MagicCircle {
+            sheet.fact("Duration", "1 h if the challenge is won, and else 30 min");
+        }
         sheet.fact("Rituals known", known);
 
+        sheet.notes.extend((self.wait > 0.0).then(|| WAIT_NOTE.into()));
         sheet.clock = Some(CHECKS);
         sheet.implied = vec![
             ("caster.ability", self.ability),

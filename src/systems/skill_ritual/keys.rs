@@ -1,7 +1,7 @@
 //! The skill rituals' keys, tables and constants.
 
-use crate::keys::Key;
 use crate::keys::shapes::*;
+use crate::keys::{Key, Shape};
 use std::collections::BTreeMap;
 
 choices! {
@@ -41,7 +41,57 @@ const ERRATA: [[i32; 10]; 3] = [
     [15, 17, 19, 21, 23, 25, 27, 29, 31, 33],
 ];
 
+/// A card, by what sets it apart from a blank one.
+fn card(differences: serde_json::Value) -> Key {
+    let mut card = json!({
+        "level": 1, "usage": "encounter", "minutes": 1, "in_combat": true, "check": "moderate",
+        "support": "moderate", "supports_alone": false, "successes": 2, "failures": 3,
+    });
+    differences
+        .as_object()
+        .into_iter()
+        .flatten()
+        .for_each(|(key, value)| card[key] = value.clone());
+    table(Card::keys()).or(card)
+}
+
+impl Rules {
+    pub(super) fn card(&self, kind: Kind) -> &Card {
+        match kind {
+            Kind::Knock => &self.knock,
+            Kind::MagicCircle => &self.magic_circle,
+            Kind::Sending => &self.sending,
+            Kind::Tongues => &self.tongues,
+            Kind::BrewPotion => &self.brew_potion,
+            Kind::AwesomeJump => &self.awesome_jump,
+            Kind::Infiltration => &self.infiltration,
+            Kind::Custom => &self.custom,
+        }
+    }
+}
+
 keys! {
+    struct Card {
+        /// The level that a caster must have reached.
+        level: i32 = level(),
+        /// How often it can be used.
+        usage: Usage = choice::<Usage>(),
+        /// The minutes that it takes.
+        minutes: f64 = number(0.0..=5e4, 1.0),
+        /// Whether it can be cast in combat.
+        in_combat: bool = Key::from(Shape::Switch),
+        /// The difficulty of the check.
+        check: Difficulty = choice::<Difficulty>(),
+        /// The difficulty of Support.
+        support: Difficulty = choice::<Difficulty>(),
+        /// Whether only the caster can Support, and only once.
+        supports_alone: bool = Key::from(Shape::Switch),
+        /// The successes that win.
+        successes: i32 = whole(1..=1000),
+        /// The failures that lose.
+        failures: i32 = whole(1..=1000),
+    }
+
     struct Caster {
         /// The caster's level.
         level: i32 = level().required(5),
@@ -104,6 +154,22 @@ keys! {
         minutes_per_check: bool = switch().ruling("A card reads \"1 minute or 1 standard action per check\"."),
         /// The minutes to wait before another try, by usage.
         wait_minutes: BTreeMap<Usage, f64> = by::<Usage>(minutes(), json!([0, 5, 1440])).ruling("An encounter ritual is ready in 5 minutes; a milestone can bring a daily one back sooner."),
+        /// The card of Knock.
+        knock: Card = card(json!({})),
+        /// The card of Magic Circle.
+        magic_circle: Card = card(json!({ "level": 5, "usage": "daily", "check": "hard", "support": "hard", "failures": 1 })),
+        /// The card of Sending.
+        sending: Card = card(json!({ "level": 5, "usage": "daily", "minutes": 5, "support": "hard" })),
+        /// The card of Tongues.
+        tongues: Card = card(json!({ "usage": "daily", "in_combat": false, "support": "hard" })),
+        /// The card of Brew Potion.
+        brew_potion: Card = card(json!({ "minutes": 60, "in_combat": false, "check": "hard", "successes": 6, "failures": 1 })),
+        /// The card of Awesome Jump.
+        awesome_jump: Card = card(json!({ "level": 5, "support": "hard", "supports_alone": true })),
+        /// The card of Infiltration, whose check is the DM's to set.
+        infiltration: Card = card(json!({ "usage": "daily", "minutes": 10, "in_combat": false, "support": "hard", "supports_alone": true })),
+        /// The card that a custom ritual starts from.
+        custom: Card = card(json!({})),
         /// The Compendium's DCs, for levels 1 to 30.
         compendium: DcsByLevel = dc_table(COMPENDIUM),
         /// The errata's DCs, for levels 1 to 30.

@@ -1,8 +1,8 @@
 //! Skill rituals for D&D 4e, from Homebrew Skill Rituals, part 1.
 
-mod cards;
 mod casting;
 mod keys;
+mod outcomes;
 mod play;
 
 use super::{Assumption, Decision, RuleSet, Tables};

@@ -1,8 +1,8 @@
 //! One try at a skill ritual, check by check.
 
-use super::cards::{FLAWLESS_BREW, LESSER_BREWS};
 use super::casting::SkillRitual;
 use super::keys::{CircleBurst, Kind, Support};
+use super::outcomes::{FLAWLESS_BREW, LESSER_BREWS};
 use crate::dice::Check;
 use crate::engine::{Metric, Outcome, Sheet, System, Table};
 
@@ -122,7 +122,7 @@ impl SkillRitual {
         let mut minutes = self.minutes
             * f64::from(if rules.minutes_per_check { progress.timed_checks } else { 1 });
         let mut price = self.price;
-        let mut outcome = &self.card.results
+        let mut outcome = &self.results
             [usize::from(!won) * 2 + usize::from(if won { failed > 0 } else { passed == 0 })];
         match self.kind {
             Kind::MagicCircle => {

@@ -7,7 +7,7 @@ use super::play::{FAILED, FLAWED_ITEM, SPENT, SUCCESS};
 use super::roll::SkillRoll;
 use crate::engine::{Alternative, Metric, Sheet};
 use crate::keys::Problems;
-use crate::systems::{MOST_SILVER, Settings};
+use crate::systems::{LEARNING_NOTE, MOST_SILVER, Settings};
 use crate::words::{count, duration, list, number};
 
 pub(super) struct Tier {
@@ -145,6 +145,7 @@ impl Tier {
             sheet.alternative =
                 Some(Alternative { key: "rules.exploding", value: "true".into(), why });
         }
+        sheet.notes.extend(self.must_research.then(|| LEARNING_NOTE.into()));
         sheet.implied = vec![("ritual.dc", self.rules.difficulty_per_tier * self.ritual.tier)];
         sheet
     }

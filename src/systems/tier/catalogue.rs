@@ -26,7 +26,7 @@ const LISTS: [(Group, [&str; 7]); 8] = [
             "Onyx, Jasper, Pearl, Moonstone, Alexandrite",
             "Black Pearl, Garnet, Fluorite, Beryl, Peridot, Aquamarine",
             "Opal, Amethyst, Topaz",
-            "Emerald, Sapphire, Ruby, Diamond, Black Diamond",
+            "Emerald, Sapphire, Ruby, Diamond, Large Diamond, Black Diamond",
             "Nephrite, Fatestone",
         ],
     ),
@@ -35,7 +35,7 @@ const LISTS: [(Group, [&str; 7]); 8] = [
         [
             "Jutter Vine, Horseweed, Healwell, Footleaf, Rose, Cow-Wheat",
             "Bull-rush, Featherfew, Cow Parsnip, Blackroot, Spidewart",
-            "Birthnot, Tamariske, Mandrake, Nightshade, Wolf's Bane",
+            "Birthnot, Tamariske, Tamariske Herb juice, Mandrake, Nightshade, Wolf's Bane",
             "Elvish Galingale, Throw-Waxe, Belramba, Black Rose, Nightcall",
             "Trebas, Bilberry, Silverthorn, Caffar, Tempin",
             "Silver Tree, Jer-Mook",
@@ -59,7 +59,7 @@ const LISTS: [(Group, [&str; 7]); 8] = [
         [
             "Dog, Cat, Cow, Raven, Shark, Snake",
             "Lion, Tiger, Kangaroo, Eagle, Sea snake, Bear, Pelican",
-            "Giant Ape, Gorilla, Snow tiger, Show tiger, Albino alligator, Whale",
+            "Giant Ape, Gorilla, Snow tiger, Show tiger, Albino alligator, Whale, Glow worm extract",
             "Giant Dragonfly, Wyvern, Giant Ant, Mammoth",
             "Giant, Manticore, Pegasus, Pegasi, Stirge, Elf, Elves, Centaur",
             "Cockatrice, Dragon, Fairy, Fairies, Griffon, Hydra",

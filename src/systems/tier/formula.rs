@@ -43,8 +43,9 @@ impl Formula {
         }
         potencies.sort_unstable();
 
-        let surplus =
-            downgrades - upgrades + shortfalls + if rules.extras_are_surplus { extras } else { 0 };
+        let surplus = downgrades - upgrades
+            + shortfalls
+            + if rules.extras_are_surplus { extras - condensed } else { 0 };
         let base = match ritual.dc {
             Some(dc) => Working::new(dc, "as set"),
             None => Working::new(rules.difficulty_per_tier * tier, format_args!("for tier {tier}")),

@@ -30,7 +30,7 @@ pub(super) static RULE_SET: RuleSet = RuleSet {
     assumptions: &[Assumption {
         we_play: "An upgrade uses up two base components, and a downgrade or a boost one.",
         mark: Ruling("One change is allowed for each tier; it does not say what a change uses up."),
-        switch: Some("ritual.dc"),
+        switch: None,
     }],
     build: |settings, plan, problems| Some(Ritual::new(Tier::new(settings, problems), plan)),
     decisions,

@@ -5,6 +5,7 @@ use super::keys::{Action, Circle, Kind};
 use super::play::*;
 use super::wealth::{Components, WEALTH_LOST};
 use crate::engine::{Metric, Outcome, Sheet};
+use crate::systems::LEARNING_NOTE;
 use crate::words::{count, duration, number};
 
 impl True20 {
@@ -18,6 +19,17 @@ impl True20 {
         }
         if let Some(learning) = &self.learning {
             study_facts(learning, ["DC to learn", "Cost to learn", "Time to learn"], &mut sheet);
+            sheet.notes.push(LEARNING_NOTE.into());
+        }
+        if self.situation.distractions > 0 || self.situation.wind_down_chance > 0.0 {
+            sheet.fact("Grades of injury", "1 hurt, 2 wounded, 3 disabled, 4 dying, 5 dead");
+        }
+        let situation = &self.situation;
+        let helps = situation.helpers > 0 || situation.synergy_check + situation.synergy_cost > 0;
+        if let Some(study) =
+            self.study.as_ref().filter(|_| helps || !self.ritual.challenges.is_empty())
+        {
+            sheet.warnings.push(format!("challenges, helpers and synergies count only when performing, and the action is {}", study.action));
         }
         sheet.notes.push(format!(
             "True20 prices are Wealth difficulties, not coins. Silver assumes that a cost of 10 is \

@@ -26,11 +26,12 @@ impl Components {
         if cost <= 0 {
             return true;
         }
+        let above = cost - *wealth;
         let modifiers = [(*wealth, "Wealth")];
         let check = Check::new("Wealth check", &modifiers, cost);
         let affordable = match rules.purchase {
+            _ if above <= 0 => true,
             _ if *wealth == 0 && cost >= rules.beyond_the_penniless => false,
-            _ if cost <= *wealth => true,
             Purchase::Take20 => check.take(D20 as i32, table),
             Purchase::Roll => table.roll(&check),
         };
@@ -38,10 +39,12 @@ impl Components {
             table.tell(|_| format!("Components of cost {cost} are beyond Wealth {wealth}."));
             return false;
         }
-        let steps = rules.wealth_loss_at.map(|above| i32::from(cost - *wealth >= above));
         table.tell(|_| format!("The caster buys components of cost {cost}, at Wealth {wealth}."));
-        let loss = steps.iter().sum::<i32>() + i32::from(cost >= rules.costly_from);
-        table.add(WEALTH_LOST, crate::systems::spend(wealth, loss));
+        if above > 0 || cost >= rules.costly_from {
+            let steps = rules.wealth_loss_at.iter().filter(|&&from| above >= from).count();
+            let loss = steps as i32 + i32::from(cost >= rules.costly_from);
+            table.add(WEALTH_LOST, crate::systems::spend(wealth, loss));
+        }
         table.add(Metric::SILVER, self.silver);
         true
     }

@@ -189,7 +189,12 @@ impl Baseline {
             ));
         }
         let mut baseline = Self::default();
-        for (line, row) in (3..).zip(csv::Reader::from_reader(body.as_bytes()).into_deserialize()) {
+        for (line, row) in (3..).zip(
+            csv::ReaderBuilder::new()
+                .trim(csv::Trim::All)
+                .from_reader(body.as_bytes())
+                .into_deserialize(),
+        ) {
             let added = row.map_err(|error| complaint(&error)).and_then(|row| baseline.add(row));
             added.map_err(|why| format!("it is damaged at line {line}: {why}"))?;
         }

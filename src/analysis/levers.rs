@@ -6,6 +6,7 @@ use super::frames::{Columns, DataFrame};
 use super::{Estimate, Study};
 use crate::Error;
 use crate::dice::Die;
+use crate::engine::Metric;
 use crate::keys::{Mark, Shape, label};
 use crate::scenario::{Address, Measure, Scenario, Sections, Setting};
 use serde_json::Value;
@@ -86,11 +87,23 @@ impl Study<'_> {
             &scenario.draft,
             moves.len(),
             |cell| vec![moves[cell].clone()],
-            |_, results| results.measure(measure),
+            |_, results| {
+                (
+                    results.measure(measure),
+                    results.measure(Measure::mean(Metric::TRIES)).value() > Some(0.0),
+                )
+            },
         )?;
-        for (step, found) in levers.iter_mut().flat_map(|lever| &mut lever.moves).zip(found) {
-            step.change = found.as_ref().ok().and_then(|found| found.minus(&base));
-            step.found = found;
+        let steps = levers.iter_mut().flat_map(|lever| {
+            let is_a_switch = matches!(lever.key.shape, Shape::Switch);
+            lever.moves.iter_mut().map(move |step| (step, is_a_switch))
+        });
+        for ((step, is_a_switch), found) in steps.zip(found) {
+            // A switch that the caster cannot pay for, such as a Power Trick with no Hero Point, is no lever.
+            step.found = found.and_then(|(figure, is_begun)| {
+                if is_begun || !is_a_switch { Ok(figure) } else { Err("unaffordable".into()) }
+            });
+            step.change = step.found.as_ref().ok().and_then(|found| found.minus(&base));
         }
         levers.retain(|lever| lever.moves.iter().any(|step| step.found.is_ok()));
         // Sizes that differ only by rounding keep the order of the keys.

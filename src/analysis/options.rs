@@ -5,6 +5,7 @@ use crate::Error;
 use crate::engine::sampler::{BLOCK, Kernel, Path, Sampler, Tally};
 use crate::engine::{Budget, Ritual, narrator, solver};
 use crate::scenario::{MOST_TRIALS, Scenario};
+use std::sync::Mutex;
 
 /// Whether to sample, to solve, or both.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -126,11 +127,12 @@ impl Study<'_> {
                 "trials must be from 1 to 1e12, and a precision from 0.000001 to under 1",
             ));
         }
-        let budget = if method == Method::Exact { Budget::PATIENT } else { Budget::QUICK };
         let needs_states = method != Method::Sampled || path != Path::Direct;
-        let states = needs_states.then(|| ritual.states(budget)).flatten();
+        let states = needs_states.then(|| ritual.states(Budget::QUICK)).flatten();
         let solvable = states.as_ref().filter(|_| method != Method::Sampled);
-        let exact = solvable.and_then(|states| solver::solve(states, &ritual.plan, budget));
+        let exact = solvable.and_then(|states| solver::solve(states, &ritual.plan, Budget::QUICK));
+        let exact =
+            exact.or_else(|| (method == Method::Exact).then(|| solve_patiently(ritual)).flatten());
         if method == Method::Exact && exact.is_none() {
             return Err(Error::new(format!(
                 "{} has too many states to solve exactly\n  = help: leave out --exact to sample it, or shorten the plan or the ritual",
@@ -189,6 +191,13 @@ impl Study<'_> {
         self.progress.advance(1.0 - shown);
         tally
     }
+}
+
+/// One at a time, so that the budget's memory is not taken once for each core.
+fn solve_patiently(ritual: &Ritual) -> Option<solver::Histograms> {
+    static TURN: Mutex<()> = Mutex::new(());
+    let _turn = TURN.lock();
+    solver::solve(&ritual.states(Budget::PATIENT)?, &ritual.plan, Budget::PATIENT)
 }
 
 impl Scenario {

@@ -1,7 +1,7 @@
 //! What are the odds and the costs?
 
 use super::sweep::Sweep;
-use super::{Estimate, Results, Study};
+use super::{Estimate, Method, Results, Study};
 use crate::Error;
 use crate::engine::Alternative;
 use crate::scenario::{Draft, Measure, Scenario};
@@ -56,7 +56,9 @@ impl Study<'_> {
         const MOST_TRIALS: u64 = 100_000;
         let alternative = scenario.ritual.sheet.alternative.clone()?;
         let other = scenario.with(alternative.key, &alternative.value).ok()?;
-        let mut options = self.deciding().options;
+        let is_sampled = self.options.method == Method::Sampled;
+        let mut options =
+            self.options.method(if is_sampled { Method::Sampled } else { Method::ExactOrSampled });
         (options.precision, options.trials) =
             (None, Some(options.trials.unwrap_or(scenario.trials).min(MOST_TRIALS)));
         Some((alternative, other.analyze(options).ok()?.measure(Measure::Success)))

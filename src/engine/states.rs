@@ -26,13 +26,13 @@ pub(crate) struct Budget {
 impl Budget {
     /// About a second.
     pub(crate) const QUICK: Self = Self {
-        steps: 12_000_000,
+        steps: 20_000_000,
         states: 300_000,
         branches: 2_500_000,
-        sums: 120_000_000,
+        sums: 200_000_000,
         points: 2_000_000,
     };
-    /// For those who ask for exact figures only: about half a minute, and under 1 GB.
+    /// For those who ask for exact figures only: up to half a minute, and under 1 GB.
     pub(crate) const PATIENT: Self = Self {
         steps: 400_000_000,
         states: 2_500_000,

@@ -80,14 +80,26 @@ impl Axis {
         crate::words::list(self.keys.iter().map(Address::in_words), "and")
     }
 
-    /// `rank 8`, `skill die d12`, `unwilling on`.
+    /// `rank 8`, `2 helpers`, `skill die d12`, `with specialty`, `moderate`.
     pub(crate) fn step_in_words(&self, step: usize) -> String {
-        let value = match (&self.values[step], self.keys[0].shape) {
-            (Value::Bool(is_on), _) => if *is_on { "on" } else { "off" }.to_string(),
-            (Value::Number(sides), Shape::Die) => format!("d{sides}"),
-            (value, _) => label(value),
-        };
-        format!("{} {value}", self.in_words())
+        let (key, value) = (self.in_words(), label(&self.values[step]));
+        let is_plural = key.ends_with('s') && !key.ends_with("us") && !key.ends_with("ss");
+        match (&self.values[step], self.keys[0].shape) {
+            (Value::Bool(is_on), _) => format!("{} {key}", if *is_on { "with" } else { "without" }),
+            (Value::Number(_), Shape::Die) => format!("{key} d{value}"),
+            (Value::Number(_), _) if is_plural => crate::words::with_unit(&value, &key),
+            (Value::Array(names), Shape::Set(_)) => {
+                if names.is_empty() {
+                    format!("no {key}")
+                } else {
+                    value
+                }
+            }
+            (Value::String(_), _) if ["kind", "keyword", "complexity"].contains(&key.as_str()) => {
+                value
+            }
+            _ => format!("{key} {value}"),
+        }
     }
 
     pub(crate) fn settings(&self, step: usize) -> impl Iterator<Item = Setting> {
@@ -236,7 +248,7 @@ impl Grid {
             .collect()
     }
 
-    /// `rank 8, complexity simple`.
+    /// `rank 8, simple, 2 tries`.
     pub(crate) fn in_words(&self, cell: usize) -> String {
         let steps = self
             .axes

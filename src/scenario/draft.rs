@@ -53,7 +53,7 @@ impl Draft {
     fn named(stem: &str, path: &Path, head: Head, shelf: Shelf) -> Result<Self, Error> {
         let source = head.source.clone();
         let (rule_set, layer) = head.layers(path, shelf)?;
-        let file = Arc::new(File { source, stem: printable(stem), layer });
+        let file = Arc::new(File { source, stem: printable(stem).trim().to_string(), layer });
         let draft = Self { rule_set, file, overrides: Vec::new() };
         if draft.file.layer.problems.is_empty() { Ok(draft) } else { Err(draft.all_problems()) }
     }

@@ -87,6 +87,12 @@ fn cause(line: &str, complaint: &str) -> Option<(&'static str, String)> {
     {
         return Some((cause, write(&line.replace(*typed, plain))));
     }
+    if line.starts_with("```") {
+        return Some((
+            "a Markdown code fence was pasted in with the file",
+            "remove this line".into(),
+        ));
+    }
     if line.contains('\0') {
         return Some((
             "this is not UTF-8 text",

@@ -70,14 +70,19 @@ impl Walkers {
         let mut playing = vec![fresh; IN_STEP.min(trials as usize)];
         let (mut waiting, mut finished) = (trials as usize - playing.len(), Vec::new());
 
+        let mut ways = [0; IN_STEP];
+
         while !playing.is_empty() {
             let mut stepped = 0;
             while stepped < playing.len() {
                 let draws = draws.take(playing.len() - stepped);
-                for (place, (walker, &draw)) in
-                    (stepped..).zip(playing[stepped..].iter_mut().zip(draws))
-                {
-                    let arrival = &self.arrivals[self.alias.way(walker.row, draw)];
+                let walkers = &mut playing[stepped..stepped + draws.len()];
+                // A large table misses the cache; in a loop of their own, the misses overlap.
+                for ((way, walker), &draw) in ways.iter_mut().zip(&*walkers).zip(draws) {
+                    *way = self.alias.way(walker.row, draw);
+                }
+                for (place, (walker, &way)) in (stepped..).zip(walkers.iter_mut().zip(&ways)) {
+                    let arrival = &self.arrivals[way];
                     let totals = walker.totals + arrival.gain;
                     *walker = Walker { totals, row: arrival.row };
                     if self.packing.is_over(arrival.can_go_on, totals) {

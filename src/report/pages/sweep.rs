@@ -78,7 +78,7 @@ impl Sweep {
             return format!("{name} is {} in every cell that has a figure{noise}.", figure(&least));
         }
         let at =
-            |end: &(usize, Estimate)| format!("{} at {}", figure(end), self.grid.in_words(end.0));
+            |end: &(usize, Estimate)| format!("{} ({})", figure(end), self.grid.in_words(end.0));
         let is_a_curve = self.grid.axes.len() == 1
             && self.grid.axes[0].numbers().is_some_and(|numbers| numbers.is_sorted());
         let steps = self

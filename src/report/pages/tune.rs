@@ -62,7 +62,7 @@ impl Tuning {
             .enumerate()
             .filter_map(|(number, row)| Some((number, row.nearest.filter(|_| row.in_reach)?)));
         let at = |(number, step): (usize, usize)| {
-            format!("{} at {}", label(&self.tuned.values[step]), self.rows_by.in_words(number))
+            format!("{} ({})", label(&self.tuned.values[step]), self.rows_by.in_words(number))
         };
         match (ends.clone().next(), ends.clone().next_back()) {
             (Some(first), Some(last)) => {

@@ -111,6 +111,16 @@ pub(crate) fn shortened(text: &str, most: usize) -> String {
     }
 }
 
+/// A long name loses its middle, where names differ least.
+pub(crate) fn abridged(name: &str, most: usize) -> String {
+    match name.char_indices().nth_back(most / 2) {
+        Some((tail, _)) if name.chars().count() > most => {
+            shortened(name, most / 2) + name[tail..].trim_start()
+        }
+        _ => name.to_string(),
+    }
+}
+
 /// Users' text inside a message.
 pub(crate) fn quoted(text: &str) -> String {
     format!("`{}`", printable(&shortened(text, 60)))

@@ -101,6 +101,13 @@ struct Row {
 }
 
 impl Baseline {
+    pub(crate) fn is_exact(&self) -> bool {
+        self.0
+            .values()
+            .flat_map(|record| record.figures.values())
+            .all(|figure| figure.trials.is_none())
+    }
+
     pub(crate) fn to_csv(&self) -> Vec<u8> {
         let mut csv = csv::Writer::from_writer(format!("{FIRST_LINE} {FORMAT}\n").into_bytes());
         for (subject, record) in &self.0 {
@@ -189,12 +196,8 @@ impl Baseline {
             ));
         }
         let mut baseline = Self::default();
-        for (line, row) in (3..).zip(
-            csv::ReaderBuilder::new()
-                .trim(csv::Trim::All)
-                .from_reader(body.as_bytes())
-                .into_deserialize(),
-        ) {
+        let rows = csv::ReaderBuilder::new().trim(csv::Trim::All).from_reader(body.as_bytes());
+        for (line, row) in (3..).zip(rows.into_deserialize()) {
             let added = row.map_err(|error| complaint(&error)).and_then(|row| baseline.add(row));
             added.map_err(|why| format!("it is damaged at line {line}: {why}"))?;
         }
@@ -241,7 +244,10 @@ impl Baseline {
             .map_err(|error| error.to_string())
             .and_then(|bytes| Self::from_csv(&bytes));
         read.map_err(|why| {
-            let help = format!("restore it, or record today's figures with `{accept_command}`");
+            let help = match Self::may_replace(path) {
+                Ok(()) => format!("restore it, or record today's figures with `{accept_command}`"),
+                Err(_) => "restore it, or name another file with --baseline".to_string(),
+            };
             Error::new(format!(
                 "cannot use the baseline {}: {why}\n  = help: {help}",
                 path.display()

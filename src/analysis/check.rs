@@ -222,8 +222,10 @@ impl Test {
         } else {
             (old.value - new.value).abs()
         });
-        let sd = |figure: &Recorded, sd| {
-            figure.trials.map_or((sd, sd), |trials| self.certain.sd(sd, range, trials as f64))
+        let variance = |figure: &Recorded, sd| {
+            let (low, high) =
+                figure.trials.map_or((sd, sd), |trials| self.certain.sd(sd, range, trials as f64));
+            (low.max(0.0).powi(2), high.powi(2))
         };
         let mut moves = Vec::new();
         if are_apart(
@@ -233,11 +235,10 @@ impl Test {
         ) {
             moves.push(moved(name.to_string(), false, old.value, new.value));
         }
-        if are_apart(
-            sd(&old, old_sd),
-            sd(&new, new_sd),
-            self.tolerance * old_sd.max(old.value).max(1.0),
-        ) {
+        // Near a chance of 0 or 1 the sd moves far faster than the chance does; the variance never.
+        let allowed =
+            self.tolerance * (2.0 + self.tolerance) * old_sd.max(old.value).max(1.0).powi(2);
+        if are_apart(variance(&old, old_sd), variance(&new, new_sd), allowed) {
             moves.push(moved(format!("{name}.sd"), false, old_sd, new_sd));
         }
         moves

@@ -5,7 +5,7 @@ use super::estimate::Difference;
 use super::frames::{Columns, DataFrame};
 use super::{Estimate, Results, Study, budget};
 use crate::Error;
-use crate::engine::{Metric, Unit};
+use crate::engine::{Alternative, Metric, Unit};
 use crate::scenario::{Draft, Grid, Measure, Scenario};
 
 /// A figure that scenarios are compared on.
@@ -80,6 +80,8 @@ pub(crate) struct Found {
     figures: [Option<Figure>; Aspect::ALL.len()],
     /// What its prices were turned into silver at, if they are not coins.
     pub(crate) exchange_rate: Option<f64>,
+    pub(crate) has_uncounted_wait: bool,
+    pub(crate) alternative: Option<(Alternative, Estimate)>,
 }
 
 impl Entry {
@@ -93,7 +95,8 @@ impl Entry {
     }
 
     /// Between a system of prices and one of coins: the exchange rate that was assumed, and the
-    /// rate at which a success would cost the same in both. Silver is in proportion to the rate.
+    /// rate at which a success would cost the same in both. Silver is in proportion to the rate,
+    /// but for the rounding of each price to a whole sp.
     pub(crate) fn flip(&self, other: &Self) -> Option<Flip> {
         let rate = |entry: &Self| entry.found.as_ref().ok()?.exchange_rate;
         let (priced, coined, assumed) = match (rate(self), rate(other)) {
@@ -157,10 +160,9 @@ impl Study<'_> {
                 |cell| grid.settings(cell),
                 |cell, results| Found {
                     figures: Aspect::ALL.map(|aspect| aspect.find(results)),
-                    exchange_rate: cell
-                        .rule_set()
-                        .exchange_rate
-                        .and_then(|key| cell.settings.value(key)?.as_f64()),
+                    exchange_rate: cell.exchange_rate(),
+                    has_uncounted_wait: results.sheet.uncounted_wait.is_some(),
+                    alternative: self.alternative(cell),
                 },
             )?;
             for (cell, (entries, found)) in steps.iter_mut().zip(cells).enumerate() {

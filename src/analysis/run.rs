@@ -51,7 +51,7 @@ impl Study<'_> {
         Error::gather(scenarios.into_par_iter().with_max_len(1).map(play).collect::<Vec<_>>())
     }
 
-    fn alternative(&self, scenario: &Scenario) -> Option<(Alternative, Estimate)> {
+    pub(super) fn alternative(&self, scenario: &Scenario) -> Option<(Alternative, Estimate)> {
         /// It is a side remark, and must not double a long run.
         const MOST_TRIALS: u64 = 100_000;
         let alternative = scenario.ritual.sheet.alternative.clone()?;

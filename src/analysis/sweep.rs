@@ -4,6 +4,7 @@ use super::cells::{Cell, first_allowed};
 use super::frames::{Columns, DataFrame, Summary};
 use super::{Estimate, Study};
 use crate::Error;
+use crate::engine::Alternative;
 use crate::scenario::{Draft, Grid, Measure, Scenario};
 
 pub(crate) struct Sweep {
@@ -22,6 +23,8 @@ pub(crate) struct Figures {
     pub(crate) solver_gave_up: bool,
     /// Whether what the first cell's notes say is true of this one too.
     pub(crate) shares_the_notes: bool,
+    pub(crate) uncounted_wait: Option<f64>,
+    pub(crate) alternative: Option<Box<Alternative>>,
 }
 
 impl Figures {
@@ -51,9 +54,10 @@ impl Study<'_> {
                 shares_the_notes: scenario
                     .ritual
                     .sheet
-                    .notes
-                    .iter()
-                    .all(|note| results.sheet.notes.contains(note)),
+                    .all_notes()
+                    .all(|note| results.sheet.all_notes().any(|own| own == note)),
+                uncounted_wait: results.sheet.uncounted_wait,
+                alternative: results.sheet.alternative.clone().map(Box::new),
             },
         )?;
         Ok(Sweep { draft: draft.clone(), scenario, grid, measure, cells })

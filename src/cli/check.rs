@@ -4,11 +4,11 @@ use super::output::Printing;
 use crate::Error;
 use crate::analysis::baseline::Baseline;
 use crate::keys::spelling;
+use crate::report::formats::junit;
 use crate::report::pages::check::Checked;
 use crate::report::publish::write_file;
 use crate::report::shell_line;
-use crate::scenario::Examples;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 const USUAL_BASELINE: &str = "reports/baseline.csv";
 
@@ -18,7 +18,7 @@ const USUAL_BASELINE: &str = "reports/baseline.csv";
     after_help = "Examples:\n  augury check first.toml --accept\n  augury check first.toml --format markdown --junit balance.xml"
 )]
 pub(super) struct Check {
-    /// Scenario files or folders [default: ./scenarios, or else the built-in examples]
+    /// Scenario files or folders [default: ./scenarios]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// The figures to compare with [default: reports/baseline.csv]
@@ -48,37 +48,44 @@ fn tolerance(typed: &str) -> Result<f64, String> {
         .ok_or_else(|| "give a fraction from 0 to under 1, as in 0.01 or 1%".into())
 }
 
-impl Check {
-    pub(super) fn execute(self, examples: Examples) -> Result<Exit, Error> {
-        let Self { paths, baseline, accept, tolerance, junit, playing, printing, .. } = self;
-        let words = ["augury", "check"]
-            .map(String::from)
-            .into_iter()
-            .chain(paths.iter().map(|path| path.display().to_string()));
-        let flags = [
-            spelt("baseline", baseline.iter().map(|path| path.display())),
-            playing.spelt(),
-            vec!["--accept".into()],
-        ];
-        let accept_command = shell_line(words.chain(flags.concat()));
-        let path = baseline.unwrap_or_else(|| USUAL_BASELINE.into());
+/// `--junit *.toml`, with the file's name forgotten, must not eat a scenario.
+fn may_take_junit(path: &Path, baseline: &Path) -> Result<(), Error> {
+    let is_xml = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("xml"));
+    let holds_something_else = path.is_file()
+        && std::fs::read(path).is_ok_and(|bytes| !bytes.is_empty() && !junit::is_junit(&bytes));
+    let is_the_baseline = std::path::absolute(path).ok() == std::path::absolute(baseline).ok();
+    if is_the_baseline || holds_something_else && !is_xml {
+        return Err(Error::new(format!(
+            "--junit will not overwrite {}, which is not a JUnit report\n  = help: give it a file of its own, as in --junit balance.xml",
+            path.display()
+        )));
+    }
+    Ok(())
+}
 
-        let (scenarios, _) = super::run::find(&paths, examples, &playing, &printing)?;
+impl Check {
+    pub(super) fn execute(self) -> Result<Exit, Error> {
+        let Self { paths, baseline, accept, tolerance, junit, playing, printing, .. } = self;
+        let accept_command = |keeps_exact_figures: bool| {
+            let flags = playing
+                .spelt()
+                .into_iter()
+                .filter(|flag| !(keeps_exact_figures && flag == "--no-exact"));
+            let words = ["augury", "check"].map(String::from).into_iter();
+            let words = words.chain(paths.iter().map(|path| path.display().to_string()));
+            let baseline = spelt("baseline", baseline.iter().map(|path| path.display()));
+            shell_line(words.chain(baseline).chain(flags).chain(["--accept".into()]))
+        };
+        let path = baseline.clone().unwrap_or_else(|| USUAL_BASELINE.into());
+        junit.iter().try_for_each(|junit| may_take_junit(junit, &path))?;
+
+        // A gate over the built-in examples would pass whatever became of the user's own files.
+        let (scenarios, _) = super::run::find(&paths, None, &playing, &printing)?;
         let accepted = if accept {
             Baseline::may_replace(&path).map(|()| None)?
         } else {
-            Some(Baseline::read(&path, &accept_command)?)
+            Some(Baseline::read(&path, &accept_command(false))?)
         };
-        if junit.as_ref().is_some_and(|junit| {
-            junit == &path
-                || junit
-                    .canonicalize()
-                    .is_ok_and(|junit| path.canonicalize().is_ok_and(|path| path == junit))
-        }) {
-            return Err(Error::new(
-                "--junit names the baseline itself\n  = help: give it a file of its own, as in --junit balance.xml",
-            ));
-        }
         let today = playing.study(printing.quiet, |study| study.snapshot(&scenarios))?;
         if accept {
             write_file(&path, &today.baseline.to_csv())?;
@@ -86,7 +93,7 @@ impl Check {
         let findings = today.against(accepted.as_ref().unwrap_or(&today.baseline), tolerance);
         let checked = Checked {
             findings,
-            accept_command,
+            accept_command: accept_command(accepted.as_ref().is_some_and(Baseline::is_exact)),
             accepted: accept.then(|| path.display().to_string()),
         };
         printing.print(&checked)?;

@@ -72,7 +72,7 @@ pub fn main(examples: &'static include_dir::Dir<'static>) -> ExitCode {
         Command::Compare(command) => command.execute(),
         Command::Levers(command) => command.execute(),
         Command::Best(command) => command.execute(),
-        Command::Check(command) => command.execute(examples),
+        Command::Check(command) => command.execute(),
         Command::New(command) => command.execute(),
         Command::Keys(command) => command.execute(),
         Command::Schema(command) => command.execute(),

@@ -25,7 +25,7 @@ pub(super) struct Run {
 /// The scenarios at some paths, and whether they are the built-in ones.
 pub(super) fn find(
     paths: &[PathBuf],
-    examples: Examples,
+    examples: Option<Examples>,
     playing: &Playing,
     printing: &Printing,
 ) -> Result<(Vec<Scenario>, bool), Error> {
@@ -46,7 +46,7 @@ impl Run {
     pub(super) fn execute(self, examples: Examples) -> Result<Exit, Error> {
         let Self { paths, playing, reporting } = self;
         let printing = &reporting.printing;
-        let (scenarios, is_built_in) = find(&paths, examples, &playing, printing)?;
+        let (scenarios, is_built_in) = find(&paths, Some(examples), &playing, printing)?;
         let in_full = !reporting.no_report || printing.format != Format::Csv;
         let played = playing.study(printing.quiet, |study| study.run(scenarios, in_full))?;
         for unsolved in played.iter().filter(|played| played.results.solver_gave_up) {

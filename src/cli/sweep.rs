@@ -42,6 +42,13 @@ impl Sweep {
                 )));
             }
         };
+        for setting in
+            draft.overrides().filter(|setting| grid.axes.iter().any(|axis| axis.replaces(setting)))
+        {
+            reporting
+                .printing
+                .note(format_args!("--set {setting} is left out, since the sweep varies that key"));
+        }
         let sweep = playing.study(reporting.printing.quiet, |study| {
             study.sweep(&draft, grid, metric.as_deref().or(usual_metric))
         })?;

@@ -5,7 +5,7 @@ use crate::analysis::{Method, Options};
 use crate::engine::narrator::{self, SEARCH};
 use crate::keys::spelling;
 use crate::scenario::{Measure, Scenario};
-use crate::words::{count, printable};
+use crate::words::{count, list, printable};
 use std::path::PathBuf;
 
 /// What happens at the table? One trial, told die by die
@@ -78,8 +78,22 @@ fn find(
     typed: &str,
     wanted: usize,
 ) -> Result<Result<Vec<u64>, String>, Error> {
-    let cannot_happen =
-        |name: &str| Ok(Err(format!("The outcome “{name}” cannot happen in this scenario.")));
+    let results = scenario.analyze(Options::default().method(Method::ExactOrSampled).trials(1))?;
+    let cannot_happen = |name: &str| {
+        let ends = [("won", true), ("lost", false)].map(|(end, is_success)| {
+            let possible = results.listed_outcomes().into_iter().filter(|&outcome| {
+                outcome.is_success() == is_success
+                    && results.measure(Measure::Outcome(outcome)).exact > Some(0.0)
+            });
+            let names = list(possible.map(|outcome| format!("“{}”", outcome.name())), "or");
+            if names.is_empty() {
+                names
+            } else {
+                format!("\nA trial that is {end} ends in {names}.")
+            }
+        });
+        Ok(Err(format!("The outcome “{name}” cannot happen in this scenario.{}", ends.concat())))
+    };
     let known = scenario.rule_set().outcomes.iter().copied().chain(["unaffordable", "fell-short"]);
     let outcome = match (
         Measure::parse(&format!("outcome.{typed}"), &scenario.ritual.sheet),
@@ -89,9 +103,7 @@ fn find(
         (Err(unknown), None) => return Err(unknown),
         _ => return cannot_happen(typed),
     };
-    let chance = scenario
-        .analyze(Options::default().method(Method::ExactOrSampled).trials(1))?
-        .measure(Measure::Outcome(outcome));
+    let chance = results.measure(Measure::Outcome(outcome));
     if chance.exact == Some(0.0) && !chance.open_ended {
         return cannot_happen(outcome.name());
     }

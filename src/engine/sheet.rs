@@ -80,8 +80,14 @@ pub struct Sheet {
     pub(crate) facts: Vec<Fact>,
     /// The metric that counts the steps of a try: pages, rolls or checks.
     pub(crate) clock: Option<Metric>,
-    /// What a reader must know to read the figures right.
+    /// What counts as a success, where that is not plain.
+    pub(crate) success_note: Option<String>,
+    /// What a reader must know to read the costs and times right.
     pub(crate) notes: Vec<String>,
+    /// What a reader must know to weigh one form of the ritual against another.
+    pub(crate) rework_note: Option<String>,
+    /// The minutes before a failed ritual can be used again, if the plan has no retry to count them.
+    pub(crate) uncounted_wait: Option<f64>,
     pub(crate) warnings: Vec<String>,
     pub(crate) alternative: Option<Alternative>,
     /// The figures that the rules gave to keys that the scenario left out.
@@ -106,7 +112,10 @@ impl Sheet {
             outcomes: outcomes.to_vec(),
             facts: Vec::new(),
             clock: None,
+            success_note: None,
             notes: Vec::new(),
+            rework_note: None,
+            uncounted_wait: None,
             warnings: Vec::new(),
             alternative: None,
             implied: Vec::new(),
@@ -121,6 +130,19 @@ impl Sheet {
     /// The facts, in the order in which they were added.
     pub fn facts(&self) -> &[Fact] {
         &self.facts
+    }
+
+    /// A figure for each success is a mean over a mean, so it knows nothing of what lies between trials.
+    pub(crate) fn waits_between_tries(&mut self, minutes: f64) {
+        const NOTE: &str = "Time for each success counts the wait before a ritual can be used again only between the tries of one plan. Raise plan.tries to count every wait.";
+        if minutes > 0.0 {
+            self.uncounted_wait = Some(minutes);
+            self.notes.push(NOTE.into());
+        }
+    }
+
+    pub(crate) fn all_notes(&self) -> impl Iterator<Item = &String> {
+        self.success_note.iter().chain(&self.notes)
     }
 
     pub(crate) fn metric(&self, metric: Metric) -> Option<Metric> {
@@ -185,11 +207,13 @@ impl Working {
 
 impl fmt::Display for Working {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (base, why) = &self.terms[0];
-        if self.terms.len() == 1 {
+        let starts_at_0 = self.terms.len() > 1 && self.terms[0].0 == 0 && self.terms[1].0 > 0;
+        let ((base, why), rest) =
+            (&self.terms[usize::from(starts_at_0)], &self.terms[1 + usize::from(starts_at_0)..]);
+        if rest.is_empty() {
             return write!(f, "{base} ({why})");
         }
         write!(f, "{} = {base} {why}", self.total)?;
-        self.terms[1..].iter().try_for_each(|(amount, why)| f.write_str(&term(*amount, why)))
+        rest.iter().try_for_each(|(amount, why)| f.write_str(&term(*amount, why)))
     }
 }

@@ -91,6 +91,28 @@ pub(crate) fn count(typed: &str) -> Option<i128> {
     whole(scaled.as_deref().unwrap_or(typed))
 }
 
+/// A time in minutes, as reports write it: `90`, `2h`, `1 h 40 min`, `30 s`.
+pub(crate) fn minutes(typed: &str) -> Option<f64> {
+    if let Some(minutes) = number(typed) {
+        return Some(minutes);
+    }
+    let (mut rest, mut minutes) = (typed.trim(), 0.0);
+    loop {
+        let (amount, after) = rest.split_at(rest.find(char::is_alphabetic)?);
+        rest = after.trim_start_matches(char::is_alphabetic);
+        let size = match after[..after.len() - rest.len()].to_lowercase().as_str() {
+            "s" | "sec" | "second" | "seconds" => 1.0 / 60.0,
+            "m" | "min" | "mins" | "minute" | "minutes" => 1.0,
+            "h" | "hour" | "hours" => 60.0,
+            _ => return None,
+        };
+        minutes += number(amount)? * size;
+        if rest.is_empty() {
+            return Some(minutes).filter(|minutes| minutes.is_finite());
+        }
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -103,6 +125,16 @@ mod tests {
         for typed in ["", "M", "1,5", "1.5", "nan", "inf", "1e400", "10,00"] {
             assert_eq!(count(typed), None, "{typed}");
         }
+    }
+
+    #[test]
+    fn times_are_read_as_reports_write_them() {
+        let read = ["100", "1 h 40 min", "1h40m", "1.5 Hours", "30 s", "2 days", "1 h 40", "h"]
+            .map(minutes);
+        assert_eq!(
+            read,
+            [Some(100.0), Some(100.0), Some(100.0), Some(90.0), Some(0.5), None, None, None]
+        );
     }
 
     #[test]

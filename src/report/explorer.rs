@@ -19,6 +19,7 @@ pub(crate) struct Explorer {
     /// For each cell: its sentence, its success in percent, and a figure for each heading.
     cells: String,
     is_sampled: bool,
+    exchange_rate: String,
 }
 
 struct Control {
@@ -51,7 +52,9 @@ impl Explorer {
                 let shown = measures.iter().map(|&measure| {
                     of(measure).map_or(NO_SUCH_RULE.into(), |e| figures::figure(&e, measure.unit()))
                 });
-                let said = sentence(sheet, |measure| of(measure).unwrap_or_default());
+                let said = sentence(sheet, found.uncounted_wait, |measure| {
+                    of(measure).unwrap_or_default()
+                });
                 [json!(said), json!(percent as u8)]
                     .into_iter()
                     .chain(shown.map(Value::from))
@@ -67,7 +70,7 @@ impl Explorer {
                 .position(|value| Some(value) == own.as_ref())
                 .unwrap_or(axis.values.len() / 2);
             Control {
-                name: capitalised(&axis.in_words()),
+                name: axis.heading(),
                 labels: axis.labels(),
                 is_slider: axis.numbers().is_some(),
                 start,
@@ -80,6 +83,7 @@ impl Explorer {
             headings: measures.iter().map(|measure| capitalised(&measure.in_words())).collect(),
             cells: cells.collect::<Value>().to_string(),
             is_sampled: sweep.cells.iter().flatten().any(|found| found.charted.margin() > 0.0),
+            exchange_rate: sweep.exchange_rate(),
         }
     }
 
@@ -105,7 +109,7 @@ impl Explorer {
                 div .meter aria-hidden="true" { div {} }
                 p .lead aria-live="polite" { "The explorer needs JavaScript." }
                 dl { @for heading in &self.headings { dt { (heading) } dd {} } }
-                p .note { "Worked out by Augury. " (if self.is_sampled { MARGIN_NOTE } else { "The figures are exact." }) }
+                p .note { "Worked out by Augury. " (if self.is_sampled { MARGIN_NOTE } else { "The figures are exact." }) (self.exchange_rate) }
             }
         }
     }

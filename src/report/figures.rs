@@ -210,10 +210,13 @@ pub(super) fn gap(size: f64, unit: Unit) -> String {
 }
 
 pub(super) fn signed(amount: f64, unit: Unit) -> String {
-    if amount == 0.0 {
-        "0".to_string()
-    } else {
-        format!("{}{}", if amount < 0.0 { '−' } else { '+' }, gap(amount.abs(), unit))
+    let size = gap(amount.abs(), unit);
+    match amount {
+        0.0 => "0".to_string(),
+        _ if size.starts_with("under") => {
+            format!("{} {size}", if amount < 0.0 { "down" } else { "up" })
+        }
+        _ => format!("{}{size}", if amount < 0.0 { '−' } else { '+' }),
     }
 }
 
@@ -222,7 +225,7 @@ pub(super) fn difference(difference: Difference, unit: Unit) -> String {
     if margin == 0.0 || amount == 0.0 {
         return signed(amount, unit);
     }
-    let digits = (first_place(margin) - first_place(amount.abs()) + 1).clamp(1, 12) as usize;
+    let digits = (first_place(margin) - first_place(amount.abs()) + 1).clamp(2, 12) as usize;
     let noise = if difference.is_noise() { " (within the noise)" } else { "" };
     format!(
         "{} ± {}{noise}",

@@ -37,6 +37,7 @@ impl Axis {
             .collect::<Result<Vec<_>, _>>()?;
         let mut typed = Vec::new();
         for item in items.iter().map(|item| item.trim()).filter(|item| !item.is_empty()) {
+            refuse_lookalike(&keys[0], item)?;
             match item.split_once("..").filter(|_| !item.starts_with(['"', '\'', '[', '{'])) {
                 Some((first, rest)) => typed.extend(range(&keys[0], first, rest)?),
                 None => typed.push(item.to_string()),
@@ -80,6 +81,11 @@ impl Axis {
         crate::words::list(self.keys.iter().map(Address::in_words), "and")
     }
 
+    /// For a table's column, or a chart's axis.
+    pub(crate) fn heading(&self) -> String {
+        crate::words::capitalised(&self.in_words())
+    }
+
     /// `rank 8`, `2 helpers`, `skill die d12`, `with specialty`, `moderate`.
     pub(crate) fn step_in_words(&self, step: usize) -> String {
         let (key, value) = (self.in_words(), label(&self.values[step]));
@@ -102,6 +108,11 @@ impl Axis {
         }
     }
 
+    /// Whether its values would replace a setting's.
+    pub(crate) fn replaces(&self, setting: &Setting) -> bool {
+        self.keys.iter().any(|key| key.to_string() == setting.address.to_string())
+    }
+
     pub(crate) fn settings(&self, step: usize) -> impl Iterator<Item = Setting> {
         self.keys.iter().map(move |key| key.to(self.values[step].clone()))
     }
@@ -113,6 +124,23 @@ impl Axis {
     /// The values, if they are all numbers.
     pub(crate) fn numbers(&self) -> Option<Vec<f64>> {
         self.values.iter().map(Value::as_f64).collect()
+    }
+}
+
+/// `1-30` and `1 to 30` are meant as ranges, and the `000` of `1,000` is no value of its own.
+fn refuse_lookalike(key: &Address, item: &str) -> Result<(), Fault> {
+    if item.len() == 3 && item.starts_with('0') && item.bytes().all(|byte| byte.is_ascii_digit()) {
+        let message = format!("`{item}` looks like the end of a number with a comma in it");
+        return Err((message, "commas part the values, so write 1000 for 1,000".into()));
+    }
+    let ends = [" to ", "-", "–", "…"].iter().filter_map(|dash| item.split_once(dash));
+    let mut ends = ends.filter(|(first, last)| key.read(first).is_ok() && key.read(last).is_ok());
+    match ends.next().filter(|_| key.read(item).is_err()) {
+        Some((first, last)) => Err((
+            "a range has two dots between its ends".into(),
+            format!("write {}..{}", first.trim(), last.trim()),
+        )),
+        None => Ok(()),
     }
 }
 
@@ -292,6 +320,10 @@ mod tests {
         for (typed, fix) in [
             ("caster.rank=9..3", "write 3..9"),
             ("caster.rank=", "no values"),
+            ("caster.rank=1-30", "write 1..30"),
+            ("caster.ability=-2 to 3", "write -2..3"),
+            ("rules.silver_at_cost_10=500,1,000", "write 1000"),
+            ("rules.materials_lost=0..1", "a key of tier"),
             ("caster.rank=1..", "both its ends"),
             ("caster.rank=1..9:0", "step above 0"),
             ("caster.rank=1..9:1e-300", "limit is 100,000"),

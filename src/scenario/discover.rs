@@ -22,13 +22,16 @@ struct Candidate {
     is_named: bool,
 }
 
-/// With no paths: `./scenarios` if it exists, and else the examples.
-pub(crate) fn discover(paths: &[PathBuf], examples: Examples) -> Result<Found, Error> {
+/// With no paths: `./scenarios` if it exists, and else the examples, if there are any.
+pub(crate) fn discover(paths: &[PathBuf], examples: Option<Examples>) -> Result<Found, Error> {
     let usual = [PathBuf::from(USUAL_FOLDER)];
     let paths = if paths.is_empty() && usual[0].is_dir() { &usual } else { paths };
     let (mut candidates, mut notes) = (Vec::new(), Vec::new());
-    let shelf = if paths.is_empty() { Shelf::BuiltIn(examples) } else { Shelf::Disk };
+    let mut shelf = Shelf::Disk;
     if paths.is_empty() {
+        let none = "there is no scenarios folder here\n  = help: name your scenario files, or their folder";
+        let examples = examples.ok_or_else(|| Error::new(none))?;
+        shelf = Shelf::BuiltIn(examples);
         notes.push(
             "there is no scenarios folder here, so these are the built-in examples".to_string(),
         );
@@ -125,6 +128,18 @@ fn walk(
         match entry {
             Ok(entry) if entry.file_type().is_file() && is_toml(entry.path()) => {
                 candidates.push(Candidate { path: entry.into_path(), is_named: false });
+            }
+            Ok(entry)
+                if entry.path().file_stem().is_some_and(|stem| is_toml(Path::new(stem)))
+                    && entry
+                        .path()
+                        .extension()
+                        .is_some_and(|extension| extension.eq_ignore_ascii_case("txt")) =>
+            {
+                notes.push(format!(
+                    "skipped {}: rename it so that it ends in .toml",
+                    entry.path().display()
+                ));
             }
             Ok(_) => {}
             Err(error) => match error.path() {

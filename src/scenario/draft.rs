@@ -5,7 +5,7 @@ use super::extends::{Head, Shelf};
 use super::layer::{Layer, SavedSweep, merge};
 use super::layout::{PlanKeys, Sections, Top};
 use super::values::join;
-use super::{Demand, Measure, Scenario, Setting, syntax};
+use super::{Address, Demand, Measure, Scenario, Setting, syntax};
 use crate::Error;
 use crate::engine::Plan;
 use crate::keys::{Key, Presence, Problem, Problems, Shape, label, written};
@@ -67,6 +67,10 @@ impl Draft {
         self.file.layer.sweep.as_ref()
     }
 
+    pub(crate) fn overrides(&self) -> impl Iterator<Item = &Setting> {
+        self.overrides.iter()
+    }
+
     pub(crate) fn with<'a>(&self, settings: impl IntoIterator<Item = &'a Setting>) -> Self {
         let mut draft = self.clone();
         draft.overrides.extend(settings.into_iter().cloned());
@@ -111,18 +115,33 @@ impl Draft {
 
     /// The bad values, and what the rules say of the rest, unless a bad value may be its cause.
     fn all_problems(&self) -> Error {
+        let misread = &self.file.layer.problems;
+        // An example stands in for a required value that is bad, so that the rest can be judged.
+        let keys = self.rule_set.sections().flat_map(|section| {
+            section.children().iter().map(|key| (join(section.name, key.name), key))
+        });
+        let stand_ins: Vec<Setting> = keys
+            .filter(|(path, key)| {
+                matches!(key.presence, Presence::Required)
+                    && misread.iter().any(|(_, cause)| cause.key == *path)
+            })
+            .filter_map(|(path, key)| {
+                Some(Address::resolve(self.rule_set, &path).ok()?.to(key.example.clone()?))
+            })
+            .collect();
         let mut problems = Problems::default();
-        if let Some(scenario) = self.build(&mut problems) {
+        if let Some(scenario) = self.with(&stand_ins).build(&mut problems) {
             self.check_tables(&scenario, &mut problems);
         }
-        let misread = &self.file.layer.problems;
         problems.0.retain(|problem| {
             !misread.iter().any(|(_, cause)| {
                 let named =
                     cause.key.split('.').skip(1).chain(cause.fix.split('`').skip(1).take(1));
-                named
-                    .map(|name| name.rsplit('.').next().unwrap_or(name))
-                    .any(|name| problem.key.contains(name) || problem.fix.contains(name))
+                named.map(|name| name.rsplit('.').next().unwrap_or(name)).any(|name| {
+                    [&problem.key, &problem.message, &problem.fix]
+                        .iter()
+                        .any(|said| said.contains(name))
+                })
             })
         });
         report(&[misread.clone(), self.placed(problems)].concat())

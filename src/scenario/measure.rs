@@ -118,8 +118,12 @@ impl Measure {
         if self.unit() == Unit::Chance {
             return values::chance(typed);
         }
-        let amount = spelling::number(typed)
-            .or(spelling::count(typed).filter(|_| !typed.contains(',')).map(|count| count as f64));
+        let amount = match self.unit() {
+            Unit::Minutes => spelling::minutes(typed),
+            _ => spelling::number(typed).or(spelling::count(typed)
+                .filter(|_| !typed.contains(','))
+                .map(|count| count as f64)),
+        };
         let not_a_number = || {
             (
                 format!("{} is not a number", quoted(typed)),

@@ -93,6 +93,11 @@ impl Scenario {
         self.draft.rule_set
     }
 
+    /// What its prices are turned into silver at, if they are not coins.
+    pub(crate) fn exchange_rate(&self) -> Option<f64> {
+        self.settings.value(self.rule_set().exchange_rate?)?.as_f64()
+    }
+
     /// What a key comes to here: as set, by default, or as the rules work it out.
     pub(crate) fn value(&self, address: &Address) -> Option<Value> {
         let key = address.to_string();

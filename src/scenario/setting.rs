@@ -4,8 +4,8 @@ use super::layout::Sections;
 use super::values::{self, Fault, Reader};
 use crate::Error;
 use crate::keys::{Key, Shape, spelling};
-use crate::systems::RuleSet;
-use crate::words::quoted;
+use crate::systems::{RULE_SETS, RuleSet};
+use crate::words::{list, quoted};
 use serde_json::{Value, json};
 use std::fmt;
 use toml::de::DeValue;
@@ -133,6 +133,9 @@ impl Address {
 
     /// For a reader who has never seen the file: `rank`, `support DC`, `caster's immu alitu`.
     pub(crate) fn in_words(&self) -> String {
+        if let Some(Step::Member(name, _)) = self.steps.last() {
+            return name.replace('-', " ");
+        }
         let path = self.to_string();
         let (table, key) = path.split_once('.').unwrap_or(("", &path));
         let is_in_two_tables = table == "caster"
@@ -162,7 +165,17 @@ fn unknown(rule_set: &RuleSet, table: &str, name: &str, keys: &[Key]) -> Fault {
     let whole_path = spelling::nearest(name, keys.iter().map(|key| key.name))
         .map(|near| values::join(table, near));
     let (_, fix) = values::unknown_key(name, keys, &[], rule_set.file_keys());
+    let has_it = |other: &&&RuleSet| {
+        let mut sections = other.sections().filter(|section| section.name == table);
+        sections.any(|section| {
+            spelling::position(name, section.children().iter().map(|key| key.name)).is_some()
+        })
+    };
+    let owners = list(RULE_SETS.iter().filter(has_it).map(|other| other.name), "and");
     let fix = match whole_path {
+        _ if fix.starts_with("choose") && !owners.is_empty() => {
+            format!("it is a key of {owners}; set it in that scenario's own file")
+        }
         Some(path) if fix.starts_with("did") => format!("did you mean `{path}`?"),
         _ => fix,
     };

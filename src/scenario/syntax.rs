@@ -135,6 +135,11 @@ fn cause(line: &str, complaint: &str) -> Option<(&'static str, String)> {
             "a bare word is not TOML, except `true` and `false` in lower case",
             with(&truth.to_string()),
         )
+    } else if let Some(number) = without_its_unit(value) {
+        (
+            "a number is written without its unit",
+            with(number) + ", in the unit that the key asks for",
+        )
     } else if is_word(value) {
         ("a bare word is not TOML; text needs quotes", with(&format!("{value:?}")))
     } else if let Some(items) =
@@ -147,4 +152,12 @@ fn cause(line: &str, complaint: &str) -> Option<(&'static str, String)> {
     } else {
         return None;
     })
+}
+
+fn without_its_unit(value: &str) -> Option<&str> {
+    const UNITS: [&str; 11] =
+        ["gp", "sp", "s", "seconds", "min", "minutes", "h", "hour", "hours", "rounds", "days"];
+    let number = value.trim_end_matches(char::is_alphabetic);
+    let is_a_unit = UNITS.contains(&value[number.len()..].to_lowercase().as_str());
+    (is_a_unit && spelling::number(number).is_some()).then(|| number.trim())
 }

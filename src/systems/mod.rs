@@ -17,7 +17,6 @@ pub(crate) static RULE_SETS: [&RuleSet; 5] =
     [&true20::RULE_SET, &tier::RULE_SET, &bash::RULE_SET, &immu::RULE_SET, &skill_ritual::RULE_SET];
 
 /// A figure for each success is a mean over a mean, so it knows nothing of what lies between trials.
-const WAIT_NOTE: &str = "Time for each success counts the wait before a ritual can be used again only between the tries of one plan. Raise plan.tries to count every wait.";
 const LEARNING_NOTE: &str = "Figures for each success count the learning again after each lost trial. Raise plan.tries for a caster who learns once and keeps trying.";
 
 /// No purchase may cost more silver than this, so that no total can overflow.
@@ -116,7 +115,8 @@ impl RuleSet {
     /// The error is the fix.
     pub(crate) fn named(name: &str) -> Result<&'static Self, String> {
         let names = RULE_SETS.iter().map(|rule_set| rule_set.name);
-        let known = spelling::position(name, names.clone());
+        let titles = RULE_SETS.iter().map(|rule_set| rule_set.title);
+        let known = spelling::position(name, names.clone()).or(spelling::position(name, titles));
         known.map(|known| RULE_SETS[known]).ok_or_else(|| spelling::suggestion(name, names))
     }
 }

@@ -34,6 +34,10 @@ fn all_of_a_files_problems_are_reported_at_once() {
         ],
     );
     assert_eq!(message.matches("error:").count(), 6);
+
+    desk.write("bad.toml", text.replace("rank = 5", "rank = 0"));
+    let message = desk.exits(2, "run bad.toml");
+    assert_says(&message, &["from 1 to 100", "Careful cannot be taken", "2 successes in 1 try"]);
 }
 
 #[test]
@@ -125,6 +129,8 @@ fn odd_folders_get_a_sensible_message() {
     desk.write("other/Cargo.toml", "[package]\nname = 'x'");
     assert_says(&desk.exits(2, "run other"), &["no scenario in other", "Cargo.toml", "augury new"]);
     assert_says(&desk.exits(2, "run other/Cargo.toml"), &["not a scenario", "system ="]);
+    desk.write("notepad/mine.toml.txt", desk.read("knock.toml"));
+    assert_says(&desk.exits(2, "run notepad"), &["mine.toml.txt", "rename it"]);
     assert_says(&desk.exits(2, "run gone.toml"), &["cannot read gone.toml"]);
     assert_says(&desk.exits(2, "trace other"), &["is a folder"]);
 

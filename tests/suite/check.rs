@@ -36,6 +36,42 @@ fn a_change_is_told_with_its_keys_and_the_command_that_accepts_it() {
 }
 
 #[test]
+fn a_tolerance_holds_at_the_ends_of_a_chance_too() {
+    // Skill 11 against DC 12 always passes, and against 13 fails once in 20.
+    let check =
+        "check knock.toml --set caster.skill=11 --set ritual.successes=1 --set ritual.failures=1";
+    let desk = Desk::with_examples();
+    desk.prints(&format!("{check} --set ritual.dc=12 --accept"));
+    desk.prints(&format!("{check} --set ritual.dc=13 --tolerance 5%"));
+    desk.exits(1, &format!("{check} --set ritual.dc=13 --tolerance 4.9%"));
+}
+
+#[test]
+fn a_sampled_check_does_not_offer_to_replace_exact_figures_with_samples() {
+    let said = accepted("knock.toml").exits(1, "check knock.toml --no-exact --set ritual.dc=20");
+    assert_says(&said, &["augury check knock.toml --set ritual.dc=20 --accept"]);
+}
+
+#[test]
+fn a_junit_report_replaces_only_another() {
+    let desk = accepted("knock.toml");
+    let scenario = desk.read("sending.toml");
+    for file in ["sending.toml", "reports/baseline.csv"] {
+        assert_says(
+            &desk.exits(2, &format!("check --junit {file} knock.toml")),
+            &["will not overwrite"],
+        );
+    }
+    assert_eq!(desk.read("sending.toml"), scenario);
+    (0..2).for_each(|_| drop(desk.prints("check knock.toml --junit findings")));
+}
+
+#[test]
+fn the_built_in_examples_never_stand_in_for_a_users_scenarios() {
+    assert_says(&Desk::new().exits(2, "check --accept"), &["no scenarios folder"]);
+}
+
+#[test]
 fn a_change_of_a_hundredth_of_a_point_is_caught() {
     let said = accepted("true20-simple.toml")
         .exits(1, "check true20-simple.toml --set situation.wind_down_chance=0.0001");

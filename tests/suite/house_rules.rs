@@ -72,6 +72,22 @@ fn constants_and_rulings_can_be_changed() {
         ("magic-circle rules.magic_circle.check=moderate", "success", 0.85 * 0.85),
         ("imbue-moderate ritual.duration=default", "success", 0.9573231673),
         ("brew-potion rules.brew_always_succeeds=false", "success", 1.0 / 64.0),
+        // Only the sixth pass wins, so every other brew is lost: 31 in 64 after a pass.
+        ("brew-potion rules.brew_always_succeeds=false", "outcome.partial", 31.0 / 64.0),
+        // A cost of 10 is 1 above Wealth 9.
+        ("true20-moderate caster.wealth=9 rules.wealth_loss.1=4", "cost", 4.0),
+        ("true20-moderate caster.wealth=9 rules.costly_from=10 rules.costly_loss=2", "cost", 3.0),
+        ("true20-simple rules.fixed_complexity=false ritual.kind=symbol", "success", 0.85),
+        // The backlash kills, and the dead make no Fortitude save.
+        (
+            "true20-moderate situation.distractions=1 caster.concentration=-9 caster.toughness=-30 rules.broken_off_fatigue=true",
+            "fatigue",
+            0.0,
+        ),
+        // One roll, with three successes bought, reaches a threshold of 3.
+        ("imbue-short ritual.willpower_successes=1 rules.successes_per_willpower=3", "rolls", 1.0),
+        // The first row of the table that fits applies, whatever the duration.
+        ("imbue-long ritual.keyword=ward", "success", 0.9573231673),
         ("magic-circle rules.minutes_per_check=true", "minutes", 1.5),
         ("magic-circle plan.tries=2 rules.wait_minutes.daily=60", "minutes", 1.0 + 0.75 * 61.0),
     ] {

@@ -93,7 +93,10 @@ fn tune_finds_the_nearest_value_and_its_neighbours() {
         (&answer["key"], &answer["value"], &answer["achieved"]),
         (&"ritual.dc".into(), &15.into(), &0.7225.into())
     );
-    assert_says(&desk.prints(tune), &["ritual.dc = 15", "14 81.0%", "16 64.0%"]);
+    assert_says(
+        &desk.prints(tune),
+        &["DC 15 brings success nearest to 70%", "14 81.0%", "16 64.0%"],
+    );
 }
 
 #[test]
@@ -110,7 +113,17 @@ fn tune_does_not_assume_that_more_dice_are_better() {
 fn tune_says_what_can_be_reached_when_the_target_cannot() {
     let said = Desk::with_examples()
         .exits(1, "tune magic-circle.toml --vary ritual.dc=22..27 --target success=0.7");
-    assert_says(&said, &["cannot be reached", "6.3% at ritual.dc = 27", "25.0% at ritual.dc = 22"]);
+    assert_says(&said, &["cannot be reached", "from 6.3% (DC 27) to 25.0% (DC 22)"]);
+    let flat = "tune brew-potion.toml --vary ritual.dc=5..40 --target success=0.7";
+    assert_says(
+        &Desk::with_examples().exits(1, flat),
+        &["100% at every value", "Every brew yields a potion"],
+    );
+    let tied = "tune magic-circle.toml --vary ritual.dc=5..25 --target success=0.7 --for caster.level=5,30";
+    assert_says(
+        &Desk::with_examples().exits(1, tied),
+        &["5 15 72.3%", "30 several 100%", "A wider range"],
+    );
 }
 
 #[test]
@@ -174,7 +187,7 @@ fn units_are_never_mixed_and_the_verdict_flips_where_it_is_said_to() {
         figure(find(&rows, &[("system", "tier"), ("metric", "silver_per_success")]), "flips_at"),
         0.6 * 343.0 * 120.0 / 65.0,
     );
-    assert_says(&desk.prints(compare), &["exchange rate of 60 sp", "flip at 380 sp"]);
+    assert_says(&desk.prints(compare), &["exchange rate of 60 sp", "flip at about 380 sp"]);
     for (rate, sign) in [(379, 1.0), (381, -1.0)] {
         desk.write(
             "rated.toml",
@@ -203,6 +216,10 @@ fn sweeps_of_equal_length_are_compared_step_by_step() {
     assert_close(
         figure(find(&rows, &[("settings", "ritual.tier=4"), ("metric", "success")]), "difference"),
         0.025,
+    );
+    assert_says(
+        &desk.prints("compare a.toml b.toml"),
+        &["cheaper at tier 1 and tier 2", "cheaper at complex and advanced"],
     );
 }
 
@@ -273,4 +290,36 @@ fn each_question_writes_its_table_and_chart_to_a_folder_of_its_own() {
         );
         assert!(files.keys().any(|name| name.ends_with(".svg")));
     }
+}
+
+#[test]
+fn every_answer_says_what_its_figures_leave_out_or_assume() {
+    let desk = Desk::with_examples();
+    desk.write("beyond.toml", "extends = 'workloads/tier.toml'\nritual = { tier = 5, dc = 25 }");
+    for (arguments, says) in [
+        ("run magic-circle.toml", "4 min for each success, plus a wait of 24 h after each failure"),
+        ("run magic-circle.toml --set plan.tries=100", "72 h 4 min for each success."),
+        ("compare magic-circle.toml light-globe.toml", "waits between tries aside"),
+        ("run light-globe.toml --set rules.materials_lost=0", "buy the materials again"),
+        // Three ranks in one school, at 30 hours a rank and 20 sp an hour.
+        (
+            "best workloads/tier.toml --minimize cost_per_success",
+            "researched anew. That takes 90 hours and 1,800 sp",
+        ),
+        ("compare light-globe.toml light-globe-reworked.toml", "researched anew"),
+        ("compare true20-moderate.toml beyond.toml", "60.0% against 0%"),
+        ("compare true20-moderate.toml beyond.toml", "9.1% for beyond (rules.exploding=true)"),
+        ("sweep beyond.toml --vary ritual.tier=4..5", "--set rules.exploding=true"),
+        ("tune true20-moderate.toml --vary ritual.cost=5..15 --target silver=60", "Silver assumes"),
+        ("levers true20-moderate.toml --metric silver", "Silver assumes"),
+    ] {
+        assert_says(&desk.prints(&format!("{arguments} --exact --no-report")), &[says]);
+    }
+}
+
+#[test]
+fn a_large_sweep_is_printed_as_a_grid() {
+    let said = Desk::with_examples().prints("sweep knock.toml --vary caster.level=1..30 --vary ritual.dc=10..39 --trials 100 --no-report");
+    assert_says(&said, &["Level 10 15 20 25 30 35", "Only some cells are shown"]);
+    assert!(said.lines().count() < 60, "{said}");
 }

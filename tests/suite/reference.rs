@@ -82,7 +82,7 @@ fn the_light_globe_has_the_sources_own_facts() {
         "Price: 30,343 sp",
         "Preparation: 6 min",
         "Casting: 4 rounds",
-        "360 hours and 7,200 sp",
+        "360 hours = 30 hours × 12 school ranks, and 7,200 sp",
     ];
     crate::support::assert_says(&facts("light-globe"), &plain);
     let reworked =

@@ -44,7 +44,14 @@ fn names_and_numbers_may_be_typed_in_many_ways() {
 
     let tier = "system = 'tier'\ncaster = { skill_die = 12, attribute_die = 10, schools = { power-forces = 2 } }\nritual = { tier = 3, schools = { power-forces = 3 } }";
     assert_eq!(
-        summary(tier.replace("12", "'D12'").replacen("power-forces", "'Power/Forces'", 1), ""),
+        summary(
+            tier.replace("12", "'D12'").replace("'tier'", "'Seven-tier'").replacen(
+                "power-forces",
+                "'Power/Forces'",
+                1
+            ),
+            ""
+        ),
         summary(tier, "")
     );
     let bash = "system = 'BASH!'\ncaster = { multiplier = 3, defense = 4, specialty = true }\nritual.rank = 2\nsituation.attack_chance = 1";
@@ -70,6 +77,7 @@ fn what_is_ambiguous_or_not_toml_is_named_with_its_fix() {
         ("0.25", "25%", "needs quotes", "= \"25%\""),
         ("0.25", ".25", "writes a number", "= 0.25"),
         ("0.25", "nan", "not allowed", "from 0 to 1"),
+        ("= 8", "= 8 gp", "without its unit", "rank = 8,"),
         ("rank = 8", "rank: 8", "colon", "rank = 8"),
         ("rank = 8", "rank = 8\nRank = 9", "twice", "keep one"),
         ("= 8", "= 8.5", "not allowed", "a whole number"),

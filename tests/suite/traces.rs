@@ -36,6 +36,10 @@ fn an_outcome_that_cannot_happen_is_said_to_be_so() {
         assert_says(&desk.prints(&format!("trace {arguments}")), &["cannot happen"]);
     }
     assert_says(
+        &desk.prints("trace magic-circle.toml --outcome success"),
+        &["cannot happen", "won ends in “flawless”"],
+    );
+    assert_says(
         &desk.exits(2, "trace imbue-short.toml --outcome botchd"),
         &["did you mean `botched`?"],
     );

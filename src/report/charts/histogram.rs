@@ -9,7 +9,7 @@ use crate::analysis::Distribution;
 use crate::engine::Unit;
 use crate::engine::solver::common_factor;
 use crate::report::figures::percent;
-use crate::words::significant;
+use crate::words::{duration, significant};
 
 const MOST_BARS: f64 = 45.0;
 
@@ -42,7 +42,10 @@ fn bins(distribution: &Distribution, unit: Unit) -> Bins {
         .filter(|point| (low..=high).contains(&point.0))
         .collect();
     let (size, sign) = measure_for(high, unit);
-    let label = |value: f64| short(significant(value / size, 6)) + sign;
+    let label = |value: f64| match significant(value / size, 6) {
+        uneven if unit == Unit::Minutes && uneven.fract() != 0.0 && value >= 1.0 => duration(value),
+        even => short(even) + sign,
+    };
 
     let step = common_step(&shown);
     let evenly = |first: f64, step: f64| {

@@ -21,7 +21,7 @@ const TIME: Colour = Colour(88, 84, 128);
 
 pub(in crate::report) fn of_outcome(outcome: &Outcome) -> Colour {
     match outcome.name() {
-        "plain" | "improved" | "fell-short" | "partial" if outcome.is_success() => LESSER_SUCCESS,
+        "plain" | "improved" => LESSER_SUCCESS,
         _ if outcome.is_success() => SUCCESS,
         "awry" | "botched" | "disrupted" | "erased" => HARM,
         "unaffordable" | "not-learned" => MUTED,

@@ -1,8 +1,8 @@
 //! Curves and dots between two axes.
 
-use super::palette::{Colour, GRID, INK, SOFT};
+use super::palette::{Colour, GRID, INK, PAPER, SOFT};
 use super::scale::Scale;
-use super::scene::{Anchor, Font, LABEL, LINE, MARGIN, Point, STRONG, Scene, Shape, TICK, WIDTH};
+use super::scene::{Anchor, LABEL, LINE, MARGIN, Point, STRONG, Scene, Shape, TICK, WIDTH};
 use super::{Caption, Chart};
 use crate::engine::Unit;
 
@@ -78,7 +78,9 @@ pub(in crate::report) struct Plot {
     pub(in crate::report) series: Vec<Series>,
     /// A level to draw a line at.
     pub(in crate::report) target: Option<f64>,
-    /// Points to ring and name, where there is room.
+    /// The point that the title is about, which the legend names.
+    pub(in crate::report) ringed: Option<(Point, String)>,
+    /// Points to name, where there is room.
     pub(in crate::report) callouts: Vec<(Point, String)>,
     /// What a point with no figure means.
     pub(in crate::report) gap_means: &'static str,
@@ -112,10 +114,16 @@ impl Plot {
             .across
             .1
             .map_or_else(|| Scale::over(&xs), |unit| Scale::covering(xs.iter().copied(), unit));
-        let up = self.up.1.map_or_else(
-            || Scale::over(&[ys.as_slice(), &[0.0]].concat()),
-            |unit| Scale::covering(ys.iter().copied(), unit),
-        );
+        let up = match self.up.1 {
+            None => Scale::over(&[ys.as_slice(), &[0.0]].concat()),
+            // Dots, unlike bars and curves, mislead nobody on an axis that starts above 0.
+            Some(Unit::Chance) if self.series.iter().all(|series| !series.is_joined) => {
+                let ends = ys.iter().copied();
+                let (low, high) = (ends.clone().fold(1.0, f64::min), ends.fold(0.0, f64::max));
+                Scale::linear((low.min(high - 0.05)).max(0.0), high, Unit::Chance)
+            }
+            Some(unit) => Scale::covering(ys.iter().copied(), unit),
+        };
 
         let mut frame =
             Frame::new(self.legend(), up, &self.up.0, self.up.1.unwrap_or(Unit::Of("")));
@@ -142,6 +150,10 @@ impl Plot {
                 )
             });
         }
+        if let Some(((across, up), _)) = self.ringed {
+            let centre = (x(across), frame.y(up));
+            ring(&mut frame.scene, centre);
+        }
         self.call_out(&mut frame, x);
         let ticks: Vec<_> = across.ticks.iter().map(|tick| (x(tick.0), tick.1.clone())).collect();
         let mut scene = frame
@@ -165,10 +177,18 @@ impl Plot {
             scene.lines((x + 16.0, y), name, LABEL, Anchor::Start);
             x += width + 16.0;
         }
+        if let Some((_, name)) = &self.ringed {
+            let name = STRONG.wrap(name, WIDTH - 2.0 * MARGIN - 16.0, 2);
+            let height = LINE * name.len() as f64 + 4.0;
+            let y = scene.height + height / 2.0 - 2.0;
+            ring(&mut scene, (MARGIN + 5.0, y));
+            scene.lines((MARGIN + 16.0, y), name, STRONG, Anchor::Start);
+            scene.height += height;
+        }
         scene
     }
 
-    /// Each name goes on the side of its point that covers the least, and is left out if every side has one.
+    /// Each name goes on a side of its point where it covers nothing, or else is left out.
     fn call_out(&self, frame: &mut Frame, x: impl Fn(f64) -> f64) {
         let dots = self
             .series
@@ -176,10 +196,10 @@ impl Plot {
             .flat_map(|series| &series.points)
             .filter_map(|point| Some((x(point.0), frame.y(point.1?))));
         let (dots, mut taken): (Vec<Point>, Vec<(Point, f64)>) = (dots.collect(), Vec::new());
-        for (number, (point, name)) in self.callouts.iter().enumerate() {
-            let font: Font = if number == 0 { STRONG } else { LABEL };
-            let (centre, name) = ((x(point.0), frame.y(point.1)), font.wrap(name, 0.55 * WIDTH, 1));
-            let half = font.widest(&name) / 2.0;
+        for (point, name) in
+            self.callouts.iter().filter(|callout| LABEL.width(&callout.1) < 0.55 * WIDTH)
+        {
+            let (centre, half) = ((x(point.0), frame.y(point.1)), LABEL.width(name) / 2.0);
             let sides =
                 [(1.0, -14.0), (-1.0, -14.0), (1.0, 15.0), (-1.0, 15.0), (0.0, -16.0), (0.0, 17.0)];
             let places = sides.map(|(side, down)| {
@@ -194,27 +214,22 @@ impl Plot {
                         (other.0 - at.0).abs() > reach + half + 6.0 || (other.1 - at.1).abs() > LINE
                     })
             };
-            let covered = |at: &Point| {
+            let covers_a_dot = |at: &Point| {
                 dots.iter()
-                    .filter(|dot| (dot.0 - at.0).abs() < half + 5.0 && (dot.1 - at.1).abs() < 12.0)
-                    .count()
+                    .any(|dot| (dot.0 - at.0).abs() < half + 5.0 && (dot.1 - at.1).abs() < 12.0)
             };
-            if let Some(at) = places
-                .into_iter()
-                .filter(is_free)
-                .min_by_key(covered)
-                .filter(|at| number == 0 || covered(at) == 0)
-            {
-                frame.scene.shapes.push(Shape::Dot(
-                    centre,
-                    INK,
-                    if number == 0 { 5.5 } else { 2.0 },
-                ));
-                frame.scene.lines(at, name, font, Anchor::Middle);
+            if let Some(at) = places.into_iter().find(|at| is_free(at) && !covers_a_dot(at)) {
+                frame.scene.shapes.push(Shape::Dot(centre, INK, 2.0));
+                frame.scene.text(at, name, LABEL, Anchor::Middle);
                 taken.push((at, half));
             }
         }
     }
+}
+
+fn ring(scene: &mut Scene, centre: Point) {
+    let discs = [(INK, 7.0), (PAPER, 5.0), (INK, 3.0)];
+    scene.shapes.extend(discs.map(|(colour, radius)| Shape::Dot(centre, colour, radius)));
 }
 
 fn draw(series: &Series, frame: &mut Frame, x: impl Fn(f64) -> f64) {

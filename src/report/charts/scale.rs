@@ -81,16 +81,30 @@ impl Scale {
     }
 
     fn log(low: f64, high: f64, unit: Unit) -> Self {
-        let (size, sign) = measure_for((low * high).sqrt(), unit);
-        let (first, last) = (
-            ((low / size).log10() + 1e-9).floor() as i32,
-            ((high / size).log10() - 1e-9).ceil() as i32,
-        );
-        let ticks = (first..=last)
-            .step_by(((last - first) / 7 + 1) as usize)
-            .map(|power| 10f64.powi(power));
-        let ticks = ticks.map(|tick| (tick * size, short(tick) + sign)).collect();
-        Self { low: 10f64.powi(first) * size, high: 10f64.powi(last) * size, is_log: true, ticks }
+        // Times go by seconds, minutes and hours: 10 s, 1 min, 10 min, 1 h, 10 h.
+        let rung = |power: i32| match (unit, power) {
+            (Unit::Minutes, ..0) => 10f64.powi(power + 2) / 60.0,
+            (Unit::Minutes, 2..) => 10f64.powi(power - 2) * 60.0,
+            _ => 10f64.powi(power),
+        };
+        let near = |value: f64| value.log10().floor() as i32;
+        let first = (near(low) - 1..=near(low) + 1)
+            .rfind(|&power| rung(power) <= low * (1.0 + 1e-9))
+            .unwrap_or(near(low));
+        let last = (near(high)..=near(high) + 2)
+            .find(|&power| rung(power) >= high * (1.0 - 1e-9))
+            .unwrap_or(near(high));
+        let label = |tick: f64| {
+            let (size, sign) = measure_for(if tick < 1.0 { 0.0 } else { 3.0 * tick + 1e-6 }, unit);
+            short(significant(tick / size, 3)) + sign
+        };
+        let ticks = (first..=last).step_by(((last - first) / 7 + 1) as usize).map(rung);
+        Self {
+            low: rung(first),
+            high: rung(last),
+            is_log: true,
+            ticks: ticks.map(|tick| (tick, label(tick))).collect(),
+        }
     }
 
     /// Exactly over a key's values, with whole ticks if those are whole.
@@ -127,5 +141,17 @@ impl Scale {
             _ => String::new(),
         };
         format!("{name}{unit}{}", if self.is_log { " (log scale)" } else { "" })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_log_scale_of_time_goes_by_seconds_minutes_and_hours() {
+        let scale = Scale::covering([0.5, 9000.0].into_iter(), Unit::Minutes);
+        let labels = Vec::from_iter(scale.ticks.iter().map(|tick| tick.1.as_str()));
+        assert_eq!(labels, ["10 s", "1 min", "10 min", "1 h", "10 h", "100 h", "1,000 h"]);
     }
 }

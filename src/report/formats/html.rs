@@ -58,10 +58,13 @@ fn blocks(all: &[Block]) -> Markup {
 
 fn table(table: &Table) -> Markup {
     let ends_in_prose = matches!(table.columns.as_slice(), [.., (_, Align::Figure), (name, Align::Text)] if !name.is_empty());
+    let has_long_names = table.columns.len() > 3
+        && !ends_in_prose
+        && (!table.anchors.is_empty() || table.rows.iter().any(|row| row[0].len() > 16));
     let class = |column: usize| (table.columns[column].1 == Align::Figure).then_some("figure");
     html! {
         div .table tabindex="0" {
-            table .overview[!table.anchors.is_empty()] .prose-last[ends_in_prose] {
+            table .overview[!table.anchors.is_empty()] .prose-last[ends_in_prose] .names-first[has_long_names] {
                 thead { tr { @for (column, head) in table.columns.iter().enumerate() { th scope="col" class=[class(column)] { (head.0) } } } }
                 tbody {
                     @for (number, row) in table.rows.iter().enumerate() {

@@ -26,3 +26,7 @@ pub(crate) fn write(cases: &[Case]) -> String {
     };
     format!("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n{}\n", suites.into_string())
 }
+
+pub(crate) fn is_junit(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"<?xml") && String::from_utf8_lossy(bytes).contains("<testsuite")
+}

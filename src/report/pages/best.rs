@@ -1,6 +1,6 @@
 //! `best`: the best choices, the frontier and the traps.
 
-use super::{caption, method, question_page};
+use super::{caption, method, other_reading, question_page};
 use crate::analysis::Estimate;
 use crate::analysis::best::{Build, Search};
 use crate::analysis::frames::DataFrame;
@@ -108,50 +108,43 @@ impl Search {
                 ..Series::curve(name, colour, places.map(|(x, y)| (x, Some(y))))
             }
         };
+        let [(cheapest, _), _] =
+            Estimate::extremes(self.builds.iter().map(|build| (build, self.figure(build, price))))?;
+        let (named, title) = match self.best() {
+            Some(best) if price == self.goals[0].measure => {
+                (best, self.finding().trim_end_matches('.').to_string())
+            }
+            _ => (
+                cheapest,
+                format!(
+                    "{} has the lowest {}: {}",
+                    capitalised(&cheapest.label),
+                    price.in_words(),
+                    self.said(cheapest, price)
+                ),
+            ),
+        };
         let series = [
             dots("Beaten by another choice", palette::MUTED, false),
             dots("On the frontier", palette::SUCCESS, true),
         ];
-        let named = self
-            .best()
-            .into_iter()
-            .chain(
-                self.frontier()
-                    .filter(|build| self.best().is_none_or(|best| !std::ptr::eq(best, *build))),
-            )
-            .take(8);
-        let callouts: Vec<_> =
-            named.filter_map(|build| Some((place(build)?, build.label.clone()))).collect();
+        // Among many dots, a name no longer shows which one it belongs to.
+        let others =
+            self.frontier().filter(|build| self.builds.len() <= 20 && !std::ptr::eq(named, *build));
+        let callouts =
+            others.filter_map(|build| Some((place(build)?, build.label.clone()))).collect();
         let name = format!("best-{}", price.to_string().replace('_', "-"));
         let shows = format!("success against {} for every legal choice", price.in_words());
-        let [(cheapest, _), _] =
-            Estimate::extremes(self.builds.iter().map(|build| (build, self.figure(build, price))))?;
-        let title = match self.best() {
-            Some(_) if price == self.goals[0].measure => {
-                self.finding().trim_end_matches('.').to_string()
-            }
-            _ => format!(
-                "{} has the lowest {}: {}",
-                capitalised(&cheapest.label),
-                price.in_words(),
-                self.said(cheapest, price)
-            ),
-        };
         let caption = caption(name, title, &self.scenario.name, &shows, Search::frame(self));
-        (!callouts.is_empty()).then(|| {
-            let (across, up) = (
-                (capitalised(&price.in_words()), Some(price.unit())),
-                ("Success".into(), Some(Unit::Chance)),
-            );
-            Plot {
-                across,
-                up,
-                series: series.into_iter().filter(|series| !series.points.is_empty()).collect(),
-                callouts,
-                ..Plot::default()
-            }
-            .chart(caption)
-        })
+        let plot = Plot {
+            across: (capitalised(&price.in_words()), Some(price.unit())),
+            up: ("Success".into(), Some(Unit::Chance)),
+            series: series.into_iter().filter(|series| !series.points.is_empty()).collect(),
+            ringed: Some((place(named)?, capitalised(&named.label))),
+            callouts,
+            ..Plot::default()
+        };
+        Some(plot.chart(caption))
     }
 }
 
@@ -162,6 +155,7 @@ impl Answer for Search {
             let flags =
                 best.settings.iter().flat_map(|setting| ["--set".into(), setting.to_string()]);
             blocks.extend([Block::Text("To play it, add:".into()), Block::Code(shell_line(flags))]);
+            blocks.extend(self.scenario.ritual.sheet.rework_note.clone().map(Block::Text));
         }
         let (shown, frontier) = (self.shown(), self.frontier().count());
         let row = |build: &Build| {
@@ -225,7 +219,9 @@ impl Answer for Search {
             );
         }
         blocks.push(method(self.builds.iter().map(|build| self.figure(build, Measure::Success))));
-        blocks.extend(self.scenario.ritual.sheet.notes.iter().cloned().map(Block::Note));
+        let sheet = &self.scenario.ritual.sheet;
+        blocks.extend(sheet.all_notes().cloned().map(Block::Note));
+        blocks.extend(sheet.alternative.iter().map(other_reading));
         blocks
     }
 

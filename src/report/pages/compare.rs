@@ -1,6 +1,6 @@
 //! `compare`: each scenario beside the first.
 
-use super::{MOST_ROWS, method, question_page};
+use super::{MOST_ROWS, exchange_rates, method, other_readings, question_page};
 use crate::analysis::Estimate;
 use crate::analysis::compare::{Aspect, Comparison, Entry};
 use crate::analysis::frames::DataFrame;
@@ -12,7 +12,7 @@ use crate::report::figures::{self, NO_SUCH_RULE, NOT_ALLOWED};
 use crate::report::formats::json;
 use crate::report::{Answer, Invocation, Report};
 use crate::scenario::Measure;
-use crate::words::{capitalised, list, shortened};
+use crate::words::{abridged, capitalised, list};
 use serde_json::json;
 use std::collections::BTreeSet;
 
@@ -61,6 +61,23 @@ fn winner(entries: &[Entry], aspect: Aspect) -> Option<&Entry> {
     })
 }
 
+/// `54.2% against 17.5%`, or `100 sp a success`.
+fn lead(leader: &Entry, entries: &[Entry], aspect: Aspect) -> String {
+    let said = |entry: &Entry| {
+        let found = entry.figure(aspect).filter(|found| found.estimate.value().is_some())?;
+        Some(if found.estimate.margin() > 0.0 {
+            said(entry, aspect)
+        } else {
+            figures::in_a_range(&found.estimate, found.unit)
+        })
+    };
+    let others = entries.iter().filter(|other| other.name != leader.name && entries.len() == 2);
+    let against: String =
+        others.filter_map(said).map(|other| format!(" against {other}")).collect();
+    let each = if aspect == Aspect::Success { "" } else { " a success" };
+    format!("{}{against}{each}", said(leader).unwrap_or_default())
+}
+
 impl Comparison {
     fn entries(&self) -> impl Iterator<Item = &Entry> + Clone {
         self.steps.iter().flatten()
@@ -84,55 +101,71 @@ impl Comparison {
             .find(|&aspect| self.shared_unit(aspect).is_some())
     }
 
-    fn finding(&self) -> String {
-        let virtues = [
-            (Some(Aspect::Success), "more reliable", "most reliable"),
-            (self.price(), "cheaper", "cheapest"),
-            (Some(TIME), "quicker", "quickest"),
-        ];
+    /// Each scenario that is the best on an aspect at some step, and how: `cheaper at tier 1 and tier 2`.
+    fn leaders(&self, aspect: Aspect) -> Vec<(&str, String)> {
+        let [than_one, than_all] = match aspect {
+            Aspect::Success => ["more reliable", "the most reliable"],
+            TIME => ["quicker", "the quickest"],
+            _ => ["cheaper", "the cheapest"],
+        };
+        let virtue = if self.scenarios.len() == 2 { than_one } else { than_all };
+        let has_waits =
+            self.entries().flat_map(|entry| &entry.found).any(|found| found.has_uncounted_wait);
+        let waits = if aspect == TIME && has_waits { ", waits between tries aside" } else { "" };
+        let winners: Vec<&Entry> =
+            self.steps.iter().filter_map(|entries| winner(entries, aspect)).collect();
+        let leader = |name: &'_ str| {
+            let wins = Vec::from_iter(winners.iter().filter(|winner| winner.name == name));
+            let detail = match (self.steps.as_slice(), wins.len()) {
+                (_, 0) => return None,
+                ([entries], _) => format!("({}{waits})", lead(wins[0], entries, aspect)),
+                (steps, all) if all == steps.len() => format!("at every step{waits}"),
+                (_, ..=3) => format!(
+                    "at {}{waits}",
+                    list(wins.iter().filter_map(|win| Some(&win.step.as_ref()?.1)), "and")
+                ),
+                (steps, some) => format!("at {some} of {} steps{waits}", steps.len()),
+            };
+            Some(format!("{virtue} {detail}"))
+        };
+        self.steps[0]
+            .iter()
+            .filter_map(|entry| Some((entry.name.as_str(), leader(&entry.name)?)))
+            .collect()
+    }
+
+    fn verdict(&self, aspects: impl IntoIterator<Item = Aspect>) -> Option<String> {
         let mut clauses = Vec::<(&str, Vec<String>)>::new();
-        for (aspect, than_one, than_all) in
-            virtues.into_iter().filter_map(|virtue| Some((virtue.0?, virtue.1, virtue.2)))
-        {
-            let winners: Vec<&Entry> =
-                self.steps.iter().filter_map(|entries| winner(entries, aspect)).collect();
-            let wins =
-                |entry: &&Entry| winners.iter().filter(|winner| winner.name == entry.name).count();
-            let Some(leader) = winners.iter().copied().rev().max_by_key(wins) else { continue };
-            let virtue = if self.scenarios.len() == 2 {
-                than_one.to_string()
-            } else {
-                format!("the {than_all}")
-            };
-            let detail = match self.steps.as_slice() {
-                [entries] => {
-                    let others = entries
-                        .iter()
-                        .filter(|other| other.name != leader.name && entries.len() == 2);
-                    let against: String =
-                        others.map(|other| format!(" against {}", said(other, aspect))).collect();
-                    format!(
-                        "({}{against}{})",
-                        said(leader, aspect),
-                        if aspect == Aspect::Success { "" } else { " a success" }
-                    )
-                }
-                steps => format!("at {} of {} steps", wins(&leader), steps.len()),
-            };
-            match clauses.iter_mut().find(|clause| clause.0 == leader.name) {
-                Some(clause) => clause.1.push(format!("{virtue} {detail}")),
-                None => clauses.push((&leader.name, vec![format!("{virtue} {detail}")])),
+        for (name, virtue) in aspects.into_iter().flat_map(|aspect| self.leaders(aspect)) {
+            match clauses.iter_mut().find(|clause| clause.0 == name) {
+                Some(clause) => clause.1.push(virtue),
+                None => clauses.push((name, vec![virtue])),
             }
         }
+        // A list of steps has an "and" of its own.
+        let and = |virtues: &[String]| {
+            if self.steps.len() > 1 { virtues.join(", and ") } else { list(virtues, "and") }
+        };
+        let clauses = clauses
+            .iter()
+            .map(|(name, virtues)| format!("{} is {}", abridged(name, 60), and(virtues)));
+        Some(Vec::from_iter(clauses).join("; ")).filter(|verdict| !verdict.is_empty())
+    }
+
+    fn headline_aspects(&self) -> impl Iterator<Item = Aspect> {
+        [Some(Aspect::Success), self.price(), Some(TIME)].into_iter().flatten()
+    }
+
+    fn finding(&self) -> String {
         let differences = self.steps.iter().flat_map(|entries| {
             entries
                 .iter()
                 .flat_map(|entry| Aspect::ALL.map(|aspect| entry.minus(&entries[0], aspect)))
         });
-        match clauses.as_slice() {
-            [] if differences.flatten().all(|difference| difference.amount == 0.0) => "There is no difference on any figure that can be compared.".to_string(),
-            [] => "None is clearly ahead in success, cost or time: they tie, or differ within the noise.".to_string(),
-            _ => clauses.iter().map(|(name, virtues)| format!("{} is {}", shortened(name, 60), list(virtues, "and"))).collect::<Vec<_>>().join("; ") + ".",
+        match self.verdict(self.headline_aspects()) {
+            Some(verdict) => verdict + ".",
+            None if differences.flatten().all(|difference| difference.amount == 0.0) => "There is no difference on any figure that can be compared.".to_string(),
+            None => "None is clearly ahead in success, cost or time: they tie, or differ within the noise.".to_string(),
         }
     }
 
@@ -161,8 +194,15 @@ impl Comparison {
         let row = |aspect: Aspect| {
             let difference =
                 match (other.minus(first, aspect), both.map(|entry| entry.figure(aspect))) {
-                    (Some(difference), [Some(figure), _]) => {
-                        figures::difference(difference, figure.unit)
+                    (Some(difference), [Some(mine), Some(theirs)]) => {
+                        let is_rough = difference.margin == 0.0
+                            && difference.amount != 0.0
+                            && mine.estimate.exact.and(theirs.estimate.exact).is_none();
+                        format!(
+                            "{}{}",
+                            if is_rough { "about " } else { "" },
+                            figures::difference(difference, mine.unit)
+                        )
                     }
                     (_, [Some(mine), Some(theirs)]) if mine.unit != theirs.unit => {
                         "units differ".to_string()
@@ -185,7 +225,7 @@ impl Comparison {
         blocks.extend(other.flip(first).map(|flip| {
             let assumed = format!("Silver assumes an exchange rate of {} sp for a True20 cost of 10.", figures::bare(flip.assumed));
             Block::Text(match flip.flips_at {
-                Some(rate) => format!("{assumed} The verdict on cost would flip at {} sp: below that rate, {} is the cheaper.", figures::bare(rate), flip.priced),
+                Some(rate) => format!("{assumed} The verdict on cost would flip at about {} sp: below that rate, {} is the cheaper.", figures::bare(rate), flip.priced),
                 None => format!("{assumed} No rate would flip the verdict on cost, since one of the two is free or never succeeds."),
             })
         }));
@@ -212,29 +252,29 @@ impl Comparison {
             Estimate::extremes(bars.iter().filter_map(|bar| Some((&bar.label, bar.figure.ok()?))))?;
         let (best, worst) = if aspect == Aspect::Success { (most, least) } else { (least, most) };
         let said = |end: &(&String, Estimate)| {
-            format!("{} for {}", figures::in_a_range(&end.1, unit), shortened(end.0, 50))
+            format!("{} for {}", figures::in_a_range(&end.1, unit), abridged(end.0, 50))
         };
         let title = match best.1.minus(&worst.1).is_some_and(|gap| gap.is_real()) {
+            true if self.steps.len() > 1 => {
+                self.verdict([aspect]).unwrap_or_else(|| "None is clearly ahead at any step".into())
+            }
             true => format!("{}: {}, against {}", title(aspect), said(&best), said(&worst)),
             false if aspect == Aspect::Success => {
                 format!("Success is alike in all, at {}", figures::in_a_range(&best.1, unit))
             }
             false => return None,
         };
-        let has_rate = unit == Metric::SILVER.unit()
-            && self.scenarios.iter().any(|scenario| scenario.rule_set().exchange_rate.is_some());
-        let rate = if has_rate {
-            " True20's prices are turned into silver at an assumed rate."
+        let rate = if unit == Metric::SILVER.unit() {
+            exchange_rates(self.scenarios.iter())
         } else {
-            ""
+            String::new()
         };
-        let shows = if aspect == Aspect::Success {
-            "The chance that the plan succeeds."
-        } else {
-            "Failed tries included."
+        let shows = match aspect {
+            Aspect::Success => "The chance that the plan succeeds.".to_string(),
+            _ => format!("{}, failed tries included.", self::title(aspect)),
         };
         let grey = if self.steps.len() > 1 {
-            format!(" {} is grey.", shortened(&self.steps[0][0].name, 50))
+            format!(" {} is grey.", abridged(&self.steps[0][0].name, 50))
         } else {
             String::new()
         };
@@ -262,7 +302,7 @@ impl Answer for Comparison {
             .flat_map(|entries| entries[1..].iter().map(|other| (&entries[0], other)));
         blocks
             .extend(pairs.take(MOST_ROWS / 10).flat_map(|(first, other)| Self::pair(first, other)));
-        let budget = "Figures for each success include the failed tries. What suffices 9 times in 10 is for a caster who starts the plan afresh until it succeeds.";
+        let budget = "Figures for each success include the failed tries. What suffices 9 times in 10 is for a caster who starts the plan afresh, with Wealth and all else restored, until it succeeds.";
         blocks.push(Block::Note(budget.into()));
         // The exchange rate has been stated already wherever it could flip a verdict.
         let states_the_rate = self
@@ -272,9 +312,21 @@ impl Answer for Comparison {
         let notes = self
             .scenarios
             .iter()
-            .flat_map(|scenario| &scenario.ritual.sheet.notes)
+            .flat_map(|scenario| scenario.ritual.sheet.all_notes())
             .filter(|note| !(states_the_rate && note.contains("Silver assumes")));
         blocks.extend(BTreeSet::from_iter(notes).into_iter().cloned().map(Block::Note));
+        if let [first, others @ ..] = self.scenarios.as_slice()
+            && self.steps.len() == 1
+        {
+            let reworks =
+                others.iter().filter(|other| other.rule_set().name == first.rule_set().name);
+            let notes = reworks.filter_map(|other| other.ritual.sheet.rework_note.clone());
+            blocks.extend(notes.take(1).map(Block::Note));
+        }
+        let named = self.entries().filter_map(|entry| {
+            Some((label(entry), entry.found.as_ref().ok()?.alternative.as_ref()?))
+        });
+        blocks.extend(other_readings(named));
         if self.has_unmatched_sweeps {
             blocks.push(Block::Note("The saved sweeps are left out: scenarios go step by step only if each has one, of the same length.".into()));
         }
@@ -293,12 +345,9 @@ impl Answer for Comparison {
 
 impl Report for Comparison {
     fn page(&self, invocation: &Invocation) -> Page {
-        let charts = [Some(Aspect::Success), self.price(), Some(TIME)]
-            .into_iter()
-            .flatten()
-            .filter_map(|aspect| self.chart(aspect));
+        let charts = self.headline_aspects().filter_map(|aspect| self.chart(aspect));
         let title =
-            list(self.scenarios.iter().map(|scenario| shortened(&scenario.name, 60)), "against");
+            list(self.scenarios.iter().map(|scenario| abridged(&scenario.name, 60)), "against");
         question_page(
             title,
             self.brief(),

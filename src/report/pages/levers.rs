@@ -1,6 +1,6 @@
 //! `levers`: the ranked changes, with the rulings apart.
 
-use super::{caption, method, question_page};
+use super::{caption, caveats, method, question_page};
 use crate::analysis::frames::DataFrame;
 use crate::analysis::levers::{Group, Lever, Levers, Move};
 use crate::keys::label;
@@ -10,7 +10,7 @@ use crate::report::figures::{self, NOT_ALLOWED};
 use crate::report::formats::json;
 use crate::report::{Answer, Invocation, Report};
 use crate::words::{capitalised, count};
-use serde_json::json;
+use serde_json::{Value, json};
 
 const MOST_CHARTED: usize = 16;
 const GROUPS: [(Group, &str); 3] = [
@@ -21,6 +21,13 @@ const GROUPS: [(Group, &str); 3] = [
 
 fn size(step: &Move) -> f32 {
     step.change.map_or(f64::INFINITY, |change| change.amount.abs()) as f32
+}
+
+fn setting(value: &Value) -> String {
+    match value {
+        Value::Bool(is_on) => if *is_on { "on" } else { "off" }.to_string(),
+        other => label(other),
+    }
 }
 
 impl Levers {
@@ -48,9 +55,9 @@ impl Levers {
         };
         Some(format!(
             "{}: {} in place of {} takes {} from {from} to {to}{noise}",
-            lever.key,
-            label(&step.to),
-            label(&lever.from),
+            lever.key.in_words(),
+            setting(&step.to),
+            setting(&lever.from),
             self.measure.in_words()
         ))
     }
@@ -91,31 +98,31 @@ impl Levers {
                 Some((step, step.change.filter(|change| change.amount != 0.0)?.amount))
             });
             let moves = changes.map(|(step, change)| {
-                (
-                    change,
-                    format!(
-                        "{}: {}",
-                        label(&step.to),
-                        figures::signed(change, unit).replace(" points", "").replace(" point", "")
-                    ),
-                )
+                let signed =
+                    figures::signed(change, unit).replace(" points", "").replace(" point", "");
+                let at = if step.to.is_number() { "at" } else { "if" };
+                (change, format!("{signed} {at} {}", setting(&step.to)))
             });
-            Some(tornado::Row {
-                label: format!("{} ({})", lever.key, label(&lever.from)),
-                moves: moves.collect(),
-            })
-            .filter(|row| !row.moves.is_empty())
+            let label =
+                format!("{} ({})", capitalised(&lever.key.in_words()), setting(&lever.from));
+            Some(tornado::Row { label, moves: moves.collect() }).filter(|row| !row.moves.is_empty())
         };
-        let rows: Vec<_> = self.moving(group).filter_map(row).take(MOST_CHARTED).collect();
+        let mut rows: Vec<_> = self.moving(group).filter_map(row).collect();
+        let largest = if rows.len() > MOST_CHARTED {
+            format!(", the largest {MOST_CHARTED} levers of {}", rows.len())
+        } else {
+            String::new()
+        };
+        rows.truncate(MOST_CHARTED);
         let points = if unit == crate::engine::Unit::Chance { ", in points," } else { "" };
         let shows = format!(
-            "{}. The change in {}{points} at each new value, with the old one in brackets",
+            "{}{largest}. The change in {}{points} at each new value, with the old one in brackets",
             title.to_lowercase(),
             self.measure.in_words()
         );
         let caption = caption(
             format!("levers-{}", group.name()),
-            self.largest(group)?,
+            capitalised(&self.largest(group)?),
             &self.scenario.name,
             &shows,
             self.frame(self.moving(group)),
@@ -144,8 +151,13 @@ impl Answer for Levers {
             }
         }
         let idle = self.levers.iter().filter(|lever| lever.size(&self.base) == 0.0).count();
+        let retries = if self.scenario.ritual.plan.tries == 1 {
+            " Some matter only with more plan.tries."
+        } else {
+            ""
+        };
         blocks.push(Block::Note(format!(
-            "Each lever is moved by itself. Left out, since they change nothing: {}.",
+            "Each lever is moved by itself. Left out, since they change nothing here: {}.{retries}",
             count(idle as f64, "levers")
         )));
         blocks.push(method(
@@ -155,6 +167,7 @@ impl Answer for Levers {
                 .filter_map(|step| step.found.clone().ok())
                 .chain([self.base]),
         ));
+        blocks.extend(caveats(&self.scenario.ritual.sheet, self.measure));
         blocks
     }
 

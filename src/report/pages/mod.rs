@@ -16,15 +16,19 @@ use super::document::{Block, Page};
 use super::figures::{self, MARGIN_NOTE};
 use crate::analysis::Estimate;
 use crate::analysis::frames::DataFrame;
-use crate::engine::{Metric, Outcome, Sheet};
+use crate::engine::{Alternative, Metric, Outcome, Sheet, Unit};
 use crate::scenario::{Measure, Scenario};
-use crate::words::{count, list, shortened};
+use crate::words::{abridged, count, duration, list};
 
 /// The terminal and the pages show no more rows than this; the CSV files have them all.
 const MOST_ROWS: usize = 1000;
 
 /// `Works 3 times in 5 (60.0%); expect 100 sp and 1 h 40 min for each success.`
-pub(super) fn sentence(sheet: &Sheet, figure: impl Fn(Measure) -> Estimate) -> String {
+pub(super) fn sentence(
+    sheet: &Sheet,
+    uncounted_wait: Option<f64>,
+    figure: impl Fn(Measure) -> Estimate,
+) -> String {
     let prices = [sheet.price(), Metric::MINUTES]
         .map(|metric| (figure(Measure::PerSuccess(metric)), metric.unit()));
     let prices: Vec<String> = prices
@@ -37,7 +41,10 @@ pub(super) fn sentence(sheet: &Sheet, figure: impl Fn(Measure) -> Estimate) -> S
     let expect = if prices.is_empty() {
         String::new()
     } else {
-        format!("; expect {} for each {each}", list(prices, "and"))
+        let wait = uncounted_wait.filter(|_| figure(Measure::Success).value() < Some(1.0));
+        let wait =
+            wait.map(|wait| format!(", plus a wait of {} after each failure", duration(wait)));
+        format!("; expect {} for each {each}{}", list(prices, "and"), wait.unwrap_or_default())
     };
     format!("{}{expect}.", figures::odds(&figure(Measure::Success)))
 }
@@ -58,8 +65,45 @@ fn method(estimates: impl Iterator<Item = Estimate>) -> Block {
     })
 }
 
+/// What a reader must know to read a figure right.
+fn caveats(sheet: &Sheet, measure: Measure) -> impl Iterator<Item = Block> {
+    let of_prices = sheet.notes.iter().filter(move |_| measure.unit() != Unit::Chance);
+    sheet.success_note.iter().chain(of_prices).cloned().map(Block::Note)
+}
+
+fn other_reading(Alternative { key, value, why }: &Alternative) -> Block {
+    Block::Note(format!("{why} For the other reading, add --set {key}={value}."))
+}
+
+/// Success under the other reading of a rule, for each of some named scenarios.
+fn other_readings<'a>(
+    named: impl Iterator<Item = (String, &'a (Alternative, Estimate))>,
+) -> Vec<Block> {
+    const MOST: usize = 3;
+    let mut by_rule = std::collections::BTreeMap::<&str, Vec<String>>::new();
+    for (name, (Alternative { key, value, why }, success)) in named {
+        let figure = figures::briefly(success, Unit::Chance);
+        by_rule.entry(why).or_default().push(format!("{figure} for {name} ({key}={value})"));
+    }
+    let note = |(why, figures): (&str, Vec<String>)| {
+        let more = if figures.len() > MOST { "; run each by itself for the others" } else { "" };
+        let figures = list(figures.iter().take(MOST), "and");
+        Block::Note(format!("{why} Read the other way, success is {figures}{more}."))
+    };
+    by_rule.into_iter().map(note).collect()
+}
+
+/// For a chart of silver, which may be pasted without the page's notes.
+fn exchange_rates<'a>(scenarios: impl Iterator<Item = &'a Scenario>) -> String {
+    let rates = scenarios.filter_map(Scenario::exchange_rate).map(figures::bare);
+    match list(std::collections::BTreeSet::from_iter(rates), "or").as_str() {
+        "" => String::new(),
+        rates => format!(" Assumes {rates} sp for a True20 cost of 10."),
+    }
+}
+
 fn caption(name: String, title: String, scenario: &str, shows: &str, data: DataFrame) -> Caption {
-    Caption { name, title, subtitle: format!("{}: {shows}.", shortened(scenario, 70)), data }
+    Caption { name, title, subtitle: format!("{}: {shows}.", abridged(scenario, 70)), data }
 }
 
 fn reproduction<'a>(

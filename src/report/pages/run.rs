@@ -1,6 +1,6 @@
 //! `run`: all the scenarios side by side, and then each in full.
 
-use super::{MOST_ROWS, credits, scenario, sentence};
+use super::{MOST_ROWS, credits, exchange_rates, other_readings, scenario, sentence};
 use crate::analysis::frames::{self, Columns, DataFrame};
 use crate::analysis::run::Played;
 use crate::analysis::{Estimate, Results};
@@ -13,7 +13,7 @@ use crate::report::figures::{self, MARGIN_NOTE, NO_SUCH_RULE};
 use crate::report::formats::json;
 use crate::report::{Answer, Invocation, Report};
 use crate::scenario::Measure;
-use crate::words::{count, list, shortened};
+use crate::words::{abridged, capitalised, count};
 use rayon::prelude::*;
 use serde_json::json;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
@@ -54,7 +54,7 @@ impl Run {
             .iter()
             .map(|played| (&played.results.name, played.results.measure(Measure::Success)));
         let said = |(name, success): (&String, Estimate)| {
-            format!("{} ({})", figures::in_a_range(&success, Unit::Chance), shortened(name, 60))
+            format!("{} ({})", figures::in_a_range(&success, Unit::Chance), abridged(name, 60))
         };
         let scenarios = count(self.0.len() as f64, "scenarios");
         match Estimate::extremes(successes) {
@@ -68,25 +68,16 @@ impl Run {
     /// The terminal has no room for margins, units or "no such rule", and explains them below.
     fn overview(&self, played: &[&Played], anchors: Vec<String>) -> Block {
         let is_roomy = !anchors.is_empty();
+        let said = if is_roomy { figures::figure } else { figures::briefly };
         let row = |played: &&Played| {
             let (results, sheet) = (&played.results, &played.results.sheet);
             let success = results.measure(Measure::Success);
-            let mean = |metric| match (sheet.metric(metric), is_roomy) {
-                (Some(metric), true) => {
-                    figures::figure(&results.measure(Measure::mean(metric)), metric.unit())
-                }
-                (Some(metric), false) => {
-                    figures::briefly(&results.measure(Measure::mean(metric)), Unit::Of(""))
-                }
-                (None, true) => NO_SUCH_RULE.to_string(),
-                (None, false) => "-".to_string(),
+            let mean = |metric| match sheet.metric(metric) {
+                Some(metric) => said(&results.measure(Measure::mean(metric)), Unit::Of("")),
+                None => if is_roomy { NO_SUCH_RULE } else { "-" }.to_string(),
             };
-            let per_success = |metric: Metric| {
-                (if is_roomy { figures::figure } else { figures::briefly })(
-                    &results.measure(Measure::PerSuccess(metric)),
-                    metric.unit(),
-                )
-            };
+            let per_success =
+                |metric: Metric| said(&results.measure(Measure::PerSuccess(metric)), metric.unit());
             vec![
                 results.name.clone(),
                 (if is_roomy { figures::sampled } else { figures::sampled_briefly })(
@@ -102,9 +93,14 @@ impl Run {
         };
         let sampled = played.iter().any(|played| played.results.trials().is_some());
         let [first, second] = if sampled { ["Success", "Exact"] } else { ["", "Success"] };
+        let [fatigue, backlash] = [Metric::FATIGUE, Metric::BACKLASH].map(|metric| {
+            let unit = played[0].results.sheet.metric(metric).filter(|_| is_roomy);
+            capitalised(metric.name())
+                + &unit.map(|own| format!(", {}", own.unit().name())).unwrap_or_default()
+        });
         let mut table = Table::new(
-            &["Scenario"],
-            &[first, second, "Fatigue", "Backlash", "Cost a success", "Time a success"],
+            &[played[0].scenario.rule_set().title],
+            &[first, second, &fatigue, &backlash, "Cost a success", "Time a success"],
         );
         table.anchors = anchors;
         table.block(played.iter().take(MOST_ROWS).map(row))
@@ -130,11 +126,7 @@ impl Run {
                     None => format!("{}: {NO_SUCH_RULE}", metric.name()),
                 }
             });
-            let mut table = self.overview(&played, anchors);
-            if let Block::Table(table) = &mut table {
-                table.columns[0].0 = rule_set.title.to_string();
-            }
-            blocks.push(table);
+            blocks.push(self.overview(&played, anchors));
             blocks.extend(stems.is_none().then(|| Block::Note(format!("({})", units.join("; ")))));
             blocks.extend((played.len() > MOST_ROWS).then(|| {
                 Block::Note(format!("The first {MOST_ROWS} are shown; summary.csv has them all."))
@@ -142,7 +134,7 @@ impl Run {
         }
         blocks.push(Block::Note(self.reading_note(stems.is_some())));
         let notes: BTreeSet<&String> =
-            self.0.iter().flat_map(|played| &played.results.sheet.notes).collect();
+            self.0.iter().flat_map(|played| played.results.sheet.all_notes()).collect();
         blocks.extend(notes.into_iter().cloned().map(Block::Note));
         blocks
     }
@@ -191,10 +183,7 @@ impl Run {
                 .collect();
             let [least, most] = Estimate::extremes(rows.iter().copied())?
                 .map(|end| figures::in_a_range(&end.1, measure.unit()));
-            let title = format!(
-                "{} runs from {least} to {most}",
-                crate::words::capitalised(&measure.in_words())
-            );
+            let title = format!("{} runs from {least} to {most}", capitalised(&measure.in_words()));
             let mut bars: Vec<Bar> = rows
                 .iter()
                 .map(|row| Bar {
@@ -228,11 +217,8 @@ impl Run {
             self.0.iter().collect(),
             "The chance that each scenario's plan succeeds.",
         );
-        let shows = "Failed tries included, for the scenarios that cost money. True20's prices are turned into silver at an assumed rate.";
-        let has_rate =
-            self.0.iter().any(|played| played.scenario.rule_set().exchange_rate.is_some());
-        let shows =
-            if has_rate { shows } else { shows.split_inclusive('.').next().unwrap_or(shows) };
+        let rates = exchange_rates(self.0.iter().map(|played| &played.scenario));
+        let shows = &format!("Failed tries included, for the scenarios that cost money.{rates}");
         success
             .into_iter()
             .chain(chart(
@@ -252,23 +238,11 @@ impl Answer for Run {
         }
         let mut blocks = vec![Block::Lead(self.lead())];
         blocks.extend(self.overviews(None));
-        let mut alternatives = BTreeMap::<&str, Vec<String>>::new();
-        for (played, (alternative, success)) in
-            self.0.iter().filter_map(|played| Some((played, played.alternative.as_ref()?)))
-        {
-            let figure = figures::briefly(success, Unit::Chance);
-            alternatives.entry(alternative.why).or_default().push(format!(
-                "{figure} for {} ({}={})",
-                played.results.name, alternative.key, alternative.value
-            ));
-        }
-        for (why, figures) in alternatives {
-            let more = if figures.len() > 3 { "; the report has the others" } else { "" };
-            blocks.push(Block::Note(format!(
-                "{why} Read the other way, success is {}{more}.",
-                list(figures.iter().take(3), "and")
-            )));
-        }
+        let named = self
+            .0
+            .iter()
+            .filter_map(|played| Some((played.results.name.clone(), played.alternative.as_ref()?)));
+        blocks.extend(other_readings(named));
         blocks
     }
 
@@ -284,9 +258,9 @@ impl Answer for Run {
                 "description": scenario.description,
                 "seed": results.seed,
                 "trials": results.trials(),
-                "sentence": sentence(&results.sheet, |measure| results.measure(measure)),
+                "sentence": sentence(&results.sheet, results.sheet.uncounted_wait, |measure| results.measure(measure)),
                 "facts": Vec::from_iter(results.sheet.facts().iter().map(|fact| json!({ "name": fact.name(), "value": fact.value() }))),
-                "notes": results.sheet.notes,
+                "notes": Vec::from_iter(results.sheet.all_notes()),
                 "alternative": alternative.as_ref().map(|(other, success)| json!({ "key": other.key, "value": other.value, "success": json::figure(success.value()) })),
                 "summary": json::rows(&results.summary()),
                 "outcomes": json::rows(&results.outcomes()),

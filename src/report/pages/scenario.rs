@@ -94,7 +94,9 @@ fn opening(Played { scenario, results, .. }: &Played, anchor: Option<&str>) -> V
                 .trim_end()
                 .to_string(),
         ),
-        Block::Lead(sentence(&results.sheet, |measure| results.measure(measure))),
+        Block::Lead(sentence(&results.sheet, results.sheet.uncounted_wait, |measure| {
+            results.measure(measure)
+        })),
     ]
 }
 
@@ -117,7 +119,7 @@ fn notes(Played { results, alternative, .. }: &Played) -> Vec<Block> {
         "There are too many states to solve exactly, so every figure is sampled.".to_string()
     });
     alternative
-        .chain(results.sheet.notes.clone())
+        .chain(results.sheet.all_notes().cloned())
         .chain(warnings)
         .chain(gave_up)
         .map(Block::Note)

@@ -1,6 +1,6 @@
 //! `sweep`: a curve, a heatmap or small multiples, and an explorer.
 
-use super::{MOST_ROWS, caption, question_page};
+use super::{MOST_ROWS, caption, exchange_rates, other_reading, question_page};
 use crate::analysis::Estimate;
 use crate::analysis::frames::DataFrame;
 use crate::analysis::sweep::Sweep;
@@ -18,6 +18,9 @@ use crate::scenario::{Axis, Grid, Measure};
 use crate::words::{capitalised, count, list};
 use serde_json::json;
 use std::collections::BTreeSet;
+
+/// More cells than this are too many to read as a list.
+const MOST_LISTED: usize = 100;
 
 /// A figure along one key: a curve with its interval, or bars if the values are names.
 pub(super) fn along(
@@ -48,10 +51,8 @@ pub(super) fn along(
         (true, false) => "not allowed by the rules",
         (false, _) => "never a success",
     };
-    let (across, up) = (
-        (capitalised(&axis.in_words()), None),
-        (capitalised(&measure.in_words()), Some(measure.unit())),
-    );
+    let (across, up) =
+        ((axis.heading(), None), (capitalised(&measure.in_words()), Some(measure.unit())));
     Plot {
         across,
         up,
@@ -91,8 +92,22 @@ impl Sweep {
         match (ever(1.0), ever(-1.0)) {
             (true, false) => format!("{name} rises from {} to {}.", at(&least), at(&most)),
             (false, true) => format!("{name} falls from {} to {}.", at(&most), at(&least)),
+            _ if is_a_curve => {
+                let mut ends = [("highest", &most), ("lowest", &least)];
+                ends.sort_by_key(|end| end.1.0);
+                let [first, second] = ends.map(|(extreme, end)| {
+                    format!("{extreme} at {} ({})", self.grid.in_words(end.0), figure(end))
+                });
+                format!("{name} is {first}, and {second}.")
+            }
             _ => format!("{name} runs from {} to {}.", at(&least), at(&most)),
         }
+    }
+
+    /// Nothing if there is no rate, or the sweep varies it.
+    pub(in crate::report) fn exchange_rate(&self) -> String {
+        let is_constant = self.cells.iter().flatten().all(|found| found.shares_the_notes);
+        exchange_rates(is_constant.then_some(&self.scenario).into_iter())
     }
 
     pub(super) fn pictures(&self, chart_name: String, explorer_file: String) -> Vec<Block> {
@@ -106,7 +121,7 @@ impl Sweep {
         let axes = &self.grid.axes;
         let basis = match self
             .figures()
-            .find(|figure| figure.1.exact.is_none())
+            .find(|figure| figure.1.exact.is_none() && figure.1.sampled.is_some())
             .and_then(|figure| figure.1.trials)
         {
             None => "exact".to_string(),
@@ -125,13 +140,16 @@ impl Sweep {
             self.measure.in_words(),
             list(axes.iter().map(Axis::in_words), "and")
         );
-        let caption = caption(
+        let mut caption = caption(
             name,
             self.finding().trim_end_matches('.').to_string(),
             &self.scenario.name,
             &shows,
             self.charted_frame(),
         );
+        if self.measure.unit() == Metric::SILVER.unit() {
+            caption.subtitle += &self.exchange_rate();
+        }
         if let [axis] = axes.as_slice() {
             return along(
                 caption,
@@ -217,41 +235,48 @@ impl Sweep {
             }
             row
         };
-        Table::new(&Vec::from_iter(axes.iter().map(|axis| axis.name().replace('+', " + "))), &heads)
+        Table::new(&Vec::from_iter(axes.iter().map(Axis::heading)), &heads)
             .block((0..self.cells.len().min(MOST_ROWS)).map(row))
     }
 
-    /// Exact figures over two keys, where one has few enough values to go across.
+    /// The figures over two keys, with some of one key's values across. A small sampled sweep is
+    /// listed instead, so that each sample stands beside its exact figure.
     fn matrix(&self) -> Option<Vec<Block>> {
-        let [_, _] = self.grid.axes.as_slice() else { return None };
-        let across = [1, 0].into_iter().find(|&axis| self.grid.axes[axis].values.len() <= 7)?;
+        const MOST_ACROSS: usize = 7;
+        let [first, second] = self.grid.axes.as_slice() else { return None };
+        let across = usize::from(second.values.len() <= MOST_ACROSS.max(first.values.len()));
         let (down, columns) = (&self.grid.axes[1 - across], &self.grid.axes[across]);
-        let cell = |row, column| {
-            self.charted(row * self.grid.stride(1 - across) + column * self.grid.stride(across))
-        };
-        let said = |row, column| {
-            cell(row, column)
+        let is_sampled = self.figures().any(|figure| figure.1.trials.is_some());
+        if self.cells.len() <= MOST_LISTED && (is_sampled || columns.values.len() > MOST_ACROSS) {
+            return None;
+        }
+        let shown = (0..columns.values.len()).step_by(columns.values.len().div_ceil(MOST_ACROSS));
+        let said = |row: usize, column: usize| {
+            let cell = row * self.grid.stride(1 - across) + column * self.grid.stride(across);
+            self.charted(cell)
                 .map_or(NOT_ALLOWED.into(), |figure| figures::figure(&figure, self.measure.unit()))
         };
         let row = |(row, label)| {
-            [label]
-                .into_iter()
-                .chain((0..columns.values.len()).map(|column| said(row, column)))
-                .collect()
+            [label].into_iter().chain(shown.clone().map(|column| said(row, column))).collect()
         };
-        (self.figures().all(|figure| figure.1.trials.is_none()) && down.values.len() <= MOST_ROWS)
-            .then(|| {
-                let what = format!(
-                    "{}, with {} across:",
-                    capitalised(&self.measure.in_words()),
-                    columns.name()
-                );
-                vec![
-                    Block::Text(what),
-                    Table::new(&[down.name()], &columns.labels())
-                        .block(down.labels().into_iter().enumerate().map(row)),
-                ]
-            })
+        let labels = columns.labels();
+        let heads = Vec::from_iter(shown.clone().map(|column| labels[column].clone()));
+        let what = format!(
+            "{}, with {} across:",
+            capitalised(&self.measure.in_words()),
+            columns.in_words()
+        );
+        let rows = down.labels().into_iter().enumerate().take(MOST_ROWS).map(row);
+        let mut blocks = vec![Block::Text(what), Table::new(&[down.heading()], &heads).block(rows)];
+        let is_partial = heads.len() < labels.len() || down.values.len() > MOST_ROWS;
+        blocks.extend(
+            is_partial
+                .then(|| Block::Text("Only some cells are shown; the CSV has them all.".into())),
+        );
+        blocks.extend(is_sampled.then(|| {
+            Block::Text("A figure with no ± is exact; the CSV has each sample beside it.".into())
+        }));
+        Some(blocks)
     }
 
     fn notes(&self) -> Vec<Block> {
@@ -277,9 +302,19 @@ impl Sweep {
             None => "The figures are exact.".into(),
         });
         if self.cells.iter().flatten().all(|found| found.shares_the_notes) {
-            notes.extend_from_slice(&self.scenario.ritual.sheet.notes);
+            notes.extend(self.scenario.ritual.sheet.all_notes().cloned());
         }
-        notes.into_iter().map(Block::Note).collect()
+        let alternative =
+            self.cells.iter().flatten().find_map(|found| found.alternative.as_deref());
+        let varies = |key: &str| {
+            self.grid
+                .axes
+                .iter()
+                .flat_map(|axis| &axis.keys)
+                .any(|varied| varied.to_string() == key)
+        };
+        let alternative = alternative.filter(|other| !varies(other.key)).map(other_reading);
+        notes.into_iter().map(Block::Note).chain(alternative).collect()
     }
 }
 

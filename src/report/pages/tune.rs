@@ -1,7 +1,7 @@
 //! `tune`: the nearest value and its neighbours, or a whole table.
 
 use super::sweep::along;
-use super::{MOST_ROWS, caption, method, question_page};
+use super::{MOST_ROWS, caption, caveats, method, other_reading, question_page};
 use crate::analysis::Estimate;
 use crate::analysis::frames::DataFrame;
 use crate::analysis::tune::{Row, Tuning};
@@ -22,12 +22,16 @@ impl Tuning {
         figures::figure(estimate, self.measure.unit())
     }
 
+    fn in_a_range(&self, estimate: &Estimate) -> String {
+        figures::in_a_range(estimate, self.measure.unit())
+    }
+
     fn wanted(&self) -> String {
         figures::as_typed(self.target, self.measure.unit())
     }
 
     fn setting(&self, step: usize) -> String {
-        format!("{} = {}", self.tuned.name(), label(&self.tuned.values[step]))
+        self.tuned.step_in_words(step)
     }
 
     fn finding(&self) -> String {
@@ -41,14 +45,18 @@ impl Tuning {
             ) {
                 (Some((step, figure)), _) if row.in_reach => format!(
                     "{} brings {measure} nearest to {wanted}: it gives {}.",
-                    self.setting(step),
+                    capitalised(&self.setting(step)),
                     self.said(&figure)
                 ),
+                (_, Some([least, most])) if least.0 == most.0 => format!(
+                    "The target of {wanted} cannot be reached: {measure} is {} at every value.",
+                    self.in_a_range(&least.1),
+                ),
                 (_, Some([least, most])) => format!(
-                    "The target of {wanted} cannot be reached: these values give {measure} from {} at {} to {} at {}.",
-                    self.said(&least.1),
+                    "The target of {wanted} cannot be reached: these values give {measure} from {} ({}) to {} ({}).",
+                    self.in_a_range(&least.1),
                     self.setting(least.0),
-                    self.said(&most.1),
+                    self.in_a_range(&most.1),
                     self.setting(most.0),
                 ),
                 _ => format!("The target of {wanted} cannot be reached: no value ever succeeds."),
@@ -102,7 +110,7 @@ impl Tuning {
             ]
         };
         let table = Table::new(
-            &[self.tuned.name()],
+            &[self.tuned.heading()],
             &[capitalised(&self.measure.in_words()), "From the target".into()],
         )
         .then_text("");
@@ -143,7 +151,12 @@ impl Tuning {
                 .map(|(at, axis)| label(&axis.values[self.rows_by.step(number, at)]))
                 .collect();
             let none = if row.tried.iter().any(Result::is_ok) { NEVER } else { NOT_ALLOWED };
-            line.push(row.nearest.map_or(none.into(), |step| label(&self.tuned.values[step])));
+            // Where the target is out of reach and several values tie, none of them is an answer.
+            let is_tied = !row.in_reach && !row.rivals(self.target).is_empty();
+            let nearest = |step: usize| {
+                if is_tied { "several".into() } else { label(&self.tuned.values[step]) }
+            };
+            line.push(row.nearest.map_or(none.into(), nearest));
             line.push(
                 row.nearest
                     .and_then(|step| row.figure(step))
@@ -170,17 +183,21 @@ impl Tuning {
             line
         };
         let heads = [
-            format!("Tuned {}", self.tuned.name()),
+            format!("Tuned {}", self.tuned.in_words()),
             "It gives".into(),
             "As written".into(),
             "That gives".into(),
         ];
-        let table = Table::new(&Vec::from_iter(self.rows_by.axes.iter().map(Axis::name)), &heads)
-            .then_text("");
-        vec![
-            table.block(self.rows.iter().enumerate().take(MOST_ROWS).map(line)),
-            Block::Note("As written is the key's value without tuning: the scenario's own, or the official figure that the rules give it.".into()),
-        ]
+        let table =
+            Table::new(&Vec::from_iter(self.rows_by.axes.iter().map(Axis::heading)), &heads)
+                .then_text("");
+        let mut blocks = vec![table.block(self.rows.iter().enumerate().take(MOST_ROWS).map(line))];
+        let key = self.tuned.name();
+        blocks.push(Block::Note(format!("As written is {key} without tuning: the scenario's own, or the official figure that the rules give it.")));
+        if self.rows.iter().any(|row| row.nearest.is_some() && !row.in_reach) {
+            blocks.push(Block::Note("Out of reach means that the values tried all fall on one side of the target. A wider range in --vary may reach it.".into()));
+        }
+        blocks
     }
 
     fn chart(&self) -> Chart {
@@ -208,11 +225,7 @@ impl Tuning {
                     self.tuned.step_in_words(step),
                 ))
             });
-            let extras = Plot {
-                target: Some(self.target),
-                callouts: Vec::from_iter(callout),
-                ..Plot::default()
-            };
+            let extras = Plot { target: Some(self.target), ringed: callout, ..Plot::default() };
             return along(
                 caption,
                 &self.tuned,
@@ -226,7 +239,7 @@ impl Tuning {
             .filter(|_| self.rows_by.axes.len() == 1 && self.tuned.numbers().is_some())
         else {
             let bar = |(number, row): (usize, &Row)| Bar {
-                label: self.rows_by.label(number)
+                label: capitalised(&self.rows_by.in_words(number))
                     + &row
                         .nearest
                         .map(|step| format!(": {}", self.setting(step)))
@@ -244,19 +257,31 @@ impl Tuning {
         let as_written = rows
             .clone()
             .filter_map(|(x, row)| Some((x, Some(row.as_written.as_ref()?.0.as_ref()?.as_f64()?))));
-        let tuned =
-            rows.map(|(x, row)| (x, row.nearest.and_then(|step| self.tuned.values[step].as_f64())));
+        let tuned = rows.map(|(x, row)| {
+            (
+                x,
+                row.nearest
+                    .filter(|_| row.in_reach)
+                    .and_then(|step| self.tuned.values[step].as_f64()),
+            )
+        });
         let mut series = vec![
             Series::curve("As written", palette::MUTED, as_written),
             Series::curve(&format!("Tuned to {}", self.wanted()), colour, tuned),
         ];
         series.retain(|series| !series.points.is_empty());
-        let (across, up) = (
-            (capitalised(&self.rows_by.axes[0].in_words()), None),
-            (capitalised(&self.tuned.in_words()), None),
-        );
-        Plot { across, up, series, gap_means: "not allowed by the rules", ..Plot::default() }
-            .chart(caption)
+        let (across, up) = ((self.rows_by.axes[0].heading(), None), (self.tuned.heading(), None));
+        let has_gap = |is_allowed: bool| {
+            self.rows
+                .iter()
+                .any(|row| !row.in_reach && row.tried.iter().any(Result::is_ok) == is_allowed)
+        };
+        let gap_means = match (has_gap(true), has_gap(false)) {
+            (true, true) => "out of reach of the values tried, or not allowed by the rules",
+            (true, false) => "out of reach of the values tried",
+            (false, _) => "not allowed by the rules",
+        };
+        Plot { across, up, series, gap_means, ..Plot::default() }.chart(caption)
     }
 }
 
@@ -269,6 +294,10 @@ impl Answer for Tuning {
             self.table()
         });
         blocks.push(method(self.rows.iter().flat_map(Row::figures).map(|figure| figure.1)));
+        let sheet = &self.scenario.ritual.sheet;
+        blocks.extend(
+            caveats(sheet, self.measure).chain(sheet.alternative.iter().map(other_reading)),
+        );
         blocks
     }
 

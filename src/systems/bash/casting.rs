@@ -5,7 +5,7 @@ use super::page::KnownOdds;
 use super::play::{AWRY, BACKLASH, CHARGES, HERO_POINTS, OUT_OF_TIME, PAGES, SUCCESS};
 use crate::engine::{Alternative, Metric, Outcome, Sheet, Working};
 use crate::keys::Problems;
-use crate::systems::{Settings, WAIT_NOTE};
+use crate::systems::Settings;
 use crate::words::{count, trimmed};
 
 pub(super) struct Bash {
@@ -85,7 +85,7 @@ impl Bash {
         sheet.fact("Mean result that a page needs", trimmed(f64::from(goal) / f64::from(pages), 1));
         if let Some(hours) = ritual.duration_hours {
             sheet.fact("Duration", count(hours, "hours"));
-            sheet.notes.push(WAIT_NOTE.into());
+            sheet.waits_between_tries(hours * 60.0);
         }
         if ritual.burn_charges > 0 && !caster.wizardry {
             sheet

@@ -46,7 +46,7 @@ impl Roll for Page<'_> {
         let roll = if self.hero_die { rules.hero_die_roll } else { dice.roll(&Skill(self.bash)) };
         let rolled = |faces: &str| match (self.hero_die, caster.specialty) {
             (true, _) => format!("A Hero Die counts as {roll}"),
-            (_, true) => format!("Two rolls {faces}, the better is {roll}"),
+            (_, true) => format!("Second roll {faces}, and the better is {roll}"),
             _ => format!("Roll {faces} = {roll}"),
         };
 
@@ -78,11 +78,14 @@ impl Roll for Page<'_> {
         let change = if !dice.chance(situation.attack_chance) {
             result
         } else if !dice.roll(&Attack(self.bash)) {
-            (f64::from(result) * rules.distracted_share + 1e-9) as i32
-        } else if situation.damage > 0 {
-            -dice.roll(&Damage(self.bash))
+            let kept = (f64::from(result) * rules.distracted_share + 1e-9) as i32;
+            dice.tell(|_| {
+                format!("A miss, but the caster is distracted: {result} counts as {kept}.")
+            });
+            kept
         } else {
-            0
+            dice.tell(|_| "A hit: the page's result is lost.".into());
+            if situation.damage > 0 { -dice.roll(&Damage(self.bash)) } else { 0 }
         };
         Written { awry, change }
     }
@@ -105,7 +108,11 @@ impl Roll for Skill<'_> {
     #[inline(always)]
     fn throw(&self, dice: &mut impl Dice) -> i32 {
         let roll = dice.roll(&TwoDice);
-        if self.0.caster.specialty { roll.max(dice.roll(&TwoDice)) } else { roll }
+        if !self.0.caster.specialty {
+            return roll;
+        }
+        dice.tell(|faces| format!("A specialty rolls twice. First roll {faces} = {roll}"));
+        roll.max(dice.roll(&TwoDice))
     }
 
     fn odds(&self) -> impl AsRef<[(i32, f64)]> {
@@ -129,17 +136,8 @@ impl Roll for Attack<'_> {
 
     #[inline(always)]
     fn throw(&self, dice: &mut impl Dice) -> bool {
-        let hits = multiplied("Attack", self.0.situation.attack, dice)
-            > multiplied("Defense", self.0.caster.defense, dice);
-        dice.tell(|_| {
-            if hits {
-                "A hit: the page's result is lost."
-            } else {
-                "A miss, but the caster is distracted."
-            }
-            .into()
-        });
-        hits
+        multiplied("Attack", self.0.situation.attack, dice)
+            > multiplied("Defense", self.0.caster.defense, dice)
     }
 
     fn odds(&self) -> impl AsRef<[(bool, f64)]> {
@@ -156,7 +154,7 @@ impl Roll for Damage<'_> {
     fn throw(&self, dice: &mut impl Dice) -> i32 {
         let damage = multiplied("Damage", self.0.situation.damage, dice);
         let taken = (damage - multiplied("Soak", self.0.caster.soak, dice)).max(0);
-        dice.tell(|_| format!("{taken} damage comes off the progress."));
+        dice.tell(|_| format!("{taken} damage comes off the progress, down to 0 at the least."));
         taken
     }
 

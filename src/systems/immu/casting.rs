@@ -33,6 +33,8 @@ pub(super) struct Immu {
     pub(super) waka: i32,
     /// Paid as a try begins.
     pub(super) willpower: Working,
+    /// The duration that sets the threshold, after the Willpower steps.
+    pub(super) eased: Duration,
     pub(super) threshold: i32,
     pub(super) warnings: Vec<String>,
 }
@@ -116,10 +118,11 @@ impl Immu {
             difficulty,
             waka,
             willpower,
+            eased,
             threshold,
         };
         immu.forbid_dots(&situation, problems);
-        immu.forbid(settings, plan, problems);
+        immu.forbid(plan, problems);
         immu.warnings = immu.idle_keys(settings);
         immu
     }
@@ -161,7 +164,7 @@ impl Immu {
         );
     }
 
-    fn forbid(&self, settings: &Settings, plan: Plan, problems: &mut Problems) {
+    fn forbid(&self, plan: Plan, problems: &mut Problems) {
         let Self { caster, ritual, rules, form, .. } = self;
         let (keyword, level) = (ritual.keyword, rules.keyword_level[&ritual.keyword]);
         problems.forbid(
@@ -170,26 +173,12 @@ impl Immu {
             || "Purify can never be cast at spell speed".into(),
             "remove `speed`",
         );
-        problems.forbid(
-            keyword == Keyword::Strike
-                && ritual.speed == Speed::Ritual
-                && settings.is_given("ritual.speed"),
-            "ritual.speed",
-            || "a Strike is always cast at spell speed".into(),
-            "remove `speed`",
-        );
-        problems.forbid(
-            matches!(keyword, Keyword::Strike | Keyword::Ward | Keyword::Enchant) && ritual.duration != Duration::Short,
-            "ritual.duration",
-            || format!("`duration` does not belong to {keyword}, which has its own rule for how long it lasts"),
-            "remove `duration`",
-        );
-        let steps = if *form == Form::Ritual { ritual.duration as i32 } else { 0 };
+        let steps = ritual.duration as i32;
         problems.forbid(
             ritual.willpower_steps > steps,
             "ritual.willpower_steps",
-            || format!("this ritual's threshold can be lowered by {}", if steps == 0 { "no step" } else { "only one step" }),
-            "lower `willpower_steps`: a long ritual has two steps, a moderate one has one, and others none",
+            || format!("a {} ritual's threshold can be lowered by {}", ritual.duration, if steps == 0 { "no step" } else { "only one step" }),
+            "lower `willpower_steps`: a long ritual has two steps, a moderate one has one, and a short one none",
         );
         problems.forbid(
             ritual.sustain_days > 0 && level < rules.sustain_level,
@@ -224,16 +213,29 @@ impl Immu {
 
     /// Keys that are legal here, but that this ritual gives no effect.
     fn idle_keys(&self, settings: &Settings) -> Vec<String> {
-        let idle: &[&str] = match self.form {
-            Form::Healing => &["ritual.difficulty", "ritual.task", "ritual.duration"],
-            Form::Ritual if self.ritual.threshold.is_some() && self.ritual.willpower_steps > 0 => {
-                return vec!["`ritual.willpower_steps` is paid for, but cannot lower a `threshold` that is set".into()];
+        let ritual = &self.ritual;
+        let (what, idle): (&str, &[&str]) = match self.form {
+            Form::Strike if ritual.speed == Speed::Ritual => ("a strike", &["duration", "speed"]),
+            Form::Strike => ("a strike", &["duration"]),
+            Form::Healing => ("healing", &["difficulty", "task", "duration"]),
+            Form::Spell => {
+                ("a spell", &["duration", "extra_lifeforce", "extra_willpower", "damage_type"])
             }
-            Form::Spell => &["ritual.duration", "ritual.extra_lifeforce", "ritual.extra_willpower"],
-            _ => &[],
+            Form::Lasting => ("a ward or an enchantment", &["duration"]),
+            Form::Ritual => ("a mend without `health_levels`", &["damage_type"]),
         };
-        let what = if self.form == Form::Healing { "healing" } else { "a spell" };
-        let given = idle.iter().filter(|key| settings.is_given(key));
-        given.map(|key| format!("`{key}` has no effect on {what}")).collect()
+        let given = idle.iter().filter(|key| settings.is_given(&format!("ritual.{key}")));
+        let mut warnings =
+            Vec::from_iter(given.map(|key| format!("`ritual.{key}` has no effect on {what}")));
+        if ritual.willpower_steps > 0 && (self.form != Form::Ritual || ritual.threshold.is_some()) {
+            warnings.push(
+                "`ritual.willpower_steps` is paid for, but cannot lower this threshold".into(),
+            );
+        }
+        if self.threshold == 0 && !matches!(self.form, Form::Strike | Form::Healing) {
+            warnings
+                .push("no success is needed, so only a botch on the first roll can fail it".into());
+        }
+        warnings
     }
 }

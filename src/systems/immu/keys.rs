@@ -153,6 +153,8 @@ keys! {
         most_difficulty: i32 = difficulty().or(10).host(),
         /// The Willpower for each step by which the threshold is lowered.
         step_willpower: i32 = whole(0..=100).or(1),
+        /// The successes that a point of Willpower adds to a roll.
+        successes_per_willpower: i32 = whole(1..=10).or(1).host(),
         /// The Willpower for each day sustained.
         sustain_willpower: i32 = whole(0..=100).or(1),
         /// The lowest level of keyword that can be sustained.

@@ -4,6 +4,7 @@ use super::casting::{Form, Immu};
 use super::keys::{Keyword, OnBotch};
 use crate::engine::{Metric, Outcome, Sheet, System, Table};
 use crate::systems::{spend, take_rest};
+use crate::words::count;
 
 pub(super) const WILLPOWER: Metric = Metric::FATIGUE.counted_in("Willpower");
 pub(super) const BACKLASH: Metric = Metric::BACKLASH.counted_in("mishaps");
@@ -86,16 +87,20 @@ impl System for Immu {
         table: &mut impl Table,
     ) -> Option<&'static Outcome> {
         let Some(needed) = progress.needed else {
-            progress.needed = Some(table.roll(&self.dodge).successes + 1);
+            let dodged = if self.dodge.dice > 0 { table.roll(&self.dodge).successes } else { 0 };
+            progress.needed = Some(dodged + 1);
             return None;
         };
 
         let mut rolled = table.roll(&self.pool);
         table.add(ROLLS, 1);
         if progress.rolls < self.ritual.willpower_successes && spend(&mut caster.willpower, 1) > 0 {
-            table.tell(|_| "Willpower adds a success, and the roll cannot botch.".into());
+            let bought = self.rules.successes_per_willpower;
+            table.tell(|_| {
+                format!("Willpower adds {}, and the roll cannot botch.", count(bought, "successes"))
+            });
             table.add(WILLPOWER, 1);
-            (rolled.successes, rolled.botched) = (rolled.successes + 1, false);
+            (rolled.successes, rolled.botched) = (rolled.successes + bought, false);
         }
         progress.rolls += 1;
         progress.successes += rolled.successes;

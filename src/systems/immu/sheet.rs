@@ -31,22 +31,17 @@ impl Immu {
             format!("{pool} = {} attribute + {} Immu", self.caster.attribute, self.best),
         );
         sheet.fact("Difficulty", &self.difficulty);
-        sheet.fact("Rolls", format!("{}, in {}", self.rolls, duration(self.minutes(self.rolls))));
-        let needed = match ritual.health_levels {
-            Some(wounds) => format!("{wounds}, one for each wound"),
-            None if *form == Form::Strike => {
-                format!("more than a dodge of {}", count(self.dodge.dice, "dice"))
-            }
-            None => self.threshold.to_string(),
+        let rolls = match ritual.rolls {
+            Some(_) => "as set".to_string(),
+            None if self.is_spell => "a spell".to_string(),
+            None => format!("for {}", count(self.dots, "dots")),
         };
-        sheet.fact("Successes needed", needed);
-        let extra = if *form == Form::Lasting { ritual.extra_lifeforce } else { 0 };
-        let cost = match form {
-            Form::Healing => format!("{} Waka for each level healed", rules.healing_waka),
-            _ if extra > 0 => format!("{} Waka, and {extra} more on success", self.waka),
-            _ => format!("{} Waka", self.waka),
-        };
-        sheet.fact("Cost", cost);
+        sheet.fact(
+            "Rolls",
+            format!("{} ({rolls}), in {}", self.rolls, duration(self.minutes(self.rolls))),
+        );
+        sheet.fact("Successes needed", self.needed());
+        sheet.fact("Cost", self.cost());
         if self.willpower.total() > 0 {
             sheet.fact("Willpower", &self.willpower);
         }
@@ -63,6 +58,45 @@ impl Immu {
             sheet.implied.push(("ritual.threshold", self.threshold));
         }
         sheet
+    }
+
+    fn needed(&self) -> String {
+        let Self { ritual, threshold, eased, .. } = self;
+        match self.form {
+            Form::Healing => format!("{}, one for each wound", ritual.health_levels.unwrap_or(0)),
+            Form::Strike => format!("more than a dodge of {}", count(self.dodge.dice, "dice")),
+            _ if ritual.threshold.is_some() => format!("{threshold} (as set)"),
+            Form::Spell => format!("{threshold} (a spell)"),
+            Form::Lasting => format!("{threshold} (its Waka)"),
+            Form::Ritual => {
+                let factor = self.rules.threshold_factor[eased];
+                let steps = if *eased == ritual.duration {
+                    String::new()
+                } else {
+                    format!(", eased to {eased}")
+                };
+                format!(
+                    "{threshold} = {} Waka × {factor} for {}{steps}",
+                    self.waka, ritual.duration
+                )
+            }
+        }
+    }
+
+    fn cost(&self) -> String {
+        let Self { ritual, rules, .. } = self;
+        let why = match self.form {
+            Form::Healing => return format!("{} Waka for each level healed", rules.healing_waka),
+            _ if ritual.waka.is_some() => "as set".to_string(),
+            Form::Strike => "a strike".to_string(),
+            _ if self.waka < self.dots * rules.waka_per_dot => "the most for a ward".to_string(),
+            _ => format!("for {}", count(self.dots, "dots")),
+        };
+        let extra = match ritual.extra_lifeforce {
+            extra @ 1.. if self.form == Form::Lasting => format!(", and {extra} more on success"),
+            _ => String::new(),
+        };
+        format!("{} Waka ({why}){extra}", self.waka)
     }
 
     fn lasts(&self) -> String {

@@ -1,12 +1,12 @@
 //! What follows from a skill-ritual scenario before any roll: whether it is legal, its bonuses and DCs.
 
 use super::keys::{self, Card, DcTable, Difficulty, Kind, Support};
-use super::outcomes::{FLAWLESS_BREW, LESSER_BREWS, Results};
+use super::outcomes::{FLAWLESS_BREW, IMPROVED_BREW, PLAIN_BREW, Results};
 use super::play::{BURST, CHECKS, GOLD, SQUARES};
 use crate::dice::{Check, D20};
 use crate::engine::{Metric, Sheet, Working};
 use crate::keys::Problems;
-use crate::systems::{Settings, WAIT_NOTE};
+use crate::systems::Settings;
 use crate::words::{count, duration};
 
 pub(super) struct SkillRitual {
@@ -108,9 +108,10 @@ impl SkillRitual {
         let mut metrics = vec![GOLD, Metric::MINUTES, Metric::SILVER, CHECKS];
         metrics.extend((self.kind == Kind::MagicCircle).then_some(BURST));
         metrics.extend((self.kind == Kind::AwesomeJump).then_some(SQUARES));
-        let [plain, improved] = &LESSER_BREWS[usize::from(self.rules.brew_always_succeeds)];
+        let brews = [FLAWLESS_BREW, IMPROVED_BREW, PLAIN_BREW];
         let outcomes = match self.kind {
-            Kind::BrewPotion => vec![FLAWLESS_BREW, improved, plain],
+            Kind::BrewPotion if self.rules.brew_always_succeeds => brews.to_vec(),
+            Kind::BrewPotion => brews.into_iter().chain(&self.results[2..]).collect(),
             _ => self.results.iter().collect(),
         };
         let mut sheet = Sheet::new("skill-ritual", &metrics, &outcomes);
@@ -137,7 +138,10 @@ impl SkillRitual {
         }
         sheet.fact("Rituals known", known);
 
-        sheet.notes.extend((self.wait > 0.0).then(|| WAIT_NOTE.into()));
+        sheet.waits_between_tries(self.wait);
+        if self.kind == Kind::BrewPotion && self.rules.brew_always_succeeds {
+            sheet.success_note = Some("Every brew yields a potion, and so counts as a success. The DC shows in outcome.flawless, the cost and the time.".into());
+        }
         sheet.clock = Some(CHECKS);
         sheet.implied = vec![
             ("caster.ability", self.ability),

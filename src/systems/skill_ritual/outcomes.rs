@@ -66,13 +66,10 @@ static INFILTRATION: Results = results([
 
 pub(super) const FLAWLESS_BREW: &Outcome =
     &Outcome::success("flawless", "Every check passes: the quickest, cheapest and best potion.");
-const IMPROVED: &str = "The potion is brewed sooner, and perhaps for less.";
-const PLAIN: &str = "An ordinary potion, at the full price and time.";
-/// Plain and improved brews: as failures, and as successes.
-pub(super) static LESSER_BREWS: [[Outcome; 2]; 2] = [
-    [Outcome::failure("plain", PLAIN), Outcome::failure("improved", IMPROVED)],
-    [Outcome::success("plain", PLAIN), Outcome::success("improved", IMPROVED)],
-];
+pub(super) const IMPROVED_BREW: &Outcome =
+    &Outcome::success("improved", "The potion is brewed sooner, and perhaps for less.");
+pub(super) const PLAIN_BREW: &Outcome =
+    &Outcome::success("plain", "An ordinary potion, at the full price and time.");
 
 impl Kind {
     pub(super) fn results(self) -> &'static Results {

@@ -2,7 +2,7 @@
 
 use super::casting::SkillRitual;
 use super::keys::{CircleBurst, Kind, Support};
-use super::outcomes::{FLAWLESS_BREW, LESSER_BREWS};
+use super::outcomes::{FLAWLESS_BREW, IMPROVED_BREW, PLAIN_BREW};
 use crate::dice::Check;
 use crate::engine::{Metric, Outcome, Sheet, System, Table};
 
@@ -136,12 +136,11 @@ impl SkillRitual {
                     minutes - f64::from(passed / rules.hasten_every) * rules.hasten_minutes;
                 minutes = hastened.max(rules.least_brew_minutes.min(minutes));
                 price *= (1.0 - f64::from(passed / rules.discount_every) * rules.discount).max(0.0);
-                let lesser = &LESSER_BREWS[usize::from(rules.brew_always_succeeds || won)];
-                outcome = if failed == 0 {
-                    FLAWLESS_BREW
-                } else {
-                    &lesser[usize::from(passed >= rules.hasten_every)]
-                };
+                if failed == 0 {
+                    outcome = FLAWLESS_BREW;
+                } else if won || rules.brew_always_succeeds {
+                    outcome = if passed >= rules.hasten_every { IMPROVED_BREW } else { PLAIN_BREW };
+                }
             }
             _ => {}
         }

@@ -3,21 +3,19 @@
 use super::formula::Formula;
 use super::keys::{self, Learn, ResearchHours};
 use super::materials::{self, Component};
-use super::play::{FAILED, FLAWED_ITEM, SPENT, SUCCESS};
 use super::roll::SkillRoll;
-use crate::engine::{Alternative, Metric, Sheet};
 use crate::keys::Problems;
-use crate::systems::{LEARNING_NOTE, MOST_SILVER, Settings};
-use crate::words::{count, duration, list, number};
+use crate::systems::{MOST_SILVER, Settings};
 
 pub(super) struct Tier {
-    ritual: keys::Ritual,
+    pub(super) ritual: keys::Ritual,
+    pub(super) situation: keys::Situation,
     pub(super) rules: keys::Rules,
-    formula: Formula,
-    components: Vec<Component>,
+    pub(super) formula: Formula,
+    pub(super) components: Vec<Component>,
     pub(super) price: f64,
-    preparation_minutes: f64,
-    casting_rounds: f64,
+    pub(super) preparation_minutes: f64,
+    pub(super) casting_rounds: f64,
     pub(super) minutes: f64,
     pub(super) casting: SkillRoll,
     /// The crafter's roll and fee.
@@ -64,7 +62,7 @@ impl Tier {
             + f64::from(caster.laboratory) * rules.laboratory_saving;
         let research_cost = research_hours * (rules.research_rate - saved).max(0.0);
 
-        let crafter = situation.crafter.map(|crafter| {
+        let crafter = situation.crafter.as_ref().map(|crafter| {
             problems.forbid(
                 crafter.skill_die < rules.crafter_least_die,
                 "situation.crafter.skill_die",
@@ -97,6 +95,7 @@ impl Tier {
             minutes: preparation_minutes + casting_rounds * rules.round_seconds / 60.0,
             must_research: settings.table::<keys::Learning>("plan").learn == Learn::Research,
             ritual,
+            situation,
             rules,
             formula,
             components,
@@ -107,46 +106,5 @@ impl Tier {
             research_hours,
             research_cost,
         }
-    }
-
-    pub(super) fn describe(&self) -> Sheet {
-        let mut outcomes = vec![SUCCESS, FAILED];
-        outcomes.extend(self.crafter.is_some().then_some(FLAWED_ITEM));
-        let mut sheet = Sheet::new("tier", &[SPENT, Metric::MINUTES, Metric::SILVER], &outcomes);
-
-        let components = self.components.iter().map(|component| match &component.named {
-            Some((name, group)) => format!("{name} ({group} {})", component.potency),
-            None => format!("potency {}", component.potency),
-        });
-        sheet.fact("Components", list(components, "and"));
-        sheet.fact("Difficulty", &self.formula.difficulty);
-        sheet.fact("Price", count(self.price, "sp"));
-        sheet.fact("Preparation", duration(self.preparation_minutes));
-        sheet.fact("Casting", count(self.casting_rounds, "rounds"));
-        let counted = if self.must_research { "" } else { " (not counted: the formula is known)" };
-        sheet.fact(
-            "Research",
-            format!(
-                "{} and {} sp{counted}",
-                count(self.research_hours, "hours"),
-                number(self.research_cost)
-            ),
-        );
-
-        for group in materials::repeated_groups(&self.components, &self.ritual) {
-            sheet.warnings.push(format!(
-                "several materials are of the group {group}; the source allows one from each group"
-            ));
-        }
-        if self.casting.is_out_of_reach()
-            || self.crafter.as_ref().is_some_and(|crafter| crafter.0.is_out_of_reach())
-        {
-            let why = "The dice cannot reach the difficulty as we read them, but the source never says how they are rolled.";
-            sheet.alternative =
-                Some(Alternative { key: "rules.exploding", value: "true".into(), why });
-        }
-        sheet.notes.extend(self.must_research.then(|| LEARNING_NOTE.into()));
-        sheet.implied = vec![("ritual.dc", self.rules.difficulty_per_tier * self.ritual.tier)];
-        sheet
     }
 }

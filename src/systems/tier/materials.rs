@@ -83,16 +83,25 @@ fn identify(material: &Material, problems: &mut Problems) -> Option<Component> {
     Some(Component { potency, named: Some((material.name.clone(), group)), price: material.price })
 }
 
+/// Every potency divides this, so the estimates are whole numbers of its parts.
+const PARTS: f64 = 420.0;
+
+impl Component {
+    fn price_in_parts(&self, rules: &Rules) -> f64 {
+        let shared_by = if rules.price_shared { self.potency } else { 1 };
+        let estimate = rules.price_base.powi(self.potency) * (PARTS / f64::from(shared_by));
+        self.price.map_or(estimate, |price| price * PARTS)
+    }
+
+    pub(super) fn silver(&self, rules: &Rules) -> f64 {
+        self.price_in_parts(rules) / PARTS
+    }
+}
+
 /// Summed exactly, then rounded once to a whole sp, halves up.
 pub(super) fn price(components: &[Component], discount: f64, rules: &Rules) -> f64 {
-    // Every potency divides this, so the estimates are whole numbers of its parts.
-    const PARTS: i32 = 420;
-    let parts = components.iter().map(|component| {
-        let shared_by = if rules.price_shared { component.potency } else { 1 };
-        let estimate = rules.price_base.powi(component.potency) * f64::from(PARTS / shared_by);
-        component.price.map_or(estimate, |price| price * f64::from(PARTS))
-    });
-    (parts.sum::<f64>() * (1.0 - discount) / f64::from(PARTS)).round()
+    let parts: f64 = components.iter().map(|component| component.price_in_parts(rules)).sum();
+    (parts * (1.0 - discount) / PARTS).round()
 }
 
 /// The groups that supply more than one component. A downgraded pair counts as one.

@@ -7,6 +7,7 @@ mod keys;
 mod materials;
 mod play;
 mod roll;
+mod sheet;
 
 use super::{Assumption, Decision, Pick, RuleSet, Settings, Tables};
 use crate::engine::Ritual;

@@ -60,8 +60,9 @@ impl Roll for SkillRoll {
         dice.tell(|faces| {
             let read = if self.rule == DiceRule::Sum { "sum" } else { "higher" };
             let result = if total >= self.difficulty { "passed" } else { "failed" };
+            let apart = if self.exploding { format!(" come to {first} and {second}") } else { String::new() };
             let (name, bonus, difficulty) = (self.name, term(self.bonus, "bonus"), self.difficulty);
-            format!("{name}: {skill} and {attribute} {faces}, {read} {rolled}{bonus} = {total} against {difficulty}: {result}")
+            format!("{name}: {skill} and {attribute} {faces}{apart}, {read} {rolled}{bonus} = {total} against {difficulty}: {result}")
         });
         total >= self.difficulty
     }

@@ -27,7 +27,7 @@ pub(super) struct Performance {
     pub(super) check_dc: Working,
     pub(super) components: Components,
     pub(super) minutes: f64,
-    pub(super) power_rank: Option<i32>,
+    pub(super) power_rank: Option<Working>,
     pub(super) careful_bonus: i32,
     pub(super) has_ritual_fortitude: bool,
 }
@@ -84,7 +84,8 @@ struct Formula<'a> {
 impl True20 {
     pub(super) fn new(settings: &Settings, plan: Plan, problems: &mut Problems) -> Option<Self> {
         let (caster, situation) = (settings.table("caster"), settings.table("situation"));
-        let (ritual, rules) = (settings.table::<keys::Ritual>("ritual"), settings.table("rules"));
+        let (ritual, rules): (keys::Ritual, keys::Rules) =
+            (settings.table("ritual"), settings.table("rules"));
         let keys::Learning { learn, learn_tries } = settings.table("plan");
 
         let kind = ritual.kind;
@@ -95,14 +96,14 @@ impl True20 {
                 format!("a {kind} ritual needs a complexity"),
                 "under [ritual], add complexity = \"simple\", \"moderate\", \"complex\" or \"advanced\"",
             ),
-            (Some(own), Some(given)) if own != given => problems.add(
+            (Some(own), Some(given)) if own != given && rules.fixed_complexity => problems.add(
                 "ritual.complexity",
                 format!("this {kind} ritual is {own}, and cannot be made {given}"),
-                "remove `complexity`; `dc` and `cost` replace its figures",
+                "remove `complexity`, or allow it with `fixed_complexity = false` under [rules]",
             ),
             _ => {}
         }
-        let complexity = own.or(ritual.complexity).unwrap_or(Complexity::Simple);
+        let complexity = ritual.complexity.or(own).unwrap_or(Complexity::Simple);
         let formula = Formula {
             caster: &caster,
             ritual: &ritual,
@@ -303,14 +304,22 @@ impl Formula<'_> {
         let step = self.complexity as usize + 1 + usize::from(careful)
             - usize::from(self.has(Challenge::Fast));
 
-        let if_known = |rank| if caster.knows_power { rank } else { 0 };
+        let by_rank = |factor: f64| {
+            Working::new(self.of_rank(factor), format_args!("for rank {} × {factor}", caster.rank))
+        };
         let power_rank = match ritual.kind {
-            Kind::Power => Some(
-                self.of_rank(rules.power_rank_factor[&self.complexity])
-                    + if_known(rules.known_power_bonus),
-            ),
+            Kind::Power => Some(by_rank(rules.power_rank_factor[&self.complexity]).plus_if(
+                caster.knows_power,
+                rules.known_power_bonus,
+                "known power",
+            )),
             kind if kind == Kind::Custom || kind.is_unique() => None,
-            _ => Some(self.of_rank(rules.imbue_rank_factor).max(if_known(caster.power_rank))),
+            _ if caster.knows_power
+                && caster.power_rank > self.of_rank(rules.imbue_rank_factor) =>
+            {
+                Some(Working::new(caster.power_rank, "the caster's own rank in the power"))
+            }
+            _ => Some(by_rank(rules.imbue_rank_factor)),
         };
         Performance {
             ritual_dc: if rules.challenge_dc == ChallengeDc::All {

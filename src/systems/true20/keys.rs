@@ -151,6 +151,8 @@ keys! {
         take_20_purchases: u8 = whole(1..=20).or(1).ruling("Take 20 is allowed, and each attempt has its cost."),
         /// How many times as long taking 20 takes.
         take_20_time: f64 = number(1.0..=20.0, 1.0).or(20).host(),
+        /// Whether each kind keeps its own complexity. If not, `ritual.complexity` replaces it.
+        fixed_complexity: bool = switch().or(true),
         /// The base DC of each complexity.
         dc: BTreeMap<Complexity, i32> = by::<Complexity>(dc(), json!([15, 20, 25, 30])),
         /// The base cost of each complexity.
@@ -221,10 +223,14 @@ keys! {
         hurt_penalty: i32 = whole(0..=100).or(1).host(),
         /// Taken off a wounded caster's checks and Fortitude saves.
         wounded_penalty: i32 = whole(0..=100).or(2).host(),
-        /// A cost this far above Wealth, or further, takes 1, 2 and 3 points of it.
+        /// A cost this far above Wealth, or further, takes each of the losses in `wealth_loss`.
         wealth_loss_at: [i32; 3] = list(whole(1..=100), 3..=3).or(json!([1, 11, 16])).host(),
-        /// A cost of this or more takes one more point of Wealth.
+        /// The points of Wealth that a purchase takes.
+        wealth_loss: [i32; 3] = list(whole(0..=100), 3..=3).or(json!([1, 2, 3])).host(),
+        /// A cost of this or more takes `costly_loss` too.
         costly_from: i32 = whole(1..=200).or(15).host(),
+        /// The further points of Wealth that a costly purchase takes.
+        costly_loss: i32 = whole(0..=100).or(1).host(),
         /// A cost of this or more cannot be bought at Wealth 0.
         beyond_the_penniless: i32 = whole(1..=200).or(10).host(),
         /// What having the ritual inscribed adds to the DC of recognising it.

@@ -3,7 +3,7 @@
 use super::casting::{Study, True20};
 use super::keys::Kind;
 use crate::dice::{Check, D20};
-use crate::engine::{Metric, Outcome, Preparation, Sheet, System, Table};
+use crate::engine::{Metric, Outcome, Preparation, Sheet, System, Table, Working};
 use crate::systems::take_rest;
 
 pub(super) const FATIGUE: Metric = Metric::FATIGUE.counted_in("levels");
@@ -246,7 +246,9 @@ impl True20 {
         let check = Check::new("Helper", &modifiers, self.rules.aid_dc[0]);
         let total = check.total(check.face(table));
         let reached = self.rules.aid_dc.iter().rposition(|&dc| total >= dc);
-        reached.map_or(0, |step| self.rules.aid_bonus[step])
+        let aid = reached.map_or(0, |step| self.rules.aid_bonus[step]);
+        table.tell(|_| format!("The helper adds {aid}."));
+        aid
     }
 
     #[inline(always)]
@@ -277,7 +279,7 @@ impl True20 {
                 table.roll(&Check::new("Craft", &modifiers, self.performance.ritual_dc.total()));
             return if brewed { SUCCESS } else { FAILED };
         };
-        let rank = self.performance.power_rank.unwrap_or_default();
+        let rank = self.performance.power_rank.as_ref().map_or(0, Working::total);
         let modifiers =
             [(rank, "effective rank"), (self.caster.ability, "ability"), self.wounds(caster)];
         if table.roll(&Check::new("Power check", &modifiers, difficulty)) {
@@ -297,7 +299,7 @@ impl True20 {
     ) -> &'static Outcome {
         self.fortitude_save(caster, table);
         table.add(Metric::MINUTES, self.performance.minutes);
-        self.unless_erased(outcome, caster)
+        self.unless_erased(outcome, caster, table)
     }
 
     #[inline(always)]
@@ -310,18 +312,28 @@ impl True20 {
         if outcome == DISRUPTED {
             self.backlash(caster, table);
         }
-        if self.rules.broken_off_fatigue {
+        if self.rules.broken_off_fatigue && caster.injury < Injury::Dying {
             self.fortitude_save(caster, table);
         }
         table.add(Metric::MINUTES, self.performance.minutes * self.rules.broken_off_time);
-        self.unless_erased(outcome, caster)
+        self.unless_erased(outcome, caster, table)
     }
 
     #[inline(always)]
-    fn unless_erased(&self, outcome: &'static Outcome, caster: &mut Caster) -> &'static Outcome {
+    fn unless_erased(
+        &self,
+        outcome: &'static Outcome,
+        caster: &mut Caster,
+        table: &mut impl Table,
+    ) -> &'static Outcome {
         let blacked_out = self.is_unconscious(caster) | (caster.injury >= Injury::Dying);
         caster.words_erased |= (self.ritual.kind == Kind::PowerWord) & blacked_out;
-        if caster.words_erased { ERASED } else { outcome }
+        if !caster.words_erased {
+            return outcome;
+        }
+        let cause = if blacked_out { "Blacking out" } else { "Failing a further word" };
+        table.tell(|_| format!("{cause} erases every power word."));
+        ERASED
     }
 
     #[inline(always)]

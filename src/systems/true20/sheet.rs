@@ -1,10 +1,10 @@
 //! The facts and outcomes of a True20 ritual.
 
 use super::casting::{Study, True20};
-use super::keys::{Action, Circle, Kind};
+use super::keys::{Action, Challenge, Circle, Kind};
 use super::play::*;
 use super::wealth::{Components, WEALTH_LOST};
-use crate::engine::{Metric, Outcome, Sheet};
+use crate::engine::{Metric, Outcome, Sheet, Working};
 use crate::systems::LEARNING_NOTE;
 use crate::words::{count, duration, number};
 
@@ -72,9 +72,23 @@ impl True20 {
             sheet.fact("DC of saves and other checks", &performance.ritual_dc);
         }
         sheet.fact("Cost", &performance.components.cost);
-        sheet.fact("Price", count(performance.components.silver, "sp"));
-        sheet.fact("Time", duration(performance.minutes));
-        if let Some(rank) = performance.power_rank {
+        let (cost, rules) = (performance.components.cost.total(), &self.rules);
+        let (rate, tenfold) = (number(rules.silver_at_cost_10), number(rules.silver_tenfold_every));
+        let curve = if cost > 0 {
+            format!(" = {rate} × 10^(({cost} − 10) / {tenfold})")
+        } else {
+            String::new()
+        };
+        sheet.fact("Price", count(performance.components.silver, "sp") + &curve);
+        let paces = [Challenge::Fast, Challenge::Careful]
+            .into_iter()
+            .filter(|pace| ritual.challenges.contains(pace));
+        let paces: String = paces.map(|pace| format!(", {pace}")).collect();
+        sheet.fact(
+            "Time",
+            format!("{} ({}{paces})", duration(performance.minutes), self.complexity),
+        );
+        if let Some(rank) = &performance.power_rank {
             sheet.fact("Effective power rank", rank);
         }
         let lasts = match (ritual.kind, ritual.circle) {
@@ -100,7 +114,7 @@ impl True20 {
         }
         sheet.fact(
             "Least cost of a ritual focus",
-            performance.components.cost.total() + self.rules.focus_cost,
+            Working::new(cost, "components").plus(rules.focus_cost, "focus"),
         );
         match ritual.kind {
             Kind::AttuneFocus | Kind::ChargeItem | Kind::ImbueFeat | Kind::ImbuePower => {

@@ -41,8 +41,9 @@ impl Components {
         }
         table.tell(|_| format!("The caster buys components of cost {cost}, at Wealth {wealth}."));
         if above > 0 || cost >= rules.costly_from {
-            let steps = rules.wealth_loss_at.iter().filter(|&&from| above >= from).count();
-            let loss = steps as i32 + i32::from(cost >= rules.costly_from);
+            let reached = rules.wealth_loss_at.iter().rposition(|&from| above >= from);
+            let costly = if cost >= rules.costly_from { rules.costly_loss } else { 0 };
+            let loss = reached.map_or(0, |step| rules.wealth_loss[step]) + costly;
             table.add(WEALTH_LOST, crate::systems::spend(wealth, loss));
         }
         table.add(Metric::SILVER, self.silver);

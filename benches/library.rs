@@ -1,6 +1,7 @@
 //! criterion benchmarks of the sampler, the solver, a sweep and the report.
 
-use augury::{Kernel, Method, Options, Path, Scenario};
+use augury::internals::{Kernel, Path};
+use augury::{Method, Options, Scenario};
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
 
 const WORKLOADS: [&str; 7] =

@@ -3,7 +3,8 @@
 //! `AUGURY_PEERS` names a folder with the baselines: `plain/`, a Rust package whose program takes a
 //! workload and a number of trials, and `python_peers.py`. Without it those rows are left out.
 
-use augury::{Kernel, Method, Options, Scenario};
+use augury::internals::Kernel;
+use augury::{Method, Options, Scenario};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Instant;

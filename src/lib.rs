@@ -40,10 +40,20 @@ mod words;
 
 pub use analysis::{Estimate, Method, Options, Results};
 pub use engine::narrator::Trace;
-pub use engine::sampler::{Kernel, Path};
 pub use engine::{
     Amount, Fact, Metric, Outcome, Plan, Preparation, Ritual, Sheet, System, Table, Unit,
 };
 pub use error::Error;
-pub use polars_core::prelude::DataFrame;
+pub use polars_core::{self, prelude::DataFrame};
 pub use scenario::Scenario;
+
+/// How trials are played, for this crate's own tests and benchmarks.
+#[doc(hidden)]
+pub mod internals {
+    pub use crate::engine::sampler::{Kernel, Path};
+}
+
+/// Keeps other crates from implementing a trait, so that it can grow.
+mod sealed {
+    pub trait Sealed {}
+}

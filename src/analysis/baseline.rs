@@ -159,7 +159,11 @@ impl Baseline {
 
     /// Accepting must not overwrite a file that is something else, or that a newer release wrote.
     pub(crate) fn may_replace(path: &Path) -> Result<(), Error> {
-        let bytes = std::fs::read(path).unwrap_or_default();
+        let bytes = match std::fs::read(path) {
+            Err(error) if error.kind() == std::io::ErrorKind::NotFound => Vec::new(),
+            read => read
+                .map_err(|error| Error::new(format!("cannot read {}: {error}", path.display())))?,
+        };
         let text = encoding_rs::UTF_8.decode(&bytes).0;
         let what = match text.lines().take(3).find_map(format_of) {
             Some(newer) if newer > FORMAT => {

@@ -49,7 +49,9 @@ pub(super) fn first_allowed<T>(
             grid.label(0)
         )));
     };
-    let others = (0..grid.len()).rev().step_by(grid.len() / 300 + 1).filter_map(allowed);
+    // Some cells from all over a large grid, to refuse quickly. A prime stride falls in step with no axis.
+    let others =
+        (0..grid.len().min(1000)).map(|nth| nth * 1_000_003 % grid.len()).filter_map(allowed);
     let found = read(&first).or_else(|error| {
         others.map(|other| read(&other)).find(Result::is_ok).unwrap_or(Err(error))
     })?;

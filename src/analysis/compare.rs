@@ -48,15 +48,7 @@ impl Aspect {
             }
             Self::Budget(metric) => {
                 let unit = results.sheet.metric(metric)?.unit();
-                let estimate = match budget::nine_in_ten(results, metric) {
-                    Some(budget) if budget.is_exact => Estimate::exactly(budget.amount),
-                    budget => Estimate {
-                        sampled: budget.map(|budget| budget.amount),
-                        trials: results.trials(),
-                        ..Estimate::default()
-                    },
-                };
-                (estimate, unit)
+                (budget::nine_in_ten(results, metric), unit)
             }
         };
         Some(Figure { estimate, unit })
@@ -91,7 +83,13 @@ impl Entry {
 
     pub(crate) fn minus(&self, other: &Self, aspect: Aspect) -> Option<Difference> {
         let (mine, theirs) = (self.figure(aspect)?, other.figure(aspect)?);
-        (mine.unit == theirs.unit).then(|| mine.estimate.minus(&theirs.estimate))?
+        let difference =
+            mine.estimate.minus(&theirs.estimate).filter(|_| mine.unit == theirs.unit)?;
+        // A sample too small for an interval cannot tell a difference from noise.
+        let is_blind =
+            |figure: Figure| figure.estimate.trials.is_some() && figure.estimate.interval.is_none();
+        Some(difference)
+            .filter(|_| difference.amount == 0.0 || !(is_blind(mine) || is_blind(theirs)))
     }
 
     /// Between a system of prices and one of coins: the exchange rate that was assumed, and the

@@ -10,6 +10,8 @@ pub struct Estimate {
     pub(crate) trials: Option<u64>,
     /// Whether the solver left out a negligible tail, so that its 0 may not be quite 0.
     pub(crate) open_ended: bool,
+    /// Whether it was asked of a ritual that has no such metric.
+    pub(crate) has_no_such_rule: bool,
 }
 
 impl Estimate {

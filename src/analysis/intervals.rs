@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 pub(super) type Interval = (f64, f64);
 
-static Z: LazyLock<f64> = LazyLock::new(|| Normal::standard().inverse_cdf(0.975));
+pub(super) static Z: LazyLock<f64> = LazyLock::new(|| Normal::standard().inverse_cdf(0.975));
 
 /// Student's t for a 95% interval, which past a few thousand trials is the normal's z.
 fn t(trials: f64) -> Option<f64> {

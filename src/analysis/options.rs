@@ -4,7 +4,7 @@ use super::{Results, intervals};
 use crate::Error;
 use crate::engine::sampler::{BLOCK, Kernel, Path, Sampler, Tally};
 use crate::engine::{Budget, Ritual, narrator, solver};
-use crate::scenario::{MOST_TRIALS, Scenario};
+use crate::scenario::{MOST_TRIALS, Scenario, USUAL_SEED, USUAL_TRIALS};
 use std::sync::Mutex;
 
 /// Whether to sample, to solve, or both.
@@ -69,11 +69,13 @@ impl Options {
     }
 
     /// The fastest way of playing trials that may be used. Each path draws differently.
+    #[doc(hidden)]
     pub fn path(self, path: Path) -> Self {
         Self { path, ..self }
     }
 
     /// The instructions that may be used. No figure depends on them.
+    #[doc(hidden)]
     pub fn kernel(self, kernel: Kernel) -> Self {
         Self { kernel, ..self }
     }
@@ -216,7 +218,7 @@ impl Ritual {
     /// # Errors
     /// As [`Scenario::analyze`].
     pub fn analyze(&self, name: &str, options: Options) -> Result<Results, Error> {
-        Study { options, progress: &() }.find(name, self, 1_000_000, 1)
+        Study { options, progress: &() }.find(name, self, USUAL_TRIALS, USUAL_SEED)
     }
 
     /// Tells one trial, die by die.

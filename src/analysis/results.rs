@@ -6,7 +6,7 @@ use super::{Distribution, Estimate};
 use crate::Error;
 use crate::engine::sampler::{Counts, Path};
 use crate::engine::solver::Histograms;
-use crate::engine::{Metric, Outcome, Plan, Ritual, Sheet};
+use crate::engine::{Metric, Outcome, Plan, Ritual, Sheet, Unit};
 use crate::scenario::{Measure, Statistic};
 
 /// A ritual's figures, sampled, exact or both.
@@ -125,11 +125,13 @@ impl Results {
     }
 
     /// How the trials were played, if any were.
+    #[doc(hidden)]
     pub fn path(&self) -> Option<Path> {
         self.sample.as_ref().map(|sample| sample.1)
     }
 
     /// How many draws the trials took on a tuned path: one for each trial at each of its rolls.
+    #[doc(hidden)]
     pub fn draws(&self) -> Option<u64> {
         self.sample.as_ref().filter(|sample| sample.1 != Path::Direct).map(|sample| sample.0.draws)
     }
@@ -162,17 +164,21 @@ impl Results {
 
     pub(crate) fn measure(&self, measure: Measure) -> Estimate {
         let mut estimate = Estimate { trials: self.trials(), ..Estimate::default() };
-        // Another ritual's own metric may share a slot with one of this ritual's.
         if let Measure::Total(metric, _) | Measure::PerSuccess(metric) = measure
-            && self.sheet.metric(metric).is_some_and(|own| own.name() != metric.name())
+            && !self.sheet.reports(metric)
         {
-            return estimate;
+            return Estimate { has_no_such_rule: true, ..Estimate::default() };
         }
         if let Some(solved) = self.solved() {
-            estimate.exact = solved.value(measure, &solved.behind(measure));
-            let needs_high_rolls =
-                !matches!(measure, Measure::Outcome(outcome) if !outcome.is_success());
-            estimate.open_ended = solved.histograms.open_ended && needs_high_rolls;
+            let (exact, is_open) =
+                (solved.value(measure, &solved.behind(measure)), solved.histograms.open_ended);
+            let is_a_loss = matches!(measure, Measure::Outcome(outcome) if !outcome.is_success());
+            let may_always_lose = is_open && self.sheet.foe_is_open_ended;
+            let is_short_of_certain =
+                may_always_lose && measure.unit() == Unit::Chance && !is_a_loss;
+            estimate.exact = exact
+                .map(|exact| if is_short_of_certain { exact.min(1f64.next_down()) } else { exact });
+            estimate.open_ended = if is_a_loss { may_always_lose } else { is_open };
         }
         if let Some(sampled) = self.sampled() {
             let behind = sampled.behind(measure);

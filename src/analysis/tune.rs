@@ -51,6 +51,11 @@ impl Row {
         row
     }
 
+    /// A row that the rules forbid has no target to miss.
+    pub(crate) fn is_out_of_reach(&self) -> bool {
+        !self.in_reach && self.tried.iter().any(Result::is_ok)
+    }
+
     /// The values that are allowed and have a figure.
     pub(crate) fn figures(&self) -> impl Iterator<Item = (usize, Estimate)> + Clone {
         let allowed = self
@@ -117,8 +122,7 @@ impl Study<'_> {
 
 impl Tuning {
     pub(crate) fn is_met(&self) -> bool {
-        self.rows.iter().all(|row| row.in_reach || row.nearest.is_none())
-            && self.rows.iter().any(|row| row.in_reach)
+        !self.rows.iter().any(Row::is_out_of_reach) && self.rows.iter().any(|row| row.in_reach)
     }
 
     /// Every value that was tried; or with `--for`, the nearest for each row.

@@ -49,12 +49,9 @@ fn tolerance(typed: &str) -> Result<f64, String> {
 }
 
 /// `--junit *.toml`, with the file's name forgotten, must not eat a scenario.
-fn may_take_junit(path: &Path, baseline: &Path) -> Result<(), Error> {
-    let is_xml = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("xml"));
-    let holds_something_else = path.is_file()
-        && std::fs::read(path).is_ok_and(|bytes| !bytes.is_empty() && !junit::is_junit(&bytes));
-    let is_the_baseline = std::path::absolute(path).ok() == std::path::absolute(baseline).ok();
-    if is_the_baseline || holds_something_else && !is_xml {
+fn may_take_junit(path: &Path) -> Result<(), Error> {
+    let is_junit = |bytes: Vec<u8>| bytes.is_empty() || junit::is_junit(&bytes);
+    if path.is_file() && !std::fs::read(path).is_ok_and(is_junit) {
         return Err(Error::new(format!(
             "--junit will not overwrite {}, which is not a JUnit report\n  = help: give it a file of its own, as in --junit balance.xml",
             path.display()
@@ -77,7 +74,7 @@ impl Check {
             shell_line(words.chain(baseline).chain(flags).chain(["--accept".into()]))
         };
         let path = baseline.clone().unwrap_or_else(|| USUAL_BASELINE.into());
-        junit.iter().try_for_each(|junit| may_take_junit(junit, &path))?;
+        junit.as_deref().map_or(Ok(()), may_take_junit)?;
 
         // A gate over the built-in examples would pass whatever became of the user's own files.
         let (scenarios, _) = super::run::find(&paths, None, &playing, &printing)?;
@@ -97,7 +94,11 @@ impl Check {
             accepted: accept.then(|| path.display().to_string()),
         };
         printing.print(&checked)?;
-        junit.map_or(Ok(()), |junit| write_file(&junit, checked.junit().as_bytes()))?;
+        if let Some(junit) = junit {
+            // It may name the baseline, which has only now been written.
+            may_take_junit(&junit)?;
+            write_file(&junit, checked.junit().as_bytes())?;
+        }
         Ok(Exit::met_if(checked.passes()))
     }
 }

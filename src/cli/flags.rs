@@ -1,10 +1,11 @@
 //! The flags that several commands share.
 
 use super::progress::Bar;
+use crate::Error;
 use crate::analysis::{Method, Options, Study};
+use crate::internals::{Kernel, Path};
 use crate::keys::spelling;
 use crate::scenario::{Draft, MOST_TRIALS, Setting};
-use crate::{Error, Kernel, Path};
 use clap::{Args, ValueEnum};
 
 #[derive(Args)]

@@ -6,11 +6,11 @@ use serde::Deserialize;
 use std::fmt;
 
 /// The sides of the die that a [`Check`] rolls.
-pub const D20: u32 = 20;
+pub(crate) const D20: u32 = 20;
 
 /// A polyhedral die, by its sides.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
-pub struct Die(pub(crate) u32);
+pub(crate) struct Die(pub(crate) u32);
 
 impl Die {
     pub(crate) const SIDES: [i64; 6] = [4, 6, 8, 10, 12, 20];

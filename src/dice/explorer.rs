@@ -68,6 +68,8 @@ impl Explorer {
     }
 }
 
+impl crate::sealed::Sealed for Explorer {}
+
 impl Dice for Explorer {
     fn die(&mut self, sides: u32) -> i32 {
         self.fork(sides as usize, |_| 1.0 / f64::from(sides)) as i32 + 1

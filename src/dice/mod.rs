@@ -7,7 +7,8 @@ mod check;
 mod explorer;
 mod thrown;
 
-pub use check::{Check, D20, Die};
+pub use check::Check;
+pub(crate) use check::{D20, Die};
 pub(crate) use explorer::Explorer;
 pub use explorer::Odds;
 pub(crate) use thrown::Thrown;
@@ -16,7 +17,7 @@ pub(crate) use thrown::Thrown;
 pub(crate) const NEGLIGIBLE: f64 = 1e-15;
 
 /// A source of rolls: real ones for the sampler and the narrator, every one in turn for the solver.
-pub trait Dice: Sized {
+pub trait Dice: Sized + crate::sealed::Sealed {
     /// One die, from 1 to `sides`.
     fn die(&mut self, sides: u32) -> i32;
 

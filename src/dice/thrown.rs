@@ -28,6 +28,8 @@ impl Thrown {
     }
 }
 
+impl crate::sealed::Sealed for Thrown {}
+
 impl Dice for Thrown {
     #[inline(always)]
     fn die(&mut self, sides: u32) -> i32 {

@@ -1,5 +1,6 @@
 //! The totals that a trial runs up.
 
+use crate::sealed::Sealed;
 use std::ops::{AddAssign, Index};
 
 /// How many totals a trial can keep.
@@ -39,9 +40,9 @@ pub struct Metric {
 
 impl Metric {
     /// Tries that succeeded. The engine counts them.
-    pub const SUCCESSES: Self = Self::at(0, "successes", Unit::Of("successes"));
+    pub(crate) const SUCCESSES: Self = Self::at(0, "successes", Unit::Of("successes"));
     /// Tries begun. The engine counts them.
-    pub const TRIES: Self = Self::at(1, "tries", Unit::Of("tries"));
+    pub(crate) const TRIES: Self = Self::at(1, "tries", Unit::Of("tries"));
     /// What the ritual takes out of the caster.
     pub const FATIGUE: Self = Self::at(2, "fatigue", Unit::Of(""));
     /// The times that the magic turns on the caster.
@@ -112,10 +113,12 @@ impl Metric {
 }
 
 /// A number that can be added to a total: `f64`, `i32`, `u32`, `u16` or `u8`.
-pub trait Amount: Copy {
+pub trait Amount: Copy + Sealed {
     #[doc(hidden)]
     fn ticks(self, metric: Metric) -> i64;
 }
+
+impl Sealed for f64 {}
 
 impl Amount for f64 {
     #[inline]
@@ -126,6 +129,8 @@ impl Amount for f64 {
 
 macro_rules! whole_amounts {
     ($($whole:ty),+) => {$(
+        impl Sealed for $whole {}
+
         impl Amount for $whole {
             #[inline]
             fn ticks(self, metric: Metric) -> i64 {
@@ -143,8 +148,7 @@ pub(crate) struct Ledger(pub(crate) [i64; SLOTS]);
 impl Ledger {
     #[inline]
     pub(crate) fn add(&mut self, metric: Metric, amount: impl Amount) {
-        let total = &mut self.0[metric.slot];
-        *total = total.wrapping_add(amount.ticks(metric));
+        self.0[metric.slot] += amount.ticks(metric);
     }
 
     /// A total that counts things, such as tries.

@@ -1,6 +1,6 @@
 //! One trial, played die by die and told in the game's words.
 
-use super::{Amount, Ledger, Metric, Outcome, Plan, Ritual, System, Table};
+use super::{Amount, Ledger, Metric, Outcome, Plan, Ritual, Sheet, System, Table};
 use crate::dice::{Dice, Thrown};
 use crate::words;
 use rayon::prelude::*;
@@ -31,7 +31,7 @@ pub(crate) const SEARCH: u64 = 200_000;
 
 /// Tells trial number `trial` of a seed.
 pub(crate) fn tell(ritual: &Ritual, seed: u64, trial: u64) -> Trace {
-    play(ritual, seed, trial, Some(ritual.sheet.metrics.clone()))
+    play(ritual, seed, trial, Some(ritual.sheet.clone()))
 }
 
 /// The numbers of the first `count` trials that end in the named outcome, or as many as can be found.
@@ -44,7 +44,7 @@ pub(crate) fn find(ritual: &Ritual, seed: u64, outcome: &str, count: usize) -> V
     (0..2 * SEARCH / BATCH).flat_map(batch).take(count).collect()
 }
 
-fn play(ritual: &Ritual, seed: u64, trial: u64, listening: Option<Vec<Metric>>) -> Trace {
+fn play(ritual: &Ritual, seed: u64, trial: u64, listening: Option<Sheet>) -> Trace {
     // The sampler numbers its blocks up from 0, so traces count down from the other end.
     let mut dice = Thrown::seeded(seed, u64::MAX - trial);
     let lean = if trial < SEARCH { 0 } else { (1 << dice.die(6)) / 2 * (dice.die(2) * 2 - 3) };
@@ -57,8 +57,8 @@ pub(super) struct Narrator {
     dice: Thrown,
     /// Loaded dice keep the highest (above 0) or lowest (below 0) of this many extra throws.
     lean: i32,
-    /// The metrics to account for, or `None` while a search wants only the outcome.
-    listening: Option<Vec<Metric>>,
+    /// What to account for, or `None` while a search wants only the outcome.
+    listening: Option<Sheet>,
     faces: Vec<i32>,
     lines: Vec<String>,
     totals: Ledger,
@@ -72,7 +72,7 @@ impl Narrator {
             _ => {}
         });
         let outcome = verdict.0;
-        if let Some(metrics) = &self.listening {
+        if let Some(Sheet { metrics, .. }) = &self.listening {
             let totals = metrics.iter().map(|&metric| self.entry(metric, self.totals[metric]));
             let totals = totals.collect::<Vec<_>>().join(", ");
             self.lines.push(format!("Outcome: {}. {}", outcome.name(), outcome.meaning()));
@@ -90,6 +90,8 @@ impl Narrator {
         }
     }
 }
+
+impl crate::sealed::Sealed for Narrator {}
 
 impl Dice for Narrator {
     fn die(&mut self, sides: u32) -> i32 {
@@ -124,11 +126,10 @@ impl Table for Narrator {
     fn add(&mut self, metric: Metric, amount: impl Amount) {
         self.totals.add(metric, amount);
         // Tries, pages and rolls are counted by the lines that tell them.
-        let goes_without_saying = ["tries", "successes", "pages", "rolls", "checks"];
-        if self.listening.is_some()
-            && amount.ticks(metric) != 0
-            && !goes_without_saying.contains(&metric.name())
-        {
+        let is_news = |sheet: &Sheet| {
+            ![Some(Metric::TRIES), Some(Metric::SUCCESSES), sheet.clock].contains(&Some(metric))
+        };
+        if self.listening.as_ref().is_some_and(is_news) && amount.ticks(metric) != 0 {
             let entry = self.entry(metric, amount.ticks(metric));
             match self.lines.last_mut() {
                 Some(line) if line.starts_with("      + ") => *line += &format!(", {entry}"),

@@ -114,7 +114,8 @@ impl Plan {
         None
     }
 
-    /// Plays a whole trial, through the phases of [`Self::advance`] with no stop between them.
+    /// Plays a whole trial, through the phases of [`Self::advance`] with no stop between them,
+    /// which lets the compiler keep the direct path's state in registers.
     /// `on_try` hears the number of each try as it starts, and then as it ends.
     #[inline(always)]
     pub(super) fn play<S: System, T: Table>(

@@ -55,11 +55,6 @@ pub struct Fact {
 }
 
 impl Fact {
-    /// For example `Fact::new("DC", "25 = 20 moderate + 5 efficient")`.
-    pub fn new(name: &'static str, value: impl fmt::Display) -> Self {
-        Self { name, value: value.to_string() }
-    }
-
     /// What the figure is.
     pub fn name(&self) -> &str {
         self.name
@@ -80,6 +75,10 @@ pub struct Sheet {
     pub(crate) facts: Vec<Fact>,
     /// The metric that counts the steps of a try: pages, rolls or checks.
     pub(crate) clock: Option<Metric>,
+    /// The metric to quote as the price, if it is not silver.
+    pub(crate) price: Option<Metric>,
+    /// Whether a foe's dice have no upper limit either, so that no success is quite certain.
+    pub(crate) foe_is_open_ended: bool,
     /// What counts as a success, where that is not plain.
     pub(crate) success_note: Option<String>,
     /// What a reader must know to read the costs and times right.
@@ -105,13 +104,23 @@ pub(crate) struct Alternative {
 impl Sheet {
     /// `metrics` are those that the system adds to, and `outcomes` those that its tries can
     /// end in. The standard metrics left out are reported as "no such rule".
+    ///
+    /// # Panics
+    /// If two metrics share a name, or two own metrics a number.
     pub fn new(system: &'static str, metrics: &[Metric], outcomes: &[&'static Outcome]) -> Self {
+        for (at, metric) in metrics.iter().enumerate() {
+            let clashes =
+                |other: &Metric| other.slot() == metric.slot() || other.name() == metric.name();
+            assert!(!metrics[..at].iter().any(clashes), "{metric:?} repeats another metric");
+        }
         Self {
             system,
             metrics: [&[Metric::SUCCESSES, Metric::TRIES], metrics].concat(),
             outcomes: outcomes.to_vec(),
             facts: Vec::new(),
             clock: None,
+            price: None,
+            foe_is_open_ended: false,
             success_note: None,
             notes: Vec::new(),
             rework_note: None,
@@ -122,9 +131,9 @@ impl Sheet {
         }
     }
 
-    /// Adds a fact, which reports and traces show.
+    /// Adds a fact, which reports and traces show: `fact("DC", "25 = 20 moderate + 5 efficient")`.
     pub fn fact(&mut self, name: &'static str, value: impl fmt::Display) {
-        self.facts.push(Fact::new(name, value));
+        self.facts.push(Fact { name, value: value.to_string() });
     }
 
     /// The facts, in the order in which they were added.
@@ -149,6 +158,11 @@ impl Sheet {
         self.metrics.iter().copied().find(|own| own.slot() == metric.slot())
     }
 
+    /// By name, since another ritual's own metric may have the slot of one of this ritual's.
+    pub(crate) fn reports(&self, metric: Metric) -> bool {
+        Metric::STANDARD.iter().chain(&self.metrics).any(|own| own.name() == metric.name())
+    }
+
     /// Every metric that reports list, in their order.
     pub(crate) fn reported_metrics(&self) -> Vec<Metric> {
         let standard = Metric::STANDARD.map(|metric| self.metric(metric).unwrap_or(metric));
@@ -158,10 +172,10 @@ impl Sheet {
 
     /// The metric that answers "what does it cost?": coins, where the system has any.
     pub(crate) fn price(&self) -> Metric {
-        match self.metric(Metric::COST) {
-            Some(cost) if cost.unit().name() == "gp" => cost,
-            cost => self.metric(Metric::SILVER).or(cost).unwrap_or(Metric::COST),
-        }
+        self.price
+            .or(self.metric(Metric::SILVER))
+            .or(self.metric(Metric::COST))
+            .unwrap_or(Metric::COST)
     }
 }
 

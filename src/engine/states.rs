@@ -303,6 +303,8 @@ struct Listing {
     gain: Ledger,
 }
 
+impl crate::sealed::Sealed for Listing {}
+
 impl Dice for Listing {
     #[inline]
     fn die(&mut self, sides: u32) -> i32 {

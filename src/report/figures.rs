@@ -164,6 +164,7 @@ pub(super) fn sampled_briefly(estimate: &Estimate, unit: Unit) -> String {
 
 fn best(estimate: &Estimate, unit: Unit, with_margin: bool) -> String {
     match estimate.value() {
+        None if estimate.has_no_such_rule => NO_SUCH_RULE.to_string(),
         None => NEVER.to_string(),
         Some(_) if estimate.exact.is_some() => {
             exact(&Estimate { sampled: None, ..*estimate }, unit)

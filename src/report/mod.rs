@@ -18,6 +18,7 @@ use crate::Error;
 use crate::analysis::frames::DataFrame;
 use document::Page;
 use rayon::prelude::*;
+use std::path::Path;
 
 /// What a command prints.
 pub(crate) trait Answer {
@@ -47,15 +48,14 @@ pub(crate) struct Invocation {
 impl Invocation {
     fn line<'a>(&self, files: impl IntoIterator<Item = &'a str>) -> String {
         // A whole path would tell readers about the author's machine, and change with it.
-        let files =
-            files.into_iter().filter(|_| !self.is_built_in).map(|file| match std::path::Path::new(
-                file,
-            ) {
-                path if path.is_absolute() => {
-                    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
-                }
-                _ => file.replace(std::path::MAIN_SEPARATOR, "/"),
-            });
+        let files = Vec::from_iter(files.into_iter().filter(|_| !self.is_built_in).map(Path::new));
+        let mut whole = files.iter().filter(|file| file.is_absolute());
+        let mut folders = whole.next().into_iter().flat_map(|first| first.ancestors().skip(1));
+        let shared = folders.find(|folder| whole.clone().all(|file| file.starts_with(folder)));
+        let files = files.iter().map(|file| {
+            let within = shared.and_then(|shared| file.strip_prefix(shared).ok()).unwrap_or(file);
+            within.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+        });
         shell_line(
             ["augury", self.command]
                 .map(String::from)

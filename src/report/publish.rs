@@ -148,6 +148,9 @@ pub(crate) fn write_file(path: &Path, bytes: &[u8]) -> Result<(), Error> {
             .prefix(".augury-")
             .make_in(folder, |path| std::fs::File::create_new(path))?;
         staged.write_all(bytes)?;
+        if let Ok(old) = std::fs::metadata(&path) {
+            staged.as_file().set_permissions(old.permissions())?;
+        }
         staged.persist(&path).map(drop).map_err(|failure| failure.error)
     };
     write().map_err(|error| Error::new(format!("cannot write {}: {error}", path.display())))

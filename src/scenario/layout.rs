@@ -7,6 +7,8 @@ use crate::systems::{RULE_SETS, RuleSet};
 use std::sync::OnceLock;
 
 pub(crate) const MOST_TRIALS: u64 = 1_000_000_000_000;
+pub(crate) const USUAL_TRIALS: u64 = 1_000_000;
+pub(crate) const USUAL_SEED: u64 = 1;
 
 keys! {
     struct Top {
@@ -15,9 +17,9 @@ keys! {
         /// Shown in the report.
         description: Option<String> = Key::from(Shape::Text(5000)).example("What this scenario is for."),
         /// How many trials to play.
-        trials: u64 = Key::from(Shape::Count(1..=MOST_TRIALS.into())).or(1_000_000),
+        trials: u64 = Key::from(Shape::Count(1..=MOST_TRIALS.into())).or(USUAL_TRIALS),
         /// The same seed gives the same figures.
-        seed: u64 = whole(0..=u64::MAX.into()).or(1),
+        seed: u64 = whole(0..=u64::MAX.into()).or(USUAL_SEED),
     }
 
     struct PlanKeys {

@@ -19,7 +19,7 @@ pub(crate) use axis::{Axis, Grid};
 pub(crate) use discover::discover;
 pub(crate) use draft::Draft;
 pub(crate) use extends::Examples;
-pub(crate) use layout::{MOST_TRIALS, Sections};
+pub(crate) use layout::{MOST_TRIALS, Sections, USUAL_SEED, USUAL_TRIALS};
 pub(crate) use measure::{Demand, Measure, Statistic};
 pub(crate) use setting::{Address, Setting};
 

@@ -63,6 +63,8 @@ fn a_junit_report_replaces_only_another() {
         );
     }
     assert_eq!(desk.read("sending.toml"), scenario);
+    desk.exits(2, "check knock.toml --accept --baseline new.csv --junit ./new.csv");
+    desk.prints("check knock.toml --baseline new.csv");
     (0..2).for_each(|_| drop(desk.prints("check knock.toml --junit findings")));
 }
 
@@ -184,5 +186,16 @@ fn a_handful_of_trials_raises_no_false_alarm_either() {
         desk.prints(&format!(
             "check brew-potion.toml flame-bolt.toml --no-exact --trials {trials} --seed {seed}"
         ));
+    }
+}
+
+#[test]
+fn a_rare_dear_retry_breaks_no_sampled_intent() {
+    // Only two 1s fail, so the mean is 823,543 × 401 / 400 = 825,602 sp.
+    let desk = Desk::new();
+    desk.write("dear.toml", "system = 'tier'\ncaster = { skill_die = 20, attribute_die = 20, bonus = 32 }\nritual.tier = 7\nplan.tries = 2\nexpect.silver.min = 825000");
+    desk.prints("check dear.toml --accept");
+    for seed in 1..=6 {
+        desk.prints(&format!("check dear.toml --no-exact --trials 200 --seed {seed}"));
     }
 }

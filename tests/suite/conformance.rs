@@ -2,7 +2,8 @@
 //! three ways of sampling agree.
 
 use crate::support::{SYSTEMS, assert_close, root};
-use augury::{DataFrame, Kernel, Method, Options, Path, Results, Scenario};
+use augury::internals::{Kernel, Path};
+use augury::{DataFrame, Method, Options, Results, Scenario};
 
 /// Bernstein's inequality, with a false-alarm rate of 1e-10 for each figure. The suite tests
 /// fewer than 100,000 figures, so all of them together raise one for 1 set of seeds in 100,000.
@@ -27,9 +28,9 @@ fn texts(frame: &DataFrame, column: &str) -> Vec<String> {
     frame.column(column).unwrap().str().unwrap().iter().flatten().map(String::from).collect()
 }
 
-/// Gives the paths that were taken.
-pub fn assert_conforms(scenario: &Scenario, trials: u64, context: &str) -> [Path; 3] {
-    [Path::Cohorts, Path::Walkers, Path::Direct].map(|path| {
+/// Gives the paths that were taken, unless the solver gave up and nothing could be compared.
+pub fn assert_conforms(scenario: &Scenario, trials: u64, context: &str) -> Option<[Path; 3]> {
+    let [first, second, third] = [Path::Cohorts, Path::Walkers, Path::Direct].map(|path| {
         let results = scenario.analyze(Options::default().trials(trials).path(path)).unwrap();
         let (outcomes, context) = (results.outcomes(), format!("{path:?}, {context}"));
         let ended: u64 = outcomes.column("count").unwrap().u64().unwrap().iter().flatten().sum();
@@ -45,8 +46,9 @@ pub fn assert_conforms(scenario: &Scenario, trials: u64, context: &str) -> [Path
                 texts(&outcomes, "outcome").into_iter().map(|outcome| format!("outcome.{outcome}"));
             means.chain(chances).for_each(|metric| assert_sample_fits(&results, &metric, &context));
         }
-        results.path().unwrap()
-    })
+        results.path().filter(|_| !exact.is_empty())
+    });
+    Some([first?, second?, third?])
 }
 
 pub fn workload(name: &str) -> Scenario {
@@ -57,7 +59,7 @@ pub fn workload(name: &str) -> Scenario {
 fn every_path_agrees_with_the_solver_on_the_workloads() {
     for system in SYSTEMS {
         assert_eq!(
-            assert_conforms(&workload(system), 1_000_000, system),
+            assert_conforms(&workload(system), 1_000_000, system).unwrap(),
             [Path::Cohorts, Path::Walkers, Path::Direct]
         );
     }
@@ -69,23 +71,14 @@ fn every_path_agrees_with_the_solver_on_the_mixed_scenarios() {
         SYSTEMS.iter().flat_map(|system| (1..=60).map(move |number| (system, number)))
     {
         let file = format!("tests/reference/mixed/{system}-{number:02}.toml");
-        assert_conforms(&Scenario::read(root().join(&file)).unwrap(), 10_000, &file);
+        assert_conforms(&Scenario::read(root().join(&file)).unwrap(), 10_000, &file).expect(&file);
     }
 }
 
 #[test]
 fn long_plans_stay_on_a_tuned_path_and_within_the_solvers_reach() {
     for name in ["true20-long", "bash-attacked"] {
-        assert_eq!(assert_conforms(&workload(name), 20_000, name)[0], Path::Walkers);
-        assert!(
-            workload(name)
-                .analyze(Options::default().trials(1))
-                .unwrap()
-                .estimate("success")
-                .unwrap()
-                .exact()
-                .is_some()
-        );
+        assert_eq!(assert_conforms(&workload(name), 20_000, name).unwrap()[0], Path::Walkers);
     }
 }
 
@@ -96,7 +89,7 @@ fn a_rank_12_ritual_under_attack_can_be_tried_200_times() {
         .unwrap()
         .with("plan.tries", "200")
         .unwrap();
-    assert_conforms(&long, 2_000, "rank 12");
+    assert_conforms(&long, 2_000, "rank 12").expect("it is solved");
 }
 
 #[test]

@@ -2,7 +2,8 @@
 
 use crate::conformance::{assert_conforms, workload};
 use crate::support::{Desk, SYSTEMS};
-use augury::{Options, Path, Scenario};
+use augury::internals::Path;
+use augury::{Options, Scenario};
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus as Generator;
@@ -66,9 +67,11 @@ fn scenarios(system: &str, count: usize, is_extreme: bool) -> Vec<(Scenario, Str
 #[test]
 fn the_sampler_and_the_solver_agree_on_generated_scenarios() {
     for system in SYSTEMS {
-        for (scenario, changes) in scenarios(system, 60, false) {
-            assert_conforms(&scenario, 5_000, &changes);
-        }
+        let scenarios = scenarios(system, 60, false);
+        let solved = scenarios
+            .iter()
+            .filter_map(|(scenario, changes)| assert_conforms(scenario, 5_000, changes));
+        assert!(solved.count() >= 50, "too few {system} scenarios were solved");
     }
 }
 
@@ -81,7 +84,7 @@ fn nothing_overflows_at_the_ends_of_the_ranges() {
                     Options::default().trials(3).method(augury::Method::Sampled).path(Path::Direct),
                 )
                 .unwrap();
-            // Totals stop at the largest that they can hold, which is 1.5e11 minutes or 9.2e12 of anything else.
+            // A test build panics on overflow, and a total holds 1.5e11 minutes or 9.2e12 of anything else.
             for (metric, most) in [
                 ("minutes.max", 1.5e11),
                 ("cost.max", 9e12),

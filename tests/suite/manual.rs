@@ -142,8 +142,13 @@ fn faults_of(name: &str) -> Vec<String> {
         .step_by(2)
         .map(unwrapped)
         .filter(|bold| bold.contains(|c: char| c.is_ascii_digit()));
-    let stale =
-        bold.filter(|figure| name.contains("studies/") && !unwrapped(&printed).contains(figure));
+    let printed = unwrapped(&printed);
+    let is_printed = |figure: &String| {
+        printed.match_indices(figure).any(|(at, _)| {
+            !printed[..at].ends_with(|c: char| c.is_ascii_digit() || ".,".contains(c))
+        })
+    };
+    let stale = bold.filter(|figure| name.contains("studies/") && !is_printed(figure));
     faults.extend(stale.map(|figure| format!("no command prints {figure}")));
     let links = text.split("](").skip(1).filter_map(|rest| rest.split([')', '#']).next());
     let broken = links.filter(|link| {

@@ -323,3 +323,50 @@ fn a_large_sweep_is_printed_as_a_grid() {
     assert_says(&said, &["Level 10 15 20 25 30 35", "Only some cells are shown"]);
     assert!(said.lines().count() < 60, "{said}");
 }
+
+#[test]
+fn a_budget_over_wide_distributions_is_no_more_than_a_sure_plan_takes() {
+    // The plan is won 9 times in 10, and its 200 tries take under 201 hours.
+    let plan = "--set ritual.duration_hours=1 --set plan.tries=200 --set plan.successes=145";
+    let rows = Desk::with_examples().csv(&format!("compare armor-3.toml armor-3.toml {plan}"));
+    assert!(figure(find(&rows, &[("metric", "success")]), "value") > 0.9);
+    let hours = figure(find(&rows, &[("metric", "minutes_budget")]), "value") / 60.0;
+    assert!((195.0..201.0).contains(&hours), "{hours}");
+}
+
+#[test]
+fn noise_makes_no_trap() {
+    let desk = Desk::with_examples();
+    let best = "best true20-moderate.toml --set situation.distractions=1 --set caster.concentration=9 --minimize silver_per_success";
+    let traps =
+        |flags: &str| desk.json(&format!("{best} {flags}"))["traps"].as_array().unwrap().clone();
+    let exact = traps("");
+    for seed in 1..=5 {
+        let sampled = traps(&format!("--no-exact --trials 200 --seed {seed}"));
+        assert!(sampled.iter().all(|trap| exact.contains(trap)), "{sampled:?}");
+    }
+}
+
+#[test]
+fn a_metric_of_one_card_is_no_such_rule_on_the_others() {
+    let desk = Desk::with_examples();
+    let kinds = "--vary ritual.kind=knock,magic-circle,awesome-jump";
+    let said = desk.prints(&format!(
+        "sweep knock.toml --set caster.level=5 {kinds} --metric burst --exact --no-report"
+    ));
+    assert_says(&said, &["knock no such rule", "awesome-jump no such rule"]);
+    desk.prints(&format!("sweep knock.toml --vary caster.level=1..30 --vary ritual.dc=1..9 {kinds} --metric burst --exact --no-report"));
+    desk.exits(1, "tune magic-circle.toml --vary ritual.dc=5..40 --target burst=1 --for ritual.kind=magic-circle,awesome-jump");
+}
+
+#[test]
+fn no_ritual_under_attack_is_certain() {
+    let safe = "--set caster.multiplier=20 --set caster.hero_dice=10 --set caster.defense=100 --set situation.attack=1";
+    let said = |chance| {
+        Desk::with_examples().prints(&format!(
+            "run armor-3.toml {safe} --set situation.attack_chance={chance} --exact --no-report"
+        ))
+    };
+    assert_says(&said(0), &["Always works", "out-of-time impossible"]);
+    assert_says(&said(1), &["Almost always works", "out-of-time under 1 in a trillion"]);
+}

@@ -9,6 +9,8 @@ struct Direct {
     totals: Ledger,
 }
 
+impl crate::sealed::Sealed for Direct {}
+
 impl Dice for Direct {
     #[inline(always)]
     fn die(&mut self, sides: u32) -> i32 {

@@ -31,6 +31,7 @@ pub(in crate::report) struct Heatmap<'a> {
 /// A cell has room for a few letters only.
 fn terse(estimate: &Estimate, unit: Unit) -> String {
     match (estimate.value(), unit) {
+        (None, _) if estimate.has_no_such_rule => "n/a".to_string(),
         (None, _) => figures::NEVER.to_string(),
         (Some(0.0), Unit::Chance) if estimate.exact.is_some() && !estimate.open_ended => {
             "0".to_string()

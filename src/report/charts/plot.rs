@@ -83,7 +83,7 @@ pub(in crate::report) struct Plot {
     /// Points to name, where there is room.
     pub(in crate::report) callouts: Vec<(Point, String)>,
     /// What a point with no figure means.
-    pub(in crate::report) gap_means: &'static str,
+    pub(in crate::report) gap_means: String,
 }
 
 impl Series {

@@ -28,5 +28,5 @@ pub(crate) fn write(cases: &[Case]) -> String {
 }
 
 pub(crate) fn is_junit(bytes: &[u8]) -> bool {
-    bytes.starts_with(b"<?xml") && String::from_utf8_lossy(bytes).contains("<testsuite")
+    String::from_utf8_lossy(bytes).contains("<testsuite")
 }

@@ -48,7 +48,7 @@ impl Search {
             );
         }
         let reach = self.demands.iter().filter_map(|demand| {
-            let able = self.builds.iter().filter(|build| Self::can_succeed(build));
+            let able = self.builds.iter().filter(|build| build.can_succeed);
             let [least, most] =
                 Estimate::extremes(able.map(|build| (build, self.figure(build, demand.measure))))?;
             let (extreme, build) =
@@ -183,7 +183,7 @@ impl Answer for Search {
                 ""
             };
             blocks.push(Block::Note(format!(
-                "The frontier holds {frontier} of {}: no other is as good in success and in every price of a success.{listed}{unmet}",
+                "The frontier holds {frontier} of {}: no other is certainly as good in success and in every price of a success.{listed}{unmet}",
                 count(self.builds.len() as f64, "legal choices"),
             )));
         }

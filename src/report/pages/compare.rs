@@ -195,9 +195,11 @@ impl Comparison {
             let difference =
                 match (other.minus(first, aspect), both.map(|entry| entry.figure(aspect))) {
                     (Some(difference), [Some(mine), Some(theirs)]) => {
-                        let is_rough = difference.margin == 0.0
-                            && difference.amount != 0.0
-                            && mine.estimate.exact.and(theirs.estimate.exact).is_none();
+                        let is_rough = difference.amount != 0.0
+                            && [mine, theirs].iter().any(|figure| {
+                                figure.estimate.exact.is_none()
+                                    && figure.estimate.interval.is_none()
+                            });
                         format!(
                             "{}{}",
                             if is_rough { "about " } else { "" },
@@ -302,18 +304,9 @@ impl Answer for Comparison {
             .flat_map(|entries| entries[1..].iter().map(|other| (&entries[0], other)));
         blocks
             .extend(pairs.take(MOST_ROWS / 10).flat_map(|(first, other)| Self::pair(first, other)));
-        let budget = "Figures for each success include the failed tries. What suffices 9 times in 10 is for a caster who starts the plan afresh, with Wealth and all else restored, until it succeeds.";
+        let budget = "Figures for each success include the failed tries. What suffices 9 times in 10 is for a caster who starts the plan afresh, with Wealth and all else restored, until it succeeds; it is marked “about” where it is only estimated.";
         blocks.push(Block::Note(budget.into()));
-        // The exchange rate has been stated already wherever it could flip a verdict.
-        let states_the_rate = self
-            .steps
-            .iter()
-            .any(|entries| entries.iter().any(|entry| entry.flip(&entries[0]).is_some()));
-        let notes = self
-            .scenarios
-            .iter()
-            .flat_map(|scenario| scenario.ritual.sheet.all_notes())
-            .filter(|note| !(states_the_rate && note.contains("Silver assumes")));
+        let notes = self.scenarios.iter().flat_map(|scenario| scenario.ritual.sheet.all_notes());
         blocks.extend(BTreeSet::from_iter(notes).into_iter().cloned().map(Block::Note));
         if let [first, others @ ..] = self.scenarios.as_slice()
             && self.steps.len() == 1

@@ -43,14 +43,13 @@ pub(super) fn along(
         .into_iter()
         .zip(figures.iter().map(|figure| figure.and_then(|figure| figure.value())));
     let band = figures.iter().map(|figure| figure.and_then(|figure| figure.interval)).collect();
-    let gap_means = match (
-        figures.iter().any(Option::is_none),
-        figures.iter().flatten().any(|figure| figure.value().is_none()),
-    ) {
-        (true, true) => "not allowed by the rules, or never a success",
-        (true, false) => "not allowed by the rules",
-        (false, _) => "never a success",
-    };
+    let no_figure = figures.iter().flatten().filter(|figure| figure.value().is_none());
+    let gaps = [
+        (figures.iter().any(Option::is_none), "not allowed by the rules"),
+        (no_figure.clone().any(|figure| figure.has_no_such_rule), figures::NO_SUCH_RULE),
+        (no_figure.clone().any(|figure| !figure.has_no_such_rule), "never a success"),
+    ];
+    let gap_means = list(gaps.iter().filter(|gap| gap.0).map(|gap| gap.1), "or");
     let (across, up) =
         ((axis.heading(), None), (capitalised(&measure.in_words()), Some(measure.unit())));
     Plot {
@@ -223,7 +222,11 @@ impl Sweep {
                 Err(_) if is_sampled => row.push(NOT_ALLOWED.into()),
                 Err(_) => row.extend([String::new(), NOT_ALLOWED.into()]),
                 Ok(found) => {
-                    let exact = if is_sampled { figures::exact } else { figures::figure };
+                    let exact = if is_sampled && found.charted.value().is_some() {
+                        figures::exact
+                    } else {
+                        figures::figure
+                    };
                     row.extend([
                         figures::sampled(&found.charted, unit),
                         exact(&found.charted, unit),

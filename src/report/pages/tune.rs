@@ -62,8 +62,7 @@ impl Tuning {
                 _ => format!("The target of {wanted} cannot be reached: no value ever succeeds."),
             };
         }
-        let out_of_reach =
-            self.rows.iter().filter(|row| !row.in_reach && row.nearest.is_some()).count();
+        let out_of_reach = self.rows.iter().filter(|row| row.is_out_of_reach()).count();
         let ends = self
             .rows
             .iter()
@@ -171,7 +170,7 @@ impl Tuning {
             let is_noisy = row.figures().any(|figure| figure.1.margin() > 0.0)
                 && !row.rivals(self.target).is_empty();
             line.push(
-                if row.nearest.is_some() && !row.in_reach {
+                if row.is_out_of_reach() {
                     "out of reach"
                 } else if is_noisy {
                     "within the noise"
@@ -194,7 +193,7 @@ impl Tuning {
         let mut blocks = vec![table.block(self.rows.iter().enumerate().take(MOST_ROWS).map(line))];
         let key = self.tuned.name();
         blocks.push(Block::Note(format!("As written is {key} without tuning: the scenario's own, or the official figure that the rules give it.")));
-        if self.rows.iter().any(|row| row.nearest.is_some() && !row.in_reach) {
+        if self.rows.iter().any(|row| row.is_out_of_reach()) {
             blocks.push(Block::Note("Out of reach means that the values tried all fall on one side of the target. A wider range in --vary may reach it.".into()));
         }
         blocks
@@ -281,7 +280,7 @@ impl Tuning {
             (true, false) => "out of reach of the values tried",
             (false, _) => "not allowed by the rules",
         };
-        Plot { across, up, series, gap_means, ..Plot::default() }.chart(caption)
+        Plot { across, up, series, gap_means: gap_means.into(), ..Plot::default() }.chart(caption)
     }
 }
 

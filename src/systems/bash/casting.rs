@@ -96,6 +96,7 @@ impl Bash {
         let why = "The source does not say whether a roll that goes awry ends the ritual.";
         sheet.alternative = Some(Alternative { key: "rules.awry", value: other.to_string(), why });
         sheet.clock = Some(PAGES);
+        sheet.foe_is_open_ended = self.situation.attack_chance > 0.0;
         sheet.implied = vec![("ritual.goal", goal), ("ritual.pages", pages)];
         sheet
     }

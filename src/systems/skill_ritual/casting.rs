@@ -143,6 +143,7 @@ impl SkillRitual {
             sheet.success_note = Some("Every brew yields a potion, and so counts as a success. The DC shows in outcome.flawless, the cost and the time.".into());
         }
         sheet.clock = Some(CHECKS);
+        sheet.price = Some(GOLD);
         sheet.implied = vec![
             ("caster.ability", self.ability),
             ("caster.skill", self.skill.total()),

@@ -1,5 +1,7 @@
 //! Which choices should a player make, and which are traps? Every legal combination is tried.
 
+mod traps;
+
 use super::frames::{Columns, DataFrame};
 use super::{Estimate, Study};
 use crate::Error;
@@ -7,7 +9,6 @@ use crate::engine::Metric;
 use crate::scenario::{Address, Demand, Measure, Scenario, Setting};
 use crate::systems::Decision;
 use std::cmp::Ordering;
-use std::collections::HashMap;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Goal {
@@ -23,6 +24,8 @@ pub(crate) struct Build {
     pub(crate) settings: Vec<Setting>,
     /// One for each of [`Search::goals`].
     figures: Vec<Estimate>,
+    /// A build that never succeeds is cheap only because it does nothing.
+    pub(crate) can_succeed: bool,
     pub(crate) meets_demands: bool,
     pub(crate) on_frontier: bool,
 }
@@ -85,11 +88,15 @@ impl Study<'_> {
             &scenario.draft,
             combinations.len(),
             |cell| settings(&combinations[cell]),
-            |_, results| goals.iter().map(|goal| results.measure(goal.measure)).collect::<Vec<_>>(),
+            |_, results| {
+                let figures =
+                    Vec::from_iter(goals.iter().map(|goal| results.measure(goal.measure)));
+                (figures, results.measure(Measure::Success).value() > Some(0.0))
+            },
         )?;
 
         let mut search = Search { scenario, demands, goals, builds: Vec::new(), traps: Vec::new() };
-        for (picks, figures) in combinations
+        for (picks, (figures, can_succeed)) in combinations
             .into_iter()
             .zip(found)
             .filter_map(|(picks, found)| Some((picks, found.ok()?)))
@@ -111,13 +118,14 @@ impl Study<'_> {
                 settings: changes,
                 picks,
                 figures,
+                can_succeed,
                 meets_demands: false,
                 on_frontier: false,
             });
         }
         search.judge();
-        if search.builds.iter().any(Search::can_succeed) {
-            search.traps = search.find_traps(&decisions);
+        if search.builds.iter().any(|build| build.can_succeed) {
+            search.traps = traps::find(&search, &decisions);
         }
         Ok(search)
     }
@@ -132,35 +140,21 @@ impl Search {
             .unwrap_or_default()
     }
 
-    /// A build that never succeeds is cheap only because it does nothing.
-    pub(crate) fn can_succeed(build: &Build) -> bool {
-        build.figures[1].value() > Some(0.0)
-    }
-
     pub(crate) fn best(&self) -> Option<&Build> {
         self.builds.first().filter(|build| build.meets_demands)
     }
 
-    /// How a build stands against another on each goal: `Less` is better.
-    fn standing<'a>(
-        &'a self,
-        build: &'a Build,
-        other: &'a Build,
-    ) -> impl Iterator<Item = Ordering> + 'a {
-        self.goals.iter().zip(build.figures.iter().zip(&other.figures)).map(
-            |(goal, (mine, theirs))| match mine.minus(theirs) {
-                Some(difference) if goal.is_maximised => {
-                    0.0.partial_cmp(&difference.amount).unwrap_or(Ordering::Equal)
-                }
-                Some(difference) => difference.amount.partial_cmp(&0.0).unwrap_or(Ordering::Equal),
-                None => mine.value().is_none().cmp(&theirs.value().is_none()),
-            },
-        )
-    }
-
+    /// Whether a build is certainly no worse than another on any goal.
     fn is_as_good(&self, build: &Build, other: &Build) -> bool {
-        !Self::can_succeed(other)
-            || Self::can_succeed(build) && self.standing(build, other).all(Ordering::is_le)
+        let is_no_worse =
+            |(goal, (mine, theirs)): (&Goal, (&Estimate, &Estimate))| match mine.minus(theirs) {
+                Some(lead) => {
+                    lead.amount == 0.0 || lead.is_real() && (lead.amount > 0.0) == goal.is_maximised
+                }
+                None => mine.value().is_some() || theirs.value().is_none(),
+            };
+        let mut figures = self.goals.iter().zip(build.figures.iter().zip(&other.figures));
+        !other.can_succeed || build.can_succeed && figures.all(is_no_worse)
     }
 
     fn judge(&mut self) {
@@ -171,7 +165,7 @@ impl Search {
                     .value()
                     .is_some_and(|value| demand.allows(value, value))
             };
-            build.meets_demands = Self::can_succeed(build) && self.demands.iter().all(meets);
+            build.meets_demands = build.can_succeed && self.demands.iter().all(meets);
         }
         // Single precision makes ties of figures that differ only by rounding; the simpler build wins those.
         let rank = |build: &Build| {
@@ -189,58 +183,9 @@ impl Search {
             let is_beaten = |(place, other): (usize, &Build)| {
                 self.is_as_good(other, build) && (place < at || !self.is_as_good(build, other))
             };
-            builds[at].on_frontier =
-                Self::can_succeed(build) && !builds.iter().enumerate().any(is_beaten);
+            builds[at].on_frontier = build.can_succeed && !builds.iter().enumerate().any(is_beaten);
         }
         self.builds = builds;
-    }
-
-    /// Options, and pairs of them, that are never better than leaving them out, whatever else is chosen.
-    fn find_traps(&self, decisions: &[Decision]) -> Vec<(String, &'static str)> {
-        let by_picks: HashMap<&[usize], &Build> =
-            self.builds.iter().map(|build| (build.picks.as_slice(), build)).collect();
-        let is_trap = |taken: &[(usize, usize)]| {
-            let mut with = self
-                .builds
-                .iter()
-                .filter(|build| {
-                    taken.iter().all(|&(decision, option)| build.picks[decision] == option)
-                })
-                .peekable();
-            let is_no_better = |build: &Build| {
-                let mut without = build.picks.clone();
-                taken.iter().for_each(|&(decision, _)| without[decision] = 0);
-                by_picks
-                    .get(without.as_slice())
-                    .is_some_and(|without| self.is_as_good(without, build))
-            };
-            with.peek().is_some() && with.all(is_no_better)
-        };
-        let options = decisions
-            .iter()
-            .enumerate()
-            .flat_map(|(decision, all)| (1..all.0.len()).map(move |option| (decision, option)));
-        let options: Vec<_> = options.map(|option| (option, is_trap(&[option]))).collect();
-        let label = |(decision, option): (usize, usize)| &decisions[decision].0[option].label;
-        let is_yes_or_no = |(decision, _): (usize, usize)| decisions[decision].0.len() == 2;
-
-        let mut traps: Vec<_> = options
-            .iter()
-            .filter(|option| option.1)
-            .map(|option| (label(option.0).clone(), "leaving it out"))
-            .collect();
-        for (at, &(first, first_is_trap)) in options.iter().enumerate() {
-            for &(second, second_is_trap) in
-                options[at + 1..].iter().filter(|second| second.0.0 != first.0)
-            {
-                let is_news = !(first_is_trap || second_is_trap)
-                    || is_yes_or_no(first) && is_yes_or_no(second);
-                if is_news && is_trap(&[first, second]) {
-                    traps.push((format!("{} with {}", label(first), label(second)), "neither"));
-                }
-            }
-        }
-        traps
     }
 
     pub(crate) fn frame(&self) -> DataFrame {

@@ -1,141 +1,30 @@
-//! Did an edit move the balance?
+//! Whether a figure has certainly moved.
 //!
 //! Exact figures are compared exactly. A sampled figure gets an interval so wide that all of a
 //! run's intervals hold together but once in a million, and has moved only if the two do not meet.
 
-use super::baseline::{Baseline, Record, Recorded, Subject};
-use super::distribution::share;
-use super::intervals::{Certain, Interval};
-use super::{Estimate, Results, Study};
-use crate::Error;
+use super::{Finding, Moved, Standing};
+use crate::analysis::Results;
+use crate::analysis::baseline::{Record, Recorded, Subject};
+use crate::analysis::distribution::share;
+use crate::analysis::intervals::{Certain, Interval};
 use crate::engine::Metric;
-use crate::scenario::{Demand, Measure, Scenario, Statistic};
-use rayon::prelude::*;
+use crate::scenario::{Measure, Statistic};
 use std::collections::BTreeSet;
 
-const FALSE_ALARMS: f64 = 1e-6;
-
-/// Today's figures.
-pub(crate) struct Snapshot {
-    pub(crate) baseline: Baseline,
-    intents: Vec<(Subject, Results, Vec<Demand>)>,
-}
-
-/// What was found of one scenario or cell.
-pub(crate) struct Finding {
-    pub(crate) subject: Subject,
-    pub(crate) standing: Standing,
-    pub(crate) moves: Vec<Moved>,
-    /// Each key with its old and new value, where it was set.
-    pub(crate) changed_keys: Vec<(String, Option<String>, Option<String>)>,
-    pub(crate) broken: Vec<(Demand, Estimate)>,
-    /// The smallest change in success that the samples could have shown.
-    pub(crate) blind_below: Option<f64>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Standing {
-    Unchanged,
-    Changed,
-    New,
-    Missing,
-}
-
-impl Standing {
-    pub(crate) fn name(self) -> &'static str {
-        ["unchanged", "changed", "new", "missing"][self as usize]
-    }
-}
-
-pub(crate) struct Moved {
-    pub(crate) name: String,
-    pub(crate) is_chance: bool,
-    /// `None` where the figure does not exist, as in a cell that the rules forbid.
-    pub(crate) old: Option<f64>,
-    pub(crate) new: Option<f64>,
-}
-
-impl Finding {
-    pub(crate) fn passes(&self) -> bool {
-        self.standing == Standing::Unchanged && self.broken.is_empty()
-    }
-}
-
-impl Study<'_> {
-    pub(crate) fn snapshot(&self, scenarios: &[Scenario]) -> Result<Snapshot, Error> {
-        let study = self.deciding();
-        study.progress.expect(scenarios.len());
-        let take =
-            |scenario: &Scenario| {
-                let subject = |cell| Subject { scenario: scenario.name.clone(), cell };
-                let results = study.analyze(scenario)?;
-                let mut records =
-                    vec![(subject(String::new()), Record::of(&results).with_keys(scenario))];
-                if let Some(grid) = scenario.draft.sweep().map(|sweep| &sweep.grid) {
-                    let cells = study.cells(
-                        &scenario.draft,
-                        grid.len(),
-                        |cell| grid.settings(cell),
-                        |_, results| Record::of(results),
-                    )?;
-                    records.extend(cells.into_iter().enumerate().map(|(cell, record)| {
-                        (subject(grid.label(cell)), record.unwrap_or_default())
-                    }));
-                }
-                Ok((records, (subject(String::new()), results, scenario.draft.demands(scenario))))
-            };
-        let (records, intents): (Vec<_>, _) =
-            Error::gather(scenarios.par_iter().map(take).collect::<Vec<_>>())?.into_iter().unzip();
-        Ok(Snapshot { baseline: Baseline(records.into_iter().flatten().collect()), intents })
-    }
-}
-
-impl Snapshot {
-    /// `tolerance` is absolute for a figure up to 1, such as a chance, and a share of a larger one.
-    pub(crate) fn against(&self, accepted: &Baseline, tolerance: f64) -> Vec<Finding> {
-        let (old, new) = (&accepted.0, &self.baseline.0);
-        // Up to two intervals, of the mean and the sd, for each sampled figure and each intent.
-        let sampled = old
-            .values()
-            .chain(new.values())
-            .flat_map(|record| record.figures.values())
-            .filter(|figure| figure.trials.is_some());
-        let intervals =
-            2 * (sampled.count() + self.intents.iter().map(|intent| intent.2.len()).sum::<usize>());
-        let test =
-            Test { certain: Certain { risk: FALSE_ALARMS / intervals.max(1) as f64 }, tolerance };
-
-        let subjects: BTreeSet<&Subject> = old.keys().chain(new.keys()).collect();
-        let mut findings: Vec<Finding> = subjects
-            .into_iter()
-            .map(|subject| test.finding(subject, old.get(subject), new.get(subject)))
-            .collect();
-        for (subject, results, demands) in &self.intents {
-            let is_broken = |demand: &&Demand| {
-                // A figure for each success is without end where nothing succeeds.
-                let (low, high) =
-                    test.bounds(results, demand.measure).unwrap_or((f64::INFINITY, f64::INFINITY));
-                !demand.allows(low, high)
-            };
-            if let Ok(at) = findings.binary_search_by(|finding| finding.subject.cmp(subject)) {
-                findings[at].broken = demands
-                    .iter()
-                    .filter(is_broken)
-                    .map(|demand| (*demand, results.measure(demand.measure)))
-                    .collect();
-            }
-        }
-        findings
-    }
-}
-
-struct Test {
-    certain: Certain,
-    tolerance: f64,
+pub(super) struct Test {
+    pub(super) certain: Certain,
+    /// Absolute for a figure up to 1, such as a chance, and a share of a larger one.
+    pub(super) tolerance: f64,
 }
 
 impl Test {
-    fn finding(&self, subject: &Subject, old: Option<&Record>, new: Option<&Record>) -> Finding {
+    pub(super) fn finding(
+        &self,
+        subject: &Subject,
+        old: Option<&Record>,
+        new: Option<&Record>,
+    ) -> Finding {
         let standing = if old.is_none() { Standing::New } else { Standing::Missing };
         let mut finding = Finding {
             subject: subject.clone(),
@@ -245,20 +134,29 @@ impl Test {
     }
 
     /// Where a figure certainly lies.
-    fn bounds(&self, results: &Results, measure: Measure) -> Option<Interval> {
+    pub(super) fn bounds(
+        &self,
+        results: &Results,
+        measure: Measure,
+        accepted: Option<&Record>,
+    ) -> Option<Interval> {
         if results.solved().is_some() {
             return results.measure(measure).exact.map(|exact| (exact, exact));
         }
         let sample = results.best().behind(measure);
-        let (mean, sd, range) =
-            (sample.mean(), sample.variance().sqrt(), sample.max() - sample.min());
+        let (mean, sd) = (sample.mean(), sample.variance().sqrt());
+        // The sample may have missed a rare value, such as the price of a retry.
+        let recorded = match measure {
+            Measure::Total(metric, _) => {
+                accepted.and_then(|record| record.figures.get(metric.name())?.spread)
+            }
+            _ => None,
+        };
+        let range = recorded.map_or(0.0, |(_, range)| range).max(sample.max()).max(1.0);
         Some(match measure {
             Measure::Success | Measure::Outcome(_) => self.certain.chance(mean, sample.weight),
-            // A whole unit stands in for the rare values that the sample may have missed.
-            Measure::Total(_, Statistic::Mean) => {
-                self.certain.mean(mean, sd, range.max(1.0), sample.weight)
-            }
-            Measure::Total(_, Statistic::Sd) => self.certain.sd(sd, range.max(1.0), sample.weight),
+            Measure::Total(_, Statistic::Mean) => self.certain.mean(mean, sd, range, sample.weight),
+            Measure::Total(_, Statistic::Sd) => self.certain.sd(sd, range, sample.weight),
             Measure::Total(_, Statistic::Min) => (0.0, sample.min()),
             Measure::Total(_, statistic) => share(statistic)
                 .map_or((sample.max(), f64::INFINITY), |share| {
@@ -266,8 +164,8 @@ impl Test {
                 }),
             Measure::PerSuccess(metric) => {
                 let (total, successes) = (
-                    self.bounds(results, Measure::mean(metric))?,
-                    self.bounds(results, Measure::mean(Metric::SUCCESSES))?,
+                    self.bounds(results, Measure::mean(metric), accepted)?,
+                    self.bounds(results, Measure::mean(Metric::SUCCESSES), accepted)?,
                 );
                 (
                     total.0 / successes.1,

@@ -1,0 +1,52 @@
+//! Choices, and pairs of them, that are never better than leaving them out, whatever else is chosen.
+
+use super::{Build, Search};
+use crate::systems::Decision;
+use std::collections::HashMap;
+
+/// An option taken at a decision, other than its first, which is to do nothing special.
+#[derive(Clone, Copy)]
+struct Choice {
+    decision: usize,
+    option: usize,
+}
+
+/// Each trap, with what is always at least as good.
+pub(super) fn find(search: &Search, decisions: &[Decision]) -> Vec<(String, &'static str)> {
+    let by_picks: HashMap<&[usize], &Build> =
+        search.builds.iter().map(|build| (build.picks.as_slice(), build)).collect();
+    let is_trap = |taken: &[Choice]| {
+        let takes = |build: &&Build| {
+            taken.iter().all(|choice| build.picks[choice.decision] == choice.option)
+        };
+        let is_no_better = |build: &Build| {
+            let mut without = build.picks.clone();
+            taken.iter().for_each(|choice| without[choice.decision] = 0);
+            by_picks
+                .get(without.as_slice())
+                .is_some_and(|without| search.is_as_good(without, build))
+        };
+        let mut with = search.builds.iter().filter(takes).peekable();
+        with.peek().is_some() && with.all(is_no_better)
+    };
+    let options = |choice: Choice| &decisions[choice.decision].0;
+    let label = |choice: Choice| &options(choice)[choice.option].label;
+
+    let choices = decisions.iter().enumerate().flat_map(|(decision, Decision(options))| {
+        (1..options.len()).map(move |option| Choice { decision, option })
+    });
+    let judged: Vec<(Choice, bool)> = choices.map(|choice| (choice, is_trap(&[choice]))).collect();
+    let alone = judged.iter().filter(|(_, is_trap)| *is_trap);
+    let mut traps =
+        Vec::from_iter(alone.map(|&(choice, _)| (label(choice).clone(), "leaving it out")));
+    for (at, &(first, first_is_trap)) in judged.iter().enumerate() {
+        for &(second, second_is_trap) in &judged[at + 1..] {
+            let are_yes_or_no = options(first).len() == 2 && options(second).len() == 2;
+            let is_news = are_yes_or_no || !(first_is_trap || second_is_trap);
+            if first.decision != second.decision && is_news && is_trap(&[first, second]) {
+                traps.push((format!("{} with {}", label(first), label(second)), "neither"));
+            }
+        }
+    }
+    traps
+}

@@ -109,14 +109,14 @@ fn main() {
                 100.0 / seconds(|| output(Command::new(plain).args([name, "100000000"])))
             });
             let [tuned, portable] = ["--threads 2", "--threads 2 --sampler portable"]
-                .map(|flags| rate(name, 1000.0, flags));
+                .map(|flags| rate(name, 3000.0, flags));
             let ceiling = 4000.0 / seconds(|| Kernel::Best.only_generate(4_000_000_000));
             [
                 by_hand,
                 tuned,
                 portable,
-                rate(name, 40.0, "--threads 2 --sampler direct"),
-                rate(name, 1000.0, "--threads 1"),
+                rate(name, 50.0, "--threads 2 --sampler direct"),
+                rate(name, 3000.0, "--threads 1"),
                 ceiling,
             ]
         })

@@ -8,6 +8,8 @@ pub struct Estimate {
     pub(crate) interval: Option<(f64, f64)>,
     /// How many were played, if any were.
     pub(crate) trials: Option<u64>,
+    /// Whether the solver ran, so that a figure that it lacks does not exist.
+    pub(crate) was_solved: bool,
     /// Whether the solver left out a negligible tail, so that its 0 may not be quite 0.
     pub(crate) open_ended: bool,
     /// Whether it was asked of a ritual that has no such metric.
@@ -16,7 +18,7 @@ pub struct Estimate {
 
 impl Estimate {
     pub(crate) fn exactly(value: f64) -> Self {
-        Self { exact: Some(value), ..Self::default() }
+        Self { exact: Some(value), was_solved: true, ..Self::default() }
     }
 
     /// The solver's figure, if it ran and the figure exists.
@@ -38,6 +40,11 @@ impl Estimate {
     /// when nothing succeeds.
     pub fn value(&self) -> Option<f64> {
         self.exact.or(self.sampled)
+    }
+
+    /// The trials played, if they are all that the figure rests on.
+    pub(crate) fn only_trials(&self) -> Option<u64> {
+        self.trials.filter(|_| !self.was_solved)
     }
 
     /// How far the truth may be from [`Self::value`]: 0 if that is exact.

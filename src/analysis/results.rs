@@ -163,7 +163,11 @@ impl Results {
     }
 
     pub(crate) fn measure(&self, measure: Measure) -> Estimate {
-        let mut estimate = Estimate { trials: self.trials(), ..Estimate::default() };
+        let mut estimate = Estimate {
+            trials: self.trials(),
+            was_solved: self.exact.is_some(),
+            ..Estimate::default()
+        };
         if let Measure::Total(metric, _) | Measure::PerSuccess(metric) = measure
             && !self.sheet.reports(metric)
         {

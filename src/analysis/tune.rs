@@ -46,7 +46,8 @@ impl Row {
                 least.value().unwrap_or_default() - least.margin(),
                 most.value().unwrap_or_default() + most.margin(),
             );
-            Demand { measure, min: Some(target), max: Some(target) }.allows(low, high)
+            Demand { measure, min: Some(target), max: Some(target), is_strict: false }
+                .allows(low, high)
         });
         row
     }

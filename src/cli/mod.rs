@@ -64,6 +64,9 @@ const BAD_INPUT: u8 = 2;
 
 /// Runs the `augury` program on this process's arguments.
 pub fn main(examples: &'static include_dir::Dir<'static>) -> ExitCode {
+    // Once this signal is caught, a write past a file-size limit fails as any other does.
+    #[cfg(unix)]
+    let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default());
     let exit: Result<Exit, Error> = match Cli::parse().command {
         Command::Run(command) => command.execute(examples),
         Command::Trace(command) => command.execute(),

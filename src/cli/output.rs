@@ -2,13 +2,13 @@
 
 use super::flags::Playing;
 use crate::Error;
-use crate::report::formats::{csv, json, markdown, terminal};
+use crate::report::formats::{csv, markdown, terminal};
 use crate::report::publish::publish;
 use crate::report::{self, Answer, Invocation, Report};
 use crate::scenario::Scenario;
 use clap::{Args, ValueEnum};
 use signal_hook::consts::{SIGINT, SIGTERM};
-use std::io::{ErrorKind, Write};
+use std::io::{BufWriter, ErrorKind, StdoutLock, Write};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -54,10 +54,16 @@ pub(super) fn say(message: impl std::fmt::Display) {
     let _ = writeln!(std::io::stderr(), "{message}");
 }
 
-/// A reader that has gone away, as `head` does, is no error.
 pub(super) fn print(bytes: impl AsRef<[u8]>) -> Result<(), Error> {
-    let mut stdout = std::io::stdout().lock();
-    match stdout.write_all(bytes.as_ref()).and_then(|()| stdout.flush()) {
+    print_with(|stdout| stdout.write_all(bytes.as_ref()))
+}
+
+/// A reader that has gone away, as `head` does, is no error.
+fn print_with(
+    write: impl FnOnce(&mut BufWriter<StdoutLock>) -> std::io::Result<()>,
+) -> Result<(), Error> {
+    let mut stdout = BufWriter::new(std::io::stdout().lock());
+    match write(&mut stdout).and_then(|()| stdout.flush()) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
             Err(Error::new(format!("cannot write to standard output: {error}")))
         }
@@ -83,7 +89,7 @@ impl Printing {
             Format::Table => print(terminal::write(&answer.brief())),
             Format::Markdown => print(markdown::write(&answer.brief())),
             Format::Csv => print(csv::write(&answer.frame())),
-            Format::Json => print(json::write(&answer.json())),
+            Format::Json => print_with(|stdout| answer.json().write(stdout)),
         }
     }
 }
@@ -118,7 +124,12 @@ impl Reporting {
 
         // From here an interrupt waits until it can leave one report whole.
         let interrupted = Arc::new(AtomicBool::new(false));
-        for signal in [SIGINT, SIGTERM] {
+        for signal in [
+            SIGINT,
+            SIGTERM,
+            #[cfg(unix)]
+            signal_hook::consts::SIGHUP,
+        ] {
             signal_hook::flag::register(signal, interrupted.clone()).map_err(Error::new)?;
         }
         publish(&folder, &files, || interrupted.load(Ordering::Relaxed))?;

@@ -3,7 +3,6 @@
 use super::output::print;
 use super::{Cli, Exit};
 use crate::Error;
-use crate::report::formats::json;
 use crate::report::manual::{reference, schema, starter};
 use crate::systems::{RULE_SETS, RuleSet};
 use clap::CommandFactory;
@@ -58,7 +57,7 @@ impl Keys {
 impl Schema {
     pub(super) fn execute(self) -> Result<Exit, Error> {
         let rule_sets = self.system.map_or(RULE_SETS.to_vec(), |system| vec![system]);
-        print(json::write(&schema::write(&rule_sets))).map(|()| Exit::Done)
+        print(format!("{:#}\n", schema::write(&rule_sets))).map(|()| Exit::Done)
     }
 }
 

@@ -107,15 +107,15 @@ fn find(
     if chance.exact == Some(0.0) && !chance.open_ended {
         return cannot_happen(outcome.name());
     }
-    let trials = narrator::find(&scenario.ritual, seed, outcome.name(), wanted);
+    let (trials, searched) = narrator::find(&scenario.ritual, seed, outcome.name(), wanted);
     let odds = chance
         .exact
         .filter(|&chance| chance > 0.0)
         .map(|chance| format!(" It can happen, with a chance of {chance:.1e}."));
-    let searched = count(2.0 * SEARCH as f64, "trials");
+    let searched = count(searched as f64, "trials");
     let none = || {
         format!(
-            "No trial ended in “{}” among {searched}, half of them with loaded dice.{}",
+            "No trial ended in “{}” among {searched}, some of them with loaded dice.{}",
             outcome.name(),
             odds.unwrap_or_default()
         )

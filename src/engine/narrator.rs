@@ -11,6 +11,8 @@ use std::fmt;
 pub struct Trace {
     pub(crate) lines: Vec<String>,
     outcome: &'static Outcome,
+    /// How many were thrown.
+    dice: u64,
 }
 
 impl Trace {
@@ -26,45 +28,73 @@ impl fmt::Display for Trace {
     }
 }
 
-/// A search plays this many trials with fair dice, and then as many with loaded ones.
+/// Trials from this number on have loaded dice. A search plays as many of each kind at most.
 pub(crate) const SEARCH: u64 = 200_000;
+/// Where trials are long, it gives each kind up sooner: after about so many dice.
+const MOST_DICE: u64 = 40_000_000;
 
 /// Tells trial number `trial` of a seed.
 pub(crate) fn tell(ritual: &Ritual, seed: u64, trial: u64) -> Trace {
-    play(ritual, seed, trial, Some(ritual.sheet.clone()))
+    play(ritual, seed, trial, Some(&ritual.sheet))
 }
 
-/// The numbers of the first `count` trials that end in the named outcome, or as many as can be found.
-pub(crate) fn find(ritual: &Ritual, seed: u64, outcome: &str, count: usize) -> Vec<u64> {
-    const BATCH: u64 = 1_000;
-    let ends_so = |&trial: &u64| play(ritual, seed, trial, None).outcome.name() == outcome;
-    let batch = |number| -> Vec<u64> {
-        (number * BATCH..(number + 1) * BATCH).into_par_iter().filter(ends_so).collect()
-    };
-    (0..2 * SEARCH / BATCH).flat_map(batch).take(count).collect()
+/// The numbers of the first `count` trials that end in the named outcome, or as many as can be
+/// found; and how many trials were played.
+pub(crate) fn find(ritual: &Ritual, seed: u64, outcome: &str, count: usize) -> (Vec<u64>, u64) {
+    let (mut found, mut searched) = (Vec::new(), 0);
+    for first in [0, SEARCH] {
+        let (mut played, mut dice) = (0, 0);
+        while played < SEARCH && dice < MOST_DICE && found.len() < count {
+            let batch = first + played..first + (played + played.clamp(8, 1000)).min(SEARCH);
+            let traces: Vec<Trace> = batch
+                .clone()
+                .into_par_iter()
+                .map(|trial| play(ritual, seed, trial, None))
+                .collect();
+            played += traces.len() as u64;
+            dice += traces.iter().map(|trace| trace.dice).sum::<u64>();
+            found.extend(
+                batch
+                    .zip(traces)
+                    .filter(|(_, trace)| trace.outcome.name() == outcome)
+                    .map(|(trial, _)| trial),
+            );
+        }
+        searched += played;
+    }
+    found.truncate(count);
+    (found, searched)
 }
 
-fn play(ritual: &Ritual, seed: u64, trial: u64, listening: Option<Sheet>) -> Trace {
+fn play(ritual: &Ritual, seed: u64, trial: u64, listening: Option<&Sheet>) -> Trace {
     // The sampler numbers its blocks up from 0, so traces count down from the other end.
     let mut dice = Thrown::seeded(seed, u64::MAX - trial);
     let lean = if trial < SEARCH { 0 } else { (1 << dice.die(6)) / 2 * (dice.die(2) * 2 - 3) };
-    let narrator =
-        Narrator { dice, lean, listening, faces: vec![], lines: vec![], totals: Ledger::default() };
+    let narrator = Narrator {
+        dice,
+        lean,
+        listening,
+        thrown: 0,
+        faces: vec![],
+        lines: vec![],
+        totals: Ledger::default(),
+    };
     ritual.machine.narrate(&ritual.plan, narrator)
 }
 
-pub(super) struct Narrator {
+pub(super) struct Narrator<'a> {
     dice: Thrown,
     /// Loaded dice keep the highest (above 0) or lowest (below 0) of this many extra throws.
     lean: i32,
     /// What to account for, or `None` while a search wants only the outcome.
-    listening: Option<Sheet>,
+    listening: Option<&'a Sheet>,
+    thrown: u64,
     faces: Vec<i32>,
     lines: Vec<String>,
     totals: Ledger,
 }
 
-impl Narrator {
+impl Narrator<'_> {
     pub(super) fn play<S: System>(mut self, system: &S, plan: &Plan) -> Trace {
         let verdict = plan.play(system, &mut self, |narrator, number, outcome| match outcome {
             None if narrator.listening.is_some() => narrator.lines.push(format!("Try {number}")),
@@ -72,13 +102,13 @@ impl Narrator {
             _ => {}
         });
         let outcome = verdict.0;
-        if let Some(Sheet { metrics, .. }) = &self.listening {
+        if let Some(Sheet { metrics, .. }) = self.listening {
             let totals = metrics.iter().map(|&metric| self.entry(metric, self.totals[metric]));
             let totals = totals.collect::<Vec<_>>().join(", ");
             self.lines.push(format!("Outcome: {}. {}", outcome.name(), outcome.meaning()));
             self.lines.push(format!("Totals: {totals}"));
         }
-        Trace { lines: self.lines, outcome }
+        Trace { lines: self.lines, outcome, dice: self.thrown }
     }
 
     fn entry(&self, metric: Metric, ticks: i64) -> String {
@@ -91,11 +121,12 @@ impl Narrator {
     }
 }
 
-impl crate::sealed::Sealed for Narrator {}
+impl crate::sealed::Sealed for Narrator<'_> {}
 
-impl Dice for Narrator {
+impl Dice for Narrator<'_> {
     fn die(&mut self, sides: u32) -> i32 {
         let mut face = self.dice.die(sides);
+        self.thrown += 1 + u64::from(self.lean.unsigned_abs());
         // One loaded die in a few stays fair, so that every face can show and explosions end.
         if self.lean != 0 && self.dice.die(self.lean.unsigned_abs() + 1) > 1 {
             for _ in 0..self.lean.abs() {
@@ -122,14 +153,14 @@ impl Dice for Narrator {
     }
 }
 
-impl Table for Narrator {
+impl Table for Narrator<'_> {
     fn add(&mut self, metric: Metric, amount: impl Amount) {
         self.totals.add(metric, amount);
         // Tries, pages and rolls are counted by the lines that tell them.
         let is_news = |sheet: &Sheet| {
             ![Some(Metric::TRIES), Some(Metric::SUCCESSES), sheet.clock].contains(&Some(metric))
         };
-        if self.listening.as_ref().is_some_and(is_news) && amount.ticks(metric) != 0 {
+        if self.listening.is_some_and(is_news) && amount.ticks(metric) != 0 {
             let entry = self.entry(metric, amount.ticks(metric));
             match self.lines.last_mut() {
                 Some(line) if line.starts_with("      + ") => *line += &format!(", {entry}"),

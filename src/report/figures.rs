@@ -240,6 +240,8 @@ pub(super) fn demand(demand: &Demand) -> String {
     let bound = |value: f64| as_typed(significant(value, 8), demand.measure.unit());
     let bounds = match (demand.min.map(bound), demand.max.map(bound)) {
         (Some(min), Some(max)) => format!("from {min} to {max}"),
+        (Some(min), None) if demand.is_strict => format!("above {min}"),
+        (None, Some(max)) if demand.is_strict => format!("below {max}"),
         (Some(min), None) => format!("of at least {min}"),
         (None, max) => format!("of at most {}", max.unwrap_or_default()),
     };

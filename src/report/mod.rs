@@ -26,7 +26,7 @@ pub(crate) trait Answer {
     fn brief(&self) -> Vec<Block>;
     /// For `--format csv`.
     fn frame(&self) -> DataFrame;
-    fn json(&self) -> serde_json::Value;
+    fn json(&self) -> formats::json::Json;
 }
 
 /// What a command writes to its folder.

@@ -79,6 +79,8 @@ pub(crate) fn publish(
         Error::new(format!("cannot write the report to {}: {error}", folder.display()))
     };
     std::fs::create_dir_all(folder).map_err(failed)?;
+    // Runs into one folder take turns, on the systems where a folder can be locked.
+    let _turn = std::fs::File::open(folder).and_then(|folder| folder.lock().map(|()| folder));
     let old = Manifest::read(folder);
     let (mut changed, mut foreign) = (Vec::new(), Vec::new());
     for (path, bytes) in files {

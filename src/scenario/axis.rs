@@ -6,7 +6,7 @@ use crate::Error;
 use crate::dice::Die;
 use crate::keys::{Shape, label, number_value, spelling};
 use crate::systems::RuleSet;
-use crate::words::{number, quoted};
+use crate::words::{number, quoted, significant};
 use serde_json::Value;
 
 const MOST_CELLS: usize = 100_000;
@@ -211,18 +211,21 @@ fn range(key: &Address, first: &str, rest: &str) -> Result<Vec<String>, Fault> {
         None => (low == high || (high - low).fract() == 0.0 || high - low > 1.0).then_some(1.0),
     };
     let step = step.ok_or_else(|| {
-        ("the range needs a step above 0".to_string(), "write it as 0..0.5:0.1".to_string())
+        (
+            "the range needs a step above 0".to_string(),
+            "write it as 0..0.5:0.1, with decimal points: commas part the values".to_string(),
+        )
     })?;
     // The nudge and the rounding keep 0.1 + 0.2 at 0.3.
     let steps = ((high - low) / step + 1e-9).floor();
     if steps >= MOST_CELLS as f64 {
         return Err(too_many(steps + 1.0));
     }
-    let value = |n: usize| label(&number_value((low + n as f64 * step).min(high)));
-    let tidy = |value: String| {
-        if value.contains('.') { format!("{:.11e}", value.parse().unwrap_or(0.0)) } else { value }
+    let value = |n: usize| match (low + n as f64 * step).min(high) {
+        whole if whole.fract() == 0.0 => label(&number_value(whole)),
+        other => significant(other, 12).to_string(),
     };
-    Ok((0..=steps as usize).map(value).map(tidy).collect())
+    Ok((0..=steps as usize).map(value).collect())
 }
 
 /// Every combination of some axes' values. The last axis moves fastest.

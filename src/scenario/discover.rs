@@ -101,6 +101,15 @@ fn is_toml(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
 }
 
+/// As Notepad saves a file when it adds an ending of its own.
+fn is_toml_saved_as_text(path: &Path) -> bool {
+    path.to_string_lossy().to_lowercase().ends_with(".toml.txt")
+}
+
+fn is_hidden(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+}
+
 fn built_in(folder: &include_dir::Dir, candidates: &mut Vec<Candidate>) {
     let files = folder.files().map(|file| file.path().to_path_buf()).filter(|path| is_toml(path));
     candidates.extend(files.map(|path| Candidate { path, is_named: false }));
@@ -118,9 +127,7 @@ fn walk(
         .sort_by_file_name()
         .into_iter()
         .filter_entry(|entry| {
-            let is_hidden =
-                entry.depth() > 0 && entry.file_name().as_encoded_bytes().starts_with(b".");
-            !is_hidden
+            (entry.depth() == 0 || !is_hidden(entry.path()))
                 && (!entry.file_type().is_dir()
                     || folders.insert(Shelf::Disk.identity(entry.path())))
         });
@@ -129,13 +136,7 @@ fn walk(
             Ok(entry) if entry.file_type().is_file() && is_toml(entry.path()) => {
                 candidates.push(Candidate { path: entry.into_path(), is_named: false });
             }
-            Ok(entry)
-                if entry.path().file_stem().is_some_and(|stem| is_toml(Path::new(stem)))
-                    && entry
-                        .path()
-                        .extension()
-                        .is_some_and(|extension| extension.eq_ignore_ascii_case("txt")) =>
-            {
+            Ok(entry) if is_toml_saved_as_text(entry.path()) => {
                 notes.push(format!(
                     "skipped {}: rename it so that it ends in .toml",
                     entry.path().display()
@@ -143,7 +144,8 @@ fn walk(
             }
             Ok(_) => {}
             Err(error) => match error.path() {
-                Some(path) if path.is_symlink() && !is_toml(path) => {
+                Some(path) if error.depth() > 0 && is_hidden(path) => {}
+                Some(path) if path.is_symlink() => {
                     notes.push(format!(
                         "skipped {}: the link is broken, or makes a loop",
                         path.display()

@@ -64,7 +64,7 @@ impl Draft {
     }
 
     pub(crate) fn sweep(&self) -> Option<&SavedSweep> {
-        self.file.layer.sweep.as_ref()
+        self.file.layer.sweep.as_ref().filter(|sweep| !sweep.grid.axes.is_empty())
     }
 
     pub(crate) fn overrides(&self) -> impl Iterator<Item = &Setting> {

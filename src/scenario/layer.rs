@@ -37,7 +37,7 @@ impl Layer {
         let mut reader = Reader { file_keys: rule_set.file_keys(), ..Reader::default() };
         let given = reader.table("", rule_set.file_keys(), &SPECIAL, file).into();
 
-        let mut sweep = None;
+        let mut sweep = entry(file, "sweep").map(|_| SavedSweep::default());
         for (path, typed) in leaves("sweep", file, &mut reader, |_| false) {
             let sweep: &mut SavedSweep = sweep.get_or_insert_default();
             let read = match spelling::folded(&path).as_str() {
@@ -54,6 +54,15 @@ impl Layer {
             }
         }
 
+        if let Some(SavedSweep { grid, metric: Some(_) }) = &sweep
+            && let Some(table) =
+                entry(file, "sweep").filter(|_| grid.axes.is_empty() && reader.problems.is_empty())
+        {
+            let fault =
+                ("there is no key to vary".into(), "add one, as in plan.tries = \"1..5\"".into());
+            reader.fault("sweep", table.span(), fault);
+        }
+
         let holds_bounds =
             |table: &DeTable| table.values().any(|value| !value.get_ref().is_table());
         let mut expectations = Vec::new();
@@ -67,7 +76,7 @@ impl Layer {
         let place = |span| Place { source: source.clone(), span: Some(span) };
         Self {
             given,
-            sweep: sweep.filter(|sweep| !sweep.grid.axes.is_empty()),
+            sweep,
             expectations,
             places: reader.spans.into_iter().map(|(path, span)| (path, place(span))).collect(),
             problems: reader
@@ -137,7 +146,7 @@ fn leaves<'t, 'a>(
                 reader.fault(name, typed.span(), too_much("this table is too large"));
                 return Vec::new();
             }
-            DeValue::Table(table) if path.is_empty() || !is_leaf(table) => {
+            DeValue::Table(table) if path.is_empty() || !(table.is_empty() || is_leaf(table)) => {
                 open.extend(
                     table.iter().rev().map(|(key, value)| (join(&path, key.get_ref()), value)),
                 );
@@ -173,7 +182,9 @@ fn expectation(measure: &str, typed: &Typed) -> Result<Expectation, Fault> {
     let bound =
         |name| bounds.and_then(|bounds| entry(bounds, name)).map(|bound| text_of(bound.get_ref()));
     let (min, max) = (bound("min"), bound("max"));
-    if bounds.is_none_or(|bounds| bounds.len() != min.iter().chain(&max).count()) {
+    if bounds
+        .is_none_or(|bounds| bounds.is_empty() || bounds.len() != min.iter().chain(&max).count())
+    {
         return Err((
             "an expectation has a `min`, a `max` or both, and nothing else".into(),
             "write it as { min = 0.6, max = 0.7 }".into(),

@@ -171,12 +171,14 @@ impl fmt::Display for Measure {
     }
 }
 
-/// Bounds on a figure, both included.
+/// Bounds on a figure.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Demand {
     pub(crate) measure: Measure,
     pub(crate) min: Option<f64>,
     pub(crate) max: Option<f64>,
+    /// Whether the bounds themselves fall outside.
+    pub(crate) is_strict: bool,
 }
 
 /// An entry of `[expect]`, as it was typed: its measure is known only once the ritual is.
@@ -196,7 +198,7 @@ impl Expectation {
             (Some(min), Some(max)) if min > max => {
                 Err(("`min` is above `max`".into(), "swap them".into()))
             }
-            (min, max) => Ok(Demand { measure, min, max }),
+            (min, max) => Ok(Demand { measure, min, max, is_strict: false }),
         }
     }
 }
@@ -222,23 +224,19 @@ impl Demand {
             let ((name, value), sign, is_min) = parts.ok_or_else(no_sign)?;
             let measure = Measure::resolve(name.trim(), sheet)?;
             let bound = measure.amount(value)?;
-            let beyond = if matches!(sign, ">" | "<") {
-                (2.0 * Self::SLACK * bound.abs()).max(f64::MIN_POSITIVE)
-            } else {
-                0.0
-            };
-            Ok(Self {
-                measure,
-                min: is_min.then_some(bound + beyond),
-                max: (!is_min).then_some(bound - beyond),
-            })
+            let (min, max) = (is_min.then_some(bound), (!is_min).then_some(bound));
+            Ok(Self { measure, min, max, is_strict: matches!(sign, ">" | "<") })
         };
         read().map_err(|fault| Error::new(explained(typed, fault)))
     }
 
     /// Whether any figure from `low` to `high` would meet it.
     pub(crate) fn allows(&self, low: f64, high: f64) -> bool {
-        self.min.is_none_or(|min| high >= min - Self::SLACK * min.abs())
-            && self.max.is_none_or(|max| low <= max + Self::SLACK * max.abs())
+        let reaches = |ahead: f64, bound: f64| {
+            let slack = Self::SLACK * bound.abs();
+            if self.is_strict { ahead > slack } else { ahead >= -slack }
+        };
+        self.min.is_none_or(|min| reaches(high - min, min))
+            && self.max.is_none_or(|max| reaches(max - low, max))
     }
 }

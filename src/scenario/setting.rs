@@ -57,7 +57,10 @@ impl Address {
                 }
                 (_, Shape::Named(item, _)) => (Step::Key(values::own_name(name)?), &**item),
                 (_, Shape::List(item, length)) => {
-                    let entry = values::scalar(name, &Shape::Whole(1..=*length.end() as i128))?;
+                    let entry = values::scalar(name, &Shape::Whole(1..=*length.end() as i128))
+                        .map_err(|(_, fix)| {
+                            (format!("{} is no place in the list `{so_far}`", quoted(name)), fix)
+                        })?;
                     (Step::Entry(entry.as_u64().unwrap_or(1) as usize, default.take()), &**item)
                 }
                 (_, Shape::Set(names)) => {

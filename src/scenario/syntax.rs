@@ -66,6 +66,12 @@ fn cause(line: &str, complaint: &str) -> Option<(&'static str, String)> {
             "no key takes more than a list of tables".into(),
         ));
     }
+    if complaint.contains("mantissa") && line.contains('{') {
+        return Some((
+            "a number needs a digit on each side of its point",
+            "write 0.5 for .5".into(),
+        ));
+    }
     let line = line.split(" #").next().unwrap_or(line);
     let lookalikes: [(&[char], &str, &str); 4] = [
         (

@@ -139,8 +139,28 @@ fn odd_folders_get_a_sensible_message() {
     #[cfg(unix)]
     {
         std::os::unix::fs::symlink(".", desk.path("other/again")).unwrap();
+        for link in ["other/.#knock.toml", "other/old.toml"] {
+            std::os::unix::fs::symlink("gone", desk.path(link)).unwrap();
+        }
         let ran = desk.augury("run other --exact --no-report");
         assert_eq!(ran.code, 0);
-        assert_says(&ran.err, &["skipped other/again", "loop", "skipped other/Cargo.toml"]);
+        assert_says(
+            &ran.err,
+            &["skipped other/again", "loop", "skipped other/Cargo.toml", "skipped other/old.toml"],
+        );
+        assert!(!ran.err.contains("#knock"));
+    }
+}
+
+#[test]
+fn a_half_written_intent_or_sweep_is_refused() {
+    let desk = Desk::with_examples();
+    for (table, says) in [
+        ("[expect]\nsuccess = {}", "a `min`, a `max` or both"),
+        ("[expect]\nsuccess = { max = .5 }", "0.5 for .5"),
+        ("[sweep]\nmetric = 'cost'", "no key to vary"),
+    ] {
+        desk.write("half.toml", format!("extends = 'knock.toml'\n{table}"));
+        assert_says(&desk.exits(2, "run half.toml"), &[says]);
     }
 }

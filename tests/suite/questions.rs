@@ -370,3 +370,24 @@ fn no_ritual_under_attack_is_certain() {
     assert_says(&said(0), &["Always works", "out-of-time impossible"]);
     assert_says(&said(1), &["Almost always works", "out-of-time under 1 in a trillion"]);
 }
+
+#[test]
+fn a_success_that_no_sample_saw_is_not_called_impossible() {
+    let desk = Desk::with_examples();
+    let rare = "armor-3.toml --set ritual.rank=12 --set caster.multiplier=2 --no-exact --trials 100 --no-report";
+    for (code, command) in [
+        (1, "tune --vary caster.soak=1,2 --target minutes_per_success=1"),
+        (1, "best --maximize success"),
+        (0, "sweep --vary caster.soak=1,2 --metric minutes_per_success"),
+    ] {
+        let said = desk.exits(code, &format!("{command} {rare}"));
+        assert_says(&said, &["seen to succeed in 100 trials", "sampled"]);
+    }
+}
+
+#[test]
+fn a_strict_demand_leaves_its_bound_out() {
+    let (desk, best) = (Desk::with_examples(), "best true20-moderate.toml --minimize cost");
+    desk.prints(&format!("{best} --require 'success>=1'"));
+    assert_says(&desk.exits(1, &format!("{best} --require 'success>1'")), &["success above 100%"]);
+}

@@ -153,3 +153,19 @@ fn a_page_needs_no_network_and_has_all_its_parts() {
         );
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn runs_into_one_folder_leave_one_whole_report() {
+    let desk = &Desk::with_examples();
+    std::thread::scope(|scope| {
+        for seed in 1..=6 {
+            scope.spawn(move || {
+                desk.prints(&format!("run workloads --trials 100 --no-exact --seed {seed}"))
+            });
+        }
+    });
+    desk.prints("run knock.toml --exact");
+    let files = files_in(&desk.path("reports"));
+    assert!(files.keys().all(|name| !name.starts_with("charts/") || name.contains("knock")));
+}

@@ -55,3 +55,11 @@ fn a_very_rare_outcome_is_found_with_loaded_dice() {
         &["dice were loaded", "8 passed and 0 failed", "Outcome: flawless"],
     );
 }
+
+#[test]
+fn a_search_among_long_trials_stops_sooner() {
+    let hopeless = "--set ritual.pages=100 --set ritual.goal=100000 --set plan.tries=100 --set rules.awry=continues";
+    let said =
+        Desk::with_examples().prints(&format!("trace armor-3.toml {hopeless} --outcome success"));
+    assert_says(&said, &["No trial ended in “success” among 2,"]);
+}

@@ -1,38 +1,75 @@
-//! A dataframe as JSON.
+//! Answers as JSON.
 
-use super::{Cell, DIGITS, for_each_row};
+use super::{Cell, DIGITS, rows};
 use crate::analysis::frames::DataFrame;
+use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::Value;
+use std::io::{self, Write};
+
+/// Frames stay frames until they are written: as values, a large sweep's would take gigabytes.
+#[derive(serde::Serialize)]
+#[serde(untagged)]
+pub(crate) enum Json {
+    Plain(Value),
+    #[serde(serialize_with = "write_rows")]
+    Rows(DataFrame),
+    List(Vec<Json>),
+    #[serde(serialize_with = "write_object")]
+    Object(Value, Vec<(&'static str, Json)>),
+}
+
+impl Json {
+    /// An object's fields, and then `rows`.
+    pub(crate) fn with_rows(fields: Value, frame: DataFrame) -> Self {
+        Self::Object(fields, vec![("rows", Self::Rows(frame))])
+    }
+
+    pub(crate) fn write(&self, to: &mut impl Write) -> io::Result<()> {
+        serde_json::to_writer_pretty(&mut *to, self)?;
+        writeln!(to)
+    }
+}
+
+fn write_object<S: Serializer>(
+    fields: &Value,
+    parts: &[(&str, Json)],
+    to: S,
+) -> Result<S::Ok, S::Error> {
+    let mut object = to.serialize_map(None)?;
+    fields
+        .as_object()
+        .into_iter()
+        .flatten()
+        .try_for_each(|(name, value)| object.serialize_entry(name, value))?;
+    parts.iter().try_for_each(|(name, part)| object.serialize_entry(name, part))?;
+    object.end()
+}
 
 /// An object for each row. A figure that does not exist is `null`.
-pub(crate) fn rows(frame: &DataFrame) -> Value {
-    let value = |cell: &Option<Cell>| match *cell {
-        None => Value::Null,
-        Some(Cell::Text(text)) => text.into(),
-        Some(Cell::Figure(value)) => figure(Some(value)),
-        Some(Cell::Count(count)) => count.into(),
-        Some(Cell::Flag(flag)) => flag.into(),
-    };
-    let mut rows = Vec::<Value>::new();
-    for_each_row(frame, |row| {
-        rows.push(
-            frame
-                .columns()
-                .iter()
-                .map(|column| column.name().as_str())
-                .zip(row.iter().map(value))
-                .collect(),
-        )
-    });
-    rows.into()
+fn write_rows<S: Serializer>(frame: &DataFrame, to: S) -> Result<S::Ok, S::Error> {
+    to.collect_seq(rows(frame).map(|cells| Row { frame, cells }))
+}
+
+struct Row<'a> {
+    frame: &'a DataFrame,
+    cells: Vec<Option<Cell<'a>>>,
+}
+
+impl Serialize for Row<'_> {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        let values = self.cells.iter().map(|cell| match *cell {
+            None => Value::Null,
+            Some(Cell::Text(text)) => text.into(),
+            Some(Cell::Figure(value)) => crate::keys::number_value(value),
+            Some(Cell::Count(count)) => count.into(),
+            Some(Cell::Flag(flag)) => flag.into(),
+        });
+        to.collect_map(self.frame.columns().iter().map(|column| column.name().as_str()).zip(values))
+    }
 }
 
 pub(crate) fn figure(value: Option<f64>) -> Value {
     value.map_or(Value::Null, |value| {
         crate::keys::number_value(crate::words::significant(value, DIGITS))
     })
-}
-
-pub(crate) fn write(value: &Value) -> String {
-    format!("{value:#}\n")
 }

@@ -23,8 +23,7 @@ enum Cell<'a> {
 
 type Cells<'a> = Box<dyn Iterator<Item = Option<Cell<'a>>> + 'a>;
 
-/// Calls `row` with each row of a frame.
-fn for_each_row<'a>(frame: &'a DataFrame, mut row: impl FnMut(&[Option<Cell<'a>>])) {
+fn rows<'a>(frame: &'a DataFrame) -> impl Iterator<Item = Vec<Option<Cell<'a>>>> {
     let cells = |column: &'a polars_core::prelude::Column| -> Cells<'a> {
         let series = column.as_materialized_series();
         if let Some(figures) = series.try_f64() {
@@ -46,7 +45,6 @@ fn for_each_row<'a>(frame: &'a DataFrame, mut row: impl FnMut(&[Option<Cell<'a>>
         }
     };
     let mut columns: Vec<Cells> = frame.columns().iter().map(cells).collect();
-    for _ in 0..frame.height() {
-        row(&columns.iter_mut().map(|column| column.next().flatten()).collect::<Vec<_>>());
-    }
+    (0..frame.height())
+        .map(move |_| columns.iter_mut().map(|column| column.next().flatten()).collect())
 }

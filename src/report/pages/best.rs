@@ -1,6 +1,6 @@
 //! `best`: the best choices, the frontier and the traps.
 
-use super::{caption, method, other_reading, question_page};
+use super::{caption, method, none_succeeds, other_reading, question_page};
 use crate::analysis::Estimate;
 use crate::analysis::best::{Build, Search};
 use crate::analysis::frames::DataFrame;
@@ -8,7 +8,7 @@ use crate::engine::{Metric, Unit};
 use crate::report::charts::plot::{Plot, Series};
 use crate::report::charts::{Chart, palette};
 use crate::report::document::{Block, Page, Table};
-use crate::report::formats::json;
+use crate::report::formats::json::{self, Json};
 use crate::report::{Answer, Invocation, Report, figures, shell_line};
 use crate::scenario::Measure;
 use crate::words::{capitalised, count, list};
@@ -61,7 +61,11 @@ impl Search {
             ))
         });
         match list(reach, "and").as_str() {
-            "" => "No legal choice can succeed at all.".to_string(),
+            "" => {
+                let successes =
+                    self.builds.iter().map(|build| self.figure(build, Measure::Success));
+                capitalised(&none_succeeds("legal choice", successes)) + "."
+            }
             reach => format!(
                 "No legal choice gives {}: {reach}.",
                 list(self.demands.iter().map(figures::demand), "and")
@@ -229,7 +233,7 @@ impl Answer for Search {
         Search::frame(self)
     }
 
-    fn json(&self) -> Value {
+    fn json(&self) -> Json {
         let best = self.best().map(|best| {
             let settings: Value = best.settings.iter().map(|setting| (setting.address.to_string(), setting.value.clone())).collect();
             json!({ "choices": best.label, "settings": settings, "value": json::figure(self.figure(best, self.goals[0].measure).value()) })
@@ -239,7 +243,8 @@ impl Answer for Search {
                 .iter()
                 .map(|(trap, instead)| json!({ "choice": trap, "never_better_than": instead })),
         );
-        json!({ "answer": self.finding(), "metric": self.goals[0].measure.to_string(), "best": best, "traps": traps, "rows": json::rows(&self.frame()) })
+        let fields = json!({ "answer": self.finding(), "metric": self.goals[0].measure.to_string(), "best": best, "traps": traps });
+        Json::with_rows(fields, self.frame())
     }
 }
 

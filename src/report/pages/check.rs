@@ -6,7 +6,8 @@ use crate::engine::Unit;
 use crate::report::Answer;
 use crate::report::document::{Block, Table};
 use crate::report::figures;
-use crate::report::formats::{json, junit, terminal};
+use crate::report::formats::json::Json;
+use crate::report::formats::{junit, terminal};
 use crate::words::{count, list, printable, shortened, significant, trimmed};
 use serde_json::json;
 
@@ -219,7 +220,8 @@ impl Answer for Checked {
             .frame()
     }
 
-    fn json(&self) -> serde_json::Value {
-        json!({ "answer": self.finding(), "passed": self.passes(), "accept": self.accept_command, "rows": json::rows(&self.frame()) })
+    fn json(&self) -> Json {
+        let fields = json!({ "answer": self.finding(), "passed": self.passes(), "accept": self.accept_command });
+        Json::with_rows(fields, self.frame())
     }
 }

@@ -9,7 +9,7 @@ use crate::report::charts::bars::{self, Bar};
 use crate::report::charts::{Caption, Chart, palette};
 use crate::report::document::{Block, Page, Table};
 use crate::report::figures::{self, NO_SUCH_RULE, NOT_ALLOWED};
-use crate::report::formats::json;
+use crate::report::formats::json::Json;
 use crate::report::{Answer, Invocation, Report};
 use crate::scenario::Measure;
 use crate::words::{abridged, capitalised, list};
@@ -228,7 +228,7 @@ impl Comparison {
             let assumed = format!("Silver assumes an exchange rate of {} sp for a True20 cost of 10.", figures::bare(flip.assumed));
             Block::Text(match flip.flips_at {
                 Some(rate) => format!("{assumed} The verdict on cost would flip at about {} sp: below that rate, {} is the cheaper.", figures::bare(rate), flip.priced),
-                None => format!("{assumed} No rate would flip the verdict on cost, since one of the two is free or never succeeds."),
+                None => format!("{assumed} No rate would flip the verdict on cost, since one of the two is free or shows no success."),
             })
         }));
         blocks
@@ -331,8 +331,9 @@ impl Answer for Comparison {
         Comparison::frame(self, &Aspect::ALL)
     }
 
-    fn json(&self) -> serde_json::Value {
-        json!({ "answer": self.finding(), "rows": json::rows(&Answer::frame(self)) })
+    fn json(&self) -> Json {
+        let fields = json!({ "answer": self.finding() });
+        Json::with_rows(fields, Answer::frame(self))
     }
 }
 

@@ -7,7 +7,7 @@ use crate::keys::label;
 use crate::report::charts::{Chart, palette, tornado};
 use crate::report::document::{Block, Page, Table};
 use crate::report::figures::{self, NOT_ALLOWED};
-use crate::report::formats::json;
+use crate::report::formats::json::{self, Json};
 use crate::report::{Answer, Invocation, Report};
 use crate::words::{capitalised, count};
 use serde_json::{Value, json};
@@ -175,9 +175,10 @@ impl Answer for Levers {
         Levers::frame(self, self.levers.iter())
     }
 
-    fn json(&self) -> serde_json::Value {
+    fn json(&self) -> Json {
         let (metric, base) = (self.measure.to_string(), json::figure(self.base.value()));
-        json!({ "answer": self.finding(), "metric": metric, "base": base, "rows": json::rows(&Answer::frame(self)) })
+        let fields = json!({ "answer": self.finding(), "metric": metric, "base": base });
+        Json::with_rows(fields, Answer::frame(self))
     }
 }
 

@@ -49,12 +49,22 @@ pub(super) fn sentence(
     format!("{}{expect}.", figures::odds(&figure(Measure::Success)))
 }
 
+/// `no cell can succeed`, but only if the solver says so.
+fn none_succeeds(what: &str, estimates: impl Iterator<Item = Estimate>) -> String {
+    match estimates.filter_map(|estimate| estimate.only_trials()).min() {
+        Some(trials) => {
+            format!("no {what} was seen to succeed in {}", count(trials as f64, "trials"))
+        }
+        None => format!("no {what} can succeed"),
+    }
+}
+
 /// How some figures were found.
 fn method(estimates: impl Iterator<Item = Estimate>) -> Block {
     let (mut exact, mut sampled) = (false, None);
-    for estimate in estimates.filter(|estimate| estimate.value().is_some()) {
-        exact |= estimate.exact.is_some();
-        sampled = sampled.max(estimate.trials.filter(|_| estimate.exact.is_none()));
+    for estimate in estimates {
+        exact |= estimate.was_solved;
+        sampled = sampled.max(estimate.only_trials());
     }
     Block::Note(match sampled.map(|trials| count(trials as f64, "trials")) {
         None => "The figures are exact.".to_string(),

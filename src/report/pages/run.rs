@@ -10,7 +10,7 @@ use crate::report::charts::bars::{self, Bar};
 use crate::report::charts::{Caption, Chart, palette};
 use crate::report::document::{Block, Page, Table};
 use crate::report::figures::{self, MARGIN_NOTE, NO_SUCH_RULE};
-use crate::report::formats::json;
+use crate::report::formats::json::{self, Json};
 use crate::report::{Answer, Invocation, Report};
 use crate::scenario::Measure;
 use crate::words::{abridged, capitalised, count};
@@ -250,9 +250,9 @@ impl Answer for Run {
         frames::summary(&self.results())
     }
 
-    fn json(&self) -> serde_json::Value {
+    fn json(&self) -> Json {
         let scenario = |Played { scenario, results, alternative, sweep }: &Played| {
-            json!({
+            let fields = json!({
                 "name": results.name,
                 "system": results.sheet.system,
                 "description": scenario.description,
@@ -262,13 +262,20 @@ impl Answer for Run {
                 "facts": Vec::from_iter(results.sheet.facts().iter().map(|fact| json!({ "name": fact.name(), "value": fact.value() }))),
                 "notes": Vec::from_iter(results.sheet.all_notes()),
                 "alternative": alternative.as_ref().map(|(other, success)| json!({ "key": other.key, "value": other.value, "success": json::figure(success.value()) })),
-                "summary": json::rows(&results.summary()),
-                "outcomes": json::rows(&results.outcomes()),
-                "distributions": json::rows(&results.distributions()),
-                "sweep": sweep.as_ref().map(Answer::json),
-            })
+            });
+            let parts = vec![
+                ("summary", Json::Rows(results.summary())),
+                ("outcomes", Json::Rows(results.outcomes())),
+                ("distributions", Json::Rows(results.distributions())),
+                ("sweep", sweep.as_ref().map_or(Json::Plain(json!(null)), Answer::json)),
+            ];
+            Json::Object(fields, parts)
         };
-        json!({ "version": env!("CARGO_PKG_VERSION"), "scenarios": self.0.par_iter().map(scenario).collect::<Vec<_>>() })
+        let scenarios = Json::List(self.0.par_iter().map(scenario).collect());
+        Json::Object(
+            json!({ "version": env!("CARGO_PKG_VERSION") }),
+            vec![("scenarios", scenarios)],
+        )
     }
 }
 

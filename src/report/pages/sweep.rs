@@ -1,6 +1,6 @@
 //! `sweep`: a curve, a heatmap or small multiples, and an explorer.
 
-use super::{MOST_ROWS, caption, exchange_rates, other_reading, question_page};
+use super::{MOST_ROWS, caption, exchange_rates, none_succeeds, other_reading, question_page};
 use crate::analysis::Estimate;
 use crate::analysis::frames::DataFrame;
 use crate::analysis::sweep::Sweep;
@@ -12,7 +12,7 @@ use crate::report::charts::{Caption, Chart, palette};
 use crate::report::document::{Block, Page, Table};
 use crate::report::explorer::Explorer;
 use crate::report::figures::{self, MARGIN_NOTE, NOT_ALLOWED};
-use crate::report::formats::json;
+use crate::report::formats::json::Json;
 use crate::report::{Answer, Invocation, Report};
 use crate::scenario::{Axis, Grid, Measure};
 use crate::words::{capitalised, count, list};
@@ -70,7 +70,8 @@ impl Sweep {
     pub(super) fn finding(&self) -> String {
         let (name, unit) = (capitalised(&self.measure.in_words()), self.measure.unit());
         let Some([least, most]) = Estimate::extremes(self.figures()) else {
-            return "No cell ever succeeds.".to_string();
+            return capitalised(&none_succeeds("cell", self.figures().map(|figure| figure.1)))
+                + ".";
         };
         let figure = |end: &(usize, Estimate)| figures::in_a_range(&end.1, unit);
         if most.1.minus(&least.1).is_none_or(|gap| !gap.is_real()) {
@@ -118,11 +119,7 @@ impl Sweep {
 
     fn chart(&self, name: String) -> Chart {
         let axes = &self.grid.axes;
-        let basis = match self
-            .figures()
-            .find(|figure| figure.1.exact.is_none() && figure.1.sampled.is_some())
-            .and_then(|figure| figure.1.trials)
-        {
+        let basis = match self.figures().find_map(|figure| figure.1.only_trials()) {
             None => "exact".to_string(),
             Some(trials) => format!("sampled from {} a cell", count(trials as f64, "trials")),
         };
@@ -338,11 +335,12 @@ impl Answer for Sweep {
         Sweep::frame(self)
     }
 
-    fn json(&self) -> serde_json::Value {
+    fn json(&self) -> Json {
         let keys = Vec::from_iter(
             self.grid.axes.iter().flat_map(|axis| &axis.keys).map(ToString::to_string),
         );
-        json!({ "answer": self.finding(), "scenario": self.scenario.name, "keys": keys, "metric": self.measure.to_string(), "rows": json::rows(&self.frame()) })
+        let fields = json!({ "answer": self.finding(), "scenario": self.scenario.name, "keys": keys, "metric": self.measure.to_string() });
+        Json::with_rows(fields, self.frame())
     }
 }
 

@@ -1,7 +1,7 @@
 //! `tune`: the nearest value and its neighbours, or a whole table.
 
 use super::sweep::along;
-use super::{MOST_ROWS, caption, caveats, method, other_reading, question_page};
+use super::{MOST_ROWS, caption, caveats, method, none_succeeds, other_reading, question_page};
 use crate::analysis::Estimate;
 use crate::analysis::frames::DataFrame;
 use crate::analysis::tune::{Row, Tuning};
@@ -11,7 +11,7 @@ use crate::report::charts::plot::{Plot, Series};
 use crate::report::charts::{Chart, palette};
 use crate::report::document::{Block, Page, Table};
 use crate::report::figures::{self, NEVER, NOT_ALLOWED};
-use crate::report::formats::json;
+use crate::report::formats::json::{self, Json};
 use crate::report::{Answer, Invocation, Report};
 use crate::scenario::Axis;
 use crate::words::{capitalised, list};
@@ -59,7 +59,10 @@ impl Tuning {
                     self.in_a_range(&most.1),
                     self.setting(most.0),
                 ),
-                _ => format!("The target of {wanted} cannot be reached: no value ever succeeds."),
+                _ => format!(
+                    "The target of {wanted} cannot be reached: {}.",
+                    none_succeeds("value", row.tried.iter().flatten().copied())
+                ),
             };
         }
         let out_of_reach = self.rows.iter().filter(|row| row.is_out_of_reach()).count();
@@ -292,7 +295,7 @@ impl Answer for Tuning {
         } else {
             self.table()
         });
-        blocks.push(method(self.rows.iter().flat_map(Row::figures).map(|figure| figure.1)));
+        blocks.push(method(self.rows.iter().flat_map(|row| row.tried.iter().flatten().copied())));
         let sheet = &self.scenario.ritual.sheet;
         blocks.extend(
             caveats(sheet, self.measure).chain(sheet.alternative.iter().map(other_reading)),
@@ -304,7 +307,7 @@ impl Answer for Tuning {
         Tuning::frame(self)
     }
 
-    fn json(&self) -> Value {
+    fn json(&self) -> Json {
         // With `--for`, each of these is a list with an entry for each row.
         let of_rows = |cell: &dyn Fn(&Row) -> Value| {
             if self.rows_by.axes.is_empty() {
@@ -313,7 +316,7 @@ impl Answer for Tuning {
                 self.rows.iter().map(cell).collect()
             }
         };
-        json!({
+        let fields = json!({
             "answer": self.finding(),
             "key": self.tuned.name(),
             "metric": self.measure.to_string(),
@@ -322,8 +325,8 @@ impl Answer for Tuning {
             "value": of_rows(&|row| row.nearest.map(|step| self.tuned.values[step].clone()).unwrap_or_default()),
             "achieved": of_rows(&|row| json::figure(row.nearest.and_then(|step| row.figure(step)?.value()))),
             "in_reach": of_rows(&|row| row.in_reach.into()),
-            "rows": json::rows(&self.frame()),
-        })
+        });
+        Json::with_rows(fields, self.frame())
     }
 }
 

@@ -96,7 +96,7 @@ fn other_readings<'a>(
         by_rule.entry(why).or_default().push(format!("{figure} for {name} ({key}={value})"));
     }
     let note = |(why, figures): (&str, Vec<String>)| {
-        let more = if figures.len() > MOST { "; run each by itself for the others" } else { "" };
+        let more = if figures.len() > MOST { ", among others" } else { "" };
         let figures = list(figures.iter().take(MOST), "and");
         Block::Note(format!("{why} Read the other way, success is {figures}{more}."))
     };

@@ -188,7 +188,7 @@ impl Plot {
         scene
     }
 
-    /// Each name goes on a side of its point where it covers nothing, or else is left out.
+    /// A point that stands apart gets its name, on a side where that covers nothing.
     fn call_out(&self, frame: &mut Frame, x: impl Fn(f64) -> f64) {
         let dots = self
             .series
@@ -200,6 +200,10 @@ impl Plot {
             self.callouts.iter().filter(|callout| LABEL.width(&callout.1) < 0.55 * WIDTH)
         {
             let (centre, half) = ((x(point.0), frame.y(point.1)), LABEL.width(name) / 2.0);
+            let is_near = |dot: &&Point| (dot.0 - centre.0).hypot(dot.1 - centre.1) < LINE;
+            if dots.iter().filter(is_near).count() > 1 {
+                continue;
+            }
             let sides =
                 [(1.0, -14.0), (-1.0, -14.0), (1.0, 15.0), (-1.0, 15.0), (0.0, -16.0), (0.0, 17.0)];
             let places = sides.map(|(side, down)| {

@@ -132,9 +132,7 @@ impl Search {
             dots("Beaten by another choice", palette::MUTED, false),
             dots("On the frontier", palette::SUCCESS, true),
         ];
-        // Among many dots, a name no longer shows which one it belongs to.
-        let others =
-            self.frontier().filter(|build| self.builds.len() <= 20 && !std::ptr::eq(named, *build));
+        let others = self.frontier().filter(|build| !std::ptr::eq(named, *build)).take(8);
         let callouts =
             others.filter_map(|build| Some((place(build)?, build.label.clone()))).collect();
         let name = format!("best-{}", price.to_string().replace('_', "-"));

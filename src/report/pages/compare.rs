@@ -273,7 +273,8 @@ impl Comparison {
         };
         let shows = match aspect {
             Aspect::Success => "The chance that the plan succeeds.".to_string(),
-            _ => format!("{}, failed tries included.", self::title(aspect)),
+            _ if self.steps.len() > 1 => format!("{}, failed tries included.", self::title(aspect)),
+            _ => "Failed tries included.".to_string(),
         };
         let grey = if self.steps.len() > 1 {
             format!(" {} is grey.", abridged(&self.steps[0][0].name, 50))

@@ -46,7 +46,7 @@ pub(super) struct Recorded {
 
 impl Record {
     pub(super) fn of(results: &Results) -> Self {
-        let trials = results.trials().filter(|_| results.solved().is_none());
+        let trials = results.only_trials();
         let outcomes = results.listed_outcomes().into_iter().map(Measure::Outcome);
         let totals = results.sheet.reported_metrics().into_iter().map(Measure::mean);
         let figures = [Measure::Success].into_iter().chain(totals).chain(outcomes).map(|measure| {
@@ -101,11 +101,13 @@ struct Row {
 }
 
 impl Baseline {
+    pub(super) fn sampled_figures(&self) -> usize {
+        let figures = self.0.values().flat_map(|record| record.figures.values());
+        figures.filter(|figure| figure.trials.is_some()).count()
+    }
+
     pub(crate) fn is_exact(&self) -> bool {
-        self.0
-            .values()
-            .flat_map(|record| record.figures.values())
-            .all(|figure| figure.trials.is_none())
+        self.sampled_figures() == 0
     }
 
     pub(crate) fn to_csv(&self) -> Vec<u8> {

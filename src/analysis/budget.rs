@@ -12,7 +12,7 @@ const GRID: usize = 10_000;
 /// It has no figure if the plan is never won.
 pub(super) fn nine_in_ten(results: &Results, metric: Metric) -> Estimate {
     let [lost, won] = results.best().lost_and_won(metric);
-    let trials = results.trials().filter(|_| results.solved().is_none());
+    let trials = results.only_trials();
     let unknown = Estimate { trials, ..Estimate::default() };
     if won.weight == 0.0 {
         return unknown;

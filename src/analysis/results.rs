@@ -124,6 +124,11 @@ impl Results {
         self.sample.as_ref().map(|sample| sample.0.trials)
     }
 
+    /// How many trials the figures rest on, if there are no exact ones.
+    pub(crate) fn only_trials(&self) -> Option<u64> {
+        self.trials().filter(|_| self.exact.is_none())
+    }
+
     /// How the trials were played, if any were.
     #[doc(hidden)]
     pub fn path(&self) -> Option<Path> {

@@ -52,9 +52,14 @@ impl Row {
         row
     }
 
+    /// Whether the rules allow any of the values tried.
+    pub(crate) fn is_allowed(&self) -> bool {
+        self.tried.iter().any(Result::is_ok)
+    }
+
     /// A row that the rules forbid has no target to miss.
     pub(crate) fn is_out_of_reach(&self) -> bool {
-        !self.in_reach && self.tried.iter().any(Result::is_ok)
+        !self.in_reach && self.is_allowed()
     }
 
     /// The values that are allowed and have a figure.
@@ -148,7 +153,7 @@ impl Tuning {
         );
         by_axes
             .setting(&key, |row| Some(&self.tuned.values[row.1.nearest?]))
-            .flag("allowed", |row| row.1.tried.iter().any(Result::is_ok))
+            .flag("allowed", |row| row.1.is_allowed())
             .estimate(&measure, |row| row.1.figure(row.1.nearest?))
             .flag("in_reach", |row| row.1.in_reach)
             .setting("as_written", |row| row.1.as_written.as_ref()?.0.as_ref())

@@ -42,8 +42,7 @@ impl Sweep {
                 )));
             }
         };
-        for setting in
-            draft.overrides().filter(|setting| grid.axes.iter().any(|axis| axis.replaces(setting)))
+        for setting in draft.overrides().filter(|setting| grid.varies(&setting.address.to_string()))
         {
             reporting
                 .printing

@@ -108,11 +108,6 @@ impl Axis {
         }
     }
 
-    /// Whether its values would replace a setting's.
-    pub(crate) fn replaces(&self, setting: &Setting) -> bool {
-        self.keys.iter().any(|key| key.to_string() == setting.address.to_string())
-    }
-
     pub(crate) fn settings(&self, step: usize) -> impl Iterator<Item = Setting> {
         self.keys.iter().map(move |key| key.to(self.values[step].clone()))
     }
@@ -259,6 +254,15 @@ impl Grid {
 
     pub(crate) fn len(&self) -> usize {
         self.axes.iter().map(|axis| axis.values.len()).product()
+    }
+
+    /// The keys of all its axes, as they are typed.
+    pub(crate) fn keys(&self) -> impl Iterator<Item = String> {
+        self.axes.iter().flat_map(|axis| &axis.keys).map(Address::to_string)
+    }
+
+    pub(crate) fn varies(&self, key: &str) -> bool {
+        self.keys().any(|varied| varied == key)
     }
 
     /// How many cells apart two neighbouring values of an axis are.

@@ -121,9 +121,7 @@ fn a_write_that_fails_leaves_the_old_report_whole() {
     let before = files_in(&desk.path("reports"));
     // A cap on the size of files stands in for a full disk.
     let mut capped = std::process::Command::new("sh");
-    capped
-        .args(["-c", "trap '' XFSZ; ulimit -f 8; exec \"$0\" run armor-3.toml"])
-        .arg(crate::support::program());
+    capped.args(["-c", "ulimit -f 8; exec \"$0\" run armor-3.toml"]).arg(crate::support::program());
     assert_eq!(capped.current_dir(desk.path("")).output().unwrap().status.code(), Some(2));
     assert!(before == files_in(&desk.path("reports")));
 }

@@ -92,13 +92,9 @@ impl Snapshot {
     pub(crate) fn against(&self, accepted: &Baseline, tolerance: f64) -> Vec<Finding> {
         let (old, new) = (&accepted.0, &self.baseline.0);
         // Up to two intervals, of the mean and the sd, for each sampled figure and each intent.
-        let sampled = old
-            .values()
-            .chain(new.values())
-            .flat_map(|record| record.figures.values())
-            .filter(|figure| figure.trials.is_some());
+        let sampled = accepted.sampled_figures() + self.baseline.sampled_figures();
         let intervals =
-            2 * (sampled.count() + self.intents.iter().map(|intent| intent.2.len()).sum::<usize>());
+            2 * (sampled + self.intents.iter().map(|intent| intent.2.len()).sum::<usize>());
         let test =
             Test { certain: Certain { risk: FALSE_ALARMS / intervals.max(1) as f64 }, tolerance };
 

@@ -65,8 +65,8 @@ impl Test {
         }
         if let (Some(old), Some(new)) = (old.figures.get(&success), new.figures.get(&success)) {
             let reach = |figure: &Recorded| {
-                Some(self.value(figure, 1.0))
-                    .map_or(0.0, |(low, high)| (high - figure.value).max(figure.value - low))
+                let (low, high) = self.value(figure, 1.0);
+                (high - figure.value).max(figure.value - low)
             };
             finding.blind_below = Some(reach(old) + reach(new))
                 .filter(|reach| *reach > 0.0)
@@ -105,12 +105,7 @@ impl Test {
             );
         };
         // A rare value may have shown in only one of the two, and a few trials may each show one value.
-        let trials = old.trials.into_iter().chain(new.trials).min().unwrap_or(u64::MAX);
-        let range = old_range.max(new_range).max(if trials == u64::MAX {
-            0.0
-        } else {
-            (old.value - new.value).abs()
-        });
+        let range = old_range.max(new_range).max((old.value - new.value).abs());
         let variance = |figure: &Recorded, sd| {
             let (low, high) =
                 figure.trials.map_or((sd, sd), |trials| self.certain.sd(sd, range, trials as f64));

@@ -12,9 +12,9 @@ use crate::scenario::Measure;
 use crate::words::{capitalised, count, with_unit};
 
 fn basis(results: &Results) -> String {
-    match (results.solved(), results.trials()) {
-        (None, Some(trials)) => format!("sampled from {}", count(trials as f64, "trials")),
-        _ => "exact".to_string(),
+    match results.only_trials() {
+        Some(trials) => format!("sampled from {}", count(trials as f64, "trials")),
+        None => "exact".to_string(),
     }
 }
 

@@ -67,6 +67,10 @@ impl Sweep {
         (0..self.cells.len()).filter_map(|cell| Some((cell, self.charted(cell)?)))
     }
 
+    fn cells_share_the_notes(&self) -> bool {
+        self.cells.iter().flatten().all(|found| found.shares_the_notes)
+    }
+
     pub(super) fn finding(&self) -> String {
         let (name, unit) = (capitalised(&self.measure.in_words()), self.measure.unit());
         let Some([least, most]) = Estimate::extremes(self.figures()) else {
@@ -106,8 +110,7 @@ impl Sweep {
 
     /// Nothing if there is no rate, or the sweep varies it.
     pub(in crate::report) fn exchange_rate(&self) -> String {
-        let is_constant = self.cells.iter().flatten().all(|found| found.shares_the_notes);
-        exchange_rates(is_constant.then_some(&self.scenario).into_iter())
+        exchange_rates(self.cells_share_the_notes().then_some(&self.scenario).into_iter())
     }
 
     pub(super) fn pictures(&self, chart_name: String, explorer_file: String) -> Vec<Block> {
@@ -301,19 +304,13 @@ impl Sweep {
             ),
             None => "The figures are exact.".into(),
         });
-        if self.cells.iter().flatten().all(|found| found.shares_the_notes) {
+        if self.cells_share_the_notes() {
             notes.extend(self.scenario.ritual.sheet.all_notes().cloned());
         }
         let alternative =
             self.cells.iter().flatten().find_map(|found| found.alternative.as_deref());
-        let varies = |key: &str| {
-            self.grid
-                .axes
-                .iter()
-                .flat_map(|axis| &axis.keys)
-                .any(|varied| varied.to_string() == key)
-        };
-        let alternative = alternative.filter(|other| !varies(other.key)).map(other_reading);
+        let alternative =
+            alternative.filter(|other| !self.grid.varies(other.key)).map(other_reading);
         notes.into_iter().map(Block::Note).chain(alternative).collect()
     }
 }
@@ -336,9 +333,7 @@ impl Answer for Sweep {
     }
 
     fn json(&self) -> Json {
-        let keys = Vec::from_iter(
-            self.grid.axes.iter().flat_map(|axis| &axis.keys).map(ToString::to_string),
-        );
+        let keys = Vec::from_iter(self.grid.keys());
         let fields = json!({ "answer": self.finding(), "scenario": self.scenario.name, "keys": keys, "metric": self.measure.to_string() });
         Json::with_rows(fields, self.frame())
     }

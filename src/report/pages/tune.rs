@@ -30,10 +30,6 @@ impl Tuning {
         figures::as_typed(self.target, self.measure.unit())
     }
 
-    fn setting(&self, step: usize) -> String {
-        self.tuned.step_in_words(step)
-    }
-
     fn finding(&self) -> String {
         let (measure, wanted, key) =
             (self.measure.in_words(), self.wanted(), self.tuned.in_words());
@@ -45,7 +41,7 @@ impl Tuning {
             ) {
                 (Some((step, figure)), _) if row.in_reach => format!(
                     "{} brings {measure} nearest to {wanted}: it gives {}.",
-                    capitalised(&self.setting(step)),
+                    capitalised(&self.tuned.step_in_words(step)),
                     self.said(&figure)
                 ),
                 (_, Some([least, most])) if least.0 == most.0 => format!(
@@ -55,9 +51,9 @@ impl Tuning {
                 (_, Some([least, most])) => format!(
                     "The target of {wanted} cannot be reached: these values give {measure} from {} ({}) to {} ({}).",
                     self.in_a_range(&least.1),
-                    self.setting(least.0),
+                    self.tuned.step_in_words(least.0),
                     self.in_a_range(&most.1),
-                    self.setting(most.0),
+                    self.tuned.step_in_words(most.0),
                 ),
                 _ => format!(
                     "The target of {wanted} cannot be reached: {}.",
@@ -152,7 +148,7 @@ impl Tuning {
                 .enumerate()
                 .map(|(at, axis)| label(&axis.values[self.rows_by.step(number, at)]))
                 .collect();
-            let none = if row.tried.iter().any(Result::is_ok) { NEVER } else { NOT_ALLOWED };
+            let none = if row.is_allowed() { NEVER } else { NOT_ALLOWED };
             // Where the target is out of reach and several values tie, none of them is an answer.
             let is_tied = !row.in_reach && !row.rivals(self.target).is_empty();
             let nearest = |step: usize| {
@@ -244,7 +240,7 @@ impl Tuning {
                 label: capitalised(&self.rows_by.in_words(number))
                     + &row
                         .nearest
-                        .map(|step| format!(": {}", self.setting(step)))
+                        .map(|step| format!(": {}", self.tuned.step_in_words(step)))
                         .unwrap_or_default(),
                 figure: row.nearest.and_then(|step| row.figure(step)).ok_or(NOT_ALLOWED),
                 colour,
@@ -274,9 +270,7 @@ impl Tuning {
         series.retain(|series| !series.points.is_empty());
         let (across, up) = ((self.rows_by.axes[0].heading(), None), (self.tuned.heading(), None));
         let has_gap = |is_allowed: bool| {
-            self.rows
-                .iter()
-                .any(|row| !row.in_reach && row.tried.iter().any(Result::is_ok) == is_allowed)
+            self.rows.iter().any(|row| !row.in_reach && row.is_allowed() == is_allowed)
         };
         let gap_means = match (has_gap(true), has_gap(false)) {
             (true, true) => "out of reach of the values tried, or not allowed by the rules",

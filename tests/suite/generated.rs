@@ -39,7 +39,7 @@ fn value(schema: &Value, is_extreme: bool, random: &mut Generator) -> String {
 }
 
 /// Legal scenarios, each with the changes that made it from a workload.
-fn scenarios(system: &str, count: usize, is_extreme: bool) -> Vec<(Scenario, String)> {
+pub fn scenarios(system: &str, count: usize, is_extreme: bool) -> Vec<(Scenario, String)> {
     let mut all = Vec::new();
     keys(
         "",

@@ -30,6 +30,17 @@ pub fn rows(csv: &str) -> Vec<Row> {
     csv::Reader::from_reader(csv.as_bytes()).into_deserialize().map(Result::unwrap).collect()
 }
 
+pub fn figure(row: &Row, column: &str) -> f64 {
+    row[column].parse().unwrap_or_else(|_| panic!("no {column} in {row:?}"))
+}
+
+#[track_caller]
+pub fn find<'a>(rows: &'a [Row], wanted: &[(&str, &str)]) -> &'a Row {
+    rows.iter()
+        .find(|row| wanted.iter().all(|(column, value)| row[*column] == *value))
+        .expect("such a row")
+}
+
 #[track_caller]
 pub fn assert_close(found: f64, expected: f64) {
     assert!((found - expected).abs() <= 1e-9 * expected.abs(), "{found} is not {expected}");

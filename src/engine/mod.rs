@@ -19,7 +19,7 @@ pub use metric::{Amount, Metric, Unit};
 pub(crate) use metric::{Ledger, SLOTS};
 pub use plan::Plan;
 pub(crate) use plan::Verdict;
-pub(crate) use sheet::{Alternative, Working};
+pub(crate) use sheet::{Alternative, Tone, Working};
 pub use sheet::{Fact, Outcome, Sheet};
 pub(crate) use spread::Spread;
 pub(crate) use states::{Budget, States};

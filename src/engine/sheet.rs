@@ -9,25 +9,46 @@ use std::fmt;
 pub struct Outcome {
     name: &'static str,
     meaning: &'static str,
-    is_success: bool,
+    tone: Tone,
+}
+
+/// How an outcome feels at the table, which chooses its colour.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Tone {
+    Success,
+    LesserSuccess,
+    Failure,
+    /// The magic turns on the caster.
+    Harm,
+    /// The caster never gets as far as the try.
+    NotBegun,
 }
 
 impl Outcome {
     /// The caster cannot pay for a try, which is then neither begun nor counted.
     pub const UNAFFORDABLE: &'static Self =
-        &Self::failure("unaffordable", "The caster could not pay for a try.");
+        &Self::failure("unaffordable", "The caster could not pay for a try.")
+            .with_tone(Tone::NotBegun);
 
     pub(crate) const FELL_SHORT: &'static Self =
         &Self::failure("fell-short", "The last try worked, but the plan needed more successes.");
 
     /// An outcome that counts toward the plan's successes.
     pub const fn success(name: &'static str, meaning: &'static str) -> Self {
-        Self { name, meaning, is_success: true }
+        Self { name, meaning, tone: Tone::Success }
     }
 
     /// An outcome that does not.
     pub const fn failure(name: &'static str, meaning: &'static str) -> Self {
-        Self { name, meaning, is_success: false }
+        Self { name, meaning, tone: Tone::Failure }
+    }
+
+    pub(crate) const fn with_tone(self, tone: Tone) -> Self {
+        Self { tone, ..self }
+    }
+
+    pub(crate) fn tone(&self) -> Tone {
+        self.tone
     }
 
     /// The name in files and on the command line.
@@ -43,7 +64,7 @@ impl Outcome {
     /// Whether it counts toward the plan's successes.
     #[inline]
     pub fn is_success(&self) -> bool {
-        self.is_success
+        matches!(self.tone, Tone::Success | Tone::LesserSuccess)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Colours, from Okabe and Ito's set for colour-blind readers. Each means the same everywhere.
 
-use crate::engine::{Metric, Outcome};
+use crate::engine::{Metric, Outcome, Tone};
 use crate::scenario::Measure;
 pub(in crate::report) use plotters::style::RGBColor as Colour;
 
@@ -20,12 +20,12 @@ const MONEY: Colour = Colour(0, 158, 115);
 const TIME: Colour = Colour(88, 84, 128);
 
 pub(in crate::report) fn of_outcome(outcome: &Outcome) -> Colour {
-    match outcome.name() {
-        "plain" | "improved" => LESSER_SUCCESS,
-        _ if outcome.is_success() => SUCCESS,
-        "awry" | "botched" | "disrupted" | "erased" => HARM,
-        "unaffordable" | "not-learned" => MUTED,
-        _ => FAILURE,
+    match outcome.tone() {
+        Tone::Success => SUCCESS,
+        Tone::LesserSuccess => LESSER_SUCCESS,
+        Tone::Failure => FAILURE,
+        Tone::Harm => HARM,
+        Tone::NotBegun => MUTED,
     }
 }
 

@@ -3,7 +3,7 @@
 use super::casting::Bash;
 use super::keys::Awry;
 use super::page::Page;
-use crate::engine::{Metric, Outcome, Sheet, System, Table};
+use crate::engine::{Metric, Outcome, Sheet, System, Table, Tone};
 use crate::systems::{spend, take_rest};
 
 pub(super) const CHARGES: Metric = Metric::FATIGUE.counted_in("charges");
@@ -16,7 +16,8 @@ pub(super) const SUCCESS: &Outcome =
 pub(super) const OUT_OF_TIME: &Outcome =
     &Outcome::failure("out-of-time", "The last page ends short of the Goal.");
 pub(super) const AWRY: &Outcome =
-    &Outcome::failure("awry", "A roll goes awry, and the Narrator twists the spell.");
+    &Outcome::failure("awry", "A roll goes awry, and the Narrator twists the spell.")
+        .with_tone(Tone::Harm);
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct Caster {

@@ -2,7 +2,7 @@
 
 use super::casting::{Form, Immu};
 use super::keys::{Keyword, OnBotch};
-use crate::engine::{Metric, Outcome, Sheet, System, Table};
+use crate::engine::{Metric, Outcome, Sheet, System, Table, Tone};
 use crate::systems::{spend, take_rest};
 use crate::words::count;
 
@@ -22,7 +22,7 @@ pub(super) const PARTIAL: &Outcome =
 pub(super) const FAILED: &Outcome =
     &Outcome::failure("failed", "The rolls run out with too few successes.");
 pub(super) const BOTCHED: &Outcome =
-    &Outcome::failure("botched", "A roll botches, and the ritual is ruined.");
+    &Outcome::failure("botched", "A roll botches, and the ritual is ruined.").with_tone(Tone::Harm);
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct Caster {

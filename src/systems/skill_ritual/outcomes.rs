@@ -1,7 +1,7 @@
 //! What each outcome means on each card.
 
 use super::keys::Kind;
-use crate::engine::Outcome;
+use crate::engine::{Outcome, Tone};
 
 /// Won with no failure, won, lost with a success, and lost with none.
 pub(super) type Results = [Outcome; 4];
@@ -67,9 +67,11 @@ static INFILTRATION: Results = results([
 pub(super) const FLAWLESS_BREW: &Outcome =
     &Outcome::success("flawless", "Every check passes: the quickest, cheapest and best potion.");
 pub(super) const IMPROVED_BREW: &Outcome =
-    &Outcome::success("improved", "The potion is brewed sooner, and perhaps for less.");
+    &Outcome::success("improved", "The potion is brewed sooner, and perhaps for less.")
+        .with_tone(Tone::LesserSuccess);
 pub(super) const PLAIN_BREW: &Outcome =
-    &Outcome::success("plain", "An ordinary potion, at the full price and time.");
+    &Outcome::success("plain", "An ordinary potion, at the full price and time.")
+        .with_tone(Tone::LesserSuccess);
 
 impl Kind {
     pub(super) fn results(self) -> &'static Results {

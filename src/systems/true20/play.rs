@@ -3,7 +3,7 @@
 use super::casting::{Study, True20};
 use super::keys::Kind;
 use crate::dice::{Check, D20};
-use crate::engine::{Metric, Outcome, Preparation, Sheet, System, Table, Working};
+use crate::engine::{Metric, Outcome, Preparation, Sheet, System, Table, Tone, Working};
 use crate::systems::take_rest;
 
 pub(super) const FATIGUE: Metric = Metric::FATIGUE.counted_in("levels");
@@ -18,15 +18,18 @@ pub(super) const FAILED: &Outcome =
 pub(super) const POWER_FAILED: &Outcome =
     &Outcome::failure("power-failed", "The ritual is done right, but the power check fails.");
 pub(super) const DISRUPTED: &Outcome =
-    &Outcome::failure("disrupted", "The caster loses concentration and suffers backlash.");
+    &Outcome::failure("disrupted", "The caster loses concentration and suffers backlash.")
+        .with_tone(Tone::Harm);
 pub(super) const WOUND_DOWN: &Outcome =
     &Outcome::failure("wound-down", "The caster has to stop, and does so safely.");
 pub(super) const ERASED: &Outcome =
-    &Outcome::failure("erased", "Every power word is wiped from the caster's mind.");
+    &Outcome::failure("erased", "Every power word is wiped from the caster's mind.")
+        .with_tone(Tone::Harm);
 pub(super) const NOT_LEARNED: &Outcome = &Outcome::failure(
     "not-learned",
     "Every attempt to learn the ritual fails, so it is never performed.",
-);
+)
+.with_tone(Tone::NotBegun);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 enum Injury {

@@ -3,7 +3,7 @@
 use super::cells::Cell;
 use super::estimate::Difference;
 use super::frames::{Columns, DataFrame};
-use super::{Estimate, Results, Study, budget};
+use super::{Estimate, Results, Study};
 use crate::Error;
 use crate::engine::{Alternative, Metric, Unit};
 use crate::scenario::{Draft, Grid, Measure, Scenario};
@@ -48,7 +48,7 @@ impl Aspect {
             }
             Self::Budget(metric) => {
                 let unit = results.sheet.metric(metric)?.unit();
-                (budget::nine_in_ten(results, metric), unit)
+                (results.measure(Measure::Budget(metric)), unit)
             }
         };
         Some(Figure { estimate, unit })
@@ -72,7 +72,6 @@ pub(crate) struct Found {
     figures: [Option<Figure>; Aspect::ALL.len()],
     /// What its prices were turned into silver at, if they are not coins.
     pub(crate) exchange_rate: Option<f64>,
-    pub(crate) has_uncounted_wait: bool,
     pub(crate) alternative: Option<(Alternative, Estimate)>,
 }
 
@@ -159,7 +158,6 @@ impl Study<'_> {
                 |cell, results| Found {
                     figures: Aspect::ALL.map(|aspect| aspect.find(results)),
                     exchange_rate: cell.exchange_rate(),
-                    has_uncounted_wait: results.sheet.uncounted_wait.is_some(),
                     alternative: self.alternative(cell),
                 },
             )?;

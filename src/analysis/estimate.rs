@@ -1,5 +1,8 @@
 //! One figure, as far as it is known.
 
+use crate::engine::Metric;
+use crate::scenario::Measure;
+
 /// A figure from the solver, the sampler or both.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Estimate {
@@ -14,6 +17,8 @@ pub struct Estimate {
     pub(crate) open_ended: bool,
     /// Whether it was asked of a ritual that has no such metric.
     pub(crate) has_no_such_rule: bool,
+    /// Whether it may well exist, but was too much work to find.
+    pub(crate) is_unknown: bool,
 }
 
 impl Estimate {
@@ -83,6 +88,16 @@ impl Estimate {
     }
 }
 
+impl Measure {
+    /// The figure to quote for a metric: that until success, wherever that for each success differs.
+    pub(crate) fn leading(metric: Metric, figure: impl Fn(Self) -> Estimate) -> Self {
+        let (until, each) = (Self::UntilSuccess(metric), Self::PerSuccess(metric));
+        let differs =
+            figure(until).minus(&figure(each)).is_some_and(|difference| difference.is_real());
+        if differs { until } else { each }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Difference {
     pub(crate) amount: f64,
@@ -91,7 +106,7 @@ pub(crate) struct Difference {
 
 impl Difference {
     pub(crate) fn is_noise(&self) -> bool {
-        self.amount != 0.0 && self.amount.abs() <= self.margin
+        self.margin > 0.0 && self.amount.abs() <= self.margin
     }
 
     /// Whether the two figures certainly differ.

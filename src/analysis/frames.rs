@@ -133,7 +133,7 @@ impl Results {
     pub(crate) fn summaries(&self) -> Vec<Summary> {
         let side = self.sampled().unwrap_or(self.best());
         let summary = |measure| {
-            let behind = (!matches!(measure, Measure::PerSuccess(_))).then(|| side.behind(measure));
+            let behind = measure.is_of_trials().then(|| side.behind(measure));
             let statistics = behind
                 .map(|behind| std::array::from_fn(|at| behind.statistic(Statistic::ALL[at + 1])));
             Summary { measure, estimate: self.measure(measure), statistics }
@@ -227,9 +227,7 @@ pub(crate) fn outcomes(all: &[&Results]) -> DataFrame {
 
 pub(crate) fn distributions(all: &[&Results]) -> DataFrame {
     let measures = |results: &Results| {
-        Measure::summarised(&results.sheet)
-            .into_iter()
-            .filter(|m| !matches!(m, Measure::PerSuccess(_)))
+        Measure::summarised(&results.sheet).into_iter().filter(|measure| measure.is_of_trials())
     };
     distributions_of(
         all.iter().flat_map(|&results| measures(results).map(move |measure| (results, measure))),

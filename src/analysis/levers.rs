@@ -114,6 +114,17 @@ impl Study<'_> {
     }
 }
 
+/// Each other reading of each ruling: one step from ours, in every way that there is.
+#[allow(dead_code)]
+pub(crate) fn other_readings(scenario: &Scenario) -> Vec<Setting> {
+    let mut levers = Vec::new();
+    for (key, ..) in scenario.rules().filter(|(key, ..)| matches!(key.mark, Mark::Ruling(_))) {
+        list(scenario, &format!("rules.{}", key.name), Group::Ruling, &mut levers);
+    }
+    let settings = |lever: Lever| lever.moves.into_iter().map(move |step| lever.key.to(step.to));
+    levers.into_iter().flat_map(settings).collect()
+}
+
 /// Adds the levers at and below a key.
 fn list(scenario: &Scenario, path: &str, group: Group, levers: &mut Vec<Lever>) {
     let Ok(key) = Address::new(scenario.rule_set(), path) else { return };

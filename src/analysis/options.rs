@@ -4,7 +4,7 @@ use super::{Results, intervals};
 use crate::Error;
 use crate::engine::sampler::{BLOCK, Kernel, Path, Sampler, Tally};
 use crate::engine::{Budget, Ritual, narrator, solver};
-use crate::scenario::{MOST_TRIALS, Scenario, USUAL_SEED, USUAL_TRIALS};
+use crate::scenario::{MOST_TRIALS, Measure, Scenario, USUAL_SEED, USUAL_TRIALS};
 use std::sync::Mutex;
 
 /// Whether to sample, to solve, or both.
@@ -96,9 +96,36 @@ impl Progress for () {}
 pub(crate) struct Study<'a> {
     pub(crate) options: Options,
     pub(crate) progress: &'a dyn Progress,
+    #[allow(dead_code)]
+    wanted: Wanted,
 }
 
-impl Study<'_> {
+/// Which figures until success will be read. They cost a solve or a sample of their own.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Wanted {
+    None,
+    /// As rows of a summary.
+    InPassing,
+    Means,
+    Budgets,
+}
+
+impl<'a> Study<'a> {
+    pub(crate) fn new(options: Options, progress: &'a dyn Progress) -> Self {
+        Self { options, progress, wanted: Wanted::InPassing }
+    }
+
+    /// For a question that reads only these figures. A budget is found only if it is among them.
+    #[allow(dead_code)]
+    pub(crate) fn wanting(self, measures: &[Measure]) -> Self {
+        let wanted = measures.iter().map(|measure| match measure {
+            Measure::Budget(_) => Wanted::Budgets,
+            _ if measure.is_until_success() => Wanted::Means,
+            _ => Wanted::None,
+        });
+        Self { wanted: wanted.max().unwrap_or(Wanted::None), ..self }
+    }
+
     /// For the commands that decide on exact figures where they can.
     pub(crate) fn deciding(self) -> Self {
         let method = if self.options.method == Method::Both {
@@ -146,7 +173,10 @@ impl Study<'_> {
         let mut results = Results::new(name, ritual, seed, exact, method != Method::Sampled);
         if results.exact.is_none() || method == Method::Both {
             let sampler = Sampler::new(ritual, states.as_ref(), path, kernel, seed);
-            drop(states);
+            results.precision = precision;
+            results.most = states
+                .filter(|_| results.exact.is_none())
+                .and_then(|states| states.most(&ritual.plan));
             let tally = match precision {
                 Some(precision) => self.sample_to(precision, trials, &sampler),
                 None => sampler.play(0..trials, &|played| {
@@ -208,7 +238,7 @@ impl Scenario {
     /// # Errors
     /// If an option is out of range, or [`Method::Exact`] runs out of its budget.
     pub fn analyze(&self, options: Options) -> Result<Results, Error> {
-        Study { options, progress: &() }.analyze(self)
+        Study::new(options, &()).analyze(self)
     }
 }
 
@@ -218,7 +248,7 @@ impl Ritual {
     /// # Errors
     /// As [`Scenario::analyze`].
     pub fn analyze(&self, name: &str, options: Options) -> Result<Results, Error> {
-        Study { options, progress: &() }.find(name, self, USUAL_TRIALS, USUAL_SEED)
+        Study::new(options, &()).find(name, self, USUAL_TRIALS, USUAL_SEED)
     }
 
     /// Tells one trial, die by die.

@@ -6,8 +6,9 @@ use super::{Distribution, Estimate};
 use crate::Error;
 use crate::engine::sampler::{Counts, Path};
 use crate::engine::solver::Histograms;
-use crate::engine::{Metric, Outcome, Plan, Ritual, Sheet, Unit};
+use crate::engine::{Ledger, Metric, Outcome, Plan, Ritual, Sheet, Tone, Unit};
 use crate::scenario::{Measure, Statistic};
+use crate::words::list;
 
 /// A ritual's figures, sampled, exact or both.
 ///
@@ -31,6 +32,17 @@ pub struct Results {
     pub(super) sample: Option<(Counts, Path)>,
     /// Whether the solver was asked, and ran out of its budget.
     pub(crate) solver_gave_up: bool,
+    /// The precision that was asked of the sample.
+    pub(super) precision: Option<f64>,
+    /// The most that a trial can run up, where the states were listed but not solved.
+    pub(super) most: Option<Ledger>,
+}
+
+#[derive(Clone, Copy, Debug)]
+#[allow(dead_code)]
+pub(crate) struct MissedPrecision {
+    pub(crate) asked: f64,
+    pub(crate) reached: f64,
 }
 
 /// The solver's or the sampler's side of the results.
@@ -38,6 +50,7 @@ pub struct Results {
 pub(crate) struct Side<'a> {
     histograms: &'a Histograms,
     is_counted: bool,
+    most_tries: u32,
 }
 
 impl Side<'_> {
@@ -67,12 +80,29 @@ impl Side<'_> {
         )
     }
 
+    /// 1 for the trials that were lost with tries left, unless their outcome already says why.
+    fn cut_short(self) -> Distribution {
+        let [lost, _] = self.lost_and_won(Metric::TRIES);
+        let early = lost.points.iter().filter(|(tries, _)| *tries < f64::from(self.most_tries));
+        let early: f64 = early.map(|(_, weight)| weight).sum();
+        let not_begun = self.indicator(|outcome| outcome.tone() == Tone::NotBegun);
+        let cut_short = early - not_begun.weight_of(1.0);
+        let cut_short = if cut_short > 1e-12 * early { cut_short } else { 0.0 };
+        let points = [(0.0, not_begun.weight - cut_short), (1.0, cut_short)];
+        let points = points.into_iter().filter(|(_, weight)| *weight > 1e-15).collect();
+        Distribution::new(points, self.is_counted)
+    }
+
     /// What a measure is a statistic of; for a figure for each success, its metric.
     pub(crate) fn behind(self, measure: Measure) -> Distribution {
         match measure {
             Measure::Success => self.indicator(Outcome::is_success),
             Measure::Outcome(wanted) => self.indicator(|outcome| outcome.name() == wanted.name()),
-            Measure::Total(metric, _) | Measure::PerSuccess(metric) => self.distribution(metric),
+            Measure::CutShort | Measure::NeverSucceeds => self.cut_short(),
+            Measure::Total(metric, _)
+            | Measure::PerSuccess(metric)
+            | Measure::UntilSuccess(metric)
+            | Measure::Budget(metric) => self.distribution(metric),
         }
     }
 
@@ -107,6 +137,8 @@ impl Results {
             exact,
             sample: None,
             solver_gave_up,
+            precision: None,
+            most: None,
         }
     }
 
@@ -129,6 +161,31 @@ impl Results {
         self.trials().filter(|_| self.exact.is_none())
     }
 
+    /// A bound on one trial's total that rests on no sample.
+    #[allow(dead_code)]
+    pub(crate) fn most(&self, metric: Metric) -> Option<f64> {
+        let solved = self.solved().map(|solved| solved.distribution(metric).max());
+        solved.or(self.most.map(|most| metric.amount(most[metric])))
+    }
+
+    /// What can stop a caster who has tries left, after "the caster": "passes out from fatigue".
+    #[allow(dead_code)]
+    pub(crate) fn why_cut_short(&self) -> String {
+        let halts =
+            self.sheet.halts.iter().filter(|halt| !(halt.is_cured_by_rest && self.plan.rests()));
+        let whys = list(halts.map(|halt| halt.why), "or");
+        if whys.is_empty() { "is unable to go on".to_string() } else { whys }
+    }
+
+    /// The precision that was asked for and the margin of success that was reached, if that is wider.
+    #[allow(dead_code)]
+    pub(crate) fn missed_precision(&self) -> Option<MissedPrecision> {
+        let reached = Estimate { exact: None, ..self.measure(Measure::Success) }.margin();
+        self.precision
+            .filter(|&asked| reached > asked)
+            .map(|asked| MissedPrecision { asked, reached })
+    }
+
     /// How the trials were played, if any were.
     #[doc(hidden)]
     pub fn path(&self) -> Option<Path> {
@@ -142,13 +199,19 @@ impl Results {
     }
 
     pub(crate) fn solved(&self) -> Option<Side<'_>> {
-        self.exact.as_ref().map(|histograms| Side { histograms, is_counted: false })
+        self.exact.as_ref().map(|histograms| Side {
+            histograms,
+            is_counted: false,
+            most_tries: self.plan.tries,
+        })
     }
 
     pub(crate) fn sampled(&self) -> Option<Side<'_>> {
-        self.sample
-            .as_ref()
-            .map(|sample| Side { histograms: &sample.0.histograms, is_counted: true })
+        self.sample.as_ref().map(|sample| Side {
+            histograms: &sample.0.histograms,
+            is_counted: true,
+            most_tries: self.plan.tries,
+        })
     }
 
     /// The exact side, or else the sampled one.
@@ -173,10 +236,15 @@ impl Results {
             was_solved: self.exact.is_some(),
             ..Estimate::default()
         };
-        if let Measure::Total(metric, _) | Measure::PerSuccess(metric) = measure
-            && !self.sheet.reports(metric)
-        {
+        if measure.metric().is_some_and(|metric| !self.sheet.reports(metric)) {
             return Estimate { has_no_such_rule: true, ..Estimate::default() };
+        }
+        match measure {
+            Measure::Budget(metric) => return super::budget::nine_in_ten(self, metric),
+            _ if measure.is_until_success() => {
+                return Estimate { is_unknown: true, ..Estimate::default() };
+            }
+            _ => {}
         }
         if let Some(solved) = self.solved() {
             let (exact, is_open) =

@@ -23,7 +23,6 @@ pub(crate) struct Figures {
     pub(crate) solver_gave_up: bool,
     /// Whether what the first cell's notes say is true of this one too.
     pub(crate) shares_the_notes: bool,
-    pub(crate) uncounted_wait: Option<f64>,
     pub(crate) alternative: Option<Box<Alternative>>,
 }
 
@@ -56,7 +55,6 @@ impl Study<'_> {
                     .sheet
                     .all_notes()
                     .all(|note| results.sheet.all_notes().any(|own| own == note)),
-                uncounted_wait: results.sheet.uncounted_wait,
                 alternative: results.sheet.alternative.clone().map(Box::new),
             },
         )?;

@@ -130,7 +130,7 @@ impl Playing {
         } else {
             Method::Both
         };
-        work(Study { options, progress: &Bar::new(is_quiet) })
+        work(Study::new(options, &Bar::new(is_quiet)))
     }
 
     /// The flags that change a figure.

@@ -21,7 +21,6 @@ impl Ritual {
         if plan.successes > 1 {
             sheet.outcomes.push(Outcome::FELL_SHORT);
         }
-        sheet.uncounted_wait.take_if(|_| plan.tries > 1);
         Self { machine: Arc::new(system), plan, sheet }
     }
 

@@ -3,6 +3,7 @@
 //! A [`System`] plays a ritual at a [`Table`] and never touches a random number. The sampler,
 //! the solver and the narrator each seat it at a table of their own, and know no system by name.
 
+mod bounds;
 mod machine;
 mod metric;
 pub(crate) mod narrator;
@@ -19,7 +20,7 @@ pub use metric::{Amount, Metric, Unit};
 pub(crate) use metric::{Ledger, SLOTS};
 pub use plan::Plan;
 pub(crate) use plan::Verdict;
-pub(crate) use sheet::{Alternative, Tone, Working};
+pub(crate) use sheet::{Alternative, Halt, Tone, Working};
 pub use sheet::{Fact, Outcome, Sheet};
 pub(crate) use spread::Spread;
 pub(crate) use states::{Budget, States};

@@ -77,6 +77,11 @@ impl Plan {
         Self { rest_minutes: Some(minutes.into()), ..self }
     }
 
+    /// Whether the caster rests before every further try.
+    pub(crate) fn rests(&self) -> bool {
+        self.rest_minutes.is_some()
+    }
+
     #[inline]
     pub(super) fn start<S: System>(system: &S) -> StageOf<S> {
         Stage { caster: system.caster(), phase: Phase::Preparing }

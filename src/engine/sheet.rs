@@ -106,12 +106,22 @@ pub struct Sheet {
     pub(crate) notes: Vec<String>,
     /// What a reader must know to weigh one form of the ritual against another.
     pub(crate) rework_note: Option<String>,
-    /// The minutes before a failed ritual can be used again, if the plan has no retry to count them.
-    pub(crate) uncounted_wait: Option<f64>,
+    /// Those of its own metrics of which less is better.
+    pub(crate) own_tolls: Vec<Metric>,
+    /// What can leave the caster unable to try again.
+    pub(crate) halts: Vec<Halt>,
     pub(crate) warnings: Vec<String>,
     pub(crate) alternative: Option<Alternative>,
     /// The figures that the rules gave to keys that the scenario left out.
     pub(crate) implied: Vec<(&'static str, i32)>,
+}
+
+/// Something that stops a caster who has tries left.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Halt {
+    /// After "the caster": "passes out".
+    pub(crate) why: &'static str,
+    pub(crate) is_cured_by_rest: bool,
 }
 
 /// Another reading of the rules, under which reports show the chance of success too.
@@ -145,7 +155,8 @@ impl Sheet {
             success_note: None,
             notes: Vec::new(),
             rework_note: None,
-            uncounted_wait: None,
+            own_tolls: Vec::new(),
+            halts: Vec::new(),
             warnings: Vec::new(),
             alternative: None,
             implied: Vec::new(),
@@ -160,15 +171,6 @@ impl Sheet {
     /// The facts, in the order in which they were added.
     pub fn facts(&self) -> &[Fact] {
         &self.facts
-    }
-
-    /// A figure for each success is a mean over a mean, so it knows nothing of what lies between trials.
-    pub(crate) fn waits_between_tries(&mut self, minutes: f64) {
-        const NOTE: &str = "Time for each success counts the wait before a ritual can be used again only between the tries of one plan. Raise plan.tries to count every wait.";
-        if minutes > 0.0 {
-            self.uncounted_wait = Some(minutes);
-            self.notes.push(NOTE.into());
-        }
     }
 
     pub(crate) fn all_notes(&self) -> impl Iterator<Item = &String> {
@@ -189,6 +191,15 @@ impl Sheet {
         let standard = Metric::STANDARD.map(|metric| self.metric(metric).unwrap_or(metric));
         let own = self.metrics.iter().filter(|metric| !standard.contains(metric));
         standard.iter().chain(own).copied().collect()
+    }
+
+    /// Every metric that it adds to, and of which less is better.
+    #[allow(dead_code)]
+    pub(crate) fn tolls(&self) -> Vec<Metric> {
+        let usual =
+            [Metric::COST, Metric::SILVER, Metric::MINUTES, Metric::FATIGUE, Metric::BACKLASH];
+        let usual = usual.into_iter().filter_map(|metric| self.metric(metric));
+        usual.chain(self.own_tolls.iter().copied()).collect()
     }
 
     /// The metric that answers "what does it cost?": coins, where the system has any.

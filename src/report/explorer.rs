@@ -2,7 +2,7 @@
 //! do in every other format.
 
 use super::figures::{self, MARGIN_NOTE, NO_SUCH_RULE};
-use super::pages::sentence;
+use super::pages::headline::sentence;
 use crate::analysis::sweep::Sweep;
 use crate::engine::Metric;
 use crate::scenario::Measure;
@@ -52,9 +52,7 @@ impl Explorer {
                 let shown = measures.iter().map(|&measure| {
                     of(measure).map_or(NO_SUCH_RULE.into(), |e| figures::figure(&e, measure.unit()))
                 });
-                let said = sentence(sheet, found.uncounted_wait, |measure| {
-                    of(measure).unwrap_or_default()
-                });
+                let said = sentence(sheet, |measure| of(measure).unwrap_or_default());
                 [json!(said), json!(percent as u8)]
                     .into_iter()
                     .chain(shown.map(Value::from))

@@ -8,6 +8,7 @@ use crate::words::{count, duration, fixed, significant, trimmed, with_unit};
 
 pub(super) const NO_SUCH_RULE: &str = "no such rule";
 pub(super) const NOT_ALLOWED: &str = "not allowed";
+pub(super) const UNKNOWN: &str = "not found";
 pub(super) const NEVER: &str = "never";
 pub(super) const MARGIN_NOTE: &str = "Each ±, or range in brackets, is a 95% confidence interval.";
 
@@ -165,6 +166,7 @@ pub(super) fn sampled_briefly(estimate: &Estimate, unit: Unit) -> String {
 fn best(estimate: &Estimate, unit: Unit, with_margin: bool) -> String {
     match estimate.value() {
         None if estimate.has_no_such_rule => NO_SUCH_RULE.to_string(),
+        None if estimate.is_unknown => UNKNOWN.to_string(),
         None => NEVER.to_string(),
         Some(_) if estimate.exact.is_some() => {
             exact(&Estimate { sampled: None, ..*estimate }, unit)
@@ -223,8 +225,11 @@ pub(super) fn signed(amount: f64, unit: Unit) -> String {
 
 pub(super) fn difference(difference: Difference, unit: Unit) -> String {
     let Difference { amount, margin } = difference;
-    if margin == 0.0 || amount == 0.0 {
+    if margin == 0.0 {
         return signed(amount, unit);
+    }
+    if amount == 0.0 {
+        return format!("0 ± {} (within the noise)", gap(significant(margin, 1), unit));
     }
     let digits = (first_place(margin) - first_place(amount.abs()) + 1).clamp(2, 12) as usize;
     let noise = if difference.is_noise() { " (within the noise)" } else { "" };

@@ -37,6 +37,15 @@ pub(crate) enum Measure {
     /// A metric's mean over the mean of the successes.
     PerSuccess(Metric),
     Outcome(&'static Outcome),
+    /// The mean total of a caster who keeps trying until the first success, or until unable to.
+    UntilSuccess(Metric),
+    /// The share of such casters who have to stop first.
+    NeverSucceeds,
+    /// The least total within which 9 in 10 of such casters succeed.
+    Budget(Metric),
+    /// The share of trials that are lost with tries left, because the caster cannot go on.
+    #[allow(dead_code)]
+    CutShort,
 }
 
 impl Measure {
@@ -46,11 +55,37 @@ impl Measure {
 
     /// The rows of `summary.csv`.
     pub(crate) fn summarised(sheet: &Sheet) -> Vec<Self> {
-        let derived = [Metric::COST, Metric::SILVER, Metric::MINUTES]
+        let prices = [Metric::COST, Metric::SILVER, Metric::MINUTES]
             .into_iter()
             .filter_map(|metric| sheet.metric(metric));
-        let totals = sheet.reported_metrics().into_iter().map(Self::mean);
-        [Self::Success].into_iter().chain(totals).chain(derived.map(Self::PerSuccess)).collect()
+        [Self::Success]
+            .into_iter()
+            .chain(sheet.reported_metrics().into_iter().map(Self::mean))
+            .chain(prices.clone().map(Self::PerSuccess))
+            .chain(prices.chain([Metric::TRIES]).map(Self::UntilSuccess))
+            .chain([Self::NeverSucceeds])
+            .collect()
+    }
+
+    /// The total that it is a figure of, unless it is a chance.
+    pub(crate) fn metric(self) -> Option<Metric> {
+        match self {
+            Self::Total(metric, _)
+            | Self::PerSuccess(metric)
+            | Self::UntilSuccess(metric)
+            | Self::Budget(metric) => Some(metric),
+            Self::Success | Self::Outcome(_) | Self::NeverSucceeds | Self::CutShort => None,
+        }
+    }
+
+    /// Whether each trial has a value of it, so that it has a histogram.
+    pub(crate) fn is_of_trials(self) -> bool {
+        matches!(self, Self::Success | Self::Outcome(_) | Self::Total(..))
+    }
+
+    /// Whether it describes the caster who keeps trying, and not the scenario's plan.
+    pub(crate) fn is_until_success(self) -> bool {
+        matches!(self, Self::UntilSuccess(_) | Self::NeverSucceeds | Self::Budget(_))
     }
 
     pub(crate) fn parse(typed: &str, sheet: &Sheet) -> Result<Self, Error> {
@@ -83,10 +118,13 @@ impl Measure {
         }
         let metrics = sheet.reported_metrics();
         let per_success = metrics.iter().skip(1).map(|&metric| Self::PerSuccess(metric));
+        let until_success = metrics.iter().skip(1).map(|&metric| Self::UntilSuccess(metric));
         let measures: Vec<Self> = [Self::Success]
             .into_iter()
             .chain(metrics.iter().map(|&m| Self::mean(m)))
             .chain(per_success)
+            .chain(until_success)
+            .chain([Self::NeverSucceeds])
             .collect();
         let names: Vec<String> = measures.iter().map(Self::to_string).collect();
         let measure =
@@ -107,10 +145,7 @@ impl Measure {
     }
 
     pub(crate) fn unit(self) -> Unit {
-        match self {
-            Self::Success | Self::Outcome(_) => Unit::Chance,
-            Self::Total(metric, _) | Self::PerSuccess(metric) => metric.unit(),
-        }
+        self.metric().map_or(Unit::Chance, Metric::unit)
     }
 
     /// A figure in this measure's unit. A chance may be a percentage.
@@ -151,6 +186,10 @@ impl Measure {
             Self::Success => "success".to_string(),
             Self::Outcome(outcome) => format!("the chance of “{}”", outcome.name()),
             Self::PerSuccess(metric) => format!("{} for each success", metric.noun()),
+            Self::UntilSuccess(metric) => format!("{} until success", metric.noun()),
+            Self::NeverSucceeds => "the share who never succeed".to_string(),
+            Self::Budget(metric) => format!("{} that suffices 9 times in 10", metric.noun()),
+            Self::CutShort => "the share of trials cut short".to_string(),
             Self::Total(metric, statistic) => match statistic.to_string().strip_prefix('p') {
                 Some(rank) => format!("the {rank}th percentile of {}", metric.noun()),
                 None => format!("{statistic} {}", metric.noun()),
@@ -166,6 +205,10 @@ impl fmt::Display for Measure {
             Self::Total(metric, Statistic::Mean) => f.write_str(metric.name()),
             Self::Total(metric, statistic) => write!(f, "{}.{statistic}", metric.name()),
             Self::PerSuccess(metric) => write!(f, "{}_per_success", metric.name()),
+            Self::UntilSuccess(metric) => write!(f, "{}_until_success", metric.name()),
+            Self::NeverSucceeds => f.write_str("never_succeeds"),
+            Self::Budget(metric) => write!(f, "{}_budget", metric.name()),
+            Self::CutShort => f.write_str("cut_short"),
             Self::Outcome(outcome) => write!(f, "outcome.{}", outcome.name()),
         }
     }

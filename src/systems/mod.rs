@@ -16,9 +16,6 @@ use std::sync::LazyLock;
 pub(crate) static RULE_SETS: [&RuleSet; 5] =
     [&true20::RULE_SET, &tier::RULE_SET, &bash::RULE_SET, &immu::RULE_SET, &skill_ritual::RULE_SET];
 
-/// A figure for each success is a mean over a mean, so it knows nothing of what lies between trials.
-const LEARNING_NOTE: &str = "Figures for each success count the learning again after each lost trial. Raise plan.tries for a caster who learns once and keeps trying.";
-
 /// No purchase may cost more silver than this, so that no total can overflow.
 const MOST_SILVER: f64 = 1e9;
 
@@ -37,8 +34,16 @@ pub(crate) struct RuleSet {
     pub(crate) build: fn(&Settings, Plan, &mut Problems) -> Option<Ritual>,
     /// What a player may decide, for `best`.
     pub(crate) decisions: fn(&Settings) -> Vec<Decision>,
-    /// The key that turns this system's prices into silver, if they are not coins already.
-    pub(crate) exchange_rate: Option<&'static str>,
+    /// What turns this system's prices into silver, if they are not coins already.
+    pub(crate) exchange_rate: Option<ExchangeRate>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct ExchangeRate {
+    /// The key that holds it, in silver pieces.
+    pub(crate) key: &'static str,
+    /// What that much silver stands for: "100 sp for …".
+    pub(crate) buys: &'static str,
 }
 
 #[derive(Debug)]

@@ -138,6 +138,9 @@ impl Test {
         if results.solved().is_some() {
             return results.measure(measure).exact.map(|exact| (exact, exact));
         }
+        if measure.is_until_success() {
+            return Some((0.0, f64::INFINITY));
+        }
         let sample = results.best().behind(measure);
         let (mean, sd) = (sample.mean(), sample.variance().sqrt());
         // The sample may have missed a rare value, such as the price of a retry.
@@ -149,7 +152,6 @@ impl Test {
         };
         let range = recorded.map_or(0.0, |(_, range)| range).max(sample.max()).max(1.0);
         Some(match measure {
-            Measure::Success | Measure::Outcome(_) => self.certain.chance(mean, sample.weight),
             Measure::Total(_, Statistic::Mean) => self.certain.mean(mean, sd, range, sample.weight),
             Measure::Total(_, Statistic::Sd) => self.certain.sd(sd, range, sample.weight),
             Measure::Total(_, Statistic::Min) => (0.0, sample.min()),
@@ -167,6 +169,7 @@ impl Test {
                     if successes.0 > 0.0 { total.1 / successes.0 } else { f64::INFINITY },
                 )
             }
+            _ => self.certain.chance(mean, sample.weight),
         })
     }
 }

@@ -33,7 +33,11 @@ pub(in crate::report) fn of_measure(measure: Measure) -> Colour {
     let metric = match measure {
         Measure::Success => return SUCCESS,
         Measure::Outcome(outcome) => return of_outcome(outcome),
-        Measure::Total(metric, _) | Measure::PerSuccess(metric) => metric,
+        Measure::NeverSucceeds | Measure::CutShort => return FAILURE,
+        Measure::Total(metric, _)
+        | Measure::PerSuccess(metric)
+        | Measure::UntilSuccess(metric)
+        | Measure::Budget(metric) => metric,
     };
     let colours = [
         (Metric::SUCCESSES, SUCCESS),

@@ -109,22 +109,19 @@ impl Comparison {
             _ => ["cheaper", "the cheapest"],
         };
         let virtue = if self.scenarios.len() == 2 { than_one } else { than_all };
-        let has_waits =
-            self.entries().flat_map(|entry| &entry.found).any(|found| found.has_uncounted_wait);
-        let waits = if aspect == TIME && has_waits { ", waits between tries aside" } else { "" };
         let winners: Vec<&Entry> =
             self.steps.iter().filter_map(|entries| winner(entries, aspect)).collect();
         let leader = |name: &'_ str| {
             let wins = Vec::from_iter(winners.iter().filter(|winner| winner.name == name));
             let detail = match (self.steps.as_slice(), wins.len()) {
                 (_, 0) => return None,
-                ([entries], _) => format!("({}{waits})", lead(wins[0], entries, aspect)),
-                (steps, all) if all == steps.len() => format!("at every step{waits}"),
+                ([entries], _) => format!("({})", lead(wins[0], entries, aspect)),
+                (steps, all) if all == steps.len() => "at every step".to_string(),
                 (_, ..=3) => format!(
-                    "at {}{waits}",
+                    "at {}",
                     list(wins.iter().filter_map(|win| Some(&win.step.as_ref()?.1)), "and")
                 ),
-                (steps, some) => format!("at {some} of {} steps{waits}", steps.len()),
+                (steps, some) => format!("at {some} of {} steps", steps.len()),
             };
             Some(format!("{virtue} {detail}"))
         };

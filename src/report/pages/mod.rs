@@ -3,7 +3,9 @@
 mod best;
 pub(crate) mod check;
 mod compare;
+pub(super) mod headline;
 mod levers;
+mod reproduction;
 pub(crate) mod run;
 mod scenario;
 mod scenario_charts;
@@ -16,38 +18,14 @@ use super::document::{Block, Page};
 use super::figures::{self, MARGIN_NOTE};
 use crate::analysis::Estimate;
 use crate::analysis::frames::DataFrame;
-use crate::engine::{Alternative, Metric, Outcome, Sheet, Unit};
+use crate::engine::{Alternative, Sheet, Unit};
 use crate::scenario::{Measure, Scenario};
-use crate::words::{abridged, count, duration, list};
+use crate::words::{abridged, count, list};
+use reproduction::reproduction;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// The terminal and the pages show no more rows than this; the CSV files have them all.
 const MOST_ROWS: usize = 1000;
-
-/// `Works 3 times in 5 (60.0%); expect 100 sp and 1 h 40 min for each success.`
-pub(super) fn sentence(
-    sheet: &Sheet,
-    uncounted_wait: Option<f64>,
-    figure: impl Fn(Measure) -> Estimate,
-) -> String {
-    let prices = [sheet.price(), Metric::MINUTES]
-        .map(|metric| (figure(Measure::PerSuccess(metric)), metric.unit()));
-    let prices: Vec<String> = prices
-        .iter()
-        .filter(|price| price.0.value() > Some(0.0))
-        .map(|(price, unit)| figures::briefly(price, *unit))
-        .collect();
-    let each =
-        if sheet.outcomes.contains(&Outcome::FELL_SHORT) { "try that works" } else { "success" };
-    let expect = if prices.is_empty() {
-        String::new()
-    } else {
-        let wait = uncounted_wait.filter(|_| figure(Measure::Success).value() < Some(1.0));
-        let wait =
-            wait.map(|wait| format!(", plus a wait of {} after each failure", duration(wait)));
-        format!("; expect {} for each {each}{}", list(prices, "and"), wait.unwrap_or_default())
-    };
-    format!("{}{expect}.", figures::odds(&figure(Measure::Success)))
-}
 
 /// `no cell can succeed`, but only if the solver says so.
 fn none_succeeds(what: &str, estimates: impl Iterator<Item = Estimate>) -> String {
@@ -90,7 +68,7 @@ fn other_readings<'a>(
     named: impl Iterator<Item = (String, &'a (Alternative, Estimate))>,
 ) -> Vec<Block> {
     const MOST: usize = 3;
-    let mut by_rule = std::collections::BTreeMap::<&str, Vec<String>>::new();
+    let mut by_rule = BTreeMap::<&str, Vec<String>>::new();
     for (name, (Alternative { key, value, why }, success)) in named {
         let figure = figures::briefly(success, Unit::Chance);
         by_rule.entry(why).or_default().push(format!("{figure} for {name} ({key}={value})"));
@@ -105,34 +83,24 @@ fn other_readings<'a>(
 
 /// For a chart of silver, which may be pasted without the page's notes.
 fn exchange_rates<'a>(scenarios: impl Iterator<Item = &'a Scenario>) -> String {
-    let rates = scenarios.filter_map(Scenario::exchange_rate).map(figures::bare);
-    match list(std::collections::BTreeSet::from_iter(rates), "or").as_str() {
-        "" => String::new(),
-        rates => format!(" Assumes {rates} sp for a True20 cost of 10."),
+    let mut rates = BTreeMap::<&str, BTreeSet<String>>::new();
+    for scenario in scenarios {
+        if let Some((rate, silver)) =
+            scenario.rule_set().exchange_rate.zip(scenario.exchange_rate())
+        {
+            rates.entry(rate.buys).or_default().insert(figures::bare(silver));
+        }
     }
+    let assumed = |(buys, silver)| format!(" Assumes {} sp for {buys}.", list(silver, "or"));
+    rates.into_iter().map(assumed).collect()
 }
 
 fn caption(name: String, title: String, scenario: &str, shows: &str, data: DataFrame) -> Caption {
     Caption { name, title, subtitle: format!("{}: {shows}.", abridged(scenario, 70)), data }
 }
 
-fn reproduction<'a>(
-    invocation: &Invocation,
-    scenarios: impl Iterator<Item = &'a Scenario>,
-) -> Block {
-    let (files, seeds): (Vec<&str>, std::collections::BTreeSet<u64>) = scenarios
-        .map(|scenario| (scenario.draft.path(), invocation.seed.unwrap_or(scenario.seed)))
-        .unzip();
-    let said = format!("Augury {}, seed {}:", env!("CARGO_PKG_VERSION"), list(seeds, "and"));
-    Block::Fold(
-        "Reproduce this".into(),
-        vec![Block::Text(said), Block::Code(invocation.line(files))],
-    )
-}
-
 fn credits<'a>(scenarios: impl Iterator<Item = &'a Scenario>) -> Block {
-    let credits: std::collections::BTreeSet<&str> =
-        scenarios.map(|scenario| scenario.rule_set().credit).collect();
+    let credits: BTreeSet<&str> = scenarios.map(|scenario| scenario.rule_set().credit).collect();
     Block::Note(format!(
         "Worked out by Augury {}. Rules: {}.",
         env!("CARGO_PKG_VERSION"),

@@ -1,6 +1,7 @@
 //! `run`: all the scenarios side by side, and then each in full.
 
-use super::{MOST_ROWS, credits, exchange_rates, other_readings, scenario, sentence};
+use super::headline::sentence;
+use super::{MOST_ROWS, credits, exchange_rates, other_readings, scenario};
 use crate::analysis::frames::{self, Columns, DataFrame};
 use crate::analysis::run::Played;
 use crate::analysis::{Estimate, Results};
@@ -258,7 +259,7 @@ impl Answer for Run {
                 "description": scenario.description,
                 "seed": results.seed,
                 "trials": results.trials(),
-                "sentence": sentence(&results.sheet, results.sheet.uncounted_wait, |measure| results.measure(measure)),
+                "sentence": sentence(&results.sheet, |measure| results.measure(measure)),
                 "facts": Vec::from_iter(results.sheet.facts().iter().map(|fact| json!({ "name": fact.name(), "value": fact.value() }))),
                 "notes": Vec::from_iter(results.sheet.all_notes()),
                 "alternative": alternative.as_ref().map(|(other, success)| json!({ "key": other.key, "value": other.value, "success": json::figure(success.value()) })),

@@ -1,6 +1,7 @@
 //! One scenario's part of a `run`.
 
-use super::{reproduction, scenario_charts, sentence};
+use super::headline::sentence;
+use super::{reproduction, scenario_charts};
 use crate::analysis::Results;
 use crate::analysis::run::Played;
 use crate::engine::{Outcome, Unit, narrator};
@@ -83,7 +84,7 @@ fn opening(Played { scenario, results, .. }: &Played, anchor: Option<&str>) -> V
     let plan = match (plan.tries, plan.successes) {
         (1, _) => "one try".to_string(),
         (tries, wanted) => {
-            let rest = if plan.rest_minutes.is_some() { ", with rest" } else { "" };
+            let rest = if plan.rests() { ", with rest" } else { "" };
             format!("up to {tries} tries for {}{rest}", count(wanted, "successes"))
         }
     };
@@ -94,9 +95,7 @@ fn opening(Played { scenario, results, .. }: &Played, anchor: Option<&str>) -> V
                 .trim_end()
                 .to_string(),
         ),
-        Block::Lead(sentence(&results.sheet, results.sheet.uncounted_wait, |measure| {
-            results.measure(measure)
-        })),
+        Block::Lead(sentence(&results.sheet, |measure| results.measure(measure))),
     ]
 }
 

@@ -85,7 +85,6 @@ impl Bash {
         sheet.fact("Mean result that a page needs", trimmed(f64::from(goal) / f64::from(pages), 1));
         if let Some(hours) = ritual.duration_hours {
             sheet.fact("Duration", count(hours, "hours"));
-            sheet.waits_between_tries(hours * 60.0);
         }
         if ritual.burn_charges > 0 && !caster.wizardry {
             sheet

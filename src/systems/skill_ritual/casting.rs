@@ -138,7 +138,6 @@ impl SkillRitual {
         }
         sheet.fact("Rituals known", known);
 
-        sheet.waits_between_tries(self.wait);
         if self.kind == Kind::BrewPotion && self.rules.brew_always_succeeds {
             sheet.success_note = Some("Every brew yields a potion, and so counts as a success. The DC shows in outcome.flawless, the cost and the time.".into());
         }

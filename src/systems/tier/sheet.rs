@@ -5,10 +5,7 @@ use super::keys::ResearchHours;
 use super::materials;
 use super::play::{FAILED, FLAWED_ITEM, SPENT, SUCCESS};
 use crate::engine::{Alternative, Metric, Sheet};
-use crate::systems::LEARNING_NOTE;
 use crate::words::{count, duration, list, number, trimmed};
-
-const SAVED_NOTE: &str = "Figures for each success buy the materials again after each lost trial. Raise plan.tries to count what a failed try leaves.";
 
 impl Tier {
     pub(super) fn describe(&self) -> Sheet {
@@ -54,8 +51,6 @@ impl Tier {
             sheet.alternative =
                 Some(Alternative { key: "rules.exploding", value: "true".into(), why });
         }
-        sheet.notes.extend(self.must_research.then(|| LEARNING_NOTE.into()));
-        sheet.notes.extend((rules.materials_lost < 1.0).then(|| SAVED_NOTE.into()));
         sheet.rework_note = (!self.must_research).then(|| format!(
             "A changed formula must be researched anew. That takes {} and {} once, and is not counted; --set plan.learn=research counts it.",
             count(self.research_hours, "hours"),

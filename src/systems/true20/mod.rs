@@ -53,7 +53,10 @@ pub(super) static RULE_SET: RuleSet = RuleSet {
         Some(Ritual::new(True20::new(settings, plan, problems)?, plan))
     },
     decisions,
-    exchange_rate: Some("rules.silver_at_cost_10"),
+    exchange_rate: Some(super::ExchangeRate {
+        key: "rules.silver_at_cost_10",
+        buys: "a True20 cost of 10",
+    }),
 };
 
 fn decisions(settings: &Settings) -> Vec<Decision> {

@@ -4,8 +4,7 @@ use super::casting::{Study, True20};
 use super::keys::{Action, Challenge, Circle, Kind};
 use super::play::*;
 use super::wealth::{Components, WEALTH_LOST};
-use crate::engine::{Metric, Outcome, Sheet, Working};
-use crate::systems::LEARNING_NOTE;
+use crate::engine::{Halt, Metric, Outcome, Sheet, Working};
 use crate::words::{count, duration, number};
 
 impl True20 {
@@ -13,13 +12,14 @@ impl True20 {
         let metrics =
             [FATIGUE, BACKLASH, WEALTH_LOST, Metric::MINUTES, Metric::SILVER, INJURY, CONVICTION];
         let mut sheet = Sheet::new("true20", &metrics, &self.outcomes());
+        sheet.own_tolls = vec![INJURY, CONVICTION];
+        sheet.halts = self.halts();
         match &self.study {
             Some(study) => study_facts(study, ["DC", "Cost", "Time"], &mut sheet),
             None => self.performance_facts(&mut sheet),
         }
         if let Some(learning) = &self.learning {
             study_facts(learning, ["DC to learn", "Cost to learn", "Time to learn"], &mut sheet);
-            sheet.notes.push(LEARNING_NOTE.into());
         }
         if self.situation.distractions > 0 || self.situation.wind_down_chance > 0.0 {
             sheet.fact("Grades of injury", "1 hurt, 2 wounded, 3 disabled, 4 dying, 5 dead");
@@ -63,6 +63,18 @@ impl True20 {
             (Outcome::UNAFFORDABLE, true),
         ];
         outcomes.iter().filter(|outcome| outcome.1).map(|outcome| outcome.0).collect()
+    }
+
+    fn halts(&self) -> Vec<Halt> {
+        let halt = |why, is_cured_by_rest| Halt { why, is_cured_by_rest };
+        let mut halts = vec![halt("passes out from fatigue", true)];
+        if self.outcomes().contains(&DISRUPTED) {
+            halts.extend([halt("is disabled by backlash", true), halt("is dying or dead", false)]);
+        }
+        if self.outcomes().contains(&ERASED) {
+            halts.push(halt("loses the power words", false));
+        }
+        halts
     }
 
     fn performance_facts(&self, sheet: &mut Sheet) {

@@ -50,10 +50,10 @@ impl Record {
         let outcomes = results.listed_outcomes().into_iter().map(Measure::Outcome);
         let totals = results.sheet.reported_metrics().into_iter().map(Measure::mean);
         let figures = [Measure::Success].into_iter().chain(totals).chain(outcomes).map(|measure| {
-            let behind = results.best().behind(measure);
+            let distribution = results.best().distribution_for(measure);
             let spread = matches!(measure, Measure::Total(..))
-                .then(|| (behind.variance().sqrt(), behind.max() - behind.min()));
-            (measure.to_string(), Recorded { value: behind.mean(), spread, trials })
+                .then(|| (distribution.variance().sqrt(), distribution.max() - distribution.min()));
+            (measure.to_string(), Recorded { value: distribution.mean(), spread, trials })
         });
         Self { keys: BTreeMap::new(), figures: figures.collect() }
     }

@@ -1,6 +1,6 @@
 //! Many variants of one scenario, analysed in parallel.
 
-use super::{Results, Study};
+use super::{Analyst, Results};
 use crate::Error;
 use crate::scenario::{Draft, Grid, Scenario, Setting};
 use rayon::prelude::*;
@@ -8,7 +8,7 @@ use rayon::prelude::*;
 /// What was found for a variant, or else the rule that forbids it.
 pub(crate) type Cell<T> = Result<T, String>;
 
-impl Study<'_> {
+impl Analyst<'_> {
     /// Only what `keep` takes from each variant's results is held on to.
     pub(super) fn cells<T: Send>(
         &self,

@@ -3,7 +3,7 @@
 use super::cells::Cell;
 use super::estimate::Difference;
 use super::frames::{Columns, DataFrame};
-use super::{Estimate, Results, Study};
+use super::{Analyst, Estimate, Results};
 use crate::Error;
 use crate::engine::{Alternative, Metric, Unit};
 use crate::scenario::{Draft, Grid, Measure, Scenario};
@@ -129,7 +129,7 @@ pub(crate) struct Comparison {
     pub(crate) has_unmatched_sweeps: bool,
 }
 
-impl Study<'_> {
+impl Analyst<'_> {
     pub(crate) fn compare(&self, drafts: &[Draft]) -> Result<Comparison, Error> {
         let scenarios = Error::gather(drafts.iter().map(Draft::scenario))?;
         let lengths: Vec<_> =

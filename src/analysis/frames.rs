@@ -132,10 +132,11 @@ pub(crate) struct Summary {
 impl Results {
     pub(crate) fn summaries(&self) -> Vec<Summary> {
         let side = self.sampled().unwrap_or(self.best());
-        let summary = |measure| {
-            let behind = measure.is_of_trials().then(|| side.behind(measure));
-            let statistics = behind
-                .map(|behind| std::array::from_fn(|at| behind.statistic(Statistic::ALL[at + 1])));
+        let summary = |measure: Measure| {
+            let distribution = measure.is_of_trials().then(|| side.distribution_for(measure));
+            let statistics = distribution.map(|distribution| {
+                std::array::from_fn(|at| distribution.statistic(Statistic::ALL[at + 1]))
+            });
             Summary { measure, estimate: self.measure(measure), statistics }
         };
         Measure::summarised(&self.sheet).into_iter().map(summary).collect()
@@ -158,8 +159,10 @@ impl Results {
 
     /// The values that either the sampler or the solver found.
     fn points(&self, measure: Measure) -> Vec<Point> {
-        let (sampled, solved) =
-            (self.sampled().map(|s| s.behind(measure)), self.solved().map(|s| s.behind(measure)));
+        let (sampled, solved) = (
+            self.sampled().map(|s| s.distribution_for(measure)),
+            self.solved().map(|s| s.distribution_for(measure)),
+        );
         let mut values: Vec<f64> = sampled
             .iter()
             .chain(&solved)
@@ -215,8 +218,9 @@ pub(crate) fn outcomes(all: &[&Results]) -> DataFrame {
             .into_iter()
             .map(|outcome| (outcome, Measure::Outcome(outcome)))
         {
-            let count =
-                results.sampled().map(|sampled| sampled.behind(measure.1).weight_of(1.0) as u64);
+            let count = results
+                .sampled()
+                .map(|sampled| sampled.distribution_for(measure.1).weight_of(1.0) as u64);
             rows.push((&results.name, measure.0, count, results.measure(measure.1)));
         }
     }

@@ -47,11 +47,11 @@ pub(super) fn quantile(sample: &Distribution, share: f64) -> Interval {
 /// Bounds that hold for any distribution and any number of trials, each missing with a chance
 /// of at most `risk`. Normal intervals would not do: rare costs are far from normal in the tails.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Certain {
+pub(super) struct SureBounds {
     pub(super) risk: f64,
 }
 
-impl Certain {
+impl SureBounds {
     /// Chernoff's bound: the chances whose divergence from the sample's is small enough.
     pub(super) fn chance(self, seen: f64, trials: f64) -> Interval {
         let most = (2.0 / self.risk).ln() / trials;
@@ -115,7 +115,7 @@ mod tests {
         for chance in [0.0005, 0.02, 0.5, 0.999] {
             let counts = Binomial::new(chance, 2000).unwrap();
             let misses = |&count: &u64| {
-                let (low, high) = Certain { risk: 1e-6 }.chance(count as f64 / 2000.0, 2000.0);
+                let (low, high) = SureBounds { risk: 1e-6 }.chance(count as f64 / 2000.0, 2000.0);
                 !(low..=high).contains(&chance)
             };
             let missed: f64 = (0..=2000).filter(misses).map(|count| counts.pmf(count)).sum();

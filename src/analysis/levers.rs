@@ -3,7 +3,7 @@
 use super::cells::Cell;
 use super::estimate::Difference;
 use super::frames::{Columns, DataFrame};
-use super::{Estimate, Study};
+use super::{Analyst, Estimate};
 use crate::Error;
 use crate::dice::Die;
 use crate::engine::Metric;
@@ -61,9 +61,9 @@ pub(crate) struct Levers {
     pub(crate) levers: Vec<Lever>,
 }
 
-impl Study<'_> {
+impl Analyst<'_> {
     pub(crate) fn levers(&self, scenario: Scenario, metric: &str) -> Result<Levers, Error> {
-        let study = self.deciding();
+        let analyst = self.deciding();
         let measure = Measure::parse(metric, &scenario.ritual.sheet)?;
         let mut levers = Vec::new();
         for section in scenario.rule_set().sections() {
@@ -81,9 +81,9 @@ impl Study<'_> {
             .iter()
             .flat_map(|lever| lever.moves.iter().map(|step| lever.key.to(step.to.clone())))
             .collect();
-        study.progress.expect(1);
-        let base = study.analyze(&scenario)?.measure(measure);
-        let found = study.cells(
+        analyst.progress.expect(1);
+        let base = analyst.analyze(&scenario)?.measure(measure);
+        let found = analyst.cells(
             &scenario.draft,
             moves.len(),
             |cell| vec![moves[cell].clone()],

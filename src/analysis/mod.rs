@@ -20,6 +20,6 @@ pub(crate) mod tune;
 pub(crate) use distribution::Distribution;
 pub(crate) use estimate::Difference;
 pub use estimate::Estimate;
+pub(crate) use options::{Analyst, Progress};
 pub use options::{Method, Options};
-pub(crate) use options::{Progress, Study};
 pub use results::Results;

@@ -3,7 +3,7 @@
 use super::{Results, intervals};
 use crate::Error;
 use crate::engine::sampler::{BLOCK, Kernel, Path, Sampler, Tally};
-use crate::engine::{Budget, Ritual, narrator, solver};
+use crate::engine::{Ritual, WorkLimit, narrator, solver};
 use crate::scenario::{MOST_TRIALS, Measure, Scenario, USUAL_SEED, USUAL_TRIALS};
 use std::sync::Mutex;
 
@@ -93,7 +93,7 @@ impl Progress for () {}
 
 /// Options, and somebody to tell of the progress.
 #[derive(Clone, Copy)]
-pub(crate) struct Study<'a> {
+pub(crate) struct Analyst<'a> {
     pub(crate) options: Options,
     pub(crate) progress: &'a dyn Progress,
     #[allow(dead_code)]
@@ -110,7 +110,7 @@ enum Wanted {
     Budgets,
 }
 
-impl<'a> Study<'a> {
+impl<'a> Analyst<'a> {
     pub(crate) fn new(options: Options, progress: &'a dyn Progress) -> Self {
         Self { options, progress, wanted: Wanted::InPassing }
     }
@@ -157,9 +157,10 @@ impl<'a> Study<'a> {
             ));
         }
         let needs_states = method != Method::Sampled || path != Path::Direct;
-        let states = needs_states.then(|| ritual.states(Budget::QUICK)).flatten();
+        let states = needs_states.then(|| ritual.states(WorkLimit::QUICK)).flatten();
         let solvable = states.as_ref().filter(|_| method != Method::Sampled);
-        let exact = solvable.and_then(|states| solver::solve(states, &ritual.plan, Budget::QUICK));
+        let exact =
+            solvable.and_then(|states| solver::solve(states, &ritual.plan, WorkLimit::QUICK));
         let exact =
             exact.or_else(|| (method == Method::Exact).then(|| solve_patiently(ritual)).flatten());
         if method == Method::Exact && exact.is_none() {
@@ -229,7 +230,7 @@ impl<'a> Study<'a> {
 fn solve_patiently(ritual: &Ritual) -> Option<solver::Histograms> {
     static TURN: Mutex<()> = Mutex::new(());
     let _turn = TURN.lock();
-    solver::solve(&ritual.states(Budget::PATIENT)?, &ritual.plan, Budget::PATIENT)
+    solver::solve(&ritual.states(WorkLimit::PATIENT)?, &ritual.plan, WorkLimit::PATIENT)
 }
 
 impl Scenario {
@@ -238,7 +239,7 @@ impl Scenario {
     /// # Errors
     /// If an option is out of range, or [`Method::Exact`] runs out of its budget.
     pub fn analyze(&self, options: Options) -> Result<Results, Error> {
-        Study::new(options, &()).analyze(self)
+        Analyst::new(options, &()).analyze(self)
     }
 }
 
@@ -248,7 +249,7 @@ impl Ritual {
     /// # Errors
     /// As [`Scenario::analyze`].
     pub fn analyze(&self, name: &str, options: Options) -> Result<Results, Error> {
-        Study::new(options, &()).find(name, self, USUAL_TRIALS, USUAL_SEED)
+        Analyst::new(options, &()).find(name, self, USUAL_TRIALS, USUAL_SEED)
     }
 
     /// Tells one trial, die by die.

@@ -94,7 +94,7 @@ impl Side<'_> {
     }
 
     /// What a measure is a statistic of; for a figure for each success, its metric.
-    pub(crate) fn behind(self, measure: Measure) -> Distribution {
+    pub(crate) fn distribution_for(self, measure: Measure) -> Distribution {
         match measure {
             Measure::Success => self.indicator(Outcome::is_success),
             Measure::Outcome(wanted) => self.indicator(|outcome| outcome.name() == wanted.name()),
@@ -106,16 +106,16 @@ impl Side<'_> {
         }
     }
 
-    fn value(self, measure: Measure, behind: &Distribution) -> Option<f64> {
+    fn value(self, measure: Measure, distribution: &Distribution) -> Option<f64> {
         match measure {
-            Measure::Total(_, statistic) => Some(behind.statistic(statistic)),
+            Measure::Total(_, statistic) => Some(distribution.statistic(statistic)),
             Measure::PerSuccess(_) => {
                 let successes = self.distribution(Metric::SUCCESSES).mean();
-                Some(behind.mean() / successes).filter(|ratio| ratio.is_finite())
+                Some(distribution.mean() / successes).filter(|ratio| ratio.is_finite())
             }
             // A chance is exactly 1 only if nothing else can happen.
-            _ if behind.is_constant() => Some(behind.mean()),
-            _ => Some(behind.mean().min(1f64.next_down())),
+            _ if distribution.is_constant() => Some(distribution.mean()),
+            _ => Some(distribution.mean().min(1f64.next_down())),
         }
     }
 }
@@ -247,8 +247,10 @@ impl Results {
             _ => {}
         }
         if let Some(solved) = self.solved() {
-            let (exact, is_open) =
-                (solved.value(measure, &solved.behind(measure)), solved.histograms.open_ended);
+            let (exact, is_open) = (
+                solved.value(measure, &solved.distribution_for(measure)),
+                solved.histograms.open_ended,
+            );
             let is_a_loss = matches!(measure, Measure::Outcome(outcome) if !outcome.is_success());
             let may_always_lose = is_open && self.sheet.foe_is_open_ended;
             let is_short_of_certain =
@@ -258,10 +260,10 @@ impl Results {
             estimate.open_ended = if is_a_loss { may_always_lose } else { is_open };
         }
         if let Some(sampled) = self.sampled() {
-            let behind = sampled.behind(measure);
-            estimate.sampled = sampled.value(measure, &behind);
+            let distribution = sampled.distribution_for(measure);
+            estimate.sampled = sampled.value(measure, &distribution);
             estimate.interval =
-                estimate.sampled.and_then(|value| self.interval(measure, value, &behind));
+                estimate.sampled.and_then(|value| self.interval(measure, value, &distribution));
         }
         estimate
     }

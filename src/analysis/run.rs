@@ -1,7 +1,7 @@
 //! What are the odds and the costs?
 
 use super::sweep::Sweep;
-use super::{Estimate, Method, Results, Study};
+use super::{Analyst, Estimate, Method, Results};
 use crate::Error;
 use crate::engine::Alternative;
 use crate::scenario::{Draft, Measure, Scenario};
@@ -32,7 +32,7 @@ pub(crate) fn scenarios(drafts: &[Draft]) -> Result<Vec<Scenario>, Error> {
     Ok(scenarios)
 }
 
-impl Study<'_> {
+impl Analyst<'_> {
     /// Without `in_full`, only the figures of the CSV files are found.
     pub(crate) fn run(
         &self,

@@ -2,7 +2,7 @@
 
 use super::cells::{Cell, first_allowed};
 use super::frames::{Columns, DataFrame, Summary};
-use super::{Estimate, Study};
+use super::{Analyst, Estimate};
 use crate::Error;
 use crate::engine::Alternative;
 use crate::scenario::{Draft, Grid, Measure, Scenario};
@@ -32,7 +32,7 @@ impl Figures {
     }
 }
 
-impl Study<'_> {
+impl Analyst<'_> {
     pub(crate) fn sweep(
         &self,
         draft: &Draft,

@@ -2,7 +2,7 @@
 
 use super::cells::{Cell, first_allowed};
 use super::frames::{Columns, DataFrame};
-use super::{Estimate, Study};
+use super::{Analyst, Estimate};
 use crate::Error;
 use crate::scenario::{Axis, Demand, Draft, Grid, Measure, Scenario};
 use serde_json::Value;
@@ -94,7 +94,7 @@ impl Row {
     }
 }
 
-impl Study<'_> {
+impl Analyst<'_> {
     pub(crate) fn tune(
         &self,
         draft: &Draft,
@@ -102,17 +102,17 @@ impl Study<'_> {
         rows_by: Grid,
         target: &str,
     ) -> Result<Tuning, Error> {
-        let study = self.deciding();
+        let analyst = self.deciding();
         let grid = Grid::new(rows_by.axes.iter().chain([&tuned]).cloned().map(Ok))?;
         let (scenario, (measure, target)) =
             first_allowed(draft, &grid, |cell| Measure::target(target, &cell.ritual.sheet))?;
-        let tried = study.cells(
+        let tried = analyst.cells(
             draft,
             grid.len(),
             |cell| grid.settings(cell),
             |_, results| results.measure(measure),
         )?;
-        let as_written = study.cells(
+        let as_written = analyst.cells(
             draft,
             rows_by.len(),
             |row| rows_by.settings(row),

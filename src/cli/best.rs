@@ -40,8 +40,8 @@ impl Best {
             Measure::parse(minimize.as_deref().or(maximize.as_deref()).unwrap_or_default(), sheet)?;
         let demands = Error::gather(require.iter().map(|typed| Demand::parse(typed, sheet)))?;
         let goal = Goal { measure, is_maximised: maximize.is_some() };
-        let search =
-            playing.study(reporting.printing.quiet, |study| study.best(scenario, goal, demands))?;
+        let search = playing
+            .study(reporting.printing.quiet, |analyst| analyst.best(scenario, goal, demands))?;
         let flags =
             [spelt("minimize", minimize), spelt("maximize", maximize), spelt("require", require)]
                 .concat();

@@ -83,7 +83,7 @@ impl Check {
         } else {
             Some(Baseline::read(&path, &accept_command(false))?)
         };
-        let today = playing.study(printing.quiet, |study| study.snapshot(&scenarios))?;
+        let today = playing.study(printing.quiet, |analyst| analyst.snapshot(&scenarios))?;
         if accept {
             write_file(&path, &today.baseline.to_csv())?;
         }

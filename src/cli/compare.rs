@@ -27,7 +27,8 @@ impl Compare {
         }
         playing.start_threads()?;
         let drafts = Error::gather(files.iter().map(|file| playing.overrides.read(file)))?;
-        let comparison = playing.study(reporting.printing.quiet, |study| study.compare(&drafts))?;
+        let comparison =
+            playing.study(reporting.printing.quiet, |analyst| analyst.compare(&drafts))?;
         comparison.scenarios.iter().for_each(|scenario| reporting.printing.warn_of(scenario));
         reporting.deliver(&comparison, &playing.invocation("compare", Vec::new()))?;
         Ok(Exit::Done)

@@ -2,7 +2,7 @@
 
 use super::progress::Bar;
 use crate::Error;
-use crate::analysis::{Method, Options, Study};
+use crate::analysis::{Analyst, Method, Options};
 use crate::internals::{Kernel, Path};
 use crate::keys::spelling;
 use crate::scenario::{Draft, MOST_TRIALS, Setting};
@@ -114,7 +114,7 @@ impl Playing {
     pub(super) fn study<T>(
         &self,
         is_quiet: bool,
-        work: impl FnOnce(Study) -> Result<T, Error>,
+        work: impl FnOnce(Analyst) -> Result<T, Error>,
     ) -> Result<T, Error> {
         let mut options = match self.sampler {
             Sampler::Tuned => Options::default(),
@@ -130,7 +130,7 @@ impl Playing {
         } else {
             Method::Both
         };
-        work(Study::new(options, &Bar::new(is_quiet)))
+        work(Analyst::new(options, &Bar::new(is_quiet)))
     }
 
     /// The flags that change a figure.

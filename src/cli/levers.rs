@@ -26,7 +26,7 @@ impl Levers {
         let scenario = playing.overrides.read(&file)?.scenario()?;
         reporting.printing.warn_of(&scenario);
         let levers =
-            playing.study(reporting.printing.quiet, |study| study.levers(scenario, &metric))?;
+            playing.study(reporting.printing.quiet, |analyst| analyst.levers(scenario, &metric))?;
         reporting.deliver(&levers, &playing.invocation("levers", spelt("metric", [metric])))?;
         Ok(Exit::Done)
     }

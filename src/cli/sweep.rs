@@ -48,8 +48,8 @@ impl Sweep {
                 .printing
                 .note(format_args!("--set {setting} is left out, since the sweep varies that key"));
         }
-        let sweep = playing.study(reporting.printing.quiet, |study| {
-            study.sweep(&draft, grid, metric.as_deref().or(usual_metric))
+        let sweep = playing.study(reporting.printing.quiet, |analyst| {
+            analyst.sweep(&draft, grid, metric.as_deref().or(usual_metric))
         })?;
         reporting.printing.warn_of(&sweep.scenario);
         reporting.deliver(

@@ -36,8 +36,9 @@ impl Tune {
         let draft = playing.overrides.read(&file)?;
         let tuned = Axis::parse(draft.rule_set, &vary)?;
         let rows = Grid::new(rows_by.iter().map(|typed| Axis::parse(draft.rule_set, typed)))?;
-        let tuning = playing
-            .study(reporting.printing.quiet, |study| study.tune(&draft, tuned, rows, &target))?;
+        let tuning = playing.study(reporting.printing.quiet, |analyst| {
+            analyst.tune(&draft, tuned, rows, &target)
+        })?;
         reporting.printing.warn_of(&tuning.scenario);
         let flags =
             [spelt("vary", [vary]), spelt("target", [target]), spelt("for", rows_by)].concat();

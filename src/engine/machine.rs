@@ -2,7 +2,7 @@
 
 use super::narrator::{Narrator, Trace};
 use super::sampler::{Tally, direct};
-use super::{Budget, Outcome, Plan, Sheet, States, System};
+use super::{Outcome, Plan, Sheet, States, System, WorkLimit};
 use crate::dice::Thrown;
 use std::sync::Arc;
 
@@ -30,8 +30,8 @@ impl Ritual {
     }
 
     /// Every state that a trial can reach, unless there are too many for the budget.
-    pub(crate) fn states(&self, budget: Budget) -> Option<States> {
-        self.machine.states(&self.plan, budget)
+    pub(crate) fn states(&self, limit: WorkLimit) -> Option<States> {
+        self.machine.states(&self.plan, limit)
     }
 }
 
@@ -42,14 +42,14 @@ impl std::fmt::Debug for Ritual {
 }
 
 pub(super) trait Machine: Send + Sync {
-    fn states(&self, plan: &Plan, budget: Budget) -> Option<States>;
+    fn states(&self, plan: &Plan, limit: WorkLimit) -> Option<States>;
     fn play(&self, plan: &Plan, dice: Thrown, trials: u32, tally: &mut Tally);
     fn narrate(&self, plan: &Plan, narrator: Narrator) -> Trace;
 }
 
 impl<S: System> Machine for S {
-    fn states(&self, plan: &Plan, budget: Budget) -> Option<States> {
-        States::list(self, plan, budget)
+    fn states(&self, plan: &Plan, limit: WorkLimit) -> Option<States> {
+        States::list(self, plan, limit)
     }
 
     fn play(&self, plan: &Plan, dice: Thrown, trials: u32, tally: &mut Tally) {

@@ -23,7 +23,7 @@ pub(crate) use plan::Verdict;
 pub(crate) use sheet::{Alternative, Halt, Tone, Working};
 pub use sheet::{Fact, Outcome, Sheet};
 pub(crate) use spread::Spread;
-pub(crate) use states::{Budget, States};
+pub(crate) use states::{States, WorkLimit};
 pub use system::{Preparation, System};
 
 /// The place where a system rolls its dice and writes down what the ritual costs.

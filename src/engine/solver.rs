@@ -4,7 +4,7 @@
 //! then over the plan, whose state is only where the next try begins and the successes so far.
 
 use super::states::{Place, Visit};
-use super::{Budget, Ledger, Plan, SLOTS, Spread, States, Verdict};
+use super::{Ledger, Plan, SLOTS, Spread, States, Verdict, WorkLimit};
 use std::collections::BTreeMap;
 
 /// What the solver or the sampler found. Weights are chances, or counts of trials.
@@ -18,12 +18,12 @@ pub(crate) struct Histograms {
 }
 
 /// `None` if the budget runs out.
-pub(crate) fn solve(states: &States, plan: &Plan, budget: Budget) -> Option<Histograms> {
+pub(crate) fn solve(states: &States, plan: &Plan, limit: WorkLimit) -> Option<Histograms> {
     let mut solver = Solver {
         states,
         plan,
-        sums_left: budget.sums,
-        most_points: budget.points,
+        sums_left: limit.sums,
+        most_points: limit.points,
         orders: vec![Vec::new(); states.len()],
         visits: vec![Visit::NotYet; states.len()],
         at_state: vec![Spread::default(); states.len()],

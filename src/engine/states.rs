@@ -13,7 +13,7 @@ use std::hash::Hash;
 /// How much work may go into listing and solving. It is counted, never timed, so that a scenario
 /// takes the same path on every machine.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Budget {
+pub(crate) struct WorkLimit {
     /// Calls of a system's rules.
     steps: usize,
     states: usize,
@@ -23,7 +23,7 @@ pub(crate) struct Budget {
     pub(super) points: usize,
 }
 
-impl Budget {
+impl WorkLimit {
     /// About a second.
     pub(crate) const QUICK: Self = Self {
         steps: 20_000_000,
@@ -136,11 +136,11 @@ impl States {
         Some(order)
     }
 
-    pub(super) fn list<S: System>(system: &S, plan: &Plan, budget: Budget) -> Option<Self> {
+    pub(super) fn list<S: System>(system: &S, plan: &Plan, limit: WorkLimit) -> Option<Self> {
         let mut lister = Lister {
             system,
             plan,
-            steps_left: budget.steps,
+            steps_left: limit.steps,
             stages: Numbered::default(),
             exits: Numbered::default(),
             gains: Numbered::default(),
@@ -159,7 +159,7 @@ impl States {
                 let first = branches.len();
                 lister.branch_out(state, try_number < plan.tries, &mut branches)?;
                 merge_alike(&mut branches, first);
-                if branches.len() > budget.branches || lister.stages.items.len() > budget.states {
+                if branches.len() > limit.branches || lister.stages.items.len() > limit.states {
                     return None;
                 }
                 rows.resize(lister.stages.items.len(), (0, 0));

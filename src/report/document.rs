@@ -18,14 +18,14 @@ pub(crate) enum Block {
     Note(String),
     List(Vec<String>),
     Code(String),
-    Table(Table),
+    Table(TextTable),
     Charts(Vec<Chart>),
     Explorer(Explorer),
     /// Detail that folds away, under its title.
     Fold(String, Vec<Block>),
 }
 
-pub(crate) struct Table {
+pub(crate) struct TextTable {
     pub(super) columns: Vec<(String, Align)>,
     pub(super) rows: Vec<Vec<String>>,
     /// For each row, the anchor that its first cell links to.
@@ -38,7 +38,7 @@ pub(super) enum Align {
     Figure,
 }
 
-impl Table {
+impl TextTable {
     /// Columns of text, and then columns of figures.
     pub(super) fn new<S: ToString>(text: &[S], figures: &[S]) -> Self {
         let columns = text.iter().map(|name| (name.to_string(), Align::Text));

@@ -19,7 +19,7 @@ pub(super) struct Source {
 
 /// Where a value was written.
 #[derive(Clone, Debug)]
-pub(super) struct Place {
+pub(super) struct Location {
     pub(super) source: Arc<Source>,
     pub(super) span: Option<Range<usize>>,
 }
@@ -33,7 +33,7 @@ impl Source {
     }
 }
 
-pub(super) fn report(problems: &[(Place, Problem)]) -> Error {
+pub(super) fn report(problems: &[(Location, Problem)]) -> Error {
     let mut messages: Vec<String> = problems
         .iter()
         .take(MOST_PROBLEMS)
@@ -45,7 +45,7 @@ pub(super) fn report(problems: &[(Place, Problem)]) -> Error {
     Error::rendered(messages.join("\n\n"))
 }
 
-fn render(Place { source, span }: &Place, problem: &Problem) -> String {
+fn render(Location { source, span }: &Location, problem: &Problem) -> String {
     let title = match problem.key.as_str() {
         "" => printable(&problem.message),
         key => printable(&format!("{}: {}", crate::words::shortened(key, 60), problem.message)),

@@ -1,6 +1,6 @@
 //! A scenario before the rules have had their say.
 
-use super::diagnostics::{Place, Source, report};
+use super::diagnostics::{Location, Source, report};
 use super::extends::{Head, Shelf};
 use super::layer::{Layer, SavedSweep, merge};
 use super::layout::{PlanKeys, Sections, Top};
@@ -147,15 +147,16 @@ impl Draft {
         report(&[misread.clone(), self.placed(problems)].concat())
     }
 
-    fn placed(&self, problems: Problems) -> Vec<(Place, Problem)> {
+    fn placed(&self, problems: Problems) -> Vec<(Location, Problem)> {
         let place = |key: &str| {
             let is_overridden =
                 self.overrides.iter().any(|setting| setting.address.to_string().starts_with(key));
             let written =
                 self.file.layer.places.iter().rev().find(|(path, _)| path == key && !is_overridden);
-            written.map_or(Place { source: self.file.source.clone(), span: None }, |(_, place)| {
-                place.clone()
-            })
+            written
+                .map_or(Location { source: self.file.source.clone(), span: None }, |(_, place)| {
+                    place.clone()
+                })
         };
         problems.0.into_iter().map(|problem| (place(&problem.key), problem)).collect()
     }

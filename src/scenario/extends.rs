@@ -1,6 +1,6 @@
 //! A file and the files that it extends, and the system that they name.
 
-use super::diagnostics::{Place, Source, report};
+use super::diagnostics::{Location, Source, report};
 use super::layer::{Layer, entry};
 use super::syntax;
 use super::values::text_of;
@@ -56,8 +56,8 @@ impl Shelf {
 #[derive(Clone)]
 pub(super) struct Head {
     pub(super) source: Arc<Source>,
-    pub(super) parent: Option<(PathBuf, Place)>,
-    pub(super) system: Option<(String, Place)>,
+    pub(super) parent: Option<(PathBuf, Location)>,
+    pub(super) system: Option<(String, Location)>,
     pub(super) has_ritual: bool,
     pub(super) has_caster_or_rules: bool,
 }
@@ -70,7 +70,7 @@ impl Head {
             let typed = entry(&file, name)?;
             Some((
                 text_of(typed.get_ref()),
-                Place { source: source.clone(), span: Some(typed.span()) },
+                Location { source: source.clone(), span: Some(typed.span()) },
             ))
         };
         let beside =
@@ -136,7 +136,7 @@ impl Head {
     }
 }
 
-fn fault(place: &Place, key: &str, message: String, fix: String) -> Error {
+fn fault(place: &Location, key: &str, message: String, fix: String) -> Error {
     report(&[(place.clone(), Problem { key: key.to_string(), message, fix })])
 }
 
@@ -157,7 +157,7 @@ fn rule_set(chain: &[Head]) -> Result<&'static RuleSet, Error> {
     }
     found.ok_or_else(|| {
         let names = list(RULE_SETS.iter().map(|rule_set| format!("{:?}", rule_set.name)), "or");
-        let place = Place { source: chain[0].source.clone(), span: None };
+        let place = Location { source: chain[0].source.clone(), span: None };
         let fix = format!("at the top of the file, before any [table], add system = {names}");
         fault(&place, "system", "this key is missing, so the file is not a scenario".into(), fix)
     })

@@ -1,10 +1,10 @@
 //! One file's contents, checked against a system's keys.
 
 use super::axis::{self, Axis, Grid};
-use super::diagnostics::{Place, Source};
+use super::diagnostics::{Location, Source};
 use super::layout::{SPECIAL, Sections};
 use super::measure::Expectation;
-use super::values::{Fault, Reader, Typed, join, text_of};
+use super::values::{Fault, Reader, SpannedValue, join, text_of};
 use crate::keys::{Problem, spelling};
 use crate::systems::RuleSet;
 use serde_json::Value;
@@ -23,12 +23,12 @@ pub(super) struct Layer {
     pub(super) given: Value,
     pub(super) sweep: Option<SavedSweep>,
     pub(super) expectations: Vec<Expectation>,
-    pub(super) places: Vec<(String, Place)>,
-    pub(super) problems: Vec<(Place, Problem)>,
+    pub(super) places: Vec<(String, Location)>,
+    pub(super) problems: Vec<(Location, Problem)>,
 }
 
 /// An entry of a table, however its name is spelt.
-pub(super) fn entry<'t, 'a>(table: &'t DeTable<'a>, name: &str) -> Option<&'t Typed<'a>> {
+pub(super) fn entry<'t, 'a>(table: &'t DeTable<'a>, name: &str) -> Option<&'t SpannedValue<'a>> {
     table.iter().find(|(key, _)| spelling::folded(key.get_ref()) == name).map(|(_, value)| value)
 }
 
@@ -73,7 +73,7 @@ impl Layer {
             }
         }
 
-        let place = |span| Place { source: source.clone(), span: Some(span) };
+        let place = |span| Location { source: source.clone(), span: Some(span) };
         Self {
             given,
             sweep,
@@ -128,7 +128,7 @@ fn leaves<'t, 'a>(
     file: &'t DeTable<'a>,
     reader: &mut Reader,
     is_leaf: fn(&DeTable) -> bool,
-) -> Vec<(String, &'t Typed<'a>)> {
+) -> Vec<(String, &'t SpannedValue<'a>)> {
     const MOST: usize = 200;
     let (mut leaves, mut open) =
         (Vec::new(), Vec::from_iter(entry(file, name).map(|typed| (String::new(), typed))));
@@ -163,8 +163,13 @@ fn leaves<'t, 'a>(
     leaves
 }
 
-fn saved_axis(rule_set: &RuleSet, keys: &str, typed: &Typed, text: &str) -> Result<Axis, Fault> {
-    let written = |item: &Typed| match item.get_ref() {
+fn saved_axis(
+    rule_set: &RuleSet,
+    keys: &str,
+    typed: &SpannedValue,
+    text: &str,
+) -> Result<Axis, Fault> {
+    let written = |item: &SpannedValue| match item.get_ref() {
         DeValue::Array(_) | DeValue::Table(_) => text[item.span()].to_string(),
         plain => text_of(plain),
     };
@@ -177,7 +182,7 @@ fn saved_axis(rule_set: &RuleSet, keys: &str, typed: &Typed, text: &str) -> Resu
     }
 }
 
-fn expectation(measure: &str, typed: &Typed) -> Result<Expectation, Fault> {
+fn expectation(measure: &str, typed: &SpannedValue) -> Result<Expectation, Fault> {
     let bounds = typed.get_ref().as_table();
     let bound =
         |name| bounds.and_then(|bounds| entry(bounds, name)).map(|bound| text_of(bound.get_ref()));

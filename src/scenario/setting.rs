@@ -104,7 +104,7 @@ impl Address {
         self.check(&parsed)
     }
 
-    pub(super) fn check(&self, typed: &values::Typed) -> Result<Value, Fault> {
+    pub(super) fn check(&self, typed: &values::SpannedValue) -> Result<Value, Fault> {
         let mut reader = Reader::default();
         let value = reader.value("", self.shape, typed);
         match reader.problems.into_iter().next() {

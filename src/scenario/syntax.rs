@@ -1,6 +1,6 @@
 //! From a file's bytes to TOML, with the likely cause where a file is not TOML.
 
-use super::diagnostics::{Place, Source, report};
+use super::diagnostics::{Location, Source, report};
 use crate::Error;
 use crate::keys::{Problem, spelling};
 use crate::words::shortened;
@@ -50,7 +50,7 @@ pub(super) fn parse(source: &Arc<Source>) -> Result<DeTable<'_>, Error> {
             "a line is `key = value` or `[table]`, with text in \"quotes\"".into(),
         ),
     };
-    let place = Place { source: source.clone(), span: error.span() };
+    let place = Location { source: source.clone(), span: error.span() };
     Err(report(&[(place, Problem { key: String::new(), message, fix })]))
 }
 

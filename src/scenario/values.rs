@@ -9,7 +9,7 @@ use std::ops::Range;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-pub(super) type Typed<'a> = Spanned<DeValue<'a>>;
+pub(super) type SpannedValue<'a> = Spanned<DeValue<'a>>;
 
 /// A message and its fix.
 pub(super) type Fault = (String, String);
@@ -67,7 +67,12 @@ impl Reader<'_> {
         table
     }
 
-    pub(super) fn value(&mut self, path: &str, shape: &Shape, typed: &Typed) -> Option<Value> {
+    pub(super) fn value(
+        &mut self,
+        path: &str,
+        shape: &Shape,
+        typed: &SpannedValue,
+    ) -> Option<Value> {
         self.spans.push((path.to_string(), typed.span()));
         let read = match (shape, typed.get_ref()) {
             (Shape::Table(keys), DeValue::Table(table)) => {

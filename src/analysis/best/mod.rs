@@ -3,7 +3,7 @@
 mod traps;
 
 use super::frames::{Columns, DataFrame};
-use super::{Estimate, Study};
+use super::{Analyst, Estimate};
 use crate::Error;
 use crate::engine::Metric;
 use crate::scenario::{Address, Demand, Measure, Scenario, Setting};
@@ -41,7 +41,7 @@ pub(crate) struct Search {
     pub(crate) traps: Vec<(String, &'static str)>,
 }
 
-impl Study<'_> {
+impl Analyst<'_> {
     pub(crate) fn best(
         &self,
         scenario: Scenario,

@@ -3,8 +3,8 @@
 mod test;
 
 use super::baseline::{Baseline, Record, Subject};
-use super::intervals::Certain;
-use super::{Estimate, Results, Study};
+use super::intervals::SureBounds;
+use super::{Analyst, Estimate, Results};
 use crate::Error;
 use crate::scenario::{Demand, Scenario};
 use rayon::prelude::*;
@@ -59,18 +59,18 @@ impl Finding {
     }
 }
 
-impl Study<'_> {
+impl Analyst<'_> {
     pub(crate) fn snapshot(&self, scenarios: &[Scenario]) -> Result<Snapshot, Error> {
-        let study = self.deciding();
-        study.progress.expect(scenarios.len());
+        let analyst = self.deciding();
+        analyst.progress.expect(scenarios.len());
         let take =
             |scenario: &Scenario| {
                 let subject = |cell| Subject { scenario: scenario.name.clone(), cell };
-                let results = study.analyze(scenario)?;
+                let results = analyst.analyze(scenario)?;
                 let mut records =
                     vec![(subject(String::new()), Record::of(&results).with_keys(scenario))];
                 if let Some(grid) = scenario.draft.sweep().map(|sweep| &sweep.grid) {
-                    let cells = study.cells(
+                    let cells = analyst.cells(
                         &scenario.draft,
                         grid.len(),
                         |cell| grid.settings(cell),
@@ -96,7 +96,7 @@ impl Snapshot {
         let intervals =
             2 * (sampled + self.intents.iter().map(|intent| intent.2.len()).sum::<usize>());
         let test =
-            Test { certain: Certain { risk: FALSE_ALARMS / intervals.max(1) as f64 }, tolerance };
+            Test { sure: SureBounds { risk: FALSE_ALARMS / intervals.max(1) as f64 }, tolerance };
 
         let subjects: BTreeSet<&Subject> = old.keys().chain(new.keys()).collect();
         let mut findings: Vec<Finding> = subjects

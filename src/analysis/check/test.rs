@@ -7,13 +7,13 @@ use super::{Finding, Moved, Standing};
 use crate::analysis::Results;
 use crate::analysis::baseline::{Record, Recorded, Subject};
 use crate::analysis::distribution::share;
-use crate::analysis::intervals::{Certain, Interval};
+use crate::analysis::intervals::{Interval, SureBounds};
 use crate::engine::Metric;
 use crate::scenario::{Measure, Statistic};
 use std::collections::BTreeSet;
 
 pub(super) struct Test {
-    pub(super) certain: Certain,
+    pub(super) sure: SureBounds,
     /// Absolute for a figure up to 1, such as a chance, and a share of a larger one.
     pub(super) tolerance: f64,
 }
@@ -84,10 +84,8 @@ impl Test {
     fn value(&self, figure: &Recorded, range: f64) -> Interval {
         match (figure.trials, figure.spread) {
             (None, _) => (figure.value, figure.value),
-            (Some(trials), None) => self.certain.chance(figure.value, trials as f64),
-            (Some(trials), Some((sd, _))) => {
-                self.certain.mean(figure.value, sd, range, trials as f64)
-            }
+            (Some(trials), None) => self.sure.chance(figure.value, trials as f64),
+            (Some(trials), Some((sd, _))) => self.sure.mean(figure.value, sd, range, trials as f64),
         }
     }
 
@@ -108,7 +106,7 @@ impl Test {
         let range = old_range.max(new_range).max((old.value - new.value).abs());
         let variance = |figure: &Recorded, sd| {
             let (low, high) =
-                figure.trials.map_or((sd, sd), |trials| self.certain.sd(sd, range, trials as f64));
+                figure.trials.map_or((sd, sd), |trials| self.sure.sd(sd, range, trials as f64));
             (low.max(0.0).powi(2), high.powi(2))
         };
         let mut moves = Vec::new();
@@ -141,7 +139,7 @@ impl Test {
         if measure.is_until_success() {
             return Some((0.0, f64::INFINITY));
         }
-        let sample = results.best().behind(measure);
+        let sample = results.best().distribution_for(measure);
         let (mean, sd) = (sample.mean(), sample.variance().sqrt());
         // The sample may have missed a rare value, such as the price of a retry.
         let recorded = match measure {
@@ -152,13 +150,11 @@ impl Test {
         };
         let range = recorded.map_or(0.0, |(_, range)| range).max(sample.max()).max(1.0);
         Some(match measure {
-            Measure::Total(_, Statistic::Mean) => self.certain.mean(mean, sd, range, sample.weight),
-            Measure::Total(_, Statistic::Sd) => self.certain.sd(sd, range, sample.weight),
+            Measure::Total(_, Statistic::Mean) => self.sure.mean(mean, sd, range, sample.weight),
+            Measure::Total(_, Statistic::Sd) => self.sure.sd(sd, range, sample.weight),
             Measure::Total(_, Statistic::Min) => (0.0, sample.min()),
             Measure::Total(_, statistic) => share(statistic)
-                .map_or((sample.max(), f64::INFINITY), |share| {
-                    self.certain.quantile(&sample, share)
-                }),
+                .map_or((sample.max(), f64::INFINITY), |share| self.sure.quantile(&sample, share)),
             Measure::PerSuccess(metric) => {
                 let (total, successes) = (
                     self.bounds(results, Measure::mean(metric), accepted)?,
@@ -169,7 +165,7 @@ impl Test {
                     if successes.0 > 0.0 { total.1 / successes.0 } else { f64::INFINITY },
                 )
             }
-            _ => self.certain.chance(mean, sample.weight),
+            _ => self.sure.chance(mean, sample.weight),
         })
     }
 }

@@ -1,6 +1,6 @@
 //! A page as one HTML file that needs no network.
 
-use crate::report::document::{Align, Block, Page, Table};
+use crate::report::document::{Align, Block, Page, TextTable};
 use crate::report::explorer::Explorer;
 use crate::report::figures::NO_SUCH_RULE;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
@@ -56,7 +56,7 @@ fn blocks(all: &[Block]) -> Markup {
     }
 }
 
-fn table(table: &Table) -> Markup {
+fn table(table: &TextTable) -> Markup {
     let ends_in_prose = matches!(table.columns.as_slice(), [.., (_, Align::Figure), (name, Align::Text)] if !name.is_empty());
     let has_long_names = table.columns.len() > 3
         && !ends_in_prose

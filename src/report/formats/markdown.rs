@@ -1,6 +1,6 @@
 //! Blocks as Markdown, for a repository page or a pull request.
 
-use crate::report::document::{Align, Block, Page, Table};
+use crate::report::document::{Align, Block, Page, TextTable};
 use crate::words::printable;
 
 pub(in crate::report) fn page(page: &Page) -> String {
@@ -48,7 +48,7 @@ pub(crate) fn write(blocks: &[Block]) -> String {
     blocks.iter().map(block).filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n\n") + "\n"
 }
 
-fn table(table: &Table) -> String {
+fn table(table: &TextTable) -> String {
     let line = |cells: Vec<String>| format!("| {} |", cells.join(" | "));
     let head = line(table.columns.iter().map(|column| escaped(&column.0)).collect());
     let rule = line(

@@ -1,6 +1,6 @@
 //! Blocks as plain text, 80 columns wide.
 
-use crate::report::document::{Align, Block, Table};
+use crate::report::document::{Align, Block, TextTable};
 use crate::words::printable;
 use unicode_width::UnicodeWidthStr;
 
@@ -34,7 +34,7 @@ fn wrapped(text: &str, bullet: &str) -> String {
 
 /// Narrows columns until the table fits, always where that breaks the fewest cells: one long
 /// name or "not seen in 1,000,000 trials" must not squeeze every row.
-fn widths(lines: &[Vec<String>], table: &Table) -> Vec<usize> {
+fn widths(lines: &[Vec<String>], table: &TextTable) -> Vec<usize> {
     let cells = |column: usize| lines.iter().map(move |line| &line[column]);
     let columns = 0..table.columns.len();
     let sizes: Vec<Vec<usize>> =
@@ -69,7 +69,7 @@ fn widths(lines: &[Vec<String>], table: &Table) -> Vec<usize> {
     widths
 }
 
-fn table(table: &Table) -> String {
+fn table(table: &TextTable) -> String {
     let head = table.columns.iter().map(|column| column.0.clone()).collect();
     let mut lines: Vec<Vec<String>> = [head]
         .into_iter()

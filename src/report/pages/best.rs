@@ -7,7 +7,7 @@ use crate::analysis::frames::DataFrame;
 use crate::engine::{Metric, Unit};
 use crate::report::charts::plot::{Plot, Series};
 use crate::report::charts::{Chart, palette};
-use crate::report::document::{Block, Page, Table};
+use crate::report::document::{Block, Page, TextTable};
 use crate::report::formats::json::{self, Json};
 use crate::report::{Answer, Invocation, Report, figures, shell_line};
 use crate::scenario::Measure;
@@ -171,7 +171,7 @@ impl Answer for Search {
             let heads: Vec<String> =
                 shown.iter().map(|measure| capitalised(&measure.in_words())).collect();
             blocks.push(
-                Table::new(&["The frontier".to_string()], &heads)
+                TextTable::new(&["The frontier".to_string()], &heads)
                     .block(self.frontier().take(MOST_LISTED).map(row)),
             );
             let listed = if frontier > MOST_LISTED {

@@ -4,7 +4,7 @@ use crate::analysis::check::{Finding, Moved, Standing};
 use crate::analysis::frames::{Columns, DataFrame};
 use crate::engine::Unit;
 use crate::report::Answer;
-use crate::report::document::{Block, Table};
+use crate::report::document::{Block, TextTable};
 use crate::report::figures;
 use crate::report::formats::json::Json;
 use crate::report::formats::{junit, terminal};
@@ -77,7 +77,7 @@ fn details(finding: &Finding) -> Vec<Block> {
             keys => blocks.push(Block::Text(format!("Keys that changed: {keys}."))),
         }
         blocks.push(
-            Table::new(&["Figure"], &["Old", "New", "Difference"])
+            TextTable::new(&["Figure"], &["Old", "New", "Difference"])
                 .block(finding.moves.iter().map(row)),
         );
     }

@@ -7,7 +7,7 @@ use crate::analysis::frames::DataFrame;
 use crate::engine::{Metric, Unit};
 use crate::report::charts::bars::{self, Bar};
 use crate::report::charts::{Caption, Chart, palette};
-use crate::report::document::{Block, Page, Table};
+use crate::report::document::{Block, Page, TextTable};
 use crate::report::figures::{self, NO_SUCH_RULE, NOT_ALLOWED};
 use crate::report::formats::json::Json;
 use crate::report::{Answer, Invocation, Report};
@@ -172,7 +172,7 @@ impl Comparison {
         let row = |entry: &Entry| {
             [label(entry)].into_iter().chain(aspects.map(|aspect| said(entry, aspect))).collect()
         };
-        Table::new(&["Scenario".to_string()], &aspects.map(title))
+        TextTable::new(&["Scenario".to_string()], &aspects.map(title))
             .block(self.entries().take(MOST_ROWS).map(row))
     }
 
@@ -211,7 +211,7 @@ impl Comparison {
             vec![title(aspect), said(first, aspect), said(other, aspect), difference]
         };
         let heads = both.map(label);
-        let table = Table::new(
+        let table = TextTable::new(
             &["Figure".to_string()],
             &[heads[0].clone(), heads[1].clone(), "Difference".into()],
         );

@@ -5,7 +5,7 @@ use crate::analysis::frames::DataFrame;
 use crate::analysis::levers::{Group, Lever, Levers, Move};
 use crate::keys::label;
 use crate::report::charts::{Chart, palette, tornado};
-use crate::report::document::{Block, Page, Table};
+use crate::report::document::{Block, Page, TextTable};
 use crate::report::figures::{self, NOT_ALLOWED};
 use crate::report::formats::json::{self, Json};
 use crate::report::{Answer, Invocation, Report};
@@ -87,7 +87,7 @@ impl Levers {
                 ]
             })
         });
-        Table::new(&[title, "Step"], &[&capitalised(&self.measure.in_words()), "Change"])
+        TextTable::new(&[title, "Step"], &[&capitalised(&self.measure.in_words()), "Change"])
             .block(rows)
     }
 

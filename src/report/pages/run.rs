@@ -9,7 +9,7 @@ use crate::engine::{Metric, Unit};
 use crate::keys::spelling::slug;
 use crate::report::charts::bars::{self, Bar};
 use crate::report::charts::{Caption, Chart, palette};
-use crate::report::document::{Block, Page, Table};
+use crate::report::document::{Block, Page, TextTable};
 use crate::report::figures::{self, MARGIN_NOTE, NO_SUCH_RULE};
 use crate::report::formats::json::{self, Json};
 use crate::report::{Answer, Invocation, Report};
@@ -99,7 +99,7 @@ impl Run {
             capitalised(metric.name())
                 + &unit.map(|own| format!(", {}", own.unit().name())).unwrap_or_default()
         });
-        let mut table = Table::new(
+        let mut table = TextTable::new(
             &[played[0].scenario.rule_set().title],
             &[first, second, &fatigue, &backlash, "Cost a success", "Time a success"],
         );

@@ -7,7 +7,7 @@ use crate::analysis::run::Played;
 use crate::engine::{Outcome, Unit, narrator};
 use crate::keys::{Mark, Shape, written};
 use crate::report::Invocation;
-use crate::report::document::{Block, Table};
+use crate::report::document::{Block, TextTable};
 use crate::report::figures::{self, MARGIN_NOTE, NO_SUCH_RULE};
 use crate::scenario::{Measure, Scenario, Statistic};
 use crate::words::{capitalised, count, shortened};
@@ -155,7 +155,7 @@ fn outcomes(results: &Results, with_meanings: bool) -> Block {
                 meaning.to_string(),
             ]
         });
-    Table::new(&["Outcome"], &["Sampled", "Exact"]).then_text("Meaning").block(rows)
+    TextTable::new(&["Outcome"], &["Sampled", "Exact"]).then_text("Meaning").block(rows)
 }
 
 fn metrics(results: &Results, statistics: &[Statistic]) -> Block {
@@ -192,12 +192,12 @@ fn metrics(results: &Results, statistics: &[Statistic]) -> Block {
             }
             row
         };
-    Table::new(&["Figure"], &["Sampled", "Exact", "Median", "95% are at most"])
+    TextTable::new(&["Figure"], &["Sampled", "Exact", "Median", "95% are at most"])
         .block(Measure::summarised(&results.sheet).into_iter().filter(is_news).map(row))
 }
 
 fn facts(results: &Results) -> Block {
-    Table::new(&["Fact", "Value"], &[]).block(
+    TextTable::new(&["Fact", "Value"], &[]).block(
         results
             .sheet
             .facts()

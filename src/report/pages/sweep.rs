@@ -9,7 +9,7 @@ use crate::report::charts::bars::{self, Bar};
 use crate::report::charts::heatmap::Heatmap;
 use crate::report::charts::plot::{Plot, Series};
 use crate::report::charts::{Caption, Chart, palette};
-use crate::report::document::{Block, Page, Table};
+use crate::report::document::{Block, Page, TextTable};
 use crate::report::explorer::Explorer;
 use crate::report::figures::{self, MARGIN_NOTE, NOT_ALLOWED};
 use crate::report::formats::json::Json;
@@ -238,7 +238,7 @@ impl Sweep {
             }
             row
         };
-        Table::new(&Vec::from_iter(axes.iter().map(Axis::heading)), &heads)
+        TextTable::new(&Vec::from_iter(axes.iter().map(Axis::heading)), &heads)
             .block((0..self.cells.len().min(MOST_ROWS)).map(row))
     }
 
@@ -270,7 +270,8 @@ impl Sweep {
             columns.in_words()
         );
         let rows = down.labels().into_iter().enumerate().take(MOST_ROWS).map(row);
-        let mut blocks = vec![Block::Text(what), Table::new(&[down.heading()], &heads).block(rows)];
+        let mut blocks =
+            vec![Block::Text(what), TextTable::new(&[down.heading()], &heads).block(rows)];
         let is_partial = heads.len() < labels.len() || down.values.len() > MOST_ROWS;
         blocks.extend(
             is_partial

@@ -9,7 +9,7 @@ use crate::keys::label;
 use crate::report::charts::bars::{self, Bar};
 use crate::report::charts::plot::{Plot, Series};
 use crate::report::charts::{Chart, palette};
-use crate::report::document::{Block, Page, Table};
+use crate::report::document::{Block, Page, TextTable};
 use crate::report::figures::{self, NEVER, NOT_ALLOWED};
 use crate::report::formats::json::{self, Json};
 use crate::report::{Answer, Invocation, Report};
@@ -107,7 +107,7 @@ impl Tuning {
                 mark.into(),
             ]
         };
-        let table = Table::new(
+        let table = TextTable::new(
             &[self.tuned.heading()],
             &[capitalised(&self.measure.in_words()), "From the target".into()],
         )
@@ -187,7 +187,7 @@ impl Tuning {
             "That gives".into(),
         ];
         let table =
-            Table::new(&Vec::from_iter(self.rows_by.axes.iter().map(Axis::heading)), &heads)
+            TextTable::new(&Vec::from_iter(self.rows_by.axes.iter().map(Axis::heading)), &heads)
                 .then_text("");
         let mut blocks = vec![table.block(self.rows.iter().enumerate().take(MOST_ROWS).map(line))];
         let key = self.tuned.name();

@@ -13,7 +13,7 @@ pub(super) struct KnownOdds {
     attack: OnceLock<Odds<bool>>,
     damage: OnceLock<Odds<i32>>,
     /// By the charges burnt, without and with a Hero Die.
-    pages: Vec<[OnceLock<Odds<Written>>; 2]>,
+    pages: Vec<[OnceLock<Odds<PageResult>>; 2]>,
 }
 
 impl KnownOdds {
@@ -31,17 +31,17 @@ pub(super) struct Page<'a> {
 
 /// What a page comes to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) struct Written {
+pub(super) struct PageResult {
     pub(super) awry: bool,
     /// The change in the progress, which damage can make negative.
     pub(super) change: i32,
 }
 
 impl Roll for Page<'_> {
-    type Result = Written;
+    type Result = PageResult;
 
     #[inline(always)]
-    fn throw(&self, dice: &mut impl Dice) -> Written {
+    fn throw(&self, dice: &mut impl Dice) -> PageResult {
         let Bash { caster, ritual, situation, rules, .. } = self.bash;
         let roll = if self.hero_die { rules.hero_die_roll } else { dice.roll(&Skill(self.bash)) };
         let rolled = |faces: &str| match (self.hero_die, caster.specialty) {
@@ -53,7 +53,7 @@ impl Roll for Page<'_> {
         let awry = !self.hero_die & (roll == rules.awry_roll);
         if awry && rules.awry == Awry::Ends {
             dice.tell(|faces| format!("{}: the ritual goes awry.", rolled(faces)));
-            return Written { awry, change: 0 };
+            return PageResult { awry, change: 0 };
         }
 
         let assisted = situation.assistants * rules.assistant_dice_bonus;
@@ -87,10 +87,10 @@ impl Roll for Page<'_> {
             dice.tell(|_| "A hit: the page's result is lost.".into());
             if situation.damage > 0 { -dice.roll(&Damage(self.bash)) } else { 0 }
         };
-        Written { awry, change }
+        PageResult { awry, change }
     }
 
-    fn odds(&self) -> impl AsRef<[(Written, f64)]> {
+    fn odds(&self) -> impl AsRef<[(PageResult, f64)]> {
         self.bash.odds.pages[self.burnt as usize][usize::from(self.hero_die)]
             .get_or_init(|| Odds::of(self))
     }

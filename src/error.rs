@@ -13,6 +13,14 @@ impl Error {
         Self::rendered(format!("error: {message}"))
     }
 
+    pub(crate) fn with_help(message: impl fmt::Display, help: impl fmt::Display) -> Self {
+        Self::new(format_args!("{message}\n  = help: {help}"))
+    }
+
+    pub(crate) fn cancelled() -> Self {
+        Self::new("the job was cancelled")
+    }
+
     /// A message that has its own `error:` labels.
     pub(crate) fn rendered(message: String) -> Self {
         Self { message }

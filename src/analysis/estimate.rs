@@ -92,8 +92,10 @@ impl Measure {
     /// The figure to quote for a metric: that until success, wherever that for each success differs.
     pub(crate) fn leading(metric: Metric, figure: impl Fn(Self) -> Estimate) -> Self {
         let (until, each) = (Self::UntilSuccess(metric), Self::PerSuccess(metric));
-        let differs =
-            figure(until).minus(&figure(each)).is_some_and(|difference| difference.is_real());
+        // Less than a thousandth would not show in the three digits that sentences give.
+        let least = 1e-3 * figure(each).value().unwrap_or_default();
+        let difference = figure(until).minus(&figure(each));
+        let differs = difference.is_some_and(|gap| gap.is_real() && gap.amount.abs() > least);
         if differs { until } else { each }
     }
 }

@@ -1,8 +1,8 @@
 //! From a ritual to its figures, and from figures to the answers of the design questions.
 
+mod analyst;
 pub(crate) mod baseline;
 pub(crate) mod best;
-mod budget;
 mod cells;
 pub(crate) mod check;
 pub(crate) mod compare;
@@ -12,14 +12,17 @@ pub(crate) mod frames;
 mod intervals;
 pub(crate) mod levers;
 mod options;
+mod persistence;
+mod progress;
 mod results;
 pub(crate) mod run;
 pub(crate) mod sweep;
 pub(crate) mod tune;
 
+pub(crate) use analyst::Analyst;
 pub(crate) use distribution::Distribution;
 pub(crate) use estimate::Difference;
 pub use estimate::Estimate;
-pub(crate) use options::{Analyst, Progress};
 pub use options::{Method, Options};
+pub use progress::Progress;
 pub use results::Results;

@@ -2,6 +2,7 @@
 
 use super::distribution::share;
 use super::intervals::{self, Interval};
+use super::persistence::Persistence;
 use super::{Distribution, Estimate};
 use crate::Error;
 use crate::engine::sampler::{Counts, Path};
@@ -36,6 +37,7 @@ pub struct Results {
     pub(super) precision: Option<f64>,
     /// The most that a trial can run up, where the states were listed but not solved.
     pub(super) most: Option<Ledger>,
+    persistence: Persistence,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -126,9 +128,8 @@ impl Results {
         ritual: &Ritual,
         seed: u64,
         exact: Option<Histograms>,
-        solver_was_asked: bool,
+        persistence: Persistence,
     ) -> Self {
-        let solver_gave_up = solver_was_asked && exact.is_none();
         Self {
             name: name.to_string(),
             sheet: ritual.sheet.clone(),
@@ -136,14 +137,15 @@ impl Results {
             seed,
             exact,
             sample: None,
-            solver_gave_up,
+            solver_gave_up: false,
+            persistence,
             precision: None,
             most: None,
         }
     }
 
     /// One figure, named as on the command line: `success`, `cost`, `cost.p95`,
-    /// `cost_per_success`, `outcome.awry`.
+    /// `cost_per_success`, `cost_until_success`, `outcome.awry`.
     ///
     /// # Errors
     /// If this ritual has no such figure.
@@ -195,7 +197,7 @@ impl Results {
     /// How many draws the trials took on a tuned path: one for each trial at each of its rolls.
     #[doc(hidden)]
     pub fn draws(&self) -> Option<u64> {
-        self.sample.as_ref().filter(|sample| sample.1 != Path::Direct).map(|sample| sample.0.draws)
+        self.sample.as_ref().filter(|sample| sample.1 != Path::Direct).map(|sample| sample.0.steps)
     }
 
     pub(crate) fn solved(&self) -> Option<Side<'_>> {
@@ -240,10 +242,9 @@ impl Results {
             return Estimate { has_no_such_rule: true, ..Estimate::default() };
         }
         match measure {
-            Measure::Budget(metric) => return super::budget::nine_in_ten(self, metric),
-            _ if measure.is_until_success() => {
-                return Estimate { is_unknown: true, ..Estimate::default() };
-            }
+            Measure::UntilSuccess(metric) => return self.persistence.mean(metric),
+            Measure::NeverSucceeds => return self.persistence.never_succeeds(),
+            Measure::Budget(metric) => return self.persistence.budget(metric),
             _ => {}
         }
         if let Some(solved) = self.solved() {

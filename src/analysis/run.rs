@@ -42,7 +42,7 @@ impl Analyst<'_> {
         self.progress.expect(scenarios.len());
         let play = |scenario: Scenario| {
             let (results, alternative) = rayon::join(
-                || self.analyze(&scenario),
+                || self.in_depth().analyze(&scenario),
                 || in_full.then(|| self.alternative(&scenario)).flatten(),
             );
             let sweep = if in_full { self.saved_sweep(&scenario.draft)? } else { None };

@@ -1,6 +1,6 @@
 //! The flags that several commands share.
 
-use super::progress::Bar;
+use super::progress::watching;
 use crate::Error;
 use crate::analysis::{Analyst, Method, Options};
 use crate::internals::{Kernel, Path};
@@ -130,7 +130,7 @@ impl Playing {
         } else {
             Method::Both
         };
-        work(Analyst::new(options, &Bar::new(is_quiet)))
+        watching(is_quiet, |watch| work(Analyst::new(options, watch)))
     }
 
     /// The flags that change a figure.

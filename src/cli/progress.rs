@@ -1,42 +1,128 @@
-//! A progress bar, on a terminal only, and only once a job has proved long.
+//! Progress and the time left, once a job has proved long: a bar on a terminal, and else a line now and then.
 
+use super::output::say;
 use crate::analysis::Progress;
-use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
+use crate::words::{duration, printable, significant, trimmed};
+use indicatif::{ProgressBar, ProgressStyle};
 use std::io::IsTerminal;
-use std::sync::Once;
-use std::time::Duration;
+use std::sync::Mutex;
+use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
+use std::time::{Duration, Instant};
 
-const PATIENCE: Duration = Duration::from_millis(400);
-const TICKS_PER_JOB: f64 = 1e9;
+const TICK: Duration = Duration::from_millis(100);
+const BEFORE_A_BAR: Duration = Duration::from_millis(400);
+const BEFORE_A_LINE: Duration = Duration::from_millis(1500);
+const BAR_STEPS: u64 = 1000;
 
-pub(super) struct Bar {
-    bar: Option<ProgressBar>,
-    shown: Once,
+pub(super) struct Watch {
+    is_quiet: bool,
+    started: Instant,
+    done: Mutex<Done>,
+    bar: ProgressBar,
 }
 
-impl Bar {
-    pub(super) fn new(is_quiet: bool) -> Self {
-        let bar = (!is_quiet && std::io::stderr().is_terminal()).then(|| {
-            let style = ProgressStyle::with_template("{bar:40} {percent}%, {eta} left")
-                .unwrap_or(ProgressStyle::default_bar());
-            ProgressBar::with_draw_target(Some(0), ProgressDrawTarget::hidden())
-                .with_style(style)
-                .with_finish(ProgressFinish::AndClear)
-        });
-        Self { bar, shown: Once::new() }
+#[derive(Clone, Copy, Default)]
+struct Done {
+    expected: f64,
+    jobs: f64,
+    /// When the first of it was done, and how much. The solver's time before that says nothing of the rate.
+    first: Option<(Instant, f64)>,
+}
+
+/// Does some work under watch.
+pub(super) fn watching<T>(is_quiet: bool, work: impl FnOnce(&Watch) -> T) -> T {
+    let watch = Watch {
+        is_quiet,
+        started: Instant::now(),
+        done: Mutex::default(),
+        bar: ProgressBar::hidden(),
+    };
+    std::thread::scope(|scope| {
+        let (_at_work, until_done) = channel();
+        // Without a thread to spare, the work goes on unwatched.
+        let _ = std::thread::Builder::new().spawn_scoped(scope, || watch.show(until_done));
+        work(&watch)
+    })
+}
+
+impl Watch {
+    fn update<T>(&self, change: impl FnOnce(&mut Done) -> T) -> T {
+        change(&mut self.done.lock().unwrap_or_else(|poisoned| poisoned.into_inner()))
+    }
+
+    fn show(&self, until_done: Receiver<()>) {
+        let is_terminal = std::io::stderr().is_terminal();
+        let mut next = if is_terminal { BEFORE_A_BAR } else { BEFORE_A_LINE };
+        let mut has_estimated = false;
+        while !self.is_quiet && until_done.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
+            let (done, elapsed) = (self.update(|done| *done), self.started.elapsed());
+            let left = self.time_left(done).filter(|_| done.jobs < done.expected);
+            let is_first_estimate = elapsed > BEFORE_A_LINE && left.is_some() && !has_estimated;
+            if elapsed < next && !is_first_estimate {
+                continue;
+            }
+            has_estimated |= left.is_some();
+            let share = (done.jobs / done.expected.max(1.0)).min(0.99);
+            let said = match left {
+                Some(left) => format!(
+                    "{}% done, about {left} left",
+                    trimmed(significant(100.0 * share, 2), 6)
+                ),
+                None => "working; no estimate yet".to_string(),
+            };
+            if is_terminal {
+                self.draw(share, said);
+            } else {
+                say(format_args!("progress: {said}"));
+                next = 4 * elapsed;
+            }
+        }
+        self.bar.finish_and_clear();
+    }
+
+    fn time_left(&self, done: Done) -> Option<String> {
+        let (first_at, first) = done.first?;
+        let seconds_each = if done.jobs > 3.0 * first {
+            first_at.elapsed().as_secs_f64() / (done.jobs - first)
+        } else {
+            self.started.elapsed().as_secs_f64() / done.jobs
+        };
+        let seconds = ((done.expected - done.jobs) * seconds_each).ceil();
+        let round = [3600.0, 60.0].into_iter().find(|&unit| seconds >= 2.0 * unit).unwrap_or(1.0);
+        Some(duration(significant(seconds / round, 2).round() * round / 60.0))
+    }
+
+    fn draw(&self, share: f64, said: String) {
+        if self.bar.length().is_none() {
+            self.bar.set_style(
+                ProgressStyle::with_template("{bar:30} {msg}")
+                    .unwrap_or(ProgressStyle::default_bar()),
+            );
+            self.bar.set_length(BAR_STEPS);
+            self.bar.set_draw_target(indicatif::ProgressDrawTarget::stderr());
+        }
+        self.bar.set_position((share * BAR_STEPS as f64) as u64);
+        self.bar.set_message(said);
     }
 }
 
-impl Progress for Bar {
+impl Progress for Watch {
     fn expect(&self, jobs: usize) {
-        self.bar.iter().for_each(|bar| bar.inc_length((jobs as f64 * TICKS_PER_JOB) as u64));
+        self.update(|done| done.expected += jobs as f64);
     }
 
     fn advance(&self, share: f64) {
-        let Some(bar) = &self.bar else { return };
-        if !self.shown.is_completed() && bar.elapsed() > PATIENCE {
-            self.shown.call_once(|| bar.set_draw_target(ProgressDrawTarget::stderr()));
+        self.update(|done| {
+            done.jobs += share;
+            if done.first.is_none() && share > 0.0 {
+                done.first = Some((Instant::now(), share));
+            }
+        });
+    }
+
+    fn note(&self, note: &str) {
+        if !self.is_quiet {
+            self.bar.suspend(|| say(printable(&format!("note: {note}"))));
         }
-        bar.inc((share * TICKS_PER_JOB) as u64);
     }
 }

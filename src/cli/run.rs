@@ -49,10 +49,6 @@ impl Run {
         let (scenarios, is_built_in) = find(&paths, Some(examples), &playing, printing)?;
         let in_full = !reporting.no_report || printing.format != Format::Csv;
         let played = playing.study(printing.quiet, |analyst| analyst.run(scenarios, in_full))?;
-        for unsolved in played.iter().filter(|played| played.results.solver_gave_up) {
-            let path = unsolved.scenario.draft.path();
-            printing.note(format_args!("{path} has too many states for the solver's budget, so it is only sampled; --exact tries for longer"));
-        }
         reporting.deliver(
             &pages::run::Run(played),
             &Invocation { is_built_in, ..playing.invocation("run", Vec::new()) },

@@ -21,7 +21,7 @@ impl States {
         }
         let further = further.map(|entry| ahead[entry]).fold(Ledger::default(), greater);
         let mut most = ahead[0];
-        (1..plan.tries).for_each(|_| most += &further);
+        most += &Ledger(further.0.map(|ticks| ticks.saturating_mul(i64::from(plan.tries) - 1)));
         Some(most)
     }
 }

@@ -142,13 +142,13 @@ macro_rules! whole_amounts {
 whole_amounts!(i32, u32, u16, u8);
 
 /// A trial's totals, or what one step adds to them, in ticks.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Ledger(pub(crate) [i64; SLOTS]);
 
 impl Ledger {
     #[inline]
     pub(crate) fn add(&mut self, metric: Metric, amount: impl Amount) {
-        self.0[metric.slot] += amount.ticks(metric);
+        self.0[metric.slot] = self.0[metric.slot].saturating_add(amount.ticks(metric));
     }
 
     /// A total that counts things, such as tries.

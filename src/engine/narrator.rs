@@ -1,6 +1,7 @@
 //! One trial, played die by die and told in the game's words.
 
-use super::{Amount, Ledger, Metric, Outcome, Plan, Ritual, Sheet, System, Table};
+use super::plan::{Trial, Turn};
+use super::{Amount, Ledger, Metric, Outcome, Plan, Ritual, Sheet, System, Table, Verdict};
 use crate::dice::{Dice, Thrown};
 use crate::words;
 use rayon::prelude::*;
@@ -96,12 +97,21 @@ pub(super) struct Narrator<'a> {
 
 impl Narrator<'_> {
     pub(super) fn play<S: System>(mut self, system: &S, plan: &Plan) -> Trace {
-        let verdict = plan.play(system, &mut self, |narrator, number, outcome| match outcome {
-            None if narrator.listening.is_some() => narrator.lines.push(format!("Try {number}")),
-            Some(outcome) if plan.tries > 1 => narrator.tell(|_| format!("=> {}", outcome.name())),
-            _ => {}
-        });
-        let outcome = verdict.0;
+        let mut trial = Trial::new(system);
+        let outcome = loop {
+            if self.listening.is_some() && trial.is_before_a_try() {
+                self.lines.push(format!("Try {}", trial.tries + 1));
+            }
+            let turn = trial.step(plan, system, &mut self);
+            if let Turn::Tried(outcome) | Turn::Over(_, Some(outcome)) = turn
+                && plan.tries > 1
+            {
+                self.tell(|_| format!("=> {}", outcome.name()));
+            }
+            if let Turn::Over(Verdict(outcome), _) = turn {
+                break outcome;
+            }
+        };
         if let Some(Sheet { metrics, .. }) = self.listening {
             let totals = metrics.iter().map(|&metric| self.entry(metric, self.totals[metric]));
             let totals = totals.collect::<Vec<_>>().join(", ");

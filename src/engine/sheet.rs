@@ -108,6 +108,10 @@ pub struct Sheet {
     pub(crate) rework_note: Option<String>,
     /// Those of its own metrics of which less is better.
     pub(crate) own_tolls: Vec<Metric>,
+    /// Whether the rules allow a second try.
+    pub(crate) may_retry: bool,
+    /// The setting that takes out what is paid only once, where that leaves the caster as before.
+    pub(crate) once_learned: Option<(&'static str, &'static str)>,
     /// What can leave the caster unable to try again.
     pub(crate) halts: Vec<Halt>,
     pub(crate) warnings: Vec<String>,
@@ -156,6 +160,8 @@ impl Sheet {
             notes: Vec::new(),
             rework_note: None,
             own_tolls: Vec::new(),
+            may_retry: true,
+            once_learned: None,
             halts: Vec::new(),
             warnings: Vec::new(),
             alternative: None,

@@ -3,7 +3,7 @@
 //! Each total is solved by itself: first over one try, for each state that a try can begin in,
 //! then over the plan, whose state is only where the next try begins and the successes so far.
 
-use super::states::{Place, Visit};
+use super::tries::{LOOKUP, TryResults, TrySolver};
 use super::{Ledger, Plan, SLOTS, Spread, States, Verdict, WorkLimit};
 use std::collections::BTreeMap;
 
@@ -19,16 +19,8 @@ pub(crate) struct Histograms {
 
 /// `None` if the budget runs out.
 pub(crate) fn solve(states: &States, plan: &Plan, limit: WorkLimit) -> Option<Histograms> {
-    let mut solver = Solver {
-        states,
-        plan,
-        sums_left: limit.sums,
-        most_points: limit.points,
-        orders: vec![Vec::new(); states.len()],
-        visits: vec![Visit::NotYet; states.len()],
-        at_state: vec![Spread::default(); states.len()],
-        at_exit: vec![Spread::default(); states.exits.len()],
-    };
+    let mut solver =
+        Solver { states, plan, most_points: limit.points, tries: TrySolver::new(states, limit) };
     let mut solved = Histograms { open_ended: states.open_ended, ..Histograms::default() };
 
     let chances = solver.over_plan(&vec![0; states.gains.len()])?;
@@ -73,27 +65,11 @@ pub(crate) fn common_factor(numbers: impl Iterator<Item = i64>) -> i64 {
 struct Solver<'a> {
     states: &'a States,
     plan: &'a Plan,
-    sums_left: usize,
     most_points: usize,
-    /// For each state that a try begins in, the try's states in order.
-    orders: Vec<Vec<usize>>,
-    visits: Vec<Visit>,
-    at_state: Vec<Spread>,
-    at_exit: Vec<Spread>,
+    tries: TrySolver<'a>,
 }
 
-/// For each exit that a try can reach, what it adds to the total on the way.
-type TryResults = Vec<(usize, Spread)>;
-
-/// What making or finding a spread costs, in sums.
-const LOOKUP: usize = 16;
-
 impl Solver<'_> {
-    fn spend(&mut self, sums: usize) -> Option<()> {
-        self.sums_left = self.sums_left.checked_sub(sums)?;
-        Some(())
-    }
-
     fn over_plan(&mut self, gains: &[i64]) -> Option<BTreeMap<Verdict, Spread>> {
         let (states, plan) = (self.states, self.plan);
         let mut known_tries = BTreeMap::<usize, TryResults>::new();
@@ -108,7 +84,7 @@ impl Solver<'_> {
                 let results = match known_tries.get(&entry) {
                     Some(results) => results,
                     None => {
-                        let results = self.over_try(entry, gains)?;
+                        let results = self.tries.over_try(entry, gains)?;
                         known_points += results.iter().map(|r| r.1.points().len()).sum::<usize>();
                         known_tries.entry(entry).or_insert(results)
                     }
@@ -125,9 +101,9 @@ impl Solver<'_> {
                         }
                         _ => ended.entry(plan.verdict(exit.outcome, successes)).or_default(),
                     };
-                    self.spend(LOOKUP)?;
+                    self.tries.spend(LOOKUP)?;
                     for &(gain, chance) in gained.points() {
-                        self.spend(after.add(&before, gain, chance))?;
+                        self.tries.spend(after.add(&before, gain, chance))?;
                     }
                 }
             }
@@ -138,37 +114,5 @@ impl Solver<'_> {
             playing = going_on;
         }
         Some(ended)
-    }
-
-    fn over_try(&mut self, entry: usize, gains: &[i64]) -> Option<TryResults> {
-        let states = self.states;
-        let mut order = std::mem::take(&mut self.orders[entry]);
-        if order.is_empty() {
-            order = states.in_order(&[entry], &mut self.visits)?;
-        }
-        let mut exits = Vec::new();
-        self.at_state[entry] = Spread::certain(0);
-        for &state in &order {
-            let mut here = std::mem::take(&mut self.at_state[state]);
-            here.trim();
-            let mut sums = LOOKUP;
-            for branch in states.row(state) {
-                let there = match branch.target.place() {
-                    Place::State(next) => &mut self.at_state[next],
-                    Place::Exit(exit) => {
-                        if self.at_exit[exit].points().is_empty() {
-                            exits.push(exit);
-                        }
-                        &mut self.at_exit[exit]
-                    }
-                };
-                sums += there.add(&here, gains[branch.gain as usize], branch.chance);
-            }
-            self.spend(sums)?;
-        }
-        self.orders[entry] = order;
-        Some(
-            exits.into_iter().map(|exit| (exit, std::mem::take(&mut self.at_exit[exit]))).collect(),
-        )
     }
 }

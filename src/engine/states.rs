@@ -4,7 +4,7 @@
 //! end of a try points back at the state in which the next begins, so a long plan reuses the
 //! states of one try.
 
-use super::plan::StageOf;
+use super::plan::{Ending, StageOf};
 use super::{Amount, Ledger, Metric, Outcome, Plan, System, Table};
 use crate::dice::{Dice, Explorer, Roll};
 use rustc_hash::FxHashMap;
@@ -85,7 +85,7 @@ pub(crate) struct States {
     pub(super) exits: Vec<Exit>,
     pub(super) gains: Vec<Ledger>,
     /// Whether a negligible tail was left out of some roll.
-    pub(super) open_ended: bool,
+    pub(crate) open_ended: bool,
 }
 
 impl States {
@@ -154,6 +154,9 @@ impl States {
 
         // Try by try, so that states beyond the plan's last try are never listed.
         for try_number in 1..=plan.tries {
+            if lister.next_try.is_empty() {
+                break;
+            }
             std::mem::swap(&mut lister.within_try, &mut lister.next_try);
             while let Some(state) = lister.within_try.pop() {
                 let first = branches.len();
@@ -230,7 +233,10 @@ impl<S: System> Lister<'_, S> {
                 }
             };
             let chance = self.table.explorer.chance_of_path();
-            let ending = ending.map(|end| (end.outcome, end.can_go_on && more_tries));
+            let ending = ending.map(|Ending { outcome, can_go_on }| {
+                let is_won = outcome.is_success() && self.plan.successes == 1;
+                (outcome, can_go_on && more_tries && !is_won)
+            });
             let gain = self.table.gain;
 
             // Neighbouring faces mostly end alike, and then nothing needs looking up.

@@ -7,7 +7,7 @@ use super::layout::{PlanKeys, Sections, Top};
 use super::values::join;
 use super::{Address, Demand, Measure, Scenario, Setting, syntax};
 use crate::Error;
-use crate::engine::Plan;
+use crate::engine::{Plan, Rest};
 use crate::keys::{Key, Presence, Problem, Problems, Shape, label, written};
 use crate::systems::{RuleSet, Settings};
 use crate::words::{list, printable};
@@ -191,7 +191,8 @@ impl Draft {
             },
             "raise `tries` under [plan], or lower `successes`",
         );
-        let plan = Plan { tries, successes, rest_minutes: rest.then_some(rest_minutes) };
+        let rest = if rest { Rest::Always } else { Rest::Never };
+        let plan = Plan { tries, successes, rest, rest_minutes };
         let ritual = (self.rule_set.build)(&settings, plan, problems)?;
         Some(Scenario {
             draft: self.clone(),

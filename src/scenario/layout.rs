@@ -30,7 +30,7 @@ keys! {
         /// Whether the caster recovers before each further try. Money never comes back.
         rest: bool = switch(),
         /// The minutes that a rest takes, in the systems where it restores something.
-        rest_minutes: f64 = number(0.0..=1e6, 60.0).or(480),
+        rest_minutes: f64 = number(0.0..=1e6, 60.0).or(Plan::NIGHT),
     }
 }
 

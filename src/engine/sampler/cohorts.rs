@@ -7,10 +7,11 @@
 use super::Tally;
 use super::draws::Draws;
 use super::moves::{Moves, Packed};
+use super::pace::Pace;
 use super::rows::{self, AliasRow, AliasRows};
 use crate::engine::states::Numbered;
 use crate::engine::{Ledger, Verdict};
-use std::ops::Range;
+use std::ops::{ControlFlow, Range};
 
 /// Beyond this, visiting the table costs a block more than it saves.
 const MOST_BRANCHES: usize = 60_000;
@@ -99,7 +100,12 @@ impl Cohorts {
         Some(Self { rows, next, cuts, alias, done, cohorts: cohort })
     }
 
-    pub(super) fn play(&self, blocks: impl Iterator<Item = (Draws, u32)>, tally: &mut Tally) {
+    pub(super) fn play(
+        &self,
+        blocks: impl Iterator<Item = (Draws, u32)>,
+        tally: &mut Tally,
+        pace: &mut Pace,
+    ) -> ControlFlow<()> {
         let mut trials_in = vec![0u32; self.cohorts];
         let mut finished = vec![0u64; self.done.len()];
         for (mut draws, trials) in blocks {
@@ -113,11 +119,13 @@ impl Cohorts {
             for (finished, done) in finished.iter_mut().zip(&self.done) {
                 *finished += u64::from(std::mem::take(&mut trials_in[done.0]));
             }
-            tally.draws += draws.taken;
+            tally.steps += draws.taken;
+            pace.played(trials.into(), draws.taken + u64::from(trials))?;
         }
         for (&trials, (_, verdict, totals)) in finished.iter().zip(&self.done) {
             tally.add(*verdict, totals, trials);
         }
+        ControlFlow::Continue(())
     }
 
     #[inline]

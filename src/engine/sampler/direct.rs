@@ -1,8 +1,12 @@
 //! The direct path: the rules played die by die, for rituals too large for a table.
 
 use super::Tally;
+use super::pace::Pace;
+use super::tally::Recent;
 use crate::dice::{Dice, Thrown};
-use crate::engine::{Amount, Ledger, Metric, Outcome, Plan, SLOTS, System, Table, Verdict};
+use crate::engine::plan::{Trial, Turn};
+use crate::engine::{Amount, Ledger, Metric, Plan, System, Table, Verdict};
+use std::ops::ControlFlow;
 
 struct Direct {
     dice: Thrown,
@@ -35,14 +39,30 @@ impl Table for Direct {
     }
 }
 
-#[derive(Clone, Copy)]
-struct Recent {
-    totals: Ledger,
-    verdict: Verdict,
-    trials: u64,
+/// A finished trial.
+pub(in crate::engine) struct Played {
+    pub(super) verdict: Verdict,
+    pub(super) totals: Ledger,
+    pub(super) steps: u64,
 }
 
-const RECENT_BITS: u32 = 10;
+/// `None` if the trial takes more than `most_steps`.
+#[inline(always)]
+fn trial<S: System>(
+    system: &S,
+    plan: &Plan,
+    table: &mut Direct,
+    most_steps: u64,
+) -> Option<Played> {
+    let mut trial = Trial::new(system);
+    table.totals = Ledger::default();
+    for steps in 1..most_steps {
+        if let Turn::Over(verdict, _) = trial.step(plan, system, table) {
+            return Some(Played { verdict, totals: table.totals, steps });
+        }
+    }
+    None
+}
 
 pub(in crate::engine) fn play<S: System>(
     system: &S,
@@ -50,29 +70,25 @@ pub(in crate::engine) fn play<S: System>(
     dice: Thrown,
     trials: u32,
     tally: &mut Tally,
-) {
-    let mut table = Direct { dice, totals: Ledger::default() };
-    // Most trials end as another did, so results gather here before they go to the histograms.
-    let nothing =
-        Recent { totals: table.totals, verdict: Verdict(Outcome::UNAFFORDABLE), trials: 0 };
-    let mut recent = Box::new([nothing; 1 << RECENT_BITS]);
-    for _ in 0..trials {
-        table.totals = Ledger::default();
-        let verdict = plan.play(system, &mut table, |_, _, _| {});
-        let totals = table.totals;
-
-        let outcome = std::ptr::from_ref(verdict.0);
-        let mixed = (0..SLOTS).fold(outcome as u64, |mix, slot| {
-            mix ^ (totals.0[slot] as u64).rotate_left(5 * slot as u32 + 3)
-        });
-        let place = mixed.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (u64::BITS - RECENT_BITS);
-        let seen = &mut recent[place as usize];
-        let differs = seen.totals.0.iter().zip(totals.0).fold(0, |bits, (a, b)| bits | (a ^ b));
-        if differs != 0 || !std::ptr::eq(seen.verdict.0, outcome) {
-            tally.add(seen.verdict, &seen.totals, seen.trials);
-            *seen = Recent { totals, verdict, trials: 0 };
-        }
-        seen.trials += 1;
+    pace: &mut Pace,
+) -> ControlFlow<()> {
+    let (mut table, mut recent) = (Direct { dice, totals: Ledger::default() }, Recent::new());
+    for played in (0..trials).filter_map(|_| trial(system, plan, &mut table, u64::MAX)) {
+        recent.add(played.verdict, played.totals, tally);
+        tally.steps += played.steps;
+        pace.played(1, played.steps)?;
     }
-    recent.iter().for_each(|seen| tally.add(seen.verdict, &seen.totals, seen.trials));
+    recent.empty_into(tally);
+    ControlFlow::Continue(())
+}
+
+/// Trial after trial, each of up to `most_steps`.
+pub(in crate::engine) fn trials<S: System>(
+    system: &S,
+    plan: Plan,
+    dice: Thrown,
+    most_steps: u64,
+) -> impl FnMut() -> Option<Played> {
+    let mut table = Direct { dice, totals: Ledger::default() };
+    move || trial(system, &plan, &mut table, most_steps)
 }

@@ -9,6 +9,8 @@ pub(super) mod direct;
 mod draws;
 mod kernel;
 mod moves;
+pub(super) mod pace;
+pub(crate) mod persistent;
 mod rows;
 mod tally;
 mod walkers;
@@ -21,8 +23,9 @@ use crate::dice::Thrown;
 use cohorts::Cohorts;
 use draws::Draws;
 use moves::Moves;
+use pace::{Pace, Watcher};
 use rayon::prelude::*;
-use std::ops::Range;
+use std::ops::{ControlFlow, Range};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use walkers::Walkers;
 
@@ -95,9 +98,8 @@ impl<'a> Sampler<'a> {
         }
     }
 
-    /// Plays the trials with these numbers, which start at a block's edge. `on_block` hears how
-    /// many trials each finished block had.
-    pub(crate) fn play(&self, trials: Range<u64>, on_block: &(dyn Fn(u64) + Sync)) -> Tally {
+    /// Plays the trials with these numbers, which start at a block's edge, unless the watcher stops it.
+    pub(crate) fn play(&self, trials: Range<u64>, watcher: Watcher) -> Option<Tally> {
         let end = trials.end.div_ceil(BLOCK);
         let next = AtomicU64::new(trials.start / BLOCK);
         let workers = (end - trials.start / BLOCK).min(rayon::current_num_threads() as u64);
@@ -105,31 +107,39 @@ impl<'a> Sampler<'a> {
             // Taking blocks in runs keeps the threads off each other's cache lines.
             let run = ((end - trials.start / BLOCK) / (workers * 64)).clamp(1, 64);
             let runs = std::iter::repeat_with(|| next.fetch_add(run, Relaxed));
-            let blocks = runs.take_while(|&first| first < end).flat_map(|first| {
-                let last = (first + run).min(end);
-                on_block((last * BLOCK).min(trials.end) - first * BLOCK);
-                first..last
-            });
-            self.play_blocks(blocks.map(|b| (b, (trials.end - b * BLOCK).min(BLOCK) as u32)))
+            let blocks = runs
+                .take_while(|&first| first < end)
+                .flat_map(|first| first..(first + run).min(end));
+            let blocks =
+                blocks.map(|block| (block, (trials.end - block * BLOCK).min(BLOCK) as u32));
+            self.play_blocks(blocks, &mut Pace::new(watcher)).continue_value()
         };
-        (0..workers).into_par_iter().map(work).reduce(Tally::default, Tally::merged)
+        (0..workers)
+            .into_par_iter()
+            .map(work)
+            .try_reduce_with(|one, other| Some(one.merged(other)))?
     }
 
-    fn play_blocks(&self, blocks: impl Iterator<Item = (u64, u32)>) -> Tally {
+    fn play_blocks(
+        &self,
+        mut blocks: impl Iterator<Item = (u64, u32)>,
+        pace: &mut Pace,
+    ) -> ControlFlow<(), Tally> {
         let mut tally = Tally::default();
         let draws = |block| Draws::new(self.kernel, self.seed, block);
         match &self.tables {
             Tables::Cohorts(cohorts) => {
-                cohorts.play(blocks.map(|(block, trials)| (draws(block), trials)), &mut tally);
+                cohorts.play(blocks.map(|(block, trials)| (draws(block), trials)), &mut tally, pace)
             }
-            Tables::Walkers(walkers) => {
-                blocks.for_each(|(block, trials)| walkers.play(draws(block), trials, &mut tally));
-            }
-            Tables::None => blocks.for_each(|(block, trials)| {
-                let dice = Thrown::seeded(self.seed, block);
-                self.ritual.machine.play(&self.ritual.plan, dice, trials, &mut tally);
+            Tables::Walkers(walkers) => blocks.try_for_each(|(block, trials)| {
+                walkers.play(draws(block), trials, &mut tally, pace)
             }),
-        }
-        tally
+            Tables::None => blocks.try_for_each(|(block, trials)| {
+                let dice = Thrown::seeded(self.seed, block);
+                self.ritual.machine.play(&self.ritual.plan, dice, trials, &mut tally, pace)
+            }),
+        }?;
+        pace.report()?;
+        ControlFlow::Continue(tally)
     }
 }

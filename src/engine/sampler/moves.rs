@@ -3,7 +3,7 @@
 
 use super::rows::shares;
 use crate::engine::solver::common_unit;
-use crate::engine::states::{Branch, Numbered, Place, Visit};
+use crate::engine::states::{Branch, Place};
 use crate::engine::{Ledger, Metric, Outcome, Plan, SLOTS, States, Verdict};
 
 /// A trial's totals. Successes and tries have the lowest bits.
@@ -70,7 +70,7 @@ impl Packing {
         if states.gains.iter().flat_map(|gain| gain.0).any(|ticks| ticks < 0) {
             return None;
         }
-        let most_in_a_try = most_in_a_try(states)?;
+        let most = states.most(plan)?;
         let mut fields = [Field::default(); SLOTS];
         let mut shift = 0;
         for (slot, field) in fields.iter_mut().enumerate() {
@@ -78,7 +78,7 @@ impl Packing {
                 (Metric::TRIES.ticks(1.0), COUNT_BITS)
             } else {
                 let unit = common_unit(&states.gains, slot).max(1);
-                let most = most_in_a_try.0[slot].checked_mul(plan.tries.into())? / unit;
+                let most = Some(most.0[slot]).filter(|&most| most < i64::MAX)? / unit;
                 (unit, i64::BITS - most.leading_zeros())
             };
             *field = Field { shift, bits, unit };
@@ -114,31 +114,4 @@ impl Packing {
     pub(super) fn verdict(&self, last: &'static Outcome, totals: Packed) -> Verdict {
         self.plan.verdict(last, Self::counts(totals).1)
     }
-}
-
-/// The most that one try can add to each total.
-fn most_in_a_try(states: &States) -> Option<Ledger> {
-    let mut entries = Numbered::default();
-    for entry in states.exits.iter().filter_map(|exit| exit.next).chain([0]) {
-        entries.number(entry as usize);
-    }
-    let order = states.in_order(&entries.items, &mut vec![Visit::NotYet; states.len()])?;
-    let mut most_from = vec![Ledger::default(); states.len()];
-    let raise = |most: &mut Ledger, other: Ledger| {
-        most.0.iter_mut().zip(other.0).for_each(|(most, other)| *most = other.max(*most));
-    };
-    for &state in order.iter().rev() {
-        let mut most = Ledger::default();
-        for branch in states.row(state) {
-            let mut gain = states.gains[branch.gain as usize];
-            if let Place::State(next) = branch.target.place() {
-                gain += &most_from[next];
-            }
-            raise(&mut most, gain);
-        }
-        most_from[state] = most;
-    }
-    let mut most = Ledger::default();
-    entries.items.iter().for_each(|&entry| raise(&mut most, most_from[entry]));
-    Some(most)
 }

@@ -1,7 +1,7 @@
 //! Counts of how trials ended. They grow with the values seen, never with the trials.
 
 use crate::engine::solver::Histograms;
-use crate::engine::{Ledger, Metric, SLOTS, Spread, Verdict};
+use crate::engine::{Ledger, Metric, Outcome, SLOTS, Spread, Verdict};
 use rustc_hash::FxHashMap;
 
 #[derive(Default)]
@@ -10,7 +10,7 @@ pub(crate) struct Tally {
     /// Totals of 0 are not kept: most metrics are always 0, and the count follows from the rest.
     totals: [[FxHashMap<i64, u64>; 2]; SLOTS],
     with_successes: [i128; SLOTS],
-    pub(super) draws: u64,
+    pub(super) steps: u64,
 }
 
 /// A finished tally.
@@ -21,8 +21,8 @@ pub(crate) struct Counts {
     /// For each metric, the sum over trials of its ticks × the successes, which the interval of
     /// a figure "for each success" needs.
     pub(crate) with_successes: [f64; SLOTS],
-    /// Draws taken on the tuned paths.
-    pub(crate) draws: u64,
+    /// On the tuned paths, each took one draw.
+    pub(crate) steps: u64,
 }
 
 impl Tally {
@@ -55,7 +55,7 @@ impl Tally {
                 .for_each(|(ticks, trials)| *mine.entry(ticks).or_default() += trials);
         }
         self.with_successes.iter_mut().zip(other.with_successes).for_each(|(a, b)| *a += b);
-        self.draws += other.draws;
+        self.steps += other.steps;
         self
     }
 
@@ -81,6 +81,37 @@ impl Tally {
             })
         });
         let with_successes = self.with_successes.map(|sum| sum as f64);
-        Counts { trials: trials.iter().sum(), histograms, with_successes, draws: self.draws }
+        Counts { trials: trials.iter().sum(), histograms, with_successes, steps: self.steps }
+    }
+}
+
+/// Most trials end as another did, so those played one by one gather here on their way to a tally.
+pub(super) struct Recent(Box<[(Verdict, Ledger, u64); 1 << Self::BITS]>);
+
+impl Recent {
+    const BITS: u32 = 10;
+
+    pub(super) fn new() -> Self {
+        Self(Box::new([(Verdict(Outcome::UNAFFORDABLE), Ledger::default(), 0); 1 << Self::BITS]))
+    }
+
+    #[inline(always)]
+    pub(super) fn add(&mut self, verdict: Verdict, totals: Ledger, tally: &mut Tally) {
+        let outcome = std::ptr::from_ref(verdict.0);
+        let mixed = (0..SLOTS).fold(outcome as u64, |mix, slot| {
+            mix ^ (totals.0[slot] as u64).rotate_left(5 * slot as u32 + 3)
+        });
+        let place = mixed.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (u64::BITS - Self::BITS);
+        let (seen_verdict, seen_totals, trials) = &mut self.0[place as usize];
+        let differs = seen_totals.0.iter().zip(totals.0).fold(0, |bits, (a, b)| bits | (a ^ b));
+        if differs != 0 || !std::ptr::eq(seen_verdict.0, outcome) {
+            tally.add(*seen_verdict, seen_totals, *trials);
+            (*seen_verdict, *seen_totals, *trials) = (verdict, totals, 0);
+        }
+        *trials += 1;
+    }
+
+    pub(super) fn empty_into(self, tally: &mut Tally) {
+        self.0.iter().for_each(|(verdict, totals, trials)| tally.add(*verdict, totals, *trials));
     }
 }

@@ -6,10 +6,12 @@
 use super::Tally;
 use super::draws::{BATCH, Draws};
 use super::moves::{Moves, Packed, Packing};
+use super::pace::Pace;
 use super::rows::{AliasRow, AliasRows};
 use crate::engine::Outcome;
 use crate::engine::states::Numbered;
 use rustc_hash::FxHashMap;
+use std::ops::ControlFlow;
 
 const IN_STEP: usize = BATCH / 4;
 
@@ -64,7 +66,13 @@ impl Walkers {
         Self { arrivals, alias, outcomes: outcomes.items, packing: moves.packing.clone() }
     }
 
-    pub(super) fn play(&self, mut draws: Draws, trials: u32, tally: &mut Tally) {
+    pub(super) fn play(
+        &self,
+        mut draws: Draws,
+        trials: u32,
+        tally: &mut Tally,
+        pace: &mut Pace,
+    ) -> ControlFlow<()> {
         let fresh = Walker { row: self.arrivals[0].row, totals: 0 };
         let mut results = FxHashMap::<(Packed, u32), u32>::default();
         let mut playing = vec![fresh; IN_STEP.min(trials as usize)];
@@ -91,6 +99,7 @@ impl Walkers {
                 }
                 stepped += draws.len();
             }
+            pace.played(finished.len() as u64, playing.len() as u64)?;
             // A finished trial's place goes to a new one, for as long as any are waiting.
             for (place, outcome) in finished.drain(..).rev() {
                 let walker = match waiting {
@@ -107,6 +116,7 @@ impl Walkers {
             let verdict = self.packing.verdict(last, totals);
             tally.add(verdict, &self.packing.unpack(totals), trials.into());
         }
-        tally.draws += draws.taken;
+        tally.steps += draws.taken;
+        ControlFlow::Continue(())
     }
 }

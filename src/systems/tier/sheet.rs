@@ -56,6 +56,7 @@ impl Tier {
             count(self.research_hours, "hours"),
             count(self.research_cost, "sp"),
         ));
+        sheet.once_learned = self.must_research.then_some(("plan.learn", "known"));
         sheet.implied = vec![("ritual.dc", rules.difficulty_per_tier * ritual.tier)];
         sheet
     }

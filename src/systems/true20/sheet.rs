@@ -13,6 +13,7 @@ impl True20 {
             [FATIGUE, BACKLASH, WEALTH_LOST, Metric::MINUTES, Metric::SILVER, INJURY, CONVICTION];
         let mut sheet = Sheet::new("true20", &metrics, &self.outcomes());
         sheet.own_tolls = vec![INJURY, CONVICTION];
+        sheet.may_retry = self.ritual.action != Action::Recognise;
         sheet.halts = self.halts();
         match &self.study {
             Some(study) => study_facts(study, ["DC", "Cost", "Time"], &mut sheet),

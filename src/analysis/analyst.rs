@@ -1,0 +1,198 @@
+//! Finding one ritual's figures.
+
+use super::persistence::Persistence;
+use super::{Method, Options, Progress, Results, intervals};
+use crate::engine::sampler::{BLOCK, Path, Sampler, Tally};
+use crate::engine::solver::{self, Histograms};
+use crate::engine::{Ritual, States, WorkLimit, narrator};
+use crate::error::Error;
+use crate::scenario::{MOST_TRIALS, Scenario, USUAL_SEED, USUAL_TRIALS};
+use crate::words::quoted;
+use std::ops::{ControlFlow, Range};
+use std::sync::Mutex;
+
+/// Options, and somebody to tell of the progress.
+#[derive(Clone, Copy)]
+pub(crate) struct Analyst<'a> {
+    pub(crate) options: Options,
+    pub(crate) progress: &'a dyn Progress,
+    /// Whether a ritual is looked at for itself, and not as one cell of many.
+    in_depth: bool,
+}
+
+impl<'a> Analyst<'a> {
+    pub(crate) fn new(options: Options, progress: &'a dyn Progress) -> Self {
+        Self { options, progress, in_depth: false }
+    }
+
+    pub(crate) fn in_depth(self) -> Self {
+        Self { in_depth: true, ..self }
+    }
+
+    /// For the commands that decide on exact figures where they can.
+    pub(crate) fn deciding(self) -> Self {
+        match self.options.method {
+            Method::Both => Self { options: self.options.method(Method::ExactOrSampled), ..self },
+            _ => self,
+        }
+    }
+
+    pub(crate) fn analyze(&self, scenario: &Scenario) -> Result<Results, Error> {
+        self.find(&scenario.name, &scenario.ritual, scenario.trials, scenario.seed)
+    }
+
+    fn find(
+        &self,
+        name: &str,
+        ritual: &Ritual,
+        usual_trials: u64,
+        usual_seed: u64,
+    ) -> Result<Results, Error> {
+        let Options { method, trials, seed, precision, path, kernel } = self.options;
+        let trials = trials.unwrap_or(if precision.is_some() { MOST_TRIALS } else { usual_trials });
+        if !(1..=MOST_TRIALS).contains(&trials)
+            || precision.is_some_and(|p| !(1e-6..1.0).contains(&p))
+        {
+            return Err(Error::new(
+                "trials must be from 1 to 1e12, and a precision from 0.000001 to under 1",
+            ));
+        } else if self.progress.is_cancelled() {
+            return Err(Error::cancelled());
+        }
+        let needs_states = method != Method::Sampled || path != Path::Direct;
+        let states = needs_states.then(|| ritual.states(WorkLimit::QUICK)).flatten();
+        let exact = self.solve(name, ritual, states.as_ref())?;
+
+        let (seed, is_sampled) =
+            (seed.unwrap_or(usual_seed), exact.is_none() || method == Method::Both);
+        let persistence = Persistence::new(ritual, self.options, trials, seed, is_sampled);
+        let mut results = Results::new(name, ritual, seed, exact, persistence);
+        results.solver_gave_up = method != Method::Sampled && results.exact.is_none();
+        if is_sampled {
+            let sampler = Sampler::new(ritual, states.as_ref(), path, kernel, seed);
+            results.precision = precision;
+            results.most = states
+                .filter(|_| results.exact.is_none())
+                .and_then(|states| states.most(&ritual.plan));
+            let tally = match precision {
+                Some(precision) => self.sample_to(precision, trials, &sampler)?,
+                None => self.sample(&sampler, 0..trials, 1.0)?,
+            };
+            results.sample = Some((tally.counts(), sampler.path()));
+        } else {
+            self.progress.advance(1.0);
+        }
+        Ok(results)
+    }
+
+    fn solve(
+        &self,
+        name: &str,
+        ritual: &Ritual,
+        states: Option<&States>,
+    ) -> Result<Option<Histograms>, Error> {
+        if self.options.method == Method::Sampled {
+            return Ok(None);
+        }
+        let exact = states.and_then(|states| solver::solve(states, &ritual.plan, WorkLimit::QUICK));
+        let too_large = || format!("{} has too many states", quoted(name));
+        if exact.is_some() {
+            Ok(exact)
+        } else if self.options.method == Method::Exact {
+            self.progress.note(&format!(
+                "{} for a quick answer; the solver goes on for up to half a minute",
+                too_large()
+            ));
+            let help = "leave out --exact to sample it, or shorten the plan or the ritual";
+            solve_patiently(ritual)
+                .map(Some)
+                .ok_or_else(|| Error::with_help(too_large() + " to solve exactly", help))
+        } else {
+            if self.in_depth {
+                self.progress.note(&format!(
+                    "{} for the solver's budget, so it is only sampled; --exact tries for longer",
+                    too_large()
+                ));
+            }
+            Ok(None)
+        }
+    }
+
+    /// These trials are `share` of the whole job.
+    fn sample(&self, sampler: &Sampler, trials: Range<u64>, share: f64) -> Result<Tally, Error> {
+        let each = share / (trials.end - trials.start) as f64;
+        let watcher = |played: u64| {
+            self.progress.advance(played as f64 * each);
+            if self.progress.is_cancelled() {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
+        };
+        sampler.play(trials, &watcher).ok_or_else(Error::cancelled)
+    }
+
+    /// Each round's length follows from the counts so far and ends at a block's edge, so threads
+    /// cannot change where this stops.
+    fn sample_to(&self, precision: f64, most: u64, sampler: &Sampler) -> Result<Tally, Error> {
+        let (mut tally, mut played, mut goal, mut shown) =
+            (Tally::default(), 0, BLOCK.min(most), 0.0);
+        // Until the first round has told, the job is taken to be as long as an even chance needs.
+        let mut expected = (1.0 / (precision * precision)).clamp(goal as f64, most as f64);
+        while played < goal {
+            let share = (1.0 - shown) * (goal - played) as f64 / (expected - played as f64);
+            tally = tally.merged(self.sample(sampler, played..goal, share)?);
+            (shown, played) = (shown + share, goal);
+            let won = tally.lost_and_won()[1] as f64;
+            let (low, high) = intervals::wilson(won, played as f64);
+            let margin = (won / played as f64 - low).max(high - won / played as f64);
+            if margin > precision {
+                // A margin shrinks at least with the root of the trials, and at most with the trials.
+                let ratio = margin / precision;
+                let growth = if won.min(played as f64 - won) < 100.0 {
+                    ratio.min(16.0)
+                } else {
+                    ratio * ratio
+                };
+                goal = (((played as f64 * growth) as u64).min(most) + 1)
+                    .next_multiple_of(BLOCK)
+                    .min(most);
+                expected = goal as f64;
+            }
+        }
+        self.progress.advance(1.0 - shown);
+        Ok(tally)
+    }
+}
+
+/// One at a time, so that the limit's memory is not taken once for each core.
+fn solve_patiently(ritual: &Ritual) -> Option<Histograms> {
+    static TURN: Mutex<()> = Mutex::new(());
+    let _turn = TURN.lock();
+    solver::solve(&ritual.states(WorkLimit::PATIENT)?, &ritual.plan, WorkLimit::PATIENT)
+}
+
+impl Scenario {
+    /// Finds the scenario's figures, on rayon's current thread pool.
+    ///
+    /// # Errors
+    /// If an option is out of range, or [`Method::Exact`] runs out of its budget.
+    pub fn analyze(&self, options: Options) -> Result<Results, Error> {
+        Analyst::new(options, &()).in_depth().analyze(self)
+    }
+}
+
+impl Ritual {
+    /// Finds the ritual's figures. `name` fills the `scenario` column of the dataframes.
+    ///
+    /// # Errors
+    /// As [`Scenario::analyze`].
+    pub fn analyze(&self, name: &str, options: Options) -> Result<Results, Error> {
+        Analyst::new(options, &()).in_depth().find(name, self, USUAL_TRIALS, USUAL_SEED)
+    }
+
+    /// Tells one trial, die by die.
+    pub fn trace(&self, seed: u64) -> narrator::Trace {
+        narrator::tell(self, seed, 0)
+    }
+}

@@ -1,0 +1,28 @@
+//! Watching a long job, and stopping it.
+
+/// Hears how a job is going, from any of its threads, and may cancel it.
+pub trait Progress: Sync {
+    /// So many more scenarios or cells are to be worked out.
+    fn expect(&self, jobs: usize) {
+        let _ = jobs;
+    }
+
+    /// This share of one of them is done.
+    fn advance(&self, share: f64) {
+        let _ = share;
+    }
+
+    /// Something that the user should hear at once, such as that the solver has given up.
+    fn note(&self, note: &str) {
+        let _ = note;
+    }
+
+    /// Asked before each scenario or cell, and every few milliseconds of sampling. Once it is
+    /// true, the job ends with an error.
+    fn is_cancelled(&self) -> bool {
+        false
+    }
+}
+
+/// Nobody is watching.
+impl Progress for () {}

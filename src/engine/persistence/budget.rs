@@ -1,0 +1,59 @@
+//! The least total within which enough persistent casters succeed.
+
+use crate::engine::tries::{TryResults, TrySolver};
+use crate::engine::{Metric, States, WorkLimit};
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+
+pub(crate) enum Budget {
+    Suffices(f64),
+    /// Too many casters never succeed.
+    NoneSuffices,
+    TooMuchWork,
+}
+
+/// What an entry of the queue costs, in sums.
+const QUEUED: usize = 64;
+
+pub(crate) fn budget(states: &States, metric: Metric, enough: f64, limit: WorkLimit) -> Budget {
+    follow(states, metric, enough, limit).unwrap_or(Budget::TooMuchWork)
+}
+
+/// Follows casters in the order of what they have spent.
+fn follow(states: &States, metric: Metric, enough: f64, limit: WorkLimit) -> Option<Budget> {
+    let gains = Vec::from_iter(states.gains.iter().map(|gain| gain[metric]));
+    let (mut solver, mut tries) =
+        (TrySolver::new(states, limit), BTreeMap::<u32, TryResults>::new());
+    // By the ticks spent and where the next try begins; nowhere, for those who have succeeded.
+    let mut casters = BTreeMap::from([((0i128, Some(0)), 1.0)]);
+    let mut succeeded = 0.0;
+    while let Some(((spent, entry), share)) = casters.pop_first() {
+        let Some(entry) = entry else {
+            succeeded += share;
+            if succeeded >= enough - 1e-11 {
+                return Some(Budget::Suffices(spent as f64 / metric.ticks_per_unit()));
+            }
+            continue;
+        };
+        let results = match tries.entry(entry) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(unknown) => unknown.insert(solver.over_try(entry as usize, &gains)?),
+        };
+        let ways = results.iter().flat_map(|(exit, gained)| {
+            gained.points().iter().map(|&(gain, chance)| (states.exits[*exit], gain, chance))
+        });
+        // A failure that costs nothing and changes nothing can be left out.
+        let ways = ways.filter(|&(exit, gain, _)| gain > 0 || exit.next != Some(entry));
+        let leaves: f64 = ways.clone().map(|(.., chance)| chance).sum();
+        for (exit, gain, chance) in
+            ways.filter(|(exit, ..)| exit.outcome.is_success() || exit.next.is_some())
+        {
+            solver.spend(QUEUED)?;
+            if share * chance / leaves > 1e-20 {
+                *casters.entry((spent + i128::from(gain), exit.next)).or_default() +=
+                    share * chance / leaves;
+            }
+        }
+    }
+    Some(Budget::NoneSuffices)
+}

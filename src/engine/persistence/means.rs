@@ -1,0 +1,141 @@
+//! Mean totals until success, by taking the chain's states out one by one.
+//!
+//! Nothing is ever subtracted (Grassmann, Taksar and Heyman, 1985), so a success of one in a
+//! trillion loses no digits.
+
+use crate::engine::states::{Numbered, Place, Visit};
+use crate::engine::{SLOTS, States, WorkLimit};
+use std::collections::{BTreeMap, BTreeSet};
+
+/// What a caster runs up from some point on, and how that ends.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Means {
+    /// In ticks, by slot. Infinite where some casters spend for ever.
+    pub(crate) totals: [f64; SLOTS],
+    pub(crate) succeeds: f64,
+    /// The chance of having to stop first.
+    pub(crate) stops: f64,
+    /// The chance of going on for ever.
+    pub(crate) is_endless: f64,
+}
+
+/// The start of a try.
+#[derive(Default)]
+struct Node {
+    /// Up to the next try that is still in the chain.
+    means: Means,
+    leads_to: BTreeMap<usize, f64>,
+    comes_from: BTreeSet<usize>,
+}
+
+/// What an entry of a map costs, in sums.
+const LINK: usize = 24;
+
+/// `None` if the work outgrows its limit, or a try can come back to a state.
+pub(crate) fn means(states: &States, limit: WorkLimit) -> Option<Means> {
+    let mut sums_left = limit.sums;
+    let mut chain = chain(states, &mut sums_left)?;
+    // From the last, since casters mostly wear down and seldom come back.
+    loop {
+        let (mut node, number) = (chain.pop()?, chain.len());
+        node.leave_out_returns(number);
+        if number == 0 {
+            return Some(node.means);
+        }
+        for &before in node.comes_from.range(..number) {
+            sums_left = sums_left.checked_sub(LINK * (2 + node.leads_to.len()))?;
+            let chance = chain[before].leads_to.remove(&number).unwrap_or_default();
+            chain[before].means.add(&node.means, chance);
+            for (&after, onward) in &node.leads_to {
+                *chain[before].leads_to.entry(after).or_default() += chance * onward;
+                chain[after].comes_from.insert(before);
+            }
+        }
+    }
+}
+
+fn chain(states: &States, sums_left: &mut usize) -> Option<Vec<Node>> {
+    let (mut entries, mut chain) = (Numbered::default(), Vec::<Node>::new());
+    let (mut visits, mut reached) = (vec![Visit::NotYet; states.len()], vec![0.0; states.len()]);
+    let mut taken = vec![0.0; states.gains.len()];
+    entries.number(0);
+    while let Some(&entry) = entries.items.get(chain.len()) {
+        let (mut node, mut gains) = (Node::default(), Vec::new());
+        reached[entry] = 1.0;
+        for state in states.in_order(&[entry], &mut visits)? {
+            let here = std::mem::take(&mut reached[state]);
+            *sums_left = sums_left.checked_sub(4 * states.row(state).len())?;
+            for branch in states.row(state) {
+                let (chance, gain) = (here * branch.chance, branch.gain as usize);
+                gains.extend((taken[gain] == 0.0).then_some(gain));
+                taken[gain] += chance;
+                let exit = match branch.target.place() {
+                    Place::Exit(exit) => states.exits[exit],
+                    Place::State(next) => {
+                        reached[next] += chance;
+                        continue;
+                    }
+                };
+                *match exit.next {
+                    _ if exit.outcome.is_success() => &mut node.means.succeeds,
+                    None => &mut node.means.stops,
+                    Some(next) => {
+                        node.leads_to.entry(entries.number(next as usize).0 as usize).or_default()
+                    }
+                } += chance;
+            }
+        }
+        for gain in gains {
+            let chance = std::mem::take(&mut taken[gain]);
+            let totals = node.means.totals.iter_mut().zip(states.gains[gain].0);
+            totals.for_each(|(total, ticks)| *total += chance * ticks as f64);
+        }
+        chain.push(node);
+    }
+    for before in 0..chain.len() {
+        for after in Vec::from_iter(chain[before].leads_to.keys().copied()) {
+            chain[after].comes_from.insert(before);
+        }
+    }
+    Some(chain)
+}
+
+impl Node {
+    /// Folds the tries that come back here into the first that does not.
+    fn leave_out_returns(&mut self, own_number: usize) {
+        self.leads_to.remove(&own_number);
+        let once = std::mem::take(&mut self.means);
+        let leaves =
+            self.leads_to.values().sum::<f64>() + once.succeeds + once.stops + once.is_endless;
+        if leaves < 1e-280 {
+            self.leads_to.clear();
+            self.means.totals =
+                once.totals.map(|total| if total > 0.0 { f64::INFINITY } else { 0.0 });
+            self.means.is_endless = 1.0;
+        } else {
+            self.means.add(&once, 1.0 / leaves);
+            self.leads_to.values_mut().for_each(|chance| *chance /= leaves);
+        }
+    }
+}
+
+impl Means {
+    fn add(&mut self, other: &Self, chance: f64) {
+        if chance > 0.0 {
+            self.totals
+                .iter_mut()
+                .zip(other.totals)
+                .for_each(|(total, more)| *total += chance * more);
+            self.succeeds += chance * other.succeeds;
+            self.stops += chance * other.stops;
+            self.is_endless += chance * other.is_endless;
+        }
+    }
+
+    /// Exactly 0 or 1 only if nothing else can happen.
+    pub(crate) fn never_succeeds(&self) -> f64 {
+        let never = self.stops + self.is_endless;
+        let share = never / (never + self.succeeds);
+        if self.succeeds > 0.0 { share.min(1f64.next_down()) } else { share }
+    }
+}

@@ -1,0 +1,34 @@
+//! Telling a watcher how a sample is going, by steps played and not by trials, which can be long.
+
+use std::ops::ControlFlow;
+
+/// Hears of so many more finished trials, and may stop the sample.
+pub(crate) type Watcher<'a> = &'a (dyn Fn(u64) -> ControlFlow<()> + Sync);
+
+/// Some milliseconds' worth, at the slowest.
+const STEPS_BETWEEN_REPORTS: u64 = 1 << 19;
+
+pub(in crate::engine) struct Pace<'a> {
+    watcher: Watcher<'a>,
+    trials: u64,
+    steps: u64,
+}
+
+impl<'a> Pace<'a> {
+    pub(super) fn new(watcher: Watcher<'a>) -> Self {
+        Self { watcher, trials: 0, steps: 0 }
+    }
+
+    #[inline(always)]
+    pub(super) fn played(&mut self, trials: u64, steps: u64) -> ControlFlow<()> {
+        self.trials += trials;
+        self.steps += steps;
+        if self.steps < STEPS_BETWEEN_REPORTS { ControlFlow::Continue(()) } else { self.report() }
+    }
+
+    #[cold]
+    pub(super) fn report(&mut self) -> ControlFlow<()> {
+        self.steps = 0;
+        (self.watcher)(std::mem::take(&mut self.trials))
+    }
+}

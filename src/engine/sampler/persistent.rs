@@ -1,0 +1,81 @@
+//! Casters who keep trying, played one after another. Nothing bounds their tries, so steps are counted.
+
+use super::direct::Played;
+use super::draws::{BATCH, Draws};
+use super::rows::{AliasRows, shares};
+use super::tally::Recent;
+use super::{Counts, Kernel, Tally};
+use crate::dice::Thrown;
+use crate::engine::states::{Branch, Place};
+use crate::engine::{Ledger, Ritual, States, Verdict};
+
+const MOST_CASTERS: u64 = 100_000;
+/// No further caster starts after this many steps.
+const MOST_STEPS: u64 = 1_000_000;
+/// Past either of these, the casters who finish are no fair sample of all.
+const MOST_STEPS_EACH: u64 = 200_000;
+const FEWEST_CASTERS: u64 = 30;
+/// Far from the sampler's blocks, which count up, and the traces, which count down.
+const BLOCK: u64 = 1 << 63;
+
+/// `None` if casters take too long to succeed or stop.
+pub(crate) fn sample(
+    ritual: &Ritual,
+    states: Option<&States>,
+    wanted: u64,
+    seed: u64,
+) -> Option<Counts> {
+    let wanted = wanted.min(MOST_CASTERS);
+    match states {
+        Some(states) => gather(wanted, on_table(states, seed)),
+        None => gather(
+            wanted,
+            ritual.machine.trials(ritual.plan, Thrown::seeded(seed, BLOCK), MOST_STEPS_EACH),
+        ),
+    }
+}
+
+fn gather(wanted: u64, mut caster: impl FnMut() -> Option<Played>) -> Option<Counts> {
+    let (mut tally, mut recent, mut casters) = (Tally::default(), Recent::new(), 0);
+    while casters < wanted && tally.steps < MOST_STEPS {
+        let played = caster().filter(|played| !played.totals.0.contains(&i64::MAX))?;
+        recent.add(played.verdict, played.totals, &mut tally);
+        tally.steps += played.steps;
+        casters += 1;
+    }
+    recent.empty_into(&mut tally);
+    (casters >= wanted.min(FEWEST_CASTERS)).then(|| tally.counts())
+}
+
+fn on_table(states: &States, seed: u64) -> impl FnMut() -> Option<Played> {
+    let (mut alias, mut rows) = (AliasRows::default(), vec![None; states.len()]);
+    let mut draws = Draws::new(Kernel::Best, seed, BLOCK);
+    let mut unused = Vec::with_capacity(BATCH);
+    move || {
+        let (mut state, mut totals) = (0, Ledger::default());
+        for steps in 1..MOST_STEPS_EACH {
+            let branches = states.row(state);
+            let chances = (0..).zip(branches.iter().map(|branch| branch.chance));
+            let row = *rows[state].get_or_insert_with(|| alias.push(&shares(chances)));
+            if unused.is_empty() {
+                unused.extend(draws.take(BATCH));
+            }
+            let Branch { target, gain, .. } = branches[alias.way(row, unused.pop()?)];
+            totals += &states.gains[gain as usize];
+            state = match target.place() {
+                Place::State(next) => next,
+                Place::Exit(exit) => match states.exits[exit].next {
+                    Some(next) => next as usize,
+                    None => {
+                        return Some(Played {
+                            verdict: Verdict(states.exits[exit].outcome),
+                            totals,
+                            steps,
+                        });
+                    }
+                },
+            };
+        }
+        None
+    }
+}

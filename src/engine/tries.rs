@@ -1,0 +1,71 @@
+//! What one try adds to one total, for each way in which it can end.
+
+use super::states::{Place, Visit};
+use super::{Spread, States, WorkLimit};
+
+/// For each exit that a try can reach, what it adds to the total on the way.
+pub(super) type TryResults = Vec<(usize, Spread)>;
+
+/// What making or finding a spread costs, in sums.
+pub(super) const LOOKUP: usize = 16;
+
+pub(super) struct TrySolver<'a> {
+    states: &'a States,
+    sums_left: usize,
+    /// For each state that a try begins in, the try's states in order.
+    orders: Vec<Vec<usize>>,
+    visits: Vec<Visit>,
+    at_state: Vec<Spread>,
+    at_exit: Vec<Spread>,
+}
+
+impl<'a> TrySolver<'a> {
+    pub(super) fn new(states: &'a States, limit: WorkLimit) -> Self {
+        Self {
+            states,
+            sums_left: limit.sums,
+            orders: vec![Vec::new(); states.len()],
+            visits: vec![Visit::NotYet; states.len()],
+            at_state: vec![Spread::default(); states.len()],
+            at_exit: vec![Spread::default(); states.exits.len()],
+        }
+    }
+
+    pub(super) fn spend(&mut self, sums: usize) -> Option<()> {
+        self.sums_left = self.sums_left.checked_sub(sums)?;
+        Some(())
+    }
+
+    /// `gains` are the total's share of each of the states' gains.
+    pub(super) fn over_try(&mut self, entry: usize, gains: &[i64]) -> Option<TryResults> {
+        let states = self.states;
+        let mut order = std::mem::take(&mut self.orders[entry]);
+        if order.is_empty() {
+            order = states.in_order(&[entry], &mut self.visits)?;
+        }
+        let mut exits = Vec::new();
+        self.at_state[entry] = Spread::certain(0);
+        for &state in &order {
+            let mut here = std::mem::take(&mut self.at_state[state]);
+            here.trim();
+            let mut sums = LOOKUP;
+            for branch in states.row(state) {
+                let there = match branch.target.place() {
+                    Place::State(next) => &mut self.at_state[next],
+                    Place::Exit(exit) => {
+                        if self.at_exit[exit].points().is_empty() {
+                            exits.push(exit);
+                        }
+                        &mut self.at_exit[exit]
+                    }
+                };
+                sums += there.add(&here, gains[branch.gain as usize], branch.chance);
+            }
+            self.spend(sums)?;
+        }
+        self.orders[entry] = order;
+        Some(
+            exits.into_iter().map(|exit| (exit, std::mem::take(&mut self.at_exit[exit]))).collect(),
+        )
+    }
+}

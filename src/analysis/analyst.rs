@@ -69,7 +69,8 @@ impl<'a> Analyst<'a> {
         let mut results = Results::new(name, ritual, seed, exact, persistence);
         results.solver_gave_up = method != Method::Sampled && results.exact.is_none();
         if is_sampled {
-            let sampler = Sampler::new(ritual, states.as_ref(), path, kernel, seed);
+            let mut sampler = Sampler::new(ritual, states.as_ref(), path, kernel, seed);
+            sampler.keeps_endings = self.in_depth;
             results.precision = precision;
             results.most = states
                 .filter(|_| results.exact.is_none())
@@ -136,7 +137,7 @@ impl<'a> Analyst<'a> {
     /// cannot change where this stops.
     fn sample_to(&self, precision: f64, most: u64, sampler: &Sampler) -> Result<Tally, Error> {
         let (mut tally, mut played, mut goal, mut shown) =
-            (Tally::default(), 0, BLOCK.min(most), 0.0);
+            (Tally::new(self.in_depth), 0, BLOCK.min(most), 0.0);
         // Until the first round has told, the job is taken to be as long as an even chance needs.
         let mut expected = (1.0 / (precision * precision)).clamp(goal as f64, most as f64);
         while played < goal {

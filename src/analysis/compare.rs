@@ -2,7 +2,7 @@
 
 use super::cells::Cell;
 use super::estimate::Difference;
-use super::frames::{Columns, DataFrame};
+use super::frame::{Columns, Frame};
 use super::{Analyst, Estimate, Results};
 use crate::Error;
 use crate::engine::{Alternative, Metric, Unit};
@@ -174,7 +174,7 @@ impl Analyst<'_> {
 }
 
 impl Comparison {
-    pub(crate) fn frame(&self, aspects: &[Aspect]) -> DataFrame {
+    pub(crate) fn frame(&self, aspects: &[Aspect]) -> Frame {
         let mut rows = Vec::new();
         for (step, entries) in (1..).zip(&self.steps) {
             for (entry, scenario) in entries.iter().zip(&self.scenarios) {

@@ -2,7 +2,7 @@
 
 use super::cells::Cell;
 use super::estimate::Difference;
-use super::frames::{Columns, DataFrame};
+use super::frame::{Columns, Frame};
 use super::{Analyst, Estimate};
 use crate::Error;
 use crate::dice::Die;
@@ -176,7 +176,7 @@ fn list(scenario: &Scenario, path: &str, group: Group, levers: &mut Vec<Lever>) 
 }
 
 impl Levers {
-    pub(crate) fn frame<'a>(&self, levers: impl Iterator<Item = &'a Lever>) -> DataFrame {
+    pub(crate) fn frame<'a>(&self, levers: impl Iterator<Item = &'a Lever>) -> Frame {
         let rows: Vec<(&Lever, &Move)> =
             levers.flat_map(|lever| lever.moves.iter().map(move |step| (lever, step))).collect();
         Columns::of(&rows)

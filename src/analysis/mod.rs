@@ -6,9 +6,13 @@ pub(crate) mod best;
 mod cells;
 pub(crate) mod check;
 pub(crate) mod compare;
+#[cfg(not(target_family = "wasm"))]
+mod dataframes;
 mod distribution;
+#[cfg_attr(target_family = "wasm", path = "no_endings.rs")]
+mod endings;
 mod estimate;
-pub(crate) mod frames;
+pub(crate) mod frame;
 mod intervals;
 pub(crate) mod levers;
 mod options;
@@ -17,6 +21,7 @@ mod progress;
 mod results;
 pub(crate) mod run;
 pub(crate) mod sweep;
+pub(crate) mod tables;
 pub(crate) mod tune;
 
 pub(crate) use analyst::Analyst;

@@ -3,13 +3,13 @@
 use super::distribution::share;
 use super::intervals::{self, Interval};
 use super::persistence::Persistence;
-use super::{Distribution, Estimate};
+use super::{Distribution, Estimate, endings};
 use crate::Error;
-use crate::engine::sampler::{Counts, Path};
+use crate::engine::sampler::{Counts, Ending, MOST_ENDINGS, Path};
 use crate::engine::solver::Histograms;
 use crate::engine::{Ledger, Metric, Outcome, Plan, Ritual, Sheet, Tone, Unit};
-use crate::scenario::{Measure, Statistic};
-use crate::words::list;
+use crate::scenario::{Condition, Measure, Statistic};
+use crate::words::{count, list, quoted};
 
 /// A ritual's figures, sampled, exact or both.
 ///
@@ -38,6 +38,24 @@ pub struct Results {
     /// The most that a trial can run up, where the states were listed but not solved.
     pub(super) most: Option<Ledger>,
     persistence: Persistence,
+    /// Empty unless a page asked for them.
+    pub(crate) by_outcome: Vec<MeanByOutcome>,
+    /// Which trials the figures describe, if not all.
+    pub(crate) matching: Option<Matching>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct MeanByOutcome {
+    pub(crate) outcome: &'static Outcome,
+    pub(crate) metric: Metric,
+    pub(crate) mean: Estimate,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Matching {
+    pub(crate) conditions: Vec<Condition>,
+    /// Of all the trials.
+    pub(crate) share: Estimate,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -98,13 +116,9 @@ impl Side<'_> {
     /// What a measure is a statistic of; for a figure for each success, its metric.
     pub(crate) fn distribution_for(self, measure: Measure) -> Distribution {
         match measure {
-            Measure::Success => self.indicator(Outcome::is_success),
-            Measure::Outcome(wanted) => self.indicator(|outcome| outcome.name() == wanted.name()),
-            Measure::CutShort | Measure::NeverSucceeds => self.cut_short(),
-            Measure::Total(metric, _)
-            | Measure::PerSuccess(metric)
-            | Measure::UntilSuccess(metric)
-            | Measure::Budget(metric) => self.distribution(metric),
+            Measure::CutShort => self.cut_short(),
+            _ if let Some(metric) = measure.metric() => self.distribution(metric),
+            _ => self.indicator(|outcome| measure.counts(outcome)),
         }
     }
 
@@ -141,6 +155,8 @@ impl Results {
             persistence,
             precision: None,
             most: None,
+            by_outcome: Vec::new(),
+            matching: None,
         }
     }
 
@@ -151,6 +167,56 @@ impl Results {
     /// If this ritual has no such figure.
     pub fn estimate(&self, metric: &str) -> Result<Estimate, Error> {
         Ok(self.measure(Measure::parse(metric, &self.sheet)?))
+    }
+
+    /// The figures of only the sampled trials that meet every condition, such as `success=1` or
+    /// `fatigue<=1`. The summary gains a row `where`, with their share of all trials.
+    ///
+    /// # Errors
+    /// If a condition is wrong, nothing was sampled, or the trials ended in more than 100,000 ways.
+    pub fn matching(&self, conditions: &[impl AsRef<str>]) -> Result<Self, Error> {
+        let conditions = Error::gather(
+            conditions.iter().map(|typed| Condition::parse(typed.as_ref(), &self.sheet)),
+        )?;
+        let (Some(endings), Some((all, path))) = (self.kept_endings(), &self.sample) else {
+            return Err(Error::with_help(
+                format!("cannot pick out trials: {}", self.why_no_endings()),
+                "sample it, with a shorter plan or fewer --trials if need be",
+            ));
+        };
+        let kept = endings::matching(endings, &conditions)?;
+        let (count, trials) = (kept.trials as f64, all.trials as f64);
+        let (sampled, interval) = (Some(count / trials), Some(intervals::wilson(count, trials)));
+        let share = Estimate { sampled, interval, trials: Some(all.trials), ..Estimate::default() };
+        let matching = Some(Matching { conditions, share });
+        Ok(Self {
+            exact: None,
+            sample: Some((kept, *path)),
+            precision: None,
+            matching,
+            ..self.clone()
+        })
+    }
+
+    pub(crate) fn kept_endings(&self) -> Option<&[Ending]> {
+        self.sample.as_ref()?.0.endings.as_deref()
+    }
+
+    pub(crate) fn why_no_endings(&self) -> String {
+        match self.trials() {
+            None => format!("{} was not sampled", quoted(&self.name)),
+            Some(_) => format!(
+                "the trials of {} end in more than {}, which is the limit",
+                quoted(&self.name),
+                count(MOST_ENDINGS as f64, "ways")
+            ),
+        }
+    }
+
+    pub(super) fn work_out_by_outcome(&mut self) -> Result<(), Error> {
+        self.by_outcome =
+            endings::by_outcome(self.kept_endings().unwrap_or_default(), &self.sheet)?;
+        Ok(())
     }
 
     /// How many trials were played, if any were.
@@ -238,10 +304,18 @@ impl Results {
             was_solved: self.exact.is_some(),
             ..Estimate::default()
         };
-        if measure.metric().is_some_and(|metric| !self.sheet.reports(metric)) {
+        if measure.metric().is_some_and(|metric| self.sheet.named(metric.name()).is_none()) {
             return Estimate { has_no_such_rule: true, ..Estimate::default() };
         }
         match measure {
+            Measure::Matching => {
+                return self.matching.as_ref().map_or(estimate, |matching| matching.share);
+            }
+            _ if self.matching.is_some()
+                && (measure.is_until_success() || self.trials() == Some(0)) =>
+            {
+                return Estimate { is_unknown: true, ..Estimate::default() };
+            }
             Measure::UntilSuccess(metric) => return self.persistence.mean(metric),
             Measure::NeverSucceeds => return self.persistence.never_succeeds(),
             Measure::Budget(metric) => return self.persistence.budget(metric),

@@ -1,7 +1,8 @@
 //! How do the figures change with the skill, the DC, the tier?
 
 use super::cells::{Cell, first_allowed};
-use super::frames::{Columns, DataFrame, Summary};
+use super::frame::{Columns, Frame};
+use super::tables::Summary;
 use super::{Analyst, Estimate};
 use crate::Error;
 use crate::engine::Alternative;
@@ -92,7 +93,7 @@ impl Sweep {
     }
 
     /// A row for each cell and metric.
-    pub(crate) fn frame(&self) -> DataFrame {
+    pub(crate) fn frame(&self) -> Frame {
         let usual = Measure::summarised(&self.scenario.ritual.sheet);
         let mut rows: Vec<(usize, &Measure, Option<&Summary>)> = Vec::new();
         for (cell, found) in self.cells.iter().enumerate() {
@@ -110,7 +111,7 @@ impl Sweep {
     }
 
     /// A row for each cell, with the charted figure alone.
-    pub(crate) fn charted_frame(&self) -> DataFrame {
+    pub(crate) fn charted_frame(&self) -> Frame {
         let cells: Vec<usize> = (0..self.cells.len()).collect();
         self.cell_columns(&cells, |&cell| cell)
             .side_by_side(&self.measure.to_string(), |&cell| self.charted(cell))

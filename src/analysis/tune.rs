@@ -1,10 +1,10 @@
 //! Which DC gives 70%? Curves can be flat or turn back, so every value is tried.
 
 use super::cells::{Cell, first_allowed};
-use super::frames::{Columns, DataFrame};
+use super::frame::{Columns, Frame};
 use super::{Analyst, Estimate};
 use crate::Error;
-use crate::scenario::{Axis, Demand, Draft, Grid, Measure, Scenario};
+use crate::scenario::{Axis, Condition, Demand, Draft, Grid, Measure, Scenario};
 use serde_json::Value;
 
 pub(crate) struct Tuning {
@@ -104,8 +104,8 @@ impl Analyst<'_> {
     ) -> Result<Tuning, Error> {
         let analyst = self.deciding();
         let grid = Grid::new(rows_by.axes.iter().chain([&tuned]).cloned().map(Ok))?;
-        let (scenario, (measure, target)) =
-            first_allowed(draft, &grid, |cell| Measure::target(target, &cell.ritual.sheet))?;
+        let (scenario, Condition { measure, amount: target, .. }) =
+            first_allowed(draft, &grid, |cell| Condition::target(target, &cell.ritual.sheet))?;
         let tried = analyst.cells(
             draft,
             grid.len(),
@@ -132,7 +132,7 @@ impl Tuning {
     }
 
     /// Every value that was tried; or with `--for`, the nearest for each row.
-    pub(crate) fn frame(&self) -> DataFrame {
+    pub(crate) fn frame(&self) -> Frame {
         let (key, measure) = (self.tuned.name(), self.measure.to_string());
         if self.rows_by.axes.is_empty() {
             let (row, steps) = (&self.rows[0], Vec::from_iter(0..self.tuned.values.len()));

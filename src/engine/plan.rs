@@ -47,7 +47,7 @@ enum Phase<Progress> {
 
 /// How a try ended, or why none was begun.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Ending {
+pub(super) struct TryEnd {
     pub(super) outcome: &'static Outcome,
     pub(super) can_go_on: bool,
 }
@@ -112,8 +112,8 @@ impl Plan {
         system: &S,
         Stage { caster, phase }: &mut StageOf<S>,
         table: &mut impl Table,
-    ) -> Option<Ending> {
-        let stop = |outcome| Some(Ending { outcome, can_go_on: false });
+    ) -> Option<TryEnd> {
+        let stop = |outcome| Some(TryEnd { outcome, can_go_on: false });
         match phase {
             Phase::Preparing => match system.prepare(caster, table) {
                 Preparation::Ready => *phase = Phase::Ready,
@@ -136,7 +136,7 @@ impl Plan {
                 table.add(Metric::TRIES, 1);
                 table.add(Metric::SUCCESSES, u8::from(outcome.is_success()));
                 let can_go_on = system.can_go_on(caster, self.rest != Rest::Never);
-                return Some(Ending { outcome, can_go_on });
+                return Some(TryEnd { outcome, can_go_on });
             }
         }
         None
@@ -195,7 +195,7 @@ impl<S: System> Trial<S> {
 
     #[inline(always)]
     pub(super) fn step(&mut self, plan: &Plan, system: &S, table: &mut impl Table) -> Turn {
-        let Some(Ending { outcome, can_go_on }) = plan.advance(system, &mut self.stage, table)
+        let Some(TryEnd { outcome, can_go_on }) = plan.advance(system, &mut self.stage, table)
         else {
             return Turn::Playing;
         };

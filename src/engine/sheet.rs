@@ -188,8 +188,8 @@ impl Sheet {
     }
 
     /// By name, since another ritual's own metric may have the slot of one of this ritual's.
-    pub(crate) fn reports(&self, metric: Metric) -> bool {
-        Metric::STANDARD.iter().chain(&self.metrics).any(|own| own.name() == metric.name())
+    pub(crate) fn named(&self, name: &str) -> Option<Metric> {
+        self.metrics.iter().chain(&Metric::STANDARD).copied().find(|own| own.name() == name)
     }
 
     /// Every metric that reports list, in their order.

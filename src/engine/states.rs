@@ -4,7 +4,7 @@
 //! end of a try points back at the state in which the next begins, so a long plan reuses the
 //! states of one try.
 
-use super::plan::{Ending, StageOf};
+use super::plan::{StageOf, TryEnd};
 use super::{Amount, Ledger, Metric, Outcome, Plan, System, Table};
 use crate::dice::{Dice, Explorer, Roll};
 use rustc_hash::FxHashMap;
@@ -233,7 +233,7 @@ impl<S: System> Lister<'_, S> {
                 }
             };
             let chance = self.table.explorer.chance_of_path();
-            let ending = ending.map(|Ending { outcome, can_go_on }| {
+            let ending = ending.map(|TryEnd { outcome, can_go_on }| {
                 let is_won = outcome.is_success() && self.plan.successes == 1;
                 (outcome, can_go_on && more_tries && !is_won)
             });

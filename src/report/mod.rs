@@ -15,7 +15,7 @@ pub(crate) mod publish;
 pub(crate) use document::Block;
 
 use crate::Error;
-use crate::analysis::frames::DataFrame;
+use crate::analysis::frame::Frame;
 use document::Page;
 use rayon::prelude::*;
 use std::path::Path;
@@ -25,7 +25,7 @@ pub(crate) trait Answer {
     /// For the terminal, and for `--format markdown`.
     fn brief(&self) -> Vec<Block>;
     /// For `--format csv`.
-    fn frame(&self) -> DataFrame;
+    fn frame(&self) -> Frame;
     fn json(&self) -> formats::json::Json;
 }
 
@@ -33,7 +33,7 @@ pub(crate) trait Answer {
 pub(crate) trait Report: Answer + Sync {
     fn page(&self, invocation: &Invocation) -> Page;
     /// The CSV files, by their paths in the folder.
-    fn tables(&self) -> Vec<(String, DataFrame)>;
+    fn tables(&self) -> Vec<(String, Frame)>;
 }
 
 /// The command line, without what does not change a figure.

@@ -1,9 +1,9 @@
 //! One file's contents, checked against a system's keys.
 
 use super::axis::{self, Axis, Grid};
+use super::demand::Expectation;
 use super::diagnostics::{Location, Source};
 use super::layout::{SPECIAL, Sections};
-use super::measure::Expectation;
 use super::values::{Fault, Reader, SpannedValue, join, text_of};
 use crate::keys::{Problem, spelling};
 use crate::systems::RuleSet;

@@ -1,4 +1,4 @@
-//! Naming one figure of a result (`success`, `cost.p95`, `outcome.awry`), and demands on it.
+//! Naming one figure of a result (`success`, `cost.p95`, `outcome.awry`).
 
 use super::setting::explained;
 use super::values::{self, Fault};
@@ -46,6 +46,8 @@ pub(crate) enum Measure {
     /// The share of trials that are lost with tries left, because the caster cannot go on.
     #[allow(dead_code)]
     CutShort,
+    /// The share of trials that meet the conditions of `--where`.
+    Matching,
 }
 
 impl Measure {
@@ -74,7 +76,20 @@ impl Measure {
             | Self::PerSuccess(metric)
             | Self::UntilSuccess(metric)
             | Self::Budget(metric) => Some(metric),
-            Self::Success | Self::Outcome(_) | Self::NeverSucceeds | Self::CutShort => None,
+            Self::Success
+            | Self::Outcome(_)
+            | Self::NeverSucceeds
+            | Self::CutShort
+            | Self::Matching => None,
+        }
+    }
+
+    /// Whether it is the chance of trials that end so.
+    pub(crate) fn counts(self, outcome: &Outcome) -> bool {
+        match self {
+            Self::Success => outcome.is_success(),
+            Self::Outcome(wanted) => outcome.name() == wanted.name(),
+            _ => false,
         }
     }
 
@@ -168,18 +183,6 @@ impl Measure {
         amount.ok_or_else(|| values::comma_in(typed).unwrap_or_else(not_a_number))
     }
 
-    /// From `METRIC=VALUE`.
-    pub(crate) fn target(typed: &str, sheet: &Sheet) -> Result<(Self, f64), Error> {
-        let misshapen =
-            ("a target is one figure".into(), "write METRIC=VALUE, as in success=0.7".into());
-        let parts = typed.split_once('=').filter(|_| !typed.contains(['<', '>']));
-        let target = parts.ok_or(misshapen).and_then(|(name, value)| {
-            let measure = Self::resolve(name.trim(), sheet)?;
-            Ok((measure, measure.amount(value)?))
-        });
-        target.map_err(|fault| Error::new(explained(typed, fault)))
-    }
-
     /// In a sentence: "the mean cost".
     pub(crate) fn in_words(self) -> String {
         match self {
@@ -189,6 +192,7 @@ impl Measure {
             Self::UntilSuccess(metric) => format!("{} until success", metric.noun()),
             Self::NeverSucceeds => "the share who never succeed".to_string(),
             Self::Budget(metric) => format!("{} that suffices 9 times in 10", metric.noun()),
+            Self::Matching => "the share of trials that match".to_string(),
             Self::CutShort => "the share of trials cut short".to_string(),
             Self::Total(metric, statistic) => match statistic.to_string().strip_prefix('p') {
                 Some(rank) => format!("the {rank}th percentile of {}", metric.noun()),
@@ -208,78 +212,9 @@ impl fmt::Display for Measure {
             Self::UntilSuccess(metric) => write!(f, "{}_until_success", metric.name()),
             Self::NeverSucceeds => f.write_str("never_succeeds"),
             Self::Budget(metric) => write!(f, "{}_budget", metric.name()),
+            Self::Matching => f.write_str("where"),
             Self::CutShort => f.write_str("cut_short"),
             Self::Outcome(outcome) => write!(f, "outcome.{}", outcome.name()),
         }
-    }
-}
-
-/// Bounds on a figure.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Demand {
-    pub(crate) measure: Measure,
-    pub(crate) min: Option<f64>,
-    pub(crate) max: Option<f64>,
-    /// Whether the bounds themselves fall outside.
-    pub(crate) is_strict: bool,
-}
-
-/// An entry of `[expect]`, as it was typed: its measure is known only once the ritual is.
-#[derive(Clone, Debug)]
-pub(crate) struct Expectation {
-    pub(super) measure: String,
-    pub(super) min: Option<String>,
-    pub(super) max: Option<String>,
-}
-
-impl Expectation {
-    pub(super) fn resolve(&self, sheet: &Sheet) -> Result<Demand, Fault> {
-        let measure = Measure::resolve(self.measure.trim(), sheet)?;
-        let bound =
-            |typed: &Option<String>| typed.as_ref().map(|typed| measure.amount(typed)).transpose();
-        match (bound(&self.min)?, bound(&self.max)?) {
-            (Some(min), Some(max)) if min > max => {
-                Err(("`min` is above `max`".into(), "swap them".into()))
-            }
-            (min, max) => Ok(Demand { measure, min, max, is_strict: false }),
-        }
-    }
-}
-
-impl Demand {
-    /// Exact figures carry the rounding of many sums, so 0.7 must not fail `>= 0.7`.
-    const SLACK: f64 = 1e-9;
-
-    /// From `METRIC>=X` or `METRIC<=X`, or `>` or `<`.
-    pub(crate) fn parse(typed: &str, sheet: &Sheet) -> Result<Self, Error> {
-        let read = || {
-            let signs =
-                [(">=", true), ("≥", true), ("<=", false), ("≤", false), (">", true), ("<", false)];
-            let parts = signs
-                .iter()
-                .find_map(|&(sign, is_min)| Some((typed.split_once(sign)?, sign, is_min)));
-            let no_sign = || {
-                (
-                    "this has no >= or <=".into(),
-                    "write it in quotes, as in --require 'success>=0.7'".into(),
-                )
-            };
-            let ((name, value), sign, is_min) = parts.ok_or_else(no_sign)?;
-            let measure = Measure::resolve(name.trim(), sheet)?;
-            let bound = measure.amount(value)?;
-            let (min, max) = (is_min.then_some(bound), (!is_min).then_some(bound));
-            Ok(Self { measure, min, max, is_strict: matches!(sign, ">" | "<") })
-        };
-        read().map_err(|fault| Error::new(explained(typed, fault)))
-    }
-
-    /// Whether any figure from `low` to `high` would meet it.
-    pub(crate) fn allows(&self, low: f64, high: f64) -> bool {
-        let reaches = |ahead: f64, bound: f64| {
-            let slack = Self::SLACK * bound.abs();
-            if self.is_strict { ahead > slack } else { ahead >= -slack }
-        };
-        self.min.is_none_or(|min| reaches(high - min, min))
-            && self.max.is_none_or(|max| reaches(max - low, max))
     }
 }

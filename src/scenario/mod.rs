@@ -4,6 +4,7 @@
 //! A draft that the rules allow becomes a [`Scenario`], which is ready to play.
 
 mod axis;
+mod demand;
 mod diagnostics;
 mod discover;
 mod draft;
@@ -16,11 +17,12 @@ mod syntax;
 mod values;
 
 pub(crate) use axis::{Axis, Grid};
+pub(crate) use demand::{Condition, Demand, Sign};
 pub(crate) use discover::discover;
 pub(crate) use draft::Draft;
 pub(crate) use extends::Examples;
 pub(crate) use layout::{MOST_TRIALS, Sections, USUAL_SEED, USUAL_TRIALS};
-pub(crate) use measure::{Demand, Measure, Statistic};
+pub(crate) use measure::{Measure, Statistic};
 pub(crate) use setting::{Address, Setting};
 
 use crate::Error;

@@ -2,7 +2,7 @@
 
 mod traps;
 
-use super::frames::{Columns, DataFrame};
+use super::frame::{Columns, Frame};
 use super::{Analyst, Estimate};
 use crate::Error;
 use crate::engine::Metric;
@@ -188,7 +188,7 @@ impl Search {
         self.builds = builds;
     }
 
-    pub(crate) fn frame(&self) -> DataFrame {
+    pub(crate) fn frame(&self) -> Frame {
         let columns = Columns::of(&self.builds)
             .text("choices", |build| &build.label)
             .text("settings", |build| {

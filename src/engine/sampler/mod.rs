@@ -16,7 +16,7 @@ mod tally;
 mod walkers;
 
 pub use kernel::Kernel;
-pub(crate) use tally::{Counts, Tally};
+pub(crate) use tally::{Counts, Ending, MOST_ENDINGS, Tally};
 
 use super::{Ritual, States};
 use crate::dice::Thrown;
@@ -70,6 +70,8 @@ pub(crate) struct Sampler<'a> {
     tables: Tables,
     kernel: Kernel,
     seed: u64,
+    /// Whether the joint table of endings is kept beside the histograms.
+    pub(crate) keeps_endings: bool,
 }
 
 impl<'a> Sampler<'a> {
@@ -87,7 +89,7 @@ impl<'a> Sampler<'a> {
             let cohorts = (fastest == Path::Cohorts).then(|| Cohorts::new(&moves)).flatten();
             cohorts.map_or_else(|| Tables::Walkers(Walkers::new(&moves)), Tables::Cohorts)
         });
-        Self { ritual, tables, kernel, seed }
+        Self { ritual, tables, kernel, seed, keeps_endings: false }
     }
 
     pub(crate) fn path(&self) -> Path {
@@ -125,7 +127,7 @@ impl<'a> Sampler<'a> {
         mut blocks: impl Iterator<Item = (u64, u32)>,
         pace: &mut Pace,
     ) -> ControlFlow<(), Tally> {
-        let mut tally = Tally::default();
+        let mut tally = Tally::new(self.keeps_endings);
         let draws = |block| Draws::new(self.kernel, self.seed, block);
         match &self.tables {
             Tables::Cohorts(cohorts) => {

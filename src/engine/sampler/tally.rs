@@ -3,9 +3,23 @@
 use crate::engine::solver::Histograms;
 use crate::engine::{Ledger, Metric, Outcome, SLOTS, Spread, Verdict};
 use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
+
+/// Past this many different endings, only the histograms are kept.
+pub(crate) const MOST_ENDINGS: usize = 100_000;
+
+/// The trials that ended with one outcome and the same totals.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Ending {
+    pub(crate) verdict: Verdict,
+    pub(crate) totals: Ledger,
+    pub(crate) trials: u64,
+}
 
 #[derive(Default)]
 pub(crate) struct Tally {
+    /// By the verdict's place in `verdicts`, and the totals.
+    endings: Option<FxHashMap<(usize, Ledger), u64>>,
     verdicts: Vec<(Verdict, u64)>,
     /// Totals of 0 are not kept: most metrics are always 0, and the count follows from the rest.
     totals: [[FxHashMap<i64, u64>; 2]; SLOTS],
@@ -21,16 +35,23 @@ pub(crate) struct Counts {
     /// For each metric, the sum over trials of its ticks × the successes, which the interval of
     /// a figure "for each success" needs.
     pub(crate) with_successes: [f64; SLOTS],
+    /// In order, if they were kept.
+    pub(crate) endings: Option<Vec<Ending>>,
     /// On the tuned paths, each took one draw.
     pub(crate) steps: u64,
 }
 
 impl Tally {
+    pub(crate) fn new(keeps_endings: bool) -> Self {
+        Self { endings: keeps_endings.then(FxHashMap::default), ..Self::default() }
+    }
+
     pub(super) fn add(&mut self, verdict: Verdict, totals: &Ledger, trials: u64) {
         if trials == 0 {
             return;
         }
-        self.add_verdict(verdict, trials);
+        let place = self.add_verdict(verdict, trials);
+        self.add_ending(place, *totals, trials);
         let successes = i128::from(u64::from(totals.count(Metric::SUCCESSES)) * trials);
         for (slot, &ticks) in totals.0.iter().enumerate().filter(|total| *total.1 != 0) {
             *self.totals[slot][usize::from(verdict.won())].entry(ticks).or_default() += trials;
@@ -38,16 +59,33 @@ impl Tally {
         }
     }
 
-    fn add_verdict(&mut self, verdict: Verdict, trials: u64) {
+    /// Gives the verdict's place.
+    fn add_verdict(&mut self, verdict: Verdict, trials: u64) -> usize {
         // By address, which is quick; `counts` adds up any that are equal but apart.
-        match self.verdicts.iter_mut().find(|known| std::ptr::eq(known.0.0, verdict.0)) {
-            Some(known) => known.1 += trials,
-            None => self.verdicts.push((verdict, trials)),
-        }
+        let place = self.verdicts.iter().position(|(known, _)| std::ptr::eq(known.0, verdict.0));
+        let place = place.unwrap_or_else(|| {
+            self.verdicts.push((verdict, 0));
+            self.verdicts.len() - 1
+        });
+        self.verdicts[place].1 += trials;
+        place
+    }
+
+    fn add_ending(&mut self, place: usize, totals: Ledger, trials: u64) {
+        self.endings.take_if(|endings| {
+            *endings.entry((place, totals)).or_default() += trials;
+            endings.len() > MOST_ENDINGS
+        });
     }
 
     pub(crate) fn merged(mut self, other: Self) -> Self {
-        other.verdicts.into_iter().for_each(|(verdict, trials)| self.add_verdict(verdict, trials));
+        let places =
+            other.verdicts.into_iter().map(|(verdict, trials)| self.add_verdict(verdict, trials));
+        let places = Vec::from_iter(places);
+        self.endings.take_if(|_| other.endings.is_none());
+        for ((place, totals), trials) in other.endings.into_iter().flatten() {
+            self.add_ending(places[place], totals, trials);
+        }
         let pairs = self.totals.iter_mut().flatten().zip(other.totals.into_iter().flatten());
         for (mine, theirs) in pairs {
             theirs
@@ -81,7 +119,23 @@ impl Tally {
             })
         });
         let with_successes = self.with_successes.map(|sum| sum as f64);
-        Counts { trials: trials.iter().sum(), histograms, with_successes, steps: self.steps }
+        let endings = self.endings.as_ref().map(|endings| {
+            let mut in_order = BTreeMap::<(Verdict, Ledger), u64>::new();
+            for (&(place, totals), trials) in endings {
+                *in_order.entry((self.verdicts[place].0, totals)).or_default() += trials;
+            }
+            in_order
+                .into_iter()
+                .map(|((verdict, totals), trials)| Ending { verdict, totals, trials })
+                .collect()
+        });
+        Counts {
+            trials: trials.iter().sum(),
+            histograms,
+            with_successes,
+            endings,
+            steps: self.steps,
+        }
     }
 }
 

@@ -12,7 +12,7 @@ mod scene;
 pub(super) mod tornado;
 
 use crate::Error;
-use crate::analysis::frames::DataFrame;
+use crate::analysis::frame::Frame;
 use scene::{Scene, WIDTH};
 use std::sync::OnceLock;
 
@@ -24,13 +24,13 @@ pub(super) struct Caption {
     pub(super) title: String,
     /// What is shown, and of what.
     pub(super) subtitle: String,
-    pub(super) data: DataFrame,
+    pub(super) data: Frame,
 }
 
 pub(crate) struct Chart {
     pub(super) name: String,
     pub(super) alt: String,
-    pub(super) data: DataFrame,
+    pub(super) data: Frame,
     scene: Scene,
     svg: OnceLock<String>,
 }

@@ -1,7 +1,7 @@
 //! Answers as JSON.
 
-use super::{Cell, DIGITS, rows};
-use crate::analysis::frames::DataFrame;
+use super::DIGITS;
+use crate::analysis::frame::{Entry, Frame};
 use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::Value;
 use std::io::{self, Write};
@@ -12,7 +12,7 @@ use std::io::{self, Write};
 pub(crate) enum Json {
     Plain(Value),
     #[serde(serialize_with = "write_rows")]
-    Rows(DataFrame),
+    Rows(Frame),
     List(Vec<Json>),
     #[serde(serialize_with = "write_object")]
     Object(Value, Vec<(&'static str, Json)>),
@@ -20,7 +20,7 @@ pub(crate) enum Json {
 
 impl Json {
     /// An object's fields, and then `rows`.
-    pub(crate) fn with_rows(fields: Value, frame: DataFrame) -> Self {
+    pub(crate) fn with_rows(fields: Value, frame: Frame) -> Self {
         Self::Object(fields, vec![("rows", Self::Rows(frame))])
     }
 
@@ -46,25 +46,25 @@ fn write_object<S: Serializer>(
 }
 
 /// An object for each row. A figure that does not exist is `null`.
-fn write_rows<S: Serializer>(frame: &DataFrame, to: S) -> Result<S::Ok, S::Error> {
-    to.collect_seq(rows(frame).map(|cells| Row { frame, cells }))
+fn write_rows<S: Serializer>(frame: &Frame, to: S) -> Result<S::Ok, S::Error> {
+    to.collect_seq((0..frame.height).map(|number| Row { frame, number }))
 }
 
 struct Row<'a> {
-    frame: &'a DataFrame,
-    cells: Vec<Option<Cell<'a>>>,
+    frame: &'a Frame,
+    number: usize,
 }
 
 impl Serialize for Row<'_> {
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        let values = self.cells.iter().map(|cell| match *cell {
-            None => Value::Null,
-            Some(Cell::Text(text)) => text.into(),
-            Some(Cell::Figure(value)) => crate::keys::number_value(value),
-            Some(Cell::Count(count)) => count.into(),
-            Some(Cell::Flag(flag)) => flag.into(),
+        let values = self.frame.row(self.number).map(|entry| match entry {
+            Entry::Empty => Value::Null,
+            Entry::Text(text) => text.into(),
+            Entry::Figure(value) => figure(Some(value)),
+            Entry::Count(count) => count.into(),
+            Entry::Flag(flag) => flag.into(),
         });
-        to.collect_map(self.frame.columns().iter().map(|column| column.name().as_str()).zip(values))
+        to.collect_map(self.frame.names().zip(values))
     }
 }
 

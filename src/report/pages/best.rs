@@ -3,7 +3,7 @@
 use super::{caption, method, none_succeeds, other_reading, question_page};
 use crate::analysis::Estimate;
 use crate::analysis::best::{Build, Search};
-use crate::analysis::frames::DataFrame;
+use crate::analysis::frame::Frame;
 use crate::engine::{Metric, Unit};
 use crate::report::charts::plot::{Plot, Series};
 use crate::report::charts::{Chart, palette};
@@ -227,7 +227,7 @@ impl Answer for Search {
         blocks
     }
 
-    fn frame(&self) -> DataFrame {
+    fn frame(&self) -> Frame {
         Search::frame(self)
     }
 
@@ -260,7 +260,7 @@ impl Report for Search {
         )
     }
 
-    fn tables(&self) -> Vec<(String, DataFrame)> {
+    fn tables(&self) -> Vec<(String, Frame)> {
         vec![("best.csv".into(), self.frame())]
     }
 }

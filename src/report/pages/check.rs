@@ -1,7 +1,7 @@
 //! `check`: what moved, which keys changed, and how to accept it.
 
 use crate::analysis::check::{Finding, Moved, Standing};
-use crate::analysis::frames::{Columns, DataFrame};
+use crate::analysis::frame::{Columns, Frame};
 use crate::engine::Unit;
 use crate::report::Answer;
 use crate::report::document::{Block, TextTable};
@@ -190,7 +190,7 @@ impl Answer for Checked {
     }
 
     /// A row for each figure that moved or broke, and one for each other scenario and cell.
-    fn frame(&self) -> DataFrame {
+    fn frame(&self) -> Frame {
         let mut rows = Vec::new();
         for finding in &self.findings {
             let status = finding.standing.name();

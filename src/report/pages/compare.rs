@@ -3,7 +3,7 @@
 use super::{MOST_ROWS, exchange_rates, method, other_readings, question_page};
 use crate::analysis::Estimate;
 use crate::analysis::compare::{Aspect, Comparison, Entry};
-use crate::analysis::frames::DataFrame;
+use crate::analysis::frame::Frame;
 use crate::engine::{Metric, Unit};
 use crate::report::charts::bars::{self, Bar};
 use crate::report::charts::{Caption, Chart, palette};
@@ -325,7 +325,7 @@ impl Answer for Comparison {
         blocks
     }
 
-    fn frame(&self) -> DataFrame {
+    fn frame(&self) -> Frame {
         Comparison::frame(self, &Aspect::ALL)
     }
 
@@ -349,7 +349,7 @@ impl Report for Comparison {
         )
     }
 
-    fn tables(&self) -> Vec<(String, DataFrame)> {
+    fn tables(&self) -> Vec<(String, Frame)> {
         vec![("compare.csv".into(), Answer::frame(self))]
     }
 }

@@ -1,7 +1,7 @@
 //! `levers`: the ranked changes, with the rulings apart.
 
 use super::{caption, caveats, method, question_page};
-use crate::analysis::frames::DataFrame;
+use crate::analysis::frame::Frame;
 use crate::analysis::levers::{Group, Lever, Levers, Move};
 use crate::keys::label;
 use crate::report::charts::{Chart, palette, tornado};
@@ -171,7 +171,7 @@ impl Answer for Levers {
         blocks
     }
 
-    fn frame(&self) -> DataFrame {
+    fn frame(&self) -> Frame {
         Levers::frame(self, self.levers.iter())
     }
 
@@ -194,7 +194,7 @@ impl Report for Levers {
         )
     }
 
-    fn tables(&self) -> Vec<(String, DataFrame)> {
+    fn tables(&self) -> Vec<(String, Frame)> {
         vec![("levers.csv".into(), Answer::frame(self))]
     }
 }

@@ -17,7 +17,7 @@ use super::charts::Caption;
 use super::document::{Block, Page};
 use super::figures::{self, MARGIN_NOTE};
 use crate::analysis::Estimate;
-use crate::analysis::frames::DataFrame;
+use crate::analysis::frame::Frame;
 use crate::engine::{Alternative, Sheet, Unit};
 use crate::scenario::{Measure, Scenario};
 use crate::words::{abridged, count, list};
@@ -95,7 +95,7 @@ fn exchange_rates<'a>(scenarios: impl Iterator<Item = &'a Scenario>) -> String {
     rates.into_iter().map(assumed).collect()
 }
 
-fn caption(name: String, title: String, scenario: &str, shows: &str, data: DataFrame) -> Caption {
+fn caption(name: String, title: String, scenario: &str, shows: &str, data: Frame) -> Caption {
     Caption { name, title, subtitle: format!("{}: {shows}.", abridged(scenario, 70)), data }
 }
 

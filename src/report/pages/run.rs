@@ -2,8 +2,9 @@
 
 use super::headline::sentence;
 use super::{MOST_ROWS, credits, exchange_rates, other_readings, scenario};
-use crate::analysis::frames::{self, Columns, DataFrame};
+use crate::analysis::frame::{Columns, Frame};
 use crate::analysis::run::Played;
+use crate::analysis::tables;
 use crate::analysis::{Estimate, Results};
 use crate::engine::{Metric, Unit};
 use crate::keys::spelling::slug;
@@ -247,8 +248,8 @@ impl Answer for Run {
         blocks
     }
 
-    fn frame(&self) -> DataFrame {
-        frames::summary(&self.results())
+    fn frame(&self) -> Frame {
+        tables::summary(&self.results())
     }
 
     fn json(&self) -> Json {
@@ -265,9 +266,9 @@ impl Answer for Run {
                 "alternative": alternative.as_ref().map(|(other, success)| json!({ "key": other.key, "value": other.value, "success": json::figure(success.value()) })),
             });
             let parts = vec![
-                ("summary", Json::Rows(results.summary())),
-                ("outcomes", Json::Rows(results.outcomes())),
-                ("distributions", Json::Rows(results.distributions())),
+                ("summary", Json::Rows(tables::summary(&[results]))),
+                ("outcomes", Json::Rows(tables::outcomes(&[results]))),
+                ("distributions", Json::Rows(tables::distributions(&[results]))),
                 ("sweep", sweep.as_ref().map_or(Json::Plain(json!(null)), Answer::json)),
             ];
             Json::Object(fields, parts)
@@ -300,12 +301,12 @@ impl Report for Run {
         Page { title: "Ritual balance report".into(), blocks }
     }
 
-    fn tables(&self) -> Vec<(String, DataFrame)> {
+    fn tables(&self) -> Vec<(String, Frame)> {
         let results = self.results();
         let usual = [
-            ("summary", frames::summary as fn(&[&Results]) -> DataFrame),
-            ("outcomes", frames::outcomes),
-            ("distributions", frames::distributions),
+            ("summary", tables::summary as fn(&[&Results]) -> Frame),
+            ("outcomes", tables::outcomes),
+            ("distributions", tables::distributions),
         ];
         let sweeps = self.0.iter().zip(self.stems()).filter_map(|(played, stem)| {
             Some((format!("sweeps/{stem}--sweep.csv"), played.sweep.as_ref()?.frame()))

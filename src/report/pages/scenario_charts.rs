@@ -1,7 +1,8 @@
 //! One scenario's charts, each titled with what it shows.
 
 use super::caption;
-use crate::analysis::frames::{self, Columns};
+use crate::analysis::frame::Columns;
+use crate::analysis::tables;
 use crate::analysis::{Estimate, Results};
 use crate::engine::{Metric, Unit};
 use crate::report::charts::bars::{self, Bar};
@@ -51,7 +52,7 @@ pub(super) fn of_outcomes(results: &Results, stem: &str) -> Option<Chart> {
         title,
         &results.name,
         &format!("how trials end, {}", basis(results)),
-        results.outcomes(),
+        tables::outcomes(&[results]),
     );
     (bars.len() > 1).then(|| bars::chart(caption, &bars, Unit::Chance))
 }
@@ -128,7 +129,7 @@ pub(super) fn of_metrics(results: &Results, stem: &str) -> (Vec<Chart>, Vec<Stri
                     amount(distribution.quantile(0.95))
                 ),
             };
-            let data = frames::distributions_of(std::iter::once((results, Measure::mean(metric))));
+            let data = tables::distributions_of(std::iter::once((results, Measure::mean(metric))));
             let caption = caption(
                 format!("{stem}--{}", metric.name()),
                 title,

@@ -2,7 +2,7 @@
 
 use super::{MOST_ROWS, caption, exchange_rates, none_succeeds, other_reading, question_page};
 use crate::analysis::Estimate;
-use crate::analysis::frames::DataFrame;
+use crate::analysis::frame::Frame;
 use crate::analysis::sweep::Sweep;
 use crate::engine::Metric;
 use crate::report::charts::bars::{self, Bar};
@@ -329,7 +329,7 @@ impl Answer for Sweep {
         blocks
     }
 
-    fn frame(&self) -> DataFrame {
+    fn frame(&self) -> Frame {
         Sweep::frame(self)
     }
 
@@ -358,7 +358,7 @@ impl Report for Sweep {
         )
     }
 
-    fn tables(&self) -> Vec<(String, DataFrame)> {
+    fn tables(&self) -> Vec<(String, Frame)> {
         vec![("sweep.csv".into(), self.frame())]
     }
 }

@@ -3,7 +3,7 @@
 use super::sweep::along;
 use super::{MOST_ROWS, caption, caveats, method, none_succeeds, other_reading, question_page};
 use crate::analysis::Estimate;
-use crate::analysis::frames::DataFrame;
+use crate::analysis::frame::Frame;
 use crate::analysis::tune::{Row, Tuning};
 use crate::keys::label;
 use crate::report::charts::bars::{self, Bar};
@@ -297,7 +297,7 @@ impl Answer for Tuning {
         blocks
     }
 
-    fn frame(&self) -> DataFrame {
+    fn frame(&self) -> Frame {
         Tuning::frame(self)
     }
 
@@ -336,7 +336,7 @@ impl Report for Tuning {
         )
     }
 
-    fn tables(&self) -> Vec<(String, DataFrame)> {
+    fn tables(&self) -> Vec<(String, Frame)> {
         vec![("tune.csv".into(), self.frame())]
     }
 }

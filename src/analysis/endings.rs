@@ -1,0 +1,156 @@
+//! What separate histograms cannot tell, from the joint table of a sample's endings, by polars.
+
+use super::results::MeanByOutcome;
+use super::{Distribution, Estimate, intervals};
+use crate::engine::sampler::{Counts, Ending};
+use crate::engine::solver::Histograms;
+use crate::engine::{Metric, Outcome, SLOTS, Sheet, Spread, Verdict};
+use crate::error::Error;
+use crate::scenario::{Condition, Sign};
+use polars_core::prelude::*;
+use std::collections::BTreeMap;
+
+/// The columns beside the totals, which are named by their slots and hold ticks.
+const OUTCOME: &str = "outcome";
+const TRIALS: &str = "trials";
+
+struct JointTable {
+    frame: DataFrame,
+    /// What the numbers in the outcome's column stand for.
+    verdicts: Vec<Verdict>,
+}
+
+/// The trials that share an outcome, a number of successes and one total.
+struct Group {
+    verdict: Verdict,
+    successes: u32,
+    ticks: i64,
+    trials: u64,
+}
+
+impl JointTable {
+    /// `endings` are in the order of their verdicts.
+    fn new(endings: &[Ending]) -> PolarsResult<Self> {
+        let mut verdicts = Vec::from_iter(endings.iter().map(|ending| ending.verdict));
+        verdicts.dedup();
+        let column = |name: &str, cell: &dyn Fn(&Ending) -> i64| {
+            Column::new(name.into(), Vec::from_iter(endings.iter().map(cell)))
+        };
+        let mut columns = Vec::from_iter(
+            (0..SLOTS).map(|slot| column(&slot.to_string(), &|ending| ending.totals.0[slot])),
+        );
+        columns.push(column(OUTCOME, &|ending| {
+            verdicts.partition_point(|verdict| *verdict < ending.verdict) as i64
+        }));
+        columns.push(column(TRIALS, &|ending| ending.trials as i64));
+        Ok(Self { frame: DataFrame::new(endings.len(), columns)?, verdicts })
+    }
+
+    fn rows_that_meet(
+        &self,
+        &Condition { measure, sign, amount }: &Condition,
+    ) -> PolarsResult<BooleanChunked> {
+        let Some(metric) = measure.metric() else {
+            let meets = |outcome: &Outcome| sign.holds(f64::from(measure.counts(outcome)), amount);
+            let meets = Vec::from_iter(self.verdicts.iter().map(|verdict| meets(verdict.0)));
+            return Ok(self
+                .frame
+                .column(OUTCOME)?
+                .i64()?
+                .into_no_null_iter()
+                .map(|at| meets[at as usize])
+                .collect());
+        };
+        let totals = self.frame.column(&metric.slot().to_string())?.i64()?;
+        let ticks = (amount * metric.ticks_per_unit()).round() as i64;
+        Ok(match sign {
+            Sign::Equal => totals.equal(ticks),
+            Sign::Unequal => totals.not_equal(ticks),
+            Sign::AtLeast => totals.gt_eq(ticks),
+            Sign::AtMost => totals.lt_eq(ticks),
+            Sign::Above => totals.gt(ticks),
+            Sign::Below => totals.lt(ticks),
+        })
+    }
+
+    fn groups(&self, slot: usize) -> PolarsResult<Vec<Group>> {
+        let (successes, total) = (Metric::SUCCESSES.slot().to_string(), slot.to_string());
+        let mut keys = vec![OUTCOME, &successes, &total];
+        keys.dedup();
+        #[expect(
+            deprecated,
+            reason = "its successor is in the lazy engine, which takes minutes to build"
+        )]
+        let sums = self.frame.group_by_stable(keys)?.select([TRIALS]).sum()?;
+        let column = |name: &str| {
+            sums.column(name)?.i64().map(|cells| Vec::from_iter(cells.into_no_null_iter()))
+        };
+        let (outcomes, successes, ticks) = (column(OUTCOME)?, column(&successes)?, column(&total)?);
+        let group = |(row, trials): (usize, i64)| Group {
+            verdict: self.verdicts[outcomes[row] as usize],
+            successes: Metric::SUCCESSES.amount(successes[row]) as u32,
+            ticks: ticks[row],
+            trials: trials as u64,
+        };
+        Ok(column(&format!("{TRIALS}_sum"))?.into_iter().enumerate().map(group).collect())
+    }
+}
+
+fn histogram<'a>(groups: impl Iterator<Item = &'a Group>) -> Spread {
+    let mut counts = BTreeMap::<i64, u64>::new();
+    groups.for_each(|group| *counts.entry(group.ticks).or_default() += group.trials);
+    Spread::from_counts(counts.into_iter())
+}
+
+/// The sample of only those trials that meet every condition.
+pub(super) fn matching(endings: &[Ending], conditions: &[Condition]) -> Result<Counts, Error> {
+    let aggregate = || {
+        let mut table = JointTable::new(endings)?;
+        let mut kept = BooleanChunked::full("kept".into(), true, endings.len());
+        for condition in conditions {
+            kept = kept & table.rows_that_meet(condition)?;
+        }
+        table.frame = table.frame.filter(&kept)?;
+        let (mut histograms, mut with_successes) = (Histograms::default(), [0.0; SLOTS]);
+        for (slot, product) in with_successes.iter_mut().enumerate() {
+            let groups = table.groups(slot)?;
+            histograms.totals[slot] = [false, true]
+                .map(|won| histogram(groups.iter().filter(|group| group.verdict.won() == won)));
+            *product = groups
+                .iter()
+                .map(|group| group.ticks as f64 * f64::from(group.successes) * group.trials as f64)
+                .sum();
+        }
+        for group in table.groups(Metric::SUCCESSES.slot())? {
+            *histograms.verdicts.entry(group.verdict).or_default() += group.trials as f64;
+        }
+        let endings = endings.iter().zip(kept.iter()).filter(|(_, is_kept)| *is_kept == Some(true));
+        let trials = table.frame.column(TRIALS)?.i64()?.sum().unwrap_or(0) as u64;
+        let endings = Some(endings.map(|(ending, _)| *ending).collect());
+        Ok(Counts { trials, histograms, with_successes, steps: 0, endings })
+    };
+    aggregate().map_err(|error: PolarsError| Error::new(error))
+}
+
+/// Each metric's mean among the trials of each outcome that was seen.
+pub(super) fn by_outcome(endings: &[Ending], sheet: &Sheet) -> Result<Vec<MeanByOutcome>, Error> {
+    let table = JointTable::new(endings).map_err(Error::new)?;
+    let mut means = Vec::new();
+    for &metric in sheet.metrics.iter().filter(|_| !endings.is_empty()) {
+        let groups = table.groups(metric.slot()).map_err(Error::new)?;
+        for &verdict in &table.verdicts {
+            let totals = [histogram(groups.iter().filter(|group| group.verdict == verdict))];
+            let totals = Distribution::of(metric, &totals, true);
+            let (sampled, trials) = (Some(totals.mean()), Some(totals.weight as u64));
+            let mean = Estimate {
+                sampled,
+                trials,
+                interval: intervals::mean(&totals),
+                ..Estimate::default()
+            };
+            means.push(MeanByOutcome { outcome: verdict.0, metric, mean });
+        }
+    }
+    means.sort_by_key(|of| sheet.outcomes.iter().position(|listed| *listed == of.outcome));
+    Ok(means)
+}

@@ -1,0 +1,144 @@
+//! Finished figures as plain columns: what pages, charts and files are made from.
+
+use super::Estimate;
+use rustc_hash::FxHashSet;
+use std::sync::Arc;
+
+pub(crate) struct Frame {
+    pub(crate) height: usize,
+    pub(crate) columns: Vec<(String, Column)>,
+}
+
+pub(crate) enum Column {
+    /// Equal texts are shared, since a large sweep repeats a few names a million times.
+    Text(Vec<Option<Arc<str>>>),
+    /// A figure that does not exist is not finite.
+    Figure(Vec<f64>),
+    Count(Vec<Option<u64>>),
+    Flag(Vec<bool>),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Entry<'a> {
+    Empty,
+    Text(&'a str),
+    Figure(f64),
+    Count(u64),
+    Flag(bool),
+}
+
+impl Frame {
+    pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
+        self.columns.iter().map(|(name, _)| name.as_str())
+    }
+
+    pub(crate) fn row(&self, row: usize) -> impl Iterator<Item = Entry<'_>> {
+        self.columns.iter().map(move |(_, column)| match column {
+            Column::Text(texts) => texts[row].as_deref().map_or(Entry::Empty, Entry::Text),
+            Column::Figure(figures) if figures[row].is_finite() => Entry::Figure(figures[row]),
+            Column::Figure(_) => Entry::Empty,
+            Column::Count(counts) => counts[row].map_or(Entry::Empty, Entry::Count),
+            Column::Flag(flags) => Entry::Flag(flags[row]),
+        })
+    }
+}
+
+/// Builds a frame from rows of any type, a column at a time.
+pub(crate) struct Columns<'a, Row> {
+    rows: &'a [Row],
+    frame: Frame,
+}
+
+impl<'a, Row> Columns<'a, Row> {
+    pub(crate) fn of(rows: &'a [Row]) -> Self {
+        Self { rows, frame: Frame { height: rows.len(), columns: Vec::new() } }
+    }
+
+    fn with<T>(
+        mut self,
+        name: &str,
+        column: fn(Vec<T>) -> Column,
+        cell: impl FnMut(&'a Row) -> T,
+    ) -> Self {
+        let mut name = name.to_string();
+        while self.frame.names().any(|taken| taken == name) {
+            name.push('_');
+        }
+        self.frame.columns.push((name, column(self.rows.iter().map(cell).collect())));
+        self
+    }
+
+    pub(crate) fn text<T: ToString>(self, name: &str, cell: impl Fn(&'a Row) -> T) -> Self {
+        self.maybe_text(name, |row| Some(cell(row)))
+    }
+
+    pub(crate) fn maybe_text<T: ToString>(
+        self,
+        name: &str,
+        cell: impl Fn(&'a Row) -> Option<T>,
+    ) -> Self {
+        let mut seen = FxHashSet::<Arc<str>>::default();
+        self.with(name, Column::Text, |row| {
+            let text = cell(row)?.to_string();
+            if !seen.contains(text.as_str()) {
+                seen.insert(text.as_str().into());
+            }
+            seen.get(text.as_str()).cloned()
+        })
+    }
+
+    pub(crate) fn figure<T: Into<Option<f64>>>(
+        self,
+        name: &str,
+        cell: impl Fn(&'a Row) -> T,
+    ) -> Self {
+        self.with(name, Column::Figure, |row| cell(row).into().unwrap_or(f64::NAN))
+    }
+
+    pub(crate) fn count(self, name: &str, cell: impl Fn(&'a Row) -> Option<u64>) -> Self {
+        self.with(name, Column::Count, cell)
+    }
+
+    pub(crate) fn flag(self, name: &str, cell: impl Fn(&'a Row) -> bool) -> Self {
+        self.with(name, Column::Flag, cell)
+    }
+
+    /// The values of a key: numbers where they all are, and else their labels.
+    pub(crate) fn setting(
+        self,
+        name: &str,
+        cell: impl Fn(&'a Row) -> Option<&'a serde_json::Value>,
+    ) -> Self {
+        if self.rows.iter().filter_map(&cell).all(serde_json::Value::is_number) {
+            self.figure(name, |row| cell(row)?.as_f64())
+        } else {
+            self.maybe_text(name, |row| cell(row).map(crate::keys::label))
+        }
+    }
+
+    /// The figure that a decision was made on, and its interval if it was sampled.
+    pub(crate) fn estimate(self, name: &str, cell: impl Fn(&'a Row) -> Option<Estimate>) -> Self {
+        let interval = |row| cell(row).filter(|estimate| estimate.exact.is_none())?.interval;
+        self.figure(name, |row| cell(row)?.value())
+            .figure(&format!("{name}_ci_low"), |row| Some(interval(row)?.0))
+            .figure(&format!("{name}_ci_high"), |row| Some(interval(row)?.1))
+    }
+
+    /// The sampled figure (or with no sample, the exact one), its interval, and the exact figure.
+    pub(crate) fn side_by_side(
+        self,
+        name: &str,
+        cell: impl Fn(&'a Row) -> Option<Estimate>,
+    ) -> Self {
+        self.figure(name, |row| {
+            cell(row).and_then(|e| if e.trials.is_some() { e.sampled } else { e.exact })
+        })
+        .figure("ci_low", |row| Some(cell(row)?.interval?.0))
+        .figure("ci_high", |row| Some(cell(row)?.interval?.1))
+        .figure("exact", |row| cell(row)?.exact)
+    }
+
+    pub(crate) fn frame(self) -> Frame {
+        self.frame
+    }
+}

@@ -1,0 +1,15 @@
+//! In WebAssembly there is no polars, and so nothing is told from the joint table of endings.
+
+use super::results::MeanByOutcome;
+use crate::engine::Sheet;
+use crate::engine::sampler::{Counts, Ending};
+use crate::error::Error;
+use crate::scenario::Condition;
+
+pub(super) fn matching(_: &[Ending], _: &[Condition]) -> Result<Counts, Error> {
+    Err(Error::new("picking out trials needs the installed program"))
+}
+
+pub(super) fn by_outcome(_: &[Ending], _: &Sheet) -> Result<Vec<MeanByOutcome>, Error> {
+    Ok(Vec::new())
+}

@@ -1,0 +1,188 @@
+//! What users ask of a figure: bounds, a target, or a condition on a trial.
+
+use super::Measure;
+use super::setting::explained;
+use super::values::{self, Fault};
+use crate::engine::Sheet;
+use crate::error::Error;
+use crate::keys::spelling;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Sign {
+    Equal,
+    Unequal,
+    AtLeast,
+    AtMost,
+    Above,
+    Below,
+}
+
+impl Sign {
+    /// What stands before the sign, the sign, and what stands after it.
+    fn split(typed: &str) -> Option<(&str, Self, &str)> {
+        use Sign::*;
+        let spellings = [
+            (">=", AtLeast),
+            ("≥", AtLeast),
+            ("<=", AtMost),
+            ("≤", AtMost),
+            ("!=", Unequal),
+            ("≠", Unequal),
+            ("==", Equal),
+            (">", Above),
+            ("<", Below),
+            ("=", Equal),
+        ];
+        spellings.into_iter().find_map(|(spelling, sign)| {
+            typed.split_once(spelling).map(|(name, value)| (name.trim(), sign, value.trim()))
+        })
+    }
+
+    /// Whether `figure SIGN bound`. Exact figures carry the rounding of many sums, so 0.7 must not fail `>= 0.7`.
+    pub(crate) fn holds(self, figure: f64, bound: f64) -> bool {
+        let (ahead, slack) = (figure - bound, 1e-9 * bound.abs());
+        match self {
+            Self::Equal => ahead.abs() <= slack,
+            Self::Unequal => ahead.abs() > slack,
+            Self::AtLeast => ahead >= -slack,
+            Self::AtMost => ahead <= slack,
+            Self::Above => ahead > slack,
+            Self::Below => ahead < -slack,
+        }
+    }
+
+    /// Before an amount.
+    pub(crate) fn in_words(self) -> &'static str {
+        ["", "other than ", "at least ", "at most ", "above ", "below "][self as usize]
+    }
+}
+
+/// A figure held against an amount: `success>=70%`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Condition {
+    pub(crate) measure: Measure,
+    pub(crate) sign: Sign,
+    pub(crate) amount: f64,
+}
+
+impl Condition {
+    fn read(
+        typed: &str,
+        sheet: &Sheet,
+        signs: impl Fn(Sign) -> bool,
+        misshapen: Fault,
+    ) -> Result<Self, Fault> {
+        let (name, sign, value) =
+            Sign::split(typed).filter(|(_, sign, _)| signs(*sign)).ok_or(misshapen)?;
+        let measure = Measure::resolve(name, sheet)?;
+        Ok(Self { measure, sign, amount: measure.amount(value)? })
+    }
+
+    /// On one trial: `fatigue<=1`, `success=1`, `outcome=failed`.
+    pub(crate) fn parse(typed: &str, sheet: &Sheet) -> Result<Self, Error> {
+        let spelt_out = match Sign::split(typed) {
+            Some((name, sign @ (Sign::Equal | Sign::Unequal), value))
+                if spelling::folded(name) == "outcome" =>
+            {
+                format!("outcome.{value}={}", u8::from(sign == Sign::Equal))
+            }
+            Some((name, Sign::Equal, value)) if let Some(truth) = values::truth(value) => {
+                format!("{name}={}", u8::from(truth))
+            }
+            _ => typed.to_string(),
+        };
+        let misshapen = (
+            "this has no =, <= or >=".into(),
+            "write it in quotes, as in --where \"fatigue<=1\"".into(),
+        );
+        let condition = Self::read(&spelt_out, sheet, |_| true, misshapen).and_then(|condition| {
+            let Self { measure, amount, .. } = condition;
+            if measure.metric().is_some_and(|metric| measure != Measure::mean(metric))
+                || !measure.is_of_trials()
+            {
+                Err((
+                    format!("`{measure}` is a figure of many trials, not of one"),
+                    "name a metric, `success` or an outcome".into(),
+                ))
+            } else if measure.metric().is_none() && amount.fract() != 0.0 {
+                Err((
+                    format!("in one trial, `{measure}` is 1 or 0"),
+                    format!("write {measure}=1 or {measure}=0"),
+                ))
+            } else {
+                Ok(condition)
+            }
+        });
+        condition.map_err(|fault| Error::new(explained(typed, fault)))
+    }
+
+    /// For `tune`: `success=0.7`, or `success>=0.7`.
+    pub(crate) fn target(typed: &str, sheet: &Sheet) -> Result<Self, Error> {
+        let misshapen = (
+            "a target is one figure".into(),
+            "write success=0.7, or in quotes \"success>=0.7\"".into(),
+        );
+        Self::read(typed, sheet, |sign| sign != Sign::Unequal, misshapen)
+            .map_err(|fault| Error::new(explained(typed, fault)))
+    }
+}
+
+/// Bounds on a figure.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Demand {
+    pub(crate) measure: Measure,
+    pub(crate) min: Option<f64>,
+    pub(crate) max: Option<f64>,
+    /// Whether the bounds themselves fall outside.
+    pub(crate) is_strict: bool,
+}
+
+/// An entry of `[expect]`, as it was typed: its measure is known only once the ritual is.
+#[derive(Clone, Debug)]
+pub(crate) struct Expectation {
+    pub(super) measure: String,
+    pub(super) min: Option<String>,
+    pub(super) max: Option<String>,
+}
+
+impl Expectation {
+    pub(super) fn resolve(&self, sheet: &Sheet) -> Result<Demand, Fault> {
+        let measure = Measure::resolve(self.measure.trim(), sheet)?;
+        let bound =
+            |typed: &Option<String>| typed.as_ref().map(|typed| measure.amount(typed)).transpose();
+        match (bound(&self.min)?, bound(&self.max)?) {
+            (Some(min), Some(max)) if min > max => {
+                Err(("`min` is above `max`".into(), "swap them".into()))
+            }
+            (min, max) => Ok(Demand { measure, min, max, is_strict: false }),
+        }
+    }
+}
+
+impl Demand {
+    /// From `METRIC>=X` or `METRIC<=X`, or `>` or `<`.
+    pub(crate) fn parse(typed: &str, sheet: &Sheet) -> Result<Self, Error> {
+        let no_sign = (
+            "this has no >= or <=".into(),
+            "write it in quotes, as in --require \"success>=0.7\"".into(),
+        );
+        let Condition { measure, sign, amount } = Condition::read(
+            typed,
+            sheet,
+            |sign| !matches!(sign, Sign::Equal | Sign::Unequal),
+            no_sign,
+        )
+        .map_err(|fault| Error::new(explained(typed, fault)))?;
+        let is_min = matches!(sign, Sign::AtLeast | Sign::Above);
+        let (min, max) = (is_min.then_some(amount), (!is_min).then_some(amount));
+        Ok(Self { measure, min, max, is_strict: matches!(sign, Sign::Above | Sign::Below) })
+    }
+
+    /// Whether any figure from `low` to `high` would meet it.
+    pub(crate) fn allows(&self, low: f64, high: f64) -> bool {
+        let [over, under] =
+            if self.is_strict { [Sign::Above, Sign::Below] } else { [Sign::AtLeast, Sign::AtMost] };
+        self.min.is_none_or(|min| over.holds(high, min))
+            && self.max.is_none_or(|max| under.holds(low, max))
+    }
+}

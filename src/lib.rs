@@ -20,6 +20,8 @@
 //! # Ok::<(), augury::Error>(())
 //! ```
 //!
+//! A [`Study`] asks the questions of the command line, from `sweep` to `check`, and writes reports.
+//!
 //! To play rules of your own, implement [`System`] and put it in a [`Ritual`]. It is then sampled,
 //! solved and traced as the five built-in systems are; `docs/examples/candle_magic.rs` shows how.
 
@@ -27,33 +29,36 @@
 #![warn(missing_docs)]
 
 mod analysis;
+#[cfg(not(target_family = "wasm"))]
 #[doc(hidden)]
 pub mod cli;
 pub mod dice;
 mod engine;
 mod error;
+mod files;
 mod keys;
 mod report;
 mod scenario;
+mod study;
 mod systems;
 mod words;
 
-pub use analysis::{Estimate, Method, Options, Results};
+pub use analysis::{Estimate, Method, Options, Progress, Results};
 pub use engine::narrator::Trace;
 pub use engine::{
     Amount, Fact, Metric, Outcome, Plan, Preparation, Ritual, Sheet, System, Table, Unit,
 };
-pub use error::Error;
+pub use error::{Diagnostic, DiagnosticKind, Error};
+#[cfg(not(target_family = "wasm"))]
+pub use files::Disk;
+pub use files::Files;
+#[cfg(not(target_family = "wasm"))]
 pub use polars_core::{self, prelude::DataFrame};
-pub use scenario::Scenario;
+pub use scenario::{Draft, Scenario};
+pub use study::{Answer, Check, Extras, Fit, Goal, Study};
 
 /// How trials are played, for this crate's own tests and benchmarks.
 #[doc(hidden)]
 pub mod internals {
     pub use crate::engine::sampler::{Kernel, Path};
-}
-
-/// Keeps other crates from implementing a trait, so that it can grow.
-mod sealed {
-    pub trait Sealed {}
 }

@@ -32,6 +32,16 @@ pub(crate) fn significant(value: f64, digits: usize) -> f64 {
     format!("{value:.0$e}", digits - 1).parse().unwrap_or(value)
 }
 
+/// A trillion or more, as people say it.
+pub(crate) fn vast(value: f64) -> String {
+    let names = [(1e18, "quintillion"), (1e15, "quadrillion"), (1e12, "trillion")];
+    let (size, name) = names.into_iter().find(|(size, _)| value >= *size).unwrap_or(names[2]);
+    match significant(value / size, 2) {
+        1e3.. if size == 1e18 => format!("over 1,000 {name}"),
+        amount => format!("{} {name}", trimmed(amount, 1)),
+    }
+}
+
 /// A number for a program to read: every digit, and an exponent only where it is tiny.
 pub(crate) fn plain(value: f64) -> String {
     if value != 0.0 && value.abs() < 1e-6 { format!("{value:e}") } else { value.to_string() }
@@ -74,7 +84,7 @@ pub(crate) fn duration(minutes: f64) -> String {
         _ if seconds.round() < 3600.0 => pair(seconds.round(), "min", "s"),
         ..6000.0 => pair(minutes.round(), "h", "min"),
         ..1e14 => format!("{} h", fixed(minutes / 60.0, 0)),
-        _ => format!("{:.1e} h", minutes / 60.0),
+        _ => format!("{} h", vast(minutes / 60.0)),
     }
 }
 
@@ -121,6 +131,22 @@ pub(crate) fn abridged(name: &str, most: usize) -> String {
     }
 }
 
+/// A key that sorts `level=2` before `level=10`.
+pub(crate) fn natural_order(text: &str) -> Vec<(String, i64)> {
+    let is_numeric = |c: char| c.is_ascii_digit() || c == '.';
+    let (mut key, mut rest) = (Vec::new(), text);
+    while let Some(start) = rest.find(|c: char| c.is_ascii_digit()) {
+        let (word, after) = rest.split_at(start);
+        rest = after.trim_start_matches(is_numeric);
+        let number: f64 = after[..after.len() - rest.len()].parse().unwrap_or_default();
+        let (word, sign) =
+            word.strip_suffix("=-").map_or((word.trim_end_matches('='), 1e6), |word| (word, -1e6));
+        key.push((word.to_string(), (sign * number) as i64));
+    }
+    key.push((rest.to_string(), i64::MIN));
+    key
+}
+
 /// Users' text inside a message.
 pub(crate) fn quoted(text: &str) -> String {
     format!("`{}`", printable(&shortened(text, 60)))
@@ -137,6 +163,20 @@ mod tests {
             said,
             ["0 min", "3 s", "1 min", "6 min 24 s", "1 h", "1 h 40 min", "24 h", "360 h"]
         );
+    }
+
+    #[test]
+    fn vast_times_have_no_exponent() {
+        assert_eq!(
+            [1.8e19 * 60.0, 1e300].map(duration),
+            ["18 quintillion h", "over 1,000 quintillion h"]
+        );
+    }
+
+    #[test]
+    fn numbers_in_names_sort_by_size() {
+        let sorted = ["", "bonus=-2", "bonus=-1", "bonus=0.25", "bonus=0.5", "bonus=2", "bonus=10"];
+        assert!(sorted.map(natural_order).is_sorted());
     }
 
     #[test]

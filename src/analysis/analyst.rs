@@ -6,7 +6,8 @@ use crate::engine::sampler::{BLOCK, Path, Sampler, Tally};
 use crate::engine::solver::{self, Histograms};
 use crate::engine::{Ritual, States, WorkLimit, narrator};
 use crate::error::Error;
-use crate::scenario::{MOST_TRIALS, Scenario, USUAL_SEED, USUAL_TRIALS};
+use crate::scenario::Scenario;
+use crate::systems::layout::{MOST_TRIALS, USUAL_SEED, USUAL_TRIALS};
 use crate::words::quoted;
 use std::ops::{ControlFlow, Range};
 use std::sync::Mutex;
@@ -35,6 +36,21 @@ impl<'a> Analyst<'a> {
             Method::Both => Self { options: self.options.method(Method::ExactOrSampled), ..self },
             _ => self,
         }
+    }
+
+    /// For a side remark, which must not double a long job.
+    pub(super) fn aside(self) -> Self {
+        const MOST_TRIALS: u64 = 100_000;
+        let method = if self.options.method == Method::Sampled {
+            Method::Sampled
+        } else {
+            Method::ExactOrSampled
+        };
+        let trials = self.options.trials.map_or(MOST_TRIALS, |trials| trials.min(MOST_TRIALS));
+        Self::new(
+            Options { precision: None, ..self.options.method(method).trials(trials) },
+            self.progress,
+        )
     }
 
     pub(crate) fn analyze(&self, scenario: &Scenario) -> Result<Results, Error> {
@@ -80,6 +96,12 @@ impl<'a> Analyst<'a> {
                 None => self.sample(&sampler, 0..trials, 1.0)?,
             };
             results.sample = Some((tally.counts(), sampler.path()));
+            if results.missed_precision().is_some() {
+                self.progress.warn(&format!(
+                    "{}: --precision was not reached within the limit of --trials",
+                    quoted(name)
+                ));
+            }
         } else {
             self.progress.advance(1.0);
         }

@@ -1,7 +1,7 @@
 //! Many variants of one scenario, analysed in parallel.
 
 use super::{Analyst, Results};
-use crate::Error;
+use crate::error::Error;
 use crate::scenario::{Draft, Grid, Scenario, Setting};
 use rayon::prelude::*;
 
@@ -18,6 +18,17 @@ impl Analyst<'_> {
         keep: impl Fn(&Scenario, &Results) -> T + Sync,
     ) -> Result<Vec<Cell<T>>, Error> {
         self.progress.expect(count);
+        self.expected_cells(draft, count, settings, keep)
+    }
+
+    /// [`Self::cells`] that the progress has been told of already.
+    pub(super) fn expected_cells<T: Send>(
+        &self,
+        draft: &Draft,
+        count: usize,
+        settings: impl Fn(usize) -> Vec<Setting> + Sync,
+        keep: impl Fn(&Scenario, &Results) -> T + Sync,
+    ) -> Result<Vec<Cell<T>>, Error> {
         let cell = |cell| match draft.with(&settings(cell)).cell() {
             Ok(scenario) => self.analyze(&scenario).map(|results| Ok(keep(&scenario, &results))),
             Err(rule) => {
@@ -42,10 +53,9 @@ pub(super) fn first_allowed<T>(
             .with(&grid.settings(0))
             .scenario()
             .err()
-            .map(|error| error.to_string())
-            .unwrap_or_default();
-        return Err(Error::rendered(format!(
-            "{why}\n\nThe rules allow none of the cells; that was {}.",
+            .unwrap_or(Error::new("there is no cell"));
+        return Err(why.noting(format_args!(
+            "The rules allow none of the cells; that was {}.",
             grid.label(0)
         )));
     };

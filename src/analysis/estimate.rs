@@ -77,6 +77,18 @@ impl Estimate {
         Some([extreme(-1.0)?, extreme(1.0)?])
     }
 
+    /// By more than the noise, or in that only one of the two exists.
+    pub(crate) fn certainly_differs(&self, other: &Self) -> bool {
+        match self.minus(other) {
+            Some(difference) => difference.is_real(),
+            None => {
+                self.value().is_some() != other.value().is_some()
+                    && !self.is_unknown
+                    && !other.is_unknown
+            }
+        }
+    }
+
     /// `self` less `other`. Margins add, which holds however two samples of one seed are correlated.
     pub(crate) fn minus(&self, other: &Self) -> Option<Difference> {
         let (mine, theirs) = (self.value()?, other.value()?);

@@ -4,11 +4,11 @@ use super::cells::Cell;
 use super::estimate::Difference;
 use super::frame::{Columns, Frame};
 use super::{Analyst, Estimate};
-use crate::Error;
 use crate::dice::Die;
 use crate::engine::Metric;
+use crate::error::Error;
 use crate::keys::{Mark, Shape, label};
-use crate::scenario::{Address, Measure, Scenario, Sections, Setting};
+use crate::scenario::{Address, Measure, Scenario, Setting};
 use serde_json::Value;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -41,16 +41,30 @@ pub(crate) struct Move {
     pub(crate) change: Option<Difference>,
 }
 
-impl Lever {
-    /// Making a figure exist or vanish is the largest change of all.
-    pub(crate) fn size(&self, base: &Estimate) -> f64 {
-        let size = |step: &Move| match (&step.found, step.change) {
-            (_, Some(change)) => change.amount.abs(),
-            (Ok(found), None) if found.value().is_some() != base.value().is_some() => f64::INFINITY,
+impl Move {
+    /// Making a figure exist or vanish is the largest change of all. In single precision, so that
+    /// sizes that differ only by rounding are the same.
+    pub(crate) fn size(&self, base: &Estimate) -> f32 {
+        match (&self.found, self.change) {
+            (_, Some(change)) => change.amount.abs() as f32,
+            (Ok(found), None) if found.certainly_differs(base) => f32::INFINITY,
             _ => 0.0,
-        };
-        self.moves.iter().map(size).fold(0.0, f64::max)
+        }
     }
+}
+
+impl Lever {
+    pub(crate) fn size(&self, base: &Estimate) -> f32 {
+        self.moves.iter().map(|step| step.size(base)).fold(0.0, f32::max)
+    }
+}
+
+/// The largest move among some levers.
+pub(crate) struct Largest<'a> {
+    pub(crate) lever: &'a Lever,
+    pub(crate) step: &'a Move,
+    /// The other levers that are as large, or too nearly so for the samples to tell.
+    pub(crate) equals: usize,
 }
 
 pub(crate) struct Levers {
@@ -67,7 +81,7 @@ impl Analyst<'_> {
         let measure = Measure::parse(metric, &scenario.ritual.sheet)?;
         let mut levers = Vec::new();
         for section in scenario.rule_set().sections() {
-            for key in section.children().iter().filter(|key| !key.names_the_ritual) {
+            for key in section.children().iter().filter(|key| !key.is_no_lever) {
                 let group = match key.mark {
                     _ if section.name != "rules" => Group::Scenario,
                     Mark::Ruling(_) => Group::Ruling,
@@ -106,16 +120,12 @@ impl Analyst<'_> {
             step.change = step.found.as_ref().ok().and_then(|found| found.minus(&base));
         }
         levers.retain(|lever| lever.moves.iter().any(|step| step.found.is_ok()));
-        // Sizes that differ only by rounding keep the order of the keys.
-        levers.sort_by(|a, b| {
-            a.group.cmp(&b.group).then((b.size(&base) as f32).total_cmp(&(a.size(&base) as f32)))
-        });
+        levers.sort_by(|a, b| a.group.cmp(&b.group).then(b.size(&base).total_cmp(&a.size(&base))));
         Ok(Levers { scenario, measure, base, levers })
     }
 }
 
 /// Each other reading of each ruling: one step from ours, in every way that there is.
-#[allow(dead_code)]
 pub(crate) fn other_readings(scenario: &Scenario) -> Vec<Setting> {
     let mut levers = Vec::new();
     for (key, ..) in scenario.rules().filter(|(key, ..)| matches!(key.mark, Mark::Ruling(_))) {
@@ -159,8 +169,7 @@ fn list(scenario: &Scenario, path: &str, group: Group, levers: &mut Vec<Lever>) 
                 from.as_object().into_iter().flat_map(|table| table.keys().cloned()).collect(),
             );
         }
-        // A DC table's 30 levels are one lever already: the ritual's DC.
-        Shape::List(_, length) if *length.end() < 30 => {
+        Shape::List(_, length) if length.start() == length.end() => {
             return inside((1..=*length.end()).map(|entry| entry.to_string()).collect());
         }
         Shape::List(..) | Shape::Text(_) => return,
@@ -176,20 +185,37 @@ fn list(scenario: &Scenario, path: &str, group: Group, levers: &mut Vec<Lever>) 
 }
 
 impl Levers {
+    /// Of one group or of all, unless none changes the figure.
+    pub(crate) fn largest(&self, group: Option<Group>) -> Option<Largest<'_>> {
+        let levers =
+            self.levers.iter().filter(|lever| group.is_none_or(|group| lever.group == group));
+        let lever = levers.clone().reduce(|best, next| {
+            if next.size(&self.base) > best.size(&self.base) { next } else { best }
+        })?;
+        let size = Some(lever.size(&self.base)).filter(|&size| size > 0.0)?;
+        let step = lever.moves.iter().rfind(|step| step.size(&self.base) == size)?;
+        let noise = step.change.map_or(0.0, |change| change.margin) as f32;
+        let equals = levers
+            .filter(|other| other.size(&self.base) >= size - noise && other.size(&self.base) > 0.0)
+            .count()
+            - 1;
+        Some(Largest { lever, step, equals })
+    }
+
     pub(crate) fn frame<'a>(&self, levers: impl Iterator<Item = &'a Lever>) -> Frame {
         let rows: Vec<(&Lever, &Move)> =
             levers.flat_map(|lever| lever.moves.iter().map(move |step| (lever, step))).collect();
         Columns::of(&rows)
-            .text("group", |row| row.0.group.name())
-            .text("key", |row| &row.0.key)
-            .setting("from", |row| Some(&row.0.from))
-            .setting("to", |row| Some(&row.1.to))
-            .flag("allowed", |row| row.1.found.is_ok())
+            .text("group", |(lever, _)| lever.group.name())
+            .text("key", |(lever, _)| &lever.key)
+            .setting("from", |(lever, _)| Some(&lever.from))
+            .setting("to", |(_, step)| Some(&step.to))
+            .flag("allowed", |(_, step)| step.found.is_ok())
             .text("metric", |_| self.measure)
             .figure("base", |_| self.base.value())
-            .estimate("value", |row| row.1.found.clone().ok())
-            .figure("change", |row| Some(row.1.change?.amount))
-            .flag("within_noise", |row| row.1.change.is_some_and(|change| change.is_noise()))
+            .estimate("value", |(_, step)| step.found.clone().ok())
+            .figure("change", |(_, step)| Some(step.change?.amount))
+            .flag("within_noise", |(_, step)| step.change.is_some_and(|change| change.is_noise()))
             .frame()
     }
 }

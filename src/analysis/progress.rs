@@ -17,6 +17,11 @@ pub trait Progress: Sync {
         let _ = note;
     }
 
+    /// Something in the input that is probably not what the user meant.
+    fn warn(&self, warning: &str) {
+        let _ = warning;
+    }
+
     /// Asked before each scenario or cell, and every few milliseconds of sampling. Once it is
     /// true, the job ends with an error.
     fn is_cancelled(&self) -> bool {

@@ -4,10 +4,10 @@ use super::distribution::share;
 use super::intervals::{self, Interval};
 use super::persistence::Persistence;
 use super::{Distribution, Estimate, endings};
-use crate::Error;
 use crate::engine::sampler::{Counts, Ending, MOST_ENDINGS, Path};
 use crate::engine::solver::Histograms;
 use crate::engine::{Ledger, Metric, Outcome, Plan, Ritual, Sheet, Tone, Unit};
+use crate::error::Error;
 use crate::scenario::{Condition, Measure, Statistic};
 use crate::words::{count, list, quoted};
 
@@ -59,7 +59,6 @@ pub(crate) struct Matching {
 }
 
 #[derive(Clone, Copy, Debug)]
-#[allow(dead_code)]
 pub(crate) struct MissedPrecision {
     pub(crate) asked: f64,
     pub(crate) reached: f64,
@@ -224,20 +223,25 @@ impl Results {
         self.sample.as_ref().map(|sample| sample.0.trials)
     }
 
+    /// 1 if nothing was sampled.
+    pub(super) fn steps_a_trial(&self) -> f64 {
+        self.sample
+            .as_ref()
+            .map_or(1.0, |(counts, _)| (counts.steps as f64 / counts.trials as f64).max(1.0))
+    }
+
     /// How many trials the figures rest on, if there are no exact ones.
     pub(crate) fn only_trials(&self) -> Option<u64> {
         self.trials().filter(|_| self.exact.is_none())
     }
 
     /// A bound on one trial's total that rests on no sample.
-    #[allow(dead_code)]
     pub(crate) fn most(&self, metric: Metric) -> Option<f64> {
         let solved = self.solved().map(|solved| solved.distribution(metric).max());
         solved.or(self.most.map(|most| metric.amount(most[metric])))
     }
 
     /// What can stop a caster who has tries left, after "the caster": "passes out from fatigue".
-    #[allow(dead_code)]
     pub(crate) fn why_cut_short(&self) -> String {
         let halts =
             self.sheet.halts.iter().filter(|halt| !(halt.is_cured_by_rest && self.plan.rests()));
@@ -246,7 +250,6 @@ impl Results {
     }
 
     /// The precision that was asked for and the margin of success that was reached, if that is wider.
-    #[allow(dead_code)]
     pub(crate) fn missed_precision(&self) -> Option<MissedPrecision> {
         let reached = Estimate { exact: None, ..self.measure(Measure::Success) }.margin();
         self.precision

@@ -2,9 +2,9 @@
 
 use super::sweep::Sweep;
 use super::{Analyst, Estimate, Method, Results};
-use crate::Error;
-use crate::engine::Alternative;
-use crate::scenario::{Draft, Measure, Scenario};
+use crate::engine::{Alternative, Metric};
+use crate::error::Error;
+use crate::scenario::{Condition, Draft, Measure, Scenario};
 use crate::words::quoted;
 use rayon::prelude::*;
 use std::collections::HashMap;
@@ -14,6 +14,8 @@ pub(crate) struct Played {
     pub(crate) results: Results,
     /// Success under another reading of the rules, where that is a large lever.
     pub(crate) alternative: Option<(Alternative, Estimate)>,
+    /// The price and the time of each further success, where learning is paid only once.
+    pub(crate) once_learned: Option<[(Measure, Estimate); 2]>,
     pub(crate) sweep: Option<Sweep>,
 }
 
@@ -21,46 +23,91 @@ pub(crate) struct Played {
 pub(crate) fn scenarios(drafts: &[Draft]) -> Result<Vec<Scenario>, Error> {
     let scenarios = Error::gather(drafts.par_iter().map(Draft::scenario).collect::<Vec<_>>())?;
     let mut files = HashMap::new();
-    Error::gather(scenarios.iter().map(|scenario| match files.insert(&scenario.name, scenario.draft.path()) {
-        None => Ok(()),
-        Some(first) => Err(Error::new(format!(
-            "two scenarios are named {}: {first} and {}\n  = help: give one of them a `name` of its own",
-            quoted(&scenario.name),
-            scenario.draft.path(),
-        ))),
+    Error::gather(scenarios.iter().map(|scenario| {
+        match files.insert(super::baseline::composed(&scenario.name), scenario.draft.path()) {
+            None => Ok(()),
+            Some(first) => Err(Error::with_help(
+                format!(
+                    "two scenarios are named {}: {first} and {}",
+                    quoted(&scenario.name),
+                    scenario.draft.path()
+                ),
+                "give one of them a `name` of its own",
+            )),
+        }
     }))?;
     Ok(scenarios)
 }
 
 impl Analyst<'_> {
-    /// Without `in_full`, only the figures of the CSV files are found.
+    /// Without `in_full`, only the figures of `summary.csv` are found.
     pub(crate) fn run(
         &self,
         scenarios: Vec<Scenario>,
+        conditions: &[&str],
         in_full: bool,
     ) -> Result<Vec<Played>, Error> {
+        for scenario in &scenarios {
+            let parsed =
+                conditions.iter().map(|typed| Condition::parse(typed, &scenario.ritual.sheet));
+            Error::gather(parsed).map_err(|error| {
+                error.noting(format_args!("this is --where, applied to {}", scenario.draft.path()))
+            })?;
+        }
         self.progress.expect(scenarios.len());
         let play = |scenario: Scenario| {
-            let (results, alternative) = rayon::join(
-                || self.in_depth().analyze(&scenario),
-                || in_full.then(|| self.alternative(&scenario)).flatten(),
-            );
-            let sweep = if in_full { self.saved_sweep(&scenario.draft)? } else { None };
-            Ok(Played { results: results?, alternative, sweep, scenario })
+            let mut results = self.in_depth().analyze(&scenario)?;
+            if !conditions.is_empty() {
+                results = results.matching(conditions)?;
+            }
+            // Found here, in parallel, and not when a table first reads it.
+            results.measure(Measure::NeverSucceeds);
+            let mut played =
+                Played { alternative: None, once_learned: None, sweep: None, results, scenario };
+            if in_full {
+                played.results.work_out_by_outcome()?;
+            }
+            if in_full && conditions.is_empty() {
+                played.alternative = self.alternative(&played.scenario, &played.results);
+                played.once_learned = self.once_learned(&played.scenario);
+                played.sweep = self.saved_sweep(&played.scenario.draft)?;
+            }
+            Ok(played)
         };
         Error::gather(scenarios.into_par_iter().with_max_len(1).map(play).collect::<Vec<_>>())
     }
 
-    pub(super) fn alternative(&self, scenario: &Scenario) -> Option<(Alternative, Estimate)> {
-        /// It is a side remark, and must not double a long run.
-        const MOST_TRIALS: u64 = 100_000;
+    pub(super) fn alternative(
+        &self,
+        scenario: &Scenario,
+        results: &Results,
+    ) -> Option<(Alternative, Estimate)> {
+        /// About a second's worth.
+        const MOST_STEPS: f64 = 5e7;
         let alternative = scenario.ritual.sheet.alternative.clone()?;
-        let other = scenario.with(alternative.key, &alternative.value).ok()?;
-        let is_sampled = self.options.method == Method::Sampled;
-        let mut options =
-            self.options.method(if is_sampled { Method::Sampled } else { Method::ExactOrSampled });
-        (options.precision, options.trials) =
-            (None, Some(options.trials.unwrap_or(scenario.trials).min(MOST_TRIALS)));
-        Some((alternative, other.analyze(options).ok()?.measure(Measure::Success)))
+        let mut options = self.aside().options;
+        options.trials = options
+            .trials
+            .min(Some(scenario.trials))
+            .min(Some((MOST_STEPS / results.steps_a_trial()) as u64 + 30));
+        if results.solver_gave_up {
+            options.method = Method::Sampled;
+        }
+        let other = Analyst::new(options, &())
+            .analyze(&scenario.with(alternative.key, &alternative.value).ok()?);
+        Some((alternative, other.ok()?.measure(Measure::Success)))
+    }
+
+    fn once_learned(&self, scenario: &Scenario) -> Option<[(Measure, Estimate); 2]> {
+        let sheet = &scenario.ritual.sheet;
+        let (key, value) = sheet.once_learned?;
+        let results = Analyst::new(self.aside().options, &())
+            .analyze(&scenario.with(key, value).ok()?)
+            .ok()?;
+        Some(
+            [sheet.price(), Metric::MINUTES]
+                .map(Measure::UntilSuccess)
+                .map(|measure| (measure, results.measure(measure))),
+        )
     }
 }

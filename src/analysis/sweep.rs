@@ -4,8 +4,8 @@ use super::cells::{Cell, first_allowed};
 use super::frame::{Columns, Frame};
 use super::tables::Summary;
 use super::{Analyst, Estimate};
-use crate::Error;
 use crate::engine::Alternative;
+use crate::error::Error;
 use crate::scenario::{Draft, Grid, Measure, Scenario};
 
 pub(crate) struct Sweep {
@@ -16,6 +16,8 @@ pub(crate) struct Sweep {
     /// What the chart shows.
     pub(crate) measure: Measure,
     pub(crate) cells: Vec<Cell<Figures>>,
+    /// The names of the axes along which nothing changes.
+    pub(crate) idle_axes: Vec<String>,
 }
 
 pub(crate) struct Figures {
@@ -59,7 +61,14 @@ impl Analyst<'_> {
                 alternative: results.sheet.alternative.clone().map(Box::new),
             },
         )?;
-        Ok(Sweep { draft: draft.clone(), scenario, grid, measure, cells })
+        Ok(Sweep {
+            idle_axes: super::idle::idle_axes(draft, &grid),
+            draft: draft.clone(),
+            scenario,
+            grid,
+            measure,
+            cells,
+        })
     }
 
     pub(super) fn saved_sweep(&self, draft: &Draft) -> Result<Option<Sweep>, Error> {
@@ -95,18 +104,18 @@ impl Sweep {
     /// A row for each cell and metric.
     pub(crate) fn frame(&self) -> Frame {
         let usual = Measure::summarised(&self.scenario.ritual.sheet);
-        let mut rows: Vec<(usize, &Measure, Option<&Summary>)> = Vec::new();
+        let mut rows = Vec::new();
         for (cell, found) in self.cells.iter().enumerate() {
             match found {
-                Ok(figures) => {
-                    rows.extend(figures.summaries.iter().map(|row| (cell, &row.measure, Some(row))))
-                }
-                Err(_) => rows.extend(usual.iter().map(|measure| (cell, measure, None))),
+                Ok(figures) => rows.extend(
+                    figures.summaries.iter().map(|summary| (cell, summary.measure, Some(summary))),
+                ),
+                Err(_) => rows.extend(usual.iter().map(|&measure| (cell, measure, None))),
             }
         }
         let (name, system) = (self.scenario.name.as_str(), self.scenario.rule_set().name);
-        self.cell_columns(&rows, |row| row.0)
-            .summary(|row| (name, system, *row.1), |row| row.2)
+        self.cell_columns(&rows, |&(cell, ..)| cell)
+            .summary(|&(_, measure, _)| (name, system, measure), |&(.., summary)| summary)
             .frame()
     }
 

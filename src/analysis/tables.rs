@@ -12,12 +12,16 @@ impl<'a, Row> Columns<'a, Row> {
         names: impl Fn(&'a Row) -> (&'a str, &'a str, Measure),
         cell: impl Fn(&'a Row) -> Option<&'a Summary>,
     ) -> Self {
+        let measure = |row| {
+            let (.., measure) = names(row);
+            measure
+        };
         let columns = self
             .text("scenario", |row| names(row).0)
             .text("system", |row| names(row).1)
-            .text("metric", |row| names(row).2)
+            .text("metric", measure)
             .maybe_text("unit", |row| {
-                Some(names(row).2.unit().name()).filter(|unit| !unit.is_empty())
+                Some(measure(row).unit().name()).filter(|unit| !unit.is_empty())
             })
             .count("trials", |row| cell(row)?.estimate.trials)
             .side_by_side("mean", |row| Some(cell(row)?.estimate));

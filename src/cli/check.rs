@@ -1,16 +1,13 @@
 use super::Exit;
-use super::flags::{Playing, spelt};
-use super::output::Printing;
-use crate::Error;
-use crate::analysis::baseline::Baseline;
+use super::flags::Playing;
+use super::output::{Printing, outlast_interrupts};
+use crate::analysis::Progress;
+use crate::error::Error;
 use crate::keys::spelling;
 use crate::report::formats::junit;
-use crate::report::pages::check::Checked;
-use crate::report::publish::write_file;
-use crate::report::shell_line;
+use crate::report::publish::{Turn, write_file};
+use crate::study;
 use std::path::{Path, PathBuf};
-
-const USUAL_BASELINE: &str = "reports/baseline.csv";
 
 /// Did an edit move the balance? Exits 1 if it did, or if an expectation is broken
 #[derive(clap::Args)]
@@ -24,7 +21,7 @@ pub(super) struct Check {
     /// The figures to compare with [default: reports/baseline.csv]
     #[arg(long, value_name = "FILE")]
     baseline: Option<PathBuf>,
-    /// Write today's figures to the baseline
+    /// Write today's figures to the baseline, and leave its other scenarios as they are
     #[arg(long)]
     accept: bool,
     /// Drift to allow, as in 0.01 or 1%: absolute for a chance or any figure up to 1, and a share of a larger one
@@ -52,10 +49,30 @@ fn tolerance(typed: &str) -> Result<f64, String> {
 fn may_take_junit(path: &Path) -> Result<(), Error> {
     let is_junit = |bytes: Vec<u8>| bytes.is_empty() || junit::is_junit(&bytes);
     if path.is_file() && !std::fs::read(path).is_ok_and(is_junit) {
-        return Err(Error::new(format!(
-            "--junit will not overwrite {}, which is not a JUnit report\n  = help: give it a file of its own, as in --junit balance.xml",
-            path.display()
-        )));
+        return Err(Error::with_help(
+            format!("--junit will not overwrite {}, which is not a JUnit report", path.display()),
+            "give it a file of its own, as in --junit balance.xml",
+        ));
+    }
+    Ok(())
+}
+
+/// Has git keep both sides of a merge, so that branches which each add a scenario never conflict.
+fn ease_merges(baseline: &Path, progress: &dyn Progress) -> Result<(), Error> {
+    let attributes = baseline.with_file_name(".gitattributes");
+    let is_in_git = std::path::absolute(baseline)
+        .is_ok_and(|path| path.ancestors().any(|folder| folder.join(".git").exists()));
+    let name = baseline.file_name().unwrap_or_default().to_string_lossy();
+    let line = format!(
+        "/{} merge=union\n",
+        name.replace(|c: char| c.is_whitespace() || "[]*\\".contains(c), "?")
+    );
+    let old = std::fs::read(&attributes).unwrap_or_default();
+    if is_in_git && !String::from_utf8_lossy(&old).contains(line.trim()) {
+        let gap = if old.last().is_some_and(|&last| last != b'\n') { "\n" } else { "" };
+        write_file(&attributes, &[&old, gap.as_bytes(), line.as_bytes()].concat())?;
+        progress
+            .note(&format!("commit {} too: it lets git merge the baseline", attributes.display()));
     }
     Ok(())
 }
@@ -63,42 +80,25 @@ fn may_take_junit(path: &Path) -> Result<(), Error> {
 impl Check {
     pub(super) fn execute(self) -> Result<Exit, Error> {
         let Self { paths, baseline, accept, tolerance, junit, playing, printing, .. } = self;
-        let accept_command = |keeps_exact_figures: bool| {
-            let flags = playing
-                .spelt()
-                .into_iter()
-                .filter(|flag| !(keeps_exact_figures && flag == "--no-exact"));
-            let words = ["augury", "check"].map(String::from).into_iter();
-            let words = words.chain(paths.iter().map(|path| path.display().to_string()));
-            let baseline = spelt("baseline", baseline.iter().map(|path| path.display()));
-            shell_line(words.chain(baseline).chain(flags).chain(["--accept".into()]))
-        };
-        let path = baseline.clone().unwrap_or_else(|| USUAL_BASELINE.into());
+        let check = study::Check { paths, baseline, tolerance };
         junit.as_deref().map_or(Ok(()), may_take_junit)?;
-
-        // A gate over the built-in examples would pass whatever became of the user's own files.
-        let (scenarios, _) = super::run::find(&paths, None, &playing, &printing)?;
-        let accepted = if accept {
-            Baseline::may_replace(&path).map(|()| None)?
-        } else {
-            Some(Baseline::read(&path, &accept_command(false))?)
-        };
-        let today = playing.study(printing.quiet, |analyst| analyst.snapshot(&scenarios))?;
-        if accept {
-            write_file(&path, &today.baseline.to_csv())?;
-        }
-        let findings = today.against(accepted.as_ref().unwrap_or(&today.baseline), tolerance);
-        let checked = Checked {
-            findings,
-            accept_command: accept_command(accepted.as_ref().is_some_and(Baseline::is_exact)),
-            accepted: accept.then(|| path.display().to_string()),
-        };
-        printing.print(&checked)?;
-        if let Some(junit) = junit {
-            // It may name the baseline, which has only now been written.
-            may_take_junit(&junit)?;
-            write_file(&junit, checked.junit().as_bytes())?;
-        }
-        Ok(Exit::met_if(checked.passes()))
+        playing.study(printing.quiet, |study, watch| {
+            // Two runs that accept different files must not undo each other.
+            let folder = check.baseline().parent().filter(|_| accept);
+            let _turn = folder.map(|folder| Turn::at(folder, |waiting| watch.note(&waiting)));
+            let answer = if accept { study.accept(&check) } else { study.check(&check) }?;
+            outlast_interrupts();
+            if let Some(baseline) = answer.baseline() {
+                write_file(check.baseline(), &baseline)?;
+                ease_merges(check.baseline(), watch)?;
+            }
+            let exit = printing.print(&answer, watch)?;
+            if let Some((path, xml)) = junit.zip(answer.junit()) {
+                // It may name the baseline, which has only now been written.
+                may_take_junit(&path)?;
+                write_file(&path, xml.as_bytes())?;
+            }
+            Ok(exit)
+        })
     }
 }

@@ -1,12 +1,14 @@
 use super::Exit;
 use super::flags::Playing;
 use super::output::Reporting;
-use crate::Error;
+use crate::error::Error;
 use std::path::PathBuf;
 
 /// Which is cheaper, safer, quicker, in one system or across them?
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  augury compare first.toml second.toml")]
+#[command(
+    after_help = "Examples:\n  augury compare first.toml second.toml\n  augury compare first.toml second.toml --set 2:plan.tries=3"
+)]
 pub(super) struct Compare {
     /// Two or more scenarios; differences are from the first
     #[arg(value_name = "FILE", required = true)]
@@ -19,18 +21,10 @@ pub(super) struct Compare {
 
 impl Compare {
     pub(super) fn execute(self) -> Result<Exit, Error> {
-        let Self { files, playing, reporting } = self;
-        if files.len() < 2 {
-            return Err(Error::new(
-                "it takes two scenarios to compare\n  = help: name another file",
-            ));
-        }
-        playing.start_threads()?;
-        let drafts = Error::gather(files.iter().map(|file| playing.overrides.read(file)))?;
-        let comparison =
-            playing.study(reporting.printing.quiet, |analyst| analyst.compare(&drafts))?;
-        comparison.scenarios.iter().for_each(|scenario| reporting.printing.warn_of(scenario));
-        reporting.deliver(&comparison, &playing.invocation("compare", Vec::new()))?;
-        Ok(Exit::Done)
+        self.playing.study(self.reporting.printing.quiet, |study, watch| {
+            let answer =
+                study.compare(&Error::gather(self.files.iter().map(|file| study.read(file)))?)?;
+            self.reporting.deliver(&answer, "reports/compare", watch)
+        })
     }
 }

@@ -1,11 +1,12 @@
 //! The flags that several commands share.
 
-use super::progress::watching;
-use crate::Error;
-use crate::analysis::{Analyst, Method, Options};
-use crate::internals::{Kernel, Path};
+use super::progress::{Watch, watching};
+use crate::analysis::{Method, Options, Progress};
+use crate::engine::sampler::{Kernel, Path};
+use crate::error::Error;
 use crate::keys::spelling;
-use crate::scenario::{Draft, MOST_TRIALS, Setting};
+use crate::study::Study;
+use crate::systems::layout::MOST_TRIALS;
 use clap::{Args, ValueEnum};
 
 #[derive(Args)]
@@ -74,48 +75,22 @@ fn precision(typed: &str) -> Result<f64, String> {
         .ok_or_else(|| "give a fraction from 0.000001 to under 1, as in 0.001 or 0.1%".into())
 }
 
-impl Overrides {
-    pub(super) fn apply(&self, draft: &Draft) -> Result<Draft, Error> {
-        let settings =
-            Error::gather(self.set.iter().map(|typed| Setting::parse(draft.rule_set, typed)));
-        let settings = settings.map_err(|error| {
-            Error::rendered(format!(
-                "{error}\n  = note: this is --set, applied to {}",
-                draft.path()
-            ))
-        })?;
-        Ok(draft.with(&settings))
-    }
-
-    pub(super) fn read(&self, file: &std::path::Path) -> Result<Draft, Error> {
-        self.apply(&Draft::read(file)?)
-    }
-}
-
-/// A flag as it would be typed, once for each of its values.
-pub(super) fn spelt<T: ToString>(flag: &str, values: impl IntoIterator<Item = T>) -> Vec<String> {
-    values.into_iter().flat_map(|value| [format!("--{flag}"), value.to_string()]).collect()
-}
-
 impl Playing {
-    /// Must come before any parallel work.
-    pub(super) fn start_threads(&self) -> Result<(), Error> {
-        let pool = rayon::ThreadPoolBuilder::new()
-            .num_threads(self.threads.unwrap_or(0).into())
-            .build_global();
-        pool.map_err(|error| {
-            Error::new(format!(
-                "cannot start the threads: {error}\n  = help: ask for fewer with --threads"
-            ))
-        })
-    }
-
-    /// Does some work under these flags, with a progress bar if it is long.
+    /// Does some work under these flags, showing its progress if it is long.
     pub(super) fn study<T>(
         &self,
         is_quiet: bool,
-        work: impl FnOnce(Analyst) -> Result<T, Error>,
+        work: impl for<'a> FnOnce(Study<'a>, &'a Watch) -> Result<T, Error>,
     ) -> Result<T, Error> {
+        rayon::ThreadPoolBuilder::new()
+            .num_threads(self.threads.unwrap_or(0).into())
+            .build_global()
+            .map_err(|error| {
+                Error::with_help(
+                    format!("cannot start the threads: {error}"),
+                    "ask for fewer with --threads",
+                )
+            })?;
         let mut options = match self.sampler {
             Sampler::Tuned => Options::default(),
             Sampler::Portable => Options::default().kernel(Kernel::Portable),
@@ -123,33 +98,34 @@ impl Playing {
         };
         (options.trials, options.seed, options.precision) =
             (self.trials, self.overrides.seed, self.precision);
-        options.method = if self.exact {
-            Method::Exact
-        } else if self.no_exact {
-            Method::Sampled
-        } else {
-            Method::Both
+        options.method = match (self.exact, self.no_exact) {
+            (true, _) => Method::Exact,
+            (_, true) => Method::Sampled,
+            _ => Method::Both,
         };
-        watching(is_quiet, |watch| work(Analyst::new(options, watch)))
+        watching(is_quiet, |watch| {
+            doubts().iter().for_each(|doubt| watch.warn(doubt));
+            work(
+                self.overrides
+                    .set
+                    .iter()
+                    .fold(Study::new(options).watched_by(watch), |study, setting| {
+                        study.set(setting)
+                    }),
+                watch,
+            )
+        })
     }
+}
 
-    /// The flags that change a figure.
-    pub(super) fn spelt(&self) -> Vec<String> {
-        let switches = [
-            (self.exact, "--exact"),
-            (self.no_exact, "--no-exact"),
-            (self.sampler == Sampler::Direct, "--sampler=direct"),
-        ];
-        let switches =
-            switches.iter().filter(|switch| switch.0).map(|switch| switch.1.to_string()).collect();
-        let Overrides { set, seed } = &self.overrides;
-        [
-            spelt("set", set),
-            spelt("trials", self.trials),
-            spelt("precision", self.precision),
-            spelt("seed", *seed),
-            switches,
-        ]
-        .concat()
-    }
+/// Of the numbers on the command line, as they were typed.
+pub(super) fn doubts() -> Vec<String> {
+    std::env::args_os()
+        .skip(1)
+        .flat_map(|word| Vec::from_iter(spelling::doubts(&word.to_string_lossy())))
+        .collect()
+}
+
+pub(super) fn borrowed(texts: &[String]) -> Vec<&str> {
+    texts.iter().map(String::as_str).collect()
 }

@@ -1,7 +1,7 @@
 use super::Exit;
-use super::flags::{Playing, spelt};
+use super::flags::Playing;
 use super::output::Reporting;
-use crate::Error;
+use crate::error::Error;
 use std::path::PathBuf;
 
 /// What is +1 of each thing worth?
@@ -21,13 +21,9 @@ pub(super) struct Levers {
 
 impl Levers {
     pub(super) fn execute(self) -> Result<Exit, Error> {
-        let Self { file, metric, playing, reporting } = self;
-        playing.start_threads()?;
-        let scenario = playing.overrides.read(&file)?.scenario()?;
-        reporting.printing.warn_of(&scenario);
-        let levers =
-            playing.study(reporting.printing.quiet, |analyst| analyst.levers(scenario, &metric))?;
-        reporting.deliver(&levers, &playing.invocation("levers", spelt("metric", [metric])))?;
-        Ok(Exit::Done)
+        self.playing.study(self.reporting.printing.quiet, |study, watch| {
+            let answer = study.levers(&study.read(&self.file)?, &self.metric)?;
+            self.reporting.deliver(&answer, "reports/levers", watch)
+        })
     }
 }

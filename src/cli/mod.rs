@@ -13,7 +13,7 @@ mod sweep;
 mod trace;
 mod tune;
 
-use crate::Error;
+use crate::error::Error;
 use clap::{Parser, Subcommand};
 use std::process::ExitCode;
 
@@ -52,12 +52,6 @@ enum Exit {
     Done = 0,
     /// `check` found a change, or a demand cannot be met.
     Unmet = 1,
-}
-
-impl Exit {
-    fn met_if(is_met: bool) -> Self {
-        if is_met { Self::Done } else { Self::Unmet }
-    }
 }
 
 const BAD_INPUT: u8 = 2;

@@ -1,17 +1,14 @@
 //! Results go to standard output, messages to standard error, and the report to its folder.
 
-use super::flags::Playing;
-use crate::Error;
-use crate::report::formats::{csv, markdown, terminal};
-use crate::report::publish::publish;
-use crate::report::{self, Answer, Invocation, Report};
-use crate::scenario::Scenario;
+use super::Exit;
+use super::progress::Watch;
+use crate::analysis::Progress;
+use crate::error::Error;
+use crate::study::{Answer, Extras};
 use clap::{Args, ValueEnum};
-use signal_hook::consts::{SIGINT, SIGTERM};
 use std::io::{BufWriter, ErrorKind, StdoutLock, Write};
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub(super) enum Format {
@@ -47,6 +44,8 @@ pub(super) struct Reporting {
     /// Write each chart as PNG too
     #[arg(long)]
     png: bool,
+    #[arg(skip)]
+    pub(super) endings: bool,
 }
 
 /// Nothing more can be done if standard error is closed.
@@ -54,55 +53,37 @@ pub(super) fn say(message: impl std::fmt::Display) {
     let _ = writeln!(std::io::stderr(), "{message}");
 }
 
-pub(super) fn print(bytes: impl AsRef<[u8]>) -> Result<(), Error> {
+/// Gives whether anybody is still reading.
+pub(super) fn print(bytes: impl AsRef<[u8]>) -> Result<bool, Error> {
     print_with(|stdout| stdout.write_all(bytes.as_ref()))
 }
 
 /// A reader that has gone away, as `head` does, is no error.
 fn print_with(
     write: impl FnOnce(&mut BufWriter<StdoutLock>) -> std::io::Result<()>,
-) -> Result<(), Error> {
+) -> Result<bool, Error> {
     let mut stdout = BufWriter::new(std::io::stdout().lock());
     match write(&mut stdout).and_then(|()| stdout.flush()) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
             Err(Error::new(format!("cannot write to standard output: {error}")))
         }
-        _ => Ok(()),
+        written => Ok(written.is_ok()),
     }
 }
 
 impl Printing {
-    pub(super) fn note(&self, note: impl std::fmt::Display) {
-        if !self.quiet {
-            say(crate::words::printable(&format!("note: {note}")));
-        }
-    }
-
-    pub(super) fn warn_of(&self, scenario: &Scenario) {
-        for warning in scenario.ritual.sheet.warnings.iter().filter(|_| !self.quiet) {
-            say(crate::words::printable(&format!("warning: {}: {warning}", scenario.draft.path())));
-        }
-    }
-
-    pub(super) fn print(&self, answer: &impl Answer) -> Result<(), Error> {
-        match self.format {
-            Format::Table => print(terminal::write(&answer.brief())),
-            Format::Markdown => print(markdown::write(&answer.brief())),
-            Format::Csv => print(csv::write(&answer.frame())),
-            Format::Json => print_with(|stdout| answer.json().write(stdout)),
-        }
-    }
-}
-
-impl Playing {
-    /// `flags` are the command's own.
-    pub(super) fn invocation(&self, command: &'static str, flags: Vec<String>) -> Invocation {
-        Invocation {
-            command,
-            flags: [flags, self.spelt()].concat(),
-            seed: self.overrides.seed,
-            is_built_in: false,
-        }
+    pub(super) fn print(&self, answer: &Answer, watch: &Watch) -> Result<Exit, Error> {
+        let printed = match self.format {
+            Format::Table => answer.text().into_bytes(),
+            Format::Markdown => answer.markdown().into_bytes(),
+            Format::Csv => answer.csv(),
+            Format::Json => Vec::new(),
+        };
+        watch.aside(|| match self.format {
+            Format::Json => print_with(|stdout| answer.write_json(stdout)),
+            _ => print(printed),
+        })?;
+        Ok(if answer.is_met() { Exit::Done } else { Exit::Unmet })
     }
 }
 
@@ -110,31 +91,34 @@ impl Reporting {
     /// The results are printed even if the report cannot be written, since they may have taken long.
     pub(super) fn deliver(
         &self,
-        answer: &impl Report,
-        invocation: &Invocation,
-    ) -> Result<(), Error> {
-        self.printing.print(answer)?;
-        if self.no_report {
-            return Ok(());
+        answer: &Answer,
+        usual_folder: &str,
+        watch: &Watch,
+    ) -> Result<Exit, Error> {
+        let exit = self.printing.print(answer, watch)?;
+        if !self.no_report {
+            let folder = self.out.clone().unwrap_or_else(|| usual_folder.into());
+            answer.publish_after(
+                &folder,
+                Extras { png: self.png, endings: self.endings },
+                outlast_interrupts,
+            )?;
+            watch.note(&format!("the report is in {}", folder.join("index.html").display()));
         }
-        let usual =
-            || ["reports", invocation.command].iter().filter(|&&part| part != "run").collect();
-        let folder: PathBuf = self.out.clone().unwrap_or_else(usual);
-        let files = report::files(answer, invocation, self.png)?;
+        Ok(exit)
+    }
+}
 
-        // From here an interrupt waits until it can leave one report whole.
-        let interrupted = Arc::new(AtomicBool::new(false));
-        for signal in [
-            SIGINT,
-            SIGTERM,
-            #[cfg(unix)]
-            signal_hook::consts::SIGHUP,
-        ] {
-            signal_hook::flag::register(signal, interrupted.clone()).map_err(Error::new)?;
-        }
-        publish(&folder, &files, || interrupted.load(Ordering::Relaxed))?;
-        self.printing
-            .note(format_args!("the report is in {}", folder.join("index.html").display()));
-        Ok(())
+/// The program has only its files left to write, and finishes those. Since it never acts on these
+/// signals, one that `nohup` or the shell had it ignore stays ignored.
+pub(super) fn outlast_interrupts() {
+    use signal_hook::consts::*;
+    for signal in [
+        SIGINT,
+        SIGTERM,
+        #[cfg(unix)]
+        SIGHUP,
+    ] {
+        let _ = signal_hook::flag::register(signal, Arc::default());
     }
 }

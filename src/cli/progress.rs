@@ -4,6 +4,7 @@ use super::output::say;
 use crate::analysis::Progress;
 use crate::words::{duration, printable, significant, trimmed};
 use indicatif::{ProgressBar, ProgressStyle};
+use std::collections::HashSet;
 use std::io::IsTerminal;
 use std::sync::Mutex;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
@@ -18,6 +19,7 @@ pub(super) struct Watch {
     is_quiet: bool,
     started: Instant,
     done: Mutex<Done>,
+    said: Mutex<HashSet<String>>,
     bar: ProgressBar,
 }
 
@@ -35,6 +37,7 @@ pub(super) fn watching<T>(is_quiet: bool, work: impl FnOnce(&Watch) -> T) -> T {
         is_quiet,
         started: Instant::now(),
         done: Mutex::default(),
+        said: Mutex::default(),
         bar: ProgressBar::hidden(),
     };
     std::thread::scope(|scope| {
@@ -50,6 +53,17 @@ impl Watch {
         change(&mut self.done.lock().unwrap_or_else(|poisoned| poisoned.into_inner()))
     }
 
+    /// Keeps the bar out of the way of what is printed.
+    pub(super) fn aside<T>(&self, print: impl FnOnce() -> T) -> T {
+        self.bar.suspend(print)
+    }
+
+    fn say_once(&self, message: String) {
+        if !self.is_quiet && self.said.lock().is_ok_and(|mut said| said.insert(message.clone())) {
+            self.bar.suspend(|| say(printable(&message)));
+        }
+    }
+
     fn show(&self, until_done: Receiver<()>) {
         let is_terminal = std::io::stderr().is_terminal();
         let mut next = if is_terminal { BEFORE_A_BAR } else { BEFORE_A_LINE };
@@ -63,12 +77,13 @@ impl Watch {
             }
             has_estimated |= left.is_some();
             let share = (done.jobs / done.expected.max(1.0)).min(0.99);
-            let said = match left {
+            let said = match &left {
                 Some(left) => format!(
                     "{}% done, about {left} left",
                     trimmed(significant(100.0 * share, 2), 6)
                 ),
-                None => "working; no estimate yet".to_string(),
+                None if done.jobs > 0.0 => "nearly done".to_string(),
+                None => "solving; no estimate yet".to_string(),
             };
             if is_terminal {
                 self.draw(share, said);
@@ -121,8 +136,10 @@ impl Progress for Watch {
     }
 
     fn note(&self, note: &str) {
-        if !self.is_quiet {
-            self.bar.suspend(|| say(printable(&format!("note: {note}"))));
-        }
+        self.say_once(format!("note: {note}"));
+    }
+
+    fn warn(&self, warning: &str) {
+        self.say_once(format!("warning: {warning}"));
     }
 }

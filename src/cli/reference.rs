@@ -2,18 +2,27 @@
 
 use super::output::print;
 use super::{Cli, Exit};
-use crate::Error;
+use crate::error::Error;
 use crate::report::manual::{reference, schema, starter};
-use crate::systems::{RULE_SETS, RuleSet};
+use crate::report::publish::write_file;
+use crate::systems::{Registry, RuleSet};
 use clap::CommandFactory;
+use std::path::PathBuf;
+
+fn system(typed: &str) -> Result<&'static RuleSet, String> {
+    Registry::built_in().named(typed).map_err(|fix| fix.to_string())
+}
 
 /// Print a commented scenario that runs as it stands
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  augury new true20 > first.toml")]
 pub(super) struct New {
     /// true20, tier, bash, immu or skill-ritual
-    #[arg(value_parser = RuleSet::named)]
+    #[arg(value_parser = system)]
     system: &'static RuleSet,
+    /// Show every key, with its meaning
+    #[arg(long, alias = "full")]
+    all: bool,
 }
 
 /// Print a system's rulings and keys, as Markdown
@@ -21,17 +30,20 @@ pub(super) struct New {
 #[command(after_help = "Example:\n  augury keys bash")]
 pub(super) struct Keys {
     /// true20, tier, bash, immu or skill-ritual
-    #[arg(value_parser = RuleSet::named)]
+    #[arg(value_parser = system)]
     system: &'static RuleSet,
 }
 
 /// Print a JSON Schema, which gives editors completion and hover text
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  augury schema > augury.schema.json")]
+#[command(after_help = "Example:\n  augury schema --out augury.schema.json")]
 pub(super) struct Schema {
     /// One system's schema, for files that get their system from another [default: all five]
-    #[arg(value_parser = RuleSet::named)]
+    #[arg(value_parser = system)]
     system: Option<&'static RuleSet>,
+    /// Write it to this file, as UTF-8 whatever the shell. Only another schema is replaced
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
 }
 
 /// Print shell completions
@@ -44,20 +56,39 @@ pub(super) struct Completions {
 
 impl New {
     pub(super) fn execute(self) -> Result<Exit, Error> {
-        print(starter::write(self.system)).map(|()| Exit::Done)
+        print(if self.all { starter::in_full(self.system) } else { starter::short(self.system) })
+            .map(|_| Exit::Done)
     }
 }
 
 impl Keys {
     pub(super) fn execute(self) -> Result<Exit, Error> {
-        print(reference::write(self.system)).map(|()| Exit::Done)
+        print(reference::write(self.system)).map(|_| Exit::Done)
     }
 }
 
 impl Schema {
     pub(super) fn execute(self) -> Result<Exit, Error> {
-        let rule_sets = self.system.map_or(RULE_SETS.to_vec(), |system| vec![system]);
-        print(format!("{:#}\n", schema::write(&rule_sets))).map(|()| Exit::Done)
+        let rule_sets = self.system.map_or(Registry::built_in().0.to_vec(), |system| vec![system]);
+        let text = format!("{:#}\n", schema::write(&rule_sets));
+        let is_a_schema = |bytes: Vec<u8>| {
+            bytes.is_empty() || encoding_rs::UTF_8.decode(&bytes).0.contains(schema::TITLE)
+        };
+        match self.out {
+            None => return print(text).map(|_| Exit::Done),
+            Some(path) if path.is_file() && !std::fs::read(&path).is_ok_and(is_a_schema) => {
+                let refusal = format!(
+                    "will not overwrite {}, which is not one of Augury's schemas",
+                    path.display()
+                );
+                return Err(Error::with_help(
+                    refusal,
+                    "give it a file of its own, as in --out augury.schema.json",
+                ));
+            }
+            Some(path) => write_file(&path, text.as_bytes())?,
+        }
+        Ok(Exit::Done)
     }
 }
 
@@ -65,6 +96,6 @@ impl Completions {
     pub(super) fn execute(self) -> Result<Exit, Error> {
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut Cli::command(), "augury", &mut script);
-        print(script).map(|()| Exit::Done)
+        print(script).map(|_| Exit::Done)
     }
 }

@@ -1,11 +1,12 @@
 use super::Exit;
-use super::flags::Playing;
-use super::output::{Format, Printing, Reporting};
-use crate::Error;
-use crate::analysis::run;
-use crate::report::{Invocation, pages};
-use crate::scenario::{Examples, Scenario, discover};
-use std::path::PathBuf;
+use super::flags::{Playing, borrowed};
+use super::output::{Format, Reporting};
+use crate::analysis::Progress;
+use crate::error::Error;
+use crate::study::Study;
+use include_dir::Dir;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 
 /// What are the odds and the costs?
 #[derive(clap::Args)]
@@ -16,43 +17,43 @@ pub(super) struct Run {
     /// Scenario files or folders [default: ./scenarios, or else the built-in examples]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
+    /// Describe only the trials that meet a condition, in quotes, as in "success=1" or "fatigue<=1"; can be repeated
+    #[arg(long = "where", value_name = "CONDITION")]
+    conditions: Vec<String>,
+    /// Write endings.csv too: each outcome with its totals, and how many trials ended so
+    #[arg(long, conflicts_with_all = ["exact", "no_report"])]
+    endings: bool,
     #[command(flatten)]
     playing: Playing,
     #[command(flatten)]
     reporting: Reporting,
 }
 
-/// The scenarios at some paths, and whether they are the built-in ones.
-pub(super) fn find(
-    paths: &[PathBuf],
-    examples: Option<Examples>,
-    playing: &Playing,
-    printing: &Printing,
-) -> Result<(Vec<Scenario>, bool), Error> {
-    playing.start_threads()?;
-    let found = discover(paths, examples)?;
-    found.notes.iter().for_each(|note| printing.note(note));
-    let drafts = found
-        .drafts
-        .iter()
-        .map(|draft| playing.overrides.apply(draft))
-        .collect::<Result<Vec<_>, _>>()?;
-    let scenarios = run::scenarios(&drafts)?;
-    scenarios.iter().for_each(|scenario| printing.warn_of(scenario));
-    Ok((scenarios, found.is_built_in))
+fn files_in(folder: &'static Dir) -> BTreeMap<PathBuf, &'static [u8]> {
+    let here =
+        folder.files().map(|file| (Path::new("scenarios").join(file.path()), file.contents()));
+    here.chain(folder.dirs().flat_map(files_in)).collect()
 }
 
 impl Run {
-    pub(super) fn execute(self, examples: Examples) -> Result<Exit, Error> {
-        let Self { paths, playing, reporting } = self;
-        let printing = &reporting.printing;
-        let (scenarios, is_built_in) = find(&paths, Some(examples), &playing, printing)?;
-        let in_full = !reporting.no_report || printing.format != Format::Csv;
-        let played = playing.study(printing.quiet, |analyst| analyst.run(scenarios, in_full))?;
-        reporting.deliver(
-            &pages::run::Run(played),
-            &Invocation { is_built_in, ..playing.invocation("run", Vec::new()) },
-        )?;
-        Ok(Exit::Done)
+    pub(super) fn execute(mut self, examples: &'static Dir) -> Result<Exit, Error> {
+        self.reporting.endings = self.endings;
+        let (printing, examples) = (&self.reporting.printing, files_in(examples));
+        self.playing.study(printing.quiet, |study, watch| {
+            let mut study: Study = study;
+            study.is_summary_only = self.reporting.no_report && printing.format == Format::Csv;
+            if self.paths.is_empty() && study.usual_folder().is_none() {
+                watch.note("there is no scenarios folder here, so these are the built-in examples");
+                study = study.reading(&examples);
+                study.is_built_in = true;
+            }
+            let paths = if self.paths.is_empty() {
+                Vec::from_iter(study.usual_folder())
+            } else {
+                self.paths.clone()
+            };
+            let answer = study.run(&study.find(&paths)?, &borrowed(&self.conditions))?;
+            self.reporting.deliver(&answer, "reports", watch)
+        })
     }
 }

@@ -1,8 +1,7 @@
 use super::Exit;
-use super::flags::{Playing, spelt};
+use super::flags::{Playing, borrowed};
 use super::output::Reporting;
-use crate::Error;
-use crate::scenario::{Axis, Grid};
+use crate::error::Error;
 use std::path::PathBuf;
 
 /// How do the figures change with the skill, the DC, the tier?
@@ -26,36 +25,13 @@ pub(super) struct Sweep {
 
 impl Sweep {
     pub(super) fn execute(self) -> Result<Exit, Error> {
-        let Self { file, vary, metric, playing, reporting } = self;
-        playing.start_threads()?;
-        let draft = playing.overrides.read(&file)?;
-        let (grid, usual_metric) = match draft.sweep() {
-            _ if !vary.is_empty() => {
-                (Grid::new(vary.iter().map(|typed| Axis::parse(draft.rule_set, typed)))?, None)
-            }
-            Some(saved) => (saved.grid.clone(), saved.metric.as_deref()),
-            None => {
-                let help = "add --vary KEY=VALUES, as in --vary plan.tries=1..5";
-                return Err(Error::new(format!(
-                    "there is nothing to vary: {} has no [sweep] table\n  = help: {help}",
-                    draft.path()
-                )));
-            }
-        };
-        for setting in draft.overrides().filter(|setting| grid.varies(&setting.address.to_string()))
-        {
-            reporting
-                .printing
-                .note(format_args!("--set {setting} is left out, since the sweep varies that key"));
-        }
-        let sweep = playing.study(reporting.printing.quiet, |analyst| {
-            analyst.sweep(&draft, grid, metric.as_deref().or(usual_metric))
-        })?;
-        reporting.printing.warn_of(&sweep.scenario);
-        reporting.deliver(
-            &sweep,
-            &playing.invocation("sweep", [spelt("vary", &vary), spelt("metric", &metric)].concat()),
-        )?;
-        Ok(Exit::Done)
+        self.playing.study(self.reporting.printing.quiet, |study, watch| {
+            let answer = study.sweep(
+                &study.read(&self.file)?,
+                &borrowed(&self.vary),
+                self.metric.as_deref(),
+            )?;
+            self.reporting.deliver(&answer, "reports/sweep", watch)
+        })
     }
 }

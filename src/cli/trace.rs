@@ -1,10 +1,11 @@
-use super::flags::Overrides;
+use super::flags::{Overrides, doubts};
 use super::{Exit, output};
-use crate::Error;
 use crate::analysis::{Method, Options};
 use crate::engine::narrator::{self, SEARCH};
+use crate::error::Error;
+use crate::files::Disk;
 use crate::keys::spelling;
-use crate::scenario::{Measure, Scenario};
+use crate::scenario::{Draft, Measure, Scenario, Setting};
 use crate::words::{count, list, printable};
 use std::path::PathBuf;
 
@@ -24,14 +25,21 @@ pub(super) struct Trace {
     count: u16,
     #[command(flatten)]
     overrides: Overrides,
-    /// Accepted for the sake of scripts; trace prints only its result
+    /// Print no warnings
     #[arg(long, short, hide = true, alias = "no-report", action = clap::ArgAction::Count)]
     quiet: u8,
 }
 
 impl Trace {
     pub(super) fn execute(self) -> Result<Exit, Error> {
-        let scenario = self.overrides.read(&self.file)?.scenario()?;
+        let draft = Draft::read_from(&Disk, &self.file)?;
+        let settings = Error::gather(
+            self.overrides.set.iter().map(|typed| Setting::parse(draft.rule_set, typed)),
+        )?;
+        let scenario = draft.with(&settings).scenario()?;
+        for doubt in doubts().iter().chain(draft.doubts()).filter(|_| self.quiet == 0) {
+            output::say(printable(&format!("warning: {doubt}")));
+        }
         let (ritual, seed) = (&scenario.ritual, self.overrides.seed.unwrap_or(scenario.seed));
         let mut heading =
             format!("{} ({}, seed {seed})\n\n", scenario.name, scenario.rule_set().title);
@@ -49,7 +57,7 @@ impl Trace {
             Some(outcome) => match find(&scenario, seed, outcome, self.count.into())? {
                 Ok(trials) => trials,
                 Err(why_not) => {
-                    return output::print(format!("{heading}\n{why_not}\n")).map(|()| Exit::Done);
+                    return output::print(format!("{heading}\n{why_not}\n")).map(|_| Exit::Done);
                 }
             },
         };
@@ -65,7 +73,10 @@ impl Trace {
             } else {
                 ""
             };
-            output::print(format!("\n{title}{loaded}{}", narrator::tell(ritual, seed, trial)))?;
+            if !output::print(format!("\n{title}{loaded}{}", narrator::tell(ritual, seed, trial)))?
+            {
+                break;
+            }
         }
         Ok(Exit::Done)
     }

@@ -1,8 +1,8 @@
 use super::Exit;
-use super::flags::{Playing, spelt};
+use super::flags::{Playing, borrowed};
 use super::output::Reporting;
-use crate::Error;
-use crate::scenario::{Axis, Grid};
+use crate::error::Error;
+use crate::study::Fit;
 use std::path::PathBuf;
 
 /// Which DC gives 70%? Exits 1 if the target is out of reach
@@ -17,12 +17,15 @@ pub(super) struct Tune {
     /// The key to tune, and the values to try
     #[arg(long, value_name = "KEY=VALUES")]
     vary: String,
-    /// The figure to reach, as in success=0.7
+    /// The figure to reach, as in success=0.7; or in quotes a bound, as in "success>=70%"
     #[arg(long, value_name = "METRIC=VALUE")]
     target: String,
     /// Tune again for each of these values, to make a table; can be repeated
     #[arg(long = "for", value_name = "KEY=VALUES")]
     rows_by: Vec<String>,
+    /// Make a table that never turns back along the first --for, so that a DC never falls as the level rises
+    #[arg(long, requires = "rows_by", alias = "monotonic")]
+    monotone: bool,
     #[command(flatten)]
     playing: Playing,
     #[command(flatten)]
@@ -31,18 +34,16 @@ pub(super) struct Tune {
 
 impl Tune {
     pub(super) fn execute(self) -> Result<Exit, Error> {
-        let Self { file, vary, target, rows_by, playing, reporting } = self;
-        playing.start_threads()?;
-        let draft = playing.overrides.read(&file)?;
-        let tuned = Axis::parse(draft.rule_set, &vary)?;
-        let rows = Grid::new(rows_by.iter().map(|typed| Axis::parse(draft.rule_set, typed)))?;
-        let tuning = playing.study(reporting.printing.quiet, |analyst| {
-            analyst.tune(&draft, tuned, rows, &target)
-        })?;
-        reporting.printing.warn_of(&tuning.scenario);
-        let flags =
-            [spelt("vary", [vary]), spelt("target", [target]), spelt("for", rows_by)].concat();
-        reporting.deliver(&tuning, &playing.invocation("tune", flags))?;
-        Ok(Exit::met_if(tuning.is_met()))
+        self.playing.study(self.reporting.printing.quiet, |study, watch| {
+            let fit = if self.monotone { Fit::Monotone } else { Fit::Nearest };
+            let answer = study.tune(
+                &study.read(&self.file)?,
+                &self.vary,
+                &self.target,
+                &borrowed(&self.rows_by),
+                fit,
+            )?;
+            self.reporting.deliver(&answer, "reports/tune", watch)
+        })
     }
 }

@@ -68,7 +68,7 @@ impl Explorer {
     }
 }
 
-impl crate::sealed::Sealed for Explorer {}
+impl crate::dice::Sealed for Explorer {}
 
 impl Dice for Explorer {
     fn die(&mut self, sides: u32) -> i32 {

@@ -13,11 +13,18 @@ pub(crate) use explorer::Explorer;
 pub use explorer::Odds;
 pub(crate) use thrown::Thrown;
 
+pub(crate) use sealed::Sealed;
+
+/// Keeps other crates from implementing a trait, so that it can grow.
+mod sealed {
+    pub trait Sealed {}
+}
+
 /// A die with no upper limit is followed until less than this chance remains.
 pub(crate) const NEGLIGIBLE: f64 = 1e-15;
 
 /// A source of rolls: real ones for the sampler and the narrator, every one in turn for the solver.
-pub trait Dice: Sized + crate::sealed::Sealed {
+pub trait Dice: Sized + Sealed {
     /// One die, from 1 to `sides`.
     fn die(&mut self, sides: u32) -> i32;
 

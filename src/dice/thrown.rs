@@ -28,7 +28,7 @@ impl Thrown {
     }
 }
 
-impl crate::sealed::Sealed for Thrown {}
+impl crate::dice::Sealed for Thrown {}
 
 impl Dice for Thrown {
     #[inline(always)]

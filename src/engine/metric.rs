@@ -1,6 +1,6 @@
 //! The totals that a trial runs up.
 
-use crate::sealed::Sealed;
+use crate::dice::Sealed;
 use std::ops::{AddAssign, Index};
 
 /// How many totals a trial can keep.

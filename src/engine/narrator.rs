@@ -131,7 +131,7 @@ impl Narrator<'_> {
     }
 }
 
-impl crate::sealed::Sealed for Narrator<'_> {}
+impl crate::dice::Sealed for Narrator<'_> {}
 
 impl Dice for Narrator<'_> {
     fn die(&mut self, sides: u32) -> i32 {

@@ -1,8 +1,8 @@
 //! Retries, several successes and rest, written once around any system.
 
 use super::{Amount, Metric, Outcome, Preparation, System, Table};
-use crate::Error;
 use crate::dice::{Dice, Thrown};
+use crate::error::Error;
 
 /// How many tries a trial has, how many must succeed, and whether the caster rests between them.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -218,7 +218,7 @@ struct Rehearsal {
     has_rolled: bool,
 }
 
-impl crate::sealed::Sealed for Rehearsal {}
+impl crate::dice::Sealed for Rehearsal {}
 
 impl Dice for Rehearsal {
     fn die(&mut self, sides: u32) -> i32 {

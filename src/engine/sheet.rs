@@ -179,6 +179,26 @@ impl Sheet {
         &self.facts
     }
 
+    /// The system's name.
+    pub fn system(&self) -> &str {
+        self.system
+    }
+
+    /// The totals that a trial runs up.
+    pub fn metrics(&self) -> &[Metric] {
+        &self.metrics
+    }
+
+    /// The ways in which a trial can end.
+    pub fn outcomes(&self) -> &[&'static Outcome] {
+        &self.outcomes
+    }
+
+    /// What a reader must know to read the figures right.
+    pub fn notes(&self) -> impl Iterator<Item = &str> {
+        self.all_notes().map(String::as_str)
+    }
+
     pub(crate) fn all_notes(&self) -> impl Iterator<Item = &String> {
         self.success_note.iter().chain(&self.notes)
     }
@@ -200,7 +220,6 @@ impl Sheet {
     }
 
     /// Every metric that it adds to, and of which less is better.
-    #[allow(dead_code)]
     pub(crate) fn tolls(&self) -> Vec<Metric> {
         let usual =
             [Metric::COST, Metric::SILVER, Metric::MINUTES, Metric::FATIGUE, Metric::BACKLASH];

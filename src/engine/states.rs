@@ -24,6 +24,9 @@ pub(crate) struct WorkLimit {
 }
 
 impl WorkLimit {
+    /// For a side remark.
+    pub(crate) const GLANCE: Self =
+        Self { steps: 500_000, states: 20_000, branches: 200_000, ..Self::QUICK };
     /// About a second.
     pub(crate) const QUICK: Self = Self {
         steps: 20_000_000,
@@ -61,7 +64,7 @@ impl Target {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Branch {
     pub(super) chance: f64,
     pub(super) target: Target,
@@ -78,6 +81,7 @@ pub(super) struct Exit {
 }
 
 /// State 0 is the start of a trial.
+#[derive(PartialEq)]
 pub(crate) struct States {
     /// Where each state's branches lie in `branches`.
     rows: Vec<(u32, u32)>,
@@ -309,7 +313,7 @@ struct Listing {
     gain: Ledger,
 }
 
-impl crate::sealed::Sealed for Listing {}
+impl crate::dice::Sealed for Listing {}
 
 impl Dice for Listing {
     #[inline]

@@ -4,7 +4,7 @@
 mod problems;
 pub(crate) mod spelling;
 
-pub(crate) use problems::{Problem, Problems};
+pub(crate) use problems::Problems;
 use serde_json::Value;
 use std::ops::RangeInclusive;
 
@@ -111,8 +111,10 @@ pub(crate) struct Key {
     pub(crate) starter: bool,
     /// Another key of its table, and the values of that key to which this one belongs.
     pub(crate) only_for: Option<(&'static str, &'static [&'static str])>,
-    /// Whether changing it makes another ritual, and is no lever on this one.
-    pub(crate) names_the_ritual: bool,
+    /// Whether `levers` leaves it alone: it makes another ritual, or another key stands for it.
+    pub(crate) is_no_lever: bool,
+    /// Whether its values say what they are, so that a sentence needs no name before them.
+    pub(crate) speaks_for_itself: bool,
 }
 
 impl From<Shape> for Key {
@@ -126,7 +128,8 @@ impl From<Shape> for Key {
             example: None,
             starter: false,
             only_for: None,
-            names_the_ritual: false,
+            is_no_lever: false,
+            speaks_for_itself: false,
         }
     }
 }
@@ -164,8 +167,12 @@ impl Key {
         Self { only_for: Some((key, values)), ..self }
     }
 
-    pub(crate) fn names_the_ritual(self) -> Self {
-        Self { names_the_ritual: true, ..self }
+    pub(crate) fn no_lever(self) -> Self {
+        Self { is_no_lever: true, ..self }
+    }
+
+    pub(crate) fn speaks_for_itself(self) -> Self {
+        Self { speaks_for_itself: true, ..self }
     }
 
     pub(crate) fn default(&self) -> Option<&Value> {
@@ -185,6 +192,27 @@ impl Key {
 }
 
 impl Shape {
+    /// A few values that span it.
+    pub(crate) fn extremes(&self) -> Vec<Value> {
+        match self {
+            Self::Whole(range) | Self::Count(range) => {
+                vec![(*range.start() as i64).into(), (*range.end() as u64).into()]
+            }
+            Self::Number { range, .. } => vec![(*range.start()).into(), (*range.end()).into()],
+            Self::Chance => vec![0.into(), 1.into()],
+            Self::Switch => vec![false.into(), true.into()],
+            Self::Die => crate::dice::Die::SIDES.map(Value::from).into(),
+            Self::OneOf(numbers) => numbers.iter().map(|&number| number.into()).collect(),
+            Self::Choice(names) => names.iter().map(|&name| name.into()).collect(),
+            Self::Table(keys) => {
+                let highest =
+                    keys.iter().filter_map(|key| Some((key.name, key.shape.extremes().pop()?)));
+                vec![highest.collect()]
+            }
+            Self::Text(_) | Self::Set(_) | Self::List(..) | Self::Named(..) => Vec::new(),
+        }
+    }
+
     /// The values in words, for the manual and for messages.
     pub(crate) fn described(&self) -> String {
         use crate::words::{list, number};

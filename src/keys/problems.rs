@@ -1,19 +1,17 @@
-//! What is wrong with a scenario, by key, so that all of it can be reported at once.
+//! What the rules do not allow in a scenario, by key, so that all of it can be reported at once.
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Problem {
-    /// The key's path, such as `caster.rank`.
-    pub(crate) key: String,
-    pub(crate) message: String,
-    pub(crate) fix: String,
-}
+use crate::error::{Diagnostic, DiagnosticKind, Fix};
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Problems(pub(crate) Vec<Problem>);
+pub(crate) struct Problems(pub(crate) Vec<Diagnostic>);
 
 impl Problems {
-    pub(crate) fn add(&mut self, key: &str, message: impl Into<String>, fix: impl Into<String>) {
-        self.0.push(Problem { key: key.to_string(), message: message.into(), fix: fix.into() });
+    pub(crate) fn add(&mut self, key: &str, message: impl Into<String>, fix: impl Into<Fix>) {
+        self.0.push(Diagnostic::of_key(
+            DiagnosticKind::Forbidden,
+            key,
+            (message.into(), fix.into()),
+        ));
     }
 
     /// Adds a problem if a rule is broken.

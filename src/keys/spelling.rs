@@ -1,5 +1,6 @@
 //! Names and numbers as people type them.
 
+use crate::error::Fix;
 use crate::words;
 
 /// What is left of a name without its case, separators, and British or American spelling.
@@ -36,12 +37,29 @@ pub(crate) fn nearest<'a>(typed: &str, names: impl Iterator<Item = &'a str>) -> 
         .map(|like| like.1)
 }
 
-/// "did you mean …?", or else the names to choose from.
-pub(crate) fn suggestion<'a>(typed: &str, names: impl Iterator<Item = &'a str> + Clone) -> String {
+/// The nearest name, or else the names to choose from.
+pub(crate) fn suggestion<'a>(typed: &str, names: impl Iterator<Item = &'a str> + Clone) -> Fix {
     match nearest(typed, names.clone()) {
-        Some(name) => format!("did you mean `{name}`?"),
-        None => format!("choose from {}", words::list(names, "and")),
+        Some(name) => Fix::Nearest(name.to_string()),
+        None => Fix::ChooseFrom(names.map(String::from).collect()),
     }
+}
+
+/// A warning for each number in some text that is written like `100.000`, as half the world writes thousands.
+pub(crate) fn doubts(text: &str) -> impl Iterator<Item = String> {
+    let words = text
+        .split(|c: char| !c.is_alphanumeric() && !".%/\\".contains(c))
+        .flat_map(|word| word.split(".."));
+    words.filter_map(|word| {
+        let (whole, part) = word.split_once('.')?;
+        let is_grouped =
+            (1..=3).contains(&whole.len()) && !whole.starts_with('0') && part.len() == 3;
+        let read = number(word)
+            .filter(|_| is_grouped && part.ends_with('0') && !word.contains(char::is_alphabetic))?;
+        Some(format!(
+            "{word} is read as {read}; if the point sets off thousands, write {whole}{part}"
+        ))
+    })
 }
 
 /// A name of the user's own, in lower case with hyphens: `Power/Forces` is `power-forces`.
@@ -134,6 +152,16 @@ mod tests {
         assert_eq!(
             read,
             [Some(100.0), Some(100.0), Some(100.0), Some(90.0), Some(0.5), None, None, None]
+        );
+    }
+
+    #[test]
+    fn a_point_before_three_digits_is_doubted() {
+        let doubted = |text| doubts(text).count();
+        assert_eq!(["100.000", "goal=1.000..2.000", "1.500,7"].map(doubted), [1, 2, 1]);
+        assert_eq!(
+            ["0.250", "1.5", "1.125", "1000.000", "1.500M", "1.000%", "v1.000.toml"].map(doubted),
+            [0; 7]
         );
     }
 

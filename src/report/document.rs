@@ -1,7 +1,6 @@
 //! A page in no particular format. Every string in it is plain text, which each format escapes.
 
 use super::charts::Chart;
-use super::explorer::Explorer;
 
 pub(crate) struct Page {
     pub(super) title: String,
@@ -9,8 +8,14 @@ pub(crate) struct Page {
 }
 
 pub(crate) enum Block {
-    /// With the anchor that links to it, if any does.
-    Heading(String, Option<String>),
+    Heading(String),
+    /// One scenario's part of a page, which a table can link to.
+    Section {
+        title: String,
+        anchor: String,
+        blocks: Vec<Block>,
+    },
+    Links(Vec<Link>),
     /// The answer, in a sentence.
     Lead(String),
     Text(String),
@@ -30,6 +35,49 @@ pub(crate) struct TextTable {
     pub(super) rows: Vec<Vec<String>>,
     /// For each row, the anchor that its first cell links to.
     pub(super) anchors: Vec<String>,
+    /// For each row, what its cells after the first are sorted by.
+    pub(super) sort_keys: Vec<Vec<Option<f64>>>,
+}
+
+pub(crate) struct Link {
+    pub(super) text: String,
+    /// A file of the report's own.
+    pub(super) file: String,
+}
+
+/// Sliders and menus over a sweep's grid. Its script only looks figures up, so they read as they
+/// do in every other format.
+pub(crate) struct Explorer {
+    /// Where it is written by itself.
+    pub(super) file: String,
+    pub(super) title: String,
+    /// What tells it from the others on a page, in the page's address.
+    pub(super) id: String,
+    pub(super) controls: Vec<Control>,
+    pub(super) headings: Vec<String>,
+    /// As JSON. For each cell: its sentence, its success in percent, and a figure for each heading.
+    pub(super) cells: String,
+    /// What no figure may be shown without.
+    pub(super) assumes: String,
+    /// The rest of what the figures rest on, for where no page is around it.
+    pub(super) small_print: Vec<Block>,
+}
+
+pub(super) struct Control {
+    pub(super) name: String,
+    /// The key and its values, as an address has them.
+    pub(super) key: String,
+    pub(super) values: Vec<String>,
+    pub(super) labels: Vec<String>,
+    pub(super) is_slider: bool,
+    pub(super) start: usize,
+}
+
+impl Explorer {
+    /// Of a frame that shows all its figures, even on a phone.
+    pub(super) fn height(&self) -> usize {
+        520 + 44 * self.controls.len().saturating_sub(2)
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -43,7 +91,12 @@ impl TextTable {
     pub(super) fn new<S: ToString>(text: &[S], figures: &[S]) -> Self {
         let columns = text.iter().map(|name| (name.to_string(), Align::Text));
         let columns = columns.chain(figures.iter().map(|name| (name.to_string(), Align::Figure)));
-        Self { columns: columns.collect(), rows: Vec::new(), anchors: Vec::new() }
+        Self {
+            columns: columns.collect(),
+            rows: Vec::new(),
+            anchors: Vec::new(),
+            sort_keys: Vec::new(),
+        }
     }
 
     pub(super) fn then_text(mut self, name: &str) -> Self {
@@ -59,6 +112,9 @@ impl TextTable {
             if self.rows.iter().all(|row| row[column].is_empty()) {
                 self.columns.remove(column);
                 self.rows.iter_mut().for_each(|row| drop(row.remove(column)));
+                for keys in &mut self.sort_keys {
+                    keys.remove(column - 1);
+                }
             }
         }
         Block::Table(self)
@@ -70,7 +126,7 @@ impl Page {
         let mut all: Vec<&Block> = self.blocks.iter().collect();
         let mut at = 0;
         while let Some(block) = all.get(at) {
-            if let Block::Fold(_, inner) = block {
+            if let Block::Fold(_, inner) | Block::Section { blocks: inner, .. } = block {
                 all.extend(inner);
             }
             at += 1;

@@ -3,8 +3,9 @@
 
 use crate::analysis::{Difference, Estimate};
 use crate::engine::Unit;
-use crate::scenario::Demand;
-use crate::words::{count, duration, fixed, significant, trimmed, with_unit};
+use crate::engine::solver::common_factor;
+use crate::scenario::{Condition, Demand, Measure};
+use crate::words::{count, duration, fixed, significant, trimmed, vast, with_unit};
 
 pub(super) const NO_SUCH_RULE: &str = "no such rule";
 pub(super) const NOT_ALLOWED: &str = "not allowed";
@@ -63,7 +64,8 @@ pub(super) fn amount(value: f64, unit: Unit) -> String {
 pub(super) fn bare(value: f64) -> String {
     match value.abs() {
         0.0 => "0".to_string(),
-        ..1e-6 | 1e15.. => format!("{value:.1e}"),
+        ..1e-6 => "under 0.000001".to_string(),
+        size @ 1e15.. => if value < 0.0 { "−" } else { "" }.to_string() + &vast(size),
         size => trimmed(value, (first_place(size) + 2).max(0) as usize),
     }
 }
@@ -253,6 +255,26 @@ pub(super) fn demand(demand: &Demand) -> String {
     format!("{} {bounds}", demand.measure.in_words())
 }
 
+/// `fatigue of at most 1 level`, said of one trial.
+pub(super) fn condition(&Condition { measure, sign, amount }: &Condition) -> String {
+    let with = if sign.holds(1.0, amount) { "" } else { "no " };
+    match (measure, measure.metric()) {
+        (_, Some(metric)) => {
+            format!("{} of {}{}", metric.noun(), sign.in_words(), as_typed(amount, metric.unit()))
+        }
+        _ if sign.holds(1.0, amount) == sign.holds(0.0, amount) => {
+            format!("{measure} {}{amount}", sign.in_words())
+        }
+        (Measure::Outcome(outcome), _) => format!("{with}outcome “{}”", outcome.name()),
+        _ => format!("{with}{measure}"),
+    }
+}
+
+/// `70%`, or `at least 70%`.
+pub(super) fn target(target: &Condition) -> String {
+    format!("{}{}", target.sign.in_words(), as_typed(target.amount, target.measure.unit()))
+}
+
 /// A figure that the user gave, with all its digits.
 pub(super) fn as_typed(value: f64, unit: Unit) -> String {
     match unit {
@@ -296,6 +318,8 @@ pub(super) fn odds(success: &Estimate) -> String {
                     .find(|&out_of| miss(out_of) < 0.02))
                 .unwrap_or(20.0);
             let wins = (chance * out_of).round();
+            let factor = common_factor([wins as i64, out_of as i64].into_iter()) as f64;
+            let (wins, out_of) = (wins / factor, out_of / factor);
             format!("Works {}{} in {out_of} ({figure})", about(wins / out_of, chance), times(wins))
         }
     }
@@ -344,6 +368,7 @@ mod tests {
     fn odds_say_about_unless_they_are_exact() {
         assert_eq!(odds(&Estimate::exactly(0.6)), "Works 3 times in 5 (60.0%)");
         assert_eq!(odds(&Estimate::exactly(0.763)), "Works about 3 times in 4 (76.3%)");
+        assert_eq!(odds(&Estimate::exactly(0.477)), "Works about once in 2 (47.7%)");
         assert_eq!(odds(&Estimate::exactly(0.988)), "Fails about once in 83 (98.8% success)");
     }
 }

@@ -1,9 +1,8 @@
 //! `KEY=VALUES`, and the grid of cells that several of them span.
 
-use super::setting::{Address, Setting, explained};
-use super::values::Fault;
-use crate::Error;
+use super::setting::{Address, Setting};
 use crate::dice::Die;
+use crate::error::{DiagnosticKind::BadValue, Error, Fault};
 use crate::keys::{Shape, label, number_value, spelling};
 use crate::systems::RuleSet;
 use crate::words::{number, quoted, significant};
@@ -19,18 +18,22 @@ pub(crate) struct Axis {
 }
 
 impl Axis {
-    pub(crate) fn parse(rule_set: &RuleSet, typed: &str) -> Result<Self, Error> {
+    pub(crate) fn parse(rule_set: &'static RuleSet, typed: &str) -> Result<Self, Error> {
         let no_values =
             || ("this has no `=`".into(), "write KEY=VALUES, as in plan.tries=1..5".into());
         let axis = typed
             .split_once('=')
             .ok_or_else(no_values)
             .and_then(|(keys, values)| Self::new(rule_set, keys, &split(values)));
-        axis.map_err(|fault| Error::new(explained(typed, fault)))
+        axis.map_err(|fault| Error::in_typed(BadValue, typed, fault))
     }
 
     /// Each of `items` is a value or a range.
-    pub(super) fn new(rule_set: &RuleSet, keys: &str, items: &[&str]) -> Result<Self, Fault> {
+    pub(super) fn new(
+        rule_set: &'static RuleSet,
+        keys: &str,
+        items: &[&str],
+    ) -> Result<Self, Fault> {
         let keys = keys
             .split('+')
             .map(|key| Address::resolve(rule_set, key))
@@ -67,7 +70,7 @@ impl Axis {
                     "keys joined by + get the same values, and it takes {}",
                     key.shape.described()
                 );
-                return Err((format!("not all of these values suit `{key}`"), fix));
+                return Err((format!("not all of these values suit `{key}`"), fix.into()));
             }
         }
         Ok(Self { keys, values })
@@ -86,26 +89,8 @@ impl Axis {
         crate::words::capitalised(&self.in_words())
     }
 
-    /// `rank 8`, `2 helpers`, `skill die d12`, `with specialty`, `moderate`.
     pub(crate) fn step_in_words(&self, step: usize) -> String {
-        let (key, value) = (self.in_words(), label(&self.values[step]));
-        let is_plural = key.ends_with('s') && !key.ends_with("us") && !key.ends_with("ss");
-        match (&self.values[step], self.keys[0].shape) {
-            (Value::Bool(is_on), _) => format!("{} {key}", if *is_on { "with" } else { "without" }),
-            (Value::Number(_), Shape::Die) => format!("{key} d{value}"),
-            (Value::Number(_), _) if is_plural => crate::words::with_unit(&value, &key),
-            (Value::Array(names), Shape::Set(_)) => {
-                if names.is_empty() {
-                    format!("no {key}")
-                } else {
-                    value
-                }
-            }
-            (Value::String(_), _) if ["kind", "keyword", "complexity"].contains(&key.as_str()) => {
-                value
-            }
-            _ => format!("{key} {value}"),
-        }
+        self.keys[0].setting_in_words(&self.in_words(), &self.values[step])
     }
 
     pub(crate) fn settings(&self, step: usize) -> impl Iterator<Item = Setting> {
@@ -113,7 +98,27 @@ impl Axis {
     }
 
     pub(crate) fn labels(&self) -> Vec<String> {
-        self.values.iter().map(label).collect()
+        let label = |step: usize| match &self.values[step] {
+            Value::Bool(_) => crate::words::capitalised(&self.step_in_words(step)),
+            value => self.keys[0].value_in_words(value),
+        };
+        (0..self.values.len()).map(label).collect()
+    }
+
+    /// The steps from the least value to the greatest; names stay as they were listed.
+    pub(crate) fn rising_steps(&self) -> Vec<usize> {
+        let mut steps = Vec::from_iter(0..self.values.len());
+        if let Some(numbers) = self.numbers() {
+            steps.sort_by(|&a, &b| numbers[a].total_cmp(&numbers[b]));
+        }
+        steps
+    }
+
+    /// Each step's place among [`Self::rising_steps`].
+    pub(crate) fn ranks(&self) -> Vec<usize> {
+        let mut ranks = vec![0; self.values.len()];
+        self.rising_steps().into_iter().enumerate().for_each(|(rank, step)| ranks[step] = rank);
+        ranks
     }
 
     /// The values, if they are all numbers.
@@ -133,7 +138,7 @@ fn refuse_lookalike(key: &Address, item: &str) -> Result<(), Fault> {
     match ends.next().filter(|_| key.read(item).is_err()) {
         Some((first, last)) => Err((
             "a range has two dots between its ends".into(),
-            format!("write {}..{}", first.trim(), last.trim()),
+            format!("write {}..{}", first.trim(), last.trim()).into(),
         )),
         None => Ok(()),
     }
@@ -176,7 +181,10 @@ fn range(key: &Address, first: &str, rest: &str) -> Result<Vec<String>, Fault> {
     }
     let (from, to) = (key.read(first)?, key.read(last)?);
     let backward = || {
-        ("the range runs backward".to_string(), format!("write {}..{}", label(&to), label(&from)))
+        (
+            "the range runs backward".to_string(),
+            format!("write {}..{}", label(&to), label(&from)).into(),
+        )
     };
 
     let ladder: Vec<Value> = match key.shape {
@@ -208,7 +216,7 @@ fn range(key: &Address, first: &str, rest: &str) -> Result<Vec<String>, Fault> {
     let step = step.ok_or_else(|| {
         (
             "the range needs a step above 0".to_string(),
-            "write it as 0..0.5:0.1, with decimal points: commas part the values".to_string(),
+            "write it as 0..0.5:0.1, with decimal points: commas part the values".into(),
         )
     })?;
     // The nudge and the rounding keep 0.1 + 0.2 at 0.3.
@@ -235,7 +243,7 @@ impl Grid {
         for axis in axes {
             let axis = axis?;
             let name = axis.name();
-            grid.push(axis).map_err(|fault| Error::new(explained(&name, fault)))?;
+            grid.push(axis).map_err(|fault| Error::in_typed(BadValue, &name, fault))?;
         }
         Ok(grid)
     }
@@ -263,6 +271,11 @@ impl Grid {
 
     pub(crate) fn varies(&self, key: &str) -> bool {
         self.keys().any(|varied| varied == key)
+    }
+
+    /// Whether it varies this key, or a part of it.
+    pub(crate) fn overlaps(&self, key: &str) -> bool {
+        self.axes.iter().flat_map(|axis| &axis.keys).any(|varied| varied.is_at_or_below(key))
     }
 
     /// How many cells apart two neighbouring values of an axis are.
@@ -304,7 +317,7 @@ mod tests {
     use super::*;
 
     fn values(system: &str, typed: &str) -> Result<String, String> {
-        let axis = Axis::parse(RuleSet::named(system).unwrap(), typed);
+        let axis = Axis::parse(crate::systems::Registry::built_in().named(system).unwrap(), typed);
         axis.map(|axis| axis.labels().join(" ")).map_err(|error| error.to_string())
     }
 
@@ -316,7 +329,7 @@ mod tests {
             ("true20", "situation.distraction_chance=0%..100%:25%", "0 0.25 0.5 0.75 1"),
             ("true20", "Ritual.Complexity=Simple..complex", "simple moderate complex"),
             ("true20", "ritual.challenges=none,fast+careful,[fast]", "none fast+careful fast"),
-            ("tier", "caster.skill_die+caster.attribute_die=d8..d20", "8 10 12 20"),
+            ("tier", "caster.skill_die+caster.attribute_die=d8..d20", "d8 d10 d12 d20"),
         ] {
             assert_eq!(values(system, typed).as_deref(), Ok(expected), "{typed}");
         }

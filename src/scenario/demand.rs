@@ -1,10 +1,9 @@
 //! What users ask of a figure: bounds, a target, or a condition on a trial.
 
 use super::Measure;
-use super::setting::explained;
-use super::values::{self, Fault};
+use super::values;
 use crate::engine::Sheet;
-use crate::error::Error;
+use crate::error::{DiagnosticKind::BadValue, Error, Fault};
 use crate::keys::spelling;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -107,13 +106,13 @@ impl Condition {
             } else if measure.metric().is_none() && amount.fract() != 0.0 {
                 Err((
                     format!("in one trial, `{measure}` is 1 or 0"),
-                    format!("write {measure}=1 or {measure}=0"),
+                    format!("write {measure}=1 or {measure}=0").into(),
                 ))
             } else {
                 Ok(condition)
             }
         });
-        condition.map_err(|fault| Error::new(explained(typed, fault)))
+        condition.map_err(|fault| Error::in_typed(BadValue, typed, fault))
     }
 
     /// For `tune`: `success=0.7`, or `success>=0.7`.
@@ -123,7 +122,7 @@ impl Condition {
             "write success=0.7, or in quotes \"success>=0.7\"".into(),
         );
         Self::read(typed, sheet, |sign| sign != Sign::Unequal, misshapen)
-            .map_err(|fault| Error::new(explained(typed, fault)))
+            .map_err(|fault| Error::in_typed(BadValue, typed, fault))
     }
 }
 
@@ -172,7 +171,7 @@ impl Demand {
             |sign| !matches!(sign, Sign::Equal | Sign::Unequal),
             no_sign,
         )
-        .map_err(|fault| Error::new(explained(typed, fault)))?;
+        .map_err(|fault| Error::in_typed(BadValue, typed, fault))?;
         let is_min = matches!(sign, Sign::AtLeast | Sign::Above);
         let (min, max) = (is_min.then_some(amount), (!is_min).then_some(amount));
         Ok(Self { measure, min, max, is_strict: matches!(sign, Sign::Above | Sign::Below) })

@@ -1,14 +1,15 @@
 //! A scenario before the rules have had their say.
 
-use super::diagnostics::{Location, Source, report};
-use super::extends::{Head, Shelf};
+use super::extends::Head;
 use super::layer::{Layer, SavedSweep, merge};
-use super::layout::{PlanKeys, Sections, Top};
 use super::values::join;
-use super::{Address, Demand, Measure, Scenario, Setting, syntax};
-use crate::Error;
+use super::{Address, Demand, Measure, Scenario, Setting};
 use crate::engine::{Plan, Rest};
-use crate::keys::{Key, Presence, Problem, Problems, Shape, label, written};
+use crate::error::DiagnosticKind::{BadValue, MissingKey};
+use crate::error::{Diagnostic, Error, Fix, Location, Source};
+use crate::files::{self, Files};
+use crate::keys::{Key, Presence, Problems, Shape, label, written};
+use crate::systems::layout::{PlanKeys, Top};
 use crate::systems::{RuleSet, Settings};
 use crate::words::{list, printable};
 use serde::Deserialize;
@@ -16,8 +17,10 @@ use serde_json::Value;
 use std::path::Path;
 use std::sync::Arc;
 
+/// A scenario file whose values each suit their key, but which the rules may yet forbid. A sweep
+/// can start from one that could not be played as it stands.
 #[derive(Clone, Debug)]
-pub(crate) struct Draft {
+pub struct Draft {
     pub(crate) rule_set: &'static RuleSet,
     file: Arc<File>,
     /// Laid over the file, in this order.
@@ -32,30 +35,45 @@ struct File {
 }
 
 impl Draft {
-    pub(crate) fn read(path: &Path) -> Result<Self, Error> {
-        Self::new(path, Head::new(path, syntax::read(path)?)?, Shelf::Disk)
+    /// Reads a scenario file, and the files that it extends.
+    ///
+    /// # Errors
+    /// With every problem in the file, each with its line and its fix.
+    pub fn read_from(files: &dyn Files, path: impl AsRef<Path>) -> Result<Self, Error> {
+        let path = path.as_ref();
+        Self::new(path, Head::new(path, files::read_text(files, path)?)?, files)
     }
 
     pub(crate) fn parse(name: &str, text: &str) -> Result<Self, Error> {
         let path = Path::new("");
-        Self::named(
-            name,
-            path,
-            Head::new(path, syntax::decode(name.to_string(), text.as_bytes())?)?,
-            Shelf::Disk,
-        )
+        let head = Head::new(path, files::decode(name.to_string(), text.as_bytes())?)?;
+        Self::named(name, path, head, files::usual())
     }
 
-    pub(super) fn new(path: &Path, head: Head, shelf: Shelf) -> Result<Self, Error> {
-        Self::named(&path.file_stem().unwrap_or_default().to_string_lossy(), path, head, shelf)
+    pub(super) fn new(path: &Path, head: Head, files: &dyn Files) -> Result<Self, Error> {
+        Self::named(&path.file_stem().unwrap_or_default().to_string_lossy(), path, head, files)
     }
 
-    fn named(stem: &str, path: &Path, head: Head, shelf: Shelf) -> Result<Self, Error> {
+    fn named(stem: &str, path: &Path, head: Head, files: &dyn Files) -> Result<Self, Error> {
         let source = head.source.clone();
-        let (rule_set, layer) = head.layers(path, shelf)?;
+        let (rule_set, layer) = head.layers(path, files)?;
         let file = Arc::new(File { source, stem: printable(stem).trim().to_string(), layer });
         let draft = Self { rule_set, file, overrides: Vec::new() };
         if draft.file.layer.problems.is_empty() { Ok(draft) } else { Err(draft.all_problems()) }
+    }
+
+    /// The name that the file gives it.
+    pub(crate) fn name(&self) -> String {
+        let given = self.file.layer.given["name"].as_str().filter(|name| !name.is_empty());
+        given.unwrap_or(&self.file.stem).to_string()
+    }
+
+    pub(crate) fn stem(&self) -> &str {
+        &self.file.stem
+    }
+
+    pub(crate) fn doubts(&self) -> &[String] {
+        &self.file.layer.doubts
     }
 
     /// The file's path, as the user gave it.
@@ -77,11 +95,24 @@ impl Draft {
         draft
     }
 
-    pub(crate) fn scenario(&self) -> Result<Scenario, Error> {
+    /// The same, but for its overrides of one key.
+    pub(crate) fn without(&self, key: &str) -> Self {
+        let mut draft = self.clone();
+        draft.overrides.retain(|setting| setting.address.to_string() != key);
+        draft
+    }
+
+    /// Checks it against the rules.
+    ///
+    /// # Errors
+    /// With everything that they do not allow.
+    pub fn scenario(&self) -> Result<Scenario, Error> {
         let mut problems = Problems::default();
         let scenario = self.build(&mut problems);
         scenario.iter().for_each(|scenario| self.check_tables(scenario, &mut problems));
-        scenario.filter(|_| problems.0.is_empty()).ok_or_else(|| report(&self.placed(problems)))
+        scenario
+            .filter(|_| problems.0.is_empty())
+            .ok_or_else(|| Error::of_a_file(self.placed(problems)))
     }
 
     /// For one of many cells: the scenario, or else the rule that forbids it.
@@ -102,52 +133,59 @@ impl Draft {
     fn check_tables(&self, scenario: &Scenario, problems: &mut Problems) {
         let sheet = &scenario.ritual.sheet;
         for expectation in &self.file.layer.expectations {
-            if let Err((message, fix)) = expectation.resolve(sheet) {
-                problems.add(&join("expect", &expectation.measure), message, fix);
+            if let Err(fault) = expectation.resolve(sheet) {
+                problems.0.push(Diagnostic::of_key(
+                    BadValue,
+                    &join("expect", &expectation.measure),
+                    fault,
+                ));
             }
         }
-        if let Some(Err((message, fix))) =
+        if let Some(Err(fault)) =
             self.sweep().and_then(|s| s.metric.as_ref()).map(|m| Measure::resolve(m, sheet))
         {
-            problems.add("sweep.metric", message, fix);
+            problems.0.push(Diagnostic::of_key(BadValue, "sweep.metric", fault));
         }
     }
 
-    /// The bad values, and what the rules say of the rest, unless a bad value may be its cause.
+    /// The bad values, and what the rules say whatever those were meant to be.
     fn all_problems(&self) -> Error {
         let misread = &self.file.layer.problems;
-        // An example stands in for a required value that is bad, so that the rest can be judged.
-        let keys = self.rule_set.sections().flat_map(|section| {
-            section.children().iter().map(|key| (join(section.name, key.name), key))
-        });
-        let stand_ins: Vec<Setting> = keys
-            .filter(|(path, key)| {
-                matches!(key.presence, Presence::Required)
-                    && misread.iter().any(|(_, cause)| cause.key == *path)
-            })
-            .filter_map(|(path, key)| {
-                Some(Address::resolve(self.rule_set, &path).ok()?.to(key.example.clone()?))
-            })
-            .collect();
-        let mut problems = Problems::default();
-        if let Some(scenario) = self.with(&stand_ins).build(&mut problems) {
-            self.check_tables(&scenario, &mut problems);
+        let unsure = Vec::from_iter(
+            misread
+                .iter()
+                .flat_map(keys_meant)
+                .filter_map(|path| Address::resolve(self.rule_set, &path).ok()),
+        );
+        // An example stands in for a required value, so that the rest can be judged.
+        let required = unsure.iter().filter(|address| address.key.presence == Presence::Required);
+        let stand_ins = Vec::from_iter(
+            required.filter_map(|address| Some(address.to(address.key.example.clone()?))),
+        );
+        let problems_with = |guess: Option<Setting>| {
+            let mut problems = Problems::default();
+            if let Some(scenario) = self.with(stand_ins.iter().chain(&guess)).build(&mut problems) {
+                self.check_tables(&scenario, &mut problems);
+            }
+            problems
+        };
+        let mut problems = problems_with(None);
+        problems
+            .0
+            .retain(|problem| unsure.iter().all(|address| !address.is_at_or_below(&problem.key)));
+        for guess in unsure
+            .iter()
+            .flat_map(|address| address.shape.extremes().into_iter().map(|value| address.to(value)))
+        {
+            let still = problems_with(Some(guess)).0;
+            problems.0.retain(|problem| {
+                still.iter().any(|other| (&other.key, &other.fix) == (&problem.key, &problem.fix))
+            });
         }
-        problems.0.retain(|problem| {
-            !misread.iter().any(|(_, cause)| {
-                let named =
-                    cause.key.split('.').skip(1).chain(cause.fix.split('`').skip(1).take(1));
-                named.map(|name| name.rsplit('.').next().unwrap_or(name)).any(|name| {
-                    [&problem.key, &problem.message, &problem.fix]
-                        .iter()
-                        .any(|said| said.contains(name))
-                })
-            })
-        });
-        report(&[misread.clone(), self.placed(problems)].concat())
+        Error::of_a_file([misread.clone(), self.placed(problems)].concat())
     }
 
-    fn placed(&self, problems: Problems) -> Vec<(Location, Problem)> {
+    fn placed(&self, problems: Problems) -> Vec<Diagnostic> {
         let place = |key: &str| {
             let is_overridden =
                 self.overrides.iter().any(|setting| setting.address.to_string().starts_with(key));
@@ -158,24 +196,31 @@ impl Draft {
                     place.clone()
                 })
         };
-        problems.0.into_iter().map(|problem| (place(&problem.key), problem)).collect()
+        problems
+            .0
+            .into_iter()
+            .map(|problem| {
+                let place = place(&problem.key);
+                problem.at(place)
+            })
+            .collect()
     }
 
     /// `None` only with a problem.
     fn build(&self, problems: &mut Problems) -> Option<Scenario> {
         let mut given = self.file.layer.given.clone();
         for setting in &self.overrides {
-            setting.apply(&mut given).unwrap_or_else(|(message, fix)| {
-                problems.add(&setting.address.to_string(), message, fix)
+            setting.apply(&mut given).unwrap_or_else(|fault| {
+                problems.0.push(Diagnostic::of_key(BadValue, &setting.address.to_string(), fault))
             });
         }
         let mut full = given.clone();
-        fill("", self.rule_set.file_keys(), &mut full, problems);
+        fill("", &self.rule_set.keys, &mut full, problems);
         if !problems.0.is_empty() {
             return None;
         }
         let settings = Settings { given, full };
-        forbid_foreign_keys(&self.rule_set.tables.ritual, &settings, problems);
+        forbid_foreign_keys(self.rule_set.section("ritual"), &settings, problems);
 
         let top =
             Top::deserialize(&settings.full).expect("the values were checked against these keys");
@@ -209,6 +254,17 @@ impl Draft {
     }
 }
 
+/// The keys that a misread entry may have been meant to set.
+fn keys_meant(misread: &Diagnostic) -> Vec<String> {
+    let table = misread.key.rsplit_once('.').map_or("", |(table, _)| table);
+    match &misread.fix {
+        _ if misread.kind == BadValue => vec![misread.key.clone()],
+        Some(Fix::Nearest(name)) => vec![join(table, name)],
+        Some(Fix::Elsewhere(paths)) => paths.clone(),
+        _ => Vec::new(),
+    }
+}
+
 /// Fills in the defaults, and finds the required keys that are missing.
 fn fill(path: &str, keys: &[Key], table: &mut Value, problems: &mut Problems) {
     let Value::Object(table) = table else { return };
@@ -230,11 +286,12 @@ fn fill(path: &str, keys: &[Key], table: &mut Value, problems: &mut Problems) {
                     key.name,
                     key.shape.described()
                 );
-                problems.add(
+                let missing = format!("`{}` is required, and missing", join(path, key.name));
+                problems.0.push(Diagnostic::of_key(
+                    MissingKey,
                     &join(path, key.name),
-                    format!("`{}` is required, and missing", join(path, key.name)),
-                    fix,
-                );
+                    (missing, fix.into()),
+                ));
             }
             _ => {}
         }

@@ -1,56 +1,17 @@
 //! A file and the files that it extends, and the system that they name.
 
-use super::diagnostics::{Location, Source, report};
 use super::layer::{Layer, entry};
 use super::syntax;
 use super::values::text_of;
-use crate::Error;
-use crate::keys::Problem;
-use crate::systems::{RULE_SETS, RuleSet};
+use crate::error::{Diagnostic, DiagnosticKind, Error, Fix, Location, Source};
+use crate::files::{Files, read_text};
+use crate::systems::{Registry, RuleSet};
 use crate::words::{list, quoted};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use toml::de::DeValue;
 
 const LONGEST_CHAIN: usize = 32;
-
-/// Where files come from.
-#[derive(Clone, Copy)]
-pub(super) enum Shelf {
-    Disk,
-    BuiltIn(Examples),
-}
-
-/// The scenarios that the program carries.
-pub(crate) type Examples = &'static include_dir::Dir<'static>;
-
-impl Shelf {
-    pub(super) fn read(self, path: &Path) -> Result<Source, Error> {
-        match self {
-            Self::Disk => syntax::read(path),
-            Self::BuiltIn(examples) => {
-                let file = examples.get_file(self.identity(path));
-                let file = file
-                    .ok_or_else(|| Error::new(format!("no example is named {}", path.display())))?;
-                syntax::decode(format!("scenarios/{}", path.display()), file.contents())
-            }
-        }
-    }
-
-    /// The same for every path to one file.
-    pub(super) fn identity(self, path: &Path) -> PathBuf {
-        match self {
-            Self::Disk => path.canonicalize().unwrap_or_else(|_| path.to_path_buf()),
-            Self::BuiltIn(_) => path.iter().fold(PathBuf::new(), |mut plain, part| {
-                if part == ".." {
-                    plain.pop();
-                } else {
-                    plain.push(part);
-                }
-                plain
-            }),
-        }
-    }
-}
 
 /// What a file says about its place among other files.
 #[derive(Clone)]
@@ -67,17 +28,21 @@ impl Head {
         let source = Arc::new(source);
         let file = syntax::parse(&source)?;
         let text = |name| {
-            let typed = entry(&file, name)?;
-            Some((
-                text_of(typed.get_ref()),
-                Location { source: source.clone(), span: Some(typed.span()) },
-            ))
+            let Some(typed) = entry(&file, name) else { return Ok(None) };
+            let place = Location { source: source.clone(), span: Some(typed.span()) };
+            match typed.get_ref() {
+                DeValue::Array(_) | DeValue::Table(_) => {
+                    let fix = "give one name in quotes; to build on two files, let one of them extend the other";
+                    Err(fault(&place, name, "this takes one name, not several".into(), fix.into()))
+                }
+                plain => Ok(Some((text_of(plain), place))),
+            }
         };
         let beside =
             |name: String| path.parent().unwrap_or(Path::new("")).join(name.replace('\\', "/"));
         Ok(Self {
-            parent: text("extends").map(|(name, place)| (beside(name), place)),
-            system: text("system"),
+            parent: text("extends")?.map(|(name, place)| (beside(name), place)),
+            system: text("system")?,
             has_ritual: entry(&file, "ritual").is_some(),
             has_caster_or_rules: ["caster", "rules"]
                 .iter()
@@ -90,9 +55,9 @@ impl Head {
     pub(super) fn layers(
         self,
         path: &Path,
-        shelf: Shelf,
+        files: &dyn Files,
     ) -> Result<(&'static RuleSet, Layer), Error> {
-        let chain = self.chain(path, shelf)?;
+        let chain = self.chain(path, files)?;
         let rule_set = rule_set(&chain)?;
         let mut merged = Layer::default();
         for head in chain.iter().rev() {
@@ -102,11 +67,11 @@ impl Head {
     }
 
     /// This file, its parent, and so on.
-    pub(super) fn chain(self, path: &Path, shelf: Shelf) -> Result<Vec<Self>, Error> {
-        let (mut chain, mut seen) = (vec![self], vec![shelf.identity(path)]);
+    pub(super) fn chain(self, path: &Path, files: &dyn Files) -> Result<Vec<Self>, Error> {
+        let (mut chain, mut seen) = (vec![self], vec![files.identity(path)]);
         while let Some((parent, place)) = chain[chain.len() - 1].parent.clone() {
             let fail = |message: String, fix: &str| fault(&place, "extends", message, fix.into());
-            if seen.contains(&shelf.identity(&parent)) {
+            if seen.contains(&files.identity(&parent)) {
                 let names = chain
                     .iter()
                     .map(|head| head.source.name.clone())
@@ -123,27 +88,25 @@ impl Head {
                     "merge some of them",
                 ));
             }
-            let source = shelf.read(&parent).map_err(|error| {
-                fail(
-                    error.to_string().replacen("error: ", "", 1),
-                    "name one file, by its path from this file's folder",
-                )
+            let source = read_text(files, &parent).map_err(|unreadable| {
+                let fix = "name one file, by its path from this file's folder";
+                Diagnostic { key: "extends".into(), ..unreadable.at(place.clone()).fixed_by(fix) }
             })?;
-            seen.push(shelf.identity(&parent));
+            seen.push(files.identity(&parent));
             chain.push(Self::new(&parent, source)?);
         }
         Ok(chain)
     }
 }
 
-fn fault(place: &Location, key: &str, message: String, fix: String) -> Error {
-    report(&[(place.clone(), Problem { key: key.to_string(), message, fix })])
+fn fault(place: &Location, key: &str, message: String, fix: Fix) -> Error {
+    Diagnostic::of_key(DiagnosticKind::BadValue, key, (message, fix)).at(place.clone()).into()
 }
 
 fn rule_set(chain: &[Head]) -> Result<&'static RuleSet, Error> {
     let mut found: Option<&'static RuleSet> = None;
     for (name, place) in chain.iter().filter_map(|head| head.system.as_ref()) {
-        let named = RuleSet::named(name).map_err(|fix| {
+        let named = Registry::built_in().named(name).map_err(|fix| {
             fault(place, "system", format!("{} is not a system", quoted(name)), fix)
         })?;
         let first = *found.get_or_insert(named);
@@ -156,9 +119,10 @@ fn rule_set(chain: &[Head]) -> Result<&'static RuleSet, Error> {
         }
     }
     found.ok_or_else(|| {
-        let names = list(RULE_SETS.iter().map(|rule_set| format!("{:?}", rule_set.name)), "or");
+        let names = list(Registry::built_in().names().map(|name| format!("{name:?}")), "or");
         let place = Location { source: chain[0].source.clone(), span: None };
         let fix = format!("at the top of the file, before any [table], add system = {names}");
-        fault(&place, "system", "this key is missing, so the file is not a scenario".into(), fix)
+        let missing = ("this key is missing, so the file is not a scenario".into(), fix.into());
+        Diagnostic::of_key(DiagnosticKind::MissingKey, "system", missing).at(place).into()
     })
 }

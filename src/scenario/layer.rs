@@ -2,11 +2,11 @@
 
 use super::axis::{self, Axis, Grid};
 use super::demand::Expectation;
-use super::diagnostics::{Location, Source};
-use super::layout::{SPECIAL, Sections};
-use super::values::{Fault, Reader, SpannedValue, join, text_of};
-use crate::keys::{Problem, spelling};
+use super::values::{Reader, SpannedValue, join, text_of};
+use crate::error::{Diagnostic, Fault, Location, Source};
+use crate::keys::spelling;
 use crate::systems::RuleSet;
+use crate::systems::layout::SPECIAL;
 use serde_json::Value;
 use std::sync::Arc;
 use toml::de::{DeTable, DeValue};
@@ -24,7 +24,9 @@ pub(super) struct Layer {
     pub(super) sweep: Option<SavedSweep>,
     pub(super) expectations: Vec<Expectation>,
     pub(super) places: Vec<(String, Location)>,
-    pub(super) problems: Vec<(Location, Problem)>,
+    pub(super) problems: Vec<Diagnostic>,
+    /// What may not mean what its author thinks.
+    pub(super) doubts: Vec<String>,
 }
 
 /// An entry of a table, however its name is spelt.
@@ -33,9 +35,9 @@ pub(super) fn entry<'t, 'a>(table: &'t DeTable<'a>, name: &str) -> Option<&'t Sp
 }
 
 impl Layer {
-    pub(super) fn read(rule_set: &RuleSet, source: &Arc<Source>, file: &DeTable) -> Self {
-        let mut reader = Reader { file_keys: rule_set.file_keys(), ..Reader::default() };
-        let given = reader.table("", rule_set.file_keys(), &SPECIAL, file).into();
+    pub(super) fn read(rule_set: &'static RuleSet, source: &Arc<Source>, file: &DeTable) -> Self {
+        let mut reader = Reader { file_keys: &rule_set.keys, ..Reader::default() };
+        let given = reader.table("", &rule_set.keys, &SPECIAL, file).into();
 
         let mut sweep = entry(file, "sweep").map(|_| SavedSweep::default());
         for (path, typed) in leaves("sweep", file, &mut reader, |_| false) {
@@ -78,11 +80,12 @@ impl Layer {
             given,
             sweep,
             expectations,
+            doubts: doubts(source, file),
             places: reader.spans.into_iter().map(|(path, span)| (path, place(span))).collect(),
             problems: reader
                 .problems
                 .into_iter()
-                .map(|(span, problem)| (place(span), problem))
+                .map(|(span, problem)| problem.at(place(span)))
                 .collect(),
         }
     }
@@ -107,6 +110,31 @@ impl Layer {
         self.expectations.extend(child.expectations);
         self.places.extend(child.places);
         self.problems.extend(child.problems);
+        self.doubts.extend(child.doubts);
+    }
+}
+
+fn doubts(source: &Source, file: &DeTable) -> Vec<String> {
+    let is_prose = |name: &str| {
+        ["name", "description", "extends", "system"].contains(&spelling::folded(name).as_str())
+    };
+    let (mut doubts, mut open) = (Vec::new(), Vec::from_iter(file.iter().rev()));
+    let mut values = Vec::new();
+    loop {
+        values.extend(
+            open.drain(..).filter(|(name, _)| !is_prose(name.get_ref())).map(|(_, value)| value),
+        );
+        let Some(value) = values.pop().filter(|_| doubts.len() < crate::error::MOST_PROBLEMS)
+        else {
+            return doubts;
+        };
+        match value.get_ref() {
+            DeValue::Table(table) => open.extend(table.iter().rev()),
+            DeValue::Array(items) => values.extend(items.iter().rev()),
+            plain => doubts.extend(spelling::doubts(&text_of(plain)).take(3).map(|doubt| {
+                format!("{}:{}: {doubt}", source.name, source.line_number(value.span().start))
+            })),
+        }
     }
 }
 
@@ -136,7 +164,7 @@ fn leaves<'t, 'a>(
         let too_much = |what: &str| {
             (
                 what.to_string(),
-                format!("write [{name}] on a line, and at most {MOST} entries under it"),
+                format!("write [{name}] on a line, and at most {MOST} entries under it").into(),
             )
         };
         match typed.get_ref() {
@@ -164,7 +192,7 @@ fn leaves<'t, 'a>(
 }
 
 fn saved_axis(
-    rule_set: &RuleSet,
+    rule_set: &'static RuleSet,
     keys: &str,
     typed: &SpannedValue,
     text: &str,

@@ -1,9 +1,8 @@
 //! Naming one figure of a result (`success`, `cost.p95`, `outcome.awry`).
 
-use super::setting::explained;
-use super::values::{self, Fault};
-use crate::Error;
+use super::values;
 use crate::engine::{Metric, Outcome, Sheet, Unit};
+use crate::error::{DiagnosticKind::BadValue, Error, Fault};
 use crate::keys::{Choice, choices, spelling};
 use crate::words::quoted;
 use std::fmt;
@@ -44,7 +43,6 @@ pub(crate) enum Measure {
     /// The least total within which 9 in 10 of such casters succeed.
     Budget(Metric),
     /// The share of trials that are lost with tries left, because the caster cannot go on.
-    #[allow(dead_code)]
     CutShort,
     /// The share of trials that meet the conditions of `--where`.
     Matching,
@@ -104,7 +102,7 @@ impl Measure {
     }
 
     pub(crate) fn parse(typed: &str, sheet: &Sheet) -> Result<Self, Error> {
-        Self::resolve(typed, sheet).map_err(|fault| Error::new(explained(typed, fault)))
+        Self::resolve(typed, sheet).map_err(|fault| Error::in_typed(BadValue, typed, fault))
     }
 
     pub(super) fn resolve(typed: &str, sheet: &Sheet) -> Result<Self, Fault> {
@@ -154,7 +152,7 @@ impl Measure {
             (Self::Total(metric, _), Some(statistic)) => Ok(Self::Total(metric, statistic)),
             _ => Err((
                 format!("`{measure}` is a single figure, with no statistics"),
-                format!("use `{measure}` by itself"),
+                format!("use `{measure}` by itself").into(),
             )),
         }
     }
@@ -177,7 +175,7 @@ impl Measure {
         let not_a_number = || {
             (
                 format!("{} is not a number", quoted(typed)),
-                format!("give a number of {}", self.unit().name()),
+                format!("give a number of {}", self.unit().name()).into(),
             )
         };
         amount.ok_or_else(|| values::comma_in(typed).unwrap_or_else(not_a_number))

@@ -5,12 +5,10 @@
 
 mod axis;
 mod demand;
-mod diagnostics;
 mod discover;
 mod draft;
 mod extends;
 mod layer;
-mod layout;
 mod measure;
 mod setting;
 mod syntax;
@@ -18,18 +16,17 @@ mod values;
 
 pub(crate) use axis::{Axis, Grid};
 pub(crate) use demand::{Condition, Demand, Sign};
-pub(crate) use discover::discover;
-pub(crate) use draft::Draft;
-pub(crate) use extends::Examples;
-pub(crate) use layout::{MOST_TRIALS, Sections, USUAL_SEED, USUAL_TRIALS};
+pub(crate) use discover::{discover, names_in};
+pub use draft::Draft;
 pub(crate) use measure::{Measure, Statistic};
 pub(crate) use setting::{Address, Setting};
 
-use crate::Error;
 use crate::engine::Ritual;
+use crate::error::Error;
 use crate::keys::Key;
 use crate::systems::{RuleSet, Settings};
 use serde_json::Value;
+use std::collections::BTreeMap;
 use std::path::Path;
 
 /// One caster, ritual and plan, checked against the rules.
@@ -62,7 +59,7 @@ impl Scenario {
     /// # Errors
     /// With every problem in the file, each with its line and its fix.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
-        Draft::read(path.as_ref())?.scenario()
+        Draft::read_from(crate::files::usual(), path)?.scenario()
     }
 
     /// Reads a scenario from TOML. `name` stands in for the file's stem.
@@ -79,6 +76,11 @@ impl Scenario {
     /// If the key or the value is wrong, or the rules forbid the result.
     pub fn with(&self, key: &str, value: &str) -> Result<Self, Error> {
         self.draft.with([&Setting::new(self.rule_set(), key, value)?]).scenario()
+    }
+
+    /// What it was made from, to ask a [`Study`](crate::Study) about.
+    pub fn draft(&self) -> &Draft {
+        &self.draft
     }
 
     /// The name that reports use.
@@ -107,9 +109,29 @@ impl Scenario {
         address.value_in(&self.settings.full).or(implied.map(|implied| implied.1.into()))
     }
 
+    /// Each key that the file or an override sets in a table, by its path, in order of name.
+    pub(crate) fn given_keys(&self) -> BTreeMap<String, &Value> {
+        let tables = self.settings.given.as_object().into_iter().flatten();
+        let mut open = Vec::from_iter(
+            tables
+                .filter(|(_, table)| table.is_object())
+                .map(|(name, table)| (name.clone(), table)),
+        );
+        let mut keys = BTreeMap::new();
+        while let Some((path, value)) = open.pop() {
+            match value {
+                Value::Object(table) => {
+                    open.extend(table.iter().map(|(name, value)| (format!("{path}.{name}"), value)))
+                }
+                _ => drop(keys.insert(path, value)),
+            }
+        }
+        keys
+    }
+
     /// Each key under `[rules]` with its value, and whether that is a house rule.
     pub(crate) fn rules(&self) -> impl Iterator<Item = (&'static Key, &Value, bool)> {
-        self.rule_set().tables.rules.iter().map(|key| {
+        self.rule_set().section("rules").iter().map(|key| {
             let value = &self.settings.full["rules"][key.name];
             (
                 key,

@@ -1,10 +1,10 @@
 //! A key's path, and a value for it: what `--set`, sweeps and searches change a scenario with.
 
-use super::layout::Sections;
-use super::values::{self, Fault, Reader};
-use crate::Error;
+use super::values::{self, Reader};
+use crate::error::DiagnosticKind::{BadValue, UnknownKey};
+use crate::error::{Error, Fault, Fix};
 use crate::keys::{Key, Shape, spelling};
-use crate::systems::{RULE_SETS, RuleSet};
+use crate::systems::{Registry, RuleSet};
 use crate::words::{list, quoted};
 use serde_json::{Value, json};
 use std::fmt;
@@ -24,17 +24,22 @@ enum Step {
 pub(crate) struct Address {
     steps: Vec<Step>,
     pub(crate) shape: &'static Shape,
+    /// The innermost key on the way.
+    pub(crate) key: &'static Key,
+    /// Whether it is the caster's, and the ritual has a key of the same name.
+    has_a_namesake: bool,
 }
 
 impl Address {
-    pub(crate) fn new(rule_set: &RuleSet, path: &str) -> Result<Self, Error> {
-        Self::resolve(rule_set, path).map_err(|fault| Error::new(explained(path, fault)))
+    pub(crate) fn new(rule_set: &'static RuleSet, path: &str) -> Result<Self, Error> {
+        Self::resolve(rule_set, path).map_err(|fault| Error::in_typed(UnknownKey, path, fault))
     }
 
-    pub(super) fn resolve(rule_set: &RuleSet, path: &str) -> Result<Self, Fault> {
+    pub(super) fn resolve(rule_set: &'static RuleSet, path: &str) -> Result<Self, Fault> {
         static SWITCH: Shape = Shape::Switch;
-        let file_keys = rule_set.file_keys();
-        let mut address = Self { steps: Vec::new(), shape: &SWITCH };
+        let file_keys: &'static [Key] = &rule_set.keys;
+        let mut address =
+            Self { steps: Vec::new(), shape: &SWITCH, key: &file_keys[0], has_a_namesake: false };
         let mut default: Option<&'static Value> = None;
         for name in path.split('.').map(str::trim) {
             let so_far = address.to_string();
@@ -52,6 +57,9 @@ impl Address {
             };
             let (step, shape) = match (key, address.shape) {
                 (Some(key), _) => {
+                    address.key = key;
+                    address.has_a_namesake |= so_far == "caster"
+                        && rule_set.section("ritual").iter().any(|other| other.name == key.name);
                     default = key.default().or(default.and_then(|table| table.get(key.name)));
                     (Step::Key(key.name.to_string()), &key.shape)
                 }
@@ -71,7 +79,7 @@ impl Address {
                 _ => {
                     return Err((
                         format!("`{so_far}` has no parts"),
-                        format!("use `{so_far}` by itself"),
+                        format!("use `{so_far}` by itself").into(),
                     ));
                 }
             };
@@ -81,7 +89,7 @@ impl Address {
         if address.steps.len() == 1 && matches!(address.shape, Shape::Table(_)) {
             return Err((
                 "this is a whole table".into(),
-                format!("name one of its keys, as in `{address}.KEY`"),
+                format!("name one of its keys, as in `{address}.KEY`").into(),
             ));
         }
         Ok(address)
@@ -110,7 +118,7 @@ impl Address {
         match reader.problems.into_iter().next() {
             Some((_, problem)) => Err((
                 format!("{} {}", problem.key, problem.message).trim().to_string(),
-                problem.fix,
+                problem.fix.unwrap_or("".into()),
             )),
             None => Ok(value.unwrap_or_default()),
         }
@@ -140,16 +148,46 @@ impl Address {
             return name.replace('-', " ");
         }
         let path = self.to_string();
-        let (table, key) = path.split_once('.').unwrap_or(("", &path));
-        let is_in_two_tables = table == "caster"
-            && ["immu", "schools", "waka"].iter().any(|name| key.starts_with(name));
+        let key = path.split_once('.').map_or(path.as_str(), |(_, key)| key);
         let words = key.split(['.', '_']).map(|word| if word == "dc" { "DC" } else { word });
-        is_in_two_tables
+        self.has_a_namesake
             .then_some("caster's")
             .into_iter()
             .chain(words)
             .collect::<Vec<_>>()
             .join(" ")
+    }
+
+    /// A value as sentences and controls give it: `d8`, `on`.
+    pub(crate) fn value_in_words(&self, value: &Value) -> String {
+        match (value, self.shape) {
+            (Value::Bool(is_on), _) => if *is_on { "on" } else { "off" }.to_string(),
+            (Value::Number(sides), Shape::Die) => format!("d{sides}"),
+            _ => crate::keys::label(value),
+        }
+    }
+
+    /// `rank 8`, `2 helpers`, `skill die d12`, `with specialty`, `moderate`.
+    pub(crate) fn setting_in_words(&self, key: &str, value: &Value) -> String {
+        let is_plural = key.ends_with('s') && !key.ends_with("us") && !key.ends_with("ss");
+        let said = self.value_in_words(value);
+        match (value, self.shape) {
+            (Value::Bool(is_on), _) => format!("{} {key}", if *is_on { "with" } else { "without" }),
+            (Value::Number(_), _) if is_plural => crate::words::with_unit(&said, key),
+            (Value::Array(names), Shape::Set(_)) if names.is_empty() => format!("no {key}"),
+            (Value::Array(_), Shape::Set(_)) => said,
+            (Value::String(_), _) if self.key.speaks_for_itself => said,
+            _ => format!("{key} {said}"),
+        }
+    }
+
+    /// Whether it describes the ritual, unlike `name` or `seed`.
+    pub(crate) fn is_in_a_table(&self) -> bool {
+        self.steps.len() > 1
+    }
+
+    pub(super) fn is_at_or_below(&self, path: &str) -> bool {
+        format!("{self}.").starts_with(&format!("{path}."))
     }
 
     /// Whether setting one would overwrite the other.
@@ -158,35 +196,25 @@ impl Address {
     }
 }
 
-fn unknown(rule_set: &RuleSet, table: &str, name: &str, keys: &[Key]) -> Fault {
-    if table.is_empty() && super::layout::SPECIAL.contains(&name) {
+fn unknown(rule_set: &'static RuleSet, table: &str, name: &str, keys: &[Key]) -> Fault {
+    if table.is_empty() && crate::systems::layout::SPECIAL.contains(&name) {
         return (
             format!("`{name}` cannot be changed from the command line"),
             "edit the file".into(),
         );
     }
-    let whole_path = spelling::nearest(name, keys.iter().map(|key| key.name))
-        .map(|near| values::join(table, near));
-    let (_, fix) = values::unknown_key(name, keys, &[], rule_set.file_keys());
     let has_it = |other: &&&RuleSet| {
-        let mut sections = other.sections().filter(|section| section.name == table);
-        sections.any(|section| {
-            spelling::position(name, section.children().iter().map(|key| key.name)).is_some()
-        })
+        spelling::position(name, other.section(table).iter().map(|key| key.name)).is_some()
     };
-    let owners = list(RULE_SETS.iter().filter(has_it).map(|other| other.name), "and");
-    let fix = match whole_path {
-        _ if fix.starts_with("choose") && !owners.is_empty() => {
-            format!("it is a key of {owners}; set it in that scenario's own file")
+    let owners = list(Registry::built_in().0.iter().filter(has_it).map(|other| other.name), "and");
+    let fix = match values::where_else(name, keys, &[], &rule_set.keys) {
+        Fix::ChooseFrom(_) if !owners.is_empty() => {
+            format!("it is a key of {owners}; set it in that scenario's own file").into()
         }
-        Some(path) if fix.starts_with("did") => format!("did you mean `{path}`?"),
-        _ => fix,
+        Fix::Nearest(near) => Fix::Nearest(values::join(table, &near)),
+        fix => fix,
     };
     (format!("unknown key in {}", rule_set.name), fix)
-}
-
-pub(super) fn explained(typed: &str, (message, fix): Fault) -> String {
-    format!("{}: {message}\n  = help: {fix}", quoted(typed))
 }
 
 impl fmt::Display for Address {
@@ -210,19 +238,20 @@ pub(crate) struct Setting {
 }
 
 impl Setting {
-    pub(crate) fn new(rule_set: &RuleSet, key: &str, value: &str) -> Result<Self, Error> {
-        let setting = Address::resolve(rule_set, key)
-            .and_then(|address| Ok(address.to(address.read(value)?)));
-        setting.map_err(|fault| Error::new(explained(&format!("{key}={value}"), fault)))
+    pub(crate) fn new(rule_set: &'static RuleSet, key: &str, value: &str) -> Result<Self, Error> {
+        let fail = |kind, fault| Error::in_typed(kind, &format!("{key}={value}"), fault);
+        let address = Address::resolve(rule_set, key).map_err(|fault| fail(UnknownKey, fault))?;
+        Ok(address.to(address.read(value).map_err(|fault| fail(BadValue, fault))?))
     }
 
     /// From `KEY=VALUE`.
-    pub(crate) fn parse(rule_set: &RuleSet, typed: &str) -> Result<Self, Error> {
+    pub(crate) fn parse(rule_set: &'static RuleSet, typed: &str) -> Result<Self, Error> {
         let no_value = || {
-            Error::new(explained(
+            Error::in_typed(
+                BadValue,
                 typed,
                 ("this has no `=`".into(), "write KEY=VALUE, as in plan.tries=3".into()),
-            ))
+            )
         };
         let (key, value) = typed.split_once('=').ok_or_else(no_value)?;
         Self::new(rule_set, key, value)

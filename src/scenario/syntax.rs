@@ -1,41 +1,10 @@
-//! From a file's bytes to TOML, with the likely cause where a file is not TOML.
+//! From a file's text to TOML, with the likely cause where a file is not TOML.
 
-use super::diagnostics::{Location, Source, report};
-use crate::Error;
-use crate::keys::{Problem, spelling};
+use crate::error::{Diagnostic, DiagnosticKind, Error, Location, Source};
+use crate::keys::spelling;
 use crate::words::shortened;
-use std::io::Read;
-use std::path::Path;
 use std::sync::Arc;
 use toml::de::DeTable;
-
-pub(super) const MOST_BYTES: u64 = 1 << 20;
-
-pub(super) fn read(path: &Path) -> Result<Source, Error> {
-    let name = path.display().to_string();
-    if path.is_dir() {
-        return Err(Error::new(format!("{name} is a folder; name one scenario file in it")));
-    }
-    let mut bytes = Vec::new();
-    std::fs::File::open(path)
-        .and_then(|file| file.take(MOST_BYTES + 1).read_to_end(&mut bytes))
-        .map_err(|error| Error::new(format!("cannot read {name}: {error}")))?;
-    decode(name, &bytes)
-}
-
-pub(super) fn decode(name: String, bytes: &[u8]) -> Result<Source, Error> {
-    if bytes.len() as u64 > MOST_BYTES {
-        return Err(Error::new(format!(
-            "{name} is larger than 1 MB, the limit for a scenario file"
-        )));
-    }
-    match encoding_rs::UTF_8.decode(bytes) {
-        (text, _, false) => Ok(Source { name, text: text.into_owned() }),
-        _ => Err(Error::new(format!(
-            "{name} is not UTF-8 text; save it again with the encoding UTF-8"
-        ))),
-    }
-}
 
 pub(super) fn parse(source: &Arc<Source>) -> Result<DeTable<'_>, Error> {
     let error = match DeTable::parse(&source.text) {
@@ -51,7 +20,7 @@ pub(super) fn parse(source: &Arc<Source>) -> Result<DeTable<'_>, Error> {
         ),
     };
     let place = Location { source: source.clone(), span: error.span() };
-    Err(report(&[(place, Problem { key: String::new(), message, fix })]))
+    Err(Diagnostic::new(DiagnosticKind::Syntax, message).fixed_by(fix).at(place).into())
 }
 
 /// Why a line that looks right to its author is not TOML, and how to write it.

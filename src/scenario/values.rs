@@ -1,8 +1,8 @@
 //! Checking what was typed against a key's shape. Files, `--set` and `--vary` all come through here.
 
-use super::diagnostics::MOST_PROBLEMS;
 use crate::dice::Die;
-use crate::keys::{Key, Problem, Shape, number_value, spelling};
+use crate::error::{Diagnostic, DiagnosticKind, Fault, Fix, MOST_PROBLEMS};
+use crate::keys::{Key, Shape, number_value, spelling};
 use crate::words::{printable, quoted, shortened};
 use serde_json::{Map, Value};
 use std::ops::Range;
@@ -11,16 +11,13 @@ use toml::de::{DeTable, DeValue};
 
 pub(super) type SpannedValue<'a> = Spanned<DeValue<'a>>;
 
-/// A message and its fix.
-pub(super) type Fault = (String, String);
-
 /// Reads values, and keeps where each was and what was wrong.
 #[derive(Default)]
 pub(super) struct Reader<'k> {
     /// The keys of the whole file, to find one that was put in the wrong table.
     pub(super) file_keys: &'k [Key],
     pub(super) spans: Vec<(String, Range<usize>)>,
-    pub(super) problems: Vec<(Range<usize>, Problem)>,
+    pub(super) problems: Vec<(Range<usize>, Diagnostic)>,
 }
 
 pub(super) fn join(path: &str, name: &str) -> String {
@@ -28,8 +25,8 @@ pub(super) fn join(path: &str, name: &str) -> String {
 }
 
 impl Reader<'_> {
-    pub(super) fn fault(&mut self, path: &str, span: Range<usize>, (message, fix): Fault) {
-        self.problems.push((span, Problem { key: path.to_string(), message, fix }));
+    pub(super) fn fault(&mut self, path: &str, span: Range<usize>, fault: Fault) {
+        self.problems.push((span, Diagnostic::of_key(DiagnosticKind::BadValue, path, fault)));
     }
 
     pub(super) fn has_given_up(&self) -> bool {
@@ -52,8 +49,16 @@ impl Reader<'_> {
                 break;
             }
             let Some(known) = known else {
-                let fault = unknown_key(name.get_ref(), keys, others, self.file_keys);
-                self.fault(&join(path, name.get_ref()), name.span(), fault);
+                let fault = (
+                    "unknown key".into(),
+                    where_else(name.get_ref(), keys, others, self.file_keys),
+                );
+                let unknown = Diagnostic::of_key(
+                    DiagnosticKind::UnknownKey,
+                    &join(path, name.get_ref()),
+                    fault,
+                );
+                self.problems.push((name.span(), unknown));
                 continue;
             };
             if seen.contains(&known) {
@@ -129,22 +134,25 @@ fn twice() -> Fault {
     ("this is written twice, in two spellings".into(), "keep one of the two".into())
 }
 
-pub(super) fn unknown_key(name: &str, keys: &[Key], others: &[&str], file_keys: &[Key]) -> Fault {
-    let has = |keys: &[Key]| {
-        spelling::position(name, keys.iter().map(|key| key.name)).map(|known| keys[known].name)
-    };
-    let home = file_keys.iter().find_map(|section| Some((section.name, has(section.children())?)));
-    let at_top =
-        has(file_keys).or(super::layout::SPECIAL.into_iter().find(|special| *special == name));
-    let fix = match (home, at_top) {
-        (Some((section, key)), _) => format!("it belongs under [{section}], as `{section}.{key}`"),
-        (_, Some(key)) => format!("`{key}` belongs at the top of the file, before any [table]"),
-        _ => spelling::suggestion(
-            name,
-            keys.iter().map(|key| key.name).chain(others.iter().copied()),
-        ),
-    };
-    ("unknown key".into(), fix)
+/// What was meant by a name that is not among `keys` or `others`.
+pub(super) fn where_else(name: &str, keys: &[Key], others: &[&str], file_keys: &[Key]) -> Fix {
+    fn homes(name: &str, table: &str, keys: &[Key]) -> Vec<String> {
+        let here = spelling::position(name, keys.iter().map(|key| key.name));
+        // Keys with no meaning of their own are entries, such as a DC for each complexity.
+        let here = here
+            .filter(|&known| !keys[known].meaning.is_empty())
+            .map(|known| join(table, keys[known].name));
+        let inside =
+            keys.iter().flat_map(|key| homes(name, &join(table, key.name), key.children()));
+        here.into_iter().chain(inside).collect()
+    }
+    let mut homes = homes(name, "", file_keys);
+    homes.extend(crate::systems::layout::SPECIAL.contains(&name).then(|| name.to_string()));
+    if homes.is_empty() {
+        spelling::suggestion(name, keys.iter().map(|key| key.name).chain(others.iter().copied()))
+    } else {
+        Fix::Elsewhere(homes)
+    }
 }
 
 /// A plain value as its text, so that `8`, `8.0` and `"8"` are read alike.
@@ -169,7 +177,7 @@ pub(super) fn truth(typed: &str) -> Option<bool> {
 }
 
 fn misfit(what: &str, shape: &Shape) -> Fault {
-    (format!("{what} is not allowed here"), format!("give {}", shape.described()))
+    (format!("{what} is not allowed here"), format!("give {}", shape.described()).into())
 }
 
 fn choice(typed: &str, names: &'static [&'static str]) -> Result<usize, Fault> {
@@ -240,7 +248,10 @@ pub(super) fn chance(typed: &str) -> Result<f64, Fault> {
         Some(percent) if (1.0..=100.0).contains(&percent) && !typed.contains('%') => {
             let fraction = spelling::fraction(&format!("{percent}%")).unwrap_or_default();
             let message = format!("a chance runs from 0 to 1, so {percent} is ambiguous");
-            Err((message, format!("for {percent} in 100, write {fraction} or \"{percent}%\"")))
+            Err((
+                message,
+                format!("for {percent} in 100, write {fraction} or \"{percent}%\"").into(),
+            ))
         }
         _ => Err(comma_in(typed).unwrap_or_else(|| misfit(&quoted(typed), &Shape::Chance))),
     }
@@ -258,7 +269,8 @@ pub(super) fn comma_in(typed: &str) -> Option<Fault> {
             format!(
                 "write {} with a decimal point, or leave the comma out",
                 shortened(&pointed, 30)
-            ),
+            )
+            .into(),
         )
     })
 }

@@ -3,18 +3,20 @@
 
 mod bash;
 mod immu;
+pub(crate) mod layout;
+mod registry;
 mod skill_ritual;
 mod tier;
 mod true20;
 
+use layout::Tables;
+pub(crate) use registry::Registry;
+
 use crate::engine::{Plan, Ritual};
-use crate::keys::{Key, Problems, spelling};
+use crate::keys::{Key, Problems};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use std::sync::LazyLock;
-
-pub(crate) static RULE_SETS: [&RuleSet; 5] =
-    [&true20::RULE_SET, &tier::RULE_SET, &bash::RULE_SET, &immu::RULE_SET, &skill_ritual::RULE_SET];
 
 /// No purchase may cost more silver than this, so that no total can overflow.
 const MOST_SILVER: f64 = 1e9;
@@ -27,7 +29,8 @@ pub(crate) struct RuleSet {
     pub(crate) credit: &'static str,
     /// The outcomes that some ritual of this system has.
     pub(crate) outcomes: &'static [&'static str],
-    pub(crate) tables: LazyLock<Tables>,
+    /// Every setting of a file in this system.
+    pub(crate) keys: LazyLock<Vec<Key>>,
     /// What we assume that no key under `[rules]` changes.
     pub(crate) assumptions: &'static [Assumption],
     /// The ritual, unless it is too broken to make. It may be used only if there is no problem.
@@ -44,16 +47,6 @@ pub(crate) struct ExchangeRate {
     pub(crate) key: &'static str,
     /// What that much silver stands for: "100 sp for …".
     pub(crate) buys: &'static str,
-}
-
-#[derive(Debug)]
-pub(crate) struct Tables {
-    pub(crate) caster: Vec<Key>,
-    pub(crate) ritual: Vec<Key>,
-    pub(crate) situation: Vec<Key>,
-    /// Beyond the keys that every plan has.
-    pub(crate) plan: Vec<Key>,
-    pub(crate) rules: Vec<Key>,
 }
 
 #[derive(Debug)]
@@ -117,12 +110,13 @@ impl Decision {
 }
 
 impl RuleSet {
-    /// The error is the fix.
-    pub(crate) fn named(name: &str) -> Result<&'static Self, String> {
-        let names = RULE_SETS.iter().map(|rule_set| rule_set.name);
-        let titles = RULE_SETS.iter().map(|rule_set| rule_set.title);
-        let known = spelling::position(name, names.clone()).or(spelling::position(name, titles));
-        known.map(|known| RULE_SETS[known]).ok_or_else(|| spelling::suggestion(name, names))
+    /// `[caster]`, `[ritual]`, `[situation]`, `[plan]` and `[rules]`.
+    pub(crate) fn sections(&self) -> impl Iterator<Item = &Key> {
+        self.keys.iter().filter(|key| matches!(key.shape, crate::keys::Shape::Table(_)))
+    }
+
+    pub(crate) fn section(&self, name: &str) -> &[Key] {
+        self.sections().find(|section| section.name == name).map_or(&[], Key::children)
     }
 }
 

@@ -2,10 +2,12 @@
 
 mod traps;
 
+pub(crate) use traps::Trap;
+
 use super::frame::{Columns, Frame};
 use super::{Analyst, Estimate};
-use crate::Error;
 use crate::engine::Metric;
+use crate::error::Error;
 use crate::scenario::{Address, Demand, Measure, Scenario, Setting};
 use crate::systems::Decision;
 use std::cmp::Ordering;
@@ -37,8 +39,7 @@ pub(crate) struct Search {
     pub(crate) goals: Vec<Goal>,
     /// The best first.
     pub(crate) builds: Vec<Build>,
-    /// Each with what is always at least as good.
-    pub(crate) traps: Vec<(String, &'static str)>,
+    pub(crate) traps: Vec<Trap>,
 }
 
 impl Analyst<'_> {
@@ -49,10 +50,9 @@ impl Analyst<'_> {
         demands: Vec<Demand>,
     ) -> Result<Search, Error> {
         let (rule_set, sheet) = (scenario.rule_set(), &scenario.ritual.sheet);
-        let prices =
-            [Metric::SILVER, Metric::COST, Metric::MINUTES, Metric::FATIGUE, Metric::BACKLASH];
-        let prices =
-            prices.into_iter().filter_map(|metric| sheet.metric(metric)).map(Measure::PerSuccess);
+        let mut tolls = sheet.tolls();
+        tolls.sort_by_key(|toll| toll.name() != Metric::SILVER.name());
+        let prices = tolls.into_iter().map(Measure::PerSuccess);
         let mut goals = vec![goal, Goal { measure: Measure::Success, is_maximised: true }];
         goals.extend(prices.map(|measure| Goal { measure, is_maximised: false }));
         goals.extend(
@@ -104,7 +104,7 @@ impl Analyst<'_> {
             let taken = decisions
                 .iter()
                 .zip(&picks)
-                .filter(|pick| *pick.1 > 0)
+                .filter(|&(_, &option)| option > 0)
                 .map(|(decision, &option)| decision.0[option].label.as_str());
             let label = Some(taken.collect::<Vec<_>>().join(" + "))
                 .filter(|label| !label.is_empty())
@@ -142,6 +142,24 @@ impl Search {
 
     pub(crate) fn best(&self) -> Option<&Build> {
         self.builds.first().filter(|build| build.meets_demands)
+    }
+
+    /// The other builds that meet the demands, and that the best does not certainly beat on the user's goal.
+    pub(crate) fn rivals(&self) -> impl Iterator<Item = &Build> + Clone {
+        let is_level = |other: &&Build| {
+            self.best().is_some_and(|best| !best.figures[0].certainly_differs(&other.figures[0]))
+                && other.meets_demands
+        };
+        self.builds.iter().skip(1).filter(is_level)
+    }
+
+    /// Every figure that builds are judged on, once each.
+    pub(crate) fn measures(&self) -> Vec<Measure> {
+        let mut measures = Vec::new();
+        for goal in &self.goals {
+            measures.extend((!measures.contains(&goal.measure)).then_some(goal.measure));
+        }
+        measures
     }
 
     /// Whether a build is certainly no worse than another on any goal.
@@ -188,7 +206,7 @@ impl Search {
         self.builds = builds;
     }
 
-    pub(crate) fn frame(&self) -> Frame {
+    pub(crate) fn frame<'a>(&'a self) -> Frame {
         let columns = Columns::of(&self.builds)
             .text("choices", |build| &build.label)
             .text("settings", |build| {
@@ -196,14 +214,9 @@ impl Search {
             })
             .flag("meets_demands", |build| build.meets_demands)
             .flag("on_frontier", |build| build.on_frontier);
-        let is_first = |&(at, goal): &(usize, &Goal)| {
-            self.goals[..at].iter().all(|earlier| earlier.measure != goal.measure)
+        let column = |columns: Columns<'a, Build>, measure: Measure| {
+            columns.estimate(&measure.to_string(), |build| Some(self.figure(build, measure)))
         };
-        let goals = self.goals.iter().enumerate().filter(is_first);
-        goals
-            .fold(columns, |columns, (at, goal)| {
-                columns.estimate(&goal.measure.to_string(), |build| Some(build.figures[at]))
-            })
-            .frame()
+        self.measures().into_iter().fold(columns, column).frame()
     }
 }

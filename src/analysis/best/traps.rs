@@ -11,8 +11,13 @@ struct Choice {
     option: usize,
 }
 
-/// Each trap, with what is always at least as good.
-pub(super) fn find(search: &Search, decisions: &[Decision]) -> Vec<(String, &'static str)> {
+/// By the labels of its choices.
+pub(crate) enum Trap {
+    Alone(String),
+    Together(String, String),
+}
+
+pub(super) fn find(search: &Search, decisions: &[Decision]) -> Vec<Trap> {
     let by_picks: HashMap<&[usize], &Build> =
         search.builds.iter().map(|build| (build.picks.as_slice(), build)).collect();
     let is_trap = |taken: &[Choice]| {
@@ -37,14 +42,13 @@ pub(super) fn find(search: &Search, decisions: &[Decision]) -> Vec<(String, &'st
     });
     let judged: Vec<(Choice, bool)> = choices.map(|choice| (choice, is_trap(&[choice]))).collect();
     let alone = judged.iter().filter(|(_, is_trap)| *is_trap);
-    let mut traps =
-        Vec::from_iter(alone.map(|&(choice, _)| (label(choice).clone(), "leaving it out")));
+    let mut traps = Vec::from_iter(alone.map(|&(choice, _)| Trap::Alone(label(choice).clone())));
     for (at, &(first, first_is_trap)) in judged.iter().enumerate() {
         for &(second, second_is_trap) in &judged[at + 1..] {
             let are_yes_or_no = options(first).len() == 2 && options(second).len() == 2;
             let is_news = are_yes_or_no || !(first_is_trap || second_is_trap);
             if first.decision != second.decision && is_news && is_trap(&[first, second]) {
-                traps.push((format!("{} with {}", label(first), label(second)), "neither"));
+                traps.push(Trap::Together(label(first).clone(), label(second).clone()));
             }
         }
     }

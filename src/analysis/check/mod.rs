@@ -1,32 +1,63 @@
 //! Did an edit move the balance? Today's figures, held against the baseline and the intents.
 
-mod test;
+mod intent;
+mod moves;
+mod scope;
 
-use super::baseline::{Baseline, Record, Subject};
+pub(crate) use scope::Scope;
+
+use super::baseline::{Baseline, Figures, Record, composed, figures_of, keys_of};
 use super::intervals::SureBounds;
 use super::{Analyst, Estimate, Results};
-use crate::Error;
+use crate::error::Error;
 use crate::scenario::{Demand, Scenario};
+use crate::words::natural_order;
+use intent::Judgement;
+use moves::Test;
 use rayon::prelude::*;
-use std::collections::BTreeSet;
-use test::Test;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
 const FALSE_ALARMS: f64 = 1e-6;
 
 /// Today's figures.
 pub(crate) struct Snapshot {
-    pub(crate) baseline: Baseline,
-    intents: Vec<(Subject, Results, Vec<Demand>)>,
+    baseline: Baseline,
+    intents: BTreeMap<String, (Results, Vec<Demand>)>,
 }
 
-/// What was found of one scenario or cell.
+pub(crate) struct Verdicts {
+    pub(crate) findings: Vec<Finding>,
+    /// The accepted scenarios that were not asked about.
+    pub(crate) left_alone: BTreeSet<String>,
+    /// Those, and today's figures.
+    pub(crate) merged: Baseline,
+}
+
+/// What was found of one scenario.
 pub(crate) struct Finding {
-    pub(crate) subject: Subject,
+    pub(crate) name: String,
+    pub(crate) renamed_from: Option<String>,
+    pub(crate) changed_keys: Vec<ChangedKey>,
+    /// The scenario itself, and then each cell of its saved sweep.
+    pub(crate) cells: Vec<CellFinding>,
+    pub(crate) broken: Vec<(Demand, Estimate)>,
+    /// Expectations that no sample could ever break.
+    pub(crate) unjudged: Vec<Demand>,
+}
+
+/// `None` where the key was not set.
+pub(crate) struct ChangedKey {
+    pub(crate) key: String,
+    pub(crate) old: Option<String>,
+    pub(crate) new: Option<String>,
+}
+
+pub(crate) struct CellFinding {
+    /// Empty for the scenario itself.
+    pub(crate) settings: String,
     pub(crate) standing: Standing,
     pub(crate) moves: Vec<Moved>,
-    /// Each key with its old and new value, where it was set.
-    pub(crate) changed_keys: Vec<(String, Option<String>, Option<String>)>,
-    pub(crate) broken: Vec<(Demand, Estimate)>,
     /// The smallest change in success that the samples could have shown.
     pub(crate) blind_below: Option<f64>,
 }
@@ -54,71 +85,139 @@ pub(crate) struct Moved {
 }
 
 impl Finding {
-    pub(crate) fn passes(&self) -> bool {
-        self.standing == Standing::Unchanged && self.broken.is_empty()
+    /// A scenario has changed if any of its cells has.
+    pub(crate) fn standing(&self) -> Standing {
+        match self.cells.first().map_or(Standing::Unchanged, |itself| itself.standing) {
+            Standing::Unchanged if self.moved_cells().next().is_some() => Standing::Changed,
+            standing => standing,
+        }
+    }
+
+    pub(crate) fn moved_cells(&self) -> impl Iterator<Item = &CellFinding> {
+        self.cells
+            .iter()
+            .filter(|cell| !cell.settings.is_empty() && cell.standing != Standing::Unchanged)
     }
 }
 
 impl Analyst<'_> {
-    pub(crate) fn snapshot(&self, scenarios: &[Scenario]) -> Result<Snapshot, Error> {
+    pub(crate) fn snapshot(
+        &self,
+        scenarios: &[Scenario],
+        scope: &Scope,
+    ) -> Result<Snapshot, Error> {
         let analyst = self.deciding();
-        analyst.progress.expect(scenarios.len());
-        let take =
-            |scenario: &Scenario| {
-                let subject = |cell| Subject { scenario: scenario.name.clone(), cell };
-                let results = analyst.analyze(scenario)?;
-                let mut records =
-                    vec![(subject(String::new()), Record::of(&results).with_keys(scenario))];
-                if let Some(grid) = scenario.draft.sweep().map(|sweep| &sweep.grid) {
-                    let cells = analyst.cells(
-                        &scenario.draft,
-                        grid.len(),
-                        |cell| grid.settings(cell),
-                        |_, results| Record::of(results),
-                    )?;
-                    records.extend(cells.into_iter().enumerate().map(|(cell, record)| {
-                        (subject(grid.label(cell)), record.unwrap_or_default())
-                    }));
-                }
-                Ok((records, (subject(String::new()), results, scenario.draft.demands(scenario))))
-            };
-        let (records, intents): (Vec<_>, _) =
-            Error::gather(scenarios.par_iter().map(take).collect::<Vec<_>>())?.into_iter().unzip();
-        Ok(Snapshot { baseline: Baseline(records.into_iter().flatten().collect()), intents })
+        let grids = scenarios.iter().filter_map(|scenario| scenario.draft.sweep());
+        analyst
+            .progress
+            .expect(scenarios.len() + grids.map(|sweep| sweep.grid.len()).sum::<usize>());
+        let take = |scenario: &Scenario| {
+            let results = analyst.analyze(scenario)?;
+            let mut cells = BTreeMap::from([(String::new(), figures_of(&results))]);
+            if let Some(grid) = scenario.draft.sweep().map(|sweep| &sweep.grid) {
+                let found = analyst.expected_cells(
+                    &scenario.draft,
+                    grid.len(),
+                    |cell| grid.settings(cell),
+                    |_, results| figures_of(results),
+                )?;
+                cells.extend(
+                    found
+                        .into_iter()
+                        .enumerate()
+                        .map(|(cell, figures)| (grid.label(cell), figures.unwrap_or_default())),
+                );
+            }
+            let file = Some(scope.recorded(Path::new(scenario.draft.path())));
+            let (name, record) =
+                (composed(&scenario.name), Record { file, keys: keys_of(scenario), cells });
+            Ok(((name.clone(), record), (name, (results, scenario.draft.demands(scenario)))))
+        };
+        let (records, intents) =
+            Error::gather(Vec::from_par_iter(scenarios.par_iter().map(take)))?.into_iter().unzip();
+        Ok(Snapshot { baseline: Baseline(records), intents })
     }
 }
 
 impl Snapshot {
-    pub(crate) fn against(&self, accepted: &Baseline, tolerance: f64) -> Vec<Finding> {
-        let (old, new) = (&accepted.0, &self.baseline.0);
+    pub(crate) fn against(self, accepted: &Baseline, scope: &Scope, tolerance: f64) -> Verdicts {
         // Up to two intervals, of the mean and the sd, for each sampled figure and each intent.
         let sampled = accepted.sampled_figures() + self.baseline.sampled_figures();
         let intervals =
-            2 * (sampled + self.intents.iter().map(|intent| intent.2.len()).sum::<usize>());
+            2 * (sampled + self.intents.values().map(|(_, demands)| demands.len()).sum::<usize>());
         let test =
             Test { sure: SureBounds { risk: FALSE_ALARMS / intervals.max(1) as f64 }, tolerance };
 
-        let subjects: BTreeSet<&Subject> = old.keys().chain(new.keys()).collect();
-        let mut findings: Vec<Finding> = subjects
-            .into_iter()
-            .map(|subject| test.finding(subject, old.get(subject), new.get(subject)))
-            .collect();
-        for (subject, results, demands) in &self.intents {
-            let is_broken = |demand: &&Demand| {
-                // A figure for each success is without end where nothing succeeds.
-                let (low, high) = test
-                    .bounds(results, demand.measure, old.get(subject))
-                    .unwrap_or((f64::INFINITY, f64::INFINITY));
-                !demand.allows(low, high)
+        let absent = scope.absent(accepted, &self.baseline);
+        let finding = |name: &String| {
+            let renamed_from = absent.renamed.get(name).cloned();
+            let (old, new) =
+                (accepted.0.get(renamed_from.as_ref().unwrap_or(name)), self.baseline.0.get(name));
+            let mut finding = Finding {
+                name: name.clone(),
+                renamed_from,
+                changed_keys: old
+                    .zip(new)
+                    .map(|(old, new)| changed_keys(old, new))
+                    .unwrap_or_default(),
+                cells: cells(&test, old, new),
+                broken: Vec::new(),
+                unjudged: Vec::new(),
             };
-            if let Ok(at) = findings.binary_search_by(|finding| finding.subject.cmp(subject)) {
-                findings[at].broken = demands
-                    .iter()
-                    .filter(is_broken)
-                    .map(|demand| (*demand, results.measure(demand.measure)))
-                    .collect();
+            for (results, demand) in
+                self.intents.get(name).into_iter().flat_map(|(results, demands)| {
+                    demands.iter().map(move |demand| (results, demand))
+                })
+            {
+                match intent::judge(test.sure, results, demand) {
+                    Judgement::Stands => {}
+                    Judgement::Broken => {
+                        finding.broken.push((*demand, results.measure(demand.measure)))
+                    }
+                    Judgement::BeyondSampling => finding.unjudged.push(*demand),
+                }
             }
-        }
-        findings
+            finding
+        };
+        let mut findings =
+            Vec::from_iter(self.baseline.0.keys().chain(&absent.missing).map(finding));
+        findings.sort_by_cached_key(|finding| natural_order(&finding.name));
+
+        let mut merged = self.baseline;
+        merged
+            .0
+            .extend(absent.left_alone.iter().map(|name| (name.clone(), accepted.0[name].clone())));
+        Verdicts { findings, left_alone: absent.left_alone, merged }
     }
+}
+
+fn changed_keys(old: &Record, new: &Record) -> Vec<ChangedKey> {
+    let keys = BTreeSet::from_iter(old.keys.keys().chain(new.keys.keys())).into_iter();
+    let keys = keys.map(|key| ChangedKey {
+        key: key.clone(),
+        old: old.keys.get(key).cloned(),
+        new: new.keys.get(key).cloned(),
+    });
+    keys.filter(|key| key.old != key.new).collect()
+}
+
+fn cells(test: &Test, old: Option<&Record>, new: Option<&Record>) -> Vec<CellFinding> {
+    let cell = |settings: &String| {
+        let [old, new]: [Option<&Figures>; 2] =
+            [old, new].map(|record| record?.cells.get(settings));
+        let moves = old.zip(new).map(|(old, new)| test.moves(old, new)).unwrap_or_default();
+        let standing = match (old, new) {
+            (None, _) => Standing::New,
+            (_, None) => Standing::Missing,
+            _ if moves.is_empty() => Standing::Unchanged,
+            _ => Standing::Changed,
+        };
+        let blind_below = old.zip(new).and_then(|(old, new)| test.blind_below(old, new));
+        CellFinding { settings: settings.clone(), standing, moves, blind_below }
+    };
+    let all =
+        BTreeSet::from_iter(old.into_iter().chain(new).flat_map(|record| record.cells.keys()));
+    let mut cells = Vec::from_iter(all.into_iter().map(cell));
+    cells.sort_by_cached_key(|cell| natural_order(&cell.settings));
+    cells
 }

@@ -13,7 +13,7 @@ struct Direct {
     totals: Ledger,
 }
 
-impl crate::sealed::Sealed for Direct {}
+impl crate::dice::Sealed for Direct {}
 
 impl Dice for Direct {
     #[inline(always)]

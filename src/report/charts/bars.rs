@@ -1,8 +1,10 @@
 //! One figure for each of some named things: bars, or dots on a log scale.
 
+use super::font::{LABEL, STRONG, TICK};
 use super::palette::{Colour, GRID, INK};
+use super::panel::{Grid, Layer, Panel};
 use super::scale::Scale;
-use super::scene::{Anchor, LABEL, LINE, MARGIN, STRONG, Scene, Shape, TICK, WIDTH};
+use super::scene::{Anchor, LINE, MARGIN, Scene, WIDTH};
 use super::{Caption, Chart};
 use crate::analysis::Estimate;
 use crate::engine::Unit;
@@ -57,18 +59,25 @@ pub(in crate::report) fn chart(caption: Caption, all: &[Bar], unit: Unit) -> Cha
         .zip(&said)
         .map(room)
         .fold(WIDTH - 2.0 * MARGIN - left, |length, room| length.min(room.max(60.0)));
-    let x = |value: f64| left + length * scale.share(value);
 
-    let mut scene = Scene::new(WIDTH);
-    let height: f64 = labels.iter().map(|lines| row_height(lines)).sum();
+    let (mut scene, height) =
+        (Scene::new(WIDTH), labels.iter().map(|lines| row_height(lines)).sum());
+    let (start, least) = (scale.at(0.0), scale.at(1.5 / length));
+    let mut panel = match scale.is_log {
+        true => Panel {
+            grid: Grid::Upright,
+            ..Panel::of_rows((left, 0.0), (length, height), scale.clone())
+        },
+        false => Panel::of_rows((left, 0.0), (length, height), scale.clone().without_ticks()),
+    };
+    panel.layers.push(Layer::Line(vec![(start, 0.0), (start, height)], GRID, 1.0));
     for ((bar, said), lines) in bars.iter().zip(said).zip(labels) {
         let middle = scene.height + row_height(&lines) / 2.0;
         scene.height += row_height(&lines);
         scene.lines((edge, middle), lines, LABEL, Anchor::End);
-        let drawn = bar.figure.ok().and_then(|figure| {
+        let Some((value, margin)) = bar.figure.ok().and_then(|figure| {
             Some((figure.value().filter(|&value| value > 0.0)?, figure.margin()))
-        });
-        let Some((value, margin)) = drawn else {
+        }) else {
             scene.lines(
                 (left + 6.0, middle),
                 TICK.wrap(&said, WIDTH - MARGIN - left - 6.0, 1),
@@ -78,39 +87,34 @@ pub(in crate::report) fn chart(caption: Caption, all: &[Bar], unit: Unit) -> Cha
             continue;
         };
         if scale.is_log {
-            scene.line((left, middle), (x(value), middle), GRID);
-            scene.shapes.push(Shape::Dot((x(value), middle), bar.colour, 5.0));
+            panel.layers.extend([
+                Layer::Line(vec![(start, middle), (value, middle)], GRID, 1.0),
+                Layer::Dots(vec![(value, middle)], bar.colour, 5.0),
+            ]);
         } else {
-            scene.rectangle(
-                (left, middle - 8.0),
-                (x(value).max(left + 1.5), middle + 8.0),
+            panel.layers.push(Layer::Bars(vec![(
+                [(start, middle - 8.0), (value.max(least), middle + 8.0)],
                 bar.colour,
-            );
+            )]));
         }
         if margin > 0.0 {
-            scene.line((x(value - margin), middle), (x(value + margin), middle), INK);
+            panel.layers.push(Layer::Line(
+                vec![(value - margin, middle), (value + margin, middle)],
+                INK,
+                1.0,
+            ));
         }
-        let start = x(value + margin) + 8.0;
+        let (end, _) = panel.place((value + margin, middle));
         scene.lines(
-            (start, middle),
-            STRONG.wrap(&said, WIDTH - MARGIN - start, 1),
+            (end + 8.0, middle),
+            STRONG.wrap(&said, WIDTH - MARGIN - end - 8.0, 1),
             STRONG,
             Anchor::Start,
         );
     }
-    scene.line((left, 0.0), (left, height), GRID);
+    scene.panel(panel);
     if scale.is_log {
-        scale
-            .ticks
-            .iter()
-            .for_each(|tick| scene.line((x(tick.0), height), (x(tick.0), height + 5.0), INK));
-        scene.line((left, height), (left + length, height), INK);
-        scene.labels_along(
-            height + 15.0,
-            &scale.ticks.iter().map(|tick| (x(tick.0), tick.1.clone())).collect::<Vec<_>>(),
-        );
-        scene.text((WIDTH - MARGIN, height + 33.0), "log scale", TICK, Anchor::End);
-        scene.height += 42.0;
+        scene.name_axis("log scale");
     }
     if bars.iter().flat_map(|bar| bar.figure).any(|figure| figure.margin() > 0.0) {
         scene.paragraph("The thin lines are 95% confidence intervals.", TICK);

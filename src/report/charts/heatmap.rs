@@ -1,13 +1,16 @@
 //! A figure over two keys; and over more, small multiples of that on one scale.
 
-use super::palette::{Colour, GRID, SOFT, legible_on, shade};
+use super::font::{Font, STRONG, TICK};
+use super::palette::{self, Colour, NEVER, PAPER, SOFT, legible_on, shade};
+use super::panel::{Layer, Panel};
 use super::scale::{Scale, short};
-use super::scene::{Anchor, Font, LINE, MARGIN, STRONG, Scene, TICK, WIDTH};
+use super::scene::{Anchor, LINE, MARGIN, Scene, WIDTH};
 use super::{Caption, Chart};
 use crate::analysis::Estimate;
 use crate::engine::Unit;
 use crate::report::figures;
-use crate::words::significant;
+use crate::scenario::Measure;
+use crate::words::{capitalised, significant};
 
 const WIDEST: f64 = 1100.0;
 /// Beyond these a picture shows only some values and panels, and says so.
@@ -15,24 +18,50 @@ const MOST_STEPS: usize = 60;
 const MOST_PANELS: usize = 24;
 const CELL: Font = Font { size: 12.0, ..TICK };
 
-pub(in crate::report) struct Heatmap<'a> {
-    /// Each axis's name and labels.
-    pub(in crate::report) down: (String, Vec<String>),
-    pub(in crate::report) across: (String, Vec<String>),
-    /// A title for each panel; a lone panel's is empty.
-    pub(in crate::report) panels: Vec<String>,
-    /// By panel, row and column; `None` where the rules forbid it.
-    pub(in crate::report) cell: &'a dyn Fn(usize, usize, usize) -> Option<Estimate>,
+/// One of the two keys.
+pub(in crate::report) struct Side {
     pub(in crate::report) name: String,
-    pub(in crate::report) unit: Unit,
-    pub(in crate::report) colour: Colour,
+    pub(in crate::report) labels: Vec<String>,
+    /// How many cells of the sweep lie between two of its values.
+    pub(in crate::report) stride: usize,
+}
+
+/// A cell's settings in words, and its figure or the rule that forbids it.
+type Described<'a> = (String, Result<Estimate, &'a String>);
+
+pub(crate) struct Heatmap {
+    measure: Measure,
+    scale: Scale,
+    pub(in crate::report) directions: String,
+    pub(in crate::report) rows: Vec<String>,
+    pub(in crate::report) columns: Vec<String>,
+    pub(in crate::report) panels: Vec<Tiles>,
+    pub(in crate::report) notes: String,
+}
+
+pub(in crate::report) struct Tiles {
+    /// Empty for a lone panel.
+    pub(in crate::report) title: String,
+    /// Row by row.
+    pub(in crate::report) tiles: Vec<Tile>,
+}
+
+pub(in crate::report) struct Tile {
+    /// Its number in the sweep.
+    pub(in crate::report) cell: usize,
+    pub(in crate::report) text: String,
+    pub(in crate::report) tip: String,
+    pub(in crate::report) fill: Colour,
+    pub(in crate::report) ink: Colour,
+    has_a_figure: bool,
 }
 
 /// A cell has room for a few letters only.
 fn terse(estimate: &Estimate, unit: Unit) -> String {
     match (estimate.value(), unit) {
         (None, _) if estimate.has_no_such_rule => "n/a".to_string(),
-        (None, _) => figures::NEVER.to_string(),
+        (None, _) if estimate.is_unknown => "?".to_string(),
+        (None, _) => "∞".to_string(),
         (Some(0.0), Unit::Chance) if estimate.exact.is_some() && !estimate.open_ended => {
             "0".to_string()
         }
@@ -45,151 +74,186 @@ fn terse(estimate: &Estimate, unit: Unit) -> String {
     }
 }
 
-impl Heatmap<'_> {
-    pub(in crate::report) fn chart(&self, caption: Caption) -> Chart {
+impl Heatmap {
+    pub(in crate::report) fn new<'a>(
+        measure: Measure,
+        down: Side,
+        across: Side,
+        titles: &[String],
+        describe: &dyn Fn(usize) -> Described<'a>,
+    ) -> Self {
         let some = |all: usize, most: usize| Vec::from_iter((0..all).step_by(all.div_ceil(most)));
-        let panels = some(self.panels.len(), MOST_PANELS);
+        let panels = some(titles.len(), MOST_PANELS);
         let most_steps = if panels.len() > 4 { MOST_STEPS / 2 } else { MOST_STEPS };
-        let (rows, columns) =
-            (some(self.down.1.len(), most_steps), some(self.across.1.len(), most_steps));
-        let of_panel = |panel| {
-            Vec::from_iter(rows.iter().flat_map(|&row| {
-                columns.iter().map(move |&column| (self.cell)(panel, row, column))
-            }))
-        };
-        let cells: Vec<Vec<Option<Estimate>>> =
-            panels.iter().map(|&panel| of_panel(panel)).collect();
-        let figures = cells.iter().flatten().flatten();
+        let [rows, columns] = [&down, &across].map(|side| some(side.labels.len(), most_steps));
+        let offsets = Vec::from_iter(rows.iter().flat_map(|row| {
+            columns.iter().map(move |column| row * down.stride + column * across.stride)
+        }));
+        let cells = Vec::from_iter(panels.iter().flat_map(|panel| {
+            offsets.iter().map(move |offset| (panel + offset, describe(panel + offset)))
+        }));
+
+        let (unit, colour) = (measure.unit(), palette::of_measure(measure));
+        let found = cells.iter().map(|(_, (_, found))| found);
         let scale = Scale::covering(
-            figures.clone().filter_map(Estimate::value).filter(|&value| value > 0.0),
-            self.unit,
+            found.clone().flatten().filter_map(Estimate::value).filter(|&value| value > 0.0),
+            unit,
         );
-
-        let shortened = |labels: &[String], steps: &[usize]| {
-            Vec::from_iter(steps.iter().map(|&step| TICK.wrap(&labels[step], 150.0, 1).concat()))
+        let never_succeeds = |figure: &Estimate| {
+            figure.value().is_none() && !figure.has_no_such_rule && !figure.is_unknown
         };
-        let (row_labels, column_labels) =
-            (shortened(&self.down.1, &rows), shortened(&self.across.1, &columns));
-        let left = MARGIN + TICK.widest(&row_labels) + 8.0;
-        let for_figures =
-            figures.map(|figure| CELL.width(&terse(figure, self.unit))).fold(14.0, f64::max) + 6.0;
-        let fitted = |width: f64| (width - MARGIN - left) / columns.len() as f64;
-        let usual = fitted(if panels.len() > 1 { 0.55 * WIDTH } else { WIDTH }).min(90.0);
-        let pitch =
-            for_figures.max(TICK.widest(&column_labels) + 8.0).max(usual).min(fitted(WIDEST));
-        let layout = Layout {
-            left,
-            pitch,
-            is_labelled: pitch >= for_figures,
+        let tile = |&(cell, (ref settings, ref found)): &(usize, Described)| {
+            let value = found.ok().and_then(|figure| figure.value());
+            let (text, said, fill) = match found {
+                Err(rule) => ("×".to_string(), format!("not allowed: {rule}"), PAPER),
+                Ok(figure) => {
+                    let blank = if never_succeeds(figure) { NEVER } else { PAPER };
+                    (
+                        terse(figure, unit),
+                        figures::figure(figure, unit),
+                        value.map_or(blank, |value| shade(colour, scale.share(value))),
+                    )
+                }
+            };
+            let ink = if fill == PAPER { SOFT } else { legible_on(fill) };
+            Tile {
+                cell,
+                text,
+                tip: format!("{}: {said}", capitalised(settings)),
+                fill,
+                ink,
+                has_a_figure: value.is_some(),
+            }
+        };
+        let notes = [
+            (found.clone().any(Result::is_err), "× not allowed by the rules."),
+            (found.clone().flatten().any(never_succeeds), "∞, on orange: never succeeds."),
+            (found.flatten().any(|figure| figure.is_unknown), "? not found."),
+            (
+                cells.len() < titles.len() * down.labels.len() * across.labels.len(),
+                "Only some values are drawn; the chart's CSV has them all.",
+            ),
+        ];
+        let labels = |side: &Side, steps: &[usize]| {
+            steps.iter().map(|&step| side.labels[step].clone()).collect()
+        };
+        let tiles = panels.iter().zip(cells.chunks(offsets.len()));
+        Self {
+            panels: tiles
+                .map(|(&panel, cells)| Tiles {
+                    title: titles[panel].clone(),
+                    tiles: cells.iter().map(tile).collect(),
+                })
+                .collect(),
+            measure,
             scale,
-            row_labels,
-            column_labels,
-        };
+            directions: format!("↓ {}   → {}", down.name, across.name),
+            rows: labels(&down, &rows),
+            columns: labels(&across, &columns),
+            notes: Vec::from_iter(
+                notes.iter().filter(|(applies, _)| *applies).map(|(_, note)| *note),
+            )
+            .join(" "),
+        }
+    }
 
-        let panel_width = (left + pitch * columns.len() as f64 + MARGIN).max(if panels.len() > 1 {
-            0.5 * WIDTH
+    fn name(&self) -> String {
+        let unit = if self.measure.unit() == Unit::Chance {
+            Unit::Of("percent")
         } else {
-            WIDTH
+            self.measure.unit()
+        };
+        self.scale.caption(&capitalised(&self.measure.in_words()), unit)
+    }
+
+    /// For where every cell shows its figure.
+    pub(in crate::report) fn legend(&self) -> String {
+        format!("{}. Darker is more.", self.name())
+    }
+
+    pub(in crate::report) fn chart(self, caption: Caption) -> Chart {
+        let [rows, columns] = [&self.rows, &self.columns].map(|labels| {
+            Vec::from_iter(labels.iter().map(|label| TICK.wrap(label, 150.0, 1).concat()))
         });
-        let abreast = ((WIDEST / panel_width) as usize).clamp(1, panels.len());
-        let abreast = panels.len().div_ceil(panels.len().div_ceil(abreast));
-        let mut scene = self.key(&layout.scale, (panel_width * abreast as f64).max(WIDTH));
-        let mut top = 0.0;
-        for (number, (&panel, cells)) in panels.iter().zip(&cells).enumerate() {
-            top = if number % abreast == 0 { scene.height + 8.0 } else { top };
-            scene.place(
-                self.panel(&self.panels[panel], cells, &layout, panel_width),
-                (panel_width * (number % abreast) as f64, top),
-            );
-        }
-        let mut notes = Vec::new();
-        notes.extend(
-            cells.iter().flatten().any(Option::is_none).then_some("× not allowed by the rules."),
+        let left = MARGIN + TICK.widest(&rows) + 8.0;
+        let tiles = self.panels.iter().flat_map(|panel| &panel.tiles);
+        let for_figures = CELL.widest(tiles.map(|tile| &tile.text)).max(14.0) + 6.0;
+        let is_alone = self.panels.len() == 1;
+        let fitted = |width: f64| (width - MARGIN - left) / columns.len() as f64;
+        let usual = fitted(if is_alone { WIDTH } else { 0.55 * WIDTH }).min(90.0);
+        let pitch = for_figures.max(TICK.widest(&columns) + 8.0).max(usual).min(fitted(WIDEST));
+        let size = (
+            pitch * columns.len() as f64,
+            rows.len() as f64 * if rows.len() > 12 { LINE + 2.0 } else { 26.0 },
         );
-        let is_partial = panels.len() * rows.len() * columns.len()
-            < self.panels.len() * self.down.1.len() * self.across.1.len();
-        notes.extend(
-            is_partial.then_some("Only some values are drawn; the chart's CSV has them all."),
-        );
-        scene.paragraph(&notes.join(" "), TICK);
-        caption.above(scene)
-    }
+        let width = (left + size.0 + MARGIN).max(if is_alone { WIDTH } else { 0.5 * WIDTH });
 
-    fn key(&self, scale: &Scale, width: f64) -> Scene {
-        const SWATCHES: u32 = 40;
-        let (mut scene, left, length) = (Scene::new(width), MARGIN + 12.0, 320.0);
-        let unit = if self.unit == Unit::Chance { Unit::Of("percent") } else { self.unit };
-        scene.paragraph(&scale.caption(&self.name, unit), TICK);
-        for swatch in 0..SWATCHES {
-            let [from, to] = [swatch, swatch + 1].map(|edge| f64::from(edge) / f64::from(SWATCHES));
-            scene.rectangle(
-                (left + length * from, scene.height + 3.0),
-                (left + length * to + 0.5, scene.height + 13.0),
-                shade(self.colour, from.midpoint(to)),
-            );
-        }
-        let ticks: Vec<_> = scale
-            .ticks
-            .iter()
-            .map(|tick| (left + length * scale.share(tick.0), tick.1.clone()))
-            .collect();
-        scene.labels_along(scene.height + 24.0, &ticks);
-        scene.height += 34.0;
-        scene
-    }
-
-    fn panel(&self, title: &str, cells: &[Option<Estimate>], layout: &Layout, width: f64) -> Scene {
-        let Layout { left, pitch, row_labels, column_labels, .. } = layout;
-        let mut scene = Scene::new(width);
-        scene.paragraph(title, STRONG);
-        scene.paragraph(&format!("↓ {}   → {}", self.down.0, self.across.0), TICK);
-        let centre = |column: usize| left + pitch * (column as f64 + 0.5);
-        scene.labels_along(
-            scene.height + 12.0,
-            &column_labels
-                .iter()
-                .enumerate()
-                .map(|(column, label)| (centre(column), label.clone()))
-                .collect::<Vec<_>>(),
-        );
-        scene.height += 22.0;
-
-        let height = if row_labels.len() > 12 { LINE + 2.0 } else { 26.0 };
-        for (label, cells) in row_labels.iter().zip(cells.chunks(column_labels.len())) {
-            let y = scene.height + height / 2.0;
-            scene.height += height;
-            scene.text((left - 8.0, y), label, TICK, Anchor::End);
-            for (x, cell) in cells.iter().enumerate().map(|(column, cell)| (centre(column), cell)) {
-                let fill = cell
-                    .and_then(|figure| figure.value())
-                    .map_or(GRID, |value| shade(self.colour, layout.scale.share(value)));
-                scene.rectangle(
-                    (x - pitch / 2.0, y - height / 2.0),
-                    (x + pitch / 2.0 - 1.0, y + height / 2.0 - 1.0),
-                    fill,
-                );
-                match cell {
-                    None => scene.text((x, y), "×", Font { colour: SOFT, ..CELL }, Anchor::Middle),
-                    Some(figure) if layout.is_labelled => scene.text(
-                        (x, y),
-                        terse(figure, self.unit),
-                        Font { colour: legible_on(fill), ..CELL },
+        let draw = |Tiles { title, tiles }: &Tiles| {
+            let mut scene = Scene::new(width);
+            scene.paragraph(title, STRONG);
+            scene.paragraph(&self.directions, TICK);
+            let [across, down] =
+                [&columns, &rows].map(|labels| Scale::of_labels(labels.iter().cloned()));
+            let mut panel = Panel {
+                labels_on_top: true,
+                ..Panel::new((left, scene.height + 24.0), size, across, down.reversed())
+            };
+            let (gap_across, gap_down) = (1.0 / pitch, rows.len() as f64 / size.1);
+            let mut bars = Vec::new();
+            for (place, tile) in tiles.iter().enumerate() {
+                let (x, y) = ((place % columns.len()) as f64, (place / columns.len()) as f64);
+                bars.push((
+                    [(x - 0.5, y - 0.5), (x + 0.5 - gap_across, y + 0.5 - gap_down)],
+                    tile.fill,
+                ));
+                if pitch >= for_figures || !tile.has_a_figure {
+                    scene.text(
+                        panel.place((x, y)),
+                        &tile.text,
+                        Font { colour: tile.ink, ..CELL },
                         Anchor::Middle,
-                    ),
-                    Some(_) => {}
+                    );
                 }
             }
+            panel.layers.push(Layer::Bars(bars));
+            scene.panel(panel);
+            scene.height += 8.0;
+            scene
+        };
+        let abreast = ((WIDEST / width) as usize).clamp(1, self.panels.len());
+        let abreast = self.panels.len().div_ceil(self.panels.len().div_ceil(abreast));
+        let mut scene = self.key((width * abreast as f64).max(WIDTH));
+        for row in self.panels.chunks(abreast) {
+            let top = scene.height + 8.0;
+            (0..).zip(row).for_each(|(column, panel)| {
+                scene.place(draw(panel), (width * f64::from(column), top))
+            });
         }
-        scene.height += 8.0;
+        scene.paragraph(&self.notes, TICK);
+        Chart { heatmap: Some(self), ..caption.above(scene) }
+    }
+
+    fn key(&self, width: f64) -> Scene {
+        const SWATCHES: u32 = 40;
+        let mut scene = Scene::new(width);
+        scene.paragraph(&self.name(), TICK);
+        let swatch = |swatch: u32| {
+            let [from, to] = [swatch, swatch + 1].map(|edge| f64::from(edge) / f64::from(SWATCHES));
+            (
+                [(self.scale.at(from), 1.0), (self.scale.at(to + 0.002), 0.0)],
+                shade(palette::of_measure(self.measure), from.midpoint(to)),
+            )
+        };
+        let layers = vec![Layer::Bars((0..SWATCHES).map(swatch).collect())];
+        scene.panel(Panel {
+            layers,
+            ..Panel::new(
+                (MARGIN + 20.0, scene.height + 3.0),
+                (320.0, 10.0),
+                self.scale.clone(),
+                Scale::bare(0.0, 1.0),
+            )
+        });
         scene
     }
-}
-
-struct Layout {
-    left: f64,
-    pitch: f64,
-    is_labelled: bool,
-    scale: Scale,
-    row_labels: Vec<String>,
-    column_labels: Vec<String>,
 }

@@ -1,9 +1,11 @@
 //! A metric's distribution: a bar for each value where they are few or whole, and else bins.
 
+use super::font::{STRONG, TICK};
 use super::palette::{Colour, PAPER};
-use super::plot::Frame;
+use super::panel::Layer;
+use super::plot::between_axes;
 use super::scale::{Scale, measure_for, round_step, short, spans_decades};
-use super::scene::{Anchor, STRONG, Scene, Shape, TICK, WIDTH};
+use super::scene::{Anchor, Scene, WIDTH};
 use super::{Caption, Chart};
 use crate::analysis::Distribution;
 use crate::engine::Unit;
@@ -81,9 +83,9 @@ fn bins(distribution: &Distribution, unit: Unit) -> Bins {
 
     let mut bars: Vec<(String, f64)> = starts.iter().map(|&start| (label(start), 0.0)).collect();
     for &(value, weight) in &distribution.points {
-        bars[starts.partition_point(|&start| start <= value + 1e-9 * value.max(step)).max(1)
-            - 1]
-        .1 += weight / distribution.weight;
+        let (_, share) = &mut bars
+            [starts.partition_point(|&start| start <= value + 1e-9 * value.max(step)).max(1) - 1];
+        *share += weight / distribution.weight;
     }
     let mut notes = Vec::from_iter(note);
     notes.extend(
@@ -101,47 +103,50 @@ pub(in crate::report) fn chart(
     colour: Colour,
 ) -> Chart {
     let Bins { bars, mut notes } = bins(distribution, unit);
-    let mut shares: Vec<f64> = bars.iter().map(|bar| bar.1).collect();
-    shares.sort_by(|a, b| b.total_cmp(a));
+    let (labels, shares): (Vec<String>, Vec<f64>) = bars.into_iter().unzip();
+    let mut by_size = Vec::from_iter(0..shares.len());
+    by_size.sort_by(|&a, &b| shares[b].total_cmp(&shares[a]));
+    let tallest = by_size[0];
     // A spike is cut short and labelled, so that the bars beside it can be read.
-    let runner_up =
-        shares.get(1).copied().filter(|&second| second > 0.0 && shares[0] > 6.0 * second);
-    let scale =
-        Scale::linear(0.0, runner_up.map_or(shares[0], |second| 1.5 * second), Unit::Chance);
-    let axis = scale.caption(name, unit);
-    let mut frame = Frame::new(Scene::new(WIDTH), scale, "Share of trials", Unit::Chance);
+    let runner_up = by_size
+        .get(1)
+        .map(|&bar| shares[bar])
+        .filter(|&second| second > 0.0 && shares[tallest] > 6.0 * second);
+    let up =
+        Scale::linear(0.0, runner_up.map_or(shares[tallest], |second| 1.5 * second), Unit::Chance);
+    let (mut scene, axis) = (Scene::new(WIDTH), up.caption(name, unit));
+    let mut panel = between_axes(
+        &mut scene,
+        Scale::of_labels(labels.into_iter()),
+        up,
+        "Share of trials",
+        Unit::Chance,
+    );
 
-    let pitch = (frame.right - frame.left) / bars.len() as f64;
-    let (left, half) = (frame.left, (0.42 * pitch).min(32.0));
-    let centre = |bar: usize| left + pitch * (bar as f64 + 0.5);
-    let said: Vec<String> = bars.iter().map(|bar| percent(bar.1, 1)).collect();
+    let pitch = panel.width / shares.len() as f64;
+    let (half, least) = ((32.0 / pitch).min(0.42), panel.up.at(1.0 / panel.height));
+    let said = Vec::from_iter(shares.iter().map(|&share| percent(share, 1)));
     let all_fit = STRONG.widest(&said) + 4.0 < pitch;
-    for (number, (&(_, share), said)) in
-        bars.iter().zip(said).enumerate().filter(|bar| bar.1.0.1 > 0.0)
-    {
-        let (x, top) = (centre(number), frame.y(share).min(frame.bottom - 1.0));
-        frame.scene.rectangle((x - half, top), (x + half, frame.bottom), colour);
-        let is_cut = runner_up.is_some() && share == shares[0];
-        if is_cut {
-            frame.scene.shapes.push(Shape::Line(
-                vec![(x - half - 1.0, top + 24.0), (x + half + 1.0, top + 16.0)],
-                PAPER,
-                5.0,
-            ));
-        }
-        if all_fit || share == shares[0] && bars[..number].iter().all(|earlier| earlier.1 < share) {
-            let reach = STRONG.width(&said) / 2.0;
-            frame.scene.text(
-                (x.max(left + reach).min(WIDTH - 2.0 - reach), top - 10.0),
+    let mut bars = Vec::new();
+    for (bar, said) in said.into_iter().enumerate().filter(|&(bar, _)| shares[bar] > 0.0) {
+        let (middle, share) = (bar as f64, shares[bar].max(least));
+        bars.push(([(middle - half, share), (middle + half, 0.0)], colour));
+        if all_fit || bar == tallest {
+            let ((x, top), reach) = (panel.place((middle, share)), STRONG.width(&said) / 2.0);
+            scene.text(
+                (x.max(panel.left + reach).min(WIDTH - 2.0 - reach), top - 10.0),
                 said,
                 STRONG,
                 Anchor::Middle,
             );
         }
     }
-    let ticks: Vec<_> =
-        bars.into_iter().enumerate().map(|(number, bar)| (centre(number), bar.0)).collect();
-    let mut scene = frame.finish(&ticks, &axis);
+    let cut = [(-1.0, 0.88), (1.0, 0.92)]
+        .map(|(side, height)| (tallest as f64 + side * (half + 1.0 / pitch), panel.up.at(height)));
+    panel.layers.push(Layer::Bars(bars));
+    panel.layers.extend(runner_up.map(|_| Layer::Line(cut.into(), PAPER, 5.0)));
+    scene.panel(panel);
+    scene.name_axis(&axis);
     notes.extend(runner_up.map(|_| "The tallest bar is cut short.".into()));
     scene.paragraph(&notes.join(" "), TICK);
     caption.above(scene)

@@ -1,124 +1,198 @@
-//! Painting a scene with plotters, in a font that is built in.
+//! A scene as SVG or PNG. plotters draws each panel as a chart of its own.
 
-use super::palette::PAPER;
-use super::scene::{Anchor, Point, Scene, Shape};
+use super::font::{Font, TICK};
+use super::palette::{GRID, INK, PAPER, SOFT};
+use super::panel::{Grid, Layer, Panel};
+use super::scale::Scale;
+use super::scene::{Anchor, Scene, Text};
 use plotters::coord::Shift;
+use plotters::coord::ranged1d::{DefaultFormatting, KeyPointHint};
 use plotters::prelude::*;
-use plotters::style::register_font;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
-use std::sync::{Once, OnceLock};
-use unicode_width::UnicodeWidthChar;
+use std::ops::Range;
 
 /// Browsers without DejaVu mostly have Verdana, whose letters are about as wide.
-const FAMILY: &str = "DejaVu Sans, Verdana, sans-serif";
+const FAMILY: &str = "DejaVu Sans,Verdana,sans-serif";
 /// plotters has whole pixels only, so scenes are painted at twice their size.
 const ZOOM: f64 = 2.0;
-/// A plotters font size, in ems: its SVG backend divides by the first, and ab_glyph scales by
-/// DejaVu's line height.
-const SVG_EM: f64 = 1.24;
-const BITMAP_EM: f64 = 1.164;
+/// Between an axis and its labels, plotters leaves twice this.
+const TICK_MARK: f64 = 4.0;
 
-fn font(size: f64, is_bold: bool) -> FontDesc<'static> {
-    static REGISTERED: Once = Once::new();
-    REGISTERED.call_once(|| {
-        for (style, bytes) in
-            [(FontStyle::Normal, dejavu::sans::regular()), (FontStyle::Bold, dejavu::sans::bold())]
-        {
-            assert!(register_font(FAMILY, style, bytes).is_ok(), "the built-in font is valid");
-        }
-    });
-    FontDesc::new(
-        FontFamily::Name(FAMILY),
-        size,
-        if is_bold { FontStyle::Bold } else { FontStyle::Normal },
-    )
-}
-
-/// In ems, with a little to spare for other fonts.
-pub(super) fn letter_width(letter: char, is_bold: bool) -> f64 {
-    static KNOWN: [[OnceLock<f64>; 256]; 2] = [const { [const { OnceLock::new() }; 256] }; 2];
-    let measure = || match letter.width() {
-        Some(2) => 1.3,
-        _ => font(1000.0 * BITMAP_EM, is_bold)
-            .box_size(&letter.to_string())
-            .map_or(1.0, |size| f64::from(size.0) / 960.0),
-    };
-    KNOWN[usize::from(is_bold)]
-        .get(letter as usize)
-        .map_or_else(measure, |known| *known.get_or_init(measure))
-}
-
-fn pixels(scene: &Scene) -> (u32, u32) {
-    ((scene.width * ZOOM) as u32, (scene.height * ZOOM) as u32)
-}
-
-/// `drop` is how far, in ems, the backend's text must be lowered to be centred.
-fn paint<B: DrawingBackend>(
-    area: &DrawingArea<B, Shift>,
-    scene: &Scene,
+/// How a backend sets text.
+#[derive(Clone, Copy)]
+struct Setting {
+    /// A plotters font size, in ems.
     em: f64,
+    /// How far, in ems, text must be lowered to be centred.
     drop: f64,
-) -> Result<(), DrawingAreaErrorKind<B::ErrorType>> {
-    let at = |&(x, y): &Point| ((x * ZOOM).round() as i32, (y * ZOOM).round() as i32);
-    let path = |points: &[Point]| points.iter().map(at).collect::<Vec<_>>();
-    area.fill(&PAPER)?;
-    for shape in &scene.shapes {
-        match shape {
-            Shape::Rectangle(corners, colour) => {
-                area.draw(&Rectangle::new(corners.each_ref().map(at), colour.filled()))
-            }
-            Shape::Line(points, colour, width) => area
-                .draw(&PathElement::new(path(points), colour.stroke_width((width * ZOOM) as u32))),
-            Shape::Area(points, colour) => area.draw(&Polygon::new(path(points), colour.mix(0.25))),
-            Shape::Dot(centre, colour, radius) => {
-                area.draw(&Circle::new(at(centre), (radius * ZOOM) as i32, colour.filled()))
-            }
-            Shape::Text((x, y), text, style, anchor) => {
-                let side = match anchor {
-                    Anchor::Start => HPos::Left,
-                    Anchor::Middle => HPos::Center,
-                    Anchor::End => HPos::Right,
-                };
-                let font = font(style.size * ZOOM * em, style.is_bold)
-                    .color(&style.colour)
-                    .pos(Pos::new(side, VPos::Center));
-                area.draw_text(text, &font, at(&(*x, y + drop * style.size)))
-            }
-        }?;
+}
+
+type Painted<B> = Result<(), DrawingAreaErrorKind<<B as DrawingBackend>::ErrorType>>;
+
+fn pixels(length: f64) -> i32 {
+    (length * ZOOM).round() as i32
+}
+
+impl Ranged for Scale {
+    type FormatOption = DefaultFormatting;
+    type ValueType = f64;
+
+    fn map(&self, value: &f64, (from, to): (i32, i32)) -> i32 {
+        from + (f64::from(to - from) * self.share(*value)).round() as i32
     }
-    area.present()
+
+    fn key_points<Hint: KeyPointHint>(&self, hint: Hint) -> Vec<f64> {
+        self.ticks
+            .iter()
+            .filter(|_| !hint.weight().allow_light_points())
+            .map(|&(value, _)| value)
+            .collect()
+    }
+
+    fn range(&self) -> Range<f64> {
+        self.at(0.0)..self.at(1.0)
+    }
+}
+
+impl Setting {
+    fn style(self, Font { size, is_bold, colour }: Font) -> TextStyle<'static> {
+        let weight = if is_bold { FontStyle::Bold } else { FontStyle::Normal };
+        FontDesc::new(FontFamily::Name(FAMILY), size * ZOOM * self.em, weight).color(&colour)
+    }
+
+    fn paint<B: DrawingBackend>(self, area: &DrawingArea<B, Shift>, scene: &Scene) -> Painted<B> {
+        area.fill(&PAPER)?;
+        scene.panels.iter().try_for_each(|panel| self.panel(area, scene, panel))?;
+        for Text { at: (x, y), text, font, anchor } in &scene.texts {
+            let side = match anchor {
+                Anchor::Start => HPos::Left,
+                Anchor::Middle => HPos::Center,
+                Anchor::End => HPos::Right,
+            };
+            area.draw_text(
+                text,
+                &self.style(*font).pos(Pos::new(side, VPos::Center)),
+                (pixels(*x), pixels(y + self.drop * font.size)),
+            )?;
+        }
+        area.present()
+    }
+
+    fn panel<B: DrawingBackend>(
+        self,
+        area: &DrawingArea<B, Shift>,
+        scene: &Scene,
+        panel: &Panel,
+    ) -> Painted<B> {
+        // Labels are not clipped to their areas, which need only be wide enough to hold the marks.
+        let gutter = pixels(2.0 * TICK_MARK);
+        let side =
+            if panel.labels_on_top { LabelAreaPosition::Top } else { LabelAreaPosition::Bottom };
+        let [above, below] = [panel.labels_on_top, !panel.labels_on_top]
+            .map(|has_labels| i32::from(has_labels) * gutter);
+        let mut chart = ChartBuilder::on(area)
+            .margin_left(pixels(panel.left) - gutter)
+            .margin_right(pixels(scene.width - panel.left - panel.width))
+            .margin_top(pixels(panel.top) - above)
+            .margin_bottom(pixels(scene.height - panel.bottom()) - below)
+            .set_label_area_size(LabelAreaPosition::Left, gutter)
+            .set_label_area_size(side, gutter)
+            .build_cartesian_2d(panel.across.clone(), panel.up.clone())?;
+
+        let (across, up) =
+            (|value: &f64| panel.across.label(*value), |value: &f64| panel.up.label(*value));
+        let mut mesh = chart.configure_mesh();
+        mesh.x_label_formatter(&across).y_label_formatter(&up).label_style(self.style(TICK));
+        mesh.set_all_tick_mark_size(pixels(TICK_MARK))
+            .y_label_offset(pixels(self.drop * TICK.size));
+        mesh.bold_line_style(GRID.stroke_width(2))
+            .axis_style(SOFT.stroke_width(2))
+            .disable_y_axis();
+        match panel.grid {
+            Grid::None => mesh.disable_mesh().disable_x_axis(),
+            Grid::Level => mesh.disable_x_mesh(),
+            Grid::Upright => mesh.disable_y_mesh(),
+        }
+        .draw()?;
+
+        for layer in &panel.layers {
+            match layer {
+                Layer::Bars(bars) => chart.draw_series(
+                    bars.iter().map(|(corners, colour)| Rectangle::new(*corners, colour.filled())),
+                ),
+                Layer::Line(points, colour, width) => chart.draw_series(LineSeries::new(
+                    points.clone(),
+                    colour.stroke_width(pixels(*width) as u32),
+                )),
+                Layer::Dashes(ends) => chart.draw_series(DashedLineSeries::new(
+                    *ends,
+                    pixels(5.0),
+                    pixels(4.0),
+                    INK.stroke_width(2),
+                )),
+                Layer::Band(outline, colour) => {
+                    chart.draw_series([Polygon::new(outline.clone(), colour.mix(0.25))])
+                }
+                Layer::Dots(dots, colour, radius) => chart.draw_series(
+                    dots.iter().map(|&dot| Circle::new(dot, pixels(*radius), colour.filled())),
+                ),
+                Layer::Crosses(points) => chart.draw_series(
+                    points
+                        .iter()
+                        .map(|&point| Cross::new(point, pixels(3.5), SOFT.stroke_width(2))),
+                ),
+            }?;
+        }
+        Ok(())
+    }
+}
+
+fn size(scene: &Scene) -> (u32, u32) {
+    (pixels(scene.width) as u32, pixels(scene.height) as u32)
 }
 
 pub(super) fn svg(scene: &Scene, alt: &str) -> String {
     let mut painted = String::new();
-    let area = SVGBackend::with_string(&mut painted, pixels(scene)).into_drawing_area();
-    paint(&area, scene, SVG_EM, 0.08).expect("memory can be written to");
-    drop(area);
-
-    // A root of our own has the alt text, and says once what plotters says on every element.
-    // Quotes in users' text are escaped by now, so these patterns match only markup.
-    let family = format!(" font-family=\"{FAMILY}\"");
-    let body = painted.split_once('\n').map_or("", |(_, body)| body);
-    let body = [family.as_str(), " opacity=\"1\"", " stroke=\"none\"", " text-anchor=\"start\""]
-        .iter()
-        .fold(body.to_string(), |body, said| body.replace(said, ""));
-    let ((width, height), alt) = (pixels(scene), maud::html! { (crate::words::printable(alt)) }.0);
-    format!(
-        "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{}\" height=\"{}\" viewBox=\"0 0 {width} {height}\" role=\"img\" aria-label=\"{alt}\"{family}>\n<title>{alt}</title>\n{}",
-        scene.width,
-        scene.height,
-        body.replace("\">\n", "\">").replace("\n</text>", "</text>"),
-    )
+    // The SVG backend divides a font's size by 1.24.
+    let setting = Setting { em: 1.24, drop: 0.08 };
+    setting
+        .paint(&SVGBackend::with_string(&mut painted, size(scene)).into_drawing_area(), scene)
+        .expect("memory can be written to");
+    // plotters' picture stays as it is, inside one that gives it its size and its alt text.
+    let ((width, height), alt) = (size(scene), crate::words::printable(alt));
+    let picture = maud::html! {
+        svg xmlns="http://www.w3.org/2000/svg" width=(scene.width) height=(scene.height) viewBox={ "0 0 " (width) " " (height) } role="img" aria-label=(alt) {
+            "\n" title { (alt) } "\n" (maud::PreEscaped(painted))
+        }
+    };
+    picture.into_string() + "\n"
 }
 
+#[cfg(target_family = "wasm")]
+pub(super) fn png(_: &Scene) -> Result<Vec<u8>, Box<dyn std::error::Error>> {
+    Err("PNG needs the installed program".into())
+}
+
+#[cfg(not(target_family = "wasm"))]
 pub(super) fn png(scene: &Scene) -> Result<Vec<u8>, Box<dyn std::error::Error>> {
-    let (width, height) = pixels(scene);
+    static REGISTERED: std::sync::Once = std::sync::Once::new();
+    REGISTERED.call_once(|| {
+        for (style, bytes) in
+            [(FontStyle::Normal, dejavu::sans::regular()), (FontStyle::Bold, dejavu::sans::bold())]
+        {
+            assert!(
+                plotters::style::register_font(FAMILY, style, bytes).is_ok(),
+                "the built-in font is valid"
+            );
+        }
+    });
+    let (width, height) = size(scene);
     let mut colours = vec![0; width as usize * height as usize * 3];
-    paint(
+    // ab_glyph scales by DejaVu's line height.
+    let setting = Setting { em: 1.164, drop: 0.24 };
+    setting.paint(
         &BitMapBackend::with_buffer(&mut colours, (width, height)).into_drawing_area(),
         scene,
-        BITMAP_EM,
-        0.24,
     )?;
 
     let mut file = Vec::new();

@@ -14,6 +14,8 @@ pub(in crate::report) const MUTED: Colour = Colour(160, 166, 177);
 pub(in crate::report) const SUCCESS: Colour = Colour(0, 114, 178);
 const LESSER_SUCCESS: Colour = Colour(86, 180, 233);
 const FAILURE: Colour = Colour(230, 159, 0);
+/// Unlike every scale of costs, so that it reads as none of their shades.
+pub(super) const NEVER: Colour = FAILURE;
 const HARM: Colour = Colour(213, 94, 0);
 const FATIGUE: Colour = Colour(204, 121, 167);
 const MONEY: Colour = Colour(0, 158, 115);

@@ -3,6 +3,7 @@
 use crate::engine::Unit;
 use crate::words::{significant, trimmed};
 
+#[derive(Clone)]
 pub(super) struct Scale {
     low: f64,
     high: f64,
@@ -53,6 +54,47 @@ pub(super) fn spans_decades(values: impl Iterator<Item = f64>) -> Option<(f64, f
 }
 
 impl Scale {
+    /// With no ticks. It may run backwards.
+    pub(super) fn bare(low: f64, high: f64) -> Self {
+        Self { low, high, is_log: false, ticks: Vec::new() }
+    }
+
+    /// A step of 1 for each label, with the label at its middle.
+    pub(super) fn of_labels(labels: impl Iterator<Item = String>) -> Self {
+        let ticks = Vec::from_iter((0..).map(f64::from).zip(labels));
+        Self { low: -0.5, high: ticks.len() as f64 - 0.5, is_log: false, ticks }
+    }
+
+    pub(super) fn reversed(self) -> Self {
+        Self { low: self.high, high: self.low, ..self }
+    }
+
+    pub(super) fn without_ticks(self) -> Self {
+        Self { ticks: Vec::new(), ..self }
+    }
+
+    /// With so much more of its length at each end.
+    pub(super) fn padded(self, share: f64) -> Self {
+        Self { low: self.at(-share), high: self.at(1.0 + share), ..self }
+    }
+
+    /// The value that lies so far along.
+    pub(super) fn at(&self, share: f64) -> f64 {
+        if self.is_log {
+            self.low * (self.high / self.low).powf(share)
+        } else {
+            self.low + (self.high - self.low) * share
+        }
+    }
+
+    pub(super) fn label(&self, value: f64) -> String {
+        self.ticks
+            .iter()
+            .find(|(tick, _)| *tick == value)
+            .map(|(_, label)| label.clone())
+            .unwrap_or_default()
+    }
+
     /// From 0, or logarithmic.
     pub(super) fn covering(values: impl Iterator<Item = f64> + Clone, unit: Unit) -> Self {
         let most = values.clone().fold(0.0, f64::max);
@@ -124,7 +166,7 @@ impl Scale {
 
     /// How far along the axis a value lies, from 0 to 1.
     pub(super) fn share(&self, value: f64) -> f64 {
-        let value = value.clamp(self.low, self.high);
+        let value = value.clamp(self.low.min(self.high), self.low.max(self.high));
         if self.is_log {
             (value / self.low).ln() / (self.high / self.low).ln()
         } else {

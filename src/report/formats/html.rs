@@ -1,20 +1,33 @@
 //! A page as one HTML file that needs no network.
 
-use crate::report::document::{Align, Block, Page, TextTable};
-use crate::report::explorer::Explorer;
+use crate::report::charts::heatmap::{Heatmap, Tile};
+use crate::report::document::{Align, Block, Explorer, Page, TextTable};
 use crate::report::figures::NO_SUCH_RULE;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
+use serde_json::json;
 
 const STYLE: &str = include_str!("page.css");
 const SCRIPT: &str = include_str!("page.js");
 
 pub(in crate::report) fn page(page: &Page) -> String {
-    file(&page.title, html! { h1 { (page.title) } (blocks(&page.blocks)) })
+    file(
+        &page.title,
+        html! {
+            h1 #top { (page.title) }
+            (blocks(&page.blocks))
+            @if page.blocks.iter().filter(|block| matches!(block, Block::Section { .. })).count() > 1 {
+                a .to-top href="#top" { "↑ Top" }
+            }
+        },
+    )
 }
 
 /// An explorer by itself, for a blog to embed.
 pub(in crate::report) fn explorer(explorer: &Explorer) -> String {
-    file(&explorer.title, html! { h1 .small { (explorer.title) } (explorer.markup()) })
+    file(
+        &explorer.title,
+        html! { div .embedded { h1 { (explorer.title) } (controls(explorer, true)) } },
+    )
 }
 
 fn file(title: &str, body: Markup) -> String {
@@ -38,7 +51,9 @@ fn blocks(all: &[Block]) -> Markup {
     html! {
         @for block in all {
             @match block {
-                Block::Heading(text, anchor) => h2 id=[anchor] { (text) },
+                Block::Heading(text) => h2 { (text) },
+                Block::Section { title, anchor, blocks: inner } => section .scenario { h2 id=(anchor) { (title) } (blocks(inner)) },
+                Block::Links(links) => p .links { @for link in links { a href=(link.file) { (link.text) } " " } },
                 Block::Lead(text) => p .lead { (text) },
                 Block::Text(text) => p { (text) },
                 Block::Note(text) => p .note { (text) },
@@ -46,13 +61,74 @@ fn blocks(all: &[Block]) -> Markup {
                 Block::Code(code) => pre { (code) },
                 Block::Table(rows) => (table(rows)),
                 Block::Charts(charts) => div .charts {
-                    @for chart in charts { figure .wide[chart.is_wide()] { (PreEscaped(chart.svg())) } }
+                    @for chart in charts {
+                        @match &chart.heatmap {
+                            Some(map) => figure .heatmap { figcaption { b { (chart.title) } (chart.subtitle) } (tiles(map)) },
+                            None => figure .wide[chart.is_wide()] { (PreEscaped(chart.svg())) },
+                        }
+                    }
                 },
-                Block::Explorer(explorer) => (explorer.markup()),
+                Block::Explorer(explorer) => (controls(explorer, false)),
                 Block::Fold(title, inner) => details { summary { (title) } (blocks(inner)) },
             }
             "\n"
         }
+    }
+}
+
+fn controls(explorer: &Explorer, is_alone: bool) -> Markup {
+    html! {
+        section .explorer aria-label="Explorer" data-id=[(!is_alone).then_some(&explorer.id)] data-cells=(explorer.cells) {
+            @for control in &explorer.controls {
+                @let about = json!({ "key": control.key, "values": control.values, "labels": control.labels }).to_string();
+                label .control {
+                    span { (control.name) }
+                    @if control.is_slider {
+                        input type="range" autocomplete="off" min="0" max=(control.labels.len() - 1) value=(control.start) data-about=(about);
+                        b aria-hidden="true" {}
+                    } @else {
+                        select autocomplete="off" data-about=(about) {
+                            @for (step, label) in control.labels.iter().enumerate() {
+                                option value=(step) selected[step == control.start] { (label) }
+                            }
+                        }
+                    }
+                }
+            }
+            div .meter aria-hidden="true" { div {} }
+            p .lead aria-live="polite" { "The explorer needs JavaScript." }
+            dl { @for heading in &explorer.headings { dt { (heading) } dd {} } }
+            p .note { (explorer.assumes) " " a .permalink href="#" target=[is_alone.then_some("_blank")] { "Link to these figures" } }
+            @if is_alone { (blocks(&explorer.small_print)) }
+        }
+    }
+}
+
+/// As a table, so that its labels stay in sight and its cells can be asked about.
+fn tiles(map: &Heatmap) -> Markup {
+    let tile = |tile: &Tile| {
+        let [fill, ink] = [tile.fill, tile.ink]
+            .map(|colour| format!("#{:02x}{:02x}{:02x}", colour.0, colour.1, colour.2));
+        html! { td title=(tile.tip) data-cell=(tile.cell) style={ "background:" (fill) ";color:" (ink) } { (tile.text) } }
+    };
+    html! {
+        p .note { (map.legend()) }
+        div .panels {
+            @for panel in &map.panels {
+                div {
+                    p .note { b { (panel.title) } " " (map.directions) }
+                    div .tiles tabindex="0" {
+                        table {
+                            tr { td {} @for label in &map.columns { th scope="col" { (label) } } }
+                            @for (label, row) in map.rows.iter().zip(panel.tiles.chunks(map.columns.len())) {
+                                tr { th scope="row" { (label) } @for each in row { (tile(each)) } }
+                            }
+                        }
+                    }
+                }
+            }
+        }
+        p .note { (map.notes) " Choose a cell to see it in the explorer." }
     }
 }
 
@@ -70,7 +146,8 @@ fn table(table: &TextTable) -> Markup {
                     @for (number, row) in table.rows.iter().enumerate() {
                         tr {
                             @for (column, cell) in row.iter().enumerate() {
-                                td .figure[class(column).is_some()] .absent[cell == NO_SUCH_RULE] {
+                                @let key = table.sort_keys.get(number).and_then(|keys| *keys.get(column.checked_sub(1)?)?);
+                                td .figure[class(column).is_some()] .absent[cell == NO_SUCH_RULE] data-label=[has_long_names.then_some(&table.columns[column].0)] data-key=[key.map(|key| key as f32)] {
                                     @match table.anchors.get(number).filter(|_| column == 0) {
                                         Some(anchor) => a href={ "#" (anchor) } { (cell) },
                                         None => (cell),

@@ -8,13 +8,14 @@ pub(crate) struct Case {
     pub(crate) failure: Option<(String, String)>,
 }
 
+/// Tools insist on times. They are 0, so that the same findings give the same file.
 pub(crate) fn write(cases: &[Case]) -> String {
     let failures = cases.iter().filter(|case| case.failure.is_some()).count();
     let suites = html! {
-        testsuites tests=(cases.len()) failures=(failures) {
-            testsuite name="augury check" tests=(cases.len()) failures=(failures) errors="0" skipped="0" {
+        testsuites tests=(cases.len()) failures=(failures) time="0" {
+            testsuite name="augury check" tests=(cases.len()) failures=(failures) errors="0" skipped="0" time="0" {
                 @for case in cases {
-                    "\n" testcase classname="balance" name=(case.name) {
+                    "\n" testcase classname="balance" name=(case.name) time="0" {
                         @if let Some((message, details)) = &case.failure {
                             failure message=(message) { (details) }
                         }

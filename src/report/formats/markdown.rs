@@ -3,16 +3,65 @@
 use crate::report::document::{Align, Block, Page, TextTable};
 use crate::words::printable;
 
-pub(in crate::report) fn page(page: &Page) -> String {
-    format!("# {}\n\n{}", escaped(&page.title), write(&page.blocks))
+/// GitHub cuts a page off at 500 KiB.
+const MOST_BYTES: usize = 480_000;
+
+/// Where a page stands among the report's files.
+#[derive(Clone, Copy, PartialEq)]
+enum Layout {
+    /// `README.md`, with every section in it.
+    Whole,
+    /// `README.md`, with links to the sections.
+    Index,
+    /// A section, in the folder `pages`.
+    Part,
+}
+
+impl Layout {
+    fn link_to(self, anchor: &str) -> String {
+        if self == Self::Whole { format!("#{anchor}") } else { format!("pages/{anchor}.md") }
+    }
+}
+
+/// `README.md`, and if that would be too long, a file for each of its sections.
+pub(in crate::report) fn pages(page: &Page) -> Vec<(String, String)> {
+    let titled = |title: &str, blocks, layout| {
+        format!("# {}\n\n{}", escaped(title), laid_out(blocks, layout))
+    };
+    let whole = titled(&page.title, &page.blocks, Layout::Whole);
+    if whole.len() <= MOST_BYTES {
+        return vec![("README.md".into(), whole)];
+    }
+    let parts = page.blocks.iter().filter_map(|block| {
+        let Block::Section { title, anchor, blocks } = block else { return None };
+        Some((
+            Layout::Index.link_to(anchor),
+            titled(title, blocks, Layout::Part) + "\n[All scenarios](../README.md)\n",
+        ))
+    });
+    parts.chain([("README.md".into(), titled(&page.title, &page.blocks, Layout::Index))]).collect()
 }
 
 pub(crate) fn write(blocks: &[Block]) -> String {
+    laid_out(blocks, Layout::Whole)
+}
+
+fn laid_out(blocks: &[Block], layout: Layout) -> String {
+    let up = if layout == Layout::Part { "../" } else { "" };
     let block = |block: &Block| match block {
-        Block::Heading(text, None) => format!("## {}", escaped(text)),
-        Block::Heading(text, Some(anchor)) => {
-            format!("<a id=\"{anchor}\"></a>\n\n## {}", escaped(text))
+        Block::Heading(text) => format!("## {}", escaped(text)),
+        Block::Section { .. } if layout == Layout::Index => String::new(),
+        Block::Section { title, anchor, blocks } => {
+            format!(
+                "<a id=\"{anchor}\"></a>\n\n## {}\n\n{}",
+                escaped(title),
+                laid_out(blocks, layout).trim_end()
+            )
         }
+        Block::Links(links) => Vec::from_iter(
+            links.iter().map(|link| format!("[{}]({up}{})", escaped(&link.text), link.file)),
+        )
+        .join(" · "),
         Block::Lead(text) => format!("**{}**", escaped(text)),
         Block::Text(text) | Block::Note(text) => at_line_start(escaped(text)),
         Block::List(items) => items
@@ -25,30 +74,30 @@ pub(crate) fn write(blocks: &[Block]) -> String {
             let fence = "`".repeat(longest_run.max(2) + 1);
             format!("{fence}text\n{}\n{fence}", code.trim_end())
         }
-        Block::Table(rows) => table(rows),
+        Block::Table(rows) => table(rows, layout),
         Block::Charts(charts) => {
             let images = charts.iter().map(|chart| {
                 format!(
-                    "[![{}](charts/{name}.svg)](charts/{name}.csv)",
-                    escaped(&chart.alt),
+                    "[![{}]({up}charts/{name}.svg)]({up}charts/{name}.csv)",
+                    escaped(&chart.alt()),
                     name = chart.name
                 )
             });
             images.collect::<Vec<_>>().join("\n")
         }
         Block::Explorer(explorer) => {
-            format!("[Try your own values in the explorer]({}).", explorer.file)
+            format!("[Try your own values in the explorer]({up}{}).", explorer.file)
         }
         Block::Fold(title, inner) => format!(
             "<details>\n<summary>{}</summary>\n\n{}\n</details>",
             maud::html! { (title) }.0,
-            write(inner)
+            laid_out(inner, layout)
         ),
     };
     blocks.iter().map(block).filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n\n") + "\n"
 }
 
-fn table(table: &TextTable) -> String {
+fn table(table: &TextTable, layout: Layout) -> String {
     let line = |cells: Vec<String>| format!("| {} |", cells.join(" | "));
     let head = line(table.columns.iter().map(|column| escaped(&column.0)).collect());
     let rule = line(
@@ -61,7 +110,7 @@ fn table(table: &TextTable) -> String {
     let rows = table.rows.iter().enumerate().map(|(number, row)| {
         let mut cells: Vec<String> = row.iter().map(|cell| escaped(cell)).collect();
         if let Some(anchor) = table.anchors.get(number) {
-            cells[0] = format!("[{}](#{anchor})", cells[0]);
+            cells[0] = format!("[{}]({})", cells[0], layout.link_to(anchor));
         }
         line(cells)
     });

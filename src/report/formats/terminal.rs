@@ -10,8 +10,9 @@ const GAP: &str = "  ";
 
 pub(crate) fn write(blocks: &[Block]) -> String {
     let block = |block: &Block| match block {
-        Block::Heading(text, _) => {
-            format!("{}\n{}", wrapped(text, ""), "=".repeat(text.width().min(WIDTH)))
+        Block::Heading(text) => heading(text),
+        Block::Section { title, blocks, .. } => {
+            format!("{}\n\n{}", heading(title), write(blocks).trim_end())
         }
         Block::Lead(text) | Block::Text(text) | Block::Note(text) => wrapped(text, ""),
         Block::List(items) => {
@@ -20,9 +21,13 @@ pub(crate) fn write(blocks: &[Block]) -> String {
         Block::Code(code) => textwrap::indent(code.trim_end(), "    "),
         Block::Table(rows) => table(rows),
         Block::Fold(title, inner) => format!("{title}\n\n{}", write(inner).trim_end()),
-        Block::Charts(_) | Block::Explorer(_) => String::new(),
+        Block::Charts(_) | Block::Explorer(_) | Block::Links(_) => String::new(),
     };
     blocks.iter().map(block).filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n\n") + "\n"
+}
+
+fn heading(text: &str) -> String {
+    format!("{}\n{}", wrapped(text, ""), "=".repeat(text.width().min(WIDTH)))
 }
 
 fn wrapped(text: &str, bullet: &str) -> String {

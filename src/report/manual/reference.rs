@@ -3,7 +3,6 @@
 use super::meaning;
 use crate::keys::{Key, Mark, Presence, Shape, written};
 use crate::report::formats::markdown::escaped;
-use crate::scenario::Sections;
 use crate::systems::RuleSet;
 
 fn table(heads: &[&str], rows: impl Iterator<Item = Vec<String>>) -> String {
@@ -33,7 +32,7 @@ fn rows(prefix: &str, key: &Key, with_mark: bool) -> Vec<Vec<String>> {
 }
 
 pub(crate) fn write(rule_set: &RuleSet) -> String {
-    let rulings = rule_set.tables.rules.iter().filter_map(|key| match key.mark {
+    let rulings = rule_set.section("rules").iter().filter_map(|key| match key.mark {
         Mark::Ruling(source_says) => {
             let switch = format!(
                 "`rules.{} = {}`",

@@ -3,9 +3,11 @@
 use super::help;
 use crate::dice::Die;
 use crate::keys::{Key, Shape};
-use crate::scenario::Sections;
 use crate::systems::RuleSet;
 use serde_json::{Map, Value, json};
+use std::collections::BTreeMap;
+
+pub(crate) const TITLE: &str = "Augury scenario";
 
 /// No key is required, since any may come from a file that this one extends.
 pub(crate) fn write(rule_sets: &[&RuleSet]) -> Value {
@@ -24,7 +26,7 @@ pub(crate) fn write(rule_sets: &[&RuleSet]) -> Value {
         },
     });
     let file = |rule_set: &RuleSet| {
-        let mut file = table(rule_set.file_keys());
+        let mut file = table(&rule_set.keys);
         special
             .as_object()
             .into_iter()
@@ -32,16 +34,51 @@ pub(crate) fn write(rule_sets: &[&RuleSet]) -> Value {
             .for_each(|(name, key)| file["properties"][name] = key.clone());
         file
     };
-    let mut schema = match rule_sets {
-        [only] => file(only),
-        _ => {
-            let case = |rule_set: &&RuleSet| json!({ "if": { "properties": { "system": { "const": rule_set.name } }, "required": ["system"] }, "then": file(rule_set) });
-            json!({ "type": "object", "properties": special, "allOf": Vec::from_iter(rule_sets.iter().map(case)) })
-        }
-    };
+    let files = Vec::from_iter(rule_sets.iter().map(|rule_set| (rule_set.name, file(rule_set))));
+    let mut schema = merged(&Vec::from_iter(files.iter().map(|(system, file)| (*system, file))));
+    // Validators hold a file to its own system's keys.
+    let mut otherwise = &mut schema;
+    for (system, file) in files.iter().filter(|_| files.len() > 1) {
+        otherwise["if"] =
+            json!({ "properties": { "system": { "const": system } }, "required": ["system"] });
+        otherwise["then"] = file.clone();
+        otherwise["else"] = json!({});
+        otherwise = &mut otherwise["else"];
+    }
     schema["$schema"] = "http://json-schema.org/draft-07/schema#".into();
-    schema["title"] = "Augury scenario".into();
+    schema["title"] = TITLE.into();
     schema
+}
+
+/// What any of some systems allows at one place, by their names. Editors complete from this, since
+/// they do not follow `if` and `then`.
+fn merged(schemas: &[(&str, &Value)]) -> Value {
+    let first = schemas[0].1;
+    if schemas.iter().all(|(_, schema)| *schema == first) {
+        return first.clone();
+    }
+    let mut merged = if schemas.iter().all(|(_, schema)| schema["properties"].is_object()) {
+        let mut by_name = BTreeMap::<&String, Vec<(&str, &Value)>>::new();
+        for &(system, schema) in schemas {
+            for (name, property) in schema["properties"].as_object().into_iter().flatten() {
+                by_name.entry(name).or_default().push((system, property));
+            }
+        }
+        let properties: Map<_, _> =
+            by_name.into_iter().map(|(name, all)| (name.clone(), merged(&all))).collect();
+        json!({ "type": "object", "properties": properties, "additionalProperties": false })
+    } else {
+        json!({ "anyOf": Vec::from_iter(schemas.iter().map(|(_, schema)| schema)) })
+    };
+    let meanings = schemas.iter().filter_map(|(system, schema)| {
+        Some(format!("{system}: {}", schema["description"].as_str()?))
+    });
+    merged["description"] =
+        match schemas.iter().all(|(_, schema)| schema["description"] == first["description"]) {
+            true => first["description"].as_str().unwrap_or_default().into(),
+            false => Vec::from_iter(meanings).join("\n\n").into(),
+        };
+    merged
 }
 
 fn table(keys: &[Key]) -> Value {

@@ -2,17 +2,36 @@
 
 use super::help;
 use crate::keys::{Key, Presence, written};
-use crate::scenario::Sections;
 use crate::systems::RuleSet;
 
-pub(crate) fn write(rule_set: &RuleSet) -> String {
+/// Only the keys to start from, to fit a screen.
+pub(crate) fn short(rule_set: &RuleSet) -> String {
+    let about = format!(
+        "A {} scenario for Augury. Save it as a .toml file, and play it with `augury run FILE`. `augury new {} --all` shows every key. Rules: {}.",
+        rule_set.title, rule_set.name, rule_set.credit,
+    );
+    let mut text = format!("{}\n\nsystem = {:?}\n", comment(&about), rule_set.name);
+    for section in rule_set.sections() {
+        let shown = section.children().iter().filter(|key| key.starter || key.name == "tries");
+        let lines = Vec::from_iter(shown.map(|key| {
+            let value = key.example.as_ref().or(key.default()).map(written).unwrap_or_default();
+            format!("{:24}# {}\n", format!("{} = {value} ", key.name), key.meaning)
+        }));
+        if !lines.is_empty() {
+            text += &format!("\n[{}]\n{}", section.name, lines.concat());
+        }
+    }
+    text
+}
+
+pub(crate) fn in_full(rule_set: &RuleSet) -> String {
     let about = format!(
         "A {} scenario for Augury. Save it as a .toml file, and play it with `augury run FILE`. To use a key that is shown \
          after a #, remove the #; its value there is the default, or else an example. Rules: {}.",
         rule_set.title, rule_set.credit,
     );
     let mut text = format!("{}\n\nsystem = {:?}\n", comment(&about), rule_set.name);
-    text.extend(rule_set.file_keys().iter().filter(|key| key.children().is_empty()).map(entry));
+    text.extend(rule_set.keys.iter().filter(|key| key.children().is_empty()).map(entry));
     for section in rule_set.sections() {
         text += &format!("\n[{}]\n{}\n", section.name, comment(section.meaning));
         let (set, shown): (Vec<&Key>, Vec<&Key>) =

@@ -1,15 +1,18 @@
 //! `best`: the best choices, the frontier and the traps.
 
-use super::{caption, method, none_succeeds, other_reading, question_page};
+use super::{
+    caption, caveats, exchange_rates, method, none_succeeds, other_reading, question_page,
+};
 use crate::analysis::Estimate;
-use crate::analysis::best::{Build, Search};
+use crate::analysis::best::{Build, Search, Trap};
 use crate::analysis::frame::Frame;
 use crate::engine::{Metric, Unit};
+use crate::error::Error;
 use crate::report::charts::plot::{Plot, Series};
 use crate::report::charts::{Chart, palette};
 use crate::report::document::{Block, Page, TextTable};
 use crate::report::formats::json::{self, Json};
-use crate::report::{Answer, Invocation, Report, figures, shell_line};
+use crate::report::{Invocation, Report, figures, shell_line};
 use crate::scenario::Measure;
 use crate::words::{capitalised, count, list};
 use serde_json::{Value, json};
@@ -23,6 +26,40 @@ impl Search {
 
     fn frontier(&self) -> impl Iterator<Item = &Build> + Clone {
         self.builds.iter().filter(|build| build.on_frontier)
+    }
+
+    /// What the winner spends that its figure does not count, and who is level with it.
+    fn qualifications(&self, best: &Build) -> String {
+        let own_tolls =
+            self.scenario.ritual.sheet.own_tolls.iter().map(|&toll| Measure::PerSuccess(toll));
+        let spent = own_tolls.filter(|&toll| {
+            toll != self.goals[0].measure && self.figure(best, toll).value() > Some(0.0)
+        });
+        let spent = list(
+            spent.filter_map(|toll| {
+                Some(format!("{} of {}", self.said(best, toll), toll.metric()?.noun()))
+            }),
+            "and",
+        );
+        let spent = (!spent.is_empty()).then(|| format!(" It takes {spent} for each success."));
+        let level = match self.rivals().count() {
+            0 => None,
+            rivals
+                if self
+                    .rivals()
+                    .any(|rival| self.figure(rival, self.goals[0].measure).margin() > 0.0) =>
+            {
+                Some(format!(
+                    " Its lead is within the noise over {}.",
+                    count(rivals as f64, "other choices")
+                ))
+            }
+            rivals => Some(format!(
+                " It ties on that with {}, and is put first on the other figures.",
+                count(rivals as f64, "other choices")
+            )),
+        };
+        spent.into_iter().chain(level).collect()
     }
 
     fn finding(&self) -> String {
@@ -41,10 +78,11 @@ impl Search {
             };
             let measure = goal.measure.in_words();
             return format!(
-                "{} gives the {extreme} {}{within}: {}{success}.",
+                "{} gives the {extreme} {}{within}: {}{success}.{}",
                 capitalised(&best.label),
                 measure.trim_start_matches("the "),
-                self.said(best, goal.measure)
+                self.said(best, goal.measure),
+                self.qualifications(best),
             );
         }
         let reach = self.demands.iter().filter_map(|demand| {
@@ -73,25 +111,36 @@ impl Search {
         }
     }
 
-    /// The figures that tell the builds apart, with the user's own first.
+    /// The user's own figure, success, and every other that the builds are judged on and differ in.
     fn shown(&self) -> Vec<Measure> {
         let sheet = &self.scenario.ritual.sheet;
-        let prices = [sheet.price(), Metric::MINUTES, Metric::FATIGUE]
-            .into_iter()
-            .filter_map(|metric| sheet.metric(metric))
-            .map(Measure::PerSuccess);
-        let is_spent = |measure: &Measure| {
-            self.builds.iter().any(|build| self.figure(build, *measure).value() > Some(0.0))
+        let able = self.builds.iter().filter(|build| build.can_succeed);
+        let differs = |measure: Measure| {
+            Estimate::extremes(able.clone().map(|build| ((), self.figure(build, measure))))
+                .is_some_and(|[(_, least), (_, most)]| least != most)
         };
-        let mut shown = vec![self.goals[0].measure];
-        shown.extend(
-            [Measure::Success]
-                .into_iter()
-                .chain(prices)
-                .filter(|measure| *measure != self.goals[0].measure)
-                .filter(is_spent),
-        );
-        shown
+        // Coins are counted twice: in the system's own, and in silver.
+        let has_coins =
+            self.scenario.exchange_rate().is_none() && sheet.metric(Metric::SILVER).is_some();
+        let goal = self.goals[0].measure;
+        let repeats_the_price = |metric: Metric| {
+            let is_money = |metric: Metric| {
+                [Metric::COST, Metric::SILVER].iter().any(|money| money.name() == metric.name())
+            };
+            let shown = goal
+                .metric()
+                .filter(|&own| is_money(own) && matches!(goal, Measure::PerSuccess(_)))
+                .unwrap_or(sheet.price());
+            has_coins && is_money(metric) && metric != shown
+        };
+        let is_shown = |&measure: &Measure| match measure {
+            _ if measure == goal || self.demands.iter().any(|demand| demand.measure == measure) => {
+                true
+            }
+            Measure::PerSuccess(metric) => differs(measure) && !repeats_the_price(metric),
+            _ => true,
+        };
+        self.measures().into_iter().filter(is_shown).collect()
     }
 
     fn chart(&self, price: Measure) -> Option<Chart> {
@@ -137,7 +186,10 @@ impl Search {
             others.filter_map(|build| Some((place(build)?, build.label.clone()))).collect();
         let name = format!("best-{}", price.to_string().replace('_', "-"));
         let shows = format!("success against {} for every legal choice", price.in_words());
-        let caption = caption(name, title, &self.scenario.name, &shows, Search::frame(self));
+        let mut caption = caption(name, title, &self.scenario.name, &shows, Search::frame(self));
+        if price.unit() == Metric::SILVER.unit() {
+            caption.subtitle += &exchange_rates(std::iter::once(&self.scenario));
+        }
         let plot = Plot {
             across: (capitalised(&price.in_words()), Some(price.unit())),
             up: ("Success".into(), Some(Unit::Chance)),
@@ -150,7 +202,15 @@ impl Search {
     }
 }
 
-impl Answer for Search {
+impl Report for Search {
+    fn sentence(&self) -> String {
+        self.finding()
+    }
+
+    fn is_met(&self) -> bool {
+        self.best().is_some()
+    }
+
     fn brief(&self) -> Vec<Block> {
         let mut blocks = vec![Block::Lead(self.finding())];
         if let Some(best) = self.best().filter(|best| !best.settings.is_empty()) {
@@ -185,7 +245,7 @@ impl Answer for Search {
                 ""
             };
             blocks.push(Block::Note(format!(
-                "The frontier holds {frontier} of {}: no other is certainly as good in success and in every price of a success.{listed}{unmet}",
+                "The frontier holds {frontier} of {}: no other is certainly as good in every column.{listed}{unmet}",
                 count(self.builds.len() as f64, "legal choices"),
             )));
         }
@@ -193,36 +253,31 @@ impl Answer for Search {
             blocks.push(Block::Note("This scenario leaves the player nothing to choose.".into()));
         }
         if !self.traps.is_empty() {
-            blocks.push(Block::Text("Never worth taking here, whatever else is chosen:".into()));
+            blocks.push(Block::Text(
+                "Never worth taking here on any of those figures, whatever else is chosen:".into(),
+            ));
             blocks.push(Block::List(
                 self.traps
                     .iter()
                     .take(MOST_LISTED)
-                    .map(|(trap, instead)| {
-                        format!("{} is never better than {instead}.", capitalised(trap))
+                    .map(|trap| match trap {
+                        Trap::Alone(choice) => format!(
+                            "{}: leaving it out is always at least as good.",
+                            capitalised(choice)
+                        ),
+                        Trap::Together(first, second) => format!(
+                            "{} with {second}: leaving both out is always at least as good.",
+                            capitalised(first)
+                        ),
                     })
                     .collect(),
             ));
         }
-        if let [best, others @ ..] = self.builds.as_slice() {
-            let goal = self.goals[0].measure;
-            let is_rival = |other: &&Build| {
-                other.meets_demands
-                    && self
-                        .figure(other, goal)
-                        .minus(&self.figure(best, goal))
-                        .is_some_and(|d| d.is_noise())
-            };
-            let rivals =
-                list(others.iter().filter(is_rival).take(5).map(|rival| &rival.label), "and");
-            blocks.extend(
-                (!rivals.is_empty())
-                    .then(|| Block::Note(format!("Its lead is within the noise over {rivals}."))),
-            );
-        }
-        blocks.push(method(self.builds.iter().map(|build| self.figure(build, Measure::Success))));
+        blocks.push(Block::Note(method(
+            self.builds.iter().map(|build| self.figure(build, Measure::Success)),
+        )));
         let sheet = &self.scenario.ritual.sheet;
-        blocks.extend(sheet.all_notes().cloned().map(Block::Note));
+        blocks.extend(caveats(sheet, Measure::PerSuccess(sheet.price())));
         blocks.extend(sheet.alternative.iter().map(other_reading));
         blocks
     }
@@ -239,15 +294,16 @@ impl Answer for Search {
         let traps = Vec::from_iter(
             self.traps
                 .iter()
-                .map(|(trap, instead)| json!({ "choice": trap, "never_better_than": instead })),
+                .map(|trap| match trap {
+                    Trap::Alone(choice) => json!({ "choice": choice, "never_better_than": "leaving it out" }),
+                    Trap::Together(first, second) => json!({ "choice": format!("{first} with {second}"), "never_better_than": "neither" }),
+                }),
         );
         let fields = json!({ "answer": self.finding(), "metric": self.goals[0].measure.to_string(), "best": best, "traps": traps });
         Json::with_rows(fields, self.frame())
     }
-}
 
-impl Report for Search {
-    fn page(&self, invocation: &Invocation) -> Page {
+    fn page(&self, invocation: &Invocation) -> Result<Page, Error> {
         let prices =
             self.shown().into_iter().filter(|measure| matches!(measure, Measure::PerSuccess(_)));
         let charts = prices.take(2).filter_map(|price| self.chart(price)).collect();
@@ -258,9 +314,5 @@ impl Report for Search {
             &[&self.scenario],
             invocation,
         )
-    }
-
-    fn tables(&self) -> Vec<(String, Frame)> {
-        vec![("best.csv".into(), self.frame())]
     }
 }

@@ -1,43 +1,81 @@
 //! The sentence that a scenario opens with.
 
-use crate::analysis::Estimate;
+use crate::analysis::{Estimate, Results};
 use crate::engine::{Metric, Outcome, Sheet, Unit};
 use crate::report::figures;
 use crate::scenario::Measure;
 use crate::words::list;
 
+/// Fewer casters than this who never succeed change no digit of a mean, and are left to the table.
+pub(super) const FEW_CASTERS: f64 = 5e-4;
+
+/// `100 sp and 1 h 40 min`, without what is free.
+pub(super) fn prices(prices: [(Measure, Estimate); 2]) -> String {
+    let paid = prices.iter().filter(|(_, price)| price.value() > Some(0.0));
+    list(paid.map(|(measure, price)| figures::briefly(price, measure.unit())), "and")
+}
+
 /// `Works 3 times in 5 (60.0%); expect 100 sp and 1 h 40 min for each success.`
-pub(in crate::report) fn sentence(sheet: &Sheet, figure: impl Fn(Measure) -> Estimate) -> String {
+pub(super) fn sentence(sheet: &Sheet, figure: impl Fn(Measure) -> Estimate) -> String {
     let odds = figures::odds(&figure(Measure::Success));
     let tolls = [sheet.price(), Metric::MINUTES];
-    let prices = |measure: fn(Metric) -> Measure| {
-        let prices = tolls.map(|metric| (figure(measure(metric)), metric.unit()));
-        let paid = prices.iter().filter(|(price, _)| price.value() > Some(0.0));
-        list(paid.map(|(price, unit)| figures::briefly(price, *unit)), "and")
-    };
+    let [until_success, per_success] = [Measure::UntilSuccess, Measure::PerSuccess]
+        .map(|of| prices(tolls.map(|metric| (of(metric), figure(of(metric))))));
+    let keeps_trying =
+        tolls.iter().any(|&metric| Measure::leading(metric, &figure).is_until_success());
     let never = figure(Measure::NeverSucceeds);
-    let some_never_succeed = never.value().is_some_and(|share| 0.0 < share && share < 1.0);
-    let keeps_trying = |&metric: &Metric| Measure::leading(metric, &figure).is_until_success();
-    let until_success = prices(Measure::UntilSuccess);
-    let per_success = prices(Measure::PerSuccess);
+    let stopping = never
+        .value()
+        .filter(|share| (FEW_CASTERS..1.0).contains(share))
+        .map(|_| figures::briefly(&never, Unit::Chance));
 
-    if some_never_succeed {
-        let never = figures::briefly(&never, Unit::Chance);
-        let spend = if until_success.is_empty() {
-            String::new()
-        } else {
-            format!("; with them, the average caster spends {until_success}")
-        };
-        format!("{odds}. Of casters who keep trying, {never} have to stop with no success{spend}.")
-    } else if tolls.iter().any(keeps_trying) && !until_success.is_empty() {
-        format!(
-            "{odds}; a caster who keeps trying can expect {until_success} until the first success."
-        )
-    } else if per_success.is_empty() {
-        format!("{odds}.")
-    } else {
-        let wants_several = sheet.outcomes.contains(&Outcome::FELL_SHORT);
-        let each = if wants_several { "try that works" } else { "success" };
-        format!("{odds}; expect {per_success} for each {each}.")
+    match stopping {
+        Some(share) if until_success.is_empty() => {
+            format!("{odds}; {share} of casters who keep trying have to stop with no success.")
+        }
+        Some(share) => format!(
+            "{odds}; a caster who keeps trying can expect {until_success} until the first success, or until having to stop, as {share} do."
+        ),
+        None if keeps_trying && !until_success.is_empty() => {
+            format!(
+                "{odds}; a caster who keeps trying can expect {until_success} until the first success."
+            )
+        }
+        None if per_success.is_empty() => format!("{odds}."),
+        None => {
+            let each = if sheet.outcomes.contains(&Outcome::FELL_SHORT) {
+                "try that works"
+            } else {
+                "success"
+            };
+            format!("{odds}; expect {per_success} for each {each}.")
+        }
     }
+}
+
+/// What a run says first of a scenario.
+pub(super) fn of_results(results: &Results) -> String {
+    if let Some(matching) = &results.matching {
+        let conditions = list(matching.conditions.iter().map(figures::condition), "and");
+        return match results.trials() {
+            Some(0) => format!(
+                "A trial with {conditions} was {}.",
+                figures::figure(&matching.share, Unit::Chance)
+            ),
+            _ => format!(
+                "Trials with {conditions}: {}. Every other figure here describes only those.",
+                figures::figure(&matching.share, Unit::Chance)
+            ),
+        };
+    }
+    let cut_short = results.measure(Measure::CutShort);
+    let why = (cut_short.value() >= Some(FEW_CASTERS)).then(|| {
+        let share = if cut_short.value() == Some(1.0) {
+            "every trial".into()
+        } else {
+            figures::briefly(&cut_short, Unit::Chance) + " of trials"
+        };
+        format!(" In {share} the caster {} with tries left.", results.why_cut_short())
+    });
+    sentence(&results.sheet, |measure| results.measure(measure)) + &why.unwrap_or_default()
 }

@@ -3,22 +3,28 @@
 mod best;
 pub(crate) mod check;
 mod compare;
-pub(super) mod headline;
+mod compare_verdict;
+mod explorer;
+mod headline;
 mod levers;
+mod overview;
 mod reproduction;
+mod rulings;
 pub(crate) mod run;
 mod scenario;
 mod scenario_charts;
 mod sweep;
+mod sweep_charts;
 mod tune;
 
 use super::Invocation;
 use super::charts::Caption;
-use super::document::{Block, Page};
+use super::document::{Block, Link, Page};
 use super::figures::{self, MARGIN_NOTE};
 use crate::analysis::Estimate;
 use crate::analysis::frame::Frame;
 use crate::engine::{Alternative, Sheet, Unit};
+use crate::error::Error;
 use crate::scenario::{Measure, Scenario};
 use crate::words::{abridged, count, list};
 use reproduction::reproduction;
@@ -38,25 +44,28 @@ fn none_succeeds(what: &str, estimates: impl Iterator<Item = Estimate>) -> Strin
 }
 
 /// How some figures were found.
-fn method(estimates: impl Iterator<Item = Estimate>) -> Block {
+fn method(estimates: impl Iterator<Item = Estimate>) -> String {
     let (mut exact, mut sampled) = (false, None);
     for estimate in estimates {
         exact |= estimate.was_solved;
         sampled = sampled.max(estimate.only_trials());
     }
-    Block::Note(match sampled.map(|trials| count(trials as f64, "trials")) {
+    match sampled.map(|trials| count(trials as f64, "trials")) {
         None => "The figures are exact.".to_string(),
         Some(trials) if exact => format!(
-            "Figures with a ± are sampled, from {trials}, and the others exact. {MARGIN_NOTE}"
+            "Some figures were too much for the solver, and are sampled from {trials}. {MARGIN_NOTE}"
         ),
         Some(trials) => format!("The figures are sampled, from {trials}. {MARGIN_NOTE}"),
-    })
+    }
 }
 
 /// What a reader must know to read a figure right.
 fn caveats(sheet: &Sheet, measure: Measure) -> impl Iterator<Item = Block> {
     let of_prices = sheet.notes.iter().filter(move |_| measure.unit() != Unit::Chance);
-    sheet.success_note.iter().chain(of_prices).cloned().map(Block::Note)
+    let afresh = measure.metric().filter(|_| matches!(measure, Measure::PerSuccess(_))).map(|metric| {
+        format!("A figure for each success starts every plan afresh. For one caster who keeps trying, ask for {}.", Measure::UntilSuccess(metric))
+    });
+    sheet.success_note.iter().chain(of_prices).cloned().chain(afresh).map(Block::Note)
 }
 
 fn other_reading(Alternative { key, value, why }: &Alternative) -> Block {
@@ -116,18 +125,22 @@ fn question_page(
     pictures: Vec<Block>,
     scenarios: &[&Scenario],
     invocation: &Invocation,
-) -> Page {
+) -> Result<Page, Error> {
     brief.splice(1..1, pictures);
     for scenario in scenarios {
         let of = if scenarios.len() > 1 { format!(": {}", scenario.name) } else { String::new() };
         brief.push(Block::Fold(
             format!("Rulings and house rules{of}"),
-            scenario::rules_in_force(scenario),
+            rulings::in_force(scenario, None),
         ));
     }
     brief.extend([
+        Block::Links(vec![Link {
+            text: "Every figure, as CSV".into(),
+            file: format!("{}.csv", invocation.command),
+        }]),
         reproduction(invocation, scenarios.iter().copied()),
         credits(scenarios.iter().copied()),
     ]);
-    Page { title, blocks: brief }
+    Ok(Page { title, blocks: brief })
 }

@@ -1,23 +1,26 @@
 //! One scenario's part of a `run`.
 
-use super::headline::sentence;
-use super::{reproduction, scenario_charts};
-use crate::analysis::Results;
+use super::{headline, reproduction, rulings, scenario_charts};
 use crate::analysis::run::Played;
-use crate::engine::{Outcome, Unit, narrator};
-use crate::keys::{Mark, Shape, written};
-use crate::report::Invocation;
+use crate::analysis::{MissedPrecision, Results, idle};
+use crate::engine::{Metric, Outcome, Unit, narrator};
+use crate::error::Error;
 use crate::report::document::{Block, TextTable};
 use crate::report::figures::{self, MARGIN_NOTE, NO_SUCH_RULE};
-use crate::scenario::{Measure, Scenario, Statistic};
-use crate::words::{capitalised, count, shortened};
+use crate::report::{Invocation, Report};
+use crate::scenario::{Measure, Statistic};
+use crate::words::{capitalised, count, list, significant};
 
 const MOST_TRACE_LINES: usize = 60;
 
 /// For the terminal.
 pub(super) fn brief(played: &Played) -> Vec<Block> {
     let results = &played.results;
-    let mut blocks = opening(played, None);
+    let mut blocks = vec![Block::Heading(results.name.clone())];
+    blocks.extend(opening(played));
+    if results.trials() == Some(0) {
+        return blocks;
+    }
     blocks.extend([
         outcomes(results, false),
         metrics(results, &[]),
@@ -29,23 +32,45 @@ pub(super) fn brief(played: &Played) -> Vec<Block> {
         played
             .sweep
             .iter()
-            .map(|sweep| Block::Text(format!("Its saved sweep: {}", sweep.finding()))),
+            .map(|sweep| Block::Text(format!("Its saved sweep: {}", sweep.sentence()))),
     );
     blocks
 }
 
-pub(super) fn in_full(played: &Played, stem: &str, invocation: &Invocation) -> Vec<Block> {
+/// Among many scenarios, all but its opening folds away.
+pub(super) fn section(
+    played: &Played,
+    stem: &str,
+    is_one_of_many: bool,
+    invocation: &Invocation,
+) -> Result<Block, Error> {
+    let mut blocks = opening(played);
+    if played.results.trials() != Some(0) {
+        let rest = in_full(played, stem, is_one_of_many, invocation)?;
+        blocks.extend(if is_one_of_many {
+            vec![Block::Fold("Its charts, tables and rulings".into(), rest)]
+        } else {
+            rest
+        });
+    }
+    Ok(Block::Section { title: played.results.name.clone(), anchor: stem.into(), blocks })
+}
+
+fn in_full(
+    played: &Played,
+    stem: &str,
+    is_one_of_many: bool,
+    invocation: &Invocation,
+) -> Result<Vec<Block>, Error> {
     let Played { scenario, results, .. } = played;
     let (charts, constants) = scenario_charts::of_metrics(results, stem);
-    let mut blocks = opening(played, Some(stem));
-    blocks.extend(notes(played));
-    blocks.push(Block::Charts(
-        scenario_charts::of_outcomes(results, stem)
-            .into_iter()
-            .chain(scenario_charts::of_progress(results, stem))
-            .collect(),
-    ));
-    blocks.push(outcomes(results, true));
+    let readings = invocation.analyst.readings(scenario, results.solved().is_some())?;
+    let mut blocks = notes(played);
+    let first_charts = scenario_charts::of_outcomes(results, stem)
+        .into_iter()
+        .chain(scenario_charts::of_progress(results, stem));
+    blocks.extend([Block::Charts(first_charts.collect()), outcomes(results, true)]);
+    blocks.extend(by_outcome(results));
     blocks.push(Block::Fold(
         "Fatigue, backlash, cost and time".into(),
         vec![
@@ -56,12 +81,17 @@ pub(super) fn in_full(played: &Played, stem: &str, invocation: &Invocation) -> V
         ],
     ));
     if let Some(sweep) = &played.sweep {
-        let mut inner = vec![Block::Text(sweep.finding())];
-        inner.extend(
-            sweep.pictures(format!("{stem}--sweep"), format!("sweeps/{stem}--explorer.html")),
-        );
+        let mut inner = vec![Block::Text(sweep.sentence())];
+        inner.extend(sweep.pictures(
+            &format!("{stem}--sweep"),
+            format!("sweeps/{stem}--explorer.html"),
+            invocation,
+        )?);
         blocks.push(Block::Fold("Its saved sweep".into(), inner));
     }
+    let idle = if is_one_of_many { String::new() } else { list(idle::idle_keys(scenario), "and") };
+    let idle = (!idle.is_empty())
+        .then(|| Block::Note(format!("Every figure would be the same without setting {idle}.")));
     let mut trace = narrator::tell(&scenario.ritual, results.seed, 0).lines;
     if trace.len() > MOST_TRACE_LINES {
         let left_out = format!(
@@ -71,15 +101,21 @@ pub(super) fn in_full(played: &Played, stem: &str, invocation: &Invocation) -> V
         trace.splice(MOST_TRACE_LINES - 2..trace.len() - 2, [left_out]);
     }
     blocks.extend([
-        Block::Fold("The facts, with their working".into(), vec![facts(results)]),
-        Block::Fold("Rulings and house rules".into(), rules_in_force(scenario)),
+        Block::Fold(
+            "The facts, with their working".into(),
+            [facts(results)].into_iter().chain(idle).collect(),
+        ),
+        Block::Fold(
+            "Rulings and house rules".into(),
+            rulings::in_force(scenario, readings.as_deref()),
+        ),
         Block::Fold("One trial, die by die".into(), vec![Block::Code(trace.join("\n"))]),
         reproduction(invocation, std::iter::once(scenario)),
     ]);
-    blocks
+    Ok(blocks)
 }
 
-fn opening(Played { scenario, results, .. }: &Played, anchor: Option<&str>) -> Vec<Block> {
+fn opening(Played { scenario, results, once_learned, .. }: &Played) -> Vec<Block> {
     let plan = results.plan;
     let plan = match (plan.tries, plan.successes) {
         (1, _) => "one try".to_string(),
@@ -88,14 +124,16 @@ fn opening(Played { scenario, results, .. }: &Played, anchor: Option<&str>) -> V
             format!("up to {tries} tries for {}{rest}", count(wanted, "successes"))
         }
     };
+    let further = once_learned.map(headline::prices).filter(|prices| !prices.is_empty());
+    let further =
+        further.map(|prices| format!(" Once it is learned, each further success takes {prices}."));
     vec![
-        Block::Heading(results.name.clone(), anchor.map(String::from)),
         Block::Note(
             format!("{}, {plan}. {}", scenario.rule_set().title, scenario.description)
                 .trim_end()
                 .to_string(),
         ),
-        Block::Lead(sentence(&results.sheet, |measure| results.measure(measure))),
+        Block::Lead(headline::of_results(results) + &further.unwrap_or_default()),
     ]
 }
 
@@ -117,7 +155,12 @@ fn notes(Played { results, alternative, .. }: &Played) -> Vec<Block> {
     let gave_up = results.solver_gave_up.then(|| {
         "There are too many states to solve exactly, so every figure is sampled.".to_string()
     });
+    let missed = results.missed_precision().map(|MissedPrecision { asked, reached }| {
+        let [asked, reached] = [asked, significant(reached, 2)].map(|margin| figures::gap(margin, Unit::Chance));
+        format!("The precision asked for was not reached: sampled success is within ± {reached}, not ± {asked}. Allow more --trials.")
+    });
     alternative
+        .chain(missed)
         .chain(results.sheet.all_notes().cloned())
         .chain(warnings)
         .chain(gave_up)
@@ -127,11 +170,19 @@ fn notes(Played { results, alternative, .. }: &Played) -> Vec<Block> {
 
 fn method(results: &Results) -> Block {
     Block::Note(match results.trials() {
-        Some(trials) => format!(
-            "Sampled from {}, with seed {}. {MARGIN_NOTE}",
-            count(trials as f64, "trials"),
-            results.seed
-        ),
+        Some(trials) => {
+            let casters =
+                results.measure(Measure::NeverSucceeds).trials.filter(|&casters| casters != trials);
+            let casters = casters.map(|casters| {
+                format!(" (until success, from {})", count(casters as f64, "casters"))
+            });
+            format!(
+                "Sampled from {}{}, with seed {}. {MARGIN_NOTE}",
+                count(trials as f64, "trials"),
+                casters.unwrap_or_default(),
+                results.seed
+            )
+        }
         None => "The figures are exact; nothing was sampled.".to_string(),
     })
 }
@@ -160,21 +211,22 @@ fn outcomes(results: &Results, with_meanings: bool) -> Block {
 
 fn metrics(results: &Results, statistics: &[Statistic]) -> Block {
     let is_news = |measure: &Measure| match *measure {
-        Measure::Total(metric, _) | Measure::PerSuccess(metric) => {
-            scenario_charts::is_news(results, metric)
-        }
-        _ => true,
+        _ if measure.is_until_success() && results.matching.is_some() => false,
+        Measure::NeverSucceeds => results.measure(*measure).value() > Some(0.0),
+        Measure::UntilSuccess(Metric::TRIES) => true,
+        _ => measure.metric().is_none_or(|metric| scenario_charts::is_news(results, metric)),
     };
     let row =
         |measure: Measure| {
-            let (name, estimate, unit) =
-                (capitalised(&measure.in_words()), results.measure(measure), measure.unit());
-            let exact = if results.solved().is_some() && estimate.exact.is_none() {
-                figures::NEVER.into()
-            } else {
-                figures::exact(&estimate, unit)
-            };
-            let mut row = vec![name, figures::sampled(&estimate, unit), exact];
+            let (estimate, unit) = (results.measure(measure), measure.unit());
+            let [mut sampled, mut exact] =
+                [figures::sampled, figures::exact].map(|said| said(&estimate, unit));
+            if results.solved().is_some() && estimate.exact.is_none() {
+                exact = if estimate.was_solved { figures::NEVER } else { figures::UNKNOWN }.into();
+            } else if estimate.is_unknown {
+                sampled = figures::UNKNOWN.into();
+            }
+            let mut row = vec![capitalised(&measure.in_words()), sampled, exact];
             match measure {
                 Measure::Total(metric, _) if results.sheet.metric(metric).is_none() => {
                     row[1..]
@@ -192,8 +244,43 @@ fn metrics(results: &Results, statistics: &[Statistic]) -> Block {
             }
             row
         };
-    TextTable::new(&["Figure"], &["Sampled", "Exact", "Median", "95% are at most"])
+    // summary.csv has the sample's statistics, which can differ from these.
+    let side = if results.solved().is_some() { "exact" } else { "sampled" };
+    let heads = [
+        "Sampled".into(),
+        "Exact".into(),
+        format!("Median ({side})"),
+        format!("95% are at most ({side})"),
+    ];
+    TextTable::new(&["Figure".to_string()], &heads)
         .block(Measure::summarised(&results.sheet).into_iter().filter(is_news).map(row))
+}
+
+/// What has been spent and suffered by the end, for each way of ending.
+fn by_outcome(results: &Results) -> Vec<Block> {
+    let rows = Vec::from_iter(results.by_outcome.chunk_by(|a, b| a.outcome == b.outcome));
+    let Some(first) = rows.first() else {
+        let is_too_varied = results.trials().is_some() && results.kept_endings().is_none();
+        return Vec::from_iter(is_too_varied.then(|| {
+            Block::Note(format!("There are no figures by outcome: {}.", results.why_no_endings()))
+        }));
+    };
+    let is_spent = |metric| {
+        results.by_outcome.iter().any(|of| of.metric == metric && of.mean.value() > Some(0.0))
+    };
+    let is_shown = |metric| is_spent(metric) && scenario_charts::is_news(results, metric);
+    let heads = Vec::from_iter(
+        first.iter().filter(|of| is_shown(of.metric)).map(|of| capitalised(of.metric.noun())),
+    );
+    let lines = rows.iter().map(|means| {
+        let shown = means
+            .iter()
+            .filter(|of| is_shown(of.metric))
+            .map(|of| figures::figure(&of.mean, of.metric.unit()));
+        [means[0].outcome.name().to_string()].into_iter().chain(shown).collect()
+    });
+    let table = TextTable::new(&["By outcome".to_string()], &heads).block(lines);
+    vec![table, Block::Note("The mean totals of the sampled trials that ended each way.".into())]
 }
 
 fn facts(results: &Results) -> Block {
@@ -204,44 +291,4 @@ fn facts(results: &Results) -> Block {
             .iter()
             .map(|fact| vec![fact.name().to_string(), fact.value().to_string()]),
     )
-}
-
-/// House rules, our rulings and the host game's rules, kept apart.
-pub(super) fn rules_in_force(scenario: &Scenario) -> Vec<Block> {
-    let (mut house, mut rulings, mut host) = (Vec::new(), Vec::new(), Vec::new());
-    for (key, value, is_house_rule) in scenario.rules() {
-        let setting = format!("{} = {}", key.name, shortened(&written(value), 400));
-        match key.mark {
-            _ if is_house_rule => {
-                let usual = key
-                    .default()
-                    .map(written)
-                    .filter(|usual| usual.len() < 80)
-                    .map(|usual| format!(" Usually {usual}."));
-                house.push(format!("{setting}. {}{}", key.meaning, usual.unwrap_or_default()));
-            }
-            Mark::Ruling(_) => rulings.push(format!("{setting}. {}", key.meaning)),
-            Mark::Host if matches!(&key.shape, Shape::Table(_)) => {
-                host.push(format!("{} as usual", key.name))
-            }
-            Mark::Host => host.push(setting),
-            Mark::Source => {}
-        }
-    }
-    let mut host = Vec::from_iter((!host.is_empty()).then(|| host.join("; ") + "."));
-    for assumption in scenario.rule_set().assumptions {
-        (if assumption.mark == Mark::Host { &mut host } else { &mut rulings })
-            .push(assumption.we_play.to_string());
-    }
-    let house_rules = if house.is_empty() { "No house rule is in force." } else { "House rules:" };
-    let lists = [
-        (house_rules, house),
-        ("Our rulings, where the source is silent or at odds with itself:", rulings),
-        ("From the host game, as secondary sources give it:", host),
-    ];
-    let lists =
-        lists.into_iter().enumerate().filter(|(number, list)| *number == 0 || !list.1.is_empty());
-    lists
-        .flat_map(|(_, (title, items))| [Block::Text(title.to_string()), Block::List(items)])
-        .collect()
 }

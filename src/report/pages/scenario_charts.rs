@@ -14,7 +14,18 @@ use crate::words::{capitalised, count, with_unit};
 
 fn basis(results: &Results) -> String {
     match results.only_trials() {
-        Some(trials) => format!("sampled from {}", count(trials as f64, "trials")),
+        Some(trials) => {
+            let conditions = results
+                .matching
+                .iter()
+                .flat_map(|matching| &matching.conditions)
+                .map(figures::condition);
+            let only = results
+                .matching
+                .as_ref()
+                .map(|_| format!(", only those with {}", crate::words::list(conditions, "and")));
+            format!("sampled from {}{}", count(trials as f64, "trials"), only.unwrap_or_default())
+        }
         None => "exact".to_string(),
     }
 }
@@ -46,7 +57,8 @@ pub(super) fn of_outcomes(results: &Results, stem: &str) -> Option<Chart> {
             colour: palette::of_outcome(outcome),
         })
         .collect();
-    let title = figures::odds(&results.measure(Measure::Success));
+    let among = if results.matching.is_some() { " among the trials picked out" } else { "" };
+    let title = figures::odds(&results.measure(Measure::Success)) + among;
     let caption = caption(
         format!("{stem}--outcomes"),
         title,
@@ -82,8 +94,8 @@ pub(super) fn of_progress(results: &Results, stem: &str) -> Option<Chart> {
         last => format!("Most successes come only at {step} {last}"),
     };
     let data = Columns::of(&rows)
-        .figure(clock.name(), |row| row.0)
-        .figure("done_by_then", |row| row.1)
+        .figure(clock.name(), |&(step, _)| step)
+        .figure("done_by_then", |&(_, done)| done)
         .frame();
     let shows = format!("the chance of being done by each {step}, {}", basis(results));
     let plot = Plot {
@@ -92,7 +104,7 @@ pub(super) fn of_progress(results: &Results, stem: &str) -> Option<Chart> {
         series: vec![Series::curve(
             "",
             palette::SUCCESS,
-            rows.iter().map(|row| (row.0, Some(row.1))),
+            rows.iter().map(|&(step, done)| (step, Some(done))),
         )],
         ..Plot::default()
     };

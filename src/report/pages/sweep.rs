@@ -1,194 +1,162 @@
 //! `sweep`: a curve, a heatmap or small multiples, and an explorer.
 
-use super::{MOST_ROWS, caption, exchange_rates, none_succeeds, other_reading, question_page};
+use super::{
+    MOST_ROWS, caveats, exchange_rates, headline, method, none_succeeds, other_reading,
+    question_page,
+};
 use crate::analysis::Estimate;
 use crate::analysis::frame::Frame;
-use crate::analysis::sweep::Sweep;
+use crate::analysis::sweep::{Figures, Sweep};
 use crate::engine::Metric;
-use crate::report::charts::bars::{self, Bar};
-use crate::report::charts::heatmap::Heatmap;
-use crate::report::charts::plot::{Plot, Series};
-use crate::report::charts::{Caption, Chart, palette};
+use crate::error::Error;
 use crate::report::document::{Block, Page, TextTable};
-use crate::report::explorer::Explorer;
 use crate::report::figures::{self, MARGIN_NOTE, NOT_ALLOWED};
 use crate::report::formats::json::Json;
-use crate::report::{Answer, Invocation, Report};
-use crate::scenario::{Axis, Grid, Measure};
-use crate::words::{capitalised, count, list};
+use crate::report::{Invocation, Report};
+use crate::scenario::{Axis, Measure};
+use crate::words::{capitalised, count};
 use serde_json::json;
-use std::collections::BTreeSet;
 
 /// More cells than this are too many to read as a list.
 const MOST_LISTED: usize = 100;
 
-/// A figure along one key: a curve with its interval, or bars if the values are names.
-pub(super) fn along(
-    caption: Caption,
-    axis: &Axis,
-    measure: Measure,
-    figures: &[Option<Estimate>],
-    extras: Plot,
-) -> Chart {
-    let colour = palette::of_measure(measure);
-    let Some(numbers) = axis.numbers() else {
-        let bars = axis.labels().into_iter().zip(figures).map(|(label, figure)| Bar {
-            label,
-            figure: figure.ok_or(NOT_ALLOWED),
-            colour,
-        });
-        return bars::chart(caption, &bars.collect::<Vec<_>>(), measure.unit());
-    };
-    let points = numbers
-        .into_iter()
-        .zip(figures.iter().map(|figure| figure.and_then(|figure| figure.value())));
-    let band = figures.iter().map(|figure| figure.and_then(|figure| figure.interval)).collect();
-    let no_figure = figures.iter().flatten().filter(|figure| figure.value().is_none());
-    let gaps = [
-        (figures.iter().any(Option::is_none), "not allowed by the rules"),
-        (no_figure.clone().any(|figure| figure.has_no_such_rule), figures::NO_SUCH_RULE),
-        (no_figure.clone().any(|figure| !figure.has_no_such_rule), "never a success"),
-    ];
-    let gap_means = list(gaps.iter().filter(|gap| gap.0).map(|gap| gap.1), "or");
-    let (across, up) =
-        ((axis.heading(), None), (capitalised(&measure.in_words()), Some(measure.unit())));
-    Plot {
-        across,
-        up,
-        series: vec![Series { band, ..Series::curve("", colour, points) }],
-        gap_means,
-        ..extras
-    }
-    .chart(caption)
-}
-
 impl Sweep {
-    fn figures(&self) -> impl Iterator<Item = (usize, Estimate)> + Clone {
+    pub(super) fn figures(&self) -> impl Iterator<Item = (usize, Estimate)> + Clone {
         (0..self.cells.len()).filter_map(|cell| Some((cell, self.charted(cell)?)))
     }
 
-    fn cells_share_the_notes(&self) -> bool {
+    pub(super) fn cells_share_the_notes(&self) -> bool {
         self.cells.iter().flatten().all(|found| found.shares_the_notes)
     }
 
-    pub(super) fn finding(&self) -> String {
-        let (name, unit) = (capitalised(&self.measure.in_words()), self.measure.unit());
-        let Some([least, most]) = Estimate::extremes(self.figures()) else {
-            return capitalised(&none_succeeds("cell", self.figures().map(|figure| figure.1)))
-                + ".";
+    /// How one figure goes over the cells.
+    pub(super) fn course(
+        &self,
+        measure: Measure,
+        of: impl Fn(&Figures) -> Option<Estimate> + Clone,
+    ) -> String {
+        let all = self
+            .cells
+            .iter()
+            .enumerate()
+            .filter_map(move |(cell, found)| Some((cell, of(found.as_ref().ok()?)?)));
+        let (name, unit) = (capitalised(&measure.in_words()), measure.unit());
+        let Some([(lowest, least), (highest, most)]) = Estimate::extremes(all.clone()) else {
+            return match all.clone().any(|(_, figure)| figure.is_unknown) {
+                true => {
+                    format!("{name} could not be found: casters take too long to succeed or stop.")
+                }
+                false => capitalised(&none_succeeds("cell", all.map(|(_, figure)| figure))) + ".",
+            };
         };
-        let figure = |end: &(usize, Estimate)| figures::in_a_range(&end.1, unit);
-        if most.1.minus(&least.1).is_none_or(|gap| !gap.is_real()) {
-            let noise = if least.0 == most.0 { "" } else { ", to within the noise" };
-            return format!("{name} is {} in every cell that has a figure{noise}.", figure(&least));
+        let said = |figure: &Estimate| figures::in_a_range(figure, unit);
+        if !most.certainly_differs(&least) {
+            let noise = if lowest == highest { "" } else { ", to within the noise" };
+            return format!("{name} is {} in every cell that has a figure{noise}.", said(&least));
         }
-        let at =
-            |end: &(usize, Estimate)| format!("{} ({})", figure(end), self.grid.in_words(end.0));
+        let [low, high] = [(lowest, least), (highest, most)]
+            .map(|(cell, figure)| format!("{} ({})", said(&figure), self.grid.in_words(cell)));
         let is_a_curve = self.grid.axes.len() == 1
             && self.grid.axes[0].numbers().is_some_and(|numbers| numbers.is_sorted());
-        let steps = self
-            .figures()
-            .zip(self.figures().skip(1))
-            .filter_map(|(before, after)| after.1.minus(&before.1));
+        let existing =
+            all.clone().map(|(_, figure)| figure).filter(|figure| figure.value().is_some());
+        let steps = existing
+            .clone()
+            .zip(existing.skip(1))
+            .filter_map(|(before, after)| after.minus(&before));
         let ever = |sign: f64| {
             !is_a_curve || steps.clone().any(|step| step.is_real() && step.amount * sign > 0.0)
         };
+        let hopeless = all
+            .filter(|(_, figure)| {
+                figure.value().is_none() && !figure.has_no_such_rule && !figure.is_unknown
+            })
+            .count();
+        let but = if hopeless > 0 {
+            format!(", leaving out {} with no success", count(hopeless as f64, "cells"))
+        } else {
+            String::new()
+        };
         match (ever(1.0), ever(-1.0)) {
-            (true, false) => format!("{name} rises from {} to {}.", at(&least), at(&most)),
-            (false, true) => format!("{name} falls from {} to {}.", at(&most), at(&least)),
-            _ if is_a_curve => {
-                let mut ends = [("highest", &most), ("lowest", &least)];
-                ends.sort_by_key(|end| end.1.0);
-                let [first, second] = ends.map(|(extreme, end)| {
-                    format!("{extreme} at {} ({})", self.grid.in_words(end.0), figure(end))
+            (true, false) => format!("{name} rises from {low} to {high}{but}."),
+            (false, true) => format!("{name} falls from {high} to {low}{but}."),
+            (true, true) if is_a_curve => {
+                let mut ends = [(highest, "highest", most), (lowest, "lowest", least)];
+                ends.sort_by_key(|&(cell, ..)| cell);
+                let [first, second] = ends.map(|(cell, extreme, figure)| {
+                    format!("{extreme} at {} ({})", self.grid.in_words(cell), said(&figure))
                 });
-                format!("{name} is {first}, and {second}.")
+                format!("{name} is {first}, and {second}{but}.")
             }
-            _ => format!("{name} runs from {} to {}.", at(&least), at(&most)),
+            _ => format!("{name} runs from {low} to {high}{but}."),
+        }
+    }
+
+    /// The figure to quote for a metric: that until success, if it is the one for any cell.
+    fn leading(&self, metric: Metric) -> Measure {
+        let each =
+            self.cells.iter().flatten().map(|found| {
+                Measure::leading(metric, |measure| found.of(measure).unwrap_or_default())
+            });
+        each.max_by_key(|measure| measure.is_until_success()).unwrap_or(Measure::PerSuccess(metric))
+    }
+
+    /// What a caster who keeps trying pays, where the charted figure is the same everywhere or says otherwise.
+    fn also_worth_saying(&self) -> Option<Measure> {
+        let is_flat = |measure: Measure| {
+            let all =
+                self.cells.iter().flatten().filter_map(|found| Some(((), found.of(measure)?)));
+            Estimate::extremes(all)
+                .is_none_or(|[(_, least), (_, most)]| !most.certainly_differs(&least))
+        };
+        match self.measure {
+            Measure::PerSuccess(metric) => {
+                Some(self.leading(metric)).filter(|measure| measure.is_until_success())
+            }
+            Measure::Success if is_flat(self.measure) => {
+                let prices = [self.scenario.ritual.sheet.price(), Metric::MINUTES]
+                    .map(|metric| self.leading(metric));
+                prices.into_iter().find(|&price| !is_flat(price))
+            }
+            _ => None,
         }
     }
 
     /// Nothing if there is no rate, or the sweep varies it.
-    pub(in crate::report) fn exchange_rate(&self) -> String {
+    pub(super) fn exchange_rate(&self) -> String {
         exchange_rates(self.cells_share_the_notes().then_some(&self.scenario).into_iter())
     }
 
-    pub(super) fn pictures(&self, chart_name: String, explorer_file: String) -> Vec<Block> {
-        vec![
-            Block::Charts(vec![self.chart(chart_name)]),
-            Block::Explorer(Explorer::new(self, explorer_file)),
-        ]
-    }
-
-    fn chart(&self, name: String) -> Chart {
-        let axes = &self.grid.axes;
-        let basis = match self.figures().find_map(|figure| figure.1.only_trials()) {
-            None => "exact".to_string(),
-            Some(trials) => format!("sampled from {} a cell", count(trials as f64, "trials")),
-        };
-        let band = if axes.len() == 1
-            && axes[0].numbers().is_some()
-            && self.figures().any(|figure| figure.1.interval.is_some())
-        {
-            "; the band is the sample's 95% interval"
-        } else {
-            ""
-        };
-        let shows = format!(
-            "{} by {}, {basis}{band}",
-            self.measure.in_words(),
-            list(axes.iter().map(Axis::in_words), "and")
+    pub(super) fn pictures(
+        &self,
+        name: &str,
+        explorer_file: String,
+        invocation: &Invocation,
+    ) -> Result<Vec<Block>, Error> {
+        let explorer = self.explorer(name, explorer_file, invocation)?;
+        let frame = format!(
+            "<iframe src=\"{}\" title=\"Ritual odds\" width=\"100%\" height=\"{}\" style=\"border: 0\"></iframe>",
+            explorer.file,
+            explorer.height()
         );
-        let mut caption = caption(
-            name,
-            self.finding().trim_end_matches('.').to_string(),
-            &self.scenario.name,
-            &shows,
-            self.charted_frame(),
-        );
-        if self.measure.unit() == Metric::SILVER.unit() {
-            caption.subtitle += &self.exchange_rate();
-        }
-        if let [axis] = axes.as_slice() {
-            return along(
-                caption,
-                axis,
-                self.measure,
-                &Vec::from_iter((0..self.cells.len()).map(|cell| self.charted(cell))),
-                Plot::default(),
-            );
-        }
-        // Names go down the side, where they have room.
-        let longest = |axis: usize| {
-            axes[axis]
-                .labels()
-                .iter()
-                .map(String::len)
-                .max()
-                .filter(|_| axes[axis].numbers().is_none())
-        };
-        let (down, across) = if longest(1) > longest(0) { (1, 0) } else { (0, 1) };
-        let others = Grid { axes: axes[2..].to_vec() };
-        Heatmap {
-            down: (axes[down].in_words(), axes[down].labels()),
-            across: (axes[across].in_words(), axes[across].labels()),
-            panels: (0..others.len()).map(|panel| capitalised(&others.in_words(panel))).collect(),
-            cell: &|panel, row, column| {
-                self.charted(
-                    panel + row * self.grid.stride(down) + column * self.grid.stride(across),
-                )
-            },
-            name: capitalised(&self.measure.in_words()),
-            unit: self.measure.unit(),
-            colour: palette::of_measure(self.measure),
-        }
-        .chart(caption)
+        let embedding = vec![
+            Block::Text(
+                "Upload the explorer's file to your site, and put this in the post:".into(),
+            ),
+            Block::Code(frame),
+        ];
+        let embedding = (name == invocation.command)
+            .then(|| Block::Fold("Embed the explorer".into(), embedding));
+        Ok([Block::Charts(vec![self.chart(name.into())]), Block::Explorer(explorer)]
+            .into_iter()
+            .chain(embedding)
+            .collect())
     }
 
     /// A row for each cell.
     fn listing(&self) -> Block {
         let (axes, sheet) = (&self.grid.axes, &self.scenario.ritual.sheet);
-        let prices = [sheet.price(), Metric::MINUTES].map(Measure::PerSuccess);
+        let prices = [sheet.price(), Metric::MINUTES].map(|metric| self.leading(metric));
         let is_worth_a_column = |measure: &Measure| {
             *measure != self.measure
                 && axes.len() == 1
@@ -198,14 +166,21 @@ impl Sweep {
                     .flatten()
                     .any(|found| found.of(*measure).and_then(|e| e.value()) > Some(0.0))
         };
-        let beside: Vec<Measure> = [Measure::Success]
-            .into_iter()
-            .chain(prices)
-            .filter(is_worth_a_column)
-            .take(2)
-            .collect();
+        let mut beside = Vec::from_iter(
+            [Measure::Success].into_iter().chain(prices).filter(is_worth_a_column).take(2),
+        );
+        let some_stop = self.cells.iter().flatten().any(|found| {
+            found.of(Measure::NeverSucceeds).and_then(|share| share.value())
+                >= Some(headline::FEW_CASTERS)
+        });
+        if some_stop
+            && self.measure != Measure::NeverSucceeds
+            && beside.iter().chain([&self.measure]).any(|measure| measure.is_until_success())
+        {
+            beside.push(Measure::NeverSucceeds);
+        }
         let name = capitalised(&self.measure.in_words());
-        let is_sampled = self.figures().any(|figure| figure.1.trials.is_some());
+        let is_sampled = self.figures().any(|(_, figure)| figure.trials.is_some());
         let mut heads =
             if is_sampled { vec![name, "Exact".into()] } else { vec![String::new(), name] };
         heads.extend(beside.iter().map(|measure| capitalised(&measure.in_words())));
@@ -232,13 +207,21 @@ impl Sweep {
                         exact(&found.charted, unit),
                     ]);
                     row.extend(beside.iter().map(|&measure| {
-                        figures::figure(&found.of(measure).unwrap_or_default(), measure.unit())
+                        let said = if measure == Measure::NeverSucceeds {
+                            figures::in_a_range
+                        } else {
+                            figures::figure
+                        };
+                        said(&found.of(measure).unwrap_or_default(), measure.unit())
                     }));
                 }
             }
+            row.resize(axes.len() + heads.len(), String::new());
+            row.extend(self.cells[cell].as_ref().err().cloned());
             row
         };
         TextTable::new(&Vec::from_iter(axes.iter().map(Axis::heading)), &heads)
+            .then_text("Why not")
             .block((0..self.cells.len().min(MOST_ROWS)).map(row))
     }
 
@@ -249,7 +232,7 @@ impl Sweep {
         let [first, second] = self.grid.axes.as_slice() else { return None };
         let across = usize::from(second.values.len() <= MOST_ACROSS.max(first.values.len()));
         let (down, columns) = (&self.grid.axes[1 - across], &self.grid.axes[across]);
-        let is_sampled = self.figures().any(|figure| figure.1.trials.is_some());
+        let is_sampled = self.figures().any(|(_, figure)| figure.trials.is_some());
         if self.cells.len() <= MOST_LISTED && (is_sampled || columns.values.len() > MOST_ACROSS) {
             return None;
         }
@@ -277,20 +260,29 @@ impl Sweep {
             is_partial
                 .then(|| Block::Text("Only some cells are shown; the CSV has them all.".into())),
         );
-        blocks.extend(is_sampled.then(|| {
-            Block::Text("A figure with no ± is exact; the CSV has each sample beside it.".into())
+        let mut rules = Vec::<(usize, &String)>::new();
+        // Rules that differ only in their numbers are one rule.
+        let plain = |rule: &String| rule.replace(|c: char| c.is_ascii_digit(), "");
+        for (cell, rule) in self
+            .cells
+            .iter()
+            .enumerate()
+            .filter_map(|(cell, found)| Some((cell, found.as_ref().err()?)))
+        {
+            rules.extend(
+                (rules.len() < 20 && rules.iter().all(|(_, listed)| plain(listed) != plain(rule)))
+                    .then_some((cell, rule)),
+            );
+        }
+        blocks.extend(rules.iter().map(|(cell, rule)| {
+            Block::Text(format!("Not allowed, as at {}: {rule}.", self.grid.in_words(*cell)))
         }));
         Some(blocks)
     }
 
     fn notes(&self) -> Vec<Block> {
         let mut notes = Vec::new();
-        let forbidden: BTreeSet<&String> =
-            self.cells.iter().filter_map(|cell| cell.as_ref().err()).collect();
-        // Rules that differ only in their numbers are one rule.
-        let mut forbidden = Vec::from_iter(forbidden);
-        forbidden.dedup_by_key(|rule| rule.replace(|c: char| c.is_ascii_digit(), ""));
-        notes.extend(forbidden.iter().take(3).map(|rule| format!("Not allowed: {rule}.")));
+        notes.extend(self.idle_axes.iter().map(|axis| format!("This ritual makes no use of {axis}: every figure is the same at each of its values.")));
         let unsolved = self.cells.iter().flatten().filter(|found| found.solver_gave_up).count();
         notes.extend((unsolved > 0).then(|| {
             format!(
@@ -298,27 +290,38 @@ impl Sweep {
                 count(unsolved as f64, "cells")
             )
         }));
-        notes.push(match self.figures().filter_map(|figure| figure.1.trials).max() {
-            Some(trials) => format!(
-                "Each cell is sampled from {}. {MARGIN_NOTE}",
+        let charted = self.figures().map(|(_, figure)| figure);
+        notes.push(match charted.clone().filter_map(|figure| figure.trials).max() {
+            Some(trials) if charted.clone().all(|figure| figure.was_solved) => format!(
+                "Each cell is solved, and sampled from {} as a check: a figure with a ± is the sample's, and the CSV has both. {MARGIN_NOTE}",
                 count(trials as f64, "trials")
             ),
-            None => "The figures are exact.".into(),
+            _ => method(charted),
         });
-        if self.cells_share_the_notes() {
-            notes.extend(self.scenario.ritual.sheet.all_notes().cloned());
-        }
+        let sheet = &self.scenario.ritual.sheet;
+        let of_figures =
+            caveats(sheet, Measure::mean(Metric::SILVER)).filter(|_| self.cells_share_the_notes());
         let alternative =
             self.cells.iter().flatten().find_map(|found| found.alternative.as_deref());
         let alternative =
             alternative.filter(|other| !self.grid.varies(other.key)).map(other_reading);
-        notes.into_iter().map(Block::Note).chain(alternative).collect()
+        notes.into_iter().map(Block::Note).chain(of_figures).chain(alternative).collect()
     }
 }
 
-impl Answer for Sweep {
+impl Report for Sweep {
+    fn sentence(&self) -> String {
+        let also = self
+            .also_worth_saying()
+            .map(|measure| self.course(measure, move |found| found.of(measure)));
+        Vec::from_iter(
+            [self.course(self.measure, |found| Some(found.charted))].into_iter().chain(also),
+        )
+        .join(" ")
+    }
+
     fn brief(&self) -> Vec<Block> {
-        let mut blocks = vec![Block::Lead(self.finding())];
+        let mut blocks = vec![Block::Lead(self.sentence())];
         blocks.extend(self.matrix().unwrap_or_else(|| {
             let cut = (self.cells.len() > MOST_ROWS).then(|| {
                 Block::Note(format!("The first {MOST_ROWS} cells are shown; the CSV has them all."))
@@ -335,13 +338,11 @@ impl Answer for Sweep {
 
     fn json(&self) -> Json {
         let keys = Vec::from_iter(self.grid.keys());
-        let fields = json!({ "answer": self.finding(), "scenario": self.scenario.name, "keys": keys, "metric": self.measure.to_string() });
+        let fields = json!({ "answer": self.sentence(), "scenario": self.scenario.name, "keys": keys, "metric": self.measure.to_string() });
         Json::with_rows(fields, self.frame())
     }
-}
 
-impl Report for Sweep {
-    fn page(&self, invocation: &Invocation) -> Page {
+    fn page(&self, invocation: &Invocation) -> Result<Page, Error> {
         let mut brief = self.brief();
         if self.cells.len() > 40 {
             let table = brief
@@ -352,13 +353,9 @@ impl Report for Sweep {
         question_page(
             self.scenario.name.clone(),
             brief,
-            self.pictures("sweep".into(), "explorer.html".into()),
+            self.pictures("sweep", "explorer.html".into(), invocation)?,
             &[&self.scenario],
             invocation,
         )
-    }
-
-    fn tables(&self) -> Vec<(String, Frame)> {
-        vec![("sweep.csv".into(), self.frame())]
     }
 }

@@ -1,10 +1,15 @@
 //! `tune`: the nearest value and its neighbours, or a whole table.
 
-use super::sweep::along;
-use super::{MOST_ROWS, caption, caveats, method, none_succeeds, other_reading, question_page};
+use super::sweep_charts::along;
+use super::{
+    MOST_ROWS, caption, caveats, exchange_rates, method, none_succeeds, other_reading,
+    question_page,
+};
 use crate::analysis::Estimate;
 use crate::analysis::frame::Frame;
-use crate::analysis::tune::{Row, Tuning};
+use crate::analysis::tune::{AsWritten, Row, Tried, Tuning};
+use crate::engine::Metric;
+use crate::error::Error;
 use crate::keys::label;
 use crate::report::charts::bars::{self, Bar};
 use crate::report::charts::plot::{Plot, Series};
@@ -12,84 +17,85 @@ use crate::report::charts::{Chart, palette};
 use crate::report::document::{Block, Page, TextTable};
 use crate::report::figures::{self, NEVER, NOT_ALLOWED};
 use crate::report::formats::json::{self, Json};
-use crate::report::{Answer, Invocation, Report};
-use crate::scenario::Axis;
+use crate::report::{Invocation, Report};
+use crate::scenario::{Axis, Sign};
 use crate::words::{capitalised, list};
 use serde_json::{Value, json};
 
 impl Tuning {
     fn said(&self, estimate: &Estimate) -> String {
-        figures::figure(estimate, self.measure.unit())
+        figures::figure(estimate, self.target.measure.unit())
     }
 
     fn in_a_range(&self, estimate: &Estimate) -> String {
-        figures::in_a_range(estimate, self.measure.unit())
+        figures::in_a_range(estimate, self.target.measure.unit())
     }
 
     fn wanted(&self) -> String {
-        figures::as_typed(self.target, self.measure.unit())
+        figures::target(&self.target)
     }
 
-    fn finding(&self) -> String {
-        let (measure, wanted, key) =
-            (self.measure.in_words(), self.wanted(), self.tuned.in_words());
-        let row = &self.rows[0];
-        if self.rows_by.axes.is_empty() {
-            return match (
-                row.nearest.and_then(|step| Some((step, row.figure(step)?))),
-                row.extremes(),
-            ) {
-                (Some((step, figure)), _) if row.in_reach => format!(
-                    "{} brings {measure} nearest to {wanted}: it gives {}.",
-                    capitalised(&self.tuned.step_in_words(step)),
-                    self.said(&figure)
-                ),
-                (_, Some([least, most])) if least.0 == most.0 => format!(
-                    "The target of {wanted} cannot be reached: {measure} is {} at every value.",
-                    self.in_a_range(&least.1),
-                ),
-                (_, Some([least, most])) => format!(
-                    "The target of {wanted} cannot be reached: these values give {measure} from {} ({}) to {} ({}).",
-                    self.in_a_range(&least.1),
-                    self.tuned.step_in_words(least.0),
-                    self.in_a_range(&most.1),
-                    self.tuned.step_in_words(most.0),
-                ),
-                _ => format!(
-                    "The target of {wanted} cannot be reached: {}.",
-                    none_succeeds("value", row.tried.iter().flatten().copied())
-                ),
-            };
-        }
-        let out_of_reach = self.rows.iter().filter(|row| row.is_out_of_reach()).count();
-        let ends = self
-            .rows
-            .iter()
-            .enumerate()
-            .filter_map(|(number, row)| Some((number, row.nearest.filter(|_| row.in_reach)?)));
-        let at = |(number, step): (usize, usize)| {
-            format!("{} ({})", label(&self.tuned.values[step]), self.rows_by.in_words(number))
+    fn value(&self, step: usize) -> String {
+        self.tuned.keys[0].value_in_words(&self.tuned.values[step])
+    }
+
+    /// `success nearest to 70%`, or `success of at least 70%`.
+    fn aim(&self) -> String {
+        let how = if self.target.sign == Sign::Equal { "nearest to" } else { "of" };
+        format!("{} {how} {}", self.target.measure.in_words(), self.wanted())
+    }
+
+    fn one_value(&self, row: &Row) -> String {
+        let (measure, wanted) = (self.target.measure.in_words(), self.wanted());
+        let at = |end: Tried| {
+            format!("{} ({})", self.in_a_range(&end.figure), self.tuned.step_in_words(end.step))
         };
-        match (ends.clone().next(), ends.clone().next_back()) {
-            (Some(first), Some(last)) => {
-                let but = if out_of_reach > 0 {
-                    format!(
-                        ", but in {out_of_reach} of {} rows that is out of reach",
-                        self.rows.len()
-                    )
-                } else {
-                    String::new()
+        let why_not = match (row.chosen(), row.extremes()) {
+            (Some(Tried { step, figure }), _) if row.in_reach => {
+                let (value, figure) =
+                    (capitalised(&self.tuned.step_in_words(step)), self.said(&figure));
+                return match self.target.sign {
+                    Sign::Equal => format!("{value} brings {}: it gives {figure}.", self.aim()),
+                    _ => format!("{value} gives {} with the least to spare: {figure}.", self.aim()),
                 };
-                format!(
-                    "For {measure} nearest to {wanted}, {key} goes from {} to {}{but}.",
-                    at(first),
-                    at(last)
-                )
             }
-            _ => format!(
-                "No row can reach {wanted} with these values of {key}; the table shows the nearest."
-            ),
-        }
+            (_, Some([least, most])) if least.step == most.step => {
+                format!("{measure} is {} at every value", self.in_a_range(&least.figure))
+            }
+            (_, Some([least, most])) => {
+                format!("these values give {measure} from {} to {}", at(least), at(most))
+            }
+            _ => none_succeeds("value", row.tried.iter().flatten().copied()),
+        };
+        format!("The target of {wanted} cannot be reached: {why_not}.")
+    }
+
+    fn whole_table(&self) -> String {
+        let key = self.tuned.in_words();
+        let Some([least, most]) = self.range() else {
+            return format!(
+                "No row can reach {} with these values of {key}; the table shows the nearest.",
+                self.wanted()
+            );
+        };
+        let out_of_reach = self.rows.iter().filter(|row| row.is_out_of_reach()).count();
+        let but = if out_of_reach > 0 {
+            format!(", but in {out_of_reach} of {} rows that is out of reach", self.rows.len())
+        } else {
+            String::new()
+        };
+        let steady = if self.is_monotone { " in a table that never turns back" } else { "" };
+        let at = |(row, tried): (usize, Tried)| {
+            format!("{} ({})", self.value(tried.step), self.rows_by.in_words(row))
+        };
+        let range = match self.rows.iter().filter(|row| row.in_reach).count() {
+            1 => format!("is {}", at(least)),
+            _ if least.0 == most.0 => {
+                format!("is {} in every row that reaches it", self.value(least.1.step))
+            }
+            _ => format!("runs from {} to {}", at(least), at(most)),
+        };
+        format!("For {}{steady}, {key} {range}{but}.", self.aim())
     }
 
     fn neighbours(&self, row: &Row) -> Vec<Block> {
@@ -97,11 +103,15 @@ impl Tuning {
         let line = |step: usize| {
             let figure = row.figure(step);
             let off = figure
-                .and_then(|figure| figure.minus(&Estimate::exactly(self.target)))
-                .map(|off| figures::signed(off.amount, self.measure.unit()));
-            let mark = if row.nearest == Some(step) { "nearest" } else { "" };
+                .and_then(|figure| figure.minus(&Estimate::exactly(self.target.amount)))
+                .map(|off| figures::signed(off.amount, self.target.measure.unit()));
+            let mark = if row.nearest == Some(step) {
+                "nearest"
+            } else {
+                row.tried[step].as_ref().err().map_or("", String::as_str)
+            };
             vec![
-                label(&self.tuned.values[step]),
+                self.value(step),
                 figure.map_or(NOT_ALLOWED.into(), |figure| self.said(&figure)),
                 off.unwrap_or_default(),
                 mark.into(),
@@ -109,27 +119,25 @@ impl Tuning {
         };
         let table = TextTable::new(
             &[self.tuned.heading()],
-            &[capitalised(&self.measure.in_words()), "From the target".into()],
+            &[capitalised(&self.target.measure.in_words()), "From the target".into()],
         )
         .then_text("");
         let mut blocks = vec![table.block(
             (nearest.saturating_sub(2)..self.tuned.values.len().min(nearest + 3)).map(line),
         )];
-        let rivals = row.rivals(self.target);
+        let rivals = row.rivals(&self.target);
         if !rivals.is_empty() {
             let more = (rivals.len() > 8).then(|| format!("{} more", rivals.len() - 8));
-            let values = list(
-                rivals.iter().take(8).map(|&step| label(&self.tuned.values[step])).chain(more),
-                "and",
-            );
-            let how = if row.figures().any(|figure| figure.1.margin() > 0.0) {
+            let values =
+                list(rivals.iter().take(8).map(|&step| self.value(step)).chain(more), "and");
+            let how = if row.figures().any(|tried| tried.figure.margin() > 0.0) {
                 "As near, to within the noise"
             } else {
                 "Just as near"
             };
             blocks.push(Block::Note(format!("{how}: {values}.")));
         }
-        blocks.extend(row.as_written.iter().map(|(value, figure)| {
+        blocks.extend(row.as_written.iter().map(|AsWritten { value, figure }| {
             let value = value
                 .as_ref()
                 .map(|value| format!(" ({} = {})", self.tuned.keys[0], label(value)))
@@ -146,13 +154,15 @@ impl Tuning {
                 .axes
                 .iter()
                 .enumerate()
-                .map(|(at, axis)| label(&axis.values[self.rows_by.step(number, at)]))
+                .map(|(at, axis)| {
+                    axis.keys[0].value_in_words(&axis.values[self.rows_by.step(number, at)])
+                })
                 .collect();
             let none = if row.is_allowed() { NEVER } else { NOT_ALLOWED };
             // Where the target is out of reach and several values tie, none of them is an answer.
-            let is_tied = !row.in_reach && !row.rivals(self.target).is_empty();
+            let is_tied = !row.in_reach && !row.rivals(&self.target).is_empty();
             let nearest = |step: usize| {
-                if is_tied { "several".into() } else { label(&self.tuned.values[step]) }
+                if is_tied { "several".into() } else { self.value(step) }
             };
             line.push(row.nearest.map_or(none.into(), nearest));
             line.push(
@@ -161,15 +171,20 @@ impl Tuning {
                     .map(|figure| self.said(&figure))
                     .unwrap_or_default(),
             );
-            let (value, figure) = row.as_written.clone().unzip();
+            let as_written = row.as_written.as_ref();
             line.extend([
-                value.flatten().as_ref().map(label).unwrap_or_default(),
-                figure.map(|figure| self.said(&figure)).unwrap_or_default(),
+                as_written
+                    .and_then(|own| own.value.as_ref())
+                    .map(|value| self.tuned.keys[0].value_in_words(value))
+                    .unwrap_or_default(),
+                as_written.map(|own| self.said(&own.figure)).unwrap_or_default(),
             ]);
-            let is_noisy = row.figures().any(|figure| figure.1.margin() > 0.0)
-                && !row.rivals(self.target).is_empty();
+            let is_noisy = row.figures().any(|tried| tried.figure.margin() > 0.0)
+                && !row.rivals(&self.target).is_empty();
             line.push(
-                if row.is_out_of_reach() {
+                if let Some(rule) = row.forbidden_by() {
+                    rule
+                } else if row.is_out_of_reach() {
                     "out of reach"
                 } else if is_noisy {
                     "within the noise"
@@ -192,6 +207,12 @@ impl Tuning {
         let mut blocks = vec![table.block(self.rows.iter().enumerate().take(MOST_ROWS).map(line))];
         let key = self.tuned.name();
         blocks.push(Block::Note(format!("As written is {key} without tuning: the scenario's own, or the official figure that the rules give it.")));
+        blocks.extend(self.first_turn().map(|row| {
+            let (tuned, row) = (self.tuned.in_words(), self.rows_by.in_words(row));
+            Block::Note(format!(
+                "The tuned {tuned} turns back at {row}. Add --monotone for a table that never does."
+            ))
+        }));
         if self.rows.iter().any(|row| row.is_out_of_reach()) {
             blocks.push(Block::Note("Out of reach means that the values tried all fall on one side of the target. A wider range in --vary may reach it.".into()));
         }
@@ -199,11 +220,13 @@ impl Tuning {
     }
 
     fn chart(&self) -> Chart {
-        let shows = format!("{} against a target of {}", self.measure.in_words(), self.wanted());
-        let nearest =
-            self.rows[0].nearest.filter(|_| self.rows_by.axes.is_empty() && self.is_met());
+        let shows =
+            format!("{} against a target of {}", self.target.measure.in_words(), self.wanted());
+        let nearest = self.rows[0].nearest.filter(|_| {
+            self.rows_by.axes.is_empty() && self.is_met() && self.target.sign == Sign::Equal
+        });
         let title = nearest.and_then(|step| Some((step, self.rows[0].figure(step)?))).map_or(
-            self.finding().trim_end_matches('.').into(),
+            self.sentence().trim_end_matches('.').into(),
             |(step, figure)| {
                 capitalised(&format!(
                     "{} comes nearest to {}: it gives {}",
@@ -213,8 +236,11 @@ impl Tuning {
                 ))
             },
         );
-        let caption = caption("tune".into(), title, &self.scenario.name, &shows, self.frame());
-        let colour = palette::of_measure(self.measure);
+        let mut caption = caption("tune".into(), title, &self.scenario.name, &shows, self.frame());
+        if self.target.measure.unit() == Metric::SILVER.unit() {
+            caption.subtitle += &exchange_rates(std::iter::once(&self.scenario));
+        }
+        let colour = palette::of_measure(self.target.measure);
         if self.rows_by.axes.is_empty() {
             let row = &self.rows[0];
             let callout = row.nearest.and_then(|step| {
@@ -223,11 +249,12 @@ impl Tuning {
                     self.tuned.step_in_words(step),
                 ))
             });
-            let extras = Plot { target: Some(self.target), ringed: callout, ..Plot::default() };
+            let extras =
+                Plot { target: Some(self.target.amount), ringed: callout, ..Plot::default() };
             return along(
                 caption,
                 &self.tuned,
-                self.measure,
+                self.target.measure,
                 &Vec::from_iter((0..row.tried.len()).map(|step| row.figure(step))),
                 extras,
             );
@@ -248,13 +275,13 @@ impl Tuning {
             return bars::chart(
                 caption,
                 &self.rows.iter().enumerate().map(bar).collect::<Vec<_>>(),
-                self.measure.unit(),
+                self.target.measure.unit(),
             );
         };
         let rows = numbers.iter().copied().zip(&self.rows);
-        let as_written = rows
-            .clone()
-            .filter_map(|(x, row)| Some((x, Some(row.as_written.as_ref()?.0.as_ref()?.as_f64()?))));
+        let as_written = rows.clone().filter_map(|(x, row)| {
+            Some((x, Some(row.as_written.as_ref()?.value.as_ref()?.as_f64()?)))
+        });
         let tuned = rows.map(|(x, row)| {
             (
                 x,
@@ -281,18 +308,32 @@ impl Tuning {
     }
 }
 
-impl Answer for Tuning {
+impl Report for Tuning {
+    fn sentence(&self) -> String {
+        if self.rows_by.axes.is_empty() {
+            self.one_value(&self.rows[0])
+        } else {
+            self.whole_table()
+        }
+    }
+
+    fn is_met(&self) -> bool {
+        Tuning::is_met(self)
+    }
+
     fn brief(&self) -> Vec<Block> {
-        let mut blocks = vec![Block::Lead(self.finding())];
+        let mut blocks = vec![Block::Lead(self.sentence())];
         blocks.extend(if self.rows_by.axes.is_empty() {
             self.neighbours(&self.rows[0])
         } else {
             self.table()
         });
-        blocks.push(method(self.rows.iter().flat_map(|row| row.tried.iter().flatten().copied())));
+        blocks.push(Block::Note(method(
+            self.rows.iter().flat_map(|row| row.tried.iter().flatten().copied()),
+        )));
         let sheet = &self.scenario.ritual.sheet;
         blocks.extend(
-            caveats(sheet, self.measure).chain(sheet.alternative.iter().map(other_reading)),
+            caveats(sheet, self.target.measure).chain(sheet.alternative.iter().map(other_reading)),
         );
         blocks
     }
@@ -311,10 +352,10 @@ impl Answer for Tuning {
             }
         };
         let fields = json!({
-            "answer": self.finding(),
+            "answer": self.sentence(),
             "key": self.tuned.name(),
-            "metric": self.measure.to_string(),
-            "target": self.target,
+            "metric": self.target.measure.to_string(),
+            "target": self.target.amount,
             "for": Vec::from_iter(self.rows_by.axes.iter().map(Axis::name)),
             "value": of_rows(&|row| row.nearest.map(|step| self.tuned.values[step].clone()).unwrap_or_default()),
             "achieved": of_rows(&|row| json::figure(row.nearest.and_then(|step| row.figure(step)?.value()))),
@@ -322,10 +363,8 @@ impl Answer for Tuning {
         });
         Json::with_rows(fields, self.frame())
     }
-}
 
-impl Report for Tuning {
-    fn page(&self, invocation: &Invocation) -> Page {
+    fn page(&self, invocation: &Invocation) -> Result<Page, Error> {
         let title = format!("Tuning {}", self.scenario.name);
         question_page(
             title,
@@ -334,9 +373,5 @@ impl Report for Tuning {
             &[&self.scenario],
             invocation,
         )
-    }
-
-    fn tables(&self) -> Vec<(String, Frame)> {
-        vec![("tune.csv".into(), self.frame())]
     }
 }

@@ -18,12 +18,15 @@ pub(super) static RULE_SET: RuleSet = RuleSet {
     title: "BASH!",
     credit: "Rituals, from Awesome Powers 16 for BASH!, by BASHMAN",
     outcomes: &["success", "out-of-time", "awry"],
-    tables: LazyLock::new(|| Tables {
-        caster: keys::Caster::keys(),
-        ritual: keys::Ritual::keys(),
-        situation: keys::Situation::keys(),
-        plan: Vec::new(),
-        rules: keys::Rules::keys(),
+    keys: LazyLock::new(|| {
+        Tables {
+            caster: keys::Caster::keys(),
+            ritual: keys::Ritual::keys(),
+            situation: keys::Situation::keys(),
+            plan: Vec::new(),
+            rules: keys::Rules::keys(),
+        }
+        .file_keys()
     }),
     assumptions: &[
         Assumption {

@@ -66,11 +66,11 @@ keys! {
 
     struct Ritual {
         /// What the ritual does.
-        keyword: Keyword = choice::<Keyword>().required("imbue").names_the_ritual(),
+        keyword: Keyword = choice::<Keyword>().required("imbue").no_lever().speaks_for_itself(),
         /// The dots used of each Immu.
         immu: Dots = dots().required(json!({ "alitu": 3 })),
         /// The task, which is easier at ritual speed if it belongs to an Immu used.
-        task: Option<Task> = choice::<Task>().example("blessings").names_the_ritual(),
+        task: Option<Task> = choice::<Task>().example("blessings").no_lever(),
         /// A ritual has a roll for each dot; a spell has one. A strike is always a spell.
         speed: Speed = choice::<Speed>().or("ritual"),
         /// Whether it lasts a minute, an hour or a day for each Waka.

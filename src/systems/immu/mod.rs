@@ -18,12 +18,15 @@ pub(super) static RULE_SET: RuleSet = RuleSet {
     title: "Immu",
     credit: "Teomallki Immu rituals, from the Shadows Over The South wiki, by Glyff, Hoots and its Storytellers",
     outcomes: &["success", "partial", "failed", "botched"],
-    tables: LazyLock::new(|| Tables {
-        caster: keys::Caster::keys(),
-        ritual: keys::Ritual::keys(),
-        situation: keys::Situation::keys(),
-        plan: Vec::new(),
-        rules: keys::Rules::keys(),
+    keys: LazyLock::new(|| {
+        Tables {
+            caster: keys::Caster::keys(),
+            ritual: keys::Ritual::keys(),
+            situation: keys::Situation::keys(),
+            plan: Vec::new(),
+            rules: keys::Rules::keys(),
+        }
+        .file_keys()
     }),
     assumptions: &[
         Assumption {

@@ -23,7 +23,7 @@ fn level() -> Key {
 }
 
 fn dc_table(easy_moderate_hard: [[i32; 30]; 3]) -> Key {
-    by::<Difficulty>(list(dc(), 30..=30), json!(easy_moderate_hard)).host()
+    by::<Difficulty>(list(dc(), 30..=30), json!(easy_moderate_hard)).host().no_lever()
 }
 
 #[rustfmt::skip]
@@ -107,7 +107,7 @@ keys! {
 
     struct Ritual {
         /// Which of the source's cards this is.
-        kind: Kind = choice::<Kind>().required("magic-circle").names_the_ritual(),
+        kind: Kind = choice::<Kind>().required("magic-circle").no_lever().speaks_for_itself(),
         /// Replaces the card's difficulty.
         difficulty: Option<Difficulty> = choice::<Difficulty>().example("hard"),
         /// Replaces the DC from the table.
@@ -181,7 +181,7 @@ keys! {
         /// The usual ability modifier at level 1.
         starting_ability: i32 = modifier().or(4).host(),
         /// The levels at which it rises by 1.
-        ability_rises_at: Vec<i32> = list(level(), 0..=30).or(json!([8, 14, 21, 28])).host(),
+        ability_rises_at: Vec<i32> = list(level(), 0..=30).or(json!([8, 14, 21, 28])).host().no_lever(),
         /// The minutes that a check takes in combat.
         combat_minutes: f64 = number(0.0..=5e4, 0.1).or(0.1).host(),
         /// The silver pieces in a gold piece.

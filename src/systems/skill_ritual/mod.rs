@@ -17,12 +17,15 @@ pub(super) static RULE_SET: RuleSet = RuleSet {
     title: "Skill ritual",
     credit: "Homebrew Skill Rituals, part 1, a blog post for D&D 4e whose author is not named in our copy",
     outcomes: &["flawless", "success", "partial", "failed", "improved", "plain"],
-    tables: LazyLock::new(|| Tables {
-        caster: keys::Caster::keys(),
-        ritual: keys::Ritual::keys(),
-        situation: keys::Situation::keys(),
-        plan: Vec::new(),
-        rules: keys::Rules::keys(),
+    keys: LazyLock::new(|| {
+        Tables {
+            caster: keys::Caster::keys(),
+            ritual: keys::Ritual::keys(),
+            situation: keys::Situation::keys(),
+            plan: Vec::new(),
+            rules: keys::Rules::keys(),
+        }
+        .file_keys()
     }),
     assumptions: &[
         Assumption {

@@ -21,12 +21,15 @@ pub(super) static RULE_SET: RuleSet = RuleSet {
     title: "Seven-tier",
     credit: "Rituals Overview, by the authors of the Equran setting",
     outcomes: &["success", "failed", "flawed-item"],
-    tables: LazyLock::new(|| Tables {
-        caster: keys::Caster::keys(),
-        ritual: keys::Ritual::keys(),
-        situation: keys::Situation::keys(),
-        plan: keys::Learning::keys(),
-        rules: keys::Rules::keys(),
+    keys: LazyLock::new(|| {
+        Tables {
+            caster: keys::Caster::keys(),
+            ritual: keys::Ritual::keys(),
+            situation: keys::Situation::keys(),
+            plan: keys::Learning::keys(),
+            rules: keys::Rules::keys(),
+        }
+        .file_keys()
     }),
     assumptions: &[Assumption {
         we_play: "An upgrade uses up two base components, and a downgrade or a boost one.",

@@ -65,11 +65,11 @@ keys! {
 
     struct Ritual {
         /// What the caster does with the ritual.
-        action: Action = choice::<Action>().or("perform").names_the_ritual(),
+        action: Action = choice::<Action>().or("perform").no_lever(),
         /// Which of the source's rituals this is.
-        kind: Kind = choice::<Kind>().or("custom").names_the_ritual(),
+        kind: Kind = choice::<Kind>().or("custom").no_lever().speaks_for_itself(),
         /// Needed for a custom or power ritual; the other kinds have their own.
-        complexity: Option<Complexity> = choice::<Complexity>().starting_at("moderate"),
+        complexity: Option<Complexity> = choice::<Complexity>().starting_at("moderate").speaks_for_itself(),
         /// Replaces the complexity's base DC.
         dc: Option<i32> = dc().example(22),
         /// Replaces the complexity's base cost.

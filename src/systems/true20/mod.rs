@@ -25,12 +25,15 @@ pub(super) static RULE_SET: RuleSet = RuleSet {
         "erased",
         "not-learned",
     ],
-    tables: LazyLock::new(|| Tables {
-        caster: keys::Caster::keys(),
-        ritual: keys::Ritual::keys(),
-        situation: keys::Situation::keys(),
-        plan: keys::Learning::keys(),
-        rules: keys::Rules::keys(),
+    keys: LazyLock::new(|| {
+        Tables {
+            caster: keys::Caster::keys(),
+            ritual: keys::Ritual::keys(),
+            situation: keys::Situation::keys(),
+            plan: keys::Learning::keys(),
+            rules: keys::Rules::keys(),
+        }
+        .file_keys()
     }),
     assumptions: &[
         Assumption {

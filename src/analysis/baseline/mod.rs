@@ -1,0 +1,117 @@
+//! The baseline: the figures that were last accepted.
+
+mod reading;
+mod writing;
+
+pub(crate) use reading::{Damage, Unusable};
+
+use super::Results;
+use crate::keys::written;
+use crate::scenario::{Measure, Scenario};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use std::collections::BTreeMap;
+use unicode_normalization::UnicodeNormalization;
+
+/// Format 1 is the same, without the rows of kind `file`.
+const FORMAT: u32 = 2;
+const FIRST_LINE: &str = "# augury baseline format";
+/// Without it, a file that was cut short would pass for one with fewer scenarios.
+const LAST_LINE: &str = "# end";
+
+/// By the scenarios' names.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Baseline(pub(super) BTreeMap<String, Record>);
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct Record {
+    /// From the baseline's folder, to tell a deleted scenario from one that was not asked about.
+    pub(super) file: Option<String>,
+    /// What the file set, to say which keys changed.
+    pub(super) keys: BTreeMap<String, String>,
+    /// By the settings of each cell of its saved sweep; the scenario itself has none.
+    pub(super) cells: BTreeMap<String, Figures>,
+}
+
+/// By their names on the command line. A cell that the rules forbid has none.
+pub(super) type Figures = BTreeMap<String, Recorded>;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Recorded {
+    pub(super) value: f64,
+    /// `None` for a chance.
+    pub(super) scatter: Option<Scatter>,
+    /// `None` if the figure is exact.
+    pub(super) trials: Option<u64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Scatter {
+    pub(super) sd: f64,
+    pub(super) range: f64,
+}
+
+/// macOS may hand out `é` as two characters, where Linux has one.
+pub(super) fn composed(name: &str) -> String {
+    name.nfc().collect()
+}
+
+pub(super) fn figures_of(results: &Results) -> Figures {
+    let outcomes = results.listed_outcomes().into_iter().map(Measure::Outcome);
+    let totals = results.sheet.reported_metrics().into_iter().map(Measure::mean);
+    let recorded = |measure: Measure| {
+        let values = results.best().distribution_for(measure);
+        let scatter = measure
+            .metric()
+            .map(|_| Scatter { sd: values.variance().sqrt(), range: values.max() - values.min() });
+        (
+            measure.to_string(),
+            Recorded { value: values.mean(), scatter, trials: results.only_trials() },
+        )
+    };
+    [Measure::Success].into_iter().chain(totals).chain(outcomes).map(recorded).collect()
+}
+
+pub(super) fn keys_of(scenario: &Scenario) -> BTreeMap<String, String> {
+    let text = |value: &Value| value.as_str().map_or_else(|| written(value), String::from);
+    let keys = scenario.given_keys().into_iter().map(|(path, value)| (path, text(value)));
+    keys.chain([("system".into(), scenario.rule_set().name.into())]).collect()
+}
+
+impl Baseline {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub(crate) fn is_exact(&self) -> bool {
+        !self.is_empty() && self.sampled_figures() == 0
+    }
+
+    pub(super) fn sampled_figures(&self) -> usize {
+        let figures =
+            self.0.values().flat_map(|record| record.cells.values()).flat_map(Figures::values);
+        figures.filter(|figure| figure.trials.is_some()).count()
+    }
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum Kind {
+    File,
+    Key,
+    Chance,
+    Total,
+    NotAllowed,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Row {
+    scenario: String,
+    cell: String,
+    kind: Kind,
+    name: String,
+    value: String,
+    sd: String,
+    range: String,
+    trials: Option<u64>,
+}

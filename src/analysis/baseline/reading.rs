@@ -1,0 +1,200 @@
+//! Reading a baseline, as git merges it and as spreadsheets save it.
+
+use super::{Baseline, FIRST_LINE, FORMAT, Kind, LAST_LINE, Recorded, Row, Scatter, composed};
+use crate::words::{list, quoted, shortened};
+use std::collections::BTreeSet;
+use std::fmt;
+
+/// A file that must be neither trusted nor replaced.
+pub(crate) enum Unusable {
+    Newer(u32),
+    NoBaseline,
+}
+
+/// Why a baseline cannot be checked against, though its sound scenarios can be kept.
+pub(crate) enum Damage {
+    /// With the scenarios of which it has two versions.
+    Merge {
+        marker_at: Option<usize>,
+        torn: BTreeSet<String>,
+    },
+    BadRow {
+        line: usize,
+        why: String,
+    },
+    CutShort,
+    Empty,
+}
+
+impl Damage {
+    /// Whether a scenario's figures may be wrong or incomplete.
+    pub(crate) fn touches(&self, scenario: &str) -> bool {
+        !matches!(self, Self::Merge { torn, .. } if !torn.contains(scenario))
+    }
+}
+
+impl Baseline {
+    pub(crate) fn from_csv(bytes: &[u8]) -> Result<(Self, Option<Damage>), Unusable> {
+        let text = encoding_rs::UTF_8.decode(bytes).0;
+        match text.trim().lines().take(3).find_map(format_of) {
+            None if text.trim().is_empty() => return Ok((Self::default(), Some(Damage::Empty))),
+            None => return Err(Unusable::NoBaseline),
+            Some(newer) if newer > FORMAT => return Err(Unusable::Newer(newer)),
+            Some(_) => {}
+        }
+        let Lines { rows, separator, marker_at, has_its_end } = Lines::of(&text);
+        let body = Vec::from_iter(rows.iter().map(|(_, row)| *row)).join("\n");
+        let mut reader = csv::ReaderBuilder::new();
+        reader.has_headers(false).flexible(true).delimiter(separator).trim(csv::Trim::All);
+
+        let (mut baseline, mut torn, mut bad_row) = (Self::default(), BTreeSet::new(), None);
+        for (row, &(line, _)) in reader.from_reader(body.as_bytes()).into_deserialize().zip(&rows) {
+            let added = row
+                .map_err(|error| complaint(&error))
+                .and_then(|row| baseline.add(row, separator, &mut torn));
+            bad_row = bad_row.or(added.err().map(|why| Damage::BadRow { line, why }));
+        }
+        let merge =
+            (marker_at.is_some() || !torn.is_empty()).then_some(Damage::Merge { marker_at, torn });
+        let empty = baseline.0.is_empty().then_some(Damage::Empty);
+        Ok((baseline, (!has_its_end).then_some(Damage::CutShort).or(bad_row).or(merge).or(empty)))
+    }
+
+    fn add(&mut self, row: Row, separator: u8, torn: &mut BTreeSet<String>) -> Result<(), String> {
+        let unguarded = |name: &str| composed(name.strip_prefix('\'').unwrap_or(name));
+        // Where commas do not part the cells, they are decimal commas.
+        let number = |typed: &str, most: f64| {
+            let number =
+                if separator == b',' { typed.parse() } else { typed.replace(',', ".").parse() };
+            let number = number.ok().filter(|number| (0.0..=most).contains(number));
+            number
+                .ok_or_else(|| format!("{} is no figure for {}", quoted(typed), quoted(&row.name)))
+        };
+        let (value, scatter) = match row.kind {
+            _ if row.trials == Some(0) => return Err("a sample cannot have 0 trials".into()),
+            Kind::Chance => (number(&row.value, 1.0)?, None),
+            Kind::Total => {
+                let [mean, sd, range] =
+                    [&row.value, &row.sd, &row.range].map(|typed| number(typed, f64::MAX));
+                (mean?, Some(Scatter { sd: sd?, range: range? }))
+            }
+            Kind::File | Kind::Key | Kind::NotAllowed => (0.0, None),
+        };
+        let name = unguarded(&row.scenario);
+        let record = self.0.entry(name.clone()).or_default();
+        let is_torn = match row.kind {
+            Kind::File => record
+                .file
+                .replace(unguarded(&row.value))
+                .is_some_and(|other| other != unguarded(&row.value)),
+            Kind::Key => record
+                .keys
+                .insert(row.name, row.value.clone())
+                .is_some_and(|other| other != row.value),
+            Kind::NotAllowed => !record.cells.entry(row.cell).or_default().is_empty(),
+            Kind::Chance | Kind::Total => {
+                let figure = Recorded { value, scatter, trials: row.trials };
+                record
+                    .cells
+                    .entry(row.cell)
+                    .or_default()
+                    .insert(row.name, figure)
+                    .is_some_and(|other| other != figure)
+            }
+        };
+        torn.extend(is_torn.then_some(name));
+        Ok(())
+    }
+}
+
+/// A file's rows of figures, from both sides of any merge.
+struct Lines<'a> {
+    /// Each with its line's number.
+    rows: Vec<(usize, &'a str)>,
+    separator: u8,
+    marker_at: Option<usize>,
+    has_its_end: bool,
+}
+
+impl<'a> Lines<'a> {
+    fn of(text: &'a str) -> Self {
+        let mut lines =
+            Self { rows: Vec::new(), separator: b',', marker_at: None, has_its_end: false };
+        let mut is_common_ancestor = false;
+        for (number, line) in (1..).zip(text.lines()) {
+            let is_marker = |sign: &str| line.starts_with(&sign.repeat(7)) && !line.contains(",,");
+            let cells = Vec::from_iter(line.splitn(4, SEPARATORS).map(bare));
+            if ["<", "|", "=", ">"].into_iter().any(is_marker) {
+                is_common_ancestor = is_marker("|");
+                lines.marker_at = lines.marker_at.or(Some(number));
+            } else if cells.starts_with(&["scenario", "cell", "kind"]) {
+                lines.separator =
+                    line.bytes().find(|&byte| SEPARATORS.contains(&byte.into())).unwrap_or(b',');
+            } else if bare(line) == LAST_LINE {
+                lines.has_its_end = true;
+            } else if !(is_common_ancestor || bare(line).is_empty() || format_of(line).is_some()) {
+                lines.rows.push((number, line));
+            }
+        }
+        lines
+    }
+}
+
+const SEPARATORS: [char; 3] = [',', ';', '\t'];
+
+/// Without the empty cells and quotes that a spreadsheet adds.
+fn bare(line: &str) -> &str {
+    line.trim_matches(|c: char| c.is_whitespace() || c == '"' || SEPARATORS.contains(&c))
+}
+
+fn format_of(line: &str) -> Option<u32> {
+    bare(line).strip_prefix(FIRST_LINE)?.trim().parse().ok()
+}
+
+fn complaint(error: &csv::Error) -> String {
+    match error.kind() {
+        csv::ErrorKind::Deserialize { err, .. }
+            if *err.kind() != csv::DeserializeErrorKind::UnexpectedEndOfRow =>
+        {
+            shortened(&err.kind().to_string(), 120)
+        }
+        _ => "the row does not have the 8 cells of a baseline".into(),
+    }
+}
+
+impl fmt::Display for Unusable {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Newer(format) => write!(
+                f,
+                "it is in format {format}, from a newer Augury, and this one reads up to format {FORMAT}; upgrade Augury"
+            ),
+            Self::NoBaseline => {
+                write!(f, "it is not a baseline: it does not start with `{FIRST_LINE}`")
+            }
+        }
+    }
+}
+
+impl fmt::Display for Damage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Merge { marker_at: Some(line), .. } => {
+                write!(f, "it holds the markers of an unresolved merge conflict, from line {line}")
+            }
+            Self::Merge { torn, .. } => {
+                write!(
+                    f,
+                    "a merge has left two versions of {}",
+                    list(torn.iter().take(5).map(|name| quoted(name)), "and")
+                )
+            }
+            Self::BadRow { line, why } => write!(f, "it is damaged at line {line}: {why}"),
+            Self::CutShort => write!(
+                f,
+                "it is damaged: it does not end with `{LAST_LINE}`, so it may have been cut short"
+            ),
+            Self::Empty => f.write_str("it holds no figures, so it is no baseline yet"),
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! The baseline as a sorted CSV file.
+
+use super::{Baseline, FIRST_LINE, FORMAT, Kind, LAST_LINE, Record, Row};
+use crate::words::{looks_like_a_formula, plain, significant};
+
+/// Fewer than the solver is good for, so that every platform writes the same file.
+const DIGITS: usize = 10;
+
+/// An apostrophe keeps a name from being a formula, and is doubled so that reading can undo it.
+fn guarded(name: &str) -> String {
+    if name.starts_with('\'') || looks_like_a_formula(name) {
+        format!("'{name}")
+    } else {
+        name.to_string()
+    }
+}
+
+fn rows(scenario: &str, record: &Record) -> Vec<Row> {
+    let row = |cell: &str, kind, name: &str, value| Row {
+        scenario: guarded(scenario),
+        cell: cell.into(),
+        kind,
+        name: name.into(),
+        value,
+        sd: String::new(),
+        range: String::new(),
+        trials: None,
+    };
+    let number = |figure: f64| plain(significant(figure, DIGITS));
+    let mut rows =
+        Vec::from_iter(record.file.iter().map(|file| row("", Kind::File, "", guarded(file))));
+    rows.extend(record.keys.iter().map(|(key, value)| row("", Kind::Key, key, value.clone())));
+    for (cell, figures) in &record.cells {
+        rows.extend(figures.is_empty().then(|| row(cell, Kind::NotAllowed, "", String::new())));
+        rows.extend(figures.iter().map(|(name, figure)| {
+            let chance = Row {
+                trials: figure.trials,
+                ..row(cell, Kind::Chance, name, number(figure.value))
+            };
+            match figure.scatter {
+                Some(scatter) => Row {
+                    kind: Kind::Total,
+                    sd: number(scatter.sd),
+                    range: number(scatter.range),
+                    ..chance
+                },
+                None => chance,
+            }
+        }));
+    }
+    rows
+}
+
+impl Baseline {
+    pub(crate) fn to_csv(&self) -> Vec<u8> {
+        let mut csv = csv::Writer::from_writer(format!("{FIRST_LINE} {FORMAT}\n").into_bytes());
+        let written = self
+            .0
+            .iter()
+            .flat_map(|(name, record)| rows(name, record))
+            .all(|row| csv.serialize(row).is_ok());
+        let body = csv.into_inner().ok().filter(|_| written).expect("memory can be written to");
+        [body, format!("{LAST_LINE}\n").into_bytes()].concat()
+    }
+}

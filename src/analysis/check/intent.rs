@@ -1,0 +1,68 @@
+//! Whether an expectation is certainly broken.
+
+use crate::analysis::Results;
+use crate::analysis::distribution::share;
+use crate::analysis::intervals::{Interval, SureBounds};
+use crate::engine::Metric;
+use crate::scenario::{Demand, Measure, Statistic};
+
+pub(super) enum Judgement {
+    Stands,
+    Broken,
+    BeyondSampling,
+}
+
+pub(super) fn judge(sure: SureBounds, results: &Results, demand: &Demand) -> Judgement {
+    let estimate = results.measure(demand.measure);
+    let bounds = match estimate.exact {
+        Some(exact) => Some((exact, exact)),
+        // A figure for each success is without end where nothing succeeds.
+        None if estimate.was_solved => Some((f64::INFINITY, f64::INFINITY)),
+        None => bounds(sure, results, demand.measure),
+    };
+    match bounds {
+        Some((low, high)) if !demand.allows(low, high) => Judgement::Broken,
+        Some((_, high)) if high.is_finite() || demand.min.is_none() || estimate.was_solved => {
+            Judgement::Stands
+        }
+        _ => Judgement::BeyondSampling,
+    }
+}
+
+/// Where a sampled figure certainly lies.
+fn bounds(sure: SureBounds, results: &Results, measure: Measure) -> Option<Interval> {
+    if measure.is_until_success() {
+        let estimate = results.measure(measure);
+        let (share, casters) =
+            estimate.sampled.zip(estimate.trials).filter(|_| measure == Measure::NeverSucceeds)?;
+        return Some(sure.chance(share, casters as f64));
+    }
+    let sample = results.best().distribution_for(measure);
+    let (mean, sd, trials) = (sample.mean(), sample.variance().sqrt(), sample.weight);
+    // A sample may have missed a rare, dear value, so the bound above needs a range known beforehand.
+    // The bound below holds for totals capped at any power of two, so the risk is shared among those.
+    let within = |metric, bound: &dyn Fn(SureBounds, f64) -> Interval| {
+        let (low, _) = bound(SureBounds { risk: sure.risk / 128.0 }, 2.0 * sample.max());
+        (low, results.most(metric).map_or(f64::INFINITY, |most| bound(sure, most).1))
+    };
+    Some(match measure {
+        Measure::Total(metric, Statistic::Mean) => {
+            within(metric, &|sure, range| sure.mean(mean, sd, range, trials))
+        }
+        Measure::Total(metric, Statistic::Sd) => {
+            within(metric, &|sure, range| sure.sd(sd, range, trials))
+        }
+        Measure::Total(_, Statistic::Min) => (0.0, sample.min()),
+        Measure::Total(metric, statistic) => match share(statistic) {
+            Some(share) => sure.quantile(&sample, share),
+            None => (sample.max(), results.most(metric).unwrap_or(f64::INFINITY)),
+        },
+        Measure::PerSuccess(metric) => {
+            let (least, most) = bounds(sure, results, Measure::mean(metric))?;
+            let (fewest, most_successes) = bounds(sure, results, Measure::mean(Metric::SUCCESSES))?;
+            (least / most_successes.min(results.plan.successes.into()), most / fewest.max(0.0))
+        }
+        _ => sure.chance(mean, trials),
+    })
+    .map(|(low, high)| (low, if high.is_nan() { f64::INFINITY } else { high }))
+}

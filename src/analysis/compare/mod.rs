@@ -1,0 +1,264 @@
+//! Which is cheaper, safer, quicker? Figures in different units are never subtracted.
+
+mod flip;
+mod verdict;
+
+pub(crate) use flip::Flip;
+pub(crate) use verdict::{Assumption, Lead, Reversal, Verdict};
+
+use super::cells::Cell;
+use super::frame::{Columns, Frame};
+use super::{Analyst, Difference, Estimate, Results};
+use crate::engine::{Alternative, Metric, Plan, Unit};
+use crate::error::Error;
+use crate::scenario::{Draft, Grid, Measure, Scenario, Setting};
+use rayon::prelude::*;
+
+/// The figures that scenarios are compared on, with their metrics in no system's unit.
+pub(crate) const ASPECTS: [Measure; 15] = [
+    Measure::Success,
+    Measure::PerSuccess(Metric::TRIES),
+    Measure::PerSuccess(Metric::FATIGUE),
+    Measure::PerSuccess(Metric::BACKLASH),
+    Measure::PerSuccess(Metric::COST),
+    Measure::PerSuccess(Metric::SILVER),
+    Measure::PerSuccess(Metric::MINUTES),
+    Measure::Budget(Metric::COST),
+    Measure::Budget(Metric::SILVER),
+    Measure::Budget(Metric::MINUTES),
+    Measure::UntilSuccess(Metric::TRIES),
+    Measure::UntilSuccess(Metric::COST),
+    Measure::UntilSuccess(Metric::SILVER),
+    Measure::UntilSuccess(Metric::MINUTES),
+    Measure::NeverSucceeds,
+];
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Figure {
+    pub(crate) estimate: Estimate,
+    pub(crate) unit: Unit,
+}
+
+/// One scenario at one step.
+pub(crate) struct Entry {
+    pub(crate) name: String,
+    /// If the comparison goes step by step.
+    pub(crate) step: Option<Step>,
+    draft: Draft,
+    pub(crate) found: Cell<Found>,
+    /// Against the first scenario, for each figure of silver.
+    flips: Vec<Flip>,
+}
+
+/// A cell of a scenario's saved sweep.
+pub(crate) struct Step {
+    pub(crate) settings: String,
+    pub(crate) in_words: String,
+}
+
+pub(crate) struct Found {
+    /// Those that the system has a rule for.
+    figures: Vec<(Measure, Figure)>,
+    pub(crate) plan: Plan,
+    /// What its prices were turned into silver at, if they are not coins.
+    pub(crate) exchange_rate: Option<f64>,
+    pub(crate) alternative: Option<(Alternative, Estimate)>,
+}
+
+impl Found {
+    fn new(scenario: &Scenario, results: &Results, aspects: &[Measure]) -> Self {
+        let figure = |&aspect: &Measure| {
+            let unit = aspect
+                .metric()
+                .map_or(Some(Unit::Chance), |metric| Some(results.sheet.metric(metric)?.unit()))?;
+            Some((aspect, Figure { estimate: results.measure(aspect), unit }))
+        };
+        let figures = aspects.iter().filter_map(figure).collect();
+        Self {
+            figures,
+            plan: results.plan,
+            exchange_rate: scenario.exchange_rate(),
+            alternative: None,
+        }
+    }
+}
+
+impl Entry {
+    pub(crate) fn figure(&self, aspect: Measure) -> Option<Figure> {
+        self.found
+            .as_ref()
+            .ok()?
+            .figures
+            .iter()
+            .find(|(known, _)| *known == aspect)
+            .map(|&(_, figure)| figure)
+    }
+
+    pub(crate) fn estimate(&self, aspect: Measure) -> Estimate {
+        self.figure(aspect).map(|figure| figure.estimate).unwrap_or_default()
+    }
+
+    pub(crate) fn minus(&self, other: &Self, aspect: Measure) -> Option<Difference> {
+        let (mine, theirs) = (self.figure(aspect)?, other.figure(aspect)?);
+        let difference =
+            mine.estimate.minus(&theirs.estimate).filter(|_| mine.unit == theirs.unit)?;
+        // A sample too small for an interval cannot tell a difference from noise.
+        let is_blind = |figure: Figure| {
+            figure.estimate.only_trials().is_some() && figure.estimate.interval.is_none()
+        };
+        Some(difference)
+            .filter(|_| difference.amount == 0.0 || !(is_blind(mine) || is_blind(theirs)))
+    }
+
+    pub(crate) fn flip(&self, aspect: Measure) -> Option<&Flip> {
+        self.flips.iter().find(|flip| flip.aspect == aspect)
+    }
+}
+
+pub(crate) struct Comparison {
+    pub(crate) scenarios: Vec<Scenario>,
+    /// At each step, an entry for each scenario. Differences are from the first.
+    pub(crate) steps: Vec<Vec<Entry>>,
+    pub(crate) has_unmatched_sweeps: bool,
+    /// On success, on the price if all have one in the same unit, and on time.
+    pub(crate) verdicts: Vec<Verdict>,
+}
+
+impl Analyst<'_> {
+    pub(crate) fn compare(&self, drafts: &[Draft]) -> Result<Comparison, Error> {
+        let scenarios = Error::gather(drafts.iter().map(Draft::scenario))?;
+        let lengths =
+            Vec::from_iter(drafts.iter().map(|draft| draft.sweep().map(|sweep| sweep.grid.len())));
+        let matched = lengths.iter().all(|length| *length == lengths[0]);
+        let mut steps =
+            Vec::from_iter((0..lengths[0].filter(|_| matched).unwrap_or(1)).map(|_| Vec::new()));
+        self.progress.expect(steps.len() * scenarios.len());
+
+        for (number, scenario) in (1..).zip(&scenarios) {
+            let is_repeated =
+                scenarios.iter().filter(|other| other.name == scenario.name).count() > 1;
+            let name = if is_repeated {
+                format!("{} ({number})", scenario.name)
+            } else {
+                scenario.name.clone()
+            };
+            let grid = scenario
+                .draft
+                .sweep()
+                .filter(|_| matched)
+                .map_or_else(Grid::default, |sweep| sweep.grid.clone());
+            let find = |cell: &Scenario, results: &Results| Found {
+                alternative: self.alternative(cell, results),
+                ..Found::new(cell, results, &ASPECTS)
+            };
+            let cells = self.deciding().expected_cells(
+                &scenario.draft,
+                grid.len(),
+                |cell| grid.settings(cell),
+                find,
+            )?;
+            for (cell, (entries, found)) in steps.iter_mut().zip(cells).enumerate() {
+                let step = (!grid.axes.is_empty())
+                    .then(|| Step { settings: grid.label(cell), in_words: grid.in_words(cell) });
+                let draft = scenario.draft.with(&grid.settings(cell));
+                entries.push(Entry { name: name.clone(), step, draft, found, flips: Vec::new() });
+            }
+        }
+        steps.par_iter_mut().for_each(|entries| {
+            let (first, others) = entries.split_at_mut(1);
+            for other in others {
+                let silver =
+                    [Measure::PerSuccess, Measure::UntilSuccess].map(|of| of(Metric::SILVER));
+                other.flips = silver
+                    .into_iter()
+                    .filter_map(|aspect| self.flip(&first[0], other, aspect))
+                    .collect();
+            }
+        });
+        let mut comparison =
+            Comparison { scenarios, steps, has_unmatched_sweeps: !matched, verdicts: Vec::new() };
+        comparison.verdicts = self.verdicts(&comparison)?;
+        Ok(comparison)
+    }
+
+    /// The same entry under some more settings, with only some of its figures.
+    fn varied(
+        &self,
+        entry: &Entry,
+        settings: &[Setting],
+        aspects: &[Measure],
+    ) -> Result<Entry, Error> {
+        let draft = entry.draft.with(settings);
+        let found = self
+            .aside()
+            .cells(&draft, 1, |_| Vec::new(), |cell, results| Found::new(cell, results, aspects))?
+            .remove(0);
+        Ok(Entry { name: entry.name.clone(), step: None, draft, found, flips: Vec::new() })
+    }
+}
+
+/// A row of `compare.csv`.
+struct Row<'a> {
+    step: u64,
+    system: &'static str,
+    entry: &'a Entry,
+    aspect: Measure,
+    difference: Option<Difference>,
+}
+
+impl Comparison {
+    pub(crate) fn entries(&self) -> impl Iterator<Item = &Entry> + Clone {
+        self.steps.iter().flatten()
+    }
+
+    /// The unit of an aspect, if every scenario has the rule and they agree.
+    pub(crate) fn shared_unit(&self, aspect: Measure) -> Option<Unit> {
+        let allowed = self.entries().filter(|entry| entry.found.is_ok());
+        let mut units = allowed.map(|entry| entry.figure(aspect).map(|figure| figure.unit));
+        let first = units.next()?;
+        first.filter(|_| units.all(|unit| unit == first))
+    }
+
+    /// The figure to quote for a metric: that until success, if it is the one for any entry.
+    pub(crate) fn leading(&self, metric: Metric) -> Measure {
+        let each =
+            self.entries().map(|entry| Measure::leading(metric, |aspect| entry.estimate(aspect)));
+        each.max_by_key(|measure| measure.is_until_success()).unwrap_or(Measure::PerSuccess(metric))
+    }
+
+    pub(crate) fn frame(&self, aspects: &[Measure]) -> Frame {
+        let mut rows = Vec::new();
+        for (step, entries) in (1..).zip(&self.steps) {
+            for (place, (entry, scenario)) in entries.iter().zip(&self.scenarios).enumerate() {
+                let difference = |aspect| entry.minus(&entries[0], aspect).filter(|_| place > 0);
+                let system = scenario.rule_set().name;
+                rows.extend(aspects.iter().map(|&aspect| Row {
+                    step,
+                    system,
+                    entry,
+                    aspect,
+                    difference: difference(aspect),
+                }));
+            }
+        }
+        let bound = |row: &Row, side: f64| {
+            row.difference.filter(|gap| gap.margin > 0.0).map(|gap| gap.amount + side * gap.margin)
+        };
+        Columns::of(&rows)
+            .count("step", |row| Some(row.step))
+            .text("scenario", |row| &row.entry.name)
+            .maybe_text("settings", |row| row.entry.step.as_ref().map(|step| &step.settings))
+            .text("system", |row| row.system)
+            .flag("allowed", |row| row.entry.found.is_ok())
+            .text("metric", |row| row.aspect)
+            .maybe_text("unit", |row| Some(row.entry.figure(row.aspect)?.unit.name()))
+            .estimate("value", |row| Some(row.entry.figure(row.aspect)?.estimate))
+            .flag("is_exact", |row| row.entry.estimate(row.aspect).exact.is_some())
+            .figure("difference", |row| Some(row.difference?.amount))
+            .figure("difference_ci_low", |row| bound(row, -1.0))
+            .figure("difference_ci_high", |row| bound(row, 1.0))
+            .figure("exchange_rate", |row| Some(row.entry.flip(row.aspect)?.assumed))
+            .figure("flips_at", |row| row.entry.flip(row.aspect)?.flips_at)
+            .frame()
+    }
+}

@@ -1,0 +1,212 @@
+//! Who leads on a figure, by how much, and what would reverse that.
+
+use super::{Comparison, Entry, Figure, Flip};
+use crate::analysis::levers::other_readings;
+use crate::analysis::{Analyst, Estimate};
+use crate::engine::{Metric, Plan};
+use crate::error::Error;
+use crate::scenario::{Address, Measure, Setting};
+use rayon::prelude::*;
+
+/// Every ruling is tried on every entry, so only up to this many.
+const MOST_REPLAYED: usize = 40;
+
+pub(crate) struct Verdict {
+    pub(crate) aspect: Measure,
+    /// For each step.
+    pub(crate) leads: Vec<Option<Lead>>,
+    pub(crate) reversals: Vec<Reversal>,
+    /// Between the leader and the first entry of the other kind, in a single step.
+    pub(crate) flip: Option<Flip>,
+}
+
+/// Some entries of a step, by their places, are certainly ahead of all the rest.
+pub(crate) struct Lead {
+    /// The best, and then those that it does not certainly beat.
+    pub(crate) leaders: Vec<usize>,
+    pub(crate) best: Figure,
+    /// The best of the rest, unless none has a figure.
+    pub(crate) runner_up: Option<(usize, Figure)>,
+}
+
+pub(crate) struct Reversal {
+    pub(crate) under: Assumption,
+    /// At the first step that it reverses.
+    pub(crate) lead: Lead,
+}
+
+#[derive(Clone)]
+pub(crate) enum Assumption {
+    /// Every scenario has this plan's tries and successes.
+    SamePlan(Plan),
+    /// Every scenario of a system is played under another reading of a ruling.
+    Reading { system: &'static str, setting: Setting },
+}
+
+impl Entry {
+    /// Casters of whom none succeeds have spent little only because they stop.
+    fn contending(&self, aspect: Measure) -> Option<Figure> {
+        let is_hopeless =
+            aspect.is_until_success() && self.estimate(Measure::NeverSucceeds).value() == Some(1.0);
+        self.figure(aspect).filter(|figure| figure.estimate.value().is_some() && !is_hopeless)
+    }
+}
+
+impl Lead {
+    fn among(entries: &[Entry], aspect: Measure) -> Option<Self> {
+        let best_of = |places: &[usize]| {
+            let figures = places
+                .iter()
+                .filter_map(|&place| Some((place, entries[place].contending(aspect)?.estimate)));
+            let (place, _) = Estimate::extremes(figures)?[usize::from(aspect == Measure::Success)];
+            Some((place, entries[place].contending(aspect)?))
+        };
+        let allowed =
+            Vec::from_iter((0..entries.len()).filter(|&place| entries[place].found.is_ok()));
+        let (first, best) = best_of(&allowed)?;
+        let is_beaten = |&other: &usize| match entries[other].contending(aspect) {
+            Some(_) => {
+                entries[first].minus(&entries[other], aspect).is_some_and(|gap| gap.is_real())
+            }
+            None => !entries[other].estimate(aspect).is_unknown,
+        };
+        let (rest, level): (Vec<usize>, Vec<usize>) =
+            allowed.into_iter().filter(|&place| place != first).partition(is_beaten);
+        (!rest.is_empty()).then(|| Self {
+            leaders: [vec![first], level].concat(),
+            best,
+            runner_up: best_of(&rest),
+        })
+    }
+}
+
+impl Assumption {
+    fn settings(&self, entry: &Entry) -> Vec<Setting> {
+        let rule_set = entry.draft.rule_set;
+        let plan_key =
+            |(key, value): (&str, u32)| Some(Address::new(rule_set, key).ok()?.to(value.into()));
+        match self {
+            Self::SamePlan(plan) => {
+                [("plan.tries", plan.tries), ("plan.successes", plan.successes)]
+                    .into_iter()
+                    .filter_map(plan_key)
+                    .collect()
+            }
+            Self::Reading { system, setting } => {
+                Vec::from_iter((*system == rule_set.name).then(|| setting.clone()))
+            }
+        }
+    }
+}
+
+impl Comparison {
+    /// The different plans, the longest first.
+    pub(crate) fn plans(&self) -> Vec<Plan> {
+        let mut plans =
+            Vec::from_iter(self.entries().flat_map(|entry| &entry.found).map(|found| found.plan));
+        plans.sort_by_key(|plan| std::cmp::Reverse((plan.tries, plan.successes)));
+        plans.dedup_by_key(|plan| (plan.tries, plan.successes));
+        plans
+    }
+
+    /// Whether any step holds scenarios with different numbers of tries or successes.
+    pub(crate) fn has_unequal_plans(&self) -> bool {
+        self.steps.iter().any(|entries| {
+            let mut plans = entries
+                .iter()
+                .flat_map(|entry| &entry.found)
+                .map(|found| (found.plan.tries, found.plan.successes));
+            plans.next().is_some_and(|first| plans.any(|plan| plan != first))
+        })
+    }
+
+    fn assumptions(&self) -> Vec<Assumption> {
+        let plans = self.plans().into_iter().filter(|_| self.has_unequal_plans()).take(4);
+        let mut assumptions = Vec::from_iter(plans.map(Assumption::SamePlan));
+        let is_solved =
+            self.entries().all(|entry| entry.estimate(Measure::Success).only_trials().is_none());
+        let mut seen = std::collections::HashSet::new();
+        for scenario in self.scenarios.iter().filter(|_| is_solved) {
+            let (system, rate) =
+                (scenario.rule_set().name, scenario.rule_set().exchange_rate.map(|rate| rate.key));
+            // The rate has a search of its own, and a key that some file sets is what is being compared.
+            let is_open = |key: &str| {
+                Some(key) != rate
+                    && !self.scenarios.iter().any(|other| other.settings.is_given(key))
+            };
+            let readings = other_readings(scenario)
+                .into_iter()
+                .filter(|setting| is_open(&setting.address.to_string()));
+            let readings = readings.filter(|setting| seen.insert((system, setting.to_string())));
+            assumptions.extend(readings.map(|setting| Assumption::Reading { system, setting }));
+        }
+        assumptions
+    }
+}
+
+impl Analyst<'_> {
+    pub(super) fn verdicts(&self, comparison: &Comparison) -> Result<Vec<Verdict>, Error> {
+        let mut prices =
+            [Metric::SILVER, Metric::COST].into_iter().map(|metric| comparison.leading(metric));
+        let price = prices.find(|&aspect| comparison.shared_unit(aspect).is_some());
+        let aspects = Vec::from_iter(
+            [Some(Measure::Success), price, Some(comparison.leading(Metric::MINUTES))]
+                .into_iter()
+                .flatten(),
+        );
+        let mut verdicts = Vec::from_iter(aspects.iter().map(|&aspect| {
+            let leads =
+                Vec::from_iter(comparison.steps.iter().map(|entries| Lead::among(entries, aspect)));
+            let flip = match (comparison.steps.as_slice(), leads.as_slice()) {
+                ([entries], [Some(lead)]) if aspect.metric() == Some(Metric::SILVER) => {
+                    self.nearest_flip(entries, lead, aspect)
+                }
+                _ => None,
+            };
+            Verdict { aspect, leads, reversals: Vec::new(), flip }
+        }));
+
+        let assumptions = if comparison.entries().count() <= MOST_REPLAYED {
+            comparison.assumptions()
+        } else {
+            Vec::new()
+        };
+        let needed = [aspects.as_slice(), &[Measure::NeverSucceeds]].concat();
+        let replay = |assumption: &Assumption| {
+            let varied = |entry| self.varied(entry, &assumption.settings(entry), &needed);
+            comparison
+                .steps
+                .iter()
+                .map(|entries| entries.iter().map(varied).collect())
+                .collect::<Result<Vec<Vec<Entry>>, Error>>()
+        };
+        for (under, steps) in assumptions
+            .iter()
+            .zip(Error::gather(Vec::from_par_iter(assumptions.par_iter().map(replay)))?)
+        {
+            for verdict in &mut verdicts {
+                let reversed = verdict.leads.iter().zip(&steps).find_map(|(ours, entries)| {
+                    let (ours, theirs) = (ours.as_ref()?, Lead::among(entries, verdict.aspect)?);
+                    let is_beaten = |&leader: &usize| {
+                        entries[leader].found.is_ok() && !theirs.leaders.contains(&leader)
+                    };
+                    ours.leaders.iter().all(is_beaten).then_some(theirs)
+                });
+                verdict
+                    .reversals
+                    .extend(reversed.map(|lead| Reversal { under: under.clone(), lead }));
+            }
+        }
+        Ok(verdicts)
+    }
+
+    /// Of the flips between the leader and the others, that which takes the least change of rate.
+    fn nearest_flip(&self, entries: &[Entry], lead: &Lead, aspect: Measure) -> Option<Flip> {
+        let flips =
+            entries.iter().filter_map(|other| self.flip(&entries[lead.leaders[0]], other, aspect));
+        let distance = |flip: &Flip| {
+            flip.flips_at.map_or(f64::INFINITY, |rate| (rate / flip.assumed).ln().abs())
+        };
+        flips.min_by(|a, b| distance(a).total_cmp(&distance(b)))
+    }
+}

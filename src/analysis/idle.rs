@@ -1,0 +1,75 @@
+//! Keys that make no difference to a ritual, found by listing its states with and without them.
+
+use crate::engine::{Ritual, WorkLimit};
+use crate::scenario::{Address, Draft, Grid, Scenario};
+use rayon::prelude::*;
+use serde_json::Value;
+
+/// False where either is too large to tell at a glance.
+fn play_alike(one: &Ritual, other: &Ritual) -> bool {
+    let have_the_same_states = |one: &Ritual, other: &Ritual| {
+        one.states(WorkLimit::GLANCE)
+            .is_some_and(|states| Some(states) == other.states(WorkLimit::GLANCE))
+    };
+    (one.plan.tries, one.plan.successes) == (other.plan.tries, other.plan.successes)
+        && one.sheet.facts == other.sheet.facts
+        && have_the_same_states(one, other)
+        && have_the_same_states(&one.persistent(), &other.persistent())
+}
+
+/// Whether some pair of drafts differs in `key`, and yet every pair plays alike.
+fn makes_no_difference(key: &Address, pairs: impl ParallelIterator<Item = [Draft; 2]>) -> bool {
+    let differs_idly = |pair: [Draft; 2]| match pair.map(|draft| draft.cell()) {
+        [Ok(one), Ok(other)] if one.value(key) == other.value(key) => Some(false),
+        [Ok(one), Ok(other)] => play_alike(&one.ritual, &other.ritual).then_some(true),
+        [Err(_), Err(_)] => Some(false),
+        _ => None,
+    };
+    key.is_in_a_table()
+        && pairs.map(differs_idly).try_reduce(|| false, |one, other| Some(one || other))
+            == Some(true)
+}
+
+/// Of an override, in every cell of some grids.
+pub(crate) fn is_setting_idle(played: &[(&Draft, &Grid)], key: &str) -> bool {
+    let mut overrides = played.iter().flat_map(|(draft, _)| draft.overrides());
+    let Some(setting) = overrides.find(|setting| setting.address.to_string() == key) else {
+        return false;
+    };
+    let pairs = played.par_iter().flat_map(|&(draft, grid)| {
+        (0..grid.len()).into_par_iter().map(move |cell| {
+            [draft.clone(), draft.without(key)].map(|draft| draft.with(&grid.settings(cell)))
+        })
+    });
+    makes_no_difference(&setting.address, pairs)
+}
+
+/// The names of the axes along which nothing changes.
+pub(super) fn idle_axes(draft: &Draft, grid: &Grid) -> Vec<String> {
+    let is_idle = |&axis: &usize| {
+        let pair = |cell: usize| {
+            [cell, cell - grid.stride(axis)].map(|cell| draft.with(&grid.settings(cell)))
+        };
+        makes_no_difference(
+            &grid.axes[axis].keys[0],
+            (0..grid.len()).into_par_iter().filter(|&cell| grid.step(cell, axis) > 0).map(pair),
+        )
+    };
+    (0..grid.axes.len()).filter(is_idle).map(|axis| grid.axes[axis].name()).collect()
+}
+
+/// The keys that a scenario sets, though it would play alike without.
+pub(crate) fn idle_keys(scenario: &Scenario) -> Vec<String> {
+    let is_idle = |key: &String| {
+        Address::new(scenario.rule_set(), key).is_ok_and(|key| {
+            makes_no_difference(
+                &key,
+                rayon::iter::once([
+                    scenario.draft.clone(),
+                    scenario.draft.with([&key.to(Value::Null)]),
+                ]),
+            )
+        })
+    };
+    scenario.given_keys().into_keys().filter(is_idle).collect()
+}

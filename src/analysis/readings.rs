@@ -1,0 +1,69 @@
+//! Which of our rulings matter to one scenario?
+
+use super::cells::Cell;
+use super::levers::other_readings;
+use super::{Analyst, Estimate, Results};
+use crate::engine::Metric;
+use crate::error::Error;
+use crate::scenario::{Measure, Scenario, Setting};
+
+/// Another reading of a ruling, under which a headline figure is not the same.
+pub(crate) struct Reading {
+    pub(crate) setting: Setting,
+    /// The first figure that it moves, unless the rules then forbid the scenario.
+    pub(crate) moved: Cell<Moved>,
+}
+
+pub(crate) struct Moved {
+    pub(crate) measure: Measure,
+    pub(crate) from: Estimate,
+    pub(crate) to: Estimate,
+}
+
+impl Analyst<'_> {
+    /// Those that move success first, and the largest first. Each costs a solve, so `None` unless
+    /// the scenario can be solved.
+    pub(crate) fn readings(
+        &self,
+        scenario: &Scenario,
+        is_solved: bool,
+    ) -> Result<Option<Vec<Reading>>, Error> {
+        if !is_solved {
+            return Ok(None);
+        }
+        let measures = [
+            Measure::Success,
+            Measure::UntilSuccess(scenario.ritual.sheet.price()),
+            Measure::UntilSuccess(Metric::MINUTES),
+        ];
+        let figures = |results: &Results| measures.map(|measure| results.measure(measure));
+        let settings = other_readings(scenario);
+        let changes = |cell: usize| Vec::from_iter(settings.get(cell).cloned());
+        let mut found =
+            self.aside().cells(&scenario.draft, settings.len() + 1, changes, |_, results| {
+                figures(results)
+            })?;
+        let Some(Ok(ours)) = found.pop() else { return Ok(None) };
+
+        let first_moved = |theirs: [Estimate; 3]| {
+            let mut all = measures
+                .into_iter()
+                .zip(ours)
+                .zip(theirs)
+                .map(|((measure, from), to)| Moved { measure, from, to });
+            all.find(|Moved { from, to, .. }| from.certainly_differs(to))
+        };
+        let readings = settings.into_iter().zip(found).filter_map(|(setting, found)| {
+            Some(Reading { setting, moved: found.map(first_moved).transpose()? })
+        });
+        let mut readings = Vec::from_iter(readings);
+        readings.sort_by_key(|reading| match &reading.moved {
+            Ok(Moved { measure: Measure::Success, from, to }) => {
+                (0, to.minus(from).map_or(0, |change| (-1e9 * change.amount.abs()) as i64))
+            }
+            Ok(_) => (1, 0),
+            Err(_) => (2, 0),
+        });
+        Ok(Some(readings))
+    }
+}

@@ -1,0 +1,214 @@
+//! Which DC gives 70%? Curves can be flat or turn back, so every value is tried.
+
+mod monotone;
+
+use super::cells::{Cell, first_allowed};
+use super::frame::{Columns, Frame};
+use super::{Analyst, Estimate};
+use crate::error::Error;
+use crate::scenario::{Axis, Condition, Draft, Grid, Scenario, Sign};
+use serde_json::Value;
+
+pub(crate) struct Tuning {
+    pub(crate) scenario: Scenario,
+    pub(crate) tuned: Axis,
+    /// The axes of `--for`. With none, there is one row.
+    pub(crate) rows_by: Grid,
+    /// Those, and then the tuned one.
+    pub(crate) grid: Grid,
+    pub(crate) target: Condition,
+    pub(crate) rows: Vec<Row>,
+    /// Whether some rows gave up their nearest value, so that the table never turns back.
+    pub(crate) is_monotone: bool,
+}
+
+pub(crate) struct Row {
+    /// One for each value of the tuned key.
+    pub(crate) tried: Vec<Cell<Estimate>>,
+    pub(crate) as_written: Option<AsWritten>,
+    pub(crate) nearest: Option<usize>,
+    /// Whether the target lies between the least and the most that the values give; or, of a bound, whether any meets it.
+    pub(crate) in_reach: bool,
+}
+
+/// The key's value without tuning, and the figure that this gives.
+pub(crate) struct AsWritten {
+    pub(crate) value: Option<Value>,
+    pub(crate) figure: Estimate,
+}
+
+/// One value of the tuned key, and what it gives.
+#[derive(Clone, Copy)]
+pub(crate) struct Tried {
+    pub(crate) step: usize,
+    pub(crate) figure: Estimate,
+}
+
+impl Condition {
+    /// How far a figure is from this target. One on the wrong side of a bound is further than any on the right side.
+    fn miss(&self, figure: &Estimate) -> (bool, f64) {
+        let value = figure.value().unwrap_or_default();
+        (
+            self.sign != Sign::Equal && !self.sign.holds(value, self.amount),
+            (value - self.amount).abs(),
+        )
+    }
+}
+
+impl Row {
+    fn new(tried: Vec<Cell<Estimate>>, as_written: Option<AsWritten>, target: &Condition) -> Self {
+        let mut row = Self { tried, as_written, nearest: None, in_reach: false };
+        // Of values that are equally near, but for rounding, the first.
+        let nearest = row.figures().reduce(|best, next| {
+            let (is_wrong, miss) = target.miss(&best.figure);
+            if target.miss(&next.figure) < (is_wrong, miss * (1.0 - 1e-9) - 1e-14) {
+                next
+            } else {
+                best
+            }
+        });
+        row.nearest = nearest.map(|nearest| nearest.step);
+        let reach = |end: Tried, side: f64| {
+            end.figure.value().unwrap_or_default() + side * end.figure.margin()
+        };
+        row.in_reach = match (target.sign, row.extremes()) {
+            (Sign::Equal, Some([least, most])) => {
+                Sign::AtMost.holds(reach(least, -1.0), target.amount)
+                    && Sign::AtLeast.holds(reach(most, 1.0), target.amount)
+            }
+            _ => nearest.is_some_and(|nearest| matches!(target.miss(&nearest.figure), (false, _))),
+        };
+        row
+    }
+
+    /// The rule that forbids its first value, if the rules allow none.
+    pub(crate) fn forbidden_by(&self) -> Option<&String> {
+        self.tried.first()?.as_ref().err().filter(|_| !self.is_allowed())
+    }
+
+    pub(crate) fn chosen(&self) -> Option<Tried> {
+        let step = self.nearest?;
+        Some(Tried { step, figure: self.figure(step)? })
+    }
+
+    /// Whether the rules allow any of the values tried.
+    pub(crate) fn is_allowed(&self) -> bool {
+        self.tried.iter().any(Result::is_ok)
+    }
+
+    /// A row that the rules forbid has no target to miss.
+    pub(crate) fn is_out_of_reach(&self) -> bool {
+        !self.in_reach && self.is_allowed()
+    }
+
+    /// The values that are allowed and have a figure.
+    pub(crate) fn figures(&self) -> impl Iterator<Item = Tried> + Clone {
+        let allowed = (0..self.tried.len())
+            .filter_map(|step| Some(Tried { step, figure: self.figure(step)? }));
+        allowed.filter(|tried| tried.figure.value().is_some())
+    }
+
+    pub(crate) fn extremes(&self) -> Option<[Tried; 2]> {
+        let extremes = Estimate::extremes(self.figures().map(|tried| (tried.step, tried.figure)))?;
+        Some(extremes.map(|(step, figure)| Tried { step, figure }))
+    }
+
+    pub(crate) fn figure(&self, step: usize) -> Option<Estimate> {
+        self.tried.get(step)?.as_ref().ok().copied()
+    }
+
+    /// The other values that are as near the target, or too nearly so for the samples to tell.
+    pub(crate) fn rivals(&self, target: &Condition) -> Vec<usize> {
+        let Some(best) = self.chosen() else { return Vec::new() };
+        let (is_wrong, miss) = target.miss(&best.figure);
+        let is_as_near = |other: &Tried| {
+            let noise = other.figure.margin() + best.figure.margin();
+            other.step != best.step
+                && target.miss(&other.figure) <= (is_wrong, miss * (1.0 + 1e-9) + 1e-14 + noise)
+        };
+        self.figures().filter(is_as_near).map(|other| other.step).collect()
+    }
+}
+
+impl Analyst<'_> {
+    pub(crate) fn tune(
+        &self,
+        draft: &Draft,
+        tuned: Axis,
+        rows_by: Grid,
+        target: &str,
+    ) -> Result<Tuning, Error> {
+        let analyst = self.deciding();
+        let grid = Grid::new(rows_by.axes.iter().chain([&tuned]).cloned().map(Ok))?;
+        let (scenario, target) =
+            first_allowed(draft, &grid, |cell| Condition::target(target, &cell.ritual.sheet))?;
+        let measure = target.measure;
+        let tried = analyst.cells(
+            draft,
+            grid.len(),
+            |cell| grid.settings(cell),
+            |_, results| results.measure(measure),
+        )?;
+        let as_written = analyst.cells(
+            draft,
+            rows_by.len(),
+            |row| rows_by.settings(row),
+            |scenario, results| AsWritten {
+                value: scenario.value(&tuned.keys[0]),
+                figure: results.measure(measure),
+            },
+        )?;
+        let rows = tried.chunks(tuned.values.len()).zip(as_written);
+        let rows = rows
+            .map(|(tried, as_written)| Row::new(tried.to_vec(), as_written.ok(), &target))
+            .collect();
+        Ok(Tuning { scenario, tuned, rows_by, grid, target, rows, is_monotone: false })
+    }
+}
+
+impl Tuning {
+    pub(crate) fn is_met(&self) -> bool {
+        !self.rows.iter().any(Row::is_out_of_reach) && self.rows.iter().any(|row| row.in_reach)
+    }
+
+    /// Every value that was tried; or with `--for`, the nearest for each row.
+    pub(crate) fn frame(&self) -> Frame {
+        let (key, measure) = (self.tuned.name(), self.target.measure.to_string());
+        if self.rows_by.axes.is_empty() {
+            let (row, steps) = (&self.rows[0], Vec::from_iter(0..self.tuned.values.len()));
+            let columns = Columns::of(&steps).setting(&key, |&step| Some(&self.tuned.values[step]));
+            let columns = columns
+                .flag("allowed", |&step| row.tried[step].is_ok())
+                .estimate(&measure, |&step| row.figure(step));
+            return columns.flag("nearest", |&step| row.nearest == Some(step)).frame();
+        }
+        let rows: Vec<(usize, &Row)> = self.rows.iter().enumerate().collect();
+        let by_axes = self.rows_by.axes.iter().enumerate().fold(
+            Columns::of(&rows),
+            |columns, (number, axis)| {
+                columns.setting(&axis.name(), |&(place, _)| {
+                    Some(&axis.values[self.rows_by.step(place, number)])
+                })
+            },
+        );
+        by_axes
+            .setting(&key, |(_, row)| Some(&self.tuned.values[row.nearest?]))
+            .flag("allowed", |(_, row)| row.is_allowed())
+            .estimate(&measure, |(_, row)| Some(row.chosen()?.figure))
+            .flag("in_reach", |(_, row)| row.in_reach)
+            .setting("as_written", |(_, row)| row.as_written.as_ref()?.value.as_ref())
+            .estimate(&format!("as_written_{measure}"), |(_, row)| {
+                Some(row.as_written.as_ref()?.figure)
+            })
+            .frame()
+    }
+
+    /// The rows in reach that have the least and the greatest value.
+    pub(crate) fn range(&self) -> Option<[(usize, Tried); 2]> {
+        let in_reach = self.rows.iter().enumerate().filter(|(_, row)| row.in_reach);
+        let chosen = in_reach.filter_map(|(place, row)| Some((place, row.chosen()?)));
+        let order = self.tuned.ranks();
+        let least = chosen.clone().min_by_key(|(_, tried)| order[tried.step])?;
+        Some([least, chosen.min_by_key(|(_, tried)| std::cmp::Reverse(order[tried.step]))?])
+    }
+}

@@ -1,0 +1,165 @@
+//! One thing that is wrong: its kind, where it is, and its fix.
+
+use crate::words::list;
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::ops::Range;
+use std::sync::Arc;
+
+/// What sort of thing is wrong.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum DiagnosticKind {
+    /// A file cannot be read as text.
+    Unreadable,
+    /// A file breaks the grammar of its format.
+    Syntax,
+    /// There is no such key.
+    UnknownKey,
+    /// A value does not suit its key.
+    BadValue,
+    /// A required key is not there.
+    MissingKey,
+    /// The values are well formed, but the game's rules do not allow them.
+    Forbidden,
+    /// The job cannot be done as it was asked for.
+    Refused,
+    /// [`Progress::is_cancelled`](crate::Progress::is_cancelled) said so.
+    Cancelled,
+}
+
+/// One thing that is wrong.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Diagnostic {
+    pub(crate) kind: DiagnosticKind,
+    /// The key's path, such as `caster.rank`; empty if it is about none.
+    pub(crate) key: String,
+    pub(crate) location: Option<Location>,
+    pub(crate) message: String,
+    pub(crate) fix: Option<Fix>,
+    pub(crate) notes: Vec<String>,
+}
+
+impl Diagnostic {
+    pub(crate) fn new(kind: DiagnosticKind, message: impl fmt::Display) -> Self {
+        Self {
+            kind,
+            key: String::new(),
+            location: None,
+            message: message.to_string(),
+            fix: None,
+            notes: Vec::new(),
+        }
+    }
+
+    pub(crate) fn of_key(kind: DiagnosticKind, key: &str, (message, fix): Fault) -> Self {
+        Self { key: key.to_string(), ..Self::new(kind, message).fixed_by(fix) }
+    }
+
+    pub(crate) fn fixed_by(self, fix: impl Into<Fix>) -> Self {
+        Self { fix: Some(fix.into()), ..self }
+    }
+
+    pub(crate) fn at(self, location: Location) -> Self {
+        Self { location: Some(location), ..self }
+    }
+
+    /// What sort of thing is wrong.
+    pub fn kind(&self) -> DiagnosticKind {
+        self.kind
+    }
+
+    /// What is wrong, in words that may change between releases.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
+    /// What to do about it, if that is known.
+    pub fn fix(&self) -> Option<String> {
+        self.fix.as_ref().map(Fix::to_string)
+    }
+
+    /// The file, by the path that it was read from.
+    pub fn file(&self) -> Option<&str> {
+        self.location.as_ref().map(|location| location.source.name.as_str())
+    }
+
+    /// The bytes at fault, in the file's text as UTF-8.
+    pub fn span(&self) -> Option<Range<usize>> {
+        self.location.as_ref()?.span.clone()
+    }
+}
+
+/// A message and its fix, before it is known where they belong.
+pub(crate) type Fault = (String, Fix);
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Fix {
+    Advice(String),
+    /// The name that a misspelt one is nearest to.
+    Nearest(String),
+    /// No name is near.
+    ChooseFrom(Vec<String>),
+    /// The whole paths of the keys that have this name.
+    Elsewhere(Vec<String>),
+}
+
+impl<T: Into<String>> From<T> for Fix {
+    fn from(advice: T) -> Self {
+        Self::Advice(advice.into())
+    }
+}
+
+impl fmt::Display for Fix {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Advice(advice) => f.write_str(advice),
+            Self::Nearest(name) => write!(f, "did you mean `{name}`?"),
+            Self::ChooseFrom(names) => write!(f, "choose from {}", list(names, "and")),
+            Self::Elsewhere(paths) => match (paths.as_slice(), paths[0].rsplit_once('.')) {
+                ([key], None) => {
+                    write!(f, "`{key}` belongs at the top of the file, before any [table]")
+                }
+                ([path], Some((table, _))) => write!(f, "it belongs under [{table}], as `{path}`"),
+                _ => write!(
+                    f,
+                    "the keys of that name are {}",
+                    list(paths.iter().map(|path| format!("`{path}`")), "and")
+                ),
+            },
+        }
+    }
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) struct Source {
+    /// The path, as the user gave it.
+    pub(crate) name: String,
+    pub(crate) text: String,
+}
+
+impl Source {
+    /// The line that holds a byte, and where that line starts.
+    pub(crate) fn line_at(&self, byte: usize) -> (&str, usize) {
+        let byte = self.text.floor_char_boundary(byte);
+        let start = self.text[..byte].rfind('\n').map_or(0, |newline| newline + 1);
+        (self.text[start..].lines().next().unwrap_or_default(), start)
+    }
+
+    pub(crate) fn line_number(&self, byte: usize) -> usize {
+        self.text.as_bytes().iter().take(byte).filter(|&&byte| byte == b'\n').count() + 1
+    }
+}
+
+/// Where a value was written.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Location {
+    pub(crate) source: Arc<Source>,
+    pub(crate) span: Option<Range<usize>>,
+}
+
+impl Hash for Location {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        (&self.source.name, &self.span).hash(hasher);
+    }
+}

@@ -1,0 +1,72 @@
+//! Where scenario files come from. Nothing else that reads them knows of an operating system.
+
+#[cfg(not(target_family = "wasm"))]
+mod disk;
+mod text;
+
+#[cfg(not(target_family = "wasm"))]
+pub use disk::Disk;
+pub(crate) use text::{decode, read_text};
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::{Component, Path, PathBuf};
+
+/// A place to read files from: [`Disk`], a `BTreeMap` of paths to contents, or one of your own.
+pub trait Files: Sync {
+    /// A file's contents. No more than `most` bytes of them are needed.
+    ///
+    /// # Errors
+    /// If there is no such file, or it cannot be read.
+    fn read(&self, path: &Path, most: u64) -> io::Result<Vec<u8>>;
+
+    /// The files in a folder and all below it, in order of name; `None` if it is no folder.
+    /// `skipped` hears why anything was passed over.
+    ///
+    /// # Errors
+    /// If the folder cannot be read.
+    fn list(
+        &self,
+        folder: &Path,
+        skipped: &mut dyn FnMut(String),
+    ) -> io::Result<Option<Vec<PathBuf>>>;
+
+    /// The same for every path to one file.
+    fn identity(&self, path: &Path) -> PathBuf {
+        tidied(path)
+    }
+}
+
+/// Without `.` and `..`.
+pub(crate) fn tidied(path: &Path) -> PathBuf {
+    let mut tidy = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::CurDir => {}
+            Component::ParentDir if tidy.file_name().is_some() => drop(tidy.pop()),
+            _ => tidy.push(part),
+        }
+    }
+    tidy
+}
+
+/// The keys are paths with no `.` or `..` in them.
+impl<Contents: AsRef<[u8]> + Sync> Files for BTreeMap<PathBuf, Contents> {
+    fn read(&self, path: &Path, _: u64) -> io::Result<Vec<u8>> {
+        Ok(self.get(&tidied(path)).ok_or(io::ErrorKind::NotFound)?.as_ref().to_vec())
+    }
+
+    fn list(&self, folder: &Path, _: &mut dyn FnMut(String)) -> io::Result<Option<Vec<PathBuf>>> {
+        let folder = tidied(folder);
+        let below = self.keys().filter(|path| path.starts_with(&folder) && **path != folder);
+        Ok(Some(Vec::from_iter(below.cloned())).filter(|files| !files.is_empty()))
+    }
+}
+
+/// For callers who name no other place.
+pub(crate) fn usual() -> &'static dyn Files {
+    #[cfg(target_family = "wasm")]
+    return &const { BTreeMap::<PathBuf, &[u8]>::new() };
+    #[cfg(not(target_family = "wasm"))]
+    &Disk
+}

@@ -1,0 +1,33 @@
+//! A user's file as text.
+
+use super::Files;
+use crate::error::{Diagnostic, DiagnosticKind::Unreadable, Source};
+use std::io::ErrorKind;
+use std::path::Path;
+
+const MOST_BYTES: u64 = 1 << 20;
+
+pub(crate) fn read_text(files: &dyn Files, path: &Path) -> Result<Source, Box<Diagnostic>> {
+    let name = path.display().to_string();
+    match files.read(path, MOST_BYTES + 1) {
+        Ok(bytes) => decode(name, &bytes),
+        Err(error) if error.kind() == ErrorKind::IsADirectory => {
+            unreadable(format!("{name} is a folder; name one file in it"))
+        }
+        Err(error) => unreadable(format!("cannot read {name}: {error}")),
+    }
+}
+
+pub(crate) fn decode(name: String, bytes: &[u8]) -> Result<Source, Box<Diagnostic>> {
+    if bytes.len() as u64 > MOST_BYTES {
+        return unreadable(format!("{name} is larger than 1 MB, the limit for a file"));
+    }
+    match encoding_rs::UTF_8.decode(bytes) {
+        (text, _, false) => Ok(Source { name, text: text.into_owned() }),
+        _ => unreadable(format!("{name} is not UTF-8 text; save it again with the encoding UTF-8")),
+    }
+}
+
+fn unreadable(message: String) -> Result<Source, Box<Diagnostic>> {
+    Err(Box::new(Diagnostic::new(Unreadable, message)))
+}

@@ -1,0 +1,102 @@
+//! Two axes and what is drawn between them, in the figures' own units.
+
+use super::font::TICK;
+use super::palette::Colour;
+use super::scale::Scale;
+
+pub(super) type Point = (f64, f64);
+
+pub(super) enum Layer {
+    /// By opposite corners.
+    Bars(Vec<([Point; 2], Colour)>),
+    /// With its width in pixels.
+    Line(Vec<Point>, Colour, f64),
+    Dashes([Point; 2]),
+    /// A translucent outline.
+    Band(Vec<Point>, Colour),
+    /// With their radius in pixels.
+    Dots(Vec<Point>, Colour, f64),
+    Crosses(Vec<Point>),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Grid {
+    None,
+    Level,
+    Upright,
+}
+
+pub(super) struct Panel {
+    /// In pixels, without the labels.
+    pub(super) left: f64,
+    pub(super) top: f64,
+    pub(super) width: f64,
+    pub(super) height: f64,
+    pub(super) across: Scale,
+    pub(super) up: Scale,
+    pub(super) grid: Grid,
+    pub(super) labels_on_top: bool,
+    pub(super) layers: Vec<Layer>,
+}
+
+impl Panel {
+    pub(super) fn new(
+        (left, top): Point,
+        (width, height): Point,
+        across: Scale,
+        up: Scale,
+    ) -> Self {
+        Self {
+            left,
+            top,
+            width,
+            height,
+            across,
+            up,
+            grid: Grid::None,
+            labels_on_top: false,
+            layers: Vec::new(),
+        }
+    }
+
+    /// For rows of different heights, whose second coordinate is pixels down from the top.
+    pub(super) fn of_rows(corner: Point, (width, height): Point, across: Scale) -> Self {
+        Self::new(corner, (width, height), across, Scale::bare(height.max(1.0), 0.0))
+    }
+
+    pub(super) fn bottom(&self) -> f64 {
+        self.top + self.height
+    }
+
+    /// In pixels.
+    pub(super) fn place(&self, (across, up): Point) -> Point {
+        (
+            self.left + self.width * self.across.share(across),
+            self.bottom() - self.height * self.up.share(up),
+        )
+    }
+
+    /// Where labels along the bottom would touch, only every second, third… is kept; and none that would be clipped.
+    pub(super) fn thin_labels(&mut self, scene_width: f64) {
+        let span = |(value, label): &(f64, String)| {
+            let (centre, half) =
+                (self.left + self.width * self.across.share(*value), TICK.width(label) / 2.0);
+            (centre - half, centre + half)
+        };
+        let fitting = Vec::from_iter(
+            self.across
+                .ticks
+                .iter()
+                .filter(|tick| span(tick).0 >= 0.0 && span(tick).1 <= scene_width),
+        );
+        let is_clear = |every: &usize| {
+            fitting
+                .iter()
+                .step_by(*every)
+                .map(|tick| span(tick))
+                .is_sorted_by(|(_, end), (start, _)| end + 7.0 <= *start)
+        };
+        let every = (1..fitting.len()).find(is_clear).unwrap_or(fitting.len().max(1));
+        self.across.ticks = fitting.into_iter().step_by(every).cloned().collect();
+    }
+}

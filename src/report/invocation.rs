@@ -1,0 +1,41 @@
+//! The command line that gives an answer again.
+
+use crate::analysis::Analyst;
+use std::path::Path;
+
+/// How a question was asked, without what does not change a figure.
+pub(crate) struct Invocation<'a> {
+    pub(crate) command: &'static str,
+    pub(crate) flags: Vec<String>,
+    /// For what only a page shows, such as the rulings that matter.
+    pub(crate) analyst: Analyst<'a>,
+    /// Whether the scenarios are the examples, which have no files to name.
+    pub(crate) is_built_in: bool,
+}
+
+impl Invocation<'_> {
+    /// It writes no file, so it cannot replace a report.
+    pub(super) fn line<'a>(&self, files: impl IntoIterator<Item = &'a str>) -> String {
+        // A whole path would tell readers about the author's machine, and change with it.
+        let files = Vec::from_iter(files.into_iter().filter(|_| !self.is_built_in).map(Path::new));
+        let mut whole = files.iter().filter(|file| file.is_absolute());
+        let mut folders = whole.next().into_iter().flat_map(|first| first.ancestors().skip(1));
+        let shared = folders.find(|folder| whole.clone().all(|file| file.starts_with(folder)));
+        let files = files.iter().map(|file| {
+            let within = shared.and_then(|shared| file.strip_prefix(shared).ok()).unwrap_or(file);
+            within.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+        });
+        let words = ["augury", self.command].map(String::from).into_iter().chain(files);
+        shell_line(words.chain(self.flags.iter().cloned()).chain(["--no-report".into()]))
+    }
+}
+
+/// Double quotes mean the same to sh, cmd.exe and PowerShell, but for a few signs. Those get sh's quotes.
+pub(crate) fn shell_line(words: impl Iterator<Item = String>) -> String {
+    let quote = |word: String| match crate::words::printable(&word) {
+        word if word.chars().all(|c| c.is_ascii_alphanumeric() || "-_./=+:".contains(c)) => word,
+        word if !word.contains(['"', '$', '`', '\\', '!']) => format!("\"{word}\""),
+        word => shlex::try_quote(&word).map_or(word.clone(), |quoted| quoted.into_owned()),
+    };
+    words.map(quote).collect::<Vec<_>>().join(" ")
+}

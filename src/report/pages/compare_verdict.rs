@@ -1,0 +1,233 @@
+//! A comparison's verdicts in words, each with what it assumes.
+
+use super::headline::FEW_CASTERS;
+use crate::analysis::compare::{
+    Assumption, Comparison, Entry, Figure, Flip, Lead, Reversal, Verdict,
+};
+use crate::engine::{Metric, Plan, Unit};
+use crate::report::figures;
+use crate::scenario::Measure;
+use crate::words::{abridged, count, list};
+use std::collections::BTreeSet;
+
+/// `3 tries`, or `2 successes in 6 tries`.
+pub(super) fn plan(plan: Plan) -> String {
+    let tries = count(plan.tries, "tries");
+    if plan.successes == 1 {
+        tries
+    } else {
+        format!("{} in {tries}", count(plan.successes, "successes"))
+    }
+}
+
+fn said(figure: Figure) -> String {
+    (if figure.estimate.margin() > 0.0 { figures::figure } else { figures::in_a_range })(
+        &figure.estimate,
+        figure.unit,
+    )
+}
+
+pub(super) fn flip(Flip { priced, coined, assumed, buys, flips_at, .. }: &Flip) -> String {
+    let assumes =
+        format!("Silver assumes an exchange rate of {} sp for {buys}", figures::bare(*assumed));
+    match flips_at {
+        Some(rate) => {
+            let (side, cheaper) =
+                if assumed < rate { ("above", coined) } else { ("below", priced) };
+            format!(
+                "{assumes}; the verdict on cost would flip at about {} sp, and {side} that {} is the cheaper.",
+                figures::bare(*rate),
+                abridged(cheaper, 60)
+            )
+        }
+        None => format!("{assumes}; no rate would flip the verdict on cost."),
+    }
+}
+
+impl Comparison {
+    fn virtue(&self, aspect: Measure) -> &'static str {
+        let [than_one, than_all] = match aspect.metric() {
+            None => ["more reliable", "the most reliable"],
+            Some(Metric::MINUTES) => ["quicker", "the quickest"],
+            Some(_) => ["cheaper", "the cheapest"],
+        };
+        if self.scenarios.len() == 2 { than_one } else { than_all }
+    }
+
+    fn names(&self, places: &[usize]) -> String {
+        let mut places = places.to_vec();
+        places.sort_unstable();
+        list(places.iter().map(|&place| abridged(&self.steps[0][place].name, 60)), "and")
+    }
+
+    /// `54.2% against 17.5%`, with the plans behind a chance where they differ.
+    fn margin(&self, entries: &[Entry], aspect: Measure, lead: &Lead) -> String {
+        let with = |place: usize| match &entries[place].found {
+            Ok(found) if aspect == Measure::Success && self.has_unequal_plans() => {
+                format!(" with {}", plan(found.plan))
+            }
+            _ => String::new(),
+        };
+        let against = lead.runner_up.map(|(place, figure)| {
+            let whose = if entries.len() > 2 {
+                format!(" for {}", self.names(&[place]))
+            } else {
+                String::new()
+            };
+            format!(" against {}{}{whose}", said(figure), with(place))
+        });
+        let each = match aspect {
+            Measure::PerSuccess(_) => " for each success",
+            Measure::UntilSuccess(_) => " until success",
+            _ => "",
+        };
+        let never = entries[lead.leaders[0]].estimate(Measure::NeverSucceeds);
+        let stop = (aspect.is_until_success() && never.value() >= Some(FEW_CASTERS)).then(|| {
+            format!(
+                ", though {} of its casters never succeed",
+                figures::briefly(&never, Unit::Chance)
+            )
+        });
+        let [before, after] = if entries.len() > 2 { [each, ""] } else { ["", each] };
+        format!(
+            "{}{}{before}{}{after}{}",
+            said(lead.best),
+            with(lead.leaders[0]),
+            against.unwrap_or_default(),
+            stop.unwrap_or_default()
+        )
+    }
+
+    /// Each set of scenarios that leads at some step, and how: `cheaper at tier 1 and tier 2`.
+    fn claims(&self, verdict: &Verdict) -> Vec<(Vec<usize>, String)> {
+        let leaders =
+            |lead: &Lead| Vec::from_iter(BTreeSet::from_iter(lead.leaders.iter().copied()));
+        let led = verdict
+            .leads
+            .iter()
+            .zip(&self.steps)
+            .filter_map(|(lead, entries)| Some((lead.as_ref()?, entries)));
+        let claim = |who: Vec<usize>| {
+            let won = Vec::from_iter(led.clone().filter(|(lead, _)| leaders(lead) == who));
+            let steps = won
+                .iter()
+                .filter_map(|(_, entries)| Some(&entries[who[0]].step.as_ref()?.in_words));
+            let detail = match (self.steps.len(), won.as_slice()) {
+                (1, [(lead, entries)]) => {
+                    format!("({})", self.margin(entries, verdict.aspect, lead))
+                }
+                (all, _) if all == won.len() => "at every step".to_string(),
+                _ if won.len() <= 3 => format!("at {}", list(steps, "and")),
+                (all, _) => format!("at {} of {all} steps", won.len()),
+            };
+            let noise =
+                if who.len() > 1 && won.iter().any(|(lead, _)| lead.best.estimate.margin() > 0.0) {
+                    ", level within the noise"
+                } else {
+                    ""
+                };
+            (who, format!("{} {detail}{noise}", self.virtue(verdict.aspect)))
+        };
+        BTreeSet::from_iter(led.clone().map(|(lead, _)| leaders(lead)))
+            .into_iter()
+            .map(claim)
+            .collect()
+    }
+
+    /// `None` if nobody leads on any of these.
+    pub(super) fn who_leads<'a>(
+        &self,
+        verdicts: impl Iterator<Item = &'a Verdict>,
+    ) -> Option<String> {
+        let mut clauses = Vec::<(Vec<usize>, Vec<String>)>::new();
+        for (who, virtue) in verdicts.flat_map(|verdict| self.claims(verdict)) {
+            match clauses.iter_mut().find(|(known, _)| *known == who) {
+                Some((_, virtues)) => virtues.push(virtue),
+                None => clauses.push((who, vec![virtue])),
+            }
+        }
+        let clauses = clauses.iter().map(|(who, virtues)| {
+            // A list of steps has an "and" of its own.
+            let virtues =
+                if self.steps.len() > 1 { virtues.join(", and ") } else { list(virtues, "and") };
+            format!(
+                "{} {} {virtues}",
+                self.names(who),
+                if who.len() == 1 { "is" } else { "tie as" }
+            )
+        });
+        Some(Vec::from_iter(clauses).join("; ")).filter(|verdict| !verdict.is_empty())
+    }
+
+    /// A sentence for each thing that these verdicts hang on.
+    pub(super) fn hinges<'a>(
+        &self,
+        verdicts: impl Iterator<Item = &'a Verdict> + Clone,
+    ) -> Vec<String> {
+        let mut hinges = Vec::new();
+        let standing = verdicts.filter(|verdict| verdict.leads.iter().any(Option::is_some));
+        for verdict in standing.clone() {
+            let on_equal_plans =
+                verdict.reversals.iter().find_map(|Reversal { under, lead }| match under {
+                    Assumption::SamePlan(same) => Some((*same, lead)),
+                    Assumption::Reading { .. } => None,
+                });
+            let virtue = self.virtue(verdict.aspect);
+            match (on_equal_plans, self.steps.len()) {
+                (Some((same, lead)), 1) => {
+                    let against = lead
+                        .runner_up
+                        .map(|(_, figure)| format!(" against {}", said(figure)))
+                        .unwrap_or_default();
+                    let is = if lead.leaders.len() == 1 { "is" } else { "are" };
+                    hinges.push(format!(
+                        "With {} each, {} {is} {virtue} ({}{against}).",
+                        plan(same),
+                        self.names(&lead.leaders),
+                        said(lead.best)
+                    ));
+                }
+                (Some((same, _)), _) => hinges.push(format!(
+                    "Their tries differ: with {} each, another is {virtue} at some step.",
+                    plan(same)
+                )),
+                (None, 2..) if verdict.aspect == Measure::Success && self.has_unequal_plans() => {
+                    hinges.push("They do not all have the same number of tries.".into());
+                }
+                (None, _) => {}
+            }
+            hinges.extend(verdict.flip.as_ref().map(flip));
+            if verdict.flip.is_none()
+                && verdict.aspect.metric() == Some(Metric::SILVER)
+                && self.mixes_prices_and_coins()
+            {
+                hinges.push(format!(
+                    "The verdict on cost rests on an exchange rate.{}",
+                    super::exchange_rates(self.scenarios.iter())
+                ));
+            }
+        }
+        let rulings = standing.filter_map(|verdict| {
+            let settings = verdict.reversals.iter().filter_map(|reversal| match &reversal.under {
+                Assumption::Reading { setting, .. } => Some(setting.to_string()),
+                Assumption::SamePlan(_) => None,
+            });
+            let (more, settings) = (settings.clone().count() > 2, list(settings.take(2), "or"));
+            let others = if more { ", among others" } else { "" };
+            (!settings.is_empty())
+                .then(|| format!("“{}” ({settings}{others})", self.virtue(verdict.aspect)))
+        });
+        let rulings = list(rulings, "and");
+        hinges.extend(
+            (!rulings.is_empty())
+                .then(|| format!("Another reading of the rules would reverse {rulings}.")),
+        );
+        hinges
+    }
+
+    pub(super) fn mixes_prices_and_coins(&self) -> bool {
+        let priced =
+            self.scenarios.iter().filter(|scenario| scenario.exchange_rate().is_some()).count();
+        0 < priced && priced < self.scenarios.len()
+    }
+}

@@ -1,0 +1,308 @@
+//! Many scenarios side by side.
+
+use super::headline::FEW_CASTERS;
+use super::{MOST_ROWS, exchange_rates};
+use crate::analysis::Estimate;
+use crate::analysis::frame::Columns;
+use crate::analysis::run::Played;
+use crate::engine::{Metric, Unit};
+use crate::report::charts::bars::{self, Bar};
+use crate::report::charts::strips::{self, Strip};
+use crate::report::charts::{Caption, Chart, palette};
+use crate::report::document::{Block, TextTable};
+use crate::report::figures::{self, MARGIN_NOTE, NO_SUCH_RULE};
+use crate::scenario::Measure;
+use crate::systems::Registry;
+use crate::words::{abridged, capitalised, count, list, significant};
+use std::collections::BTreeSet;
+
+/// More bars than this do not fit a first screen.
+const MOST_BARS_FIRST: usize = 12;
+
+pub(super) struct Overview<'a>(pub(super) &'a [Played]);
+
+impl Played {
+    /// Casters of whom none succeeds have no total until success worth showing.
+    fn figure(&self, measure: Measure) -> Estimate {
+        let is_hopeless = matches!(measure, Measure::UntilSuccess(_))
+            && self.results.measure(Measure::NeverSucceeds).value() == Some(1.0);
+        if is_hopeless { Estimate::default() } else { self.results.measure(measure) }
+    }
+}
+
+/// The figure to quote for a metric: that until success, if it is the one for any of these.
+fn leading<'a>(all: impl Iterator<Item = &'a Played>, metric: Metric) -> Measure {
+    let each =
+        all.map(|played| Measure::leading(metric, |measure| played.results.measure(measure)));
+    each.max_by_key(|measure| measure.is_until_success()).unwrap_or(Measure::PerSuccess(metric))
+}
+
+impl Overview<'_> {
+    /// Under `--where`, what matters first is how many trials match.
+    fn chance(&self) -> (Measure, String) {
+        match &self.0[0].results.matching {
+            None => (Measure::Success, "success".into()),
+            Some(matching) => {
+                let conditions = list(matching.conditions.iter().map(figures::condition), "and");
+                (Measure::Matching, format!("the share of trials with {conditions}"))
+            }
+        }
+    }
+
+    pub(super) fn sentence(&self) -> String {
+        let ((measure, name), scenarios) = (self.chance(), count(self.0.len() as f64, "scenarios"));
+        let said = |(name, chance): (&String, Estimate)| {
+            format!("{} ({})", figures::in_a_range(&chance, Unit::Chance), abridged(name, 60))
+        };
+        let only = if measure == Measure::Matching {
+            " Every other figure here describes only those trials."
+        } else {
+            ""
+        };
+        match Estimate::extremes(
+            self.0.iter().map(|played| (&played.results.name, played.figure(measure))),
+        ) {
+            Some([least, most]) if least.0 != most.0 => format!(
+                "Across {scenarios}, {name} runs from {} to {}.{only}",
+                said(least),
+                said(most)
+            ),
+            _ => format!(
+                "In all {scenarios}, {name} is {}.{only}",
+                figures::in_a_range(&self.0[0].figure(measure), Unit::Chance)
+            ),
+        }
+    }
+
+    /// The scenarios of each system, by their places.
+    fn by_system(&self) -> Vec<Vec<usize>> {
+        let rule_set = |place: usize| self.0[place].scenario.rule_set();
+        let mut places = Vec::from_iter(0..self.0.len());
+        places.sort_by_key(|&place| {
+            (Registry::built_in().rank(rule_set(place)), rule_set(place).name)
+        });
+        places.chunk_by(|&a, &b| rule_set(a).name == rule_set(b).name).map(Vec::from).collect()
+    }
+
+    /// The terminal has no room for margins, units or "no such rule", and explains them below.
+    fn table(&self, places: &[usize], stems: Option<&[String]>) -> Block {
+        let (played, is_roomy) =
+            (places.iter().take(MOST_ROWS).map(|&place| &self.0[place]), stems.is_some());
+        let first = &self.0[places[0]];
+        let sheet = &first.results.sheet;
+        let chance = self.chance().0;
+        let is_sampled = played.clone().any(|played| played.results.trials().is_some());
+        let some_stop = played
+            .clone()
+            .any(|played| played.figure(Measure::NeverSucceeds).value() >= Some(FEW_CASTERS));
+
+        let mut measures = vec![chance, chance];
+        measures.extend(
+            [Metric::FATIGUE, Metric::BACKLASH]
+                .map(|metric| Measure::mean(sheet.metric(metric).unwrap_or(metric))),
+        );
+        measures
+            .extend([sheet.price(), Metric::MINUTES].map(|metric| leading(played.clone(), metric)));
+        measures.extend((some_stop && is_roomy).then_some(Measure::NeverSucceeds));
+        let head = |(column, measure): (usize, &Measure)| match *measure {
+            Measure::Matching if column == 0 => "Trials that match".to_string(),
+            _ if column == 1 && is_sampled => "Exact".to_string(),
+            Measure::Total(metric, _) if is_roomy && !metric.unit().name().is_empty() => {
+                format!("{}, {}", capitalised(metric.name()), metric.unit().name())
+            }
+            Measure::Total(metric, _) => capitalised(metric.name()),
+            Measure::NeverSucceeds => "Never succeed".to_string(),
+            _ => capitalised(&measure.in_words()),
+        };
+        let cell = |played: &Played, column: usize, measure: Measure| {
+            let (figure, said) =
+                (played.figure(measure), if is_roomy { figures::figure } else { figures::briefly });
+            let stops = !is_roomy
+                && column == 4
+                && played.figure(Measure::NeverSucceeds).value() >= Some(FEW_CASTERS);
+            match measure {
+                _ if column == 0 => {
+                    (if is_roomy { figures::sampled } else { figures::sampled_briefly })(
+                        &figure,
+                        Unit::Chance,
+                    )
+                }
+                _ if column == 1 => figures::exact(&figure, Unit::Chance),
+                Measure::Total(metric, _) if played.results.sheet.metric(metric).is_none() => {
+                    if is_roomy { NO_SUCH_RULE } else { "-" }.to_string()
+                }
+                Measure::Total(..) => said(&figure, Unit::Of("")),
+                Measure::NeverSucceeds => figures::in_a_range(&figure, Unit::Chance),
+                _ => format!("{}{}", if stops { "*" } else { "" }, said(&figure, measure.unit())),
+            }
+        };
+        let heads = Vec::from_iter(measures.iter().enumerate().map(head));
+        let mut table = TextTable::new(&[first.scenario.rule_set().title.to_string()], &heads);
+        if let Some(stems) = stems {
+            table.anchors = places.iter().map(|&place| stems[place].clone()).collect();
+            table.sort_keys = played
+                .clone()
+                .map(|played| {
+                    measures.iter().map(|&measure| played.figure(measure).value()).collect()
+                })
+                .collect();
+        }
+        table.block(played.map(|played| {
+            let cells =
+                measures.iter().enumerate().map(|(column, &measure)| cell(played, column, measure));
+            [played.results.name.clone()].into_iter().chain(cells).collect()
+        }))
+    }
+
+    /// A table for each system, since their units differ.
+    pub(super) fn tables(&self, stems: Option<&[String]>) -> Vec<Block> {
+        let mut blocks = Vec::new();
+        for places in self.by_system() {
+            let units = [Metric::FATIGUE, Metric::BACKLASH].map(|metric| {
+                match self.0[places[0]].results.sheet.metric(metric) {
+                    Some(metric) => format!("{} in {}", metric.name(), metric.unit().name()),
+                    None => format!("{}: {NO_SUCH_RULE}", metric.name()),
+                }
+            });
+            blocks.push(self.table(&places, stems));
+            blocks.extend(stems.is_none().then(|| Block::Note(format!("({})", units.join("; ")))));
+            blocks.extend((places.len() > MOST_ROWS).then(|| {
+                Block::Note(format!("The first {MOST_ROWS} are shown; summary.csv has them all."))
+            }));
+        }
+        blocks.push(Block::Note(self.reading_note(stems.is_some())));
+        let notes =
+            BTreeSet::from_iter(self.0.iter().flat_map(|played| played.results.sheet.all_notes()));
+        blocks.extend(notes.into_iter().cloned().map(Block::Note));
+        blocks
+    }
+
+    fn reading_note(&self, is_roomy: bool) -> String {
+        let mut note = "Fatigue and backlash are means for one trial. Cost and time include failed tries; until success, they are those of one caster who keeps trying.".to_string();
+        if self
+            .0
+            .iter()
+            .any(|played| played.figure(Measure::NeverSucceeds).value() >= Some(FEW_CASTERS))
+        {
+            note += if is_roomy {
+                " Those who never succeed count"
+            } else {
+                " * Some never succeed, and count"
+            };
+            note += " for what they spent before they had to stop.";
+        }
+        let samples =
+            self.0.iter().map(|played| Estimate { exact: None, ..played.figure(self.chance().0) });
+        let trials = BTreeSet::from_iter(samples.clone().filter_map(|sample| sample.trials));
+        if let Some(&fewest) = trials.first() {
+            let margin = figures::gap(
+                significant(samples.map(|sample| sample.margin()).fold(0.0, f64::max), 1),
+                Unit::Chance,
+            );
+            let within = if is_roomy {
+                format!(". {MARGIN_NOTE}")
+            } else {
+                format!(", and is within ± {margin} (95% confidence).")
+            };
+            let at_least = if trials.len() > 1 { "at least " } else { "" };
+            note += &format!(
+                " The first figure is sampled from {at_least}{}{within}",
+                count(fewest as f64, "trials")
+            );
+        }
+        if self.0.iter().any(|played| played.results.solved().is_some()) {
+            note += if trials.is_empty() {
+                " The figures are exact."
+            } else {
+                " The other figures are exact where success has an exact figure."
+            };
+        }
+        note
+    }
+
+    /// The charts to open the page with, and those for further down.
+    pub(super) fn charts(&self) -> (Vec<Chart>, Vec<Chart>) {
+        let pays =
+            |played: &Played| played.figure(Measure::mean(Metric::SILVER)).value() > Some(0.0);
+        let rates = exchange_rates(self.0.iter().map(|played| &played.scenario));
+        let (chance, chance_name) = self.chance();
+        let silver = leading(self.0.iter().filter(|played| pays(played)), Metric::SILVER);
+        let of_chance = if chance == Measure::Success {
+            "The chance that each scenario's plan succeeds, with the tries that it has.".into()
+        } else {
+            capitalised(&chance_name) + "."
+        };
+        let charts = [
+            self.chart("success", chance, &|_| true, &of_chance),
+            self.chart(
+                "silver",
+                silver,
+                &pays,
+                &format!("Failed tries included, for the scenarios that cost money.{rates}"),
+            ),
+        ];
+        let (strips, bars): (Vec<_>, Vec<_>) = charts.into_iter().flatten().unzip();
+        if self.0.len() > MOST_BARS_FIRST { (strips, bars) } else { (bars, Vec::new()) }
+    }
+
+    /// As dots by system, and as a bar for each scenario.
+    fn chart(
+        &self,
+        name: &str,
+        measure: Measure,
+        is_shown: &dyn Fn(&Played) -> bool,
+        shows: &str,
+    ) -> Option<(Chart, Chart)> {
+        let (unit, colour) = (measure.unit(), palette::of_measure(measure));
+        let rows = Vec::from_iter(
+            self.0
+                .iter()
+                .filter(|played| is_shown(played))
+                .map(|played| (&played.results.name, played.figure(measure))),
+        );
+        let [least, most] = Estimate::extremes(rows.iter().copied())?
+            .map(|(_, end)| figures::in_a_range(&end, unit));
+        let what = capitalised(&measure.in_words());
+        let title = if least == most {
+            format!("{what} is {least} in all")
+        } else {
+            format!("{what} runs from {least} to {most}")
+        };
+        let caption = |name: String, subtitle: String| {
+            let data = Columns::of(&rows)
+                .text("scenario", |(name, _)| name)
+                .estimate(&measure.to_string(), |&(_, figure)| Some(figure));
+            Caption { name, title: title.clone(), subtitle, data: data.frame() }
+        };
+        let strip = |places: Vec<usize>| {
+            let shown =
+                places.iter().map(|&place| &self.0[place]).filter(|played| is_shown(played));
+            Strip {
+                label: self.0[places[0]].scenario.rule_set().title.into(),
+                values: shown.filter_map(|played| played.figure(measure).value()).collect(),
+            }
+        };
+        let strips = Vec::from_iter(
+            self.by_system().into_iter().map(strip).filter(|strip| !strip.values.is_empty()),
+        );
+        let mut bars = Vec::from_iter(rows.iter().map(|&(name, figure)| Bar {
+            label: name.clone(),
+            figure: Ok(figure),
+            colour,
+        }));
+        let size = |bar: &Bar| {
+            bar.figure.ok().and_then(|figure| figure.value()).unwrap_or(f64::INFINITY) as f32
+        };
+        bars.sort_by(|a, b| size(b).total_cmp(&size(a)));
+        Some((
+            strips::chart(
+                caption(format!("{name}-by-system"), format!("A dot for each scenario. {shows}")),
+                &strips,
+                &what,
+                unit,
+                colour,
+            ),
+            bars::chart(caption(name.into(), shows.into()), &bars, unit),
+        ))
+    }
+}

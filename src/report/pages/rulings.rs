@@ -1,0 +1,113 @@
+//! What a scenario's figures rest on: house rules, our rulings and the host game's rules, kept apart.
+
+use crate::analysis::readings::{Moved, Reading};
+use crate::keys::{Mark, Shape, written};
+use crate::report::document::Block;
+use crate::report::figures;
+use crate::scenario::Scenario;
+use crate::words::{list, shortened};
+
+fn titled(title: &str, items: Vec<String>) -> Vec<Block> {
+    if items.is_empty() { Vec::new() } else { vec![Block::Text(title.into()), Block::List(items)] }
+}
+
+pub(super) fn house_rules(scenario: &Scenario) -> Vec<Block> {
+    let house =
+        scenario.rules().filter(|&(.., is_house_rule)| is_house_rule).map(|(key, value, _)| {
+            let usual = key.default().map(written).filter(|usual| usual.len() < 80);
+            let usual = usual.map(|usual| format!(" Usually {usual}.")).unwrap_or_default();
+            format!("{} = {}. {}{usual}", key.name, shortened(&written(value), 400), key.meaning)
+        });
+    titled("House rules:", house.collect())
+}
+
+/// The names of the rulings that move a figure, each with its line.
+fn that_matter(scenario: &Scenario, readings: &[Reading]) -> Vec<(&'static str, String)> {
+    let name = |reading: &Reading| {
+        reading.setting.address.to_string().split('.').nth(1).unwrap_or_default().to_string()
+    };
+    let mut lines = Vec::new();
+    for first in readings {
+        let Some((key, value, _)) = scenario.rules().find(|(key, ..)| key.name == name(first))
+        else {
+            continue;
+        };
+        if lines.iter().any(|(listed, _)| *listed == key.name) {
+            continue;
+        }
+        let others = readings.iter().filter(|reading| name(reading) == key.name).take(2).map(
+            |Reading { setting, moved }| match moved {
+                Ok(Moved { measure, from, to }) => {
+                    let [from, to] =
+                        [from, to].map(|figure| figures::briefly(figure, measure.unit()));
+                    format!("with {setting}, {} is {to} in place of {from}", measure.in_words())
+                }
+                Err(_) => format!("with {setting}, the rules forbid it"),
+            },
+        );
+        let others = crate::words::capitalised(&Vec::from_iter(others).join("; "));
+        lines.push((
+            key.name,
+            format!(
+                "{} = {}. {} {others}.",
+                key.name,
+                shortened(&written(value), 400),
+                key.meaning
+            ),
+        ));
+    }
+    lines
+}
+
+pub(super) fn moving(scenario: &Scenario, title: &str, readings: &[Reading]) -> Vec<Block> {
+    titled(title, that_matter(scenario, readings).into_iter().map(|(_, line)| line).collect())
+}
+
+/// With `readings`, the rulings that matter come first.
+pub(super) fn in_force(scenario: &Scenario, readings: Option<&[Reading]>) -> Vec<Block> {
+    let matter = that_matter(scenario, readings.unwrap_or_default());
+    let (mut rulings, mut host) = (Vec::new(), Vec::new());
+    for (key, value, is_house_rule) in scenario.rules() {
+        let setting = format!("{} = {}", key.name, shortened(&written(value), 400));
+        match key.mark {
+            _ if is_house_rule || matter.iter().any(|(name, _)| *name == key.name) => {}
+            Mark::Ruling(_) => rulings.push(format!("{setting}. {}", key.meaning)),
+            Mark::Host if matches!(&key.shape, Shape::Table(_)) => {
+                host.push(format!("{} as usual", key.name))
+            }
+            Mark::Host => host.push(setting),
+            Mark::Source => {}
+        }
+    }
+    let mut host = Vec::from_iter((!host.is_empty()).then(|| host.join("; ") + "."));
+    let mut fixed = Vec::new();
+    for assumption in scenario.rule_set().assumptions {
+        (if assumption.mark == Mark::Host { &mut host } else { &mut fixed })
+            .push(assumption.we_play.to_string());
+    }
+    let mut blocks = house_rules(scenario);
+    blocks.extend(blocks.is_empty().then(|| Block::Text("No house rule is in force.".into())));
+    blocks.extend(moving(
+        scenario,
+        "Our rulings that move this scenario:",
+        readings.unwrap_or_default(),
+    ));
+    blocks.extend(match readings {
+        Some(_) => titled("Our rulings whose next reading leaves its success, price and time as they are:", rulings),
+        None => titled("Our rulings, where the source is silent or at odds with itself (augury levers ranks them):", rulings),
+    });
+    blocks.extend(titled("Our rulings that no key under [rules] changes:", fixed));
+    blocks.extend(titled("From the host game, as secondary sources give it:", host));
+    blocks
+}
+
+/// `rank 8, ability 3 and moderate`: the keys that the scenario sets, but for those left out.
+pub(super) fn keys_held(scenario: &Scenario, is_left_out: impl Fn(&str) -> bool) -> String {
+    let held = scenario.given_keys().into_iter().filter(|(path, _)| !is_left_out(path)).filter_map(
+        |(path, value)| {
+            let key = crate::scenario::Address::new(scenario.rule_set(), &path).ok()?;
+            Some(shortened(&key.setting_in_words(&key.in_words(), value), 60))
+        },
+    );
+    list(held, "and")
+}

@@ -1,0 +1,144 @@
+//! What a question comes to, in each of its forms.
+
+use crate::analysis::{Results, tables};
+use crate::error::Error;
+use crate::report::formats::{csv, markdown, terminal};
+use crate::report::pages::check::Checked;
+use crate::report::pages::run::Run;
+use crate::report::{Invocation, Report, folder};
+use std::io::{self, Write};
+
+/// The answer to one of a [`Study`](crate::Study)'s questions.
+pub struct Answer<'a> {
+    pub(super) kind: Kind,
+    pub(super) invocation: Invocation<'a>,
+}
+
+pub(super) enum Kind {
+    Run(Run),
+    Check(Checked),
+    Other(Box<dyn Report>),
+}
+
+/// What a report holds beyond the usual files.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Extras {
+    /// Each chart as PNG too.
+    pub png: bool,
+    /// For a run, `endings.csv`.
+    pub endings: bool,
+}
+
+impl Answer<'_> {
+    fn report(&self) -> &dyn Report {
+        match &self.kind {
+            Kind::Run(run) => run,
+            Kind::Check(checked) => checked,
+            Kind::Other(report) => report.as_ref(),
+        }
+    }
+
+    /// The finding that it opens with.
+    pub fn sentence(&self) -> String {
+        self.report().sentence()
+    }
+
+    /// False where the command would exit with 1: a check fails, or a target or demand cannot be met.
+    pub fn is_met(&self) -> bool {
+        self.report().is_met()
+    }
+
+    /// As the terminal shows it.
+    pub fn text(&self) -> String {
+        terminal::write(&self.report().brief())
+    }
+
+    /// As `--format markdown` prints it.
+    pub fn markdown(&self) -> String {
+        markdown::write(&self.report().brief())
+    }
+
+    /// As `--format csv` prints it.
+    pub fn csv(&self) -> Vec<u8> {
+        csv::write(&self.report().frame())
+    }
+
+    /// Writes it as `--format json` prints it.
+    ///
+    /// # Errors
+    /// If the writer fails.
+    pub fn write_json(&self, mut to: impl Write) -> io::Result<()> {
+        self.report().json().write(&mut to)
+    }
+
+    /// The rows of [`Self::csv`].
+    #[cfg(not(target_family = "wasm"))]
+    pub fn frame(&self) -> polars_core::prelude::DataFrame {
+        self.report().frame().to_polars()
+    }
+
+    /// Each scenario's figures, if this is a run.
+    pub fn results(&self) -> Vec<&Results> {
+        if let Kind::Run(run) = &self.kind { run.results() } else { Vec::new() }
+    }
+
+    /// The baseline's new contents, if figures were accepted.
+    pub fn baseline(&self) -> Option<Vec<u8>> {
+        let Kind::Check(checked) = &self.kind else { return None };
+        checked.accepted.as_ref().map(|_| checked.verdicts.merged.to_csv())
+    }
+
+    /// The findings as JUnit XML, if this is a check.
+    pub fn junit(&self) -> Option<String> {
+        if let Kind::Check(checked) = &self.kind { Some(checked.junit()) } else { None }
+    }
+
+    /// Every file of its report, by its path in the report's folder.
+    ///
+    /// # Errors
+    /// If a chart cannot be drawn, or the job is cancelled.
+    pub fn files(&self, extras: Extras) -> Result<Vec<(String, Vec<u8>)>, Error> {
+        let mut files = folder::files(self.report(), &self.invocation, extras.png)?;
+        let results = self.results();
+        if extras.endings && !results.is_empty() {
+            for lacking in results.iter().filter(|results| results.kept_endings().is_none()) {
+                self.invocation.analyst.progress.warn(&format!(
+                    "endings.csv leaves a scenario out: {}",
+                    lacking.why_no_endings()
+                ));
+            }
+            files.push(("endings.csv".into(), csv::write(&tables::endings(&results))));
+        }
+        Ok(files)
+    }
+
+    /// Writes its report into a folder, in place of the last one there. No other file is touched.
+    ///
+    /// # Errors
+    /// If a file in the way is not Augury's, or cannot be written. The old report is then as it was.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn publish(
+        &self,
+        folder: impl AsRef<std::path::Path>,
+        extras: Extras,
+    ) -> Result<(), Error> {
+        self.publish_after(folder.as_ref(), extras, || ())
+    }
+
+    /// `before_writing` is called when there is no more waiting to do.
+    #[cfg(not(target_family = "wasm"))]
+    pub(crate) fn publish_after(
+        &self,
+        folder: &std::path::Path,
+        extras: Extras,
+        before_writing: impl FnOnce(),
+    ) -> Result<(), Error> {
+        use crate::report::publish::{Turn, publish};
+        publish(folder, &self.files(extras)?, || {
+            let turn = Turn::at(folder, |waiting| self.invocation.analyst.progress.note(&waiting));
+            before_writing();
+            turn
+        })
+    }
+}

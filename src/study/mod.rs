@@ -1,0 +1,176 @@
+//! The one door to every question. The command line goes through it too.
+
+mod answer;
+mod gate;
+mod questions;
+
+pub use answer::{Answer, Extras};
+pub use gate::Check;
+pub use questions::{Fit, Goal};
+
+use crate::analysis::{Analyst, Method, Options, Progress};
+use crate::engine::sampler::Path as SamplerPath;
+use crate::error::{DiagnosticKind, Error};
+use crate::files::{self, Files};
+use crate::keys::spelling;
+use crate::report::Invocation;
+use crate::scenario::{Draft, Setting, discover};
+use std::path::{Path, PathBuf};
+
+/// Asks the design questions: with some [`Options`], of files from somewhere, and under watch.
+///
+/// Keys, values and metrics are written as on the command line. The work is done on rayon's
+/// current thread pool.
+///
+/// ```
+/// use augury::{Fit, Options, Scenario, Study};
+///
+/// let text = "system = 'skill-ritual'\ncaster.level = 5\nritual.kind = 'magic-circle'";
+/// let circle = Scenario::parse("Magic Circle", text)?;
+/// let study = Study::new(Options::default());
+/// let answer = study.tune(circle.draft(), "ritual.dc=5..40", "success=70%", &[], Fit::Nearest)?;
+/// assert_eq!(answer.sentence(), "DC 15 brings success nearest to 70%: it gives 72.3%.");
+/// # Ok::<(), augury::Error>(())
+/// ```
+#[derive(Clone)]
+#[must_use]
+pub struct Study<'a> {
+    analyst: Analyst<'a>,
+    files: &'a dyn Files,
+    /// Each as `KEY=VALUE`.
+    settings: Vec<String>,
+    /// Whether the files are the examples inside the program.
+    pub(crate) is_built_in: bool,
+    /// Whether only `summary.csv` will be read of a run.
+    pub(crate) is_summary_only: bool,
+}
+
+impl<'a> Study<'a> {
+    /// It reads the machine's own files, and nobody watches it.
+    pub fn new(options: Options) -> Self {
+        let analyst = Analyst::new(options, &());
+        Self {
+            analyst,
+            files: files::usual(),
+            settings: Vec::new(),
+            is_built_in: false,
+            is_summary_only: false,
+        }
+    }
+
+    /// Tells `progress` how each job is going, and of notes and warnings, and lets it cancel.
+    pub fn watched_by(self, progress: &'a dyn Progress) -> Self {
+        Self { analyst: Analyst::new(self.analyst.options, progress), ..self }
+    }
+
+    /// Reads scenarios and baselines from these files.
+    pub fn reading(self, files: &'a dyn Files) -> Self {
+        Self { files, ..self }
+    }
+
+    /// Changes a key in every scenario that is asked about, as `--set KEY=VALUE` does.
+    pub fn set(mut self, setting: &str) -> Self {
+        self.settings.push(setting.to_string());
+        self
+    }
+
+    /// Reads one scenario file.
+    ///
+    /// # Errors
+    /// With every problem in the file.
+    pub fn read(&self, path: impl AsRef<Path>) -> Result<Draft, Error> {
+        Draft::read_from(self.files, path)
+    }
+
+    /// Reads the scenarios among some files and folders.
+    ///
+    /// # Errors
+    /// With every problem in them, or if there is no scenario.
+    pub fn find(&self, paths: &[PathBuf]) -> Result<Vec<Draft>, Error> {
+        discover(self.files, paths, &mut |skipped| self.analyst.progress.note(&skipped))
+    }
+
+    /// The draft with this study's settings.
+    fn apply(&self, draft: &Draft) -> Result<Draft, Error> {
+        self.apply_some(draft, self.settings.iter().map(String::as_str))
+    }
+
+    fn apply_some<'s>(
+        &self,
+        draft: &Draft,
+        typed: impl Iterator<Item = &'s str>,
+    ) -> Result<Draft, Error> {
+        let settings = Error::gather(typed.map(|typed| Setting::parse(draft.rule_set, typed)));
+        let settings = settings.map_err(|error| {
+            error.noting(format_args!("this is --set, applied to {}", draft.path()))
+        })?;
+        draft.doubts().iter().for_each(|doubt| self.analyst.progress.warn(doubt));
+        Ok(draft.with(&settings))
+    }
+
+    /// Across systems, a setting goes to the scenarios that have its key; and `2:KEY=VALUE` to the
+    /// second alone, as does one that starts with a file's stem or a system's name.
+    fn apply_across(&self, drafts: &[Draft]) -> Result<Vec<Draft>, Error> {
+        let mut own = vec![Vec::new(); drafts.len()];
+        for typed in &self.settings {
+            let whose = typed.split_once(':').filter(|(whose, _)| !whose.contains('='));
+            let setting = whose.map_or(typed.as_str(), |(_, setting)| setting);
+            let is_for = |&at: &usize| match whose {
+                Some((whose, _)) => spelling::position(
+                    whose,
+                    [&(at + 1).to_string(), drafts[at].stem(), drafts[at].rule_set.name]
+                        .into_iter(),
+                )
+                .is_some(),
+                None => !Setting::parse(drafts[at].rule_set, setting)
+                    .is_err_and(|error| error.diagnostics()[0].kind == DiagnosticKind::UnknownKey),
+            };
+            let takers = Vec::from_iter((0..drafts.len()).filter(is_for));
+            match (takers.as_slice(), whose) {
+                ([], None) => own.iter_mut().for_each(|own| own.push(setting)),
+                ([], Some((whose, _))) => {
+                    let fault = (format!("no scenario here is `{whose}`"), "before the colon, give a file's place, as in 2:plan.tries=3, its stem, or its system".into());
+                    return Err(Error::in_typed(DiagnosticKind::BadValue, typed, fault));
+                }
+                (_, None) if takers.len() < drafts.len() => {
+                    let paths =
+                        crate::words::list(takers.iter().map(|&at| drafts[at].path()), "and");
+                    self.analyst.progress.note(&format!("--set {typed} goes only to {paths}, since the other systems have no such key"));
+                }
+                _ => {}
+            }
+            takers.into_iter().for_each(|at| own[at].push(setting));
+        }
+        Error::gather(
+            drafts.iter().zip(own).map(|(draft, own)| self.apply_some(draft, own.into_iter())),
+        )
+    }
+
+    /// `flags` are the command's own.
+    fn invocation(&self, command: &'static str, mut flags: Vec<String>) -> Invocation<'a> {
+        let Options { method, trials, seed, precision, path, .. } = self.analyst.options;
+        flags.extend(
+            [
+                spelt("set", &self.settings),
+                spelt("trials", trials),
+                spelt("precision", precision),
+                spelt("seed", seed),
+            ]
+            .concat(),
+        );
+        let switches = [
+            (method == Method::Exact, "--exact"),
+            (method == Method::Sampled, "--no-exact"),
+            (path == SamplerPath::Direct, "--sampler=direct"),
+        ];
+        flags.extend(
+            switches.into_iter().filter(|(is_on, _)| *is_on).map(|(_, flag)| flag.to_string()),
+        );
+        Invocation { command, flags, analyst: self.analyst, is_built_in: self.is_built_in }
+    }
+}
+
+/// A flag as it would be typed, once for each of its values.
+fn spelt<T: ToString>(flag: &str, values: impl IntoIterator<Item = T>) -> Vec<String> {
+    values.into_iter().flat_map(|value| [format!("--{flag}"), value.to_string()]).collect()
+}

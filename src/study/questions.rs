@@ -1,0 +1,213 @@
+//! `run`, `sweep`, `tune`, `compare`, `levers` and `best`.
+
+use super::answer::Kind;
+use super::{Answer, Study, spelt};
+use crate::analysis::{Method, best, idle, run};
+use crate::error::Error;
+use crate::report::Report;
+use crate::report::pages::run::Run;
+use crate::scenario::{Axis, Demand, Draft, Grid, Measure, Scenario};
+use std::collections::BTreeSet;
+
+/// What [`Study::best`] aims for: a metric, by its name on the command line.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Goal<'a> {
+    /// As small as can be.
+    Minimize(&'a str),
+    /// As large as can be.
+    Maximize(&'a str),
+}
+
+/// How [`Study::tune`] fills a table.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Fit {
+    /// Each row gets the value that is nearest the target.
+    #[default]
+    Nearest,
+    /// The values never turn back along the first key of the rows.
+    Monotone,
+}
+
+fn grid(draft: &Draft, typed: &[&str]) -> Result<Grid, Error> {
+    Grid::new(typed.iter().map(|typed| Axis::parse(draft.rule_set, typed)))
+}
+
+impl<'a> Study<'a> {
+    /// What are the odds and the costs? With `conditions`, such as `fatigue<=1`, only of the trials that meet them.
+    ///
+    /// # Errors
+    /// This and every question fails if its input is wrong, or if it is cancelled.
+    pub fn run(&self, drafts: &[Draft], conditions: &[&str]) -> Result<Answer<'a>, Error> {
+        if !conditions.is_empty() && self.analyst.options.method == Method::Exact {
+            return Err(Error::with_help(
+                "--where picks out sampled trials, and --exact plays none",
+                "leave out --exact",
+            ));
+        }
+        let scenarios = self.scenarios(drafts)?;
+        let played = self.analyst.run(scenarios, conditions, !self.is_summary_only)?;
+        Ok(Answer {
+            kind: Kind::Run(Run(played)),
+            invocation: self.invocation("run", spelt("where", conditions)),
+        })
+    }
+
+    /// How do the figures change with some keys? With nothing to `vary`, the file's own sweep is played.
+    pub fn sweep(
+        &self,
+        draft: &Draft,
+        vary: &[&str],
+        metric: Option<&str>,
+    ) -> Result<Answer<'a>, Error> {
+        let (own_flags, draft) = (spelt("set", draft.overrides()), self.apply(draft)?);
+        let (grid, usual_metric) = match draft.sweep() {
+            _ if !vary.is_empty() => (grid(&draft, vary)?, None),
+            Some(saved) => (saved.grid.clone(), saved.metric.as_deref()),
+            None => {
+                let nothing =
+                    format!("there is nothing to vary: {} has no [sweep] table", draft.path());
+                return Err(Error::with_help(
+                    nothing,
+                    "add --vary KEY=VALUES, as in --vary plan.tries=1..5",
+                ));
+            }
+        };
+        let sweep = self.analyst.sweep(&draft, grid, metric.or(usual_metric))?;
+        self.warn_of(&[&sweep.scenario], &[(&draft, &sweep.grid)]);
+        Ok(self.answer(sweep, "sweep", [spelt("vary", vary), spelt("metric", metric), own_flags]))
+    }
+
+    /// Which value of a key reaches a target? With `rows_by`, for each row of a table.
+    pub fn tune(
+        &self,
+        draft: &Draft,
+        vary: &str,
+        target: &str,
+        rows_by: &[&str],
+        fit: Fit,
+    ) -> Result<Answer<'a>, Error> {
+        let (own_flags, draft) = (spelt("set", draft.overrides()), self.apply(draft)?);
+        let mut tuning = self.analyst.tune(
+            &draft,
+            Axis::parse(draft.rule_set, vary)?,
+            grid(&draft, rows_by)?,
+            target,
+        )?;
+        if fit == Fit::Monotone {
+            tuning.make_monotone();
+        }
+        self.warn_of(&[&tuning.scenario], &[(&draft, &tuning.grid)]);
+        let monotone = Vec::from_iter((fit == Fit::Monotone).then(|| "--monotone".to_string()));
+        Ok(self.answer(
+            tuning,
+            "tune",
+            [
+                spelt("vary", [vary]),
+                spelt("target", [target]),
+                spelt("for", rows_by),
+                monotone,
+                own_flags,
+            ],
+        ))
+    }
+
+    /// Which is cheaper, safer, quicker? Differences are from the first.
+    pub fn compare(&self, drafts: &[Draft]) -> Result<Answer<'a>, Error> {
+        if drafts.len() < 2 {
+            return Err(Error::with_help("it takes two scenarios to compare", "name another file"));
+        }
+        let own_settings = (1..).zip(drafts).flat_map(|(place, draft)| {
+            draft.overrides().map(move |setting| format!("{place}:{setting}"))
+        });
+        let comparison = self.analyst.compare(&self.apply_across(drafts)?)?;
+        self.warn_of_each(&comparison.scenarios);
+        Ok(self.answer(comparison, "compare", [spelt("set", own_settings)]))
+    }
+
+    /// What is one step of each key worth to a metric?
+    pub fn levers(&self, draft: &Draft, metric: &str) -> Result<Answer<'a>, Error> {
+        let scenario = self.scenarios(std::slice::from_ref(draft))?.remove(0);
+        let levers = self.analyst.levers(scenario, metric)?;
+        Ok(self.answer(
+            levers,
+            "levers",
+            [spelt("metric", [metric]), spelt("set", draft.overrides())],
+        ))
+    }
+
+    /// Which choices should a player make, under some demands such as `success>=0.7`?
+    pub fn best(&self, draft: &Draft, goal: Goal, demands: &[&str]) -> Result<Answer<'a>, Error> {
+        let scenario = self.apply(draft)?.scenario()?;
+        self.warn_of(&[&scenario], &[]);
+        let sheet = &scenario.ritual.sheet;
+        let (flag, metric, is_maximised) = match goal {
+            Goal::Minimize(metric) => ("minimize", metric, false),
+            Goal::Maximize(metric) => ("maximize", metric, true),
+        };
+        let goal = best::Goal { measure: Measure::parse(metric, sheet)?, is_maximised };
+        let parsed = Error::gather(demands.iter().map(|typed| Demand::parse(typed, sheet)))?;
+        let search = self.analyst.best(scenario, goal, parsed)?;
+        Ok(self.answer(
+            search,
+            "best",
+            [spelt(flag, [metric]), spelt("require", demands), spelt("set", draft.overrides())],
+        ))
+    }
+
+    fn answer<const N: usize>(
+        &self,
+        report: impl Report + 'static,
+        command: &'static str,
+        flags: [Vec<String>; N],
+    ) -> Answer<'a> {
+        Answer {
+            kind: Kind::Other(Box::new(report)),
+            invocation: self.invocation(command, flags.concat()),
+        }
+    }
+
+    pub(super) fn scenarios(&self, drafts: &[Draft]) -> Result<Vec<Scenario>, Error> {
+        if drafts.is_empty() {
+            return Err(Error::new("there is no scenario to play"));
+        }
+        let drafts = drafts.iter().map(|draft| self.apply(draft)).collect::<Result<Vec<_>, _>>()?;
+        let scenarios = run::scenarios(&drafts)?;
+        self.warn_of_each(&scenarios);
+        Ok(scenarios)
+    }
+
+    fn warn_of_each(&self, scenarios: &[Scenario]) {
+        let alone = Grid::default();
+        self.warn_of(
+            &Vec::from_iter(scenarios),
+            &Vec::from_iter(scenarios.iter().map(|scenario| (&scenario.draft, &alone))),
+        );
+    }
+
+    /// The rules' own warnings, and the settings that do nothing in any cell of what was `played`.
+    fn warn_of(&self, scenarios: &[&Scenario], played: &[(&Draft, &Grid)]) {
+        let progress = self.analyst.progress;
+        for scenario in scenarios {
+            scenario.ritual.sheet.warnings.iter().for_each(|warning| {
+                progress.warn(&format!("{}: {warning}", scenario.draft.path()))
+            });
+        }
+        let keys = BTreeSet::from_iter(
+            played
+                .iter()
+                .flat_map(|(draft, _)| draft.overrides())
+                .map(|setting| setting.address.to_string()),
+        );
+        for key in keys {
+            if played.iter().any(|(_, grid)| grid.varies(&key)) {
+                progress.note(&format!("--set {key} is left out, since that key is varied"));
+            } else if idle::is_setting_idle(played, &key) {
+                progress.note(&format!(
+                    "--set {key} has no effect here: every figure is the same without it"
+                ));
+            }
+        }
+    }
+}

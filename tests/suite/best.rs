@@ -3,12 +3,15 @@
 use crate::support::{Desk, assert_says};
 
 #[test]
-fn masterwork_with_efficient_is_never_better_than_neither() {
+fn masterwork_with_efficient_is_never_worth_it() {
     let desk = Desk::with_examples();
     for file in ["true20-moderate", "true20-complex", "workloads/true20"] {
         let said =
             desk.prints(&format!("best {file}.toml --minimize silver_per_success --no-report"));
-        assert_says(&said, &["Masterwork with Efficient is never better than neither"]);
+        assert_says(
+            &said,
+            &["Masterwork with Efficient: leaving both out is always at least as good"],
+        );
     }
 }
 
@@ -49,4 +52,14 @@ fn a_strict_demand_leaves_its_bound_out() {
     let (desk, best) = (Desk::with_examples(), "best true20-moderate.toml --minimize cost");
     desk.prints(&format!("{best} --require 'success>=1'"));
     assert_says(&desk.exits(1, &format!("{best} --require 'success>1'")), &["success above 100%"]);
+}
+
+#[test]
+fn conviction_is_not_free_and_every_figure_that_is_judged_is_shown() {
+    let said = Desk::with_cases().prints("best imbuer.toml --set ritual.kind=symbol --set caster.conviction=1 --maximize success --format markdown");
+    assert_says(
+        &said,
+        &["Take 10 gives the highest success: 100%", "Conviction for each success", "2 Wealth"],
+    );
+    assert!(!said.contains("- Take 10:"), "{said}");
 }

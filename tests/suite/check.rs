@@ -29,7 +29,10 @@ fn a_change_is_told_with_its_keys_and_the_command_that_accepts_it() {
             ],
         );
     }
-    assert_says(&desk.read("out/balance.xml"), &["failures=\"1\"", "<failure"]);
+    assert_says(
+        &desk.read("out/balance.xml"),
+        &["failures=\"1\"", "<failure", "name=\"light-globe\" time=\"0\""],
+    );
     assert_eq!(desk.read("reports/baseline.csv"), baseline);
     desk.exits(1, "check light-globe.toml --tolerance 5%");
     desk.prints("check light-globe.toml --tolerance 6%");
@@ -83,6 +86,7 @@ fn a_change_of_a_hundredth_of_a_point_is_caught() {
 #[test]
 fn new_and_missing_scenarios_and_changed_cells_fail() {
     let desk = accepted("knock.toml sending.toml");
+    std::fs::remove_file(desk.path("sending.toml")).unwrap();
     assert_says(
         &desk.exits(1, "check knock.toml tongues.toml"),
         &["tongues: it is new", "sending: it is in the baseline, but missing"],
@@ -125,12 +129,12 @@ fn a_missing_damaged_or_newer_baseline_is_bad_input() {
     let good = desk.read("reports/baseline.csv");
     assert_says(&desk.exits(2, "check knock.toml --baseline gone.csv"), &["gone.csv", "--accept"]);
     for (bad, says) in [
-        (good.replace("format 1", "format 2"), "newer Augury"),
+        (good.replace("format 2", "format 3"), "newer Augury"),
         (good.lines().take(6).collect::<Vec<_>>().join("\n"), "cut short"),
         (good.replace("0.98801875", "NaN"), "damaged at line"),
         (
             good.replace("knock,,chance,success", "<<<<<<< HEAD\nknock,,chance,success"),
-            "damaged at line",
+            "merge conflict",
         ),
         (String::new(), "no baseline"),
     ] {
@@ -143,9 +147,15 @@ fn a_missing_damaged_or_newer_baseline_is_bad_input() {
     );
     desk.write(
         "windows.csv",
-        format!("\u{feff}{}", good.replace("format 1", "format 1,,,,,,,").replace('\n', "\r\n")),
+        format!("\u{feff}{}", good.replace("format 2", "format 2,,,,,,,").replace('\n', "\r\n")),
     );
     desk.prints("check knock.toml --baseline windows.csv");
+    desk.write(
+        "german.csv",
+        good.replace(',', ";").replace("0.", "0,").replace("1.", "1,").replace("2.", "2,")
+            + ";;;;;;;\n;;;;;;;\n\n",
+    );
+    desk.prints("check knock.toml --baseline german.csv");
 }
 
 /// The folder keeps a scenario and a baseline as each released format wrote them.
@@ -198,4 +208,32 @@ fn a_rare_dear_retry_breaks_no_sampled_intent() {
     for seed in 1..=6 {
         desk.prints(&format!("check dear.toml --no-exact --trials 200 --seed {seed}"));
     }
+}
+
+/// The mean is 343 sp × 1%, and a hundred trials often see no crafter succeed.
+#[test]
+fn a_price_that_the_sample_never_saw_breaks_no_intent() {
+    let desk = Desk::with_cases();
+    for seed in 1..=40 {
+        desk.prints(&format!(
+            "check rare-price.toml --no-exact --accept --trials 100 --seed {seed}"
+        ));
+    }
+    desk.edit("rare-price.toml", "min = 3", "min = 4");
+    desk.exits(1, "check rare-price.toml --no-exact --accept");
+    assert_says(
+        &desk.prints("check rare-price.toml --no-exact --accept --sampler direct"),
+        &["not fully judged"],
+    );
+}
+
+#[test]
+fn a_baseline_still_passes_when_a_release_adds_figures() {
+    let desk = accepted("knock.toml");
+    let baseline = desk.read("reports/baseline.csv");
+    desk.write(
+        "fewer.csv",
+        Vec::from_iter(baseline.lines().filter(|line| !line.contains(",checks,"))).join("\n"),
+    );
+    desk.prints("check knock.toml --baseline fewer.csv");
 }

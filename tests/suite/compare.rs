@@ -23,8 +23,8 @@ fn a_scenario_compared_with_itself_differs_by_exactly_0() {
         let rows = Desk::with_examples()
             .csv(&format!("compare workloads/true20.toml workloads/true20.toml {flags}"));
         assert_eq!(
-            Vec::from_iter(rows[10..].iter().map(|row| row["difference"].as_str())),
-            ["0"; 10]
+            Vec::from_iter(rows[15..].iter().map(|row| row["difference"].as_str())),
+            ["0"; 15]
         );
     }
 }
@@ -48,12 +48,13 @@ fn units_are_never_mixed_and_the_verdict_flips_where_it_is_said_to() {
         ""
     );
 
-    // A success costs 60 / 0.6 sp in True20, and 343 × 120 / 65 sp in the tier system.
+    // A success costs 343 × 120 / 65 = 633.2 sp in the tier system. True20's price over 0.6 passes
+    // that at 380 sp, to which a rate of 379.5 rounds.
     let compare = "compare true20-moderate.toml workloads/tier.toml";
     let rows = desk.csv(compare);
     assert_close(
         figure(find(&rows, &[("system", "tier"), ("metric", "silver_per_success")]), "flips_at"),
-        0.6 * 343.0 * 120.0 / 65.0,
+        379.5,
     );
     assert_says(&desk.prints(compare), &["exchange rate of 60 sp", "flip at about 380 sp"]);
     for (rate, sign) in [(379, 1.0), (381, -1.0)] {
@@ -88,5 +89,78 @@ fn sweeps_of_equal_length_are_compared_step_by_step() {
     assert_says(
         &desk.prints("compare a.toml b.toml"),
         &["cheaper at tier 1 and tier 2", "cheaper at complex and advanced"],
+    );
+}
+
+#[test]
+fn a_verdict_names_the_tries_and_the_rate_that_it_hangs_on() {
+    let desk = Desk::with_cases();
+    let compare = "compare scenarios/true20/journeyman.toml scenarios/tier/journeyman.toml";
+    let tries = [
+        "91.6% with 3 tries against 60.0% with 1 try",
+        "With 3 tries each, True20 journeyman is more reliable (93.6% against 91.6%)",
+    ];
+    let rate = ["exchange rate of 60 sp", "flip at about 52.5 sp", "rules.dice=highest"];
+    assert_says(
+        desk.json(compare)["answer"].as_str().unwrap(),
+        &[tries.as_slice(), &rate].concat(),
+    );
+    desk.prints(compare);
+    assert_says(&desk.read("reports/compare/charts/compare-success.svg"), &tries);
+    assert_says(&desk.read("reports/compare/charts/compare-silver-per-success.svg"), &rate);
+}
+
+#[test]
+fn rounded_prices_flip_the_verdict_just_where_it_is_said_to() {
+    let desk = Desk::with_cases();
+    let silver = |flags: &str| {
+        let rows = desk.csv(&format!(
+            "compare scenarios/true20/identify.toml scenarios/tier/master.toml {flags}"
+        ));
+        find(&rows, &[("system", "tier"), ("metric", "silver_per_success")]).clone()
+    };
+    let flip = figure(&silver(""), "flips_at");
+    for (rate, sign) in [(flip - 0.2, 1.0), (flip + 0.2, -1.0)] {
+        assert!(
+            sign * figure(&silver(&format!("--set rules.silver_at_cost_10={rate}")), "difference")
+                > 0.0,
+            "{rate}"
+        );
+    }
+}
+
+#[test]
+fn two_that_tie_are_still_ahead_of_a_third() {
+    let desk = Desk::with_cases();
+    desk.write("twin.toml", "extends = 'stones.toml'");
+    assert_says(
+        &desk.prints("compare circle.toml stones.toml twin.toml"),
+        &["stones and twin tie as the most reliable (90.0% against 25.0% for circle)"],
+    );
+}
+
+#[test]
+fn a_setting_can_go_to_one_scenario() {
+    let desk = Desk::with_cases();
+    for (setting, imbuer, tier) in [
+        ("caster.rank=12", 0.3, 0.1875),
+        ("2:plan.tries=2", 0.2, 1.0 - 0.8125 * 0.8125),
+        ("true20:ritual.dc=14", 1.0, 0.1875),
+    ] {
+        let rows = desk.csv(&format!("compare imbuer.toml tier-3.toml --set {setting}"));
+        for (name, success) in [("imbuer", imbuer), ("tier-3", tier)] {
+            assert_close(
+                figure(find(&rows, &[("scenario", name), ("metric", "success")]), "value"),
+                success,
+            );
+        }
+    }
+    assert_says(
+        &desk.exits(2, "compare imbuer.toml tier-3.toml --set caster.rnak=1"),
+        &["`caster.rank`"],
+    );
+    assert_says(
+        &desk.exits(2, "compare imbuer.toml tier-3.toml --set 3:plan.tries=1"),
+        &["no scenario here is `3`"],
     );
 }

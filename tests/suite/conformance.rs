@@ -41,7 +41,7 @@ pub fn assert_conforms(scenario: &Scenario, trials: u64, context: &str) -> Optio
             assert_close(exact.iter().sum(), 1.0);
             let means = texts(&results.summary(), "metric")
                 .into_iter()
-                .filter(|metric| !metric.ends_with("_per_success"));
+                .filter(|metric| !metric.ends_with("_success") && metric != "never_succeeds");
             let chances =
                 texts(&outcomes, "outcome").into_iter().map(|outcome| format!("outcome.{outcome}"));
             means.chain(chances).for_each(|metric| assert_sample_fits(&results, &metric, &context));

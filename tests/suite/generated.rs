@@ -2,6 +2,7 @@
 
 use crate::conformance::{assert_conforms, workload};
 use crate::support::{Desk, SYSTEMS};
+use augury::DiagnosticKind::{Forbidden, MissingKey};
 use augury::internals::Path;
 use augury::{Options, Scenario};
 use rand::seq::IndexedRandom;
@@ -55,10 +56,21 @@ pub fn scenarios(system: &str, count: usize, is_extreme: bool) -> Vec<(Scenario,
             let (key, schema) =
                 if change % 2 == 0 { &others } else { &rules }.choose(&mut random).unwrap();
             let value = value(schema, is_extreme, &mut random);
-            if let Ok(changed) = scenario.with(key, &value) {
-                (scenario, changes) = (changed, format!("{changes} --set '{key}={value}'"));
+            match scenario.with(key, &value) {
+                Ok(changed) => {
+                    (scenario, changes) = (changed, format!("{changes} --set '{key}={value}'"))
+                }
+                // What the schema offers is well formed, so only the rules can refuse it.
+                Err(error) => assert!(
+                    error
+                        .diagnostics()
+                        .iter()
+                        .all(|problem| matches!(problem.kind(), Forbidden | MissingKey)),
+                    "{changes} --set '{key}={value}'\n{error}"
+                ),
             }
         }
+        assert!(changes.matches("--set").count() >= 8, "too few changes were allowed: {changes}");
         (scenario, changes)
     };
     (0..count).map(scenario).collect()
@@ -91,7 +103,10 @@ fn nothing_overflows_at_the_ends_of_the_ranges() {
                 ("fatigue.max", 9e12),
                 ("silver.max", 9e12),
             ] {
-                let total = results.estimate(metric).map_or(0.0, |total| total.value().unwrap());
+                if metric == "silver.max" && ["bash", "immu"].contains(&system) {
+                    continue;
+                }
+                let total = results.estimate(metric).unwrap().value().unwrap();
                 assert!((0.0..most).contains(&total), "{metric} is {total} in {changes}");
             }
         }

@@ -1,6 +1,6 @@
 //! `levers`, on figures that were worked out by other means.
 
-use crate::support::{Desk, assert_close, figure, find};
+use crate::support::{Desk, assert_close, assert_says, figure, find};
 
 #[test]
 fn levers_are_ranked_and_rulings_stand_apart() {
@@ -18,4 +18,28 @@ fn levers_are_ranked_and_rulings_stand_apart() {
         ),
         0.55 * 0.55,
     );
+}
+
+#[test]
+fn the_largest_lever_is_the_largest_of_all_and_has_its_bar() {
+    let desk = Desk::with_cases();
+    let said = desk.prints("levers scenarios/tier/light-globe.toml --metric silver_per_success");
+    assert_says(
+        &said,
+        &[
+            "The largest lever is one of our rulings, dice",
+            "Within the scenario it is skill die: d10 in place of d12",
+        ],
+    );
+    assert_says(
+        &desk.read("reports/levers/charts/levers-ruling.svg"),
+        &["never if highest", "on one scale"],
+    );
+}
+
+#[test]
+fn a_sampled_change_of_0_is_within_the_noise() {
+    let rows = Desk::with_cases().csv("levers worn-down.toml --no-exact --trials 2000 --seed 2");
+    let zeros = Vec::from_iter(rows.iter().filter(|row| row["change"] == "0"));
+    assert!(!zeros.is_empty() && zeros.iter().all(|row| row["within_noise"] == "true"));
 }

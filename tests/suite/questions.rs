@@ -29,10 +29,13 @@ fn every_answer_says_what_its_figures_leave_out_or_assume() {
     let desk = Desk::with_examples();
     desk.write("beyond.toml", "extends = 'workloads/tier.toml'\nritual = { tier = 5, dc = 25 }");
     for (arguments, says) in [
-        ("run magic-circle.toml", "4 min for each success, plus a wait of 24 h after each failure"),
+        ("run magic-circle.toml", "72 h 4 min until the first success"),
         ("run magic-circle.toml --set plan.tries=100", "72 h 4 min for each success."),
-        ("compare magic-circle.toml light-globe.toml", "waits between tries aside"),
-        ("run light-globe.toml --set rules.materials_lost=0", "buy the materials again"),
+        ("levers magic-circle.toml --metric minutes_per_success", "ask for minutes_until_success"),
+        (
+            "run true20-simple.toml --set caster.take_10=true --set plan.tries=10 --set plan.successes=10",
+            "the caster passes out from fatigue",
+        ),
         // Three ranks in one school, at 30 hours a rank and 20 sp an hour.
         (
             "best workloads/tier.toml --minimize cost_per_success",
@@ -84,5 +87,57 @@ fn a_success_that_no_sample_saw_is_not_called_impossible() {
     ] {
         let said = desk.exits(code, &format!("{command} {rare}"));
         assert_says(&said, &["seen to succeed in 100 trials", "sampled"]);
+    }
+}
+
+#[test]
+fn exact_is_said_only_of_exact_figures() {
+    let desk = Desk::with_cases();
+    for (flags, is_exact) in [
+        ("--exact", true),
+        ("--trials 1k", false),
+        ("--trials 1k --no-exact --metric minutes", false),
+    ] {
+        desk.prints(&format!("sweep circle.toml --vary ritual.dc=15..17 {flags}"));
+        assert_eq!(
+            desk.read("reports/sweep/index.html").contains("figures are exact"),
+            is_exact,
+            "{flags}"
+        );
+        assert_eq!(
+            desk.read("reports/sweep/explorer.html").contains("figures are exact"),
+            !flags.contains("--no-exact")
+        );
+    }
+    assert_says(
+        &desk.prints("run circle.toml --precision 0.05% --trials 1000"),
+        &["precision asked for was not reached"],
+    );
+    assert_says(&desk.read("reports/README.md"), &["Median (exact)"]);
+}
+
+#[test]
+fn the_rulings_that_move_a_scenario_come_first_with_their_figures() {
+    let desk = Desk::with_cases();
+    desk.prints("run scenarios/tier/light-globe.toml --exact");
+    let page = desk.read("reports/README.md");
+    let moving = Vec::from_iter(
+        page.lines().skip_while(|line| !line.contains("rulings that move")).skip(2).take(2),
+    );
+    assert_says(moving[0], &["rules.dice=highest, success is impossible"]);
+    assert_says(moving[1], &["rules.exploding=true, success is 24.2%"]);
+}
+
+#[test]
+fn each_forbidden_row_has_its_own_reason() {
+    let desk = Desk::with_cases();
+    for command in [
+        "sweep circle.toml --vary caster.level=3..5",
+        "tune circle.toml --vary ritual.dc=5..40 --target success=0.7 --for caster.level=3..5",
+    ] {
+        assert_says(
+            &desk.prints(&format!("{command} --format markdown")),
+            &["a caster of level 3", "a caster of level 4"],
+        );
     }
 }

@@ -141,7 +141,7 @@ fn a_page_needs_no_network_and_has_all_its_parts() {
         assert_says(
             &text,
             &[
-                "expect 100 sp and 1 h 40 min for each success",
+                "until the first success",
                 "Backlash: always 0 disruptions",
                 "20 (moderate)",
                 "Ritual check: d20",
@@ -166,4 +166,98 @@ fn runs_into_one_folder_leave_one_whole_report() {
     desk.prints("run knock.toml --exact");
     let files = files_in(&desk.path("reports"));
     assert!(files.keys().all(|name| !name.starts_with("charts/") || name.contains("knock")));
+}
+
+#[test]
+fn no_command_that_a_report_prints_replaces_it() {
+    let desk = Desk::with_examples();
+    desk.prints("run knock.toml sending.toml armor-3.toml --trials 1k");
+    let before = files_in(&desk.path(""));
+    let page = desk.read("reports/README.md");
+    let commands = Vec::from_iter(page.lines().filter_map(|line| line.strip_prefix("augury ")));
+    assert_eq!(commands.len(), 3);
+    commands.into_iter().for_each(|command| drop(desk.prints(command)));
+    assert!(before == files_in(&desk.path("")));
+}
+
+#[test]
+fn a_long_report_gets_a_markdown_page_for_each_scenario() {
+    let desk = Desk::with_examples();
+    (0..130).for_each(|number| {
+        desk.write(format!("many/{number}.toml"), "extends = '../true20-moderate.toml'")
+    });
+    desk.prints("run many --trials 100 --no-exact");
+    assert_says(&desk.read("reports/README.md"), &["[129](pages/129.md)"]);
+    assert!(desk.read("reports/README.md").len() < 500 * 1024);
+    assert_says(
+        &desk.read("reports/pages/129.md"),
+        &["(../charts/129--outcomes.svg)", "(../README.md)"],
+    );
+}
+
+#[test]
+fn a_png_that_would_set_a_name_backwards_is_warned_of() {
+    let desk = Desk::with_examples();
+    for (name, is_unfit) in [("טקס", true), ("儀式", true), ("обряд", false)] {
+        assert_eq!(
+            desk.augury(&format!("run knock.toml --png --set name={name}"))
+                .err
+                .contains("use the SVG"),
+            is_unfit,
+            "{name}"
+        );
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_rerun_clears_what_a_killed_run_left() {
+    let desk = Desk::with_examples();
+    for (file, is_ours) in
+        [(".augury-aB3xYz/0", true), (".augury-Qq11Zz", true), (".augury-minE12/notes.txt", false)]
+    {
+        desk.write(format!("reports/{file}"), "");
+        desk.prints("run knock.toml --exact");
+        assert_eq!(
+            desk.path("reports").join(file.split('/').next().unwrap()).exists(),
+            !is_ours,
+            "{file}"
+        );
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_run_that_waits_for_its_turn_obeys_a_signal_unless_it_was_told_to_ignore_it() {
+    use std::io::{BufRead, BufReader};
+    use std::process::{Command, Stdio};
+    let desk = Desk::with_examples();
+    desk.write("reports/mine", "");
+    for (trap, survives) in [("", false), ("trap '' HUP;", true)] {
+        let lock = std::fs::File::open(desk.path("reports")).unwrap();
+        lock.lock().unwrap();
+        let mut shell = Command::new("sh");
+        shell
+            .args(["-c", &format!("{trap} exec \"$0\" run knock.toml --exact")])
+            .arg(crate::support::program());
+        let mut run = shell
+            .current_dir(desk.path(""))
+            .stdout(Stdio::null())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let mut said = BufReader::new(run.stderr.take().unwrap()).lines();
+        assert!(said.any(|line| line.unwrap().contains("waiting for another run")));
+        let signal = if survives { "HUP" } else { "TERM" };
+        assert!(
+            Command::new("sh")
+                .args(["-c", &format!("kill -{signal} {}", run.id())])
+                .status()
+                .unwrap()
+                .success()
+        );
+        let _still_held = (!survives).then_some(lock);
+        assert_eq!(run.wait().unwrap().success(), survives);
+        assert_eq!(desk.path("reports/index.html").exists(), survives);
+    }
 }

@@ -1,6 +1,7 @@
 //! `augury run`: its files, its flags and its promise of the same bytes.
 
 use crate::support::{Desk, SYSTEMS, assert_close, assert_says, files_in, program, root, rows};
+use augury::DiagnosticKind::Forbidden;
 use unicode_width::UnicodeWidthStr;
 
 #[test]
@@ -185,26 +186,28 @@ fn every_command_has_help_with_an_example_and_completions() {
 fn a_starter_file_runs_and_so_does_each_key_that_it_shows() {
     let desk = Desk::new();
     for system in SYSTEMS {
-        let starter = desk.prints(&format!("new {system}"));
+        let [short, starter] =
+            ["", "--all"].map(|flag| desk.prints(&format!("new {system} {flag}")));
+        assert!(short.lines().count() <= 24, "{short}");
         let success = |text: &str| {
             let results = augury::Scenario::parse("new", text)?
                 .analyze(augury::Options::default().trials(1))?;
             Ok::<_, augury::Error>(results.estimate("success")?.exact().unwrap())
         };
         assert!((0.05..0.95).contains(&success(&starter).unwrap()), "{system}");
+        assert_eq!(success(&short), success(&starter));
+        let mut refused = 0;
         for line in starter.lines().filter(|line| line.starts_with('#') && !line.starts_with("# "))
         {
             // The rules may forbid a key beside the others, but its value is well formed.
-            let refusal = success(&starter.replace(line, &line[1..]))
-                .err()
-                .map(|error| error.to_string())
-                .unwrap_or_default();
-            assert!(
-                ["TOML", "not allowed here", "unknown key"]
-                    .iter()
-                    .all(|fault| !refusal.contains(fault)),
-                "{line}: {refusal}"
-            );
+            if let Err(error) = success(&starter.replace(line, &line[1..])) {
+                assert!(
+                    error.diagnostics().iter().all(|problem| problem.kind() == Forbidden),
+                    "{line}: {error}"
+                );
+                refused += 1;
+            }
         }
+        assert!(refused <= 8, "{system} shows {refused} keys that its own example forbids");
     }
 }

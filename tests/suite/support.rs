@@ -65,6 +65,11 @@ impl Desk {
         Self::new().copying("tests/reference/worked", "").copying("benches/workloads", "workloads")
     }
 
+    /// With the inputs on which users met faults, and the library of scenarios.
+    pub fn with_cases() -> Self {
+        Self::new().copying("tests/cases", "").copying("scenarios", "scenarios")
+    }
+
     pub fn copying(self, from: &str, to: &str) -> Self {
         files_in(&root().join(from))
             .iter()
@@ -97,6 +102,18 @@ impl Desk {
         let [out, err] =
             [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
         Ran { code: output.status.code().unwrap_or(-1), out, err }
+    }
+
+    /// The program, for a test that needs its process.
+    pub fn command(&self, arguments: &str) -> std::process::Command {
+        let mut command = std::process::Command::new(program());
+        command.current_dir(self.path("")).args(shlex::split(arguments).unwrap());
+        command
+    }
+
+    pub fn edit(&self, name: &str, old: &str, new: &str) {
+        assert!(self.read(name).contains(old), "no {old:?} in {name}");
+        self.write(name, self.read(name).replace(old, new));
     }
 
     /// What a command prints, which must exit with this code.

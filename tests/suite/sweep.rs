@@ -41,7 +41,10 @@ fn forbidden_cells_are_marked_and_not_zero() {
     let rows = desk.csv(sweep);
     let row = find(&rows, &[("ritual.complexity", "advanced"), ("metric", "success")]);
     assert_eq!([&row["allowed"], &row["mean"], &row["exact"]], ["false", "", ""]);
-    assert_says(&desk.prints(sweep), &["advanced not allowed", "Careful cannot be taken"]);
+    assert_says(
+        &desk.prints(&format!("{sweep} --format markdown")),
+        &["advanced | not allowed", "Careful cannot be taken"],
+    );
     assert!(desk.read("reports/sweep/charts/sweep.svg").contains("not allowed"));
 }
 

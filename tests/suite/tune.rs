@@ -1,6 +1,6 @@
 //! `tune`, on figures that were worked out by other means.
 
-use crate::support::{Desk, assert_says};
+use crate::support::{Desk, assert_says, figure};
 
 #[test]
 fn tune_finds_the_nearest_value_and_its_neighbours() {
@@ -51,4 +51,42 @@ fn tune_for_each_level_stands_beside_the_official_table() {
     assert_eq!(rows[0]["allowed"], "false");
     // At level 30 the skill is 15 + 5 + 8, and a pass on 4 or more is wanted.
     assert_eq!([&rows[29]["ritual.dc"], &rows[29]["as_written"]], ["32", "42"]);
+}
+
+#[test]
+fn the_range_of_a_table_is_its_least_and_its_greatest() {
+    let tune = "tune stones.toml --vary ritual.dc=1..50 --target success=70% --for caster.level=1..30 --for rules.trained_bonus=5,0";
+    assert_says(
+        &Desk::with_cases().prints(tune),
+        &["DC runs from 10 (level 1, trained bonus 0) to 34 (level 30, trained bonus 5)"],
+    );
+}
+
+#[test]
+fn a_monotone_table_never_turns_back() {
+    // An ally's Support fails more often as its DC outruns the ally, so the nearest DC can fall.
+    let tune =
+        "tune stones.toml --vary ritual.dc=1..50 --target success=66% --for caster.level=1..30";
+    let desk = Desk::with_cases();
+    let rises = |flag: &str| {
+        desk.csv(&format!("{tune} {flag}")).iter().map(|row| figure(row, "ritual.dc")).is_sorted()
+    };
+    assert!(!rises("") && rises("--monotone"));
+    assert_says(&desk.prints(tune), &["turns back at level", "--monotone"]);
+}
+
+#[test]
+fn a_bound_is_met_with_the_least_to_spare() {
+    let desk = Desk::with_cases();
+    // Two passes in a row at +11: DC 15 gives 0.85², and DC 16 gives 0.8².
+    for (target, dc) in
+        [("success=65%", 16), ("success>=65%", 15), ("success>=64%", 16), ("success<=72%", 16)]
+    {
+        assert_eq!(
+            desk.json(&format!("tune circle.toml --vary ritual.dc=5..40 --target '{target}'"))["value"],
+            dc,
+            "{target}"
+        );
+    }
+    desk.exits(1, "tune circle.toml --vary ritual.dc=20..40 --target 'success>=65%'");
 }

@@ -105,15 +105,18 @@ impl Setting {
         mesh.x_label_formatter(&across).y_label_formatter(&up).label_style(self.style(TICK));
         mesh.set_all_tick_mark_size(pixels(TICK_MARK))
             .y_label_offset(pixels(self.drop * TICK.size));
-        mesh.bold_line_style(GRID.stroke_width(2))
-            .axis_style(SOFT.stroke_width(2))
-            .disable_y_axis();
+        // An axis that is switched off loses its labels too, so the axes are there but unseen.
+        mesh.bold_line_style(GRID.stroke_width(2)).axis_style(TRANSPARENT);
         match panel.grid {
-            Grid::None => mesh.disable_mesh().disable_x_axis(),
+            Grid::None => mesh.disable_mesh(),
             Grid::Level => mesh.disable_x_mesh(),
             Grid::Upright => mesh.disable_y_mesh(),
         }
         .draw()?;
+        if panel.grid != Grid::None {
+            let floor = [0.0, 1.0].map(|end| (panel.across.at(end), panel.up.at(0.0)));
+            chart.draw_series(LineSeries::new(floor, SOFT.stroke_width(2)))?;
+        }
 
         for layer in &panel.layers {
             match layer {

@@ -263,11 +263,7 @@ impl Overview<'_> {
         let [least, most] = Estimate::extremes(rows.iter().copied())?
             .map(|(_, end)| figures::in_a_range(&end, unit));
         let what = capitalised(&measure.in_words());
-        let title = if least == most {
-            format!("{what} is {least} in all")
-        } else {
-            format!("{what} runs from {least} to {most}")
-        };
+        let title = (least != most).then(|| format!("{what} runs from {least} to {most}"))?;
         let caption = |name: String, subtitle: String| {
             let data = Columns::of(&rows)
                 .text("scenario", |(name, _)| name)

@@ -1,0 +1,104 @@
+//! Input that may not mean what it says, waiting, and outside tools.
+
+use crate::support::{Desk, assert_says};
+use std::io::{BufRead, BufReader};
+use std::process::Stdio;
+
+#[test]
+fn a_point_before_three_digits_is_warned_of_wherever_it_is_typed() {
+    let desk = Desk::with_cases();
+    desk.write(
+        "pointed.toml",
+        "extends = 'armor.toml'\nname = '2.000 runes'\n[ritual]\ngoal = 100.000",
+    );
+    for command in [
+        "run armor.toml --trials 100.000",
+        "run armor.toml --set ritual.goal=100.000",
+        "trace armor.toml --seed 100.000",
+        "run pointed.toml",
+        "sweep armor.toml --vary ritual.goal=99..100.000",
+    ] {
+        let ran = desk.augury(&format!("{command} --no-report"));
+        assert_says(&ran.err, &["100.000 is read as 100", "write 100000"]);
+        assert!(ran.code == 0 && ran.err.matches("warning").count() == 1, "{ran:?}");
+    }
+}
+
+#[test]
+fn a_key_that_does_nothing_gets_a_note() {
+    let desk = Desk::with_cases();
+    let noted = |flags: &str| {
+        desk.augury(&format!("{flags} --exact --no-report")).err.contains("no effect")
+    };
+    assert!(noted("run armor.toml --set caster.hero_points=3"));
+    assert!(!noted("run armor.toml --set caster.hero_points=3 --set ritual.power_trick=true"));
+    assert!(!noted(
+        "sweep armor.toml --set caster.hero_points=3 --vary ritual.power_trick=false,true"
+    ));
+    // One try shows nothing of these, but a caster who keeps trying feels them.
+    assert!(
+        !noted("run tier-3.toml --set rules.materials_lost=0")
+            && !noted("run circle.toml --set rules.wait_minutes.daily=60")
+    );
+    assert_says(
+        &desk.prints("sweep armor.toml --vary caster.hero_points=0..3 --exact"),
+        &["no use of caster.hero_points"],
+    );
+}
+
+#[test]
+fn a_misplaced_key_or_a_list_of_parents_is_told_the_way() {
+    let desk = Desk::with_cases();
+    assert_says(&desk.exits(2, "run stones.toml --set ritual.level=5"), &["`rules.custom.level`"]);
+    desk.write("two.toml", "extends = ['armor.toml', 'circle.toml']");
+    assert_says(&desk.exits(2, "run two.toml"), &["one name, not several"]);
+}
+
+/// The job would take hours, so this fails by hanging if nothing is said.
+#[test]
+fn a_long_job_says_that_the_solver_gave_up_and_how_long_is_left() {
+    let desk = Desk::with_cases();
+    let mut job = desk.command("run endless.toml").stderr(Stdio::piped()).spawn().unwrap();
+    let said = BufReader::new(job.stderr.take().unwrap()).lines().map(Result::unwrap);
+    let mut said = said.filter(|line| !line.contains("no estimate yet"));
+    let (first, second) = (said.next().unwrap(), said.next().unwrap());
+    job.kill().and_then(|()| job.wait()).unwrap();
+    assert_says(&first, &["only sampled"]);
+    assert_says(&second, &["% done, about", " h left"]);
+}
+
+/// A thousand of these trials would take many minutes to tell.
+#[test]
+fn trace_stops_when_nobody_reads() {
+    let desk = Desk::with_cases();
+    let mut job =
+        desk.command("trace endless.toml --count 1000").stdout(Stdio::piped()).spawn().unwrap();
+    assert!(BufReader::new(job.stdout.take().unwrap()).lines().next().is_some());
+    assert!(job.wait().unwrap().success());
+}
+
+#[test]
+fn the_schema_of_all_systems_has_every_key_outside_its_conditions() {
+    let desk = Desk::with_cases();
+    (0..2).for_each(|_| drop(desk.prints("schema --out augury.schema.json")));
+    let schema: serde_json::Value = serde_json::from_str(&desk.read("augury.schema.json")).unwrap();
+    for key in ["rank", "skill_die", "multiplier", "attribute", "level"] {
+        assert!(
+            schema["properties"]["caster"]["properties"][key]["description"].is_string(),
+            "{key}"
+        );
+    }
+    assert_says(&desk.exits(2, "schema --out armor.toml"), &["will not overwrite"]);
+}
+
+#[test]
+fn printed_commands_and_seeds_survive_other_tools() {
+    let desk = Desk::with_cases();
+    desk.prints("tune circle.toml --vary ritual.dc=5..40 --target success=70%");
+    assert_says(&desk.read("reports/tune/README.md"), &["--target \"success=70%\""]);
+    let seed = u64::MAX;
+    assert_eq!(
+        desk.json(&format!("run circle.toml --seed {seed}"))["scenarios"][0]["seed_text"],
+        seed.to_string()
+    );
+}

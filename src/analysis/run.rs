@@ -56,17 +56,11 @@ impl Analyst<'_> {
         }
         self.progress.expect(scenarios.len());
         let play = |scenario: Scenario| {
-            let mut results = self.in_depth().analyze(&scenario)?;
-            if !conditions.is_empty() {
-                results = results.matching(conditions)?;
-            }
+            let results = self.in_depth().analyze(&scenario)?;
             // Found here, in parallel, and not when a table first reads it.
             results.measure(Measure::NeverSucceeds);
             let mut played =
                 Played { alternative: None, once_learned: None, sweep: None, results, scenario };
-            if in_full {
-                played.results.work_out_by_outcome()?;
-            }
             if in_full && conditions.is_empty() {
                 played.alternative = self.alternative(&played.scenario, &played.results);
                 played.once_learned = self.once_learned(&played.scenario);
@@ -74,7 +68,18 @@ impl Analyst<'_> {
             }
             Ok(played)
         };
-        Error::gather(scenarios.into_par_iter().with_max_len(1).map(play).collect::<Vec<_>>())
+        let mut all =
+            Error::gather(Vec::from_par_iter(scenarios.into_par_iter().with_max_len(1).map(play)))?;
+        // One by one: a thread of ours that waits for polars' threads takes on more jobs, until its stack is full.
+        for Played { results, .. } in &mut all {
+            if !conditions.is_empty() {
+                *results = results.matching(conditions)?;
+            }
+            if in_full {
+                results.work_out_by_outcome()?;
+            }
+        }
+        Ok(all)
     }
 
     pub(super) fn alternative(

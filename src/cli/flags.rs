@@ -84,6 +84,8 @@ impl Playing {
     ) -> Result<T, Error> {
         rayon::ThreadPoolBuilder::new()
             .num_threads(self.threads.unwrap_or(0).into())
+            // A thread that waits takes on other scenarios, each of which needs stack.
+            .stack_size(32 << 20)
             .build_global()
             .map_err(|error| {
                 Error::with_help(

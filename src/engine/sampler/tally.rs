@@ -140,13 +140,13 @@ impl Tally {
 }
 
 /// Most trials end as another did, so those played one by one gather here on their way to a tally.
-pub(super) struct Recent(Box<[(Verdict, Ledger, u64); 1 << Self::BITS]>);
+pub(super) struct Recent(Vec<(Verdict, Ledger, u64)>);
 
 impl Recent {
     const BITS: u32 = 10;
 
     pub(super) fn new() -> Self {
-        Self(Box::new([(Verdict(Outcome::UNAFFORDABLE), Ledger::default(), 0); 1 << Self::BITS]))
+        Self(vec![(Verdict(Outcome::UNAFFORDABLE), Ledger::default(), 0); 1 << Self::BITS])
     }
 
     #[inline(always)]

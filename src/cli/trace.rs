@@ -26,8 +26,11 @@ pub(super) struct Trace {
     #[command(flatten)]
     overrides: Overrides,
     /// Print no warnings
-    #[arg(long, short, hide = true, alias = "no-report", action = clap::ArgAction::Count)]
-    quiet: u8,
+    #[arg(long, short)]
+    quiet: bool,
+    /// Accepted for the sake of scripts; trace writes no report
+    #[arg(long, hide = true)]
+    no_report: bool,
 }
 
 impl Trace {
@@ -37,7 +40,7 @@ impl Trace {
             self.overrides.set.iter().map(|typed| Setting::parse(draft.rule_set, typed)),
         )?;
         let scenario = draft.with(&settings).scenario()?;
-        for doubt in doubts().iter().chain(draft.doubts()).filter(|_| self.quiet == 0) {
+        for doubt in doubts().iter().chain(draft.doubts()).filter(|_| !self.quiet) {
             output::say(printable(&format!("warning: {doubt}")));
         }
         let (ritual, seed) = (&scenario.ritual, self.overrides.seed.unwrap_or(scenario.seed));

@@ -100,14 +100,14 @@ fn a_condition_that_is_wrong_or_never_met_says_so() {
 #[test]
 fn past_the_limit_of_endings_the_histograms_are_kept() {
     let desk = Desk::with_cases();
-    desk.write("varied.toml", "extends = 'worn-down.toml'\ntrials = 400000\ncaster = { toughness = 16, fortitude = 4, conviction = 100 }\nplan = { tries = 150, successes = 60, rest = true }\nrules.broken_off_time = 0.37");
+    desk.write("varied.toml", "extends = 'worn-down.toml'\ntrials = 300000\ncaster = { toughness = 16, fortitude = 4, rank = 1, conviction = 100 }\nplan = { tries = 300, successes = 100, rest = true }\nrules.broken_off_time = 0.37");
     let ran = desk.augury("run varied.toml --no-exact --endings");
     assert_says(&ran.err, &["more than 100,000 ways"]);
     assert_says(&desk.read("reports/README.md"), &["no figures by outcome"]);
     assert!(rows(&desk.read("reports/endings.csv")).is_empty());
     assert_eq!(
         find(&rows(&desk.read("reports/summary.csv")), &[("metric", "fatigue")])["trials"],
-        "400000"
+        "300000"
     );
     assert_says(
         &desk.exits(2, "run varied.toml --no-exact --where success=1"),

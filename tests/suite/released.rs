@@ -22,7 +22,7 @@ fn its_baseline_passes_on_its_scenarios() {
 #[test]
 fn its_commands_have_their_flags() {
     for line in include_str!("../released/flags.txt").lines() {
-        let (command, flags) = line.split_once(' ').unwrap();
+        let (command, flags) = line.split_once(' ').unwrap_or((line, "--help"));
         let help = Desk::new().prints(&format!("{command} --help"));
         for flag in flags.split(' ') {
             assert!(help.split_whitespace().any(|word| word == flag), "{command} has no {flag}");

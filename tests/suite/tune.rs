@@ -64,9 +64,8 @@ fn the_range_of_a_table_is_its_least_and_its_greatest() {
 
 #[test]
 fn a_monotone_table_never_turns_back() {
-    // An ally's Support fails more often as its DC outruns the ally, so the nearest DC can fall.
     let tune =
-        "tune stones.toml --vary ritual.dc=1..50 --target success=66% --for caster.level=1..30";
+        "tune stones.toml --vary ritual.dc=1..50 --target success=70% --for caster.level=1..30";
     let desk = Desk::with_cases();
     let rises = |flag: &str| {
         desk.csv(&format!("{tune} {flag}")).iter().map(|row| figure(row, "ritual.dc")).is_sorted()

@@ -27,6 +27,8 @@ fn rows(scenario: &str, record: &Record) -> Vec<Row> {
         trials: None,
     };
     let number = |figure: f64| plain(significant(figure, DIGITS));
+    // With a point, so that upgrading a baseline changes no other line.
+    let as_in_format_1 = |figure: f64| format!("{:?}", significant(figure, DIGITS));
     let mut rows =
         Vec::from_iter(record.file.iter().map(|file| row("", Kind::File, "", guarded(file))));
     rows.extend(record.keys.iter().map(|(key, value)| row("", Kind::Key, key, value.clone())));
@@ -40,8 +42,8 @@ fn rows(scenario: &str, record: &Record) -> Vec<Row> {
             match figure.scatter {
                 Some(scatter) => Row {
                     kind: Kind::Total,
-                    sd: number(scatter.sd),
-                    range: number(scatter.range),
+                    sd: as_in_format_1(scatter.sd),
+                    range: as_in_format_1(scatter.range),
                     ..chance
                 },
                 None => chance,

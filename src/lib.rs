@@ -27,6 +27,8 @@
 
 #![deny(unsafe_code)]
 #![warn(missing_docs)]
+// Some of the crate serves only the command line.
+#![cfg_attr(target_family = "wasm", allow(dead_code))]
 
 mod analysis;
 #[cfg(not(target_family = "wasm"))]

@@ -19,7 +19,7 @@ pub(crate) struct WorkLimit {
     states: usize,
     branches: usize,
     /// Chances that the solver may move, and hold at once.
-    pub(super) sums: usize,
+    pub(super) sums: u64,
     pub(super) points: usize,
 }
 

@@ -11,7 +11,7 @@ pub(super) const LOOKUP: usize = 16;
 
 pub(super) struct TrySolver<'a> {
     states: &'a States,
-    sums_left: usize,
+    sums_left: u64,
     /// For each state that a try begins in, the try's states in order.
     orders: Vec<Vec<usize>>,
     visits: Vec<Visit>,
@@ -32,7 +32,7 @@ impl<'a> TrySolver<'a> {
     }
 
     pub(super) fn spend(&mut self, sums: usize) -> Option<()> {
-        self.sums_left = self.sums_left.checked_sub(sums)?;
+        self.sums_left = self.sums_left.checked_sub(sums as u64)?;
         Some(())
     }
 

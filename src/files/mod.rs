@@ -66,7 +66,10 @@ impl<Contents: AsRef<[u8]> + Sync> Files for BTreeMap<PathBuf, Contents> {
 /// For callers who name no other place.
 pub(crate) fn usual() -> &'static dyn Files {
     #[cfg(target_family = "wasm")]
-    return &const { BTreeMap::<PathBuf, &[u8]>::new() };
+    return {
+        static NONE: BTreeMap<PathBuf, &[u8]> = BTreeMap::new();
+        &NONE
+    };
     #[cfg(not(target_family = "wasm"))]
     &Disk
 }

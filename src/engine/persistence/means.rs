@@ -29,7 +29,7 @@ struct Node {
 }
 
 /// What an entry of a map costs, in sums.
-const LINK: usize = 24;
+const LINK: u64 = 24;
 
 /// `None` if the work outgrows its limit, or a try can come back to a state.
 pub(crate) fn means(states: &States, limit: WorkLimit) -> Option<Means> {
@@ -43,7 +43,7 @@ pub(crate) fn means(states: &States, limit: WorkLimit) -> Option<Means> {
             return Some(node.means);
         }
         for &before in node.comes_from.range(..number) {
-            sums_left = sums_left.checked_sub(LINK * (2 + node.leads_to.len()))?;
+            sums_left = sums_left.checked_sub(LINK * (2 + node.leads_to.len() as u64))?;
             let chance = chain[before].leads_to.remove(&number).unwrap_or_default();
             chain[before].means.add(&node.means, chance);
             for (&after, onward) in &node.leads_to {
@@ -54,7 +54,7 @@ pub(crate) fn means(states: &States, limit: WorkLimit) -> Option<Means> {
     }
 }
 
-fn chain(states: &States, sums_left: &mut usize) -> Option<Vec<Node>> {
+fn chain(states: &States, sums_left: &mut u64) -> Option<Vec<Node>> {
     let (mut entries, mut chain) = (Numbered::default(), Vec::<Node>::new());
     let (mut visits, mut reached) = (vec![Visit::NotYet; states.len()], vec![0.0; states.len()]);
     let mut taken = vec![0.0; states.gains.len()];
@@ -64,7 +64,7 @@ fn chain(states: &States, sums_left: &mut usize) -> Option<Vec<Node>> {
         reached[entry] = 1.0;
         for state in states.in_order(&[entry], &mut visits)? {
             let here = std::mem::take(&mut reached[state]);
-            *sums_left = sums_left.checked_sub(4 * states.row(state).len())?;
+            *sums_left = sums_left.checked_sub(4 * states.row(state).len() as u64)?;
             for branch in states.row(state) {
                 let (chance, gain) = (here * branch.chance, branch.gain as usize);
                 gains.extend((taken[gain] == 0.0).then_some(gain));

@@ -1,5 +1,5 @@
-// The reports in headless Chromium: the explorer by keyboard, the page on a phone, and every
-// chart's labels as a browser really sets them.
+// The reports in headless Chromium, at desktop and phone width: the explorer, the library's page,
+// and every chart's labels as a browser really sets them.
 // Usage: node tests/browser/pages.mjs AUGURY, with playwright-core installed beside this file.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
@@ -21,7 +21,7 @@ after(async () => {
 let reports = 0;
 async function open(command, file = "index.html", width = 1200) {
   const out = join(scratch, `report-${reports++}`);
-  const flags = ["--out", out, "--trials", "2000", "--quiet"];
+  const flags = ["--out", out, "--quiet", ...(command.includes("--exact") ? [] : ["--trials", "2000"])];
   execFileSync(resolve(process.argv[2]), [...command.split(" "), ...flags], { stdio: ["ignore", "ignore", "inherit"] });
   const page = await browser.newPage({ viewport: { width, height: 800 }, offline: true });
   const faults = [];
@@ -56,6 +56,72 @@ test("the explorer works by keyboard alone", async () => {
   assert.match(await said("ArrowDown"), /Not allowed: Careful cannot be taken/);
 });
 
+const lead = (page) => page.locator(".explorer .lead").textContent();
+const ranks = `sweep ${worked}/true20-moderate.toml --vary caster.rank=1..12 --vary ritual.complexity=simple..advanced`;
+
+for (const width of [1200, 360]) {
+  test(`the explorer's cell survives Back and a reload, and has a link, at ${width} px`, async () => {
+    const page = await open(ranks, "explorer.html", width);
+    const rank = page.getByRole("slider", { name: "Rank" });
+    const showsRank12 = async () => {
+      assert.equal(await rank.getAttribute("aria-valuetext"), "12");
+      assert.equal(await rank.inputValue(), "11");
+      assert.match(await lead(page), /80\.0%/);
+    };
+    await rank.press("End");
+    const link = await page.getByRole("link", { name: "Link to these figures" }).evaluate((a) => a.href);
+    await page.goto("about:blank");
+    await page.goBack();
+    await showsRank12();
+    await page.reload();
+    await showsRank12();
+    await page.goto("about:blank");
+    await page.goto(link);
+    await showsRank12();
+  });
+
+  test(`the explorer carries its assumptions, and they fit its frame, at ${width} px`, async () => {
+    const page = await open(`${ranks} --set rules.extra_fatigue=true`, "explorer.html", width);
+    const text = await page.locator("main").textContent();
+    for (const assumed of [/Held fixed:.*ability/i, /extra.fatigue/i, /60 sp/, /elf23/]) assert.match(text, assumed);
+    const { y, height } = await page.locator("details").boundingBox();
+    assert.ok(y + height <= 520, `the explorer is ${y + height} px tall`);
+  });
+
+  test(`a heatmap's cells explain themselves and move the sliders, at ${width} px`, async () => {
+    const cells = "--vary caster.level=1..30 --vary ritual.dc=11..60 --metric minutes_per_success --exact";
+    const page = await open(`sweep ${worked}/sending.toml --set caster.skill=5 ${cells}`, "index.html", width);
+    const last = page.locator("[data-cell]").last();
+    assert.match(await last.getAttribute("title"), /never/);
+    await last.click();
+    assert.equal(await page.getByRole("slider", { name: "DC" }).getAttribute("aria-valuetext"), "60");
+    const label = page.locator('.tiles th[scope="row"]').last();
+    assert.ok((await label.boundingBox()).x >= 0, "the row labels have scrolled away");
+    assert.ok((await label.evaluate((th) => parseFloat(getComputedStyle(th).fontSize))) >= 11);
+  });
+
+  test(`the library opens with a picture, sorts, and leads back to the top, at ${width} px`, async () => {
+    const page = await open("run scenarios", "index.html", width);
+    assert.ok((await page.locator("figure").first().boundingBox()).y < 600);
+    assert.ok(await page.locator('a[href="summary.csv"]').isVisible());
+
+    const table = page.locator(".overview").first();
+    const chances = async () => (await table.locator("tbody td:nth-child(2)").allTextContents()).map((text) => parseFloat(text) || 0);
+    const sort = table.getByRole("button", { name: /^Success/ });
+    const rising = (await chances()).sort((a, b) => a - b);
+    assert.ok(rising[0] < rising.at(-1));
+    await sort.click();
+    assert.deepEqual(await chances(), rising);
+    await sort.click();
+    assert.deepEqual(await chances(), rising.reverse());
+
+    await table.getByRole("link").last().click();
+    await page.waitForFunction(() => scrollY > 2000);
+    await page.getByRole("link", { name: "Top" }).click();
+    await page.waitForFunction(() => scrollY < 100);
+  });
+}
+
 const commands = [
   "run scenarios",
   `run ${named}`,
@@ -81,9 +147,9 @@ for (const command of commands) {
     assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360);
 
     await page.setViewportSize({ width: 1200, height: 800 });
-    assert.ok((await page.locator("svg").count()) > 0);
+    assert.ok((await page.locator("figure").count()) > 0);
     const faults = await page.evaluate(() =>
-      [...document.querySelectorAll("svg")].flatMap((chart) => {
+      [...document.querySelectorAll("figure > svg")].flatMap((chart) => {
         const { width, height } = chart.viewBox.baseVal;
         const labels = [...chart.querySelectorAll("text")].map((text) => {
           // A text's box is a little taller than its letters.

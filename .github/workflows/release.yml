@@ -14,26 +14,29 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          - { runner: ubuntu-22.04, name: linux-x86_64 }
-          - { runner: ubuntu-22.04-arm, name: linux-arm64 }
+          - { runner: ubuntu-24.04, name: linux-x86_64 }
+          - { runner: ubuntu-24.04-arm, name: linux-arm64 }
           - { runner: macos-15-intel, name: macos-x86_64 }
           - { runner: macos-15, name: macos-arm64 }
-          - { runner: windows-2022, name: windows-x86_64, suffix: .exe }
+          # Without crt-static, the program needs vcruntime140.dll.
+          - { runner: windows-2025, name: windows-x86_64, suffix: .exe, flags: -C target-feature=+crt-static }
     runs-on: ${{ matrix.runner }}
     defaults:
       run:
         shell: bash
     env:
       PROGRAM: augury${{ matrix.suffix }}
+      RUSTFLAGS: ${{ matrix.flags }}
       ARCHIVE: augury-${{ matrix.name }}.tar.gz
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - run: rustup toolchain install stable --profile minimal
       - run: cargo +stable build --release --locked
       - name: This platform's figures are the accepted ones
         run: '"target/release/$PROGRAM" check scenarios'
-      - run: tar -czf "$ARCHIVE" README.md docs scenarios -C target/release "$PROGRAM"
-      - uses: actions/upload-artifact@v4
+      - run: cargo +stable run --release --locked --example notices > NOTICES.txt
+      - run: tar -czf "$ARCHIVE" NOTICES.txt README.md docs scenarios -C target/release "$PROGRAM"
+      - uses: actions/upload-artifact@v6
         with:
           name: ${{ matrix.name }}
           path: ${{ env.ARCHIVE }}
@@ -45,7 +48,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v7
         with:
           merge-multiple: true
       - run: gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --generate-notes ./augury-*.tar.gz

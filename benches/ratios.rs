@@ -2,6 +2,7 @@
 //!
 //! `AUGURY_PEERS` names a folder with the baselines: `plain/`, a Rust package whose program takes a
 //! workload and a number of trials, and `python_peers.py`. Without it those rows are left out.
+//! `AUGURY_RELEASE` names the program of an earlier release, to hold this one against.
 
 use augury::internals::Kernel;
 use augury::{Method, Options, Scenario};
@@ -100,6 +101,37 @@ fn solving(name: &str) -> f64 {
     (0..50).map(once).fold(f64::INFINITY, f64::min) * 1e6
 }
 
+/// How many times as fast as an earlier release this program is.
+fn against_a_release(release: &Path) {
+    let speed_up = |arguments: &str| {
+        let [now, then] = best_of(|| {
+            let then = seconds(|| output(Command::new(release).args(arguments.split_whitespace())));
+            [1.0 / augury(arguments), 1.0 / then]
+        });
+        now / then
+    };
+    let run = |flags: &str| {
+        WORKLOADS
+            .map(|name| speed_up(&format!("run benches/workloads/{name}.toml --no-report {flags}")))
+    };
+    row("the tuned path over the release's", run("--trials 3000M"), 2);
+    row("the direct path over the release's", run("--trials 10M --sampler direct"), 2);
+    let cells = [
+        ("caster.rank=1..100", "ritual.dc=1..100"),
+        ("caster.bonus=1..100", "ritual.dc=21..120"),
+        ("caster.result_bonus=-49..50", "ritual.goal=51..150"),
+        ("ritual.threshold=1..100", "caster.waka=1..100"),
+        ("caster.skill=1..100", "ritual.dc=1..100"),
+    ];
+    let sweep = |at: usize| {
+        let (name, (rows, columns)) = (WORKLOADS[at], cells[at]);
+        speed_up(&format!(
+            "sweep benches/workloads/{name}.toml --vary {rows} --vary {columns} --exact --no-report"
+        ))
+    };
+    row("an exact sweep of 10,000 cells over the release's", std::array::from_fn(sweep), 2);
+}
+
 fn main() {
     let peers = std::env::var_os("AUGURY_PEERS").map(PathBuf::from);
     let plain = peers.as_deref().map(build_plain);
@@ -137,6 +169,9 @@ fn main() {
         2,
     );
     row("the solver, microseconds", solver, 0);
+    if let Some(release) = std::env::var_os("AUGURY_RELEASE") {
+        against_a_release(release.as_ref());
+    }
     if let Some(peers) = peers {
         row("hand-written Rust, million trials a second", by_hand, 0);
         row("Augury over hand-written Rust", over(tuned, by_hand), 1);

@@ -1,6 +1,6 @@
 //! Finding one ritual's figures.
 
-use super::persistence::Persistence;
+use super::persistence::{Casters, Persistence};
 use super::{Method, Options, Progress, Results, intervals};
 use crate::engine::sampler::{BLOCK, Path, Sampler, Tally};
 use crate::engine::solver::{self, Histograms};
@@ -11,6 +11,9 @@ use crate::systems::layout::{MOST_TRIALS, USUAL_SEED, USUAL_TRIALS};
 use crate::words::quoted;
 use std::ops::{ControlFlow, Range};
 use std::sync::Mutex;
+
+/// Casters who keep trying are slow to play, and here they only check the solver.
+const CASTERS_IN_A_CELL: u64 = 1000;
 
 /// Options, and somebody to tell of the progress.
 #[derive(Clone, Copy)]
@@ -81,7 +84,9 @@ impl<'a> Analyst<'a> {
 
         let (seed, is_sampled) =
             (seed.unwrap_or(usual_seed), exact.is_none() || method == Method::Both);
-        let persistence = Persistence::new(ritual, self.options, trials, seed, is_sampled);
+        let beside_exact = if self.in_depth { trials } else { trials.min(CASTERS_IN_A_CELL) };
+        let casters = Casters { alone: trials, beside_exact: is_sampled.then_some(beside_exact) };
+        let persistence = Persistence::new(ritual, self.options, casters, seed);
         let mut results = Results::new(name, ritual, seed, exact, persistence);
         results.solver_gave_up = method != Method::Sampled && results.exact.is_none();
         if is_sampled {

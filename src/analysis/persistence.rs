@@ -16,11 +16,17 @@ const MANY_TRIES: f64 = 1000.0;
 pub(super) struct Persistence {
     ritual: Ritual,
     options: Options,
-    trials: u64,
+    casters: Casters,
     seed: u64,
-    /// Whether the scenario's own plan was sampled.
-    is_sampled: bool,
     found: OnceLock<Found>,
+}
+
+/// How many to sample.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Casters {
+    /// Where the sample is all that there is.
+    pub(super) alone: u64,
+    pub(super) beside_exact: Option<u64>,
 }
 
 // A system keeps no state between calls, and `Results` has always been unwind safe.
@@ -35,21 +41,8 @@ struct Found {
 }
 
 impl Persistence {
-    pub(super) fn new(
-        ritual: &Ritual,
-        options: Options,
-        trials: u64,
-        seed: u64,
-        is_sampled: bool,
-    ) -> Self {
-        Self {
-            ritual: ritual.persistent(),
-            options,
-            trials,
-            seed,
-            is_sampled,
-            found: OnceLock::new(),
-        }
+    pub(super) fn new(ritual: &Ritual, options: Options, casters: Casters, seed: u64) -> Self {
+        Self { ritual: ritual.persistent(), options, casters, seed, found: OnceLock::new() }
     }
 
     fn found(&self) -> &Found {
@@ -62,19 +55,17 @@ impl Persistence {
                 .as_ref()
                 .filter(|_| solves)
                 .and_then(|states| persistence::means(states, WorkLimit::QUICK));
-            let sample = (self.is_sampled || means.is_none())
-                .then(|| self.sample(states.as_ref()))
-                .flatten();
+            let casters =
+                if means.is_some() { self.casters.beside_exact } else { Some(self.casters.alone) };
+            let sample = casters.and_then(|casters| self.sample(states.as_ref(), casters));
             Found { means, open_ended: states.is_some_and(|states| states.open_ended), sample }
         })
     }
 
-    fn sample(&self, states: Option<&States>) -> Option<Counts> {
+    fn sample(&self, states: Option<&States>, casters: u64) -> Option<Counts> {
         let states = states.filter(|_| self.options.path != Path::Direct);
         let may_sample = self.options.method != Method::Exact;
-        may_sample
-            .then(|| persistent::sample(&self.ritual, states, self.trials, self.seed))
-            .flatten()
+        may_sample.then(|| persistent::sample(&self.ritual, states, casters, self.seed)).flatten()
     }
 
     /// With no figure yet.
@@ -146,7 +137,7 @@ impl Persistence {
                 sampled: Some(-mean(metric) * (1.0 - ENOUGH).ln()),
                 ..Estimate::default()
             },
-            _ => match self.sample(states.as_ref()) {
+            _ => match self.sample(states.as_ref(), self.casters.alone) {
                 Some(sample) => sampled_budget(&sample, metric),
                 None => Estimate { is_unknown: true, ..Estimate::default() },
             },

@@ -39,6 +39,7 @@ mod engine;
 mod error;
 mod files;
 mod keys;
+mod language;
 mod report;
 mod scenario;
 mod study;

@@ -9,7 +9,7 @@ use crate::error::Error;
 use crate::scenario::Scenario;
 use crate::systems::layout::{MOST_TRIALS, USUAL_SEED, USUAL_TRIALS};
 use crate::words::quoted;
-use std::ops::{ControlFlow, Range};
+use std::ops::Range;
 use std::sync::Mutex;
 
 /// Casters who keep trying are slow to play, and here they only check the solver.
@@ -57,7 +57,13 @@ impl<'a> Analyst<'a> {
     }
 
     pub(crate) fn analyze(&self, scenario: &Scenario) -> Result<Results, Error> {
-        self.find(&scenario.name, &scenario.ritual, scenario.trials, scenario.seed)
+        self.find(&scenario.name, &scenario.ritual, scenario.trials, scenario.seed).map_err(
+            |error| {
+                let is_in_a_rule =
+                    error.diagnostics()[0].kind == crate::error::DiagnosticKind::Rule;
+                if is_in_a_rule { error.noting(scenario.draft.whose()) } else { error }
+            },
+        )
     }
 
     fn find(
@@ -79,7 +85,7 @@ impl<'a> Analyst<'a> {
             return Err(Error::cancelled());
         }
         let needs_states = method != Method::Sampled || path != Path::Direct;
-        let states = needs_states.then(|| ritual.states(WorkLimit::QUICK)).flatten();
+        let states = if needs_states { ritual.states(WorkLimit::QUICK)? } else { None };
         let exact = self.solve(name, ritual, states.as_ref())?;
 
         let (seed, is_sampled) =
@@ -132,7 +138,7 @@ impl<'a> Analyst<'a> {
                 too_large()
             ));
             let help = "leave out --exact to sample it, or shorten the plan or the ritual";
-            solve_patiently(ritual)
+            solve_patiently(ritual)?
                 .map(Some)
                 .ok_or_else(|| Error::with_help(too_large() + " to solve exactly", help))
         } else {
@@ -151,13 +157,9 @@ impl<'a> Analyst<'a> {
         let each = share / (trials.end - trials.start) as f64;
         let watcher = |played: u64| {
             self.progress.advance(played as f64 * each);
-            if self.progress.is_cancelled() {
-                ControlFlow::Break(())
-            } else {
-                ControlFlow::Continue(())
-            }
+            if self.progress.is_cancelled() { Err(Error::cancelled()) } else { Ok(()) }
         };
-        sampler.play(trials, &watcher).ok_or_else(Error::cancelled)
+        sampler.play(trials, &watcher)
     }
 
     /// Each round's length follows from the counts so far and ends at a block's edge, so threads
@@ -194,10 +196,12 @@ impl<'a> Analyst<'a> {
 }
 
 /// One at a time, so that the limit's memory is not taken once for each core.
-fn solve_patiently(ritual: &Ritual) -> Option<Histograms> {
+fn solve_patiently(ritual: &Ritual) -> Result<Option<Histograms>, Error> {
     static TURN: Mutex<()> = Mutex::new(());
     let _turn = TURN.lock();
-    solver::solve(&ritual.states(WorkLimit::PATIENT)?, &ritual.plan, WorkLimit::PATIENT)
+    Ok(ritual
+        .states(WorkLimit::PATIENT)?
+        .and_then(|states| solver::solve(&states, &ritual.plan, WorkLimit::PATIENT)))
 }
 
 impl Scenario {

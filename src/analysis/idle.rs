@@ -9,7 +9,7 @@ use serde_json::Value;
 fn play_alike(one: &Ritual, other: &Ritual) -> bool {
     let have_the_same_states = |one: &Ritual, other: &Ritual| {
         one.states(WorkLimit::GLANCE)
-            .is_some_and(|states| Some(states) == other.states(WorkLimit::GLANCE))
+            .is_ok_and(|states| states.is_some() && Ok(states) == other.states(WorkLimit::GLANCE))
     };
     (one.plan.tries, one.plan.successes) == (other.plan.tries, other.plan.successes)
         && one.sheet.facts == other.sheet.facts

@@ -140,8 +140,10 @@ fn list(scenario: &Scenario, path: &str, group: Group, levers: &mut Vec<Lever>) 
     let Ok(key) = Address::new(scenario.rule_set(), path) else { return };
     let Some(from) = scenario.value(&key) else { return };
     let number = from.as_f64().unwrap_or_default();
-    let either_side = |step: f64, most: f64| {
-        [(number - step).max(0.0), (number + step).min(most)].map(|to| format!("{to:.9}")).to_vec()
+    let either_side = |step: f64, range: &std::ops::RangeInclusive<f64>| {
+        [(number - step).max(*range.start()), (number + step).min(*range.end())]
+            .map(|to| format!("{to:.9}"))
+            .to_vec()
     };
     let neighbours = |ladder: &[i64]| {
         let (below, above) = (
@@ -157,8 +159,8 @@ fn list(scenario: &Scenario, path: &str, group: Group, levers: &mut Vec<Lever>) 
         Shape::Whole(_) | Shape::Count(_) => {
             vec![vec![(number - 1.0).to_string(), (number + 1.0).to_string()]]
         }
-        Shape::Number { step, range } => vec![either_side(*step, *range.end())],
-        Shape::Chance => vec![either_side(0.1, 1.0)],
+        Shape::Number { step, range } => vec![either_side(*step, range)],
+        Shape::Chance => vec![either_side(0.1, &(0.0..=1.0))],
         Shape::Die => vec![neighbours(&Die::SIDES)],
         Shape::OneOf(ladder) => vec![neighbours(ladder)],
         Shape::Switch => vec![vec![(from != true).to_string()]],

@@ -49,8 +49,7 @@ impl Persistence {
         self.found.get_or_init(|| {
             let (solves, is_direct) =
                 (self.options.method != Method::Sampled, self.options.path == Path::Direct);
-            let states =
-                (solves || !is_direct).then(|| self.ritual.states(WorkLimit::QUICK)).flatten();
+            let states = (solves || !is_direct).then(|| self.states()).flatten();
             let means = states
                 .as_ref()
                 .filter(|_| solves)
@@ -60,6 +59,11 @@ impl Persistence {
             let sample = casters.and_then(|casters| self.sample(states.as_ref(), casters));
             Found { means, open_ended: states.is_some_and(|states| states.open_ended), sample }
         })
+    }
+
+    /// A fault that only tries beyond the plan would meet is none of the scenario's.
+    fn states(&self) -> Option<States> {
+        self.ritual.states(WorkLimit::QUICK).ok()?
     }
 
     fn sample(&self, states: Option<&States>, casters: u64) -> Option<Counts> {
@@ -126,7 +130,7 @@ impl Persistence {
         } else if mean(metric) == 0.0 {
             return Estimate::exactly(0.0);
         }
-        let states = self.ritual.states(WorkLimit::QUICK);
+        let states = self.states();
         match states
             .as_ref()
             .map(|states| persistence::budget(states, metric, ENOUGH, WorkLimit::QUICK))

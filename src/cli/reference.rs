@@ -5,42 +5,44 @@ use super::{Cli, Exit};
 use crate::error::Error;
 use crate::report::manual::{reference, schema, starter};
 use crate::report::publish::write_file;
-use crate::systems::{Registry, RuleSet};
+use crate::systems::{RuleSet, registry, rule_files};
 use clap::CommandFactory;
 use std::path::PathBuf;
 
-fn system(typed: &str) -> Result<&'static RuleSet, String> {
-    Registry::built_in().named(typed).map_err(|fix| fix.to_string())
+fn system(typed: &str) -> Result<&'static RuleSet, Error> {
+    rule_files::named(typed, "".as_ref(), None, &crate::files::Disk)
 }
 
 /// Print a commented scenario that runs as it stands
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  augury new true20 > first.toml")]
+#[command(
+    after_help = "Examples:\n  augury new true20 > first.toml\n  augury new tier --rules > my-tier.rules"
+)]
 pub(super) struct New {
-    /// true20, tier, bash, immu or skill-ritual
-    #[arg(value_parser = system)]
-    system: &'static RuleSet,
+    /// true20, tier, bash, immu, skill-ritual, or a rule file
+    system: String,
     /// Show every key, with its meaning
     #[arg(long, alias = "full")]
     all: bool,
+    /// Print the system's procedure instead: a rule file to read, change or extend
+    #[arg(long, conflicts_with = "all")]
+    rules: bool,
 }
 
 /// Print a system's rulings and keys, as Markdown
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  augury keys bash")]
 pub(super) struct Keys {
-    /// true20, tier, bash, immu or skill-ritual
-    #[arg(value_parser = system)]
-    system: &'static RuleSet,
+    /// true20, tier, bash, immu, skill-ritual, or a rule file
+    system: String,
 }
 
 /// Print a JSON Schema, which gives editors completion and hover text
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  augury schema --out augury.schema.json")]
 pub(super) struct Schema {
-    /// One system's schema, for files that get their system from another [default: all five]
-    #[arg(value_parser = system)]
-    system: Option<&'static RuleSet>,
+    /// One system's schema, or a rule file's, for files that get their system from another [default: all five]
+    system: Option<String>,
     /// Write it to this file, as UTF-8 whatever the shell. Only another schema is replaced
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
@@ -56,20 +58,28 @@ pub(super) struct Completions {
 
 impl New {
     pub(super) fn execute(self) -> Result<Exit, Error> {
-        print(if self.all { starter::in_full(self.system) } else { starter::short(self.system) })
-            .map(|_| Exit::Done)
+        let rule_set = system(&self.system)?;
+        let text = match rule_set.rulebook.sources.last() {
+            Some(source) if self.rules => source.text.clone(),
+            _ if self.all => starter::in_full(rule_set),
+            _ => starter::short(rule_set),
+        };
+        print(text).map(|_| Exit::Done)
     }
 }
 
 impl Keys {
     pub(super) fn execute(self) -> Result<Exit, Error> {
-        print(reference::write(self.system)).map(|_| Exit::Done)
+        print(reference::write(system(&self.system)?)).map(|_| Exit::Done)
     }
 }
 
 impl Schema {
     pub(super) fn execute(self) -> Result<Exit, Error> {
-        let rule_sets = self.system.map_or(Registry::built_in().0.to_vec(), |system| vec![system]);
+        let rule_sets = match &self.system {
+            Some(typed) => vec![system(typed)?],
+            None => registry::all().collect(),
+        };
         let text = format!("{:#}\n", schema::write(&rule_sets));
         let is_a_schema = |bytes: Vec<u8>| {
             bytes.is_empty() || encoding_rs::UTF_8.decode(&bytes).0.contains(schema::TITLE)

@@ -76,9 +76,11 @@ impl Trace {
             } else {
                 ""
             };
-            if !output::print(format!("\n{title}{loaded}{}", narrator::tell(ritual, seed, trial)))?
-            {
+            let trace = narrator::tell(ritual, seed, trial);
+            if !output::print(format!("\n{title}{loaded}{trace}"))? {
                 break;
+            } else if let Some(fault) = trace.fault() {
+                return Err(fault.clone());
             }
         }
         Ok(Exit::Done)
@@ -108,7 +110,7 @@ fn find(
         });
         Ok(Err(format!("The outcome “{name}” cannot happen in this scenario.{}", ends.concat())))
     };
-    let known = scenario.rule_set().outcomes.iter().copied().chain(["unaffordable", "fell-short"]);
+    let known = scenario.rule_set().rulebook.outcomes().chain(["unaffordable", "fell-short"]);
     let outcome = match (
         Measure::parse(&format!("outcome.{typed}"), &scenario.ritual.sheet),
         spelling::position(typed, known),

@@ -65,13 +65,6 @@ impl<'a> Check<'a> {
         face
     }
 
-    /// Takes a number in place of the die.
-    #[inline(always)]
-    pub(crate) fn take(&self, face: i32, dice: &mut impl Dice) -> bool {
-        dice.tell(|_| self.told(&format!("take {face}"), face));
-        self.passes_on(face)
-    }
-
     /// The check's line in a trace, where `die` says how it came by `face`.
     pub(crate) fn told(&self, die: &str, face: i32) -> String {
         let terms: String = self.modifiers.iter().map(|&(amount, why)| term(amount, why)).collect();

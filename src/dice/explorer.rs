@@ -25,6 +25,19 @@ impl Explorer {
         (self.depth, self.chance) = (0, 1.0);
     }
 
+    /// A path that takes these ways at its first forks.
+    pub(crate) fn taking(ways: Vec<usize>) -> Self {
+        Self {
+            forks: ways.into_iter().map(|way| Fork { taken: way, last: way }).collect(),
+            ..Self::default()
+        }
+    }
+
+    /// The ways that this path has taken so far.
+    pub(crate) fn ways(&self) -> impl ExactSizeIterator<Item = usize> {
+        self.forks[..self.depth].iter().map(|fork| fork.taken)
+    }
+
     /// Starts the next path, if one is left.
     #[inline]
     pub(crate) fn next_path(&mut self) -> bool {
@@ -51,9 +64,13 @@ impl Explorer {
         self.met_open_ended_roll
     }
 
+    pub(crate) fn meet_a_roll(&mut self, is_open_ended: bool) {
+        self.met_open_ended_roll |= is_open_ended;
+    }
+
     /// Takes one of `ways`, never one that has no chance.
     #[inline]
-    fn fork(&mut self, ways: usize, chance_of: impl Fn(usize) -> f64) -> usize {
+    pub(crate) fn fork(&mut self, ways: usize, chance_of: impl Fn(usize) -> f64) -> usize {
         if self.depth == self.forks.len() {
             let last = (0..ways).rfind(|&way| chance_of(way) > 0.0).unwrap_or(0);
             self.forks.push(Fork { taken: 0, last });
@@ -81,7 +98,7 @@ impl Dice for Explorer {
 
     #[inline]
     fn roll<R: Roll>(&mut self, roll: &R) -> R::Result {
-        self.met_open_ended_roll |= roll.is_open_ended();
+        self.meet_a_roll(roll.is_open_ended());
         let odds = roll.odds();
         let odds = odds.as_ref();
         odds[self.fork(odds.len(), |way| odds[way].1)].0

@@ -4,24 +4,36 @@ use super::states::{Place, Visit};
 use super::{Ledger, Plan, States};
 
 impl States {
-    /// Each total's longest way through every try. `None` if a try can come back to a state.
+    /// `None` if a try has no limit.
     pub(crate) fn most(&self, plan: &Plan) -> Option<Ledger> {
-        let further = self.exits.iter().filter_map(|exit| Some(exit.next? as usize));
-        let entries = Vec::from_iter(further.clone().chain([0]));
-        let order = self.in_order(&entries, &mut vec![Visit::NotYet; self.len()])?;
+        self.most_followed(plan).filter(|_| self.laps.is_none() && !self.is_cut())
+    }
+
+    /// Each total's longest way through every try. A loop counts four times the laps that leave a
+    /// negligible chance, which leave under 1e-60.
+    pub(super) fn most_followed(&self, plan: &Plan) -> Option<Ledger> {
+        let order = self.in_order(&self.entries(), &mut vec![Visit::NotYet; self.len()]);
         let mut ahead = vec![Ledger::default(); self.len()];
-        for &state in order.iter().rev() {
+        for &state in order.states.iter().rev() {
+            let mut most = Ledger::default();
             for branch in self.row(state) {
                 let mut total = self.gains[branch.gain as usize];
                 if let Place::State(next) = branch.target.place() {
                     total += &ahead[next];
                 }
-                ahead[state] = greater(ahead[state], total);
+                most = greater(most, total);
             }
+            ahead[state] = most;
         }
-        let further = further.map(|entry| ahead[entry]).fold(Ledger::default(), greater);
+        let times =
+            |ledger: Ledger, times: i64| Ledger(ledger.0.map(|ticks| ticks.saturating_mul(times)));
+        if order.comes_back {
+            let lap = ahead.into_iter().fold(Ledger::default(), greater);
+            return Some(times(times(lap, 4 * i64::from(self.laps?)), plan.tries.into()));
+        }
+        let further = self.exits.iter().filter_map(|exit| Some(ahead[exit.next? as usize]));
         let mut most = ahead[0];
-        most += &Ledger(further.0.map(|ticks| ticks.saturating_mul(i64::from(plan.tries) - 1)));
+        most += &times(further.fold(Ledger::default(), greater), i64::from(plan.tries) - 1);
         Some(most)
     }
 }

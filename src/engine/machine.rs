@@ -1,11 +1,12 @@
 //! A system with its plan, behind one type, so that the rest of the crate is not generic.
 
 use super::narrator::{Narrator, Trace};
+use super::procedure::Seated;
 use super::sampler::pace::Pace;
 use super::sampler::{Tally, direct};
-use super::{Outcome, Plan, Sheet, States, System, WorkLimit};
+use super::{Outcome, Plan, Procedure, Sheet, States, Stop, System, WorkLimit, listing};
 use crate::dice::Thrown;
-use std::ops::ControlFlow;
+use crate::error::Error;
 use std::sync::Arc;
 
 /// A ritual that is ready to play: any [`System`], under a [`Plan`].
@@ -19,11 +20,14 @@ pub struct Ritual {
 impl Ritual {
     /// Puts a plan around a system.
     pub fn new(system: impl System, plan: Plan) -> Self {
-        let mut sheet = system.sheet();
+        Self::of(system.sheet(), system, plan)
+    }
+
+    pub(crate) fn of(mut sheet: Sheet, rules: impl Playable, plan: Plan) -> Self {
         if plan.successes > 1 {
             sheet.outcomes.push(Outcome::FELL_SHORT);
         }
-        Self { machine: Arc::new(system), plan, sheet }
+        Self { machine: Arc::new(rules), plan, sheet }
     }
 
     /// Its metrics, outcomes and facts.
@@ -37,8 +41,12 @@ impl Ritual {
     }
 
     /// Every state that a trial can reach, unless there are too many for the budget.
-    pub(crate) fn states(&self, limit: WorkLimit) -> Option<States> {
-        self.machine.states(&self.plan, limit)
+    pub(crate) fn states(&self, limit: WorkLimit) -> Result<Option<States>, Error> {
+        match self.machine.states(&self.plan, limit) {
+            Ok(states) => Ok(Some(states)),
+            Err(Stop::OutOfWork) => Ok(None),
+            Err(Stop::Fault(error)) => Err(error),
+        }
     }
 }
 
@@ -48,10 +56,21 @@ impl std::fmt::Debug for Ritual {
     }
 }
 
+/// Rules that any number of threads can play at once.
+pub(crate) trait Playable: Send + Sync + 'static {
+    fn procedure(&self) -> impl Procedure;
+}
+
+impl<S: System> Playable for S {
+    fn procedure(&self) -> impl Procedure {
+        Seated(self)
+    }
+}
+
 type Trials<'a> = Box<dyn FnMut() -> Option<direct::Played> + 'a>;
 
 pub(super) trait Machine: Send + Sync {
-    fn states(&self, plan: &Plan, limit: WorkLimit) -> Option<States>;
+    fn states(&self, plan: &Plan, limit: WorkLimit) -> Result<States, Stop>;
     fn play(
         &self,
         plan: &Plan,
@@ -59,14 +78,14 @@ pub(super) trait Machine: Send + Sync {
         trials: u32,
         tally: &mut Tally,
         pace: &mut Pace,
-    ) -> ControlFlow<()>;
+    ) -> Result<(), Error>;
     fn trials(&self, plan: Plan, dice: Thrown, most_steps: u64) -> Trials<'_>;
     fn narrate(&self, plan: &Plan, narrator: Narrator) -> Trace;
 }
 
-impl<S: System> Machine for S {
-    fn states(&self, plan: &Plan, limit: WorkLimit) -> Option<States> {
-        States::list(self, plan, limit)
+impl<P: Playable> Machine for P {
+    fn states(&self, plan: &Plan, limit: WorkLimit) -> Result<States, Stop> {
+        listing::list(&mut self.procedure(), plan, limit)
     }
 
     fn play(
@@ -76,15 +95,15 @@ impl<S: System> Machine for S {
         trials: u32,
         tally: &mut Tally,
         pace: &mut Pace,
-    ) -> ControlFlow<()> {
-        direct::play(self, plan, dice, trials, tally, pace)
+    ) -> Result<(), Error> {
+        direct::play(self.procedure(), plan, dice, trials, tally, pace)
     }
 
     fn trials(&self, plan: Plan, dice: Thrown, most_steps: u64) -> Trials<'_> {
-        Box::new(direct::trials(self, plan, dice, most_steps))
+        Box::new(direct::trials(self.procedure(), plan, dice, most_steps))
     }
 
     fn narrate(&self, plan: &Plan, narrator: Narrator) -> Trace {
-        narrator.play(self, plan)
+        narrator.play(self.procedure(), plan)
     }
 }

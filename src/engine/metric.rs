@@ -4,7 +4,7 @@ use crate::dice::Sealed;
 use std::ops::{AddAssign, Index};
 
 /// How many totals a trial can keep.
-pub(crate) const SLOTS: usize = 10;
+pub(crate) const SLOTS: usize = FIRST_OWN_SLOT + Metric::MOST_OWN;
 const FIRST_OWN_SLOT: usize = 7;
 
 /// What a metric is counted in.
@@ -54,6 +54,9 @@ impl Metric {
     /// What is paid, in silver pieces, for systems that have coins.
     pub const SILVER: Self = Self::at(6, "silver", Unit::Of("sp"));
 
+    /// How many a rule file can have beyond those.
+    pub(crate) const MOST_OWN: usize = 16;
+
     /// Every system reports these, with 0 where it has no such rule.
     pub(crate) const STANDARD: [Self; 6] =
         [Self::SUCCESSES, Self::TRIES, Self::FATIGUE, Self::BACKLASH, Self::COST, Self::MINUTES];
@@ -62,12 +65,12 @@ impl Metric {
         Self { slot, name, unit }
     }
 
-    /// One of a system's own metrics. A ritual can keep three, numbered 0 to 2.
+    /// One of a system's own metrics. A ritual can keep 16, numbered 0 to 15.
     ///
     /// # Panics
-    /// If `number` is above 2; in a `const`, that is an error when compiling.
+    /// If `number` is above 15; in a `const`, that is an error when compiling.
     pub const fn own(number: usize, name: &'static str, unit: &'static str) -> Self {
-        assert!(FIRST_OWN_SLOT + number < SLOTS, "own metrics are numbered 0 to 2");
+        assert!(FIRST_OWN_SLOT + number < SLOTS, "own metrics are numbered 0 to 15");
         Self::at(FIRST_OWN_SLOT + number, name, Unit::Of(unit))
     }
 

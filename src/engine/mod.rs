@@ -4,28 +4,37 @@
 //! the solver and the narrator each seat it at a table of their own, and know no system by name.
 
 mod bounds;
+mod limit;
+mod listing;
 mod machine;
 mod metric;
 pub(crate) mod narrator;
+mod numbered;
 pub(crate) mod persistence;
 mod plan;
+mod procedure;
 pub(crate) mod sampler;
 mod sheet;
 pub(crate) mod solver;
 mod spread;
 mod states;
 mod system;
+mod trial;
 mod tries;
 
+pub(crate) use limit::WorkLimit;
+pub(crate) use machine::Playable;
 pub use machine::Ritual;
 pub use metric::{Amount, Metric, Unit};
 pub(crate) use metric::{Ledger, SLOTS};
+pub(crate) use numbered::Numbered;
 pub use plan::Plan;
 pub(crate) use plan::{Rest, Verdict};
+pub(crate) use procedure::{Dealing, Procedure, Seat, Step, Stop, Try};
 pub(crate) use sheet::{Alternative, Halt, Tone, Working};
 pub use sheet::{Fact, Outcome, Sheet};
 pub(crate) use spread::Spread;
-pub(crate) use states::{States, WorkLimit};
+pub(crate) use states::States;
 pub use system::{Preparation, System};
 
 /// The place where a system rolls its dice and writes down what the ritual costs.

@@ -1,8 +1,11 @@
 //! One trial, played die by die and told in the game's words.
 
-use super::plan::{Trial, Turn};
-use super::{Amount, Ledger, Metric, Outcome, Plan, Ritual, Sheet, System, Table, Verdict};
+use super::trial::{Trial, Turn};
+use super::{
+    Amount, Ledger, Metric, Outcome, Plan, Procedure, Ritual, Seat, Sheet, Table, Verdict,
+};
 use crate::dice::{Dice, Thrown};
+use crate::error::Error;
 use crate::words;
 use rayon::prelude::*;
 use std::fmt;
@@ -14,12 +17,22 @@ pub struct Trace {
     outcome: &'static Outcome,
     /// How many were thrown.
     dice: u64,
+    fault: Option<Error>,
 }
+
+const FAULT: &Outcome = &Outcome::failure("fault", "The rule file is at fault.");
+/// A trace goes on past this many lines, but no more are kept.
+const MOST_LINES: usize = 100_000;
 
 impl Trace {
     /// How the trial ended.
     pub fn outcome(&self) -> &'static Outcome {
         self.outcome
+    }
+
+    /// What was wrong with the rule file, if that cut the trial short.
+    pub fn fault(&self) -> Option<&Error> {
+        self.fault.as_ref()
     }
 }
 
@@ -96,13 +109,24 @@ pub(super) struct Narrator<'a> {
 }
 
 impl Narrator<'_> {
-    pub(super) fn play<S: System>(mut self, system: &S, plan: &Plan) -> Trace {
-        let mut trial = Trial::new(system);
+    pub(super) fn play(mut self, mut procedure: impl Procedure, plan: &Plan) -> Trace {
+        let mut trial = Trial::new(&mut procedure);
         let outcome = loop {
             if self.listening.is_some() && trial.is_before_a_try() {
-                self.lines.push(format!("Try {}", trial.tries + 1));
+                self.write(format!("Try {}", trial.tries + 1));
             }
-            let turn = trial.step(plan, system, &mut self);
+            let turn = match trial.step(plan, &mut procedure, &mut self) {
+                Ok(turn) => turn,
+                Err(stop) => {
+                    return Trace {
+                        lines: self.lines,
+                        outcome: FAULT,
+                        dice: self.thrown,
+                        fault: Some(stop.into()),
+                    };
+                }
+            };
+            self.thrown += procedure.effort();
             if let Turn::Tried(outcome) | Turn::Over(_, Some(outcome)) = turn
                 && plan.tries > 1
             {
@@ -118,7 +142,15 @@ impl Narrator<'_> {
             self.lines.push(format!("Outcome: {}. {}", outcome.name(), outcome.meaning()));
             self.lines.push(format!("Totals: {totals}"));
         }
-        Trace { lines: self.lines, outcome, dice: self.thrown }
+        Trace { lines: self.lines, outcome, dice: self.thrown, fault: None }
+    }
+
+    fn write(&mut self, line: String) {
+        match self.lines.len() {
+            ..MOST_LINES => self.lines.push(line),
+            MOST_LINES => self.lines.push("  … and so on, at too great a length to tell.".into()),
+            _ => {}
+        }
     }
 
     fn entry(&self, metric: Metric, ticks: i64) -> String {
@@ -144,7 +176,7 @@ impl Dice for Narrator<'_> {
                 face = if self.lean > 0 { face.max(other) } else { face.min(other) };
             }
         }
-        if self.listening.is_some() {
+        if self.is_listening() {
             self.faces.push(face);
         }
         face
@@ -158,8 +190,14 @@ impl Dice for Narrator<'_> {
     fn tell(&mut self, line: impl FnOnce(&str) -> String) {
         if self.listening.is_some() {
             let faces = format!("{:?}", std::mem::take(&mut self.faces));
-            self.lines.push(format!("  {}", line(&faces)));
+            self.write(format!("  {}", words::printable(&line(&faces))));
         }
+    }
+}
+
+impl Seat for Narrator<'_> {
+    fn is_listening(&self) -> bool {
+        self.listening.is_some() && self.lines.len() <= MOST_LINES
     }
 }
 
@@ -173,8 +211,10 @@ impl Table for Narrator<'_> {
         if self.listening.is_some_and(is_news) && amount.ticks(metric) != 0 {
             let entry = self.entry(metric, amount.ticks(metric));
             match self.lines.last_mut() {
-                Some(line) if line.starts_with("      + ") => *line += &format!(", {entry}"),
-                _ => self.lines.push(format!("      + {entry}")),
+                Some(line) if line.starts_with("      + ") && line.len() < 200 => {
+                    *line += &format!(", {entry}")
+                }
+                _ => self.write(format!("      + {entry}")),
             }
         }
     }

@@ -1,7 +1,6 @@
-//! Retries, several successes and rest, written once around any system.
+//! How many tries a trial has, and when it is over.
 
-use super::{Amount, Metric, Outcome, Preparation, System, Table};
-use crate::dice::{Dice, Thrown};
+use super::Outcome;
 use crate::error::Error;
 
 /// How many tries a trial has, how many must succeed, and whether the caster rests between them.
@@ -26,30 +25,6 @@ impl Default for Plan {
     fn default() -> Self {
         Self { tries: 1, successes: 1, rest: Rest::Never, rest_minutes: Self::NIGHT.into() }
     }
-}
-
-/// Where a trial stands between two steps.
-pub(super) type StageOf<S> = Stage<<S as System>::Caster, <S as System>::Progress>;
-
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) struct Stage<Caster, Progress> {
-    caster: Caster,
-    phase: Phase<Progress>,
-}
-
-#[derive(Clone, PartialEq, Eq, Hash)]
-enum Phase<Progress> {
-    Preparing,
-    Ready,
-    Trying(Progress),
-    BetweenTries,
-}
-
-/// How a try ended, or why none was begun.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct TryEnd {
-    pub(super) outcome: &'static Outcome,
-    pub(super) can_go_on: bool,
 }
 
 /// How a trial ended.
@@ -100,60 +75,6 @@ impl Plan {
         Self { tries: if may_retry { u32::MAX } else { 1 }, successes: 1, rest, ..self }
     }
 
-    #[inline]
-    pub(super) fn start<S: System>(system: &S) -> StageOf<S> {
-        Stage { caster: system.caster(), phase: Phase::Preparing }
-    }
-
-    /// Plays one step. After an ending, the stage is that before the next try.
-    #[inline(always)]
-    pub(super) fn advance<S: System>(
-        &self,
-        system: &S,
-        Stage { caster, phase }: &mut StageOf<S>,
-        table: &mut impl Table,
-    ) -> Option<TryEnd> {
-        let stop = |outcome| Some(TryEnd { outcome, can_go_on: false });
-        match phase {
-            Phase::Preparing => match system.prepare(caster, table) {
-                Preparation::Ready => *phase = Phase::Ready,
-                Preparation::Again => {}
-                Preparation::Failed(outcome) => return stop(outcome),
-            },
-            Phase::BetweenTries => {
-                let rests = self.rests()
-                    || self.rest == Rest::WhenNeeded && self.needs_rest(system, caster);
-                system.between_tries(caster, rests.then_some(self.rest_minutes), table);
-                *phase = Phase::Ready;
-            }
-            Phase::Ready => match system.begin(caster, table) {
-                Some(progress) => *phase = Phase::Trying(progress),
-                None => return stop(Outcome::UNAFFORDABLE),
-            },
-            Phase::Trying(progress) => {
-                let outcome = system.step(caster, progress, table)?;
-                *phase = Phase::BetweenTries;
-                table.add(Metric::TRIES, 1);
-                table.add(Metric::SUCCESSES, u8::from(outcome.is_success()));
-                let can_go_on = system.can_go_on(caster, self.rest != Rest::Never);
-                return Some(TryEnd { outcome, can_go_on });
-            }
-        }
-        None
-    }
-
-    /// Whether the caster cannot try again now, but could after a rest.
-    #[cold]
-    fn needs_rest<S: System>(&self, system: &S, caster: &S::Caster) -> bool {
-        let is_refused = |rest| {
-            let mut caster = caster.clone();
-            let mut table = Rehearsal { dice: Thrown::seeded(0, 0), has_rolled: false };
-            system.between_tries(&mut caster, rest, &mut table);
-            system.begin(&mut caster, &mut table).is_none() && !table.has_rolled
-        };
-        !system.can_go_on(caster, false) || is_refused(None) && !is_refused(Some(self.rest_minutes))
-    }
-
     /// Whether the trial stops after this many tries and successes.
     #[inline(always)]
     pub(super) fn is_over(&self, can_go_on: bool, tries: u32, successes: u32) -> bool {
@@ -165,73 +86,4 @@ impl Plan {
         let fell_short = last.is_success() & (successes < self.successes);
         Verdict(if fell_short { Outcome::FELL_SHORT } else { last })
     }
-}
-
-/// One trial in play, with its count of tries and successes.
-pub(super) struct Trial<S: System> {
-    stage: StageOf<S>,
-    pub(super) tries: u32,
-    successes: u32,
-}
-
-/// What a step of a trial came to.
-pub(super) enum Turn {
-    Playing,
-    /// A try has ended so, and another follows.
-    Tried(&'static Outcome),
-    /// With the last try's outcome, if the trial ended on a try.
-    Over(Verdict, Option<&'static Outcome>),
-}
-
-impl<S: System> Trial<S> {
-    #[inline(always)]
-    pub(super) fn new(system: &S) -> Self {
-        Self { stage: Plan::start(system), tries: 0, successes: 0 }
-    }
-
-    pub(super) fn is_before_a_try(&self) -> bool {
-        self.stage.phase == Phase::Ready
-    }
-
-    #[inline(always)]
-    pub(super) fn step(&mut self, plan: &Plan, system: &S, table: &mut impl Table) -> Turn {
-        let Some(TryEnd { outcome, can_go_on }) = plan.advance(system, &mut self.stage, table)
-        else {
-            return Turn::Playing;
-        };
-        if !matches!(self.stage.phase, Phase::BetweenTries) {
-            return Turn::Over(Verdict(outcome), None);
-        }
-        self.tries += 1;
-        self.successes += u32::from(outcome.is_success());
-        if plan.is_over(can_go_on, self.tries, self.successes) {
-            Turn::Over(plan.verdict(outcome, self.successes), Some(outcome))
-        } else {
-            Turn::Tried(outcome)
-        }
-    }
-}
-
-/// A table at which nothing counts, to see what would happen.
-struct Rehearsal {
-    dice: Thrown,
-    has_rolled: bool,
-}
-
-impl crate::dice::Sealed for Rehearsal {}
-
-impl Dice for Rehearsal {
-    fn die(&mut self, sides: u32) -> i32 {
-        self.has_rolled = true;
-        self.dice.die(sides)
-    }
-
-    fn chance(&mut self, chance: f64) -> bool {
-        self.has_rolled |= 0.0 < chance && chance < 1.0;
-        self.dice.chance(chance)
-    }
-}
-
-impl Table for Rehearsal {
-    fn add(&mut self, _: Metric, _: impl Amount) {}
 }

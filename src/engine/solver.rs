@@ -30,7 +30,8 @@ pub(crate) fn solve(states: &States, plan: &Plan, limit: WorkLimit) -> Option<Hi
     for slot in 0..SLOTS {
         // Pages and minutes, or gold and silver, differ only by a factor: solve them once.
         let unit = common_unit(&states.gains, slot);
-        let gains: Vec<i64> = states.gains.iter().map(|gain| gain.0[slot] / unit.max(1)).collect();
+        let gains =
+            Vec::from_iter(states.gains.iter().filter_map(|gain| gain.0[slot].checked_div(unit)));
         let spreads = if unit == 0 {
             &chances
         } else if let Some(known) = seen.iter().position(|known| known.0 == gains) {

@@ -4,46 +4,8 @@
 //! end of a try points back at the state in which the next begins, so a long plan reuses the
 //! states of one try.
 
-use super::plan::{StageOf, TryEnd};
-use super::{Amount, Ledger, Metric, Outcome, Plan, System, Table};
-use crate::dice::{Dice, Explorer, Roll};
-use rustc_hash::FxHashMap;
-use std::hash::Hash;
-
-/// How much work may go into listing and solving. It is counted, never timed, so that a scenario
-/// takes the same path on every machine.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct WorkLimit {
-    /// Calls of a system's rules.
-    steps: usize,
-    states: usize,
-    branches: usize,
-    /// Chances that the solver may move, and hold at once.
-    pub(super) sums: u64,
-    pub(super) points: usize,
-}
-
-impl WorkLimit {
-    /// For a side remark.
-    pub(crate) const GLANCE: Self =
-        Self { steps: 500_000, states: 20_000, branches: 200_000, ..Self::QUICK };
-    /// About a second.
-    pub(crate) const QUICK: Self = Self {
-        steps: 20_000_000,
-        states: 300_000,
-        branches: 2_500_000,
-        sums: 200_000_000,
-        points: 2_000_000,
-    };
-    /// For those who ask for exact figures only: up to half a minute, and under 1 GB.
-    pub(crate) const PATIENT: Self = Self {
-        steps: 400_000_000,
-        states: 2_500_000,
-        branches: 30_000_000,
-        sums: 6_000_000_000,
-        points: 10_000_000,
-    };
-}
+use super::{Ledger, Outcome};
+use crate::dice::NEGLIGIBLE;
 
 /// Where a branch leads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -56,6 +18,14 @@ pub(super) enum Place {
 
 impl Target {
     const EXIT: u32 = 1 << 31;
+
+    pub(super) fn state(number: u32) -> Self {
+        Self(number)
+    }
+
+    pub(super) fn exit(number: u32) -> Self {
+        Self(number | Self::EXIT)
+    }
 
     #[inline]
     pub(super) fn place(self) -> Place {
@@ -84,12 +54,14 @@ pub(super) struct Exit {
 #[derive(PartialEq)]
 pub(crate) struct States {
     /// Where each state's branches lie in `branches`.
-    rows: Vec<(u32, u32)>,
-    branches: Vec<Branch>,
+    pub(super) rows: Vec<(u32, u32)>,
+    pub(super) branches: Vec<Branch>,
     pub(super) exits: Vec<Exit>,
     pub(super) gains: Vec<Ledger>,
-    /// Whether a negligible tail was left out of some roll.
+    /// Whether a negligible tail was left out, of some roll or of the states.
     pub(crate) open_ended: bool,
+    /// If a try can come back to a state: how often it may, with more than a negligible chance.
+    pub(super) laps: Option<u32>,
 }
 
 impl States {
@@ -103,10 +75,19 @@ impl States {
         &self.branches[first as usize..end as usize]
     }
 
-    /// The states of a try that begins in one of `entries`, each before all those that it leads to.
-    /// `None` if a try can come back to a state. `visits` is scratch space, left as it was found.
-    pub(super) fn in_order(&self, entries: &[usize], visits: &mut [Visit]) -> Option<Vec<usize>> {
-        let mut order = Vec::new();
+    /// The start of the trial, and of each further try.
+    pub(super) fn entries(&self) -> Vec<usize> {
+        self.exits.iter().filter_map(|exit| Some(exit.next? as usize)).chain([0]).collect()
+    }
+
+    /// Whether some states were too unlikely to follow, and so have no branches.
+    pub(super) fn is_cut(&self) -> bool {
+        self.rows.iter().any(|(first, end)| first == end)
+    }
+
+    /// The states of a try that begins in one of `entries`. `visits` is scratch space, left as it was found.
+    pub(super) fn in_order(&self, entries: &[usize], visits: &mut [Visit]) -> Order {
+        let mut order = Order::default();
         let mut path: Vec<(usize, usize)> = Vec::new();
         for &entry in entries {
             if visits[entry] == Visit::NotYet {
@@ -122,65 +103,85 @@ impl States {
                     }
                 });
                 match unvisited {
-                    Some(next) if visits[next] == Visit::Open => return None,
+                    Some(next) if visits[next] == Visit::Open => order.comes_back = true,
                     Some(next) => {
                         visits[next] = Visit::Open;
                         path.push((next, 0));
                     }
                     None => {
                         visits[*state] = Visit::Done;
-                        order.push(*state);
+                        order.states.push(*state);
                         path.pop();
                     }
                 }
             }
         }
-        order.iter().for_each(|&state| visits[state] = Visit::NotYet);
-        order.reverse();
-        Some(order)
+        order.states.iter().for_each(|&state| visits[state] = Visit::NotYet);
+        order.states.reverse();
+        order
     }
 
-    pub(super) fn list<S: System>(system: &S, plan: &Plan, limit: WorkLimit) -> Option<Self> {
-        let mut lister = Lister {
-            system,
-            plan,
-            steps_left: limit.steps,
-            stages: Numbered::default(),
-            exits: Numbered::default(),
-            gains: Numbered::default(),
-            table: Listing::default(),
-            within_try: Vec::new(),
-            next_try: Vec::new(),
-        };
-        lister.stages.number(Plan::start(system));
-        lister.next_try.push(0);
-        let (mut rows, mut branches) = (Vec::new(), Vec::new());
-
-        // Try by try, so that states beyond the plan's last try are never listed.
-        for try_number in 1..=plan.tries {
-            if lister.next_try.is_empty() {
-                break;
-            }
-            std::mem::swap(&mut lister.within_try, &mut lister.next_try);
-            while let Some(state) = lister.within_try.pop() {
-                let first = branches.len();
-                lister.branch_out(state, try_number < plan.tries, &mut branches)?;
-                merge_alike(&mut branches, first);
-                if branches.len() > limit.branches || lister.stages.items.len() > limit.states {
-                    return None;
+    /// Moves the chances in `reached` through a try, lap after lap, until a negligible one is left.
+    /// `along` hears of each branch taken. Gives the laps, unless the sums run out.
+    pub(super) fn flow(
+        &self,
+        order: &Order,
+        reached: &mut [f64],
+        sums_left: &mut u64,
+        mut along: impl FnMut(&Branch, f64),
+    ) -> Option<u32> {
+        for laps in 1.. {
+            for &state in &order.states {
+                let here = std::mem::take(&mut reached[state]);
+                *sums_left = sums_left.checked_sub(4 + 4 * self.row(state).len() as u64)?;
+                for branch in self.row(state) {
+                    if let Place::State(next) = branch.target.place() {
+                        reached[next] += here * branch.chance;
+                    }
+                    along(branch, here * branch.chance);
                 }
-                rows.resize(lister.stages.items.len(), (0, 0));
-                rows[state as usize] = (first as u32, branches.len() as u32);
+            }
+            if order.is_done(|state| reached[state]) {
+                order.states.iter().for_each(|&state| reached[state] = 0.0);
+                return Some(laps);
             }
         }
-        let open_ended = lister.table.explorer.met_open_ended_roll();
-        Some(Self {
-            rows,
-            branches,
-            exits: lister.exits.items,
-            gains: lister.gains.items,
-            open_ended,
-        })
+        None
+    }
+
+    /// A state from which the try can never end, if there is one.
+    pub(super) fn trap(&self) -> Option<usize> {
+        let mut comes_from = vec![Vec::new(); self.len()];
+        let mut ending =
+            Vec::from_iter((0..self.len()).filter(|&state| self.row(state).is_empty()));
+        for state in 0..self.len() {
+            for branch in self.row(state) {
+                match branch.target.place() {
+                    Place::State(next) => comes_from[next].push(state),
+                    Place::Exit(_) => ending.push(state),
+                }
+            }
+        }
+        let mut can_end = vec![false; self.len()];
+        while let Some(state) = ending.pop() {
+            can_end[state] = true;
+            ending.append(&mut comes_from[state]);
+        }
+        can_end.iter().rposition(|can_end| !can_end)
+    }
+}
+
+/// Some states, each before those that it leads to, but for the ways back.
+#[derive(Clone, Default)]
+pub(super) struct Order {
+    pub(super) states: Vec<usize>,
+    pub(super) comes_back: bool,
+}
+
+impl Order {
+    /// Whether a lap has left too little in its states to be worth another.
+    pub(super) fn is_done(&self, left: impl Fn(usize) -> f64) -> bool {
+        !self.comes_back || self.states.iter().map(|&state| left(state)).sum::<f64>() < NEGLIGIBLE
     }
 }
 
@@ -189,152 +190,4 @@ pub(super) enum Visit {
     NotYet,
     Open,
     Done,
-}
-
-/// Adds up the branches from `first` on that lead to the same place with the same gain.
-fn merge_alike(branches: &mut Vec<Branch>, first: usize) {
-    branches[first..].sort_by_key(|branch| (branch.target, branch.gain));
-    let mut kept = first;
-    for next in first + 1..branches.len() {
-        let branch = branches[next];
-        if (branch.target, branch.gain) == (branches[kept].target, branches[kept].gain) {
-            branches[kept].chance += branch.chance;
-        } else {
-            kept += 1;
-            branches[kept] = branch;
-        }
-    }
-    branches.truncate(kept + 1);
-}
-
-struct Lister<'a, S: System> {
-    system: &'a S,
-    plan: &'a Plan,
-    steps_left: usize,
-    stages: Numbered<StageOf<S>>,
-    exits: Numbered<Exit>,
-    gains: Numbered<Ledger>,
-    table: Listing,
-    within_try: Vec<u32>,
-    next_try: Vec<u32>,
-}
-
-impl<S: System> Lister<'_, S> {
-    /// Plays one state's next roll in every way that it can fall.
-    fn branch_out(&mut self, state: u32, more_tries: bool, row: &mut Vec<Branch>) -> Option<()> {
-        let from = self.stages.items[state as usize].clone();
-        let mut previous = None;
-        self.table.explorer.start();
-        loop {
-            let mut stage = from.clone();
-            self.table.gain = Ledger::default();
-            // What needs no roll is played along with the roll that follows it.
-            let ending = loop {
-                self.steps_left = self.steps_left.checked_sub(1)?;
-                let ending = self.plan.advance(self.system, &mut stage, &mut self.table);
-                if ending.is_some() || self.table.explorer.has_forked() {
-                    break ending;
-                }
-            };
-            let chance = self.table.explorer.chance_of_path();
-            let ending = ending.map(|TryEnd { outcome, can_go_on }| {
-                let is_won = outcome.is_success() && self.plan.successes == 1;
-                (outcome, can_go_on && more_tries && !is_won)
-            });
-            let gain = self.table.gain;
-
-            // Neighbouring faces mostly end alike, and then nothing needs looking up.
-            match (&previous, row.last_mut()) {
-                (Some((s, e, g)), Some(last)) if *s == stage && *e == ending && *g == gain => {
-                    last.chance += chance;
-                }
-                (_, last) => {
-                    let gain_number = match (&previous, last) {
-                        (Some((_, _, g)), Some(last)) if *g == gain => last.gain,
-                        _ => self.gains.number(gain).0,
-                    };
-                    let target = self.target(stage.clone(), ending);
-                    row.push(Branch { chance, target, gain: gain_number });
-                    previous = Some((stage, ending, gain));
-                }
-            }
-            if !self.table.explorer.next_path() {
-                return Some(());
-            }
-        }
-    }
-
-    fn target(&mut self, stage: StageOf<S>, ending: Option<(&'static Outcome, bool)>) -> Target {
-        let enlist = |queue: &mut Vec<u32>| {
-            let (state, is_new) = self.stages.number(stage);
-            if is_new {
-                queue.push(state);
-            }
-            state
-        };
-        match ending {
-            None => Target(enlist(&mut self.within_try)),
-            Some((outcome, goes_on)) => {
-                let next = goes_on.then(|| enlist(&mut self.next_try));
-                Target(self.exits.number(Exit { outcome, next }).0 | Target::EXIT)
-            }
-        }
-    }
-}
-
-/// Numbers things in the order in which they are first met.
-pub(super) struct Numbered<T> {
-    pub(super) items: Vec<T>,
-    numbers: FxHashMap<T, u32>,
-}
-
-impl<T> Default for Numbered<T> {
-    fn default() -> Self {
-        Self { items: Vec::new(), numbers: FxHashMap::default() }
-    }
-}
-
-impl<T: Clone + Eq + Hash> Numbered<T> {
-    /// The item's number, and whether it is new.
-    #[inline]
-    pub(super) fn number(&mut self, item: T) -> (u32, bool) {
-        let next = self.items.len() as u32;
-        let number = *self.numbers.entry(item).or_insert_with_key(|item| {
-            self.items.push(item.clone());
-            next
-        });
-        (number, number == next)
-    }
-}
-
-#[derive(Default)]
-struct Listing {
-    explorer: Explorer,
-    gain: Ledger,
-}
-
-impl crate::dice::Sealed for Listing {}
-
-impl Dice for Listing {
-    #[inline]
-    fn die(&mut self, sides: u32) -> i32 {
-        self.explorer.die(sides)
-    }
-
-    #[inline]
-    fn chance(&mut self, chance: f64) -> bool {
-        self.explorer.chance(chance)
-    }
-
-    #[inline]
-    fn roll<R: Roll>(&mut self, roll: &R) -> R::Result {
-        self.explorer.roll(roll)
-    }
-}
-
-impl Table for Listing {
-    #[inline]
-    fn add(&mut self, metric: Metric, amount: impl Amount) {
-        self.gain.add(metric, amount);
-    }
 }

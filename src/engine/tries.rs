@@ -1,6 +1,6 @@
 //! What one try adds to one total, for each way in which it can end.
 
-use super::states::{Place, Visit};
+use super::states::{Order, Place, Visit};
 use super::{Spread, States, WorkLimit};
 
 /// For each exit that a try can reach, what it adds to the total on the way.
@@ -13,7 +13,7 @@ pub(super) struct TrySolver<'a> {
     states: &'a States,
     sums_left: u64,
     /// For each state that a try begins in, the try's states in order.
-    orders: Vec<Vec<usize>>,
+    orders: Vec<Order>,
     visits: Vec<Visit>,
     at_state: Vec<Spread>,
     at_exit: Vec<Spread>,
@@ -24,7 +24,7 @@ impl<'a> TrySolver<'a> {
         Self {
             states,
             sums_left: limit.sums,
-            orders: vec![Vec::new(); states.len()],
+            orders: vec![Order::default(); states.len()],
             visits: vec![Visit::NotYet; states.len()],
             at_state: vec![Spread::default(); states.len()],
             at_exit: vec![Spread::default(); states.exits.len()],
@@ -38,34 +38,43 @@ impl<'a> TrySolver<'a> {
 
     /// `gains` are the total's share of each of the states' gains.
     pub(super) fn over_try(&mut self, entry: usize, gains: &[i64]) -> Option<TryResults> {
-        let states = self.states;
         let mut order = std::mem::take(&mut self.orders[entry]);
-        if order.is_empty() {
-            order = states.in_order(&[entry], &mut self.visits)?;
+        if order.states.is_empty() {
+            order = self.states.in_order(&[entry], &mut self.visits);
         }
         let mut exits = Vec::new();
         self.at_state[entry] = Spread::certain(0);
-        for &state in &order {
-            let mut here = std::mem::take(&mut self.at_state[state]);
-            here.trim();
-            let mut sums = LOOKUP;
-            for branch in states.row(state) {
-                let there = match branch.target.place() {
-                    Place::State(next) => &mut self.at_state[next],
-                    Place::Exit(exit) => {
-                        if self.at_exit[exit].points().is_empty() {
-                            exits.push(exit);
-                        }
-                        &mut self.at_exit[exit]
-                    }
-                };
-                sums += there.add(&here, gains[branch.gain as usize], branch.chance);
+        loop {
+            order.states.iter().try_for_each(|&state| self.leave(state, gains, &mut exits))?;
+            if order.is_done(|state| self.at_state[state].weight()) {
+                break;
             }
-            self.spend(sums)?;
         }
+        order.states.iter().for_each(|&state| self.at_state[state] = Spread::default());
         self.orders[entry] = order;
         Some(
             exits.into_iter().map(|exit| (exit, std::mem::take(&mut self.at_exit[exit]))).collect(),
         )
+    }
+
+    /// Moves on all that has reached a state, and notes the exits that are reached for the first time.
+    #[inline]
+    fn leave(&mut self, state: usize, gains: &[i64], exits: &mut Vec<usize>) -> Option<()> {
+        let mut here = std::mem::take(&mut self.at_state[state]);
+        here.trim();
+        let mut sums = LOOKUP;
+        for branch in self.states.row(state) {
+            let there = match branch.target.place() {
+                Place::State(next) => &mut self.at_state[next],
+                Place::Exit(exit) => {
+                    if self.at_exit[exit].points().is_empty() {
+                        exits.push(exit);
+                    }
+                    &mut self.at_exit[exit]
+                }
+            };
+            sums += there.add(&here, gains[branch.gain as usize], branch.chance);
+        }
+        self.spend(sums)
     }
 }

@@ -26,6 +26,8 @@ pub enum DiagnosticKind {
     Refused,
     /// [`Progress::is_cancelled`](crate::Progress::is_cancelled) said so.
     Cancelled,
+    /// A rule file says something that cannot be played.
+    Rule,
 }
 
 /// One thing that is wrong.

@@ -37,6 +37,11 @@ pub trait Files: Sync {
     }
 }
 
+/// A file that another names, by a path from its own folder.
+pub(crate) fn beside(file: &Path, name: &str) -> PathBuf {
+    file.parent().unwrap_or(Path::new("")).join(name.replace('\\', "/"))
+}
+
 /// Without `.` and `..`.
 pub(crate) fn tidied(path: &Path) -> PathBuf {
     let mut tidy = PathBuf::new();

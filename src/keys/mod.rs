@@ -12,6 +12,7 @@ use std::ops::RangeInclusive;
 macro_rules! keys {
     ($(struct $table:ident { $($(#[doc = $doc:literal])+ $name:ident: $type:ty = $key:expr,)* })+) => {$(
         #[derive(Clone, Debug, serde::Deserialize)]
+        #[allow(dead_code, reason = "some keys are read only by the rule file")]
         pub(crate) struct $table { $(pub(crate) $name: $type,)* }
 
         impl $table {
@@ -192,11 +193,15 @@ impl Key {
 }
 
 impl Shape {
+    /// The ends of a range that has none of its own.
+    pub(crate) const NO_MIN: i64 = i64::MIN;
+    pub(crate) const NO_MAX: i64 = i64::MAX;
+
     /// A few values that span it.
     pub(crate) fn extremes(&self) -> Vec<Value> {
         match self {
             Self::Whole(range) | Self::Count(range) => {
-                vec![(*range.start() as i64).into(), (*range.end() as u64).into()]
+                [range.start(), range.end()].map(|&end| whole_value(end)).into()
             }
             Self::Number { range, .. } => vec![(*range.start()).into(), (*range.end()).into()],
             Self::Chance => vec![0.into(), 1.into()],
@@ -217,12 +222,29 @@ impl Shape {
     pub(crate) fn described(&self) -> String {
         use crate::words::{list, number};
         let whole = |n: &i128| if *n > 1 << 53 { n.to_string() } else { number(*n as f64) };
+        let between = |(min, max): (f64, f64), low: String, high: String| match (
+            min == Self::NO_MIN as f64,
+            max == Self::NO_MAX as f64,
+        ) {
+            (true, true) => String::new(),
+            (true, false) => format!(" of {high} or less"),
+            (false, true) => format!(" of {low} or more"),
+            (false, false) => format!(" from {low} to {high}"),
+        };
         match self {
             Self::Whole(range) | Self::Count(range) => {
-                format!("a whole number from {} to {}", whole(range.start()), whole(range.end()))
+                let ends = (*range.start() as f64, *range.end() as f64);
+                format!("a whole number{}", between(ends, whole(range.start()), whole(range.end())))
             }
             Self::Number { range, .. } => {
-                format!("a number from {} to {}", number(*range.start()), number(*range.end()))
+                format!(
+                    "a number{}",
+                    between(
+                        range.clone().into_inner(),
+                        number(*range.start()),
+                        number(*range.end())
+                    )
+                )
             }
             Self::Chance => "a chance from 0 to 1".to_string(),
             Self::Switch => "true or false".to_string(),
@@ -245,6 +267,10 @@ impl Shape {
             }
         }
     }
+}
+
+pub(crate) fn whole_value(whole: i128) -> Value {
+    i64::try_from(whole).map_or(Value::from(whole as u64), Value::from)
 }
 
 /// A whole number stays one, so that `8` and `8.0` are the same value.

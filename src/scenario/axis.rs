@@ -317,7 +317,7 @@ mod tests {
     use super::*;
 
     fn values(system: &str, typed: &str) -> Result<String, String> {
-        let axis = Axis::parse(crate::systems::Registry::built_in().named(system).unwrap(), typed);
+        let axis = Axis::parse(crate::systems::registry::named(system).unwrap(), typed);
         axis.map(|axis| axis.labels().join(" ")).map_err(|error| error.to_string())
     }
 

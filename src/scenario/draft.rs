@@ -185,6 +185,16 @@ impl Draft {
         Error::of_a_file([misread.clone(), self.placed(problems)].concat())
     }
 
+    /// For a message that points into a rule file.
+    pub(crate) fn whose(&self) -> String {
+        let with = if self.overrides.is_empty() {
+            String::new()
+        } else {
+            format!(", with {}", list(&self.overrides, "and"))
+        };
+        format!("The scenario is {}{with}.", self.path())
+    }
+
     fn placed(&self, problems: Problems) -> Vec<Diagnostic> {
         let place = |key: &str| {
             let is_overridden =
@@ -200,6 +210,9 @@ impl Draft {
             .0
             .into_iter()
             .map(|problem| {
+                if problem.location.is_some() {
+                    return Diagnostic { notes: vec![self.whose()], ..problem };
+                }
                 let place = place(&problem.key);
                 problem.at(place)
             })
@@ -238,7 +251,7 @@ impl Draft {
         );
         let rest = if rest { Rest::Always } else { Rest::Never };
         let plan = Plan { tries, successes, rest, rest_minutes };
-        let ritual = (self.rule_set.build)(&settings, plan, problems)?;
+        let ritual = self.rule_set.build(&settings, plan, problems)?;
         Some(Scenario {
             draft: self.clone(),
             settings,

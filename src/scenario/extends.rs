@@ -4,9 +4,9 @@ use super::layer::{Layer, entry};
 use super::syntax;
 use super::values::text_of;
 use crate::error::{Diagnostic, DiagnosticKind, Error, Fix, Location, Source};
-use crate::files::{Files, read_text};
-use crate::systems::{Registry, RuleSet};
-use crate::words::{list, quoted};
+use crate::files::{Files, beside, read_text};
+use crate::systems::{RuleSet, registry, rule_files};
+use crate::words::list;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use toml::de::DeValue;
@@ -17,6 +17,7 @@ const LONGEST_CHAIN: usize = 32;
 #[derive(Clone)]
 pub(super) struct Head {
     pub(super) source: Arc<Source>,
+    path: PathBuf,
     pub(super) parent: Option<(PathBuf, Location)>,
     pub(super) system: Option<(String, Location)>,
     pub(super) has_ritual: bool,
@@ -26,6 +27,18 @@ pub(super) struct Head {
 impl Head {
     pub(super) fn new(path: &Path, source: Source) -> Result<Self, Error> {
         let source = Arc::new(source);
+        if rule_files::is_a_rule_file(path) {
+            let name = path.file_name().unwrap_or_default().to_string_lossy().into();
+            let system = Some((name, Location { source: source.clone(), span: None }));
+            return Ok(Self {
+                source,
+                path: path.into(),
+                parent: None,
+                system,
+                has_ritual: true,
+                has_caster_or_rules: true,
+            });
+        }
         let file = syntax::parse(&source)?;
         let text = |name| {
             let Some(typed) = entry(&file, name) else { return Ok(None) };
@@ -38,16 +51,15 @@ impl Head {
                 plain => Ok(Some((text_of(plain), place))),
             }
         };
-        let beside =
-            |name: String| path.parent().unwrap_or(Path::new("")).join(name.replace('\\', "/"));
         Ok(Self {
-            parent: text("extends")?.map(|(name, place)| (beside(name), place)),
+            parent: text("extends")?.map(|(name, place)| (beside(path, &name), place)),
             system: text("system")?,
             has_ritual: entry(&file, "ritual").is_some(),
             has_caster_or_rules: ["caster", "rules"]
                 .iter()
                 .any(|name| entry(&file, name).is_some()),
             source: source.clone(),
+            path: path.into(),
         })
     }
 
@@ -58,10 +70,13 @@ impl Head {
         files: &dyn Files,
     ) -> Result<(&'static RuleSet, Layer), Error> {
         let chain = self.chain(path, files)?;
-        let rule_set = rule_set(&chain)?;
+        let rule_set = rule_set(&chain, files)?;
         let mut merged = Layer::default();
         for head in chain.iter().rev() {
-            merged.extend_with(Layer::read(rule_set, &head.source, &syntax::parse(&head.source)?));
+            merged.extend_with(match rule_files::is_a_rule_file(&head.path) {
+                true => Layer::of_a_starter(rule_set),
+                false => Layer::read(rule_set, &head.source, &syntax::parse(&head.source)?),
+            });
         }
         Ok((rule_set, merged))
     }
@@ -103,14 +118,13 @@ fn fault(place: &Location, key: &str, message: String, fix: Fix) -> Error {
     Diagnostic::of_key(DiagnosticKind::BadValue, key, (message, fix)).at(place.clone()).into()
 }
 
-fn rule_set(chain: &[Head]) -> Result<&'static RuleSet, Error> {
+fn rule_set(chain: &[Head], files: &dyn Files) -> Result<&'static RuleSet, Error> {
     let mut found: Option<&'static RuleSet> = None;
-    for (name, place) in chain.iter().filter_map(|head| head.system.as_ref()) {
-        let named = Registry::built_in().named(name).map_err(|fix| {
-            fault(place, "system", format!("{} is not a system", quoted(name)), fix)
-        })?;
+    for (head, (name, place)) in chain.iter().filter_map(|head| Some((head, head.system.as_ref()?)))
+    {
+        let named = rule_files::named(name, &head.path, Some(place), files)?;
         let first = *found.get_or_insert(named);
-        if first.name != named.name {
+        if !first.builds_on(named) {
             let message = format!(
                 "this file is for {}, but a {} scenario extends it",
                 named.name, first.name
@@ -119,7 +133,7 @@ fn rule_set(chain: &[Head]) -> Result<&'static RuleSet, Error> {
         }
     }
     found.ok_or_else(|| {
-        let names = list(Registry::built_in().names().map(|name| format!("{name:?}")), "or");
+        let names = list(registry::names().map(|name| format!("{name:?}")), "or");
         let place = Location { source: chain[0].source.clone(), span: None };
         let fix = format!("at the top of the file, before any [table], add system = {names}");
         let missing = ("this key is missing, so the file is not a scenario".into(), fix.into());

@@ -90,6 +90,19 @@ impl Layer {
         }
     }
 
+    /// For a rule file that is played by itself: the values that `augury new` starts from.
+    pub(super) fn of_a_starter(rule_set: &RuleSet) -> Self {
+        let mut given = serde_json::json!({});
+        for section in rule_set.sections() {
+            for key in section.children().iter().filter(|key| key.starter) {
+                key.example
+                    .iter()
+                    .for_each(|example| given[section.name][key.name] = example.clone());
+            }
+        }
+        Self { given, ..Self::default() }
+    }
+
     /// Lays a file over the one that it extends.
     pub(super) fn extend_with(&mut self, child: Self) {
         if let Value::Object(parent) = &mut self.given {

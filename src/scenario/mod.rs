@@ -99,7 +99,7 @@ impl Scenario {
 
     /// What its prices are turned into silver at, if they are not coins.
     pub(crate) fn exchange_rate(&self) -> Option<f64> {
-        self.settings.value(self.rule_set().exchange_rate?.key)?.as_f64()
+        self.settings.value(self.rule_set().exchange_rate()?.key)?.as_f64()
     }
 
     /// What a key comes to here: as set, by default, or as the rules work it out.

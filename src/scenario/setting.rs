@@ -4,7 +4,7 @@ use super::values::{self, Reader};
 use crate::error::DiagnosticKind::{BadValue, UnknownKey};
 use crate::error::{Error, Fault, Fix};
 use crate::keys::{Key, Shape, spelling};
-use crate::systems::{Registry, RuleSet};
+use crate::systems::{RuleSet, registry};
 use crate::words::{list, quoted};
 use serde_json::{Value, json};
 use std::fmt;
@@ -203,10 +203,10 @@ fn unknown(rule_set: &'static RuleSet, table: &str, name: &str, keys: &[Key]) ->
             "edit the file".into(),
         );
     }
-    let has_it = |other: &&&RuleSet| {
+    let has_it = |other: &&RuleSet| {
         spelling::position(name, other.section(table).iter().map(|key| key.name)).is_some()
     };
-    let owners = list(Registry::built_in().0.iter().filter(has_it).map(|other| other.name), "and");
+    let owners = list(registry::all().filter(has_it).map(|other| other.name), "and");
     let fix = match values::where_else(name, keys, &[], &rule_set.keys) {
         Fix::ChooseFrom(_) if !owners.is_empty() => {
             format!("it is a key of {owners}; set it in that scenario's own file").into()

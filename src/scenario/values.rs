@@ -2,7 +2,7 @@
 
 use crate::dice::Die;
 use crate::error::{Diagnostic, DiagnosticKind, Fault, Fix, MOST_PROBLEMS};
-use crate::keys::{Key, Shape, number_value, spelling};
+use crate::keys::{Key, Shape, number_value, spelling, whole_value};
 use crate::words::{printable, quoted, shortened};
 use serde_json::{Map, Value};
 use std::ops::Range;
@@ -200,8 +200,6 @@ fn set(typed: &[&str], names: &'static [&'static str]) -> Result<Value, Fault> {
 }
 
 pub(super) fn scalar(typed: &str, shape: &Shape) -> Result<Value, Fault> {
-    let whole_value =
-        |whole: i128| i64::try_from(whole).map_or(Value::from(whole as u64), Value::from);
     let among = |whole: Option<i128>, allowed: &[i64]| {
         whole.filter(|&n| allowed.iter().any(|&a| i128::from(a) == n))
     };

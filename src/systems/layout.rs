@@ -36,6 +36,7 @@ keys! {
 pub(crate) const SPECIAL: [&str; 4] = ["system", "extends", "sweep", "expect"];
 
 /// A system's own keys, by the table that they stand in.
+#[derive(Default)]
 pub(crate) struct Tables {
     pub(crate) caster: Vec<Key>,
     pub(crate) ritual: Vec<Key>,
@@ -46,6 +47,17 @@ pub(crate) struct Tables {
 }
 
 impl Tables {
+    pub(super) fn with(mut self, table: &str, key: Key) -> Self {
+        match table {
+            "caster" => self.caster.push(key),
+            "ritual" => self.ritual.push(key),
+            "situation" => self.situation.push(key),
+            "plan" => self.plan.push(key),
+            _ => self.rules.push(key),
+        }
+        self
+    }
+
     /// Every setting of a file: the top keys, then the five tables.
     pub(crate) fn file_keys(self) -> Vec<Key> {
         let sections = [

@@ -1,22 +1,26 @@
-//! The five rule sets. Each folder has the system's keys, what follows from them before any
-//! roll, and the procedure of one try.
+//! Rule sets. Each of the five built in has a folder with its keys, what follows from them before
+//! any roll, and the rule file of its procedure.
 
 mod bash;
+mod basis;
+mod decisions;
 mod immu;
 pub(crate) mod layout;
-mod registry;
+pub(crate) mod registry;
+pub(crate) mod rule_files;
 mod skill_ritual;
 mod tier;
 mod true20;
 
+use basis::{AnyCasting, Basis, Casting, Fact};
+pub(crate) use decisions::{Decision, Pick};
 use layout::Tables;
-pub(crate) use registry::Registry;
 
 use crate::engine::{Plan, Ritual};
 use crate::keys::{Key, Problems};
+use crate::language::Rulebook;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use std::sync::LazyLock;
 
 /// No purchase may cost more silver than this, so that no total can overflow.
 const MOST_SILVER: f64 = 1e9;
@@ -27,18 +31,25 @@ pub(crate) struct RuleSet {
     pub(crate) name: &'static str,
     pub(crate) title: &'static str,
     pub(crate) credit: &'static str,
-    /// The outcomes that some ritual of this system has.
-    pub(crate) outcomes: &'static [&'static str],
     /// Every setting of a file in this system.
-    pub(crate) keys: LazyLock<Vec<Key>>,
-    /// What we assume that no key under `[rules]` changes.
-    pub(crate) assumptions: &'static [Assumption],
-    /// The ritual, unless it is too broken to make. It may be used only if there is no problem.
-    pub(crate) build: fn(&Settings, Plan, &mut Problems) -> Option<Ritual>,
-    /// What a player may decide, for `best`.
-    pub(crate) decisions: fn(&Settings) -> Vec<Decision>,
-    /// What turns this system's prices into silver, if they are not coins already.
-    pub(crate) exchange_rate: Option<ExchangeRate>,
+    pub(crate) keys: Vec<Key>,
+    pub(crate) basis: Option<&'static Basis>,
+    pub(crate) rulebook: Rulebook,
+    /// The user's, from the one that the others extend. A built-in system has none.
+    pub(crate) own_files: Vec<OwnFile>,
+}
+
+#[derive(Debug)]
+pub(crate) struct OwnFile {
+    pub(crate) name: String,
+    pub(crate) about: String,
+    pub(crate) is_a_house_rule: bool,
+}
+
+impl PartialEq for RuleSet {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other) || self.name == other.name && self.texts().eq(other.texts())
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -84,32 +95,52 @@ fn find<'a>(value: &'a Value, path: &str) -> Option<&'a Value> {
     path.split('.').try_fold(value, |value, name| value.get(name))
 }
 
-/// One thing that a player decides. The first option is to do nothing special.
-#[derive(Clone, Debug)]
-pub(crate) struct Decision(pub(crate) Vec<Pick>);
-
-#[derive(Clone, Debug)]
-pub(crate) struct Pick {
-    pub(crate) label: String,
-    pub(crate) settings: Vec<(&'static str, Value)>,
-}
-
-impl Decision {
-    fn whether(label: &str, key: &'static str) -> Self {
-        Self::among(key, [false, true], |_| label.to_string())
-    }
-
-    fn among<V: Copy + Into<Value>>(
-        key: &'static str,
-        values: impl IntoIterator<Item = V>,
-        label: impl Fn(V) -> String,
-    ) -> Self {
-        let pick = |value: V| Pick { label: label(value), settings: vec![(key, value.into())] };
-        Self(values.into_iter().map(pick).collect())
-    }
-}
-
 impl RuleSet {
+    /// The ritual, unless it is too broken to make. It may be used only if there is no problem.
+    pub(crate) fn build(
+        &'static self,
+        settings: &Settings,
+        plan: Plan,
+        problems: &mut Problems,
+    ) -> Option<Ritual> {
+        (self.basis.map_or(&AnyCasting::of::<()>(), |basis| &basis.casting).build)(
+            self, settings, plan, problems,
+        )
+    }
+
+    /// What we assume that no key under `[rules]` changes.
+    pub(crate) fn assumptions(&self) -> &'static [Assumption] {
+        self.basis.map_or(&[], |basis| basis.assumptions)
+    }
+
+    /// What turns this system's prices into silver, if they are not coins already.
+    pub(crate) fn exchange_rate(&self) -> Option<ExchangeRate> {
+        self.basis?.exchange_rate
+    }
+
+    fn texts(&self) -> impl Iterator<Item = &str> {
+        self.rulebook.sources.iter().map(|source| source.text.as_str())
+    }
+
+    /// Whether it has all of another's keys, with their meanings.
+    pub(crate) fn builds_on(&self, other: &Self) -> bool {
+        let takes_its_keys =
+            other.own_files.is_empty() && self.basis.is_some_and(|basis| basis.name == other.name);
+        takes_its_keys || self.texts().take(other.rulebook.sources.len()).eq(other.texts())
+    }
+
+    /// Changes with any line of the user's files, but not with their line endings.
+    pub(crate) fn checksum(&self) -> Option<u32> {
+        let own = self.texts().skip(self.rulebook.sources.len() - self.own_files.len());
+        let lines = Vec::from_iter(own.flat_map(str::lines));
+        (!lines.is_empty()).then(|| crc32fast::hash(lines.join("\n").as_bytes()))
+    }
+
+    /// What a scenario's `system` is, from the rule file's folder.
+    pub(crate) fn as_named(&self) -> &str {
+        self.own_files.last().map_or(self.name, |file| &file.name)
+    }
+
     /// `[caster]`, `[ritual]`, `[situation]`, `[plan]` and `[rules]`.
     pub(crate) fn sections(&self) -> impl Iterator<Item = &Key> {
         self.keys.iter().filter(|key| matches!(key.shape, crate::keys::Shape::Table(_)))
@@ -118,19 +149,4 @@ impl RuleSet {
     pub(crate) fn section(&self, name: &str) -> &[Key] {
         self.sections().find(|section| section.name == name).map_or(&[], Key::children)
     }
-}
-
-/// Spends up to `wanted` of a resource, and gives what was spent.
-#[inline(always)]
-fn spend(resource: &mut i32, wanted: i32) -> i32 {
-    let spent = wanted.min(*resource);
-    *resource -= spent;
-    spent
-}
-
-/// A rest takes its time in the systems where it restores something.
-#[inline(always)]
-fn take_rest(minutes: f64, restores: &str, table: &mut impl crate::engine::Table) {
-    table.tell(|_| format!("The caster rests, which restores {restores}."));
-    table.add(crate::engine::Metric::MINUTES, minutes);
 }

@@ -1,33 +1,41 @@
-//! The rule sets that a scenario can name.
+//! The five built-in rule sets. Each is compiled when it is first used.
 
-use super::{RuleSet, bash, immu, skill_ritual, tier, true20};
+use super::{Basis, RuleSet, bash, immu, skill_ritual, tier, true20};
 use crate::error::Fix;
 use crate::keys::spelling;
+use std::sync::OnceLock;
 
-#[derive(Clone, Copy)]
-pub(crate) struct Registry(pub(crate) &'static [&'static RuleSet]);
+static BASES: [&Basis; 5] =
+    [&true20::BASIS, &tier::BASIS, &bash::BASIS, &immu::BASIS, &skill_ritual::BASIS];
 
-static BUILT_IN: [&RuleSet; 5] =
-    [&true20::RULE_SET, &tier::RULE_SET, &bash::RULE_SET, &immu::RULE_SET, &skill_ritual::RULE_SET];
+pub(crate) fn names() -> impl Iterator<Item = &'static str> + Clone {
+    BASES.iter().map(|basis| basis.name)
+}
 
-impl Registry {
-    pub(crate) fn built_in() -> Self {
-        Self(&BUILT_IN)
-    }
+fn numbered(number: usize) -> &'static RuleSet {
+    static COMPILED: [OnceLock<RuleSet>; 5] = [const { OnceLock::new() }; 5];
+    COMPILED[number].get_or_init(|| RuleSet::built_in(BASES[number]))
+}
 
-    pub(crate) fn names(self) -> impl Iterator<Item = &'static str> + Clone {
-        self.0.iter().map(|rule_set| rule_set.name)
-    }
+pub(crate) fn all() -> impl Iterator<Item = &'static RuleSet> + Clone {
+    (0..BASES.len()).map(numbered)
+}
 
-    /// By its name or its title.
-    pub(crate) fn named(self, name: &str) -> Result<&'static RuleSet, Fix> {
-        let titles = self.0.iter().map(|rule_set| rule_set.title);
-        let known = spelling::position(name, self.names()).or(spelling::position(name, titles));
-        known.map(|known| self.0[known]).ok_or_else(|| spelling::suggestion(name, self.names()))
-    }
+pub(super) fn basis(name: &str) -> Result<&'static Basis, Fix> {
+    spelling::position(name, names())
+        .map(|known| BASES[known])
+        .ok_or_else(|| spelling::suggestion(name, names()))
+}
 
-    /// For listing rule sets: its own in their order, and then any others.
-    pub(crate) fn rank(self, rule_set: &RuleSet) -> usize {
-        self.0.iter().position(|known| std::ptr::eq(*known, rule_set)).unwrap_or(self.0.len())
-    }
+/// By its name or its title.
+pub(crate) fn named(name: &str) -> Result<&'static RuleSet, Fix> {
+    let known = spelling::position(name, names())
+        .or_else(|| spelling::position(name, all().map(|rule_set| rule_set.title)));
+    known.map(numbered).ok_or_else(|| spelling::suggestion(name, names()))
+}
+
+/// For listing rule sets: the five in their order, and then users' own.
+pub(crate) fn rank(rule_set: &RuleSet) -> (usize, usize) {
+    let basis = names().position(|name| rule_set.basis.is_some_and(|basis| basis.name == name));
+    (usize::from(!rule_set.own_files.is_empty()), basis.unwrap_or(BASES.len()))
 }

@@ -75,7 +75,11 @@ pub(super) fn figures_of(results: &Results) -> Figures {
 pub(super) fn keys_of(scenario: &Scenario) -> BTreeMap<String, String> {
     let text = |value: &Value| value.as_str().map_or_else(|| written(value), String::from);
     let keys = scenario.given_keys().into_iter().map(|(path, value)| (path, text(value)));
-    keys.chain([("system".into(), scenario.rule_set().name.into())]).collect()
+    let edition = scenario
+        .rule_set()
+        .checksum()
+        .map(|sum| ("rule file".into(), format!("checksum {sum:08x}")));
+    keys.chain([("system".into(), scenario.rule_set().name.into())]).chain(edition).collect()
 }
 
 impl Baseline {

@@ -31,7 +31,7 @@ impl Analyst<'_> {
             _ => return None,
         };
         let (coins, rule_set) = (coined.figure(aspect)?.estimate, priced.draft.rule_set);
-        let (key, buys) = rule_set.exchange_rate.map(|rate| (rate.key, rate.buys))?;
+        let (key, buys) = rule_set.exchange_rate().map(|rate| (rate.key, rate.buys))?;
         let key = Address::new(rule_set, key).ok()?;
         let mut options = self.aside().options;
         options.trials = options.trials.min(Some(10_000));

@@ -127,8 +127,10 @@ impl Comparison {
             self.entries().all(|entry| entry.estimate(Measure::Success).only_trials().is_none());
         let mut seen = std::collections::HashSet::new();
         for scenario in self.scenarios.iter().filter(|_| is_solved) {
-            let (system, rate) =
-                (scenario.rule_set().name, scenario.rule_set().exchange_rate.map(|rate| rate.key));
+            let (system, rate) = (
+                scenario.rule_set().name,
+                scenario.rule_set().exchange_rate().map(|rate| rate.key),
+            );
             // The rate has a search of its own, and a key that some file sets is what is being compared.
             let is_open = |key: &str| {
                 Some(key) != rate

@@ -3,8 +3,8 @@
 //! Nothing is ever subtracted (Grassmann, Taksar and Heyman, 1985), so a success of one in a
 //! trillion loses no digits.
 
-use crate::engine::states::{Numbered, Place, Visit};
-use crate::engine::{SLOTS, States, WorkLimit};
+use crate::engine::states::{Place, Visit};
+use crate::engine::{Numbered, SLOTS, States, WorkLimit};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// What a caster runs up from some point on, and how that ends.
@@ -31,7 +31,7 @@ struct Node {
 /// What an entry of a map costs, in sums.
 const LINK: u64 = 24;
 
-/// `None` if the work outgrows its limit, or a try can come back to a state.
+/// `None` if the work outgrows its limit.
 pub(crate) fn means(states: &States, limit: WorkLimit) -> Option<Means> {
     let mut sums_left = limit.sums;
     let mut chain = chain(states, &mut sums_left)?;
@@ -58,33 +58,30 @@ fn chain(states: &States, sums_left: &mut u64) -> Option<Vec<Node>> {
     let (mut entries, mut chain) = (Numbered::default(), Vec::<Node>::new());
     let (mut visits, mut reached) = (vec![Visit::NotYet; states.len()], vec![0.0; states.len()]);
     let mut taken = vec![0.0; states.gains.len()];
-    entries.number(0);
+    entries.number(&0);
     while let Some(&entry) = entries.items.get(chain.len()) {
         let (mut node, mut gains) = (Node::default(), Vec::new());
         reached[entry] = 1.0;
-        for state in states.in_order(&[entry], &mut visits)? {
-            let here = std::mem::take(&mut reached[state]);
-            *sums_left = sums_left.checked_sub(4 * states.row(state).len() as u64)?;
-            for branch in states.row(state) {
-                let (chance, gain) = (here * branch.chance, branch.gain as usize);
-                gains.extend((taken[gain] == 0.0).then_some(gain));
+        states.flow(
+            &states.in_order(&[entry], &mut visits),
+            &mut reached,
+            sums_left,
+            |branch, chance| {
+                let gain = branch.gain as usize;
+                gains.extend((taken[gain] == 0.0 && chance > 0.0).then_some(gain));
                 taken[gain] += chance;
-                let exit = match branch.target.place() {
-                    Place::Exit(exit) => states.exits[exit],
-                    Place::State(next) => {
-                        reached[next] += chance;
-                        continue;
-                    }
-                };
+                let Place::Exit(exit) = branch.target.place() else { return };
+                let exit = states.exits[exit];
                 *match exit.next {
                     _ if exit.outcome.is_success() => &mut node.means.succeeds,
                     None => &mut node.means.stops,
-                    Some(next) => {
-                        node.leads_to.entry(entries.number(next as usize).0 as usize).or_default()
-                    }
+                    Some(next) => node
+                        .leads_to
+                        .entry(entries.number(&(next as usize)).0 as usize)
+                        .or_default(),
                 } += chance;
-            }
-        }
+            },
+        )?;
         for gain in gains {
             let chance = std::mem::take(&mut taken[gain]);
             let totals = node.means.totals.iter_mut().zip(states.gains[gain].0);

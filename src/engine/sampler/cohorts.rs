@@ -9,9 +9,10 @@ use super::draws::Draws;
 use super::moves::{Moves, Packed};
 use super::pace::Pace;
 use super::rows::{self, AliasRow, AliasRows};
-use crate::engine::states::Numbered;
+use crate::engine::Numbered;
 use crate::engine::{Ledger, Verdict};
-use std::ops::{ControlFlow, Range};
+use crate::error::Error;
+use std::ops::Range;
 
 /// Beyond this, visiting the table costs a block more than it saves.
 const MOST_BRANCHES: usize = 60_000;
@@ -51,13 +52,16 @@ pub(super) struct Cohorts {
 }
 
 impl Cohorts {
-    /// `None` if the table would be too large.
+    /// `None` if the table would be too large, or a try may have no end of states.
     pub(super) fn new(moves: &Moves) -> Option<Self> {
+        if moves.states.laps.is_some() || moves.states.is_cut() {
+            return None;
+        }
         let (mut rows, mut next, mut done) = (Vec::new(), Vec::new(), Vec::new());
         let (mut cuts, mut alias) = (Vec::new(), AliasRows::default());
         let mut splits = vec![None; moves.states.len()];
         let mut cohorts = Numbered::default();
-        cohorts.number(Cohort::Playing(0, 0));
+        cohorts.number(&Cohort::Playing(0, 0));
 
         let mut cohort = 0;
         while let Some(here) = cohorts.items.get(cohort) {
@@ -87,7 +91,7 @@ impl Cohorts {
                             }
                             (_, next) => Cohort::Playing(next.unwrap_or_default(), totals),
                         };
-                        cohorts.number(there).0
+                        cohorts.number(&there).0
                     }));
                     if next.len() > MOST_BRANCHES {
                         return None;
@@ -105,7 +109,7 @@ impl Cohorts {
         blocks: impl Iterator<Item = (Draws, u32)>,
         tally: &mut Tally,
         pace: &mut Pace,
-    ) -> ControlFlow<()> {
+    ) -> Result<(), Error> {
         let mut trials_in = vec![0u32; self.cohorts];
         let mut finished = vec![0u64; self.done.len()];
         for (mut draws, trials) in blocks {
@@ -125,7 +129,7 @@ impl Cohorts {
         for (&trials, (_, verdict, totals)) in finished.iter().zip(&self.done) {
             tally.add(*verdict, totals, trials);
         }
-        ControlFlow::Continue(())
+        Ok(())
     }
 
     #[inline]

@@ -4,9 +4,9 @@ use super::Tally;
 use super::pace::Pace;
 use super::tally::Recent;
 use crate::dice::{Dice, Thrown};
-use crate::engine::plan::{Trial, Turn};
-use crate::engine::{Amount, Ledger, Metric, Plan, System, Table, Verdict};
-use std::ops::ControlFlow;
+use crate::engine::trial::{Trial, Turn};
+use crate::engine::{Amount, Ledger, Metric, Plan, Procedure, Seat, Stop, Table, Verdict};
+use crate::error::Error;
 
 struct Direct {
     dice: Thrown,
@@ -39,6 +39,8 @@ impl Table for Direct {
     }
 }
 
+impl Seat for Direct {}
+
 /// A finished trial.
 pub(in crate::engine) struct Played {
     pub(super) verdict: Verdict,
@@ -46,49 +48,52 @@ pub(in crate::engine) struct Played {
     pub(super) steps: u64,
 }
 
-/// `None` if the trial takes more than `most_steps`.
+/// Runs out of work if the trial takes more than `most_steps`.
 #[inline(always)]
-fn trial<S: System>(
-    system: &S,
+fn trial(
+    procedure: &mut impl Procedure,
     plan: &Plan,
     table: &mut Direct,
     most_steps: u64,
-) -> Option<Played> {
-    let mut trial = Trial::new(system);
+) -> Result<Played, Stop> {
+    let (mut trial, mut steps) = (Trial::new(procedure), 0);
     table.totals = Ledger::default();
-    for steps in 1..most_steps {
-        if let Turn::Over(verdict, _) = trial.step(plan, system, table) {
-            return Some(Played { verdict, totals: table.totals, steps });
+    while steps < most_steps {
+        let turn = trial.step(plan, procedure, table)?;
+        steps += 1 + procedure.effort();
+        if let Turn::Over(verdict, _) = turn {
+            return Ok(Played { verdict, totals: table.totals, steps });
         }
     }
-    None
+    Err(Stop::OutOfWork)
 }
 
-pub(in crate::engine) fn play<S: System>(
-    system: &S,
+pub(in crate::engine) fn play(
+    mut procedure: impl Procedure,
     plan: &Plan,
     dice: Thrown,
     trials: u32,
     tally: &mut Tally,
     pace: &mut Pace,
-) -> ControlFlow<()> {
+) -> Result<(), Error> {
     let (mut table, mut recent) = (Direct { dice, totals: Ledger::default() }, Recent::new());
-    for played in (0..trials).filter_map(|_| trial(system, plan, &mut table, u64::MAX)) {
+    for _ in 0..trials {
+        let played = trial(&mut procedure, plan, &mut table, u64::MAX)?;
         recent.add(played.verdict, played.totals, tally);
         tally.steps += played.steps;
         pace.played(1, played.steps)?;
     }
     recent.empty_into(tally);
-    ControlFlow::Continue(())
+    Ok(())
 }
 
 /// Trial after trial, each of up to `most_steps`.
-pub(in crate::engine) fn trials<S: System>(
-    system: &S,
+pub(in crate::engine) fn trials(
+    mut procedure: impl Procedure,
     plan: Plan,
     dice: Thrown,
     most_steps: u64,
 ) -> impl FnMut() -> Option<Played> {
     let mut table = Direct { dice, totals: Ledger::default() };
-    move || trial(system, &plan, &mut table, most_steps)
+    move || trial(&mut procedure, &plan, &mut table, most_steps).ok()
 }

@@ -20,12 +20,13 @@ pub(crate) use tally::{Counts, Ending, MOST_ENDINGS, Tally};
 
 use super::{Ritual, States};
 use crate::dice::Thrown;
+use crate::error::Error;
 use cohorts::Cohorts;
 use draws::Draws;
 use moves::Moves;
 use pace::{Pace, Watcher};
 use rayon::prelude::*;
-use std::ops::{ControlFlow, Range};
+use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use walkers::Walkers;
 
@@ -45,7 +46,7 @@ pub enum Path {
 
 enum Tables {
     Cohorts(Cohorts),
-    Walkers(Walkers),
+    Walkers(Box<Walkers>),
     None,
 }
 
@@ -87,7 +88,7 @@ impl<'a> Sampler<'a> {
         let moves = states.filter(|_| fastest < Path::Direct).and_then(|s| Moves::new(s, plan));
         let tables = moves.map_or(Tables::None, |moves| {
             let cohorts = (fastest == Path::Cohorts).then(|| Cohorts::new(&moves)).flatten();
-            cohorts.map_or_else(|| Tables::Walkers(Walkers::new(&moves)), Tables::Cohorts)
+            cohorts.map_or_else(|| Tables::Walkers(Walkers::new(&moves).into()), Tables::Cohorts)
         });
         Self { ritual, tables, kernel, seed, keeps_endings: false }
     }
@@ -101,7 +102,7 @@ impl<'a> Sampler<'a> {
     }
 
     /// Plays the trials with these numbers, which start at a block's edge, unless the watcher stops it.
-    pub(crate) fn play(&self, trials: Range<u64>, watcher: Watcher) -> Option<Tally> {
+    pub(crate) fn play(&self, trials: Range<u64>, watcher: Watcher) -> Result<Tally, Error> {
         let end = trials.end.div_ceil(BLOCK);
         let next = AtomicU64::new(trials.start / BLOCK);
         let workers = (end - trials.start / BLOCK).min(rayon::current_num_threads() as u64);
@@ -114,19 +115,19 @@ impl<'a> Sampler<'a> {
                 .flat_map(|first| first..(first + run).min(end));
             let blocks =
                 blocks.map(|block| (block, (trials.end - block * BLOCK).min(BLOCK) as u32));
-            self.play_blocks(blocks, &mut Pace::new(watcher)).continue_value()
+            self.play_blocks(blocks, &mut Pace::new(watcher))
         };
         (0..workers)
             .into_par_iter()
             .map(work)
-            .try_reduce_with(|one, other| Some(one.merged(other)))?
+            .try_reduce(|| Tally::new(self.keeps_endings), |one, other| Ok(one.merged(other)))
     }
 
     fn play_blocks(
         &self,
         mut blocks: impl Iterator<Item = (u64, u32)>,
         pace: &mut Pace,
-    ) -> ControlFlow<(), Tally> {
+    ) -> Result<Tally, Error> {
         let mut tally = Tally::new(self.keeps_endings);
         let draws = |block| Draws::new(self.kernel, self.seed, block);
         match &self.tables {
@@ -142,6 +143,6 @@ impl<'a> Sampler<'a> {
             }),
         }?;
         pace.report()?;
-        ControlFlow::Continue(tally)
+        Ok(tally)
     }
 }

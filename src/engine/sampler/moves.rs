@@ -70,7 +70,7 @@ impl Packing {
         if states.gains.iter().flat_map(|gain| gain.0).any(|ticks| ticks < 0) {
             return None;
         }
-        let most = states.most(plan)?;
+        let most = states.most_followed(plan)?;
         let mut fields = [Field::default(); SLOTS];
         let mut shift = 0;
         for (slot, field) in fields.iter_mut().enumerate() {

@@ -1,9 +1,9 @@
 //! Telling a watcher how a sample is going, by steps played and not by trials, which can be long.
 
-use std::ops::ControlFlow;
+use crate::error::Error;
 
 /// Hears of so many more finished trials, and may stop the sample.
-pub(crate) type Watcher<'a> = &'a (dyn Fn(u64) -> ControlFlow<()> + Sync);
+pub(crate) type Watcher<'a> = &'a (dyn Fn(u64) -> Result<(), Error> + Sync);
 
 /// Some milliseconds' worth, at the slowest.
 const STEPS_BETWEEN_REPORTS: u64 = 1 << 19;
@@ -20,14 +20,14 @@ impl<'a> Pace<'a> {
     }
 
     #[inline(always)]
-    pub(super) fn played(&mut self, trials: u64, steps: u64) -> ControlFlow<()> {
+    pub(super) fn played(&mut self, trials: u64, steps: u64) -> Result<(), Error> {
         self.trials += trials;
         self.steps += steps;
-        if self.steps < STEPS_BETWEEN_REPORTS { ControlFlow::Continue(()) } else { self.report() }
+        if self.steps < STEPS_BETWEEN_REPORTS { Ok(()) } else { self.report() }
     }
 
     #[cold]
-    pub(super) fn report(&mut self) -> ControlFlow<()> {
+    pub(super) fn report(&mut self) -> Result<(), Error> {
         self.steps = 0;
         (self.watcher)(std::mem::take(&mut self.trials))
     }

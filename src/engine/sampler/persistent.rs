@@ -54,7 +54,7 @@ fn on_table(states: &States, seed: u64) -> impl FnMut() -> Option<Played> {
     move || {
         let (mut state, mut totals) = (0, Ledger::default());
         for steps in 1..MOST_STEPS_EACH {
-            let branches = states.row(state);
+            let branches = Some(states.row(state)).filter(|row| !row.is_empty())?;
             let chances = (0..).zip(branches.iter().map(|branch| branch.chance));
             let row = *rows[state].get_or_insert_with(|| alias.push(&shares(chances)));
             if unused.is_empty() {

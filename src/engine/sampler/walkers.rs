@@ -8,10 +8,10 @@ use super::draws::{BATCH, Draws};
 use super::moves::{Moves, Packed, Packing};
 use super::pace::Pace;
 use super::rows::{AliasRow, AliasRows};
+use crate::engine::Numbered;
 use crate::engine::Outcome;
-use crate::engine::states::Numbered;
+use crate::error::Error;
 use rustc_hash::FxHashMap;
-use std::ops::ControlFlow;
 
 const IN_STEP: usize = BATCH / 4;
 
@@ -44,8 +44,10 @@ impl Walkers {
         let (mut taken, mut steps) = (Numbered::default(), Vec::new());
         let mut alias = AliasRows::default();
         let mut row_of = |state| {
+            // One trial in 1e15 gets past the states that were followed, and starts its try again.
+            let state = if moves.states.row(state).is_empty() { 0 } else { state };
             let shares = moves.shares(state).into_iter().map(|(branch, share)| {
-                let (number, is_new) = taken.number((branch.target, branch.gain));
+                let (number, is_new) = taken.number(&(branch.target, branch.gain));
                 if is_new {
                     steps.push(moves.along(branch));
                 }
@@ -61,7 +63,7 @@ impl Walkers {
             gain: step.gain,
             row: rows[step.next.unwrap_or_default() as usize],
             can_go_on: step.next.is_some(),
-            outcome: outcomes.number(step.outcome).0,
+            outcome: outcomes.number(&step.outcome).0,
         }));
         Self { arrivals, alias, outcomes: outcomes.items, packing: moves.packing.clone() }
     }
@@ -72,7 +74,7 @@ impl Walkers {
         trials: u32,
         tally: &mut Tally,
         pace: &mut Pace,
-    ) -> ControlFlow<()> {
+    ) -> Result<(), Error> {
         let fresh = Walker { row: self.arrivals[0].row, totals: 0 };
         let mut results = FxHashMap::<(Packed, u32), u32>::default();
         let mut playing = vec![fresh; IN_STEP.min(trials as usize)];
@@ -117,6 +119,6 @@ impl Walkers {
             tally.add(verdict, &self.packing.unpack(totals), trials.into());
         }
         tally.steps += draws.taken;
-        ControlFlow::Continue(())
+        Ok(())
     }
 }

@@ -17,8 +17,12 @@ fn rows(prefix: &str, key: &Key, with_mark: bool) -> Vec<Vec<String>> {
         Presence::Optional => String::new(),
         Presence::Default(value) => format!("`{}`", written(value)),
     };
-    let mut row =
-        vec![format!("`{prefix}{}`", key.name), default, key.shape.described(), meaning(key)];
+    let mut row = vec![
+        format!("`{prefix}{}`", key.name),
+        default,
+        key.shape.described(),
+        escaped(&meaning(key)),
+    ];
     row.extend(with_mark.then(|| key.mark.name().to_string()));
     let inner = match &key.shape {
         Shape::List(item, _) if let Shape::Table(keys) = &**item => keys,
@@ -39,11 +43,11 @@ pub(crate) fn write(rule_set: &RuleSet) -> String {
                 key.name,
                 key.default().map(written).unwrap_or_default()
             );
-            Some(vec![key.meaning.to_string(), escaped(source_says), switch])
+            Some(vec![escaped(key.meaning), escaped(source_says), switch])
         }
         _ => None,
     });
-    let assumptions = rule_set.assumptions.iter().map(|assumption| {
+    let assumptions = rule_set.assumptions().iter().map(|assumption| {
         let source_says = if let Mark::Ruling(says) = assumption.mark {
             says
         } else {

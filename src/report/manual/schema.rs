@@ -2,7 +2,7 @@
 
 use super::help;
 use crate::dice::Die;
-use crate::keys::{Key, Shape};
+use crate::keys::{Key, Shape, whole_value};
 use crate::systems::RuleSet;
 use serde_json::{Map, Value, json};
 use std::collections::BTreeMap;
@@ -13,7 +13,10 @@ pub(crate) const TITLE: &str = "Augury scenario";
 pub(crate) fn write(rule_sets: &[&RuleSet]) -> Value {
     let bound = json!({ "type": ["number", "string"] });
     let special = json!({
-        "system": { "description": "The rules that the scenario plays by.", "enum": Vec::from_iter(rule_sets.iter().map(|rule_set| rule_set.name)) },
+        "system": {
+            "description": "The rules that the scenario plays by: a built-in system, or a rule file by its path from this file's folder.",
+            "anyOf": [{ "enum": Vec::from_iter(rule_sets.iter().map(|rule_set| rule_set.as_named())) }, { "type": "string", "pattern": "\\.rules$" }],
+        },
         "extends": { "description": "A file whose keys this one starts from, by its path from this file's folder.", "type": "string" },
         "sweep": {
             "description": "A saved study: each entry is a key's path and its values, as in \"caster.rank\" = \"1..10\". `metric` names the figure to chart.",
@@ -98,10 +101,10 @@ fn table(keys: &[Key]) -> Value {
 fn shape(of: &Shape) -> Value {
     match of {
         Shape::Whole(range) => {
-            json!({ "type": "integer", "minimum": *range.start() as i64, "maximum": *range.end() as u64 })
+            json!({ "type": "integer", "minimum": *range.start() as i64, "maximum": whole_value(*range.end()) })
         }
         Shape::Count(range) => {
-            json!({ "type": ["integer", "string"], "minimum": *range.start() as i64, "maximum": *range.end() as u64 })
+            json!({ "type": ["integer", "string"], "minimum": *range.start() as i64, "maximum": whole_value(*range.end()) })
         }
         Shape::Number { range, .. } => {
             json!({ "type": "number", "minimum": range.start(), "maximum": range.end() })

@@ -8,9 +8,11 @@ use crate::systems::RuleSet;
 pub(crate) fn short(rule_set: &RuleSet) -> String {
     let about = format!(
         "A {} scenario for Augury. Save it as a .toml file, and play it with `augury run FILE`. `augury new {} --all` shows every key. Rules: {}.",
-        rule_set.title, rule_set.name, rule_set.credit,
+        rule_set.title,
+        rule_set.as_named(),
+        rule_set.credit,
     );
-    let mut text = format!("{}\n\nsystem = {:?}\n", comment(&about), rule_set.name);
+    let mut text = format!("{}\n\nsystem = {:?}\n", comment(&about), rule_set.as_named());
     for section in rule_set.sections() {
         let shown = section.children().iter().filter(|key| key.starter || key.name == "tries");
         let lines = Vec::from_iter(shown.map(|key| {
@@ -30,7 +32,7 @@ pub(crate) fn in_full(rule_set: &RuleSet) -> String {
          after a #, remove the #; its value there is the default, or else an example. Rules: {}.",
         rule_set.title, rule_set.credit,
     );
-    let mut text = format!("{}\n\nsystem = {:?}\n", comment(&about), rule_set.name);
+    let mut text = format!("{}\n\nsystem = {:?}\n", comment(&about), rule_set.as_named());
     text.extend(rule_set.keys.iter().filter(|key| key.children().is_empty()).map(entry));
     for section in rule_set.sections() {
         text += &format!("\n[{}]\n{}\n", section.name, comment(section.meaning));

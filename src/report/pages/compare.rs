@@ -249,8 +249,7 @@ impl Report for Comparison {
         if let [first, others @ ..] = self.scenarios.as_slice()
             && self.steps.len() == 1
         {
-            let reworks =
-                others.iter().filter(|other| other.rule_set().name == first.rule_set().name);
+            let reworks = others.iter().filter(|other| other.rule_set() == first.rule_set());
             blocks.extend(
                 reworks
                     .filter_map(|other| other.ritual.sheet.rework_note.clone())

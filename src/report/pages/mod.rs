@@ -95,7 +95,7 @@ fn exchange_rates<'a>(scenarios: impl Iterator<Item = &'a Scenario>) -> String {
     let mut rates = BTreeMap::<&str, BTreeSet<String>>::new();
     for scenario in scenarios {
         if let Some((rate, silver)) =
-            scenario.rule_set().exchange_rate.zip(scenario.exchange_rate())
+            scenario.rule_set().exchange_rate().zip(scenario.exchange_rate())
         {
             rates.entry(rate.buys).or_default().insert(figures::bare(silver));
         }

@@ -12,7 +12,7 @@ use crate::report::charts::{Caption, Chart, palette};
 use crate::report::document::{Block, TextTable};
 use crate::report::figures::{self, MARGIN_NOTE, NO_SUCH_RULE};
 use crate::scenario::Measure;
-use crate::systems::Registry;
+use crate::systems::registry;
 use crate::words::{abridged, capitalised, count, list, significant};
 use std::collections::BTreeSet;
 
@@ -79,9 +79,9 @@ impl Overview<'_> {
         let rule_set = |place: usize| self.0[place].scenario.rule_set();
         let mut places = Vec::from_iter(0..self.0.len());
         places.sort_by_key(|&place| {
-            (Registry::built_in().rank(rule_set(place)), rule_set(place).name)
+            (registry::rank(rule_set(place)), rule_set(place).name, rule_set(place).checksum())
         });
-        places.chunk_by(|&a, &b| rule_set(a).name == rule_set(b).name).map(Vec::from).collect()
+        places.chunk_by(|&a, &b| rule_set(a) == rule_set(b)).map(Vec::from).collect()
     }
 
     /// The terminal has no room for margins, units or "no such rule", and explains them below.

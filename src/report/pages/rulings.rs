@@ -18,7 +18,11 @@ pub(super) fn house_rules(scenario: &Scenario) -> Vec<Block> {
             let usual = usual.map(|usual| format!(" Usually {usual}.")).unwrap_or_default();
             format!("{} = {}. {}{usual}", key.name, shortened(&written(value), 400), key.meaning)
         });
-    titled("House rules:", house.collect())
+    let files = scenario.rule_set().own_files.iter().filter(|file| file.is_a_house_rule);
+    let files = files.map(|file| {
+        format!("{} changes the procedure. {}", file.name, file.about).trim().to_string()
+    });
+    titled("House rules:", files.chain(house).collect())
 }
 
 /// The names of the rulings that move a figure, each with its line.
@@ -81,7 +85,7 @@ pub(super) fn in_force(scenario: &Scenario, readings: Option<&[Reading]>) -> Vec
     }
     let mut host = Vec::from_iter((!host.is_empty()).then(|| host.join("; ") + "."));
     let mut fixed = Vec::new();
-    for assumption in scenario.rule_set().assumptions {
+    for assumption in scenario.rule_set().assumptions() {
         (if assumption.mark == Mark::Host { &mut host } else { &mut fixed })
             .push(assumption.we_play.to_string());
     }

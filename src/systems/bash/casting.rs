@@ -1,26 +1,25 @@
 //! What follows from a BASH! scenario before any roll: whether it is legal, its Goal and Time Frame.
 
 use super::keys::{self, Awry, MOST_PAGES};
-use super::page::KnownOdds;
-use super::play::{AWRY, BACKLASH, CHARGES, HERO_POINTS, OUT_OF_TIME, PAGES, SUCCESS};
-use crate::engine::{Alternative, Metric, Outcome, Sheet, Working};
+use crate::engine::{Alternative, Plan, Sheet, Working};
 use crate::keys::Problems;
-use crate::systems::Settings;
+use crate::systems::{Casting, Fact, Settings};
 use crate::words::{count, trimmed};
 
 pub(super) struct Bash {
-    pub(super) caster: keys::Caster,
-    pub(super) ritual: keys::Ritual,
-    pub(super) situation: keys::Situation,
-    pub(super) rules: keys::Rules,
-    pub(super) goal: Working,
-    pub(super) time_frame: Working,
-    pub(super) page_minutes: f64,
-    pub(super) odds: KnownOdds,
+    caster: keys::Caster,
+    ritual: keys::Ritual,
+    situation: keys::Situation,
+    rules: keys::Rules,
+    goal: Working,
+    time_frame: Working,
 }
 
-impl Bash {
-    pub(super) fn new(settings: &Settings, problems: &mut Problems) -> Self {
+impl Casting for Bash {
+    const FACTS: &[Fact<Self>] =
+        &[("goal", |it| it.goal.total().into()), ("time_frame", |it| it.time_frame.total().into())];
+
+    fn new(settings: &Settings, _: Plan, problems: &mut Problems) -> Self {
         let (ritual, rules): (keys::Ritual, keys::Rules) =
             (settings.table("ritual"), settings.table("rules"));
         let rank = format!("for Rank {}", ritual.rank);
@@ -55,8 +54,6 @@ impl Bash {
         Self {
             caster: settings.table("caster"),
             situation: settings.table("situation"),
-            odds: KnownOdds::new(ritual.burn_charges),
-            page_minutes: rules.page_seconds / 60.0,
             ritual,
             rules,
             goal,
@@ -64,17 +61,8 @@ impl Bash {
         }
     }
 
-    pub(super) fn describe(&self) -> Sheet {
+    fn describe(&self, sheet: &mut Sheet) {
         let Self { caster, ritual, rules, .. } = self;
-        let mut outcomes = vec![SUCCESS, OUT_OF_TIME];
-        outcomes.extend((rules.awry == Awry::Ends).then_some(AWRY));
-        outcomes.extend((caster.wizardry || ritual.power_trick).then_some(Outcome::UNAFFORDABLE));
-        let mut sheet = Sheet::new(
-            "bash",
-            &[CHARGES, BACKLASH, HERO_POINTS, Metric::MINUTES, PAGES],
-            &outcomes,
-        );
-
         let (goal, pages) = (self.goal.total(), self.time_frame.total());
         sheet.fact("Goal", &self.goal);
         sheet.fact("Time Frame in pages", &self.time_frame);
@@ -91,12 +79,13 @@ impl Bash {
                 .warnings
                 .push("`ritual.burn_charges` does nothing without `caster.wizardry = true`".into());
         }
-        let other = if rules.awry == Awry::Ends { Awry::Continues } else { Awry::Ends };
+        sheet.implied = vec![("ritual.goal", goal), ("ritual.pages", pages)];
+    }
+
+    fn describe_play(&self, sheet: &mut Sheet) {
+        let other = if self.rules.awry == Awry::Ends { Awry::Continues } else { Awry::Ends };
         let why = "The source does not say whether a roll that goes awry ends the ritual.";
         sheet.alternative = Some(Alternative { key: "rules.awry", value: other.to_string(), why });
-        sheet.clock = Some(PAGES);
         sheet.foe_is_open_ended = self.situation.attack_chance > 0.0;
-        sheet.implied = vec![("ritual.goal", goal), ("ritual.pages", pages)];
-        sheet
     }
 }

@@ -2,32 +2,22 @@
 
 mod casting;
 mod keys;
-mod page;
-mod play;
-mod roll;
 
-use super::{Assumption, Decision, RuleSet, Settings, Tables};
-use crate::engine::Ritual;
+use super::{AnyCasting, Assumption, Basis, Decision, Settings, Tables};
 use crate::keys::Mark::{Host, Ruling};
 use crate::words::count;
 use casting::Bash;
-use std::sync::LazyLock;
 
-pub(super) static RULE_SET: RuleSet = RuleSet {
+pub(super) static BASIS: Basis = Basis {
     name: "bash",
-    title: "BASH!",
-    credit: "Rituals, from Awesome Powers 16 for BASH!, by BASHMAN",
-    outcomes: &["success", "out-of-time", "awry"],
-    keys: LazyLock::new(|| {
-        Tables {
-            caster: keys::Caster::keys(),
-            ritual: keys::Ritual::keys(),
-            situation: keys::Situation::keys(),
-            plan: Vec::new(),
-            rules: keys::Rules::keys(),
-        }
-        .file_keys()
-    }),
+    procedure: include_str!("bash.rules"),
+    tables: || Tables {
+        caster: keys::Caster::keys(),
+        ritual: keys::Ritual::keys(),
+        situation: keys::Situation::keys(),
+        plan: Vec::new(),
+        rules: keys::Rules::keys(),
+    },
     assumptions: &[
         Assumption {
             we_play: "A roll is 2d6; doubles add a d6, and another for as long as the new die matches.",
@@ -45,7 +35,7 @@ pub(super) static RULE_SET: RuleSet = RuleSet {
             switch: Some("ritual.burn_charges"),
         },
     ],
-    build: |settings, plan, problems| Some(Ritual::new(Bash::new(settings, problems), plan)),
+    casting: AnyCasting::of::<Bash>(),
     decisions,
     exchange_rate: None,
 };

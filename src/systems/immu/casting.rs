@@ -1,10 +1,9 @@
 //! What follows from an Immu scenario before any roll: whether it is legal, its pool, cost and threshold.
 
-use super::keys::{self, Botch, Duration, Keyword, MOST_DICE, Speed, Task, Tens};
-use super::pool::Pool;
-use crate::engine::{Plan, Working};
+use super::keys::{self, Duration, Keyword, MOST_DICE, Speed, Task};
+use crate::engine::{Plan, Sheet, Working};
 use crate::keys::Problems;
-use crate::systems::Settings;
+use crate::systems::{Casting, Fact, Settings};
 use crate::words::{capitalised, count};
 
 /// The rows of the table of costs and thresholds. The first that fits applies.
@@ -27,8 +26,8 @@ pub(super) struct Immu {
     pub(super) dots: i32,
     pub(super) best: i32,
     pub(super) difficulty: Working,
-    pub(super) pool: Pool,
-    pub(super) dodge: Pool,
+    pub(super) pool: i32,
+    pub(super) dodge: i32,
     pub(super) rolls: i32,
     pub(super) waka: i32,
     /// Paid as a try begins.
@@ -39,8 +38,20 @@ pub(super) struct Immu {
     pub(super) warnings: Vec<String>,
 }
 
-impl Immu {
-    pub(super) fn new(settings: &Settings, plan: Plan, problems: &mut Problems) -> Self {
+impl Casting for Immu {
+    const FACTS: &[Fact<Self>] = &[
+        ("form", |it| ["strike", "healing", "spell", "lasting", "ritual"][it.form as usize].into()),
+        ("is_a_spell", |it| it.is_spell.into()),
+        ("best_dots", |it| it.best.into()),
+        ("pool_dice", |it| it.pool.into()),
+        ("pool_difficulty", |it| it.difficulty.total().into()),
+        ("rolls_allowed", |it| it.rolls.into()),
+        ("successes_needed", |it| it.threshold.into()),
+        ("waka_cost", |it| it.waka.into()),
+        ("willpower_cost", |it| it.willpower.total().into()),
+    ];
+
+    fn new(settings: &Settings, plan: Plan, problems: &mut Problems) -> Self {
         let (caster, ritual): (keys::Caster, keys::Ritual) =
             (settings.table("caster"), settings.table("ritual"));
         let (situation, rules): (keys::Situation, keys::Rules) =
@@ -92,20 +103,8 @@ impl Immu {
             .plus_if(keyword == Keyword::Birth, rules.birth_willpower, "for birth");
 
         let mut immu = Self {
-            pool: Pool::new(
-                "Roll",
-                caster.attribute + best,
-                difficulty.total(),
-                rules.botch,
-                rules.tens,
-            ),
-            dodge: Pool::new(
-                "Dodge",
-                situation.dodge_pool,
-                situation.dodge_difficulty,
-                Botch::None,
-                Tens::Single,
-            ),
+            pool: caster.attribute + best,
+            dodge: situation.dodge_pool,
             rolls: ritual.rolls.unwrap_or(if is_spell { 1 } else { dots * rules.rolls_per_dot }),
             warnings: Vec::new(),
             caster,
@@ -127,6 +126,12 @@ impl Immu {
         immu
     }
 
+    fn describe(&self, sheet: &mut Sheet) {
+        self.show(sheet);
+    }
+}
+
+impl Immu {
     fn forbid_dots(&self, situation: &keys::Situation, problems: &mut Problems) {
         let Self { caster, ritual, .. } = self;
         let (keyword, highest) = (ritual.keyword, ritual.immu.values().copied().max().unwrap_or(0));
@@ -157,9 +162,9 @@ impl Immu {
             );
         }
         problems.forbid(
-            self.pool.dice > MOST_DICE,
+            self.pool > MOST_DICE,
             "caster.attribute",
-            || format!("the pool would be {} dice, and the limit is {MOST_DICE}", self.pool.dice),
+            || format!("the pool would be {} dice, and the limit is {MOST_DICE}", self.pool),
             "lower `attribute`",
         );
     }

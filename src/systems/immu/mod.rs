@@ -2,32 +2,23 @@
 
 mod casting;
 mod keys;
-mod play;
-mod pool;
 mod sheet;
 
-use super::{Assumption, Decision, RuleSet, Settings, Tables};
-use crate::engine::Ritual;
+use super::{AnyCasting, Assumption, Basis, Casting, Decision, Settings, Tables};
 use crate::keys::Mark::{Host, Ruling};
 use crate::words::count;
 use casting::Immu;
-use std::sync::LazyLock;
 
-pub(super) static RULE_SET: RuleSet = RuleSet {
+pub(super) static BASIS: Basis = Basis {
     name: "immu",
-    title: "Immu",
-    credit: "Teomallki Immu rituals, from the Shadows Over The South wiki, by Glyff, Hoots and its Storytellers",
-    outcomes: &["success", "partial", "failed", "botched"],
-    keys: LazyLock::new(|| {
-        Tables {
-            caster: keys::Caster::keys(),
-            ritual: keys::Ritual::keys(),
-            situation: keys::Situation::keys(),
-            plan: Vec::new(),
-            rules: keys::Rules::keys(),
-        }
-        .file_keys()
-    }),
+    procedure: include_str!("immu.rules"),
+    tables: || Tables {
+        caster: keys::Caster::keys(),
+        ritual: keys::Ritual::keys(),
+        situation: keys::Situation::keys(),
+        plan: Vec::new(),
+        rules: keys::Rules::keys(),
+    },
     assumptions: &[
         Assumption {
             we_play: "Each 1 cancels a success. A point of Willpower adds one after that, and the roll cannot botch.",
@@ -52,7 +43,7 @@ pub(super) static RULE_SET: RuleSet = RuleSet {
             switch: Some("ritual.waka"),
         },
     ],
-    build: |settings, plan, problems| Some(Ritual::new(Immu::new(settings, plan, problems), plan)),
+    casting: AnyCasting::of::<Immu>(),
     decisions,
     exchange_rate: None,
 };

@@ -1,31 +1,14 @@
-//! The facts and outcomes of an Immu ritual.
+//! The facts of an Immu ritual.
 
 use super::casting::{Form, Immu};
-use super::keys::{Botch, Keyword, OnBotch};
-use super::play::*;
-use crate::engine::{Metric, Outcome, Sheet};
+use super::keys::Keyword;
+use crate::engine::Sheet;
 use crate::words::{count, duration, list};
 
 impl Immu {
-    pub(super) fn describe(&self) -> Sheet {
+    pub(super) fn show(&self, sheet: &mut Sheet) {
         let Self { ritual, rules, form, .. } = self;
-        let mut metrics = vec![WILLPOWER, BACKLASH, WAKA, Metric::MINUTES, ROLLS];
-        metrics.extend(match form {
-            Form::Strike => Some(DAMAGE),
-            Form::Healing => Some(HEALED),
-            Form::Spell => Some(ROUNDS),
-            Form::Lasting | Form::Ritual => None,
-        });
-        let mut outcomes = vec![SUCCESS];
-        outcomes.extend((*form == Form::Healing).then_some(PARTIAL));
-        outcomes.push(FAILED);
-        outcomes.extend(
-            (rules.botch != Botch::None && rules.on_botch == OnBotch::Ends).then_some(BOTCHED),
-        );
-        outcomes.push(Outcome::UNAFFORDABLE);
-        let mut sheet = Sheet::new("immu", &metrics, &outcomes);
-
-        let pool = count(self.pool.dice, "dice");
+        let pool = count(self.pool, "dice");
         sheet.fact(
             "Pool",
             format!("{pool} = {} attribute + {} Immu", self.caster.attribute, self.best),
@@ -36,10 +19,12 @@ impl Immu {
             None if self.is_spell => "a spell".to_string(),
             None => format!("for {}", count(self.dots, "dots")),
         };
-        sheet.fact(
-            "Rolls",
-            format!("{} ({rolls}), in {}", self.rolls, duration(self.minutes(self.rolls))),
-        );
+        let minutes = if self.is_spell {
+            rules.spell_minutes
+        } else {
+            f64::from(self.rolls) * rules.roll_minutes
+        };
+        sheet.fact("Rolls", format!("{} ({rolls}), in {}", self.rolls, duration(minutes)));
         sheet.fact("Successes needed", self.needed());
         sheet.fact("Cost", self.cost());
         if self.willpower.total() > 0 {
@@ -49,22 +34,20 @@ impl Immu {
         if ritual.sustain_days > 0 {
             sheet.fact("Sustained for", count(ritual.sustain_days, "days"));
         }
-        self.keyword_facts(&mut sheet);
+        self.keyword_facts(sheet);
 
         sheet.warnings.clone_from(&self.warnings);
-        sheet.clock = Some(ROLLS);
         sheet.implied = vec![("ritual.rolls", self.rolls)];
         if !matches!(form, Form::Strike | Form::Healing) {
             sheet.implied.push(("ritual.threshold", self.threshold));
         }
-        sheet
     }
 
     fn needed(&self) -> String {
         let Self { ritual, threshold, eased, .. } = self;
         match self.form {
             Form::Healing => format!("{}, one for each wound", ritual.health_levels.unwrap_or(0)),
-            Form::Strike => format!("more than a dodge of {}", count(self.dodge.dice, "dice")),
+            Form::Strike => format!("more than a dodge of {}", count(self.dodge, "dice")),
             _ if ritual.threshold.is_some() => format!("{threshold} (as set)"),
             Form::Spell => format!("{threshold} (a spell)"),
             Form::Lasting => format!("{threshold} (its Waka)"),

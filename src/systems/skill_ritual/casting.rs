@@ -1,36 +1,46 @@
 //! What follows from a skill-ritual scenario before any roll: whether it is legal, its bonuses and DCs.
 
 use super::keys::{self, Card, DcTable, Difficulty, Kind, Support};
-use super::outcomes::{FLAWLESS_BREW, IMPROVED_BREW, PLAIN_BREW, Results};
-use super::play::{BURST, CHECKS, GOLD, SQUARES};
 use crate::dice::{Check, D20};
-use crate::engine::{Metric, Sheet, Working};
+use crate::engine::{Plan, Sheet, Working};
 use crate::keys::Problems;
-use crate::systems::Settings;
+use crate::systems::{Casting, Fact, Settings};
 use crate::words::{count, duration};
 
 pub(super) struct SkillRitual {
     caster: keys::Caster,
-    pub(super) situation: keys::Situation,
-    pub(super) rules: keys::Rules,
-    pub(super) kind: Kind,
-    pub(super) card: Card,
-    pub(super) results: &'static Results,
+    rules: keys::Rules,
+    kind: Kind,
+    card: Card,
     ability: i32,
-    pub(super) skill: Working,
-    pub(super) support_skill: i32,
-    pub(super) ally_skill: i32,
-    pub(super) dc: Working,
-    pub(super) support_dc: Working,
-    pub(super) successes: i32,
-    pub(super) failures: i32,
-    pub(super) minutes: f64,
-    pub(super) wait: f64,
-    pub(super) price: f64,
+    skill: Working,
+    support_skill: i32,
+    ally_skill: i32,
+    dc: Working,
+    support_dc: Working,
+    successes: i32,
+    failures: i32,
+    minutes: f64,
+    wait: f64,
+    price: f64,
 }
 
-impl SkillRitual {
-    pub(super) fn new(settings: &Settings, problems: &mut Problems) -> Self {
+impl Casting for SkillRitual {
+    const FACTS: &[Fact<Self>] = &[
+        ("check_bonus", |it| it.skill.total().into()),
+        ("check_dc", |it| it.dc.total().into()),
+        ("support_bonus", |it| it.support_skill.into()),
+        ("ally_bonus", |it| it.ally_skill.into()),
+        ("support_dc", |it| it.support_dc.total().into()),
+        ("supports_alone", |it| it.card.supports_alone.into()),
+        ("successes_to_win", |it| it.successes.into()),
+        ("failures_to_lose", |it| it.failures.into()),
+        ("card_minutes", |it| it.minutes.into()),
+        ("card_price", |it| it.price.into()),
+        ("wait_minutes", |it| it.wait.into()),
+    ];
+
+    fn new(settings: &Settings, _: Plan, problems: &mut Problems) -> Self {
         let (caster, ritual): (keys::Caster, keys::Ritual) =
             (settings.table("caster"), settings.table("ritual"));
         let (situation, rules): (keys::Situation, keys::Rules) =
@@ -94,32 +104,17 @@ impl SkillRitual {
             wait: rules.wait_minutes[&ritual.usage.unwrap_or(card.usage)],
             price: ritual.price_gp.unwrap_or(if is_brew { rules.potion_gp } else { 0.0 }),
             caster,
-            situation,
             rules,
             kind,
             card,
-            results: kind.results(),
             ability,
             skill,
         }
     }
 
-    pub(super) fn describe(&self) -> Sheet {
-        let mut metrics = vec![GOLD, Metric::MINUTES, Metric::SILVER, CHECKS];
-        metrics.extend((self.kind == Kind::MagicCircle).then_some(BURST));
-        metrics.extend((self.kind == Kind::AwesomeJump).then_some(SQUARES));
-        let brews = [FLAWLESS_BREW, IMPROVED_BREW, PLAIN_BREW];
-        let outcomes = match self.kind {
-            Kind::BrewPotion if self.rules.brew_always_succeeds => brews.to_vec(),
-            Kind::BrewPotion => brews.into_iter().chain(&self.results[2..]).collect(),
-            _ => self.results.iter().collect(),
-        };
-        let mut sheet = Sheet::new("skill-ritual", &metrics, &outcomes);
-
-        let faces = Check::new("", &[(self.skill.total(), "")], self.dc.total()).passing_faces();
+    fn describe(&self, sheet: &mut Sheet) {
         sheet.fact("DC", &self.dc);
         sheet.fact("Skill bonus", &self.skill);
-        sheet.fact("Chance of one check", format!("{}% without Support", faces * 100 / D20));
         sheet.fact(
             "Challenge",
             format!(
@@ -141,8 +136,6 @@ impl SkillRitual {
         if self.kind == Kind::BrewPotion && self.rules.brew_always_succeeds {
             sheet.success_note = Some("Every brew yields a potion, and so counts as a success. The DC shows in outcome.flawless, the cost and the time.".into());
         }
-        sheet.clock = Some(CHECKS);
-        sheet.price = Some(GOLD);
         sheet.implied = vec![
             ("caster.ability", self.ability),
             ("caster.skill", self.skill.total()),
@@ -154,6 +147,11 @@ impl SkillRitual {
             ("situation.ally_skill", self.ally_skill),
             ("situation.dc_level", self.caster.level),
         ];
-        sheet
+    }
+
+    fn describe_play(&self, sheet: &mut Sheet) {
+        let faces = Check::new("", &[(self.skill.total(), "")], self.dc.total()).passing_faces();
+        sheet.fact("Chance of one check", format!("{}% without Support", faces * 100 / D20));
+        sheet.facts[2..].rotate_right(1);
     }
 }

@@ -2,31 +2,22 @@
 
 mod casting;
 mod keys;
-mod outcomes;
-mod play;
 
-use super::{Assumption, Decision, RuleSet, Tables};
-use crate::engine::Ritual;
+use super::{AnyCasting, Assumption, Basis, Decision, Tables};
 use crate::keys::Choice;
 use crate::keys::Mark::{Host, Ruling};
 use casting::SkillRitual;
-use std::sync::LazyLock;
 
-pub(super) static RULE_SET: RuleSet = RuleSet {
+pub(super) static BASIS: Basis = Basis {
     name: "skill-ritual",
-    title: "Skill ritual",
-    credit: "Homebrew Skill Rituals, part 1, a blog post for D&D 4e whose author is not named in our copy",
-    outcomes: &["flawless", "success", "partial", "failed", "improved", "plain"],
-    keys: LazyLock::new(|| {
-        Tables {
-            caster: keys::Caster::keys(),
-            ritual: keys::Ritual::keys(),
-            situation: keys::Situation::keys(),
-            plan: Vec::new(),
-            rules: keys::Rules::keys(),
-        }
-        .file_keys()
-    }),
+    procedure: include_str!("skill-ritual.rules"),
+    tables: || Tables {
+        caster: keys::Caster::keys(),
+        ritual: keys::Ritual::keys(),
+        situation: keys::Situation::keys(),
+        plan: Vec::new(),
+        rules: keys::Rules::keys(),
+    },
     assumptions: &[
         Assumption {
             we_play: "A natural 1 or 20 is not special on a check.",
@@ -46,7 +37,7 @@ pub(super) static RULE_SET: RuleSet = RuleSet {
             switch: Some("situation.combat"),
         },
     ],
-    build: |settings, plan, problems| Some(Ritual::new(SkillRitual::new(settings, problems), plan)),
+    casting: AnyCasting::of::<SkillRitual>(),
     decisions: |_| {
         let names = keys::Support::NAMES.iter().copied();
         vec![Decision::among("situation.support", names, |by| format!("Support: {by}"))]

@@ -3,11 +3,12 @@
 use super::formula::Formula;
 use super::keys::{self, Learn, ResearchHours};
 use super::materials::{self, Component};
-use super::roll::SkillRoll;
+use crate::engine::{Plan, Sheet};
 use crate::keys::Problems;
-use crate::systems::{MOST_SILVER, Settings};
+use crate::systems::{Casting, Fact, MOST_SILVER, Settings};
 
 pub(super) struct Tier {
+    pub(super) caster: keys::Caster,
     pub(super) ritual: keys::Ritual,
     pub(super) situation: keys::Situation,
     pub(super) rules: keys::Rules,
@@ -17,16 +18,21 @@ pub(super) struct Tier {
     pub(super) preparation_minutes: f64,
     pub(super) casting_rounds: f64,
     pub(super) minutes: f64,
-    pub(super) casting: SkillRoll,
-    /// The crafter's roll and fee.
-    pub(super) crafter: Option<(SkillRoll, f64)>,
     pub(super) must_research: bool,
     pub(super) research_hours: f64,
     pub(super) research_cost: f64,
 }
 
-impl Tier {
-    pub(super) fn new(settings: &Settings, problems: &mut Problems) -> Self {
+impl Casting for Tier {
+    const FACTS: &[Fact<Self>] = &[
+        ("difficulty", |it| it.formula.difficulty.total().into()),
+        ("materials_price", |it| it.price.into()),
+        ("casting_minutes", |it| it.minutes.into()),
+        ("research_price", |it| it.research_cost.into()),
+        ("research_hours", |it| it.research_hours.into()),
+    ];
+
+    fn new(settings: &Settings, _: Plan, problems: &mut Problems) -> Self {
         let (caster, ritual): (keys::Caster, keys::Ritual) =
             (settings.table("caster"), settings.table("ritual"));
         let (situation, rules): (keys::Situation, keys::Rules) =
@@ -62,7 +68,7 @@ impl Tier {
             + f64::from(caster.laboratory) * rules.laboratory_saving;
         let research_cost = research_hours * (rules.research_rate - saved).max(0.0);
 
-        let crafter = situation.crafter.as_ref().map(|crafter| {
+        if let Some(crafter) = &situation.crafter {
             problems.forbid(
                 crafter.skill_die < rules.crafter_least_die,
                 "situation.crafter.skill_die",
@@ -74,26 +80,17 @@ impl Tier {
                 },
                 "raise the crafter's `skill_die`",
             );
-            let dice = [crafter.skill_die, crafter.attribute_die];
-            (SkillRoll::new("Crafter", dice, crafter.bonus, rules.crafter_dc, &rules), crafter.fee)
-        });
+        }
         problems.forbid(
             price.max(research_cost) > MOST_SILVER,
             "ritual.tier",
             || "the materials or the research cost over a billion sp, which is the limit".into(),
             "lower the prices, `rules.price_base` or `rules.research_rate`",
         );
-        let dice = [caster.skill_die, caster.attribute_die];
         Self {
-            casting: SkillRoll::new(
-                "Casting",
-                dice,
-                caster.bonus,
-                formula.difficulty.total(),
-                &rules,
-            ),
             minutes: preparation_minutes + casting_rounds * rules.round_seconds / 60.0,
             must_research: settings.table::<keys::Learning>("plan").learn == Learn::Research,
+            caster,
             ritual,
             situation,
             rules,
@@ -102,9 +99,17 @@ impl Tier {
             price,
             preparation_minutes,
             casting_rounds,
-            crafter,
             research_hours,
             research_cost,
         }
+    }
+
+    fn describe(&self, sheet: &mut Sheet) {
+        self.show(sheet);
+    }
+
+    fn describe_play(&self, sheet: &mut Sheet) {
+        sheet.alternative = self.alternative();
+        sheet.once_learned = self.must_research.then_some(("plan.learn", "known"));
     }
 }

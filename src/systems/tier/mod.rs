@@ -5,38 +5,29 @@ mod catalogue;
 mod formula;
 mod keys;
 mod materials;
-mod play;
-mod roll;
 mod sheet;
 
-use super::{Assumption, Decision, Pick, RuleSet, Settings, Tables};
-use crate::engine::Ritual;
+use super::{AnyCasting, Assumption, Basis, Decision, Pick, Settings, Tables};
 use crate::keys::Mark::Ruling;
 use crate::words::count;
 use casting::Tier;
-use std::sync::LazyLock;
 
-pub(super) static RULE_SET: RuleSet = RuleSet {
+pub(super) static BASIS: Basis = Basis {
     name: "tier",
-    title: "Seven-tier",
-    credit: "Rituals Overview, by the authors of the Equran setting",
-    outcomes: &["success", "failed", "flawed-item"],
-    keys: LazyLock::new(|| {
-        Tables {
-            caster: keys::Caster::keys(),
-            ritual: keys::Ritual::keys(),
-            situation: keys::Situation::keys(),
-            plan: keys::Learning::keys(),
-            rules: keys::Rules::keys(),
-        }
-        .file_keys()
-    }),
+    procedure: include_str!("tier.rules"),
+    tables: || Tables {
+        caster: keys::Caster::keys(),
+        ritual: keys::Ritual::keys(),
+        situation: keys::Situation::keys(),
+        plan: keys::Learning::keys(),
+        rules: keys::Rules::keys(),
+    },
     assumptions: &[Assumption {
         we_play: "An upgrade uses up two base components, and a downgrade or a boost one.",
         mark: Ruling("One change is allowed for each tier; it does not say what a change uses up."),
         switch: None,
     }],
-    build: |settings, plan, problems| Some(Ritual::new(Tier::new(settings, problems), plan)),
+    casting: AnyCasting::of::<Tier>(),
     decisions,
     exchange_rate: None,
 };

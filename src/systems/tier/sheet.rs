@@ -1,19 +1,15 @@
-//! The facts and outcomes of a tier ritual.
+//! The facts of a tier ritual.
 
 use super::casting::Tier;
-use super::keys::ResearchHours;
+use super::keys::{DiceRule, ResearchHours};
 use super::materials;
-use super::play::{FAILED, FLAWED_ITEM, SPENT, SUCCESS};
-use crate::engine::{Alternative, Metric, Sheet};
+use crate::dice::Die;
+use crate::engine::{Alternative, Sheet};
 use crate::words::{count, duration, list, number, trimmed};
 
 impl Tier {
-    pub(super) fn describe(&self) -> Sheet {
+    pub(super) fn show(&self, sheet: &mut Sheet) {
         let Self { ritual, rules, .. } = self;
-        let mut outcomes = vec![SUCCESS, FAILED];
-        outcomes.extend(self.crafter.is_some().then_some(FLAWED_ITEM));
-        let mut sheet = Sheet::new("tier", &[SPENT, Metric::MINUTES, Metric::SILVER], &outcomes);
-
         let components = self.components.iter().map(|component| match &component.named {
             Some((name, group)) => format!("{name} ({group} {})", component.potency),
             None => format!("potency {}", component.potency),
@@ -44,21 +40,34 @@ impl Tier {
                 "several materials are of the group {group}; the source allows one from each group"
             ));
         }
-        if self.casting.is_out_of_reach()
-            || self.crafter.as_ref().is_some_and(|crafter| crafter.0.is_out_of_reach())
-        {
-            let why = "The dice cannot reach the difficulty as we read them, but the source never says how they are rolled.";
-            sheet.alternative =
-                Some(Alternative { key: "rules.exploding", value: "true".into(), why });
-        }
         sheet.rework_note = (!self.must_research).then(|| format!(
             "A changed formula must be researched anew. That takes {} and {} once, and is not counted; --set plan.learn=research counts it.",
             count(self.research_hours, "hours"),
             count(self.research_cost, "sp"),
         ));
-        sheet.once_learned = self.must_research.then_some(("plan.learn", "known"));
         sheet.implied = vec![("ritual.dc", rules.difficulty_per_tier * ritual.tier)];
-        sheet
+    }
+
+    pub(super) fn alternative(&self) -> Option<Alternative> {
+        let Self { caster, situation, rules, .. } = self;
+        let best = |Die(skill), Die(attribute)| {
+            (if rules.dice == DiceRule::Sum {
+                skill + attribute
+            } else {
+                u32::max(skill, attribute)
+            }) as i32
+        };
+        let is_out_of_reach = best(caster.skill_die, caster.attribute_die) + caster.bonus
+            < self.formula.difficulty.total()
+            || situation.crafter.as_ref().is_some_and(|crafter| {
+                best(crafter.skill_die, crafter.attribute_die) + crafter.bonus < rules.crafter_dc
+            });
+        let why = "The dice cannot reach the difficulty as we read them, but the source never says how they are rolled.";
+        (is_out_of_reach && !rules.exploding).then(|| Alternative {
+            key: "rules.exploding",
+            value: "true".into(),
+            why,
+        })
     }
 
     fn price_working(&self) -> String {

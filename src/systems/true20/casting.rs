@@ -2,17 +2,14 @@
 
 use super::keys::{self, Action, Challenge, ChallengeDc, Circle, Complexity, Feat, Kind, Learn};
 use super::keys::{LASTING_HOURS, LearningDc};
-use super::wealth::Components;
-use crate::engine::{Plan, Working};
+use crate::engine::{Plan, Sheet, Working};
 use crate::keys::Problems;
-use crate::systems::{MOST_SILVER, Settings};
+use crate::systems::{Casting, Fact, MOST_SILVER, Settings};
 
 pub(super) struct True20 {
-    pub(super) caster: keys::Caster,
     pub(super) ritual: keys::Ritual,
     pub(super) situation: keys::Situation,
     pub(super) rules: keys::Rules,
-    pub(super) learn_tries: u16,
     pub(super) complexity: Complexity,
     pub(super) performance: Performance,
     /// The action, unless it is performing.
@@ -29,7 +26,6 @@ pub(super) struct Performance {
     pub(super) minutes: f64,
     pub(super) power_rank: Option<Working>,
     pub(super) careful_bonus: i32,
-    pub(super) has_ritual_fortitude: bool,
 }
 
 /// Recognising, transcribing or researching: one Ritual check.
@@ -38,7 +34,21 @@ pub(super) struct Study {
     pub(super) dc: Working,
     pub(super) components: Components,
     pub(super) minutes: f64,
-    pub(super) bonus: (i32, &'static str),
+    pub(super) bonus: i32,
+}
+
+/// A cost is a purchase difficulty, which the exchange rate turns into silver.
+pub(super) struct Components {
+    pub(super) cost: Working,
+    pub(super) silver: f64,
+}
+
+impl Components {
+    fn new(cost: Working, rules: &keys::Rules) -> Self {
+        let decades = f64::from(cost.total() - 10) / rules.silver_tenfold_every;
+        let silver = (rules.silver_at_cost_10 * 10f64.powf(decades)).round();
+        Self { silver: if cost.total() > 0 { silver } else { 0.0 }, cost }
+    }
 }
 
 impl Kind {
@@ -81,12 +91,27 @@ struct Formula<'a> {
     complexity: Complexity,
 }
 
-impl True20 {
-    pub(super) fn new(settings: &Settings, plan: Plan, problems: &mut Problems) -> Option<Self> {
+impl Casting for True20 {
+    const FACTS: &[Fact<Self>] = &[
+        ("check_dc", |it| it.performance.check_dc.total().into()),
+        ("ritual_dc", |it| it.performance.ritual_dc.total().into()),
+        ("components_cost", |it| it.performance.components.cost.total().into()),
+        ("components_silver", |it| it.performance.components.silver.into()),
+        ("ritual_minutes", |it| it.performance.minutes.into()),
+        ("power_rank", |it| it.performance.power_rank.as_ref().map_or(0, Working::total).into()),
+        ("careful_bonus", |it| it.performance.careful_bonus.into()),
+        ("study_dc", |it| it.any_study().map(|study| study.dc.total()).into()),
+        ("study_cost", |it| it.any_study().map(|study| study.components.cost.total()).into()),
+        ("study_silver", |it| it.any_study().map(|study| study.components.silver).into()),
+        ("study_minutes", |it| it.any_study().map(|study| study.minutes).into()),
+        ("study_bonus", |it| it.any_study().map(|study| study.bonus).into()),
+    ];
+
+    fn new(settings: &Settings, plan: Plan, problems: &mut Problems) -> Self {
         let (caster, situation) = (settings.table("caster"), settings.table("situation"));
         let (ritual, rules): (keys::Ritual, keys::Rules) =
             (settings.table("ritual"), settings.table("rules"));
-        let keys::Learning { learn, learn_tries } = settings.table("plan");
+        let keys::Learning { learn, .. } = settings.table("plan");
 
         let kind = ritual.kind;
         let own = kind.complexity(ritual.circle);
@@ -135,17 +160,22 @@ impl True20 {
                 );
             }
         }
-        Some(Self {
-            caster,
-            ritual,
-            situation,
-            rules,
-            learn_tries,
-            complexity,
-            performance,
-            study,
-            learning,
-        })
+        Self { ritual, situation, rules, complexity, performance, study, learning }
+    }
+
+    fn describe(&self, sheet: &mut Sheet) {
+        self.show(sheet);
+    }
+
+    fn describe_play(&self, sheet: &mut Sheet) {
+        sheet.halts = super::sheet::halts(sheet);
+    }
+}
+
+impl True20 {
+    /// Learning comes only before performing, so there is one at most.
+    fn any_study(&self) -> Option<&Study> {
+        self.study.as_ref().or(self.learning.as_ref())
     }
 }
 
@@ -332,7 +362,6 @@ impl Formula<'_> {
             minutes: times.nth(step).copied().unwrap_or_default(),
             power_rank,
             careful_bonus: if careful { rules.careful_bonus } else { 0 },
-            has_ritual_fortitude: caster.feats.contains(&Feat::RitualFortitude),
         }
     }
 
@@ -355,13 +384,13 @@ impl Formula<'_> {
                 dc.plus_if(ritual.inscribed, rules.inscribed_dc, "inscribed"),
                 Working::new(0, "free"),
                 rules.recognise_minutes,
-                (eidetic, "Eidetic memory"),
+                eidetic,
             ),
             Action::Transcribe => (
                 dc.plus(rules.transcribe_dc, "transcribing"),
                 cost.plus(rules.transcribe_cost, "transcribing"),
                 rules.transcribe_minutes[&complexity],
-                (0, ""),
+                0,
             ),
             Action::Research => (
                 dc.plus(rules.research_dc, "research").plus_if(unique, rules.unique_dc, "unique"),
@@ -371,7 +400,7 @@ impl Formula<'_> {
                     "unique",
                 ),
                 rules.research_minutes[&complexity],
-                (self.situation.library, "library"),
+                self.situation.library,
             ),
         };
         let minutes = if caster.take_20 { minutes * rules.take_20_time } else { minutes };

@@ -2,39 +2,22 @@
 
 mod casting;
 mod keys;
-mod play;
 mod sheet;
-mod wealth;
 
-use super::{Assumption, Decision, Pick, RuleSet, Settings, Tables};
-use crate::engine::Ritual;
+use super::{AnyCasting, Assumption, Basis, Decision, Pick, Settings, Tables};
 use crate::keys::Mark::{Host, Ruling};
 use casting::True20;
-use std::sync::LazyLock;
 
-pub(super) static RULE_SET: RuleSet = RuleSet {
+pub(super) static BASIS: Basis = Basis {
     name: "true20",
-    title: "True20",
-    credit: "True20 arcane rituals, version 1.0, by elf23",
-    outcomes: &[
-        "success",
-        "failed",
-        "power-failed",
-        "wound-down",
-        "disrupted",
-        "erased",
-        "not-learned",
-    ],
-    keys: LazyLock::new(|| {
-        Tables {
-            caster: keys::Caster::keys(),
-            ritual: keys::Ritual::keys(),
-            situation: keys::Situation::keys(),
-            plan: keys::Learning::keys(),
-            rules: keys::Rules::keys(),
-        }
-        .file_keys()
-    }),
+    procedure: include_str!("true20.rules"),
+    tables: || Tables {
+        caster: keys::Caster::keys(),
+        ritual: keys::Ritual::keys(),
+        situation: keys::Situation::keys(),
+        plan: keys::Learning::keys(),
+        rules: keys::Rules::keys(),
+    },
     assumptions: &[
         Assumption {
             we_play: "Fast and Careful together leave the time as it was.",
@@ -52,9 +35,7 @@ pub(super) static RULE_SET: RuleSet = RuleSet {
             switch: Some("caster.conviction"),
         },
     ],
-    build: |settings, plan, problems| {
-        Some(Ritual::new(True20::new(settings, plan, problems)?, plan))
-    },
+    casting: AnyCasting::of::<True20>(),
     decisions,
     exchange_rate: Some(super::ExchangeRate {
         key: "rules.silver_at_cost_10",

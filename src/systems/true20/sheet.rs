@@ -1,26 +1,19 @@
-//! The facts and outcomes of a True20 ritual.
+//! The facts of a True20 ritual.
 
-use super::casting::{Study, True20};
+use super::casting::{Components, Study, True20};
 use super::keys::{Action, Challenge, Circle, Kind};
-use super::play::*;
-use super::wealth::{Components, WEALTH_LOST};
-use crate::engine::{Halt, Metric, Outcome, Sheet, Working};
+use crate::engine::{Halt, Sheet, Working};
 use crate::words::{count, duration, number};
 
 impl True20 {
-    pub(super) fn describe(&self) -> Sheet {
-        let metrics =
-            [FATIGUE, BACKLASH, WEALTH_LOST, Metric::MINUTES, Metric::SILVER, INJURY, CONVICTION];
-        let mut sheet = Sheet::new("true20", &metrics, &self.outcomes());
-        sheet.own_tolls = vec![INJURY, CONVICTION];
+    pub(super) fn show(&self, sheet: &mut Sheet) {
         sheet.may_retry = self.ritual.action != Action::Recognise;
-        sheet.halts = self.halts();
         match &self.study {
-            Some(study) => study_facts(study, ["DC", "Cost", "Time"], &mut sheet),
-            None => self.performance_facts(&mut sheet),
+            Some(study) => study_facts(study, ["DC", "Cost", "Time"], sheet),
+            None => self.performance_facts(sheet),
         }
         if let Some(learning) = &self.learning {
-            study_facts(learning, ["DC to learn", "Cost to learn", "Time to learn"], &mut sheet);
+            study_facts(learning, ["DC to learn", "Cost to learn", "Time to learn"], sheet);
         }
         if self.situation.distractions > 0 || self.situation.wind_down_chance > 0.0 {
             sheet.fact("Grades of injury", "1 hurt, 2 wounded, 3 disabled, 4 dying, 5 dead");
@@ -45,37 +38,6 @@ impl True20 {
         if !(researches && self.ritual.kind == Kind::Power) {
             sheet.implied = vec![("ritual.dc", dc), ("ritual.cost", cost)];
         }
-        sheet
-    }
-
-    fn outcomes(&self) -> Vec<&'static Outcome> {
-        if self.study.is_some() {
-            return vec![STUDIED, FAILED, Outcome::UNAFFORDABLE];
-        }
-        let may_stop = self.situation.wind_down_chance > 0.0;
-        let outcomes = [
-            (SUCCESS, true),
-            (FAILED, true),
-            (POWER_FAILED, self.ritual.power_difficulty.is_some()),
-            (WOUND_DOWN, may_stop),
-            (DISRUPTED, may_stop || self.situation.distractions > 0),
-            (ERASED, self.ritual.kind == Kind::PowerWord),
-            (NOT_LEARNED, self.learning.is_some()),
-            (Outcome::UNAFFORDABLE, true),
-        ];
-        outcomes.iter().filter(|outcome| outcome.1).map(|outcome| outcome.0).collect()
-    }
-
-    fn halts(&self) -> Vec<Halt> {
-        let halt = |why, is_cured_by_rest| Halt { why, is_cured_by_rest };
-        let mut halts = vec![halt("passes out from fatigue", true)];
-        if self.outcomes().contains(&DISRUPTED) {
-            halts.extend([halt("is disabled by backlash", true), halt("is dying or dead", false)]);
-        }
-        if self.outcomes().contains(&ERASED) {
-            halts.push(halt("loses the power words", false));
-        }
-        halts
     }
 
     fn performance_facts(&self, sheet: &mut Sheet) {
@@ -137,6 +99,19 @@ impl True20 {
             _ => {}
         }
     }
+}
+
+pub(super) fn halts(sheet: &Sheet) -> Vec<Halt> {
+    let halt = |why, is_cured_by_rest| Halt { why, is_cured_by_rest };
+    let has = |name| sheet.outcomes.iter().any(|outcome| outcome.name() == name);
+    let mut halts = vec![halt("passes out from fatigue", true)];
+    if has("disrupted") {
+        halts.extend([halt("is disabled by backlash", true), halt("is dying or dead", false)]);
+    }
+    if has("erased") {
+        halts.push(halt("loses the power words", false));
+    }
+    halts
 }
 
 fn study_facts(study: &Study, [dc, cost, time]: [&'static str; 3], sheet: &mut Sheet) {

@@ -1,0 +1,345 @@
+//! Finding a trial's states, by playing each step again for every way that its dice can fall.
+
+use super::states::{Branch, Exit, Place, Target, Visit};
+use super::trial::{Stage, TryEnd};
+use super::{
+    Amount, Dealing, Ledger, Metric, Numbered, Outcome, Plan, Procedure, Seat, States, Step, Stop,
+    Table, WorkLimit,
+};
+use crate::dice::{Dice, Explorer, Roll};
+use std::collections::VecDeque;
+use std::ops::Range;
+
+/// A procedure that may have states without end is listed whole only if it has no more than this.
+const FEW_STATES: usize = 2000;
+/// Otherwise a state is followed once it is this likely. Those left hold under 1e-15 together.
+const WORTH_FOLLOWING: f64 = 1e-21;
+
+pub(super) fn list(
+    procedure: &mut impl Procedure,
+    plan: &Plan,
+    limit: WorkLimit,
+) -> Result<States, Stop> {
+    if !procedure.may_loop() {
+        let listed = Lister::new(procedure, plan, limit).list(Lister::follow_all);
+        // It may have found out only now.
+        if listed.is_ok() || !procedure.may_loop() {
+            return listed;
+        }
+    }
+    let few = WorkLimit { states: FEW_STATES, ..limit };
+    Lister::new(procedure, plan, few)
+        .list(Lister::follow_all)
+        .or_else(|_| Lister::new(procedure, plan, limit).list(Lister::follow_the_likely))
+}
+
+struct Lister<'a, P: Procedure> {
+    procedure: &'a mut P,
+    plan: &'a Plan,
+    left: WorkLimit,
+    stages: Numbered<Stage<P::State>>,
+    exits: Numbered<Exit>,
+    gains: Numbered<Ledger>,
+    rows: Vec<(u32, u32)>,
+    branches: Vec<Branch>,
+    table: Listing,
+    /// For each state but the first: the state that it was first reached from, and by which of `ways`.
+    came_by: Vec<(u32, Range<usize>)>,
+    ways: Vec<usize>,
+    /// The states that have been met and not followed.
+    within_try: Vec<u32>,
+    next_try: Vec<u32>,
+    is_cut: bool,
+}
+
+impl<'a, P: Procedure> Lister<'a, P> {
+    fn new(procedure: &'a mut P, plan: &'a Plan, limit: WorkLimit) -> Self {
+        let mut stages = Numbered::default();
+        stages.number(&Stage::start(procedure));
+        Self {
+            procedure,
+            plan,
+            left: limit,
+            stages,
+            exits: Numbered::default(),
+            gains: Numbered::default(),
+            rows: Vec::new(),
+            branches: Vec::new(),
+            table: Listing::default(),
+            came_by: Vec::new(),
+            ways: Vec::new(),
+            within_try: Vec::new(),
+            next_try: vec![0],
+            is_cut: false,
+        }
+    }
+
+    fn list(mut self, follow: fn(&mut Self) -> Result<(), Stop>) -> Result<States, Stop> {
+        follow(&mut self)?;
+        let mut states = States {
+            rows: std::mem::take(&mut self.rows),
+            branches: std::mem::take(&mut self.branches),
+            exits: std::mem::take(&mut self.exits.items),
+            gains: std::mem::take(&mut self.gains.items),
+            open_ended: self.is_cut || self.table.explorer.met_open_ended_roll(),
+            laps: None,
+        };
+        if self.procedure.may_loop() {
+            states.laps = self.laps(&states)?;
+        }
+        Ok(states)
+    }
+
+    /// Try by try, so that states beyond the plan's last try are never listed.
+    fn follow_all(&mut self) -> Result<(), Stop> {
+        for try_number in 1..=self.plan.tries {
+            if self.next_try.is_empty() {
+                break;
+            }
+            std::mem::swap(&mut self.within_try, &mut self.next_try);
+            while let Some(state) = self.within_try.pop() {
+                self.follow(state, try_number < self.plan.tries)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Moves the trial's chance along, and follows each state that enough of it reaches.
+    fn follow_the_likely(&mut self) -> Result<(), Stop> {
+        let (mut waiting, mut followed) = (vec![0.0], 0);
+        let mut entering = vec![(0, 1.0)];
+        for _ in 0..self.plan.tries {
+            let mut queue = VecDeque::new();
+            let arrive =
+                |state: usize, chance: f64, waiting: &mut [f64], queue: &mut VecDeque<usize>| {
+                    let was_queued = waiting[state] > WORTH_FOLLOWING;
+                    waiting[state] += chance;
+                    queue
+                        .extend((!was_queued && waiting[state] > WORTH_FOLLOWING).then_some(state));
+                };
+            for (state, chance) in entering.drain(..) {
+                arrive(state, chance, &mut waiting, &mut queue);
+            }
+            while let Some(state) = queue.pop_front() {
+                if self.rows.get(state).is_none_or(|(first, end)| first == end) {
+                    self.follow(state as u32, self.plan.tries > 1)?;
+                    followed += 1;
+                    waiting.resize(self.rows.len(), 0.0);
+                    if followed == self.rows.len() {
+                        return Ok(());
+                    }
+                }
+                let (here, (first, end)) = (std::mem::take(&mut waiting[state]), self.rows[state]);
+                self.spend(1 + u64::from(end - first) / 4)?;
+                for branch in &self.branches[first as usize..end as usize] {
+                    let chance = here * branch.chance;
+                    match branch.target.place() {
+                        Place::State(next) => arrive(next, chance, &mut waiting, &mut queue),
+                        Place::Exit(exit) => entering.extend(
+                            self.exits.items[exit].next.map(|next| (next as usize, chance)),
+                        ),
+                    }
+                }
+            }
+            if entering.is_empty() {
+                break;
+            }
+        }
+        self.is_cut = waiting.iter().any(|&chance| chance > 0.0);
+        Ok(())
+    }
+
+    fn laps(&mut self, states: &States) -> Result<Option<u32>, Stop> {
+        let entries = states.entries();
+        let order = states.in_order(&entries, &mut vec![Visit::NotYet; states.len()]);
+        if !order.comes_back {
+            return Ok(None);
+        } else if let Some(state) = states.trap() {
+            self.replay(self.ways_to(state as u32), false);
+            return Err(Stop::Fault(self.procedure.endless(&self.stages.items[state].state)));
+        }
+        let mut reached = vec![0.0; states.len()];
+        entries.into_iter().for_each(|entry| reached[entry] = 1.0);
+        states
+            .flow(&order, &mut reached, &mut self.left.sums, |_, _| ())
+            .map(Some)
+            .ok_or(Stop::OutOfWork)
+    }
+
+    fn spend(&mut self, steps: u64) -> Result<(), Stop> {
+        self.left.steps = self.left.steps.checked_sub(steps).ok_or(Stop::OutOfWork)?;
+        Ok(())
+    }
+
+    fn follow(&mut self, state: u32, more_tries: bool) -> Result<(), Stop> {
+        let first = self.branches.len();
+        self.branch_out(state, more_tries).map_err(|stop| match stop {
+            Stop::OutOfWork => stop,
+            // Played again from the start, so that the message has the rolls that led there.
+            Stop::Fault(_) => {
+                let ways =
+                    self.ways_to(state).into_iter().chain(self.table.explorer.ways()).collect();
+                self.replay(ways, true).unwrap_or(stop)
+            }
+        })?;
+        merge_alike(&mut self.branches, first);
+        if self.branches.len() > self.left.branches || self.stages.items.len() > self.left.states {
+            return Err(Stop::OutOfWork);
+        }
+        self.rows.resize(self.stages.items.len(), (0, 0));
+        self.rows[state as usize] = (first as u32, self.branches.len() as u32);
+        Ok(())
+    }
+
+    fn ways_to(&self, state: u32) -> Vec<usize> {
+        let came_by = |state: u32| self.came_by.get((state as usize).checked_sub(1)?);
+        let steps =
+            Vec::from_iter(std::iter::successors(came_by(state), |(before, _)| came_by(*before)));
+        steps.into_iter().rev().flat_map(|(_, ways)| &self.ways[ways.clone()]).copied().collect()
+    }
+
+    /// Plays a trial that takes these ways, and if `goes_on`, up to the roll after them.
+    fn replay(&mut self, ways: Vec<usize>, goes_on: bool) -> Option<Stop> {
+        let (mut stage, end) = (Stage::start(self.procedure), ways.len() + usize::from(goes_on));
+        self.table.explorer = Explorer::taking(ways);
+        while self.table.explorer.ways().len() < end {
+            if let Err(stop) = self.advance(&mut stage) {
+                return Some(stop);
+            }
+        }
+        None
+    }
+
+    #[inline(always)]
+    fn advance(&mut self, stage: &mut Stage<P::State>) -> Step<TryEnd> {
+        let ending = stage.advance(self.plan, self.procedure, &mut self.table)?;
+        let effort = self.procedure.effort();
+        self.spend(1 + effort).map(|()| ending)
+    }
+
+    /// Plays one state's next roll in every way that it can fall.
+    fn branch_out(&mut self, state: u32, more_tries: bool) -> Result<(), Stop> {
+        let mut from = self.stages.items[state as usize].clone();
+        let (mut stage, mut previous) = (from.clone(), from.clone());
+        let (mut gained, mut previous_ending) = (Ledger::default(), None);
+        self.table.explorer.start();
+        loop {
+            self.table.gain = gained;
+            let ending = loop {
+                let ending = self.advance(&mut stage)?;
+                if ending.is_some() || self.table.explorer.has_forked() {
+                    break ending;
+                }
+                // What needs no roll is played once, and goes with the roll that follows it.
+                from.reset_to(&stage);
+                gained = self.table.gain;
+            };
+            let chance = self.table.explorer.chance_of_path();
+            let ending = ending.map(|TryEnd { outcome, can_go_on }| {
+                let is_won = outcome.is_success() && self.plan.successes == 1;
+                (outcome, can_go_on && more_tries && !is_won)
+            });
+
+            // Neighbouring faces mostly end alike, and then nothing needs looking up.
+            let same_gain = self.branches.last_mut().filter(|last| {
+                previous_ending.is_some() && self.gains.items[last.gain as usize] == self.table.gain
+            });
+            match same_gain {
+                Some(last) if previous_ending == Some(ending) && previous == stage => {
+                    last.chance += chance
+                }
+                last => {
+                    let gain = last
+                        .map_or_else(|| self.gains.number(&self.table.gain).0, |last| last.gain);
+                    let target = self.target(state, &stage, ending);
+                    self.branches.push(Branch { chance, target, gain });
+                    std::mem::swap(&mut previous, &mut stage);
+                    previous_ending = Some(ending);
+                }
+            }
+            if !self.table.explorer.next_path() {
+                return Ok(());
+            }
+            stage.reset_to(&from);
+        }
+    }
+
+    fn target(
+        &mut self,
+        from: u32,
+        stage: &Stage<P::State>,
+        ending: Option<(&'static Outcome, bool)>,
+    ) -> Target {
+        let mut enlist = |queue: &mut Vec<u32>| {
+            let (state, is_new) = self.stages.number(stage);
+            if is_new {
+                queue.push(state);
+                let first = self.ways.len();
+                self.ways.extend(self.table.explorer.ways());
+                self.came_by.push((from, first..self.ways.len()));
+            }
+            state
+        };
+        match ending {
+            None => Target::state(enlist(&mut self.within_try)),
+            Some((outcome, goes_on)) => {
+                let next = goes_on.then(|| enlist(&mut self.next_try));
+                Target::exit(self.exits.number(&Exit { outcome, next }).0)
+            }
+        }
+    }
+}
+
+/// Adds up the branches from `first` on that lead to the same place with the same gain.
+fn merge_alike(branches: &mut Vec<Branch>, first: usize) {
+    branches[first..].sort_by_key(|branch| (branch.target, branch.gain));
+    let mut kept = first;
+    for next in first + 1..branches.len() {
+        let branch = branches[next];
+        if (branch.target, branch.gain) == (branches[kept].target, branches[kept].gain) {
+            branches[kept].chance += branch.chance;
+        } else {
+            kept += 1;
+            branches[kept] = branch;
+        }
+    }
+    branches.truncate(kept + 1);
+}
+
+#[derive(Default)]
+struct Listing {
+    explorer: Explorer,
+    gain: Ledger,
+}
+
+impl crate::dice::Sealed for Listing {}
+
+impl Dice for Listing {
+    #[inline]
+    fn die(&mut self, sides: u32) -> i32 {
+        self.explorer.die(sides)
+    }
+
+    #[inline]
+    fn chance(&mut self, chance: f64) -> bool {
+        self.explorer.chance(chance)
+    }
+
+    #[inline]
+    fn roll<R: Roll>(&mut self, roll: &R) -> R::Result {
+        self.explorer.roll(roll)
+    }
+}
+
+impl Table for Listing {
+    #[inline]
+    fn add(&mut self, metric: Metric, amount: impl Amount) {
+        self.gain.add(metric, amount);
+    }
+}
+
+impl Seat for Listing {
+    fn dealing(&mut self) -> Dealing<'_> {
+        Dealing::Listed(&mut self.explorer)
+    }
+}

@@ -1,0 +1,166 @@
+//! What the engine asks of a ritual's rules, whether they are a [`System`] or a rule file.
+
+use super::{Outcome, Preparation, System, Table};
+use crate::dice::Explorer;
+use crate::error::Error;
+use std::hash::Hash;
+
+/// Why play cannot go on.
+#[derive(Debug)]
+pub(crate) enum Stop {
+    /// The rules are at fault.
+    Fault(Error),
+    /// Working out the odds takes more than is allowed.
+    OutOfWork,
+}
+
+impl From<Stop> for Error {
+    fn from(stop: Stop) -> Self {
+        match stop {
+            Stop::Fault(error) => error,
+            Stop::OutOfWork => Self::new("playing this ritual takes too much work"),
+        }
+    }
+}
+
+/// One step of a part of the procedure. With `None` the part is unfinished, and is called again.
+pub(crate) type Step<T> = Result<Option<T>, Stop>;
+
+/// How a try came out.
+#[derive(Clone, Copy)]
+pub(crate) enum Try {
+    Made(&'static Outcome),
+    /// The caster could not pay, so it does not count.
+    Refused(&'static Outcome),
+}
+
+/// How a table gives out its rolls.
+pub(crate) enum Dealing<'a> {
+    Thrown,
+    /// Every result in turn, from the roll's odds.
+    Listed(&'a mut Explorer),
+    /// Play stops at the first roll.
+    Withheld,
+}
+
+/// A table, as the engine knows it.
+pub(crate) trait Seat: Table {
+    fn dealing(&mut self) -> Dealing<'_> {
+        Dealing::Thrown
+    }
+
+    fn is_listening(&self) -> bool {
+        false
+    }
+}
+
+/// A ritual's rules, in the hands of one player. Each part depends only on its state and the table.
+pub(crate) trait Procedure {
+    /// The caster, and how far the part in play has come.
+    type State: Clone + Eq + Hash;
+
+    fn start(&mut self) -> Self::State;
+
+    /// Gives the outcome that ends the trial before any try, if one does.
+    fn prepare(
+        &mut self,
+        state: &mut Self::State,
+        table: &mut impl Seat,
+    ) -> Step<Option<&'static Outcome>>;
+
+    fn attempt(&mut self, state: &mut Self::State, table: &mut impl Seat) -> Step<Try>;
+
+    fn can_go_on(
+        &mut self,
+        state: &mut Self::State,
+        resting: bool,
+        table: &mut impl Seat,
+    ) -> Step<bool>;
+
+    fn rest(&mut self, _: &mut Self::State, _minutes: f64, _: &mut impl Seat) -> Step<()> {
+        Ok(Some(()))
+    }
+
+    /// `rest` holds the minutes of the rest just taken, if any.
+    fn between_tries(
+        &mut self,
+        state: &mut Self::State,
+        rest: Option<f64>,
+        table: &mut impl Seat,
+    ) -> Step<()>;
+
+    /// The work done since it was last asked, beyond the steps themselves, in steps.
+    fn effort(&mut self) -> u64 {
+        0
+    }
+
+    /// Whether a try may have states without end, so that only the likely ones can be listed.
+    fn may_loop(&self) -> bool {
+        false
+    }
+
+    /// The fault of a try that cannot end once it is in this state.
+    fn endless(&mut self, _: &Self::State) -> Error {
+        Error::new("a try can come to a state from which it never ends")
+    }
+}
+
+pub(super) struct Seated<'a, S>(pub(super) &'a S);
+
+impl<S: System> Procedure for Seated<'_, S> {
+    type State = (S::Caster, Option<S::Progress>);
+
+    #[inline(always)]
+    fn start(&mut self) -> Self::State {
+        (self.0.caster(), None)
+    }
+
+    #[inline(always)]
+    fn prepare(
+        &mut self,
+        (caster, _): &mut Self::State,
+        table: &mut impl Seat,
+    ) -> Step<Option<&'static Outcome>> {
+        Ok(match self.0.prepare(caster, table) {
+            Preparation::Ready => Some(None),
+            Preparation::Again => None,
+            Preparation::Failed(outcome) => Some(Some(outcome)),
+        })
+    }
+
+    #[inline(always)]
+    fn attempt(
+        &mut self,
+        (caster, progress): &mut Self::State,
+        table: &mut impl Seat,
+    ) -> Step<Try> {
+        let Some(begun) = progress else {
+            *progress = self.0.begin(caster, table);
+            return Ok(progress.is_none().then_some(Try::Refused(Outcome::UNAFFORDABLE)));
+        };
+        let outcome = self.0.step(caster, begun, table);
+        progress.take_if(|_| outcome.is_some());
+        Ok(outcome.map(Try::Made))
+    }
+
+    #[inline(always)]
+    fn can_go_on(
+        &mut self,
+        (caster, _): &mut Self::State,
+        resting: bool,
+        _: &mut impl Seat,
+    ) -> Step<bool> {
+        Ok(Some(self.0.can_go_on(caster, resting)))
+    }
+
+    #[inline(always)]
+    fn between_tries(
+        &mut self,
+        (caster, _): &mut Self::State,
+        rest: Option<f64>,
+        table: &mut impl Seat,
+    ) -> Step<()> {
+        self.0.between_tries(caster, rest, table);
+        Ok(Some(()))
+    }
+}

@@ -1,0 +1,148 @@
+//! Playing compiled rules, as the engine's [`Procedure`].
+
+mod machine;
+mod notation;
+mod odds;
+mod player;
+mod rolls;
+mod teller;
+
+pub(super) use machine::Machine;
+pub(super) use notation::Notation;
+pub(super) use odds::SharedOdds;
+pub(super) use player::Player;
+
+use super::values::Value;
+use crate::engine::{Metric, Outcome, Procedure, Seat, Step, Stop, Try};
+use crate::error::Error;
+use player::Position;
+
+impl Player<'_> {
+    #[cold]
+    fn refuse<T>(&self, message: impl Into<String>, fix: &str) -> Result<T, Stop> {
+        Err(Stop::Fault(self.blame(Box::new((message.into(), fix.into())))))
+    }
+
+    #[inline]
+    fn outcome(&self, returned: &Value) -> Result<&'static Outcome, Stop> {
+        match returned {
+            Value::Outcome(symbol) if let Some(outcome) = self.script.outcomes[symbol.number] => {
+                Ok(outcome)
+            }
+            Value::Outcome(_) => self.refuse(
+                format!("{} is not in this ritual", returned.described()),
+                "declare it with no `when`",
+            ),
+            Value::None => self.refuse(
+                "this can end with no outcome",
+                "end every way through it with `return` and an outcome",
+            ),
+            _ => self.refuse(
+                format!("this returns {}, which is no outcome", returned.described()),
+                "return a name that outcome(…) declares, with no quotes",
+            ),
+        }
+    }
+
+    /// A part that the file need not have, and whose result does not matter.
+    #[inline]
+    fn play_any(
+        &mut self,
+        function: Option<usize>,
+        position: &mut Position,
+        table: &mut impl Seat,
+    ) -> Step<()> {
+        function.map_or(Ok(Some(())), |function| {
+            Ok(self.play(function, &[], position, table)?.map(drop))
+        })
+    }
+}
+
+impl Procedure for Player<'_> {
+    type State = Position;
+
+    fn start(&mut self) -> Position {
+        self.first_position()
+    }
+
+    fn prepare(
+        &mut self,
+        position: &mut Position,
+        table: &mut impl Seat,
+    ) -> Step<Option<&'static Outcome>> {
+        let Some(prepare) = self.script.rulebook.parts.prepare else { return Ok(Some(None)) };
+        match self.play(prepare, &[], position, table)? {
+            None => Ok(None),
+            Some(Value::None) => Ok(Some(None)),
+            Some(returned) => match self.outcome(&returned)? {
+                outcome if outcome.is_success() => self.refuse(
+                    "prepare() cannot win, since no try has been made",
+                    "return it from attempt()",
+                ),
+                outcome => Ok(Some(Some(outcome))),
+            },
+        }
+    }
+
+    #[inline]
+    fn attempt(&mut self, position: &mut Position, table: &mut impl Seat) -> Step<Try> {
+        let Some(returned) = self.play(self.script.rulebook.parts.attempt, &[], position, table)?
+        else {
+            return Ok(None);
+        };
+        let is_unaffordable = matches!(returned, Value::Outcome(symbol) if symbol.number == 0);
+        self.outcome(&returned).map(|outcome| {
+            Some(if is_unaffordable { Try::Refused(outcome) } else { Try::Made(outcome) })
+        })
+    }
+
+    #[inline]
+    fn can_go_on(
+        &mut self,
+        position: &mut Position,
+        resting: bool,
+        table: &mut impl Seat,
+    ) -> Step<bool> {
+        let Some(can_go_on) = self.script.rulebook.parts.can_go_on else { return Ok(Some(true)) };
+        match self.play(can_go_on, &[resting.into()], position, table)? {
+            Some(Value::None) => self.refuse(
+                "this can end with no answer",
+                "end every way through it with `return` and True or False",
+            ),
+            answer => Ok(answer.as_ref().map(Value::is_true)),
+        }
+    }
+
+    fn rest(&mut self, position: &mut Position, minutes: f64, table: &mut impl Seat) -> Step<()> {
+        let rest = self.script.rulebook.parts.rest;
+        let rested = self.play_any(rest, position, table)?;
+        if rest.and(rested).is_some() {
+            table.add(Metric::MINUTES, minutes);
+        }
+        Ok(rested)
+    }
+
+    fn between_tries(
+        &mut self,
+        position: &mut Position,
+        _: Option<f64>,
+        table: &mut impl Seat,
+    ) -> Step<()> {
+        self.play_any(self.script.rulebook.parts.between_tries, position, table)
+    }
+
+    #[inline]
+    fn effort(&mut self) -> u64 {
+        self.steps_since_asked()
+    }
+
+    fn may_loop(&self) -> bool {
+        self.has_unfolded_a_loop || self.script.rulebook.may_loop
+    }
+
+    fn endless(&mut self, position: &Position) -> Error {
+        self.machine.at = position.pause.map_or(self.machine.at, |(at, _)| at);
+        let fix = "see that the loop can end: some result of its rolls must reach a `return` or a `break`";
+        self.blame(Box::new(("a try can come to this roll and never end".into(), fix.into())))
+    }
+}

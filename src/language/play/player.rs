@@ -1,0 +1,312 @@
+//! A script at a table. Thrown dice are played straight through; for the solver, it pauses at each roll.
+
+use super::machine::Machine;
+use super::odds::{Dealer, OPERATIONS_IN_A_STEP, bulk};
+use super::rolls::Throw;
+use super::teller::Teller;
+use crate::engine::{Dealing, Seat, Step, Stop};
+use crate::error::Error;
+use crate::language::Script;
+use crate::language::code::{Address, Op, Roll};
+use crate::language::limits::GREATEST_AMOUNT;
+use crate::language::mistake::{Mistake, Worked, fault};
+use crate::language::values::{Kind, Value};
+use crate::words::{list, shortened};
+
+/// Rolls that follow each other, such as a check and its save, are one step while they have no more results than this.
+const FEW_RESULTS: usize = 8;
+const ROLLS_REMEMBERED: usize = 12;
+
+/// Where a trial stands.
+#[derive(PartialEq, Eq, Hash)]
+pub(crate) struct Position {
+    /// What is carried, and then the variables of a part that has paused.
+    values: Vec<Value>,
+    /// The roll at which it has paused, and the number of its odds.
+    pub(super) pause: Option<(Address, u32)>,
+}
+
+impl Clone for Position {
+    fn clone(&self) -> Self {
+        Self { values: self.values.clone(), pause: self.pause }
+    }
+
+    #[inline]
+    fn clone_from(&mut self, other: &Self) {
+        self.values.clone_from(&other.values);
+        self.pause = other.pause;
+    }
+}
+
+pub(in crate::language) struct Player<'a> {
+    pub(super) script: &'a Script,
+    pub(super) machine: Machine<'a>,
+    dealer: Dealer<'a>,
+    teller: Teller,
+    last_rolls: [(Address, Value); ROLLS_REMEMBERED],
+    rolls: usize,
+    work_reported: u64,
+    /// Whether a function with a `while` was too large to count as one roll.
+    pub(super) has_unfolded_a_loop: bool,
+}
+
+/// Why a part cannot go on: a fault, or else too much work.
+type Halt = Option<Box<crate::error::Fault>>;
+
+impl<'a> Player<'a> {
+    pub(in crate::language) fn new(script: &'a Script) -> Self {
+        let code = &script.rulebook.code;
+        Self {
+            script,
+            machine: Machine::new(code, script.slots.clone()),
+            dealer: Dealer::new(code, &script.slots, &script.rulebook.odds),
+            teller: Teller::default(),
+            last_rolls: Default::default(),
+            rolls: 0,
+            work_reported: 0,
+            has_unfolded_a_loop: false,
+        }
+    }
+
+    pub(super) fn first_position(&mut self) -> Position {
+        self.rolls = 0;
+        Position { values: self.script.carried.clone(), pause: None }
+    }
+
+    #[inline]
+    pub(super) fn steps_since_asked(&mut self) -> u64 {
+        let work =
+            self.machine.work - std::mem::replace(&mut self.work_reported, self.machine.work);
+        work / OPERATIONS_IN_A_STEP + std::mem::take(&mut self.dealer.steps)
+    }
+
+    /// Plays a function on from where it has paused, or else from its start. Gives what it returns.
+    #[inline]
+    pub(super) fn play(
+        &mut self,
+        function: usize,
+        with: &[Value],
+        position: &mut Position,
+        table: &mut impl Seat,
+    ) -> Step<Value> {
+        let played = self.play_on(function, with, position, table);
+        if self.machine.listens {
+            self.teller.tell_the_rest(table);
+        }
+        if let Dealing::Listed(explorer) = table.dealing() {
+            explorer.meet_a_roll(self.dealer.met_an_open_end);
+            self.dealer.steps += bulk(&position.values);
+        }
+        played.map_err(|halt| halt.map_or(Stop::OutOfWork, |fault| Stop::Fault(self.blame(fault))))
+    }
+
+    #[inline]
+    fn play_on(
+        &mut self,
+        function: usize,
+        with: &[Value],
+        position: &mut Position,
+        table: &mut impl Seat,
+    ) -> Result<Option<Value>, Halt> {
+        let carried = self.script.carried.len();
+        (self.machine.folds, self.machine.listens) =
+            (!matches!(table.dealing(), Dealing::Thrown), table.is_listening());
+        self.machine.has_looped = false;
+        self.machine.allow_a_try();
+        let mut results_so_far = usize::MAX;
+        match position.pause.take() {
+            Some((at, odds)) => {
+                self.machine.unpack(at, &position.values[carried..]);
+                position.values.truncate(carried);
+                results_so_far = self.fork(odds, table);
+            }
+            None => self.machine.begin(function, with),
+        }
+        loop {
+            match *self.machine.run(&mut position.values)? {
+                Op::Return { value, .. } => return Ok(Some(self.machine.get(value).clone())),
+                Op::Roll { roll, of, ref label, .. } if !self.machine.folds => {
+                    self.throw(roll, of, label, table)?
+                }
+                Op::Roll { .. } | Op::Call { .. } => {
+                    match self.dealer.deal(&self.machine, &position.values)? {
+                        None => self.unfold()?,
+                        Some(odds) => match self.dealer.odds[odds as usize].likely {
+                            1 => self
+                                .machine
+                                .give(self.dealer.odds[odds as usize].results[0].0.clone()),
+                            results
+                                if results.saturating_mul(results_so_far) <= FEW_RESULTS
+                                    && !self.machine.has_looped =>
+                            {
+                                results_so_far *= self.fork(odds, table);
+                            }
+                            _ => {
+                                self.machine.pack(&mut position.values);
+                                position.pause = Some((self.machine.at, odds));
+                                return Ok(None);
+                            }
+                        },
+                    }
+                }
+                Op::Add { metric, amount } => self.add(metric, amount, table)?,
+                Op::Choose { options, usually, .. } => {
+                    let usual = usual_option(self.machine.get(options), self.machine.get(usually))?;
+                    self.machine.give(usual);
+                }
+                Op::Say(line) if self.machine.listens => {
+                    self.teller.tell_the_rest(table);
+                    table.tell(|_| self.machine.get(line).to_string());
+                    self.machine.at += 1;
+                }
+                _ => self.machine.give(self.teller.thrown()),
+            }
+        }
+    }
+
+    /// Takes the result that the solver asks for, and gives how many there are.
+    #[inline]
+    fn fork(&mut self, odds: u32, table: &mut impl Seat) -> usize {
+        let odds = &self.dealer.odds[odds as usize];
+        let way = match table.dealing() {
+            Dealing::Listed(explorer) => explorer.fork(odds.likely, |way| odds.results[way].1),
+            _ => 0,
+        };
+        let results = odds.likely;
+        self.take(odds.results[way].0.clone());
+        results
+    }
+
+    #[inline]
+    fn take(&mut self, result: Value) {
+        self.last_rolls[self.rolls % ROLLS_REMEMBERED] = (self.machine.at, result.clone());
+        self.rolls += 1;
+        self.machine.give(result);
+    }
+
+    #[cold]
+    fn unfold(&mut self) -> Result<(), Halt> {
+        let Op::Call { function, .. } = *self.machine.op() else { return Err(None) };
+        // The solver starts again, now that it knows of the loop.
+        if self.script.rulebook.code.functions[function as usize].habits.loops
+            && !self.has_unfolded_a_loop
+        {
+            self.has_unfolded_a_loop = true;
+            return Err(None);
+        }
+        self.machine.enter();
+        Ok(())
+    }
+
+    #[inline]
+    fn throw(&mut self, roll: Roll, of: u32, label: &str, table: &mut impl Seat) -> Worked<()> {
+        let throw = Throw::new(roll, self.machine.get(of), &mut self.dealer.notations)?;
+        let result = if self.machine.listens {
+            let file = self.script.rulebook.code.spans[self.machine.at as usize].file;
+            // A file that tells its own story says what came of a chance.
+            let is_told = roll != Roll::Chance || !self.script.rulebook.says[usize::from(file)];
+            self.teller.throw(&throw, is_told.then_some(label), table)
+        } else {
+            throw.throw(table, |_| ())
+        };
+        let (work, is_a_roll) = (throw.work(), throw.is_a_roll());
+        self.machine.work += work as u64;
+        if is_a_roll {
+            self.machine.note_a_roll();
+            self.take(result);
+        } else {
+            self.machine.give(result);
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn add(&mut self, metric: u32, amount: u32, table: &mut impl Seat) -> Worked<()> {
+        let (name, amount) = (self.machine.get(metric), self.machine.get(amount));
+        let metric = if let Value::Metric(symbol) = name {
+            self.script.metrics[symbol.number]
+        } else {
+            None
+        };
+        let Some((metric, amount @ 0.0..=GREATEST_AMOUNT)) = metric.zip(amount.amount()) else {
+            return cannot_add(name, metric.is_some(), amount);
+        };
+        if self.machine.listens {
+            self.teller.tell_the_rest(table);
+        }
+        table.add(metric, amount);
+        self.machine.at += 1;
+        Ok(())
+    }
+
+    /// A fault at the machine's line, with the rolls that led there.
+    #[cold]
+    pub(super) fn blame(&self, fault: Box<crate::error::Fault>) -> Error {
+        let (spans, sources) = (&self.script.rulebook.code.spans, &self.script.rulebook.sources);
+        let error =
+            Error::from(Mistake { span: spans[self.machine.at as usize], fault }.among(sources));
+        let rolls = (self.rolls.saturating_sub(ROLLS_REMEMBERED)..self.rolls).map(|number| {
+            let (at, result) = &self.last_rolls[number % ROLLS_REMEMBERED];
+            format!(
+                "{} gave {}",
+                shortened(spans[*at as usize].text(sources), 40),
+                shortened(&result.written(), 40)
+            )
+        });
+        match self.rolls {
+            0 => error,
+            1..=ROLLS_REMEMBERED => {
+                error.noting(format_args!("This happens after {}.", list(rolls, "and then")))
+            }
+            all => error.noting(format_args!(
+                "This happens after {all} rolls. At the last, {}.",
+                list(rolls, "and then")
+            )),
+        }
+    }
+}
+
+#[cold]
+fn cannot_add(metric: &Value, is_listed: bool, amount: &Value) -> Worked<()> {
+    match (metric, amount.amount()) {
+        (Value::Metric(_), _) if !is_listed => {
+            fault(format!("{} is not in this ritual", metric.described()), "change its `when`")
+        }
+        (Value::Metric(_), Some(..0.0)) => fault(
+            format!("{} is below 0, and a total only grows", amount.described()),
+            "count what comes back in a metric of its own",
+        ),
+        (Value::Metric(_), Some(_)) => {
+            fault("this adds over 100 billion at once, which is the limit", "use a larger unit")
+        }
+        (Value::Metric(_), None) => {
+            fault(format!("{} is no amount", amount.described()), "add a number")
+        }
+        _ => fault(
+            format!("{} is no metric", metric.described()),
+            "name the metric first, as in add(minutes, 10); no variable may have its name",
+        ),
+    }
+}
+
+fn usual_option(options: &Value, usually: &Value) -> Worked<Value> {
+    let options = match options {
+        Value::Unset => &[Value::Truth(false), Value::Truth(true)],
+        Value::Items(options) if options.kind != Kind::Dict && !options.values.is_empty() => {
+            options.values.as_slice()
+        }
+        _ => {
+            return fault(
+                format!("{} is no list of options", options.described()),
+                "give at least one, as in options=[0, 1, 2]",
+            );
+        }
+    };
+    match options.iter().find(|option| *usually == Value::Unset || option.equals(usually)) {
+        Some(usual) => Ok(usual.clone()),
+        None => fault(
+            format!("{} is not among the options", usually.described()),
+            "give `usually` one of them",
+        ),
+    }
+}

@@ -1,0 +1,92 @@
+//! What stands between quotes: escapes, and the fields of an f-string.
+
+use super::{Expression, Form, Piece, grammar, hints, lexer};
+use crate::language::limits::MOST_OPERATORS;
+use crate::language::mistake::{Checked, Span};
+use crate::language::values::{Format, Value};
+
+enum Raw<'a> {
+    Letter(char),
+    Nothing,
+    /// Where the expression starts, its text, and its format.
+    Field(usize, &'a str, &'a str),
+}
+
+peg::parser! {
+    grammar inside(is_raw: bool, has_fields: bool) for str {
+        rule code(digits: usize) -> char = hex:$([c if c.is_ascii_hexdigit()]*<{digits}>) {?
+            u32::from_str_radix(hex, 16).ok().and_then(char::from_u32).ok_or("a character")
+        }
+        rule escape() -> Raw<'input>
+            = ("\r\n" / "\n") { Raw::Nothing }
+            / letter:("n" { '\n' } / "t" { '\t' } / ['\\' | '\'' | '"'] / "x" c:code(2) { c }
+                      / "u" c:code(4) { c } / "U" c:code(8) { c }
+                      / !['0'..='7' | 'a' | 'b' | 'f' | 'r' | 'v' | 'x' | 'u' | 'U' | 'N'] { '\\' }) {
+                Raw::Letter(letter)
+            }
+        rule nested() = "'" [^'\'']* "'" / "\"" [^'"']* "\"" / "[" [^'[' | ']']* "]"
+        rule field() -> Raw<'input>
+            = "{" start:position!() value:$((nested() / "!=" / [^'{' | '}' | ':' | '!'])+)
+              format:(":" format:$([^'{' | '}']*) { format })? "}" {
+                Raw::Field(start, value, format.unwrap_or(""))
+            }
+        rule piece() -> Raw<'input>
+            = ['\\' if !is_raw] escape:escape() { escape }
+            / &[_ if has_fields] raw:("{{" { Raw::Letter('{') } / "}}" { Raw::Letter('}') } / field()) { raw }
+            / "\r"? "\n" { Raw::Letter('\n') }
+            / letter:[c if (is_raw || c != '\\') && !(has_fields && matches!(c, '{' | '}'))] { Raw::Letter(letter) }
+        pub(super) rule pieces() -> Vec<Raw<'input>> = piece()*
+    }
+}
+
+/// `quoted` has its prefix and quotes, and is `operators` deep in an expression.
+pub(super) fn pieces(
+    quoted: &str,
+    span: Span,
+    operators: usize,
+) -> Checked<Vec<Piece<Expression>>> {
+    let body = quoted.trim_start_matches(char::is_alphabetic);
+    let quotes = if body.starts_with("\"\"\"") || body.starts_with("'''") { 3 } else { 1 };
+    let first = quoted.len() - body.len() + quotes;
+    let (is_raw, has_fields) = (quoted.starts_with(['r', 'R']), quoted.starts_with(['f', 'F']));
+    let Ok(raws) = inside::pieces(&quoted[first..quoted.len() - quotes], is_raw, has_fields) else {
+        let fix = "write a value as {name} or {name:+d}, a brace itself as {{ or }}, and a backslash as \\\\";
+        return span.refuse("this text has a brace or a backslash that cannot be read", fix);
+    };
+    let mut pieces = Vec::new();
+    for raw in raws {
+        match (raw, pieces.last_mut()) {
+            (Raw::Nothing, _) => {}
+            (Raw::Letter(letter), Some(Piece::Words(words))) => words.push(letter),
+            (Raw::Letter(letter), _) => pieces.push(Piece::Words(letter.into())),
+            (Raw::Field(start, value, format), _) => {
+                let start = span.start + (first + start) as u32;
+                let span = Span { start, end: start + value.len() as u32, ..span };
+                pieces.push(field(value, format, span, operators.min(MOST_OPERATORS))?);
+            }
+        }
+    }
+    Ok(pieces)
+}
+
+fn field(value: &str, format: &str, span: Span, operators: usize) -> Checked<Piece<Expression>> {
+    let tokens = lexer::field(span, value, operators)?;
+    let Some(format) = Format::parse(format).filter(|_| !tokens.0.is_empty()) else {
+        let fix = "write {name}, {name:+d} for a sign, {name:.1f} for one place, or {name:.0%}";
+        return span.refuse("this is not a value with a known format", fix);
+    };
+    let value = grammar::expressions(&tokens).or_else(|error| hints::explain(&tokens, &error))?;
+    Ok(Piece::Field(value, format))
+}
+
+/// Texts that stand side by side are one.
+pub(super) fn joined(pieces: Vec<Piece<Expression>>) -> Form {
+    let words = pieces.iter().map(|piece| match piece {
+        Piece::Words(words) => Some(words.as_str()),
+        Piece::Field(..) => None,
+    });
+    match words.collect::<Option<String>>() {
+        Some(text) => Form::Literal(Value::Text(text.into())),
+        None => Form::Template(pieces),
+    }
+}

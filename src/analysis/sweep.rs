@@ -41,40 +41,53 @@ impl Analyst<'_> {
         draft: &Draft,
         grid: Grid,
         metric: Option<&str>,
+        is_brief: bool,
     ) -> Result<Sweep, Error> {
         let (scenario, measure) = first_allowed(draft, &grid, |cell| {
             Measure::parse(metric.unwrap_or("success"), &cell.ritual.sheet)
         })?;
-        let cells = self.cells(
-            draft,
-            grid.len(),
-            |cell| grid.settings(cell),
-            |_, results| Figures {
-                charted: results.measure(measure),
-                summaries: results.summaries(),
-                solver_gave_up: results.solver_gave_up,
-                shares_the_notes: scenario
-                    .ritual
-                    .sheet
-                    .all_notes()
-                    .all(|note| results.sheet.all_notes().any(|own| own == note)),
-                alternative: results.sheet.alternative.clone().map(Box::new),
-            },
-        )?;
+        let cells = |with_every_figure: bool| {
+            self.cells(
+                draft,
+                grid.len(),
+                |cell| grid.settings(cell),
+                |_, results| Figures {
+                    charted: results.measure(measure),
+                    summaries: if with_every_figure { results.summaries() } else { Vec::new() },
+                    solver_gave_up: results.solver_gave_up,
+                    shares_the_notes: scenario
+                        .ritual
+                        .sheet
+                        .all_notes()
+                        .all(|note| results.sheet.all_notes().any(|own| own == note)),
+                    alternative: results.sheet.alternative.clone().map(Box::new),
+                },
+            )
+        };
+        // A brief quotes other figures beside one key's values, beside a price, and where success never moves.
+        let is_enough = is_brief && grid.axes.len() > 1 && measure.is_of_trials();
+        let mut found = cells(!is_enough)?;
+        let charted = found.iter().flatten().map(|figures| ((), figures.charted));
+        if is_enough
+            && Estimate::extremes(charted)
+                .is_none_or(|[(_, least), (_, most)]| !most.certainly_differs(&least))
+        {
+            found = cells(true)?;
+        }
         Ok(Sweep {
             idle_axes: super::idle::idle_axes(draft, &grid),
             draft: draft.clone(),
             scenario,
             grid,
             measure,
-            cells,
+            cells: found,
         })
     }
 
     pub(super) fn saved_sweep(&self, draft: &Draft) -> Result<Option<Sweep>, Error> {
         draft
             .sweep()
-            .map(|saved| self.sweep(draft, saved.grid.clone(), saved.metric.as_deref()))
+            .map(|saved| self.sweep(draft, saved.grid.clone(), saved.metric.as_deref(), false))
             .transpose()
     }
 }

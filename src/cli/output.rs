@@ -4,6 +4,7 @@ use super::Exit;
 use super::progress::Watch;
 use crate::analysis::Progress;
 use crate::error::Error;
+use crate::study::Wanted;
 use crate::study::{Answer, Extras};
 use clap::{Args, ValueEnum};
 use std::io::{BufWriter, ErrorKind, StdoutLock, Write};
@@ -88,6 +89,14 @@ impl Printing {
 }
 
 impl Reporting {
+    pub(super) fn wanted(&self) -> Wanted {
+        match self.printing.format {
+            Format::Csv if self.no_report => Wanted::Rows,
+            Format::Table | Format::Markdown if self.no_report => Wanted::Brief,
+            _ => Wanted::Everything,
+        }
+    }
+
     /// The results are printed even if the report cannot be written, since they may have taken long.
     pub(super) fn deliver(
         &self,

@@ -1,6 +1,6 @@
 use super::Exit;
 use super::flags::{Playing, borrowed};
-use super::output::{Format, Reporting};
+use super::output::Reporting;
 use crate::analysis::Progress;
 use crate::error::Error;
 use crate::study::Study;
@@ -41,7 +41,7 @@ impl Run {
         let (printing, examples) = (&self.reporting.printing, files_in(examples));
         self.playing.study(printing.quiet, |study, watch| {
             let mut study: Study = study;
-            study.is_summary_only = self.reporting.no_report && printing.format == Format::Csv;
+            study.wanted = self.reporting.wanted();
             if self.paths.is_empty() && study.usual_folder().is_none() {
                 watch.note("there is no scenarios folder here, so these are the built-in examples");
                 study = study.reading(&examples);

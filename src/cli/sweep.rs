@@ -25,7 +25,8 @@ pub(super) struct Sweep {
 
 impl Sweep {
     pub(super) fn execute(self) -> Result<Exit, Error> {
-        self.playing.study(self.reporting.printing.quiet, |study, watch| {
+        self.playing.study(self.reporting.printing.quiet, |mut study, watch| {
+            study.wanted = self.reporting.wanted();
             let answer = study.sweep(
                 &study.read(&self.file)?,
                 &borrowed(&self.vary),

@@ -46,6 +46,8 @@ pub(super) enum Op {
         item: Slot,
         in_order: bool,
     },
+    /// A list is complete, and can be used.
+    Seal(Slot),
     Unpack {
         to: Box<[Slot]>,
         from: Slot,
@@ -124,9 +126,11 @@ pub(super) enum Op {
 }
 
 impl Op {
-    pub(super) fn reads(&self) -> Vec<Slot> {
+    #[inline]
+    pub(super) fn each_read(&self, mut read: impl FnMut(Slot)) {
         match *self {
-            Self::Load { .. } | Self::Jump(_) | Self::Talk(_) | Self::Thrown(_) => Vec::new(),
+            Self::Load { .. } | Self::Jump(_) | Self::Talk(_) | Self::Thrown(_) | Self::Seal(_) => {
+            }
             Self::Copy { from: one, .. }
             | Self::Unpack { from: one, .. }
             | Self::Store { from: one, .. }
@@ -134,22 +138,33 @@ impl Op {
             | Self::Return { value: one, .. }
             | Self::Roll { of: one, .. }
             | Self::Require(one)
-            | Self::Say(one) => vec![one],
+            | Self::Say(one) => read(one),
             Self::Combine { left: one, right: other, .. }
             | Self::Test { left: one, right: other, .. }
             | Self::Gather { to: one, item: other, .. }
             | Self::Next { next: one, items: other, .. }
-            | Self::Add { metric: one, amount: other } => vec![one, other],
-            Self::Count { next, stop, step, .. } => vec![next, stop, step],
-            Self::Choose { question, options, usually, .. } => vec![question, options, usually],
-            Self::Apply { of: ref all, .. } | Self::Call { with: ref all, .. } => all.to_vec(),
+            | Self::Add { metric: one, amount: other } => [one, other].into_iter().for_each(read),
+            Self::Count { next, stop, step, .. } => [next, stop, step].into_iter().for_each(read),
+            Self::Choose { question, options, usually, .. } => {
+                [question, options, usually].into_iter().for_each(read)
+            }
+            Self::Apply { of: ref all, .. } | Self::Call { with: ref all, .. } => {
+                all.iter().copied().for_each(read)
+            }
             Self::Write { ref pieces, .. } => {
-                Vec::from_iter(pieces.iter().filter_map(|piece| match piece {
-                    Piece::Field(slot, _) => Some(*slot),
-                    Piece::Words(_) => None,
-                }))
+                for piece in pieces {
+                    if let Piece::Field(slot, _) = piece {
+                        read(*slot);
+                    }
+                }
             }
         }
+    }
+
+    pub(super) fn reads(&self) -> Vec<Slot> {
+        let mut slots = Vec::new();
+        self.each_read(|slot| slots.push(slot));
+        slots
     }
 
     /// What it sets, unless it jumps.

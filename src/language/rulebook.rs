@@ -75,7 +75,7 @@ impl Rulebook {
             outcomes_named_in,
             metrics_named_in,
         };
-        let mut reader = Reader::new(&rulebook, rulebook.fixed.clone());
+        let mut reader = Reader::new(&rulebook, &rulebook.fixed);
         for declaration in &rulebook.declarations {
             match declaration.declares {
                 Declares::Key { .. } if declaration.varies => {

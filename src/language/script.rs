@@ -1,7 +1,7 @@
 //! A rulebook with one scenario's keys: its top level, read in order.
 
 use super::Rulebook;
-use super::code::{Code, Op, Slot};
+use super::code::{Code, Slot};
 use super::compiler::{Declaration, Declares, Input, Mention};
 use super::declared::{self, Listed, OwnKey, Part};
 use super::mistake::{Checked, Span};
@@ -62,31 +62,28 @@ pub(super) struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    pub(super) fn new(rulebook: &'a Rulebook, mut top: TopLevel) -> Self {
-        let machine = Machine::new(&rulebook.code, std::mem::take(&mut top.slots));
-        Self { rulebook, machine, top, keys: Vec::new(), forbidden: Vec::new() }
+    pub(super) fn new(rulebook: &'a Rulebook, top: &'a TopLevel) -> Self {
+        let machine = Machine::new(&rulebook.code, &top.slots, &top.carried);
+        Self { rulebook, machine, top: top.clone(), keys: Vec::new(), forbidden: Vec::new() }
     }
 
     pub(super) fn finish(self) -> (TopLevel, Vec<OwnKey>) {
-        (TopLevel { slots: self.machine.slots, ..self.top }, self.keys)
+        (TopLevel { carried: self.machine.carried_values(), ..self.top }, self.keys)
     }
 
     pub(super) fn read(&mut self, declaration: &Declaration) -> Checked<()> {
-        let code = &self.rulebook.code;
-        self.machine.begin(declaration.function, &[]);
-        let returned = loop {
-            let op = self.machine.run(&mut self.top.carried);
-            match *code.spans[self.machine.at as usize].blame(op)? {
-                Op::Return { value, .. } => break self.machine.get(value).clone(),
-                _ => self.machine.give(Value::None),
-            }
-        };
+        let (code, returned) = (&self.rulebook.code, self.machine.declare(declaration.function));
+        let returned = code.spans[self.machine.at as usize].blame(returned)?;
         let (arguments, span) = (
             if let Value::Items(all) = &returned { &all.values[..] } else { &[] },
             code.functions[declaration.function].span,
         );
         match declaration.declares {
-            Declares::Values | Declares::Facts { .. } => {}
+            Declares::Values | Declares::Facts { .. } => {
+                for &slot in &declaration.gives {
+                    self.top.slots[slot as usize] = self.machine.value(slot).into_owned();
+                }
+            }
             Declares::Key { table, name } => {
                 self.keys.push(span.blame(declared::key(table, name, arguments))?)
             }
@@ -155,7 +152,7 @@ impl Rulebook {
                 }
             }
         }
-        let mut reader = Reader::new(self, top);
+        let mut reader = Reader::new(self, &top);
         let mut unread = self.declarations.iter().filter(|declaration| {
             declaration.varies || matches!(declaration.declares, Declares::Forbid)
         });

@@ -41,8 +41,17 @@ pub struct Study<'a> {
     settings: Vec<String>,
     /// Whether the files are the examples inside the program.
     pub(crate) is_built_in: bool,
-    /// Whether only `summary.csv` will be read of a run.
-    pub(crate) is_summary_only: bool,
+    pub(crate) wanted: Wanted,
+}
+
+/// What will be read of an answer. The rest need not be worked out.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Wanted {
+    Everything,
+    /// Its rows, as CSV.
+    Rows,
+    /// What the terminal shows.
+    Brief,
 }
 
 impl<'a> Study<'a> {
@@ -54,7 +63,7 @@ impl<'a> Study<'a> {
             files: files::usual(),
             settings: Vec::new(),
             is_built_in: false,
-            is_summary_only: false,
+            wanted: Wanted::Everything,
         }
     }
 

@@ -1,5 +1,6 @@
 //! `run`, `sweep`, `tune`, `compare`, `levers` and `best`.
 
+use super::Wanted;
 use super::answer::Kind;
 use super::{Answer, Study, spelt};
 use crate::analysis::{Method, best, idle, run};
@@ -47,7 +48,7 @@ impl<'a> Study<'a> {
             ));
         }
         let scenarios = self.scenarios(drafts)?;
-        let played = self.analyst.run(scenarios, conditions, !self.is_summary_only)?;
+        let played = self.analyst.run(scenarios, conditions, self.wanted != Wanted::Rows)?;
         Ok(Answer {
             kind: Kind::Run(Run(played)),
             invocation: self.invocation("run", spelt("where", conditions)),
@@ -74,7 +75,12 @@ impl<'a> Study<'a> {
                 ));
             }
         };
-        let sweep = self.analyst.sweep(&draft, grid, metric.or(usual_metric))?;
+        let sweep = self.analyst.sweep(
+            &draft,
+            grid,
+            metric.or(usual_metric),
+            self.wanted == Wanted::Brief,
+        )?;
         self.warn_of(&[&sweep.scenario], &[(&draft, &sweep.grid)]);
         Ok(self.answer(sweep, "sweep", [spelt("vary", vary), spelt("metric", metric), own_flags]))
     }

@@ -51,6 +51,10 @@ fn on_table(states: &States, seed: u64) -> impl FnMut() -> Option<Played> {
     let (mut alias, mut rows) = (AliasRows::default(), vec![None; states.len()]);
     let mut draws = Draws::new(Kernel::Best, seed, BLOCK);
     let mut unused = Vec::with_capacity(BATCH);
+    let gained = |gain: &Ledger| {
+        Vec::from_iter(gain.0.into_iter().enumerate().filter(|(_, ticks)| *ticks != 0))
+    };
+    let gains = Vec::from_iter(states.gains.iter().map(gained));
     move || {
         let (mut state, mut totals) = (0, Ledger::default());
         for steps in 1..MOST_STEPS_EACH {
@@ -61,7 +65,9 @@ fn on_table(states: &States, seed: u64) -> impl FnMut() -> Option<Played> {
                 unused.extend(draws.take(BATCH));
             }
             let Branch { target, gain, .. } = branches[alias.way(row, unused.pop()?)];
-            totals += &states.gains[gain as usize];
+            for &(slot, ticks) in &gains[gain as usize] {
+                totals.0[slot] = totals.0[slot].saturating_add(ticks);
+            }
             state = match target.place() {
                 Place::State(next) => next,
                 Place::Exit(exit) => match states.exits[exit].next {

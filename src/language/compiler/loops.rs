@@ -171,6 +171,8 @@ impl Compiler<'_> {
             None,
             items.span,
         )?;
-        self.fold(Fold::List { in_order }, empty, items)
+        let list = self.fold(Fold::List { in_order }, empty, items)?;
+        self.emit(items.span, Op::Seal(list));
+        Ok(list)
     }
 }

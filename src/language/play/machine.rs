@@ -1,52 +1,102 @@
 //! Runs the code as far as the next operation that needs a table.
 
-use crate::language::code::{Address, Code, Op, Role, Slot};
-use crate::language::limits::{MOST_ITEMS_HELD, MOST_WORK_IN_A_TRY, MOST_WORK_UNROLLED};
-use crate::language::mistake::{Worked, fault};
-use crate::language::syntax::Piece;
-use crate::language::values::{Builtin, Comparison, Kind, Operator, Value, is_short_of};
-use crate::words::count;
+use super::fitted::{Fitted, Way};
+use super::heap::{Heap, Word};
+use super::slow::Memo;
+use crate::language::code::{Address, Code, Function, Op, Role, Slot};
+use crate::language::limits::{MOST_WORK_IN_A_TRY, MOST_WORK_UNROLLED};
+use crate::language::mistake::Worked;
+use crate::language::values::Value;
+use std::borrow::Cow;
+
+pub(super) const ROLLS_REMEMBERED: usize = 16;
 
 pub(in crate::language) struct Machine<'a> {
-    code: &'a Code,
-    pub(in crate::language) slots: Vec<Value>,
+    pub(super) code: &'a Code,
+    /// By slot: the literals, and what the top level has come to. Each is loaded when first needed.
+    pub(super) constants: &'a [Value],
+    pub(super) slots: Vec<Word>,
+    pub(super) heap: Heap,
+    pub(super) fitted: Vec<Fitted>,
+    pub(super) memo: Memo,
     /// The next operation, or the one at fault.
     pub(in crate::language) at: Address,
-    /// Whether it stops at a call that can count as one roll.
+    /// Whether it plays for the solver, and so stops at a call that can count as one roll.
     pub(super) folds: bool,
-    pub(super) listens: bool,
+    listens: bool,
     pub(super) has_looped: bool,
     /// In operations, all told.
     pub(super) work: u64,
-    work_allowed_unrolled: u64,
-    work_allowed: u64,
-    items_made: usize,
+    pub(super) work_allowed_unrolled: u64,
+    pub(super) work_allowed: u64,
+    /// What is carried at the start of a trial.
+    pub(super) first_carried: Vec<Word>,
+    pub(super) last_rolls: [(Address, Word); ROLLS_REMEMBERED],
 }
 
 impl<'a> Machine<'a> {
-    pub(in crate::language) fn new(code: &'a Code, slots: Vec<Value>) -> Self {
+    pub(in crate::language) fn new(
+        code: &'a Code,
+        constants: &'a [Value],
+        carried: &[Value],
+    ) -> Self {
+        let mut heap = Heap::new();
         Self {
             code,
-            work: slots.len() as u64,
-            slots,
+            constants,
+            slots: vec![Word::UNSET; constants.len()],
+            first_carried: carried.iter().map(|value| heap.word(value)).collect(),
+            heap,
+            fitted: vec![Fitted::default(); code.ops.len()],
+            memo: Memo::default(),
             at: 0,
             folds: false,
             listens: false,
             has_looped: false,
+            work: code.ops.len() as u64 / 4,
             work_allowed_unrolled: MOST_WORK_UNROLLED,
             work_allowed: u64::MAX,
-            items_made: 0,
+            last_rolls: Default::default(),
+        }
+    }
+
+    /// Runs a statement of the top level, and gives what it returns.
+    pub(in crate::language) fn declare(&mut self, function: usize) -> Worked<Value> {
+        let mut carried = std::mem::take(&mut self.first_carried);
+        self.begin(function, &[]);
+        let returned = match *self.run(&mut carried)? {
+            Op::Return { value, .. } => self.value(value).into_owned(),
+            _ => unreachable!("the top level cannot reach the table"),
+        };
+        self.first_carried = carried;
+        Ok(returned)
+    }
+
+    pub(in crate::language) fn carried_values(&self) -> Vec<Value> {
+        self.first_carried.iter().map(|&word| self.heap.value(word).into_owned()).collect()
+    }
+
+    pub(super) fn load(&mut self, slot: Slot) {
+        if self.get(slot) == Word::UNSET
+            && matches!(self.code.roles[slot as usize], Role::Literal | Role::Global)
+        {
+            self.slots[slot as usize] = self.heap.word(&self.constants[slot as usize]);
         }
     }
 
     #[inline(always)]
-    pub(in crate::language) fn get(&self, slot: Slot) -> &Value {
-        &self.slots[slot as usize]
+    pub(super) fn get(&self, slot: Slot) -> Word {
+        self.slots[slot as usize]
     }
 
     #[inline(always)]
-    fn set(&mut self, slot: Slot, value: Value) {
-        self.slots[slot as usize] = value;
+    pub(super) fn set(&mut self, slot: Slot, word: Word) {
+        self.slots[slot as usize] = word;
+    }
+
+    #[inline]
+    pub(in crate::language) fn value(&self, slot: Slot) -> Cow<'_, Value> {
+        self.heap.value(self.get(slot))
     }
 
     #[inline]
@@ -54,46 +104,41 @@ impl<'a> Machine<'a> {
         &self.code.ops[self.at as usize]
     }
 
+    #[inline]
+    pub(super) fn listens(&self) -> bool {
+        self.listens
+    }
+
+    #[inline]
+    pub(super) fn listen(&mut self, listens: bool) {
+        if std::mem::replace(&mut self.listens, listens) != listens {
+            self.fitted.fill(Fitted::default());
+        }
+    }
+
     /// Starts a function that no other has called.
     #[inline]
-    pub(in crate::language) fn begin(&mut self, function: usize, with: &[Value]) {
-        let variables = &self.code.functions[function].variables;
-        variables.iter().zip(with).for_each(|(&slot, value)| self.set(slot, value.clone()));
-        self.at = self.start(function, Value::None);
+    pub(super) fn begin(&mut self, function: usize, with: &[Word]) {
+        self.code.functions[function]
+            .variables
+            .iter()
+            .zip(with)
+            .for_each(|(&slot, &word)| self.set(slot, word));
+        self.memo.lists.clear();
+        self.at = start(&self.code.functions[function], &mut self.slots, Word::NONE);
     }
 
+    /// Ends the operation at which it has stopped, with its result.
     #[inline(always)]
-    fn start(&mut self, function: usize, link: Value) -> Address {
-        let function = &self.code.functions[function];
-        function.unsure.iter().for_each(|&slot| self.set(slot, Value::Unset));
-        self.set(function.link, link);
-        function.ops.start
+    pub(super) fn give(&mut self, result: Word) {
+        self.set(self.fitted[self.at as usize].to, result);
+        self.pass();
     }
 
+    /// Ends the operation at which it has stopped, which has no result.
     #[inline(always)]
-    fn call(&mut self, from: Address, function: u32, with: &[Slot]) -> Address {
-        for (&parameter, &argument) in
-            self.code.functions[function as usize].variables.iter().zip(with)
-        {
-            self.set(parameter, self.get(argument).clone());
-        }
-        self.start(function as usize, Value::Whole(from.into()))
-    }
-
-    /// Goes into the call at which it has stopped.
-    pub(super) fn enter(&mut self) {
-        if let Op::Call { function, with, .. } = self.op() {
-            self.at = self.call(self.at, *function, with);
-        }
-    }
-
-    /// Ends the operation at which it has stopped, with this result.
-    #[inline]
-    pub(in crate::language) fn give(&mut self, result: Value) {
-        if let [to] = self.op().writes() {
-            self.set(*to, result);
-        }
-        self.at += 1;
+    pub(super) fn pass(&mut self) {
+        self.at = self.fitted[self.at as usize].next;
     }
 
     #[inline]
@@ -109,257 +154,185 @@ impl<'a> Machine<'a> {
 
     /// Adds the variables that outlast this operation, in this function and in those that wait for it.
     #[inline]
-    pub(super) fn pack(&self, values: &mut Vec<Value>) {
+    pub(super) fn pack(&mut self, words: &mut Vec<Word>) {
+        while let Some(&(list, _)) = self.memo.lists.last() {
+            self.seal(list);
+        }
         let mut at = self.at;
         loop {
             let kept = &self.code.kept[at as usize];
-            values.extend(kept.live.iter().map(|&slot| self.get(slot).clone()));
-            values.extend(kept.faint.iter().map(|&slot| self.get(slot).stand_in()));
-            let Value::Whole(call) = *self.get(kept.link) else { return };
-            values.push(Value::Whole(call));
+            kept.live.iter().for_each(|&slot| words.push(self.get(slot)));
+            kept.faint
+                .iter()
+                .for_each(|&slot| words.push(self.heap.stand_in(self.slots[slot as usize])));
+            let Some(call) = self.get(kept.link).number() else { return };
+            words.push(self.get(kept.link));
             at = call as Address;
         }
     }
 
     #[inline]
-    pub(super) fn unpack(&mut self, mut at: Address, values: &[Value]) {
-        let mut values = values.iter();
+    pub(super) fn unpack(&mut self, mut at: Address, mut words: &[Word]) {
         self.at = at;
+        self.memo.lists.clear();
         loop {
             let kept = &self.code.kept[at as usize];
-            for (&slot, value) in kept.live.iter().chain(&kept.faint).zip(&mut values) {
-                self.set(slot, value.clone());
+            for slots in [&kept.live, &kept.faint] {
+                slots.iter().zip(words).for_each(|(&slot, &word)| self.set(slot, word));
+                words = &words[slots.len()..];
             }
-            let Some(&Value::Whole(call)) = values.next() else {
-                return self.set(kept.link, Value::None);
-            };
-            self.set(kept.link, Value::Whole(call));
+            let link = words.split_off_first().map_or(Word::NONE, |link| *link);
+            self.set(kept.link, link);
+            let Some(call) = link.number() else { return };
             at = call as Address;
         }
     }
 
     /// `carried` holds what stands under `state` and `progress`.
-    pub(in crate::language) fn run(&mut self, carried: &mut [Value]) -> Worked<&'a Op> {
-        let code = self.code;
+    #[inline]
+    pub(super) fn run(&mut self, carried: &mut [Word]) -> Worked<&'a Op> {
         loop {
-            let op = &code.ops[self.at as usize];
-            self.work += 1;
-            self.at = match *op {
-                Op::Copy { to, from } => {
-                    self.set(to, self.get(from).clone());
-                    self.at + 1
+            match self.run_quickly(carried) {
+                Way::Call if self.folds && self.work <= self.work_allowed_unrolled => {
+                    return Ok(self.op());
                 }
-                Op::Combine { to, operator, left, right } => {
-                    match (self.get(left), self.get(right)) {
-                        (&Value::Whole(left), &Value::Whole(right))
-                            if let Some(value) = operator.on_wholes(left, right) =>
-                        {
-                            self.set(to, value);
-                        }
-                        _ => {
-                            self.combine(operator, left, right).map(|value| self.set(to, value))?
-                        }
-                    }
-                    self.at + 1
-                }
-                Op::Test { left, comparison, right, when, target } => {
-                    let holds = match (self.get(left), self.get(right)) {
-                        (&Value::Whole(left), &Value::Whole(right))
-                            if let Some(holds) = comparison.on_wholes(left, right) =>
-                        {
-                            holds
-                        }
-                        _ => self.combine(Operator::Compare(comparison), left, right)?.is_true(),
-                    };
-                    if holds == when { target } else { self.at + 1 }
-                }
-                Op::Branch { on, when, target } => {
-                    if self.get(on).is_true() == when {
-                        target
-                    } else {
-                        self.at + 1
-                    }
-                }
-                Op::Talk(end) => {
-                    if self.listens {
-                        self.at + 1
-                    } else {
-                        end
-                    }
-                }
-                Op::Jump(target) => {
-                    if target <= self.at {
-                        self.has_looped = true;
-                        self.check_work()?;
-                    }
-                    target
-                }
-                Op::Count { to, next, stop, step, target } => {
-                    let whole = |slot| self.get(slot).whole_as("a range's end");
-                    let (number, stop, step) = (whole(next)?, whole(stop)?, whole(step)?);
-                    if is_short_of(number, stop, step)? {
-                        self.set(to, number.into());
-                        self.set(next, number.saturating_add(step).into());
-                        self.at + 1
-                    } else {
-                        target
-                    }
-                }
-                Op::Load { to, carried: number, .. }
-                    if carried[usize::from(number)] != Value::Unset =>
-                {
-                    self.set(to, carried[usize::from(number)].clone());
-                    self.at + 1
-                }
-                Op::Store { carried: number, from } => {
-                    let matters = self.listens || code.carried_read >> number & 1 == 1;
-                    carried[usize::from(number)] =
-                        if matters { self.get(from).clone() } else { self.get(from).stand_in() };
-                    self.at + 1
-                }
-                Op::Call { function, ref with, .. }
-                    if !(self.folds && code.functions[function as usize].habits.folds) =>
-                {
-                    self.check_work()?;
-                    self.call(self.at, function, with)
-                }
-                Op::Return { value, link } if let Value::Whole(call) = *self.get(link) => {
-                    self.at = call as Address;
-                    self.give(self.get(value).clone());
-                    self.at
-                }
-                Op::Call { .. }
-                | Op::Return { .. }
-                | Op::Roll { .. }
-                | Op::Choose { .. }
-                | Op::Add { .. }
-                | Op::Say(_)
-                | Op::Thrown(_) => {
-                    return Ok(op);
-                }
-                _ => self.run_a_rarer(op)?,
+                Way::Stop | Way::Return => return Ok(self.op()),
+                Way::NotFitted => self.fit(self.at),
+                _ => self.run_slowly(carried)?,
+            }
+        }
+    }
+
+    /// As far as an operation that has no quick way, or whose operands are not plain.
+    #[inline(never)]
+    fn run_quickly(&mut self, carried: &mut [Word]) -> Way {
+        let (fitted, slots) = (self.fitted.as_slice(), self.slots.as_mut_slice());
+        let (mut at, mut work) = (self.at, self.work);
+        let way = loop {
+            let op = &fitted[at as usize];
+            let (left, right) = (slots[op.left as usize], slots[op.right as usize]);
+            let worked = |operator: fn(i64, i64) -> Option<i64>| {
+                left.numbers(right).and_then(|(left, right)| Word::whole(operator(left, right)?))
             };
-        }
-    }
-
-    /// Gives the next address.
-    #[inline(never)]
-    fn run_a_rarer(&mut self, op: &Op) -> Worked<Address> {
-        match *op {
-            Op::Apply { to, function: Builtin::Not, ref of } => {
-                self.set(to, (!self.get(of[0]).is_true()).into())
-            }
-            Op::Apply { to, function, ref of } => {
-                let size = of.iter().map(|&slot| self.get(slot).size() + 1).sum();
-                let work = match function {
-                    Builtin::Len if matches!(self.get(of[0]), Value::Items(_)) => 0,
-                    Builtin::Sorted | Builtin::Make(Kind::Dict) => pairwise(size),
-                    _ => size,
-                };
-                let value =
-                    function.apply(of.iter().map(|&slot| self.get(slot).clone()).collect())?;
-                self.spend(work, value.size())?;
-                self.set(to, value);
-            }
-            Op::Write { to, ref pieces } => {
-                let mut text = String::new();
-                for piece in pieces {
-                    match piece {
-                        Piece::Words(words) => text += words,
-                        Piece::Field(slot, format) => text += &format.apply(self.get(*slot))?,
-                    }
-                    self.spend(text.len(), 0)?;
+            work += 1;
+            slots[op.to as usize] = match op.way {
+                Way::Copy => left,
+                Way::Plus if let Some(sum) = worked(i64::checked_add) => sum,
+                Way::Minus if let Some(difference) = worked(i64::checked_sub) => difference,
+                Way::Times if let Some(product) = worked(i64::checked_mul) => product,
+                Way::FloorOver
+                    if let Some(share) =
+                        worked(|left, right| (right > 0).then(|| left.div_euclid(right))) =>
+                {
+                    share
                 }
-                self.spend(0, text.len())?;
-                self.set(to, Value::text(text)?);
-            }
-            Op::Gather { to, item, in_order } => {
-                let item = self.get(item).clone();
-                self.spend(self.get(to).size() / 64 + item.size(), 1)?;
-                self.slots[to as usize].gather(item, in_order)?;
-            }
-            Op::Unpack { ref to, from } => {
-                let whole = self.get(from).clone();
-                let items = whole.each().ok().filter(|items| items.len() == to.len());
-                let Some(items) = items else {
-                    let names = count(to.len() as f64, "names");
-                    return fault(
-                        format!("{} cannot be shared among {names}", whole.described()),
-                        "give one value for each name",
-                    );
-                };
-                to.iter().zip(items.iter()).for_each(|(&slot, item)| self.set(slot, item.clone()));
-            }
-            Op::Next { to, next, items, target } => {
-                self.spend(self.get(items).as_text().map_or(0, |text| 8 * text.len()), 0)?;
-                let number = self.get(next).whole().unwrap_or_default();
-                let Some(item) = self.get(items).each()?.get(number as usize).cloned() else {
-                    return Ok(target);
-                };
-                self.set(to, item);
-                self.set(next, (number + 1).into());
-            }
-            Op::Require(slot) if *self.get(slot) != Value::Unset => {}
-            _ => {
-                return fault(
-                    "this has no value yet",
-                    "give it one before this line, on every way that leads here",
-                );
-            }
-        }
-        Ok(self.at + 1)
-    }
-
-    #[inline(never)]
-    fn combine(&mut self, operator: Operator, left: Slot, right: Slot) -> Worked<Value> {
-        let (left, right) = (self.get(left), self.get(right));
-        let (value, size) = (operator.apply(left, right)?, left.size() + right.size());
-        let work = match (operator, left) {
-            _ if size == 0 => return Ok(value),
-            (Operator::Index, Value::Items(items)) if items.kind != Kind::Dict => return Ok(value),
-            (Operator::Index, Value::Text(_)) => 8 * size,
-            (Operator::Compare(Comparison::Equal | Comparison::Unequal), Value::Items(_)) => {
-                pairwise(size)
-            }
-            _ => size / 8,
+                Way::Lesser if let Some((first, second)) = left.numbers(right) => {
+                    if second < first {
+                        right
+                    } else {
+                        left
+                    }
+                }
+                Way::Greater if let Some((first, second)) = left.numbers(right) => {
+                    if second > first {
+                        right
+                    } else {
+                        left
+                    }
+                }
+                Way::Not => Word::truth(!self.heap.is_true(left)),
+                Way::Compare(orders) if let Some(holds) = orders.of_words(left, right) => {
+                    Word::truth(holds)
+                }
+                Way::Load if carried[op.other as usize] != Word::UNSET => {
+                    carried[op.other as usize]
+                }
+                Way::CountUp
+                    if let Some((number, stop)) = left.numbers(right)
+                        && number < stop
+                        && let Some(words) = Word::whole(number).zip(Word::whole(number + 1)) =>
+                {
+                    slots[op.left as usize] = words.1;
+                    words.0
+                }
+                way => {
+                    at = match way {
+                        Way::Test(orders) if let Some(holds) = orders.of_words(left, right) => {
+                            if holds {
+                                op.other
+                            } else {
+                                op.next
+                            }
+                        }
+                        Way::Branch => {
+                            if self.heap.is_true(left) {
+                                op.other
+                            } else {
+                                op.next
+                            }
+                        }
+                        Way::CountUp
+                            if left.numbers(right).is_some_and(|(number, stop)| number >= stop) =>
+                        {
+                            op.other
+                        }
+                        Way::Skip => op.next,
+                        Way::Store => {
+                            carried[op.other as usize] = left;
+                            op.next
+                        }
+                        Way::Loop if work <= self.work_allowed_unrolled => {
+                            self.has_looped = true;
+                            op.next
+                        }
+                        Way::Unpack
+                            if let (Ok(items), to) =
+                                (self.heap.items(left), self.code.ops[at as usize].writes())
+                                && items.len() == to.len() =>
+                        {
+                            to.iter()
+                                .zip(items)
+                                .for_each(|(&slot, &item)| slots[slot as usize] = item);
+                            op.next
+                        }
+                        Way::Return if let Some(call) = right.number() => {
+                            let call = &fitted[call as usize];
+                            slots[call.to as usize] = left;
+                            call.next
+                        }
+                        Way::Call
+                            if work <= self.work_allowed_unrolled
+                                && !(self.folds
+                                    && self.code.functions[op.other as usize].habits.folds) =>
+                        {
+                            enter(self.code, slots, at)
+                        }
+                        _ => break way,
+                    };
+                    continue;
+                }
+            };
+            at = op.next;
         };
-        self.spend(work, value.size()).map(|()| value)
-    }
-
-    pub(super) fn spend(&mut self, work: usize, items_made: usize) -> Worked<()> {
-        self.work += (work + items_made) as u64;
-        self.items_made += items_made;
-        if self.items_made > MOST_ITEMS_HELD / 4 {
-            self.items_made = 0;
-            let held =
-                self.slots.iter().zip(&self.code.roles).filter(|(_, role)| **role != Role::Literal);
-            if held.map(|(value, _)| value.size()).sum::<usize>() > MOST_ITEMS_HELD {
-                return fault(
-                    "the variables hold over 2 million items together, which is the limit",
-                    "use shorter lists",
-                );
-            }
-        }
-        self.check_work()
-    }
-
-    #[inline(always)]
-    fn check_work(&self) -> Worked<()> {
-        if self.work <= self.work_allowed_unrolled { Ok(()) } else { self.overworked() }
-    }
-
-    #[cold]
-    fn overworked(&self) -> Worked<()> {
-        let fix = "see that the loop can end: something in it must change what it tests, or reach a `return`";
-        if self.work > self.work_allowed {
-            fault("this try has not ended after 100 million operations", fix)
-        } else {
-            fault("this has gone on for 10 million operations without a roll", fix)
-        }
+        (self.at, self.work) = (at, work);
+        way
     }
 }
 
-/// The work of something that may hold each item against every other.
-fn pairwise(size: usize) -> usize {
-    size + size.saturating_mul(size) / 64
+#[inline(always)]
+fn start(function: &Function, slots: &mut [Word], link: Word) -> Address {
+    function.unsure.iter().for_each(|&slot| slots[slot as usize] = Word::UNSET);
+    slots[function.link as usize] = link;
+    function.ops.start
+}
+
+/// Goes into the call at an address.
+#[inline(always)]
+pub(super) fn enter(code: &Code, slots: &mut [Word], at: Address) -> Address {
+    let Op::Call { function, ref with, .. } = code.ops[at as usize] else { return at };
+    let function = &code.functions[function as usize];
+    for (&parameter, &argument) in function.variables.iter().zip(with) {
+        slots[parameter as usize] = slots[argument as usize];
+    }
+    start(function, slots, Word::small(at))
 }

@@ -1,10 +1,14 @@
 //! Playing compiled rules, as the engine's [`Procedure`].
 
+mod fitted;
+mod fold;
+mod heap;
 mod machine;
 mod notation;
 mod odds;
 mod player;
 mod rolls;
+mod slow;
 mod teller;
 
 pub(super) use machine::Machine;
@@ -15,6 +19,7 @@ pub(super) use player::Player;
 use super::values::Value;
 use crate::engine::{Metric, Outcome, Procedure, Seat, Step, Stop, Try};
 use crate::error::Error;
+use heap::Word;
 use player::Position;
 
 impl Player<'_> {
@@ -24,8 +29,9 @@ impl Player<'_> {
     }
 
     #[inline]
-    fn outcome(&self, returned: &Value) -> Result<&'static Outcome, Stop> {
-        match returned {
+    fn outcome(&self, returned: Word) -> Result<&'static Outcome, Stop> {
+        let returned = self.machine.heap.value(returned);
+        match &*returned {
             Value::Outcome(symbol) if let Some(outcome) = self.script.outcomes[symbol.number] => {
                 Ok(outcome)
             }
@@ -73,8 +79,8 @@ impl Procedure for Player<'_> {
         let Some(prepare) = self.script.rulebook.parts.prepare else { return Ok(Some(None)) };
         match self.play(prepare, &[], position, table)? {
             None => Ok(None),
-            Some(Value::None) => Ok(Some(None)),
-            Some(returned) => match self.outcome(&returned)? {
+            Some(Word::NONE) => Ok(Some(None)),
+            Some(returned) => match self.outcome(returned)? {
                 outcome if outcome.is_success() => self.refuse(
                     "prepare() cannot win, since no try has been made",
                     "return it from attempt()",
@@ -90,8 +96,8 @@ impl Procedure for Player<'_> {
         else {
             return Ok(None);
         };
-        let is_unaffordable = matches!(returned, Value::Outcome(symbol) if symbol.number == 0);
-        self.outcome(&returned).map(|outcome| {
+        let is_unaffordable = matches!(self.machine.heap.kept(returned), Some(Value::Outcome(symbol)) if symbol.number == 0);
+        self.outcome(returned).map(|outcome| {
             Some(if is_unaffordable { Try::Refused(outcome) } else { Try::Made(outcome) })
         })
     }
@@ -104,12 +110,12 @@ impl Procedure for Player<'_> {
         table: &mut impl Seat,
     ) -> Step<bool> {
         let Some(can_go_on) = self.script.rulebook.parts.can_go_on else { return Ok(Some(true)) };
-        match self.play(can_go_on, &[resting.into()], position, table)? {
-            Some(Value::None) => self.refuse(
+        match self.play(can_go_on, &[Word::truth(resting)], position, table)? {
+            Some(Word::NONE) => self.refuse(
                 "this can end with no answer",
                 "end every way through it with `return` and True or False",
             ),
-            answer => Ok(answer.as_ref().map(Value::is_true)),
+            answer => Ok(answer.map(|answer| self.machine.heap.is_true(answer))),
         }
     }
 

@@ -1,27 +1,27 @@
 //! A script at a table. Thrown dice are played straight through; for the solver, it pauses at each roll.
 
-use super::machine::Machine;
+use super::heap::Word;
+use super::machine::{Machine, ROLLS_REMEMBERED, enter};
 use super::odds::{Dealer, OPERATIONS_IN_A_STEP, bulk};
-use super::rolls::Throw;
+use super::rolls::{Notations, Throw};
 use super::teller::Teller;
 use crate::engine::{Dealing, Seat, Step, Stop};
 use crate::error::Error;
 use crate::language::Script;
 use crate::language::code::{Address, Op, Roll};
-use crate::language::limits::GREATEST_AMOUNT;
+use crate::language::limits::{GREATEST_AMOUNT, MOST_SIDES};
 use crate::language::mistake::{Mistake, Worked, fault};
 use crate::language::values::{Kind, Value};
 use crate::words::{list, shortened};
 
 /// Rolls that follow each other, such as a check and its save, are one step while they have no more results than this.
 const FEW_RESULTS: usize = 8;
-const ROLLS_REMEMBERED: usize = 12;
 
 /// Where a trial stands.
 #[derive(PartialEq, Eq, Hash)]
 pub(crate) struct Position {
     /// What is carried, and then the variables of a part that has paused.
-    values: Vec<Value>,
+    values: Vec<Word>,
     /// The roll at which it has paused, and the number of its odds.
     pub(super) pause: Option<(Address, u32)>,
 }
@@ -43,7 +43,7 @@ pub(in crate::language) struct Player<'a> {
     pub(super) machine: Machine<'a>,
     dealer: Dealer<'a>,
     teller: Teller,
-    last_rolls: [(Address, Value); ROLLS_REMEMBERED],
+    notations: Notations,
     rolls: usize,
     work_reported: u64,
     /// Whether a function with a `while` was too large to count as one roll.
@@ -55,13 +55,12 @@ type Halt = Option<Box<crate::error::Fault>>;
 
 impl<'a> Player<'a> {
     pub(in crate::language) fn new(script: &'a Script) -> Self {
-        let code = &script.rulebook.code;
         Self {
             script,
-            machine: Machine::new(code, script.slots.clone()),
-            dealer: Dealer::new(code, &script.slots, &script.rulebook.odds),
+            machine: Machine::new(&script.rulebook.code, &script.slots, &script.carried),
+            dealer: Dealer::new(script),
             teller: Teller::default(),
-            last_rolls: Default::default(),
+            notations: Notations::default(),
             rolls: 0,
             work_reported: 0,
             has_unfolded_a_loop: false,
@@ -70,7 +69,7 @@ impl<'a> Player<'a> {
 
     pub(super) fn first_position(&mut self) -> Position {
         self.rolls = 0;
-        Position { values: self.script.carried.clone(), pause: None }
+        Position { values: self.machine.first_carried.clone(), pause: None }
     }
 
     #[inline]
@@ -85,17 +84,19 @@ impl<'a> Player<'a> {
     pub(super) fn play(
         &mut self,
         function: usize,
-        with: &[Value],
+        with: &[Word],
         position: &mut Position,
         table: &mut impl Seat,
-    ) -> Step<Value> {
+    ) -> Step<Word> {
+        let held = self.machine.heap.size;
         let played = self.play_on(function, with, position, table);
-        if self.machine.listens {
+        if self.machine.listens() {
             self.teller.tell_the_rest(table);
         }
         if let Dealing::Listed(explorer) = table.dealing() {
             explorer.meet_a_roll(self.dealer.met_an_open_end);
-            self.dealer.steps += bulk(&position.values);
+            self.dealer.steps +=
+                bulk(&position.values) + 2 * (self.machine.heap.size - held) as u64;
         }
         played.map_err(|halt| halt.map_or(Stop::OutOfWork, |fault| Stop::Fault(self.blame(fault))))
     }
@@ -104,13 +105,13 @@ impl<'a> Player<'a> {
     fn play_on(
         &mut self,
         function: usize,
-        with: &[Value],
+        with: &[Word],
         position: &mut Position,
         table: &mut impl Seat,
-    ) -> Result<Option<Value>, Halt> {
+    ) -> Result<Option<Word>, Halt> {
         let carried = self.script.carried.len();
-        (self.machine.folds, self.machine.listens) =
-            (!matches!(table.dealing(), Dealing::Thrown), table.is_listening());
+        self.machine.folds = !matches!(table.dealing(), Dealing::Thrown);
+        self.machine.listen(table.is_listening());
         self.machine.has_looped = false;
         self.machine.allow_a_try();
         let mut results_so_far = usize::MAX;
@@ -124,17 +125,15 @@ impl<'a> Player<'a> {
         }
         loop {
             match *self.machine.run(&mut position.values)? {
-                Op::Return { value, .. } => return Ok(Some(self.machine.get(value).clone())),
+                Op::Return { value, .. } => return Ok(Some(self.machine.get(value))),
                 Op::Roll { roll, of, ref label, .. } if !self.machine.folds => {
                     self.throw(roll, of, label, table)?
                 }
                 Op::Roll { .. } | Op::Call { .. } => {
-                    match self.dealer.deal(&self.machine, &position.values)? {
+                    match self.dealer.deal(&mut self.machine, &position.values)? {
                         None => self.unfold()?,
-                        Some(odds) => match self.dealer.odds[odds as usize].likely {
-                            1 => self
-                                .machine
-                                .give(self.dealer.odds[odds as usize].results[0].0.clone()),
+                        Some(odds) => match self.dealer.dealt[odds as usize].likely {
+                            1 => self.machine.give(self.dealer.dealt[odds as usize].results[0].0),
                             results
                                 if results.saturating_mul(results_so_far) <= FEW_RESULTS
                                     && !self.machine.has_looped =>
@@ -151,15 +150,20 @@ impl<'a> Player<'a> {
                 }
                 Op::Add { metric, amount } => self.add(metric, amount, table)?,
                 Op::Choose { options, usually, .. } => {
-                    let usual = usual_option(self.machine.get(options), self.machine.get(usually))?;
+                    let usual =
+                        usual_option(&self.machine.value(options), &self.machine.value(usually))?;
+                    let usual = self.machine.heap.word(&usual);
                     self.machine.give(usual);
                 }
-                Op::Say(line) if self.machine.listens => {
+                Op::Say(line) => {
                     self.teller.tell_the_rest(table);
-                    table.tell(|_| self.machine.get(line).to_string());
-                    self.machine.at += 1;
+                    table.tell(|_| self.machine.value(line).to_string());
+                    self.machine.pass();
                 }
-                _ => self.machine.give(self.teller.thrown()),
+                _ => {
+                    let faces = self.machine.heap.word(&self.teller.thrown());
+                    self.machine.give(faces);
+                }
             }
         }
     }
@@ -167,19 +171,19 @@ impl<'a> Player<'a> {
     /// Takes the result that the solver asks for, and gives how many there are.
     #[inline]
     fn fork(&mut self, odds: u32, table: &mut impl Seat) -> usize {
-        let odds = &self.dealer.odds[odds as usize];
+        let odds = &self.dealer.dealt[odds as usize];
         let way = match table.dealing() {
             Dealing::Listed(explorer) => explorer.fork(odds.likely, |way| odds.results[way].1),
             _ => 0,
         };
         let results = odds.likely;
-        self.take(odds.results[way].0.clone());
+        self.take(odds.results[way].0);
         results
     }
 
     #[inline]
-    fn take(&mut self, result: Value) {
-        self.last_rolls[self.rolls % ROLLS_REMEMBERED] = (self.machine.at, result.clone());
+    fn take(&mut self, result: Word) {
+        self.machine.last_rolls[self.rolls % ROLLS_REMEMBERED] = (self.machine.at, result);
         self.rolls += 1;
         self.machine.give(result);
     }
@@ -194,14 +198,22 @@ impl<'a> Player<'a> {
             self.has_unfolded_a_loop = true;
             return Err(None);
         }
-        self.machine.enter();
+        self.machine.at = enter(self.machine.code, &mut self.machine.slots, self.machine.at);
         Ok(())
     }
 
     #[inline]
     fn throw(&mut self, roll: Roll, of: u32, label: &str, table: &mut impl Seat) -> Worked<()> {
-        let throw = Throw::new(roll, self.machine.get(of), &mut self.dealer.notations)?;
-        let result = if self.machine.listens {
+        if let (Roll::Die, false, Some(sides @ 2..=MOST_SIDES)) =
+            (roll, self.machine.listens(), self.machine.get(of).number())
+        {
+            self.machine.note_a_roll();
+            self.take(Word::small(table.die(sides as u32) as u32));
+            return Ok(());
+        }
+        let of = self.machine.value(of);
+        let throw = Throw::new(roll, &of, &mut self.notations)?;
+        let result = if self.machine.listens() {
             let file = self.script.rulebook.code.spans[self.machine.at as usize].file;
             // A file that tells its own story says what came of a chance.
             let is_told = roll != Roll::Chance || !self.script.rulebook.says[usize::from(file)];
@@ -210,7 +222,8 @@ impl<'a> Player<'a> {
             throw.throw(table, |_| ())
         };
         let (work, is_a_roll) = (throw.work(), throw.is_a_roll());
-        self.machine.work += work as u64;
+        self.machine.work += (work + result.size()) as u64;
+        let result = self.machine.heap.word(&result);
         if is_a_roll {
             self.machine.note_a_roll();
             self.take(result);
@@ -222,20 +235,25 @@ impl<'a> Player<'a> {
 
     #[inline]
     fn add(&mut self, metric: u32, amount: u32, table: &mut impl Seat) -> Worked<()> {
-        let (name, amount) = (self.machine.get(metric), self.machine.get(amount));
-        let metric = if let Value::Metric(symbol) = name {
-            self.script.metrics[symbol.number]
-        } else {
-            None
+        let (name, word) = (self.machine.get(metric), self.machine.get(amount));
+        let metric = match self.machine.heap.kept(name) {
+            Some(Value::Metric(symbol)) => self.script.metrics[symbol.number].as_ref(),
+            _ => None,
         };
-        let Some((metric, amount @ 0.0..=GREATEST_AMOUNT)) = metric.zip(amount.amount()) else {
-            return cannot_add(name, metric.is_some(), amount);
+        let Some((&metric, amount @ 0.0..=GREATEST_AMOUNT)) =
+            metric.zip(self.machine.heap.amount(word))
+        else {
+            return cannot_add(
+                &self.machine.heap.value(name),
+                metric.is_some(),
+                &self.machine.heap.value(word),
+            );
         };
-        if self.machine.listens {
+        if self.machine.listens() {
             self.teller.tell_the_rest(table);
         }
         table.add(metric, amount);
-        self.machine.at += 1;
+        self.machine.pass();
         Ok(())
     }
 
@@ -246,11 +264,11 @@ impl<'a> Player<'a> {
         let error =
             Error::from(Mistake { span: spans[self.machine.at as usize], fault }.among(sources));
         let rolls = (self.rolls.saturating_sub(ROLLS_REMEMBERED)..self.rolls).map(|number| {
-            let (at, result) = &self.last_rolls[number % ROLLS_REMEMBERED];
+            let (at, result) = self.machine.last_rolls[number % ROLLS_REMEMBERED];
             format!(
                 "{} gave {}",
-                shortened(spans[*at as usize].text(sources), 40),
-                shortened(&result.written(), 40)
+                shortened(spans[at as usize].text(sources), 40),
+                shortened(&self.machine.heap.value(result).written(), 40)
             )
         });
         match self.rolls {

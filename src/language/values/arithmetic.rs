@@ -31,22 +31,6 @@ fn by_zero<T>() -> Worked<T> {
 }
 
 impl Operator {
-    /// The result, for two whole numbers that have a plain one.
-    #[inline(always)]
-    pub(in crate::language) fn on_wholes(self, left: i64, right: i64) -> Option<Value> {
-        Some(Value::Whole(match self {
-            Self::Plus => left.checked_add(right)?,
-            Self::Minus => left.checked_sub(right)?,
-            Self::Times => left.checked_mul(right)?,
-            Self::Lesser => left.min(right),
-            Self::Greater => left.max(right),
-            Self::Compare(comparison) => {
-                return comparison.on_wholes(left, right).map(Value::Truth);
-            }
-            _ => return None,
-        }))
-    }
-
     pub(in crate::language) fn apply(self, left: &Value, right: &Value) -> Worked<Value> {
         let keep = |comparison: Comparison| {
             let takes_right = *left == Value::Unset || comparison.holds(right, left)?;
@@ -79,7 +63,9 @@ impl Operator {
             // Only 0, 1 and −1 have a higher power that fits, and for them its parity is enough.
             Self::Power if right >= 0 => left.checked_pow(right.min(64 + right % 2) as u32),
             Self::Over | Self::Power => return self.decimals(left as f64, right as f64),
-            _ => return self.on_wholes(left, right).map_or_else(too_large, Ok),
+            Self::Plus => left.checked_add(right),
+            Self::Minus => left.checked_sub(right),
+            _ => left.checked_mul(right),
         };
         whole.map_or_else(too_large, |whole| Ok(whole.into()))
     }

@@ -19,19 +19,6 @@ pub(in crate::language) enum Comparison {
 }
 
 impl Comparison {
-    #[inline(always)]
-    pub(in crate::language) fn on_wholes(self, left: i64, right: i64) -> Option<bool> {
-        Some(match self {
-            Self::Equal => left == right,
-            Self::Unequal => left != right,
-            Self::Below => left < right,
-            Self::AtMost => left <= right,
-            Self::Above => left > right,
-            Self::AtLeast => left >= right,
-            _ => return None,
-        })
-    }
-
     pub(in crate::language) fn holds(self, left: &Value, right: &Value) -> Worked<bool> {
         Ok(match self {
             Self::Equal => left.equals(right),

@@ -189,12 +189,9 @@ impl Value {
         fault(format!("{role} must be a whole number, and this is {}", self.described()), fix)
     }
 
-    /// One value for all of its type, to keep in a variable whose value makes no difference to play.
-    pub(super) fn stand_in(&self) -> Self {
+    /// The plainest decimal for a decimal, and so for text and lists.
+    pub(super) fn emptied(&self) -> Self {
         match self {
-            Self::Truth(_) => Self::Truth(false),
-            // A larger one may yet overflow.
-            Self::Whole(whole) if i32::try_from(*whole).is_ok() => Self::Whole(0),
             Self::Decimal(_) => 0.0.into(),
             Self::Text(_) => "".into(),
             Self::Items(items) => Self::items(items.kind, Vec::new()).unwrap_or_default(),

@@ -5,7 +5,8 @@
 //! `AUGURY_RELEASE` names the program of an earlier release, to hold this one against.
 
 use augury::internals::Kernel;
-use augury::{Method, Options, Scenario};
+use augury::{Draft, Method, Options, Scenario};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Instant;
@@ -88,8 +89,18 @@ fn workload(name: &str) -> Scenario {
 
 /// Microseconds, with the odds of the rolls worked out afresh.
 fn solving(name: &str) -> f64 {
-    let once = |_| {
-        let scenario = workload(name);
+    let text = std::fs::read_to_string(format!("benches/workloads/{name}.toml")).unwrap();
+    let system = workload(name).ritual().sheet().system().to_string();
+    let once = |round| {
+        // The scenarios of one rule file share its odds, so each round has a file of its own.
+        let files = BTreeMap::from([
+            (
+                PathBuf::from("it.toml"),
+                text.replace(&format!("system = \"{system}\""), "system = \"it.rules\""),
+            ),
+            ("it.rules".into(), format!("extends({system:?}) # {name} {round}")),
+        ]);
+        let scenario = Draft::read_from(&files, "it.toml").unwrap().scenario().unwrap();
         seconds(|| {
             scenario
                 .analyze(Options::default().method(Method::Exact))
@@ -115,7 +126,7 @@ fn against_a_release(release: &Path) {
             .map(|name| speed_up(&format!("run benches/workloads/{name}.toml --no-report {flags}")))
     };
     row("the tuned path over the release's", run("--trials 3000M"), 2);
-    row("the direct path over the release's", run("--trials 10M --sampler direct"), 2);
+    row("the direct path over the release's", run("--trials 2M --sampler direct"), 2);
     let cells = [
         ("caster.rank=1..100", "ritual.dc=1..100"),
         ("caster.bonus=1..100", "ritual.dc=21..120"),
@@ -147,7 +158,7 @@ fn main() {
                 by_hand,
                 tuned,
                 portable,
-                rate(name, 50.0, "--threads 2 --sampler direct"),
+                rate(name, 2.0, "--threads 2 --sampler direct"),
                 rate(name, 3000.0, "--threads 1"),
                 ceiling,
             ]
@@ -203,7 +214,7 @@ fn main() {
         let [tuned, direct] = best_of(|| {
             [
                 rate(name, 5.0, "--no-exact --format csv"),
-                rate(name, 1.0, "--no-exact --format csv --sampler direct"),
+                rate(name, 0.1, "--no-exact --format csv --sampler direct"),
             ]
         });
         println!(
@@ -212,6 +223,11 @@ fn main() {
             solving(name) / 1e3
         );
     }
+    let pool = "run tests/reference/rules/extended-pool.rules --set caster.pool=30 --set ritual.rolls=10 --set ritual.needed=100";
+    println!(
+        "A pool of 30 dice, rolled ten times, is solved in {:.2} s.",
+        augury(&format!("{pool} --exact --no-report"))
+    );
     let file = "benches/workloads/skill-ritual.toml --no-report";
     let sweep = format!("sweep {file} --vary caster.skill=1..30 --vary ritual.dc=11..40");
     let out = tempfile::tempdir().unwrap();

@@ -12,9 +12,6 @@ use crate::words::quoted;
 use std::ops::Range;
 use std::sync::Mutex;
 
-/// Casters who keep trying are slow to play, and here they only check the solver.
-const CASTERS_IN_A_CELL: u64 = 1000;
-
 /// Options, and somebody to tell of the progress.
 #[derive(Clone, Copy)]
 pub(crate) struct Analyst<'a> {
@@ -90,7 +87,8 @@ impl<'a> Analyst<'a> {
 
         let (seed, is_sampled) =
             (seed.unwrap_or(usual_seed), exact.is_none() || method == Method::Both);
-        let beside_exact = if self.in_depth { trials } else { trials.min(CASTERS_IN_A_CELL) };
+        // Casters who keep trying are slow to play, and beside the solver they are only a check.
+        let beside_exact = (trials / 100).max(trials.min(1000));
         let casters = Casters { alone: trials, beside_exact: is_sampled.then_some(beside_exact) };
         let persistence = Persistence::new(ritual, self.options, casters, seed);
         let mut results = Results::new(name, ritual, seed, exact, persistence);
@@ -116,7 +114,23 @@ impl<'a> Analyst<'a> {
         } else {
             self.progress.advance(1.0);
         }
-        Ok(results)
+        let sampled = results.sample.iter().map(|(counts, _)| &counts.histograms);
+        match results
+            .exact
+            .iter()
+            .chain(sampled)
+            .find_map(|found| found.overflowed(&ritual.sheet.metrics))
+        {
+            Some(metric) => Err(Error::with_help(
+                format!(
+                    "in {}, a trial's total of {} can pass the limit of 9 trillion, or 150 billion minutes",
+                    quoted(name),
+                    metric.name()
+                ),
+                "count it in a larger unit, or shorten the plan",
+            )),
+            None => Ok(results),
+        }
     }
 
     fn solve(

@@ -94,6 +94,10 @@ impl Metric {
         if self.unit == Unit::Minutes { "time" } else { self.name }
     }
 
+    pub(crate) fn is_own(self) -> bool {
+        self.slot >= FIRST_OWN_SLOT
+    }
+
     pub(crate) fn slot(self) -> usize {
         self.slot
     }

@@ -4,7 +4,7 @@
 //! then over the plan, whose state is only where the next try begins and the successes so far.
 
 use super::tries::{LOOKUP, TryResults, TrySolver};
-use super::{Ledger, Plan, SLOTS, Spread, States, Verdict, WorkLimit};
+use super::{Ledger, Metric, Plan, SLOTS, Spread, States, Verdict, WorkLimit};
 use std::collections::BTreeMap;
 
 /// What the solver or the sampler found. Weights are chances, or counts of trials.
@@ -15,6 +15,15 @@ pub(crate) struct Histograms {
     pub(crate) totals: [[Spread; 2]; SLOTS],
     /// Whether something with no chance here may still have a negligible one.
     pub(crate) open_ended: bool,
+}
+
+impl Histograms {
+    /// A metric whose total has outgrown what can be held.
+    pub(crate) fn overflowed(&self, metrics: &[Metric]) -> Option<Metric> {
+        let is_full =
+            |spread: &Spread| spread.points().last().is_some_and(|point| point.0 == i64::MAX);
+        metrics.iter().copied().find(|metric| self.totals[metric.slot()].iter().any(is_full))
+    }
 }
 
 /// `None` if the budget runs out.

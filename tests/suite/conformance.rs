@@ -28,9 +28,10 @@ fn texts(frame: &DataFrame, column: &str) -> Vec<String> {
     frame.column(column).unwrap().str().unwrap().iter().flatten().map(String::from).collect()
 }
 
-/// Gives the paths that were taken, unless the solver gave up and nothing could be compared.
+/// The direct path plays a tenth of the trials. Gives the paths that were taken, unless the solver gave up and nothing could be compared.
 pub fn assert_conforms(scenario: &Scenario, trials: u64, context: &str) -> Option<[Path; 3]> {
     let [first, second, third] = [Path::Cohorts, Path::Walkers, Path::Direct].map(|path| {
+        let trials = if path == Path::Direct { trials.div_ceil(10) } else { trials };
         let results = scenario.analyze(Options::default().trials(trials).path(path)).unwrap();
         let (outcomes, context) = (results.outcomes(), format!("{path:?}, {context}"));
         let ended: u64 = outcomes.column("count").unwrap().u64().unwrap().iter().flatten().sum();

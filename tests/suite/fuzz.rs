@@ -129,3 +129,26 @@ fn a_mangled_baseline_never_crashes() {
         assert!([0, 1, 2].contains(&ran.code), "{}\n{ran:?}", mangled(&baseline, seed));
     });
 }
+
+#[test]
+fn a_mangled_rule_file_is_played_or_refused_with_a_fix() {
+    let files = files_in(&root().join("scenarios"))
+        .into_iter()
+        .filter(|(name, _)| name.ends_with(".rules"));
+    let mut files = Vec::from_iter(files.map(|(_, file)| String::from_utf8(file).unwrap()));
+    files.extend((0..12).map(crate::programs::generated));
+    seeds(4_000).for_each(|seed| {
+        let text = mangled(&files[seed as usize % files.len()], seed);
+        let fault = match crate::support::rules(&text) {
+            Ok(scenario) => scenario.ritual().trace(seed).fault().cloned(),
+            Err(error) => Some(error),
+        };
+        let has_a_fix = |error: &augury::Error| {
+            error.to_string().contains("it.rules")
+                && error.diagnostics().iter().all(|problem| {
+                    problem.fix().is_some() || problem.kind() == augury::DiagnosticKind::Forbidden
+                })
+        };
+        assert!(fault.as_ref().is_none_or(has_a_fix), "{text}\n{fault:?}");
+    });
+}

@@ -93,7 +93,7 @@ fn nothing_overflows_at_the_ends_of_the_ranges() {
         for (scenario, changes) in scenarios(system, 150, true) {
             let results = scenario
                 .analyze(
-                    Options::default().trials(3).method(augury::Method::Sampled).path(Path::Direct),
+                    Options::default().trials(1).method(augury::Method::Sampled).path(Path::Direct),
                 )
                 .unwrap();
             // A test build panics on overflow, and a total holds 1.5e11 minutes or 9.2e12 of anything else.

@@ -1,6 +1,6 @@
 //! The manual is run, page by page, in a scratch folder that holds `scenarios/` and `docs/`.
 //!
-//! - A `toml` block that starts `# file: NAME` is saved under that name.
+//! - A `toml` or `python` block that starts `# file: NAME` is saved under that name.
 //! - In a `console` block, each `$ augury …` is run, and may end in `> FILE`. Lines shown under it
 //!   must be what it prints, where a line of `...` skips any; `[exit 1]` gives its exit code.
 //! - Between `<!-- output: augury … -->` and `<!-- end -->` stands what that command prints.
@@ -107,7 +107,7 @@ impl Reader<'_> {
             } else if let Some(name) = rest
                 .first()
                 .and_then(|first| first.strip_prefix("# file: "))
-                .filter(|_| *line == "```toml")
+                .filter(|_| ["```toml", "```python"].contains(line))
             {
                 self.desk.write(name, up_to("```").0.join("\n"));
             }

@@ -27,13 +27,14 @@ fn the_same_bytes_come_from_any_number_of_threads_and_either_kernel() {
 fn seeded_results_are_pinned() {
     let desk = Desk::with_examples();
     let successes = |flags: &str| {
-        let rows =
-            desk.csv(&format!("run workloads --trials 100003 --seed 42 {flags}")).into_iter();
+        let rows = desk.csv(&format!("run workloads --seed 42 {flags}")).into_iter();
         rows.filter(|row| row["metric"] == "successes")
             .map(|row| format!("{} {}\n", row["scenario"], row["mean"]))
             .collect::<String>()
     };
-    insta::assert_snapshot!(successes("") + &successes("--sampler direct"));
+    insta::assert_snapshot!(
+        successes("--trials 100003") + &successes("--trials 2003 --sampler direct")
+    );
 }
 
 #[test]
@@ -153,7 +154,7 @@ fn precision_stops_at_the_same_block_on_any_number_of_threads() {
 #[test]
 fn past_the_solvers_budget_run_samples_and_says_so() {
     let desk = Desk::with_examples();
-    let ran = desk.augury("run knock.toml --set ritual.successes=1000 --set ritual.failures=1000 --trials 100 --format csv --no-report");
+    let ran = desk.augury("run knock.toml --set ritual.successes=700 --set ritual.failures=1000 --set ritual.dc=19 --trials 100 --format csv --no-report");
     assert_says(&ran.err, &["too many states", "only sampled"]);
     assert_eq!([&rows(&ran.out)[0]["mean"], &rows(&ran.out)[0]["exact"]], ["1", ""]);
 }

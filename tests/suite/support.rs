@@ -152,3 +152,22 @@ pub fn assert_says(text: &str, phrases: &[&str]) {
         assert!(unwrapped(text).contains(phrase), "no {phrase:?} in:\n{text}");
     }
 }
+
+/// A rule file by itself, read from memory.
+pub fn rules(text: &str) -> Result<augury::Scenario, augury::Error> {
+    let files = BTreeMap::from([(PathBuf::from("it.rules"), text)]);
+    augury::Draft::read_from(&files, "it.rules")?.scenario()
+}
+
+/// A rule file with the outcomes `won` and `lost` and the metric `cost`, whose `attempt` has these lines.
+pub fn attempt(top: &str, lines: &str) -> String {
+    let body: String = lines.lines().map(|line| format!("    {line}\n")).collect();
+    let usual = "won = outcome('Won.', wins=True)\nlost = outcome('Lost.')\ncost = metric('coins')";
+    format!("system('It')\n{usual}\n{top}\ndef attempt():\n{body}")
+}
+
+#[track_caller]
+pub fn solved(scenario: &augury::Scenario, metric: &str) -> f64 {
+    let results = scenario.analyze(augury::Options::default().method(augury::Method::Exact));
+    results.unwrap_or_else(|error| panic!("{error}")).estimate(metric).unwrap().exact().unwrap()
+}

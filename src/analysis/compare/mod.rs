@@ -15,7 +15,7 @@ use crate::scenario::{Draft, Grid, Measure, Scenario, Setting};
 use rayon::prelude::*;
 
 /// The figures that scenarios are compared on, with their metrics in no system's unit.
-pub(crate) const ASPECTS: [Measure; 15] = [
+const ASPECTS: [Measure; 15] = [
     Measure::Success,
     Measure::PerSuccess(Metric::TRIES),
     Measure::PerSuccess(Metric::FATIGUE),
@@ -32,6 +32,24 @@ pub(crate) const ASPECTS: [Measure; 15] = [
     Measure::UntilSuccess(Metric::MINUTES),
     Measure::NeverSucceeds,
 ];
+
+/// The usual figures, and those of the metrics of users' rule files.
+fn aspects(scenarios: &[Scenario]) -> Vec<Measure> {
+    let written = scenarios.iter().filter(|scenario| !scenario.rule_set().own_files.is_empty());
+    let mut own = Vec::<Metric>::new();
+    for &metric in written.flat_map(|scenario| &scenario.ritual.sheet.metrics) {
+        own.extend(
+            (metric.is_own() && own.iter().all(|known| known.name() != metric.name()))
+                .then_some(metric),
+        );
+    }
+    ASPECTS
+        .into_iter()
+        .chain(
+            own.into_iter().flat_map(|metric| [Measure::mean(metric), Measure::PerSuccess(metric)]),
+        )
+        .collect()
+}
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Figure {
@@ -68,10 +86,18 @@ pub(crate) struct Found {
 impl Found {
     fn new(scenario: &Scenario, results: &Results, aspects: &[Measure]) -> Self {
         let figure = |&aspect: &Measure| {
-            let unit = aspect
-                .metric()
-                .map_or(Some(Unit::Chance), |metric| Some(results.sheet.metric(metric)?.unit()))?;
-            Some((aspect, Figure { estimate: results.measure(aspect), unit }))
+            // Two systems' own metrics are the same if their names are.
+            let own = |metric: Metric| {
+                results.sheet.metrics.iter().copied().find(|own| own.name() == metric.name())
+            };
+            let unit =
+                aspect.metric().map_or(Some(Unit::Chance), |metric| Some(own(metric)?.unit()))?;
+            let measure = match aspect {
+                Measure::PerSuccess(metric) => Measure::PerSuccess(own(metric)?),
+                Measure::Total(metric, statistic) => Measure::Total(own(metric)?, statistic),
+                _ => aspect,
+            };
+            Some((aspect, Figure { estimate: results.measure(measure), unit }))
         };
         let figures = aspects.iter().filter_map(figure).collect();
         Self {
@@ -117,6 +143,7 @@ impl Entry {
 
 pub(crate) struct Comparison {
     pub(crate) scenarios: Vec<Scenario>,
+    pub(crate) aspects: Vec<Measure>,
     /// At each step, an entry for each scenario. Differences are from the first.
     pub(crate) steps: Vec<Vec<Entry>>,
     pub(crate) has_unmatched_sweeps: bool,
@@ -132,6 +159,7 @@ impl Analyst<'_> {
         let matched = lengths.iter().all(|length| *length == lengths[0]);
         let mut steps =
             Vec::from_iter((0..lengths[0].filter(|_| matched).unwrap_or(1)).map(|_| Vec::new()));
+        let aspects = aspects(&scenarios);
         self.progress.expect(steps.len() * scenarios.len());
 
         for (number, scenario) in (1..).zip(&scenarios) {
@@ -149,7 +177,7 @@ impl Analyst<'_> {
                 .map_or_else(Grid::default, |sweep| sweep.grid.clone());
             let find = |cell: &Scenario, results: &Results| Found {
                 alternative: self.alternative(cell, results),
-                ..Found::new(cell, results, &ASPECTS)
+                ..Found::new(cell, results, &aspects)
             };
             let cells = self.deciding().expected_cells(
                 &scenario.draft,
@@ -175,8 +203,13 @@ impl Analyst<'_> {
                     .collect();
             }
         });
-        let mut comparison =
-            Comparison { scenarios, steps, has_unmatched_sweeps: !matched, verdicts: Vec::new() };
+        let mut comparison = Comparison {
+            scenarios,
+            aspects,
+            steps,
+            has_unmatched_sweeps: !matched,
+            verdicts: Vec::new(),
+        };
         comparison.verdicts = self.verdicts(&comparison)?;
         Ok(comparison)
     }

@@ -227,18 +227,10 @@ impl<'a> Machine<'a> {
                     share
                 }
                 Way::Lesser if let Some((first, second)) = left.numbers(right) => {
-                    if second < first {
-                        right
-                    } else {
-                        left
-                    }
+                    if second < first { right } else { left }
                 }
                 Way::Greater if let Some((first, second)) = left.numbers(right) => {
-                    if second > first {
-                        right
-                    } else {
-                        left
-                    }
+                    if second > first { right } else { left }
                 }
                 Way::Not => Word::truth(!self.heap.is_true(left)),
                 Way::Compare(orders) if let Some(holds) = orders.of_words(left, right) => {

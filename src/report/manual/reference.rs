@@ -10,18 +10,32 @@ fn table(heads: &[&str], rows: impl Iterator<Item = Vec<String>>) -> String {
     format!("| {} |\n|{}\n{rows}\n", heads.join(" | "), "---|".repeat(heads.len()))
 }
 
+/// Text for a cell, in which only plain names and values stay code.
+fn cell(text: &str) -> String {
+    let is_plain = |code: &str| !code.is_empty() && !code.contains(['|', '<', '\\']);
+    let parts = Vec::from_iter(text.split('`'));
+    if parts.len() % 2 == 0 || !parts.iter().skip(1).step_by(2).all(|code| is_plain(code)) {
+        return escaped(text);
+    }
+    let each = parts
+        .iter()
+        .enumerate()
+        .map(|(at, part)| if at % 2 == 1 { part.to_string() } else { escaped(part) });
+    Vec::from_iter(each).join("`")
+}
+
 /// A key, and the keys inside it unless its default shows them.
 fn rows(prefix: &str, key: &Key, with_mark: bool) -> Vec<Vec<String>> {
     let default = match &key.presence {
         Presence::Required => "required".to_string(),
         Presence::Optional => String::new(),
-        Presence::Default(value) => format!("`{}`", written(value)),
+        Presence::Default(value) => cell(&format!("`{}`", written(value))),
     };
     let mut row = vec![
         format!("`{prefix}{}`", key.name),
         default,
-        key.shape.described(),
-        escaped(&meaning(key)),
+        cell(&key.shape.described()),
+        cell(&meaning(key)),
     ];
     row.extend(with_mark.then(|| key.mark.name().to_string()));
     let inner = match &key.shape {
@@ -43,7 +57,7 @@ pub(crate) fn write(rule_set: &RuleSet) -> String {
                 key.name,
                 key.default().map(written).unwrap_or_default()
             );
-            Some(vec![escaped(key.meaning), escaped(source_says), switch])
+            Some(vec![cell(key.meaning), escaped(source_says), cell(&switch)])
         }
         _ => None,
     });

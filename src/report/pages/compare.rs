@@ -2,7 +2,7 @@
 
 use super::{MOST_ROWS, compare_verdict, exchange_rates, method, other_readings, question_page};
 use crate::analysis::Estimate;
-use crate::analysis::compare::{ASPECTS, Comparison, Entry, Verdict};
+use crate::analysis::compare::{Comparison, Entry, Verdict};
 use crate::analysis::frame::Frame;
 use crate::engine::{Metric, Unit};
 use crate::error::Error;
@@ -120,7 +120,7 @@ impl Comparison {
             };
             !repeats_silver && !repeats_each_success && units != [None; 2]
         };
-        let mut aspects = Vec::from_iter(ASPECTS.into_iter().filter(is_news));
+        let mut aspects = Vec::from_iter(self.aspects.iter().copied().filter(is_news));
         aspects.sort_by_key(|aspect| match aspect {
             Measure::Success => 0,
             Measure::UntilSuccess(_) | Measure::NeverSucceeds => 1,
@@ -225,7 +225,9 @@ impl Comparison {
 impl Report for Comparison {
     fn sentence(&self) -> String {
         let differences = self.steps.iter().flat_map(|entries| {
-            entries.iter().flat_map(|entry| ASPECTS.map(|aspect| entry.minus(&entries[0], aspect)))
+            entries.iter().flat_map(|entry| {
+                self.aspects.iter().map(|&aspect| entry.minus(&entries[0], aspect))
+            })
         });
         match self.who_leads(self.verdicts.iter()) {
             Some(who_leads) => [vec![who_leads + "."], self.hinges(self.verdicts.iter())].concat().join(" "),
@@ -272,7 +274,7 @@ impl Report for Comparison {
     }
 
     fn frame(&self) -> Frame {
-        Comparison::frame(self, &ASPECTS)
+        Comparison::frame(self, &self.aspects)
     }
 
     fn json(&self) -> Json {

@@ -1,6 +1,6 @@
 //! Finding one ritual's figures.
 
-use super::persistence::{Casters, Persistence};
+use super::persistence::Persistence;
 use super::{Method, Options, Progress, Results, intervals};
 use crate::engine::sampler::{BLOCK, Path, Sampler, Tally};
 use crate::engine::solver::{self, Histograms};
@@ -87,10 +87,7 @@ impl<'a> Analyst<'a> {
 
         let (seed, is_sampled) =
             (seed.unwrap_or(usual_seed), exact.is_none() || method == Method::Both);
-        // Casters who keep trying are slow to play, and beside the solver they are only a check.
-        let beside_exact = (trials / 100).max(trials.min(1000));
-        let casters = Casters { alone: trials, beside_exact: is_sampled.then_some(beside_exact) };
-        let persistence = Persistence::new(ritual, self.options, casters, seed);
+        let persistence = Persistence::new(ritual, self.options, trials, is_sampled, seed);
         let mut results = Results::new(name, ritual, seed, exact, persistence);
         results.solver_gave_up = method != Method::Sampled && results.exact.is_none();
         if is_sampled {

@@ -16,17 +16,11 @@ const MANY_TRIES: f64 = 1000.0;
 pub(super) struct Persistence {
     ritual: Ritual,
     options: Options,
-    casters: Casters,
+    /// How many to sample, and whether even beside an exact figure.
+    casters: u64,
+    is_sampled: bool,
     seed: u64,
     found: OnceLock<Found>,
-}
-
-/// How many to sample.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Casters {
-    /// Where the sample is all that there is.
-    pub(super) alone: u64,
-    pub(super) beside_exact: Option<u64>,
 }
 
 // A system keeps no state between calls, and `Results` has always been unwind safe.
@@ -41,8 +35,23 @@ struct Found {
 }
 
 impl Persistence {
-    pub(super) fn new(ritual: &Ritual, options: Options, casters: Casters, seed: u64) -> Self {
-        Self { ritual: ritual.persistent(), options, casters, seed, found: OnceLock::new() }
+    pub(super) fn new(
+        ritual: &Ritual,
+        options: Options,
+        trials: u64,
+        is_sampled: bool,
+        seed: u64,
+    ) -> Self {
+        // They are far slower to play than trials.
+        let casters = (trials / 100).max(trials.min(10_000));
+        Self {
+            ritual: ritual.persistent(),
+            options,
+            casters,
+            is_sampled,
+            seed,
+            found: OnceLock::new(),
+        }
     }
 
     fn found(&self) -> &Found {
@@ -54,9 +63,9 @@ impl Persistence {
                 .as_ref()
                 .filter(|_| solves)
                 .and_then(|states| persistence::means(states, WorkLimit::QUICK));
-            let casters =
-                if means.is_some() { self.casters.beside_exact } else { Some(self.casters.alone) };
-            let sample = casters.and_then(|casters| self.sample(states.as_ref(), casters));
+            let sample = (self.is_sampled || means.is_none())
+                .then(|| self.sample(states.as_ref()))
+                .flatten();
             Found { means, open_ended: states.is_some_and(|states| states.open_ended), sample }
         })
     }
@@ -66,10 +75,12 @@ impl Persistence {
         self.ritual.states(WorkLimit::QUICK).ok()?
     }
 
-    fn sample(&self, states: Option<&States>, casters: u64) -> Option<Counts> {
+    fn sample(&self, states: Option<&States>) -> Option<Counts> {
         let states = states.filter(|_| self.options.path != Path::Direct);
         let may_sample = self.options.method != Method::Exact;
-        may_sample.then(|| persistent::sample(&self.ritual, states, casters, self.seed)).flatten()
+        may_sample
+            .then(|| persistent::sample(&self.ritual, states, self.casters, self.seed))
+            .flatten()
     }
 
     /// With no figure yet.
@@ -141,7 +152,7 @@ impl Persistence {
                 sampled: Some(-mean(metric) * (1.0 - ENOUGH).ln()),
                 ..Estimate::default()
             },
-            _ => match self.sample(states.as_ref(), self.casters.alone) {
+            _ => match self.sample(states.as_ref()) {
                 Some(sample) => sampled_budget(&sample, metric),
                 None => Estimate { is_unknown: true, ..Estimate::default() },
             },

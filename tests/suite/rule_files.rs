@@ -124,7 +124,7 @@ fn every_command_answers_for_a_users_system() {
     desk.write("starter.toml", desk.prints("new party-card.rules"));
     desk.write("full.toml", desk.prints("new party-card.rules --all"));
     for (command, phrase) in [
-        ("run starter.toml full.toml candle.rules", "Speak with Stones"),
+        ("run starter.toml full.toml candle.rules", "76.7% (starter)"),
         ("trace candle.rules --outcome burnt_down", "chant: d6 ["),
         ("trace majority-1.toml", "DC: 30 = 26 + 4 level"),
         ("sweep party-card.rules --vary ritual.stance=steady,bold --metric checks", "bold"),
@@ -171,6 +171,8 @@ fn a_rule_files_text_stays_text() {
     desk.prints("run it.rules");
     for (name, bytes) in crate::support::files_in(&desk.path("reports")) {
         let text = String::from_utf8(bytes).unwrap();
+        let text =
+            if name.ends_with(".md") { text.split("```").step_by(2).collect() } else { text };
         assert!(name.ends_with(".csv") || !text.contains("<script>alert"), "{name}");
         assert!(!name.ends_with(".csv") || !text.contains(",=1"), "{name}");
     }

@@ -154,7 +154,7 @@ fn precision_stops_at_the_same_block_on_any_number_of_threads() {
 #[test]
 fn past_the_solvers_budget_run_samples_and_says_so() {
     let desk = Desk::with_examples();
-    let ran = desk.augury("run knock.toml --set ritual.successes=700 --set ritual.failures=1000 --set ritual.dc=19 --trials 100 --format csv --no-report");
+    let ran = desk.augury("run armor-3.toml --set ritual.pages=1000 --set ritual.goal=12000 --set rules.awry_roll=0 --trials 100 --format csv --no-report");
     assert_says(&ran.err, &["too many states", "only sampled"]);
     assert_eq!([&rows(&ran.out)[0]["mean"], &rows(&ran.out)[0]["exact"]], ["1", ""]);
 }

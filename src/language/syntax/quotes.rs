@@ -1,7 +1,7 @@
 //! What stands between quotes: escapes, and the fields of an f-string.
 
 use super::{Expression, Form, Piece, grammar, hints, lexer};
-use crate::language::limits::MOST_OPERATORS;
+use crate::language::limits::{DEEPEST, MOST_OPERATORS};
 use crate::language::mistake::{Checked, Span};
 use crate::language::values::{Format, Value};
 
@@ -24,9 +24,12 @@ peg::parser! {
                       / !['0'..='7' | 'a' | 'b' | 'f' | 'r' | 'v' | 'x' | 'u' | 'U' | 'N'] { '\\' }) {
                 Raw::Letter(letter)
             }
-        rule nested() = "'" [^'\'']* "'" / "\"" [^'"']* "\"" / "[" [^'[' | ']']* "]"
+        rule bracket() = ['(' | ')' | '[' | ']' | '{' | '}']
+        rule nested(depth: usize)
+            = "'" [^'\'']* "'" / "\"" [^'"']* "\""
+            / ['(' | '[' | '{' if depth > 0] (nested(depth - 1) / !bracket() [_])* [')' | ']' | '}']
         rule field() -> Raw<'input>
-            = "{" start:position!() value:$((nested() / "!=" / [^'{' | '}' | ':' | '!'])+)
+            = "{" start:position!() value:$((nested(DEEPEST) / "!=" / !bracket() [^':' | '!'])+)
               format:(":" format:$([^'{' | '}']*) { format })? "}" {
                 Raw::Field(start, value, format.unwrap_or(""))
             }

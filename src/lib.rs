@@ -31,6 +31,7 @@
 #![cfg_attr(target_family = "wasm", allow(dead_code))]
 
 mod analysis;
+mod campaign;
 #[cfg(not(target_family = "wasm"))]
 #[doc(hidden)]
 pub mod cli;

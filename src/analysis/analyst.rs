@@ -89,6 +89,10 @@ impl<'a> Analyst<'a> {
             (seed.unwrap_or(usual_seed), exact.is_none() || method == Method::Both);
         let persistence = Persistence::new(ritual, self.options, trials, is_sampled, seed);
         let mut results = Results::new(name, ritual, seed, exact, persistence);
+        results.by_step = states
+            .as_ref()
+            .filter(|_| ritual.sheet.is_a_campaign() && method != Method::Sampled)
+            .and_then(States::by_step);
         results.solver_gave_up = method != Method::Sampled && results.exact.is_none();
         if is_sampled {
             let mut sampler = Sampler::new(ritual, states.as_ref(), path, kernel, seed);
@@ -96,7 +100,7 @@ impl<'a> Analyst<'a> {
             results.precision = precision;
             results.most = states
                 .filter(|_| results.exact.is_none())
-                .and_then(|states| states.most(&ritual.plan));
+                .and_then(|states| states.most(&ritual.paced));
             let tally = match precision {
                 Some(precision) => self.sample_to(precision, trials, &sampler)?,
                 None => self.sample(&sampler, 0..trials, 1.0)?,
@@ -139,7 +143,8 @@ impl<'a> Analyst<'a> {
         if self.options.method == Method::Sampled {
             return Ok(None);
         }
-        let exact = states.and_then(|states| solver::solve(states, &ritual.plan, WorkLimit::QUICK));
+        let exact =
+            states.and_then(|states| solver::solve(states, &ritual.paced, WorkLimit::QUICK));
         let too_large = || format!("{} has too many states", quoted(name));
         if exact.is_some() {
             Ok(exact)
@@ -212,7 +217,7 @@ fn solve_patiently(ritual: &Ritual) -> Result<Option<Histograms>, Error> {
     let _turn = TURN.lock();
     Ok(ritual
         .states(WorkLimit::PATIENT)?
-        .and_then(|states| solver::solve(&states, &ritual.plan, WorkLimit::PATIENT)))
+        .and_then(|states| solver::solve(&states, &ritual.paced, WorkLimit::PATIENT)))
 }
 
 impl Scenario {

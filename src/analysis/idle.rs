@@ -14,7 +14,8 @@ fn play_alike(one: &Ritual, other: &Ritual) -> bool {
     (one.plan.tries, one.plan.successes) == (other.plan.tries, other.plan.successes)
         && one.sheet.facts == other.sheet.facts
         && have_the_same_states(one, other)
-        && have_the_same_states(&one.persistent(), &other.persistent())
+        && (one.sheet.is_a_campaign()
+            || have_the_same_states(&one.persistent(), &other.persistent()))
 }
 
 /// Whether some pair of drafts differs in `key`, and yet every pair plays alike.

@@ -9,6 +9,7 @@ use crate::engine::Metric;
 use crate::error::Error;
 use crate::keys::{Mark, Shape, label};
 use crate::scenario::{Address, Measure, Scenario, Setting};
+use crate::systems::layout::STEP;
 use serde_json::Value;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -88,6 +89,14 @@ impl Analyst<'_> {
                     Mark::Source | Mark::Host => Group::Rule,
                 };
                 list(&scenario, &format!("{}.{}", section.name, key.name), group, &mut levers);
+            }
+        }
+
+        for path in scenario.given_keys().into_keys().filter(|path| path.starts_with(STEP)) {
+            if Address::new(scenario.rule_set(), &path)
+                .is_ok_and(|address| !address.key.is_no_lever && address.key.name != "repeat")
+            {
+                list(&scenario, &path, Group::Scenario, &mut levers);
             }
         }
 

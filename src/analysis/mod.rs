@@ -1,5 +1,6 @@
 //! From a ritual to its figures, and from figures to the answers of the design questions.
 
+pub(crate) mod advice;
 mod analyst;
 pub(crate) mod baseline;
 pub(crate) mod best;
@@ -22,6 +23,7 @@ mod progress;
 pub(crate) mod readings;
 mod results;
 pub(crate) mod run;
+pub(crate) mod steps;
 pub(crate) mod sweep;
 pub(crate) mod tables;
 pub(crate) mod tune;

@@ -6,7 +6,7 @@ use super::persistence::Persistence;
 use super::{Distribution, Estimate, endings};
 use crate::engine::sampler::{Counts, Ending, MOST_ENDINGS, Path};
 use crate::engine::solver::Histograms;
-use crate::engine::{Ledger, Metric, Outcome, Plan, Ritual, Sheet, Tone, Unit};
+use crate::engine::{ByStep, Ledger, Metric, Outcome, Plan, Ritual, Sheet, Tone, Unit};
 use crate::error::Error;
 use crate::scenario::{Condition, Measure, Statistic};
 use crate::words::{count, list, quoted};
@@ -37,6 +37,8 @@ pub struct Results {
     pub(super) precision: Option<f64>,
     /// The most that a trial can run up, where the states were listed but not solved.
     pub(super) most: Option<Ledger>,
+    /// Of a campaign whose states were listed.
+    pub(super) by_step: Option<ByStep>,
     persistence: Persistence,
     /// Empty unless a page asked for them.
     pub(crate) by_outcome: Vec<MeanByOutcome>,
@@ -154,6 +156,7 @@ impl Results {
             persistence,
             precision: None,
             most: None,
+            by_step: None,
             by_outcome: Vec::new(),
             matching: None,
         }
@@ -307,7 +310,9 @@ impl Results {
             was_solved: self.exact.is_some(),
             ..Estimate::default()
         };
-        if measure.metric().is_some_and(|metric| self.sheet.named(metric.name()).is_none()) {
+        if measure.metric().is_some_and(|metric| self.sheet.named(metric.name()).is_none())
+            || !measure.suits(&self.sheet)
+        {
             return Estimate { has_no_such_rule: true, ..Estimate::default() };
         }
         match measure {

@@ -1,5 +1,6 @@
 //! What are the odds and the costs?
 
+use super::steps::StepFigures;
 use super::sweep::Sweep;
 use super::{Analyst, Estimate, Method, Results};
 use crate::engine::{Alternative, Metric};
@@ -17,6 +18,7 @@ pub(crate) struct Played {
     /// The price and the time of each further success, where learning is paid only once.
     pub(crate) once_learned: Option<[(Measure, Estimate); 2]>,
     pub(crate) sweep: Option<Sweep>,
+    pub(crate) steps: Vec<StepFigures>,
 }
 
 /// Checks every scenario, and that no two share a name.
@@ -59,9 +61,16 @@ impl Analyst<'_> {
             let results = self.in_depth().analyze(&scenario)?;
             // Found here, in parallel, and not when a table first reads it.
             results.measure(Measure::NeverSucceeds);
-            let mut played =
-                Played { alternative: None, once_learned: None, sweep: None, results, scenario };
+            let mut played = Played {
+                alternative: None,
+                once_learned: None,
+                sweep: None,
+                steps: Vec::new(),
+                results,
+                scenario,
+            };
             if in_full && conditions.is_empty() {
+                played.steps = played.results.steps(&played.scenario.ritual)?;
                 played.alternative = self.alternative(&played.scenario, &played.results);
                 played.once_learned = self.once_learned(&played.scenario);
                 played.sweep = self.saved_sweep(&played.scenario.draft)?;

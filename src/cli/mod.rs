@@ -1,5 +1,6 @@
 //! The command line: one file a command.
 
+mod advise;
 mod best;
 mod check;
 mod compare;
@@ -39,6 +40,7 @@ enum Command {
     Compare(compare::Compare),
     Levers(levers::Levers),
     Best(best::Best),
+    Advise(advise::Advise),
     Check(check::Check),
     New(reference::New),
     Keys(reference::Keys),
@@ -69,6 +71,7 @@ pub fn main(examples: &'static include_dir::Dir<'static>) -> ExitCode {
         Command::Compare(command) => command.execute(),
         Command::Levers(command) => command.execute(),
         Command::Best(command) => command.execute(),
+        Command::Advise(command) => command.execute(),
         Command::Check(command) => command.execute(),
         Command::New(command) => command.execute(),
         Command::Keys(command) => command.execute(),

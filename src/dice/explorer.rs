@@ -11,6 +11,7 @@ pub(crate) struct Explorer {
     depth: usize,
     chance: f64,
     met_open_ended_roll: bool,
+    has_decided: bool,
 }
 
 struct Fork {
@@ -22,6 +23,7 @@ impl Explorer {
     /// Starts the first path through a procedure.
     pub(crate) fn start(&mut self) {
         self.forks.clear();
+        self.has_decided = false;
         (self.depth, self.chance) = (0, 1.0);
     }
 
@@ -66,6 +68,16 @@ impl Explorer {
 
     pub(crate) fn meet_a_roll(&mut self, is_open_ended: bool) {
         self.met_open_ended_roll |= is_open_ended;
+    }
+
+    /// Takes one of a player's options, which is as sure as any other.
+    pub(crate) fn decide(&mut self, options: usize) -> usize {
+        self.has_decided = true;
+        self.fork(options, |_| 1.0)
+    }
+
+    pub(crate) fn has_decided(&self) -> bool {
+        self.has_decided
     }
 
     /// Takes one of `ways`, never one that has no chance.

@@ -1,10 +1,10 @@
 //! Finding a trial's states, by playing each step again for every way that its dice can fall.
 
-use super::states::{Branch, Exit, Place, Target, Visit};
+use super::states::{Branch, Exit, Place, Target};
 use super::trial::{Stage, TryEnd};
 use super::{
-    Amount, Dealing, Ledger, Metric, Numbered, Outcome, Plan, Procedure, Seat, States, Step, Stop,
-    Table, WorkLimit,
+    Amount, Choices, Dealing, Ledger, Metric, Numbered, Outcome, Plan, Procedure, Seat, States,
+    Step, Stop, Table, WorkLimit,
 };
 use crate::dice::{Dice, Explorer, Roll};
 use std::collections::VecDeque;
@@ -15,11 +15,33 @@ const FEW_STATES: usize = 2000;
 /// Otherwise a state is followed once it is this likely. Those left hold under 1e-15 together.
 const WORTH_FOLLOWING: f64 = 1e-21;
 
-pub(super) fn list(
-    procedure: &mut impl Procedure,
+/// With each decision: its state's number, and the state in which it is made.
+type Listed<State> = (States, Vec<(u32, State)>);
+
+impl States {
+    pub(crate) fn list(
+        procedure: &mut impl Procedure,
+        plan: &Plan,
+        limit: WorkLimit,
+    ) -> Result<Self, Stop> {
+        Ok(list(procedure, plan, limit)?.0)
+    }
+}
+
+impl Choices {
+    /// Of a procedure that plays whole trials and leaves its decisions open. Gives the state of each too.
+    pub(crate) fn list<P: Procedure>(procedure: &mut P) -> Result<(Self, Vec<P::State>), Stop> {
+        let (states, decisions) = list(procedure, &Plan::WHOLE, WorkLimit::PATIENT)?;
+        let (numbers, standings): (Vec<_>, Vec<_>) = decisions.into_iter().unzip();
+        Ok((Self::new(states, &numbers), standings))
+    }
+}
+
+fn list<P: Procedure>(
+    procedure: &mut P,
     plan: &Plan,
     limit: WorkLimit,
-) -> Result<States, Stop> {
+) -> Result<Listed<P::State>, Stop> {
     if !procedure.may_loop() {
         let listed = Lister::new(procedure, plan, limit).list(Lister::follow_all);
         // It may have found out only now.
@@ -50,6 +72,7 @@ struct Lister<'a, P: Procedure> {
     within_try: Vec<u32>,
     next_try: Vec<u32>,
     is_cut: bool,
+    decisions: Vec<(u32, P::State)>,
 }
 
 impl<'a, P: Procedure> Lister<'a, P> {
@@ -71,11 +94,18 @@ impl<'a, P: Procedure> Lister<'a, P> {
             within_try: Vec::new(),
             next_try: vec![0],
             is_cut: false,
+            decisions: Vec::new(),
         }
     }
 
-    fn list(mut self, follow: fn(&mut Self) -> Result<(), Stop>) -> Result<States, Stop> {
+    fn list(mut self, follow: fn(&mut Self) -> Result<(), Stop>) -> Result<Listed<P::State>, Stop> {
         follow(&mut self)?;
+        let landmarks = self
+            .stages
+            .items
+            .iter()
+            .enumerate()
+            .filter_map(|(state, stage)| Some((state, self.procedure.landmark(&stage.state)?)));
         let mut states = States {
             rows: std::mem::take(&mut self.rows),
             branches: std::mem::take(&mut self.branches),
@@ -83,11 +113,13 @@ impl<'a, P: Procedure> Lister<'a, P> {
             gains: std::mem::take(&mut self.gains.items),
             open_ended: self.is_cut || self.table.explorer.met_open_ended_roll(),
             laps: None,
+            landmarks: landmarks.collect(),
+            losses: self.procedure.losses().to_vec(),
         };
         if self.procedure.may_loop() {
             states.laps = self.laps(&states)?;
         }
-        Ok(states)
+        Ok((states, self.decisions))
     }
 
     /// Try by try, so that states beyond the plan's last try are never listed.
@@ -150,20 +182,16 @@ impl<'a, P: Procedure> Lister<'a, P> {
     }
 
     fn laps(&mut self, states: &States) -> Result<Option<u32>, Stop> {
-        let entries = states.entries();
-        let order = states.in_order(&entries, &mut vec![Visit::NotYet; states.len()]);
-        if !order.comes_back {
-            return Ok(None);
-        } else if let Some(state) = states.trap() {
+        if let Some(state) = states.trap() {
             self.replay(self.ways_to(state as u32), false);
             return Err(Stop::Fault(self.procedure.endless(&self.stages.items[state].state)));
         }
-        let mut reached = vec![0.0; states.len()];
-        entries.into_iter().for_each(|entry| reached[entry] = 1.0);
-        states
-            .flow(&order, &mut reached, &mut self.left.sums, |_, _| ())
-            .map(Some)
-            .ok_or(Stop::OutOfWork)
+        // Until the decisions are made, laps have no chances.
+        if self.decisions.is_empty() {
+            states.count_laps(&mut self.left.sums).ok_or(Stop::OutOfWork)
+        } else {
+            Ok(None)
+        }
     }
 
     fn spend(&mut self, steps: u64) -> Result<(), Stop> {
@@ -182,7 +210,9 @@ impl<'a, P: Procedure> Lister<'a, P> {
                 self.replay(ways, true).unwrap_or(stop)
             }
         })?;
-        merge_alike(&mut self.branches, first);
+        if !self.table.explorer.has_decided() {
+            merge_alike(&mut self.branches, first);
+        }
         if self.branches.len() > self.left.branches || self.stages.items.len() > self.left.states {
             return Err(Stop::OutOfWork);
         }
@@ -245,7 +275,11 @@ impl<'a, P: Procedure> Lister<'a, P> {
                 previous_ending.is_some() && self.gains.items[last.gain as usize] == self.table.gain
             });
             match same_gain {
-                Some(last) if previous_ending == Some(ending) && previous == stage => {
+                Some(last)
+                    if previous_ending == Some(ending)
+                        && previous == stage
+                        && !self.table.explorer.has_decided() =>
+                {
                     last.chance += chance
                 }
                 last => {
@@ -258,6 +292,8 @@ impl<'a, P: Procedure> Lister<'a, P> {
                 }
             }
             if !self.table.explorer.next_path() {
+                self.decisions
+                    .extend(self.table.explorer.has_decided().then_some((state, from.state)));
                 return Ok(());
             }
             stage.reset_to(&from);

@@ -4,7 +4,7 @@ use super::narrator::{Narrator, Trace};
 use super::procedure::Seated;
 use super::sampler::pace::Pace;
 use super::sampler::{Tally, direct};
-use super::{Outcome, Plan, Procedure, Sheet, States, Stop, System, WorkLimit, listing};
+use super::{ByStep, Outcome, Plan, Procedure, Sheet, States, Stop, System, WorkLimit, steps};
 use crate::dice::Thrown;
 use crate::error::Error;
 use std::sync::Arc;
@@ -13,6 +13,10 @@ use std::sync::Arc;
 #[derive(Clone)]
 pub struct Ritual {
     pub(super) machine: Arc<dyn Machine>,
+    /// The plan that the machine is played under: `plan`, unless it plays whole trials.
+    pub(crate) paced: Plan,
+    /// The machine of one try, for a caster who keeps trying.
+    of_a_try: Arc<dyn Machine>,
     pub(crate) plan: Plan,
     pub(crate) sheet: Sheet,
 }
@@ -24,10 +28,20 @@ impl Ritual {
     }
 
     pub(crate) fn of(mut sheet: Sheet, rules: impl Playable, plan: Plan) -> Self {
-        if plan.successes > 1 {
+        if plan.successes > 1 && !sheet.is_a_campaign() {
             sheet.outcomes.push(Outcome::FELL_SHORT);
         }
-        Self { machine: Arc::new(rules), plan, sheet }
+        let machine = Arc::new(rules);
+        Self { machine: machine.clone(), paced: plan, of_a_try: machine, plan, sheet }
+    }
+
+    /// The same ritual, with rules that play all of its plan.
+    pub(crate) fn played_whole(self, rules: impl Playable) -> Self {
+        Self { machine: Arc::new(rules), paced: Plan::WHOLE, ..self }
+    }
+
+    pub(crate) fn sample_steps(&self, seed: u64, trials: u64) -> Result<ByStep, Error> {
+        Ok(self.machine.sample_steps(seed, trials)?)
     }
 
     /// Its metrics, outcomes and facts.
@@ -37,12 +51,13 @@ impl Ritual {
 
     /// The same ritual, for a caster who keeps trying until the first success.
     pub(crate) fn persistent(&self) -> Self {
-        Self { plan: self.plan.persistent(self.sheet.may_retry), ..self.clone() }
+        let plan = self.plan.persistent(self.sheet.may_retry);
+        Self { machine: self.of_a_try.clone(), paced: plan, plan, ..self.clone() }
     }
 
     /// Every state that a trial can reach, unless there are too many for the budget.
     pub(crate) fn states(&self, limit: WorkLimit) -> Result<Option<States>, Error> {
-        match self.machine.states(&self.plan, limit) {
+        match self.machine.states(&self.paced, limit) {
             Ok(states) => Ok(Some(states)),
             Err(Stop::OutOfWork) => Ok(None),
             Err(Stop::Fault(error)) => Err(error),
@@ -59,6 +74,10 @@ impl std::fmt::Debug for Ritual {
 /// Rules that any number of threads can play at once.
 pub(crate) trait Playable: Send + Sync + 'static {
     fn procedure(&self) -> impl Procedure;
+
+    fn states(&self, plan: &Plan, limit: WorkLimit) -> Result<States, Stop> {
+        States::list(&mut self.procedure(), plan, limit)
+    }
 }
 
 impl<S: System> Playable for S {
@@ -81,11 +100,16 @@ pub(super) trait Machine: Send + Sync {
     ) -> Result<(), Error>;
     fn trials(&self, plan: Plan, dice: Thrown, most_steps: u64) -> Trials<'_>;
     fn narrate(&self, plan: &Plan, narrator: Narrator) -> Trace;
+    fn sample_steps(&self, seed: u64, trials: u64) -> Result<ByStep, Stop>;
 }
 
 impl<P: Playable> Machine for P {
     fn states(&self, plan: &Plan, limit: WorkLimit) -> Result<States, Stop> {
-        listing::list(&mut self.procedure(), plan, limit)
+        Playable::states(self, plan, limit)
+    }
+
+    fn sample_steps(&self, seed: u64, trials: u64) -> Result<ByStep, Stop> {
+        steps::sample(self.procedure(), seed, trials)
     }
 
     fn play(

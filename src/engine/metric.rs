@@ -4,7 +4,7 @@ use crate::dice::Sealed;
 use std::ops::{AddAssign, Index};
 
 /// How many totals a trial can keep.
-pub(crate) const SLOTS: usize = FIRST_OWN_SLOT + Metric::MOST_OWN;
+pub(crate) const SLOTS: usize = FIRST_OWN_SLOT + Metric::MOST_OWN + 3;
 const FIRST_OWN_SLOT: usize = 7;
 
 /// What a metric is counted in.
@@ -54,8 +54,14 @@ impl Metric {
     /// What is paid, in silver pieces, for systems that have coins.
     pub const SILVER: Self = Self::at(6, "silver", Unit::Of("sp"));
 
+    /// Of a campaign.
+    pub(crate) const STEPS_WON: Self = Self::at(SLOTS - 3, "steps_won", Unit::Of("steps"));
+    /// These two are never reported. The first numbers, from 1, how a campaign first lost a step.
+    pub(crate) const FIRST_LOSS: Self = Self::at(SLOTS - 2, "", Unit::Of(""));
+    pub(crate) const STEPS_BEGUN: Self = Self::at(SLOTS - 1, "", Unit::Of(""));
+
     /// How many a rule file can have beyond those.
-    pub(crate) const MOST_OWN: usize = 16;
+    pub(crate) const MOST_OWN: usize = 18;
 
     /// Every system reports these, with 0 where it has no such rule.
     pub(crate) const STANDARD: [Self; 6] =
@@ -65,12 +71,12 @@ impl Metric {
         Self { slot, name, unit }
     }
 
-    /// One of a system's own metrics. A ritual can keep 16, numbered 0 to 15.
+    /// One of a system's own metrics. A ritual can keep 18, numbered 0 to 17.
     ///
     /// # Panics
     /// If `number` is above 15; in a `const`, that is an error when compiling.
     pub const fn own(number: usize, name: &'static str, unit: &'static str) -> Self {
-        assert!(FIRST_OWN_SLOT + number < SLOTS, "own metrics are numbered 0 to 15");
+        assert!(number < Self::MOST_OWN, "own metrics are numbered 0 to 17");
         Self::at(FIRST_OWN_SLOT + number, name, Unit::Of(unit))
     }
 
@@ -91,11 +97,15 @@ impl Metric {
 
     /// The name in a sentence.
     pub(crate) fn noun(self) -> &'static str {
-        if self.unit == Unit::Minutes { "time" } else { self.name }
+        match self {
+            Self::MINUTES => "time",
+            Self::STEPS_WON => "steps won",
+            _ => self.name,
+        }
     }
 
     pub(crate) fn is_own(self) -> bool {
-        self.slot >= FIRST_OWN_SLOT
+        (FIRST_OWN_SLOT..FIRST_OWN_SLOT + Self::MOST_OWN).contains(&self.slot)
     }
 
     pub(crate) fn slot(self) -> usize {

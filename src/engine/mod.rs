@@ -4,6 +4,7 @@
 //! the solver and the narrator each seat it at a table of their own, and know no system by name.
 
 mod bounds;
+mod choices;
 mod limit;
 mod listing;
 mod machine;
@@ -18,10 +19,12 @@ mod sheet;
 pub(crate) mod solver;
 mod spread;
 mod states;
+mod steps;
 mod system;
 mod trial;
 mod tries;
 
+pub(crate) use choices::{Aim, Best, Choices, Yield};
 pub(crate) use limit::WorkLimit;
 pub(crate) use machine::Playable;
 pub use machine::Ritual;
@@ -35,7 +38,9 @@ pub(crate) use sheet::{Alternative, Halt, Tone, Working};
 pub use sheet::{Fact, Outcome, Sheet};
 pub(crate) use spread::Spread;
 pub(crate) use states::States;
+pub(crate) use steps::{ByStep, Landmark};
 pub use system::{Preparation, System};
+pub(crate) use trial::{Trial, Turn};
 
 /// The place where a system rolls its dice and writes down what the ritual costs.
 pub trait Table: crate::dice::Dice {

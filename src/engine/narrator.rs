@@ -93,7 +93,7 @@ fn play(ritual: &Ritual, seed: u64, trial: u64, listening: Option<&Sheet>) -> Tr
         lines: vec![],
         totals: Ledger::default(),
     };
-    ritual.machine.narrate(&ritual.plan, narrator)
+    ritual.machine.narrate(&ritual.paced, narrator)
 }
 
 pub(super) struct Narrator<'a> {
@@ -110,11 +110,8 @@ pub(super) struct Narrator<'a> {
 
 impl Narrator<'_> {
     pub(super) fn play(mut self, mut procedure: impl Procedure, plan: &Plan) -> Trace {
-        let mut trial = Trial::new(&mut procedure);
+        let mut trial = Trial::new(procedure.start());
         let outcome = loop {
-            if self.listening.is_some() && trial.is_before_a_try() {
-                self.write(format!("Try {}", trial.tries + 1));
-            }
             let turn = match trial.step(plan, &mut procedure, &mut self) {
                 Ok(turn) => turn,
                 Err(stop) => {
@@ -127,12 +124,7 @@ impl Narrator<'_> {
                 }
             };
             self.thrown += procedure.effort();
-            if let Turn::Tried(outcome) | Turn::Over(_, Some(outcome)) = turn
-                && plan.tries > 1
-            {
-                self.tell(|_| format!("=> {}", outcome.name()));
-            }
-            if let Turn::Over(Verdict(outcome), _) = turn {
+            if let Turn::Over(Verdict(outcome)) = turn {
                 break outcome;
             }
         };
@@ -157,6 +149,7 @@ impl Narrator<'_> {
         let amount = metric.amount(ticks);
         match metric.unit().name() {
             "minutes" => format!("time {}", words::duration(amount)),
+            _ if metric == Metric::STEPS_WON => format!("steps won {amount}"),
             unit if unit == metric.name() => format!("{unit} {}", words::number(amount)),
             unit => format!("{} {}", metric.name(), words::count(amount, unit)),
         }
@@ -199,6 +192,12 @@ impl Seat for Narrator<'_> {
     fn is_listening(&self) -> bool {
         self.listening.is_some() && self.lines.len() <= MOST_LINES
     }
+
+    fn head(&mut self, line: impl FnOnce() -> String) {
+        if self.listening.is_some() {
+            self.write(words::printable(&line()));
+        }
+    }
 }
 
 impl Table for Narrator<'_> {
@@ -206,7 +205,14 @@ impl Table for Narrator<'_> {
         self.totals.add(metric, amount);
         // Tries, pages and rolls are counted by the lines that tell them.
         let is_news = |sheet: &Sheet| {
-            ![Some(Metric::TRIES), Some(Metric::SUCCESSES), sheet.clock].contains(&Some(metric))
+            let counted = [
+                Metric::TRIES,
+                Metric::SUCCESSES,
+                Metric::STEPS_WON,
+                Metric::FIRST_LOSS,
+                Metric::STEPS_BEGUN,
+            ];
+            !counted.contains(&metric) && sheet.clock != Some(metric)
         };
         if self.listening.is_some_and(is_news) && amount.ticks(metric) != 0 {
             let entry = self.entry(metric, amount.ticks(metric));

@@ -10,6 +10,8 @@ pub struct Plan {
     pub(crate) successes: u32,
     pub(crate) rest: Rest,
     pub(crate) rest_minutes: f64,
+    /// Whether its one try is a whole trial, which counts the tries in it itself.
+    pub(crate) is_whole: bool,
 }
 
 /// When a caster rests before a further try.
@@ -23,7 +25,13 @@ pub(crate) enum Rest {
 impl Default for Plan {
     /// A single try.
     fn default() -> Self {
-        Self { tries: 1, successes: 1, rest: Rest::Never, rest_minutes: Self::NIGHT.into() }
+        Self {
+            tries: 1,
+            successes: 1,
+            rest: Rest::Never,
+            rest_minutes: Self::NIGHT.into(),
+            is_whole: false,
+        }
     }
 }
 
@@ -43,6 +51,9 @@ impl Plan {
     pub const MOST_TRIES: u32 = 1_000;
     /// The minutes of a rest, unless the scenario says otherwise.
     pub(crate) const NIGHT: u32 = 480;
+
+    pub(crate) const WHOLE: Self =
+        Self { tries: 1, successes: 1, rest: Rest::Never, rest_minutes: 0.0, is_whole: true };
 
     /// A trial that stops, won, at `successes`, and otherwise after `tries`.
     ///

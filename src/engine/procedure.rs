@@ -1,6 +1,6 @@
 //! What the engine asks of a ritual's rules, whether they are a [`System`] or a rule file.
 
-use super::{Outcome, Preparation, System, Table};
+use super::{Landmark, Outcome, Preparation, System, Table};
 use crate::dice::Explorer;
 use crate::error::Error;
 use std::hash::Hash;
@@ -52,6 +52,10 @@ pub(crate) trait Seat: Table {
     fn is_listening(&self) -> bool {
         false
     }
+
+    /// A line of a trace that is not indented.
+    #[inline(always)]
+    fn head(&mut self, _: impl FnOnce() -> String) {}
 }
 
 /// A ritual's rules, in the hands of one player. Each part depends only on its state and the table.
@@ -64,18 +68,17 @@ pub(crate) trait Procedure {
     /// Gives the outcome that ends the trial before any try, if one does.
     fn prepare(
         &mut self,
-        state: &mut Self::State,
-        table: &mut impl Seat,
-    ) -> Step<Option<&'static Outcome>>;
+        _: &mut Self::State,
+        _: &mut impl Seat,
+    ) -> Step<Option<&'static Outcome>> {
+        Ok(Some(None))
+    }
 
     fn attempt(&mut self, state: &mut Self::State, table: &mut impl Seat) -> Step<Try>;
 
-    fn can_go_on(
-        &mut self,
-        state: &mut Self::State,
-        resting: bool,
-        table: &mut impl Seat,
-    ) -> Step<bool>;
+    fn can_go_on(&mut self, _: &mut Self::State, _resting: bool, _: &mut impl Seat) -> Step<bool> {
+        Ok(Some(true))
+    }
 
     fn rest(&mut self, _: &mut Self::State, _minutes: f64, _: &mut impl Seat) -> Step<()> {
         Ok(Some(()))
@@ -84,10 +87,12 @@ pub(crate) trait Procedure {
     /// `rest` holds the minutes of the rest just taken, if any.
     fn between_tries(
         &mut self,
-        state: &mut Self::State,
-        rest: Option<f64>,
-        table: &mut impl Seat,
-    ) -> Step<()>;
+        _: &mut Self::State,
+        _rest: Option<f64>,
+        _: &mut impl Seat,
+    ) -> Step<()> {
+        Ok(Some(()))
+    }
 
     /// The work done since it was last asked, beyond the steps themselves, in steps.
     fn effort(&mut self) -> u64 {
@@ -102,6 +107,17 @@ pub(crate) trait Procedure {
     /// The fault of a try that cannot end once it is in this state.
     fn endless(&mut self, _: &Self::State) -> Error {
         Error::new("a try can come to a state from which it never ends")
+    }
+
+    /// If this state lies between two steps of a campaign.
+    #[inline(always)]
+    fn landmark(&mut self, _: &Self::State) -> Option<Landmark> {
+        None
+    }
+
+    /// The outcomes that [`Metric::FIRST_LOSS`](super::Metric::FIRST_LOSS) numbers.
+    fn losses(&self) -> &[&'static Outcome] {
+        &[]
     }
 }
 

@@ -33,6 +33,13 @@ impl Outcome {
     pub(crate) const FELL_SHORT: &'static Self =
         &Self::failure("fell-short", "The last try worked, but the plan needed more successes.");
 
+    pub(crate) const COMPLETED: &'static Self = &Self::success("completed", "Every step is won.");
+    pub(crate) const SKIPPED: &'static Self =
+        &Self::failure("skipped", "The caster is unable to go on, and skips a step.")
+            .with_tone(Tone::NotBegun);
+    /// Stands for the outcome that [`Metric::FIRST_LOSS`] numbers.
+    pub(crate) const AS_FIRST_LOST: &'static Self = &Self::failure("", "");
+
     /// An outcome that counts toward the plan's successes.
     pub const fn success(name: &'static str, meaning: &'static str) -> Self {
         Self { name, meaning, tone: Tone::Success }
@@ -110,6 +117,8 @@ pub struct Sheet {
     pub(crate) own_tolls: Vec<Metric>,
     /// Whether the rules allow a second try.
     pub(crate) may_retry: bool,
+    /// Whether the plan has best play, which a caster who keeps trying has not.
+    pub(crate) is_played_best: bool,
     /// The setting that takes out what is paid only once, where that leaves the caster as before.
     pub(crate) once_learned: Option<(&'static str, &'static str)>,
     /// What can leave the caster unable to try again.
@@ -118,6 +127,9 @@ pub struct Sheet {
     pub(crate) alternative: Option<Alternative>,
     /// The figures that the rules gave to keys that the scenario left out.
     pub(crate) implied: Vec<(&'static str, i32)>,
+    /// A campaign's steps as they are played, and what its caster carries through them.
+    pub(crate) steps: Vec<String>,
+    pub(crate) levels: Vec<&'static str>,
 }
 
 /// Something that stops a caster who has tries left.
@@ -161,11 +173,14 @@ impl Sheet {
             rework_note: None,
             own_tolls: Vec::new(),
             may_retry: true,
+            is_played_best: false,
             once_learned: None,
             halts: Vec::new(),
             warnings: Vec::new(),
             alternative: None,
             implied: Vec::new(),
+            steps: Vec::new(),
+            levels: Vec::new(),
         }
     }
 
@@ -197,6 +212,10 @@ impl Sheet {
     /// What a reader must know to read the figures right.
     pub fn notes(&self) -> impl Iterator<Item = &str> {
         self.all_notes().map(String::as_str)
+    }
+
+    pub(crate) fn is_a_campaign(&self) -> bool {
+        !self.steps.is_empty()
     }
 
     pub(crate) fn all_notes(&self) -> impl Iterator<Item = &String> {

@@ -4,7 +4,7 @@
 //! then over the plan, whose state is only where the next try begins and the successes so far.
 
 use super::tries::{LOOKUP, TryResults, TrySolver};
-use super::{Ledger, Metric, Plan, SLOTS, Spread, States, Verdict, WorkLimit};
+use super::{Ledger, Metric, Outcome, Plan, SLOTS, Spread, States, Verdict, WorkLimit};
 use std::collections::BTreeMap;
 
 /// What the solver or the sampler found. Weights are chances, or counts of trials.
@@ -36,7 +36,7 @@ pub(crate) fn solve(states: &States, plan: &Plan, limit: WorkLimit) -> Option<Hi
     solved.verdicts = chances.iter().map(|(verdict, spread)| (*verdict, spread.weight())).collect();
 
     let mut seen: Vec<(Vec<i64>, BTreeMap<Verdict, Spread>)> = Vec::new();
-    for slot in 0..SLOTS {
+    for slot in (0..SLOTS).filter(|&slot| slot != Metric::STEPS_BEGUN.slot()) {
         // Pages and minutes, or gold and silver, differ only by a factor: solve them once.
         let unit = common_unit(&states.gains, slot);
         let gains =
@@ -55,6 +55,11 @@ pub(crate) fn solve(states: &States, plan: &Plan, limit: WorkLimit) -> Option<Hi
         }
         solved.totals[slot].iter_mut().for_each(|spread| spread.scale_totals(unit));
     }
+    solved.verdicts.remove(&Verdict(Outcome::AS_FIRST_LOST));
+    let losses = solved.totals[Metric::FIRST_LOSS.slot()][0].points().iter();
+    solved.verdicts.extend(
+        losses.filter_map(|&(ticks, chance)| Some((Verdict(states.first_loss(ticks)?), chance))),
+    );
     Some(solved)
 }
 

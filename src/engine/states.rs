@@ -4,8 +4,9 @@
 //! end of a try points back at the state in which the next begins, so a long plan reuses the
 //! states of one try.
 
-use super::{Ledger, Outcome};
+use super::{Landmark, Ledger, Metric, Outcome};
 use crate::dice::NEGLIGIBLE;
+use std::collections::BTreeMap;
 
 /// Where a branch leads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -51,7 +52,7 @@ pub(super) struct Exit {
 }
 
 /// State 0 is the start of a trial.
-#[derive(PartialEq)]
+#[derive(Clone, PartialEq)]
 pub(crate) struct States {
     /// Where each state's branches lie in `branches`.
     pub(super) rows: Vec<(u32, u32)>,
@@ -62,6 +63,9 @@ pub(crate) struct States {
     pub(crate) open_ended: bool,
     /// If a try can come back to a state: how often it may, with more than a negligible chance.
     pub(super) laps: Option<u32>,
+    /// In a campaign: the states between steps, and the outcomes that [`Metric::FIRST_LOSS`] numbers.
+    pub(super) landmarks: BTreeMap<usize, Landmark>,
+    pub(super) losses: Vec<&'static Outcome>,
 }
 
 impl States {
@@ -73,6 +77,27 @@ impl States {
     pub(super) fn row(&self, state: usize) -> &[Branch] {
         let (first, end) = self.rows[state];
         &self.branches[first as usize..end as usize]
+    }
+
+    #[inline]
+    pub(super) fn first_loss(&self, ticks: i64) -> Option<&'static Outcome> {
+        if ticks == 0 {
+            None
+        } else {
+            self.losses.get(Metric::FIRST_LOSS.amount(ticks) as usize - 1).copied()
+        }
+    }
+
+    /// How often a try may come back to a state: `Some(None)` if never. `None` if the sums run out.
+    pub(super) fn count_laps(&self, sums_left: &mut u64) -> Option<Option<u32>> {
+        let (entries, mut reached) = (self.entries(), vec![0.0; self.len()]);
+        let order = self.in_order(&entries, &mut vec![Visit::NotYet; self.len()]);
+        entries.into_iter().for_each(|entry| reached[entry] = 1.0);
+        if order.comes_back {
+            self.flow(&order, &mut reached, sums_left, |_, _, _| ()).map(Some)
+        } else {
+            Some(None)
+        }
     }
 
     /// The start of the trial, and of each further try.
@@ -128,17 +153,31 @@ impl States {
         order: &Order,
         reached: &mut [f64],
         sums_left: &mut u64,
-        mut along: impl FnMut(&Branch, f64),
+        along: impl FnMut(usize, &Branch, f64),
+    ) -> Option<u32> {
+        self.flow_by(order, reached, sums_left, |_, _, branch| branch.chance, along)
+    }
+
+    /// [`Self::flow`], with the chance of each branch by its state and its place there.
+    pub(super) fn flow_by(
+        &self,
+        order: &Order,
+        reached: &mut [f64],
+        sums_left: &mut u64,
+        chance_of: impl Fn(usize, usize, &Branch) -> f64,
+        mut along: impl FnMut(usize, &Branch, f64),
     ) -> Option<u32> {
         for laps in 1.. {
             for &state in &order.states {
                 let here = std::mem::take(&mut reached[state]);
-                *sums_left = sums_left.checked_sub(4 + 4 * self.row(state).len() as u64)?;
-                for branch in self.row(state) {
+                let row = if here > 0.0 { self.row(state) } else { &[] };
+                *sums_left = sums_left.checked_sub(4 + 4 * row.len() as u64)?;
+                for (place, branch) in row.iter().enumerate() {
+                    let chance = here * chance_of(state, place, branch);
                     if let Place::State(next) = branch.target.place() {
-                        reached[next] += here * branch.chance;
+                        reached[next] += chance;
                     }
-                    along(branch, here * branch.chance);
+                    along(state, branch, chance);
                 }
             }
             if order.is_done(|state| reached[state]) {

@@ -92,8 +92,10 @@ impl<State: Clone> Stage<State> {
             return Ok(None);
         };
         *phase = Phase::BetweenTries;
-        table.add(Metric::TRIES, 1);
-        table.add(Metric::SUCCESSES, u8::from(outcome.is_success()));
+        if !plan.is_whole {
+            table.add(Metric::TRIES, 1);
+            table.add(Metric::SUCCESSES, u8::from(outcome.is_success()));
+        }
         Ok(Some(TryEnd { outcome, can_go_on }))
     }
 }
@@ -113,52 +115,79 @@ fn needs_rest<P: Procedure>(plan: &Plan, procedure: &mut P, state: &P::State) ->
 }
 
 /// One trial in play, with its count of tries and successes.
-pub(super) struct Trial<P: Procedure> {
-    stage: Stage<P::State>,
-    pub(super) tries: u32,
-    successes: u32,
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) struct Trial<State> {
+    stage: Stage<State>,
+    pub(crate) tries: u32,
+    pub(crate) successes: u32,
 }
 
 /// What a step of a trial came to.
-pub(super) enum Turn {
+pub(crate) enum Turn {
     Playing,
-    /// A try has ended so, and another follows.
-    Tried(&'static Outcome),
-    /// With the last try's outcome, if the trial ended on a try.
-    Over(Verdict, Option<&'static Outcome>),
+    Over(Verdict),
 }
 
-impl<P: Procedure> Trial<P> {
+impl<State: Clone> Trial<State> {
     #[inline(always)]
-    pub(super) fn new(procedure: &mut P) -> Self {
-        Self { stage: Stage::start(procedure), tries: 0, successes: 0 }
+    pub(crate) fn new(state: State) -> Self {
+        Self { stage: Stage { state, phase: Phase::Preparing }, tries: 0, successes: 0 }
     }
 
-    pub(super) fn is_before_a_try(&self) -> bool {
-        self.stage.phase == Phase::Ready
+    pub(crate) fn state(&self) -> &State {
+        &self.stage.state
+    }
+
+    pub(crate) fn state_mut(&mut self) -> &mut State {
+        &mut self.stage.state
+    }
+
+    /// The same trial, with something else for its state.
+    pub(crate) fn with<Other>(&self, state: Other) -> Trial<Other> {
+        Trial {
+            stage: Stage { state, phase: self.stage.phase },
+            tries: self.tries,
+            successes: self.successes,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn reset_to(&mut self, other: &Self) {
+        self.stage.reset_to(&other.stage);
+        (self.tries, self.successes) = (other.tries, other.successes);
+    }
+
+    pub(crate) fn is_prepared(&self) -> bool {
+        self.stage.phase != Phase::Preparing
+    }
+
+    pub(crate) fn skip_preparing(&mut self) {
+        self.stage.phase = Phase::Ready;
     }
 
     #[inline(always)]
-    pub(super) fn step(
+    pub(crate) fn step(
         &mut self,
         plan: &Plan,
-        procedure: &mut P,
+        procedure: &mut impl Procedure<State = State>,
         table: &mut impl Seat,
     ) -> Result<Turn, Stop> {
+        if self.stage.phase == Phase::Ready && !plan.is_whole {
+            table.head(|| format!("Try {}", self.tries + 1));
+        }
         let Some(TryEnd { outcome, can_go_on }) = self.stage.advance(plan, procedure, table)?
         else {
             return Ok(Turn::Playing);
         };
-        if !matches!(self.stage.phase, Phase::BetweenTries) {
-            return Ok(Turn::Over(plan.verdict(outcome, self.successes), None));
+        if self.stage.phase == Phase::BetweenTries {
+            self.tries += 1;
+            self.successes += u32::from(outcome.is_success());
+            if plan.tries > 1 {
+                table.tell(|_| format!("=> {}", outcome.name()));
+            }
         }
-        self.tries += 1;
-        self.successes += u32::from(outcome.is_success());
-        Ok(if plan.is_over(can_go_on, self.tries, self.successes) {
-            Turn::Over(plan.verdict(outcome, self.successes), Some(outcome))
-        } else {
-            Turn::Tried(outcome)
-        })
+        let is_over = plan.is_over(can_go_on, self.tries, self.successes);
+        Ok(if is_over { Turn::Over(plan.verdict(outcome, self.successes)) } else { Turn::Playing })
     }
 }
 

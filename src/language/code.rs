@@ -6,7 +6,7 @@ use super::limits::MOST_VARIABLES;
 use super::mistake::Span;
 use super::syntax::Piece;
 use super::values::{Builtin, Comparison, Operator, Value};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 pub(super) type Slot = u32;
@@ -111,11 +111,13 @@ pub(super) enum Op {
         of: Slot,
         label: Box<str>,
     },
+    /// `knowing` is what advice may go by.
     Choose {
         to: Slot,
         question: Slot,
         options: Slot,
         usually: Slot,
+        knowing: Box<[(&'static str, Slot)]>,
     },
     Add {
         metric: Slot,
@@ -145,8 +147,11 @@ impl Op {
             | Self::Next { next: one, items: other, .. }
             | Self::Add { metric: one, amount: other } => [one, other].into_iter().for_each(read),
             Self::Count { next, stop, step, .. } => [next, stop, step].into_iter().for_each(read),
-            Self::Choose { question, options, usually, .. } => {
-                [question, options, usually].into_iter().for_each(read)
+            Self::Choose { question, options, usually, ref knowing, .. } => {
+                [question, options, usually]
+                    .into_iter()
+                    .chain(knowing.iter().map(|known| known.1))
+                    .for_each(read)
             }
             Self::Apply { of: ref all, .. } | Self::Call { with: ref all, .. } => {
                 all.iter().copied().for_each(read)
@@ -271,6 +276,8 @@ pub(super) struct Code {
     /// For each slot.
     pub(super) roles: Vec<Role>,
     pub(super) functions: Vec<Function>,
+    /// In words.
+    pub(super) variable_names: BTreeMap<Slot, &'static str>,
     /// A bit for each name under `state` or `progress` that makes a difference to play.
     pub(super) carried_read: u64,
 }

@@ -17,6 +17,7 @@ mod values;
 
 pub(crate) use declared::OwnKey;
 pub(crate) use opening::{Opening, RuleFile};
+pub(crate) use play::{Player, Portrait, Position, Sight};
 pub(crate) use rulebook::Rulebook;
 pub(crate) use script::Script;
 pub(crate) use values::Value;

@@ -25,13 +25,40 @@ pub(crate) struct Rulebook {
     /// For each outcome and each metric, the last file that names it.
     pub(super) outcomes_named_in: Vec<Option<u8>>,
     pub(super) metrics_named_in: Vec<Option<u8>>,
+    pub(super) carried: Vec<Carried>,
     /// What the declarations that use no key come to.
     pub(super) fixed: TopLevel,
     pub(super) may_loop: bool,
     pub(super) odds: SharedOdds,
 }
 
+/// A name under `state`, or else under `progress`.
+#[derive(Debug)]
+pub(super) struct Carried {
+    /// In words.
+    pub(super) name: &'static str,
+    pub(super) is_the_casters: bool,
+}
+
+impl Carried {
+    fn new(path: &str) -> Self {
+        let (table, name) = path.split_once('.').unwrap_or_default();
+        Self {
+            name: super::kept_for_good(name.replace('_', " ").trim()),
+            is_the_casters: table == "state",
+        }
+    }
+}
+
 impl Rulebook {
+    /// What the caster carries that makes a difference to play, by its place.
+    pub(super) fn levels(&self) -> impl Iterator<Item = (usize, &Carried)> {
+        self.carried
+            .iter()
+            .enumerate()
+            .filter(|(at, carried)| carried.is_the_casters && self.code.carried_read >> at & 1 == 1)
+    }
+
     /// `files` start with the one that all the others extend.
     pub(crate) fn new(files: &[RuleFile], given: Given) -> Result<Self, Error> {
         let sources = Vec::from_iter(files.iter().map(|file| file.source.clone()));
@@ -64,6 +91,7 @@ impl Rulebook {
                 metrics_named_in.len(),
                 carried.len(),
             ),
+            carried: carried.iter().map(|path| Carried::new(path)).collect(),
             keys: Vec::new(),
             odds: SharedOdds::default(),
             sources,

@@ -1,7 +1,7 @@
 //! A rulebook with one scenario's keys: its top level, read in order.
 
 use super::Rulebook;
-use super::code::{Code, Slot};
+use super::code::{Code, Op, Slot};
 use super::compiler::{Declaration, Declares, Input, Mention};
 use super::declared::{self, Listed, OwnKey, Part};
 use super::mistake::{Checked, Span};
@@ -11,6 +11,7 @@ use crate::engine::{Metric, Outcome, Playable, Procedure, Sheet};
 use crate::error::{Diagnostic, DiagnosticKind};
 use crate::keys::Problems;
 use crate::words::{capitalised, number, printable, shortened};
+use std::sync::Arc;
 
 /// Rules that are ready to play.
 pub(crate) struct Script {
@@ -23,7 +24,7 @@ pub(crate) struct Script {
     pub(super) metrics: Vec<Option<Metric>>,
 }
 
-impl Playable for Script {
+impl Playable for Arc<Script> {
     fn procedure(&self) -> impl Procedure {
         Player::new(self)
     }
@@ -213,6 +214,23 @@ fn sheet(
 }
 
 impl Script {
+    pub(crate) fn has_decisions(&self) -> bool {
+        self.rulebook.code.ops.iter().any(|op| matches!(op, Op::Choose { .. }))
+    }
+
+    /// Whether anything may come between two tries.
+    pub(crate) fn waits(&self) -> bool {
+        self.rulebook
+            .parts
+            .between_tries
+            .is_some_and(|part| !Machine::new(&self.rulebook.code, &self.slots, &[]).is_idle(part))
+    }
+
+    /// The names of what the caster carries through a campaign.
+    pub(crate) fn levels(&self) -> Vec<&'static str> {
+        self.rulebook.levels().map(|(_, carried)| carried.name).collect()
+    }
+
     /// Adds the facts that the files declare, each with its working.
     pub(crate) fn show_facts(&self, sheet: &mut Sheet) {
         for declaration in &self.rulebook.declarations {
@@ -231,6 +249,9 @@ impl Script {
                 {
                     _ if is_plain => sheet.fact(name, shown),
                     Some(source) => sheet.fact(name, format_args!("{shown} ({source})")),
+                    None if working.contains(" if ") => {
+                        sheet.fact(name, format_args!("{shown} ({working})"))
+                    }
                     None => sheet.fact(name, format_args!("{shown} = {working}")),
                 }
             }
@@ -252,12 +273,12 @@ impl Script {
         for Mention { span: name, slot } in mentions {
             if name.start >= from && name.end <= span.end {
                 working += Span { start: from, end: name.start, ..span }.text(sources);
-                if self.slots[slot as usize].size() <= 20
-                    && !matches!(self.slots[slot as usize], Value::Items(_))
-                {
-                    working += &format!("{} ", self.shown(slot));
-                }
-                working += name.text(sources).rsplit('.').next().unwrap_or_default();
+                let called = name.text(sources).rsplit('.').next().unwrap_or_default();
+                working += &match self.slots[slot as usize] {
+                    Value::Whole(_) | Value::Decimal(_) => format!("{} {called}", self.shown(slot)),
+                    Value::Truth(_) | Value::Text(_) => format!("{called} [{}]", self.shown(slot)),
+                    _ => called.into(),
+                };
                 from = name.end;
             }
         }

@@ -1,19 +1,18 @@
 //! A scenario before the rules have had their say.
 
 use super::extends::Head;
-use super::layer::{Layer, SavedSweep, merge};
+use super::layer::{Layer, SavedSweep};
 use super::values::join;
-use super::{Address, Demand, Measure, Scenario, Setting};
-use crate::engine::{Plan, Rest};
-use crate::error::DiagnosticKind::{BadValue, MissingKey};
+use super::{Address, Demand, Measure, Scenario, Setting, steps};
+use crate::campaign::Campaign;
+use crate::error::DiagnosticKind::BadValue;
 use crate::error::{Diagnostic, Error, Fix, Location, Source};
 use crate::files::{self, Files};
-use crate::keys::{Key, Presence, Problems, Shape, label, written};
-use crate::systems::layout::{PlanKeys, Top};
-use crate::systems::{RuleSet, Settings};
+use crate::keys::{Presence, Problems};
+use crate::systems::RuleSet;
+use crate::systems::layout::{PlanKeys, Play, STEP, Top};
 use crate::words::{list, printable};
 use serde::Deserialize;
-use serde_json::Value;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -151,6 +150,23 @@ impl Draft {
     /// The bad values, and what the rules say whatever those were meant to be.
     fn all_problems(&self) -> Error {
         let misread = &self.file.layer.problems;
+        if misread.iter().any(|problem| problem.key.starts_with(STEP)) {
+            let named = misread.iter().map(|problem| {
+                match problem
+                    .key
+                    .strip_prefix("step.")
+                    .and_then(|key| key.split('.').next()?.parse::<usize>().ok())
+                {
+                    Some(number) => steps::named(
+                        problem.clone(),
+                        number,
+                        self.file.layer.given[STEP][number - 1]["name"].as_str(),
+                    ),
+                    None => problem.clone(),
+                }
+            });
+            return Error::of_a_file(named.collect());
+        }
         let unsure = Vec::from_iter(
             misread
                 .iter()
@@ -199,8 +215,15 @@ impl Draft {
         let place = |key: &str| {
             let is_overridden =
                 self.overrides.iter().any(|setting| setting.address.to_string().starts_with(key));
-            let written =
-                self.file.layer.places.iter().rev().find(|(path, _)| path == key && !is_overridden);
+            let written_at =
+                |key: &str| self.file.layer.places.iter().rev().find(|(path, _)| path == key);
+            // What a step lacks is shown at the step.
+            let step = key
+                .match_indices('.')
+                .nth(1)
+                .map(|(end, _)| &key[..end])
+                .filter(|_| key.starts_with(STEP));
+            let written = written_at(key).filter(|_| !is_overridden).or_else(|| written_at(step?));
             written
                 .map_or(Location { source: self.file.source.clone(), span: None }, |(_, place)| {
                     place.clone()
@@ -227,35 +250,25 @@ impl Draft {
                 problems.0.push(Diagnostic::of_key(BadValue, &setting.address.to_string(), fault))
             });
         }
-        let mut full = given.clone();
-        fill("", &self.rule_set.keys, &mut full, problems);
         if !problems.0.is_empty() {
             return None;
         }
-        let settings = Settings { given, full };
-        forbid_foreign_keys(self.rule_set.section("ritual"), &settings, problems);
-
+        let (settings, campaign, steps) = if given.get(STEP).is_some() {
+            let (campaign, steps) = steps::campaign(self.rule_set, &given, problems)?;
+            (steps::settings(self.rule_set, given, &steps), campaign, steps)
+        } else {
+            let (settings, script, sheet, plan) = self.rule_set.build(given, problems)?;
+            (settings, Campaign::of_a_scenario(script, sheet, plan), Vec::new())
+        };
         let top =
             Top::deserialize(&settings.full).expect("the values were checked against these keys");
-        let PlanKeys { tries, successes, rest, rest_minutes } = settings.table("plan");
-        problems.forbid(
-            successes > tries,
-            "plan.successes",
-            || {
-                format!(
-                    "a plan cannot have {successes} successes in {}",
-                    crate::words::count(tries, "tries")
-                )
-            },
-            "raise `tries` under [plan], or lower `successes`",
-        );
-        let rest = if rest { Rest::Always } else { Rest::Never };
-        let plan = Plan { tries, successes, rest, rest_minutes };
-        let ritual = self.rule_set.build(&settings, plan, problems)?;
+        let ritual = campaign.ritual(settings.table::<PlanKeys>("plan").play == Play::Best);
         Some(Scenario {
             draft: self.clone(),
             settings,
             ritual,
+            campaign,
+            steps,
             name: top
                 .name
                 .filter(|name| !name.is_empty())
@@ -275,70 +288,5 @@ fn keys_meant(misread: &Diagnostic) -> Vec<String> {
         Some(Fix::Nearest(name)) => vec![join(table, name)],
         Some(Fix::Elsewhere(paths)) => paths.clone(),
         _ => Vec::new(),
-    }
-}
-
-/// Fills in the defaults, and finds the required keys that are missing.
-fn fill(path: &str, keys: &[Key], table: &mut Value, problems: &mut Problems) {
-    let Value::Object(table) = table else { return };
-    for key in keys {
-        match (&key.presence, table.get_mut(key.name)) {
-            (Presence::Default(default), None) => {
-                drop(table.insert(key.name.to_string(), default.clone()))
-            }
-            (Presence::Default(default @ Value::Object(entries)), Some(given))
-                if !entries.is_empty() =>
-            {
-                let own = std::mem::replace(given, default.clone());
-                merge(given, &own);
-            }
-            (Presence::Required, None) => {
-                let example = key.example.as_ref().map(written).unwrap_or_default();
-                let fix = format!(
-                    "add it, as in {} = {example}; it takes {}",
-                    key.name,
-                    key.shape.described()
-                );
-                let missing = format!("`{}` is required, and missing", join(path, key.name));
-                problems.0.push(Diagnostic::of_key(
-                    MissingKey,
-                    &join(path, key.name),
-                    (missing, fix.into()),
-                ));
-            }
-            _ => {}
-        }
-        match (&key.shape, table.get_mut(key.name)) {
-            (Shape::Table(keys), Some(inner)) => fill(&join(path, key.name), keys, inner, problems),
-            (Shape::Named(_, most), Some(Value::Object(names))) if names.len() > *most => {
-                problems.add(
-                    &join(path, key.name),
-                    "there are too many names",
-                    format!("give {}", key.shape.described()),
-                );
-            }
-            (Shape::List(item, _), Some(Value::Array(items)))
-                if let Shape::Table(keys) = &**item =>
-            {
-                for (entry, item) in (1..).zip(items) {
-                    fill(&format!("{}.{entry}", join(path, key.name)), keys, item, problems);
-                }
-            }
-            _ => {}
-        }
-    }
-}
-
-/// A `[ritual]` key that belongs to another kind or keyword.
-fn forbid_foreign_keys(keys: &[Key], settings: &Settings, problems: &mut Problems) {
-    for key in keys.iter().filter(|key| settings.given["ritual"].get(key.name).is_some()) {
-        let Some((selector, owners)) = key.only_for else { continue };
-        let this = label(&settings.full["ritual"][selector]);
-        problems.forbid(
-            !owners.contains(&this.as_str()),
-            &join("ritual", key.name),
-            || format!("`{}` belongs to {}, not to {this}", key.name, list(owners, "and")),
-            &format!("remove it, or change `{selector}`"),
-        );
     }
 }

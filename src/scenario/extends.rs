@@ -5,6 +5,7 @@ use super::syntax;
 use super::values::text_of;
 use crate::error::{Diagnostic, DiagnosticKind, Error, Fix, Location, Source};
 use crate::files::{Files, beside, read_text};
+use crate::systems::layout::STEP;
 use crate::systems::{RuleSet, registry, rule_files};
 use crate::words::list;
 use std::path::{Path, PathBuf};
@@ -54,7 +55,7 @@ impl Head {
         Ok(Self {
             parent: text("extends")?.map(|(name, place)| (beside(path, &name), place)),
             system: text("system")?,
-            has_ritual: entry(&file, "ritual").is_some(),
+            has_ritual: ["ritual", STEP].iter().any(|name| entry(&file, name).is_some()),
             has_caster_or_rules: ["caster", "rules"]
                 .iter()
                 .any(|name| entry(&file, name).is_some()),

@@ -6,7 +6,7 @@ use super::values::{Reader, SpannedValue, join, text_of};
 use crate::error::{Diagnostic, Fault, Location, Source};
 use crate::keys::spelling;
 use crate::systems::RuleSet;
-use crate::systems::layout::SPECIAL;
+use crate::systems::layout::{SPECIAL, STEP};
 use serde_json::Value;
 use std::sync::Arc;
 use toml::de::{DeTable, DeValue};
@@ -107,6 +107,12 @@ impl Layer {
     pub(super) fn extend_with(&mut self, child: Self) {
         if let Value::Object(parent) = &mut self.given {
             parent.retain(|key, _| key != "name" && key != "description");
+            // Steps stand in place of a ritual, and a ritual in place of steps.
+            parent.retain(|key, _| {
+                [("ritual", STEP), (STEP, "ritual")]
+                    .iter()
+                    .all(|(old, new)| key != old || child.given.get(new).is_none())
+            });
         }
         // A ritual's schools or dots describe one ritual, and are not mixed with another's.
         if let (Some(Value::Object(parent)), Some(child)) =

@@ -64,7 +64,13 @@ impl Measure {
             .chain(prices.clone().map(Self::PerSuccess))
             .chain(prices.chain([Metric::TRIES]).map(Self::UntilSuccess))
             .chain([Self::NeverSucceeds])
+            .filter(|measure| measure.suits(sheet))
             .collect()
+    }
+
+    /// Nobody tries a whole campaign again and again.
+    pub(crate) fn suits(self, sheet: &Sheet) -> bool {
+        !(self.is_until_success() && sheet.is_a_campaign())
     }
 
     /// The total that it is a figure of, unless it is a chance.
@@ -138,6 +144,7 @@ impl Measure {
             .chain(per_success)
             .chain(until_success)
             .chain([Self::NeverSucceeds])
+            .filter(|measure| measure.suits(sheet))
             .collect();
         let names: Vec<String> = measures.iter().map(Self::to_string).collect();
         let measure =

@@ -4,6 +4,7 @@
 //! A draft that the rules allow becomes a [`Scenario`], which is ready to play.
 
 mod axis;
+mod building;
 mod demand;
 mod discover;
 mod draft;
@@ -11,6 +12,7 @@ mod extends;
 mod layer;
 mod measure;
 mod setting;
+mod steps;
 mod syntax;
 mod values;
 
@@ -21,9 +23,11 @@ pub use draft::Draft;
 pub(crate) use measure::{Measure, Statistic};
 pub(crate) use setting::{Address, Setting};
 
+use crate::campaign::Campaign;
 use crate::engine::Ritual;
 use crate::error::Error;
 use crate::keys::Key;
+use crate::systems::layout::STEP;
 use crate::systems::{RuleSet, Settings};
 use serde_json::Value;
 use std::collections::BTreeMap;
@@ -47,6 +51,10 @@ pub struct Scenario {
     pub(crate) draft: Draft,
     pub(crate) settings: Settings,
     pub(crate) ritual: Ritual,
+    /// A plain scenario has a course of one step.
+    pub(crate) campaign: Campaign,
+    /// For each of a campaign's steps as written.
+    pub(crate) steps: Vec<Settings>,
     pub(crate) name: String,
     pub(crate) description: String,
     pub(crate) trials: u64,
@@ -114,7 +122,7 @@ impl Scenario {
         let tables = self.settings.given.as_object().into_iter().flatten();
         let mut open = Vec::from_iter(
             tables
-                .filter(|(_, table)| table.is_object())
+                .filter(|(_, table)| table.is_object() || table.is_array())
                 .map(|(name, table)| (name.clone(), table)),
         );
         let mut keys = BTreeMap::new();
@@ -123,6 +131,9 @@ impl Scenario {
                 Value::Object(table) => {
                     open.extend(table.iter().map(|(name, value)| (format!("{path}.{name}"), value)))
                 }
+                Value::Array(steps) if path == STEP => open.extend(
+                    (1..).zip(steps).map(|(number, step)| (format!("{path}.{number}"), step)),
+                ),
                 _ => drop(keys.insert(path, value)),
             }
         }

@@ -148,6 +148,14 @@ impl Address {
             return name.replace('-', " ");
         }
         let path = self.to_string();
+        if let [Step::Key(_), Step::Entry(step, _), .., Step::Key(last)] = self.steps.as_slice()
+            && path.starts_with(crate::systems::layout::STEP)
+        {
+            return format!(
+                "step {step}'s {}",
+                if last == "dc" { "DC".into() } else { last.replace('_', " ") }
+            );
+        }
         let key = path.split_once('.').map_or(path.as_str(), |(_, key)| key);
         let words = key.split(['.', '_']).map(|word| if word == "dc" { "DC" } else { word });
         self.has_a_namesake

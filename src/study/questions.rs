@@ -31,6 +31,20 @@ pub enum Fit {
     Monotone,
 }
 
+impl Goal<'_> {
+    /// With its flag.
+    fn of(self, scenario: &Scenario) -> Result<(best::Goal, Vec<String>), Error> {
+        let (flag, metric, is_maximised) = match self {
+            Self::Minimize(metric) => ("minimize", metric, false),
+            Self::Maximize(metric) => ("maximize", metric, true),
+        };
+        Ok((
+            best::Goal { measure: Measure::parse(metric, &scenario.ritual.sheet)?, is_maximised },
+            spelt(flag, [metric]),
+        ))
+    }
+}
+
 fn grid(draft: &Draft, typed: &[&str]) -> Result<Grid, Error> {
     Grid::new(typed.iter().map(|typed| Axis::parse(draft.rule_set, typed)))
 }
@@ -148,17 +162,25 @@ impl<'a> Study<'a> {
         let scenario = self.apply(draft)?.scenario()?;
         self.warn_of(&[&scenario], &[]);
         let sheet = &scenario.ritual.sheet;
-        let (flag, metric, is_maximised) = match goal {
-            Goal::Minimize(metric) => ("minimize", metric, false),
-            Goal::Maximize(metric) => ("maximize", metric, true),
-        };
-        let goal = best::Goal { measure: Measure::parse(metric, sheet)?, is_maximised };
+        let (goal, flag) = goal.of(&scenario)?;
         let parsed = Error::gather(demands.iter().map(|typed| Demand::parse(typed, sheet)))?;
         let search = self.analyst.best(scenario, goal, parsed)?;
         Ok(self.answer(
             search,
             "best",
-            [spelt(flag, [metric]), spelt("require", demands), spelt("set", draft.overrides())],
+            [flag, spelt("require", demands), spelt("set", draft.overrides())],
+        ))
+    }
+
+    /// When should a player spend? What best play gains on a goal, and a short form of it.
+    pub fn advise(&self, draft: &Draft, goal: Goal) -> Result<Answer<'a>, Error> {
+        let scenario = self.apply(draft)?.scenario()?;
+        self.warn_of_each(std::slice::from_ref(&scenario));
+        let (goal, flag) = goal.of(&scenario)?;
+        Ok(self.answer(
+            self.analyst.advise(scenario, goal)?,
+            "advise",
+            [flag, spelt("set", draft.overrides())],
         ))
     }
 

@@ -1,9 +1,9 @@
 //! What Rust works out for a built-in system: all that comes before its procedure.
 
 use super::{Assumption, Decision, ExchangeRate, RuleSet, Settings, Tables};
-use crate::engine::{Plan, Ritual, Sheet};
+use crate::engine::{Plan, Sheet};
 use crate::keys::Problems;
-use crate::language::Value;
+use crate::language::{Script, Value};
 
 /// A rule file takes one with `system(…, keys=NAME)`.
 #[derive(Debug)]
@@ -46,10 +46,12 @@ impl Casting for () {
     fn describe(&self, _: &mut Sheet) {}
 }
 
+type Build = fn(&'static RuleSet, &Settings, Plan, &mut Problems) -> Option<(Script, Sheet)>;
+
 #[derive(Debug)]
 pub(super) struct AnyCasting {
     pub(super) facts: fn() -> Vec<&'static str>,
-    pub(super) build: fn(&'static RuleSet, &Settings, Plan, &mut Problems) -> Option<Ritual>,
+    pub(super) build: Build,
 }
 
 impl AnyCasting {
@@ -63,7 +65,7 @@ fn build<C: Casting>(
     settings: &Settings,
     plan: Plan,
     problems: &mut Problems,
-) -> Option<Ritual> {
+) -> Option<(Script, Sheet)> {
     let casting = C::new(settings, plan, problems);
     let fact = |number: usize| C::FACTS[number].1(&casting);
     let (script, mut sheet) =
@@ -75,5 +77,5 @@ fn build<C: Casting>(
     } else {
         sheet.foe_is_open_ended = true;
     }
-    Some(Ritual::of(sheet, script, plan))
+    Some((script, sheet))
 }

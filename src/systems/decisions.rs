@@ -35,20 +35,50 @@ impl Decision {
 }
 
 impl RuleSet {
-    pub(crate) fn decisions(&self, settings: &Settings) -> Result<Vec<Decision>, Error> {
+    /// `steps` are a campaign's, each of which decides on its own tables.
+    pub(crate) fn decisions(
+        &self,
+        settings: &Settings,
+        steps: &[Settings],
+    ) -> Result<Vec<Decision>, Error> {
+        let mut all = if steps.is_empty() { self.of_one_ritual(settings)? } else { Vec::new() };
+        for (number, step) in (1..).zip(steps) {
+            for Decision(mut picks) in self.of_one_ritual(step)? {
+                let key = picks
+                    .iter()
+                    .flat_map(|pick| &pick.settings)
+                    .next()
+                    .map_or("", |setting| setting.0);
+                if !(key.starts_with("caster.") || key.starts_with("rules.")) {
+                    for Pick { label, settings } in &mut picks {
+                        *label = format!("{label} in step {number}");
+                        settings.iter_mut().for_each(|(key, _)| {
+                            *key = kept_for_good(&format!("step.{number}.{key}"))
+                        });
+                    }
+                } else if all.iter().any(|Decision(known)| known[0].settings[0].0 == key) {
+                    continue;
+                }
+                all.push(Decision(picks));
+            }
+        }
+        if all.iter().fold(1usize, |builds, decision| builds.saturating_mul(decision.0.len()))
+            > MOST_BUILDS / steps.len().max(1).pow(2)
+        {
+            let fix = "ask about one ritual or a shorter campaign, or narrow the keys that have player=True";
+            return Err(Error::with_help(
+                "the player's choices make too many builds: the limit is 100,000, divided by the square of the steps",
+                fix,
+            ));
+        }
+        Ok(all)
+    }
+
+    fn of_one_ritual(&self, settings: &Settings) -> Result<Vec<Decision>, Error> {
         let mut all = self.basis.map_or_else(Vec::new, |basis| (basis.decisions)(settings));
         all.extend(Error::gather(
             self.rulebook.keys.iter().filter(|own| own.is_the_players).map(decision),
         )?);
-        if all.iter().fold(1usize, |builds, decision| builds.saturating_mul(decision.0.len()))
-            > MOST_BUILDS
-        {
-            let fix = "narrow the `min` and `max` of the keys that have player=True, or mark fewer";
-            return Err(Error::with_help(
-                "the player's keys make over 100,000 builds, which is the limit",
-                fix,
-            ));
-        }
         Ok(all)
     }
 }

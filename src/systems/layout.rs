@@ -1,5 +1,6 @@
 //! The keys that every scenario has, and how a system's tables sit among them.
 
+use crate::campaign::Campaign;
 use crate::engine::Plan;
 use crate::keys::shapes::*;
 use crate::keys::{Key, Shape};
@@ -7,6 +8,10 @@ use crate::keys::{Key, Shape};
 pub(crate) const MOST_TRIALS: u64 = 1_000_000_000_000;
 pub(crate) const USUAL_TRIALS: u64 = 1_000_000;
 pub(crate) const USUAL_SEED: u64 = 1;
+
+choices! {
+    enum Play { Usual = "usual", Best = "best" }
+}
 
 keys! {
     struct Top {
@@ -29,8 +34,23 @@ keys! {
         rest: bool = switch(),
         /// The minutes that a rest takes, in the systems where it restores something.
         rest_minutes: f64 = number(0.0..=1e6, 60.0).or(Plan::NIGHT),
+        /// How a player's decisions are made: as usual, or for the best chance of success.
+        play: Play = choice::<Play>().or("usual").no_lever(),
+    }
+
+    struct StepKeys {
+        /// The step's name in reports.
+        name: Option<String> = Key::from(Shape::Text(200)),
+        /// How many such steps it stands for.
+        repeat: usize = whole(1..=Campaign::MOST_PLAYED as i128).or(1),
+        /// Whether losing it ends the trial.
+        required: bool = switch(),
+        /// Whether the caster rests first, unless it is the very first step.
+        rest_before: bool = switch(),
     }
 }
+
+pub(crate) const STEP: &str = "step";
 
 /// The keys and tables that are read by themselves, and are no settings of the ritual.
 pub(crate) const SPECIAL: [&str; 4] = ["system", "extends", "sweep", "expect"];
@@ -58,7 +78,7 @@ impl Tables {
         self
     }
 
-    /// Every setting of a file: the top keys, then the five tables.
+    /// Every setting of a file: the top keys, the five tables, and the steps.
     pub(crate) fn file_keys(self) -> Vec<Key> {
         let sections = [
             ("caster", "Who casts.", self.caster),
@@ -69,6 +89,11 @@ impl Tables {
         ];
         let sections =
             sections.map(|(name, meaning, keys)| table(keys).or(json!({})).named(name, meaning));
-        [Top::keys(), sections.into()].concat()
+        let step = table([&StepKeys::keys(), &sections[1..4]].concat());
+        let steps = list(step, 0..=Campaign::MOST_WRITTEN).named(
+            STEP,
+            "A campaign's rituals, in place of [ritual]. A step's tables are laid over the file's.",
+        );
+        [Top::keys(), sections.into(), vec![steps]].concat()
     }
 }

@@ -16,9 +16,9 @@ use basis::{AnyCasting, Basis, Casting, Fact};
 pub(crate) use decisions::{Decision, Pick};
 use layout::Tables;
 
-use crate::engine::{Plan, Ritual};
+use crate::engine::{Plan, Sheet};
 use crate::keys::{Key, Problems};
-use crate::language::Rulebook;
+use crate::language::{Rulebook, Script};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
@@ -96,13 +96,13 @@ fn find<'a>(value: &'a Value, path: &str) -> Option<&'a Value> {
 }
 
 impl RuleSet {
-    /// The ritual, unless it is too broken to make. It may be used only if there is no problem.
-    pub(crate) fn build(
+    /// `None` if it is too broken to make. It may be played only if there is no problem.
+    pub(crate) fn script(
         &'static self,
         settings: &Settings,
         plan: Plan,
         problems: &mut Problems,
-    ) -> Option<Ritual> {
+    ) -> Option<(Script, Sheet)> {
         (self.basis.map_or(&AnyCasting::of::<()>(), |basis| &basis.casting).build)(
             self, settings, plan, problems,
         )

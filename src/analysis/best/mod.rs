@@ -61,7 +61,7 @@ impl Analyst<'_> {
                 .map(|demand| Goal { measure: demand.measure, is_maximised: demand.min.is_some() }),
         );
 
-        let decisions = rule_set.decisions(&scenario.settings)?;
+        let decisions = rule_set.decisions(&scenario.settings, &scenario.steps)?;
         let mut combinations = vec![Vec::new()];
         for Decision(options) in &decisions {
             let extended = |picks: &Vec<usize>| {

@@ -8,6 +8,7 @@ pub(crate) use verdict::{Assumption, Lead, Reversal, Verdict};
 
 use super::cells::Cell;
 use super::frame::{Columns, Frame};
+use super::steps::StepFigures;
 use super::{Analyst, Difference, Estimate, Results};
 use crate::engine::{Alternative, Metric, Plan, Unit};
 use crate::error::Error;
@@ -33,7 +34,7 @@ const ASPECTS: [Measure; 15] = [
     Measure::NeverSucceeds,
 ];
 
-/// The usual figures, and those of the metrics of users' rule files.
+/// The usual figures, a campaign's totals, and those of the metrics of users' rule files.
 fn aspects(scenarios: &[Scenario]) -> Vec<Measure> {
     let written = scenarios.iter().filter(|scenario| !scenario.rule_set().own_files.is_empty());
     let mut own = Vec::<Metric>::new();
@@ -43,8 +44,20 @@ fn aspects(scenarios: &[Scenario]) -> Vec<Measure> {
                 .then_some(metric),
         );
     }
+    let has_a_campaign = scenarios.iter().any(|scenario| scenario.ritual.sheet.is_a_campaign());
+    let in_all = [
+        Metric::STEPS_WON,
+        Metric::FATIGUE,
+        Metric::BACKLASH,
+        Metric::COST,
+        Metric::SILVER,
+        Metric::MINUTES,
+    ]
+    .map(Measure::mean);
     ASPECTS
         .into_iter()
+        .filter(|aspect| !(has_a_campaign && aspect.is_until_success()))
+        .chain(in_all.into_iter().filter(|_| has_a_campaign))
         .chain(
             own.into_iter().flat_map(|metric| [Measure::mean(metric), Measure::PerSuccess(metric)]),
         )
@@ -81,6 +94,7 @@ pub(crate) struct Found {
     /// What its prices were turned into silver at, if they are not coins.
     pub(crate) exchange_rate: Option<f64>,
     pub(crate) alternative: Option<(Alternative, Estimate)>,
+    pub(crate) steps: Vec<StepFigures>,
 }
 
 impl Found {
@@ -105,6 +119,7 @@ impl Found {
             plan: results.plan,
             exchange_rate: scenario.exchange_rate(),
             alternative: None,
+            steps: Vec::new(),
         }
     }
 }
@@ -177,6 +192,7 @@ impl Analyst<'_> {
                 .map_or_else(Grid::default, |sweep| sweep.grid.clone());
             let find = |cell: &Scenario, results: &Results| Found {
                 alternative: self.alternative(cell, results),
+                steps: results.steps(&cell.ritual).unwrap_or_default(),
                 ..Found::new(cell, results, &aspects)
             };
             let cells = self.deciding().expected_cells(
@@ -195,8 +211,8 @@ impl Analyst<'_> {
         steps.par_iter_mut().for_each(|entries| {
             let (first, others) = entries.split_at_mut(1);
             for other in others {
-                let silver =
-                    [Measure::PerSuccess, Measure::UntilSuccess].map(|of| of(Metric::SILVER));
+                let silver = [Measure::PerSuccess, Measure::UntilSuccess, Measure::mean]
+                    .map(|of| of(Metric::SILVER));
                 other.flips = silver
                     .into_iter()
                     .filter_map(|aspect| self.flip(&first[0], other, aspect))
@@ -252,8 +268,15 @@ impl Comparison {
         first.filter(|_| units.all(|unit| unit == first))
     }
 
-    /// The figure to quote for a metric: that until success, if it is the one for any entry.
+    pub(crate) fn has_a_campaign(&self) -> bool {
+        self.scenarios.iter().any(|scenario| scenario.ritual.sheet.is_a_campaign())
+    }
+
+    /// The figure to quote for a metric: a campaign's mean; or that until success, if it is the one for any entry.
     pub(crate) fn leading(&self, metric: Metric) -> Measure {
+        if self.has_a_campaign() {
+            return Measure::mean(metric);
+        }
         let each =
             self.entries().map(|entry| Measure::leading(metric, |aspect| entry.estimate(aspect)));
         each.max_by_key(|measure| measure.is_until_success()).unwrap_or(Measure::PerSuccess(metric))

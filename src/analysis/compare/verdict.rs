@@ -58,7 +58,9 @@ impl Lead {
             let figures = places
                 .iter()
                 .filter_map(|&place| Some((place, entries[place].contending(aspect)?.estimate)));
-            let (place, _) = Estimate::extremes(figures)?[usize::from(aspect == Measure::Success)];
+            let (place, _) = Estimate::extremes(figures)?[usize::from(
+                aspect == Measure::Success || aspect.metric() == Some(Metric::STEPS_WON),
+            )];
             Some((place, entries[place].contending(aspect)?))
         };
         let allowed =
@@ -111,13 +113,14 @@ impl Comparison {
 
     /// Whether any step holds scenarios with different numbers of tries or successes.
     pub(crate) fn has_unequal_plans(&self) -> bool {
-        self.steps.iter().any(|entries| {
-            let mut plans = entries
-                .iter()
-                .flat_map(|entry| &entry.found)
-                .map(|found| (found.plan.tries, found.plan.successes));
-            plans.next().is_some_and(|first| plans.any(|plan| plan != first))
-        })
+        !self.has_a_campaign()
+            && self.steps.iter().any(|entries| {
+                let mut plans = entries
+                    .iter()
+                    .flat_map(|entry| &entry.found)
+                    .map(|found| (found.plan.tries, found.plan.successes));
+                plans.next().is_some_and(|first| plans.any(|plan| plan != first))
+            })
     }
 
     fn assumptions(&self) -> Vec<Assumption> {
@@ -152,9 +155,15 @@ impl Analyst<'_> {
             [Metric::SILVER, Metric::COST].into_iter().map(|metric| comparison.leading(metric));
         let price = prices.find(|&aspect| comparison.shared_unit(aspect).is_some());
         let aspects = Vec::from_iter(
-            [Some(Measure::Success), price, Some(comparison.leading(Metric::MINUTES))]
-                .into_iter()
-                .flatten(),
+            [
+                Some(Measure::Success),
+                Some(Measure::mean(Metric::STEPS_WON))
+                    .filter(|&won| comparison.shared_unit(won).is_some()),
+                price,
+                Some(comparison.leading(Metric::MINUTES)),
+            ]
+            .into_iter()
+            .flatten(),
         );
         let mut verdicts = Vec::from_iter(aspects.iter().map(|&aspect| {
             let leads =

@@ -66,7 +66,7 @@ fn chain(states: &States, sums_left: &mut u64) -> Option<Vec<Node>> {
             &states.in_order(&[entry], &mut visits),
             &mut reached,
             sums_left,
-            |branch, chance| {
+            |_, branch, chance| {
                 let gain = branch.gain as usize;
                 gains.extend((taken[gain] == 0.0 && chance > 0.0).then_some(gain));
                 taken[gain] += chance;

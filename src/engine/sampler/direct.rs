@@ -56,12 +56,12 @@ fn trial(
     table: &mut Direct,
     most_steps: u64,
 ) -> Result<Played, Stop> {
-    let (mut trial, mut steps) = (Trial::new(procedure), 0);
+    let (mut trial, mut steps) = (Trial::new(procedure.start()), 0);
     table.totals = Ledger::default();
     while steps < most_steps {
         let turn = trial.step(plan, procedure, table)?;
         steps += 1 + procedure.effort();
-        if let Turn::Over(verdict, _) = turn {
+        if let Turn::Over(verdict) = turn {
             return Ok(Played { verdict, totals: table.totals, steps });
         }
     }

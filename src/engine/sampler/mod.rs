@@ -84,7 +84,7 @@ impl<'a> Sampler<'a> {
         kernel: Kernel,
         seed: u64,
     ) -> Self {
-        let plan = &ritual.plan;
+        let plan = &ritual.paced;
         let moves = states.filter(|_| fastest < Path::Direct).and_then(|s| Moves::new(s, plan));
         let tables = moves.map_or(Tables::None, |moves| {
             let cohorts = (fastest == Path::Cohorts).then(|| Cohorts::new(&moves)).flatten();
@@ -139,7 +139,7 @@ impl<'a> Sampler<'a> {
             }),
             Tables::None => blocks.try_for_each(|(block, trials)| {
                 let dice = Thrown::seeded(self.seed, block);
-                self.ritual.machine.play(&self.ritual.plan, dice, trials, &mut tally, pace)
+                self.ritual.machine.play(&self.ritual.paced, dice, trials, &mut tally, pace)
             }),
         }?;
         pace.report()?;

@@ -55,6 +55,7 @@ impl<'a> Moves<'a> {
 pub(super) struct Packing {
     plan: Plan,
     fields: [Field; SLOTS],
+    losses: Vec<&'static Outcome>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -74,7 +75,7 @@ impl Packing {
         let mut fields = [Field::default(); SLOTS];
         let mut shift = 0;
         for (slot, field) in fields.iter_mut().enumerate() {
-            let (unit, bits) = if slot <= Metric::TRIES.slot() {
+            let (unit, bits) = if slot <= Metric::TRIES.slot() && !plan.is_whole {
                 (Metric::TRIES.ticks(1.0), COUNT_BITS)
             } else {
                 let unit = common_unit(&states.gains, slot).max(1);
@@ -84,7 +85,13 @@ impl Packing {
             *field = Field { shift, bits, unit };
             shift += bits;
         }
-        (shift < Packed::BITS).then_some(Self { plan: *plan, fields })
+        // No count ends a trial that is played whole.
+        let plan = if plan.is_whole {
+            Plan { tries: u32::MAX, successes: u32::MAX, ..*plan }
+        } else {
+            *plan
+        };
+        (shift < Packed::BITS).then(|| Self { plan, fields, losses: states.losses.clone() })
     }
 
     fn pack(&self, ledger: &Ledger) -> Packed {
@@ -112,6 +119,12 @@ impl Packing {
     }
 
     pub(super) fn verdict(&self, last: &'static Outcome, totals: Packed) -> Verdict {
-        self.plan.verdict(last, Self::counts(totals).1)
+        match self.plan.is_whole {
+            true if last == Outcome::AS_FIRST_LOST => Verdict(
+                self.losses[self.unpack(totals).count(Metric::FIRST_LOSS).max(1) as usize - 1],
+            ),
+            true => Verdict(last),
+            false => self.plan.verdict(last, Self::counts(totals).1),
+        }
     }
 }

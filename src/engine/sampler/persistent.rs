@@ -30,7 +30,7 @@ pub(crate) fn sample(
         Some(states) => gather(wanted, on_table(states, seed)),
         None => gather(
             wanted,
-            ritual.machine.trials(ritual.plan, Thrown::seeded(seed, BLOCK), MOST_STEPS_EACH),
+            ritual.machine.trials(ritual.paced, Thrown::seeded(seed, BLOCK), MOST_STEPS_EACH),
         ),
     }
 }

@@ -5,11 +5,12 @@ use super::loops::Fold;
 use super::names::Meaning;
 use crate::keys::spelling;
 use crate::language::code::{Op, Role, Roll, Slot};
+use crate::language::kept_for_good;
 use crate::language::mistake::{Checked, Span};
 use crate::language::play::Notation;
 use crate::language::syntax::{Argument, Expression, Form, Name};
-use crate::language::values::{Builtin, Operator, Value};
-use crate::words::count;
+use crate::language::values::{Builtin, Kind, Operator, Value};
+use crate::words::{count, printable, shortened};
 
 pub(super) const FUNCTIONS: [&str; 27] = [
     "abs", "ceil", "floor", "int", "len", "max", "min", "range", "round", "sorted", "sum", "any",
@@ -305,16 +306,7 @@ impl Compiler<'_> {
             "d" => (Roll::Die, "sides"),
             "roll" => (Roll::Notation, "dice"),
             "chance" => (Roll::Chance, "chance"),
-            "choose" => {
-                let of =
-                    self.builtin_arguments(name, "question options? usually?", arguments, span)?;
-                return self.finish(in_use, wanted, span, |to| Op::Choose {
-                    to,
-                    question: of[0],
-                    options: of[1],
-                    usually: of[2],
-                });
-            }
+            "choose" => return self.choose(arguments, wanted, span),
             "thrown" if self.frame.is_in_a_say => {
                 self.builtin_arguments(name, "", arguments, span)?;
                 return self.finish(in_use, wanted, span, Op::Thrown);
@@ -343,6 +335,43 @@ impl Compiler<'_> {
             .as_str()
             .into();
         self.finish(in_use, wanted, span, |to| Op::Roll { to, roll, of, label })
+    }
+
+    fn choose(
+        &mut self,
+        arguments: &[Argument],
+        wanted: Option<Slot>,
+        span: Span,
+    ) -> Checked<Slot> {
+        let in_use = self.frame.spares_in_use;
+        let is_knowing =
+            |argument: &Argument| argument.name.as_ref().is_some_and(|name| name.text == "knowing");
+        let (known, others): (Vec<_>, Vec<_>) = arguments.iter().cloned().partition(is_knowing);
+        let (of, mut knowing) = (
+            self.builtin_arguments("choose", "question options? usually?", &others, span)?,
+            Vec::new(),
+        );
+        for Argument { value, .. } in &known {
+            let misfit = || {
+                value.span.refuse(
+                    "this is not a dict of names and values",
+                    "write knowing={\"rolls left\": left}",
+                )
+            };
+            let Form::Items(Kind::Dict, pairs) = &*value.form else { return misfit() };
+            for pair in pairs.chunks(2) {
+                let Some(name) = pair[0].text() else { return misfit() };
+                knowing
+                    .push((kept_for_good(&printable(&shortened(name, 60))), self.value(&pair[1])?));
+            }
+        }
+        self.finish(in_use, wanted, span, |to| Op::Choose {
+            to,
+            question: of[0],
+            options: of[1],
+            usually: of[2],
+            knowing: knowing.into(),
+        })
     }
 
     fn say(&mut self, arguments: &[Argument], span: Span) -> Checked<Slot> {

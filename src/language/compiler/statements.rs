@@ -4,6 +4,7 @@ use super::names::{KEY_TABLES, Meaning};
 use super::top_level::{leaves, path};
 use super::{Compiler, Frame};
 use crate::language::code::{Op, Slot, Variables};
+use crate::language::kept_for_good;
 use crate::language::mistake::{Checked, Span};
 use crate::language::syntax::{Action, Definition, Expression, Form, Statement};
 use crate::language::values::{Kind, Operator, Value};
@@ -39,6 +40,10 @@ impl Compiler<'_> {
                     compiler.frame.locals.push((name.to_string(), slot));
                 }
             }
+            let named = compiler.frame.locals.iter().filter(|(name, _)| name != "_");
+            compiler.code.variable_names.extend(
+                named.map(|(name, slot)| (*slot, kept_for_good(name.replace('_', " ").trim()))),
+            );
             compiler.block(&definition.body)
         })
     }

@@ -158,6 +158,12 @@ impl Machine<'_> {
         };
     }
 
+    /// Whether a function returns `None` at once, in this scenario.
+    pub(in crate::language) fn is_idle(&self, function: usize) -> bool {
+        let first = &self.code.ops[self.onward(self.code.functions[function].ops.start) as usize];
+        matches!(*first, Op::Return { value, .. } if self.constant(value) == Some(&Value::None))
+    }
+
     fn constant(&self, slot: Slot) -> Option<&Value> {
         let is_constant = matches!(self.code.roles[slot as usize], Role::Literal | Role::Global);
         Some(&self.constants[slot as usize])

@@ -21,8 +21,8 @@ impl Word {
     pub(super) const NONE: Self = Self(1 << 2 | Self::SINGULAR);
 
     #[inline(always)]
-    pub(super) fn truth(truth: bool) -> Self {
-        Self(i64::from(truth) << 2 | Self::TRUTH)
+    pub(super) const fn truth(truth: bool) -> Self {
+        Self((truth as i64) << 2 | Self::TRUTH)
     }
 
     #[inline(always)]

@@ -1,5 +1,6 @@
 //! Playing compiled rules, as the engine's [`Procedure`].
 
+mod deciding;
 mod fitted;
 mod fold;
 mod heap;
@@ -11,16 +12,16 @@ mod rolls;
 mod slow;
 mod teller;
 
+pub(crate) use deciding::{Portrait, Sight};
 pub(super) use machine::Machine;
 pub(super) use notation::Notation;
 pub(super) use odds::SharedOdds;
-pub(super) use player::Player;
+pub(crate) use player::{Player, Position};
 
 use super::values::Value;
 use crate::engine::{Metric, Outcome, Procedure, Seat, Step, Stop, Try};
 use crate::error::Error;
 use heap::Word;
-use player::Position;
 
 impl Player<'_> {
     #[cold]
@@ -147,7 +148,7 @@ impl Procedure for Player<'_> {
     }
 
     fn endless(&mut self, position: &Position) -> Error {
-        self.machine.at = position.pause.map_or(self.machine.at, |(at, _)| at);
+        self.machine.at = position.pause.map_or(self.machine.at, player::Pause::at);
         let fix = "see that the loop can end: some result of its rolls must reach a `return` or a `break`";
         self.blame(Box::new(("a try can come to this roll and never end".into(), fix.into())))
     }

@@ -11,7 +11,7 @@ use crate::language::Script;
 use crate::language::code::{Address, Op, Roll};
 use crate::language::limits::{GREATEST_AMOUNT, MOST_SIDES};
 use crate::language::mistake::{Mistake, Worked, fault};
-use crate::language::values::{Kind, Value};
+use crate::language::values::Value;
 use crate::words::{list, shortened};
 
 /// Rolls that follow each other, such as a check and its save, are one step while they have no more results than this.
@@ -21,9 +21,23 @@ const FEW_RESULTS: usize = 8;
 #[derive(PartialEq, Eq, Hash)]
 pub(crate) struct Position {
     /// What is carried, and then the variables of a part that has paused.
-    values: Vec<Word>,
-    /// The roll at which it has paused, and the number of its odds.
-    pub(super) pause: Option<(Address, u32)>,
+    pub(super) values: Vec<Word>,
+    pub(super) pause: Option<Pause>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Pause {
+    /// With the number of the roll's odds.
+    Rolling(Address, u32),
+    Deciding(Address),
+    Decided(Address, Word),
+}
+
+impl Pause {
+    pub(super) fn at(self) -> Address {
+        let (Self::Rolling(at, _) | Self::Deciding(at) | Self::Decided(at, _)) = self;
+        at
+    }
 }
 
 impl Clone for Position {
@@ -38,7 +52,7 @@ impl Clone for Position {
     }
 }
 
-pub(in crate::language) struct Player<'a> {
+pub(crate) struct Player<'a> {
     pub(super) script: &'a Script,
     pub(super) machine: Machine<'a>,
     dealer: Dealer<'a>,
@@ -46,6 +60,8 @@ pub(in crate::language) struct Player<'a> {
     notations: Notations,
     rolls: usize,
     work_reported: u64,
+    /// Whether it pauses at each decision, in place of taking the usual option.
+    pub(crate) asks: bool,
     /// Whether a function with a `while` was too large to count as one roll.
     pub(super) has_unfolded_a_loop: bool,
 }
@@ -54,7 +70,7 @@ pub(in crate::language) struct Player<'a> {
 type Halt = Option<Box<crate::error::Fault>>;
 
 impl<'a> Player<'a> {
-    pub(in crate::language) fn new(script: &'a Script) -> Self {
+    pub(crate) fn new(script: &'a Script) -> Self {
         Self {
             script,
             machine: Machine::new(&script.rulebook.code, &script.slots, &script.carried),
@@ -62,13 +78,19 @@ impl<'a> Player<'a> {
             teller: Teller::default(),
             notations: Notations::default(),
             rolls: 0,
+            asks: false,
             work_reported: 0,
             has_unfolded_a_loop: false,
         }
     }
 
-    pub(super) fn first_position(&mut self) -> Position {
+    /// For a message, the rolls so far are no longer those that led here.
+    pub(crate) fn forget_rolls(&mut self) {
         self.rolls = 0;
+    }
+
+    pub(super) fn first_position(&mut self) -> Position {
+        self.forget_rolls();
         Position { values: self.machine.first_carried.clone(), pause: None }
     }
 
@@ -116,10 +138,17 @@ impl<'a> Player<'a> {
         self.machine.allow_a_try();
         let mut results_so_far = usize::MAX;
         match position.pause.take() {
-            Some((at, odds)) => {
-                self.machine.unpack(at, &position.values[carried..]);
+            Some(pause) => {
+                // With thrown dice it has only just paused, and still has what a trace reads.
+                if self.machine.folds {
+                    self.machine.unpack(pause.at(), &position.values[carried..]);
+                }
                 position.values.truncate(carried);
-                results_so_far = self.fork(odds, table);
+                match pause {
+                    Pause::Rolling(_, odds) => results_so_far = self.fork(odds, table),
+                    Pause::Decided(_, option) => self.machine.give(option),
+                    Pause::Deciding(_) => unreachable!("whoever asks for decisions makes them"),
+                }
             }
             None => self.machine.begin(function, with),
         }
@@ -142,18 +171,17 @@ impl<'a> Player<'a> {
                             }
                             _ => {
                                 self.machine.pack(&mut position.values);
-                                position.pause = Some((self.machine.at, odds));
+                                position.pause = Some(Pause::Rolling(self.machine.at, odds));
                                 return Ok(None);
                             }
                         },
                     }
                 }
                 Op::Add { metric, amount } => self.add(metric, amount, table)?,
-                Op::Choose { options, usually, .. } => {
-                    let usual =
-                        usual_option(&self.machine.value(options), &self.machine.value(usually))?;
-                    let usual = self.machine.heap.word(&usual);
-                    self.machine.give(usual);
+                Op::Choose { .. } => {
+                    if self.meet_a_decision(position)? {
+                        return Ok(None);
+                    }
                 }
                 Op::Say(line) => {
                     self.teller.tell_the_rest(table);
@@ -303,28 +331,6 @@ fn cannot_add(metric: &Value, is_listed: bool, amount: &Value) -> Worked<()> {
         _ => fault(
             format!("{} is no metric", metric.described()),
             "name the metric first, as in add(minutes, 10); no variable may have its name",
-        ),
-    }
-}
-
-fn usual_option(options: &Value, usually: &Value) -> Worked<Value> {
-    let options = match options {
-        Value::Unset => &[Value::Truth(false), Value::Truth(true)],
-        Value::Items(options) if options.kind != Kind::Dict && !options.values.is_empty() => {
-            options.values.as_slice()
-        }
-        _ => {
-            return fault(
-                format!("{} is no list of options", options.described()),
-                "give at least one, as in options=[0, 1, 2]",
-            );
-        }
-    };
-    match options.iter().find(|option| *usually == Value::Unset || option.equals(usually)) {
-        Some(usual) => Ok(usual.clone()),
-        None => fault(
-            format!("{} is not among the options", usually.described()),
-            "give `usually` one of them",
         ),
     }
 }

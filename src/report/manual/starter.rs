@@ -33,7 +33,13 @@ pub(crate) fn in_full(rule_set: &RuleSet) -> String {
         rule_set.title, rule_set.credit,
     );
     let mut text = format!("{}\n\nsystem = {:?}\n", comment(&about), rule_set.as_named());
-    text.extend(rule_set.keys.iter().filter(|key| key.children().is_empty()).map(entry));
+    text.extend(
+        rule_set
+            .keys
+            .iter()
+            .filter(|key| key.children().is_empty() && key.name != crate::systems::layout::STEP)
+            .map(entry),
+    );
     for section in rule_set.sections() {
         text += &format!("\n[{}]\n{}\n", section.name, comment(section.meaning));
         let (set, shown): (Vec<&Key>, Vec<&Key>) =

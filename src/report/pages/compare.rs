@@ -1,9 +1,11 @@
 //! `compare`: each scenario beside the first.
 
+use super::steps;
 use super::{MOST_ROWS, compare_verdict, exchange_rates, method, other_readings, question_page};
 use crate::analysis::Estimate;
 use crate::analysis::compare::{Comparison, Entry, Verdict};
 use crate::analysis::frame::Frame;
+use crate::analysis::steps::StepFigures;
 use crate::engine::{Metric, Unit};
 use crate::error::Error;
 use crate::report::charts::bars::{self, Bar};
@@ -82,6 +84,20 @@ fn difference(first: &Entry, other: &Entry, aspect: Measure) -> String {
 }
 
 impl Comparison {
+    /// Each with the metric of its price, unless the comparison goes cell by cell.
+    fn campaigns(&self) -> Vec<(&str, Metric, &[StepFigures])> {
+        let in_silver = self.shared_unit(Measure::mean(Metric::SILVER)).map(|_| Metric::SILVER);
+        let each = self.entries().zip(&self.scenarios).filter(|_| self.steps.len() == 1);
+        each.filter_map(|(entry, scenario)| {
+            Some((
+                entry.name.as_str(),
+                in_silver.unwrap_or(scenario.ritual.sheet.price()),
+                entry.found.as_ref().ok()?.steps.as_slice(),
+            ))
+        })
+        .collect()
+    }
+
     fn some_stop(&self) -> bool {
         self.entries().any(|entry| entry.estimate(Measure::NeverSucceeds).value() > Some(0.0))
     }
@@ -123,6 +139,7 @@ impl Comparison {
         let mut aspects = Vec::from_iter(self.aspects.iter().copied().filter(is_news));
         aspects.sort_by_key(|aspect| match aspect {
             Measure::Success => 0,
+            Measure::Total(metric, _) if !metric.is_own() => 1,
             Measure::UntilSuccess(_) | Measure::NeverSucceeds => 1,
             Measure::PerSuccess(_) => 2,
             _ => 3,
@@ -130,8 +147,8 @@ impl Comparison {
         let plans = both.map(|entry| {
             entry.found.as_ref().map(|found| compare_verdict::plan(found.plan)).unwrap_or_default()
         });
-        let plans =
-            (plans[0] != plans[1]).then(|| ["Plan".to_string()].into_iter().chain(plans).collect());
+        let plans = (plans[0] != plans[1] && !self.has_a_campaign())
+            .then(|| ["Plan".to_string()].into_iter().chain(plans).collect());
         let row = |aspect: Measure| {
             vec![
                 title(aspect),
@@ -245,7 +262,11 @@ impl Report for Comparison {
             .flat_map(|entries| entries[1..].iter().map(|other| (&entries[0], other)));
         blocks
             .extend(pairs.take(MOST_ROWS / 10).flat_map(|(first, other)| self.pair(first, other)));
-        blocks.push(Block::Note("Figures for each success include the failed tries, and start every plan afresh. Those until success, and what suffices 9 times in 10, are of one caster who keeps trying.".into()));
+        blocks.extend(steps::side_by_side(&self.campaigns()));
+        blocks.push(Block::Note(match self.has_a_campaign() {
+            true => "A campaign's means are over all trials, so one that skips or cannot pay for steps spends less. Its figures for each success are for each ritual that works.",
+            false => "Figures for each success include the failed tries, and start every plan afresh. Those until success, and what suffices 9 times in 10, are of one caster who keeps trying.",
+        }.into()));
         let notes = self.scenarios.iter().flat_map(|scenario| scenario.ritual.sheet.all_notes());
         blocks.extend(BTreeSet::from_iter(notes).into_iter().cloned().map(Block::Note));
         if let [first, others @ ..] = self.scenarios.as_slice()
@@ -275,6 +296,18 @@ impl Report for Comparison {
 
     fn frame(&self) -> Frame {
         Comparison::frame(self, &self.aspects)
+    }
+
+    fn tables(&self, command: &str) -> Vec<(String, Frame)> {
+        let steps = self.has_a_campaign().then(|| {
+            crate::analysis::steps::frame(
+                self.campaigns().into_iter().map(|(name, _, steps)| (name, steps)),
+            )
+        });
+        [(format!("{command}.csv"), Report::frame(self))]
+            .into_iter()
+            .chain(steps.map(|steps| ("steps.csv".into(), steps)))
+            .collect()
     }
 
     fn json(&self) -> Json {

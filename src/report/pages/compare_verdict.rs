@@ -48,6 +48,7 @@ impl Comparison {
     fn virtue(&self, aspect: Measure) -> &'static str {
         let [than_one, than_all] = match aspect.metric() {
             None => ["more reliable", "the most reliable"],
+            Some(Metric::STEPS_WON) => ["ahead on steps won", "ahead on steps won"],
             Some(Metric::MINUTES) => ["quicker", "the quickest"],
             Some(_) => ["cheaper", "the cheapest"],
         };
@@ -79,6 +80,7 @@ impl Comparison {
         let each = match aspect {
             Measure::PerSuccess(_) => " for each success",
             Measure::UntilSuccess(_) => " until success",
+            Measure::Total(..) => " on average",
             _ => "",
         };
         let never = entries[lead.leaders[0]].estimate(Measure::NeverSucceeds);

@@ -4,7 +4,7 @@ use crate::analysis::{Estimate, Results};
 use crate::engine::{Metric, Outcome, Sheet, Unit};
 use crate::report::figures;
 use crate::scenario::Measure;
-use crate::words::list;
+use crate::words::{count, list};
 
 /// Fewer casters than this who never succeed change no digit of a mean, and are left to the table.
 pub(super) const FEW_CASTERS: f64 = 5e-4;
@@ -19,6 +19,16 @@ pub(super) fn prices(prices: [(Measure, Estimate); 2]) -> String {
 pub(super) fn sentence(sheet: &Sheet, figure: impl Fn(Measure) -> Estimate) -> String {
     let odds = figures::odds(&figure(Measure::Success));
     let tolls = [sheet.price(), Metric::MINUTES];
+    if sheet.is_a_campaign() {
+        let chance = figures::briefly(&figure(Measure::Success), Unit::Chance);
+        let won = figures::briefly(&figure(Measure::mean(Metric::STEPS_WON)), Unit::Of(""));
+        let spent = prices(tolls.map(Measure::mean).map(|mean| (mean, figure(mean))));
+        let spent = if spent.is_empty() { spent } else { format!(", for {spent}") };
+        return format!(
+            "On average it wins {won} of {}{spent}. The chance of winning every step is {chance}.",
+            count(sheet.steps.len() as f64, "steps")
+        );
+    }
     let [until_success, per_success] = [Measure::UntilSuccess, Measure::PerSuccess]
         .map(|of| prices(tolls.map(|metric| (of(metric), figure(of(metric))))));
     let keeps_trying =
@@ -29,14 +39,14 @@ pub(super) fn sentence(sheet: &Sheet, figure: impl Fn(Measure) -> Estimate) -> S
         .filter(|share| (FEW_CASTERS..1.0).contains(share))
         .map(|_| figures::briefly(&never, Unit::Chance));
 
-    match stopping {
+    match stopping.filter(|_| !sheet.is_played_best) {
         Some(share) if until_success.is_empty() => {
             format!("{odds}; {share} of casters who keep trying have to stop with no success.")
         }
         Some(share) => format!(
             "{odds}; a caster who keeps trying can expect {until_success} until the first success, or until having to stop, as {share} do."
         ),
-        None if keeps_trying && !until_success.is_empty() => {
+        None if keeps_trying && !sheet.is_played_best && !until_success.is_empty() => {
             format!(
                 "{odds}; a caster who keeps trying can expect {until_success} until the first success."
             )
@@ -69,13 +79,14 @@ pub(super) fn of_results(results: &Results) -> String {
         };
     }
     let cut_short = results.measure(Measure::CutShort);
-    let why = (cut_short.value() >= Some(FEW_CASTERS)).then(|| {
-        let share = if cut_short.value() == Some(1.0) {
-            "every trial".into()
-        } else {
-            figures::briefly(&cut_short, Unit::Chance) + " of trials"
-        };
-        format!(" In {share} the caster {} with tries left.", results.why_cut_short())
-    });
+    let why =
+        (cut_short.value() >= Some(FEW_CASTERS) && !results.sheet.is_a_campaign()).then(|| {
+            let share = if cut_short.value() == Some(1.0) {
+                "every trial".into()
+            } else {
+                figures::briefly(&cut_short, Unit::Chance) + " of trials"
+            };
+            format!(" In {share} the caster {} with tries left.", results.why_cut_short())
+        });
     sentence(&results.sheet, |measure| results.measure(measure)) + &why.unwrap_or_default()
 }

@@ -1,5 +1,6 @@
 //! What each command says, once for all formats.
 
+mod advise;
 mod best;
 pub(crate) mod check;
 mod compare;
@@ -13,6 +14,7 @@ mod rulings;
 pub(crate) mod run;
 mod scenario;
 mod scenario_charts;
+mod steps;
 mod sweep;
 mod sweep_charts;
 mod tune;
@@ -62,7 +64,7 @@ fn method(estimates: impl Iterator<Item = Estimate>) -> String {
 /// What a reader must know to read a figure right.
 fn caveats(sheet: &Sheet, measure: Measure) -> impl Iterator<Item = Block> {
     let of_prices = sheet.notes.iter().filter(move |_| measure.unit() != Unit::Chance);
-    let afresh = measure.metric().filter(|_| matches!(measure, Measure::PerSuccess(_))).map(|metric| {
+    let afresh = measure.metric().filter(|_| matches!(measure, Measure::PerSuccess(_)) && !sheet.is_a_campaign()).map(|metric| {
         format!("A figure for each success starts every plan afresh. For one caster who keeps trying, ask for {}.", Measure::UntilSuccess(metric))
     });
     sheet.success_note.iter().chain(of_prices).cloned().chain(afresh).map(Block::Note)

@@ -32,8 +32,10 @@ impl Played {
 
 /// The figure to quote for a metric: that until success, if it is the one for any of these.
 fn leading<'a>(all: impl Iterator<Item = &'a Played>, metric: Metric) -> Measure {
-    let each =
-        all.map(|played| Measure::leading(metric, |measure| played.results.measure(measure)));
+    let each = all.map(|played| match played.results.sheet.is_a_campaign() {
+        true => Measure::mean(metric),
+        false => Measure::leading(metric, |measure| played.results.measure(measure)),
+    });
     each.max_by_key(|measure| measure.is_until_success()).unwrap_or(Measure::PerSuccess(metric))
 }
 
@@ -77,11 +79,20 @@ impl Overview<'_> {
     /// The scenarios of each system, by their places.
     fn by_system(&self) -> Vec<Vec<usize>> {
         let rule_set = |place: usize| self.0[place].scenario.rule_set();
+        let is_a_campaign = |place: usize| self.0[place].results.sheet.is_a_campaign();
         let mut places = Vec::from_iter(0..self.0.len());
         places.sort_by_key(|&place| {
-            (registry::rank(rule_set(place)), rule_set(place).name, rule_set(place).checksum())
+            (
+                is_a_campaign(place),
+                registry::rank(rule_set(place)),
+                rule_set(place).name,
+                rule_set(place).checksum(),
+            )
         });
-        places.chunk_by(|&a, &b| rule_set(a) == rule_set(b)).map(Vec::from).collect()
+        places
+            .chunk_by(|&a, &b| rule_set(a) == rule_set(b) && is_a_campaign(a) == is_a_campaign(b))
+            .map(Vec::from)
+            .collect()
     }
 
     /// The terminal has no room for margins, units or "no such rule", and explains them below.
@@ -107,6 +118,7 @@ impl Overview<'_> {
         let head = |(column, measure): (usize, &Measure)| match *measure {
             Measure::Matching if column == 0 => "Trials that match".to_string(),
             _ if column == 1 && is_sampled => "Exact".to_string(),
+            Measure::Total(..) if column >= 4 => capitalised(&measure.in_words()),
             Measure::Total(metric, _) if is_roomy && !metric.unit().name().is_empty() => {
                 format!("{}, {}", capitalised(metric.name()), metric.unit().name())
             }
@@ -131,13 +143,18 @@ impl Overview<'_> {
                 Measure::Total(metric, _) if played.results.sheet.metric(metric).is_none() => {
                     if is_roomy { NO_SUCH_RULE } else { "-" }.to_string()
                 }
-                Measure::Total(..) => said(&figure, Unit::Of("")),
+                Measure::Total(..) if column < 4 => said(&figure, Unit::Of("")),
                 Measure::NeverSucceeds => figures::in_a_range(&figure, Unit::Chance),
                 _ => format!("{}{}", if stops { "*" } else { "" }, said(&figure, measure.unit())),
             }
         };
         let heads = Vec::from_iter(measures.iter().enumerate().map(head));
-        let mut table = TextTable::new(&[first.scenario.rule_set().title.to_string()], &heads);
+        let title = format!(
+            "{}{}",
+            first.scenario.rule_set().title,
+            if sheet.is_a_campaign() { " campaigns" } else { "" }
+        );
+        let mut table = TextTable::new(&[title], &heads);
         if let Some(stems) = stems {
             table.anchors = places.iter().map(|&place| stems[place].clone()).collect();
             table.sort_keys = played

@@ -28,6 +28,12 @@ const TABLES: [(&str, Tabulate); 4] = [
     ("by_outcome", tables::by_outcome),
 ];
 
+fn steps(all: &[Played]) -> Frame {
+    crate::analysis::steps::frame(
+        all.iter().map(|played| (played.results.name.as_str(), played.steps.as_slice())),
+    )
+}
+
 impl Run {
     pub(crate) fn results(&self) -> Vec<&Results> {
         self.0.iter().map(|played| &played.results).collect()
@@ -82,7 +88,7 @@ impl Report for Run {
     }
 
     fn json(&self) -> Json {
-        let scenario = |Played { scenario, results, alternative, sweep, .. }: &Played| {
+        let scenario = |played @ Played { scenario, results, alternative, sweep, .. }: &Played| {
             let fields = json!({
                 "name": results.name,
                 "system": results.sheet.system,
@@ -101,6 +107,7 @@ impl Report for Run {
                 ("outcomes", Json::Rows(tables::outcomes(&[results]))),
                 ("distributions", Json::Rows(tables::distributions(&[results]))),
                 ("by_outcome", Json::Rows(tables::by_outcome(&[results]))),
+                ("steps", Json::Rows(steps(std::slice::from_ref(played)))),
                 ("sweep", sweep.as_ref().map_or(Json::Plain(json!(null)), Report::json)),
             ];
             Json::Object(fields, parts)
@@ -151,6 +158,12 @@ impl Report for Run {
             .into_iter()
             .map(|(name, frame)| (format!("{name}.csv"), frame(&results)))
             .chain(sweeps)
+            .chain(
+                self.0
+                    .iter()
+                    .any(|played| !played.steps.is_empty())
+                    .then(|| ("steps.csv".into(), steps(&self.0))),
+            )
             .collect()
     }
 }

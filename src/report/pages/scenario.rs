@@ -1,6 +1,6 @@
 //! One scenario's part of a `run`.
 
-use super::{headline, reproduction, rulings, scenario_charts};
+use super::{headline, reproduction, rulings, scenario_charts, steps};
 use crate::analysis::run::Played;
 use crate::analysis::{MissedPrecision, Results, idle};
 use crate::engine::{Metric, Outcome, Unit, narrator};
@@ -21,6 +21,7 @@ pub(super) fn brief(played: &Played) -> Vec<Block> {
     if results.trials() == Some(0) {
         return blocks;
     }
+    blocks.extend(steps::table(&results.sheet, &played.steps));
     blocks.extend([
         outcomes(results, false),
         metrics(results, &[]),
@@ -66,8 +67,10 @@ fn in_full(
     let (charts, constants) = scenario_charts::of_metrics(results, stem);
     let readings = invocation.analyst.readings(scenario, results.solved().is_some())?;
     let mut blocks = notes(played);
-    let first_charts = scenario_charts::of_outcomes(results, stem)
+    blocks.extend(steps::table(&results.sheet, &played.steps));
+    let first_charts = steps::charts(results, &played.steps, stem)
         .into_iter()
+        .chain(scenario_charts::of_outcomes(results, stem))
         .chain(scenario_charts::of_progress(results, stem));
     blocks.extend([Block::Charts(first_charts.collect()), outcomes(results, true)]);
     blocks.extend(by_outcome(results));
@@ -118,12 +121,21 @@ fn in_full(
 fn opening(Played { scenario, results, once_learned, .. }: &Played) -> Vec<Block> {
     let plan = results.plan;
     let plan = match (plan.tries, plan.successes) {
+        _ if results.sheet.is_a_campaign() => {
+            format!("a campaign of {}", count(results.sheet.steps.len() as f64, "steps"))
+        }
         (1, _) => "one try".to_string(),
         (tries, wanted) => {
             let rest = if plan.rests() { ", with rest" } else { "" };
             format!("up to {tries} tries for {}{rest}", count(wanted, "successes"))
         }
     };
+    let plan = plan
+        + if scenario.settings.value("plan.play").is_some_and(|play| play == "best") {
+            ", under best play"
+        } else {
+            ""
+        };
     let further = once_learned.map(headline::prices).filter(|prices| !prices.is_empty());
     let further =
         further.map(|prices| format!(" Once it is learned, each further success takes {prices}."));

@@ -73,7 +73,7 @@ pub(super) fn of_outcomes(results: &Results, stem: &str) -> Option<Chart> {
 pub(super) fn of_progress(results: &Results, stem: &str) -> Option<Chart> {
     let clock = if results.plan.tries > 1 { Metric::TRIES } else { results.sheet.clock? };
     let [lost, won] = results.best().lost_and_won(clock);
-    if won.points.len() < 2 {
+    if won.points.len() < 2 || results.sheet.is_a_campaign() {
         return None;
     }
     let first = u32::from(won.min() > 0.0);

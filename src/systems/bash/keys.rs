@@ -18,9 +18,9 @@ keys! {
         dice_bonus: i32 = modifier().or(0),
         /// Added to the result, after the multiplier.
         result_bonus: i32 = whole(-1000..=1000).or(0),
-        /// Hero Points, for Power Tricks.
+        /// Hero Points, for Power Tricks. Best play also adds them to the progress.
         hero_points: i32 = whole(0..=1000).or(0),
-        /// Hero Dice. One is spent on each page until they run out.
+        /// Hero Dice. Usually one is spent on each page until they run out.
         hero_dice: i32 = whole(0..=1000).or(0),
         /// Whether the ritual invokes the Wizardry power.
         wizardry: bool = switch(),
@@ -56,7 +56,11 @@ keys! {
     struct Situation {
         /// Assistants who help conduct the ritual.
         assistants: i32 = whole(0..=100).or(0),
-        /// The chance that the caster is attacked, on each page.
+        /// Foes who may each attack on a page.
+        attackers: i32 = whole(0..=20).or(1),
+        /// The first page on which they can.
+        attack_from_page: i32 = whole(1..=MOST_PAGES.into()).or(1),
+        /// The chance that each of them attacks, on each page.
         attack_chance: f64 = chance().or(0),
         /// The attacker's multiplier.
         attack: i32 = whole(0..=100).or(1),

@@ -30,7 +30,12 @@ pub(super) static BASIS: Basis = Basis {
             switch: None,
         },
         Assumption {
-            we_play: "A wizard burns charges on every page, needed or not, and always keeps one.",
+            we_play: "Under best play, Hero Points add 1 each to the progress, after the page's attacks.",
+            mark: Ruling("It does not say when in a page they are spent."),
+            switch: Some("plan.play"),
+        },
+        Assumption {
+            we_play: "A wizard usually burns charges on every page, needed or not, and always keeps one.",
             mark: Ruling("The caster can spend further charges for a bonus; it does not say when."),
             switch: Some("ritual.burn_charges"),
         },

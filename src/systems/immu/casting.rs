@@ -100,7 +100,7 @@ impl Casting for Immu {
         });
         let willpower = Working::new(ritual.willpower_steps * rules.step_willpower, "for steps")
             .plus(ritual.sustain_days * rules.sustain_willpower, "to sustain")
-            .plus_if(keyword == Keyword::Birth, rules.birth_willpower, "for birth");
+            .plus_if(ritual.has(Keyword::Birth), rules.birth_willpower, "for birth");
 
         let mut immu = Self {
             pool: caster.attribute + best,
@@ -134,8 +134,8 @@ impl Casting for Immu {
 impl Immu {
     fn forbid_dots(&self, situation: &keys::Situation, problems: &mut Problems) {
         let Self { caster, ritual, .. } = self;
-        let (keyword, highest) = (ritual.keyword, ritual.immu.values().copied().max().unwrap_or(0));
-        let level = self.rules.keyword_level[&keyword];
+        let ((keyword, level), highest) =
+            (ritual.highest(&self.rules), ritual.immu.values().copied().max().unwrap_or(0));
         let is_small_ward = keyword == Keyword::Ward && highest > 0 && self.best >= level;
         problems.forbid(
             highest < level && !is_small_ward,
@@ -171,9 +171,9 @@ impl Immu {
 
     fn forbid(&self, plan: Plan, problems: &mut Problems) {
         let Self { caster, ritual, rules, form, .. } = self;
-        let (keyword, level) = (ritual.keyword, rules.keyword_level[&ritual.keyword]);
+        let (keyword, level) = ritual.highest(rules);
         problems.forbid(
-            keyword == Keyword::Purify && self.is_spell,
+            ritual.has(Keyword::Purify) && self.is_spell,
             "ritual.speed",
             || "Purify can never be cast at spell speed".into(),
             "remove `speed`",

@@ -23,7 +23,24 @@ choices! {
     enum Wound { Bashing = "bashing", Lethal = "lethal", Aggravated = "aggravated" }
     enum Botch { Revised = "revised", Classic = "classic", None = "none" }
     enum OnBotch { Ends = "ends", Resets = "resets" }
+    enum WardDots { Used = "used", Caster = "caster" }
     enum Tens { Single = "single", Double = "double", Reroll = "reroll" }
+}
+
+impl Ritual {
+    pub(super) fn has(&self, keyword: Keyword) -> bool {
+        self.keyword == keyword || self.further_keywords.contains(&keyword)
+    }
+
+    /// The keyword of the highest level, and that level.
+    pub(super) fn highest(&self, rules: &Rules) -> (Keyword, i32) {
+        let all = self
+            .further_keywords
+            .iter()
+            .chain([&self.keyword])
+            .map(|keyword| (*keyword, rules.keyword_level[keyword]));
+        all.max_by_key(|(_, level)| *level).unwrap_or((self.keyword, 0))
+    }
 }
 
 impl Keyword {
@@ -67,6 +84,8 @@ keys! {
     struct Ritual {
         /// What the ritual does.
         keyword: Keyword = choice::<Keyword>().required("imbue").no_lever().speaks_for_itself(),
+        /// Further keywords in the same ritual. Their levels, limits and tolls apply; `keyword` sets its cost and threshold.
+        further_keywords: Vec<Keyword> = set_of::<Keyword>().no_lever(),
         /// The dots used of each Immu.
         immu: Dots = dots().required(json!({ "alitu": 3 })),
         /// The task, which is easier at ritual speed if it belongs to an Immu used.
@@ -79,7 +98,7 @@ keys! {
         difficulty: i32 = whole(1..=20).or(6),
         /// Willpower spent to lower the threshold by steps: long to moderate to short.
         willpower_steps: i32 = whole(0..=2).or(0),
-        /// On so many of a try's first rolls, Willpower buys a success.
+        /// On so many of a try's first rolls, Willpower usually buys a success.
         willpower_successes: i32 = whole(0..=1000).or(0),
         /// Days for which Willpower sustains a ritual of level 3 or more.
         sustain_days: i32 = whole(0..=1000).or(0),
@@ -117,6 +136,10 @@ keys! {
         on_botch: OnBotch = choice::<OnBotch>().or("ends").host(),
         /// Whether a 10 is one success, two, or one and another die.
         tens: Tens = choice::<Tens>().or("single").host(),
+        /// Whether each 1 cancels a success. A botch is judged alike either way.
+        ones_cancel: bool = switch().or(true).host(),
+        /// Whether a ward's strength is the dots used, or the caster's own in the best Immu used.
+        ward_dots: WardDots = choice::<WardDots>().or("used").ruling("Its strength is the user's dots, and its cost the dots used."),
         /// Taken off the difficulty of a task that belongs to an Immu used.
         specialisation_bonus: i32 = whole(0..=10).or(2).ruling("Its rule says 2; its healing example works out to 1."),
         /// The Waka that a strike costs.

@@ -21,7 +21,7 @@ pub(super) static BASIS: Basis = Basis {
     },
     assumptions: &[
         Assumption {
-            we_play: "Each 1 cancels a success. A point of Willpower adds one after that, and the roll cannot botch.",
+            we_play: "A point of Willpower adds a success after the 1s have cancelled, and the roll cannot botch.",
             mark: Host,
             switch: None,
         },

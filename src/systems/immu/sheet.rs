@@ -1,7 +1,7 @@
 //! The facts of an Immu ritual.
 
 use super::casting::{Form, Immu};
-use super::keys::Keyword;
+use super::keys::{Keyword, WardDots};
 use crate::engine::Sheet;
 use crate::words::{count, duration, list};
 
@@ -102,19 +102,19 @@ impl Immu {
     fn keyword_facts(&self, sheet: &mut Sheet) {
         match self.ritual.keyword {
             Keyword::Ward => {
+                let dots =
+                    if self.rules.ward_dots == WardDots::Used { self.dots } else { self.best };
                 let stops = self
                     .rules
                     .ward_stops
                     .iter()
-                    .filter(|wound| self.dots >= *wound.1)
+                    .filter(|wound| dots >= *wound.1)
                     .map(|wound| wound.0);
                 let stops = Some(list(stops, "and"))
                     .filter(|stops| !stops.is_empty())
                     .unwrap_or("no".into());
-                sheet.fact(
-                    "Protection",
-                    format!("{}, against {stops} damage", count(self.dots, "dice")),
-                );
+                sheet
+                    .fact("Protection", format!("{}, against {stops} damage", count(dots, "dice")));
             }
             Keyword::Strike => {
                 sheet.fact(

@@ -72,8 +72,11 @@ impl Casting for SkillRitual {
 
         let rises = rules.ability_rises_at.iter().filter(|&&level| caster.level >= level).count();
         let ability = caster.ability.unwrap_or(rules.starting_ability + rises as i32);
-        let trained =
-            Working::new(caster.level / 2, "half level").plus(rules.trained_bonus, "trained");
+        let trained = Working::new(caster.level / 2, "half level").plus_if(
+            caster.trained,
+            rules.trained_bonus,
+            "trained",
+        );
         let skill = caster.skill.map_or(trained.clone().plus(ability, "ability"), |skill| {
             Working::new(skill, "as set")
         });
@@ -97,7 +100,7 @@ impl Casting for SkillRitual {
             } else {
                 trained.total()
             }),
-            ally_skill: situation.ally_skill.unwrap_or(trained.total()),
+            ally_skill: situation.ally_skill.unwrap_or(caster.level / 2 + rules.trained_bonus),
             successes: ritual.successes.unwrap_or(card.successes),
             failures: ritual.failures.unwrap_or(card.failures),
             minutes: ritual.minutes.unwrap_or(card.minutes),
@@ -136,6 +139,10 @@ impl Casting for SkillRitual {
         if self.kind == Kind::BrewPotion && self.rules.brew_always_succeeds {
             sheet.success_note = Some("Every brew yields a potion, and so counts as a success. The DC shows in outcome.flawless, the cost and the time.".into());
         }
+        sheet.warnings.extend(
+            (!self.caster.trained)
+                .then(|| "the source lets only a trained caster use a skill ritual".into()),
+        );
         sheet.implied = vec![
             ("caster.ability", self.ability),
             ("caster.skill", self.skill.total()),

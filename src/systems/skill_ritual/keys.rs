@@ -101,6 +101,10 @@ keys! {
         skill: Option<i32> = modifier().example(11),
         /// The bonus on the caster's own Support rolls. By default half the level + 5, or `skill` for a potion.
         support_skill: Option<i32> = modifier().example(7),
+        /// Whether the caster is trained in the skills, as the source demands. If not, the default bonuses lack the 5 for training.
+        trained: bool = switch().or(true),
+        /// The gold pieces in the purse. By default there is no limit.
+        gold: Option<f64> = number(0.0..=1e12, 10.0).example(200),
         /// Whether the caster has Ritual Caster, and so knows one more ritual.
         ritual_caster: bool = switch(),
     }
@@ -131,6 +135,10 @@ keys! {
     struct Situation {
         /// Who makes Support rolls.
         support: Support = choice::<Support>().or("none"),
+        /// The allies who can Support, each once in a try, where `support` has any.
+        allies: i32 = whole(0..=20).or(1),
+        /// The Thievery bonus of an ally who tries the lock once, at the check's DC, after a Knock fails.
+        thievery: Option<i32> = modifier().example(9),
         /// The ally's bonus on Support. By default half the level + 5.
         ally_skill: Option<i32> = modifier().example(7),
         /// Whether it is cast in combat, at a check a round.
@@ -176,6 +184,8 @@ keys! {
         errata: DcsByLevel = dc_table(ERRATA.map(|row| std::array::from_fn(|level| row[level / 3]))),
         /// What a passed Support roll adds to the next check.
         support_bonus: i32 = modifier().or(2),
+        /// What a partial Knock adds to the next Thievery check.
+        knock_bonus: i32 = modifier().or(2),
         /// What training adds to a skill.
         trained_bonus: i32 = modifier().or(5).host(),
         /// The usual ability modifier at level 1.

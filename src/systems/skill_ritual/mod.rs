@@ -25,7 +25,7 @@ pub(super) static BASIS: Basis = Basis {
             switch: None,
         },
         Assumption {
-            we_play: "A check has at most one Support roll. An ally's comes before the first check.",
+            we_play: "A check has at most one Support roll. Allies usually give theirs before the first checks.",
             mark: Ruling("An ally can support once; it does not say whether Support stacks."),
             switch: Some("situation.support"),
         },

@@ -52,7 +52,7 @@ impl Casting for Tier {
             rules.preparation_minutes,
             rules.shortfall_minutes,
             ritual.prolonged_preparation,
-        );
+        ) / (1.0 + f64::from(situation.helpers) * rules.helper_share);
         let casting_rounds = time(
             ritual.casting_rounds,
             rules.casting_rounds,

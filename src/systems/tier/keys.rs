@@ -46,6 +46,8 @@ keys! {
         attribute_die: Die = die(10),
         /// Added to the roll.
         bonus: i32 = modifier().or(0).starting_at(2),
+        /// The silver pieces in the purse. By default there is no limit.
+        silver: Option<f64> = number(0.0..=1e12, 100.0).example(5000),
         /// The caster's rank in each school. By default, all that the ritual asks.
         schools: Option<BTreeMap<String, i32>> = schools(0),
         /// Whether the caster owns a magical library, which makes research cheaper.
@@ -119,6 +121,10 @@ keys! {
         research_time_factor: f64 = number(0.0..=100.0, 0.25).or(1),
         /// The share of the price saved by making or gathering materials oneself.
         materials_discount: f64 = chance().or(0),
+        /// Helpers, who shorten the preparation.
+        helpers: i32 = whole(0..=100).or(0),
+        /// Whether the caster has a master's item for a permanent effect already, or the effect needs none.
+        has_item: bool = switch(),
         /// The master who must first make the item to be enchanted.
         crafter: Option<Crafter> = table(Crafter::keys())
             .example(json!({ "skill_die": 12, "attribute_die": 10, "bonus": 4, "fee": 500 })),
@@ -158,6 +164,8 @@ keys! {
         shortfall_minutes: f64 = number(0.0..=1e4, 1.0).or(0).ruling("Shortfalls add time from the missing table, but its example adds none."),
         /// Rounds of casting added for each shortfall.
         shortfall_rounds: f64 = number(0.0..=1e4, 1.0).or(0).ruling("Shortfalls add time from the missing table, but its example adds none."),
+        /// The share of the caster's own work of preparation that each helper does in the same time.
+        helper_share: f64 = chance().or(0.5).ruling("Helpers can alter the preparation time; it gives no figure."),
         /// The base of prices: a plain formula costs this to the power of its tier, in sp.
         price_base: f64 = number(1.0..=100.0, 1.0).or(7),
         /// The base difficulty for each tier.

@@ -1,10 +1,11 @@
 //! The facts of a tier ritual.
 
 use super::casting::Tier;
-use super::keys::{DiceRule, ResearchHours};
+use super::keys::{DiceRule, Group, ResearchHours, TOP};
 use super::materials;
 use crate::dice::Die;
 use crate::engine::{Alternative, Sheet};
+use crate::keys::Choice;
 use crate::words::{count, duration, list, number, trimmed};
 
 impl Tier {
@@ -24,7 +25,12 @@ impl Tier {
             rules.shortfall_minutes,
             ritual.prolonged_preparation,
         );
-        sheet.fact("Preparation", format!("{preparation} ({why})"));
+        let helped = if self.situation.helpers > 0 {
+            format!(", with {}", count(self.situation.helpers, "helpers"))
+        } else {
+            String::new()
+        };
+        sheet.fact("Preparation", format!("{preparation} ({why}{helped})"));
         let why = self.why_so_long(
             ritual.casting_rounds,
             rules.shortfall_rounds,
@@ -40,12 +46,36 @@ impl Tier {
                 "several materials are of the group {group}; the source allows one from each group"
             ));
         }
+        sheet.warnings.extend(self.breaches().map(String::from));
         sheet.rework_note = (!self.must_research).then(|| format!(
             "A changed formula must be researched anew. That takes {} and {} once, and is not counted; --set plan.learn=research counts it.",
             count(self.research_hours, "hours"),
             count(self.research_cost, "sp"),
         ));
         sheet.implied = vec![("ritual.dc", rules.difficulty_per_tier * ritual.tier)];
+    }
+
+    /// Rules of the source that the formula breaks. They are only warned of, so that older files still play.
+    fn breaches(&self) -> impl Iterator<Item = &str> {
+        let Self { caster, ritual, situation, formula, .. } = self;
+        let is_a_master =
+            caster.schools.as_ref().is_none_or(|schools| schools.values().any(|&rank| rank == TOP));
+        [
+            (
+                self.components.len() as i32 - ritual.downgrades > Group::NAMES.len() as i32,
+                "the formula has more components than there are groups of materials; the source allows one from each group",
+            ),
+            (
+                ritual.tier == TOP && !is_a_master && formula.shortfalls + ritual.upgrades + ritual.boosts + ritual.extras == 0,
+                "a tier 7 ritual needs a master of some school, or a further or stronger material to cover the gap; add an extra",
+            ),
+            (
+                ritual.permanent && situation.crafter.is_none() && !situation.has_item,
+                "a permanent item must be made by a master, which is not counted; add `situation.crafter`, or set `situation.has_item = true`",
+            ),
+        ]
+        .into_iter()
+        .filter_map(|(is_broken, rule)| is_broken.then_some(rule))
     }
 
     pub(super) fn alternative(&self) -> Option<Alternative> {

@@ -23,6 +23,7 @@ pub(super) struct Performance {
     pub(super) ritual_dc: Working,
     pub(super) check_dc: Working,
     pub(super) components: Components,
+    pub(super) focus: Components,
     pub(super) minutes: f64,
     pub(super) power_rank: Option<Working>,
     pub(super) careful_bonus: i32,
@@ -97,6 +98,8 @@ impl Casting for True20 {
         ("ritual_dc", |it| it.performance.ritual_dc.total().into()),
         ("components_cost", |it| it.performance.components.cost.total().into()),
         ("components_silver", |it| it.performance.components.silver.into()),
+        ("focus_cost", |it| it.performance.focus.cost.total().into()),
+        ("focus_silver", |it| it.performance.focus.silver.into()),
         ("ritual_minutes", |it| it.performance.minutes.into()),
         ("power_rank", |it| it.performance.power_rank.as_ref().map_or(0, Working::total).into()),
         ("careful_bonus", |it| it.performance.careful_bonus.into()),
@@ -147,7 +150,10 @@ impl Casting for True20 {
         });
         let purchases = if caster.take_20 { f64::from(rules.take_20_purchases) } else { 1.0 };
         let studied = study.iter().chain(&learning).map(|study| (&study.components, purchases));
-        for (components, purchases) in studied.chain([(&performance.components, 1.0)]) {
+        for (components, purchases) in studied
+            .chain([(&performance.components, 1.0)])
+            .chain(Some((&performance.focus, 1.0)).filter(|_| formula.situation.buy_focus))
+        {
             let within_reach = components.cost.total() <= caster.wealth + 20;
             if within_reach && components.silver * purchases > MOST_SILVER {
                 problems.add(
@@ -221,8 +227,18 @@ impl Formula<'_> {
             "lower `charges`, or raise `caster.rank`",
         );
         problems.forbid(
-            situation.helpers > rules.most_helpers,
-            "situation.helpers",
+            caster.fatigue >= rules.unconscious_at,
+            "caster.fatigue",
+            || format!("a caster with {} levels of fatigue is unconscious", rules.unconscious_at),
+            "lower `fatigue`",
+        );
+        problems.forbid(
+            situation.helpers + situation.helper_bonuses.len() as u16 > rules.most_helpers,
+            if situation.helper_bonuses.is_empty() {
+                "situation.helpers"
+            } else {
+                "situation.helper_bonuses"
+            },
             || format!("at most {} helpers can Aid a ritual", rules.most_helpers),
             "lower `helpers`, or raise `rules.most_helpers`",
         );
@@ -358,8 +374,12 @@ impl Formula<'_> {
                 own_dc
             },
             check_dc,
+            focus: Components::new(
+                Working::new(cost.total(), "components").plus(rules.focus_cost, "focus"),
+                rules,
+            ),
             components: Components::new(cost, rules),
-            minutes: times.nth(step).copied().unwrap_or_default(),
+            minutes: ritual.minutes.or(times.nth(step).copied()).unwrap_or_default(),
             power_rank,
             careful_bonus: if careful { rules.careful_bonus } else { 0 },
         }

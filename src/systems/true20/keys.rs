@@ -49,8 +49,10 @@ keys! {
         craft: i32 = modifier().or(0),
         /// The Wealth bonus.
         wealth: i32 = whole(0..=100).or(5).starting_at(9),
-        /// Conviction points to spend on failed Ritual checks.
+        /// Conviction points. Usually they reroll failed Ritual checks; best play may reroll any failed check or save.
         conviction: i32 = whole(0..=100).or(0),
+        /// The levels of fatigue at the start.
+        fatigue: i32 = whole(0..=99).or(0),
         /// The feats that bear on rituals.
         feats: Vec<Feat> = set_of::<Feat>(),
         /// Whether the caster also knows the power that the ritual is based on.
@@ -74,6 +76,8 @@ keys! {
         dc: Option<i32> = dc().example(22),
         /// Replaces the complexity's base cost.
         cost: Option<i32> = whole(0..=100).example(8),
+        /// Replaces the minutes that performing takes.
+        minutes: Option<f64> = minutes().example(30),
         /// The challenges taken. Visualise is for locating; subtle, invisible and intangible are for circles.
         challenges: Vec<Challenge> = set_of::<Challenge>(),
         /// Whether research counts it as unique. By default attune-focus, imbue-feat, identify and the locate kinds are.
@@ -103,6 +107,10 @@ keys! {
         helpers: u16 = whole(0..=100).or(0),
         /// Each helper's Ritual bonus.
         helper_bonus: i32 = modifier().or(0),
+        /// The Ritual bonus of each further helper, where they differ.
+        helper_bonuses: Vec<i32> = list(modifier(), 0..=100).or(json!([])),
+        /// Whether a ritual focus is bought before the first try. Give its synergy with the two keys below.
+        buy_focus: bool = switch(),
         /// Points of synergy added to the Ritual check.
         synergy_check: i32 = whole(0..=100).or(0),
         /// Points of synergy taken off the cost.

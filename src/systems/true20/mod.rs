@@ -30,9 +30,9 @@ pub(super) static BASIS: Basis = Basis {
             switch: None,
         },
         Assumption {
-            we_play: "Conviction rerolls a failed Ritual check that a 20 would pass.",
+            we_play: "Conviction usually rerolls only a failed Ritual check that a 20 would pass.",
             mark: Host,
-            switch: Some("caster.conviction"),
+            switch: Some("plan.play"),
         },
     ],
     casting: AnyCasting::of::<True20>(),

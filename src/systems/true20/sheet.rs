@@ -2,7 +2,7 @@
 
 use super::casting::{Components, Study, True20};
 use super::keys::{Action, Challenge, Circle, Kind};
-use crate::engine::{Halt, Sheet, Working};
+use crate::engine::{Halt, Sheet};
 use crate::words::{count, duration, number};
 
 impl True20 {
@@ -19,7 +19,9 @@ impl True20 {
             sheet.fact("Grades of injury", "1 hurt, 2 wounded, 3 disabled, 4 dying, 5 dead");
         }
         let situation = &self.situation;
-        let helps = situation.helpers > 0 || situation.synergy_check + situation.synergy_cost > 0;
+        let helps = situation.helpers > 0
+            || !situation.helper_bonuses.is_empty()
+            || situation.synergy_check + situation.synergy_cost > 0;
         if let Some(study) =
             self.study.as_ref().filter(|_| helps || !self.ritual.challenges.is_empty())
         {
@@ -59,10 +61,12 @@ impl True20 {
             .into_iter()
             .filter(|pace| ritual.challenges.contains(pace));
         let paces: String = paces.map(|pace| format!(", {pace}")).collect();
-        sheet.fact(
-            "Time",
-            format!("{} ({}{paces})", duration(performance.minutes), self.complexity),
-        );
+        let why = if ritual.minutes.is_some() {
+            "as set".into()
+        } else {
+            format!("{}{paces}", self.complexity)
+        };
+        sheet.fact("Time", format!("{} ({why})", duration(performance.minutes)));
         if let Some(rank) = &performance.power_rank {
             sheet.fact("Effective power rank", rank);
         }
@@ -87,10 +91,7 @@ impl True20 {
         if let Some(lasts) = lasts {
             sheet.fact("Duration", lasts);
         }
-        sheet.fact(
-            "Least cost of a ritual focus",
-            Working::new(cost, "components").plus(rules.focus_cost, "focus"),
-        );
+        sheet.fact("Least cost of a ritual focus", &performance.focus.cost);
         match ritual.kind {
             Kind::AttuneFocus | Kind::ChargeItem | Kind::ImbueFeat | Kind::ImbuePower => {
                 sheet.fact("Needed but not priced", "a masterwork item");

@@ -1,0 +1,160 @@
+//! When should a player spend? Best play, and a short form of it that can be used at the table.
+
+mod short_form;
+
+pub(crate) use short_form::{Bound, Feature, Question, Rule};
+
+use super::best::Goal;
+use super::frame::{Columns, Frame};
+use super::{Analyst, Method};
+use crate::campaign::Decisions;
+use crate::engine::{Aim, Best, Metric, Outcome, Yield};
+use crate::error::Error;
+use crate::scenario::{Measure, Scenario, Statistic};
+
+/// The search for the best ratio closes in within a few rounds.
+const MOST_ROUNDS: usize = 30;
+
+pub(crate) struct Advice {
+    pub(crate) scenario: Scenario,
+    pub(crate) goal: Goal,
+    /// The goal first, and then success and what is spent: each under usual play, the short form and best play.
+    pub(crate) figures: Vec<(Measure, [Option<f64>; 3])>,
+    /// None if there is nothing to decide.
+    pub(crate) questions: Vec<Question>,
+}
+
+fn figure(played: &Yield, measure: Measure) -> Option<f64> {
+    match measure {
+        Measure::PerSuccess(metric) => Some(played.mean(metric) / played.mean(Metric::SUCCESSES))
+            .filter(|ratio| ratio.is_finite()),
+        _ if let Some(metric) = measure.metric() => Some(played.mean(metric)),
+        _ => Some(
+            played
+                .outcomes
+                .iter()
+                .filter(|(outcome, _)| measure.counts(outcome))
+                .fold(0.0, |sum, (_, chance)| sum + chance)
+                .min(1.0),
+        ),
+    }
+}
+
+/// Plays out ways of deciding, and says how good each is.
+struct Judge<'a> {
+    decisions: &'a Decisions,
+    goal: Goal,
+}
+
+impl Judge<'_> {
+    fn play(&self, picks: &[usize]) -> Option<Yield> {
+        self.decisions.choices.play(|decision, option| (picks[decision] == option).into())
+    }
+
+    fn sign(&self) -> f64 {
+        if self.goal.is_maximised { 1.0 } else { -1.0 }
+    }
+
+    /// More is better.
+    fn score(&self, played: Option<&Yield>) -> f64 {
+        played
+            .and_then(|played| figure(played, self.goal.measure))
+            .map_or(f64::NEG_INFINITY, |figure| figure * self.sign())
+    }
+
+    fn best(&self) -> Result<Best, Error> {
+        let (measure, sign) = (self.goal.measure, self.sign());
+        let best = |aim| self.decisions.choices.best(aim).ok_or_else(Decisions::too_many);
+        let counted = |outcome: &Outcome| sign * f64::from(measure.counts(outcome));
+        let Measure::PerSuccess(metric) = measure else {
+            return best(
+                measure.metric().map_or(Aim { outcome: &counted, ..Aim::NOTHING }, |metric| {
+                    Aim::NOTHING.and(metric, sign)
+                }),
+            );
+        };
+        // Dinkelbach's method: price a success at the best ratio so far, and play for the most profit.
+        let mut found = best(Aim::NOTHING.and(Metric::SUCCESSES, 1.0))?;
+        for _ in 0..MOST_ROUNDS {
+            let score = self.score(self.play(&found.picks).as_ref());
+            if !score.is_finite() {
+                return Ok(found);
+            }
+            let next = best(Aim::NOTHING.and(metric, sign).and(Metric::SUCCESSES, -score))?;
+            if self.score(self.play(&next.picks).as_ref()) <= score + 1e-12 * score.abs() {
+                return Ok(Best { losses: next.losses, ..found });
+            }
+            found = next;
+        }
+        Err(Decisions::too_many())
+    }
+}
+
+impl Analyst<'_> {
+    pub(crate) fn advise(&self, scenario: Scenario, goal: Goal) -> Result<Advice, Error> {
+        let (measure, sheet) = (goal.measure, &scenario.ritual.sheet);
+        if !matches!(
+            measure,
+            Measure::Success
+                | Measure::Outcome(_)
+                | Measure::PerSuccess(_)
+                | Measure::Total(_, Statistic::Mean)
+        ) {
+            let fix =
+                "name success, an outcome, a mean such as fatigue, or a figure for each success";
+            return Err(Error::with_help(
+                format!("best play cannot be worked out for {}", measure.in_words()),
+                fix,
+            ));
+        } else if self.options.method == Method::Sampled {
+            self.progress.note("best play is always solved, so --no-exact changes nothing here");
+        }
+        self.progress.expect(1);
+        let decisions = scenario.campaign.decisions()?;
+        if self.progress.is_cancelled() {
+            return Err(Error::cancelled());
+        }
+        let judge = Judge { decisions: &decisions, goal };
+        let (best, usual) = (
+            judge.best()?,
+            Vec::from_iter(decisions.all.iter().map(|decision| decision.sight.usual)),
+        );
+        let (usually, at_best) =
+            (judge.play(&usual), judge.play(&best.picks).ok_or_else(Decisions::endless)?);
+        let (questions, picks) = short_form::find(&judge, &best, &at_best, usually.as_ref());
+        let played = [usually, judge.play(&picks), Some(at_best)];
+
+        let mut measures = vec![measure];
+        let spent =
+            sheet.tolls().into_iter().chain(sheet.metric(Metric::STEPS_WON)).map(Measure::mean);
+        measures
+            .extend([Measure::Success].into_iter().chain(spent).filter(|other| *other != measure));
+        let figures = measures.into_iter().map(|measure| {
+            (measure, played.each_ref().map(|played| figure(played.as_ref()?, measure)))
+        });
+        self.progress.advance(1.0);
+        Ok(Advice { figures: figures.collect(), scenario, goal, questions })
+    }
+}
+
+impl Advice {
+    /// How much better best play is than usual, if it is, and the share of that which the short form keeps.
+    pub(crate) fn gain(&self) -> Option<(f64, f64)> {
+        let [usual, short, best] = self.figures[0].1;
+        let gain = Some(best? - usual?)
+            .filter(|gain| gain.abs() > 1e-11 * best.unwrap_or_default().abs().max(1.0))?;
+        Some((gain, short.map_or(0.0, |short| (short - usual.unwrap_or_default()) / gain)))
+    }
+
+    pub(crate) fn frame(&self) -> Frame {
+        Columns::of(&self.figures)
+            .text("scenario", |_| &self.scenario.name)
+            .text("metric", |(measure, _)| measure)
+            .text("unit", |(measure, _)| measure.unit().name())
+            .figure("usual", |(_, figures)| figures[0])
+            .figure("short_form", |(_, figures)| figures[1])
+            .figure("best", |(_, figures)| figures[2])
+            .figure("gain", |(_, figures)| Some(figures[2]? - figures[0]?))
+            .frame()
+    }
+}

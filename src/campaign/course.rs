@@ -1,0 +1,274 @@
+//! A campaign's procedure: step after step, each by its own script and plan.
+
+use super::policy::{Policy, Situation};
+use super::{Campaign, Step};
+use crate::engine::{
+    self, Dealing, Landmark, Metric, Outcome, Procedure, Seat, Stop, Trial, Try, Turn, Verdict,
+};
+use crate::error::Error;
+use crate::language::{Player, Position};
+
+/// How decisions are made.
+#[derive(Clone, Copy)]
+pub(super) enum Play<'a> {
+    Usual,
+    /// In every way, for the solver.
+    Open,
+    Following(&'a Result<Policy, Error>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Phase {
+    Arrived,
+    /// Asking whether the caster can take a rest.
+    BeforeRest,
+    Resting,
+    /// Asking whether the caster can go on.
+    BeforeStep,
+    Waiting,
+    Playing,
+    Over,
+}
+
+/// Where a trial stands, but for the ritual in play.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Milestone {
+    pub(super) steps_behind: usize,
+    phase: Phase,
+    pub(super) has_lost: bool,
+    /// A bit for each ritual that has been learned, and will come again.
+    learned: u128,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct Standing {
+    pub(super) at: Milestone,
+    pub(super) trial: Trial<Position>,
+    /// The solver keeps this among the totals, where it makes no further states.
+    first_loss: Option<&'static Outcome>,
+}
+
+impl Clone for Standing {
+    fn clone(&self) -> Self {
+        Self { trial: self.trial.clone(), ..*self }
+    }
+
+    fn clone_from(&mut self, other: &Self) {
+        self.trial.reset_to(&other.trial);
+        (self.at, self.first_loss) = (other.at, other.first_loss);
+    }
+}
+
+pub(super) struct Course<'a> {
+    campaign: &'a Campaign,
+    play: Play<'a>,
+    /// For each step as written.
+    players: Vec<Player<'a>>,
+    /// For each step as played, the rituals from there on that have anything to learn.
+    to_learn: Vec<u128>,
+    /// The player that last played, and the work that others did before it.
+    last: usize,
+    effort: u64,
+}
+
+impl<'a> Course<'a> {
+    pub(super) fn new(campaign: &'a Campaign, play: Play<'a>) -> Self {
+        let mut players =
+            Vec::from_iter(campaign.steps.iter().map(|step| Player::new(&step.script)));
+        players.iter_mut().for_each(|player| player.asks = !matches!(play, Play::Usual));
+        let mut to_learn = vec![0; campaign.played.len() + 1];
+        for (at, &place) in campaign.played.iter().enumerate().rev() {
+            to_learn[at] = to_learn[at + 1]
+                | u128::from(players[place].prepares()) << campaign.steps[place].ritual;
+        }
+        Self { campaign, play, effort: 64 * players.len() as u64, players, to_learn, last: 0 }
+    }
+
+    /// The step in play, by its place among those written. After the last, it is the last.
+    fn place(&self, steps_behind: usize) -> usize {
+        self.campaign.played[steps_behind.min(self.campaign.played.len() - 1)]
+    }
+
+    pub(super) fn step_and_player(&mut self, at: Milestone) -> (&'a Step, &mut Player<'a>) {
+        let place = self.place(at.steps_behind);
+        if place != self.last {
+            self.effort += self.players[self.last].effort();
+            self.players[place].forget_rolls();
+            self.last = place;
+        }
+        (&self.campaign.steps[place], &mut self.players[place])
+    }
+
+    pub(super) fn situation(&mut self, standing: &Standing) -> Situation {
+        let (_, player) = self.step_and_player(standing.at);
+        Situation {
+            at: standing.at,
+            trial: standing.trial.with(player.portrait(standing.trial.state())),
+        }
+    }
+
+    fn decide(&mut self, standing: &mut Standing, table: &mut impl Seat) -> Result<(), Stop> {
+        let Some(options) = self.step_and_player(standing.at).1.options(standing.trial.state())
+        else {
+            return Ok(());
+        };
+        let pick = match (self.play, table.dealing()) {
+            (Play::Following(Err(error)), _) => return Err(Stop::Fault(error.clone())),
+            (Play::Following(Ok(policy)), _) => {
+                policy.picks.get(&self.situation(standing)).copied()
+            }
+            (_, Dealing::Listed(explorer)) => Some(explorer.decide(options)),
+            _ => None,
+        };
+        self.step_and_player(standing.at).1.decide(standing.trial.state_mut(), pick, table);
+        Ok(())
+    }
+
+    fn end_the_step(
+        &mut self,
+        standing: &mut Standing,
+        outcome: &'static Outcome,
+        table: &mut impl Seat,
+    ) {
+        let (step, player) = self.step_and_player(standing.at);
+        let (carried, at) = (player.carried(standing.trial.state()), &mut standing.at);
+        table.tell(|_| {
+            format!(
+                "The step is {}: {}.",
+                if outcome.is_success() { "won" } else { "lost" },
+                outcome.name()
+            )
+        });
+        table.add(Metric::STEPS_WON, u8::from(outcome.is_success()));
+        if !outcome.is_success() && !std::mem::replace(&mut at.has_lost, true) {
+            let number = self
+                .campaign
+                .losses
+                .iter()
+                .position(|loss| loss.name() == outcome.name())
+                .unwrap_or_default();
+            table.add(Metric::FIRST_LOSS, number as u32 + 1);
+            standing.first_loss = Some(self.campaign.losses[number])
+                .filter(|_| matches!(table.dealing(), Dealing::Thrown));
+        }
+        if let Dealing::Listed(explorer) = table.dealing() {
+            // So that each step begins in a state of its own.
+            explorer.fork(1, |_| 1.0);
+        }
+        at.steps_behind += 1;
+        let is_over = at.steps_behind == self.campaign.played.len()
+            || step.is_required && !outcome.is_success();
+        at.phase = if is_over { Phase::Over } else { Phase::Arrived };
+        at.learned &= if is_over { 0 } else { self.to_learn[at.steps_behind] };
+        standing.trial = Trial::new(self.step_and_player(standing.at).1.taking_over(&carried));
+    }
+
+    fn begin_the_step(&self, standing: &mut Standing, step: &Step, table: &mut impl Seat) {
+        table.add(Metric::STEPS_BEGUN, u8::from(self.campaign.has_steps()));
+        standing.at.phase = Phase::Playing;
+        if standing.at.learned >> step.ritual & 1 == 1 {
+            standing.trial.skip_preparing();
+        }
+    }
+}
+
+impl Procedure for Course<'_> {
+    type State = Standing;
+
+    fn start(&mut self) -> Standing {
+        let at = Milestone { steps_behind: 0, phase: Phase::Arrived, has_lost: false, learned: 0 };
+        Standing { at, trial: Trial::new(self.step_and_player(at).1.start()), first_loss: None }
+    }
+
+    fn attempt(&mut self, standing: &mut Standing, table: &mut impl Seat) -> engine::Step<Try> {
+        self.decide(standing, table)?;
+        let (campaign, behind) = (self.campaign, standing.at.steps_behind);
+        let follows_its_like = behind > 0
+            && campaign.steps[self.place(behind - 1)].ritual
+                == campaign.steps[self.place(behind)].ritual;
+        let (step, player) = self.step_and_player(standing.at);
+        let (position, phase) = (standing.trial.state_mut(), &mut standing.at.phase);
+        match *phase {
+            Phase::Arrived => {
+                if campaign.has_steps() {
+                    table.head(|| {
+                        format!("Step {} of {}: {}", behind + 1, campaign.played.len(), step.name)
+                    });
+                }
+                match behind {
+                    0 => self.begin_the_step(standing, step, table),
+                    _ => {
+                        *phase =
+                            if step.rests_before { Phase::BeforeRest } else { Phase::BeforeStep }
+                    }
+                }
+            }
+            Phase::BeforeRest => {
+                if let Some(can_rest) = player.can_go_on(position, true, table)? {
+                    *phase = if can_rest { Phase::Resting } else { Phase::BeforeStep };
+                }
+            }
+            Phase::Resting => {
+                if player.rest(position, step.plan.rest_minutes, table)?.is_some() {
+                    *phase = Phase::BeforeStep;
+                }
+            }
+            Phase::BeforeStep => match player.can_go_on(position, false, table)? {
+                None => {}
+                Some(false) => self.end_the_step(standing, Outcome::SKIPPED, table),
+                Some(true) if follows_its_like => *phase = Phase::Waiting,
+                Some(true) => self.begin_the_step(standing, step, table),
+            },
+            Phase::Waiting => {
+                if player.between_tries(position, None, table)?.is_some() {
+                    self.begin_the_step(standing, step, table);
+                }
+            }
+            Phase::Playing => {
+                if let Turn::Over(Verdict(outcome)) =
+                    standing.trial.step(&step.plan, player, table)?
+                {
+                    if !campaign.has_steps() {
+                        return Ok(Some(Try::Made(outcome)));
+                    }
+                    standing.at.learned |= u128::from(standing.trial.is_prepared()) << step.ritual;
+                    self.end_the_step(standing, outcome, table);
+                }
+            }
+            Phase::Over if standing.at.has_lost => {
+                return Ok(Some(Try::Made(standing.first_loss.unwrap_or(Outcome::AS_FIRST_LOST))));
+            }
+            Phase::Over => return Ok(Some(Try::Made(Outcome::COMPLETED))),
+        }
+        Ok(None)
+    }
+
+    fn effort(&mut self) -> u64 {
+        std::mem::take(&mut self.effort) + self.players[self.last].effort()
+    }
+
+    fn may_loop(&self) -> bool {
+        self.players.iter().any(Player::may_loop)
+    }
+
+    fn endless(&mut self, standing: &Standing) -> Error {
+        self.step_and_player(standing.at).1.endless(standing.trial.state())
+    }
+
+    fn landmark(&mut self, standing: &Standing) -> Option<Landmark> {
+        let Milestone {
+            steps_behind: steps_behind @ 1.., phase: Phase::Arrived | Phase::Over, ..
+        } = standing.at
+        else {
+            return None;
+        };
+        Some(Landmark {
+            steps_behind,
+            levels: self.step_and_player(standing.at).1.levels(standing.trial.state()),
+        })
+    }
+
+    fn losses(&self) -> &[&'static Outcome] {
+        &self.campaign.losses
+    }
+}

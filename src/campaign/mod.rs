@@ -1,0 +1,124 @@
+//! Several rituals on one purse and one body, and best play through all of them.
+//!
+//! To the engine, either is one long try whose states also hold the step and the count of tries.
+//! A plain scenario under best play is a course of one step.
+
+mod course;
+mod policy;
+mod sheet;
+
+pub(crate) use policy::{Decision, Decisions};
+
+use crate::engine::{Outcome, Plan, Playable, Procedure, Ritual, Sheet, States, Stop, WorkLimit};
+use crate::language::Script;
+use course::{Course, Play};
+use policy::Policy;
+use std::sync::{Arc, OnceLock};
+
+/// One ritual with its plan.
+#[derive(Clone)]
+pub(crate) struct Step {
+    pub(crate) name: String,
+    pub(crate) script: Arc<Script>,
+    pub(crate) sheet: Sheet,
+    pub(crate) plan: Plan,
+    /// How many times in a row it is played.
+    pub(crate) repeat: usize,
+    /// The first of the steps whose `ritual` table equals its own.
+    pub(crate) ritual: usize,
+    pub(crate) is_required: bool,
+    pub(crate) rests_before: bool,
+}
+
+#[derive(Clone)]
+pub(crate) struct Campaign {
+    /// As they are written.
+    steps: Arc<[Step]>,
+    /// As they are played, by their places among those.
+    played: Arc<[usize]>,
+    /// How a step can be lost. There are none in a plain scenario, whose outcome is its plan's.
+    losses: Arc<[&'static Outcome]>,
+}
+
+impl std::fmt::Debug for Campaign {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_list().entries(self.steps.iter().map(|step| &step.name)).finish()
+    }
+}
+
+impl Campaign {
+    pub(crate) const MOST_WRITTEN: usize = 100;
+    pub(crate) const MOST_PLAYED: usize = 1000;
+
+    pub(crate) fn new(steps: Vec<Step>) -> Self {
+        let played = steps
+            .iter()
+            .enumerate()
+            .flat_map(|(place, step)| std::iter::repeat_n(place, step.repeat));
+        Self { played: played.collect(), losses: sheet::losses(&steps).into(), steps: steps.into() }
+    }
+
+    pub(crate) fn of_a_scenario(script: Script, sheet: Sheet, plan: Plan) -> Self {
+        let step = Step {
+            name: String::new(),
+            script: script.into(),
+            sheet,
+            plan,
+            repeat: 1,
+            ritual: 0,
+            is_required: false,
+            rests_before: false,
+        };
+        Self { steps: [step].into(), played: [0].into(), losses: [].into() }
+    }
+
+    fn has_steps(&self) -> bool {
+        !self.losses.is_empty()
+    }
+
+    pub(crate) fn ritual(&self, plays_best: bool) -> Ritual {
+        let first = &self.steps[0];
+        let policy = (plays_best && first.script.has_decisions()).then(OnceLock::new);
+        let (is_best, whole) = (policy.is_some(), Whole { campaign: self.clone(), policy });
+        if self.has_steps() {
+            let (sheet, plan) = sheet::of(self);
+            return Ritual::of(sheet, first.script.clone(), plan).played_whole(whole);
+        }
+        let mut ritual = Ritual::of(first.sheet.clone(), first.script.clone(), first.plan);
+        if is_best {
+            let note = "Best play is for this plan's tries, so the figures until success are of a caster who plays as usual.";
+            ritual.sheet.notes.push(note.into());
+            ritual.sheet.is_played_best = true;
+            ritual = ritual.played_whole(whole);
+        }
+        ritual
+    }
+}
+
+struct Whole {
+    campaign: Campaign,
+    /// Under best play. It is found when it is first needed.
+    policy: Option<OnceLock<Result<Policy, crate::Error>>>,
+}
+
+impl Whole {
+    fn policy(&self) -> Option<&Result<Policy, crate::Error>> {
+        Some(self.policy.as_ref()?.get_or_init(|| Policy::new(&self.campaign)))
+    }
+}
+
+impl Playable for Whole {
+    fn procedure(&self) -> impl Procedure {
+        Course::new(&self.campaign, self.policy().map_or(Play::Usual, Play::Following))
+    }
+
+    fn states(&self, plan: &Plan, limit: WorkLimit) -> Result<States, Stop> {
+        match self.policy() {
+            None => States::list(&mut self.procedure(), plan, limit),
+            Some(policy) => policy
+                .as_ref()
+                .map(|policy| policy.states.clone())
+                .map_err(|error| Stop::Fault(error.clone())),
+        }
+    }
+}

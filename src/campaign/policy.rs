@@ -1,0 +1,90 @@
+//! Best play: every decision that a trial can meet, and the option to take in each.
+
+use super::Campaign;
+use super::course::{Course, Milestone, Play, Standing};
+use crate::engine::{Aim, Choices, States, Stop, Trial};
+use crate::error::Error;
+use crate::language::{Portrait, Sight};
+use rustc_hash::FxHashMap;
+
+/// All that tells one decision from another, to any player.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct Situation {
+    pub(super) at: Milestone,
+    pub(super) trial: Trial<Portrait>,
+}
+
+pub(super) struct Policy {
+    pub(super) picks: FxHashMap<Situation, usize>,
+    pub(super) states: States,
+}
+
+/// A decision as its player sees it.
+pub(crate) struct Decision {
+    pub(crate) sight: Sight,
+    /// Counted from 1, in a campaign.
+    pub(crate) step: Option<usize>,
+    pub(crate) has_lost_a_step: bool,
+    /// After this one.
+    pub(crate) tries_left: u32,
+    pub(crate) successes_wanted: u32,
+}
+
+pub(crate) struct Decisions {
+    pub(crate) choices: Choices,
+    pub(crate) all: Vec<Decision>,
+}
+
+impl Decisions {
+    pub(crate) fn too_many() -> Error {
+        Error::with_help(
+            "best play cannot be worked out here: there are too many states for the solver, and a sample would be only a guess",
+            "shorten the plan or the ritual, or give the caster less to spend",
+        )
+    }
+
+    pub(crate) fn endless() -> Error {
+        Error::with_help(
+            "under best play a try may never end, since going on is as good as stopping",
+            "in choose(), list first the option that ends the loop",
+        )
+    }
+}
+
+fn list(course: &mut Course) -> Result<(Choices, Vec<Standing>), Error> {
+    Choices::list(course).map_err(|stop| match stop {
+        Stop::Fault(error) => error,
+        Stop::OutOfWork => Decisions::too_many(),
+    })
+}
+
+impl Policy {
+    pub(super) fn new(campaign: &Campaign) -> Result<Self, Error> {
+        let mut course = Course::new(campaign, Play::Open);
+        let (choices, standings) = list(&mut course)?;
+        let best = choices.best(Aim::SUCCESS).ok_or_else(Decisions::too_many)?;
+        let (states, met) = choices.keeping_to(&best.picks).ok_or_else(Decisions::endless)?;
+        let picks = met
+            .into_iter()
+            .map(|decision| (course.situation(&standings[decision]), best.picks[decision]));
+        Ok(Self { picks: picks.collect(), states })
+    }
+}
+
+impl Campaign {
+    pub(crate) fn decisions(&self) -> Result<Decisions, Error> {
+        let mut course = Course::new(self, Play::Open);
+        let (choices, standings) = list(&mut course)?;
+        let decision = |Standing { at, trial, .. }: Standing| {
+            let (step, player) = course.step_and_player(at);
+            Decision {
+                sight: player.sight(trial.state()),
+                step: self.has_steps().then_some(at.steps_behind + 1),
+                has_lost_a_step: at.has_lost,
+                tries_left: step.plan.tries.saturating_sub(trial.tries + 1),
+                successes_wanted: step.plan.successes - trial.successes,
+            }
+        };
+        Ok(Decisions { choices, all: standings.into_iter().map(decision).collect() })
+    }
+}

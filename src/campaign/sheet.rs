@@ -1,0 +1,92 @@
+//! What a campaign says about itself, from what its steps do.
+
+use super::{Campaign, Step};
+use crate::engine::{Metric, Outcome, Plan, Sheet};
+use crate::language::kept_for_good;
+use crate::words::{count, list, quoted};
+
+/// A step's line among the facts has no more of its own.
+const FACTS_OF_A_STEP: usize = 3;
+
+fn distinct<T, Key: PartialEq>(all: impl Iterator<Item = T>, key: impl Fn(&T) -> Key) -> Vec<T> {
+    all.fold(Vec::new(), |mut kept, item| {
+        kept.extend(kept.iter().all(|known| key(known) != key(&item)).then_some(item));
+        kept
+    })
+}
+
+pub(super) fn losses(steps: &[Step]) -> Vec<&'static Outcome> {
+    let own = steps
+        .iter()
+        .flat_map(|step| &step.sheet.outcomes)
+        .copied()
+        .filter(|outcome| !outcome.is_success());
+    let fell_short =
+        steps.iter().any(|step| step.plan.successes > 1).then_some(Outcome::FELL_SHORT);
+    distinct(own.chain(fell_short).chain([Outcome::SKIPPED]), |outcome| outcome.name())
+}
+
+/// The plan has the tries and successes of all steps together.
+pub(super) fn of(Campaign { steps, played, losses }: &Campaign) -> (Sheet, Plan) {
+    let first = &steps[0].sheet;
+    let mut metrics =
+        distinct(steps.iter().flat_map(|step| &step.sheet.metrics[2..]).copied(), |metric| {
+            metric.slot()
+        });
+    metrics.sort_by_key(|metric| metric.slot());
+    metrics.push(Metric::STEPS_WON);
+    let mut sheet =
+        Sheet::new(first.system, &metrics, &[&[Outcome::COMPLETED], &losses[..]].concat());
+    (sheet.price, sheet.own_tolls, sheet.alternative) =
+        (first.price, first.own_tolls.clone(), first.alternative.clone());
+    sheet.foe_is_open_ended = steps.iter().any(|step| step.sheet.foe_is_open_ended);
+    sheet.notes =
+        distinct(steps.iter().flat_map(|step| step.sheet.all_notes()).cloned(), String::clone);
+    sheet.clock = first.clock;
+    sheet.levels = steps[0].script.levels();
+
+    for (number, step) in (1..).zip(steps.iter()) {
+        let facts = step
+            .sheet
+            .facts
+            .iter()
+            .take(FACTS_OF_A_STEP)
+            .map(|fact| format!("; {}: {}", fact.name(), fact.value()));
+        let times = if step.repeat > 1 {
+            format!(", {}", count(step.repeat as f64, "times"))
+        } else {
+            String::new()
+        };
+        sheet.fact(
+            kept_for_good(&format!("step.{number}")),
+            format!("{}{times}{}", step.name, String::from_iter(facts)),
+        );
+        sheet.warnings.extend(
+            step.sheet.warnings.iter().map(|warning| format!("in step {number}, {warning}")),
+        );
+        sheet.steps.extend((1..=step.repeat).map(|time| {
+            if step.repeat > 1 { format!("{} ({time})", step.name) } else { step.name.clone() }
+        }));
+    }
+    let recurs = |&at: &usize| {
+        let (ritual, before) = (steps[at].ritual, &steps[..at]);
+        before.last().is_some_and(|last| last.ritual != ritual)
+            && before.iter().any(|other| other.ritual == ritual)
+            && steps[at].script.waits()
+    };
+    let recurring = list(
+        (0..steps.len()).filter(recurs).map(|at| quoted(&steps[at].name).replace('`', "\"")),
+        "and",
+    );
+    sheet.notes.extend((!recurring.is_empty()).then(|| format!("The wait before a ritual can be used again is not counted for {recurring}, which other steps come before.")));
+
+    let total = |of: fn(&Plan) -> u32| played.iter().map(|&place| of(&steps[place].plan)).sum();
+    (
+        sheet,
+        Plan {
+            tries: total(|plan| plan.tries),
+            successes: total(|plan| plan.successes),
+            ..Plan::default()
+        },
+    )
+}

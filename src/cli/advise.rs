@@ -1,0 +1,42 @@
+use super::Exit;
+use super::flags::Playing;
+use super::output::Reporting;
+use crate::error::Error;
+use crate::study::Goal;
+use std::path::PathBuf;
+
+/// When should a player spend? Best play, in a few lines
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  augury advise first.toml --set caster.conviction=2\n  augury advise first.toml --set caster.conviction=2 --minimize fatigue"
+)]
+pub(super) struct Advise {
+    /// The scenario
+    file: PathBuf,
+    /// The figure to make as small as can be: an outcome, a mean, or a figure for each success
+    #[arg(long, alias = "minimise", value_name = "METRIC")]
+    minimize: Option<String>,
+    /// The figure to make as large as can be [default: success]
+    #[arg(long, alias = "maximise", value_name = "METRIC", conflicts_with = "minimize")]
+    maximize: Option<String>,
+    #[command(flatten)]
+    playing: Playing,
+    #[command(flatten)]
+    reporting: Reporting,
+}
+
+impl Advise {
+    pub(super) fn execute(self) -> Result<Exit, Error> {
+        self.playing.study(self.reporting.printing.quiet, |study, watch| {
+            let goal = self.minimize.as_deref().map_or(
+                Goal::Maximize(self.maximize.as_deref().unwrap_or("success")),
+                Goal::Minimize,
+            );
+            self.reporting.deliver(
+                &study.advise(&study.read(&self.file)?, goal)?,
+                "reports/advise",
+                watch,
+            )
+        })
+    }
+}

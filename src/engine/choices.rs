@@ -1,0 +1,226 @@
+//! A trial whose states include a player's decisions: the best way to make them, by backward induction.
+
+use super::states::{Branch, Order, Place, Target, Visit};
+use super::{Metric, Numbered, Outcome, SLOTS, States, WorkLimit};
+use std::collections::BTreeMap;
+
+/// Options that differ by no more than this are as good as each other.
+const TIE: f64 = 1e-12;
+
+/// A decision's branches are its options, in their order, and have no chance of their own.
+pub(crate) struct Choices {
+    states: States,
+    order: Order,
+    /// For each state, which decision it is.
+    decision_at: Vec<Option<u32>>,
+    decisions: usize,
+}
+
+/// What a player makes as large as can be: so much for each tick of each total, and for each outcome.
+#[derive(Clone, Copy)]
+pub(crate) struct Aim<'a> {
+    pub(crate) ticks: [f64; SLOTS],
+    pub(crate) outcome: &'a dyn Fn(&Outcome) -> f64,
+}
+
+impl Aim<'_> {
+    pub(crate) const SUCCESS: Self =
+        Self { ticks: [0.0; SLOTS], outcome: &|outcome| outcome.is_success().into() };
+    pub(crate) const NOTHING: Self = Self { ticks: [0.0; SLOTS], outcome: &|_| 0.0 };
+
+    pub(crate) fn and(mut self, metric: Metric, worth: f64) -> Self {
+        self.ticks[metric.slot()] += worth / metric.ticks_per_unit();
+        self
+    }
+}
+
+pub(crate) struct Best {
+    /// For each decision, the option to take.
+    pub(crate) picks: Vec<usize>,
+    /// For each decision, what each option loses against that.
+    pub(crate) losses: Vec<Vec<f64>>,
+}
+
+/// What some way of playing comes to.
+pub(crate) struct Yield {
+    /// For each decision, how often a trial meets it.
+    pub(crate) met: Vec<f64>,
+    totals: [f64; SLOTS],
+    pub(crate) outcomes: BTreeMap<&'static Outcome, f64>,
+}
+
+impl Yield {
+    pub(crate) fn mean(&self, metric: Metric) -> f64 {
+        self.totals[metric.slot()] / metric.ticks_per_unit()
+    }
+}
+
+impl Choices {
+    /// `at` has each decision's state.
+    pub(super) fn new(states: States, at: &[u32]) -> Self {
+        let mut decision_at = vec![None; states.len()];
+        at.iter()
+            .zip(0..)
+            .for_each(|(&state, decision)| decision_at[state as usize] = Some(decision));
+        let order = states.in_order(&[0], &mut vec![Visit::NotYet; states.len()]);
+        Self { states, order, decision_at, decisions: at.len() }
+    }
+
+    /// The outcome that a branch settles, if it does.
+    fn settles(&self, branch: &Branch) -> Option<&'static Outcome> {
+        let first_loss =
+            self.states.first_loss(self.states.gains[branch.gain as usize][Metric::FIRST_LOSS]);
+        first_loss.or(match branch.target.place() {
+            Place::Exit(exit) => Some(self.states.exits[exit].outcome)
+                .filter(|outcome| *outcome != Outcome::AS_FIRST_LOST),
+            Place::State(_) => None,
+        })
+    }
+
+    /// Ties go to the option that wins more steps, and then to the earliest. `None` if the work outgrows its limit.
+    pub(crate) fn best(&self, aim: Aim) -> Option<Best> {
+        let worth_of = |ticks: [f64; SLOTS]| {
+            Vec::from_iter(self.states.gains.iter().map(|gain| {
+                gain.0.iter().zip(ticks).map(|(&gained, worth)| gained as f64 * worth).sum::<f64>()
+            }))
+        };
+        let (gains, steps) =
+            (worth_of(aim.ticks), worth_of(Aim::NOTHING.and(Metric::STEPS_WON, 1.0).ticks));
+        let mut ahead = vec![[0.0; 2]; self.states.len()];
+        let mut best =
+            Best { picks: vec![0; self.decisions], losses: vec![Vec::new(); self.decisions] };
+        let mut sums_left = WorkLimit::PATIENT.sums / 8;
+        loop {
+            let mut has_moved = false;
+            for &state in self.order.states.iter().rev() {
+                let row = self.states.row(state);
+                sums_left = sums_left.checked_sub(1 + row.len() as u64)?;
+                let worths = row.iter().map(|branch| {
+                    let [worth, steps_won] = if let Place::State(next) = branch.target.place() {
+                        ahead[next]
+                    } else {
+                        [0.0; 2]
+                    };
+                    let settled = self.settles(branch).map_or(0.0, aim.outcome);
+                    [
+                        worth + gains[branch.gain as usize] + settled,
+                        steps_won + steps[branch.gain as usize],
+                    ]
+                });
+                let here = match self.decision_at[state] {
+                    None => worths.zip(row).fold([0.0; 2], |sum, (worth, branch)| {
+                        [0, 1].map(|at| sum[at] + worth[at] * branch.chance)
+                    }),
+                    Some(decision) => {
+                        let worths = Vec::from_iter(worths);
+                        let pick = pick(&worths);
+                        best.picks[decision as usize] = pick;
+                        best.losses[decision as usize] = worths
+                            .iter()
+                            .map(|worth| (worths[pick][0] - worth[0]).max(0.0))
+                            .collect();
+                        worths[pick]
+                    }
+                };
+                let before = std::mem::replace(&mut ahead[state], here);
+                has_moved |= (0..2).any(|at| {
+                    (here[at] - before[at]).abs() > 2.0 * TIE * here[at].abs().max(1.0) / 1e3
+                });
+            }
+            if !(has_moved && self.order.comes_back) {
+                return Some(best);
+            }
+        }
+    }
+
+    /// `share` says how often each option of each decision is taken. `None` if trials may then never end.
+    pub(crate) fn play(&self, share: impl Fn(usize, usize) -> f64) -> Option<Yield> {
+        let mut found = Yield {
+            met: vec![0.0; self.decisions],
+            totals: [0.0; SLOTS],
+            outcomes: BTreeMap::new(),
+        };
+        let (mut reached, mut taken) =
+            (vec![0.0; self.states.len()], vec![0.0; self.states.gains.len()]);
+        reached[0] = 1.0;
+        let chance_of = |state: usize, option, branch: &Branch| {
+            self.decision_at[state]
+                .map_or(branch.chance, |decision| share(decision as usize, option))
+        };
+        self.states.flow_by(
+            &self.order,
+            &mut reached,
+            &mut { WorkLimit::QUICK.sums * 2 },
+            chance_of,
+            |state, branch, chance| {
+                taken[branch.gain as usize] += chance;
+                self.decision_at[state]
+                    .into_iter()
+                    .for_each(|decision| found.met[decision as usize] += chance);
+                self.settles(branch)
+                    .into_iter()
+                    .for_each(|outcome| *found.outcomes.entry(outcome).or_default() += chance);
+            },
+        )?;
+        for (gain, chance) in self.states.gains.iter().zip(taken) {
+            found
+                .totals
+                .iter_mut()
+                .zip(gain.0)
+                .for_each(|(total, ticks)| *total += chance * ticks as f64);
+        }
+        Some(found)
+    }
+
+    /// The states of a player who keeps to these picks, and the decisions among them. `None` if trials may then never end.
+    pub(crate) fn keeping_to(&self, picks: &[usize]) -> Option<(States, Vec<usize>)> {
+        let (mut kept, mut met, old) = (Numbered::default(), Vec::new(), &self.states);
+        let mut states = States {
+            rows: Vec::new(),
+            branches: Vec::new(),
+            exits: old.exits.clone(),
+            gains: old.gains.clone(),
+            open_ended: old.open_ended,
+            laps: None,
+            landmarks: BTreeMap::new(),
+            losses: old.losses.clone(),
+        };
+        kept.number(&0);
+        while let Some(&state) = kept.items.get(states.rows.len()) {
+            let (first, decision) = (
+                states.branches.len() as u32,
+                self.decision_at[state].map(|decision| decision as usize),
+            );
+            met.extend(decision);
+            for branch in decision.map_or(old.row(state), |decision| {
+                &old.row(state)[picks[decision]..=picks[decision]]
+            }) {
+                let target = match branch.target.place() {
+                    Place::State(next) => Target::state(kept.number(&next).0),
+                    Place::Exit(_) => branch.target,
+                };
+                states.branches.push(Branch { target, ..*branch });
+            }
+            states.landmarks.extend(
+                old.landmarks.get(&state).map(|landmark| (states.rows.len(), landmark.clone())),
+            );
+            states.rows.push((first, states.branches.len() as u32));
+        }
+        if self.order.comes_back {
+            states.laps = states
+                .trap()
+                .is_none()
+                .then(|| states.count_laps(&mut { WorkLimit::PATIENT.sums }))??;
+        }
+        Some((states, met))
+    }
+}
+
+fn pick(worths: &[[f64; 2]]) -> usize {
+    let mut level = Vec::from_iter(0..worths.len());
+    for by in [0, 1] {
+        let most = level.iter().map(|&option| worths[option][by]).fold(f64::NEG_INFINITY, f64::max);
+        level.retain(|&option| worths[option][by] >= most - TIE * most.abs().max(1.0));
+    }
+    level.first().copied().unwrap_or_default()
+}

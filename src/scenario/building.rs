@@ -1,0 +1,116 @@
+//! From the keys that one ritual was given to its script.
+
+use super::layer::merge;
+use super::values::join;
+use crate::engine::{Plan, Rest, Sheet};
+use crate::error::Diagnostic;
+use crate::error::DiagnosticKind::MissingKey;
+use crate::keys::{Key, Presence, Problems, Shape, label, written};
+use crate::language::Script;
+use crate::systems::layout::PlanKeys;
+use crate::systems::{RuleSet, Settings};
+use crate::words::{count, list};
+use serde_json::Value;
+
+impl RuleSet {
+    pub(super) fn fill(&self, tables: &mut Value, problems: &mut Problems) {
+        fill("", &self.keys, tables, problems);
+    }
+
+    /// `None` only with a problem. With one, what it gives may be judged but not played.
+    pub(super) fn build(
+        &'static self,
+        given: Value,
+        problems: &mut Problems,
+    ) -> Option<(Settings, Script, Sheet, Plan)> {
+        let mut full = given.clone();
+        self.fill(&mut full, problems);
+        if !problems.0.is_empty() {
+            return None;
+        }
+        let settings = Settings { given, full };
+        forbid_foreign_keys(self.section("ritual"), &settings, problems);
+
+        let PlanKeys { tries, successes, rest, rest_minutes, .. } = settings.table("plan");
+        problems.forbid(
+            successes > tries,
+            "plan.successes",
+            || format!("a plan cannot have {successes} successes in {}", count(tries, "tries")),
+            "raise `tries` under [plan], or lower `successes`",
+        );
+        let plan = Plan {
+            tries,
+            successes,
+            rest: if rest { Rest::Always } else { Rest::Never },
+            rest_minutes,
+            is_whole: false,
+        };
+        let (script, sheet) = self.script(&settings, plan, problems)?;
+        Some((settings, script, sheet, plan))
+    }
+}
+
+/// Fills in the defaults, and finds the required keys that are missing.
+fn fill(path: &str, keys: &[Key], table: &mut Value, problems: &mut Problems) {
+    let Value::Object(table) = table else { return };
+    for key in keys {
+        match (&key.presence, table.get_mut(key.name)) {
+            (Presence::Default(default), None) => {
+                drop(table.insert(key.name.to_string(), default.clone()))
+            }
+            (Presence::Default(default @ Value::Object(entries)), Some(given))
+                if !entries.is_empty() =>
+            {
+                let own = std::mem::replace(given, default.clone());
+                merge(given, &own);
+            }
+            (Presence::Required, None) => {
+                let example = key.example.as_ref().map(written).unwrap_or_default();
+                let fix = format!(
+                    "add it, as in {} = {example}; it takes {}",
+                    key.name,
+                    key.shape.described()
+                );
+                let missing = format!("`{}` is required, and missing", join(path, key.name));
+                problems.0.push(Diagnostic::of_key(
+                    MissingKey,
+                    &join(path, key.name),
+                    (missing, fix.into()),
+                ));
+            }
+            _ => {}
+        }
+        match (&key.shape, table.get_mut(key.name)) {
+            (Shape::Table(keys), Some(inner)) => fill(&join(path, key.name), keys, inner, problems),
+            (Shape::Named(_, most), Some(Value::Object(names))) if names.len() > *most => {
+                problems.add(
+                    &join(path, key.name),
+                    "there are too many names",
+                    format!("give {}", key.shape.described()),
+                );
+            }
+            (Shape::List(item, _), Some(Value::Array(items)))
+                if let Shape::Table(keys) = &**item =>
+            {
+                for (entry, item) in (1..).zip(items) {
+                    fill(&format!("{}.{entry}", join(path, key.name)), keys, item, problems);
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+/// A `[ritual]` key that belongs to another kind or keyword.
+fn forbid_foreign_keys(keys: &[Key], settings: &Settings, problems: &mut Problems) {
+    for key in keys.iter().filter(|key| settings.given["ritual"].get(key.name).is_some()) {
+        let Some((selector, owners)) = key.only_for else { continue };
+        let this = label(&settings.full["ritual"][selector]);
+        problems.forbid(
+            !owners.contains(&this.as_str()),
+            &join("ritual", key.name),
+            || format!("`{}` belongs to {}, not to {this}", key.name, list(owners, "and")),
+            &format!("remove it, or change `{selector}`"),
+        );
+    }
+}

@@ -223,6 +223,12 @@ fn main() {
             solving(name) / 1e3
         );
     }
+    for name in ["campaign", "best-play"] {
+        let [rate] = best_of(|| {
+            [1.0 / augury(&format!("run benches/workloads/{name}.toml --exact --no-report"))]
+        });
+        println!("{name} is solved in {:.2} s.", 1.0 / rate);
+    }
     let pool = "run tests/reference/rules/extended-pool.rules --set caster.pool=30 --set ritual.rolls=10 --set ritual.needed=100";
     println!(
         "A pool of 30 dice, rolled ten times, is solved in {:.2} s.",

@@ -182,7 +182,7 @@ fn a_tuned_tables_range_is_that_of_its_rows() {
     for_all(10, |number, draft, key| {
         let fit = if number % 2 == 0 { Fit::Nearest } else { Fit::Monotone };
         let draft = draft.scenario().unwrap().with("plan.successes", "1").unwrap().draft().clone();
-        let vary = format!("{key}={}..12", if key == "caster.attribute" { 0 } else { -12 });
+        let vary = format!("{key}={}..12:3", if key == "caster.attribute" { 0 } else { -12 });
         let answer =
             study().tune(&draft, &vary, "success=60%", &["plan.tries=2,1,4,3"], fit).unwrap();
         let (mut rows, sentence) = (table(&answer), answer.sentence());

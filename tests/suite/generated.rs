@@ -18,7 +18,9 @@ fn keys(path: &str, schema: &Value, found: &mut Vec<(String, Value)>) {
         }),
         (_, Some(entries)) => (1..=entries.min(7))
             .for_each(|entry| keys(&format!("{path}.{entry}"), &schema["items"], found)),
-        _ if path.contains('.') => found.push((path.to_string(), schema.clone())),
+        _ if path.contains('.') && path != "plan.play" => {
+            found.push((path.to_string(), schema.clone()))
+        }
         _ => {}
     }
 }

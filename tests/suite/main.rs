@@ -2,6 +2,8 @@
 
 mod bad_input;
 mod best;
+mod best_play;
+mod campaigns;
 mod check;
 mod claims;
 mod compare;
@@ -24,6 +26,7 @@ mod released;
 mod reports;
 mod rule_files;
 mod run;
+mod source_rules;
 mod spelling;
 mod support;
 mod sweep;

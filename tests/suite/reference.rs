@@ -1,7 +1,7 @@
 //! Figures that a separate implementation of the rules, or somebody else, worked out.
 
 use crate::conformance::assert_sample_fits;
-use crate::support::{assert_close, root, rows};
+use crate::support::{assert_close, figure, root, rows, solved};
 use augury::{Method, Options, Results, Scenario};
 
 fn check(set: &str, expected_scenarios: usize) {
@@ -30,6 +30,23 @@ fn check(set: &str, expected_scenarios: usize) {
             listed += if is_outcome { exact } else { 0.0 };
         }
         assert_close(listed, 1.0);
+    }
+}
+
+/// For a folder with an `answers.csv`.
+pub fn assert_answers(folder: &str, expected_scenarios: usize) {
+    let folder = root().join("tests/reference").join(folder);
+    let answers = rows(&std::fs::read_to_string(folder.join("answers.csv")).unwrap());
+    let scenarios: Vec<_> = answers.chunk_by(|a, b| a["scenario"] == b["scenario"]).collect();
+    assert_eq!(scenarios.len(), expected_scenarios);
+    for answers in scenarios {
+        let scenario =
+            Scenario::read(folder.join(format!("{}.toml", answers[0]["scenario"]))).unwrap();
+        crate::conformance::assert_conforms(&scenario, 5_000, scenario.name()).unwrap();
+        for answer in answers {
+            let (found, wanted) = (solved(&scenario, &answer["figure"]), figure(answer, "value"));
+            assert!((found - wanted).abs() <= 1e-9 * wanted.max(1.0), "{answer:?}: {found}");
+        }
     }
 }
 

@@ -1,7 +1,7 @@
 //! A user's system, through every command.
 
 use crate::support::{
-    Desk, SYSTEMS, assert_close, assert_says, attempt, figure, find, root, rows, rules, solved,
+    Desk, SYSTEMS, assert_close, assert_says, attempt, figure, find, root, rules, solved,
 };
 use augury::Scenario;
 
@@ -15,19 +15,7 @@ fn reference(name: &str) -> Scenario {
 
 #[test]
 fn the_reference_files_have_their_answers() {
-    let answers =
-        rows(&std::fs::read_to_string(root().join("tests/reference/rules/answers.csv")).unwrap());
-    for answers in answers
-        .chunk_by(|a, b| a["scenario"] == b["scenario"])
-        .filter(|answers| answers[0]["scenario"] != "extended-pool-4")
-    {
-        let scenario = reference(&format!("{}.toml", answers[0]["scenario"]));
-        crate::conformance::assert_conforms(&scenario, 5_000, scenario.name()).unwrap();
-        for answer in answers {
-            let (found, wanted) = (solved(&scenario, &answer["figure"]), figure(answer, "value"));
-            assert!((found - wanted).abs() <= 1e-9 * wanted.max(1.0), "{answer:?}: {found}");
-        }
-    }
+    crate::reference::assert_answers("rules", 20);
 }
 
 /// Pathfinder's occult rituals (paizo.com), Chronicles of Darkness (tionis-cod-wiki), Ironsworn (r/rpg) and death saves (EN World).

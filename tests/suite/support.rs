@@ -153,6 +153,11 @@ pub fn assert_says(text: &str, phrases: &[&str]) {
     }
 }
 
+#[track_caller]
+pub fn scenario(toml: &str) -> augury::Scenario {
+    augury::Scenario::parse("it", toml).unwrap_or_else(|error| panic!("{error}"))
+}
+
 /// A rule file by itself, read from memory.
 pub fn rules(text: &str) -> Result<augury::Scenario, augury::Error> {
     let files = BTreeMap::from([(PathBuf::from("it.rules"), text)]);

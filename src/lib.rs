@@ -58,7 +58,7 @@ pub use files::Disk;
 pub use files::Files;
 #[cfg(not(target_family = "wasm"))]
 pub use polars_core::{self, prelude::DataFrame};
-pub use scenario::{Draft, Scenario};
+pub use scenario::{Draft, Look, Scenario};
 pub use study::{Answer, Check, Extras, Fit, Goal, Study};
 
 /// How trials are played, for this crate's own tests and benchmarks.

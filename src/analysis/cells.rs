@@ -29,14 +29,25 @@ impl Analyst<'_> {
         settings: impl Fn(usize) -> Vec<Setting> + Sync,
         keep: impl Fn(&Scenario, &Results) -> T + Sync,
     ) -> Result<Vec<Cell<T>>, Error> {
-        let cell = |cell| match draft.with(&settings(cell)).cell() {
+        (0..count)
+            .into_par_iter()
+            .with_max_len(16)
+            .map(|cell| self.cell(&draft.with(&settings(cell)), &keep))
+            .collect()
+    }
+
+    pub(super) fn cell<T>(
+        &self,
+        draft: &Draft,
+        keep: impl Fn(&Scenario, &Results) -> T,
+    ) -> Result<Cell<T>, Error> {
+        match draft.cell() {
             Ok(scenario) => self.analyze(&scenario).map(|results| Ok(keep(&scenario, &results))),
             Err(rule) => {
                 self.progress.advance(1.0);
                 Ok(Err(rule))
             }
-        };
-        (0..count).into_par_iter().with_max_len(16).map(cell).collect()
+        }
     }
 }
 

@@ -32,6 +32,21 @@ impl Frame {
         self.columns.iter().map(|(name, _)| name.as_str())
     }
 
+    /// With the rows of another below its own. They have the same columns.
+    pub(crate) fn above(mut self, other: Self) -> Self {
+        self.height += other.height;
+        for ((_, column), (_, more)) in self.columns.iter_mut().zip(other.columns) {
+            match (column, more) {
+                (Column::Text(cells), Column::Text(more)) => cells.extend(more),
+                (Column::Figure(cells), Column::Figure(more)) => cells.extend(more),
+                (Column::Count(cells), Column::Count(more)) => cells.extend(more),
+                (Column::Flag(cells), Column::Flag(more)) => cells.extend(more),
+                _ => unreachable!("the frames have the same columns"),
+            }
+        }
+        self
+    }
+
     pub(crate) fn row(&self, row: usize) -> impl Iterator<Item = Entry<'_>> {
         self.columns.iter().map(move |(_, column)| match column {
             Column::Text(texts) => texts[row].as_deref().map_or(Entry::Empty, Entry::Text),

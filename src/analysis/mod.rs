@@ -22,9 +22,12 @@ mod persistence;
 mod progress;
 pub(crate) mod readings;
 mod results;
+pub(crate) mod roster;
 pub(crate) mod run;
 pub(crate) mod steps;
 pub(crate) mod sweep;
+#[cfg(not(target_family = "wasm"))]
+pub(crate) mod table;
 pub(crate) mod tables;
 pub(crate) mod tune;
 

@@ -23,16 +23,18 @@ pub(crate) struct Played {
 
 /// Checks every scenario, and that no two share a name.
 pub(crate) fn scenarios(drafts: &[Draft]) -> Result<Vec<Scenario>, Error> {
-    let scenarios = Error::gather(drafts.par_iter().map(Draft::scenario).collect::<Vec<_>>())?;
+    let scenarios = Error::gather(drafts.par_iter().map(Draft::scenario).collect::<Vec<_>>());
+    let has_rows = drafts.iter().any(|draft| draft.listed().is_some());
+    let scenarios = if has_rows { scenarios.map_err(Error::cut_short) } else { scenarios }?;
     let mut files = HashMap::new();
     Error::gather(scenarios.iter().map(|scenario| {
-        match files.insert(super::baseline::composed(&scenario.name), scenario.draft.path()) {
+        match files.insert(super::baseline::composed(&scenario.name), scenario.draft.origin()) {
             None => Ok(()),
             Some(first) => Err(Error::with_help(
                 format!(
                     "two scenarios are named {}: {first} and {}",
                     quoted(&scenario.name),
-                    scenario.draft.path()
+                    scenario.draft.origin()
                 ),
                 "give one of them a `name` of its own",
             )),

@@ -6,7 +6,7 @@ use super::tables::Summary;
 use super::{Analyst, Estimate};
 use crate::engine::Alternative;
 use crate::error::Error;
-use crate::scenario::{Draft, Grid, Measure, Scenario};
+use crate::scenario::{Draft, Grid, Look, Measure, Scenario};
 
 pub(crate) struct Sweep {
     pub(crate) draft: Draft,
@@ -18,6 +18,7 @@ pub(crate) struct Sweep {
     pub(crate) cells: Vec<Cell<Figures>>,
     /// The names of the axes along which nothing changes.
     pub(crate) idle_axes: Vec<String>,
+    pub(crate) look: Look,
 }
 
 pub(crate) struct Figures {
@@ -81,13 +82,18 @@ impl Analyst<'_> {
             grid,
             measure,
             cells: found,
+            look: Look::default(),
         })
     }
 
     pub(super) fn saved_sweep(&self, draft: &Draft) -> Result<Option<Sweep>, Error> {
         draft
             .sweep()
-            .map(|saved| self.sweep(draft, saved.grid.clone(), saved.metric.as_deref(), false))
+            .map(|saved| {
+                let sweep =
+                    self.sweep(draft, saved.grid.clone(), saved.metric.as_deref(), false)?;
+                Ok(Sweep { look: saved.look.clone(), ..sweep })
+            })
             .transpose()
     }
 }

@@ -1,8 +1,6 @@
-use super::Exit;
-use super::flags::Playing;
-use super::output::Reporting;
+use super::question::{Ask, Asking};
 use crate::error::Error;
-use crate::study::Goal;
+use crate::study::{Answer, Goal, Study};
 use std::path::PathBuf;
 
 /// When should a player spend? Best play, in a few lines
@@ -20,23 +18,19 @@ pub(super) struct Advise {
     #[arg(long, alias = "maximise", value_name = "METRIC", conflicts_with = "minimize")]
     maximize: Option<String>,
     #[command(flatten)]
-    playing: Playing,
-    #[command(flatten)]
-    reporting: Reporting,
+    asking: Asking,
 }
 
-impl Advise {
-    pub(super) fn execute(self) -> Result<Exit, Error> {
-        self.playing.study(self.reporting.printing.quiet, |study, watch| {
-            let goal = self.minimize.as_deref().map_or(
-                Goal::Maximize(self.maximize.as_deref().unwrap_or("success")),
-                Goal::Minimize,
-            );
-            self.reporting.deliver(
-                &study.advise(&study.read(&self.file)?, goal)?,
-                "reports/advise",
-                watch,
-            )
-        })
+impl Ask for Advise {
+    fn asking(&self) -> &Asking {
+        &self.asking
+    }
+
+    fn ask<'a>(&self, study: Study<'a>) -> Result<Answer<'a>, Error> {
+        let goal = self
+            .minimize
+            .as_deref()
+            .map_or(Goal::Maximize(self.maximize.as_deref().unwrap_or("success")), Goal::Minimize);
+        study.advise(&study.read(&self.file)?, goal)
     }
 }

@@ -1,8 +1,7 @@
-use super::Exit;
-use super::flags::{Playing, borrowed};
-use super::output::Reporting;
+use super::flags::borrowed;
+use super::question::{Ask, Asking};
 use crate::error::Error;
-use crate::study::Goal;
+use crate::study::{Answer, Goal, Study};
 use std::path::PathBuf;
 
 /// Which choices should a player make, and which are traps? Exits 1 if no choice meets the demands
@@ -23,20 +22,19 @@ pub(super) struct Best {
     #[arg(long, value_name = "METRIC>=X")]
     require: Vec<String>,
     #[command(flatten)]
-    playing: Playing,
-    #[command(flatten)]
-    reporting: Reporting,
+    asking: Asking,
 }
 
-impl Best {
-    pub(super) fn execute(self) -> Result<Exit, Error> {
-        self.playing.study(self.reporting.printing.quiet, |study, watch| {
-            let goal = match &self.maximize {
-                Some(metric) => Goal::Maximize(metric),
-                None => Goal::Minimize(self.minimize.as_deref().unwrap_or_default()),
-            };
-            let answer = study.best(&study.read(&self.file)?, goal, &borrowed(&self.require))?;
-            self.reporting.deliver(&answer, "reports/best", watch)
-        })
+impl Ask for Best {
+    fn asking(&self) -> &Asking {
+        &self.asking
+    }
+
+    fn ask<'a>(&self, study: Study<'a>) -> Result<Answer<'a>, Error> {
+        let goal = self
+            .maximize
+            .as_deref()
+            .map_or(Goal::Minimize(self.minimize.as_deref().unwrap_or_default()), Goal::Maximize);
+        study.best(&study.read(&self.file)?, goal, &borrowed(&self.require))
     }
 }

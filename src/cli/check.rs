@@ -1,5 +1,5 @@
 use super::Exit;
-use super::flags::Playing;
+use super::flags::{Bases, Playing};
 use super::output::{Printing, outlast_interrupts};
 use crate::analysis::Progress;
 use crate::error::Error;
@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
     after_help = "Examples:\n  augury check first.toml --accept\n  augury check first.toml --format markdown --junit balance.xml"
 )]
 pub(super) struct Check {
-    /// Scenario files or folders [default: ./scenarios]
+    /// Scenario files, lists or folders [default: ./scenarios]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// The figures to compare with [default: reports/baseline.csv]
@@ -33,6 +33,8 @@ pub(super) struct Check {
     /// Accepted for the sake of scripts; check writes no report
     #[arg(long, hide = true)]
     no_report: bool,
+    #[command(flatten)]
+    bases: Bases,
     #[command(flatten)]
     playing: Playing,
     #[command(flatten)]
@@ -79,10 +81,11 @@ fn ease_merges(baseline: &Path, progress: &dyn Progress) -> Result<(), Error> {
 
 impl Check {
     pub(super) fn execute(self) -> Result<Exit, Error> {
-        let Self { paths, baseline, accept, tolerance, junit, playing, printing, .. } = self;
+        let Self { paths, baseline, accept, tolerance, junit, bases, playing, printing, .. } = self;
         let check = study::Check { paths, baseline, tolerance };
         junit.as_deref().map_or(Ok(()), may_take_junit)?;
         playing.study(printing.quiet, |study, watch| {
+            let study = bases.laid_on(study);
             // Two runs that accept different files must not undo each other.
             let folder = check.baseline().parent().filter(|_| accept);
             let _turn = folder.map(|folder| Turn::at(folder, |waiting| watch.note(&waiting)));

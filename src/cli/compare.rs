@@ -1,7 +1,8 @@
-use super::Exit;
-use super::flags::Playing;
-use super::output::Reporting;
+use super::flags::{Bases, Labels};
+use super::question::{Ask, Asking};
 use crate::error::Error;
+use crate::scenario::Look;
+use crate::study::{Answer, Study};
 use std::path::PathBuf;
 
 /// Which is cheaper, safer, quicker, in one system or across them?
@@ -10,21 +11,36 @@ use std::path::PathBuf;
     after_help = "Examples:\n  augury compare first.toml second.toml\n  augury compare first.toml second.toml --set 2:plan.tries=3"
 )]
 pub(super) struct Compare {
-    /// Two or more scenarios; differences are from the first
+    /// Two or more scenarios, or lists; differences are from the first
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
+    /// Take the files two at a time, each pair as a step
+    #[arg(long)]
+    pairs: bool,
+    /// Name a step, as in "Protect a place"; give it once for each
+    #[arg(long = "step", value_name = "NAME")]
+    steps: Vec<String>,
     #[command(flatten)]
-    playing: Playing,
+    bases: Bases,
     #[command(flatten)]
-    reporting: Reporting,
+    labels: Labels,
+    #[command(flatten)]
+    asking: Asking,
 }
 
-impl Compare {
-    pub(super) fn execute(self) -> Result<Exit, Error> {
-        self.playing.study(self.reporting.printing.quiet, |study, watch| {
-            let answer =
-                study.compare(&Error::gather(self.files.iter().map(|file| study.read(file)))?)?;
-            self.reporting.deliver(&answer, "reports/compare", watch)
-        })
+impl Ask for Compare {
+    fn asking(&self) -> &Asking {
+        &self.asking
+    }
+
+    fn ask<'a>(&self, study: Study<'a>) -> Result<Answer<'a>, Error> {
+        let look = Look {
+            labels: self.labels.labels.clone(),
+            steps: self.steps.clone(),
+            ..self.asking.styling.look()
+        };
+        let study = self.bases.laid_on(study).styled(look)?;
+        let drafts = study.read_each(&self.files)?;
+        if self.pairs { study.compare_pairs(&drafts) } else { study.compare(&drafts) }
     }
 }

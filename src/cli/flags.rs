@@ -5,9 +5,11 @@ use crate::analysis::{Method, Options, Progress};
 use crate::engine::sampler::{Kernel, Path};
 use crate::error::Error;
 use crate::keys::spelling;
+use crate::scenario::Look;
 use crate::study::Study;
 use crate::systems::layout::MOST_TRIALS;
 use clap::{Args, ValueEnum};
+use std::path::PathBuf;
 
 #[derive(Args)]
 pub(super) struct Overrides {
@@ -17,6 +19,63 @@ pub(super) struct Overrides {
     /// The seed, in place of the scenario's [default: 1]
     #[arg(long, value_name = "N", value_parser = seed)]
     pub(super) seed: Option<u64>,
+}
+
+#[derive(Args)]
+pub(super) struct Bases {
+    /// A scenario, such as a caster, to play each row of a list for. Can be repeated
+    #[arg(long, value_name = "FILE")]
+    with: Vec<PathBuf>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Charts")]
+pub(super) struct Styling {
+    /// The first chart's title, in place of its finding
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    title: Option<String>,
+    /// From 320 to 2000 [default: 500]
+    #[arg(long, value_name = "PIXELS")]
+    width: Option<u32>,
+    /// From 200 to 4000 [default: what it needs, up to 720]
+    #[arg(long, value_name = "PIXELS")]
+    height: Option<u32>,
+    /// Draw only the charts that have this in their files' names, as in silver
+    #[arg(long, value_name = "NAME")]
+    chart: Option<String>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Charts")]
+pub(super) struct Labels {
+    /// Your words for a varied key, as in "caster.rank=Skill"; or for a value, as in "caster.trained:true=Trained". Can be repeated
+    #[arg(long = "label", value_name = "KEY[:VALUE]=TEXT")]
+    pub(super) labels: Vec<String>,
+}
+
+impl Styling {
+    pub(super) fn look(&self) -> Look {
+        Look {
+            title: self.title.clone(),
+            width: self.width,
+            height: self.height,
+            chart: self.chart.clone(),
+            ..Look::default()
+        }
+    }
+}
+
+impl Bases {
+    pub(super) fn laid_on<'a>(&self, study: Study<'a>) -> Study<'a> {
+        self.with.iter().fold(study, Study::with)
+    }
+}
+
+impl Overrides {
+    pub(super) fn laid_on<'a>(&self, mut study: Study<'a>, options: Options) -> Study<'a> {
+        study.analyst.options = Options { seed: self.seed, ..options };
+        self.set.iter().fold(study, |study, setting| study.set(setting))
+    }
 }
 
 #[derive(Args)]
@@ -82,42 +141,41 @@ impl Playing {
         is_quiet: bool,
         work: impl for<'a> FnOnce(Study<'a>, &'a Watch) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        rayon::ThreadPoolBuilder::new()
-            .num_threads(self.threads.unwrap_or(0).into())
-            // A thread that waits takes on other scenarios, each of which needs stack.
-            .stack_size(32 << 20)
-            .build_global()
-            .map_err(|error| {
-                Error::with_help(
-                    format!("cannot start the threads: {error}"),
-                    "ask for fewer with --threads",
-                )
-            })?;
+        start_threads(self.threads)?;
+        watching(is_quiet, |watch| {
+            doubts().iter().for_each(|doubt| watch.warn(doubt));
+            work(self.laid_on(Study::new(Options::default()).watched_by(watch)), watch)
+        })
+    }
+
+    pub(super) fn laid_on<'a>(&self, study: Study<'a>) -> Study<'a> {
         let mut options = match self.sampler {
             Sampler::Tuned => Options::default(),
             Sampler::Portable => Options::default().kernel(Kernel::Portable),
             Sampler::Direct => Options::default().path(Path::Direct),
         };
-        (options.trials, options.seed, options.precision) =
-            (self.trials, self.overrides.seed, self.precision);
+        (options.trials, options.precision) = (self.trials, self.precision);
         options.method = match (self.exact, self.no_exact) {
             (true, _) => Method::Exact,
             (_, true) => Method::Sampled,
             _ => Method::Both,
         };
-        watching(is_quiet, |watch| {
-            doubts().iter().for_each(|doubt| watch.warn(doubt));
-            work(
-                self.overrides
-                    .set
-                    .iter()
-                    .fold(Study::new(options).watched_by(watch), |study, setting| {
-                        study.set(setting)
-                    }),
-                watch,
+        self.overrides.laid_on(study, options)
+    }
+}
+
+pub(super) fn start_threads(threads: Option<u16>) -> Result<(), Error> {
+    rayon::ThreadPoolBuilder::new()
+        .num_threads(threads.unwrap_or(0).into())
+        // A thread that waits takes on other scenarios, each of which needs stack.
+        .stack_size(32 << 20)
+        .build_global()
+        .map_err(|error| {
+            Error::with_help(
+                format!("cannot start the threads: {error}"),
+                "ask for fewer with --threads",
             )
         })
-    }
 }
 
 /// Of the numbers on the command line, as they were typed.

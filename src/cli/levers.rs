@@ -1,7 +1,6 @@
-use super::Exit;
-use super::flags::Playing;
-use super::output::Reporting;
+use super::question::{Ask, Asking};
 use crate::error::Error;
+use crate::study::{Answer, Study};
 use std::path::PathBuf;
 
 /// What is +1 of each thing worth?
@@ -14,16 +13,15 @@ pub(super) struct Levers {
     #[arg(long, default_value = "success")]
     metric: String,
     #[command(flatten)]
-    playing: Playing,
-    #[command(flatten)]
-    reporting: Reporting,
+    asking: Asking,
 }
 
-impl Levers {
-    pub(super) fn execute(self) -> Result<Exit, Error> {
-        self.playing.study(self.reporting.printing.quiet, |study, watch| {
-            let answer = study.levers(&study.read(&self.file)?, &self.metric)?;
-            self.reporting.deliver(&answer, "reports/levers", watch)
-        })
+impl Ask for Levers {
+    fn asking(&self) -> &Asking {
+        &self.asking
+    }
+
+    fn ask<'a>(&self, study: Study<'a>) -> Result<Answer<'a>, Error> {
+        study.levers(&study.read(&self.file)?, &self.metric)
     }
 }

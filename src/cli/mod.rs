@@ -8,6 +8,8 @@ mod flags;
 mod levers;
 mod output;
 mod progress;
+mod publish;
+mod question;
 mod reference;
 mod run;
 mod sweep;
@@ -33,14 +35,10 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    Run(run::Run),
+    #[command(flatten)]
+    Question(question::Question),
     Trace(trace::Trace),
-    Sweep(sweep::Sweep),
-    Tune(tune::Tune),
-    Compare(compare::Compare),
-    Levers(levers::Levers),
-    Best(best::Best),
-    Advise(advise::Advise),
+    Publish(publish::Publish),
     Check(check::Check),
     New(reference::New),
     Keys(reference::Keys),
@@ -64,14 +62,9 @@ pub fn main(examples: &'static include_dir::Dir<'static>) -> ExitCode {
     #[cfg(unix)]
     let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default());
     let exit: Result<Exit, Error> = match Cli::parse().command {
-        Command::Run(command) => command.execute(examples),
+        Command::Question(question) => question.execute(examples),
         Command::Trace(command) => command.execute(),
-        Command::Sweep(command) => command.execute(),
-        Command::Tune(command) => command.execute(),
-        Command::Compare(command) => command.execute(),
-        Command::Levers(command) => command.execute(),
-        Command::Best(command) => command.execute(),
-        Command::Advise(command) => command.execute(),
+        Command::Publish(command) => command.execute(),
         Command::Check(command) => command.execute(),
         Command::New(command) => command.execute(),
         Command::Keys(command) => command.execute(),

@@ -18,6 +18,8 @@ pub(super) enum Format {
     Json,
     #[value(alias = "md")]
     Markdown,
+    /// To paste into a blog
+    Html,
 }
 
 #[derive(Args)]
@@ -45,8 +47,9 @@ pub(super) struct Reporting {
     /// Write each chart as PNG too
     #[arg(long)]
     png: bool,
-    #[arg(skip)]
-    pub(super) endings: bool,
+    /// Write the tables as a workbook too, tables.xlsx
+    #[arg(long, conflicts_with = "no_report")]
+    xlsx: bool,
 }
 
 /// Nothing more can be done if standard error is closed.
@@ -77,6 +80,7 @@ impl Printing {
         let printed = match self.format {
             Format::Table => answer.text().into_bytes(),
             Format::Markdown => answer.markdown().into_bytes(),
+            Format::Html => answer.html().into_bytes(),
             Format::Csv => answer.csv(),
             Format::Json => Vec::new(),
         };
@@ -89,10 +93,14 @@ impl Printing {
 }
 
 impl Reporting {
+    pub(super) fn asks_for_files(&self) -> bool {
+        self.out.is_some() || self.png || self.xlsx
+    }
+
     pub(super) fn wanted(&self) -> Wanted {
         match self.printing.format {
             Format::Csv if self.no_report => Wanted::Rows,
-            Format::Table | Format::Markdown if self.no_report => Wanted::Brief,
+            Format::Table | Format::Markdown | Format::Html if self.no_report => Wanted::Brief,
             _ => Wanted::Everything,
         }
     }
@@ -101,15 +109,19 @@ impl Reporting {
     pub(super) fn deliver(
         &self,
         answer: &Answer,
-        usual_folder: &str,
+        endings: bool,
         watch: &Watch,
     ) -> Result<Exit, Error> {
         let exit = self.printing.print(answer, watch)?;
         if !self.no_report {
-            let folder = self.out.clone().unwrap_or_else(|| usual_folder.into());
+            let command = Some(answer.invocation.command).filter(|command| *command != "run");
+            let folder = self
+                .out
+                .clone()
+                .unwrap_or_else(|| ["reports"].into_iter().chain(command).collect());
             answer.publish_after(
                 &folder,
-                Extras { png: self.png, endings: self.endings },
+                Extras { png: self.png, endings, xlsx: self.xlsx },
                 outlast_interrupts,
             )?;
             watch.note(&format!("the report is in {}", folder.join("index.html").display()));

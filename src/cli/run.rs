@@ -1,59 +1,39 @@
-use super::Exit;
-use super::flags::{Playing, borrowed};
-use super::output::Reporting;
-use crate::analysis::Progress;
+use super::flags::{Bases, borrowed};
+use super::question::{Ask, Asking};
 use crate::error::Error;
-use crate::study::Study;
-use include_dir::Dir;
-use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use crate::study::{Answer, Study};
+use std::path::PathBuf;
 
 /// What are the odds and the costs?
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  augury run\n  augury run first.toml --set plan.tries=3 --trials 10M"
+    after_help = "Examples:\n  augury run\n  augury run first.toml --set plan.tries=3 --trials 10M\n  augury run spells.csv --with novice.toml --with master.toml"
 )]
 pub(super) struct Run {
-    /// Scenario files or folders [default: ./scenarios, or else the built-in examples]
+    /// Scenario files, lists or folders [default: ./scenarios, or else the built-in examples]
     #[arg(value_name = "PATH")]
-    paths: Vec<PathBuf>,
+    pub(super) paths: Vec<PathBuf>,
     /// Describe only the trials that meet a condition, in quotes, as in "success=1" or "fatigue<=1"; can be repeated
     #[arg(long = "where", value_name = "CONDITION")]
     conditions: Vec<String>,
     /// Write endings.csv too: each outcome with its totals, and how many trials ended so
     #[arg(long, conflicts_with_all = ["exact", "no_report"])]
-    endings: bool,
+    pub(super) endings: bool,
     #[command(flatten)]
-    playing: Playing,
+    bases: Bases,
     #[command(flatten)]
-    reporting: Reporting,
+    asking: Asking,
 }
 
-fn files_in(folder: &'static Dir) -> BTreeMap<PathBuf, &'static [u8]> {
-    let here =
-        folder.files().map(|file| (Path::new("scenarios").join(file.path()), file.contents()));
-    here.chain(folder.dirs().flat_map(files_in)).collect()
-}
+impl Ask for Run {
+    fn asking(&self) -> &Asking {
+        &self.asking
+    }
 
-impl Run {
-    pub(super) fn execute(mut self, examples: &'static Dir) -> Result<Exit, Error> {
-        self.reporting.endings = self.endings;
-        let (printing, examples) = (&self.reporting.printing, files_in(examples));
-        self.playing.study(printing.quiet, |study, watch| {
-            let mut study: Study = study;
-            study.wanted = self.reporting.wanted();
-            if self.paths.is_empty() && study.usual_folder().is_none() {
-                watch.note("there is no scenarios folder here, so these are the built-in examples");
-                study = study.reading(&examples);
-                study.is_built_in = true;
-            }
-            let paths = if self.paths.is_empty() {
-                Vec::from_iter(study.usual_folder())
-            } else {
-                self.paths.clone()
-            };
-            let answer = study.run(&study.find(&paths)?, &borrowed(&self.conditions))?;
-            self.reporting.deliver(&answer, "reports", watch)
-        })
+    fn ask<'a>(&self, study: Study<'a>) -> Result<Answer<'a>, Error> {
+        let study = self.bases.laid_on(study);
+        let paths =
+            if self.paths.is_empty() { vec!["scenarios".into()] } else { self.paths.clone() };
+        study.run(&study.find(&paths)?, &borrowed(&self.conditions))
     }
 }

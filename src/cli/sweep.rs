@@ -1,7 +1,8 @@
-use super::Exit;
-use super::flags::{Playing, borrowed};
-use super::output::Reporting;
+use super::flags::{Bases, Labels, borrowed};
+use super::question::{Ask, Asking};
 use crate::error::Error;
+use crate::scenario::Look;
+use crate::study::{Answer, Study};
 use std::path::PathBuf;
 
 /// How do the figures change with the skill, the DC, the tier?
@@ -9,7 +10,7 @@ use std::path::PathBuf;
 #[command(after_help = "Examples:\n  augury sweep first.toml --vary caster.rank=1..20\n  \
     augury sweep first.toml --vary caster.rank=4..16:4 --vary ritual.complexity=simple,moderate --metric silver_per_success")]
 pub(super) struct Sweep {
-    /// The scenario
+    /// The scenario, or a list
     file: PathBuf,
     /// A key and its values: 10..30, 0..1:0.25 or a,b. Keys joined by + move together. Can be repeated [default: the file's sweep table]
     #[arg(long, value_name = "KEY=VALUES")]
@@ -18,21 +19,35 @@ pub(super) struct Sweep {
     #[arg(long)]
     metric: Option<String>,
     #[command(flatten)]
-    playing: Playing,
+    bases: Bases,
+    /// Draw the second key as lines [default: where it has up to 6 values]
+    #[arg(long, help_heading = "Charts")]
+    lines: bool,
+    /// Draw a heatmap even so
+    #[arg(long, help_heading = "Charts", conflicts_with = "lines")]
+    heatmap: bool,
     #[command(flatten)]
-    reporting: Reporting,
+    labels: Labels,
+    #[command(flatten)]
+    asking: Asking,
 }
 
-impl Sweep {
-    pub(super) fn execute(self) -> Result<Exit, Error> {
-        self.playing.study(self.reporting.printing.quiet, |mut study, watch| {
-            study.wanted = self.reporting.wanted();
-            let answer = study.sweep(
-                &study.read(&self.file)?,
-                &borrowed(&self.vary),
-                self.metric.as_deref(),
-            )?;
-            self.reporting.deliver(&answer, "reports/sweep", watch)
-        })
+impl Ask for Sweep {
+    fn asking(&self) -> &Asking {
+        &self.asking
+    }
+
+    fn ask<'a>(&self, study: Study<'a>) -> Result<Answer<'a>, Error> {
+        let lines = (self.lines || self.heatmap).then_some(self.lines);
+        let study = self.bases.laid_on(study).styled(Look {
+            lines,
+            labels: self.labels.labels.clone(),
+            ..self.asking.styling.look()
+        })?;
+        study.sweep_each(
+            &study.read_each(std::slice::from_ref(&self.file))?,
+            &borrowed(&self.vary),
+            self.metric.as_deref(),
+        )
     }
 }

@@ -1,8 +1,8 @@
-use super::Exit;
-use super::flags::{Playing, borrowed};
-use super::output::Reporting;
+use super::flags::{Labels, borrowed};
+use super::question::{Ask, Asking};
 use crate::error::Error;
-use crate::study::Fit;
+use crate::scenario::Look;
+use crate::study::{Answer, Fit, Study};
 use std::path::PathBuf;
 
 /// Which DC gives 70%? Exits 1 if the target is out of reach
@@ -27,23 +27,26 @@ pub(super) struct Tune {
     #[arg(long, requires = "rows_by", alias = "monotonic")]
     monotone: bool,
     #[command(flatten)]
-    playing: Playing,
+    labels: Labels,
     #[command(flatten)]
-    reporting: Reporting,
+    asking: Asking,
 }
 
-impl Tune {
-    pub(super) fn execute(self) -> Result<Exit, Error> {
-        self.playing.study(self.reporting.printing.quiet, |study, watch| {
-            let fit = if self.monotone { Fit::Monotone } else { Fit::Nearest };
-            let answer = study.tune(
-                &study.read(&self.file)?,
-                &self.vary,
-                &self.target,
-                &borrowed(&self.rows_by),
-                fit,
-            )?;
-            self.reporting.deliver(&answer, "reports/tune", watch)
-        })
+impl Ask for Tune {
+    fn asking(&self) -> &Asking {
+        &self.asking
+    }
+
+    fn ask<'a>(&self, study: Study<'a>) -> Result<Answer<'a>, Error> {
+        let study = study
+            .styled(Look { labels: self.labels.labels.clone(), ..self.asking.styling.look() })?;
+        let fit = if self.monotone { Fit::Monotone } else { Fit::Nearest };
+        study.tune(
+            &study.read(&self.file)?,
+            &self.vary,
+            &self.target,
+            &borrowed(&self.rows_by),
+            fit,
+        )
     }
 }

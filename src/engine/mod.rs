@@ -34,7 +34,7 @@ pub(crate) use numbered::Numbered;
 pub use plan::Plan;
 pub(crate) use plan::{Rest, Verdict};
 pub(crate) use procedure::{Dealing, Procedure, Seat, Step, Stop, Try};
-pub(crate) use sheet::{Alternative, Halt, Tone, Working};
+pub(crate) use sheet::{Alternative, Halt, Term, Tone, Working};
 pub use sheet::{Fact, Outcome, Sheet};
 pub(crate) use spread::Spread;
 pub(crate) use states::States;

@@ -1,6 +1,6 @@
 //! What a ritual says about itself before any die is rolled.
 
-use super::Metric;
+use super::{Metric, Unit};
 use crate::words::term;
 use std::fmt;
 
@@ -94,6 +94,34 @@ impl Fact {
     }
 }
 
+/// A fact that is one number, as a list of rituals prints it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Term {
+    pub(crate) name: &'static str,
+    pub(crate) figure: f64,
+    pub(crate) unit: Unit,
+}
+
+impl Term {
+    pub(crate) const PRICE: &str = "Price";
+
+    pub(crate) fn plain(name: &'static str, figure: impl Into<f64>) -> Self {
+        Self { name, figure: figure.into(), unit: Unit::Of("") }
+    }
+
+    pub(crate) fn dc(dc: &Working) -> Self {
+        Self::plain("DC", dc.total())
+    }
+
+    pub(crate) fn price(figure: impl Into<f64>, unit: &'static str) -> Self {
+        Self { name: Self::PRICE, figure: figure.into(), unit: Unit::Of(unit) }
+    }
+
+    pub(crate) fn time(minutes: f64) -> Self {
+        Self { name: "Time", figure: minutes, unit: Unit::Minutes }
+    }
+}
+
 /// A ritual's metrics, outcomes and facts: all that reports need beside the figures.
 #[derive(Clone, Debug)]
 pub struct Sheet {
@@ -101,6 +129,7 @@ pub struct Sheet {
     pub(crate) metrics: Vec<Metric>,
     pub(crate) outcomes: Vec<&'static Outcome>,
     pub(crate) facts: Vec<Fact>,
+    pub(crate) terms: Vec<Term>,
     /// The metric that counts the steps of a try: pages, rolls or checks.
     pub(crate) clock: Option<Metric>,
     /// The metric to quote as the price, if it is not silver.
@@ -165,6 +194,7 @@ impl Sheet {
             metrics: [&[Metric::SUCCESSES, Metric::TRIES], metrics].concat(),
             outcomes: outcomes.to_vec(),
             facts: Vec::new(),
+            terms: Vec::new(),
             clock: None,
             price: None,
             foe_is_open_ended: false,

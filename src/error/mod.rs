@@ -50,6 +50,10 @@ impl Error {
         }
     }
 
+    pub(crate) fn cut_short(self) -> Self {
+        Self::of_a_file(self.diagnostics)
+    }
+
     pub(crate) fn noting(mut self, note: impl fmt::Display) -> Self {
         self.diagnostics.last_mut().into_iter().for_each(|last| last.notes.push(note.to_string()));
         self

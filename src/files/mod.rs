@@ -78,3 +78,32 @@ pub(crate) fn usual() -> &'static dyn Files {
     #[cfg(not(target_family = "wasm"))]
     &Disk
 }
+
+/// Files by their paths from some folder.
+pub(crate) struct Within<'a> {
+    pub(crate) files: &'a dyn Files,
+    pub(crate) folder: &'a Path,
+}
+
+impl Files for Within<'_> {
+    fn read(&self, path: &Path, most: u64) -> io::Result<Vec<u8>> {
+        self.files.read(&self.folder.join(path), most)
+    }
+
+    fn list(
+        &self,
+        folder: &Path,
+        skipped: &mut dyn FnMut(String),
+    ) -> io::Result<Option<Vec<PathBuf>>> {
+        let from_here =
+            |path: PathBuf| path.strip_prefix(self.folder).map_or(path.clone(), PathBuf::from);
+        Ok(self
+            .files
+            .list(&self.folder.join(folder), skipped)?
+            .map(|paths| paths.into_iter().map(from_here).collect()))
+    }
+
+    fn identity(&self, path: &Path) -> PathBuf {
+        self.files.identity(&self.folder.join(path))
+    }
+}

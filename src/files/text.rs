@@ -9,6 +9,11 @@ const MOST_BYTES: u64 = 1 << 20;
 
 pub(crate) fn read_text(files: &dyn Files, path: &Path) -> Result<Source, Box<Diagnostic>> {
     let name = path.display().to_string();
+    if path.extension().is_some_and(|ending| {
+        ["xlsx", "xls", "ods", "numbers"].iter().any(|known| ending.eq_ignore_ascii_case(known))
+    }) {
+        return unreadable(format!("{name} is a workbook; save its sheet as CSV UTF-8"));
+    }
     match files.read(path, MOST_BYTES + 1) {
         Ok(bytes) => decode(name, &bytes),
         Err(error) if error.kind() == ErrorKind::IsADirectory => {

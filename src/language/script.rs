@@ -7,7 +7,7 @@ use super::declared::{self, Listed, OwnKey, Part};
 use super::mistake::{Checked, Span};
 use super::play::{Machine, Player};
 use super::values::Value;
-use crate::engine::{Metric, Outcome, Playable, Procedure, Sheet};
+use crate::engine::{Metric, Outcome, Playable, Procedure, Sheet, Term};
 use crate::error::{Diagnostic, DiagnosticKind};
 use crate::keys::Problems;
 use crate::words::{capitalised, number, printable, shortened};
@@ -245,6 +245,9 @@ impl Script {
                 )
                 .join(" ");
                 let name = super::kept_for_good(&capitalised(words.trim()));
+                sheet.terms.extend(
+                    self.slots[slot as usize].amount().map(|figure| Term::plain(name, figure)),
+                );
                 match working.strip_prefix(&format!("{shown} ")).filter(|rest| !rest.contains(' '))
                 {
                     _ if is_plain => sheet.fact(name, shown),

@@ -1,6 +1,10 @@
 //! A page in no particular format. Every string in it is plain text, which each format escapes.
 
 use super::charts::Chart;
+use crate::error::Error;
+use crate::keys::spelling::folded;
+use crate::scenario::Look;
+use crate::words::{list, quoted};
 
 pub(crate) struct Page {
     pub(super) title: String,
@@ -28,6 +32,8 @@ pub(crate) enum Block {
     Explorer(Explorer),
     /// Detail that folds away, under its title.
     Fold(String, Vec<Block>),
+    /// The same, but left off paper.
+    Extra(String, Vec<Block>),
 }
 
 pub(crate) struct TextTable {
@@ -37,6 +43,8 @@ pub(crate) struct TextTable {
     pub(super) anchors: Vec<String>,
     /// For each row, what its cells after the first are sorted by.
     pub(super) sort_keys: Vec<Vec<Option<f64>>>,
+    /// Whether it must keep its columns even on a phone.
+    pub(super) is_a_grid: bool,
 }
 
 pub(crate) struct Link {
@@ -96,6 +104,7 @@ impl TextTable {
             rows: Vec::new(),
             anchors: Vec::new(),
             sort_keys: Vec::new(),
+            is_a_grid: false,
         }
     }
 
@@ -121,12 +130,62 @@ impl TextTable {
     }
 }
 
+fn each_row_of_charts(blocks: &mut [Block], visit: &mut impl FnMut(&mut Vec<Chart>)) {
+    for block in blocks {
+        match block {
+            Block::Charts(charts) => visit(charts),
+            Block::Fold(_, inner)
+            | Block::Extra(_, inner)
+            | Block::Section { blocks: inner, .. } => each_row_of_charts(inner, visit),
+            _ => {}
+        }
+    }
+}
+
 impl Page {
+    pub(super) fn restyle(&mut self, look: &Look) -> Result<(), Error> {
+        let is_wanted = |chart: &Chart| {
+            look.chart.as_ref().is_none_or(|part| folded(&chart.name).contains(&folded(part)))
+        };
+        if let Some(part) =
+            look.chart.as_ref().filter(|_| !self.charts().into_iter().any(is_wanted))
+        {
+            let names = list(self.charts().into_iter().take(12).map(|chart| &chart.name), "and");
+            let fix = if names.is_empty() {
+                "this answer has no chart".into()
+            } else {
+                format!("the charts are {names}")
+            };
+            return Err(Error::with_help(
+                format!("no chart has {} in its name", quoted(part)),
+                fix,
+            ));
+        }
+        let mut is_first = true;
+        each_row_of_charts(&mut self.blocks, &mut |charts| {
+            charts.retain(is_wanted);
+            charts.iter_mut().for_each(|chart| chart.restyle(look, std::mem::take(&mut is_first)));
+        });
+        Ok(())
+    }
+
+    /// Its first chart, wherever that stands.
+    pub(super) fn take_a_chart(&mut self) -> Option<Chart> {
+        let mut first = None;
+        each_row_of_charts(&mut self.blocks, &mut |charts| {
+            first = first.take().or_else(|| std::mem::take(charts).into_iter().next())
+        });
+        first
+    }
+
     fn all_blocks(&self) -> Vec<&Block> {
         let mut all: Vec<&Block> = self.blocks.iter().collect();
         let mut at = 0;
         while let Some(block) = all.get(at) {
-            if let Block::Fold(_, inner) | Block::Section { blocks: inner, .. } = block {
+            if let Block::Fold(_, inner)
+            | Block::Extra(_, inner)
+            | Block::Section { blocks: inner, .. } = block
+            {
                 all.extend(inner);
             }
             at += 1;

@@ -1,7 +1,8 @@
 //! The command line that gives an answer again.
 
 use crate::analysis::Analyst;
-use std::path::Path;
+use crate::scenario::{Look, Scenario};
+use std::path::{Path, PathBuf};
 
 /// How a question was asked, without what does not change a figure.
 pub(crate) struct Invocation<'a> {
@@ -11,19 +12,30 @@ pub(crate) struct Invocation<'a> {
     pub(crate) analyst: Analyst<'a>,
     /// Whether the scenarios are the examples, which have no files to name.
     pub(crate) is_built_in: bool,
+    /// What the rows of lists are laid over.
+    pub(crate) bases: Vec<PathBuf>,
+    pub(crate) look: Look,
 }
 
 impl Invocation<'_> {
     /// It writes no file, so it cannot replace a report.
-    pub(super) fn line<'a>(&self, files: impl IntoIterator<Item = &'a str>) -> String {
+    pub(crate) fn line(&self, scenarios: &[&Scenario]) -> String {
+        let mut drafts = Vec::from_iter(
+            scenarios.iter().map(|scenario| &scenario.draft).filter(|_| !self.is_built_in),
+        );
+        drafts.dedup_by(|row, first| row.listed().is_some() && row.path() == first.path());
+        let has_rows = drafts.iter().any(|draft| draft.listed().is_some());
+        let bases = self.bases.iter().filter(|_| has_rows).map(PathBuf::as_path);
         // A whole path would tell readers about the author's machine, and change with it.
-        let files = Vec::from_iter(files.into_iter().filter(|_| !self.is_built_in).map(Path::new));
+        let files = Vec::from_iter(drafts.iter().map(|draft| Path::new(draft.path())).chain(bases));
         let mut whole = files.iter().filter(|file| file.is_absolute());
         let mut folders = whole.next().into_iter().flat_map(|first| first.ancestors().skip(1));
         let shared = folders.find(|folder| whole.clone().all(|file| file.starts_with(folder)));
-        let files = files.iter().map(|file| {
+        let files = files.iter().enumerate().flat_map(|(place, file)| {
             let within = shared.and_then(|shared| file.strip_prefix(shared).ok()).unwrap_or(file);
-            within.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+            let flag = (place >= drafts.len()).then(|| "--with".to_string());
+            flag.into_iter()
+                .chain([within.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")])
         });
         let words = ["augury", self.command].map(String::from).into_iter().chain(files);
         shell_line(words.chain(self.flags.iter().cloned()).chain(["--no-report".into()]))

@@ -12,6 +12,8 @@ mod invocation;
 pub(crate) mod manual;
 pub(crate) mod pages;
 #[cfg(not(target_family = "wasm"))]
+pub(crate) mod post;
+#[cfg(not(target_family = "wasm"))]
 pub(crate) mod publish;
 
 pub(crate) use invocation::{Invocation, shell_line};
@@ -22,6 +24,8 @@ use document::{Block, Page};
 
 /// The answer to a question, in each of its forms.
 pub(crate) trait Report: Send + Sync {
+    /// Those that were asked about, in their order.
+    fn scenarios(&self) -> Vec<&crate::Scenario>;
     fn sentence(&self) -> String;
     /// For the terminal, and for `--format markdown`.
     fn brief(&self) -> Vec<Block>;
@@ -30,9 +34,16 @@ pub(crate) trait Report: Send + Sync {
     fn json(&self) -> formats::json::Json;
     fn page(&self, invocation: &Invocation) -> Result<Page, Error>;
 
+    /// The page, with the author's title and sizes.
+    fn styled_page(&self, invocation: &Invocation) -> Result<Page, Error> {
+        let mut page = self.page(invocation)?;
+        page.restyle(&invocation.look)?;
+        Ok(page)
+    }
+
     /// The CSV files, by their paths in the folder.
-    fn tables(&self, command: &str) -> Vec<(String, Frame)> {
-        vec![(format!("{command}.csv"), self.frame())]
+    fn tables(&self, command: &str) -> Result<Vec<(String, Frame)>, Error> {
+        Ok(vec![(format!("{command}.csv"), self.frame())])
     }
 
     /// Whether all that was demanded holds.

@@ -7,14 +7,33 @@ use crate::keys::{Shape, label, number_value, spelling};
 use crate::systems::RuleSet;
 use crate::words::{number, quoted, significant};
 use serde_json::Value;
+use std::collections::BTreeMap;
 
-const MOST_CELLS: usize = 100_000;
+const MOST_CELLS: usize = Grid::MOST_CELLS;
 
 /// One key, or several that move together, and the values to try.
 #[derive(Clone, Debug)]
 pub(crate) struct Axis {
     pub(crate) keys: Vec<Address>,
     pub(crate) values: Vec<Value>,
+    /// The author's words for the key, and for some of its steps.
+    pub(super) label: Option<String>,
+    pub(super) value_labels: BTreeMap<usize, String>,
+}
+
+/// The steps along the bottom of a chart.
+#[derive(Clone)]
+pub(crate) struct Across {
+    pub(crate) heading: String,
+    pub(crate) labels: Vec<String>,
+    /// Where they lie, unless they are only names.
+    pub(crate) numbers: Option<Vec<f64>>,
+}
+
+impl Across {
+    pub(crate) fn names(labels: impl IntoIterator<Item = String>) -> Self {
+        Self { heading: String::new(), labels: labels.into_iter().collect(), numbers: None }
+    }
 }
 
 impl Axis {
@@ -73,7 +92,7 @@ impl Axis {
                 return Err((format!("not all of these values suit `{key}`"), fix.into()));
             }
         }
-        Ok(Self { keys, values })
+        Ok(Self { keys, values, label: None, value_labels: BTreeMap::new() })
     }
 
     pub(crate) fn name(&self) -> String {
@@ -81,7 +100,9 @@ impl Axis {
     }
 
     pub(crate) fn in_words(&self) -> String {
-        crate::words::list(self.keys.iter().map(Address::in_words), "and")
+        self.label
+            .clone()
+            .unwrap_or_else(|| crate::words::list(self.keys.iter().map(Address::in_words), "and"))
     }
 
     /// For a table's column, or a chart's axis.
@@ -90,7 +111,21 @@ impl Axis {
     }
 
     pub(crate) fn step_in_words(&self, step: usize) -> String {
-        self.keys[0].setting_in_words(&self.in_words(), &self.values[step])
+        self.value_label(step)
+            .unwrap_or_else(|| self.keys[0].setting_in_words(&self.in_words(), &self.values[step]))
+    }
+
+    pub(crate) fn value_label(&self, step: usize) -> Option<String> {
+        self.value_labels.get(&step).cloned()
+    }
+
+    pub(crate) fn value_in_words(&self, step: usize) -> String {
+        self.value_label(step).unwrap_or_else(|| self.keys[0].value_in_words(&self.values[step]))
+    }
+
+    pub(crate) fn across(&self) -> Across {
+        let numbers = self.numbers().filter(|_| self.value_labels.is_empty());
+        Across { heading: self.heading(), labels: self.labels(), numbers }
     }
 
     pub(crate) fn settings(&self, step: usize) -> impl Iterator<Item = Setting> {
@@ -100,7 +135,7 @@ impl Axis {
     pub(crate) fn labels(&self) -> Vec<String> {
         let label = |step: usize| match &self.values[step] {
             Value::Bool(_) => crate::words::capitalised(&self.step_in_words(step)),
-            value => self.keys[0].value_in_words(value),
+            _ => self.value_in_words(step),
         };
         (0..self.values.len()).map(label).collect()
     }
@@ -238,6 +273,8 @@ pub(crate) struct Grid {
 }
 
 impl Grid {
+    pub(crate) const MOST_CELLS: usize = 100_000;
+
     pub(crate) fn new(axes: impl IntoIterator<Item = Result<Axis, Error>>) -> Result<Self, Error> {
         let mut grid = Self::default();
         for axis in axes {

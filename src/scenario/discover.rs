@@ -2,9 +2,9 @@
 
 use super::Draft;
 use super::extends::Head;
+use super::list::{self, Base, is_a_list};
 use crate::error::{DiagnosticKind, Error};
 use crate::files::{Files, read_text};
-use crate::words::list;
 use rayon::prelude::*;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -15,8 +15,48 @@ struct Candidate {
     is_named: bool,
 }
 
-/// `skipped` hears what was passed over, and why.
+/// A scenario for each file, and for each row of each list with each of the `bases`.
+pub(crate) fn read_each(
+    files: &dyn Files,
+    paths: &[PathBuf],
+    bases: &[PathBuf],
+    skipped: &mut dyn FnMut(String),
+) -> Result<Vec<Draft>, Error> {
+    if !bases.is_empty() && !paths.iter().any(is_a_list) {
+        return Err(Error::with_help(
+            "--with is for lists, and there is none here",
+            "name a .csv file, or give the scenario an `extends`",
+        ));
+    }
+    let bases = Error::gather(bases.iter().map(|path| Base::read(files, path)))?;
+    let read = |path: &PathBuf| match is_a_list(path) {
+        true => list::read(files, path, &bases, skipped),
+        false => Ok(vec![Draft::read_from(files, path)?]),
+    };
+    Ok(Error::gather(paths.iter().map(read))?.concat())
+}
+
+/// A list is read only if it is named. `skipped` hears what was passed over, and why.
 pub(crate) fn discover(
+    files: &dyn Files,
+    paths: &[PathBuf],
+    bases: &[PathBuf],
+    skipped: &mut dyn FnMut(String),
+) -> Result<Vec<Draft>, Error> {
+    let (mut lists, others): (Vec<_>, Vec<_>) = paths
+        .iter()
+        .cloned()
+        .partition(|path| is_a_list(path) && !matches!(files.list(path, &mut drop), Ok(Some(_))));
+    let mut seen = HashSet::new();
+    lists.retain(|path| seen.insert(files.identity(path)));
+    let rows = read_each(files, &lists, bases, skipped)?;
+    if others.is_empty() && !rows.is_empty() {
+        return Ok(rows);
+    }
+    Ok([scenario_files(files, &others, skipped)?, rows].concat())
+}
+
+fn scenario_files(
     files: &dyn Files,
     paths: &[PathBuf],
     skipped: &mut dyn FnMut(String),
@@ -62,7 +102,7 @@ pub(crate) fn discover(
         }
     }
     if drafts.is_empty() {
-        let places = list(paths.iter().map(|path| path.display()), "or");
+        let places = crate::words::list(paths.iter().map(|path| path.display()), "or");
         let help = "a scenario is a .toml file; `augury new true20` prints one to start from";
         return Err(notes.iter().fold(
             Error::with_help(format!("there is no scenario in {places}"), help),

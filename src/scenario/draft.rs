@@ -2,6 +2,7 @@
 
 use super::extends::Head;
 use super::layer::{Layer, SavedSweep};
+use super::list::Listed;
 use super::values::join;
 use super::{Address, Demand, Measure, Scenario, Setting, steps};
 use crate::campaign::Campaign;
@@ -31,6 +32,8 @@ struct File {
     source: Arc<Source>,
     stem: String,
     layer: Layer,
+    /// If it is a row of a list.
+    listed: Option<Listed>,
 }
 
 impl Draft {
@@ -56,9 +59,33 @@ impl Draft {
     fn named(stem: &str, path: &Path, head: Head, files: &dyn Files) -> Result<Self, Error> {
         let source = head.source.clone();
         let (rule_set, layer) = head.layers(path, files)?;
-        let file = Arc::new(File { source, stem: printable(stem).trim().to_string(), layer });
+        let file = Arc::new(File {
+            source,
+            stem: printable(stem).trim().to_string(),
+            layer,
+            listed: None,
+        });
         let draft = Self { rule_set, file, overrides: Vec::new() };
         if draft.file.layer.problems.is_empty() { Ok(draft) } else { Err(draft.all_problems()) }
+    }
+
+    pub(super) fn of_a_row(rule_set: &'static RuleSet, layer: Layer, listed: Listed) -> Self {
+        let (source, stem) = (listed.place.source.clone(), listed.caster.clone());
+        Self {
+            rule_set,
+            file: Arc::new(File { source, stem, layer, listed: Some(listed) }),
+            overrides: Vec::new(),
+        }
+    }
+
+    pub(crate) fn listed(&self) -> Option<&Listed> {
+        self.file.listed.as_ref()
+    }
+
+    /// `spells.csv, row 7`, or the file's path.
+    pub(crate) fn origin(&self) -> String {
+        self.listed()
+            .map_or(self.path().into(), |listed| format!("{}, row {}", self.path(), listed.row))
     }
 
     /// The name that the file gives it.
@@ -208,7 +235,7 @@ impl Draft {
         } else {
             format!(", with {}", list(&self.overrides, "and"))
         };
-        format!("The scenario is {}{with}.", self.path())
+        format!("The scenario is {}{with}.", self.origin())
     }
 
     fn placed(&self, problems: Problems) -> Vec<Diagnostic> {
@@ -224,8 +251,9 @@ impl Draft {
                 .map(|(end, _)| &key[..end])
                 .filter(|_| key.starts_with(STEP));
             let written = written_at(key).filter(|_| !is_overridden).or_else(|| written_at(step?));
+            let whole = self.listed().and_then(|listed| listed.place.span.clone());
             written
-                .map_or(Location { source: self.file.source.clone(), span: None }, |(_, place)| {
+                .map_or(Location { source: self.file.source.clone(), span: whole }, |(_, place)| {
                     place.clone()
                 })
         };
@@ -237,7 +265,9 @@ impl Draft {
                     return Diagnostic { notes: vec![self.whose()], ..problem };
                 }
                 let place = place(&problem.key);
-                problem.at(place)
+                self.listed()
+                    .into_iter()
+                    .fold(problem.at(place), |problem, listed| listed.owning(problem))
             })
             .collect()
     }

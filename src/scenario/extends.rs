@@ -28,7 +28,13 @@ pub(super) struct Head {
 impl Head {
     pub(super) fn new(path: &Path, source: Source) -> Result<Self, Error> {
         let source = Arc::new(source);
-        if rule_files::is_a_rule_file(path) {
+        if super::is_a_list(path) {
+            let fix = "run, sweep, compare and check take lists; here, name one scenario file";
+            return Err(Error::with_help(
+                format!("{} is a list, not a scenario", source.name),
+                fix,
+            ));
+        } else if rule_files::is_a_rule_file(path) {
             let name = path.file_name().unwrap_or_default().to_string_lossy().into();
             let system = Some((name, Location { source: source.clone(), span: None }));
             return Ok(Self {

@@ -2,9 +2,10 @@
 
 use super::axis::{self, Axis, Grid};
 use super::demand::Expectation;
-use super::values::{Reader, SpannedValue, join, text_of};
+use super::look::{self, Look};
+use super::values::{Reader, SpannedValue, join, scalar, text_of};
 use crate::error::{Diagnostic, Fault, Location, Source};
-use crate::keys::spelling;
+use crate::keys::{Shape, spelling};
 use crate::systems::RuleSet;
 use crate::systems::layout::{SPECIAL, STEP};
 use serde_json::Value;
@@ -16,6 +17,44 @@ use toml::de::{DeTable, DeValue};
 pub(crate) struct SavedSweep {
     pub(crate) grid: Grid,
     pub(crate) metric: Option<String>,
+    pub(crate) look: Look,
+}
+
+impl SavedSweep {
+    fn read(
+        &mut self,
+        rule_set: &'static RuleSet,
+        path: &str,
+        typed: &SpannedValue,
+        file: &str,
+    ) -> Result<(), Fault> {
+        let text = text_of(typed.get_ref());
+        let size = |sizes: std::ops::RangeInclusive<u32>| {
+            let shape = Shape::Whole((*sizes.start()).into()..=(*sizes.end()).into());
+            scalar(&text, &shape).map(|size| size.as_u64().map(|size| size as u32))
+        };
+        match spelling::folded(path).as_str() {
+            "metric" => self.metric = Some(text),
+            "title" => {
+                self.look.title =
+                    scalar(&text, &Shape::Text(Look::LONGEST_TEXT))?.as_str().map(String::from)
+            }
+            "width" => self.look.width = size(Look::WIDTHS)?,
+            "height" => self.look.height = size(Look::HEIGHTS)?,
+            "lines" => self.look.lines = scalar(&text, &Shape::Switch)?.as_bool(),
+            _ if let Some(what) = labelled(path) => {
+                look::label(&mut Vec::from_iter(&mut self.grid.axes), what, &text)?
+            }
+            _ => self.grid.push(saved_axis(rule_set, path, typed, file)?)?,
+        }
+        Ok(())
+    }
+}
+
+/// What an entry of `[sweep]` gives a label to, if it is one of the labels.
+fn labelled(path: &str) -> Option<&str> {
+    let (table, what) = path.split_once('.')?;
+    ["labels", "label"].contains(&spelling::folded(table).as_str()).then_some(what)
 }
 
 #[derive(Clone, Debug, Default)]
@@ -40,23 +79,17 @@ impl Layer {
         let given = reader.table("", &rule_set.keys, &SPECIAL, file).into();
 
         let mut sweep = entry(file, "sweep").map(|_| SavedSweep::default());
-        for (path, typed) in leaves("sweep", file, &mut reader, |_| false) {
-            let sweep: &mut SavedSweep = sweep.get_or_insert_default();
-            let read = match spelling::folded(&path).as_str() {
-                "metric" => {
-                    sweep.metric = Some(text_of(typed.get_ref()));
-                    Ok(())
-                }
-                _ => saved_axis(rule_set, &path, typed, &source.text)
-                    .and_then(|axis| sweep.grid.push(axis)),
-            };
+        let mut entries = leaves("sweep", file, &mut reader, |_| false);
+        entries.sort_by_key(|(path, _)| labelled(path).is_some());
+        for (path, typed) in entries {
+            let read = sweep.get_or_insert_default().read(rule_set, &path, typed, &source.text);
             read.unwrap_or_else(|fault| reader.fault(&join("sweep", &path), typed.span(), fault));
             if reader.has_given_up() {
                 break;
             }
         }
 
-        if let Some(SavedSweep { grid, metric: Some(_) }) = &sweep
+        if let Some(SavedSweep { grid, metric: Some(_), .. }) = &sweep
             && let Some(table) =
                 entry(file, "sweep").filter(|_| grid.axes.is_empty() && reader.problems.is_empty())
         {

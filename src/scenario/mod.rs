@@ -10,16 +10,20 @@ mod discover;
 mod draft;
 mod extends;
 mod layer;
+mod list;
+mod look;
 mod measure;
 mod setting;
 mod steps;
 mod syntax;
 mod values;
 
-pub(crate) use axis::{Axis, Grid};
+pub(crate) use axis::{Across, Axis, Grid};
 pub(crate) use demand::{Condition, Demand, Sign};
-pub(crate) use discover::{discover, names_in};
+pub(crate) use discover::{discover, names_in, read_each};
 pub use draft::Draft;
+pub(crate) use list::{Listed, is_a_list};
+pub use look::Look;
 pub(crate) use measure::{Measure, Statistic};
 pub(crate) use setting::{Address, Setting};
 

@@ -2,7 +2,8 @@
 
 use crate::analysis::{Results, tables};
 use crate::error::Error;
-use crate::report::formats::{csv, markdown, terminal};
+use crate::report::folder::Extras;
+use crate::report::formats::{csv, html, markdown, terminal};
 use crate::report::pages::check::Checked;
 use crate::report::pages::run::Run;
 use crate::report::{Invocation, Report, folder};
@@ -11,7 +12,7 @@ use std::io::{self, Write};
 /// The answer to one of a [`Study`](crate::Study)'s questions.
 pub struct Answer<'a> {
     pub(super) kind: Kind,
-    pub(super) invocation: Invocation<'a>,
+    pub(crate) invocation: Invocation<'a>,
 }
 
 pub(super) enum Kind {
@@ -20,18 +21,8 @@ pub(super) enum Kind {
     Other(Box<dyn Report>),
 }
 
-/// What a report holds beyond the usual files.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Extras {
-    /// Each chart as PNG too.
-    pub png: bool,
-    /// For a run, `endings.csv`.
-    pub endings: bool,
-}
-
 impl Answer<'_> {
-    fn report(&self) -> &dyn Report {
+    pub(crate) fn report(&self) -> &dyn Report {
         match &self.kind {
             Kind::Run(run) => run,
             Kind::Check(checked) => checked,
@@ -57,6 +48,16 @@ impl Answer<'_> {
     /// As `--format markdown` prints it.
     pub fn markdown(&self) -> String {
         markdown::write(&self.report().brief())
+    }
+
+    /// As `--format html` prints it.
+    pub fn html(&self) -> String {
+        html::pasted(&self.report().brief())
+    }
+
+    /// The command line that gives the same figures.
+    pub fn command(&self) -> String {
+        self.invocation.line(&self.report().scenarios())
     }
 
     /// As `--format csv` prints it.
@@ -99,8 +100,7 @@ impl Answer<'_> {
     /// # Errors
     /// If a chart cannot be drawn, or the job is cancelled.
     pub fn files(&self, extras: Extras) -> Result<Vec<(String, Vec<u8>)>, Error> {
-        let mut files = folder::files(self.report(), &self.invocation, extras.png)?;
-        let results = self.results();
+        let (results, mut endings) = (self.results(), None);
         if extras.endings && !results.is_empty() {
             for lacking in results.iter().filter(|results| results.kept_endings().is_none()) {
                 self.invocation.analyst.progress.warn(&format!(
@@ -108,9 +108,9 @@ impl Answer<'_> {
                     lacking.why_no_endings()
                 ));
             }
-            files.push(("endings.csv".into(), csv::write(&tables::endings(&results))));
+            endings = Some(("endings.csv".into(), tables::endings(&results)));
         }
-        Ok(files)
+        folder::files(self.report(), &self.invocation, extras, endings)
     }
 
     /// Writes its report into a folder, in place of the last one there. No other file is touched.

@@ -118,8 +118,16 @@ impl<'a> Study<'a> {
 
     fn accept_command(&self, check: &Check, keeps_exact_figures: bool) -> String {
         let typed = |path: &PathBuf| path.to_string_lossy().replace(MAIN_SEPARATOR, "/");
-        let mut flags =
-            self.invocation("check", spelt("baseline", check.baseline.iter().map(typed))).flags;
+        let mut flags = self
+            .invocation(
+                "check",
+                [
+                    spelt("with", self.bases.iter().map(typed)),
+                    spelt("baseline", check.baseline.iter().map(typed)),
+                ]
+                .concat(),
+            )
+            .flags;
         flags.retain(|flag| !(keeps_exact_figures && flag == "--no-exact"));
         let words =
             ["augury", "check"].map(String::from).into_iter().chain(check.paths.iter().map(typed));

@@ -3,8 +3,10 @@
 mod answer;
 mod gate;
 mod questions;
+mod trace;
 
-pub use answer::{Answer, Extras};
+pub use crate::report::folder::Extras;
+pub use answer::Answer;
 pub use gate::Check;
 pub use questions::{Fit, Goal};
 
@@ -14,7 +16,7 @@ use crate::error::{DiagnosticKind, Error};
 use crate::files::{self, Files};
 use crate::keys::spelling;
 use crate::report::Invocation;
-use crate::scenario::{Draft, Setting, discover};
+use crate::scenario::{Draft, Look, Setting, discover, read_each};
 use std::path::{Path, PathBuf};
 
 /// Asks the design questions: with some [`Options`], of files from somewhere, and under watch.
@@ -35,10 +37,13 @@ use std::path::{Path, PathBuf};
 #[derive(Clone)]
 #[must_use]
 pub struct Study<'a> {
-    analyst: Analyst<'a>,
+    pub(crate) analyst: Analyst<'a>,
     files: &'a dyn Files,
     /// Each as `KEY=VALUE`.
     settings: Vec<String>,
+    /// What the rows of lists are laid over.
+    bases: Vec<PathBuf>,
+    look: Look,
     /// Whether the files are the examples inside the program.
     pub(crate) is_built_in: bool,
     pub(crate) wanted: Wanted,
@@ -62,6 +67,8 @@ impl<'a> Study<'a> {
             analyst,
             files: files::usual(),
             settings: Vec::new(),
+            bases: Vec::new(),
+            look: Look::default(),
             is_built_in: false,
             wanted: Wanted::Everything,
         }
@@ -83,6 +90,30 @@ impl<'a> Study<'a> {
         self
     }
 
+    /// Plays each row of a list for this scenario too, as `--with FILE` does.
+    pub fn with(mut self, base: impl Into<PathBuf>) -> Self {
+        self.bases.push(base.into());
+        self
+    }
+
+    /// Gives the answers' charts a title, a size and labels.
+    ///
+    /// # Errors
+    /// If a size is out of range, or a text too long.
+    pub fn styled(self, look: Look) -> Result<Self, Error> {
+        look.check().map(|()| Self { look, ..self })
+    }
+
+    /// Reads each scenario file, and each row of each list, in their order.
+    ///
+    /// # Errors
+    /// With every problem in them.
+    pub fn read_each(&self, paths: &[PathBuf]) -> Result<Vec<Draft>, Error> {
+        read_each(self.files, paths, &self.bases, &mut |skipped| {
+            self.analyst.progress.note(&skipped)
+        })
+    }
+
     /// Reads one scenario file.
     ///
     /// # Errors
@@ -91,16 +122,18 @@ impl<'a> Study<'a> {
         Draft::read_from(self.files, path)
     }
 
-    /// Reads the scenarios among some files and folders.
+    /// Reads the scenarios among some files, lists and folders.
     ///
     /// # Errors
     /// With every problem in them, or if there is no scenario.
     pub fn find(&self, paths: &[PathBuf]) -> Result<Vec<Draft>, Error> {
-        discover(self.files, paths, &mut |skipped| self.analyst.progress.note(&skipped))
+        discover(self.files, paths, &self.bases, &mut |skipped| {
+            self.analyst.progress.note(&skipped)
+        })
     }
 
     /// The draft with this study's settings.
-    fn apply(&self, draft: &Draft) -> Result<Draft, Error> {
+    pub(crate) fn apply(&self, draft: &Draft) -> Result<Draft, Error> {
         self.apply_some(draft, self.settings.iter().map(String::as_str))
     }
 
@@ -142,8 +175,12 @@ impl<'a> Study<'a> {
                     return Err(Error::in_typed(DiagnosticKind::BadValue, typed, fault));
                 }
                 (_, None) if takers.len() < drafts.len() => {
-                    let paths =
-                        crate::words::list(takers.iter().map(|&at| drafts[at].path()), "and");
+                    let paths = crate::words::list(
+                        std::collections::BTreeSet::from_iter(
+                            takers.iter().map(|&at| drafts[at].path()),
+                        ),
+                        "and",
+                    );
                     self.analyst.progress.note(&format!("--set {typed} goes only to {paths}, since the other systems have no such key"));
                 }
                 _ => {}
@@ -175,7 +212,28 @@ impl<'a> Study<'a> {
         flags.extend(
             switches.into_iter().filter(|(is_on, _)| *is_on).map(|(_, flag)| flag.to_string()),
         );
-        Invocation { command, flags, analyst: self.analyst, is_built_in: self.is_built_in }
+        let Look { title, width, height, lines, labels, steps, chart } = &self.look;
+        flags.extend(lines.map(|lines| if lines { "--lines" } else { "--heatmap" }.to_string()));
+        flags.extend(
+            [
+                spelt("title", title),
+                spelt("width", width),
+                spelt("height", height),
+                spelt("label", labels),
+                spelt("step", steps),
+                spelt("chart", chart),
+            ]
+            .concat(),
+        );
+        let (bases, look) = (self.bases.clone(), self.look.clone());
+        Invocation {
+            command,
+            flags,
+            analyst: self.analyst,
+            is_built_in: self.is_built_in,
+            bases,
+            look,
+        }
     }
 }
 

@@ -3,11 +3,14 @@
 use super::Wanted;
 use super::answer::Kind;
 use super::{Answer, Study, spelt};
+use crate::analysis::compare::Lineup;
+use crate::analysis::sweep::Sweep;
 use crate::analysis::{Method, best, idle, run};
 use crate::error::Error;
 use crate::report::Report;
 use crate::report::pages::run::Run;
-use crate::scenario::{Axis, Demand, Draft, Grid, Measure, Scenario};
+use crate::report::pages::sweeps::Sweeps;
+use crate::scenario::{Axis, Demand, Draft, Grid, Look, Measure, Scenario};
 use std::collections::BTreeSet;
 
 /// What [`Study::best`] aims for: a metric, by its name on the command line.
@@ -76,10 +79,64 @@ impl<'a> Study<'a> {
         vary: &[&str],
         metric: Option<&str>,
     ) -> Result<Answer<'a>, Error> {
-        let (own_flags, draft) = (spelt("set", draft.overrides()), self.apply(draft)?);
-        let (grid, usual_metric) = match draft.sweep() {
-            _ if !vary.is_empty() => (grid(&draft, vary)?, None),
-            Some(saved) => (saved.grid.clone(), saved.metric.as_deref()),
+        let sweep = self.swept(&self.apply(draft)?, vary, metric)?;
+        self.warn_of(&[&sweep.scenario], &[(&sweep.draft, &sweep.grid)]);
+        Ok(self.answer(
+            sweep,
+            "sweep",
+            [spelt("vary", vary), spelt("metric", metric), spelt("set", draft.overrides())],
+        ))
+    }
+
+    /// The same sweep for each of some scenarios, such as the rows of a list.
+    pub fn sweep_each(
+        &self,
+        drafts: &[Draft],
+        vary: &[&str],
+        metric: Option<&str>,
+    ) -> Result<Answer<'a>, Error> {
+        let first = match drafts {
+            [only] => return self.sweep(only, vary, metric),
+            [first, ..] if !vary.is_empty() => first,
+            _ => {
+                return Err(Error::with_help(
+                    "there is nothing to vary",
+                    "add --vary KEY=VALUES, as in --vary plan.tries=1..5",
+                ));
+            }
+        };
+        if grid(first, vary)?.len() * drafts.len() > Grid::MOST_CELLS {
+            return Err(Error::with_help(
+                "with all the rows, that makes over 100,000 cells",
+                "narrow a range, or split the list",
+            ));
+        }
+        let sweeps = drafts
+            .iter()
+            .map(|draft| self.swept(&self.apply(draft)?, vary, metric))
+            .collect::<Result<Vec<_>, _>>()?;
+        if sweeps.iter().any(|sweep| {
+            sweep.measure.unit() != sweeps[0].measure.unit()
+                || sweep
+                    .grid
+                    .axes
+                    .iter()
+                    .zip(&sweeps[0].grid.axes)
+                    .any(|(own, first)| own.values != first.values)
+        }) {
+            return Err(Error::with_help(
+                "the rows differ in the unit of this figure, or in the values of a key",
+                "sweep each system's rows by themselves",
+            ));
+        }
+        self.warn_of(&Vec::from_iter(sweeps.iter().map(|sweep| &sweep.scenario)), &[]);
+        Ok(self.answer(Sweeps(sweeps), "sweep", [spelt("vary", vary), spelt("metric", metric)]))
+    }
+
+    fn swept(&self, draft: &Draft, vary: &[&str], metric: Option<&str>) -> Result<Sweep, Error> {
+        let (mut grid, usual_metric, look) = match draft.sweep() {
+            _ if !vary.is_empty() => (grid(draft, vary)?, None, Look::default()),
+            Some(saved) => (saved.grid.clone(), saved.metric.as_deref(), saved.look.clone()),
             None => {
                 let nothing =
                     format!("there is nothing to vary: {} has no [sweep] table", draft.path());
@@ -89,14 +146,26 @@ impl<'a> Study<'a> {
                 ));
             }
         };
+        self.look.label(&mut grid.axes)?;
+        let look = Look { lines: self.look.lines.or(look.lines), ..look };
+        if look.lines == Some(true) && grid.stride(0) > Look::MOST_LINES {
+            let message = format!(
+                "that would be {} lines, and no more than {} can be told apart",
+                grid.stride(0),
+                Look::MOST_LINES
+            );
+            return Err(Error::with_help(
+                message,
+                "vary the key with many values first, or leave out --lines",
+            ));
+        }
         let sweep = self.analyst.sweep(
-            &draft,
+            draft,
             grid,
             metric.or(usual_metric),
             self.wanted == Wanted::Brief,
         )?;
-        self.warn_of(&[&sweep.scenario], &[(&draft, &sweep.grid)]);
-        Ok(self.answer(sweep, "sweep", [spelt("vary", vary), spelt("metric", metric), own_flags]))
+        Ok(Sweep { look, ..sweep })
     }
 
     /// Which value of a key reaches a target? With `rows_by`, for each row of a table.
@@ -109,12 +178,9 @@ impl<'a> Study<'a> {
         fit: Fit,
     ) -> Result<Answer<'a>, Error> {
         let (own_flags, draft) = (spelt("set", draft.overrides()), self.apply(draft)?);
-        let mut tuning = self.analyst.tune(
-            &draft,
-            Axis::parse(draft.rule_set, vary)?,
-            grid(&draft, rows_by)?,
-            target,
-        )?;
+        let (mut tuned, mut rows) = (Axis::parse(draft.rule_set, vary)?, grid(&draft, rows_by)?);
+        self.look.label(rows.axes.iter_mut().chain([&mut tuned]))?;
+        let mut tuning = self.analyst.tune(&draft, tuned, rows, target)?;
         if fit == Fit::Monotone {
             tuning.make_monotone();
         }
@@ -135,15 +201,30 @@ impl<'a> Study<'a> {
 
     /// Which is cheaper, safer, quicker? Differences are from the first.
     pub fn compare(&self, drafts: &[Draft]) -> Result<Answer<'a>, Error> {
+        self.compared(drafts, Lineup::of, Vec::new())
+    }
+
+    /// The first against the second, the third against the fourth, and so on, each pair a step.
+    pub fn compare_pairs(&self, drafts: &[Draft]) -> Result<Answer<'a>, Error> {
+        self.compared(drafts, Lineup::in_pairs, vec!["--pairs".into()])
+    }
+
+    fn compared(
+        &self,
+        drafts: &[Draft],
+        line_up: fn(&[Draft], &Look) -> Result<Lineup, Error>,
+        flags: Vec<String>,
+    ) -> Result<Answer<'a>, Error> {
         if drafts.len() < 2 {
             return Err(Error::with_help("it takes two scenarios to compare", "name another file"));
         }
         let own_settings = (1..).zip(drafts).flat_map(|(place, draft)| {
             draft.overrides().map(move |setting| format!("{place}:{setting}"))
         });
-        let comparison = self.analyst.compare(&self.apply_across(drafts)?)?;
+        let applied = self.apply_across(drafts)?;
+        let comparison = self.analyst.compare(&applied, line_up(&applied, &self.look)?)?;
         self.warn_of_each(&comparison.scenarios);
-        Ok(self.answer(comparison, "compare", [spelt("set", own_settings)]))
+        Ok(self.answer(comparison, "compare", [flags, spelt("set", own_settings)]))
     }
 
     /// What is one step of each key worth to a metric?
@@ -219,7 +300,7 @@ impl<'a> Study<'a> {
         let progress = self.analyst.progress;
         for scenario in scenarios {
             scenario.ritual.sheet.warnings.iter().for_each(|warning| {
-                progress.warn(&format!("{}: {warning}", scenario.draft.path()))
+                progress.warn(&format!("{}: {warning}", scenario.draft.origin()))
             });
         }
         let keys = BTreeSet::from_iter(

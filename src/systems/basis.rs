@@ -1,7 +1,7 @@
 //! What Rust works out for a built-in system: all that comes before its procedure.
 
 use super::{Assumption, Decision, ExchangeRate, RuleSet, Settings, Tables};
-use crate::engine::{Plan, Sheet};
+use crate::engine::{Plan, Sheet, Term};
 use crate::keys::Problems;
 use crate::language::{Script, Value};
 
@@ -33,6 +33,9 @@ pub(super) trait Casting: Sized + 'static {
     /// What is true of the ritual, whatever its procedure.
     fn describe(&self, sheet: &mut Sheet);
 
+    /// Its DC, price and time, or what stands for them.
+    fn terms(&self) -> Vec<Term>;
+
     /// What is true of it only under the built-in procedure.
     fn describe_play(&self, _: &mut Sheet) {}
 }
@@ -44,6 +47,10 @@ impl Casting for () {
     fn new(_: &Settings, _: Plan, _: &mut Problems) {}
 
     fn describe(&self, _: &mut Sheet) {}
+
+    fn terms(&self) -> Vec<Term> {
+        Vec::new()
+    }
 }
 
 type Build = fn(&'static RuleSet, &Settings, Plan, &mut Problems) -> Option<(Script, Sheet)>;
@@ -71,6 +78,7 @@ fn build<C: Casting>(
     let (script, mut sheet) =
         rule_set.rulebook.script(rule_set.name, &settings.full, fact, problems)?;
     casting.describe(&mut sheet);
+    sheet.terms = casting.terms();
     script.show_facts(&mut sheet);
     if rule_set.own_files.is_empty() {
         casting.describe_play(&mut sheet);

@@ -142,7 +142,7 @@ impl RuleSet {
     }
 
     /// `[caster]`, `[ritual]`, `[situation]`, `[plan]` and `[rules]`.
-    pub(crate) fn sections(&self) -> impl Iterator<Item = &Key> {
+    pub(crate) fn sections(&self) -> impl Iterator<Item = &Key> + Clone {
         self.keys.iter().filter(|key| matches!(key.shape, crate::keys::Shape::Table(_)))
     }
 

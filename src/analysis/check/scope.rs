@@ -2,7 +2,7 @@
 
 use crate::analysis::baseline::{Baseline, Record, composed};
 use crate::files::Files;
-use crate::scenario::names_in;
+use crate::scenario::{is_a_list, names_in};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::hash::Hash;
 use std::path::{Component, Path, PathBuf};
@@ -67,6 +67,10 @@ impl<'a> Scope<'a> {
                 path.components().take_while(|part| *part == Component::ParentDir).count()
             };
             asked.iter().any(|asked| {
+                // A folder's lists are not read with it.
+                if is_a_list(file) && self.exists(file) {
+                    return asked == Path::new(file);
+                }
                 below(asked)
                     || climbs(asked) == asked.components().count()
                         && climbs(Path::new(file)) <= climbs(asked)

@@ -1,9 +1,11 @@
 //! Which is cheaper, safer, quicker? Figures in different units are never subtracted.
 
 mod flip;
+mod lineup;
 mod verdict;
 
 pub(crate) use flip::Flip;
+pub(crate) use lineup::Lineup;
 pub(crate) use verdict::{Assumption, Lead, Reversal, Verdict};
 
 use super::cells::Cell;
@@ -12,7 +14,7 @@ use super::steps::StepFigures;
 use super::{Analyst, Difference, Estimate, Results};
 use crate::engine::{Alternative, Metric, Plan, Unit};
 use crate::error::Error;
-use crate::scenario::{Draft, Grid, Measure, Scenario, Setting};
+use crate::scenario::{Across, Draft, Measure, Scenario, Setting};
 use rayon::prelude::*;
 
 /// The figures that scenarios are compared on, with their metrics in no system's unit.
@@ -81,7 +83,7 @@ pub(crate) struct Entry {
     flips: Vec<Flip>,
 }
 
-/// A cell of a scenario's saved sweep.
+/// A cell of a saved sweep, a row of a list, or a pair of files.
 pub(crate) struct Step {
     pub(crate) settings: String,
     pub(crate) in_words: String,
@@ -157,57 +159,50 @@ impl Entry {
 }
 
 pub(crate) struct Comparison {
+    /// Each file or row, as it was given.
     pub(crate) scenarios: Vec<Scenario>,
     pub(crate) aspects: Vec<Measure>,
     /// At each step, an entry for each scenario. Differences are from the first.
     pub(crate) steps: Vec<Vec<Entry>>,
-    pub(crate) has_unmatched_sweeps: bool,
+    pub(crate) across: Option<Across>,
+    pub(crate) note: Option<String>,
     /// On success, on the price if all have one in the same unit, and on time.
     pub(crate) verdicts: Vec<Verdict>,
 }
 
 impl Analyst<'_> {
-    pub(crate) fn compare(&self, drafts: &[Draft]) -> Result<Comparison, Error> {
-        let scenarios = Error::gather(drafts.iter().map(Draft::scenario))?;
-        let lengths =
-            Vec::from_iter(drafts.iter().map(|draft| draft.sweep().map(|sweep| sweep.grid.len())));
-        let matched = lengths.iter().all(|length| *length == lengths[0]);
-        let mut steps =
-            Vec::from_iter((0..lengths[0].filter(|_| matched).unwrap_or(1)).map(|_| Vec::new()));
-        let aspects = aspects(&scenarios);
-        self.progress.expect(steps.len() * scenarios.len());
-
-        for (number, scenario) in (1..).zip(&scenarios) {
-            let is_repeated =
-                scenarios.iter().filter(|other| other.name == scenario.name).count() > 1;
-            let name = if is_repeated {
-                format!("{} ({number})", scenario.name)
-            } else {
-                scenario.name.clone()
+    pub(crate) fn compare(
+        &self,
+        drafts: &[Draft],
+        Lineup { sides, across, note }: Lineup,
+    ) -> Result<Comparison, Error> {
+        let scenarios =
+            Error::gather(drafts.iter().map(Draft::scenario)).map_err(Error::cut_short)?;
+        let (aspects, length) = (aspects(&scenarios), sides[0].steps.len());
+        self.progress.expect(length * sides.len());
+        let find = |cell: &Scenario, results: &Results| Found {
+            alternative: self.alternative(cell, results),
+            steps: results.steps(&cell.ritual).unwrap_or_default(),
+            ..Found::new(cell, results, &aspects)
+        };
+        let entries = |at: usize| {
+            let entry = |side: &lineup::Side| {
+                let (draft, settings) = side.steps[at].clone();
+                let step = across
+                    .as_ref()
+                    .map(|across| Step { settings, in_words: across.labels[at].clone() });
+                Ok(Entry {
+                    name: side.name.clone(),
+                    step,
+                    found: self.deciding().cell(&draft, find)?,
+                    draft,
+                    flips: Vec::new(),
+                })
             };
-            let grid = scenario
-                .draft
-                .sweep()
-                .filter(|_| matched)
-                .map_or_else(Grid::default, |sweep| sweep.grid.clone());
-            let find = |cell: &Scenario, results: &Results| Found {
-                alternative: self.alternative(cell, results),
-                steps: results.steps(&cell.ritual).unwrap_or_default(),
-                ..Found::new(cell, results, &aspects)
-            };
-            let cells = self.deciding().expected_cells(
-                &scenario.draft,
-                grid.len(),
-                |cell| grid.settings(cell),
-                find,
-            )?;
-            for (cell, (entries, found)) in steps.iter_mut().zip(cells).enumerate() {
-                let step = (!grid.axes.is_empty())
-                    .then(|| Step { settings: grid.label(cell), in_words: grid.in_words(cell) });
-                let draft = scenario.draft.with(&grid.settings(cell));
-                entries.push(Entry { name: name.clone(), step, draft, found, flips: Vec::new() });
-            }
-        }
+            sides.par_iter().map(entry).collect()
+        };
+        let mut steps: Vec<Vec<Entry>> =
+            (0..length).into_par_iter().map(entries).collect::<Result<_, Error>>()?;
         steps.par_iter_mut().for_each(|entries| {
             let (first, others) = entries.split_at_mut(1);
             for other in others {
@@ -219,13 +214,8 @@ impl Analyst<'_> {
                     .collect();
             }
         });
-        let mut comparison = Comparison {
-            scenarios,
-            aspects,
-            steps,
-            has_unmatched_sweeps: !matched,
-            verdicts: Vec::new(),
-        };
+        let mut comparison =
+            Comparison { scenarios, aspects, steps, across, note, verdicts: Vec::new() };
         comparison.verdicts = self.verdicts(&comparison)?;
         Ok(comparison)
     }
@@ -238,10 +228,9 @@ impl Analyst<'_> {
         aspects: &[Measure],
     ) -> Result<Entry, Error> {
         let draft = entry.draft.with(settings);
-        let found = self
-            .aside()
-            .cells(&draft, 1, |_| Vec::new(), |cell, results| Found::new(cell, results, aspects))?
-            .remove(0);
+        self.progress.expect(1);
+        let found =
+            self.aside().cell(&draft, |cell, results| Found::new(cell, results, aspects))?;
         Ok(Entry { name: entry.name.clone(), step: None, draft, found, flips: Vec::new() })
     }
 }
@@ -258,6 +247,10 @@ struct Row<'a> {
 impl Comparison {
     pub(crate) fn entries(&self) -> impl Iterator<Item = &Entry> + Clone {
         self.steps.iter().flatten()
+    }
+
+    pub(crate) fn sides(&self) -> usize {
+        self.steps[0].len()
     }
 
     /// The unit of an aspect, if every scenario has the rule and they agree.
@@ -285,9 +278,9 @@ impl Comparison {
     pub(crate) fn frame(&self, aspects: &[Measure]) -> Frame {
         let mut rows = Vec::new();
         for (step, entries) in (1..).zip(&self.steps) {
-            for (place, (entry, scenario)) in entries.iter().zip(&self.scenarios).enumerate() {
+            for (place, entry) in entries.iter().enumerate() {
                 let difference = |aspect| entry.minus(&entries[0], aspect).filter(|_| place > 0);
-                let system = scenario.rule_set().name;
+                let system = entry.draft.rule_set.name;
                 rows.extend(aspects.iter().map(|&aspect| Row {
                     step,
                     system,
@@ -315,6 +308,7 @@ impl Comparison {
             .figure("difference_ci_high", |row| bound(row, 1.0))
             .figure("exchange_rate", |row| Some(row.entry.flip(row.aspect)?.assumed))
             .figure("flips_at", |row| row.entry.flip(row.aspect)?.flips_at)
+            .maybe_text("step_name", |row| row.entry.step.as_ref().map(|step| &step.in_words))
             .frame()
     }
 }

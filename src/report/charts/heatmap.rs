@@ -4,18 +4,21 @@ use super::font::{Font, STRONG, TICK};
 use super::palette::{self, Colour, NEVER, PAPER, SOFT, legible_on, shade};
 use super::panel::{Layer, Panel};
 use super::scale::{Scale, short};
-use super::scene::{Anchor, LINE, MARGIN, Scene, WIDTH};
+use super::scene::{Anchor, LINE, MARGIN, Room, Scene};
 use super::{Caption, Chart};
 use crate::analysis::Estimate;
 use crate::engine::Unit;
 use crate::report::figures;
 use crate::scenario::Measure;
 use crate::words::{capitalised, significant};
+use std::sync::Arc;
 
 const WIDEST: f64 = 1100.0;
 /// Beyond these a picture shows only some values and panels, and says so.
 const MOST_STEPS: usize = 60;
 const MOST_PANELS: usize = 24;
+/// In pixels.
+const THINNEST_ROW: f64 = 4.0;
 const CELL: Font = Font { size: 12.0, ..TICK };
 
 /// One of the two keys.
@@ -172,28 +175,45 @@ impl Heatmap {
     }
 
     pub(in crate::report) fn chart(self, caption: Caption) -> Chart {
+        let map = Arc::new(self);
+        Chart { heatmap: Some(map.clone()), ..caption.above(move |room| map.draw(room)) }
+    }
+
+    fn draw(&self, room: Room) -> Scene {
+        let (narrowest, widest) = (room.width(), room.width.unwrap_or(WIDEST));
         let [rows, columns] = [&self.rows, &self.columns].map(|labels| {
-            Vec::from_iter(labels.iter().map(|label| TICK.wrap(label, 150.0, 1).concat()))
+            Vec::from_iter(
+                labels.iter().map(|label| TICK.wrap(label, (0.3 * widest).min(150.0), 1).concat()),
+            )
         });
         let left = MARGIN + TICK.widest(&rows) + 8.0;
         let tiles = self.panels.iter().flat_map(|panel| &panel.tiles);
         let for_figures = CELL.widest(tiles.map(|tile| &tile.text)).max(14.0) + 6.0;
         let is_alone = self.panels.len() == 1;
         let fitted = |width: f64| (width - MARGIN - left) / columns.len() as f64;
-        let usual = fitted(if is_alone { WIDTH } else { 0.55 * WIDTH }).min(90.0);
-        let pitch = for_figures.max(TICK.widest(&columns) + 8.0).max(usual).min(fitted(WIDEST));
-        let size = (
-            pitch * columns.len() as f64,
-            rows.len() as f64 * if rows.len() > 12 { LINE + 2.0 } else { 26.0 },
-        );
-        let width = (left + size.0 + MARGIN).max(if is_alone { WIDTH } else { 0.5 * WIDTH });
+        let usual = fitted(if is_alone {
+            narrowest
+        } else {
+            room.width.map_or(0.55 * narrowest, |width| width / 2.0)
+        })
+        .min(90.0);
+        let pitch = for_figures.max(TICK.widest(&columns) + 8.0).max(usual).min(fitted(widest));
+        let across = pitch * columns.len() as f64;
+        let width =
+            (left + across + MARGIN).max(if is_alone { narrowest } else { 0.5 * narrowest });
 
-        let draw = |Tiles { title, tiles }: &Tiles| {
+        let draw = |Tiles { title, tiles }: &Tiles, row_height: f64| {
+            let size = (across, row_height * rows.len() as f64);
             let mut scene = Scene::new(width);
             scene.paragraph(title, STRONG);
             scene.paragraph(&self.directions, TICK);
-            let [across, down] =
+            let [across, mut down] =
                 [&columns, &rows].map(|labels| Scale::of_labels(labels.iter().cloned()));
+            down.ticks = down
+                .ticks
+                .into_iter()
+                .step_by(((LINE - 2.0) / row_height).ceil() as usize)
+                .collect();
             let mut panel = Panel {
                 labels_on_top: true,
                 ..Panel::new((left, scene.height + 24.0), size, across, down.reversed())
@@ -206,7 +226,7 @@ impl Heatmap {
                     [(x - 0.5, y - 0.5), (x + 0.5 - gap_across, y + 0.5 - gap_down)],
                     tile.fill,
                 ));
-                if pitch >= for_figures || !tile.has_a_figure {
+                if row_height >= LINE - 2.0 && (pitch >= for_figures || !tile.has_a_figure) {
                     scene.text(
                         panel.place((x, y)),
                         &tile.text,
@@ -220,17 +240,37 @@ impl Heatmap {
             scene.height += 8.0;
             scene
         };
-        let abreast = ((WIDEST / width) as usize).clamp(1, self.panels.len());
+        let abreast = ((widest / width + 1e-9) as usize).clamp(1, self.panels.len());
         let abreast = self.panels.len().div_ceil(self.panels.len().div_ceil(abreast));
-        let mut scene = self.key((width * abreast as f64).max(WIDTH));
-        for row in self.panels.chunks(abreast) {
+        let mut scene = self.key((width * abreast as f64).max(narrowest));
+
+        // Where room is short the rows get thinner, and then the last panels go.
+        let (usual_height, all_bands) =
+            (if rows.len() > 12 { LINE + 2.0 } else { 26.0 }, self.panels.len().div_ceil(abreast));
+        let around =
+            draw(&self.panels[0], usual_height).height + 8.0 - usual_height * rows.len() as f64;
+        let row_height = |bands: usize| {
+            let freed = if bands < all_bands {
+                around * (all_bands - bands) as f64 - 2.0 * LINE
+            } else {
+                0.0
+            };
+            (usual_height * (rows.len() * all_bands) as f64 + room.stretch + freed)
+                / (rows.len() * bands) as f64
+        };
+        let bands = (1..=all_bands).rfind(|&bands| row_height(bands) >= THINNEST_ROW).unwrap_or(1);
+        let row_height = row_height(bands).max(THINNEST_ROW);
+        for row in self.panels.chunks(abreast).take(bands) {
             let top = scene.height + 8.0;
             (0..).zip(row).for_each(|(column, panel)| {
-                scene.place(draw(panel), (width * f64::from(column), top))
+                scene.place(draw(panel, row_height), (width * f64::from(column), top))
             });
         }
         scene.paragraph(&self.notes, TICK);
-        Chart { heatmap: Some(self), ..caption.above(scene) }
+        if bands < all_bands {
+            scene.paragraph("Some panels are left out; --height makes room.", TICK);
+        }
+        scene
     }
 
     fn key(&self, width: f64) -> Scene {
@@ -249,7 +289,7 @@ impl Heatmap {
             layers,
             ..Panel::new(
                 (MARGIN + 20.0, scene.height + 3.0),
-                (320.0, 10.0),
+                ((width - 70.0).min(320.0), 10.0),
                 self.scale.clone(),
                 Scale::bare(0.0, 1.0),
             )

@@ -5,7 +5,7 @@ use super::palette::{Colour, PAPER};
 use super::panel::Layer;
 use super::plot::between_axes;
 use super::scale::{Scale, measure_for, round_step, short, spans_decades};
-use super::scene::{Anchor, Scene, WIDTH};
+use super::scene::{Anchor, Room, Scene};
 use super::{Caption, Chart};
 use crate::analysis::Distribution;
 use crate::engine::Unit;
@@ -102,8 +102,13 @@ pub(in crate::report) fn chart(
     unit: Unit,
     colour: Colour,
 ) -> Chart {
-    let Bins { bars, mut notes } = bins(distribution, unit);
-    let (labels, shares): (Vec<String>, Vec<f64>) = bars.into_iter().unzip();
+    let (bins, name) = (bins(distribution, unit), name.to_string());
+    caption.above(move |room| draw(&bins, &name, unit, colour, room))
+}
+
+fn draw(bins: &Bins, name: &str, unit: Unit, colour: Colour, room: Room) -> Scene {
+    let mut notes = bins.notes.clone();
+    let (labels, shares): (Vec<String>, Vec<f64>) = bins.bars.iter().cloned().unzip();
     let mut by_size = Vec::from_iter(0..shares.len());
     by_size.sort_by(|&a, &b| shares[b].total_cmp(&shares[a]));
     let tallest = by_size[0];
@@ -114,9 +119,10 @@ pub(in crate::report) fn chart(
         .filter(|&second| second > 0.0 && shares[tallest] > 6.0 * second);
     let up =
         Scale::linear(0.0, runner_up.map_or(shares[tallest], |second| 1.5 * second), Unit::Chance);
-    let (mut scene, axis) = (Scene::new(WIDTH), up.caption(name, unit));
+    let (mut scene, axis) = (Scene::new(room.width()), up.caption(name, unit));
     let mut panel = between_axes(
         &mut scene,
+        room.stretch,
         Scale::of_labels(labels.into_iter()),
         up,
         "Share of trials",
@@ -134,7 +140,7 @@ pub(in crate::report) fn chart(
         if all_fit || bar == tallest {
             let ((x, top), reach) = (panel.place((middle, share)), STRONG.width(&said) / 2.0);
             scene.text(
-                (x.max(panel.left + reach).min(WIDTH - 2.0 - reach), top - 10.0),
+                (x.max(panel.left + reach).min(scene.width - 2.0 - reach), top - 10.0),
                 said,
                 STRONG,
                 Anchor::Middle,
@@ -149,5 +155,5 @@ pub(in crate::report) fn chart(
     scene.name_axis(&axis);
     notes.extend(runner_up.map(|_| "The tallest bar is cut short.".into()));
     scene.paragraph(&notes.join(" "), TICK);
-    caption.above(scene)
+    scene
 }

@@ -2,13 +2,16 @@
 //! leaves room for panels, whose axes and series plotters draws.
 
 pub(super) mod bars;
+mod dots;
 mod font;
 pub(super) mod heatmap;
 pub(super) mod histogram;
+pub(super) mod lines;
 mod paint;
 pub(super) mod palette;
 mod panel;
 pub(super) mod plot;
+mod rows;
 mod scale;
 mod scene;
 pub(super) mod strips;
@@ -16,8 +19,12 @@ pub(super) mod tornado;
 
 use crate::analysis::frame::Frame;
 use crate::error::Error;
-use scene::{Scene, WIDTH};
-use std::sync::OnceLock;
+use crate::scenario::Look;
+use scene::{Room, Scene, WIDTH};
+use std::sync::{Arc, OnceLock};
+
+/// No chart is taller, unless its author asks.
+const SCREEN: f64 = 720.0;
 
 /// All of a chart but the picture.
 pub(super) struct Caption {
@@ -35,40 +42,85 @@ pub(crate) struct Chart {
     pub(super) title: String,
     pub(super) subtitle: String,
     /// What a web page shows in place of the picture.
-    pub(super) heatmap: Option<heatmap::Heatmap>,
+    pub(super) heatmap: Option<Arc<heatmap::Heatmap>>,
     pub(super) data: Frame,
-    scene: Scene,
+    width: Option<f64>,
+    height: Option<f64>,
+    /// It is called when the size is settled.
+    draw: Box<dyn Fn(Room) -> Scene + Send + Sync>,
+    scene: OnceLock<Scene>,
     svg: OnceLock<String>,
 }
 
 impl Caption {
-    fn above(self, picture: Scene) -> Chart {
+    fn above(self, draw: impl Fn(Room) -> Scene + Send + Sync + 'static) -> Chart {
         let Self { name, title, subtitle, data } = self;
-        let scene = picture.titled(&title, &subtitle);
-        Chart { name, title, subtitle, heatmap: None, data, scene, svg: OnceLock::new() }
+        let (draw, scene, svg) = (Box::new(draw), OnceLock::new(), OnceLock::new());
+        Chart {
+            name,
+            title,
+            subtitle,
+            heatmap: None,
+            data,
+            width: None,
+            height: None,
+            draw,
+            scene,
+            svg,
+        }
     }
 }
 
 impl Chart {
+    /// Takes the author's size, and with `is_first` their title.
+    pub(super) fn restyle(&mut self, look: &Look, is_first: bool) {
+        self.title =
+            look.title.clone().filter(|_| is_first).unwrap_or(std::mem::take(&mut self.title));
+        self.width = look.width.map(f64::from).or(self.width);
+        self.height = look.height.map(f64::from).or(self.height);
+    }
+
+    fn scene(&self) -> &Scene {
+        self.scene.get_or_init(|| {
+            let titled = |stretch| {
+                (self.draw)(Room { width: self.width, stretch }).titled(&self.title, &self.subtitle)
+            };
+            let natural = titled(0.0);
+            match self.height {
+                None if natural.height <= SCREEN => natural,
+                None => titled(SCREEN - natural.height),
+                Some(height) => {
+                    let fitted = titled(height - natural.height);
+                    Scene { height: fitted.height.max(height), ..fitted }
+                }
+            }
+        })
+    }
+
+    /// Its height, if its text leaves no way to make it as low as was asked.
+    pub(super) fn outgrown_height(&self) -> Option<f64> {
+        self.height.and(Some(self.scene().height)).filter(|&height| Some(height) > self.height)
+    }
+
     pub(super) fn alt(&self) -> String {
         format!("{}. {}", self.title, self.subtitle)
     }
 
     /// Whether the built-in font can set all its text.
     pub(super) fn suits_png(&self) -> bool {
-        self.scene.texts.iter().all(|text| text.text.chars().all(font::can_set))
+        self.scene().texts.iter().all(|text| text.text.chars().all(font::can_set))
     }
 
     pub(super) fn svg(&self) -> &str {
-        self.svg.get_or_init(|| paint::svg(&self.scene, &self.alt()))
+        self.svg.get_or_init(|| paint::svg(self.scene(), &self.alt()))
     }
 
     pub(super) fn png(&self) -> Result<Vec<u8>, Error> {
-        paint::png(&self.scene)
+        paint::png(self.scene())
             .map_err(|error| Error::new(format!("cannot draw {}.png: {error}", self.name)))
     }
 
     pub(super) fn is_wide(&self) -> bool {
-        self.scene.width > 1.25 * WIDTH
+        self.scene().width > 1.25 * WIDTH
     }
 }

@@ -1,7 +1,7 @@
 //! A scene as SVG or PNG. plotters draws each panel as a chart of its own.
 
 use super::font::{Font, TICK};
-use super::palette::{GRID, INK, PAPER, SOFT};
+use super::palette::{GRID, PAPER, SOFT};
 use super::panel::{Grid, Layer, Panel};
 use super::scale::Scale;
 use super::scene::{Anchor, Scene, Text};
@@ -127,11 +127,11 @@ impl Setting {
                     points.clone(),
                     colour.stroke_width(pixels(*width) as u32),
                 )),
-                Layer::Dashes(ends) => chart.draw_series(DashedLineSeries::new(
-                    *ends,
+                Layer::Dashes(points, colour) => chart.draw_series(DashedLineSeries::new(
+                    points.clone(),
                     pixels(5.0),
                     pixels(4.0),
-                    INK.stroke_width(2),
+                    colour.stroke_width(3),
                 )),
                 Layer::Band(outline, colour) => {
                     chart.draw_series([Polygon::new(outline.clone(), colour.mix(0.25))])

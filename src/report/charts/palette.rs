@@ -1,4 +1,4 @@
-//! Colours, from Okabe and Ito's set for colour-blind readers. Each means the same everywhere.
+//! Colours, from Okabe and Ito's set for colour-blind readers. On a chart of one series, each means the same everywhere.
 
 use crate::engine::{Metric, Outcome, Tone};
 use crate::scenario::Measure;
@@ -20,6 +20,13 @@ const HARM: Colour = Colour(213, 94, 0);
 const FATIGUE: Colour = Colour(204, 121, 167);
 const MONEY: Colour = Colour(0, 158, 115);
 const TIME: Colour = Colour(88, 84, 128);
+
+/// For telling the lines of one chart apart.
+pub(in crate::report) fn of_series(place: usize) -> Colour {
+    const COLOURS: [Colour; 8] =
+        [SUCCESS, HARM, MONEY, FATIGUE, FAILURE, LESSER_SUCCESS, TIME, INK];
+    COLOURS[place % COLOURS.len()]
+}
 
 pub(in crate::report) fn of_outcome(outcome: &Outcome) -> Colour {
     match outcome.tone() {

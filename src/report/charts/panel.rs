@@ -11,7 +11,7 @@ pub(super) enum Layer {
     Bars(Vec<([Point; 2], Colour)>),
     /// With its width in pixels.
     Line(Vec<Point>, Colour, f64),
-    Dashes([Point; 2]),
+    Dashes(Vec<Point>, Colour),
     /// A translucent outline.
     Band(Vec<Point>, Colour),
     /// With their radius in pixels.

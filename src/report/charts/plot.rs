@@ -4,15 +4,19 @@ use super::font::{Font, LABEL, STRONG, TICK};
 use super::palette::{Colour, INK, PAPER};
 use super::panel::{Grid, Layer, Panel, Point};
 use super::scale::Scale;
-use super::scene::{Anchor, LINE, MARGIN, Scene, WIDTH};
+use super::scene::{Anchor, LINE, MARGIN, Room, Scene};
 use super::{Caption, Chart};
 use crate::engine::Unit;
 
 const HEIGHT: f64 = 200.0;
+const LEAST_HEIGHT: f64 = 80.0;
+/// Between a line's end and its name, with a dot of its colour in it.
+const END_MARK: f64 = 20.0;
 
 /// Names the vertical axis, and gives a panel as wide as its labels allow, to go below that.
 pub(super) fn between_axes(
     scene: &mut Scene,
+    stretch: f64,
     across: Scale,
     up: Scale,
     name: &str,
@@ -20,7 +24,7 @@ pub(super) fn between_axes(
 ) -> Panel {
     scene.paragraph(&up.caption(name, unit), TICK);
     let left = MARGIN + TICK.widest(up.ticks.iter().map(|(_, label)| label)) + 8.0;
-    let right = WIDTH
+    let right = scene.width
         - across
             .ticks
             .last()
@@ -28,7 +32,12 @@ pub(super) fn between_axes(
             .clamp(MARGIN + 8.0, 60.0);
     Panel {
         grid: Grid::Level,
-        ..Panel::new((left, scene.height + 22.0), (right - left, HEIGHT), across, up)
+        ..Panel::new(
+            (left, scene.height + 22.0),
+            (right - left, (HEIGHT + stretch).max(LEAST_HEIGHT)),
+            across,
+            up,
+        )
     }
 }
 
@@ -37,6 +46,7 @@ pub(in crate::report) struct Series {
     pub(in crate::report) name: String,
     pub(in crate::report) colour: Colour,
     pub(in crate::report) is_joined: bool,
+    pub(in crate::report) is_dashed: bool,
     /// A point with no figure breaks the curve, and is marked on the axis.
     pub(in crate::report) points: Vec<(f64, Option<f64>)>,
     /// The interval at each point, where there is one.
@@ -48,6 +58,8 @@ pub(in crate::report) struct Plot {
     /// Each axis's name and unit. An axis with no unit shows a key's values.
     pub(in crate::report) across: (String, Option<Unit>),
     pub(in crate::report) up: (String, Option<Unit>),
+    /// If the points stand for names, at 0, 1, 2 and so on.
+    pub(in crate::report) names: Vec<String>,
     pub(in crate::report) series: Vec<Series>,
     /// A level to draw a line at.
     pub(in crate::report) target: Option<f64>,
@@ -69,6 +81,7 @@ impl Series {
             name: name.to_string(),
             colour,
             is_joined: true,
+            is_dashed: false,
             points: points.into_iter().collect(),
             band: Vec::new(),
         }
@@ -77,16 +90,23 @@ impl Series {
 
 impl Plot {
     pub(in crate::report) fn chart(self, caption: Caption) -> Chart {
+        caption.above(move |room| self.draw(room))
+    }
+
+    fn draw(&self, room: Room) -> Scene {
         let points = self.series.iter().flat_map(|series| &series.points);
         let xs: Vec<f64> = points.clone().map(|point| point.0).collect();
         let tops =
             self.series.iter().flat_map(|series| series.band.iter().flatten()).map(|band| band.1);
         let ys: Vec<f64> =
             points.clone().filter_map(|point| point.1).chain(self.target).chain(tops).collect();
-        let across = self
-            .across
-            .1
-            .map_or_else(|| Scale::over(&xs), |unit| Scale::covering(xs.iter().copied(), unit));
+        let across = match self.across.1 {
+            _ if !self.names.is_empty() => {
+                Scale::of_labels(self.names.iter().cloned()).without_ticks()
+            }
+            Some(unit) => Scale::covering(xs.iter().copied(), unit).padded(0.02),
+            None => Scale::over(&xs).padded(0.02),
+        };
         let up = match self.up.1 {
             None => Scale::over(&[ys.as_slice(), &[0.0]].concat()),
             // Dots, unlike bars and curves, mislead nobody on an axis that starts above 0.
@@ -100,22 +120,28 @@ impl Plot {
 
         let ((across_name, across_unit), (up_name, up_unit)) = (&self.across, &self.up);
         let axis = across.caption(across_name, across_unit.unwrap_or(Unit::Of("")));
-        let mut scene = self.legend();
+        let end_labels = self.end_labels(room);
+        let mut scene = self.legend(room.width(), end_labels.is_empty());
         let mut panel = between_axes(
             &mut scene,
-            across.padded(0.02),
+            room.stretch,
+            across,
             up,
             up_name,
             up_unit.unwrap_or(Unit::Of("")),
         );
-        panel.layers.extend(
-            self.target
-                .map(|target| Layer::Dashes([0.0, 1.0].map(|end| (panel.across.at(end), target)))),
-        );
+        if !end_labels.is_empty() {
+            let labels = LABEL.widest(end_labels.iter().flat_map(|(_, lines)| lines));
+            panel.width = panel.width.min(scene.width - MARGIN - labels - END_MARK - panel.left);
+            label_the_ends(&mut scene, &panel, end_labels);
+        }
+        panel.layers.extend(self.target.map(|target| {
+            Layer::Dashes([0.0, 1.0].map(|end| (panel.across.at(end), target)).into(), INK)
+        }));
         self.series.iter().for_each(|series| series.draw(&mut panel));
 
         let gaps = Vec::from_iter(
-            points.filter(|(_, y)| y.is_none()).map(|&(x, _)| (x, panel.up.at(7.0 / HEIGHT))),
+            points.filter(|(_, y)| y.is_none()).map(|&(x, _)| (x, panel.up.at(7.0 / panel.height))),
         );
         panel
             .layers
@@ -127,30 +153,42 @@ impl Plot {
             );
         }
         self.call_out(&mut scene, &mut panel);
+        let pitch = panel.place((1.0, 0.0)).0 - panel.place((0.0, 0.0)).0;
+        let names =
+            Vec::from_iter((0..).zip(&self.names).map(|(at, name)| {
+                (panel.place((at.into(), 0.0)).0, TICK.wrap(name, pitch - 6.0, 3))
+            }));
         scene.panel(panel);
+        let (top, tallest) = (scene.height + 6.0, names.iter().map(|(_, lines)| lines.len()).max());
+        for (x, lines) in names {
+            scene.lines((x, top + LINE * lines.len() as f64 / 2.0), lines, TICK, Anchor::Middle);
+        }
+        scene.height += tallest.map_or(0.0, |lines| 8.0 + LINE * lines as f64);
         scene.name_axis(&axis);
         if !gaps.is_empty() {
             scene.paragraph(&format!("× {}", self.gap_means), TICK);
         }
-        caption.above(scene)
+        scene
     }
 
-    /// Above the picture: that of plotters would lie on it, and measures text in a way that a web worker cannot.
-    fn legend(&self) -> Scene {
-        let (mut scene, mut x) = (Scene::new(WIDTH), WIDTH);
-        for series in self.series.iter().filter(|series| !series.name.is_empty()) {
-            let name = LABEL.wrap(&series.name, WIDTH - 2.0 * MARGIN - 16.0, 1);
-            let width = 16.0 + LABEL.widest(&name);
-            if x + width > WIDTH - MARGIN {
-                (x, scene.height) = (MARGIN, scene.height + LINE + 4.0);
-            }
-            let y = scene.height - 13.0;
-            scene.text((x, y), "●", Font { colour: series.colour, ..LABEL }, Anchor::Start);
-            scene.lines((x + 16.0, y), name, LABEL, Anchor::Start);
-            x += width + 16.0;
-        }
+    /// The names of the lines, to stand at their ends; none if there is no room for them there.
+    fn end_labels(&self, room: Room) -> Vec<(&Series, Vec<String>)> {
+        let named = self.series.iter().filter(|series| series.is_joined && !series.name.is_empty());
+        let labels = Vec::from_iter(
+            named.map(|series| (series, LABEL.wrap(&series.name, 0.26 * room.width(), 3))),
+        );
+        let lines = labels.iter().flat_map(|(_, lines)| lines);
+        let fit = lines.clone().count() as f64 * LINE <= (HEIGHT + room.stretch).max(LEAST_HEIGHT)
+            && lines.clone().all(|line| !line.contains('…'));
+        if fit { labels } else { Vec::new() }
+    }
+
+    fn legend(&self, width: f64, with_series: bool) -> Scene {
+        let named = self.series.iter().filter(|series| with_series && !series.name.is_empty());
+        let mut scene =
+            Scene::legend(width, named.map(|series| (series.name.as_str(), series.colour)));
         if let Some((_, name)) = &self.ringed {
-            let name = STRONG.wrap(name, WIDTH - 2.0 * MARGIN - 16.0, 2);
+            let name = STRONG.wrap(name, width - 2.0 * MARGIN - 16.0, 2);
             let height = LINE * name.len() as f64 + 4.0;
             let y = scene.height + height / 2.0 - 2.0;
             scene.text((MARGIN, y), "◉", LABEL, Anchor::Start);
@@ -162,6 +200,7 @@ impl Plot {
 
     /// A point that stands apart gets its name, on a side where that covers nothing.
     fn call_out(&self, scene: &mut Scene, panel: &mut Panel) {
+        let width = scene.width;
         let dots = self
             .series
             .iter()
@@ -169,7 +208,7 @@ impl Plot {
             .filter_map(|&(x, y)| Some(panel.place((x, y?))));
         let (dots, mut taken): (Vec<Point>, Vec<(Point, f64)>) = (dots.collect(), Vec::new());
         for (point, name) in
-            self.callouts.iter().filter(|callout| LABEL.width(&callout.1) < 0.55 * WIDTH)
+            self.callouts.iter().filter(|callout| LABEL.width(&callout.1) < 0.55 * width)
         {
             let (centre, half) = (panel.place(*point), LABEL.width(name) / 2.0);
             let is_near = |dot: &&Point| (dot.0 - centre.0).hypot(dot.1 - centre.1) < LINE;
@@ -205,6 +244,31 @@ impl Plot {
     }
 }
 
+/// Each name is level with the end of its line, or as near as the others allow.
+fn label_the_ends(scene: &mut Scene, panel: &Panel, labels: Vec<(&Series, Vec<String>)>) {
+    let level = |series: &Series| {
+        let drawn = series.points.iter().filter_map(|&(x, y)| Some((x, y?)));
+        drawn.max_by(|a, b| a.0.total_cmp(&b.0)).map_or(panel.bottom(), |end| panel.place(end).1)
+    };
+    let mut labels =
+        Vec::from_iter(labels.into_iter().map(|(series, lines)| (level(series), series, lines)));
+    labels.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let mut below: f64 = labels.iter().map(|(.., lines)| LINE * lines.len() as f64).sum();
+    let (x, mut free_from) = (panel.left + panel.width, panel.top - LINE / 2.0);
+    for (level, &Series { colour, is_dashed, .. }, lines) in labels {
+        let height = LINE * lines.len() as f64;
+        let top = (level - height / 2.0).min(panel.bottom() + LINE / 2.0 - below).max(free_from);
+        (free_from, below) = (top + height, below - height);
+        scene.text(
+            (x + 5.0, top + height / 2.0),
+            if is_dashed { "○" } else { "●" },
+            Font { colour, ..LABEL },
+            Anchor::Start,
+        );
+        scene.lines((x + END_MARK, top + height / 2.0), lines, LABEL, Anchor::Start);
+    }
+}
+
 impl Series {
     fn draw(&self, panel: &mut Panel) {
         let mut order = Vec::from_iter(0..self.points.len());
@@ -224,6 +288,10 @@ impl Series {
                 [x, y].map(|pixels| (2.0 * pixels) as i64)
             });
             panel.layers.extend((outline.len() > 2).then_some(Layer::Band(outline, self.colour)));
+            if self.is_dashed && points.len() > 1 {
+                panel.layers.push(Layer::Dashes(points, self.colour));
+                continue;
+            }
             if !self.is_joined || self.points.len() <= 40 || points.len() == 1 {
                 panel.layers.push(Layer::Dots(
                     points.clone(),

@@ -1,12 +1,27 @@
 //! Text and panels at their places, in pixels from the top left.
 
-use super::font::{Font, TICK, TITLE};
+use super::font::{Font, LABEL, TICK, TITLE};
+use super::palette::Colour;
 use super::panel::{Panel, Point};
 
 /// Narrow enough that a phone shows its text at a size that can be read.
 pub(super) const WIDTH: f64 = 500.0;
 pub(super) const MARGIN: f64 = 10.0;
 pub(super) const LINE: f64 = 17.0;
+
+/// What a picture is to fit.
+#[derive(Clone, Copy)]
+pub(super) struct Room {
+    pub(super) width: Option<f64>,
+    /// How much taller it is to be than it would be by itself; below 0, shorter.
+    pub(super) stretch: f64,
+}
+
+impl Room {
+    pub(super) fn width(self) -> f64 {
+        self.width.unwrap_or(WIDTH)
+    }
+}
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Anchor {
@@ -33,6 +48,23 @@ pub(super) struct Scene {
 impl Scene {
     pub(super) fn new(width: f64) -> Self {
         Self { width, height: 0.0, panels: Vec::new(), texts: Vec::new() }
+    }
+
+    /// It goes above the picture: that of plotters would lie on it, and measures text in a way that a web worker cannot.
+    pub(super) fn legend<'a>(width: f64, named: impl Iterator<Item = (&'a str, Colour)>) -> Self {
+        let (mut scene, mut x) = (Self::new(width), width);
+        for (name, colour) in named {
+            let name = LABEL.wrap(name, width - 2.0 * MARGIN - 16.0, 1);
+            let length = 16.0 + LABEL.widest(&name);
+            if x + length > width - MARGIN {
+                (x, scene.height) = (MARGIN, scene.height + LINE + 4.0);
+            }
+            let y = scene.height - 13.0;
+            scene.text((x, y), "●", Font { colour, ..LABEL }, Anchor::Start);
+            scene.lines((x + 16.0, y), name, LABEL, Anchor::Start);
+            x += length + 16.0;
+        }
+        scene
     }
 
     pub(super) fn text(&mut self, at: Point, text: impl Into<String>, font: Font, anchor: Anchor) {
@@ -106,7 +138,7 @@ impl Scene {
         whole.height += 2.0;
         whole.paragraph(subtitle, TICK);
         whole.place(self, (0.0, whole.height + 10.0));
-        whole.height = (whole.height + MARGIN).ceil();
+        whole.height = (whole.height + MARGIN - 1e-6).ceil();
         whole
     }
 }

@@ -1,15 +1,14 @@
 //! Many figures in a few groups: a dot for each, along its group's line.
 
-use super::bars::label_column;
-use super::font::LABEL;
 use super::palette::Colour;
 use super::panel::{Grid, Layer, Panel};
+use super::rows::Rows;
 use super::scale::Scale;
-use super::scene::{Anchor, MARGIN, Scene, WIDTH};
+use super::scene::{MARGIN, Room, Scene};
 use super::{Caption, Chart};
 use crate::engine::Unit;
 
-const ROW: f64 = 44.0;
+const ROW: f64 = 36.0;
 const RADIUS: f64 = 4.0;
 /// Dots that would cover each other step aside, by these many diameters in turn.
 const SIDESTEPS: [f64; 5] = [0.0, -1.0, 1.0, -2.0, 2.0];
@@ -21,21 +20,28 @@ pub(in crate::report) struct Strip {
 
 pub(in crate::report) fn chart(
     caption: Caption,
-    strips: &[Strip],
-    name: &str,
+    strips: Vec<Strip>,
+    name: String,
     unit: Unit,
     colour: Colour,
 ) -> Chart {
+    caption.above(move |room| draw(&strips, &name, unit, colour, room))
+}
+
+fn draw(strips: &[Strip], name: &str, unit: Unit, colour: Colour, room: Room) -> Scene {
     let values = strips.iter().flat_map(|strip| strip.values.iter().copied());
     let scale = Scale::covering(values.filter(|&value| value > 0.0), unit).padded(0.02);
-    let (edge, labels) = label_column(strips.iter().map(|strip| &strip.label), 0.3 * WIDTH);
-    let (mut scene, axis) = (Scene::new(WIDTH), scale.caption(name, unit));
-    let size = (WIDTH - 3.0 * MARGIN - edge - 10.0, ROW * strips.len() as f64);
+    let rows = Rows::new(
+        strips.iter().map(|strip| (strip.label.as_str(), ROW)),
+        0.3 * room.width(),
+        room.stretch,
+    );
+    let (mut scene, axis) = (Scene::new(room.width()), scale.caption(name, unit));
+    let size = (scene.width - 3.0 * MARGIN - rows.edge - 10.0, rows.height);
     let mut panel =
-        Panel { grid: Grid::Upright, ..Panel::of_rows((edge + 10.0, 0.0), size, scale) };
-    for (row, (strip, lines)) in (0..).zip(strips.iter().zip(labels)) {
-        let middle = ROW * (f64::from(row) + 0.5);
-        scene.lines((edge, middle), lines, LABEL, Anchor::End);
+        Panel { grid: Grid::Upright, ..Panel::of_rows((rows.edge + 10.0, 0.0), size, scale) };
+    rows.label(&mut scene, 0.0);
+    for (strip, &middle) in strips.iter().zip(&rows.middles) {
         let (mut values, mut last_in_lane) =
             (strip.values.clone(), [f64::NEG_INFINITY; SIDESTEPS.len()]);
         values.sort_by(f64::total_cmp);
@@ -50,5 +56,6 @@ pub(in crate::report) fn chart(
     }
     scene.panel(panel);
     scene.name_axis(&axis);
-    caption.above(scene)
+    rows.own_up(&mut scene);
+    scene
 }

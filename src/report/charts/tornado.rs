@@ -1,12 +1,13 @@
 //! Changes to either side of a base figure, the largest on top.
 
-use super::bars::{label_column, row_height};
-use super::font::{LABEL, STRONG, TICK};
+use super::font::{STRONG, TICK};
 use super::palette::{Colour, INK, MUTED, shade};
 use super::panel::{Layer, Panel};
+use super::rows::Rows;
 use super::scale::Scale;
-use super::scene::{Anchor, LINE, MARGIN, Scene};
+use super::scene::{Anchor, LINE, MARGIN, Room, Scene};
 use super::{Caption, Chart};
+use std::sync::Arc;
 
 const WIDTH: f64 = 620.0;
 const TOP: f64 = 20.0;
@@ -22,12 +23,27 @@ pub(in crate::report) struct Bar {
     pub(in crate::report) text: String,
 }
 
-fn said(bar: &Bar) -> String {
-    TICK.wrap(&bar.text, 0.25 * WIDTH, 1).concat()
+impl Row {
+    /// Two moves that push the same way get a line each.
+    fn is_stacked(&self) -> bool {
+        matches!(&self.bars[..], [first, second] if first.change * second.change > 0.0)
+    }
+}
+
+fn said(bar: &Bar, width: f64) -> String {
+    TICK.wrap(&bar.text, 0.25 * width, 1).concat()
+}
+
+fn fitted(rows: &[Row], width: f64, stretch: f64) -> Rows {
+    let heights = rows
+        .iter()
+        .map(|row| (row.label.as_str(), if row.is_stacked() { 2.0 * LINE + 2.0 } else { 0.0 }));
+    Rows::new(heights, 0.34 * width, stretch)
 }
 
 /// What charts that stand side by side share, so that their bars can be compared.
 struct Layout {
+    width: f64,
     edge: f64,
     /// The largest finite change.
     largest: f64,
@@ -37,9 +53,9 @@ struct Layout {
 }
 
 impl Layout {
-    fn new<'a>(rows: impl Iterator<Item = &'a Row> + Clone) -> Self {
-        let (edge, _) = label_column(rows.clone().map(|row| &row.label), 0.34 * WIDTH);
-        let bars = rows.flat_map(|row| &row.bars);
+    fn new(groups: &[Vec<Row>], width: f64) -> Self {
+        let edge = groups.iter().map(|rows| fitted(rows, width, 0.0).edge).fold(0.0, f64::max);
+        let bars = groups.iter().flatten().flat_map(|row| &row.bars);
         let largest = bars
             .clone()
             .map(|bar| bar.change.abs())
@@ -50,39 +66,35 @@ impl Layout {
         let reach = |side: f64, scale: f64| {
             let on_that_side = bars.clone().filter(|bar| bar.change * side > 0.0);
             on_that_side
-                .map(|bar| bar.change.abs().min(largest) * scale + 8.0 + TICK.width(&said(bar)))
+                .map(|bar| {
+                    bar.change.abs().min(largest) * scale + 8.0 + TICK.width(&said(bar, width))
+                })
                 .fold(0.0, f64::max)
         };
-        let room = WIDTH - MARGIN - edge - 14.0;
+        let room = width - MARGIN - edge - 14.0;
         let scales = (2..=50).rev().map(|fiftieths| room * f64::from(fiftieths) / 50.0 / largest);
         let scale = scales
             .into_iter()
             .find(|&scale| reach(-1.0, scale) + reach(1.0, scale) <= room)
             .unwrap_or(room / 50.0 / largest);
-        Self { edge, largest, scale, centre: edge + 14.0 + reach(-1.0, scale) }
+        Self { width, edge, largest, scale, centre: edge + 14.0 + reach(-1.0, scale) }
     }
 
-    fn scene(&self, rows: &[Row], base: &str, colour: Colour) -> Scene {
-        let &Self { edge, largest, scale, centre } = self;
-        let (mut scene, half) = (Scene::new(WIDTH), STRONG.width(base) / 2.0);
+    fn scene(&self, rows: &[Row], fitted: &mut Rows, base: &str, colour: Colour) -> Scene {
+        let &Self { width, edge, largest, scale, centre } = self;
+        let (mut scene, half) = (Scene::new(width), STRONG.width(base) / 2.0);
         scene.text(
-            (centre.min(WIDTH - MARGIN - half).max(MARGIN + half), 8.0),
+            (centre.min(width - MARGIN - half).max(MARGIN + half), 8.0),
             base,
             STRONG,
             Anchor::Middle,
         );
-        let (_, labels) = label_column(rows.iter().map(|row| &row.label), 0.34 * WIDTH);
-        let (mut bars, mut down) = (Vec::new(), 0.0);
-        for (row, lines) in rows.iter().zip(labels) {
-            // Two moves that push the same way get a line each.
-            let is_stacked =
-                matches!(&row.bars[..], [first, second] if first.change * second.change > 0.0);
-            let height = row_height(&lines).max(if is_stacked { 2.0 * LINE + 10.0 } else { 0.0 });
-            let middle = down + height / 2.0;
-            down += height;
-            scene.lines((edge, TOP + middle), lines, LABEL, Anchor::End);
+        let (mut bars, down) = (Vec::new(), fitted.height);
+        fitted.edge = edge;
+        fitted.label(&mut scene, TOP);
+        for (row, &middle) in rows.iter().zip(&fitted.middles) {
             for (number, bar) in (0..).zip(&row.bars) {
-                let y = if is_stacked {
+                let y = if row.is_stacked() {
                     middle + (LINE + 1.0) * (f64::from(number) - 0.5)
                 } else {
                     middle
@@ -99,17 +111,17 @@ impl Layout {
                 ));
                 scene.text(
                     (centre + end * scale + 6f64.copysign(end), TOP + y),
-                    said(bar),
+                    said(bar, width),
                     TICK,
                     anchor,
                 );
             }
         }
-        let across = Scale::bare((edge - centre) / scale, (WIDTH - MARGIN - centre) / scale);
+        let across = Scale::bare((edge - centre) / scale, (width - MARGIN - centre) / scale);
         let layers = vec![Layer::Bars(bars), Layer::Line(vec![(0.0, 0.0), (0.0, down)], INK, 1.0)];
         scene.panel(Panel {
             layers,
-            ..Panel::of_rows((edge, TOP), (WIDTH - MARGIN - edge, down), across)
+            ..Panel::of_rows((edge, TOP), (width - MARGIN - edge, down), across)
         });
         scene
     }
@@ -121,10 +133,12 @@ pub(in crate::report) fn charts(
     base: &str,
     colour: Colour,
 ) -> Vec<Chart> {
-    let (layout, has_siblings) =
-        (Layout::new(groups.iter().flat_map(|(_, rows)| rows)), groups.len() > 1);
-    let chart = |(caption, rows): (Caption, Vec<Row>)| {
-        let mut scene = layout.scene(&rows, base, colour);
+    let (captions, groups): (Vec<Caption>, Vec<Vec<Row>>) = groups.into_iter().unzip();
+    let (has_siblings, base) = (groups.len() > 1, base.to_string());
+    let draw = Arc::new(move |place: usize, room: Room| {
+        let (rows, width): (&[Row], _) = (&groups[place], room.width.unwrap_or(WIDTH));
+        let mut fitted = fitted(rows, width, room.stretch);
+        let mut scene = Layout::new(&groups, width).scene(rows, &mut fitted, &base, colour);
         let is_off_the_scale =
             rows.iter().flat_map(|row| &row.bars).any(|bar| bar.change.is_infinite());
         let notes = [
@@ -137,7 +151,12 @@ pub(in crate::report) fn charts(
                 .join(" "),
             TICK,
         );
-        caption.above(scene)
+        fitted.own_up(&mut scene);
+        scene
+    });
+    let chart = |(place, caption): (usize, Caption)| {
+        let draw = draw.clone();
+        caption.above(move |room| draw(place, room))
     };
-    groups.into_iter().map(chart).collect()
+    captions.into_iter().enumerate().map(chart).collect()
 }

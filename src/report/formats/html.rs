@@ -22,6 +22,35 @@ pub(in crate::report) fn page(page: &Page) -> String {
     )
 }
 
+/// With no style sheet, script or class, so that it pastes into any blog.
+pub(crate) fn pasted(all: &[Block]) -> String {
+    let cell = |table: &TextTable, column: usize| {
+        format!(
+            "padding:.25em .6em;text-align:{}",
+            if table.columns[column].1 == Align::Figure { "right" } else { "left" }
+        )
+    };
+    let pasted = html! {
+        @for block in all {
+            @match block {
+                Block::Heading(text) => h3 { (text) },
+                Block::Lead(text) => p { strong { (text) } },
+                Block::Text(text) => p { (text) },
+                Block::Note(text) => p { small { (text) } },
+                Block::Fold(title, inner) => { p { (title) } (PreEscaped(pasted(inner))) },
+                Block::Table(table) => table style="border-collapse:collapse" {
+                    "\n" thead { tr { @for (column, head) in table.columns.iter().enumerate() { th scope="col" style={ (cell(table, column)) ";border-bottom:1px solid" } { (head.0) } } } }
+                    "\n" tbody { @for row in &table.rows { "\n" tr { @for (column, text) in row.iter().enumerate() { td style=(cell(table, column)) { (text) } } } } "\n" }
+                },
+                Block::List(_) | Block::Code(_) => (blocks(std::slice::from_ref(block))),
+                _ => {},
+            }
+            "\n"
+        }
+    };
+    pasted.into_string()
+}
+
 /// An explorer by itself, for a blog to embed.
 pub(in crate::report) fn explorer(explorer: &Explorer) -> String {
     file(
@@ -30,7 +59,7 @@ pub(in crate::report) fn explorer(explorer: &Explorer) -> String {
     )
 }
 
-fn file(title: &str, body: Markup) -> String {
+pub(in crate::report) fn file(title: &str, body: Markup) -> String {
     let file = html! {
         (DOCTYPE)
         html lang="en" {
@@ -47,7 +76,7 @@ fn file(title: &str, body: Markup) -> String {
     file.into_string() + "\n"
 }
 
-fn blocks(all: &[Block]) -> Markup {
+pub(in crate::report) fn blocks(all: &[Block]) -> Markup {
     html! {
         @for block in all {
             @match block {
@@ -57,6 +86,7 @@ fn blocks(all: &[Block]) -> Markup {
                 Block::Lead(text) => p .lead { (text) },
                 Block::Text(text) => p { (text) },
                 Block::Note(text) => p .note { (text) },
+                Block::List(items) if items.is_empty() => {},
                 Block::List(items) => ul { @for item in items { li { (item) } } },
                 Block::Code(code) => pre { (code) },
                 Block::Table(rows) => (table(rows)),
@@ -70,6 +100,7 @@ fn blocks(all: &[Block]) -> Markup {
                 },
                 Block::Explorer(explorer) => (controls(explorer, false)),
                 Block::Fold(title, inner) => details { summary { (title) } (blocks(inner)) },
+                Block::Extra(title, inner) => details .extra { summary { (title) } (blocks(inner)) },
             }
             "\n"
         }
@@ -128,19 +159,21 @@ fn tiles(map: &Heatmap) -> Markup {
                 }
             }
         }
-        p .note { (map.notes) " Choose a cell to see it in the explorer." }
+        p .note { (map.notes) span .if-explored { " Choose a cell to see it in the explorer." } }
     }
 }
 
 fn table(table: &TextTable) -> Markup {
-    let ends_in_prose = matches!(table.columns.as_slice(), [.., (_, Align::Figure), (name, Align::Text)] if !name.is_empty());
+    let ends_in_prose = !table.is_a_grid
+        && matches!(table.columns.as_slice(), [.., (_, Align::Figure), (name, Align::Text)] if !name.is_empty());
     let has_long_names = table.columns.len() > 3
         && !ends_in_prose
+        && !table.is_a_grid
         && (!table.anchors.is_empty() || table.rows.iter().any(|row| row[0].len() > 16));
     let class = |column: usize| (table.columns[column].1 == Align::Figure).then_some("figure");
     html! {
         div .table tabindex="0" {
-            table .overview[!table.anchors.is_empty()] .prose-last[ends_in_prose] .names-first[has_long_names] {
+            table .grid[table.is_a_grid] .overview[!table.anchors.is_empty()] .prose-last[ends_in_prose] .names-first[has_long_names] {
                 thead { tr { @for (column, head) in table.columns.iter().enumerate() { th scope="col" class=[class(column)] { (head.0) } } } }
                 tbody {
                     @for (number, row) in table.rows.iter().enumerate() {

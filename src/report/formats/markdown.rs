@@ -88,7 +88,7 @@ fn laid_out(blocks: &[Block], layout: Layout) -> String {
         Block::Explorer(explorer) => {
             format!("[Try your own values in the explorer]({up}{}).", explorer.file)
         }
-        Block::Fold(title, inner) => format!(
+        Block::Fold(title, inner) | Block::Extra(title, inner) => format!(
             "<details>\n<summary>{}</summary>\n\n{}\n</details>",
             maud::html! { (title) }.0,
             laid_out(inner, layout)

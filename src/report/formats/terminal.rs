@@ -20,7 +20,9 @@ pub(crate) fn write(blocks: &[Block]) -> String {
         }
         Block::Code(code) => textwrap::indent(code.trim_end(), "    "),
         Block::Table(rows) => table(rows),
-        Block::Fold(title, inner) => format!("{title}\n\n{}", write(inner).trim_end()),
+        Block::Fold(title, inner) | Block::Extra(title, inner) => {
+            format!("{title}\n\n{}", write(inner).trim_end())
+        }
         Block::Charts(_) | Block::Explorer(_) | Block::Links(_) => String::new(),
     };
     blocks.iter().map(block).filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n\n") + "\n"

@@ -19,7 +19,7 @@ pub(crate) fn write(rule_sets: &[&RuleSet]) -> Value {
         },
         "extends": { "description": "A file whose keys this one starts from, by its path from this file's folder.", "type": "string" },
         "sweep": {
-            "description": "A saved study: each entry is a key's path and its values, as in \"caster.rank\" = \"1..10\". `metric` names the figure to chart.",
+            "description": "A saved study: each entry is a key's path and its values, as in \"caster.rank\" = \"1..10\". `metric` names the figure to chart; `title`, `width`, `height`, `lines` and `labels` shape the chart.",
             "type": "object",
         },
         "expect": {

@@ -128,6 +128,10 @@ impl Advice {
 }
 
 impl Report for Advice {
+    fn scenarios(&self) -> Vec<&crate::Scenario> {
+        vec![&self.scenario]
+    }
+
     fn sentence(&self) -> String {
         let (name, unit) = (self.goal.measure.in_words(), self.goal.measure.unit());
         let [usual, _, best] = self.figures[0].1.map(|figure| said(figure, unit));
@@ -220,7 +224,7 @@ impl Report for Advice {
             format!("{}: when to spend", self.scenario.name),
             self.brief(),
             vec![Block::Charts(chart.into_iter().collect())],
-            &[&self.scenario],
+            self,
             invocation,
         )
     }

@@ -203,6 +203,10 @@ impl Search {
 }
 
 impl Report for Search {
+    fn scenarios(&self) -> Vec<&crate::Scenario> {
+        vec![&self.scenario]
+    }
+
     fn sentence(&self) -> String {
         self.finding()
     }
@@ -311,7 +315,7 @@ impl Report for Search {
             format!("The best choices for {}", self.scenario.name),
             self.brief(),
             vec![Block::Charts(charts)],
-            &[&self.scenario],
+            self,
             invocation,
         )
     }

@@ -225,6 +225,10 @@ struct Row<'a> {
 }
 
 impl Report for Checked {
+    fn scenarios(&self) -> Vec<&crate::Scenario> {
+        Vec::new()
+    }
+
     fn sentence(&self) -> String {
         let checked = self
             .cells()

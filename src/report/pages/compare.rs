@@ -9,12 +9,13 @@ use crate::analysis::steps::StepFigures;
 use crate::engine::{Metric, Unit};
 use crate::error::Error;
 use crate::report::charts::bars::{self, Bar};
+use crate::report::charts::lines::{Line, Lines, MOST_LINES};
 use crate::report::charts::{Caption, Chart, palette};
 use crate::report::document::{Block, Page, TextTable};
 use crate::report::figures::{self, NO_SUCH_RULE, NOT_ALLOWED};
 use crate::report::formats::json::Json;
 use crate::report::{Invocation, Report};
-use crate::scenario::Measure;
+use crate::scenario::{Measure, Scenario};
 use crate::words::{abridged, capitalised, list};
 use serde_json::json;
 use std::collections::BTreeSet;
@@ -112,16 +113,32 @@ impl Comparison {
         });
         aspects.extend(has_stoppers.then_some(Measure::NeverSucceeds));
         let row = |entry: &Entry| {
-            [label(entry)]
-                .into_iter()
+            let step = entry.step.as_ref().map(|step| capitalised(&step.in_words));
+            let flip = entry.flip(self.leading(Metric::SILVER)).filter(|_| step.is_some());
+            let flip = flip.map(|flip| {
+                flip.flips_at.map_or("no rate".into(), |rate| format!("{} sp", figures::bare(rate)))
+            });
+            step.into_iter()
+                .chain([entry.name.clone()])
                 .chain(aspects.iter().map(|&aspect| said(entry, aspect)))
+                .chain(flip)
                 .collect()
         };
-        TextTable::new(
-            &["Scenario".to_string()],
-            &Vec::from_iter(aspects.iter().copied().map(title)),
-        )
-        .block(self.entries().take(MOST_ROWS).map(row))
+        let names = Vec::from_iter(
+            self.across.iter().map(|_| "Step".to_string()).chain(["Scenario".into()]),
+        );
+        let heads =
+            Vec::from_iter(aspects.iter().copied().map(title).chain(["Rate that flips it".into()]));
+        TextTable::new(&names, &heads).block(self.entries().take(MOST_ROWS).map(row))
+    }
+
+    /// Each scenario beside the first, on every figure.
+    fn pairs(&self) -> Vec<Block> {
+        let pairs = self
+            .steps
+            .iter()
+            .flat_map(|entries| entries[1..].iter().map(|other| (&entries[0], other)));
+        pairs.take(MOST_ROWS / 10).flat_map(|(first, other)| self.pair(first, other)).collect()
     }
 
     fn pair(&self, first: &Entry, other: &Entry) -> Vec<Block> {
@@ -181,7 +198,7 @@ impl Comparison {
 
     fn chart(&self, verdict: &Verdict) -> Option<Chart> {
         let (aspect, is_stepwise) = (verdict.aspect, self.steps.len() > 1);
-        let (unit, first) = (self.shared_unit(aspect)?, &self.steps[0][0].name);
+        let unit = self.shared_unit(aspect)?;
         let bar = |entry: &Entry| {
             let plan = entry
                 .found
@@ -194,11 +211,7 @@ impl Comparison {
                         .map(|found| format!(", {}", compare_verdict::plan(found.plan)))
                         .unwrap_or_default(),
                 figure: figure(entry, aspect),
-                colour: if is_stepwise && entry.name == *first {
-                    palette::MUTED
-                } else {
-                    palette::of_measure(aspect)
-                },
+                colour: palette::of_measure(aspect),
             }
         };
         let title = match self.who_leads(std::iter::once(verdict)) {
@@ -210,11 +223,9 @@ impl Comparison {
             Measure::Success => "The chance that the plan succeeds.".to_string(),
             _ => format!("{}, failed tries included.", self::title(aspect)),
         }];
-        subtitle.extend(is_stepwise.then(|| format!("{} is grey.", abridged(first, 50))));
-        let described = self
-            .scenarios
-            .iter()
-            .filter(|scenario| !scenario.description.is_empty() && is_stepwise);
+        let described = self.scenarios.iter().filter(|scenario| {
+            !scenario.description.is_empty() && is_stepwise && self.scenarios.len() == self.sides()
+        });
         subtitle.extend(described.take(2).map(|scenario| {
             format!(
                 "{}: {}",
@@ -235,11 +246,35 @@ impl Comparison {
             subtitle: subtitle.join(" ") + &rates,
             data: self.frame(&[aspect]),
         };
-        Some(bars::chart(caption, &Vec::from_iter(self.entries().map(bar)), unit))
+        let Some(across) =
+            self.across.clone().filter(|_| is_stepwise && self.sides() <= MOST_LINES)
+        else {
+            return Some(bars::chart(caption, &Vec::from_iter(self.entries().map(bar)), unit));
+        };
+        let line = |side: usize| {
+            let figures =
+                self.steps.iter().map(|entries| figure(&entries[side], aspect).ok()?.value());
+            Line::new(side, self.steps[0][side].name.clone(), figures)
+        };
+        let (up, lines) =
+            ((self::title(aspect), Some(unit)), (0..self.sides()).map(line).collect());
+        Some(
+            Lines {
+                across,
+                up,
+                lines,
+                gap_means: "not allowed by the rules, or never a success".into(),
+            }
+            .chart(caption),
+        )
     }
 }
 
 impl Report for Comparison {
+    fn scenarios(&self) -> Vec<&Scenario> {
+        self.scenarios.iter().collect()
+    }
+
     fn sentence(&self) -> String {
         let differences = self.steps.iter().flat_map(|entries| {
             entries.iter().flat_map(|entry| {
@@ -256,12 +291,7 @@ impl Report for Comparison {
     fn brief(&self) -> Vec<Block> {
         let mut blocks = vec![Block::Lead(self.sentence())];
         blocks.extend((self.entries().count() > 2).then(|| self.side_by_side()));
-        let pairs = self
-            .steps
-            .iter()
-            .flat_map(|entries| entries[1..].iter().map(|other| (&entries[0], other)));
-        blocks
-            .extend(pairs.take(MOST_ROWS / 10).flat_map(|(first, other)| self.pair(first, other)));
+        blocks.extend(if self.steps.len() == 1 { self.pairs() } else { Vec::new() });
         blocks.extend(steps::side_by_side(&self.campaigns()));
         blocks.push(Block::Note(match self.has_a_campaign() {
             true => "A campaign's means are over all trials, so one that skips or cannot pay for steps spends less. Its figures for each success are for each ritual that works.",
@@ -284,9 +314,7 @@ impl Report for Comparison {
             Some((label(entry), entry.found.as_ref().ok()?.alternative.as_ref()?))
         });
         blocks.extend(other_readings(named));
-        if self.has_unmatched_sweeps {
-            blocks.push(Block::Note("The saved sweeps are left out: scenarios go step by step only if each has one, of the same length.".into()));
-        }
+        blocks.extend(self.note.clone().map(Block::Note));
         let figures = self
             .entries()
             .flat_map(|entry| self.verdicts.iter().map(|verdict| entry.estimate(verdict.aspect)));
@@ -298,16 +326,16 @@ impl Report for Comparison {
         Comparison::frame(self, &self.aspects)
     }
 
-    fn tables(&self, command: &str) -> Vec<(String, Frame)> {
+    fn tables(&self, command: &str) -> Result<Vec<(String, Frame)>, Error> {
         let steps = self.has_a_campaign().then(|| {
             crate::analysis::steps::frame(
                 self.campaigns().into_iter().map(|(name, _, steps)| (name, steps)),
             )
         });
-        [(format!("{command}.csv"), Report::frame(self))]
+        Ok([(format!("{command}.csv"), Report::frame(self))]
             .into_iter()
             .chain(steps.map(|steps| ("steps.csv".into(), steps)))
-            .collect()
+            .collect())
     }
 
     fn json(&self) -> Json {
@@ -316,14 +344,14 @@ impl Report for Comparison {
 
     fn page(&self, invocation: &Invocation) -> Result<Page, Error> {
         let charts = self.verdicts.iter().filter_map(|verdict| self.chart(verdict));
-        let title =
-            list(self.scenarios.iter().map(|scenario| abridged(&scenario.name, 60)), "against");
-        question_page(
-            title,
-            self.brief(),
-            vec![Block::Charts(charts.collect())],
-            &Vec::from_iter(&self.scenarios),
-            invocation,
-        )
+        let title = list(
+            self.steps[0].iter().take(MOST_LINES).map(|entry| abridged(&entry.name, 60)),
+            "against",
+        );
+        let mut brief = self.brief();
+        brief.extend(
+            (self.steps.len() > 1).then(|| Block::Extra("Each step in full".into(), self.pairs())),
+        );
+        question_page(title, brief, vec![Block::Charts(charts.collect())], self, invocation)
     }
 }

@@ -52,7 +52,7 @@ impl Comparison {
             Some(Metric::MINUTES) => ["quicker", "the quickest"],
             Some(_) => ["cheaper", "the cheapest"],
         };
-        if self.scenarios.len() == 2 { than_one } else { than_all }
+        if self.sides() == 2 { than_one } else { than_all }
     }
 
     fn names(&self, places: &[usize]) -> String {

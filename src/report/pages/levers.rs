@@ -138,6 +138,10 @@ impl Levers {
 }
 
 impl Report for Levers {
+    fn scenarios(&self) -> Vec<&crate::Scenario> {
+        vec![&self.scenario]
+    }
+
     fn sentence(&self) -> String {
         let unmoved = format!(
             "{} from {}",
@@ -220,7 +224,7 @@ impl Report for Levers {
             format!("The levers of {}", self.scenario.name),
             self.brief(),
             vec![Block::Charts(charts)],
-            &[&self.scenario],
+            self,
             invocation,
         )
     }

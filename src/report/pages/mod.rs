@@ -10,19 +10,21 @@ mod headline;
 mod levers;
 mod overview;
 mod reproduction;
-mod rulings;
+mod roster;
+pub(super) mod rulings;
 pub(crate) mod run;
 mod scenario;
 mod scenario_charts;
 mod steps;
 mod sweep;
 mod sweep_charts;
+pub(crate) mod sweeps;
 mod tune;
 
-use super::Invocation;
 use super::charts::Caption;
 use super::document::{Block, Link, Page};
 use super::figures::{self, MARGIN_NOTE};
+use super::{Invocation, Report};
 use crate::analysis::Estimate;
 use crate::analysis::frame::Frame;
 use crate::engine::{Alternative, Sheet, Unit};
@@ -34,6 +36,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 /// The terminal and the pages show no more rows than this; the CSV files have them all.
 const MOST_ROWS: usize = 1000;
+
+pub(super) const ALL_EXACT: &str = "The figures are exact.";
 
 /// `no cell can succeed`, but only if the solver says so.
 fn none_succeeds(what: &str, estimates: impl Iterator<Item = Estimate>) -> String {
@@ -53,7 +57,7 @@ fn method(estimates: impl Iterator<Item = Estimate>) -> String {
         sampled = sampled.max(estimate.only_trials());
     }
     match sampled.map(|trials| count(trials as f64, "trials")) {
-        None => "The figures are exact.".to_string(),
+        None => ALL_EXACT.to_string(),
         Some(trials) if exact => format!(
             "Some figures were too much for the solver, and are sampled from {trials}. {MARGIN_NOTE}"
         ),
@@ -70,7 +74,7 @@ fn caveats(sheet: &Sheet, measure: Measure) -> impl Iterator<Item = Block> {
     sheet.success_note.iter().chain(of_prices).cloned().chain(afresh).map(Block::Note)
 }
 
-fn other_reading(Alternative { key, value, why }: &Alternative) -> Block {
+pub(super) fn other_reading(Alternative { key, value, why }: &Alternative) -> Block {
     Block::Note(format!("{why} For the other reading, add --set {key}={value}."))
 }
 
@@ -110,7 +114,7 @@ fn caption(name: String, title: String, scenario: &str, shows: &str, data: Frame
     Caption { name, title, subtitle: format!("{}: {shows}.", abridged(scenario, 70)), data }
 }
 
-fn credits<'a>(scenarios: impl Iterator<Item = &'a Scenario>) -> Block {
+pub(super) fn credits<'a>(scenarios: impl Iterator<Item = &'a Scenario>) -> Block {
     let credits: BTreeSet<&str> = scenarios.map(|scenario| scenario.rule_set().credit).collect();
     Block::Note(format!(
         "Worked out by Augury {}. Rules: {}.",
@@ -125,21 +129,19 @@ fn question_page(
     title: String,
     mut brief: Vec<Block>,
     pictures: Vec<Block>,
-    scenarios: &[&Scenario],
+    report: &dyn Report,
     invocation: &Invocation,
 ) -> Result<Page, Error> {
     brief.splice(1..1, pictures);
-    for scenario in scenarios {
-        let of = if scenarios.len() > 1 { format!(": {}", scenario.name) } else { String::new() };
-        brief.push(Block::Fold(
-            format!("Rulings and house rules{of}"),
-            rulings::in_force(scenario, None),
-        ));
-    }
+    let scenarios = report.scenarios();
+    brief.extend(rulings::of_each(&scenarios));
     brief.extend([
         Block::Links(vec![Link {
             text: "Every figure, as CSV".into(),
-            file: format!("{}.csv", invocation.command),
+            file: format!(
+                "{}.csv",
+                if invocation.command == "run" { "summary" } else { invocation.command }
+            ),
         }]),
         reproduction(invocation, scenarios.iter().copied()),
         credits(scenarios.iter().copied()),

@@ -21,15 +21,6 @@ const MOST_BARS_FIRST: usize = 12;
 
 pub(super) struct Overview<'a>(pub(super) &'a [Played]);
 
-impl Played {
-    /// Casters of whom none succeeds have no total until success worth showing.
-    fn figure(&self, measure: Measure) -> Estimate {
-        let is_hopeless = matches!(measure, Measure::UntilSuccess(_))
-            && self.results.measure(Measure::NeverSucceeds).value() == Some(1.0);
-        if is_hopeless { Estimate::default() } else { self.results.measure(measure) }
-    }
-}
-
 /// The figure to quote for a metric: that until success, if it is the one for any of these.
 fn leading<'a>(all: impl Iterator<Item = &'a Played>, metric: Metric) -> Measure {
     let each = all.map(|played| match played.results.sheet.is_a_campaign() {
@@ -310,8 +301,8 @@ impl Overview<'_> {
         Some((
             strips::chart(
                 caption(format!("{name}-by-system"), format!("A dot for each scenario. {shows}")),
-                &strips,
-                &what,
+                strips,
+                what,
                 unit,
                 colour,
             ),

@@ -6,12 +6,17 @@ use crate::report::document::Block;
 use crate::report::figures;
 use crate::scenario::Scenario;
 use crate::words::{list, shortened};
+use std::collections::{BTreeMap, BTreeSet};
 
 fn titled(title: &str, items: Vec<String>) -> Vec<Block> {
     if items.is_empty() { Vec::new() } else { vec![Block::Text(title.into()), Block::List(items)] }
 }
 
 pub(super) fn house_rules(scenario: &Scenario) -> Vec<Block> {
+    titled("House rules:", house_lines(scenario))
+}
+
+fn house_lines(scenario: &Scenario) -> Vec<String> {
     let house =
         scenario.rules().filter(|&(.., is_house_rule)| is_house_rule).map(|(key, value, _)| {
             let usual = key.default().map(written).filter(|usual| usual.len() < 80);
@@ -22,7 +27,7 @@ pub(super) fn house_rules(scenario: &Scenario) -> Vec<Block> {
     let files = files.map(|file| {
         format!("{} changes the procedure. {}", file.name, file.about).trim().to_string()
     });
-    titled("House rules:", files.chain(house).collect())
+    files.chain(house).collect()
 }
 
 /// The names of the rulings that move a figure, each with its line.
@@ -69,6 +74,56 @@ pub(super) fn moving(scenario: &Scenario, title: &str, readings: &[Reading]) -> 
 
 /// With `readings`, the rulings that matter come first.
 pub(super) fn in_force(scenario: &Scenario, readings: Option<&[Reading]>) -> Vec<Block> {
+    let mut blocks = house_rules(scenario);
+    blocks.extend(blocks.is_empty().then(|| Block::Text("No house rule is in force.".into())));
+    blocks.extend(ours(scenario, readings));
+    blocks
+}
+
+/// Each house rule of some scenarios once, with those that play by it unless all do.
+pub(in crate::report) fn house_rules_of(scenarios: &[&Scenario]) -> Vec<Block> {
+    let mut players = BTreeMap::<String, Vec<&str>>::new();
+    for scenario in scenarios {
+        house_lines(scenario)
+            .into_iter()
+            .for_each(|line| players.entry(line).or_default().push(&scenario.name));
+    }
+    let line = |(line, names): (String, Vec<&str>)| {
+        let (is_for_all, names) = (names.len() == scenarios.len(), BTreeSet::from_iter(names));
+        let more = (names.len() > 3).then(|| "others".to_string());
+        let whose = list(names.iter().take(3).map(|name| shortened(name, 60)).chain(more), "and");
+        if is_for_all {
+            line
+        } else {
+            format!("{line} Only in some figures: those of {whose} that use it.")
+        }
+    };
+    titled("House rules:", players.into_iter().take(super::MOST_ROWS).map(line).collect())
+}
+
+/// One scenario of each system: that with the fewest house rules.
+pub(in crate::report) fn one_of_each<'a>(scenarios: &[&'a Scenario]) -> Vec<&'a Scenario> {
+    let mut each = scenarios.to_vec();
+    each.sort_by_cached_key(|scenario| (scenario.rule_set().title, house_lines(scenario).len()));
+    each.dedup_by_key(|scenario| scenario.rule_set().title);
+    each
+}
+
+/// What some scenarios rest on, once for each system.
+pub(super) fn of_each(scenarios: &[&Scenario]) -> Vec<Block> {
+    if let [only] = scenarios {
+        return vec![Block::Fold("Rulings and house rules".into(), in_force(only, None))];
+    }
+    let of_a_system = |scenario: &Scenario| {
+        Block::Extra(format!("Our rulings for {}", scenario.rule_set().title), ours(scenario, None))
+    };
+    house_rules_of(scenarios)
+        .into_iter()
+        .chain(one_of_each(scenarios).into_iter().map(of_a_system))
+        .collect()
+}
+
+pub(in crate::report) fn ours(scenario: &Scenario, readings: Option<&[Reading]>) -> Vec<Block> {
     let matter = that_matter(scenario, readings.unwrap_or_default());
     let (mut rulings, mut host) = (Vec::new(), Vec::new());
     for (key, value, is_house_rule) in scenario.rules() {
@@ -89,13 +144,8 @@ pub(super) fn in_force(scenario: &Scenario, readings: Option<&[Reading]>) -> Vec
         (if assumption.mark == Mark::Host { &mut host } else { &mut fixed })
             .push(assumption.we_play.to_string());
     }
-    let mut blocks = house_rules(scenario);
-    blocks.extend(blocks.is_empty().then(|| Block::Text("No house rule is in force.".into())));
-    blocks.extend(moving(
-        scenario,
-        "Our rulings that move this scenario:",
-        readings.unwrap_or_default(),
-    ));
+    let mut blocks =
+        moving(scenario, "Our rulings that move this scenario:", readings.unwrap_or_default());
     blocks.extend(match readings {
         Some(_) => titled("Our rulings whose next reading leaves its success, price and time as they are:", rulings),
         None => titled("Our rulings, where the source is silent or at odds with itself (augury levers ranks them):", rulings),

@@ -1,8 +1,9 @@
 //! `run`: all the scenarios side by side, and then each in full.
 
 use super::overview::Overview;
-use super::{credits, headline, other_readings, scenario};
+use super::{credits, headline, other_readings, question_page, scenario};
 use crate::analysis::frame::Frame;
+use crate::analysis::roster::Roster;
 use crate::analysis::run::Played;
 use crate::analysis::{Results, tables};
 use crate::error::Error;
@@ -62,15 +63,22 @@ impl Run {
 }
 
 impl Report for Run {
+    fn scenarios(&self) -> Vec<&crate::Scenario> {
+        self.0.iter().map(|played| &played.scenario).collect()
+    }
+
     fn sentence(&self) -> String {
         match self.0.as_slice() {
+            all if let Some(roster) = Roster::of(all) => roster.sentence(),
             [only] => headline::of_results(&only.results),
             all => Overview(all).sentence(),
         }
     }
 
     fn brief(&self) -> Vec<Block> {
-        if self.0.len() <= FEW {
+        if let Some(roster) = Roster::of(&self.0) {
+            return roster.blocks(false);
+        } else if self.0.len() <= FEW {
             return self.0.iter().flat_map(scenario::brief).collect();
         }
         let mut blocks = vec![Block::Lead(self.sentence())];
@@ -120,6 +128,20 @@ impl Report for Run {
     }
 
     fn page(&self, invocation: &Invocation) -> Result<Page, Error> {
+        if let Some(roster) = Roster::of(&self.0) {
+            let mut blocks = roster.blocks(true);
+            blocks.insert(4, Block::Charts(roster.chart().into_iter().collect()));
+            let list = std::path::Path::new(self.0[0].scenario.draft.path())
+                .file_stem()
+                .unwrap_or_default();
+            return question_page(
+                crate::words::capitalised(&list.to_string_lossy()),
+                blocks,
+                Vec::new(),
+                self,
+                invocation,
+            );
+        }
         let stems = self.stems();
         let mut blocks = Vec::new();
         let files = TABLES
@@ -149,14 +171,18 @@ impl Report for Run {
         Ok(Page { title: "Ritual balance report".into(), blocks })
     }
 
-    fn tables(&self, _: &str) -> Vec<(String, Frame)> {
+    fn tables(&self, _: &str) -> Result<Vec<(String, Frame)>, Error> {
+        #[cfg(not(target_family = "wasm"))]
+        let table = Some(("table.csv".to_string(), crate::analysis::table::frame(&self.0)?));
+        #[cfg(target_family = "wasm")]
+        let table = None;
         let results = self.results();
         let sweeps = self.0.iter().zip(self.stems()).filter_map(|(played, stem)| {
             Some((format!("sweeps/{stem}--sweep.csv"), played.sweep.as_ref()?.frame()))
         });
-        TABLES
+        Ok(table
             .into_iter()
-            .map(|(name, frame)| (format!("{name}.csv"), frame(&results)))
+            .chain(TABLES.map(|(name, frame)| (format!("{name}.csv"), frame(&results))))
             .chain(sweeps)
             .chain(
                 self.0
@@ -164,6 +190,6 @@ impl Report for Run {
                     .any(|played| !played.steps.is_empty())
                     .then(|| ("steps.csv".into(), steps(&self.0))),
             )
-            .collect()
+            .collect())
     }
 }

@@ -310,6 +310,10 @@ impl Sweep {
 }
 
 impl Report for Sweep {
+    fn scenarios(&self) -> Vec<&crate::Scenario> {
+        vec![&self.scenario]
+    }
+
     fn sentence(&self) -> String {
         let also = self
             .also_worth_saying()
@@ -354,7 +358,7 @@ impl Report for Sweep {
             self.scenario.name.clone(),
             brief,
             self.pictures("sweep", "explorer.html".into(), invocation)?,
-            &[&self.scenario],
+            self,
             invocation,
         )
     }

@@ -1,4 +1,4 @@
-//! A sweep's picture: a curve, bars, a heatmap or small multiples.
+//! A sweep's picture: a curve, bars, lines, a heatmap or small multiples.
 
 use super::caption;
 use crate::analysis::Estimate;
@@ -6,11 +6,23 @@ use crate::analysis::sweep::Sweep;
 use crate::engine::Metric;
 use crate::report::charts::bars::{self, Bar};
 use crate::report::charts::heatmap::{Heatmap, Side};
+use crate::report::charts::lines::{Line, Lines, MOST_LINES};
 use crate::report::charts::plot::{Plot, Series};
 use crate::report::charts::{Caption, Chart, palette};
 use crate::report::figures::{self, NOT_ALLOWED};
 use crate::scenario::{Axis, Grid, Measure};
 use crate::words::{capitalised, count, list};
+
+/// Why some cells have no figure.
+pub(super) fn gap_means(figures: &[Option<Estimate>]) -> String {
+    let no_figure = figures.iter().flatten().filter(|figure| figure.value().is_none());
+    let gaps = [
+        (figures.iter().any(Option::is_none), "not allowed by the rules"),
+        (no_figure.clone().any(|figure| figure.has_no_such_rule), figures::NO_SUCH_RULE),
+        (no_figure.clone().any(|figure| !figure.has_no_such_rule), "never a success"),
+    ];
+    list(gaps.iter().filter(|gap| gap.0).map(|gap| gap.1), "or")
+}
 
 /// A figure along one key: a curve with its interval, or bars if the values are names.
 pub(super) fn along(
@@ -21,7 +33,7 @@ pub(super) fn along(
     extras: Plot,
 ) -> Chart {
     let colour = palette::of_measure(measure);
-    let Some(numbers) = axis.numbers() else {
+    let Some(numbers) = axis.across().numbers else {
         let bars = axis.labels().into_iter().zip(figures).map(|(label, figure)| Bar {
             label,
             figure: figure.ok_or(NOT_ALLOWED),
@@ -33,20 +45,13 @@ pub(super) fn along(
         .into_iter()
         .zip(figures.iter().map(|figure| figure.and_then(|figure| figure.value())));
     let band = figures.iter().map(|figure| figure.and_then(|figure| figure.interval)).collect();
-    let no_figure = figures.iter().flatten().filter(|figure| figure.value().is_none());
-    let gaps = [
-        (figures.iter().any(Option::is_none), "not allowed by the rules"),
-        (no_figure.clone().any(|figure| figure.has_no_such_rule), figures::NO_SUCH_RULE),
-        (no_figure.clone().any(|figure| !figure.has_no_such_rule), "never a success"),
-    ];
-    let gap_means = list(gaps.iter().filter(|gap| gap.0).map(|gap| gap.1), "or");
     let (across, up) =
         ((axis.heading(), None), (capitalised(&measure.in_words()), Some(measure.unit())));
     Plot {
         across,
         up,
         series: vec![Series { band, ..Series::curve("", colour, points) }],
-        gap_means,
+        gap_means: gap_means(figures),
         ..extras
     }
     .chart(caption)
@@ -54,6 +59,54 @@ pub(super) fn along(
 
 impl Sweep {
     pub(super) fn chart(&self, name: String) -> Chart {
+        let mut chart = self.plain_chart(name);
+        chart.restyle(&self.look, true);
+        chart
+    }
+
+    /// The key that runs along the bottom, if the others are to be lines.
+    fn key_across(&self) -> Option<usize> {
+        /// So many values are lines by default.
+        const FEW: usize = 6;
+        let axes = &self.grid.axes;
+        let (is_few, is_a_scale) =
+            (|axis: &Axis| axis.values.len() <= FEW, |axis: &Axis| axis.across().numbers.is_some());
+        match (self.look.lines, axes.as_slice()) {
+            (Some(true), _) => Some(0).filter(|_| self.grid.stride(0) <= MOST_LINES),
+            (None, [first, second])
+                if is_few(first) && !is_a_scale(first) && is_a_scale(second) =>
+            {
+                Some(1)
+            }
+            (None, [_, second]) if is_few(second) => Some(0),
+            (None, [first, _]) if is_few(first) => Some(1),
+            _ => None,
+        }
+    }
+
+    fn lines(&self, across: usize) -> Lines {
+        let mut others = self.grid.clone();
+        let axis = others.axes.remove(across);
+        let firsts = (0..self.cells.len()).filter(|&cell| self.grid.step(cell, across) == 0);
+        let line = |(place, first): (usize, usize)| {
+            let cells = (0..axis.values.len()).map(|step| first + step * self.grid.stride(across));
+            Line::new(
+                place,
+                capitalised(&others.in_words(place)),
+                cells.map(|cell| self.charted(cell)?.value()),
+            )
+        };
+        Lines {
+            across: axis.across(),
+            up: (capitalised(&self.measure.in_words()), Some(self.measure.unit())),
+            lines: firsts.enumerate().map(line).collect(),
+            gap_means: gap_means(&Vec::from_iter(
+                (0..self.cells.len()).map(|cell| self.charted(cell)),
+            )),
+        }
+    }
+
+    fn plain_chart(&self, name: String) -> Chart {
         let axes = &self.grid.axes;
         let basis = match self.figures().find_map(|(_, figure)| figure.only_trials()) {
             None => "exact".to_string(),
@@ -92,6 +145,9 @@ impl Sweep {
                 &Vec::from_iter((0..self.cells.len()).map(|cell| self.charted(cell))),
                 Plot::default(),
             );
+        }
+        if let Some(across) = self.key_across() {
+            return self.lines(across).chart(caption);
         }
         // Names go down the side, where they have room.
         let longest = |axis: usize| {

@@ -12,7 +12,8 @@ use crate::engine::Metric;
 use crate::error::Error;
 use crate::keys::label;
 use crate::report::charts::bars::{self, Bar};
-use crate::report::charts::plot::{Plot, Series};
+use crate::report::charts::lines::{Line, Lines, MOST_LINES};
+use crate::report::charts::plot::Plot;
 use crate::report::charts::{Chart, palette};
 use crate::report::document::{Block, Page, TextTable};
 use crate::report::figures::{self, NEVER, NOT_ALLOWED};
@@ -36,7 +37,7 @@ impl Tuning {
     }
 
     fn value(&self, step: usize) -> String {
-        self.tuned.keys[0].value_in_words(&self.tuned.values[step])
+        self.tuned.value_in_words(step)
     }
 
     /// `success nearest to 70%`, or `success of at least 70%`.
@@ -154,9 +155,7 @@ impl Tuning {
                 .axes
                 .iter()
                 .enumerate()
-                .map(|(at, axis)| {
-                    axis.keys[0].value_in_words(&axis.values[self.rows_by.step(number, at)])
-                })
+                .map(|(at, axis)| axis.value_in_words(self.rows_by.step(number, at)))
                 .collect();
             let none = if row.is_allowed() { NEVER } else { NOT_ALLOWED };
             // Where the target is out of reach and several values tie, none of them is an answer.
@@ -259,10 +258,7 @@ impl Tuning {
                 extras,
             );
         }
-        let Some(numbers) = self.rows_by.axes[0]
-            .numbers()
-            .filter(|_| self.rows_by.axes.len() == 1 && self.tuned.numbers().is_some())
-        else {
+        let Some(lines) = self.lines() else {
             let bar = |(number, row): (usize, &Row)| Bar {
                 label: capitalised(&self.rows_by.in_words(number))
                     + &row
@@ -278,24 +274,63 @@ impl Tuning {
                 self.target.measure.unit(),
             );
         };
-        let rows = numbers.iter().copied().zip(&self.rows);
-        let as_written = rows.clone().filter_map(|(x, row)| {
-            Some((x, Some(row.as_written.as_ref()?.value.as_ref()?.as_f64()?)))
-        });
-        let tuned = rows.map(|(x, row)| {
-            (
-                x,
-                row.nearest
-                    .filter(|_| row.in_reach)
-                    .and_then(|step| self.tuned.values[step].as_f64()),
-            )
-        });
-        let mut series = vec![
-            Series::curve("As written", palette::MUTED, as_written),
-            Series::curve(&format!("Tuned to {}", self.wanted()), colour, tuned),
-        ];
-        series.retain(|series| !series.points.is_empty());
-        let (across, up) = ((self.rows_by.axes[0].heading(), None), (self.tuned.heading(), None));
+        if lines.lines.iter().any(|line| line.is_dashed) {
+            caption.subtitle +=
+                if lines.has_rows() { " A cross is as written." } else { " Dashed is as written." };
+        }
+        lines.chart(caption)
+    }
+
+    /// The tuned value beside the official one, with a line for each value of the further keys.
+    fn lines(&self) -> Option<Lines> {
+        self.tuned.numbers()?;
+        let mut others = self.rows_by.clone();
+        // A scale goes along the bottom, wherever it was given.
+        let across =
+            others.axes.iter().position(|axis| axis.across().numbers.is_some()).unwrap_or(0);
+        let axis = others.axes.remove(across);
+        if others.len() > MOST_LINES {
+            return None;
+        }
+        let (mut official, mut tuned) = (Vec::<Line>::new(), Vec::new());
+        for (place, first) in
+            (0..self.rows.len()).filter(|&row| self.rows_by.step(row, across) == 0).enumerate()
+        {
+            let rows = (0..axis.values.len())
+                .map(|step| &self.rows[first + step * self.rows_by.stride(across)]);
+            let name = if others.axes.is_empty() {
+                format!("Tuned to {}", self.wanted())
+            } else {
+                capitalised(&others.in_words(place))
+            };
+            tuned.push(Line::new(
+                place,
+                name.clone(),
+                rows.clone()
+                    .map(|row| self.tuned.values[row.nearest.filter(|_| row.in_reach)?].as_f64()),
+            ));
+            let as_written = Line::new(
+                place,
+                format!("{name} as written"),
+                rows.map(|row| row.as_written.as_ref()?.value.as_ref()?.as_f64()),
+            );
+            match official.iter_mut().find(|line| line.figures == as_written.figures) {
+                Some(shared) => {
+                    (shared.name, shared.colour) =
+                        (format!("{name}, {}", shared.name), palette::MUTED)
+                }
+                None => official.extend(
+                    as_written
+                        .figures
+                        .iter()
+                        .any(Option::is_some)
+                        .then_some(Line { is_dashed: true, ..as_written }),
+                ),
+            }
+        }
+        if let [only] = official.as_mut_slice() {
+            (only.name, only.colour) = ("As written".into(), palette::MUTED);
+        }
         let has_gap = |is_allowed: bool| {
             self.rows.iter().any(|row| !row.in_reach && row.is_allowed() == is_allowed)
         };
@@ -304,11 +339,21 @@ impl Tuning {
             (true, false) => "out of reach of the values tried",
             (false, _) => "not allowed by the rules",
         };
-        Plot { across, up, series, gap_means: gap_means.into(), ..Plot::default() }.chart(caption)
+        official.extend(tuned);
+        Some(Lines {
+            across: axis.across(),
+            up: (self.tuned.heading(), None),
+            lines: official,
+            gap_means: gap_means.into(),
+        })
     }
 }
 
 impl Report for Tuning {
+    fn scenarios(&self) -> Vec<&crate::Scenario> {
+        vec![&self.scenario]
+    }
+
     fn sentence(&self) -> String {
         if self.rows_by.axes.is_empty() {
             self.one_value(&self.rows[0])
@@ -370,7 +415,7 @@ impl Report for Tuning {
             title,
             self.brief(),
             vec![Block::Charts(vec![self.chart()])],
-            &[&self.scenario],
+            self,
             invocation,
         )
     }

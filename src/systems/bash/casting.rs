@@ -1,7 +1,7 @@
 //! What follows from a BASH! scenario before any roll: whether it is legal, its Goal and Time Frame.
 
 use super::keys::{self, Awry, MOST_PAGES};
-use crate::engine::{Alternative, Plan, Sheet, Working};
+use crate::engine::{Alternative, Plan, Sheet, Term, Working};
 use crate::keys::Problems;
 use crate::systems::{Casting, Fact, Settings};
 use crate::words::{count, trimmed};
@@ -59,6 +59,15 @@ impl Casting for Bash {
             goal,
             time_frame,
         }
+    }
+
+    fn terms(&self) -> Vec<Term> {
+        let pages = self.time_frame.total();
+        vec![
+            Term::plain("Goal", self.goal.total()),
+            Term::plain("Pages", pages),
+            Term::time(f64::from(pages) * self.rules.page_seconds / 60.0),
+        ]
     }
 
     fn describe(&self, sheet: &mut Sheet) {

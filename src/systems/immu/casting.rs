@@ -1,7 +1,7 @@
 //! What follows from an Immu scenario before any roll: whether it is legal, its pool, cost and threshold.
 
 use super::keys::{self, Duration, Keyword, MOST_DICE, Speed, Task};
-use crate::engine::{Plan, Sheet, Working};
+use crate::engine::{Plan, Sheet, Term, Working};
 use crate::keys::Problems;
 use crate::systems::{Casting, Fact, Settings};
 use crate::words::{capitalised, count};
@@ -124,6 +124,15 @@ impl Casting for Immu {
         immu.forbid(plan, problems);
         immu.warnings = immu.idle_keys(settings);
         immu
+    }
+
+    fn terms(&self) -> Vec<Term> {
+        let minutes = if self.is_spell {
+            self.rules.spell_minutes
+        } else {
+            f64::from(self.rolls) * self.rules.roll_minutes
+        };
+        vec![Term::dc(&self.difficulty), Term::price(self.waka, "Waka"), Term::time(minutes)]
     }
 
     fn describe(&self, sheet: &mut Sheet) {

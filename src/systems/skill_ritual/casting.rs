@@ -2,7 +2,7 @@
 
 use super::keys::{self, Card, DcTable, Difficulty, Kind, Support};
 use crate::dice::{Check, D20};
-use crate::engine::{Plan, Sheet, Working};
+use crate::engine::{Plan, Sheet, Term, Working};
 use crate::keys::Problems;
 use crate::systems::{Casting, Fact, Settings};
 use crate::words::{count, duration};
@@ -113,6 +113,10 @@ impl Casting for SkillRitual {
             ability,
             skill,
         }
+    }
+
+    fn terms(&self) -> Vec<Term> {
+        vec![Term::dc(&self.dc), Term::price(self.price, "gp"), Term::time(self.minutes)]
     }
 
     fn describe(&self, sheet: &mut Sheet) {

@@ -3,7 +3,7 @@
 use super::formula::Formula;
 use super::keys::{self, Learn, ResearchHours};
 use super::materials::{self, Component};
-use crate::engine::{Plan, Sheet};
+use crate::engine::{Plan, Sheet, Term};
 use crate::keys::Problems;
 use crate::systems::{Casting, Fact, MOST_SILVER, Settings};
 
@@ -102,6 +102,14 @@ impl Casting for Tier {
             research_hours,
             research_cost,
         }
+    }
+
+    fn terms(&self) -> Vec<Term> {
+        vec![
+            Term::dc(&self.formula.difficulty),
+            Term::price(self.price, "sp"),
+            Term::time(self.minutes),
+        ]
     }
 
     fn describe(&self, sheet: &mut Sheet) {

@@ -2,7 +2,7 @@
 
 use super::keys::{self, Action, Challenge, ChallengeDc, Circle, Complexity, Feat, Kind, Learn};
 use super::keys::{LASTING_HOURS, LearningDc};
-use crate::engine::{Plan, Sheet, Working};
+use crate::engine::{Plan, Sheet, Term, Working};
 use crate::keys::Problems;
 use crate::systems::{Casting, Fact, MOST_SILVER, Settings};
 
@@ -167,6 +167,20 @@ impl Casting for True20 {
             }
         }
         Self { ritual, situation, rules, complexity, performance, study, learning }
+    }
+
+    fn terms(&self) -> Vec<Term> {
+        match &self.study {
+            Some(study) => vec![
+                Term::dc(&study.dc),
+                Term::price(study.components.silver, "sp"),
+                Term::time(study.minutes),
+            ],
+            None => {
+                let Performance { check_dc, components, minutes, .. } = &self.performance;
+                vec![Term::dc(check_dc), Term::price(components.silver, "sp"), Term::time(*minutes)]
+            }
+        }
     }
 
     fn describe(&self, sheet: &mut Sheet) {

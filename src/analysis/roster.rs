@@ -1,0 +1,136 @@
+//! The rows of a list as rituals down and casters across, and the rituals that stand out.
+
+use super::Estimate;
+use super::run::Played;
+use crate::engine::Numbered;
+use crate::scenario::{Listed, Measure};
+
+pub(crate) struct Roster<'a> {
+    pub(crate) casters: Vec<&'a str>,
+    pub(crate) rituals: Vec<Entry<'a>>,
+}
+
+pub(crate) struct Entry<'a> {
+    pub(crate) name: &'a str,
+    /// For each caster who plays it.
+    pub(crate) played: Vec<Option<&'a Played>>,
+    pub(crate) outliers: Vec<Outlier>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Outlier {
+    TooSure,
+    TooCheap,
+    OutOfReach,
+}
+
+impl Outlier {
+    /// Every caster's chance is at least this; or under that.
+    pub(crate) const SURE: f64 = 0.95;
+    pub(crate) const IN_REACH: f64 = 0.05;
+    /// How many times its price the median of the rituals that are no harder must be.
+    pub(crate) const BARGAIN: f64 = 3.0;
+}
+
+impl Played {
+    pub(crate) fn success(&self) -> Estimate {
+        self.results.measure(Measure::Success)
+    }
+
+    /// Until success, unless nobody gets there.
+    pub(crate) fn price(&self) -> Estimate {
+        self.figure(Measure::UntilSuccess(self.results.sheet.price()))
+    }
+
+    /// Casters of whom none succeeds have no total until success worth showing.
+    pub(crate) fn figure(&self, measure: Measure) -> Estimate {
+        let is_hopeless = matches!(measure, Measure::UntilSuccess(_))
+            && self.results.measure(Measure::NeverSucceeds).value() == Some(1.0);
+        if is_hopeless { Estimate::default() } else { self.results.measure(measure) }
+    }
+}
+
+impl<'a> Roster<'a> {
+    /// `None` unless every scenario is a row of a list, and is described whole.
+    pub(crate) fn of(all: &'a [Played]) -> Option<Self> {
+        let listed = all.iter().map(|played| {
+            played.scenario.draft.listed().filter(|_| played.results.matching.is_none())
+        });
+        let listed: Vec<&Listed> = listed.collect::<Option<_>>()?;
+        let (mut casters, mut names, mut rituals) =
+            (Numbered::default(), Numbered::default(), Vec::new());
+        listed.iter().for_each(|listed| _ = casters.number(&listed.caster.as_str()));
+        for (listed, played) in listed.into_iter().zip(all) {
+            let (row, is_new) = names.number(&listed.ritual.as_str());
+            rituals.extend(is_new.then(|| Entry {
+                name: &listed.ritual,
+                played: vec![None; casters.items.len()],
+                outliers: Vec::new(),
+            }));
+            rituals[row as usize].played[casters.number(&listed.caster.as_str()).0 as usize] =
+                Some(played);
+        }
+        let mut roster = Self { casters: casters.items, rituals };
+        roster.find_outliers();
+        Some(roster)
+    }
+
+    /// For each ritual that has a price for this caster, whether it is far below those that are no harder.
+    fn bargains(&self, caster: usize) -> Vec<Option<bool>> {
+        let priced = self.rituals.iter().enumerate().filter_map(|(row, entry)| {
+            let played = entry.played[caster]?;
+            // So that chances which are equal but for rounding count as equal.
+            let success = (played.success().value()? * 1e9).round() as i64;
+            Some((
+                played.results.sheet.system,
+                std::cmp::Reverse(success),
+                row,
+                played.price().value()?,
+            ))
+        });
+        let (mut priced, mut bargains) = (Vec::from_iter(priced), vec![None; self.rituals.len()]);
+        priced.sort_by_key(|&(system, success, ..)| (system, success));
+        for of_a_system in priced.chunk_by(|a, b| a.0 == b.0) {
+            let mut no_harder = Vec::<f64>::new();
+            for alike in of_a_system.chunk_by(|a, b| a.1 == b.1) {
+                alike.iter().for_each(|&(.., price)| {
+                    no_harder.insert(no_harder.partition_point(|&other| other < price), price)
+                });
+                let median =
+                    no_harder[(no_harder.len() - 1) / 2].midpoint(no_harder[no_harder.len() / 2]);
+                alike.iter().for_each(|&(_, _, row, price)| {
+                    bargains[row] = Some(price * Outlier::BARGAIN < median)
+                });
+            }
+        }
+        bargains
+    }
+
+    fn find_outliers(&mut self) {
+        let bargains = Vec::from_iter((0..self.casters.len()).map(|caster| self.bargains(caster)));
+        for (row, entry) in self.rituals.iter_mut().enumerate() {
+            let chances = entry.played.iter().flatten().map(|played| played.success());
+            let all = |holds: fn(f64, f64) -> bool| {
+                chances
+                    .clone()
+                    .all(|chance| holds(chance.value().unwrap_or_default(), chance.margin()))
+            };
+            let mut priced = bargains.iter().filter_map(|bargains| bargains[row]).peekable();
+            let found = [
+                (Outlier::TooSure, all(|chance, margin| chance - margin >= Outlier::SURE - 1e-12)),
+                (
+                    Outlier::TooCheap,
+                    priced.peek().is_some() && priced.all(|is_a_bargain| is_a_bargain),
+                ),
+                (
+                    Outlier::OutOfReach,
+                    all(|chance, margin| chance + margin < Outlier::IN_REACH - 1e-12),
+                ),
+            ];
+            entry.outliers = found
+                .into_iter()
+                .filter_map(|(outlier, is_one)| is_one.then_some(outlier))
+                .collect();
+        }
+    }
+}

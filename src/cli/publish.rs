@@ -1,0 +1,180 @@
+use super::flags::{Bases, Playing, start_threads};
+use super::output::outlast_interrupts;
+use super::progress::watching;
+use super::question::Question;
+use super::{Exit, trace};
+use crate::analysis::{Options, Progress};
+use crate::error::Error;
+use crate::files::{Disk, Files, Within};
+use crate::keys::spelling::{folded, suggestion};
+use crate::report::post::{Form, Part, Post, Slot};
+use crate::report::publish::{Turn, publish};
+use crate::scenario::{Draft, Measure};
+use crate::study::Study;
+use clap::Parser;
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+
+/// Fill a post of your own, in Markdown, with today's figures, charts and tables
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  augury publish post.md --out site")]
+pub(super) struct Publish {
+    /// The post. It names files by their paths from its own folder
+    file: PathBuf,
+    /// The folder for index.html and README.md
+    #[arg(long, value_name = "DIR", default_value = "reports/publish")]
+    out: PathBuf,
+    /// Write each chart as PNG too
+    #[arg(long)]
+    png: bool,
+    /// Print only errors
+    #[arg(long, short)]
+    quiet: bool,
+}
+
+/// What a fenced block may hold.
+#[derive(Parser)]
+#[command(name = "augury", disable_help_flag = true, disable_help_subcommand = true)]
+struct InABlock {
+    #[command(subcommand)]
+    asked: Asked,
+    #[arg(long, global = true, value_delimiter = ',', ignore_case = true)]
+    show: Vec<Part>,
+}
+
+#[derive(clap::Subcommand)]
+enum Asked {
+    #[command(flatten)]
+    Question(Box<Question>),
+    Trace(trace::Trace),
+}
+
+/// What double braces may hold.
+#[derive(Parser)]
+#[command(name = "augury", disable_help_flag = true)]
+struct InBraces {
+    file: PathBuf,
+    metric: String,
+    /// Which scenario of a list.
+    #[arg(long)]
+    row: Option<String>,
+    #[command(flatten)]
+    bases: Bases,
+    #[command(flatten)]
+    playing: Playing,
+}
+
+fn parsed<T: Parser>(slot: &Slot, fix: &str) -> Result<T, Error> {
+    let words = shlex::split(&slot.asks)
+        .ok_or_else(|| Error::with_help("a quotation mark is never closed", "close it"))?;
+    let words = words.iter().map(String::as_str).skip_while(|word| ["$", "augury"].contains(word));
+    T::try_parse_from(["augury"].into_iter().chain(words)).map_err(|error| {
+        let said = error.to_string();
+        let said = said
+            .strip_prefix("error: ")
+            .and_then(|said| said.split("\n\n").next())
+            .unwrap_or("there is no question here");
+        Error::with_help(Vec::from_iter(said.split_whitespace()).join(" "), fix)
+    })
+}
+
+impl InBraces {
+    fn draft(&self, study: &Study) -> Result<Draft, Error> {
+        let drafts = study.read_each(std::slice::from_ref(&self.file))?;
+        let names = Vec::from_iter(drafts.iter().map(Draft::name));
+        match self.row.as_ref().map(|row| {
+            (
+                row,
+                names
+                    .iter()
+                    .position(|name| name == row)
+                    .or_else(|| names.iter().position(|name| folded(name) == folded(row))),
+            )
+        }) {
+            None if drafts.len() == 1 => Ok(drafts[0].clone()),
+            None => Err(Error::with_help(
+                "this list has several scenarios",
+                format!("name one, as in --row {:?}", names[0]),
+            )),
+            Some((_, Some(place))) => Ok(drafts[place].clone()),
+            Some((row, None)) => Err(Error::with_help(
+                "the list has no such row",
+                suggestion(row, names.iter().map(String::as_str).take(30)),
+            )),
+        }
+    }
+}
+
+fn fill(post: &mut Post, slot: &Slot, study: Study) -> Result<(), Error> {
+    if slot.form == Form::Figure {
+        let asked: InBraces = parsed(
+            slot,
+            "write {{ FILE METRIC }}, as in {{ circle.toml success --set caster.level=9 }}",
+        )?;
+        let study = asked.bases.laid_on(asked.playing.laid_on(study));
+        let scenario = study.apply(&asked.draft(&study)?)?.scenario()?;
+        let measure = Measure::parse(&asked.metric, &scenario.ritual.sheet)?;
+        study.analyst.progress.expect(1);
+        post.add_figure(&scenario, &study.analyst.deciding().analyze(&scenario)?, measure);
+        return Ok(());
+    }
+    let fix =
+        "a block holds one question: run, sweep, tune, compare, levers, best, advise or trace";
+    match parsed(slot, fix)? {
+        InABlock { asked: Asked::Trace(trace), .. } => {
+            let mut told = String::new();
+            trace.tell(study, |text| (told += &text, ControlFlow::Continue(())).1)?;
+            post.add_trace(told);
+            Ok(())
+        }
+        InABlock { asked: Asked::Question(question), show } => {
+            let asking = question.command().asking();
+            if asking.reporting.asks_for_files()
+                || matches!(&*question, Question::Run(run) if run.endings)
+            {
+                return Err(Error::with_help(
+                    "a block writes no file of its own",
+                    "leave out --out, --png, --xlsx and --endings",
+                ));
+            }
+            let answer = question
+                .command()
+                .ask(asking.playing.laid_on(study).styled(asking.styling.look())?)?;
+            post.add_answer(answer.report(), &answer.invocation, &show)
+        }
+    }
+}
+
+impl Publish {
+    pub(super) fn execute(self) -> Result<Exit, Error> {
+        start_threads(None)?;
+        watching(self.quiet, |watch| {
+            let mut post = Post::read(&Disk, &self.file)?;
+            let beside =
+                Within { files: &Disk, folder: self.file.parent().unwrap_or(Path::new("")) };
+            let study = Study::new(Options::default()).watched_by(watch).reading(&beside);
+            let slots = post.slots.clone();
+            Error::gather(slots.iter().map(|slot| {
+                fill(&mut post, slot, study.clone()).map_err(|error| post.blaming(slot, error))
+            }))
+            .map_err(Error::cut_short)?;
+            let files = post.files(&beside, self.png, watch)?;
+            if files
+                .iter()
+                .any(|(path, _)| Disk.identity(&self.out.join(path)) == Disk.identity(&self.file))
+            {
+                return Err(Error::with_help(
+                    "the post would be written over itself",
+                    "give --out another folder, or rename the post",
+                ));
+            }
+            publish(&self.out, &files, || {
+                let turn = Turn::at(&self.out, |waiting| watch.note(&waiting));
+                outlast_interrupts();
+                turn
+            })?;
+            watch.note(&format!("the post is in {}", self.out.join("index.html").display()));
+            Ok(Exit::Done)
+        })
+    }
+}

@@ -1,0 +1,80 @@
+//! The commands that ask a question, and write a report of its answer.
+
+use super::flags::{Playing, Styling};
+use super::output::Reporting;
+use super::{Exit, advise, best, compare, levers, run, sweep, tune};
+use crate::analysis::Progress;
+use crate::error::Error;
+use crate::study::{Answer, Study};
+use include_dir::Dir;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+#[derive(clap::Subcommand)]
+pub(super) enum Question {
+    Run(run::Run),
+    Sweep(sweep::Sweep),
+    Tune(tune::Tune),
+    Compare(compare::Compare),
+    Levers(levers::Levers),
+    Best(best::Best),
+    Advise(advise::Advise),
+}
+
+/// The flags of every question.
+#[derive(clap::Args)]
+pub(super) struct Asking {
+    #[command(flatten)]
+    pub(super) playing: Playing,
+    #[command(flatten)]
+    pub(super) reporting: Reporting,
+    #[command(flatten)]
+    pub(super) styling: Styling,
+}
+
+pub(super) trait Ask {
+    fn asking(&self) -> &Asking;
+    /// The study has all of those flags.
+    fn ask<'a>(&self, study: Study<'a>) -> Result<Answer<'a>, Error>;
+}
+
+fn files_in(folder: &'static Dir) -> BTreeMap<PathBuf, &'static [u8]> {
+    let here =
+        folder.files().map(|file| (Path::new("scenarios").join(file.path()), file.contents()));
+    here.chain(folder.dirs().flat_map(files_in)).collect()
+}
+
+impl Question {
+    pub(super) fn command(&self) -> &dyn Ask {
+        match self {
+            Self::Run(command) => command,
+            Self::Sweep(command) => command,
+            Self::Tune(command) => command,
+            Self::Compare(command) => command,
+            Self::Levers(command) => command,
+            Self::Best(command) => command,
+            Self::Advise(command) => command,
+        }
+    }
+
+    pub(super) fn execute(self, examples: &'static Dir) -> Result<Exit, Error> {
+        let (Asking { playing, reporting, styling }, examples) =
+            (self.command().asking(), files_in(examples));
+        playing.study(reporting.printing.quiet, |study, watch| {
+            let mut study: Study = study.styled(styling.look())?;
+            study.wanted = reporting.wanted();
+            if matches!(&self, Self::Run(run) if run.paths.is_empty())
+                && study.usual_folder().is_none()
+            {
+                watch.note("there is no scenarios folder here, so these are the built-in examples");
+                study = study.reading(&examples);
+                study.is_built_in = true;
+            }
+            reporting.deliver(
+                &self.command().ask(study)?,
+                matches!(&self, Self::Run(run) if run.endings),
+                watch,
+            )
+        })
+    }
+}

@@ -1,0 +1,241 @@
+//! `run` on a list: rituals down, casters across, and what stands out.
+
+use super::headline::FEW_CASTERS;
+use super::{MOST_ROWS, method, other_readings};
+use crate::analysis::Estimate;
+use crate::analysis::frame::Columns;
+use crate::analysis::roster::{Entry, Outlier, Roster};
+use crate::analysis::run::Played;
+use crate::engine::{Metric, Numbered, Unit};
+use crate::report::charts::lines::{Line, Lines, MOST_LINES};
+use crate::report::charts::{Caption, Chart};
+use crate::report::document::{Block, TextTable};
+use crate::report::figures;
+use crate::scenario::{Across, Measure};
+use crate::words::{abridged, capitalised, count, list};
+use std::collections::BTreeSet;
+
+const OUTLIERS: [Outlier; 3] = [Outlier::TooSure, Outlier::TooCheap, Outlier::OutOfReach];
+const MOST_NAMED: usize = 8;
+const MOST_TERMS: usize = 3;
+
+fn name(outlier: Outlier) -> &'static str {
+    match outlier {
+        Outlier::TooSure => "too sure",
+        Outlier::TooCheap => "too cheap",
+        Outlier::OutOfReach => "out of reach",
+    }
+}
+
+fn some_stop(played: &Played) -> bool {
+    played.price().value().is_some()
+        && played.figure(Measure::NeverSucceeds).value() >= Some(FEW_CASTERS)
+}
+
+/// `100 sp`, marked if some casters stop short of success.
+fn until_success(played: &Played, metric: Metric) -> String {
+    let figure = played.figure(Measure::UntilSuccess(metric));
+    format!(
+        "{}{}",
+        if some_stop(played) { "*" } else { "" },
+        figures::briefly(&figure, metric.unit())
+    )
+}
+
+fn success(played: &Played) -> String {
+    (if played.success().margin() > 0.0 { figures::figure } else { figures::in_a_range })(
+        &played.success(),
+        Unit::Chance,
+    )
+}
+
+impl Roster<'_> {
+    fn all(&self) -> impl Iterator<Item = &Played> + Clone {
+        self.rituals.iter().flat_map(|entry| entry.played.iter().flatten().copied())
+    }
+
+    fn those(&self, outlier: Outlier) -> Vec<&str> {
+        self.rituals
+            .iter()
+            .filter(|entry| entry.outliers.contains(&outlier))
+            .map(|entry| entry.name)
+            .collect()
+    }
+
+    fn caster(&self, place: usize) -> String {
+        Some(abridged(self.casters[place], 40))
+            .filter(|name| !name.is_empty())
+            .unwrap_or("As listed".into())
+    }
+
+    pub(super) fn sentence(&self) -> String {
+        let found = OUTLIERS.map(|outlier| (self.those(outlier).len(), name(outlier)));
+        let found = found.iter().filter(|(many, _)| *many > 0).map(|(many, what)| {
+            format!("{many} {} {what}", if *many == 1 { "looks" } else { "look" })
+        });
+        let found = Some(list(found, "and")).filter(|found| !found.is_empty());
+        let casters = if self.casters.len() > 1 {
+            format!(" for {}", count(self.casters.len() as f64, "casters"))
+        } else {
+            String::new()
+        };
+        format!(
+            "Of {}{casters}, {}.",
+            count(self.rituals.len() as f64, "rituals"),
+            found.unwrap_or("none looks too sure, too cheap or out of reach".into())
+        )
+    }
+
+    fn outliers(&self) -> Block {
+        let whom = if self.casters.len() > 1 { "for every caster, " } else { "" };
+        let line = |outlier: Outlier| {
+            let meaning = match outlier {
+                Outlier::TooSure => format!("{:.0}% or more", 100.0 * Outlier::SURE),
+                Outlier::TooCheap => format!(
+                    "under 1/{} of the median price until success of the rituals that are as easy or easier",
+                    Outlier::BARGAIN
+                ),
+                Outlier::OutOfReach => format!("under {:.0}%", 100.0 * Outlier::IN_REACH),
+            };
+            let those = self.those(outlier);
+            let more =
+                (those.len() > MOST_NAMED).then(|| format!("{} more", those.len() - MOST_NAMED));
+            let names = list(
+                those.iter().take(MOST_NAMED).map(|name| abridged(name, 60)).chain(more),
+                "and",
+            );
+            (!those.is_empty())
+                .then(|| format!("{} ({whom}{meaning}): {names}.", capitalised(name(outlier))))
+        };
+        Block::List(OUTLIERS.into_iter().filter_map(line).collect())
+    }
+
+    /// The terminal has room for the terms and prices of one caster only.
+    fn table(&self, is_roomy: bool) -> Block {
+        let (mut terms, is_alone) = (Numbered::default(), self.casters.len() == 1);
+        self.all()
+            .flat_map(|played| played.results.sheet.terms.iter().take(MOST_TERMS))
+            .for_each(|term| _ = terms.number(&term.name));
+        let terms = &terms.items[..terms.items.len().min(if is_roomy {
+            MOST_TERMS + 2
+        } else {
+            usize::from(is_alone)
+        })];
+        let casters = Vec::from_iter((0..self.casters.len()).map(|place| self.caster(place)));
+        let mut heads = Vec::from_iter(terms.iter().map(|term| term.to_string()));
+        if is_alone {
+            heads
+                .extend(["Success", "Price until success", "Time until success"].map(String::from));
+        } else {
+            heads.extend(casters.iter().cloned());
+            heads
+                .extend(casters.iter().filter(|_| is_roomy).map(|caster| format!("{caster} pays")));
+        }
+        let row = |entry: &Entry| {
+            let term = |name: &&str| {
+                let own = entry.played.iter().flatten().filter_map(|played| {
+                    played.results.sheet.terms.iter().find(|term| term.name == *name)
+                });
+                let mut said =
+                    Vec::from_iter(own.map(|term| figures::amount(term.figure, term.unit)));
+                said.dedup();
+                if said.len() > 1 { "varies".into() } else { said.concat() }
+            };
+            let each = |said: fn(&Played) -> String| {
+                entry.played.iter().map(move |played| played.map(said).unwrap_or_default())
+            };
+            let mut row = Vec::from_iter(
+                [entry.name.to_string()]
+                    .into_iter()
+                    .chain(terms.iter().map(term))
+                    .chain(each(success)),
+            );
+            row.extend(
+                each(|played| until_success(played, played.results.sheet.price()))
+                    .filter(|_| is_alone || is_roomy),
+            );
+            row.extend(each(|played| until_success(played, Metric::MINUTES)).filter(|_| is_alone));
+            row.push(Vec::from_iter(entry.outliers.iter().copied().map(name)).join(", "));
+            row
+        };
+        let mut table = TextTable::new(&["Ritual".to_string()], &heads).then_text("");
+        table.is_a_grid = true;
+        table.block(self.rituals.iter().take(MOST_ROWS).map(row))
+    }
+
+    pub(super) fn blocks(&self, is_roomy: bool) -> Vec<Block> {
+        let (is_alone, mut note) = (self.casters.len() == 1, String::new());
+        let has_prices = is_alone || is_roomy;
+        let parts = [
+            (!is_alone, "Under each caster is the chance that their plan succeeds. "),
+            (is_roomy, "A price or a time by itself is that of one try. "),
+            (has_prices, "What a caster pays is the mean until success, failed tries included. "),
+            (
+                has_prices && self.all().any(some_stop),
+                "* Some never succeed, and count for what they spent before they had to stop. ",
+            ),
+            (
+                self.rituals.len() > MOST_ROWS,
+                "Only the first 1,000 rituals are shown; table.csv has them all. ",
+            ),
+        ];
+        note.extend(parts.iter().filter(|(applies, _)| *applies).map(|(_, part)| *part));
+        let mut blocks = vec![
+            Block::Lead(self.sentence()),
+            self.outliers(),
+            self.table(is_roomy),
+            Block::Note(note + &method(self.all().map(Played::success))),
+        ];
+        blocks.extend(
+            BTreeSet::from_iter(self.all().flat_map(|played| played.results.sheet.all_notes()))
+                .into_iter()
+                .cloned()
+                .map(Block::Note),
+        );
+        blocks.extend(other_readings(self.all().filter_map(|played| {
+            Some((played.results.name.clone(), played.alternative.as_ref()?))
+        })));
+        blocks
+    }
+
+    /// The surest ritual first.
+    pub(super) fn chart(&self) -> Option<Chart> {
+        let mean = |entry: &Entry| {
+            let chances =
+                entry.played.iter().flatten().filter_map(|played| played.success().value());
+            (chances.clone().sum::<f64>() / chances.count() as f64) as f32
+        };
+        let mut rituals = Vec::from_iter(&self.rituals);
+        rituals.sort_by(|a, b| mean(b).total_cmp(&mean(a)));
+        let line = |place: usize| {
+            Line::new(
+                place,
+                self.caster(place),
+                rituals.iter().map(|entry| entry.played[place]?.success().value()),
+            )
+        };
+        let all = Vec::from_iter(self.all());
+        let [least, most] = Estimate::extremes(all.iter().map(|played| ((), played.success())))?
+            .map(|(_, end)| figures::in_a_range(&end, Unit::Chance));
+        let caption = Caption {
+            name: "success".into(),
+            title: if least == most {
+                format!("Success is {least} throughout")
+            } else {
+                format!("Success runs from {least} to {most}")
+            },
+            subtitle: "The chance that each plan succeeds, with the tries that it has.".into(),
+            data: Columns::of(&all)
+                .text("scenario", |played| &played.results.name)
+                .estimate("success", |played| Some(played.success()))
+                .frame(),
+        };
+        let lines = Lines {
+            across: Across::names(rituals.iter().map(|entry| entry.name.to_string())),
+            up: ("Success".into(), Some(Unit::Chance)),
+            lines: (0..self.casters.len()).map(line).collect(),
+            gap_means: "not listed for that caster".into(),
+        };
+        (self.casters.len() <= MOST_LINES).then(|| lines.in_rows(caption))
+    }
+}

@@ -1,0 +1,72 @@
+//! What a post's figures rest on, gathered once.
+
+use crate::report::document::Block;
+use crate::report::figures::MARGIN_NOTE;
+use crate::report::pages::{credits, other_reading, rulings};
+use crate::scenario::Scenario;
+use std::collections::BTreeSet;
+
+#[derive(Default)]
+pub(super) struct Assumptions {
+    scenarios: Vec<Scenario>,
+    notes: BTreeSet<String>,
+    /// The words of those that a table would have below it.
+    readings: BTreeSet<String>,
+    is_sampled: bool,
+}
+
+impl Assumptions {
+    pub(super) fn add(&mut self, scenarios: &[&Scenario], is_sampled: bool) {
+        self.is_sampled |= is_sampled;
+        for &scenario in scenarios {
+            let sheet = &scenario.ritual.sheet;
+            self.notes.extend(sheet.all_notes().cloned());
+            self.notes.extend(
+                sheet
+                    .warnings
+                    .iter()
+                    .map(|warning| format!("{}: {}.", scenario.name, warning.replace('`', ""))),
+            );
+            if let Some(other) = &sheet.alternative {
+                self.notes.insert(other.why.into());
+                self.readings.extend(if let Block::Note(note) = other_reading(other) {
+                    Some(note)
+                } else {
+                    None
+                });
+            }
+            self.scenarios.push(scenario.clone());
+        }
+    }
+
+    pub(super) fn has(&self, note: &str) -> bool {
+        self.notes.contains(note)
+            || self.readings.contains(note)
+            || note == crate::report::pages::ALL_EXACT
+    }
+
+    pub(super) fn blocks(&self) -> Vec<Block> {
+        if self.scenarios.is_empty() {
+            return Vec::new();
+        }
+        let scenarios = Vec::from_iter(&self.scenarios);
+        let method = if self.is_sampled {
+            format!("Some figures are sampled. {MARGIN_NOTE}")
+        } else {
+            crate::report::pages::ALL_EXACT.into()
+        };
+        let mut blocks = vec![
+            Block::Heading("Assumptions".into()),
+            Block::List([method].into_iter().chain(self.notes.iter().cloned()).collect()),
+        ];
+        blocks.extend(rulings::house_rules_of(&scenarios));
+        for scenario in rulings::one_of_each(&scenarios) {
+            blocks.push(Block::Fold(
+                format!("Augury's rulings for {}", scenario.rule_set().title),
+                rulings::ours(scenario, None),
+            ));
+        }
+        blocks.push(credits(scenarios.into_iter()));
+        blocks
+    }
+}

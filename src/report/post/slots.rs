@@ -1,0 +1,125 @@
+//! The places in a post that ask something.
+
+use crate::error::{Diagnostic, DiagnosticKind::Syntax, Error, Location, Source};
+use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
+use std::ops::Range;
+use std::sync::Arc;
+
+const MOST_SLOTS: usize = 2000;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Form {
+    /// `{{ circle.toml success }}`.
+    Figure,
+    /// A fenced `augury` block.
+    Block,
+}
+
+#[derive(Clone)]
+pub(crate) struct Slot {
+    pub(crate) form: Form,
+    pub(crate) asks: String,
+    pub(super) asked_at: Range<usize>,
+    /// With its braces or fences.
+    pub(super) span: Range<usize>,
+}
+
+pub(super) fn parser(text: &str) -> Parser<'_> {
+    let extensions = Options::ENABLE_TABLES
+        | Options::ENABLE_FOOTNOTES
+        | Options::ENABLE_STRIKETHROUGH
+        | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS;
+    Parser::new_ext(text, extensions)
+}
+
+pub(super) fn opens_a_block(event: &Event) -> bool {
+    matches!(event, Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info)))
+        if info.split_whitespace().next().is_some_and(|language| language.eq_ignore_ascii_case("augury")))
+}
+
+/// In their order.
+pub(super) fn find(source: &Arc<Source>) -> Result<Vec<Slot>, Error> {
+    let (mut slots, mut prose, mut from) = (Vec::new(), Vec::new(), 0);
+    let mut events = parser(&source.text).into_offset_iter();
+    while let Some((event, span)) = events.next() {
+        if opens_a_block(&event) {
+            // What follows `augury` on the fence's own line is asked too.
+            let fence = source.text[span.clone()]
+                .lines()
+                .next()
+                .unwrap_or_default()
+                .trim_start_matches(['`', '~', ' ']);
+            let after = fence.split_once(' ').map_or("", |(_, after)| after);
+            let (mut asks, mut asked_at) = (String::new(), None);
+            for (event, span) in
+                events.by_ref().take_while(|(event, _)| *event != Event::End(TagEnd::CodeBlock))
+            {
+                asks.extend(if let Event::Text(text) = event {
+                    Some(text.to_string())
+                } else {
+                    None
+                });
+                asked_at.get_or_insert(span);
+            }
+            slots.push(Slot {
+                form: Form::Block,
+                asks: asks + after,
+                asked_at: asked_at.unwrap_or(span.clone()),
+                span: span.clone(),
+            });
+        }
+        if matches!(
+            event,
+            Event::Code(_)
+                | Event::InlineHtml(_)
+                | Event::Start(Tag::CodeBlock(_) | Tag::MetadataBlock(_))
+        ) || event == Event::Start(Tag::HtmlBlock)
+            && source.text[span.clone()].trim_start().starts_with("<!--")
+        {
+            prose.push(from..span.start.max(from));
+            from = span.end.max(from);
+        }
+    }
+    prose.push(from..source.text.len());
+    let refuse = |span: Range<usize>, message: &str, fix: &str| {
+        Diagnostic::new(Syntax, message)
+            .fixed_by(fix)
+            .at(Location { source: source.clone(), span: Some(span) })
+    };
+    for Range { mut start, end } in prose {
+        while let Some(open) = source.text[start..end].find("{{").map(|at| start + at) {
+            start = open + 2;
+            if source.text[..open].ends_with('\\') {
+                continue;
+            }
+            let inside = source.text[start..end]
+                .split_once("}}")
+                .map(|(inside, _)| inside)
+                .filter(|inside| !inside.contains("\n\n") && !inside.contains("{{"));
+            let inside = inside.ok_or_else(|| {
+                refuse(
+                    open..start,
+                    "these braces are never closed",
+                    "close them with }}, or write \\{{ for braces that are only text",
+                )
+            })?;
+            start += inside.len() + 2;
+            slots.push(Slot {
+                form: Form::Figure,
+                asks: inside.replace("\n>", "\n"),
+                asked_at: open..start,
+                span: open..start,
+            });
+        }
+    }
+    slots.sort_by_key(|slot| slot.span.start);
+    match slots.get(MOST_SLOTS) {
+        Some(one_more) => Err(refuse(
+            one_more.asked_at.clone(),
+            "a post may ask 2,000 things at most",
+            "split it",
+        )
+        .into()),
+        None => Ok(slots),
+    }
+}

@@ -1,0 +1,113 @@
+//! What a column's heading means, and what its cells do.
+
+use crate::error::{Fault, Fix};
+use crate::keys::{Key, Shape, spelling};
+use crate::scenario::Address;
+use crate::systems::RuleSet;
+use crate::words::{list, quoted};
+use serde_json::Value;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Role {
+    System,
+    Extends,
+    /// The user's own, which are passed over.
+    Notes,
+    Key,
+}
+
+impl Role {
+    pub(super) fn of(heading: &str) -> Self {
+        match spelling::folded(heading).as_str() {
+            _ if heading.starts_with('#') => Self::Notes,
+            "note" | "notes" | "comment" | "comments" => Self::Notes,
+            "system" => Self::System,
+            "extends" => Self::Extends,
+            _ => Self::Key,
+        }
+    }
+}
+
+pub(super) enum Meaning {
+    Key(Address),
+    Ambiguous(Fault),
+    Unknown(Fault),
+}
+
+/// A heading is a key's whole path, or the name of just one key.
+pub(super) fn meaning(rule_set: &'static RuleSet, heading: &str) -> Meaning {
+    let unknown = |fix: Fix| {
+        let fix = format!(
+            "{fix}{} if the column holds notes of your own, put # before its heading",
+            if matches!(fix, Fix::Nearest(_)) { " Or," } else { "; or," }
+        );
+        Meaning::Unknown((format!("{} has no such key", rule_set.name), fix.into()))
+    };
+    let keys = rule_set
+        .sections()
+        .flat_map(|section| section.children().iter().map(move |key| (section.name, key)));
+    let typed = spelling::folded(heading);
+    let is_meant = |(table, key): &(&str, &Key)| {
+        [key.name.to_string(), format!("{table}.{}", key.name)]
+            .iter()
+            .any(|name| spelling::folded(name) == typed)
+    };
+    let mut meant = Vec::from_iter(keys.clone().filter(is_meant));
+    // A cell seldom holds a whole table, such as the rules' DCs.
+    let is_plain = |(_, key): &(&str, &Key)| !matches!(key.shape, Shape::Table(_));
+    if meant.iter().any(is_plain) {
+        meant.retain(is_plain);
+    }
+    let paths = Vec::from_iter(meant.iter().map(|(table, key)| format!("{table}.{}", key.name)));
+    match (Address::resolve(rule_set, heading), paths.as_slice()) {
+        (Ok(address), _) => Meaning::Key(address),
+        (_, [path]) => Address::resolve(rule_set, path).map_or_else(Meaning::Unknown, Meaning::Key),
+        (Err((_, fix)), []) if heading.contains('.') => unknown(fix),
+        (_, []) => unknown(
+            spelling::nearest(heading, keys.map(|(_, key)| key.name).chain(["name"])).map_or(
+                format!(
+                    "`augury keys {}` lists them, and a ritual's name goes under `name`",
+                    rule_set.as_named()
+                )
+                .into(),
+                |near| Fix::Nearest(near.into()),
+            ),
+        ),
+        (_, paths) => Meaning::Ambiguous((
+            format!("the heading could mean {}", list(paths, "or")),
+            "write the one that you mean in full".into(),
+        )),
+    }
+}
+
+/// Reads a cell as a spreadsheet in any language may have written it.
+pub(super) fn value(address: &Address, cell: &str, separator: u8) -> Result<Value, Fault> {
+    let is_grouped = |mark: char| {
+        cell.trim_start_matches(['-', '+']).split_once(mark).is_some_and(|(whole, part)| {
+            let digits = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit());
+            (1..=3).contains(&whole.len())
+                && !whole.starts_with('0')
+                && part.len() == 3
+                && digits(whole)
+                && digits(part)
+        })
+    };
+    let pointed = cell.replacen(',', ".", 1);
+    match address.shape {
+        Shape::Text(_) => crate::scenario::values::scalar(cell, address.shape),
+        Shape::Switch => match cell.to_lowercase().as_str() {
+            "x" | "y" | "1" | "✓" | "✔" | "wahr" | "vrai" | "verdadero" | "vero" => {
+                Ok(true.into())
+            }
+            "n" | "0" | "falsch" | "faux" | "falso" => Ok(false.into()),
+            _ => address.read(cell),
+        },
+        // Where semicolons part the cells, a point mostly sets off thousands.
+        _ if separator == b';' && is_grouped('.') => Err((
+            format!("the point in {} may be a decimal point or set off thousands", quoted(cell)),
+            "save the column without a thousands separator".into(),
+        )),
+        _ if !is_grouped(',') && spelling::fraction(&pointed).is_some() => address.read(&pointed),
+        _ => address.read(&cell.replace(';', ",")),
+    }
+}

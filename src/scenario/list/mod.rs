@@ -1,0 +1,455 @@
+//! A spreadsheet of rituals: a row for each, and a column for each key.
+
+mod cells;
+mod columns;
+
+use super::extends::Head;
+use super::layer::Layer;
+use super::{Draft, Setting};
+use crate::error::DiagnosticKind::{self, BadValue, MissingKey, Syntax, UnknownKey};
+use crate::error::{Diagnostic, Error, Fault, Location, MOST_PROBLEMS, Source};
+use crate::files::{Files, beside, read_text};
+use crate::keys::spelling;
+use crate::systems::{RuleSet, registry, rule_files};
+use crate::words::{number, quoted};
+use cells::{Cell, Row};
+use columns::{Meaning, Role};
+use std::collections::{BTreeSet, HashMap};
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+
+/// Rows, times the casters that each is played for.
+const MOST_SCENARIOS: usize = 10_000;
+const MOST_COLUMNS: usize = 200;
+/// The headings are looked for in so many rows.
+const MOST_ABOVE: usize = 20;
+
+pub(crate) fn is_a_list(path: impl AsRef<Path>) -> bool {
+    path.as_ref()
+        .extension()
+        .is_some_and(|ending| ["csv", "tsv"].iter().any(|known| ending.eq_ignore_ascii_case(known)))
+}
+
+/// Where in a list a scenario comes from.
+#[derive(Debug)]
+pub(crate) struct Listed {
+    pub(crate) ritual: String,
+    /// The name of the scenario that the row is laid over; empty if there is none.
+    pub(crate) caster: String,
+    pub(crate) row: usize,
+    pub(super) place: Location,
+    /// Each key that the row sets, with its column's heading.
+    headings: Vec<(String, String)>,
+}
+
+impl Listed {
+    /// A problem that the rules found, as one of this row.
+    pub(super) fn owning(&self, problem: Diagnostic) -> Diagnostic {
+        let is_here = |place: &Location| Arc::ptr_eq(&place.source, &self.place.source);
+        let column = self
+            .headings
+            .iter()
+            .find(|(key, _)| *key == problem.key)
+            .map(|(_, heading)| format!(", column {}", quoted(heading)));
+        let list = if problem.location.as_ref().is_none_or(is_here) {
+            String::new()
+        } else {
+            format!(" of {}", self.place.source.name)
+        };
+        let (key, message) = match column {
+            Some(column) => {
+                (String::new(), format!("row {}{column}: {}", self.row, problem.message))
+            }
+            None => {
+                (problem.key.clone(), format!("in row {}{list}: {}", self.row, problem.message))
+            }
+        };
+        Diagnostic { key, message, ..problem }
+    }
+}
+
+/// A scenario that rows are laid over.
+pub(super) struct Base {
+    name: String,
+    rule_set: &'static RuleSet,
+    layer: Layer,
+}
+
+impl Base {
+    pub(super) fn read(files: &dyn Files, path: &Path) -> Result<Self, Error> {
+        let (rule_set, mut layer) =
+            Head::new(path, read_text(files, path)?)?.layers(path, files)?;
+        if !layer.problems.is_empty() {
+            return Err(Error::of_a_file(layer.problems));
+        }
+        layer.sweep = None;
+        let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+        let name = layer.given["name"]
+            .as_str()
+            .filter(|name| !name.is_empty())
+            .unwrap_or(&stem)
+            .to_string();
+        Ok(Self { name, rule_set, layer })
+    }
+}
+
+/// What a row's own `system` and `extends` come to.
+type Parent = Result<Option<Arc<Base>>, Error>;
+
+struct List<'a> {
+    files: &'a dyn Files,
+    path: &'a Path,
+    source: Arc<Source>,
+    separator: u8,
+    header: Row,
+    /// By the cells that name them, so that each is read once.
+    parents: HashMap<(String, String), Parent>,
+    meanings: HashMap<(*const RuleSet, usize), Meaning>,
+}
+
+/// The separator and the row under which the most cells are headings that we know.
+fn find_the_header(text: &str, bases: &[Base]) -> Option<(u8, Row)> {
+    let rule_sets: Vec<_> = if bases.is_empty() {
+        registry::all().collect()
+    } else {
+        bases.iter().map(|base| base.rule_set).collect()
+    };
+    let is_known = |cell: &&Cell| {
+        let is_a_key = |&rule_set: &&'static RuleSet| {
+            !matches!(columns::meaning(rule_set, &cell.text), Meaning::Unknown(_))
+        };
+        (1..100).contains(&cell.text.len())
+            && (matches!(Role::of(&cell.text), Role::System | Role::Extends)
+                || rule_sets.iter().any(is_a_key))
+    };
+    let candidates = b",;\t".iter().flat_map(|&separator| {
+        cells::rows(text, separator).take(MOST_ABOVE).map(move |row| (separator, row))
+    });
+    let known = candidates.map(|(separator, row)| {
+        (row.cells.iter().take(MOST_COLUMNS).filter(is_known).count(), separator, row)
+    });
+    let (_, separator, header) = known
+        .filter(|(known, ..)| *known > 0)
+        .min_by_key(|(known, _, row)| (std::cmp::Reverse(*known), row.number))?;
+    Some((separator, header))
+}
+
+/// Each row for each base. `passed_over` hears of what stands above the headings.
+pub(super) fn read(
+    files: &dyn Files,
+    path: &Path,
+    bases: &[Base],
+    passed_over: &mut dyn FnMut(String),
+) -> Result<Vec<Draft>, Error> {
+    let source = Arc::new(read_text(files, path)?);
+    let refuse = |message: &str, fix: &str| {
+        Err(Diagnostic::new(Syntax, message)
+            .fixed_by(fix)
+            .at(Location { source: source.clone(), span: None })
+            .into())
+    };
+    let Some((separator, header)) = find_the_header(&source.text, bases) else {
+        return refuse(
+            "this list has no row of headings",
+            "above the rituals, put `name` and a key for each column, such as `ritual.kind`",
+        );
+    };
+    let (above, rows): (Vec<Row>, Vec<Row>) = cells::rows(&source.text, separator)
+        .filter(|row| row.number != header.number)
+        .partition(|row| row.number < header.number);
+    for row in
+        above.iter().filter(|row| row.cells.iter().filter(|cell| !cell.text.is_empty()).count() > 1)
+    {
+        passed_over(format!(
+            "{}: row {} stands above the headings, and is passed over",
+            source.name, row.number
+        ));
+    }
+    if rows.is_empty() {
+        return refuse("this list has headings, but no ritual", "add a row for each");
+    } else if rows.len() * bases.len().max(1) > MOST_SCENARIOS || header.cells.len() > MOST_COLUMNS
+    {
+        let size = format!(
+            "this list makes {} scenarios, from {} columns",
+            number((rows.len() * bases.len().max(1)) as f64),
+            header.cells.len()
+        );
+        return refuse(&size, "the limits are 10,000 and 200; split it");
+    }
+    let mut list = List {
+        files,
+        path,
+        source,
+        separator,
+        header,
+        parents: HashMap::new(),
+        meanings: HashMap::new(),
+    };
+    let rows =
+        Error::gather(rows.iter().map(|row| list.read(row, bases))).map_err(Error::cut_short)?;
+
+    let has_casters =
+        BTreeSet::from_iter(rows.iter().flatten().map(|(.., listed)| &listed.caster)).len() > 1;
+    let draft = |(rule_set, mut layer, listed): (&'static RuleSet, Layer, Listed)| {
+        let Listed { ritual, caster, .. } = &listed;
+        layer.given["name"] = if has_casters && !caster.is_empty() {
+            format!("{ritual} ({caster})")
+        } else {
+            ritual.clone()
+        }
+        .into();
+        Draft::of_a_row(rule_set, layer, listed)
+    };
+    Ok(rows.into_iter().flatten().map(draft).collect())
+}
+
+impl List<'_> {
+    fn place(&self, span: &Range<usize>) -> Location {
+        Location { source: self.source.clone(), span: Some(span.clone()) }
+    }
+
+    fn fault(
+        &self,
+        kind: DiagnosticKind,
+        row: &Row,
+        column: usize,
+        (message, fix): Fault,
+    ) -> Error {
+        let heading = self.header.cells.get(column).filter(|heading| !heading.text.is_empty());
+        let heading = heading.map_or(cells::letters(column), |heading| quoted(&heading.text));
+        let problem =
+            Diagnostic::new(kind, format_args!("row {}, column {heading}: {message}", row.number));
+        problem.fixed_by(fix).at(self.place(&row.cells[column].span)).into()
+    }
+
+    /// The filled cells of a row that have some role, with their columns.
+    fn filled<'r>(&self, row: &'r Row, role: Role) -> Vec<(usize, &'r Cell)> {
+        let role_of = |column: usize| {
+            self.header.cells.get(column).map_or(Role::Key, |heading| Role::of(&heading.text))
+        };
+        row.cells
+            .iter()
+            .enumerate()
+            .filter(|&(column, cell)| !cell.text.is_empty() && role_of(column) == role)
+            .collect()
+    }
+
+    fn parent(&mut self, row: &Row) -> Parent {
+        let [system, extends] =
+            [Role::System, Role::Extends].map(|role| self.filled(row, role).first().copied());
+        let text = |cell: Option<(usize, &Cell)>| {
+            cell.map_or(String::new(), |(_, cell)| cell.text.clone())
+        };
+        if let Some(known) = self.parents.get(&(text(system), text(extends))) {
+            return known.clone();
+        }
+        let in_the_cell = |column: usize, error: Error| match error.diagnostics() {
+            [Diagnostic { location: None, kind, message, fix, .. }] => self.fault(
+                *kind,
+                row,
+                column,
+                (
+                    message.clone(),
+                    fix.clone().unwrap_or("name a file by its path from the list's folder".into()),
+                ),
+            ),
+            _ => error,
+        };
+        let read = || {
+            let rule_set = system
+                .map(|(column, cell)| {
+                    rule_files::named(&cell.text, self.path, None, self.files)
+                        .map_err(|error| in_the_cell(column, error))
+                })
+                .transpose()?;
+            let file = extends
+                .map(|(column, cell)| {
+                    Base::read(self.files, &beside(self.path, &cell.text))
+                        .map_err(|error| in_the_cell(column, error))
+                })
+                .transpose()?;
+            Ok(match (rule_set.zip(system), file) {
+                (Some((rule_set, _)), None) => {
+                    Some(Base { name: String::new(), rule_set, layer: Layer::default() })
+                }
+                (Some((rule_set, _)), Some(file)) if rule_set.builds_on(file.rule_set) => {
+                    Some(Base { rule_set, ..file })
+                }
+                (Some((_, (column, _))), Some(file)) => {
+                    let clash = (
+                        format!("the row extends a {} scenario", file.rule_set.name),
+                        "leave this cell empty".into(),
+                    );
+                    return Err(self.fault(BadValue, row, column, clash));
+                }
+                (None, file) => file,
+            }
+            .map(Arc::new))
+        };
+        let read = read();
+        self.parents.insert((text(system), text(extends)), read.clone());
+        read
+    }
+
+    fn read(
+        &mut self,
+        row: &Row,
+        bases: &[Base],
+    ) -> Result<Vec<(&'static RuleSet, Layer, Listed)>, Error> {
+        let written = &self.source.text[row.span.clone()];
+        if written.matches('"').count() % 2 == 1 && written.contains('\n') {
+            let open = (
+                "a quotation mark is never closed, so the rows below ran into this cell".into(),
+                "close it, or take it out".into(),
+            );
+            return Err(self.fault(Syntax, row, row.cells.len() - 1, open));
+        }
+        let parent = self.parent(row)?;
+        let rule_set = |base: &Base| {
+            parent.as_ref().map_or(Some(base.rule_set), |own| {
+                [(own.rule_set, base.rule_set), (base.rule_set, own.rule_set)]
+                    .into_iter()
+                    .find(|(one, other)| one.builds_on(other))
+                    .map(|(one, _)| one)
+            })
+        };
+        let mut casters =
+            Vec::from_iter(bases.iter().filter_map(|base| Some((rule_set(base)?, base))));
+        casters
+            .extend(parent.as_deref().filter(|_| bases.is_empty()).map(|own| (own.rule_set, own)));
+        if casters.is_empty() {
+            let why = if bases.is_empty() {
+                "has no system"
+            } else {
+                "is of a system that no --with file has"
+            };
+            let lacking = Diagnostic::new(MissingKey, format_args!("row {} {why}", row.number));
+            return Err(lacking.fixed_by("name a caster's scenario with --with FILE, or add a column `system` or `extends`").at(self.place(&row.span)).into());
+        }
+
+        let rule_sets = Vec::from_iter(casters.iter().map(|(rule_set, _)| *rule_set));
+        let cells = self.filled(row, Role::Key);
+        let settings = Error::gather(
+            cells
+                .iter()
+                .take(MOST_COLUMNS + MOST_PROBLEMS)
+                .map(|&(column, _)| self.settings(row, column, &rule_sets)),
+        )?;
+        let laid_over = |(place, (rule_set, base)): (usize, (&'static RuleSet, &Base))| {
+            let (mut own, mut headings) = (
+                Layer { given: serde_json::json!({}), ..Layer::default() },
+                Vec::<(String, String)>::new(),
+            );
+            let mut set = Vec::<&Setting>::new();
+            for (&(column, cell), setting) in cells
+                .iter()
+                .zip(&settings)
+                .filter_map(|(cell, each)| Some((cell, each[place].as_ref()?)))
+            {
+                let key = setting.address.to_string();
+                if set.iter().any(|other| other.address.overlaps(&setting.address)) {
+                    return Err(self.fault(
+                        BadValue,
+                        row,
+                        column,
+                        (format!("another column sets `{key}` too"), "keep one of the two".into()),
+                    ));
+                }
+                set.push(setting);
+                own.places.push((key.clone(), self.place(&cell.span)));
+                own.doubts.extend(
+                    spelling::doubts(&cell.text)
+                        .filter(|_| setting.value.is_number())
+                        .map(|doubt| format!("{}, row {}: {doubt}", self.source.name, row.number)),
+                );
+                headings.push((key, self.header.cells[column].text.clone()));
+            }
+            let mut layer = parent
+                .as_ref()
+                .filter(|_| !bases.is_empty())
+                .map_or_else(Layer::default, |parent| parent.layer.clone());
+            layer.extend_with(base.layer.clone());
+            layer.extend_with(own);
+            for (setting, (_, heading)) in set.iter().zip(&headings) {
+                let column = self
+                    .header
+                    .cells
+                    .iter()
+                    .position(|cell| cell.text == *heading)
+                    .unwrap_or_default();
+                setting
+                    .apply(&mut layer.given)
+                    .map_err(|fault| self.fault(BadValue, row, column, fault))?;
+            }
+            let described = || {
+                Vec::from_iter(
+                    set.iter()
+                        .map(|it| it.address.setting_in_words(&it.address.in_words(), &it.value)),
+                )
+                .join(", ")
+            };
+            let ritual = layer.given["name"].as_str().map_or_else(described, String::from);
+            let ritual = if ritual.is_empty() {
+                format!("Row {}", row.number)
+            } else {
+                crate::words::shortened(&ritual, 200)
+            };
+            Ok((
+                rule_set,
+                layer,
+                Listed {
+                    ritual,
+                    caster: base.name.clone(),
+                    row: row.number,
+                    place: self.place(&row.span),
+                    headings,
+                },
+            ))
+        };
+        casters.into_iter().enumerate().map(laid_over).collect()
+    }
+
+    /// A cell's setting in each system that has its key. One of them must.
+    fn settings(
+        &mut self,
+        row: &Row,
+        column: usize,
+        rule_sets: &[&'static RuleSet],
+    ) -> Result<Vec<Option<Setting>>, Error> {
+        let Some(heading) =
+            self.header.cells.get(column).filter(|heading| !heading.text.is_empty())
+        else {
+            let fix =
+                "give it one, or # to pass over it; a cell with a separator in it needs quotes";
+            return Err(self.fault(
+                UnknownKey,
+                row,
+                column,
+                ("this column has no heading".into(), fix.into()),
+            ));
+        };
+        for &rule_set in rule_sets {
+            self.meanings
+                .entry((rule_set, column))
+                .or_insert_with(|| columns::meaning(rule_set, &heading.text));
+        }
+        let meanings = rule_sets
+            .iter()
+            .map(|&rule_set| &self.meanings[&(std::ptr::from_ref(rule_set), column)]);
+        let is_known = meanings.clone().any(|meaning| !matches!(meaning, Meaning::Unknown(_)));
+        let setting = |meaning: &Meaning| match meaning {
+            Meaning::Key(address) => {
+                match columns::value(address, &row.cells[column].text, self.separator) {
+                    Ok(value) => Ok(Some(address.to(value))),
+                    Err(fault) => Err(self.fault(BadValue, row, column, fault)),
+                }
+            }
+            Meaning::Unknown(_) if is_known => Ok(None),
+            Meaning::Unknown(fault) | Meaning::Ambiguous(fault) => {
+                Err(self.fault(UnknownKey, &self.header, column, fault.clone()))
+            }
+        };
+        meanings.map(setting).collect()
+    }
+}

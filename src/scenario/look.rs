@@ -1,0 +1,114 @@
+//! An author's own title, size and words for a chart. None of it changes a figure.
+
+use super::Axis;
+use crate::error::{DiagnosticKind::BadValue, Error, Fault};
+use crate::keys::spelling::folded;
+use crate::words::{list, printable, quoted};
+use std::ops::RangeInclusive;
+
+/// How the charts of an answer are to look.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Look {
+    /// For the first chart, in place of its finding.
+    pub title: Option<String>,
+    /// In pixels, from 320 to 2,000.
+    pub width: Option<u32>,
+    /// In pixels, from 200 to 4,000.
+    pub height: Option<u32>,
+    /// Whether a sweep's second key is drawn as lines. By default it is, if it has few values.
+    pub lines: Option<bool>,
+    /// Each as `KEY=TEXT` or `KEY:VALUE=TEXT`.
+    pub labels: Vec<String>,
+    /// The names of a comparison's steps.
+    pub steps: Vec<String>,
+    /// Keeps only the charts that have this in their files' names.
+    pub chart: Option<String>,
+}
+
+impl Look {
+    /// More lines than this cannot be told apart.
+    pub(crate) const MOST_LINES: usize = 12;
+    pub(super) const WIDTHS: RangeInclusive<u32> = 320..=2000;
+    pub(super) const HEIGHTS: RangeInclusive<u32> = 200..=4000;
+    pub(super) const LONGEST_TEXT: usize = 200;
+
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        for (name, size, sizes) in
+            [("width", self.width, Self::WIDTHS), ("height", self.height, Self::HEIGHTS)]
+        {
+            if size.is_some_and(|size| !sizes.contains(&size)) {
+                let fix = format!("give {} to {} pixels", sizes.start(), sizes.end());
+                return Err(Error::with_help(format!("a chart cannot have that {name}"), fix));
+            }
+        }
+        match self
+            .title
+            .iter()
+            .chain(&self.steps)
+            .find(|text| text.chars().count() > Self::LONGEST_TEXT)
+        {
+            Some(text) => Err(Error::with_help(
+                format!("{} is too long", quoted(text)),
+                "keep it to 200 characters",
+            )),
+            None => Ok(()),
+        }
+    }
+
+    pub(crate) fn label<'a>(
+        &self,
+        axes: impl IntoIterator<Item = &'a mut Axis>,
+    ) -> Result<(), Error> {
+        let mut axes = Vec::from_iter(axes);
+        self.labels.iter().try_for_each(|typed| {
+            let no_text = || {
+                ("this has no `=`".into(), "write KEY=TEXT, or KEY:VALUE=TEXT for a value".into())
+            };
+            let labelled = typed
+                .split_once('=')
+                .ok_or_else(no_text)
+                .and_then(|(what, text)| label(&mut axes, what, text));
+            labelled.map_err(|fault| Error::in_typed(BadValue, typed, fault))
+        })
+    }
+}
+
+/// `what` is `KEY` or `KEY:VALUE`.
+pub(super) fn label(axes: &mut [&mut Axis], what: &str, text: &str) -> Result<(), Fault> {
+    let (key, value) = what.split_once(':').map_or((what, None), |(key, value)| (key, Some(value)));
+    let text = printable(text).trim().to_string();
+    if !(1..=Look::LONGEST_TEXT).contains(&text.chars().count()) {
+        return Err(("this is no label".into(), "give 1 to 200 characters".into()));
+    }
+    let has_the_key = |axis: &Axis| {
+        axis.keys
+            .iter()
+            .map(ToString::to_string)
+            .chain([axis.name()])
+            .any(|name| folded(&name) == folded(key))
+    };
+    if !axes.iter().any(|axis| has_the_key(axis)) {
+        let varied = list(axes.iter().map(|axis| axis.name()), "or");
+        let fix = if varied.is_empty() {
+            "labels are for the keys of a sweep".into()
+        } else {
+            format!("label {varied}")
+        };
+        return Err((format!("{} is not varied here", quoted(key)), fix.into()));
+    }
+    let mut is_used = false;
+    for axis in axes.iter_mut().filter(|axis| has_the_key(axis)) {
+        match value.map(|value| axis.keys[0].read(value)).transpose()? {
+            None => axis.label = Some(text.clone()),
+            Some(value) => match axis.values.iter().position(|known| *known == value) {
+                Some(step) => _ = axis.value_labels.insert(step, text.clone()),
+                None => continue,
+            },
+        }
+        is_used = true;
+    }
+    is_used
+        .then_some(())
+        .ok_or_else(|| ("that value is not among those tried".into(), "label one that is".into()))
+}

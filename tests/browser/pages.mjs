@@ -122,7 +122,28 @@ for (const width of [1200, 360]) {
   });
 }
 
+const list = "docs/examples/list";
+const casters = ["novice", "adept", "master"].map((caster) => `--with ${list}/${caster}.toml`).join(" ");
+
+for (const [command, most] of [[`run ${list}/spells.csv ${casters}`, 2], [`compare ${worked}/true20-simple.toml ${worked}/true20-complex.toml`, 2]]) {
+  test(`prints on ${most} pages: ${command}`, async () => {
+    const page = await open(command);
+    for (const format of ["A4", "Letter"]) {
+      const printed = await page.pdf({ format, margin: { top: "1cm", bottom: "1cm", left: "1cm", right: "1cm" } });
+      const pages = printed.toString("latin1").match(/\/Type \/Page\b/g).length;
+      assert.ok(pages <= most, `${pages} pages of ${format}`);
+    }
+  });
+}
+
 const commands = [
+  `run ${list}/spells.csv ${casters}`,
+  `compare ${list}/spells.csv ${casters}`,
+  `sweep ${list}/spells.csv ${casters} --vary plan.tries=1..5 --width 320 --heatmap`,
+  `sweep ${worked}/knock.toml --vary caster.level=1..30 --vary ritual.dc=10..21 --lines --height 250`,
+  `sweep ${worked}/knock.toml --vary caster.level=1..30 --vary ritual.kind=knock..brew-potion --width 320`,
+  `compare --pairs ${[0, 1, 2, 3, 4, 5].map((number) => `${named}/${number}.toml`).join(" ")}`,
+  "advise scenarios/campaigns/true20-week.toml --set caster.conviction=1",
   "run scenarios",
   `run ${named}`,
   "run benches/workloads",

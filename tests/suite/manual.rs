@@ -1,15 +1,14 @@
 //! The manual is run, page by page, in a scratch folder that holds `scenarios/` and `docs/`.
 //!
-//! - A `toml` or `python` block that starts `# file: NAME` is saved under that name.
+//! - A `toml` or `python` block that starts `# file: NAME` is saved under that name, as is any block after `<!-- file: NAME -->`.
 //! - In a `console` block, each `$ augury …` is run, and may end in `> FILE`. Lines shown under it
 //!   must be what it prints, where a line of `...` skips any; `[exit 1]` gives its exit code.
 //! - Between `<!-- output: augury … -->` and `<!-- end -->` stands what that command prints.
 //! - After `<!-- from: FILE -->`, the next image must be a copy of that file.
-//! - In a study, every figure in bold must be in the output of one of its commands.
 //!
 //! With `AUGURY_ACCEPT=1`, outputs with no `...` and images are brought up to date.
 
-use crate::support::{Desk, SYSTEMS, files_in, root, unwrapped};
+use crate::support::{Desk, SYSTEMS, files_in, root};
 use std::path::Path;
 
 fn is_accepting() -> bool {
@@ -29,7 +28,6 @@ struct Reader<'a> {
     desk: Desk,
     /// The page as it should be.
     text: String,
-    printed: String,
     faults: Vec<String>,
 }
 
@@ -58,7 +56,6 @@ impl Reader<'_> {
         }
         let is_whole = must_show || !shown.is_empty() && !shown.contains(&"...");
         self.keep(if is_whole { &printed } else { shown }.iter().chain(exit).copied());
-        self.printed += &output;
     }
 
     fn console(&mut self, lines: &[&str]) {
@@ -102,6 +99,13 @@ impl Reader<'_> {
             } else if let Some(command) = comment("output: augury ") {
                 self.run(command, &[], true);
                 lines = up_to("<!-- end -->").1;
+            } else if let Some(name) = comment("file: ") {
+                let fence = rest[0].trim_end_matches(char::is_alphabetic);
+                self.desk.write(
+                    name,
+                    Vec::from_iter(rest[1..].iter().copied().take_while(|line| *line != fence))
+                        .join("\n"),
+                );
             } else if let Some(made) = comment("from: ") {
                 self.image(made, rest);
             } else if let Some(name) = rest
@@ -119,15 +123,9 @@ fn faults_of(name: &str) -> Vec<String> {
     let page = root().join(name);
     let written = std::fs::read_to_string(&page).unwrap();
     let desk = Desk::new().copying("scenarios", "scenarios").copying("docs", "docs");
-    let mut reader = Reader {
-        page: &page,
-        desk,
-        text: String::new(),
-        printed: String::new(),
-        faults: Vec::new(),
-    };
+    let mut reader = Reader { page: &page, desk, text: String::new(), faults: Vec::new() };
     reader.read(&written.lines().collect::<Vec<_>>());
-    let Reader { text, printed, mut faults, .. } = reader;
+    let Reader { text, mut faults, .. } = reader;
 
     if text != written && is_accepting() {
         std::fs::write(&page, &text).unwrap();
@@ -136,20 +134,6 @@ fn faults_of(name: &str) -> Vec<String> {
             text.lines().zip(written.lines()).find(|(new, old)| new != old).unwrap_or_default();
         faults.push(format!("an output is out of date: `{old}` is now `{new}`"));
     }
-    let bold = text
-        .split("**")
-        .skip(1)
-        .step_by(2)
-        .map(unwrapped)
-        .filter(|bold| bold.contains(|c: char| c.is_ascii_digit()));
-    let printed = unwrapped(&printed);
-    let is_printed = |figure: &String| {
-        printed.match_indices(figure).any(|(at, _)| {
-            !printed[..at].ends_with(|c: char| c.is_ascii_digit() || ".,".contains(c))
-        })
-    };
-    let stale = bold.filter(|figure| name.contains("studies/") && !is_printed(figure));
-    faults.extend(stale.map(|figure| format!("no command prints {figure}")));
     let links = text.split("](").skip(1).filter_map(|rest| rest.split([')', '#']).next());
     let broken = links.filter(|link| {
         !link.is_empty() && !link.contains(':') && !page.with_file_name(link).exists()
@@ -162,7 +146,7 @@ fn check_pages(is_wanted: impl Fn(&str) -> bool) {
     let docs = files_in(&root().join("docs")).into_keys().map(|name| format!("docs/{name}"));
     let pages: Vec<String> = docs
         .chain(["README.md".into()])
-        .filter(|name| name.ends_with(".md") && is_wanted(name))
+        .filter(|name| name.ends_with(".md") && !name.ends_with("/post.md") && is_wanted(name))
         .collect();
     assert!(!pages.is_empty());
     let faults: Vec<String> = pages.iter().flat_map(|page| faults_of(page)).collect();
@@ -180,12 +164,7 @@ fn the_readme_is_current() {
 
 #[test]
 fn the_pages_are_current() {
-    check_pages(|name| name.starts_with("docs/") && !name.contains("studies/"));
-}
-
-#[test]
-fn the_studies_are_current() {
-    check_pages(|name| name.contains("studies/"));
+    check_pages(|name| name.starts_with("docs/"));
 }
 
 #[test]

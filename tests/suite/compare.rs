@@ -88,7 +88,10 @@ fn sweeps_of_equal_length_are_compared_step_by_step() {
     );
     assert_says(
         &desk.prints("compare a.toml b.toml"),
-        &["cheaper at tier 1 and tier 2", "cheaper at complex and advanced"],
+        &[
+            "cheaper at simple / tier 1 and moderate / tier 2",
+            "cheaper at complex / tier 3 and advanced / tier 4",
+        ],
     );
 }
 

@@ -50,6 +50,7 @@ impl Analyst<'_> {
         scenarios: Vec<Scenario>,
         conditions: &[&str],
         in_full: bool,
+        with_sweeps: bool,
     ) -> Result<Vec<Played>, Error> {
         for scenario in &scenarios {
             let parsed =
@@ -75,7 +76,8 @@ impl Analyst<'_> {
                 played.steps = played.results.steps(&played.scenario.ritual)?;
                 played.alternative = self.alternative(&played.scenario, &played.results);
                 played.once_learned = self.once_learned(&played.scenario);
-                played.sweep = self.saved_sweep(&played.scenario.draft)?;
+                played.sweep =
+                    if with_sweeps { self.saved_sweep(&played.scenario.draft)? } else { None };
             }
             Ok(played)
         };

@@ -76,6 +76,16 @@ impl Diagnostic {
         &self.message
     }
 
+    /// The path of the key at fault, if one is.
+    pub fn key(&self) -> Option<&str> {
+        Some(self.key.as_str()).filter(|key| !key.is_empty())
+    }
+
+    /// What else is known, such as the rolls that led there.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
+    }
+
     /// What to do about it, if that is known.
     pub fn fix(&self) -> Option<String> {
         self.fix.as_ref().map(Fix::to_string)

@@ -169,13 +169,11 @@ impl Page {
         Ok(())
     }
 
-    /// Its first chart, wherever that stands.
-    pub(super) fn take_a_chart(&mut self) -> Option<Chart> {
-        let mut first = None;
-        each_row_of_charts(&mut self.blocks, &mut |charts| {
-            first = first.take().or_else(|| std::mem::take(charts).into_iter().next())
-        });
-        first
+    /// All its charts, wherever they stand.
+    pub(super) fn take_charts(&mut self) -> Vec<Chart> {
+        let mut all = Vec::new();
+        each_row_of_charts(&mut self.blocks, &mut |charts| all.append(charts));
+        all
     }
 
     fn all_blocks(&self) -> Vec<&Block> {

@@ -34,6 +34,11 @@ pub(crate) trait Report: Send + Sync {
     fn json(&self) -> formats::json::Json;
     fn page(&self, invocation: &Invocation) -> Result<Page, Error>;
 
+    /// What a live page shows: the charts, and then the rest.
+    fn glance(&self, invocation: &Invocation) -> Result<(Vec<charts::Chart>, Vec<Block>), Error> {
+        Ok((self.page(invocation)?.take_charts(), self.brief()))
+    }
+
     /// The page, with the author's title and sizes.
     fn styled_page(&self, invocation: &Invocation) -> Result<Page, Error> {
         let mut page = self.page(invocation)?;

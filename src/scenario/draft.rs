@@ -78,6 +78,11 @@ impl Draft {
         }
     }
 
+    /// What its files set.
+    pub(super) fn given(&self) -> &serde_json::Value {
+        &self.file.layer.given
+    }
+
     pub(crate) fn listed(&self) -> Option<&Listed> {
         self.file.listed.as_ref()
     }
@@ -89,7 +94,7 @@ impl Draft {
     }
 
     /// The name that the file gives it.
-    pub(crate) fn name(&self) -> String {
+    pub fn name(&self) -> String {
         let given = self.file.layer.given["name"].as_str().filter(|name| !name.is_empty());
         given.unwrap_or(&self.file.stem).to_string()
     }

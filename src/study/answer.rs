@@ -55,6 +55,14 @@ impl Answer<'_> {
         html::pasted(&self.report().brief())
     }
 
+    /// The sentence, charts, tables and assumptions as a piece of HTML, with the classes of a report's page and no script.
+    ///
+    /// # Errors
+    /// If the job is cancelled.
+    pub fn fragment(&self) -> Result<String, Error> {
+        crate::report::pages::fragment(self.report(), &self.invocation)
+    }
+
     /// The command line that gives the same figures.
     pub fn command(&self) -> String {
         self.invocation.line(&self.report().scenarios())

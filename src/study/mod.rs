@@ -1,12 +1,14 @@
 //! The one door to every question. The command line goes through it too.
 
 mod answer;
+mod built_in;
 mod gate;
 mod questions;
 mod trace;
 
 pub use crate::report::folder::Extras;
 pub use answer::Answer;
+pub use built_in::BuiltIn;
 pub use gate::Check;
 pub use questions::{Fit, Goal};
 
@@ -57,6 +59,8 @@ pub(crate) enum Wanted {
     Rows,
     /// What the terminal shows.
     Brief,
+    /// All but a run's saved sweeps.
+    NoSweeps,
 }
 
 impl<'a> Study<'a> {
@@ -88,6 +92,11 @@ impl<'a> Study<'a> {
     pub fn set(mut self, setting: &str) -> Self {
         self.settings.push(setting.to_string());
         self
+    }
+
+    /// Has [`Self::run`] leave out the scenarios' saved sweeps, which can take far longer than they do.
+    pub fn without_saved_sweeps(self) -> Self {
+        Self { wanted: Wanted::NoSweeps, ..self }
     }
 
     /// Plays each row of a list for this scenario too, as `--with FILE` does.

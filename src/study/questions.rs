@@ -65,7 +65,12 @@ impl<'a> Study<'a> {
             ));
         }
         let scenarios = self.scenarios(drafts)?;
-        let played = self.analyst.run(scenarios, conditions, self.wanted != Wanted::Rows)?;
+        let played = self.analyst.run(
+            scenarios,
+            conditions,
+            self.wanted != Wanted::Rows,
+            self.wanted != Wanted::NoSweeps,
+        )?;
         Ok(Answer {
             kind: Kind::Run(Run(played)),
             invocation: self.invocation("run", spelt("where", conditions)),

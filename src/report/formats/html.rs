@@ -94,7 +94,7 @@ pub(in crate::report) fn blocks(all: &[Block]) -> Markup {
                     @for chart in charts {
                         @match &chart.heatmap {
                             Some(map) => figure .heatmap { figcaption { b { (chart.title) } (chart.subtitle) } (tiles(map)) },
-                            None => figure .wide[chart.is_wide()] { (PreEscaped(chart.svg())) },
+                            None => figure .wide[chart.is_wide()] data-name=(chart.name) { (PreEscaped(chart.svg())) },
                         }
                     }
                 },

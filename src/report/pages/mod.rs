@@ -123,6 +123,27 @@ pub(super) fn credits<'a>(scenarios: impl Iterator<Item = &'a Scenario>) -> Bloc
     ))
 }
 
+/// An answer for a page that is not ours to write.
+pub(crate) fn fragment(report: &dyn Report, invocation: &Invocation) -> Result<String, Error> {
+    let (mut charts, mut blocks) = report.glance(invocation)?;
+    for (place, chart) in charts.iter_mut().enumerate() {
+        chart.restyle(&invocation.look, place == 0);
+        chart.heatmap = None;
+    }
+    blocks.retain(|block| !matches!(block, Block::Heading(_)));
+    let after_the_answer =
+        blocks.iter().rposition(|block| matches!(block, Block::Lead(_) | Block::List(_)));
+    let further = charts.split_off(charts.len().min(2));
+    blocks.insert(after_the_answer.map_or(0, |last| last + 1), Block::Charts(charts));
+    blocks.extend(
+        (!further.is_empty())
+            .then(|| Block::Fold("More charts".into(), vec![Block::Charts(further)])),
+    );
+    blocks.extend(rulings::of_each(&report.scenarios()));
+    blocks.push(credits(report.scenarios().into_iter()));
+    Ok(super::formats::html::blocks(&blocks).into_string())
+}
+
 /// The page of a command that answers one question: its answer, its pictures, the rest of its
 /// brief, and then what the figures rest on.
 fn question_page(

@@ -8,6 +8,7 @@ use crate::analysis::run::Played;
 use crate::analysis::{Results, tables};
 use crate::error::Error;
 use crate::keys::spelling::slug;
+use crate::report::charts::Chart;
 use crate::report::document::{Block, Link, Page};
 use crate::report::formats::json::{self, Json};
 use crate::report::{Invocation, Report};
@@ -89,6 +90,14 @@ impl Report for Run {
             .filter_map(|played| Some((played.results.name.clone(), played.alternative.as_ref()?)));
         blocks.extend(other_readings(named));
         blocks
+    }
+
+    fn glance(&self, _: &Invocation) -> Result<(Vec<Chart>, Vec<Block>), Error> {
+        Ok(match (Roster::of(&self.0), self.0.as_slice()) {
+            (Some(roster), _) => (roster.chart().into_iter().collect(), roster.blocks(true)),
+            (None, [only]) => (scenario::charts(only, &self.stems()[0]), self.brief()),
+            (None, all) => (Overview(all).charts().0, self.brief()),
+        })
     }
 
     fn frame(&self) -> Frame {

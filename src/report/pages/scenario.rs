@@ -5,6 +5,7 @@ use crate::analysis::run::Played;
 use crate::analysis::{MissedPrecision, Results, idle};
 use crate::engine::{Metric, Outcome, Unit, narrator};
 use crate::error::Error;
+use crate::report::charts::Chart;
 use crate::report::document::{Block, TextTable};
 use crate::report::figures::{self, MARGIN_NOTE, NO_SUCH_RULE};
 use crate::report::{Invocation, Report};
@@ -38,6 +39,20 @@ pub(super) fn brief(played: &Played) -> Vec<Block> {
     blocks
 }
 
+fn first_charts(Played { results, steps, .. }: &Played, stem: &str) -> Vec<Chart> {
+    let charts = steps::charts(results, steps, stem)
+        .into_iter()
+        .chain(scenario_charts::of_outcomes(results, stem));
+    charts.chain(scenario_charts::of_progress(results, stem)).collect()
+}
+
+pub(super) fn charts(played: &Played, stem: &str) -> Vec<Chart> {
+    first_charts(played, stem)
+        .into_iter()
+        .chain(scenario_charts::of_metrics(&played.results, stem).0)
+        .collect()
+}
+
 /// Among many scenarios, all but its opening folds away.
 pub(super) fn section(
     played: &Played,
@@ -68,11 +83,7 @@ fn in_full(
     let readings = invocation.analyst.readings(scenario, results.solved().is_some())?;
     let mut blocks = notes(played);
     blocks.extend(steps::table(&results.sheet, &played.steps));
-    let first_charts = steps::charts(results, &played.steps, stem)
-        .into_iter()
-        .chain(scenario_charts::of_outcomes(results, stem))
-        .chain(scenario_charts::of_progress(results, stem));
-    blocks.extend([Block::Charts(first_charts.collect()), outcomes(results, true)]);
+    blocks.extend([Block::Charts(first_charts(played, stem)), outcomes(results, true)]);
     blocks.extend(by_outcome(results));
     blocks.push(Block::Fold(
         "Fatigue, backlash, cost and time".into(),

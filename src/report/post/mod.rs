@@ -120,7 +120,7 @@ impl Post {
                         _ => matches!(block, Block::Table(_) | Block::Text(_)),
                     }))
                 }
-                Part::Chart => match page.take_a_chart() {
+                Part::Chart => match page.take_charts().into_iter().next() {
                     Some(mut chart) => {
                         (chart.name, chart.heatmap) = (format!("{number}-{}", chart.name), None);
                         blocks.push(Block::Charts(vec![chart]));

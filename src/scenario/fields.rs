@@ -1,0 +1,215 @@
+//! A scenario's keys, as a form would ask for them.
+
+use super::values::join;
+use super::{Address, Draft, Measure, Scenario};
+use crate::dice::Die;
+use crate::error::{DiagnosticKind::BadValue, Error};
+use crate::keys::{Key, Presence, Shape, label, written};
+use crate::systems::layout::STEP;
+use crate::words::capitalised;
+use serde::Serialize;
+use serde_json::Value;
+
+/// One key of one scenario. Values are written as after `--set`.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Field {
+    /// Its whole path, such as `caster.rank`.
+    pub key: String,
+    /// The table that it stands under: `caster`, or `step.2`.
+    pub group: String,
+    /// Its name for a reader.
+    pub label: String,
+    /// What it means, and what it takes.
+    pub help: String,
+    /// How to ask for it.
+    pub input: Input,
+    /// What the file, or one that it extends, sets it to.
+    pub value: Option<String>,
+    /// What it is if nothing sets it.
+    pub otherwise: Option<String>,
+    /// Whether it is one of the few to show first.
+    pub matters: bool,
+    #[serde(skip)]
+    address: Address,
+}
+
+/// The kinds of control.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum Input {
+    Number {
+        min: f64,
+        max: f64,
+        step: f64,
+    },
+    Switch,
+    /// One of these.
+    Choice {
+        options: Vec<String>,
+    },
+    /// Any of these, joined by `+`.
+    Set {
+        options: Vec<String>,
+    },
+    /// A list or a table, in TOML.
+    Text,
+}
+
+impl Input {
+    fn of(shape: &Shape) -> Self {
+        let names = |names: &[&str]| names.iter().map(ToString::to_string).collect();
+        match shape {
+            Shape::Whole(range) | Shape::Count(range) => {
+                Self::Number { min: *range.start() as f64, max: *range.end() as f64, step: 1.0 }
+            }
+            Shape::Number { range, step } => {
+                Self::Number { min: *range.start(), max: *range.end(), step: *step }
+            }
+            Shape::Chance => Self::Number { min: 0.0, max: 1.0, step: 0.05 },
+            Shape::Switch => Self::Switch,
+            Shape::Die => {
+                Self::Choice { options: Die::SIDES.map(|sides| format!("d{sides}")).into() }
+            }
+            Shape::OneOf(numbers) => {
+                Self::Choice { options: numbers.iter().map(i64::to_string).collect() }
+            }
+            Shape::Choice(options) => Self::Choice { options: names(options) },
+            Shape::Set(options) => Self::Set { options: names(options) },
+            Shape::Text(_) | Shape::List(..) | Shape::Table(_) | Shape::Named(..) => Self::Text,
+        }
+    }
+}
+
+impl Field {
+    /// A typed value as a scenario file has it; `None` for `default`, which takes the key out.
+    ///
+    /// # Errors
+    /// If the key cannot take it.
+    pub fn in_toml(&self, typed: &str) -> Result<Option<String>, Error> {
+        let value = self
+            .address
+            .read(typed)
+            .map_err(|fault| Error::from(crate::Diagnostic::of_key(BadValue, &self.key, fault)))?;
+        Ok((!value.is_null()).then(|| written(&value)))
+    }
+}
+
+struct Form<'a> {
+    draft: &'a Draft,
+    scenario: Option<Scenario>,
+    fields: Vec<Field>,
+}
+
+impl Form<'_> {
+    fn is_foreign(&self, table: &str, key: &Key, siblings: &[Key]) -> bool {
+        key.only_for.is_some_and(|(selector, owners)| {
+            let chosen = self.draft.given().pointer(&pointer(&join(table, selector)));
+            let chosen =
+                chosen.or_else(|| siblings.iter().find(|key| key.name == selector)?.default());
+            chosen.is_some_and(|chosen| !owners.contains(&label(chosen).as_str()))
+        })
+    }
+
+    fn add(&mut self, group: &str, table: &str, keys: &[Key], outer: Option<&Key>) {
+        for key in keys {
+            let path = join(table, key.name);
+            let Ok(address) = Address::resolve(self.draft.rule_set, &path) else { continue };
+            let given = address.value_in(self.draft.given());
+            if given.is_none() && self.is_foreign(table, key, keys) {
+                continue;
+            } else if let Shape::Table(inner) = &key.shape {
+                let is_a_steps_own = group.starts_with(STEP) && table == group;
+                self.add(group, &path, inner, Some(key).filter(|_| !is_a_steps_own));
+                continue;
+            }
+            let typed = |value: &Value| match key.shape {
+                Shape::Die => format!("d{value}"),
+                Shape::List(..) => written(value),
+                _ => label(value),
+            };
+            let usual = key.default().or_else(|| outer?.default()?.get(key.name)).cloned();
+            let otherwise = self
+                .scenario
+                .as_ref()
+                .filter(|_| given.is_none())
+                .and_then(|scenario| scenario.value(&address))
+                .or(usual);
+            let words = outer
+                .iter()
+                .map(|outer| outer.name)
+                .chain([key.name])
+                .flat_map(|name| name.split('_'));
+            let is_basic = outer.is_none()
+                && (key.starter
+                    || key.presence == Presence::Required
+                    || path.ends_with("plan.tries"));
+            self.fields.push(Field {
+                label: capitalised(
+                    &Vec::from_iter(words.map(|word| if word == "dc" { "DC" } else { word }))
+                        .join(" "),
+                ),
+                help: format!(
+                    "{} Takes {}.",
+                    if key.meaning.is_empty() { outer.unwrap_or(key) } else { key }.meaning,
+                    key.shape.described()
+                ),
+                input: Input::of(&key.shape),
+                value: given.as_ref().map(typed),
+                otherwise: otherwise.as_ref().map(typed),
+                matters: given.is_some() || is_basic || key.is_no_lever && key.speaks_for_itself,
+                key: path,
+                group: group.into(),
+                address,
+            });
+        }
+    }
+}
+
+/// Steps are counted from 1 in a key, and from 0 in JSON.
+fn pointer(path: &str) -> String {
+    path.split('.')
+        .map(|part| {
+            part.parse::<usize>().map_or(format!("/{part}"), |number| format!("/{}", number - 1))
+        })
+        .collect()
+}
+
+impl Draft {
+    /// Its keys in the order of a file, without those that belong to another kind of ritual.
+    pub fn fields(&self) -> Vec<Field> {
+        let mut form = Form { draft: self, scenario: self.cell().ok(), fields: Vec::new() };
+        let steps = self.given()[STEP].as_array().map_or(0, Vec::len);
+        for section in self.rule_set.sections() {
+            if section.name != "ritual" || steps == 0 {
+                form.add(section.name, section.name, section.children(), None);
+                continue;
+            }
+            for step in (1..=steps).map(|number| format!("{STEP}.{number}")) {
+                let keys = Address::resolve(self.rule_set, &step).map(|address| address.shape);
+                form.add(
+                    &step,
+                    &step,
+                    if let Ok(Shape::Table(keys)) = keys { keys } else { &[] },
+                    None,
+                );
+            }
+        }
+        form.fields
+    }
+}
+
+impl Scenario {
+    /// The figures that can be asked of it: each name on the command line, and its words.
+    pub fn figures(&self) -> Vec<(String, String)> {
+        let sheet = &self.ritual.sheet;
+        let measures = Measure::summarised(sheet)
+            .into_iter()
+            .filter(|measure| measure.metric().is_none_or(|metric| sheet.metric(metric).is_some()));
+        let measures =
+            measures.chain(sheet.outcomes.iter().map(|outcome| Measure::Outcome(outcome)));
+        measures.map(|measure| (measure.to_string(), capitalised(&measure.in_words()))).collect()
+    }
+}

@@ -41,9 +41,43 @@ jobs:
           name: ${{ matrix.name }}
           path: ${{ env.ARCHIVE }}
 
+  workbench:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v6
+      - run: rustup toolchain install stable --profile minimal && rustup default stable
+      - run: web/build
+      - uses: actions/upload-artifact@v6
+        with:
+          name: workbench
+          path: target/web/augury.html
+
+  # To turn this on, set the repository's variable PUBLISH_PAGES to true, and its Pages source to GitHub Actions.
+  pages:
+    if: vars.PUBLISH_PAGES == 'true'
+    needs: workbench
+    runs-on: ubuntu-latest
+    permissions:
+      pages: write
+      id-token: write
+    environment:
+      name: github-pages
+      url: ${{ steps.deploy.outputs.page_url }}
+    steps:
+      - uses: actions/download-artifact@v7
+        with:
+          name: workbench
+          path: site
+      - run: cp site/augury.html site/index.html
+      - uses: actions/upload-pages-artifact@v4
+        with:
+          path: site
+      - id: deploy
+        uses: actions/deploy-pages@v4
+
   publish:
     if: github.ref_type == 'tag'
-    needs: build
+    needs: [build, workbench]
     runs-on: ubuntu-latest
     permissions:
       contents: write
@@ -51,6 +85,6 @@ jobs:
       - uses: actions/download-artifact@v7
         with:
           merge-multiple: true
-      - run: gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --generate-notes ./augury-*.tar.gz
+      - run: gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --generate-notes ./augury-*.tar.gz augury.html
         env:
           GH_TOKEN: ${{ github.token }}

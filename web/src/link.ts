@@ -21,16 +21,16 @@ export async function toHash(work: Work): Promise<string> {
 }
 
 async function unpack(base64: string): Promise<unknown> {
-  let bytes = 0;
-  const limit = new TransformStream<Uint8Array, Uint8Array>({
-    transform(chunk, stream) {
-      bytes += chunk.length;
-      if (bytes > MOST_BYTES) throw new RangeError("too large");
-      stream.enqueue(chunk);
-    },
-  });
   const packed = new Blob([fromBase64(base64.replaceAll("-", "+").replaceAll("_", "/"))]).stream();
-  return new Response(packed.pipeThrough(new DecompressionStream("deflate")).pipeThrough(limit)).json();
+  const reader = packed.pipeThrough(new DecompressionStream("deflate")).getReader();
+  const chunks: BlobPart[] = [];
+  for (let bytes = 0; bytes <= MOST_BYTES; ) {
+    const { value } = await reader.read();
+    if (!value) return JSON.parse(await new Blob(chunks).text());
+    chunks.push(value);
+    bytes += value.length;
+  }
+  return reader.cancel();
 }
 
 /** The work, or else why the link cannot be opened. */

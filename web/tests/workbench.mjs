@@ -82,7 +82,7 @@ for (const [name, launch] of Object.entries(BROWSERS)) {
     scene("Back undoes an edit", circle, async (user) => {
       await user.reads("(25.0%)");
       await user.choose("key:ritual.kind", "knock");
-      await user.reads("(98.8%)");
+      await user.reads("98.8% success");
       await user.link();
       await user.page.evaluate(() => history.back());
       await user.reads("(25.0%)");
@@ -151,7 +151,7 @@ for (const [name, launch] of Object.entries(BROWSERS)) {
     scene("every question has an answer, and its command gives the same CSV", linkTo({ "it.toml": `${augury(program, ["new", "true20"])}` }), async (user) => {
       await user.page.click(id("more:caster"));
       await user.type("key:caster.conviction", "1");
-      await user.reads("(100%)");
+      await user.reads("Always works");
       await user.type("key:caster.rank", "2");
       await user.reads("(72.0%)");
       writeFileSync(join(scratch, "it.toml"), await user.download("Download the scenario"));

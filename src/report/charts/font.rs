@@ -3,13 +3,15 @@
 use super::palette::{Colour, INK, SOFT};
 use crate::words::printable;
 use std::sync::LazyLock;
-use ttf_parser::Face;
 use unicode_width::UnicodeWidthChar;
 
-static FACES: LazyLock<[Face; 2]> = LazyLock::new(|| {
-    [dejavu::sans::regular(), dejavu::sans::bold()]
-        .map(|bytes| Face::parse(bytes, 0).expect("the built-in font is valid"))
-});
+// `EM`, and the `WIDTHS` of the regular and the bold face, by letter.
+include!(concat!(env!("OUT_DIR"), "/widths.rs"));
+
+fn advance(letter: char, is_bold: bool) -> Option<u16> {
+    let widths = WIDTHS[usize::from(is_bold)];
+    widths.binary_search_by_key(&letter, |&(known, _)| known).ok().map(|at| widths[at].1)
+}
 
 /// In ems, with a little to spare for other fonts.
 fn letter_width(letter: char, is_bold: bool) -> f64 {
@@ -24,11 +26,9 @@ fn letter_width(letter: char, is_bold: bool) -> f64 {
 }
 
 fn measure(letter: char, is_bold: bool) -> f64 {
-    let face = &FACES[usize::from(is_bold)];
-    match (letter.width(), face.glyph_index(letter).and_then(|glyph| face.glyph_hor_advance(glyph)))
-    {
+    match (letter.width(), advance(letter, is_bold)) {
         (Some(2), _) => 1.3,
-        (_, Some(advance)) => 1.04 * f64::from(advance) / f64::from(face.units_per_em()),
+        (_, Some(advance)) => 1.04 * f64::from(advance) / f64::from(EM),
         (_, None) => 1.0,
     }
 }
@@ -36,7 +36,7 @@ fn measure(letter: char, is_bold: bool) -> f64 {
 /// A PNG's letters are set one by one from the left, which will not do for Hebrew or Arabic.
 pub(super) fn can_set(letter: char) -> bool {
     !matches!(letter, '\u{590}'..='\u{8ff}' | '\u{fb1d}'..='\u{fefc}')
-        && FACES[0].glyph_index(letter).is_some()
+        && advance(letter, false).is_some()
 }
 
 #[derive(Clone, Copy)]

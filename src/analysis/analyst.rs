@@ -2,11 +2,11 @@
 
 use super::persistence::Persistence;
 use super::{Method, Options, Progress, Results, intervals};
-use crate::engine::sampler::{BLOCK, Path, Sampler, Tally};
+use crate::engine::sampler::{Forecast, Path, Sampler, Tally};
 use crate::engine::solver::{self, Histograms};
-use crate::engine::{Ritual, States, WorkLimit, narrator};
+use crate::engine::{Metric, Ritual, States, WorkLimit, narrator};
 use crate::error::Error;
-use crate::scenario::Scenario;
+use crate::scenario::{Measure, Scenario};
 use crate::systems::layout::{MOST_TRIALS, USUAL_SEED, USUAL_TRIALS};
 use crate::words::quoted;
 use std::ops::Range;
@@ -19,15 +19,27 @@ pub(crate) struct Analyst<'a> {
     pub(crate) progress: &'a dyn Progress,
     /// Whether a ritual is looked at for itself, and not as one cell of many.
     in_depth: bool,
+    /// Whether a sample needs the most that a trial can run up, which only the states tell.
+    needs_bounds: bool,
+    /// The one figure that will be read, if no other will.
+    only: Option<Measure>,
 }
 
 impl<'a> Analyst<'a> {
     pub(crate) fn new(options: Options, progress: &'a dyn Progress) -> Self {
-        Self { options, progress, in_depth: false }
+        Self { options, progress, in_depth: false, needs_bounds: false, only: None }
     }
 
     pub(crate) fn in_depth(self) -> Self {
         Self { in_depth: true, ..self }
+    }
+
+    pub(super) fn with_bounds(self) -> Self {
+        Self { needs_bounds: true, ..self }
+    }
+
+    pub(super) fn only(self, measure: Measure) -> Self {
+        Self { only: Some(measure), ..self }
     }
 
     /// For the commands that decide on exact figures where they can.
@@ -81,21 +93,25 @@ impl<'a> Analyst<'a> {
         } else if self.progress.is_cancelled() {
             return Err(Error::cancelled());
         }
-        let needs_states = method != Method::Sampled || path != Path::Direct;
-        let states = if needs_states { ritual.states(WorkLimit::QUICK)? } else { None };
-        let exact = self.solve(name, ritual, states.as_ref())?;
+        let forecast = Forecast::new(ritual, trials);
+        let listed = match method {
+            Method::Sampled if path == Path::Direct => None,
+            Method::Sampled if !self.needs_bounds => forecast.list()?,
+            _ => ritual.listed(WorkLimit::QUICK)?,
+        };
+        let states = listed.as_ref().map(|listed| &*listed.states);
+        let exact = self.solve(name, ritual, states)?;
 
         let (seed, is_sampled) =
             (seed.unwrap_or(usual_seed), exact.is_none() || method == Method::Both);
         let persistence = Persistence::new(ritual, self.options, trials, is_sampled, seed);
         let mut results = Results::new(name, ritual, seed, exact, persistence);
         results.by_step = states
-            .as_ref()
             .filter(|_| ritual.sheet.is_a_campaign() && method != Method::Sampled)
             .and_then(States::by_step);
         results.solver_gave_up = method != Method::Sampled && results.exact.is_none();
         if is_sampled {
-            let mut sampler = Sampler::new(ritual, states.as_ref(), path, kernel, seed);
+            let mut sampler = Sampler::new(&forecast, listed.as_ref(), path, kernel, seed);
             sampler.keeps_endings = self.in_depth;
             results.precision = precision;
             results.most = states
@@ -143,8 +159,10 @@ impl<'a> Analyst<'a> {
         if self.options.method == Method::Sampled {
             return Ok(None);
         }
-        let exact =
-            states.and_then(|states| solver::solve(states, &ritual.paced, WorkLimit::QUICK));
+        let only = self.only.map(Measure::rests_on);
+        let exact = states.and_then(|states| {
+            solver::solve(states, &ritual.paced, WorkLimit::QUICK, only.as_deref())
+        });
         let too_large = || format!("{} has too many states", quoted(name));
         if exact.is_some() {
             Ok(exact)
@@ -154,7 +172,7 @@ impl<'a> Analyst<'a> {
                 too_large()
             ));
             let help = "leave out --exact to sample it, or shorten the plan or the ritual";
-            solve_patiently(ritual)?
+            solve_patiently(ritual, only.as_deref())?
                 .map(Some)
                 .ok_or_else(|| Error::with_help(too_large() + " to solve exactly", help))
         } else {
@@ -181,8 +199,9 @@ impl<'a> Analyst<'a> {
     /// Each round's length follows from the counts so far and ends at a block's edge, so threads
     /// cannot change where this stops.
     fn sample_to(&self, precision: f64, most: u64, sampler: &Sampler) -> Result<Tally, Error> {
+        const FIRST_ROUND: u64 = 1 << 16;
         let (mut tally, mut played, mut goal, mut shown) =
-            (Tally::new(self.in_depth), 0, BLOCK.min(most), 0.0);
+            (Tally::new(self.in_depth), 0, sampler.block.max(FIRST_ROUND).min(most), 0.0);
         // Until the first round has told, the job is taken to be as long as an even chance needs.
         let mut expected = (1.0 / (precision * precision)).clamp(goal as f64, most as f64);
         while played < goal {
@@ -201,7 +220,7 @@ impl<'a> Analyst<'a> {
                     ratio * ratio
                 };
                 goal = (((played as f64 * growth) as u64).min(most) + 1)
-                    .next_multiple_of(BLOCK)
+                    .next_multiple_of(sampler.block)
                     .min(most);
                 expected = goal as f64;
             }
@@ -212,12 +231,12 @@ impl<'a> Analyst<'a> {
 }
 
 /// One at a time, so that the limit's memory is not taken once for each core.
-fn solve_patiently(ritual: &Ritual) -> Result<Option<Histograms>, Error> {
+fn solve_patiently(ritual: &Ritual, only: Option<&[Metric]>) -> Result<Option<Histograms>, Error> {
     static TURN: Mutex<()> = Mutex::new(());
     let _turn = TURN.lock();
     Ok(ritual
         .states(WorkLimit::PATIENT)?
-        .and_then(|states| solver::solve(&states, &ritual.paced, WorkLimit::PATIENT)))
+        .and_then(|states| solver::solve(&states, &ritual.paced, WorkLimit::PATIENT, only)))
 }
 
 impl Scenario {

@@ -2,8 +2,8 @@
 
 use super::{Distribution, Estimate, Method, Options, intervals};
 use crate::engine::persistence::{self, Budget, Means};
-use crate::engine::sampler::{Counts, Path, persistent};
-use crate::engine::{Metric, Ritual, Spread, States, WorkLimit};
+use crate::engine::sampler::{Counts, Forecast, Path, persistent};
+use crate::engine::{Listed, Metric, Ritual, Spread, WorkLimit};
 use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::OnceLock;
 
@@ -56,30 +56,40 @@ impl Persistence {
 
     fn found(&self) -> &Found {
         self.found.get_or_init(|| {
-            let (solves, is_direct) =
-                (self.options.method != Method::Sampled, self.options.path == Path::Direct);
-            let states = (solves || !is_direct).then(|| self.states()).flatten();
-            let means = states
+            let (solves, forecast) = (self.options.method != Method::Sampled, self.forecast());
+            let listed = match self.options.path {
+                _ if solves => self.listed(),
+                Path::Direct => None,
+                _ => forecast.list().ok().flatten(),
+            };
+            let means = listed
                 .as_ref()
                 .filter(|_| solves)
-                .and_then(|states| persistence::means(states, WorkLimit::QUICK));
+                .and_then(|listed| persistence::means(&listed.states, WorkLimit::QUICK));
             let sample = (self.is_sampled || means.is_none())
-                .then(|| self.sample(states.as_ref()))
+                .then(|| self.sample(&forecast, listed.as_ref()))
                 .flatten();
-            Found { means, open_ended: states.is_some_and(|states| states.open_ended), sample }
+            Found {
+                means,
+                open_ended: listed.is_some_and(|listed| solves && listed.states.open_ended),
+                sample,
+            }
         })
     }
 
     /// A fault that only tries beyond the plan would meet is none of the scenario's.
-    fn states(&self) -> Option<States> {
-        self.ritual.states(WorkLimit::QUICK).ok()?
+    fn listed(&self) -> Option<Listed> {
+        self.ritual.listed(WorkLimit::QUICK).ok()?
     }
 
-    fn sample(&self, states: Option<&States>) -> Option<Counts> {
-        let states = states.filter(|_| self.options.path != Path::Direct);
+    fn forecast(&self) -> Forecast<'_> {
+        persistent::forecast(&self.ritual, self.casters)
+    }
+
+    fn sample(&self, forecast: &Forecast, listed: Option<&Listed>) -> Option<Counts> {
         let may_sample = self.options.method != Method::Exact;
         may_sample
-            .then(|| persistent::sample(&self.ritual, states, self.casters, self.seed))
+            .then(|| persistent::sample(forecast, listed, self.options.path, self.seed))
             .flatten()
     }
 
@@ -141,10 +151,10 @@ impl Persistence {
         } else if mean(metric) == 0.0 {
             return Estimate::exactly(0.0);
         }
-        let states = self.states();
-        match states
+        let listed = self.listed();
+        match listed
             .as_ref()
-            .map(|states| persistence::budget(states, metric, ENOUGH, WorkLimit::QUICK))
+            .map(|listed| persistence::budget(&listed.states, metric, ENOUGH, WorkLimit::QUICK))
         {
             Some(Budget::Suffices(amount)) => Estimate::exactly(amount),
             Some(Budget::NoneSuffices) => none,
@@ -152,7 +162,7 @@ impl Persistence {
                 sampled: Some(-mean(metric) * (1.0 - ENOUGH).ln()),
                 ..Estimate::default()
             },
-            _ => match self.sample(states.as_ref()) {
+            _ => match self.sample(&self.forecast(), listed.as_ref()) {
                 Some(sample) => sampled_budget(&sample, metric),
                 None => Estimate { is_unknown: true, ..Estimate::default() },
             },

@@ -148,8 +148,8 @@ impl<'a> Course<'a> {
                 .position(|loss| loss.name() == outcome.name())
                 .unwrap_or_default();
             table.add(Metric::FIRST_LOSS, number as u32 + 1);
-            standing.first_loss = Some(self.campaign.losses[number])
-                .filter(|_| matches!(table.dealing(), Dealing::Thrown));
+            standing.first_loss =
+                Some(self.campaign.losses[number]).filter(|_| table.dealing().is_by_chance());
         }
         if let Dealing::Listed(explorer) = table.dealing() {
             // So that each step begins in a state of its own.

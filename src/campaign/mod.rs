@@ -9,7 +9,7 @@ mod sheet;
 
 pub(crate) use policy::{Decision, Decisions};
 
-use crate::engine::{Outcome, Plan, Playable, Procedure, Ritual, Sheet, States, Stop, WorkLimit};
+use crate::engine::{Listed, Outcome, Plan, Playable, Procedure, Ritual, Sheet, Stop, WorkLimit};
 use crate::language::Script;
 use course::{Course, Play};
 use policy::Policy;
@@ -112,12 +112,13 @@ impl Playable for Whole {
         Course::new(&self.campaign, self.policy().map_or(Play::Usual, Play::Following))
     }
 
-    fn states(&self, plan: &Plan, limit: WorkLimit) -> Result<States, Stop> {
+    fn listed(&self, plan: &Plan, limit: WorkLimit) -> Result<Listed, Stop> {
         match self.policy() {
-            None => States::list(&mut self.procedure(), plan, limit),
+            None => Listed::new(&mut self.procedure(), plan, limit),
             Some(policy) => policy
                 .as_ref()
-                .map(|policy| policy.states.clone())
+                // Any path needs the policy, so its states cost nothing more.
+                .map(|policy| Listed { states: policy.states.clone(), steps: 0, holds_from: None })
                 .map_err(|error| Stop::Fault(error.clone())),
         }
     }

@@ -6,6 +6,7 @@ use crate::engine::{Aim, Choices, States, Stop, Trial};
 use crate::error::Error;
 use crate::language::{Portrait, Sight};
 use rustc_hash::FxHashMap;
+use std::sync::Arc;
 
 /// All that tells one decision from another, to any player.
 #[derive(PartialEq, Eq, Hash)]
@@ -16,7 +17,7 @@ pub(super) struct Situation {
 
 pub(super) struct Policy {
     pub(super) picks: FxHashMap<Situation, usize>,
-    pub(super) states: States,
+    pub(super) states: Arc<States>,
 }
 
 /// A decision as its player sees it.
@@ -67,7 +68,7 @@ impl Policy {
         let picks = met
             .into_iter()
             .map(|decision| (course.situation(&standings[decision]), best.picks[decision]));
-        Ok(Self { picks: picks.collect(), states })
+        Ok(Self { picks: picks.collect(), states: states.into() })
     }
 }
 

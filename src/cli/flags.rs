@@ -105,9 +105,11 @@ pub(super) struct Playing {
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 enum Sampler {
-    /// Tables, with AVX2 where the processor has it
+    /// Tables, with the widest vectors that the processor has
     Tuned,
-    /// Tables, without AVX2; the same figures
+    /// Tables, without AVX-512; the same figures
+    Avx2,
+    /// Tables, without AVX2 either; the same figures
     Portable,
     /// Die by die, with no table; other draws, so other samples
     Direct,
@@ -151,6 +153,7 @@ impl Playing {
     pub(super) fn laid_on<'a>(&self, study: Study<'a>) -> Study<'a> {
         let mut options = match self.sampler {
             Sampler::Tuned => Options::default(),
+            Sampler::Avx2 => Options::default().kernel(Kernel::Avx2),
             Sampler::Portable => Options::default().kernel(Kernel::Portable),
             Sampler::Direct => Options::default().path(Path::Direct),
         };

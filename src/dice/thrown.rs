@@ -11,6 +11,10 @@ pub(crate) struct Thrown {
 impl Thrown {
     pub(crate) fn seeded(seed: u64, block: u64) -> Self {
         let [state] = Self::states(seed, block);
+        Self::from_state(state)
+    }
+
+    pub(crate) fn from_state(state: [u64; 4]) -> Self {
         Self { generator: Self::generator(state) }
     }
 
@@ -20,6 +24,11 @@ impl Thrown {
         let mut keys = SplitMix64::seed_from_u64(seed);
         let mut word = || SplitMix64::seed_from_u64(keys.next_u64() ^ block).next_u64();
         std::array::from_fn(|_| std::array::from_fn(|_| word()))
+    }
+
+    #[inline(always)]
+    pub(crate) fn word(&mut self) -> u32 {
+        (self.generator.next_u64() >> 32) as u32
     }
 
     pub(crate) fn generator(state: [u64; 4]) -> Xoshiro256PlusPlus {

@@ -14,6 +14,10 @@ pub(crate) struct WorkLimit {
 }
 
 impl WorkLimit {
+    pub(super) fn with_steps_up_to(self, steps: u64) -> Self {
+        Self { steps: self.steps.min(steps), ..self }
+    }
+
     /// For a side remark.
     pub(crate) const GLANCE: Self =
         Self { steps: 500_000, states: 20_000, branches: 200_000, ..Self::QUICK };

@@ -9,56 +9,75 @@ use super::{
 use crate::dice::{Dice, Explorer, Roll};
 use std::collections::VecDeque;
 use std::ops::Range;
+use std::sync::Arc;
 
 /// A procedure that may have states without end is listed whole only if it has no more than this.
 const FEW_STATES: usize = 2000;
 /// Otherwise a state is followed once it is this likely. Those left hold under 1e-15 together.
 const WORTH_FOLLOWING: f64 = 1e-21;
 
-/// With each decision: its state's number, and the state in which it is made.
-type Listed<State> = (States, Vec<(u32, State)>);
+/// The states of a ritual, and what it took to find them.
+#[derive(Clone)]
+pub(crate) struct Listed {
+    pub(crate) states: Arc<States>,
+    /// With any limit of as many steps or more, the same states are found.
+    pub(crate) steps: u64,
+    /// All plans of at least so many tries, and otherwise alike, have these same states.
+    pub(crate) holds_from: Option<u32>,
+}
 
-impl States {
-    pub(crate) fn list(
+struct Found<State> {
+    states: States,
+    holds_from: Option<u32>,
+    /// With each decision: its state's number, and the state in which it is made.
+    decisions: Vec<(u32, State)>,
+}
+
+impl Listed {
+    pub(crate) fn new(
         procedure: &mut impl Procedure,
         plan: &Plan,
         limit: WorkLimit,
     ) -> Result<Self, Stop> {
-        Ok(list(procedure, plan, limit)?.0)
+        let mut left = limit;
+        let Found { states, holds_from, .. } = list(procedure, plan, &mut left)?;
+        Ok(Self { states: states.into(), steps: limit.steps - left.steps, holds_from })
     }
 }
 
 impl Choices {
     /// Of a procedure that plays whole trials and leaves its decisions open. Gives the state of each too.
     pub(crate) fn list<P: Procedure>(procedure: &mut P) -> Result<(Self, Vec<P::State>), Stop> {
-        let (states, decisions) = list(procedure, &Plan::WHOLE, WorkLimit::PATIENT)?;
-        let (numbers, standings): (Vec<_>, Vec<_>) = decisions.into_iter().unzip();
-        Ok((Self::new(states, &numbers), standings))
+        let found = list(procedure, &Plan::WHOLE, &mut { WorkLimit::PATIENT })?;
+        let (numbers, standings): (Vec<_>, Vec<_>) = found.decisions.into_iter().unzip();
+        Ok((Self::new(found.states, &numbers), standings))
     }
 }
 
+/// Each start takes its steps from `left`.
 fn list<P: Procedure>(
     procedure: &mut P,
     plan: &Plan,
-    limit: WorkLimit,
-) -> Result<Listed<P::State>, Stop> {
+    left: &mut WorkLimit,
+) -> Result<Found<P::State>, Stop> {
     if !procedure.may_loop() {
-        let listed = Lister::new(procedure, plan, limit).list(Lister::follow_all);
+        let found = Lister::new(procedure, plan, left, usize::MAX).list(Lister::follow_all);
         // It may have found out only now.
-        if listed.is_ok() || !procedure.may_loop() {
-            return listed;
+        if found.is_ok() || !procedure.may_loop() {
+            return found;
         }
     }
-    let few = WorkLimit { states: FEW_STATES, ..limit };
-    Lister::new(procedure, plan, few)
+    Lister::new(procedure, plan, left, FEW_STATES)
         .list(Lister::follow_all)
-        .or_else(|_| Lister::new(procedure, plan, limit).list(Lister::follow_the_likely))
+        .or_else(|_| Lister::new(procedure, plan, left, usize::MAX).list(Lister::follow_the_likely))
 }
 
 struct Lister<'a, P: Procedure> {
     procedure: &'a mut P,
     plan: &'a Plan,
-    left: WorkLimit,
+    left: &'a mut WorkLimit,
+    most_states: usize,
+    holds_from: Option<u32>,
     stages: Numbered<Stage<P::State>>,
     exits: Numbered<Exit>,
     gains: Numbered<Ledger>,
@@ -76,13 +95,20 @@ struct Lister<'a, P: Procedure> {
 }
 
 impl<'a, P: Procedure> Lister<'a, P> {
-    fn new(procedure: &'a mut P, plan: &'a Plan, limit: WorkLimit) -> Self {
+    fn new(
+        procedure: &'a mut P,
+        plan: &'a Plan,
+        left: &'a mut WorkLimit,
+        most_states: usize,
+    ) -> Self {
         let mut stages = Numbered::default();
         stages.number(&Stage::start(procedure));
         Self {
             procedure,
             plan,
-            left: limit,
+            most_states: most_states.min(left.states),
+            left,
+            holds_from: None,
             stages,
             exits: Numbered::default(),
             gains: Numbered::default(),
@@ -98,7 +124,7 @@ impl<'a, P: Procedure> Lister<'a, P> {
         }
     }
 
-    fn list(mut self, follow: fn(&mut Self) -> Result<(), Stop>) -> Result<Listed<P::State>, Stop> {
+    fn list(mut self, follow: fn(&mut Self) -> Result<(), Stop>) -> Result<Found<P::State>, Stop> {
         follow(&mut self)?;
         let landmarks = self
             .stages
@@ -119,13 +145,14 @@ impl<'a, P: Procedure> Lister<'a, P> {
         if self.procedure.may_loop() {
             states.laps = self.laps(&states)?;
         }
-        Ok((states, self.decisions))
+        Ok(Found { states, holds_from: self.holds_from, decisions: self.decisions })
     }
 
     /// Try by try, so that states beyond the plan's last try are never listed.
     fn follow_all(&mut self) -> Result<(), Stop> {
         for try_number in 1..=self.plan.tries {
             if self.next_try.is_empty() {
+                self.holds_from = Some(try_number);
                 break;
             }
             std::mem::swap(&mut self.within_try, &mut self.next_try);
@@ -195,8 +222,9 @@ impl<'a, P: Procedure> Lister<'a, P> {
     }
 
     fn spend(&mut self, steps: u64) -> Result<(), Stop> {
-        self.left.steps = self.left.steps.checked_sub(steps).ok_or(Stop::OutOfWork)?;
-        Ok(())
+        let left = self.left.steps.checked_sub(steps);
+        self.left.steps = left.unwrap_or(0);
+        left.map(drop).ok_or(Stop::OutOfWork)
     }
 
     fn follow(&mut self, state: u32, more_tries: bool) -> Result<(), Stop> {
@@ -213,7 +241,7 @@ impl<'a, P: Procedure> Lister<'a, P> {
         if !self.table.explorer.has_decided() {
             merge_alike(&mut self.branches, first);
         }
-        if self.branches.len() > self.left.branches || self.stages.items.len() > self.left.states {
+        if self.branches.len() > self.left.branches || self.stages.items.len() > self.most_states {
             return Err(Stop::OutOfWork);
         }
         self.rows.resize(self.stages.items.len(), (0, 0));

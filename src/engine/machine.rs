@@ -2,9 +2,12 @@
 
 use super::narrator::{Narrator, Trace};
 use super::procedure::Seated;
+use super::sampler::Tally;
+use super::sampler::direct::{self, Rolling};
 use super::sampler::pace::Pace;
-use super::sampler::{Tally, direct};
-use super::{ByStep, Outcome, Plan, Procedure, Sheet, States, Stop, System, WorkLimit, steps};
+use super::{
+    ByStep, Listed, Outcome, Plan, Procedure, Sheet, States, Stop, System, WorkLimit, steps,
+};
 use crate::dice::Thrown;
 use crate::error::Error;
 use std::sync::Arc;
@@ -56,9 +59,14 @@ impl Ritual {
     }
 
     /// Every state that a trial can reach, unless there are too many for the budget.
-    pub(crate) fn states(&self, limit: WorkLimit) -> Result<Option<States>, Error> {
-        match self.machine.states(&self.paced, limit) {
-            Ok(states) => Ok(Some(states)),
+    pub(crate) fn states(&self, limit: WorkLimit) -> Result<Option<Arc<States>>, Error> {
+        Ok(self.listed(limit)?.map(|listed| listed.states))
+    }
+
+    /// [`Self::states`], with what they took.
+    pub(crate) fn listed(&self, limit: WorkLimit) -> Result<Option<Listed>, Error> {
+        match self.machine.listed(&self.paced, limit) {
+            Ok(listed) => Ok(Some(listed)),
             Err(Stop::OutOfWork) => Ok(None),
             Err(Stop::Fault(error)) => Err(error),
         }
@@ -75,8 +83,8 @@ impl std::fmt::Debug for Ritual {
 pub(crate) trait Playable: Send + Sync + 'static {
     fn procedure(&self) -> impl Procedure;
 
-    fn states(&self, plan: &Plan, limit: WorkLimit) -> Result<States, Stop> {
-        States::list(&mut self.procedure(), plan, limit)
+    fn listed(&self, plan: &Plan, limit: WorkLimit) -> Result<Listed, Stop> {
+        Listed::new(&mut self.procedure(), plan, limit)
     }
 }
 
@@ -89,23 +97,24 @@ impl<S: System> Playable for S {
 type Trials<'a> = Box<dyn FnMut() -> Option<direct::Played> + 'a>;
 
 pub(super) trait Machine: Send + Sync {
-    fn states(&self, plan: &Plan, limit: WorkLimit) -> Result<States, Stop>;
+    fn listed(&self, plan: &Plan, limit: WorkLimit) -> Result<Listed, Stop>;
     fn play(
         &self,
         plan: &Plan,
         dice: Thrown,
+        rolling: Rolling,
         trials: u32,
         tally: &mut Tally,
         pace: &mut Pace,
     ) -> Result<(), Error>;
-    fn trials(&self, plan: Plan, dice: Thrown, most_steps: u64) -> Trials<'_>;
+    fn trials(&self, plan: Plan, dice: Thrown, rolling: Rolling, most_steps: u64) -> Trials<'_>;
     fn narrate(&self, plan: &Plan, narrator: Narrator) -> Trace;
     fn sample_steps(&self, seed: u64, trials: u64) -> Result<ByStep, Stop>;
 }
 
 impl<P: Playable> Machine for P {
-    fn states(&self, plan: &Plan, limit: WorkLimit) -> Result<States, Stop> {
-        Playable::states(self, plan, limit)
+    fn listed(&self, plan: &Plan, limit: WorkLimit) -> Result<Listed, Stop> {
+        Playable::listed(self, plan, limit)
     }
 
     fn sample_steps(&self, seed: u64, trials: u64) -> Result<ByStep, Stop> {
@@ -116,15 +125,16 @@ impl<P: Playable> Machine for P {
         &self,
         plan: &Plan,
         dice: Thrown,
+        rolling: Rolling,
         trials: u32,
         tally: &mut Tally,
         pace: &mut Pace,
     ) -> Result<(), Error> {
-        direct::play(self.procedure(), plan, dice, trials, tally, pace)
+        direct::play(self.procedure(), plan, dice, rolling, trials, tally, pace)
     }
 
-    fn trials(&self, plan: Plan, dice: Thrown, most_steps: u64) -> Trials<'_> {
-        Box::new(direct::trials(self.procedure(), plan, dice, most_steps))
+    fn trials(&self, plan: Plan, dice: Thrown, rolling: Rolling, most_steps: u64) -> Trials<'_> {
+        Box::new(direct::trials(self.procedure(), plan, dice, rolling, most_steps))
     }
 
     fn narrate(&self, plan: &Plan, narrator: Narrator) -> Trace {

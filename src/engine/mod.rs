@@ -26,6 +26,7 @@ mod tries;
 
 pub(crate) use choices::{Aim, Best, Choices, Yield};
 pub(crate) use limit::WorkLimit;
+pub(crate) use listing::Listed;
 pub(crate) use machine::Playable;
 pub use machine::Ritual;
 pub use metric::{Amount, Metric, Unit};

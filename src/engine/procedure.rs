@@ -1,7 +1,7 @@
 //! What the engine asks of a ritual's rules, whether they are a [`System`] or a rule file.
 
 use super::{Landmark, Outcome, Preparation, System, Table};
-use crate::dice::Explorer;
+use crate::dice::{Explorer, Thrown};
 use crate::error::Error;
 use std::hash::Hash;
 
@@ -37,10 +37,20 @@ pub(crate) enum Try {
 /// How a table gives out its rolls.
 pub(crate) enum Dealing<'a> {
     Thrown,
+    /// One result, drawn from the roll's odds where those are cheap to find.
+    Drawn(&'a mut Thrown),
     /// Every result in turn, from the roll's odds.
     Listed(&'a mut Explorer),
     /// Play stops at the first roll.
     Withheld,
+}
+
+impl Dealing<'_> {
+    /// Whether a trial is really being played, and not worked out or rehearsed.
+    #[inline(always)]
+    pub(crate) fn is_by_chance(&self) -> bool {
+        matches!(self, Self::Thrown | Self::Drawn(_))
+    }
 }
 
 /// A table, as the engine knows it.

@@ -26,8 +26,13 @@ impl Histograms {
     }
 }
 
-/// `None` if the budget runs out.
-pub(crate) fn solve(states: &States, plan: &Plan, limit: WorkLimit) -> Option<Histograms> {
+/// `None` if the budget runs out. With `only`, the totals of all other metrics are left empty.
+pub(crate) fn solve(
+    states: &States,
+    plan: &Plan,
+    limit: WorkLimit,
+    only: Option<&[Metric]>,
+) -> Option<Histograms> {
     let mut solver =
         Solver { states, plan, most_points: limit.points, tries: TrySolver::new(states, limit) };
     let mut solved = Histograms { open_ended: states.open_ended, ..Histograms::default() };
@@ -36,7 +41,11 @@ pub(crate) fn solve(states: &States, plan: &Plan, limit: WorkLimit) -> Option<Hi
     solved.verdicts = chances.iter().map(|(verdict, spread)| (*verdict, spread.weight())).collect();
 
     let mut seen: Vec<(Vec<i64>, BTreeMap<Verdict, Spread>)> = Vec::new();
-    for slot in (0..SLOTS).filter(|&slot| slot != Metric::STEPS_BEGUN.slot()) {
+    let is_wanted = |&slot: &usize| match only {
+        Some(only) => only.iter().chain([&Metric::FIRST_LOSS]).any(|metric| metric.slot() == slot),
+        None => slot != Metric::STEPS_BEGUN.slot(),
+    };
+    for slot in (0..SLOTS).filter(is_wanted) {
         // Pages and minutes, or gold and silver, differ only by a factor: solve them once.
         let unit = common_unit(&states.gains, slot);
         let gains =

@@ -10,6 +10,7 @@ mod limits;
 mod mistake;
 mod opening;
 mod play;
+mod recent;
 mod rulebook;
 mod script;
 mod syntax;

@@ -5,6 +5,7 @@ use super::compiler::{self, Compiled, Declaration, Declares, Input, Parts};
 use super::declared::OwnKey;
 use super::mistake::Checked;
 use super::play::SharedOdds;
+use super::recent::RecentStates;
 use super::script::{Reader, TopLevel};
 use super::{Given, RuleFile};
 use crate::error::{Error, Source};
@@ -30,6 +31,7 @@ pub(crate) struct Rulebook {
     pub(super) fixed: TopLevel,
     pub(super) may_loop: bool,
     pub(super) odds: SharedOdds,
+    pub(super) recent: RecentStates,
 }
 
 /// A name under `state`, or else under `progress`.
@@ -94,6 +96,7 @@ impl Rulebook {
             carried: carried.iter().map(|path| Carried::new(path)).collect(),
             keys: Vec::new(),
             odds: SharedOdds::default(),
+            recent: RecentStates::default(),
             sources,
             code,
             declarations,

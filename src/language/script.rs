@@ -7,7 +7,9 @@ use super::declared::{self, Listed, OwnKey, Part};
 use super::mistake::{Checked, Span};
 use super::play::{Machine, Player};
 use super::values::Value;
-use crate::engine::{Metric, Outcome, Playable, Procedure, Sheet, Term};
+use crate::engine::{
+    self, Metric, Outcome, Plan, Playable, Procedure, Sheet, Stop, Term, WorkLimit,
+};
 use crate::error::{Diagnostic, DiagnosticKind};
 use crate::keys::Problems;
 use crate::words::{capitalised, number, printable, shortened};
@@ -27,6 +29,11 @@ pub(crate) struct Script {
 impl Playable for Arc<Script> {
     fn procedure(&self) -> impl Procedure {
         Player::new(self)
+    }
+
+    fn listed(&self, plan: &Plan, limit: WorkLimit) -> Result<engine::Listed, Stop> {
+        let list = || engine::Listed::new(&mut self.procedure(), plan, limit);
+        self.rulebook.recent.get_or_list(self, plan, limit, list)
     }
 }
 
@@ -214,6 +221,12 @@ fn sheet(
 }
 
 impl Script {
+    /// Of another script of the same rulebook.
+    pub(super) fn plays_as(&self, other: &Self) -> bool {
+        (&self.slots, &self.carried, &self.outcomes, &self.metrics)
+            == (&other.slots, &other.carried, &other.outcomes, &other.metrics)
+    }
+
     pub(crate) fn has_decisions(&self) -> bool {
         self.rulebook.code.ops.iter().any(|op| matches!(op, Op::Choose { .. }))
     }

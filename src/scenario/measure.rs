@@ -68,6 +68,16 @@ impl Measure {
             .collect()
     }
 
+    /// The totals of a trial that it is worked out from.
+    pub(crate) fn rests_on(self) -> Vec<Metric> {
+        match self {
+            Self::Total(metric, _) => vec![metric],
+            Self::PerSuccess(metric) => vec![metric, Metric::SUCCESSES],
+            Self::CutShort => vec![Metric::TRIES],
+            _ => Vec::new(),
+        }
+    }
+
     /// Nobody tries a whole campaign again and again.
     pub(crate) fn suits(self, sheet: &Sheet) -> bool {
         !(self.is_until_success() && sheet.is_a_campaign())

@@ -106,7 +106,7 @@ impl Analyst<'_> {
         scenarios: &[Scenario],
         scope: &Scope,
     ) -> Result<Snapshot, Error> {
-        let analyst = self.deciding();
+        let analyst = self.deciding().with_bounds();
         let grids = scenarios.iter().filter_map(|scenario| scenario.draft.sweep());
         analyst
             .progress

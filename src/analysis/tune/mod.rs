@@ -138,11 +138,11 @@ impl Analyst<'_> {
         rows_by: Grid,
         target: &str,
     ) -> Result<Tuning, Error> {
-        let analyst = self.deciding();
         let grid = Grid::new(rows_by.axes.iter().chain([&tuned]).cloned().map(Ok))?;
         let (scenario, target) =
             first_allowed(draft, &grid, |cell| Condition::target(target, &cell.ritual.sheet))?;
         let measure = target.measure;
+        let analyst = self.deciding().only(measure);
         let tried = analyst.cells(
             draft,
             grid.len(),

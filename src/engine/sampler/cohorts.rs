@@ -1,37 +1,36 @@
 //! The fastest path, for rituals whose every state and total fits a small table.
 //!
 //! Trials in the same state with the same totals differ in nothing, so a block keeps only how
-//! many are in each such cohort. Each of them still takes its own draw, which is compared with
+//! many are in each such cohort. Each of them still draws its own ticket, which is compared with
 //! the row's cuts while those sit in registers.
 
 use super::Tally;
 use super::draws::Draws;
 use super::moves::{Moves, Packed};
 use super::pace::Pace;
-use super::rows::{self, AliasRow, AliasRows};
-use crate::engine::Numbered;
-use crate::engine::{Ledger, Verdict};
+use super::rows::{AliasRow, AliasRows, MOST_TICKETS};
+use crate::engine::{Ledger, Numbered, Outcome, Verdict};
 use crate::error::Error;
 use std::ops::Range;
 
 /// Beyond this, visiting the table costs a block more than it saves.
 const MOST_BRANCHES: usize = 60_000;
-/// Comparing with every cut beats an alias look-up for up to this many branches, and from this
-/// many trials.
-const MOST_CUTS: usize = 40;
-const FEWEST_TRIALS: u32 = 48;
+/// A block's trials. Each row costs a little however few are in it.
+pub(super) const BLOCK: u64 = 1 << 20;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Cohort {
     Playing(u32, Packed),
-    Done(Verdict, Packed),
+    Done(&'static Outcome, Packed),
 }
 
 /// How one state splits a draw. The cohorts in that state share it.
 #[derive(Clone)]
 struct Split {
+    /// The ways that hold tickets come first, in the order of these.
     cuts: Range<usize>,
-    alias: AliasRow,
+    spare: Option<AliasRow>,
+    ways: usize,
 }
 
 struct Row {
@@ -45,7 +44,7 @@ pub(super) struct Cohorts {
     /// Each row comes before those that it leads to.
     rows: Vec<Row>,
     next: Vec<u32>,
-    cuts: Vec<i32>,
+    cuts: Vec<i8>,
     alias: AliasRows,
     done: Vec<(usize, Verdict, Ledger)>,
     cohorts: usize,
@@ -61,33 +60,39 @@ impl Cohorts {
         let (mut cuts, mut alias) = (Vec::new(), AliasRows::default());
         let mut splits = vec![None; moves.states.len()];
         let mut cohorts = Numbered::default();
-        cohorts.number(&Cohort::Playing(0, 0));
+        cohorts.number(&Cohort::Playing(0, moves.packing.fresh));
 
         let mut cohort = 0;
         while let Some(here) = cohorts.items.get(cohort) {
             match *here {
-                Cohort::Done(verdict, totals) => {
-                    done.push((cohort, verdict, moves.packing.unpack(totals)));
+                Cohort::Done(last, totals) => {
+                    let totals = moves.packing.unpack(totals);
+                    done.push((cohort, moves.packing.verdict(last, &totals), totals));
                 }
                 Cohort::Playing(state, totals) => {
                     let (split, branches) = splits[state as usize].get_or_insert_with(|| {
-                        let (branches, shares): (Vec<_>, Vec<_>) =
-                            moves.shares(state as usize).into_iter().unzip();
-                        let shares: Vec<_> = (0..).zip(shares).collect();
-                        let first_cut = cuts.len();
-                        cuts.extend(rows::cuts(&shares));
+                        let tickets = moves.tickets(state as usize, MOST_TICKETS);
+                        let (mut ways, first_cut) = (Numbered::default(), cuts.len());
+                        tickets.held.iter().for_each(|(way, _)| _ = ways.number(way));
+                        cuts.extend(tickets.cuts());
+                        let spare =
+                            tickets.spare.iter().map(|(way, share)| (ways.number(way).0, *share));
+                        let spare = Vec::from_iter(spare);
+                        let spare = (!spare.is_empty()).then(|| alias.push(&spare));
                         (
-                            Split { cuts: first_cut..cuts.len(), alias: alias.push(&shares) },
-                            branches,
+                            Split { cuts: first_cut..cuts.len(), spare, ways: ways.items.len() },
+                            ways.items,
                         )
                     });
                     rows.push(Row { cohort, split: split.clone(), first_next: next.len() });
-                    next.extend(branches.iter().map(|branch| {
-                        let step = moves.along(branch);
+                    next.extend(branches.iter().map(|&branch| {
+                        let step = moves.along(&moves.states.row(state as usize)[branch]);
                         let totals = totals + step.gain;
                         let there = match (step.outcome, step.next) {
-                            (Some(last), next) if moves.packing.is_over(next.is_some(), totals) => {
-                                Cohort::Done(moves.packing.verdict(last, totals), totals)
+                            (Some(last), next)
+                                if next.is_none() || totals & moves.packing.over != 0 =>
+                            {
+                                Cohort::Done(last, totals)
                             }
                             (_, next) => Cohort::Playing(next.unwrap_or_default(), totals),
                         };
@@ -112,12 +117,13 @@ impl Cohorts {
     ) -> Result<(), Error> {
         let mut trials_in = vec![0u32; self.cohorts];
         let mut finished = vec![0u64; self.done.len()];
+        let mut below = [0; MOST_TICKETS];
         for (mut draws, trials) in blocks {
             trials_in[0] = trials;
             for row in &self.rows {
                 let trials = std::mem::take(&mut trials_in[row.cohort]);
                 if trials > 0 {
-                    self.step(row, trials, &mut draws, &mut trials_in);
+                    self.step(row, trials, &mut draws, &mut below, &mut trials_in);
                 }
             }
             for (finished, done) in finished.iter_mut().zip(&self.done) {
@@ -133,27 +139,28 @@ impl Cohorts {
     }
 
     #[inline]
-    fn step(&self, row: &Row, trials: u32, draws: &mut Draws, trials_in: &mut [u32]) {
-        let cuts = &self.cuts[row.split.cuts.clone()];
-        let next = &self.next[row.first_next..=row.first_next + cuts.len()];
-        if cuts.is_empty() {
-            trials_in[next[0] as usize] += trials;
-        } else if cuts.len() <= MOST_CUTS && trials >= FEWEST_TRIALS {
-            let mut below = [0; MOST_CUTS + 1];
-            below[cuts.len()] = trials;
-            draws.count_below(trials as usize, cuts, &mut below[..cuts.len()]);
-            let mut moved = 0;
-            for (&next, below) in next.iter().zip(below) {
-                trials_in[next as usize] += below - moved;
-                moved = below;
-            }
-        } else {
-            let mut left = trials as usize;
-            while left > 0 {
-                let draws = draws.take(left);
-                left -= draws.len();
-                for &draw in draws {
-                    trials_in[next[self.alias.way(row.split.alias, draw)] as usize] += 1;
+    fn step(
+        &self,
+        row: &Row,
+        trials: u32,
+        draws: &mut Draws,
+        below: &mut [u32],
+        trials_in: &mut [u32],
+    ) {
+        let (cuts, next) = (&self.cuts[row.split.cuts.clone()], &self.next[row.first_next..]);
+        let (below, mut moved) = (&mut below[..cuts.len()], 0);
+        if row.split.ways > 1 {
+            draws.count_below(trials as usize, cuts, below);
+        }
+        for (&next, below) in next.iter().zip(below) {
+            trials_in[next as usize] += *below - moved;
+            moved = std::mem::take(below);
+        }
+        match row.split.spare {
+            None => trials_in[next[cuts.len()] as usize] += trials - moved,
+            Some(spare) => {
+                for _ in moved..trials {
+                    trials_in[next[self.alias.way(spare, draws.word())] as usize] += 1;
                 }
             }
         }
@@ -173,7 +180,7 @@ fn in_order(rows: Vec<Row>, next: &[u32], cohorts: usize) -> Vec<Row> {
     let (mut ordered, mut ready) = (Vec::new(), vec![0]);
     while let Some(cohort) = ready.pop() {
         let Some(row) = row_of[cohort].take() else { continue };
-        for &next in &next[row.first_next..=row.first_next + row.split.cuts.len()] {
+        for &next in &next[row.first_next..][..row.split.ways] {
             waiting_for[next as usize] -= 1;
             if waiting_for[next as usize] == 0 {
                 ready.push(next as usize);

@@ -1,15 +1,31 @@
-//! The direct path: the rules played die by die, for rituals too large for a table.
+//! The direct path: the rules played line by line, where a table would be too large or too dear.
 
-use super::Tally;
 use super::pace::Pace;
 use super::tally::Recent;
+use super::{Path, Tally};
 use crate::dice::{Dice, Thrown};
 use crate::engine::trial::{Trial, Turn};
-use crate::engine::{Amount, Ledger, Metric, Plan, Procedure, Seat, Stop, Table, Verdict};
+use crate::engine::{Amount, Dealing, Ledger, Metric, Plan, Procedure, Seat, Stop, Table, Verdict};
 use crate::error::Error;
+
+/// How a rule file's rolls are made.
+#[derive(Clone, Copy)]
+pub(in crate::engine) enum Rolling {
+    /// One draw for a roll, or for a function that only rolls, as on the other paths.
+    Whole,
+    /// With no odds worked out at all, which makes it a check on them.
+    DieByDie,
+}
+
+impl Rolling {
+    pub(super) fn on(asked: Path) -> Self {
+        if asked == Path::Direct { Self::DieByDie } else { Self::Whole }
+    }
+}
 
 struct Direct {
     dice: Thrown,
+    rolling: Rolling,
     totals: Ledger,
 }
 
@@ -39,7 +55,15 @@ impl Table for Direct {
     }
 }
 
-impl Seat for Direct {}
+impl Seat for Direct {
+    #[inline(always)]
+    fn dealing(&mut self) -> Dealing<'_> {
+        match self.rolling {
+            Rolling::Whole => Dealing::Drawn(&mut self.dice),
+            Rolling::DieByDie => Dealing::Thrown,
+        }
+    }
+}
 
 /// A finished trial.
 pub(in crate::engine) struct Played {
@@ -72,11 +96,13 @@ pub(in crate::engine) fn play(
     mut procedure: impl Procedure,
     plan: &Plan,
     dice: Thrown,
+    rolling: Rolling,
     trials: u32,
     tally: &mut Tally,
     pace: &mut Pace,
 ) -> Result<(), Error> {
-    let (mut table, mut recent) = (Direct { dice, totals: Ledger::default() }, Recent::new());
+    let (mut table, mut recent) =
+        (Direct { dice, rolling, totals: Ledger::default() }, Recent::new());
     for _ in 0..trials {
         let played = trial(&mut procedure, plan, &mut table, u64::MAX)?;
         recent.add(played.verdict, played.totals, tally);
@@ -92,8 +118,9 @@ pub(in crate::engine) fn trials(
     mut procedure: impl Procedure,
     plan: Plan,
     dice: Thrown,
+    rolling: Rolling,
     most_steps: u64,
 ) -> impl FnMut() -> Option<Played> {
-    let mut table = Direct { dice, totals: Ledger::default() };
+    let mut table = Direct { dice, rolling, totals: Ledger::default() };
     move || trial(&mut procedure, &plan, &mut table, most_steps).ok()
 }

@@ -1,52 +1,78 @@
-//! A block's 32-bit draws, made a batch at a time and handed out once each.
+//! A block's draws, made a batch at a time and handed out once each.
 
-use super::kernel::{Kernel, LANES, Streams};
+use super::kernel::{Kernel, ROUND, Round, STREAMS, Streams};
+use crate::dice::Thrown;
 
-/// Small enough to stay in the first-level cache.
-pub(super) const BATCH: usize = 2048;
+/// Few enough to stay in the first-level cache.
+const ROUNDS: usize = 127;
+pub(super) const BATCH: usize = ROUNDS * ROUND;
 
-#[repr(align(32))]
-struct Batch([[u32; LANES]; BATCH / LANES]);
+#[repr(align(64))]
+struct Batch([Round; ROUNDS]);
 
 pub(super) struct Draws {
     streams: Streams,
     batch: Batch,
+    /// In rounds.
     used: usize,
-    /// How many have been handed out.
+    words: Thrown,
+    /// How many tickets have been handed out.
     pub(super) taken: u64,
 }
 
 impl Draws {
     pub(super) fn new(kernel: Kernel, seed: u64, block: u64) -> Self {
-        let batch = Batch([[0; LANES]; BATCH / LANES]);
-        Self { streams: Streams::new(kernel, seed, block), batch, used: BATCH, taken: 0 }
+        let [streams @ .., words] = Thrown::states::<{ STREAMS + 1 }>(seed, block);
+        Self {
+            streams: Streams::new(kernel, &streams),
+            batch: Batch([[0; ROUND]; ROUNDS]),
+            used: ROUNDS,
+            words: Thrown::from_state(words),
+            taken: 0,
+        }
     }
 
+    /// Whole rounds, and how many of their draws are wanted.
     #[inline]
-    fn claim(&mut self, most: usize) -> std::ops::Range<usize> {
-        if self.used == BATCH {
+    fn claim(&mut self, most: usize) -> (std::ops::Range<usize>, usize) {
+        if self.used == ROUNDS {
             self.streams.fill(&mut self.batch.0);
             self.used = 0;
         }
-        let claimed = self.used..BATCH.min(self.used + most);
-        self.used = claimed.end;
-        self.taken += claimed.len() as u64;
-        claimed
+        let rounds = self.used..ROUNDS.min(self.used + most.div_ceil(ROUND));
+        let wanted = most.min(rounds.len() * ROUND);
+        self.used = rounds.end;
+        self.taken += wanted as u64;
+        (rounds, wanted)
     }
 
-    /// Some fresh draws: at least one, and at most `most`.
+    pub(super) fn batch(&mut self) -> &[Round] {
+        let (rounds, _) = self.claim(BATCH);
+        &self.batch.0[rounds]
+    }
+
+    /// Fresh tickets.
     #[inline]
-    pub(super) fn take(&mut self, most: usize) -> &[u32] {
-        let claimed = self.claim(most);
-        &self.batch.0.as_flattened()[claimed]
+    pub(super) fn round(&mut self) -> &Round {
+        let (rounds, _) = self.claim(ROUND);
+        &self.batch.0[rounds.start]
     }
 
-    /// Draws once for each of `trials`, and counts the draws that fall below each cut.
-    pub(super) fn count_below(&mut self, mut trials: usize, cuts: &[i32], counts: &mut [u32]) {
+    /// Draws a ticket for each of `trials`, and counts those that fall below each cut.
+    pub(super) fn count_below(&mut self, mut trials: usize, cuts: &[i8], counts: &mut [u32]) {
         while trials > 0 {
-            let claimed = self.claim(trials);
-            trials -= claimed.len();
-            self.streams.count_below(&self.batch.0.as_flattened()[claimed], cuts, counts);
+            let (rounds, wanted) = self.claim(trials);
+            let rounds = &mut self.batch.0[rounds];
+            // What is left of the last round is put below no cut.
+            rounds.as_flattened_mut()[wanted..].fill(i8::MAX as u8);
+            self.streams.count_below(rounds, cuts, counts);
+            trials -= wanted;
         }
+    }
+
+    /// For a trial whose ticket was a spare one.
+    #[inline(always)]
+    pub(super) fn word(&mut self) -> u32 {
+        self.words.word()
     }
 }

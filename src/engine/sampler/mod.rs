@@ -1,12 +1,13 @@
 //! Seeded trials, in parallel.
 //!
-//! Trials are cut into blocks of a fixed size. A block's streams derive from the seed and the
+//! Trials are cut into blocks of a size that each path fixes. A block's streams derive from the seed and the
 //! block's number, and counts are integers, so threads and processors cannot change a result.
 //! On every path each trial gets a draw of its own for each of its steps.
 
 mod cohorts;
 pub(super) mod direct;
 mod draws;
+mod forecast;
 mod kernel;
 mod moves;
 pub(super) mod pace;
@@ -15,13 +16,16 @@ mod rows;
 mod tally;
 mod walkers;
 
+pub(crate) use forecast::Forecast;
 pub use kernel::Kernel;
+pub(crate) use rows::{AliasRow, AliasRows, shares};
 pub(crate) use tally::{Counts, Ending, MOST_ENDINGS, Tally};
 
-use super::{Ritual, States};
+use super::{Listed, Ritual};
 use crate::dice::Thrown;
 use crate::error::Error;
 use cohorts::Cohorts;
+use direct::Rolling;
 use draws::Draws;
 use moves::Moves;
 use pace::{Pace, Watcher};
@@ -29,8 +33,6 @@ use rayon::prelude::*;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use walkers::Walkers;
-
-pub(crate) const BLOCK: u64 = 1 << 16;
 
 /// A way of playing trials. All three play the same rules with the same odds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -40,24 +42,24 @@ pub enum Path {
     Cohorts,
     /// Each trial walks the table of one try again and again, with its totals beside it.
     Walkers,
-    /// The rules are played die by die, with no table.
+    /// The rules are played line by line, with no table; and if this path is asked for, die by die.
     Direct,
 }
 
 enum Tables {
     Cohorts(Cohorts),
     Walkers(Box<Walkers>),
-    None,
+    None(Rolling),
 }
 
 impl Kernel {
     /// Makes about so many draws on all threads, and plays nothing: the ceiling in the benchmarks.
     #[doc(hidden)]
     pub fn only_generate(self, draws: u64) -> u32 {
-        const BATCHES: u64 = 4096;
+        const BATCHES: u64 = 1024;
         let block = |block| {
             let mut draws = Draws::new(self, 1, block);
-            (0..BATCHES).fold(0, |bits, _| bits ^ draws.take(draws::BATCH)[0])
+            (0..BATCHES).fold(0, |bits, _| bits ^ u32::from(draws.batch()[0][0]))
         };
         (0..draws / BATCHES / draws::BATCH as u64)
             .into_par_iter()
@@ -71,50 +73,57 @@ pub(crate) struct Sampler<'a> {
     tables: Tables,
     kernel: Kernel,
     seed: u64,
+    /// The trials of a block: a power of two.
+    pub(crate) block: u64,
     /// Whether the joint table of endings is kept beside the histograms.
     pub(crate) keeps_endings: bool,
 }
 
 impl<'a> Sampler<'a> {
-    /// Takes the `fastest` path if the ritual fits it, and otherwise the next that it fits.
+    /// Takes the `fastest` path if the ritual fits it and the sample repays it, and otherwise the next.
     pub(crate) fn new(
-        ritual: &'a Ritual,
-        states: Option<&States>,
+        forecast: &Forecast<'a>,
+        listed: Option<&Listed>,
         fastest: Path,
         kernel: Kernel,
         seed: u64,
     ) -> Self {
-        let plan = &ritual.paced;
-        let moves = states.filter(|_| fastest < Path::Direct).and_then(|s| Moves::new(s, plan));
-        let tables = moves.map_or(Tables::None, |moves| {
-            let cohorts = (fastest == Path::Cohorts).then(|| Cohorts::new(&moves)).flatten();
-            cohorts.map_or_else(|| Tables::Walkers(Walkers::new(&moves).into()), Tables::Cohorts)
-        });
-        Self { ritual, tables, kernel, seed, keeps_endings: false }
+        let ritual = forecast.ritual;
+        let listed = listed.filter(|listed| fastest < Path::Direct && forecast.repays(listed));
+        let moves = listed.and_then(|listed| Moves::new(&listed.states, &ritual.paced));
+        let cohorts = moves.as_ref().filter(|_| fastest == Path::Cohorts).and_then(Cohorts::new);
+        let (tables, block) = if let Some(cohorts) = cohorts {
+            (Tables::Cohorts(cohorts), cohorts::BLOCK)
+        } else if let Some(walkers) = moves.as_ref().and_then(Walkers::new) {
+            (Tables::Walkers(walkers.into()), walkers::BLOCK)
+        } else {
+            (Tables::None(Rolling::on(fastest)), forecast.block())
+        };
+        Self { ritual, tables, kernel, seed, block, keeps_endings: false }
     }
 
     pub(crate) fn path(&self) -> Path {
         match self.tables {
             Tables::Cohorts(_) => Path::Cohorts,
             Tables::Walkers(_) => Path::Walkers,
-            Tables::None => Path::Direct,
+            Tables::None(_) => Path::Direct,
         }
     }
 
     /// Plays the trials with these numbers, which start at a block's edge, unless the watcher stops it.
     pub(crate) fn play(&self, trials: Range<u64>, watcher: Watcher) -> Result<Tally, Error> {
-        let end = trials.end.div_ceil(BLOCK);
-        let next = AtomicU64::new(trials.start / BLOCK);
-        let workers = (end - trials.start / BLOCK).min(rayon::current_num_threads() as u64);
+        let size = self.block;
+        let end = trials.end.div_ceil(size);
+        let next = AtomicU64::new(trials.start / size);
+        let workers = (end - trials.start / size).min(rayon::current_num_threads() as u64);
         let work = |_| {
             // Taking blocks in runs keeps the threads off each other's cache lines.
-            let run = ((end - trials.start / BLOCK) / (workers * 64)).clamp(1, 64);
+            let run = ((end - trials.start / size) / (workers * 64)).clamp(1, 64);
             let runs = std::iter::repeat_with(|| next.fetch_add(run, Relaxed));
             let blocks = runs
                 .take_while(|&first| first < end)
                 .flat_map(|first| first..(first + run).min(end));
-            let blocks =
-                blocks.map(|block| (block, (trials.end - block * BLOCK).min(BLOCK) as u32));
+            let blocks = blocks.map(|block| (block, (trials.end - block * size).min(size) as u32));
             self.play_blocks(blocks, &mut Pace::new(watcher))
         };
         (0..workers)
@@ -129,17 +138,14 @@ impl<'a> Sampler<'a> {
         pace: &mut Pace,
     ) -> Result<Tally, Error> {
         let mut tally = Tally::new(self.keeps_endings);
-        let draws = |block| Draws::new(self.kernel, self.seed, block);
+        let drawing = |(block, trials)| (Draws::new(self.kernel, self.seed, block), trials);
         match &self.tables {
-            Tables::Cohorts(cohorts) => {
-                cohorts.play(blocks.map(|(block, trials)| (draws(block), trials)), &mut tally, pace)
-            }
-            Tables::Walkers(walkers) => blocks.try_for_each(|(block, trials)| {
-                walkers.play(draws(block), trials, &mut tally, pace)
-            }),
-            Tables::None => blocks.try_for_each(|(block, trials)| {
-                let dice = Thrown::seeded(self.seed, block);
-                self.ritual.machine.play(&self.ritual.paced, dice, trials, &mut tally, pace)
+            Tables::Cohorts(cohorts) => cohorts.play(blocks.map(drawing), &mut tally, pace),
+            Tables::Walkers(walkers) => walkers.play(blocks.map(drawing), &mut tally, pace),
+            Tables::None(rolling) => blocks.try_for_each(|(block, trials)| {
+                let (Ritual { machine, paced, .. }, dice) =
+                    (self.ritual, Thrown::seeded(self.seed, block));
+                machine.play(paced, dice, *rolling, trials, &mut tally, pace)
             }),
         }?;
         pace.report()?;

@@ -1,14 +1,13 @@
-//! The listed states as the tuned paths want them: shares of a draw in place of chances, and all
+//! The listed states as the tuned paths want them: tickets in place of chances, and all
 //! of a trial's totals packed into one integer, so that a step is one addition.
 
-use super::rows::shares;
+use super::rows::Tickets;
 use crate::engine::solver::common_unit;
 use crate::engine::states::{Branch, Place};
 use crate::engine::{Ledger, Metric, Outcome, Plan, SLOTS, States, Verdict};
 
 /// A trial's totals. Successes and tries have the lowest bits.
 pub(super) type Packed = u128;
-const COUNT_BITS: u32 = 10;
 
 /// Where a branch takes a trial.
 #[derive(Clone, Copy)]
@@ -34,9 +33,8 @@ impl<'a> Moves<'a> {
         Some(Self { states, packing, gains })
     }
 
-    /// A state's branches, each with its share of the draws.
-    pub(super) fn shares(&self, state: usize) -> Vec<(&'a Branch, u64)> {
-        shares(self.states.row(state).iter().map(|branch| (branch, branch.chance)))
+    pub(super) fn tickets(&self, state: usize, tickets: usize) -> Tickets {
+        Tickets::new(self.states.row(state).iter().map(|branch| branch.chance), tickets)
     }
 
     pub(super) fn along(&self, branch: &Branch) -> Move {
@@ -56,6 +54,11 @@ pub(super) struct Packing {
     plan: Plan,
     fields: [Field; SLOTS],
     losses: Vec<&'static Outcome>,
+    pub(super) bits: u32,
+    /// A trial's totals at its start. Its two counts start as far below a power of two as the plan lets them rise.
+    pub(super) fresh: Packed,
+    /// The bits of those powers: once either is set, the plan is over.
+    pub(super) over: Packed,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -67,64 +70,72 @@ struct Field {
 
 impl Packing {
     fn new(states: &States, plan: &Plan) -> Option<Self> {
-        const _: () = assert!(Plan::MOST_TRIES < 1 << COUNT_BITS);
         if states.gains.iter().flat_map(|gain| gain.0).any(|ticks| ticks < 0) {
             return None;
         }
         let most = states.most_followed(plan)?;
         let mut fields = [Field::default(); SLOTS];
-        let mut shift = 0;
-        for (slot, field) in fields.iter_mut().enumerate() {
-            let (unit, bits) = if slot <= Metric::TRIES.slot() && !plan.is_whole {
-                (Metric::TRIES.ticks(1.0), COUNT_BITS)
-            } else {
-                let unit = common_unit(&states.gains, slot).max(1);
-                let most = Some(most.0[slot]).filter(|&most| most < i64::MAX)? / unit;
-                (unit, i64::BITS - most.leading_zeros())
-            };
-            *field = Field { shift, bits, unit };
-            shift += bits;
-        }
+        let (mut shift, mut fresh, mut over) = (0, 0, 0);
         // No count ends a trial that is played whole.
-        let plan = if plan.is_whole {
-            Plan { tries: u32::MAX, successes: u32::MAX, ..*plan }
-        } else {
-            *plan
-        };
-        (shift < Packed::BITS).then(|| Self { plan, fields, losses: states.losses.clone() })
+        let counts = if plan.is_whole { &[][..] } else { &[plan.successes, plan.tries] };
+        for slot in 0..SLOTS {
+            let (unit, most) = match counts.get(slot) {
+                Some(&count) => {
+                    let power = count.next_power_of_two();
+                    fresh |= Packed::from(power - count) << shift;
+                    over |= Packed::from(power) << shift;
+                    // Successes never pass their goal, and tries never pass theirs.
+                    (Metric::TRIES.ticks(1.0), power.into())
+                }
+                None => {
+                    let unit = common_unit(&states.gains, slot).max(1);
+                    (unit, Some(most.0[slot]).filter(|&most| most < i64::MAX)? / unit)
+                }
+            };
+            // Pages and minutes, or gold and silver, differ only by a factor, and share their bits.
+            let is_alike = |&other: &usize| {
+                let in_units =
+                    |gain: &Ledger| gain.0[other] / fields[other].unit == gain.0[slot] / unit;
+                fields[other].bits > 0 && most > 0 && states.gains.iter().all(in_units)
+            };
+            fields[slot] = match (counts.len()..slot).find(is_alike) {
+                Some(other) => Field { unit, ..fields[other] },
+                None => Field { shift, bits: i64::BITS - most.leading_zeros(), unit },
+            };
+            shift = shift.max(fields[slot].shift + fields[slot].bits);
+        }
+        let losses = states.losses.clone();
+        (shift < Packed::BITS).then_some(Self {
+            plan: *plan,
+            fields,
+            losses,
+            bits: shift,
+            fresh,
+            over,
+        })
     }
 
     fn pack(&self, ledger: &Ledger) -> Packed {
         let fields = self.fields.iter().zip(ledger.0);
-        fields.map(|(field, ticks)| ((ticks / field.unit) as Packed) << field.shift).sum()
+        fields
+            .map(|(field, ticks)| ((ticks / field.unit) as Packed) << field.shift)
+            .fold(0, |all, field| all | field)
     }
 
     pub(super) fn unpack(&self, totals: Packed) -> Ledger {
         Ledger(self.fields.map(|field| {
-            ((totals >> field.shift) as u64 & ((1 << field.bits) - 1)) as i64 * field.unit
+            (((totals - self.fresh) >> field.shift) as u64 & ((1 << field.bits) - 1)) as i64
+                * field.unit
         }))
     }
 
-    #[inline(always)]
-    fn counts(totals: Packed) -> (u32, u32) {
-        let mask = (1 << COUNT_BITS) - 1;
-        (totals as u32 >> COUNT_BITS & mask, totals as u32 & mask)
-    }
-
-    /// Tries and successes change only as a try ends, so this can be asked after any step.
-    #[inline(always)]
-    pub(super) fn is_over(&self, can_go_on: bool, totals: Packed) -> bool {
-        let (tries, successes) = Self::counts(totals);
-        self.plan.is_over(can_go_on, tries, successes)
-    }
-
-    pub(super) fn verdict(&self, last: &'static Outcome, totals: Packed) -> Verdict {
+    pub(super) fn verdict(&self, last: &'static Outcome, totals: &Ledger) -> Verdict {
         match self.plan.is_whole {
-            true if last == Outcome::AS_FIRST_LOST => Verdict(
-                self.losses[self.unpack(totals).count(Metric::FIRST_LOSS).max(1) as usize - 1],
-            ),
+            true if last == Outcome::AS_FIRST_LOST => {
+                Verdict(self.losses[totals.count(Metric::FIRST_LOSS).max(1) as usize - 1])
+            }
             true => Verdict(last),
-            false => self.plan.verdict(last, Self::counts(totals).1),
+            false => self.plan.verdict(last, totals.count(Metric::SUCCESSES)),
         }
     }
 }

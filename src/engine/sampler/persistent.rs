@@ -1,13 +1,12 @@
 //! Casters who keep trying, played one after another. Nothing bounds their tries, so steps are counted.
 
-use super::direct::Played;
-use super::draws::{BATCH, Draws};
+use super::direct::{Played, Rolling};
 use super::rows::{AliasRows, shares};
 use super::tally::Recent;
-use super::{Counts, Kernel, Tally};
+use super::{Counts, Forecast, Path, Tally};
 use crate::dice::Thrown;
 use crate::engine::states::{Branch, Place};
-use crate::engine::{Ledger, Ritual, States, Verdict};
+use crate::engine::{Ledger, Listed, Ritual, States, Verdict};
 
 const MOST_CASTERS: u64 = 100_000;
 /// No further caster starts after this many steps.
@@ -18,19 +17,23 @@ const FEWEST_CASTERS: u64 = 30;
 /// Far from the sampler's blocks, which count up, and the traces, which count down.
 const BLOCK: u64 = 1 << 63;
 
+pub(crate) fn forecast(ritual: &Ritual, wanted: u64) -> Forecast<'_> {
+    Forecast::new(ritual, wanted.min(MOST_CASTERS)).stopping_at(MOST_STEPS)
+}
+
 /// `None` if casters take too long to succeed or stop.
 pub(crate) fn sample(
-    ritual: &Ritual,
-    states: Option<&States>,
-    wanted: u64,
+    forecast: &Forecast,
+    listed: Option<&Listed>,
+    path: Path,
     seed: u64,
 ) -> Option<Counts> {
-    let wanted = wanted.min(MOST_CASTERS);
-    match states {
-        Some(states) => gather(wanted, on_table(states, seed)),
+    let (Ritual { machine, paced, .. }, dice) = (forecast.ritual, Thrown::seeded(seed, BLOCK));
+    match listed.filter(|listed| path < Path::Direct && forecast.repays(listed)) {
+        Some(listed) => gather(forecast.trials, on_table(&listed.states, dice)),
         None => gather(
-            wanted,
-            ritual.machine.trials(ritual.paced, Thrown::seeded(seed, BLOCK), MOST_STEPS_EACH),
+            forecast.trials,
+            machine.trials(*paced, dice, Rolling::on(path), MOST_STEPS_EACH),
         ),
     }
 }
@@ -47,10 +50,8 @@ fn gather(wanted: u64, mut caster: impl FnMut() -> Option<Played>) -> Option<Cou
     (casters >= wanted.min(FEWEST_CASTERS)).then(|| tally.counts())
 }
 
-fn on_table(states: &States, seed: u64) -> impl FnMut() -> Option<Played> {
+fn on_table(states: &States, mut dice: Thrown) -> impl FnMut() -> Option<Played> {
     let (mut alias, mut rows) = (AliasRows::default(), vec![None; states.len()]);
-    let mut draws = Draws::new(Kernel::Best, seed, BLOCK);
-    let mut unused = Vec::with_capacity(BATCH);
     let gained = |gain: &Ledger| {
         Vec::from_iter(gain.0.into_iter().enumerate().filter(|(_, ticks)| *ticks != 0))
     };
@@ -61,10 +62,7 @@ fn on_table(states: &States, seed: u64) -> impl FnMut() -> Option<Played> {
             let branches = Some(states.row(state)).filter(|row| !row.is_empty())?;
             let chances = (0..).zip(branches.iter().map(|branch| branch.chance));
             let row = *rows[state].get_or_insert_with(|| alias.push(&shares(chances)));
-            if unused.is_empty() {
-                unused.extend(draws.take(BATCH));
-            }
-            let Branch { target, gain, .. } = branches[alias.way(row, unused.pop()?)];
+            let Branch { target, gain, .. } = branches[alias.way(row, dice.word())];
             for &(slot, ticks) in &gains[gain as usize] {
                 totals.0[slot] = totals.0[slot].saturating_add(ticks);
             }

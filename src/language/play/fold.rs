@@ -47,7 +47,7 @@ pub(super) struct Fold<'a> {
 impl<'a> Fold<'a> {
     pub(super) fn new(script: &'a Script, carried: &[Value]) -> Self {
         let mut machine = Machine::new(&script.rulebook.code, &script.slots, carried);
-        machine.folds = true;
+        (machine.folds, machine.is_for_the_solver) = (true, true);
         let (dealer, carried) = (Dealer::new(script), machine.first_carried.clone());
         Self {
             dealer,

@@ -21,8 +21,10 @@ pub(in crate::language) struct Machine<'a> {
     pub(super) memo: Memo,
     /// The next operation, or the one at fault.
     pub(in crate::language) at: Address,
-    /// Whether it plays for the solver, and so stops at a call that can count as one roll.
+    /// Whether it stops at a call that can count as one roll.
     pub(super) folds: bool,
+    /// Whether it plays for the solver, whose states hold its words.
+    pub(super) is_for_the_solver: bool,
     listens: bool,
     pub(super) has_looped: bool,
     /// In operations, all told.
@@ -51,6 +53,7 @@ impl<'a> Machine<'a> {
             memo: Memo::default(),
             at: 0,
             folds: false,
+            is_for_the_solver: false,
             listens: false,
             has_looped: false,
             work: code.ops.len() as u64 / 4,

@@ -5,6 +5,7 @@ use super::heap::Word;
 use super::machine::Machine;
 use super::rolls::{Notations, Throw};
 use crate::dice::NEGLIGIBLE;
+use crate::engine::sampler::{AliasRow, AliasRows, shares};
 use crate::language::Script;
 use crate::language::code::{Need, Op};
 use crate::language::mistake::Worked;
@@ -22,6 +23,8 @@ pub(super) const OPERATIONS_IN_A_STEP: u64 = 48;
 const SUMS_IN_A_STEP: u64 = 16;
 /// For the odds of one roll or function.
 pub(super) const MOST_STEPS: u64 = 3_000_000;
+/// A player who can as well throw the dice stops finding odds after so many steps.
+const MOST_STEPS_TO_DRAW: u64 = 300_000;
 const MOST_SHARED: usize = 500_000;
 
 #[derive(Debug)]
@@ -86,6 +89,7 @@ pub(super) struct Dealer<'a> {
     script: &'a Script,
     numbers: FxHashMap<Vec<Word>, Option<u32>>,
     pub(super) dealt: Vec<Dealt>,
+    alias: AliasRows,
     /// The machine's, when those words were made.
     clearings: u32,
     key: Vec<Word>,
@@ -97,6 +101,8 @@ pub(super) struct Dealer<'a> {
 pub(super) struct Dealt {
     pub(super) results: Vec<(Word, f64)>,
     pub(super) likely: usize,
+    /// Once it has been drawn from.
+    row: Option<AliasRow>,
 }
 
 impl<'a> Dealer<'a> {
@@ -105,6 +111,7 @@ impl<'a> Dealer<'a> {
             script,
             numbers: FxHashMap::default(),
             dealt: Vec::new(),
+            alias: AliasRows::default(),
             clearings: 0,
             key: Vec::new(),
             steps: 0,
@@ -140,14 +147,24 @@ impl<'a> Dealer<'a> {
         }
         match self.numbers.get(&self.key) {
             Some(number) if self.clearings == machine.memo.clearings => Ok(*number),
+            _ if !machine.is_for_the_solver && self.steps > MOST_STEPS_TO_DRAW => Ok(None),
             _ => self.deal_anew(machine, carried),
         }
+    }
+
+    /// What a draw picks from some odds.
+    #[inline]
+    pub(super) fn result(&mut self, odds: u32, draw: u32) -> Word {
+        let Dealt { results, row, .. } = &mut self.dealt[odds as usize];
+        let chances = (0..).zip(results.iter().map(|&(_, chance)| chance));
+        let row = *row.get_or_insert_with(|| self.alias.push(&shares(chances)));
+        results[self.alias.way(row, draw)].0
     }
 
     #[cold]
     fn deal_anew(&mut self, machine: &mut Machine, carried: &[Word]) -> Worked<Option<u32>> {
         if std::mem::replace(&mut self.clearings, machine.memo.clearings) != self.clearings {
-            (self.numbers, self.dealt) = Default::default();
+            (self.numbers, self.dealt, self.alias) = Default::default();
         }
         let values = |words: &[Word]| {
             Vec::from_iter(words.iter().map(|&word| machine.heap.value(word).into_owned()))
@@ -188,7 +205,7 @@ impl<'a> Dealer<'a> {
             self.met_an_open_end |= odds.is_open_ended;
             let results =
                 odds.results.iter().map(|(result, chance)| (machine.heap.word(result), *chance));
-            self.dealt.push(Dealt { results: results.collect(), likely: odds.likely });
+            self.dealt.push(Dealt { results: results.collect(), likely: odds.likely, row: None });
             self.dealt.len() as u32 - 1
         });
         self.numbers.insert(self.key.clone(), number);

@@ -16,6 +16,7 @@ use crate::words::{list, shortened};
 
 /// Rolls that follow each other, such as a check and its save, are one step while they have no more results than this.
 const FEW_RESULTS: usize = 8;
+const OPERATIONS_IN_A_DRAW: u64 = 8;
 
 /// Where a trial stands.
 #[derive(PartialEq, Eq, Hash)]
@@ -98,7 +99,9 @@ impl<'a> Player<'a> {
     pub(super) fn steps_since_asked(&mut self) -> u64 {
         let work =
             self.machine.work - std::mem::replace(&mut self.work_reported, self.machine.work);
-        work / OPERATIONS_IN_A_STEP + std::mem::take(&mut self.dealer.steps)
+        let dealing =
+            self.machine.is_for_the_solver.then(|| std::mem::take(&mut self.dealer.steps));
+        work / OPERATIONS_IN_A_STEP + dealing.unwrap_or(0)
     }
 
     /// Plays a function on from where it has paused, or else from its start. Gives what it returns.
@@ -133,6 +136,7 @@ impl<'a> Player<'a> {
     ) -> Result<Option<Word>, Halt> {
         let carried = self.script.carried.len();
         self.machine.folds = !matches!(table.dealing(), Dealing::Thrown);
+        self.machine.is_for_the_solver = !table.dealing().is_by_chance();
         self.machine.listen(table.is_listening());
         self.machine.has_looped = false;
         self.machine.allow_a_try();
@@ -140,7 +144,7 @@ impl<'a> Player<'a> {
         match position.pause.take() {
             Some(pause) => {
                 // With thrown dice it has only just paused, and still has what a trace reads.
-                if self.machine.folds {
+                if self.machine.is_for_the_solver {
                     self.machine.unpack(pause.at(), &position.values[carried..]);
                 }
                 position.values.truncate(carried);
@@ -155,8 +159,16 @@ impl<'a> Player<'a> {
         loop {
             match *self.machine.run(&mut position.values)? {
                 Op::Return { value, .. } => return Ok(Some(self.machine.get(value))),
-                Op::Roll { roll, of, ref label, .. } if !self.machine.folds => {
-                    self.throw(roll, of, label, table)?
+                Op::Roll { roll, of, ref label, .. } if !self.machine.is_for_the_solver => {
+                    if roll == Roll::Die || !self.draw(&position.values, table)? {
+                        self.throw(roll, of, label, table)?
+                    }
+                }
+                Op::Call { .. } if !self.machine.is_for_the_solver => {
+                    if !self.draw(&position.values, table)? {
+                        self.machine.at =
+                            enter(self.machine.code, &mut self.machine.slots, self.machine.at);
+                    }
                 }
                 Op::Roll { .. } | Op::Call { .. } => {
                     match self.dealer.deal(&mut self.machine, &position.values)? {
@@ -194,6 +206,22 @@ impl<'a> Player<'a> {
                 }
             }
         }
+    }
+
+    /// Ends a roll or a call with one draw, if the table deals so and its odds are at hand.
+    #[inline]
+    fn draw(&mut self, carried: &[Word], table: &mut impl Seat) -> Worked<bool> {
+        let Dealing::Drawn(dice) = table.dealing() else { return Ok(false) };
+        let Some(odds) = self.dealer.deal(&mut self.machine, carried)? else { return Ok(false) };
+        self.machine.work += OPERATIONS_IN_A_DRAW;
+        if let [(only, _)] = self.dealer.dealt[odds as usize].results[..] {
+            self.machine.give(only);
+        } else {
+            let result = self.dealer.result(odds, dice.word());
+            self.machine.note_a_roll();
+            self.take(result);
+        }
+        Ok(true)
     }
 
     /// Takes the result that the solver asks for, and gives how many there are.

@@ -80,7 +80,7 @@ impl Machine<'_> {
             }
         }
         // The solver's states hold words, so its heap is never cleared; it pays for it by size.
-        if !self.folds
+        if !self.is_for_the_solver
             && self.heap.size > (2 * self.memo.held).min(MOST_ITEMS_HELD) + MOST_ITEMS_HELD / 8
         {
             self.clear_the_heap(carried)?;

@@ -1,0 +1,70 @@
+//! Whether a sample repays a table. A few trials, the same for every seed, tell how long one is.
+
+use super::direct::Rolling;
+use crate::dice::Thrown;
+use crate::engine::{Listed, Ritual, WorkLimit};
+use crate::error::Error;
+use std::cell::OnceCell;
+
+/// Listing that takes no more than this many steps, a millisecond or two, is always worth it.
+const TRIFLE: u64 = 20_000;
+const MOST_TRIALS: u64 = 64;
+/// A direct block has about this many steps. A trial that outlasts the forecast counts as so many.
+const STEPS_IN_A_BLOCK: u64 = 1 << 19;
+/// A table may cost a quarter of playing without one, since that is lost if it proves larger.
+const SHARE: u64 = 4;
+/// Far from the blocks of every sample.
+const BLOCK: u64 = 3 << 61;
+
+pub(crate) struct Forecast<'a> {
+    pub(super) ritual: &'a Ritual,
+    pub(super) trials: u64,
+    /// Where the sample stops, with trials left or not.
+    most_steps: u64,
+    steps_a_trial: OnceCell<u64>,
+}
+
+impl<'a> Forecast<'a> {
+    pub(crate) fn new(ritual: &'a Ritual, trials: u64) -> Self {
+        Self { ritual, trials, most_steps: u64::MAX, steps_a_trial: OnceCell::new() }
+    }
+
+    pub(super) fn stopping_at(self, most_steps: u64) -> Self {
+        Self { most_steps, ..self }
+    }
+
+    fn steps_a_trial(&self) -> u64 {
+        *self.steps_a_trial.get_or_init(|| {
+            let (Ritual { machine, paced, .. }, dice) = (self.ritual, Thrown::seeded(0, BLOCK));
+            let mut trial = machine.trials(*paced, dice, Rolling::Whole, TRIFLE);
+            let (mut trials, mut steps) = (0, 0);
+            while trials < MOST_TRIALS && steps < TRIFLE / 4 {
+                steps += trial().map_or(STEPS_IN_A_BLOCK, |played| played.steps);
+                trials += 1;
+            }
+            steps.div_ceil(trials)
+        })
+    }
+
+    fn steps_for_a_table(&self) -> u64 {
+        self.trials.saturating_mul(self.steps_a_trial()).min(self.most_steps) / SHARE
+    }
+
+    pub(super) fn repays(&self, listed: &Listed) -> bool {
+        listed.steps <= TRIFLE || listed.steps <= self.steps_for_a_table()
+    }
+
+    /// Lists the states, and gives up as soon as the sample would not repay them.
+    pub(crate) fn list(&self) -> Result<Option<Listed>, Error> {
+        let within = |steps| self.ritual.listed(WorkLimit::QUICK.with_steps_up_to(steps));
+        match within(TRIFLE)? {
+            None if self.steps_for_a_table() > TRIFLE => within(self.steps_for_a_table()),
+            listed => Ok(listed),
+        }
+    }
+
+    /// The trials of a direct block: few where they are long, so that all threads have some.
+    pub(super) fn block(&self) -> u64 {
+        (STEPS_IN_A_BLOCK / self.steps_a_trial()).next_power_of_two().min(1 << 16)
+    }
+}

@@ -2,13 +2,16 @@
 
 use super::Estimate;
 use rustc_hash::FxHashSet;
+use std::borrow::Cow;
 use std::sync::Arc;
 
+#[derive(Clone)]
 pub(crate) struct Frame {
     pub(crate) height: usize,
     pub(crate) columns: Vec<(String, Column)>,
 }
 
+#[derive(Clone)]
 pub(crate) enum Column {
     /// Equal texts are shared, since a large sweep repeats a few names a million times.
     Text(Vec<Option<Arc<str>>>),
@@ -33,7 +36,7 @@ impl Frame {
     }
 
     /// With the rows of another below its own. They have the same columns.
-    pub(crate) fn above(mut self, other: Self) -> Self {
+    fn above(mut self, other: Self) -> Self {
         self.height += other.height;
         for ((_, column), (_, more)) in self.columns.iter_mut().zip(other.columns) {
             match (column, more) {
@@ -55,6 +58,39 @@ impl Frame {
             Column::Count(counts) => counts[row].map_or(Entry::Empty, Entry::Count),
             Column::Flag(flags) => Entry::Flag(flags[row]),
         })
+    }
+}
+
+/// A table that may be too long to hold, and is then made a part at a time as it is written.
+pub(crate) enum Rows<'a> {
+    Whole(Frame),
+    /// There is at least one, and all have the same columns.
+    InParts(Vec<Part<'a>>),
+}
+
+pub(crate) type Part<'a> = Box<dyn Fn() -> Frame + Send + Sync + 'a>;
+
+impl From<Frame> for Rows<'_> {
+    fn from(frame: Frame) -> Self {
+        Self::Whole(frame)
+    }
+}
+
+impl Rows<'_> {
+    pub(crate) fn parts(&self) -> usize {
+        if let Self::InParts(parts) = self { parts.len() } else { 1 }
+    }
+
+    pub(crate) fn part(&self, number: usize) -> Cow<'_, Frame> {
+        match self {
+            Self::Whole(frame) => Cow::Borrowed(frame),
+            Self::InParts(parts) => Cow::Owned(parts[number]()),
+        }
+    }
+
+    pub(crate) fn whole(&self) -> Frame {
+        let part = |number| self.part(number).into_owned();
+        (1..self.parts()).map(part).fold(part(0), Frame::above)
     }
 }
 
@@ -124,7 +160,17 @@ impl<'a, Row> Columns<'a, Row> {
         name: &str,
         cell: impl Fn(&'a Row) -> Option<&'a serde_json::Value>,
     ) -> Self {
-        if self.rows.iter().filter_map(&cell).all(serde_json::Value::is_number) {
+        let are_numbers = self.rows.iter().filter_map(&cell).all(serde_json::Value::is_number);
+        self.numbers_or_labels(name, are_numbers, cell)
+    }
+
+    pub(crate) fn numbers_or_labels(
+        self,
+        name: &str,
+        are_numbers: bool,
+        cell: impl Fn(&'a Row) -> Option<&'a serde_json::Value>,
+    ) -> Self {
+        if are_numbers {
             self.figure(name, |row| cell(row)?.as_f64())
         } else {
             self.maybe_text(name, |row| cell(row).map(crate::keys::label))

@@ -25,6 +25,7 @@ mod results;
 pub(crate) mod roster;
 pub(crate) mod run;
 pub(crate) mod steps;
+mod summaries;
 pub(crate) mod sweep;
 #[cfg(not(target_family = "wasm"))]
 pub(crate) mod table;

@@ -1,12 +1,14 @@
 //! How do the figures change with the skill, the DC, the tier?
 
 use super::cells::{Cell, first_allowed};
-use super::frame::{Columns, Frame};
-use super::tables::Summary;
+use super::frame::{Columns, Frame, Part};
+use super::summaries::Summaries;
 use super::{Analyst, Estimate};
 use crate::engine::Alternative;
 use crate::error::Error;
 use crate::scenario::{Draft, Grid, Look, Measure, Scenario};
+use std::ops::Range;
+use std::sync::Arc;
 
 pub(crate) struct Sweep {
     pub(crate) draft: Draft,
@@ -23,7 +25,7 @@ pub(crate) struct Sweep {
 
 pub(crate) struct Figures {
     pub(crate) charted: Estimate,
-    pub(crate) summaries: Vec<Summary>,
+    summaries: Summaries,
     pub(crate) solver_gave_up: bool,
     /// Whether what the first cell's notes say is true of this one too.
     pub(crate) shares_the_notes: bool,
@@ -32,7 +34,8 @@ pub(crate) struct Figures {
 
 impl Figures {
     pub(crate) fn of(&self, measure: Measure) -> Option<Estimate> {
-        self.summaries.iter().find(|row| row.measure == measure).map(|row| row.estimate)
+        let row = self.summaries.measures.iter().position(|known| *known == measure)?;
+        Some(self.summaries.row(row).estimate)
     }
 }
 
@@ -47,14 +50,19 @@ impl Analyst<'_> {
         let (scenario, measure) = first_allowed(draft, &grid, |cell| {
             Measure::parse(metric.unwrap_or("success"), &cell.ritual.sheet)
         })?;
+        let usual = Arc::from(Measure::summarised(&scenario.ritual.sheet));
         let cells = |with_every_figure: bool| {
-            self.cells(
+            let analyst = if with_every_figure { *self } else { self.only(measure) };
+            analyst.cells(
                 draft,
                 grid.len(),
                 |cell| grid.settings(cell),
                 |_, results| Figures {
                     charted: results.measure(measure),
-                    summaries: if with_every_figure { results.summaries() } else { Vec::new() },
+                    summaries: Summaries::new(
+                        &if with_every_figure { results.summaries() } else { Vec::new() },
+                        &usual,
+                    ),
                     solver_gave_up: results.solver_gave_up,
                     shares_the_notes: scenario
                         .ritual
@@ -111,8 +119,9 @@ impl Sweep {
     ) -> Columns<'a, Row> {
         let mut columns = Columns::of(rows);
         for (number, axis) in self.grid.axes.iter().enumerate() {
+            let are_numbers = axis.values.iter().all(serde_json::Value::is_number);
             for key in &axis.keys {
-                columns = columns.setting(&key.to_string(), |row| {
+                columns = columns.numbers_or_labels(&key.to_string(), are_numbers, |row| {
                     Some(&axis.values[self.grid.step(cell(row), number)])
                 });
             }
@@ -120,21 +129,31 @@ impl Sweep {
         columns.flag("allowed", |row| self.cells[cell(row)].is_ok())
     }
 
-    /// A row for each cell and metric.
-    pub(crate) fn frame(&self) -> Frame {
+    /// A row for each cell and metric, some cells at a time.
+    pub(crate) fn parts(&self) -> impl Iterator<Item = Part<'_>> {
+        const CELLS: usize = 250;
+        let all = self.cells.len();
+        (0..all).step_by(CELLS).map(move |first| -> Part {
+            Box::new(move || self.part(first..all.min(first + CELLS)))
+        })
+    }
+
+    fn part(&self, cells: Range<usize>) -> Frame {
         let usual = Measure::summarised(&self.scenario.ritual.sheet);
         let mut rows = Vec::new();
-        for (cell, found) in self.cells.iter().enumerate() {
-            match found {
-                Ok(figures) => rows.extend(
-                    figures.summaries.iter().map(|summary| (cell, summary.measure, Some(summary))),
+        for cell in cells {
+            match &self.cells[cell] {
+                Ok(Figures { summaries, .. }) => rows.extend(
+                    (0..)
+                        .zip(&*summaries.measures)
+                        .map(|(row, &measure)| (cell, measure, Some(summaries.row(row)))),
                 ),
                 Err(_) => rows.extend(usual.iter().map(|&measure| (cell, measure, None))),
             }
         }
         let (name, system) = (self.scenario.name.as_str(), self.scenario.rule_set().name);
         self.cell_columns(&rows, |&(cell, ..)| cell)
-            .summary(|&(_, measure, _)| (name, system, measure), |&(.., summary)| summary)
+            .summary(|&(_, measure, _)| (name, system, measure), |(.., summary)| summary.as_ref())
             .frame()
     }
 

@@ -33,7 +33,7 @@ impl<'a, Row> Columns<'a, Row> {
 }
 
 /// One row of `summary.csv`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Summary {
     pub(crate) measure: Measure,
     pub(crate) estimate: Estimate,

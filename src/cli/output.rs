@@ -4,6 +4,7 @@ use super::Exit;
 use super::progress::Watch;
 use crate::analysis::Progress;
 use crate::error::Error;
+use crate::report::formats::csv;
 use crate::study::Wanted;
 use crate::study::{Answer, Extras};
 use clap::{Args, ValueEnum};
@@ -77,16 +78,16 @@ fn print_with(
 
 impl Printing {
     pub(super) fn print(&self, answer: &Answer, watch: &Watch) -> Result<Exit, Error> {
-        let printed = match self.format {
-            Format::Table => answer.text().into_bytes(),
-            Format::Markdown => answer.markdown().into_bytes(),
-            Format::Html => answer.html().into_bytes(),
-            Format::Csv => answer.csv(),
-            Format::Json => Vec::new(),
+        let text = match self.format {
+            Format::Table => answer.text(),
+            Format::Markdown => answer.markdown(),
+            Format::Html => answer.html(),
+            Format::Csv | Format::Json => String::new(),
         };
         watch.aside(|| match self.format {
+            Format::Csv => print_with(|stdout| csv::stream(&answer.report().rows(), stdout)),
             Format::Json => print_with(|stdout| answer.write_json(stdout)),
-            _ => print(printed),
+            _ => print(text),
         })?;
         Ok(if answer.is_met() { Exit::Done } else { Exit::Unmet })
     }

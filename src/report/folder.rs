@@ -5,12 +5,40 @@ use super::document::Page;
 use super::formats::{csv, html, markdown};
 use super::{Invocation, Report};
 use crate::analysis::Progress;
-use crate::analysis::frame::Frame;
+use crate::analysis::frame::Rows;
 use crate::error::Error;
 use rayon::prelude::*;
+use std::io::{self, Write};
 
 /// Each file's path in the folder, and its contents.
-pub(crate) type Folder = Vec<(String, Vec<u8>)>;
+pub(crate) type Folder<'a> = Vec<(String, Contents<'a>)>;
+
+pub(crate) enum Contents<'a> {
+    Bytes(Vec<u8>),
+    /// As CSV, which for a large sweep is far more than is worth holding.
+    Table(Rows<'a>),
+}
+
+impl From<String> for Contents<'_> {
+    fn from(text: String) -> Self {
+        Self::Bytes(text.into_bytes())
+    }
+}
+
+impl Contents<'_> {
+    pub(crate) fn write(&self, to: &mut dyn Write) -> io::Result<()> {
+        match self {
+            Self::Bytes(bytes) => to.write_all(bytes),
+            Self::Table(rows) => csv::stream(rows, to),
+        }
+    }
+
+    pub(crate) fn into_bytes(self) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        self.write(&mut bytes).expect("memory can be written to");
+        bytes
+    }
+}
 
 /// What a report holds beyond the usual files.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -25,38 +53,35 @@ pub struct Extras {
 }
 
 /// `more` are tables beyond the report's own.
-pub(crate) fn files(
-    report: &dyn Report,
+pub(crate) fn files<'a>(
+    report: &'a dyn Report,
     invocation: &Invocation,
     extras: Extras,
-    more: Option<(String, Frame)>,
-) -> Result<Folder, Error> {
-    let mut tables = report.tables(invocation.command)?;
+    more: Option<(String, Rows<'a>)>,
+) -> Result<Folder<'a>, Error> {
+    let (tables, page) =
+        rayon::join(|| report.tables(invocation.command), || report.styled_page(invocation));
+    let (mut tables, page) = (tables?, page?);
     tables.extend(more);
-    let written = || {
-        Folder::from_par_iter(
-            tables.par_iter().map(|(path, frame)| (path.clone(), csv::write(frame))),
-        )
-    };
-    let (page, mut files) = rayon::join(|| report.styled_page(invocation), written);
-    let page = page?;
     #[cfg(not(target_family = "wasm"))]
-    files.extend(
-        extras
-            .xlsx
-            .then(|| super::formats::xlsx::write(&tables))
-            .transpose()?
-            .map(|workbook| ("tables.xlsx".into(), workbook)),
-    );
+    let workbook = extras.xlsx.then(|| super::formats::xlsx::write(&tables)).transpose()?;
+    let mut files =
+        Folder::from_iter(tables.into_iter().map(|(path, rows)| (path, Contents::Table(rows))));
+    #[cfg(not(target_family = "wasm"))]
+    files.extend(workbook.map(|workbook| ("tables.xlsx".into(), Contents::Bytes(workbook))));
     files.extend(pictures(&page, extras.png, invocation.analyst.progress)?);
     let texts =
         markdown::pages(&page).into_iter().chain([("index.html".into(), html::page(&page))]);
-    files.extend(texts.map(|(path, text)| (path, text.into_bytes())));
+    files.extend(texts.map(|(path, text)| (path, text.into())));
     Ok(files)
 }
 
 /// The files of a page's charts and explorers.
-pub(super) fn pictures(page: &Page, png: bool, progress: &dyn Progress) -> Result<Folder, Error> {
+pub(super) fn pictures(
+    page: &Page,
+    png: bool,
+    progress: &dyn Progress,
+) -> Result<Folder<'static>, Error> {
     if png && !page.charts().iter().all(|chart| chart.suits_png()) {
         progress.warn(
             "a PNG cannot show all the letters of some name, or sets them backwards; use the SVG",
@@ -78,12 +103,14 @@ pub(super) fn pictures(page: &Page, png: bool, progress: &dyn Progress) -> Resul
         files.extend(png.then(|| chart.png()).transpose()?.map(|image| (path("png"), image)));
         Ok(files)
     };
-    let mut files =
-        page.charts().par_iter().map(chart_files).collect::<Result<Vec<_>, Error>>()?.concat();
+    let charts = page.charts().par_iter().map(chart_files).collect::<Result<Vec<_>, Error>>()?;
+    let mut files = Folder::from_iter(
+        charts.into_iter().flatten().map(|(path, bytes)| (path, Contents::Bytes(bytes))),
+    );
     files.extend(
         page.explorers()
             .into_iter()
-            .map(|explorer| (explorer.file.clone(), html::explorer(explorer).into_bytes())),
+            .map(|explorer| (explorer.file.clone(), html::explorer(explorer).into())),
     );
     Ok(files)
 }

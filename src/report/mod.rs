@@ -18,7 +18,7 @@ pub(crate) mod publish;
 
 pub(crate) use invocation::{Invocation, shell_line};
 
-use crate::analysis::frame::Frame;
+use crate::analysis::frame::Rows;
 use crate::error::Error;
 use document::{Block, Page};
 
@@ -30,8 +30,8 @@ pub(crate) trait Report: Send + Sync {
     /// For the terminal, and for `--format markdown`.
     fn brief(&self) -> Vec<Block>;
     /// For `--format csv`.
-    fn frame(&self) -> Frame;
-    fn json(&self) -> formats::json::Json;
+    fn rows(&self) -> Rows<'_>;
+    fn json(&self) -> formats::json::Json<'_>;
     fn page(&self, invocation: &Invocation) -> Result<Page, Error>;
 
     /// What a live page shows: the charts, and then the rest.
@@ -47,8 +47,8 @@ pub(crate) trait Report: Send + Sync {
     }
 
     /// The CSV files, by their paths in the folder.
-    fn tables(&self, command: &str) -> Result<Vec<(String, Frame)>, Error> {
-        Ok(vec![(format!("{command}.csv"), self.frame())])
+    fn tables(&self, command: &str) -> Result<Vec<(String, Rows<'_>)>, Error> {
+        Ok(vec![(format!("{command}.csv"), self.rows())])
     }
 
     /// Whether all that was demanded holds.

@@ -3,23 +3,58 @@
 //! A manifest lists the files that Augury wrote there, each with a checksum. Only those are ever
 //! replaced or removed, and only after the whole new report has been written beside them.
 
-use super::folder::Folder;
+use super::folder::{Contents, Folder};
 use crate::error::Error;
+use rayon::prelude::*;
 use std::collections::BTreeMap;
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
-use std::path::{Component, Path};
+use std::path::{Component, Path, PathBuf};
 
 const MANIFEST: &str = ".augury-report";
 /// Of what is written beside its place, and then moved there.
 const STAGED: &str = ".augury-";
 const HEADING: &str = "# The files that Augury wrote here. It replaces or removes no others.";
 
-/// Git on Windows changes line endings, and the file is still ours.
-fn checksum(bytes: &[u8]) -> u32 {
-    let mut hasher = crc32fast::Hasher::new();
-    bytes.split(|&byte| byte == b'\r').for_each(|part| hasher.update(part));
-    hasher.finalize()
+/// Passes bytes on, and sums them. Git on Windows changes line endings, and the file is still ours.
+struct Summing<W>(W, crc32fast::Hasher);
+
+impl<W: Write> Write for Summing<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.write_all(bytes)?;
+        bytes.split(|&byte| byte == b'\r').for_each(|part| self.1.update(part));
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
+}
+
+fn checksum(
+    to: impl Write,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> io::Result<u32> {
+    let mut summing = Summing(to, crc32fast::Hasher::new());
+    write(&mut summing).map(|()| summing.1.finalize())
+}
+
+/// A file that has been written beside its place.
+struct Staged<'a> {
+    path: &'a str,
+    file: PathBuf,
+    sum: u32,
+}
+
+impl<'a> Staged<'a> {
+    fn new(
+        path: &'a str,
+        contents: &Contents,
+        file: PathBuf,
+    ) -> Result<Self, (&'a str, io::Error)> {
+        let sum = File::create(&file).and_then(|to| checksum(to, |to| contents.write(to)));
+        sum.map(|sum| Self { path, file, sum }).map_err(|error| (path, error))
+    }
 }
 
 #[derive(Default)]
@@ -42,15 +77,13 @@ impl Manifest {
         manifest
     }
 
-    fn with(mut self, files: &Folder) -> Self {
-        files.iter().for_each(|(path, bytes)| {
-            self.0.entry(path.clone()).or_default().push(checksum(bytes))
-        });
+    fn with(mut self, files: &[Staged]) -> Self {
+        files.iter().for_each(|file| self.0.entry(file.path.into()).or_default().push(file.sum));
         self
     }
 
-    fn lists(&self, path: &str, bytes: &[u8]) -> bool {
-        self.0.get(path).is_some_and(|sums| sums.contains(&checksum(bytes)))
+    fn lists(&self, path: &str, sum: u32) -> bool {
+        self.0.get(path).is_some_and(|sums| sums.contains(&sum))
     }
 
     fn text(&self) -> String {
@@ -62,13 +95,15 @@ impl Manifest {
     }
 }
 
-/// A plain file's bytes, or `None` if nothing is there. A link could lead out of the folder.
-fn existing(folder: &Path, path: &str) -> io::Result<Option<Vec<u8>>> {
+/// A plain file's checksum, or `None` if nothing is there. A link could lead out of the folder.
+fn existing(folder: &Path, path: &str) -> io::Result<Option<u32>> {
     let file = folder.join(path);
     let is_linked = file.ancestors().take(Path::new(path).iter().count()).any(Path::is_symlink);
     match fs::metadata(&file) {
         Err(error) if !is_linked && error.kind() == io::ErrorKind::NotFound => Ok(None),
-        Ok(found) if !is_linked && found.is_file() => fs::read(file).map(Some),
+        Ok(found) if !is_linked && found.is_file() => {
+            checksum(io::sink(), |to| io::copy(&mut File::open(file)?, to).map(drop)).map(Some)
+        }
         _ => Err(io::ErrorKind::AlreadyExists.into()),
     }
 }
@@ -126,14 +161,30 @@ pub(crate) fn publish(
         Error::new(format!("cannot write the report to {}: {error}", folder.display()))
     })?;
     let _turn = take_turn();
+    let failed = |(path, error): (&str, io::Error)| {
+        Error::new(format!("cannot write {}: {error}", folder.join(path).display()))
+            .noting("the old report is as it was")
+    };
+    let staging = tempfile::Builder::new()
+        .prefix(STAGED)
+        .tempdir_in(folder)
+        .map_err(|error| failed(("", error)))?;
+    let beside = |number: usize| staging.path().join(number.to_string());
+    let staged = files
+        .par_iter()
+        .enumerate()
+        .map(|(number, (path, contents))| Staged::new(path, contents, beside(number)));
+    let staged = Result::<Vec<_>, _>::from_par_iter(staged).map_err(failed)?;
+
     let old = Manifest::read(folder);
     let (mut changed, mut foreign) = (Vec::new(), Vec::new());
-    for (path, bytes) in files {
-        match existing(folder, path) {
-            Ok(Some(there)) if there == *bytes => {}
-            Ok(None) => changed.push((path, bytes)),
-            Ok(Some(there)) if old.lists(path, &there) => changed.push((path, bytes)),
-            _ => foreign.push(folder.join(path).display().to_string()),
+    for file in &staged {
+        match existing(folder, file.path) {
+            Ok(Some(there)) if there == file.sum => {}
+            Ok(there) if there.is_none_or(|there| old.lists(file.path, there)) => {
+                changed.push(file)
+            }
+            _ => foreign.push(folder.join(file.path).display().to_string()),
         }
     }
     if let Some(first) = foreign.first() {
@@ -149,52 +200,48 @@ pub(crate) fn publish(
             "choose another folder with --out, or move that file away; nothing was changed",
         ));
     }
-    let new = Manifest::default().with(files);
+    let new = Manifest::default().with(&staged);
     let is_ours = |path: &&String| {
-        existing(folder, path).is_ok_and(|there| there.is_some_and(|there| old.lists(path, &there)))
+        existing(folder, path).is_ok_and(|there| there.is_some_and(|there| old.lists(path, there)))
     };
     let stale: Vec<String> =
         old.0.keys().filter(|path| !new.0.contains_key(*path)).filter(is_ours).cloned().collect();
 
     // While files are being moved, the manifest owns both reports, so that a crash locks nobody out.
-    let (both, new) = (old.with(files).text(), new.text());
-    let mut changes = vec![(MANIFEST, Some(both.as_bytes()))];
-    changes.extend(changed.iter().map(|(path, bytes)| (path.as_str(), Some(bytes.as_slice()))));
+    let manifest = |manifest: Manifest, number| {
+        Staged::new(MANIFEST, &manifest.text().into(), beside(number)).map_err(failed)
+    };
+    let (both, new) = (manifest(old.with(&staged), files.len())?, manifest(new, files.len() + 1)?);
+    let mut changes = Vec::from_iter(
+        [&both].into_iter().chain(changed).map(|file| (file.path, Some(file.file.as_path()))),
+    );
     changes.extend(stale.iter().map(|path| (path.as_str(), None)));
-    changes.push((MANIFEST, Some(new.as_bytes())));
-    replace(folder, &changes, &|from, to| fs::rename(from, to)).map_err(|(path, error)| {
-        Error::new(format!("cannot write {}: {error}", folder.join(path).display()))
-            .noting("the old report is as it was")
-    })
+    changes.push((MANIFEST, Some(&new.file)));
+    replace(folder, staging.path(), &changes, &|from, to| fs::rename(from, to)).map_err(failed)
 }
 
 type Rename<'a> = &'a dyn Fn(&Path, &Path) -> io::Result<()>;
 
-/// Gives each path its new contents, or removes it; or else changes nothing, and names the path that failed.
+/// Gives each path its staged file, or removes it; or else changes nothing, and names the path that failed.
 fn replace<'a>(
     folder: &Path,
-    changes: &[(&'a str, Option<&[u8]>)],
+    staging: &Path,
+    changes: &[(&'a str, Option<&Path>)],
     rename: Rename,
 ) -> Result<(), (&'a str, io::Error)> {
-    let staging =
-        tempfile::Builder::new().prefix(STAGED).tempdir_in(folder).map_err(|error| ("", error))?;
-    let new = |number: usize| staging.path().join(number.to_string());
-    let old = |number: usize| new(number).with_extension("old");
-    for (number, &(path, bytes)) in changes.iter().enumerate() {
+    let old = |number: usize| staging.join(format!("{number}.old"));
+    for (number, &(path, new)) in changes.iter().enumerate() {
         let (place, failed) = (folder.join(path), |error| (path, error));
-        if let Some(bytes) = bytes {
-            fs::write(new(number), bytes).map_err(failed)?;
+        if new.is_some() {
             place.parent().map_or(Ok(()), fs::create_dir_all).map_err(failed)?;
             place.is_file().then(|| fs::copy(&place, old(number))).transpose().map_err(failed)?;
         }
     }
-    for (number, &(path, bytes)) in changes.iter().enumerate() {
+    for (number, &(path, new)) in changes.iter().enumerate() {
         let place = folder.join(path);
-        if let Err(error) = if bytes.is_some() {
-            rename(&new(number), &place)
-        } else {
-            rename(&place, &old(number))
-        } {
+        if let Err(error) =
+            if let Some(new) = new { rename(new, &place) } else { rename(&place, &old(number)) }
+        {
             for (done, (path, _)) in changes[..number].iter().enumerate().rev() {
                 let _ = if old(done).exists() {
                     fs::rename(old(done), folder.join(path))
@@ -237,10 +284,16 @@ mod tests {
 
     #[test]
     fn a_file_that_cannot_be_moved_leaves_the_old_report_whole() {
-        let changes: [(&str, Option<&[u8]>); 4] =
-            [("a", Some(b"new")), ("fresh", Some(b"new")), ("b", None), ("c", Some(b"new"))];
-        for (stuck, _) in changes {
-            let folder = tempfile::tempdir().unwrap();
+        for stuck in ["a", "fresh", "b", "c"] {
+            let (folder, staging) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+            let new = ["0", "1", "2"].map(|name| staging.path().join(name));
+            new.iter().for_each(|file| fs::write(file, "new").unwrap());
+            let changes = [
+                ("a", Some(&*new[0])),
+                ("fresh", Some(&*new[1])),
+                ("b", None),
+                ("c", Some(&*new[2])),
+            ];
             ["a", "b", "c"]
                 .iter()
                 .for_each(|name| fs::write(folder.path().join(name), "old").unwrap());
@@ -251,7 +304,10 @@ mod tests {
                     fs::rename(from, to)
                 }
             };
-            assert_eq!(replace(folder.path(), &changes, &rename).unwrap_err().0, stuck);
+            assert_eq!(
+                replace(folder.path(), staging.path(), &changes, &rename).unwrap_err().0,
+                stuck
+            );
             let left = fs::read_dir(folder.path())
                 .unwrap()
                 .map(|file| fs::read(file.unwrap().path()).unwrap());

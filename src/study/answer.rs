@@ -2,8 +2,8 @@
 
 use crate::analysis::{Results, tables};
 use crate::error::Error;
-use crate::report::folder::Extras;
-use crate::report::formats::{csv, html, markdown, terminal};
+use crate::report::folder::{Contents, Extras, Folder};
+use crate::report::formats::{html, markdown, terminal};
 use crate::report::pages::check::Checked;
 use crate::report::pages::run::Run;
 use crate::report::{Invocation, Report, folder};
@@ -70,7 +70,7 @@ impl Answer<'_> {
 
     /// As `--format csv` prints it.
     pub fn csv(&self) -> Vec<u8> {
-        csv::write(&self.report().frame())
+        Contents::Table(self.report().rows()).into_bytes()
     }
 
     /// Writes it as `--format json` prints it.
@@ -84,7 +84,7 @@ impl Answer<'_> {
     /// The rows of [`Self::csv`].
     #[cfg(not(target_family = "wasm"))]
     pub fn frame(&self) -> polars_core::prelude::DataFrame {
-        self.report().frame().to_polars()
+        self.report().rows().whole().to_polars()
     }
 
     /// Each scenario's figures, if this is a run.
@@ -108,6 +108,11 @@ impl Answer<'_> {
     /// # Errors
     /// If a chart cannot be drawn, or the job is cancelled.
     pub fn files(&self, extras: Extras) -> Result<Vec<(String, Vec<u8>)>, Error> {
+        let files = self.folder(extras)?.into_iter();
+        Ok(files.map(|(path, contents)| (path, contents.into_bytes())).collect())
+    }
+
+    fn folder(&self, extras: Extras) -> Result<Folder<'_>, Error> {
         let (results, mut endings) = (self.results(), None);
         if extras.endings && !results.is_empty() {
             for lacking in results.iter().filter(|results| results.kept_endings().is_none()) {
@@ -116,7 +121,7 @@ impl Answer<'_> {
                     lacking.why_no_endings()
                 ));
             }
-            endings = Some(("endings.csv".into(), tables::endings(&results)));
+            endings = Some(("endings.csv".into(), tables::endings(&results).into()));
         }
         folder::files(self.report(), &self.invocation, extras, endings)
     }
@@ -143,7 +148,7 @@ impl Answer<'_> {
         before_writing: impl FnOnce(),
     ) -> Result<(), Error> {
         use crate::report::publish::{Turn, publish};
-        publish(folder, &self.files(extras)?, || {
+        publish(folder, &self.folder(extras)?, || {
             let turn = Turn::at(folder, |waiting| self.invocation.analyst.progress.note(&waiting));
             before_writing();
             turn

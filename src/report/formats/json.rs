@@ -1,27 +1,27 @@
 //! Answers as JSON.
 
 use super::DIGITS;
-use crate::analysis::frame::{Entry, Frame};
-use serde::ser::{Serialize, SerializeMap, Serializer};
+use crate::analysis::frame::{Entry, Frame, Rows};
+use serde::ser::{Serialize, SerializeMap, SerializeSeq, Serializer};
 use serde_json::Value;
 use std::io::{self, Write};
 
 /// Frames stay frames until they are written: as values, a large sweep's would take gigabytes.
 #[derive(serde::Serialize)]
 #[serde(untagged)]
-pub(crate) enum Json {
+pub(crate) enum Json<'a> {
     Plain(Value),
     #[serde(serialize_with = "write_rows")]
-    Rows(Frame),
-    List(Vec<Json>),
+    Rows(Rows<'a>),
+    List(Vec<Json<'a>>),
     #[serde(serialize_with = "write_object")]
-    Object(Value, Vec<(&'static str, Json)>),
+    Object(Value, Vec<(&'static str, Json<'a>)>),
 }
 
-impl Json {
+impl<'a> Json<'a> {
     /// An object's fields, and then `rows`.
-    pub(crate) fn with_rows(fields: Value, frame: Frame) -> Self {
-        Self::Object(fields, vec![("rows", Self::Rows(frame))])
+    pub(crate) fn with_rows(fields: Value, rows: Rows<'a>) -> Self {
+        Self::Object(fields, vec![("rows", Self::Rows(rows))])
     }
 
     pub(crate) fn write(&self, to: &mut impl Write) -> io::Result<()> {
@@ -46,8 +46,13 @@ fn write_object<S: Serializer>(
 }
 
 /// An object for each row. A figure that does not exist is `null`.
-fn write_rows<S: Serializer>(frame: &Frame, to: S) -> Result<S::Ok, S::Error> {
-    to.collect_seq((0..frame.height).map(|number| Row { frame, number }))
+fn write_rows<S: Serializer>(rows: &Rows, to: S) -> Result<S::Ok, S::Error> {
+    let mut list = to.serialize_seq(None)?;
+    for frame in (0..rows.parts()).map(|number| rows.part(number)) {
+        (0..frame.height)
+            .try_for_each(|number| list.serialize_element(&Row { frame: &frame, number }))?;
+    }
+    list.end()
 }
 
 struct Row<'a> {

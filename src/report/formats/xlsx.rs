@@ -1,7 +1,7 @@
 //! Frames as a workbook, a sheet for each. Its numbers are numbers in every language, and its text is never a formula.
 
 use super::DIGITS;
-use crate::analysis::frame::{Entry, Frame};
+use crate::analysis::frame::{Entry, Frame, Rows};
 use crate::engine::Unit;
 use crate::error::Error;
 use crate::words::{printable, significant};
@@ -72,15 +72,15 @@ fn fill(sheet: &mut Worksheet, frame: &Frame) -> Result<(), XlsxError> {
 }
 
 /// The tables are named by their CSV files. Those in a folder of their own are left out.
-pub(crate) fn write(tables: &[(String, Frame)]) -> Result<Vec<u8>, Error> {
+pub(crate) fn write(tables: &[(String, Rows)]) -> Result<Vec<u8>, Error> {
     let write = || {
         let mut workbook = Workbook::new();
         // With today's date in it, the same input would not give the same file.
         workbook.set_properties(
             &DocProperties::new().set_creation_datetime(&ExcelDateTime::from_ymd(2000, 1, 1)?),
         );
-        for (file, frame) in tables.iter().filter(|(file, _)| !file.contains('/')) {
-            fill(workbook.add_worksheet().set_name(file.trim_end_matches(".csv"))?, frame)?;
+        for (file, rows) in tables.iter().filter(|(file, _)| !file.contains('/')) {
+            fill(workbook.add_worksheet().set_name(file.trim_end_matches(".csv"))?, &rows.whole())?;
         }
         workbook.save_to_buffer()
     };

@@ -3,7 +3,7 @@
 use super::{caption, caveats, question_page};
 use crate::analysis::Estimate;
 use crate::analysis::advice::{Advice, Bound, Feature, Question, Rule};
-use crate::analysis::frame::Frame;
+use crate::analysis::frame::Rows;
 use crate::engine::Unit;
 use crate::error::Error;
 use crate::report::charts::bars::{self, Bar};
@@ -185,17 +185,17 @@ impl Report for Advice {
         blocks
     }
 
-    fn frame(&self) -> Frame {
-        Advice::frame(self)
+    fn rows(&self) -> Rows<'_> {
+        Advice::frame(self).into()
     }
 
-    fn json(&self) -> Json {
+    fn json(&self) -> Json<'_> {
         let fields = json!({
             "answer": self.sentence(),
             "advice": Vec::from_iter(self.questions.iter().map(line)),
             "share_of_gain_kept": json::figure(self.gain().map(|(_, kept)| kept)),
         });
-        Json::with_rows(fields, Report::frame(self))
+        Json::with_rows(fields, self.rows())
     }
 
     fn page(&self, invocation: &Invocation) -> Result<Page, Error> {
@@ -216,7 +216,7 @@ impl Report for Advice {
             title.into(),
             &self.scenario.name,
             &measure.in_words(),
-            Report::frame(self),
+            self.rows().whole(),
         );
         let chart = (!self.questions.is_empty())
             .then(|| bars::chart(caption, &Vec::from_iter(bars), measure.unit()));

@@ -5,7 +5,7 @@ use super::{
 };
 use crate::analysis::Estimate;
 use crate::analysis::best::{Build, Search, Trap};
-use crate::analysis::frame::Frame;
+use crate::analysis::frame::Rows;
 use crate::engine::{Metric, Unit};
 use crate::error::Error;
 use crate::report::charts::plot::{Plot, Series};
@@ -286,11 +286,11 @@ impl Report for Search {
         blocks
     }
 
-    fn frame(&self) -> Frame {
-        Search::frame(self)
+    fn rows(&self) -> Rows<'_> {
+        Search::frame(self).into()
     }
 
-    fn json(&self) -> Json {
+    fn json(&self) -> Json<'_> {
         let best = self.best().map(|best| {
             let settings: Value = best.settings.iter().map(|setting| (setting.address.to_string(), setting.value.clone())).collect();
             json!({ "choices": best.label, "settings": settings, "value": json::figure(self.figure(best, self.goals[0].measure).value()) })
@@ -304,7 +304,7 @@ impl Report for Search {
                 }),
         );
         let fields = json!({ "answer": self.finding(), "metric": self.goals[0].measure.to_string(), "best": best, "traps": traps });
-        Json::with_rows(fields, self.frame())
+        Json::with_rows(fields, self.rows())
     }
 
     fn page(&self, invocation: &Invocation) -> Result<Page, Error> {

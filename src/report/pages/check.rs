@@ -1,7 +1,7 @@
 //! `check`: one table of what moved, the first few in full, and how to accept it.
 
 use crate::analysis::check::{CellFinding, ChangedKey, Finding, Moved, Standing, Verdicts};
-use crate::analysis::frame::{Columns, Frame};
+use crate::analysis::frame::{Columns, Rows};
 use crate::engine::Unit;
 use crate::error::Error;
 use crate::report::document::{Block, Page, TextTable};
@@ -326,7 +326,7 @@ impl Report for Checked {
     }
 
     /// A row for each figure that moved or broke, and one for each other scenario and cell.
-    fn frame(&self) -> Frame {
+    fn rows(&self) -> Rows<'_> {
         let mut rows = Vec::new();
         for (finding, cell) in self.cells() {
             let row = |status, figure, old, new| Row { finding, cell, status, figure, old, new };
@@ -359,11 +359,12 @@ impl Report for Checked {
             .figure("smallest_visible_change", |row| row.cell.blind_below)
             .maybe_text("renamed_from", |row| row.finding.renamed_from.as_ref())
             .frame()
+            .into()
     }
 
-    fn json(&self) -> Json {
+    fn json(&self) -> Json<'_> {
         let fields = json!({ "answer": self.sentence(), "passed": self.is_met(), "accept": self.accept_command });
-        Json::with_rows(fields, self.frame())
+        Json::with_rows(fields, self.rows())
     }
 
     fn page(&self, _: &Invocation) -> Result<Page, Error> {

@@ -4,7 +4,7 @@ use super::steps;
 use super::{MOST_ROWS, compare_verdict, exchange_rates, method, other_readings, question_page};
 use crate::analysis::Estimate;
 use crate::analysis::compare::{Comparison, Entry, Verdict};
-use crate::analysis::frame::Frame;
+use crate::analysis::frame::Rows;
 use crate::analysis::steps::StepFigures;
 use crate::engine::{Metric, Unit};
 use crate::error::Error;
@@ -322,24 +322,24 @@ impl Report for Comparison {
         blocks
     }
 
-    fn frame(&self) -> Frame {
-        Comparison::frame(self, &self.aspects)
+    fn rows(&self) -> Rows<'_> {
+        Comparison::frame(self, &self.aspects).into()
     }
 
-    fn tables(&self, command: &str) -> Result<Vec<(String, Frame)>, Error> {
+    fn tables(&self, command: &str) -> Result<Vec<(String, Rows<'_>)>, Error> {
         let steps = self.has_a_campaign().then(|| {
             crate::analysis::steps::frame(
                 self.campaigns().into_iter().map(|(name, _, steps)| (name, steps)),
             )
         });
-        Ok([(format!("{command}.csv"), Report::frame(self))]
+        Ok([(format!("{command}.csv"), self.rows())]
             .into_iter()
-            .chain(steps.map(|steps| ("steps.csv".into(), steps)))
+            .chain(steps.map(|steps| ("steps.csv".into(), steps.into())))
             .collect())
     }
 
-    fn json(&self) -> Json {
-        Json::with_rows(json!({ "answer": self.sentence() }), Report::frame(self))
+    fn json(&self) -> Json<'_> {
+        Json::with_rows(json!({ "answer": self.sentence() }), self.rows())
     }
 
     fn page(&self, invocation: &Invocation) -> Result<Page, Error> {

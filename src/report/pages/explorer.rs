@@ -94,7 +94,10 @@ impl Sweep {
             id: id.into(),
             controls,
             headings: measures.iter().map(|measure| capitalised(&measure.in_words())).collect(),
-            cells: cells.collect::<Value>().to_string(),
+            cells: cells.fold(String::from("["), |all, cell| {
+                let comma = if all.len() > 1 { "," } else { "" };
+                all + comma + &cell.to_string()
+            }) + "]",
             assumes: format!("{held_briefly}{}{}", String::from_iter(notes), self.exchange_rate()),
             small_print: self.small_print(first, &held, invocation)?,
         })

@@ -1,7 +1,7 @@
 //! `levers`: the ranked changes, with the rulings apart.
 
 use super::{caption, caveats, exchange_rates, method, question_page};
-use crate::analysis::frame::Frame;
+use crate::analysis::frame::Rows;
 use crate::analysis::levers::{Group, Largest, Lever, Levers, Move};
 use crate::engine::{Metric, Unit};
 use crate::error::Error;
@@ -202,14 +202,14 @@ impl Report for Levers {
         blocks
     }
 
-    fn frame(&self) -> Frame {
-        Levers::frame(self, self.levers.iter())
+    fn rows(&self) -> Rows<'_> {
+        Levers::frame(self, self.levers.iter()).into()
     }
 
-    fn json(&self) -> Json {
+    fn json(&self) -> Json<'_> {
         let (metric, base) = (self.measure.to_string(), json::figure(self.base.value()));
         let fields = json!({ "answer": self.sentence(), "metric": metric, "base": base });
-        Json::with_rows(fields, Report::frame(self))
+        Json::with_rows(fields, self.rows())
     }
 
     fn page(&self, invocation: &Invocation) -> Result<Page, Error> {

@@ -2,7 +2,7 @@
 
 use super::overview::Overview;
 use super::{credits, headline, other_readings, question_page, scenario};
-use crate::analysis::frame::Frame;
+use crate::analysis::frame::{Frame, Rows};
 use crate::analysis::roster::Roster;
 use crate::analysis::run::Played;
 use crate::analysis::{Results, tables};
@@ -100,12 +100,13 @@ impl Report for Run {
         })
     }
 
-    fn frame(&self) -> Frame {
-        tables::summary(&self.results())
+    fn rows(&self) -> Rows<'_> {
+        tables::summary(&self.results()).into()
     }
 
-    fn json(&self) -> Json {
-        let scenario = |played @ Played { scenario, results, alternative, sweep, .. }: &Played| {
+    fn json(&self) -> Json<'_> {
+        let scenario = |place: usize| {
+            let played @ Played { scenario, results, alternative, sweep, .. } = &self.0[place];
             let fields = json!({
                 "name": results.name,
                 "system": results.sheet.system,
@@ -120,16 +121,16 @@ impl Report for Run {
                 "alternative": alternative.as_ref().map(|(other, success)| json!({ "key": other.key, "value": other.value, "success": json::figure(success.value()) })),
             });
             let parts = vec![
-                ("summary", Json::Rows(tables::summary(&[results]))),
-                ("outcomes", Json::Rows(tables::outcomes(&[results]))),
-                ("distributions", Json::Rows(tables::distributions(&[results]))),
-                ("by_outcome", Json::Rows(tables::by_outcome(&[results]))),
-                ("steps", Json::Rows(steps(std::slice::from_ref(played)))),
+                ("summary", Json::Rows(tables::summary(&[results]).into())),
+                ("outcomes", Json::Rows(tables::outcomes(&[results]).into())),
+                ("distributions", Json::Rows(tables::distributions(&[results]).into())),
+                ("by_outcome", Json::Rows(tables::by_outcome(&[results]).into())),
+                ("steps", Json::Rows(steps(std::slice::from_ref(played)).into())),
                 ("sweep", sweep.as_ref().map_or(Json::Plain(json!(null)), Report::json)),
             ];
             Json::Object(fields, parts)
         };
-        let scenarios = Json::List(self.0.par_iter().map(scenario).collect());
+        let scenarios = Json::List((0..self.0.len()).into_par_iter().map(scenario).collect());
         Json::Object(
             json!({ "version": env!("CARGO_PKG_VERSION") }),
             vec![("scenarios", scenarios)],
@@ -180,24 +181,24 @@ impl Report for Run {
         Ok(Page { title: "Ritual balance report".into(), blocks })
     }
 
-    fn tables(&self, _: &str) -> Result<Vec<(String, Frame)>, Error> {
+    fn tables(&self, _: &str) -> Result<Vec<(String, Rows<'_>)>, Error> {
         #[cfg(not(target_family = "wasm"))]
-        let table = Some(("table.csv".to_string(), crate::analysis::table::frame(&self.0)?));
+        let table = Some(("table.csv".to_string(), crate::analysis::table::frame(&self.0)?.into()));
         #[cfg(target_family = "wasm")]
         let table = None;
         let results = self.results();
         let sweeps = self.0.iter().zip(self.stems()).filter_map(|(played, stem)| {
-            Some((format!("sweeps/{stem}--sweep.csv"), played.sweep.as_ref()?.frame()))
+            Some((format!("sweeps/{stem}--sweep.csv"), played.sweep.as_ref()?.rows()))
         });
         Ok(table
             .into_iter()
-            .chain(TABLES.map(|(name, frame)| (format!("{name}.csv"), frame(&results))))
+            .chain(TABLES.map(|(name, frame)| (format!("{name}.csv"), frame(&results).into())))
             .chain(sweeps)
             .chain(
                 self.0
                     .iter()
                     .any(|played| !played.steps.is_empty())
-                    .then(|| ("steps.csv".into(), steps(&self.0))),
+                    .then(|| ("steps.csv".into(), steps(&self.0).into())),
             )
             .collect())
     }

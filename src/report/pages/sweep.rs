@@ -5,7 +5,7 @@ use super::{
     question_page,
 };
 use crate::analysis::Estimate;
-use crate::analysis::frame::Frame;
+use crate::analysis::frame::Rows;
 use crate::analysis::sweep::{Figures, Sweep};
 use crate::engine::Metric;
 use crate::error::Error;
@@ -336,14 +336,14 @@ impl Report for Sweep {
         blocks
     }
 
-    fn frame(&self) -> Frame {
-        Sweep::frame(self)
+    fn rows(&self) -> Rows<'_> {
+        Rows::InParts(self.parts().collect())
     }
 
-    fn json(&self) -> Json {
+    fn json(&self) -> Json<'_> {
         let keys = Vec::from_iter(self.grid.keys());
         let fields = json!({ "answer": self.sentence(), "scenario": self.scenario.name, "keys": keys, "metric": self.measure.to_string() });
-        Json::with_rows(fields, self.frame())
+        Json::with_rows(fields, self.rows())
     }
 
     fn page(&self, invocation: &Invocation) -> Result<Page, Error> {

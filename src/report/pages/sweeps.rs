@@ -3,7 +3,7 @@
 use super::sweep_charts::gap_means;
 use super::{MOST_ROWS, caveats, exchange_rates, method, none_succeeds, question_page};
 use crate::analysis::Estimate;
-use crate::analysis::frame::{Columns, Frame};
+use crate::analysis::frame::{Columns, Rows};
 use crate::analysis::sweep::Sweep;
 use crate::engine::Metric;
 use crate::error::Error;
@@ -184,15 +184,15 @@ impl Report for Sweeps {
         blocks
     }
 
-    fn frame(&self) -> Frame {
-        self.0[1..].iter().map(Sweep::frame).fold(self.0[0].frame(), Frame::above)
+    fn rows(&self) -> Rows<'_> {
+        Rows::InParts(self.0.iter().flat_map(Sweep::parts).collect())
     }
 
-    fn json(&self) -> Json {
+    fn json(&self) -> Json<'_> {
         let Sweep { grid, measure, .. } = &self.0[0];
         Json::with_rows(
             json!({ "answer": self.sentence(), "keys": Vec::from_iter(grid.keys()), "metric": measure.to_string() }),
-            self.frame(),
+            self.rows(),
         )
     }
 

@@ -6,7 +6,7 @@ use super::{
     question_page,
 };
 use crate::analysis::Estimate;
-use crate::analysis::frame::Frame;
+use crate::analysis::frame::Rows;
 use crate::analysis::tune::{AsWritten, Row, Tried, Tuning};
 use crate::engine::Metric;
 use crate::error::Error;
@@ -383,11 +383,11 @@ impl Report for Tuning {
         blocks
     }
 
-    fn frame(&self) -> Frame {
-        Tuning::frame(self)
+    fn rows(&self) -> Rows<'_> {
+        Tuning::frame(self).into()
     }
 
-    fn json(&self) -> Json {
+    fn json(&self) -> Json<'_> {
         // With `--for`, each of these is a list with an entry for each row.
         let of_rows = |cell: &dyn Fn(&Row) -> Value| {
             if self.rows_by.axes.is_empty() {
@@ -406,7 +406,7 @@ impl Report for Tuning {
             "achieved": of_rows(&|row| json::figure(row.nearest.and_then(|step| row.figure(step)?.value()))),
             "in_reach": of_rows(&|row| row.in_reach.into()),
         });
-        Json::with_rows(fields, self.frame())
+        Json::with_rows(fields, self.rows())
     }
 
     fn page(&self, invocation: &Invocation) -> Result<Page, Error> {

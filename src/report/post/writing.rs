@@ -6,7 +6,7 @@ use crate::analysis::Progress;
 use crate::error::{Diagnostic, DiagnosticKind::Unreadable, Error, Location};
 use crate::files::Files;
 use crate::report::document::{Block, Page};
-use crate::report::folder::{self, Folder};
+use crate::report::folder::{self, Contents, Folder};
 use crate::report::formats::{html, markdown};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use maud::PreEscaped;
@@ -195,13 +195,15 @@ impl Post {
         beside: &dyn Files,
         png: bool,
         progress: &dyn Progress,
-    ) -> Result<Folder, Error> {
+    ) -> Result<Folder<'static>, Error> {
         let (pictures, assumptions) = (self.pictures(beside)?, self.assumptions.blocks());
         let mut files = vec![
-            ("README.md".into(), self.readme(&pictures, &assumptions).into_bytes()),
-            ("index.html".into(), self.index(&pictures, &assumptions).into_bytes()),
+            ("README.md".into(), self.readme(&pictures, &assumptions).into()),
+            ("index.html".into(), self.index(&pictures, &assumptions).into()),
         ];
-        files.extend(pictures.into_values().map(|picture| (picture.file, picture.bytes)));
+        files.extend(
+            pictures.into_values().map(|picture| (picture.file, Contents::Bytes(picture.bytes))),
+        );
         let blocks = self.fillings.into_iter().flat_map(|filling| {
             if let Filling::Blocks(blocks) = filling { blocks } else { Vec::new() }
         });

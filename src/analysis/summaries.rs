@@ -1,0 +1,107 @@
+//! A cell's rows of `summary.csv`, in a fraction of their usual room: a sweep holds millions.
+
+use super::Estimate;
+use super::tables::Summary;
+use crate::scenario::Measure;
+use std::sync::Arc;
+
+/// The trials, the four figures of an estimate, and the statistics.
+const WORDS: usize = 14;
+/// No figure has these bits.
+const NOTHING: u64 = u64::MAX;
+
+#[derive(Default)]
+pub(crate) struct Summaries {
+    pub(crate) measures: Arc<[Measure]>,
+    /// For each row, a head and then the words that differ from the one before them. The head's
+    /// low bits say which those are, and its next four are the estimate's flags.
+    words: Box<[u64]>,
+}
+
+impl Summaries {
+    /// It shares the `usual` measures if they are its own too.
+    pub(super) fn new(rows: &[Summary], usual: &Arc<[Measure]>) -> Self {
+        let mut words = Vec::new();
+        for Summary { estimate, statistics, .. } in rows {
+            let Estimate {
+                exact,
+                sampled,
+                interval,
+                trials,
+                was_solved,
+                open_ended,
+                has_no_such_rule,
+                is_unknown,
+            } = *estimate;
+            let figures =
+                [sampled, interval.map(|ends| ends.0), interval.map(|ends| ends.1), exact];
+            let figures = figures.into_iter().chain((0..9).map(|at| statistics.map(|all| all[at])));
+            let row = [trials].into_iter().chain(figures.map(|figure| figure.map(f64::to_bits)));
+            let flags = [was_solved, open_ended, has_no_such_rule, is_unknown];
+            let (head, mut before) = (words.len(), NOTHING);
+            words.push((WORDS..).zip(flags).map(|(bit, flag)| u64::from(flag) << bit).sum());
+            for (bit, word) in row.map(|word| word.unwrap_or(NOTHING)).enumerate() {
+                if std::mem::replace(&mut before, word) != word {
+                    words[head] |= 1 << bit;
+                    words.push(word);
+                }
+            }
+        }
+        let measures = rows.iter().map(|row| row.measure);
+        let is_usual = measures.clone().eq(usual.iter().copied());
+        Self {
+            measures: if is_usual { usual.clone() } else { measures.collect() },
+            words: words[..].into(),
+        }
+    }
+
+    pub(crate) fn row(&self, number: usize) -> Summary {
+        let length = |head: u64| 1 + (head & ((1 << WORDS) - 1)).count_ones() as usize;
+        let mut at = (0..number).fold(0, |at, _| at + length(self.words[at]));
+        let (head, mut word) = (self.words[at], NOTHING);
+        let has = |bit: usize| head >> bit & 1 == 1;
+        let [trials, figures @ ..]: [Option<u64>; WORDS] = std::array::from_fn(|bit| {
+            if has(bit) {
+                at += 1;
+                word = self.words[at];
+            }
+            Some(word).filter(|&word| word != NOTHING)
+        });
+        let [sampled, low, high, exact, statistics @ ..] =
+            figures.map(|bits| bits.map(f64::from_bits));
+        let [was_solved, open_ended, has_no_such_rule, is_unknown] =
+            [0, 1, 2, 3].map(|flag| has(WORDS + flag));
+        Summary {
+            measure: self.measures[number],
+            estimate: Estimate {
+                exact,
+                sampled,
+                interval: low.zip(high),
+                trials,
+                was_solved,
+                open_ended,
+                has_no_such_rule,
+                is_unknown,
+            },
+            statistics: statistics[0].map(|_| statistics.map(Option::unwrap_or_default)),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Method, Options, Scenario};
+
+    #[test]
+    fn every_row_comes_back_as_it_went_in() {
+        let text = "system = 'bash'\ncaster.multiplier = 3\nritual.rank = 3\nplan.tries = 2";
+        for method in [Method::Both, Method::Exact, Method::Sampled] {
+            let options = Options::default().method(method).trials(500);
+            let rows =
+                Scenario::parse("Armor", text).unwrap().analyze(options).unwrap().summaries();
+            let packed = Summaries::new(&rows, &Arc::default());
+            assert_eq!(Vec::from_iter((0..packed.measures.len()).map(|row| packed.row(row))), rows);
+        }
+    }
+}

@@ -74,7 +74,7 @@ impl Metric {
     /// One of a system's own metrics. A ritual can keep 18, numbered 0 to 17.
     ///
     /// # Panics
-    /// If `number` is above 15; in a `const`, that is an error when compiling.
+    /// If `number` is above 17; in a `const`, that is an error when compiling.
     pub const fn own(number: usize, name: &'static str, unit: &'static str) -> Self {
         assert!(number < Self::MOST_OWN, "own metrics are numbered 0 to 17");
         Self::at(FIRST_OWN_SLOT + number, name, Unit::Of(unit))

@@ -79,7 +79,7 @@ fn every_path_agrees_with_the_solver_on_the_mixed_scenarios() {
 #[test]
 fn long_plans_stay_on_a_tuned_path_and_within_the_solvers_reach() {
     for name in ["true20-long", "bash-attacked"] {
-        assert_eq!(assert_conforms(&workload(name), 20_000, name).unwrap()[0], Path::Walkers);
+        assert_eq!(assert_conforms(&workload(name), 200_000, name).unwrap()[0], Path::Walkers);
     }
 }
 
@@ -94,14 +94,53 @@ fn a_rank_12_ritual_under_attack_can_be_tried_200_times() {
 }
 
 #[test]
-fn both_kernels_give_the_same_counts() {
+fn every_kernel_gives_the_same_counts() {
     for name in SYSTEMS.into_iter().chain(["true20-long"]) {
         for path in [Path::Cohorts, Path::Walkers] {
             let options = Options::default().method(Method::Sampled).trials(70_003).path(path);
-            let [best, portable] = [Kernel::Best, Kernel::Portable]
+            let [best, others @ ..] = [Kernel::Best, Kernel::Avx2, Kernel::Portable]
                 .map(|kernel| workload(name).analyze(options.kernel(kernel)).unwrap());
-            assert!(best.distributions().equals_missing(&portable.distributions()), "{name}");
+            assert_ne!(best.path(), Some(Path::Direct), "{name}");
+            for other in others {
+                assert!(best.distributions().equals_missing(&other.distributions()), "{name}");
+            }
         }
+    }
+}
+
+/// A mean of 2,000 trials is 6 standard errors out for fewer than 1 set of seeds in a million.
+#[test]
+fn a_sample_too_small_for_a_table_is_played_without_one_at_the_same_odds() {
+    for (name, metrics) in [
+        ("bash-attacked", ["success", "pages", "minutes"]),
+        ("campaign", ["steps_won", "fatigue", "silver"]),
+    ] {
+        let scenario = workload(name);
+        let solved = scenario.analyze(Options::default().method(Method::Exact)).unwrap();
+        let small = Options::default().method(Method::Sampled).trials(100);
+        let samples =
+            Vec::from_iter((0..20).map(|seed| scenario.analyze(small.seed(seed)).unwrap()));
+        assert!(samples.iter().all(|sample| sample.path() == Some(Path::Direct)), "{name}");
+        for metric in metrics {
+            let exact = |metric: &str| solved.estimate(metric).ok()?.exact();
+            let mean = exact(metric).unwrap();
+            let sd = exact(&format!("{metric}.sd")).unwrap_or_else(|| (mean * (1.0 - mean)).sqrt());
+            let sampled =
+                samples.iter().map(|one| one.estimate(metric).unwrap().sampled().unwrap());
+            let gap = sampled.sum::<f64>() / 20.0 - mean;
+            assert!(gap.abs() < 6.0 * sd / 2000f64.sqrt(), "{name}: {metric} is out by {gap}");
+        }
+    }
+}
+
+#[test]
+fn a_sample_is_the_same_with_the_solver_and_without() {
+    for (name, trials) in [("true20", 100), ("bash-attacked", 100), ("bash-attacked", 300_000)] {
+        let [both, alone] = [Method::Both, Method::Sampled].map(|method| {
+            let results = workload(name).analyze(Options::default().method(method).trials(trials));
+            results.unwrap().estimate("minutes").unwrap().sampled()
+        });
+        assert_eq!(both, alone, "{name}, {trials}");
     }
 }
 

@@ -3,37 +3,22 @@
 //! `AUGURY_PEERS` names a folder with the baselines: `plain/`, a Rust package whose program takes a
 //! workload and a number of trials, and `python_peers.py`. Without it those rows are left out.
 //! `AUGURY_RELEASE` names the program of an earlier release, to hold this one against.
+//! Memory is measured by GNU `time`.
+
+mod by_hand;
+mod jobs;
+mod timing;
 
 use augury::internals::Kernel;
 use augury::{Draft, Method, Options, Scenario};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::Instant;
+use timing::{against, augury, best_of, output, seconds};
 
 const WORKLOADS: [&str; 5] = ["true20", "tier", "bash", "immu", "skill-ritual"];
-/// Each figure is the best of so many rounds, since noise only ever slows a program.
-const ROUNDS: usize = 5;
 
 type Rates = [f64; 5];
-
-fn seconds<T>(work: impl FnOnce() -> T) -> f64 {
-    let start = Instant::now();
-    std::hint::black_box(work());
-    start.elapsed().as_secs_f64()
-}
-
-fn output(command: &mut Command) -> String {
-    let output = command.output().unwrap();
-    assert!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
-    String::from_utf8(output.stdout).unwrap()
-}
-
-fn augury(arguments: &str) -> f64 {
-    seconds(|| {
-        output(Command::new(env!("CARGO_BIN_EXE_augury")).args(arguments.split_whitespace()))
-    })
-}
 
 /// Million trials a second.
 fn rate(workload: &str, millions: f64, flags: &str) -> f64 {
@@ -41,14 +26,6 @@ fn rate(workload: &str, millions: f64, flags: &str) -> f64 {
         / augury(&format!(
             "run benches/workloads/{workload}.toml --trials {millions}M --no-report {flags}"
         ))
-}
-
-/// The greatest of each of some measures, taken in turn.
-fn best_of<const N: usize>(measure: impl Fn() -> [f64; N]) -> [f64; N] {
-    (0..ROUNDS)
-        .map(|_| measure())
-        .reduce(|best, next| std::array::from_fn(|at| best[at].max(next[at])))
-        .unwrap()
 }
 
 fn row(name: &str, figures: Rates, decimals: usize) {
@@ -114,19 +91,13 @@ fn solving(name: &str) -> f64 {
 
 /// How many times as fast as an earlier release this program is.
 fn against_a_release(release: &Path) {
-    let speed_up = |arguments: &str| {
-        let [now, then] = best_of(|| {
-            let then = seconds(|| output(Command::new(release).args(arguments.split_whitespace())));
-            [1.0 / augury(arguments), 1.0 / then]
-        });
-        now / then
-    };
+    let speed_up = |arguments: &str| against(release, arguments).1;
     let run = |flags: &str| {
         WORKLOADS
             .map(|name| speed_up(&format!("run benches/workloads/{name}.toml --no-report {flags}")))
     };
     row("the tuned path over the release's", run("--trials 3000M"), 2);
-    row("the direct path over the release's", run("--trials 2M --sampler direct"), 2);
+    row("the direct path over the release's", run("--trials 1M --sampler direct"), 2);
     let cells = [
         ("caster.rank=1..100", "ritual.dc=1..100"),
         ("caster.bonus=1..100", "ritual.dc=21..120"),
@@ -151,20 +122,21 @@ fn main() {
             let by_hand = plain.as_ref().map_or(0.0, |plain| {
                 100.0 / seconds(|| output(Command::new(plain).args([name, "100000000"])))
             });
-            let [tuned, portable] = ["--threads 2", "--threads 2 --sampler portable"]
-                .map(|flags| rate(name, 3000.0, flags));
+            let [tuned, avx2, portable] = ["tuned", "avx2", "portable"]
+                .map(|sampler| rate(name, 3000.0, &format!("--threads 2 --sampler {sampler}")));
             let ceiling = 4000.0 / seconds(|| Kernel::Best.only_generate(4_000_000_000));
             [
                 by_hand,
                 tuned,
+                avx2,
                 portable,
-                rate(name, 2.0, "--threads 2 --sampler direct"),
+                rate(name, 1.0, "--threads 2 --sampler direct"),
                 rate(name, 3000.0, "--threads 1"),
                 ceiling,
             ]
         })
     });
-    let [by_hand, tuned, portable, direct, one_thread, ceiling] =
+    let [by_hand, tuned, avx2, portable, direct, one_thread, ceiling] =
         std::array::from_fn(|at| measured.map(|rates| rates[at]));
     let steps = WORKLOADS.map(|name| {
         workload(name).analyze(Options::default()).unwrap().draws().unwrap() as f64 / 1e6
@@ -173,6 +145,7 @@ fn main() {
 
     println!("| | {} | geometric mean |\n|---|{}", WORKLOADS.join(" | "), "--:|".repeat(6));
     row("Augury, million trials a second", tuned, 0);
+    row("the widest vectors over AVX2", over(tuned, avx2), 2);
     row("2 threads over 1", over(tuned, one_thread), 2);
     row(
         "draws a second, as a share of the generator's",
@@ -180,8 +153,9 @@ fn main() {
         2,
     );
     row("the solver, microseconds", solver, 0);
-    if let Some(release) = std::env::var_os("AUGURY_RELEASE") {
-        against_a_release(release.as_ref());
+    let release = std::env::var_os("AUGURY_RELEASE").map(PathBuf::from);
+    if let Some(release) = &release {
+        against_a_release(release);
     }
     if let Some(peers) = peers {
         row("hand-written Rust, million trials a second", by_hand, 0);
@@ -210,43 +184,9 @@ fn main() {
         ceiling.into_iter().fold(0.0, f64::max)
     );
 
-    for name in ["true20-long", "bash-attacked"] {
-        let [tuned, direct] = best_of(|| {
-            [
-                rate(name, 5.0, "--no-exact --format csv"),
-                rate(name, 0.1, "--no-exact --format csv --sampler direct"),
-            ]
-        });
-        println!(
-            "{name}: {tuned:.1} million trials a second, {:.1} times the direct path; solved in {:.0} ms.",
-            tuned / direct,
-            solving(name) / 1e3
-        );
+    if let Some(release) = &release {
+        jobs::against_a_release(release);
     }
-    for name in ["campaign", "best-play"] {
-        let [rate] = best_of(|| {
-            [1.0 / augury(&format!("run benches/workloads/{name}.toml --exact --no-report"))]
-        });
-        println!("{name} is solved in {:.2} s.", 1.0 / rate);
-    }
-    let pool = "run tests/reference/rules/extended-pool.rules --set caster.pool=30 --set ritual.rolls=10 --set ritual.needed=100";
-    println!(
-        "A pool of 30 dice, rolled ten times, is solved in {:.2} s.",
-        augury(&format!("{pool} --exact --no-report"))
-    );
-    let file = "benches/workloads/skill-ritual.toml --no-report";
-    let sweep = format!("sweep {file} --vary caster.skill=1..30 --vary ritual.dc=11..40");
-    let out = tempfile::tempdir().unwrap();
-    let [sampled, single, exact, library] = best_of(|| {
-        let library =
-            format!("run scenarios --out {}", tempfile::tempdir_in(&out).unwrap().path().display());
-        [sweep.clone(), format!("run {file} --trials 900M"), format!("{sweep} --exact"), library]
-            .map(|arguments| 1.0 / augury(&arguments))
-    });
-    println!(
-        "A 30 × 30 sweep takes {:.2} times one run of 900 million trials, and {:.2} s with --exact.",
-        single / sampled,
-        1.0 / exact
-    );
-    println!("The library of scenarios runs and renders in {:.2} s.", 1.0 / library);
+    jobs::against_loops();
+    jobs::by_themselves();
 }

@@ -139,16 +139,16 @@ fn a_ritual_that_cannot_succeed_ends_and_never_pays_off() {
 fn precision_stops_at_the_same_block_on_any_number_of_threads() {
     let desk = Desk::with_examples();
     let success = |threads| {
-        desk.csv(&format!("run armor-3.toml --precision 0.1% --threads {threads}")).remove(0)
+        desk.csv(&format!("run armor-3.toml --precision 0.01% --threads {threads}")).remove(0)
     };
     let row = success(1);
     assert_eq!(row, success(7));
     let [mean, low, high, trials] =
         ["mean", "ci_low", "ci_high", "trials"].map(|column| row[column].parse::<f64>().unwrap());
-    assert!((mean - low).max(high - mean) <= 0.001);
-    assert_eq!(trials % 65_536.0, 0.0);
-    // 1.96² × 0.763 × 0.237 / 0.001² trials are needed.
-    assert!((694_000.0..830_000.0).contains(&trials), "{trials}");
+    assert!((mean - low).max(high - mean) <= 0.0001);
+    assert_eq!(trials % 1_048_576.0, 0.0);
+    // 1.96² × 0.763 × 0.237 / 0.0001² trials are needed.
+    assert!((69.2e6..83e6).contains(&trials), "{trials}");
 }
 
 #[test]

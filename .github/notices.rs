@@ -1,4 +1,5 @@
 //! Prints the licence notices of every crate that is linked into the program on this machine.
+//! Any arguments go to `cargo tree`, to name another package or target.
 
 use serde_json::Value;
 use std::collections::{BTreeMap, BTreeSet};
@@ -29,7 +30,8 @@ fn licences(folder: &Path) -> Result<Vec<String>, Box<dyn Error>> {
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let tree = cargo("tree --locked --edges normal,no-proc-macro --prefix none --format {p}")?;
+    let usual = "tree --locked --edges normal,no-proc-macro --prefix none --format {p}".to_owned();
+    let tree = cargo(&std::env::args().skip(1).fold(usual, |all, word| all + " " + &word))?;
     let linked =
         BTreeSet::from_iter(tree.lines().skip(1).map(|line| line.trim_end_matches(" (*)")));
     let metadata: Value = serde_json::from_str(&cargo("metadata --locked --format-version 1")?)?;

@@ -47,10 +47,17 @@ jobs:
       - uses: actions/checkout@v6
       - run: rustup toolchain install stable --profile minimal && rustup default stable
       - run: web/build
+      - name: The licences of what the page holds
+        working-directory: target/web
+        run: |
+          cargo run --locked --example notices -- --package augury-web --target wasm32-unknown-unknown > NOTICES.txt
+          npm ls --prefix ../../web --omit dev --all --parseable | tail -n +2 | xargs -I {} cat {}/LICENSE >> NOTICES.txt
       - uses: actions/upload-artifact@v6
         with:
           name: workbench
-          path: target/web/augury.html
+          path: |
+            target/web/augury.html
+            target/web/NOTICES.txt
 
   # To turn this on, set the repository's variable PUBLISH_PAGES to true, and its Pages source to GitHub Actions.
   pages:
@@ -85,6 +92,6 @@ jobs:
       - uses: actions/download-artifact@v7
         with:
           merge-multiple: true
-      - run: gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --generate-notes ./augury-*.tar.gz augury.html
+      - run: gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --generate-notes ./augury-*.tar.gz augury.html NOTICES.txt
         env:
           GH_TOKEN: ${{ github.token }}

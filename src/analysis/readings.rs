@@ -39,8 +39,10 @@ impl Analyst<'_> {
         let figures = |results: &Results| measures.map(|measure| results.measure(measure));
         let settings = other_readings(scenario);
         let changes = |cell: usize| Vec::from_iter(settings.get(cell).cloned());
+        // The figures until success are found apart, and need none of the plan's totals.
+        let analyst = self.aside().only(Measure::Success);
         let mut found =
-            self.aside().cells(&scenario.draft, settings.len() + 1, changes, |_, results| {
+            analyst.cells(&scenario.draft, settings.len() + 1, changes, |_, results| {
                 figures(results)
             })?;
         let Some(Ok(ours)) = found.pop() else { return Ok(None) };

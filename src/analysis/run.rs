@@ -112,6 +112,7 @@ impl Analyst<'_> {
             options.method = Method::Sampled;
         }
         let other = Analyst::new(options, &())
+            .only(Measure::Success)
             .analyze(&scenario.with(alternative.key, &alternative.value).ok()?);
         Some((alternative, other.ok()?.measure(Measure::Success)))
     }

@@ -148,12 +148,13 @@ impl Overview<'_> {
         let mut table = TextTable::new(&[title], &heads);
         if let Some(stems) = stems {
             table.anchors = places.iter().map(|&place| stems[place].clone()).collect();
-            table.sort_keys = played
-                .clone()
-                .map(|played| {
-                    measures.iter().map(|&measure| played.figure(measure).value()).collect()
-                })
-                .collect();
+            let sort_keys = |played: &Played| {
+                let mut keys = Vec::from_iter(measures.iter().map(|&of| played.figure(of).value()));
+                // The first column shows the sample, even beside an exact figure.
+                keys[0] = played.figure(chance).sampled.or(keys[0]);
+                keys
+            };
+            table.sort_keys = played.clone().map(sort_keys).collect();
         }
         table.block(played.map(|played| {
             let cells =

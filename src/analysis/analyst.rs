@@ -159,10 +159,9 @@ impl<'a> Analyst<'a> {
         if self.options.method == Method::Sampled {
             return Ok(None);
         }
-        let only = self.only.map(Measure::rests_on);
-        let exact = states.and_then(|states| {
-            solver::solve(states, &ritual.paced, WorkLimit::QUICK, only.as_deref())
-        });
+        let wanted = self.only.map_or_else(|| ritual.sheet.reported_metrics(), Measure::rests_on);
+        let exact = states
+            .and_then(|states| solver::solve(states, &ritual.paced, WorkLimit::QUICK, &wanted));
         let too_large = || format!("{} has too many states", quoted(name));
         if exact.is_some() {
             Ok(exact)
@@ -172,7 +171,7 @@ impl<'a> Analyst<'a> {
                 too_large()
             ));
             let help = "leave out --exact to sample it, or shorten the plan or the ritual";
-            solve_patiently(ritual, only.as_deref())?
+            solve_patiently(ritual, &wanted)?
                 .map(Some)
                 .ok_or_else(|| Error::with_help(too_large() + " to solve exactly", help))
         } else {
@@ -231,12 +230,12 @@ impl<'a> Analyst<'a> {
 }
 
 /// One at a time, so that the limit's memory is not taken once for each core.
-fn solve_patiently(ritual: &Ritual, only: Option<&[Metric]>) -> Result<Option<Histograms>, Error> {
+fn solve_patiently(ritual: &Ritual, wanted: &[Metric]) -> Result<Option<Histograms>, Error> {
     static TURN: Mutex<()> = Mutex::new(());
     let _turn = TURN.lock();
     Ok(ritual
         .states(WorkLimit::PATIENT)?
-        .and_then(|states| solver::solve(&states, &ritual.paced, WorkLimit::PATIENT, only)))
+        .and_then(|states| solver::solve(&states, &ritual.paced, WorkLimit::PATIENT, wanted)))
 }
 
 impl Scenario {

@@ -279,7 +279,7 @@ impl<'a, P: Procedure> Lister<'a, P> {
     fn branch_out(&mut self, state: u32, more_tries: bool) -> Result<(), Stop> {
         let mut from = self.stages.items[state as usize].clone();
         let (mut stage, mut previous) = (from.clone(), from.clone());
-        let (mut gained, mut previous_ending) = (Ledger::default(), None);
+        let (mut gained, mut previous_exit) = (Ledger::default(), None);
         self.table.explorer.start();
         loop {
             self.table.gain = gained;
@@ -297,14 +297,15 @@ impl<'a, P: Procedure> Lister<'a, P> {
                 let is_won = outcome.is_success() && self.plan.successes == 1;
                 (outcome, can_go_on && more_tries && !is_won)
             });
+            let exit = ending.map(|(outcome, goes_on)| (std::ptr::from_ref(outcome), goes_on));
 
             // Neighbouring faces mostly end alike, and then nothing needs looking up.
             let same_gain = self.branches.last_mut().filter(|last| {
-                previous_ending.is_some() && self.gains.items[last.gain as usize] == self.table.gain
+                previous_exit.is_some() && self.gains.items[last.gain as usize] == self.table.gain
             });
             match same_gain {
                 Some(last)
-                    if previous_ending == Some(ending)
+                    if previous_exit == Some(exit)
                         && previous == stage
                         && !self.table.explorer.has_decided() =>
                 {
@@ -316,7 +317,7 @@ impl<'a, P: Procedure> Lister<'a, P> {
                     let target = self.target(state, &stage, ending);
                     self.branches.push(Branch { chance, target, gain });
                     std::mem::swap(&mut previous, &mut stage);
-                    previous_ending = Some(ending);
+                    previous_exit = Some(exit);
                 }
             }
             if !self.table.explorer.next_path() {

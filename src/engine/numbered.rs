@@ -1,16 +1,21 @@
 //! Numbering things in the order in which they are first met.
 
-use rustc_hash::FxHashMap;
-use std::hash::Hash;
+use hashbrown::HashTable;
+use rustc_hash::FxBuildHasher;
+use std::hash::{BuildHasher, Hash};
+
+/// Most are small, and growing costs more than all that they are asked.
+const FIRST_ROOM: usize = 28;
 
 pub(crate) struct Numbered<T> {
     pub(crate) items: Vec<T>,
-    numbers: FxHashMap<T, u32>,
+    /// Each item's hash and number.
+    numbers: HashTable<(u64, u32)>,
 }
 
 impl<T> Default for Numbered<T> {
     fn default() -> Self {
-        Self { items: Vec::new(), numbers: FxHashMap::default() }
+        Self { items: Vec::new(), numbers: HashTable::new() }
     }
 }
 
@@ -18,12 +23,22 @@ impl<T: Clone + Eq + Hash> Numbered<T> {
     /// The item's number, and whether it is new.
     #[inline]
     pub(crate) fn number(&mut self, item: &T) -> (u32, bool) {
-        if let Some(&number) = self.numbers.get(item) {
-            return (number, false);
+        let hash = FxBuildHasher.hash_one(item);
+        let is_it = |known: &(u64, u32)| known.0 == hash && self.items[known.1 as usize] == *item;
+        match self.numbers.find(hash, is_it) {
+            Some(&(_, number)) => (number, false),
+            None => (self.add(item, hash), true),
         }
+    }
+
+    fn add(&mut self, item: &T, hash: u64) -> u32 {
         let number = self.items.len() as u32;
-        self.numbers.insert(item.clone(), number);
+        if number == 0 {
+            self.numbers = HashTable::with_capacity(FIRST_ROOM);
+            self.items.reserve(FIRST_ROOM);
+        }
+        self.numbers.insert_unique(hash, (hash, number), |known| known.0);
         self.items.push(item.clone());
-        (number, true)
+        number
     }
 }

@@ -3,13 +3,22 @@
 use super::{Metric, Unit};
 use crate::words::term;
 use std::fmt;
+use std::hash::{Hash, Hasher};
 
 /// A way in which a try can end. Declare each as a `const` reference.
-#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Outcome {
     name: &'static str,
     meaning: &'static str,
     tone: Tone,
+}
+
+/// Its meaning is long, and adds nothing.
+impl Hash for Outcome {
+    #[inline]
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.name.hash(hasher);
+    }
 }
 
 /// How an outcome feels at the table, which chooses its colour.

@@ -26,12 +26,12 @@ impl Histograms {
     }
 }
 
-/// `None` if the budget runs out. With `only`, the totals of all other metrics are left empty.
+/// `None` if the budget runs out. The totals of metrics that are not `wanted` are left empty.
 pub(crate) fn solve(
     states: &States,
     plan: &Plan,
     limit: WorkLimit,
-    only: Option<&[Metric]>,
+    wanted: &[Metric],
 ) -> Option<Histograms> {
     let mut solver =
         Solver { states, plan, most_points: limit.points, tries: TrySolver::new(states, limit) };
@@ -41,9 +41,8 @@ pub(crate) fn solve(
     solved.verdicts = chances.iter().map(|(verdict, spread)| (*verdict, spread.weight())).collect();
 
     let mut seen: Vec<(Vec<i64>, BTreeMap<Verdict, Spread>)> = Vec::new();
-    let is_wanted = |&slot: &usize| match only {
-        Some(only) => only.iter().chain([&Metric::FIRST_LOSS]).any(|metric| metric.slot() == slot),
-        None => slot != Metric::STEPS_BEGUN.slot(),
+    let is_wanted = |&slot: &usize| {
+        wanted.iter().chain([&Metric::FIRST_LOSS]).any(|metric| metric.slot() == slot)
     };
     for slot in (0..SLOTS).filter(is_wanted) {
         // Pages and minutes, or gold and silver, differ only by a factor: solve them once.

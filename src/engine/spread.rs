@@ -18,6 +18,13 @@ impl Spread {
         Self(points)
     }
 
+    /// A small one keeps its memory, for the next total.
+    #[inline]
+    pub(super) fn emptied(mut self) -> Self {
+        self.0.clear();
+        if self.0.capacity() <= 16 { self } else { Self::default() }
+    }
+
     pub(crate) fn points(&self) -> &[(i64, f64)] {
         &self.0
     }

@@ -50,7 +50,9 @@ impl<'a> TrySolver<'a> {
                 break;
             }
         }
-        order.states.iter().for_each(|&state| self.at_state[state] = Spread::default());
+        for &state in &order.states {
+            self.at_state[state] = std::mem::take(&mut self.at_state[state]).emptied();
+        }
         self.orders[entry] = order;
         Some(
             exits.into_iter().map(|exit| (exit, std::mem::take(&mut self.at_exit[exit]))).collect(),
@@ -74,6 +76,9 @@ impl<'a> TrySolver<'a> {
                 }
             };
             sums += there.add(&here, gains[branch.gain as usize], branch.chance);
+        }
+        if self.at_state[state].points().is_empty() {
+            self.at_state[state] = here.emptied();
         }
         self.spend(sums)
     }

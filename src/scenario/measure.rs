@@ -156,9 +156,13 @@ impl Measure {
             .chain([Self::NeverSucceeds])
             .filter(|measure| measure.suits(sheet))
             .collect();
-        let names: Vec<String> = measures.iter().map(Self::to_string).collect();
-        let measure =
-            measures[find("a metric of this ritual", name, names.iter().map(String::as_str))?];
+        let measure = match measures.iter().find(|measure| measure.to_string() == name) {
+            Some(&measure) => measure,
+            None => {
+                let names: Vec<String> = measures.iter().map(Self::to_string).collect();
+                measures[find("a metric of this ritual", name, names.iter().map(String::as_str))?]
+            }
+        };
 
         let part = part.map(|part| if part.eq_ignore_ascii_case("p50") { "median" } else { part });
         let statistic = part

@@ -156,7 +156,7 @@ impl<'a> Machine<'a> {
     }
 
     /// Adds the variables that outlast this operation, in this function and in those that wait for it.
-    #[inline]
+    #[inline(always)]
     pub(super) fn pack(&mut self, words: &mut Vec<Word>) {
         while let Some(&(list, _)) = self.memo.lists.last() {
             self.seal(list);
@@ -174,7 +174,7 @@ impl<'a> Machine<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn unpack(&mut self, mut at: Address, mut words: &[Word]) {
         self.at = at;
         self.memo.lists.clear();
@@ -192,7 +192,7 @@ impl<'a> Machine<'a> {
     }
 
     /// `carried` holds what stands under `state` and `progress`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn run(&mut self, carried: &mut [Word]) -> Worked<&'a Op> {
         loop {
             match self.run_quickly(carried) {

@@ -11,7 +11,6 @@ use crate::language::code::{Need, Op};
 use crate::language::mistake::Worked;
 use crate::language::values::Value;
 use rustc_hash::FxHashMap;
-use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
 /// What a roll with no upper limit leaves out. Rolls build on rolls, so it is far under what is negligible.
@@ -40,20 +39,28 @@ impl Odds {
         results: impl IntoIterator<Item = (Value, f64)>,
         is_open_ended: bool,
     ) -> Self {
-        let mut chances = BTreeMap::<Value, f64>::new();
-        for (result, chance) in results.into_iter().filter(|(_, chance)| *chance > 0.0) {
-            *chances.entry(result).or_default() += chance;
+        let mut results = Vec::from_iter(results);
+        results.retain(|(_, chance)| *chance > 0.0);
+        results.sort_by(|one, other| one.0.cmp(&other.0));
+        results.dedup_by(|again, first| {
+            let is_alike = again.0 == first.0;
+            first.1 += if is_alike { again.1 } else { 0.0 };
+            is_alike
+        });
+        if !is_open_ended {
+            return Self { likely: results.len(), results, is_open_ended };
         }
-        let mut rising = Vec::from_iter(chances.values().copied().filter(|_| is_open_ended));
+        let mut rising = Vec::from_iter(results.iter().map(|(_, chance)| *chance));
         rising.sort_by(f64::total_cmp);
         let mut left_out = 0.0;
         let least = rising.into_iter().find(|chance| {
             left_out += chance;
             left_out > NEGLIGIBLE / 2.0
         });
-        let (likely, rare): (Vec<_>, Vec<_>) =
-            chances.into_iter().partition(|(_, chance)| Some(*chance) >= least);
-        Self { likely: likely.len(), results: [likely, rare].concat(), is_open_ended }
+        let rare = Vec::from_iter(results.extract_if(.., |(_, chance)| Some(*chance) < least));
+        let likely = results.len();
+        results.extend(rare);
+        Self { likely, results, is_open_ended }
     }
 }
 

@@ -225,7 +225,7 @@ impl<'a> Player<'a> {
     }
 
     /// Takes the result that the solver asks for, and gives how many there are.
-    #[inline]
+    #[inline(always)]
     fn fork(&mut self, odds: u32, table: &mut impl Seat) -> usize {
         let odds = &self.dealer.dealt[odds as usize];
         let way = match table.dealing() {

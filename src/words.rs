@@ -15,6 +15,10 @@ pub(crate) fn fixed(value: f64, decimals: usize) -> String {
 
 /// With up to so many decimals.
 pub(crate) fn trimmed(value: f64, decimals: usize) -> String {
+    // Each cell of a sweep words its facts, and most are small and whole.
+    if value.fract() == 0.0 && (0.0..1000.0).contains(&value) {
+        return (value as u16).to_string();
+    }
     let text = fixed(value, decimals);
     if decimals == 0 { text } else { text.trim_end_matches('0').trim_end_matches('.').to_string() }
 }

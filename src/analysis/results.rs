@@ -10,6 +10,7 @@ use crate::engine::{ByStep, Ledger, Metric, Outcome, Plan, Ritual, Sheet, Tone, 
 use crate::error::Error;
 use crate::scenario::{Condition, Measure, Statistic};
 use crate::words::{count, list, quoted};
+use std::sync::Arc;
 
 /// A ritual's figures, sampled, exact or both.
 ///
@@ -26,7 +27,7 @@ use crate::words::{count, list, quoted};
 #[derive(Clone, Debug)]
 pub struct Results {
     pub(crate) name: String,
-    pub(crate) sheet: Sheet,
+    pub(crate) sheet: Arc<Sheet>,
     pub(crate) plan: Plan,
     pub(crate) seed: u64,
     pub(super) exact: Option<Histograms>,

@@ -84,14 +84,14 @@ impl Campaign {
             let (sheet, plan) = sheet::of(self);
             return Ritual::of(sheet, first.script.clone(), plan).played_whole(whole);
         }
-        let mut ritual = Ritual::of(first.sheet.clone(), first.script.clone(), first.plan);
+        let mut sheet = first.sheet.clone();
         if is_best {
             let note = "Best play is for this plan's tries, so the figures until success are of a caster who plays as usual.";
-            ritual.sheet.notes.push(note.into());
-            ritual.sheet.is_played_best = true;
-            ritual = ritual.played_whole(whole);
+            sheet.notes.push(note.into());
+            sheet.is_played_best = true;
         }
-        ritual
+        let ritual = Ritual::of(sheet, first.script.clone(), first.plan);
+        if is_best { ritual.played_whole(whole) } else { ritual }
     }
 }
 

@@ -81,7 +81,7 @@ impl Explorer {
     }
 
     /// Takes one of `ways`, never one that has no chance.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn fork(&mut self, ways: usize, chance_of: impl Fn(usize) -> f64) -> usize {
         if self.depth == self.forks.len() {
             let last = (0..ways).rfind(|&way| chance_of(way) > 0.0).unwrap_or(0);

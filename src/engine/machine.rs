@@ -21,7 +21,7 @@ pub struct Ritual {
     /// The machine of one try, for a caster who keeps trying.
     of_a_try: Arc<dyn Machine>,
     pub(crate) plan: Plan,
-    pub(crate) sheet: Sheet,
+    pub(crate) sheet: Arc<Sheet>,
 }
 
 impl Ritual {
@@ -35,7 +35,7 @@ impl Ritual {
             sheet.outcomes.push(Outcome::FELL_SHORT);
         }
         let machine = Arc::new(rules);
-        Self { machine: machine.clone(), paced: plan, of_a_try: machine, plan, sheet }
+        Self { machine: machine.clone(), paced: plan, of_a_try: machine, plan, sheet: sheet.into() }
     }
 
     /// The same ritual, with rules that play all of its plan.

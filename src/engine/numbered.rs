@@ -31,9 +31,15 @@ impl<T: Clone + Eq + Hash> Numbered<T> {
         }
     }
 
+    /// Keeps its memory.
+    pub(crate) fn clear(&mut self) {
+        self.items.clear();
+        self.numbers.clear();
+    }
+
     fn add(&mut self, item: &T, hash: u64) -> u32 {
         let number = self.items.len() as u32;
-        if number == 0 {
+        if self.items.capacity() == 0 {
             self.numbers = HashTable::with_capacity(FIRST_ROOM);
             self.items.reserve(FIRST_ROOM);
         }

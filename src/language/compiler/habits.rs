@@ -114,11 +114,27 @@ impl Search<'_> {
             at += 1;
         }
         let function = &self.code.functions[function];
+        let only_hands_on = !function.has_a_while
+            && ops.filter(|&at| self.reaches_the_table(at)).all(|at| self.is_returned(at));
         habits.loops |= function.has_a_while && habits.rolls;
         habits.loops_unfolded |= function.has_a_while && habits.rolls;
         // Each trial takes its own draw for each step of a try.
-        habits.folds = habits.rolls && !habits.acts && function.name != "attempt";
+        habits.folds = habits.rolls && !habits.acts && function.name != "attempt" && !only_hands_on;
         Ok(habits)
+    }
+
+    /// Whether an operation's result is returned as it is, which makes a function one roll already.
+    fn is_returned(&self, mut at: Address) -> bool {
+        let Some(mut result) = self.code.ops[at as usize].writes().first() else { return false };
+        at += 1;
+        loop {
+            match &self.code.ops[at as usize] {
+                Op::Return { value, .. } => return value == result,
+                Op::Copy { to, from } if from == result => (result, at) = (to, at + 1),
+                Op::Jump(target) if *target > at => at = *target,
+                _ => return false,
+            }
+        }
     }
 }
 

@@ -16,19 +16,27 @@ struct Chances<T>(Numbered<T>, Vec<f64>);
 
 impl<T: Clone + Eq + std::hash::Hash> Chances<T> {
     fn new() -> Self {
-        Self(Numbered::default(), Vec::new())
+        Self(Numbered::default(), Vec::with_capacity(32))
     }
 
     /// Whether it is new.
+    #[inline(always)]
     fn add(&mut self, item: &T, chance: f64) -> bool {
         let (number, is_new) = self.0.number(item);
-        self.1.resize(self.0.items.len(), 0.0);
+        if is_new {
+            self.1.push(0.0);
+        }
         self.1[number as usize] += chance.max(LEAST);
         is_new
     }
 
-    fn each(self) -> impl Iterator<Item = (T, f64)> {
-        self.0.items.into_iter().zip(self.1)
+    fn each(&self) -> impl Iterator<Item = (&T, f64)> {
+        self.0.items.iter().zip(self.1.iter().copied())
+    }
+
+    fn clear(&mut self) {
+        self.0.clear();
+        self.1.clear();
     }
 }
 
@@ -55,7 +63,7 @@ impl<'a> Fold<'a> {
             carried,
             returned: Chances::new(),
             waiting: Chances::new(),
-            scratch: Waiting::default(),
+            scratch: (0, 0, Vec::with_capacity(32)),
         }
     }
 
@@ -69,26 +77,25 @@ impl<'a> Fold<'a> {
         let with = Vec::from_iter(with.iter().map(|value| self.machine.heap.word(value)));
         self.machine.begin(function, &with);
         self.play_on(1.0)?;
+        let mut waiting = Chances::new();
         for _ in 0..MOST_ROLLS {
-            let waiting = std::mem::replace(&mut self.waiting, Chances::new());
+            waiting.clear();
+            std::mem::swap(&mut waiting, &mut self.waiting);
             let may_cut = loops || self.dealer.met_an_open_end;
             if waiting.1.is_empty() || may_cut && waiting.1.iter().sum::<f64>() < TAIL {
                 let is_open_ended = is_cut || !waiting.1.is_empty() || self.dealer.met_an_open_end;
-                let returned = std::mem::replace(&mut self.returned, Chances::new()).each();
-                return Some(Odds::new(
-                    returned
-                        .map(|(word, chance)| (self.machine.heap.value(word).into_owned(), chance)),
-                    is_open_ended,
-                ));
+                let value = |&word| self.machine.heap.value(word).into_owned();
+                let returned = self.returned.each().map(|(word, chance)| (value(word), chance));
+                return Some(Odds::new(returned, is_open_ended));
             }
-            for ((at, odds, words), chance) in waiting.each() {
+            for (&(at, odds, ref words), chance) in waiting.each() {
                 for way in 0..self.dealer.dealt[odds as usize].results.len() {
                     let (result, its_chance) = self.dealer.dealt[odds as usize].results[way];
                     if may_cut && chance * its_chance < TAIL * 1e-4 {
                         is_cut = true;
                         continue;
                     }
-                    self.machine.unpack(at, &words);
+                    self.machine.unpack(at, words);
                     self.machine.give(result);
                     self.play_on(chance * its_chance)?;
                 }

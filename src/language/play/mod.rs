@@ -29,7 +29,7 @@ impl Player<'_> {
         Err(Stop::Fault(self.blame(Box::new((message.into(), fix.into())))))
     }
 
-    #[inline]
+    #[inline(always)]
     fn outcome(&self, returned: Word) -> Result<&'static Outcome, Stop> {
         let returned = self.machine.heap.value(returned);
         match &*returned {

@@ -11,6 +11,7 @@ use crate::systems::layout::PlanKeys;
 use crate::systems::{RuleSet, Settings};
 use crate::words::{count, list};
 use serde_json::Value;
+use serde_json::map::Entry;
 
 impl RuleSet {
     pub(super) fn fill(&self, tables: &mut Value, problems: &mut Problems) {
@@ -54,44 +55,32 @@ impl RuleSet {
 fn fill(path: &str, keys: &[Key], table: &mut Value, problems: &mut Problems) {
     let Value::Object(table) = table else { return };
     for key in keys {
-        match (&key.presence, table.get_mut(key.name)) {
-            (Presence::Default(default), None) => {
-                drop(table.insert(key.name.to_string(), default.clone()))
-            }
-            (Presence::Default(default @ Value::Object(entries)), Some(given))
+        let value = match (table.entry(key.name), &key.presence) {
+            (Entry::Occupied(given), Presence::Default(default @ Value::Object(entries)))
                 if !entries.is_empty() =>
             {
+                let given = given.into_mut();
                 let own = std::mem::replace(given, default.clone());
                 merge(given, &own);
+                given
             }
-            (Presence::Required, None) => {
-                let example = key.example.as_ref().map(written).unwrap_or_default();
-                let fix = format!(
-                    "add it, as in {} = {example}; it takes {}",
-                    key.name,
-                    key.shape.described()
-                );
-                let missing = format!("`{}` is required, and missing", join(path, key.name));
-                problems.0.push(Diagnostic::of_key(
-                    MissingKey,
-                    &join(path, key.name),
-                    (missing, fix.into()),
-                ));
+            (Entry::Occupied(given), _) => given.into_mut(),
+            (Entry::Vacant(gap), Presence::Default(default)) => gap.insert(default.clone()),
+            (Entry::Vacant(_), presence) => {
+                problems.0.extend((*presence == Presence::Required).then(|| missing(path, key)));
+                continue;
             }
-            _ => {}
-        }
-        match (&key.shape, table.get_mut(key.name)) {
-            (Shape::Table(keys), Some(inner)) => fill(&join(path, key.name), keys, inner, problems),
-            (Shape::Named(_, most), Some(Value::Object(names))) if names.len() > *most => {
+        };
+        match (&key.shape, value) {
+            (Shape::Table(keys), inner) => fill(&join(path, key.name), keys, inner, problems),
+            (Shape::Named(_, most), Value::Object(names)) if names.len() > *most => {
                 problems.add(
                     &join(path, key.name),
                     "there are too many names",
                     format!("give {}", key.shape.described()),
                 );
             }
-            (Shape::List(item, _), Some(Value::Array(items)))
-                if let Shape::Table(keys) = &**item =>
-            {
+            (Shape::List(item, _), Value::Array(items)) if let Shape::Table(keys) = &**item => {
                 for (entry, item) in (1..).zip(items) {
                     fill(&format!("{}.{entry}", join(path, key.name)), keys, item, problems);
                 }
@@ -99,6 +88,21 @@ fn fill(path: &str, keys: &[Key], table: &mut Value, problems: &mut Problems) {
             _ => {}
         }
     }
+}
+
+fn missing(table: &str, key: &Key) -> Diagnostic {
+    let (path, example) = (join(table, key.name), key.example.as_ref().map(written));
+    let fix = format!(
+        "add it, as in {} = {}; it takes {}",
+        key.name,
+        example.unwrap_or_default(),
+        key.shape.described()
+    );
+    Diagnostic::of_key(
+        MissingKey,
+        &path,
+        (format!("`{path}` is required, and missing"), fix.into()),
+    )
 }
 
 /// A `[ritual]` key that belongs to another kind or keyword.

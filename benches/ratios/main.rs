@@ -14,6 +14,7 @@ use augury::{Draft, Method, Options, Scenario};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::atomic::{AtomicU32, Ordering};
 use timing::{against, augury, best_of, output, seconds};
 
 const WORKLOADS: [&str; 5] = ["true20", "tier", "bash", "immu", "skill-ritual"];
@@ -66,27 +67,22 @@ fn workload(name: &str) -> Scenario {
 
 /// Microseconds, with the odds of the rolls worked out afresh.
 fn solving(name: &str) -> f64 {
+    static FILES_MADE: AtomicU32 = AtomicU32::new(0);
     let text = std::fs::read_to_string(format!("benches/workloads/{name}.toml")).unwrap();
-    let system = workload(name).ritual().sheet().system().to_string();
-    let once = |round| {
-        // The scenarios of one rule file share its odds, so each round has a file of its own.
-        let files = BTreeMap::from([
-            (
-                PathBuf::from("it.toml"),
-                text.replace(&format!("system = \"{system}\""), "system = \"it.rules\""),
-            ),
-            ("it.rules".into(), format!("extends({system:?}) # {name} {round}")),
-        ]);
-        let scenario = Draft::read_from(&files, "it.toml").unwrap().scenario().unwrap();
-        seconds(|| {
-            scenario
-                .analyze(Options::default().method(Method::Exact))
-                .unwrap()
-                .estimate("success")
-                .unwrap()
-        })
+    let text = text.replace(&format!("system = {name:?}"), "system = \"it.rules\"");
+    // The scenarios of one rule file share its odds, so each solve has a file of its own.
+    let scenario = |_| {
+        let rules = format!("extends({name:?}) # {}", FILES_MADE.fetch_add(1, Ordering::Relaxed));
+        let files =
+            BTreeMap::from([(PathBuf::from("it.toml"), text.clone()), ("it.rules".into(), rules)]);
+        Draft::read_from(&files, "it.toml").unwrap().scenario().unwrap()
     };
-    (0..50).map(once).fold(f64::INFINITY, f64::min) * 1e6
+    let solve = |scenario: &Scenario| {
+        let exactly = Options::default().method(Method::Exact);
+        seconds(|| scenario.analyze(exactly).unwrap().estimate("success").unwrap())
+    };
+    // All are read first, so that the solves follow each other as Icepool's do.
+    Vec::from_iter((0..50).map(scenario)).iter().map(solve).fold(f64::INFINITY, f64::min) * 1e6
 }
 
 /// How many times as fast as an earlier release this program is.
@@ -141,7 +137,7 @@ fn main() {
     let steps = WORKLOADS.map(|name| {
         workload(name).analyze(Options::default()).unwrap().draws().unwrap() as f64 / 1e6
     });
-    let solver = WORKLOADS.map(solving);
+    let solver = best_of(|| WORKLOADS.map(|name| 1.0 / solving(name))).map(f64::recip);
 
     println!("| | {} | geometric mean |\n|---|{}", WORKLOADS.join(" | "), "--:|".repeat(6));
     row("Augury, million trials a second", tuned, 0);

@@ -26,7 +26,14 @@ fn given(value: &Value) -> Option<&Value> {
 
 /// As one line.
 pub(super) fn prose(value: &Value, role: &str, most: usize) -> Worked<String> {
+    let is_a_word = |word: &[u8]| !word.is_empty() && word.iter().all(u8::is_ascii_graphic);
     match value.as_text() {
+        // Each cell of a sweep declares its outcomes again.
+        Some(text)
+            if text.len() <= most && text.as_bytes().split(|&byte| byte == b' ').all(is_a_word) =>
+        {
+            Ok(text.into())
+        }
         Some(text) => {
             Ok(shortened(&Vec::from_iter(printable(text).split_whitespace()).join(" "), most))
         }

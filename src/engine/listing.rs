@@ -306,7 +306,7 @@ impl<'a, P: Procedure> Lister<'a, P> {
             match same_gain {
                 Some(last)
                     if previous_exit == Some(exit)
-                        && previous == stage
+                        && (matches!(ending, Some((_, false))) || previous == stage)
                         && !self.table.explorer.has_decided() =>
                 {
                     last.chance += chance

@@ -41,25 +41,30 @@ pub(crate) fn solve(
     solved.verdicts = chances.iter().map(|(verdict, spread)| (*verdict, spread.weight())).collect();
 
     let mut seen: Vec<(Vec<i64>, BTreeMap<Verdict, Spread>)> = Vec::new();
-    let is_wanted = |&slot: &usize| {
-        wanted.iter().chain([&Metric::FIRST_LOSS]).any(|metric| metric.slot() == slot)
-    };
+    let first_loss = (!states.losses.is_empty()).then_some(&Metric::FIRST_LOSS);
+    let is_wanted = |&slot: &usize| wanted.iter().chain(first_loss).any(|it| it.slot() == slot);
     for slot in (0..SLOTS).filter(is_wanted) {
+        // A plan that stops at its first success has one just if it is won.
+        let counts_a_win =
+            slot == Metric::SUCCESSES.slot() && plan.successes == 1 && !plan.is_whole;
         // Pages and minutes, or gold and silver, differ only by a factor: solve them once.
         let unit = common_unit(&states.gains, slot);
-        let gains =
-            Vec::from_iter(states.gains.iter().filter_map(|gain| gain.0[slot].checked_div(unit)));
-        let spreads = if unit == 0 {
+        let gains = || states.gains.iter().map(|gain| gain.0[slot] / unit);
+        let spreads = if unit == 0 || counts_a_win {
             &chances
-        } else if let Some(known) = seen.iter().position(|known| known.0 == gains) {
+        } else if let Some(known) =
+            seen.iter().position(|known| gains().eq(known.0.iter().copied()))
+        {
             &seen[known].1
         } else {
+            let gains = Vec::from_iter(gains());
             let spreads = solver.over_plan(&gains)?;
             seen.push((gains, spreads));
             &seen[seen.len() - 1].1
         };
         for (verdict, spread) in spreads {
-            solved.totals[slot][usize::from(verdict.won())].add(spread, 0, 1.0);
+            let shift = i64::from(counts_a_win && verdict.won());
+            solved.totals[slot][usize::from(verdict.won())].add(spread, shift, 1.0);
         }
         solved.totals[slot].iter_mut().for_each(|spread| spread.scale_totals(unit));
     }

@@ -17,6 +17,10 @@ use std::process::Command;
 use std::sync::atomic::{AtomicU32, Ordering};
 use timing::{against, augury, best_of, output, seconds};
 
+// The program's, since the solver is timed in this process.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 const WORKLOADS: [&str; 5] = ["true20", "tier", "bash", "immu", "skill-ritual"];
 
 type Rates = [f64; 5];

@@ -49,15 +49,13 @@ pub(crate) fn solve(
             slot == Metric::SUCCESSES.slot() && plan.successes == 1 && !plan.is_whole;
         // Pages and minutes, or gold and silver, differ only by a factor: solve them once.
         let unit = common_unit(&states.gains, slot);
-        let gains = || states.gains.iter().map(|gain| gain.0[slot] / unit);
+        let gains =
+            Vec::from_iter(states.gains.iter().filter_map(|gain| gain.0[slot].checked_div(unit)));
         let spreads = if unit == 0 || counts_a_win {
             &chances
-        } else if let Some(known) =
-            seen.iter().position(|known| gains().eq(known.0.iter().copied()))
-        {
+        } else if let Some(known) = seen.iter().position(|known| known.0 == gains) {
             &seen[known].1
         } else {
-            let gains = Vec::from_iter(gains());
             let spreads = solver.over_plan(&gains)?;
             seen.push((gains, spreads));
             &seen[seen.len() - 1].1

@@ -298,6 +298,8 @@ impl<'a, P: Procedure> Lister<'a, P> {
                 (outcome, can_go_on && more_tries && !is_won)
             });
             let exit = ending.map(|(outcome, goes_on)| (std::ptr::from_ref(outcome), goes_on));
+            // Nothing follows a trial's end, so the stage that it ends in does not matter.
+            let trial_is_over = matches!(ending, Some((_, false)));
 
             // Neighbouring faces mostly end alike, and then nothing needs looking up.
             let same_gain = self.branches.last_mut().filter(|last| {
@@ -306,7 +308,7 @@ impl<'a, P: Procedure> Lister<'a, P> {
             match same_gain {
                 Some(last)
                     if previous_exit == Some(exit)
-                        && (matches!(ending, Some((_, false))) || previous == stage)
+                        && (trial_is_over || previous == stage)
                         && !self.table.explorer.has_decided() =>
                 {
                     last.chance += chance

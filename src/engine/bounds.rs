@@ -13,31 +13,30 @@ impl States {
     /// negligible chance, which leave under 1e-60.
     pub(super) fn most_followed(&self, plan: &Plan) -> Option<Ledger> {
         let order = self.in_order(&self.entries(), &mut vec![Visit::NotYet; self.len()]);
-        let mut ahead = vec![Ledger::default(); self.len()];
-        for &state in order.states.iter().rev() {
-            let mut most = Ledger::default();
-            for branch in self.row(state) {
-                let mut total = self.gains[branch.gain as usize];
-                if let Place::State(next) = branch.target.place() {
-                    total += &ahead[next];
-                }
-                most = greater(most, total);
+        let laps = if order.comes_back { Some(4 * i64::from(self.laps?)) } else { None };
+        let mut ahead = vec![0; self.len()];
+        Some(Ledger(std::array::from_fn(|slot| {
+            let gains = Vec::from_iter(self.gains.iter().map(|gain| gain.0[slot]));
+            if gains.iter().all(|&gain| gain == 0) {
+                return 0;
             }
-            ahead[state] = most;
-        }
-        let times =
-            |ledger: Ledger, times: i64| Ledger(ledger.0.map(|ticks| ticks.saturating_mul(times)));
-        if order.comes_back {
-            let lap = ahead.into_iter().fold(Ledger::default(), greater);
-            return Some(times(times(lap, 4 * i64::from(self.laps?)), plan.tries.into()));
-        }
-        let further = self.exits.iter().filter_map(|exit| Some(ahead[exit.next? as usize]));
-        let mut most = ahead[0];
-        most += &times(further.fold(Ledger::default(), greater), i64::from(plan.tries) - 1);
-        Some(most)
+            ahead.fill(0);
+            for &state in order.states.iter().rev() {
+                let ways = self.row(state).iter().map(|branch| match branch.target.place() {
+                    Place::State(next) => gains[branch.gain as usize].saturating_add(ahead[next]),
+                    Place::Exit(_) => gains[branch.gain as usize],
+                });
+                ahead[state] = ways.fold(0, i64::max);
+            }
+            if let Some(laps) = laps {
+                let lap = ahead.iter().copied().fold(0, i64::max);
+                return lap.saturating_mul(laps).saturating_mul(plan.tries.into());
+            }
+            let further = self.exits.iter().filter_map(|exit| Some(ahead[exit.next? as usize]));
+            further
+                .fold(0, i64::max)
+                .saturating_mul(i64::from(plan.tries) - 1)
+                .saturating_add(ahead[0])
+        })))
     }
-}
-
-fn greater(one: Ledger, other: Ledger) -> Ledger {
-    Ledger(std::array::from_fn(|slot| one.0[slot].max(other.0[slot])))
 }

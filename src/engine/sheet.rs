@@ -273,7 +273,8 @@ impl Sheet {
     /// Every metric that reports list, in their order.
     pub(crate) fn reported_metrics(&self) -> Vec<Metric> {
         let standard = Metric::STANDARD.map(|metric| self.metric(metric).unwrap_or(metric));
-        let own = self.metrics.iter().filter(|metric| !standard.contains(metric));
+        let is_own = |metric: &&Metric| standard.iter().all(|it| it.slot() != metric.slot());
+        let own = self.metrics.iter().filter(is_own);
         standard.iter().chain(own).copied().collect()
     }
 

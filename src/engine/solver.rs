@@ -42,20 +42,23 @@ pub(crate) fn solve(
 
     let mut seen: Vec<(Vec<i64>, BTreeMap<Verdict, Spread>)> = Vec::new();
     let first_loss = (!states.losses.is_empty()).then_some(&Metric::FIRST_LOSS);
-    let is_wanted = |&slot: &usize| wanted.iter().chain(first_loss).any(|it| it.slot() == slot);
-    for slot in (0..SLOTS).filter(is_wanted) {
+    let mut is_wanted = [false; SLOTS];
+    wanted.iter().chain(first_loss).for_each(|metric| is_wanted[metric.slot()] = true);
+    for slot in (0..SLOTS).filter(|&slot| is_wanted[slot]) {
         // A plan that stops at its first success has one just if it is won.
         let counts_a_win =
             slot == Metric::SUCCESSES.slot() && plan.successes == 1 && !plan.is_whole;
         // Pages and minutes, or gold and silver, differ only by a factor: solve them once.
         let unit = common_unit(&states.gains, slot);
-        let gains =
-            Vec::from_iter(states.gains.iter().filter_map(|gain| gain.0[slot].checked_div(unit)));
+        let gains = states.gains.iter().map(|gain| gain.0[slot] / unit);
         let spreads = if unit == 0 || counts_a_win {
             &chances
-        } else if let Some(known) = seen.iter().position(|known| known.0 == gains) {
+        } else if let Some(known) =
+            seen.iter().position(|known| gains.clone().eq(known.0.iter().copied()))
+        {
             &seen[known].1
         } else {
+            let gains = Vec::from_iter(gains);
             let spreads = solver.over_plan(&gains)?;
             seen.push((gains, spreads));
             &seen[seen.len() - 1].1

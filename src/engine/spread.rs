@@ -39,17 +39,29 @@ impl Spread {
 
     /// Adds `other`, with `shift` added to its totals and its weights multiplied by `factor`.
     /// Gives the number of points that this passed over.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn add(&mut self, other: &Self, shift: i64, factor: f64) -> usize {
-        let moved = |&(total, weight): &(i64, f64)| {
+        let moved = move |&(total, weight): &(i64, f64)| {
             (total.saturating_add(shift), (weight * factor).max(Self::LEAST))
         };
-        let Some(first) = other.0.first().map(moved) else { return 1 };
+        match (self.0.as_mut_slice(), other.0.as_slice()) {
+            // Within a try, most totals follow from the state.
+            ([point], [only]) if point.0 == moved(only).0 => {
+                point.1 += moved(only).1;
+                2
+            }
+            (_, points) => self.add_points(points.iter().map(moved)),
+        }
+    }
+
+    #[inline(never)]
+    fn add_points(&mut self, mut points: impl Iterator<Item = (i64, f64)> + Clone) -> usize {
+        let Some(first) = points.clone().next() else { return 1 };
         let start = if self.0.len() > 8 { self.0.partition_point(|p| p.0 < first.0) } else { 0 };
 
         // Mostly the totals are here already, or belong at the end.
         let mut at = start;
-        for (done, (total, weight)) in other.0.iter().map(moved).enumerate() {
+        while let Some((total, weight)) = points.next() {
             while at < self.0.len() && self.0[at].0 < total {
                 at += 1;
             }
@@ -57,7 +69,7 @@ impl Spread {
                 Some(point) if point.0 == total => point.1 += weight,
                 None => self.0.push((total, weight)),
                 Some(_) => {
-                    self.merge(at, other.0[done..].iter().map(moved));
+                    self.merge(at, [(total, weight)].into_iter().chain(points));
                     return 2 * (self.0.len() - start);
                 }
             }

@@ -148,17 +148,17 @@ impl Measure {
         let metrics = sheet.reported_metrics();
         let per_success = metrics.iter().skip(1).map(|&metric| Self::PerSuccess(metric));
         let until_success = metrics.iter().skip(1).map(|&metric| Self::UntilSuccess(metric));
-        let measures: Vec<Self> = [Self::Success]
+        let measures = [Self::Success]
             .into_iter()
             .chain(metrics.iter().map(|&m| Self::mean(m)))
             .chain(per_success)
             .chain(until_success)
             .chain([Self::NeverSucceeds])
-            .filter(|measure| measure.suits(sheet))
-            .collect();
-        let measure = match measures.iter().find(|measure| measure.to_string() == name) {
-            Some(&measure) => measure,
+            .filter(|measure| measure.suits(sheet));
+        let measure = match measures.clone().find(|measure| measure.to_string() == name) {
+            Some(measure) => measure,
             None => {
+                let measures = Vec::from_iter(measures);
                 let names: Vec<String> = measures.iter().map(Self::to_string).collect();
                 measures[find("a metric of this ritual", name, names.iter().map(String::as_str))?]
             }

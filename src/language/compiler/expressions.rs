@@ -104,7 +104,7 @@ impl Compiler<'_> {
                 });
             }
             Form::Compare(..) | Form::Either { .. } | Form::Choice { .. } => {
-                return self.in_steps(expression);
+                return self.in_steps(expression, wanted);
             }
             Form::Items(kind, items) => (Builtin::Make(*kind), self.values(items)?),
             Form::Unary(function, of) => (*function, vec![self.value(of)?]),
@@ -200,8 +200,10 @@ impl Compiler<'_> {
     }
 
     /// The forms that skip what they do not need.
-    fn in_steps(&mut self, expression: &Expression) -> Checked<Slot> {
-        let (span, to) = (expression.span, self.spare(expression.span)?);
+    fn in_steps(&mut self, expression: &Expression, wanted: Option<Slot>) -> Checked<Slot> {
+        // `and` and `or` set their slot before they have read all that they may need.
+        let wanted = wanted.filter(|_| !matches!(*expression.form, Form::Either { .. }));
+        let (span, to) = (expression.span, wanted.map_or_else(|| self.spare(expression.span), Ok)?);
         let end = match &*expression.form {
             Form::Either { left, stops_at, right } => {
                 self.put(left, to)?;

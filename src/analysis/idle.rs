@@ -8,8 +8,8 @@ use serde_json::Value;
 /// False where either is too large to tell at a glance.
 fn play_alike(one: &Ritual, other: &Ritual) -> bool {
     let have_the_same_states = |one: &Ritual, other: &Ritual| {
-        one.states(WorkLimit::GLANCE)
-            .is_ok_and(|states| states.is_some() && Ok(states) == other.states(WorkLimit::GLANCE))
+        let states = |ritual: &Ritual| ritual.states(WorkLimit::GLANCE).ok().flatten();
+        states(one).is_some_and(|one| states(other).is_some_and(|other| one.are_as(&other)))
     };
     (one.plan.tries, one.plan.successes) == (other.plan.tries, other.plan.successes)
         && one.sheet.facts == other.sheet.facts

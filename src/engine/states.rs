@@ -35,7 +35,7 @@ impl Target {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Branch {
     pub(super) chance: f64,
     pub(super) target: Target,
@@ -52,7 +52,7 @@ pub(super) struct Exit {
 }
 
 /// State 0 is the start of a trial.
-#[derive(Clone, PartialEq)]
+#[derive(Clone)]
 pub(crate) struct States {
     /// Where each state's branches lie in `branches`.
     pub(super) rows: Vec<(u32, u32)>,
@@ -71,6 +71,19 @@ pub(crate) struct States {
 impl States {
     pub(super) fn len(&self) -> usize {
         self.rows.len()
+    }
+
+    /// But for rounding, since the same chances may have been added up in another order.
+    pub(crate) fn are_as(&self, other: &Self) -> bool {
+        let is_as = |(one, other): (&Branch, &Branch)| {
+            (one.target, one.gain) == (other.target, other.gain)
+                && (one.chance - other.chance).abs() <= 1e-13 * one.chance
+        };
+        let Self { rows, branches, exits, gains, open_ended, laps, landmarks, losses } = other;
+        (&self.rows, &self.exits, &self.gains) == (rows, exits, gains)
+            && (&self.open_ended, &self.laps) == (open_ended, laps)
+            && (&self.landmarks, &self.losses) == (landmarks, losses)
+            && self.branches.iter().zip(branches).all(is_as)
     }
 
     #[inline]

@@ -31,7 +31,7 @@ pub(crate) use machine::Playable;
 pub use machine::Ritual;
 pub use metric::{Amount, Metric, Unit};
 pub(crate) use metric::{Ledger, SLOTS};
-pub(crate) use numbered::Numbered;
+pub(crate) use numbered::{FIRST_ROOM, Numbered, Weighed};
 pub use plan::Plan;
 pub(crate) use plan::{Rest, Verdict};
 pub(crate) use procedure::{Dealing, Procedure, Seat, Step, Stop, Try};

@@ -3,9 +3,10 @@
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 use std::hash::{BuildHasher, Hash};
+use std::ops::AddAssign;
 
 /// Most are small, and growing costs more than all that they are asked.
-const FIRST_ROOM: usize = 28;
+pub(crate) const FIRST_ROOM: usize = 28;
 
 pub(crate) struct Numbered<T> {
     pub(crate) items: Vec<T>,
@@ -46,5 +47,43 @@ impl<T: Clone + Eq + Hash> Numbered<T> {
         self.numbers.insert_unique(hash, (hash, number), |known| known.0);
         self.items.push(item.clone());
         number
+    }
+}
+
+/// Some things, in the order in which they were first met, each with a chance or a count.
+pub(crate) struct Weighed<T, Weight>(Numbered<T>, Vec<Weight>);
+
+impl<T, Weight> Default for Weighed<T, Weight> {
+    fn default() -> Self {
+        Self(Numbered::default(), Vec::new())
+    }
+}
+
+impl<T: Clone + Eq + Hash, Weight: Copy + AddAssign> Weighed<T, Weight> {
+    /// Whether the item is new.
+    #[inline(always)]
+    pub(crate) fn add(&mut self, item: &T, weight: Weight) -> bool {
+        let (number, is_new) = self.0.number(item);
+        if is_new {
+            self.1.reserve_exact(self.0.items.capacity() - self.1.len());
+            self.1.push(weight);
+        } else {
+            self.1[number as usize] += weight;
+        }
+        is_new
+    }
+
+    pub(crate) fn each(&self) -> impl Iterator<Item = (&T, Weight)> {
+        self.0.items.iter().zip(self.1.iter().copied())
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.1.is_empty()
+    }
+
+    /// Keeps its memory.
+    pub(crate) fn clear(&mut self) {
+        self.0.clear();
+        self.1.clear();
     }
 }

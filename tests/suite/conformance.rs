@@ -83,6 +83,36 @@ fn long_plans_stay_on_a_tuned_path_and_within_the_solvers_reach() {
     }
 }
 
+/// Means would stay right if a leg's ends went to the wrong trials, but the spread would not. By the
+/// Dvoretzky–Kiefer–Wolfowitz inequality, each of under 100 metrics raises a false alarm once in 1e9.
+#[test]
+fn long_trials_are_spread_as_the_solver_says() {
+    let gathering = Scenario::read(root().join("tests/reference/rules/gathering.rules")).unwrap();
+    let too_wide_for_legs = workload("bash-attacked").with("rules.awry", "continues").unwrap();
+    let many_tries = workload("bash").with("plan.tries", "60").unwrap();
+    for (scenario, trials) in [
+        (workload("true20-long"), 100_000),
+        (workload("bash-attacked"), 300_000),
+        (too_wide_for_legs.with("ritual.rank", "8").unwrap(), 300_000),
+        (many_tries.with("plan.successes", "40").unwrap(), 100_000),
+        (workload("campaign"), 300_000),
+        (gathering, 1_000_000),
+    ] {
+        let results = scenario.analyze(Options::default().trials(trials)).unwrap();
+        assert_eq!(results.path(), Some(Path::Walkers), "{scenario:?}");
+        let frame = results.distributions();
+        let [sampled, exact] = ["probability", "exact"].map(|column| {
+            let chances = frame.column(column).unwrap().f64().unwrap();
+            Vec::from_iter(chances.iter().map(|chance| chance.unwrap_or(0.0)))
+        });
+        let (bound, mut gap) = ((2e9f64.ln() / 2.0 / trials as f64).sqrt(), 0.0);
+        for (row, metric) in texts(&frame, "metric").iter().enumerate() {
+            gap += sampled[row] - exact[row];
+            assert!(gap.abs() < bound, "{metric} is out by {gap} in {}", scenario.name());
+        }
+    }
+}
+
 #[test]
 fn a_rank_12_ritual_under_attack_can_be_tried_200_times() {
     let long = workload("bash-attacked")

@@ -1,7 +1,7 @@
 //! A block's draws, made a batch at a time and handed out once each.
 
 use super::kernel::{Kernel, ROUND, Round, STREAMS, Streams};
-use crate::dice::Thrown;
+use crate::dice::{Dice, Thrown};
 
 /// Few enough to stay in the first-level cache.
 const ROUNDS: usize = 127;
@@ -15,19 +15,19 @@ pub(super) struct Draws {
     batch: Batch,
     /// In rounds.
     used: usize,
-    words: Thrown,
-    /// How many tickets have been handed out.
+    lots: Thrown,
+    /// How many steps have been drawn for.
     pub(super) taken: u64,
 }
 
 impl Draws {
     pub(super) fn new(kernel: Kernel, seed: u64, block: u64) -> Self {
-        let [streams @ .., words] = Thrown::states::<{ STREAMS + 1 }>(seed, block);
+        let [streams @ .., lots] = Thrown::states::<{ STREAMS + 1 }>(seed, block);
         Self {
             streams: Streams::new(kernel, &streams),
             batch: Batch([[0; ROUND]; ROUNDS]),
             used: ROUNDS,
-            words: Thrown::from_state(words),
+            lots: Thrown::from_state(lots),
             taken: 0,
         }
     }
@@ -42,20 +42,12 @@ impl Draws {
         let rounds = self.used..ROUNDS.min(self.used + most.div_ceil(ROUND));
         let wanted = most.min(rounds.len() * ROUND);
         self.used = rounds.end;
-        self.taken += wanted as u64;
         (rounds, wanted)
     }
 
     pub(super) fn batch(&mut self) -> &[Round] {
         let (rounds, _) = self.claim(BATCH);
         &self.batch.0[rounds]
-    }
-
-    /// Fresh tickets.
-    #[inline]
-    pub(super) fn round(&mut self) -> &Round {
-        let (rounds, _) = self.claim(ROUND);
-        &self.batch.0[rounds.start]
     }
 
     /// Draws a ticket for each of `trials`, and counts those that fall below each cut.
@@ -70,9 +62,23 @@ impl Draws {
         }
     }
 
-    /// For a trial whose ticket was a spare one.
+    /// Draws 32 bits for each of `trials`.
     #[inline(always)]
-    pub(super) fn word(&mut self) -> u32 {
-        self.words.word()
+    pub(super) fn each_word(&mut self, trials: usize, mut take: impl FnMut(u32)) {
+        let mut bytes = trials * size_of::<u32>();
+        while bytes > 0 {
+            let (rounds, wanted) = self.claim(bytes);
+            let (words, _) = self.batch.0[rounds].as_flattened()[..wanted].as_chunks();
+            words.iter().for_each(|&word| take(u32::from_le_bytes(word)));
+            bytes -= wanted;
+        }
+    }
+
+    /// Puts some trials in a random order, but for the order among the first so many.
+    #[inline(never)]
+    pub(super) fn pick_by_lot<Trial>(&mut self, trials: &mut [Trial], unpicked: usize) {
+        for last in (unpicked..trials.len()).rev() {
+            trials.swap(last, self.lots.die(last as u32 + 1) as usize - 1);
+        }
     }
 }

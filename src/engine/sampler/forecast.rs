@@ -6,13 +6,17 @@ use crate::engine::{Listed, Ritual, WorkLimit};
 use crate::error::Error;
 use std::cell::OnceCell;
 
-/// Listing that takes no more than this many steps, a millisecond or two, is always worth it.
-const TRIFLE: u64 = 20_000;
+/// Listing that takes no more than this many steps, under a millisecond, is always worth it.
+const TRIFLE: u64 = 2_000;
+/// The forecast starts no trial after so many trials or steps, and gives up on one that is this long.
 const MOST_TRIALS: u64 = 64;
+const MOST_STEPS: u64 = 1_000;
+const LONGEST_TRIAL: u64 = 20_000;
 /// A direct block has about this many steps. A trial that outlasts the forecast counts as so many.
 const STEPS_IN_A_BLOCK: u64 = 1 << 19;
-/// A table may cost a quarter of playing without one, since that is lost if it proves larger.
-const SHARE: u64 = 4;
+/// A table may take an eighth of the steps of playing without one. Its steps are dearer, fall to
+/// one thread, and are lost if it proves larger.
+const SHARE: u64 = 8;
 /// Far from the blocks of every sample.
 const BLOCK: u64 = 3 << 61;
 
@@ -36,9 +40,9 @@ impl<'a> Forecast<'a> {
     fn steps_a_trial(&self) -> u64 {
         *self.steps_a_trial.get_or_init(|| {
             let (Ritual { machine, paced, .. }, dice) = (self.ritual, Thrown::seeded(0, BLOCK));
-            let mut trial = machine.trials(*paced, dice, Rolling::Whole, TRIFLE);
+            let mut trial = machine.trials(*paced, dice, Rolling::Whole, LONGEST_TRIAL);
             let (mut trials, mut steps) = (0, 0);
-            while trials < MOST_TRIALS && steps < TRIFLE / 4 {
+            while trials < MOST_TRIALS && steps < MOST_STEPS {
                 steps += trial().map_or(STEPS_IN_A_BLOCK, |played| played.steps);
                 trials += 1;
             }

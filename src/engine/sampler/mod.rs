@@ -4,32 +4,34 @@
 //! block's number, and counts are integers, so threads and processors cannot change a result.
 //! On every path each trial gets a draw of its own for each of its steps.
 
-mod cohorts;
+mod alias;
 pub(super) mod direct;
 mod draws;
 mod forecast;
 mod kernel;
+mod leg;
 mod moves;
 pub(super) mod pace;
 pub(crate) mod persistent;
-mod rows;
+mod route;
+mod splits;
 mod tally;
 mod walkers;
 
+pub(crate) use alias::{AliasRow, AliasRows};
 pub(crate) use forecast::Forecast;
 pub use kernel::Kernel;
-pub(crate) use rows::{AliasRow, AliasRows, shares};
 pub(crate) use tally::{Counts, Ending, MOST_ENDINGS, Tally};
 
 use super::{Listed, Ritual};
 use crate::dice::Thrown;
 use crate::error::Error;
-use cohorts::Cohorts;
 use direct::Rolling;
 use draws::Draws;
-use moves::Moves;
+use moves::{Moves, Packed};
 use pace::{Pace, Watcher};
 use rayon::prelude::*;
+use route::Route;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use walkers::Walkers;
@@ -40,15 +42,14 @@ use walkers::Walkers;
 pub enum Path {
     /// Trials in the same state, with the same totals, take their draws together. The fastest.
     Cohorts,
-    /// Each trial walks the table of one try again and again, with its totals beside it.
+    /// They do so for one try or one step of a campaign at a time, with their totals kept beside them.
     Walkers,
     /// The rules are played line by line, with no table; and if this path is asked for, die by die.
     Direct,
 }
 
 enum Tables {
-    Cohorts(Cohorts),
-    Walkers(Box<Walkers>),
+    Route(Box<Route>),
     None(Rolling),
 }
 
@@ -91,21 +92,18 @@ impl<'a> Sampler<'a> {
         let ritual = forecast.ritual;
         let listed = listed.filter(|listed| fastest < Path::Direct && forecast.repays(listed));
         let moves = listed.and_then(|listed| Moves::new(&listed.states, &ritual.paced));
-        let cohorts = moves.as_ref().filter(|_| fastest == Path::Cohorts).and_then(Cohorts::new);
-        let (tables, block) = if let Some(cohorts) = cohorts {
-            (Tables::Cohorts(cohorts), cohorts::BLOCK)
-        } else if let Some(walkers) = moves.as_ref().and_then(Walkers::new) {
-            (Tables::Walkers(walkers.into()), walkers::BLOCK)
-        } else {
-            (Tables::None(Rolling::on(fastest)), forecast.block())
-        };
+        let route = moves.and_then(|moves| Route::new(moves, fastest == Path::Cohorts));
+        let block =
+            route.as_ref().map_or_else(|| forecast.block(), |route| route.block(forecast.trials));
+        let tables =
+            route.map_or(Tables::None(Rolling::on(fastest)), |route| Tables::Route(route.into()));
         Self { ritual, tables, kernel, seed, block, keeps_endings: false }
     }
 
     pub(crate) fn path(&self) -> Path {
-        match self.tables {
-            Tables::Cohorts(_) => Path::Cohorts,
-            Tables::Walkers(_) => Path::Walkers,
+        match &self.tables {
+            Tables::Route(route) if route.is_whole => Path::Cohorts,
+            Tables::Route(_) => Path::Walkers,
             Tables::None(_) => Path::Direct,
         }
     }
@@ -140,8 +138,12 @@ impl<'a> Sampler<'a> {
         let mut tally = Tally::new(self.keeps_endings);
         let drawing = |(block, trials)| (Draws::new(self.kernel, self.seed, block), trials);
         match &self.tables {
-            Tables::Cohorts(cohorts) => cohorts.play(blocks.map(drawing), &mut tally, pace),
-            Tables::Walkers(walkers) => walkers.play(blocks.map(drawing), &mut tally, pace),
+            Tables::Route(route) if route.packing.bits <= u64::BITS => {
+                Walkers::<u64>::new(route).play(blocks.map(drawing), &mut tally, pace)
+            }
+            Tables::Route(route) => {
+                Walkers::<Packed>::new(route).play(blocks.map(drawing), &mut tally, pace)
+            }
             Tables::None(rolling) => blocks.try_for_each(|(block, trials)| {
                 let (Ritual { machine, paced, .. }, dice) =
                     (self.ritual, Thrown::seeded(self.seed, block));

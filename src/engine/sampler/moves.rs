@@ -1,55 +1,81 @@
-//! The listed states as the tuned paths want them: tickets in place of chances, and all
-//! of a trial's totals packed into one integer, so that a step is one addition.
+//! The listed states as the tuned paths want them: all of a trial's totals packed into one
+//! integer, so that a step is one addition.
 
-use super::rows::Tickets;
 use crate::engine::solver::common_unit;
 use crate::engine::states::{Branch, Place};
-use crate::engine::{Ledger, Metric, Outcome, Plan, SLOTS, States, Verdict};
+use crate::engine::{Ledger, Metric, Numbered, Outcome, Plan, SLOTS, States, Verdict};
+use std::hash::Hash;
+use std::ops::{Add, BitOr};
 
 /// A trial's totals. Successes and tries have the lowest bits.
 pub(super) type Packed = u128;
 
-/// Where a branch takes a trial.
-#[derive(Clone, Copy)]
+/// [`Packed`], or as much of it as a ritual needs. The narrower, the more trials the cache holds.
+pub(super) trait Totals:
+    Copy + Default + Eq + Hash + Add<Output = Self> + BitOr<Output = Self> + Into<Packed>
+{
+    fn of(packed: Packed) -> Self;
+}
+
+impl Totals for u64 {
+    #[inline(always)]
+    fn of(packed: Packed) -> Self {
+        packed as Self
+    }
+}
+
+impl Totals for Packed {
+    #[inline(always)]
+    fn of(packed: Packed) -> Self {
+        packed
+    }
+}
+
+/// Where some branches take a trial.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Move {
     pub(super) gain: Packed,
     /// `None` if the trial cannot go on.
     pub(super) next: Option<u32>,
-    /// The outcome, if a try ends here.
-    pub(super) outcome: Option<&'static Outcome>,
+    /// Among [`Moves::outcomes`], if a try ends here.
+    pub(super) outcome: Option<u32>,
 }
 
 pub(super) struct Moves<'a> {
     pub(super) states: &'a States,
     pub(super) packing: Packing,
+    pub(super) outcomes: Vec<&'static Outcome>,
+    /// For each exit.
+    outcome_numbers: Vec<u32>,
     gains: Vec<Packed>,
 }
 
 impl<'a> Moves<'a> {
     /// `None` if the totals can outgrow their bits.
     pub(super) fn new(states: &'a States, plan: &Plan) -> Option<Self> {
-        let packing = Packing::new(states, plan)?;
+        let (packing, mut outcomes) = (Packing::new(states, plan)?, Numbered::default());
         let gains = states.gains.iter().map(|gain| packing.pack(gain)).collect();
-        Some(Self { states, packing, gains })
+        let outcome_numbers =
+            states.exits.iter().map(|exit| outcomes.number(&exit.outcome).0).collect();
+        Some(Self { states, packing, outcomes: outcomes.items, outcome_numbers, gains })
     }
 
-    pub(super) fn tickets(&self, state: usize, tickets: usize) -> Tickets {
-        Tickets::new(self.states.row(state).iter().map(|branch| branch.chance), tickets)
-    }
-
-    pub(super) fn along(&self, branch: &Branch) -> Move {
-        let gain = self.gains[branch.gain as usize];
-        match branch.target.place() {
-            Place::State(next) => Move { gain, next: Some(next as u32), outcome: None },
-            Place::Exit(exit) => {
-                let exit = self.states.exits[exit];
-                Move { gain, next: exit.next, outcome: Some(exit.outcome) }
-            }
-        }
+    /// For a trial that has gained so much on its way to the branch.
+    #[inline]
+    pub(super) fn along(&self, branch: &Branch, gained: Packed) -> Move {
+        let gain = gained + self.gains[branch.gain as usize];
+        let (next, outcome) = match branch.target.place() {
+            Place::State(next) => (Some(next as u32), None),
+            Place::Exit(exit) => (self.states.exits[exit].next, Some(self.outcome_numbers[exit])),
+        };
+        let next = next.filter(|_| !self.packing.is_over(self.packing.fresh + gain));
+        // One trial in 1e15 gets past the states that were followed, and starts its try again.
+        let next =
+            next.map(|next| if self.states.row(next as usize).is_empty() { 0 } else { next });
+        Move { gain, next, outcome }
     }
 }
 
-#[derive(Clone)]
 pub(super) struct Packing {
     plan: Plan,
     fields: [Field; SLOTS],
@@ -58,7 +84,7 @@ pub(super) struct Packing {
     /// A trial's totals at its start. Its two counts start as far below a power of two as the plan lets them rise.
     pub(super) fresh: Packed,
     /// The bits of those powers: once either is set, the plan is over.
-    pub(super) over: Packed,
+    over: Packed,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -113,6 +139,15 @@ impl Packing {
             fresh,
             over,
         })
+    }
+
+    pub(super) fn tries(&self) -> u32 {
+        self.plan.tries
+    }
+
+    #[inline(always)]
+    pub(super) fn is_over(&self, totals: impl Totals) -> bool {
+        totals.into() & self.over != 0
     }
 
     fn pack(&self, ledger: &Ledger) -> Packed {

@@ -1,9 +1,8 @@
 //! Casters who keep trying, played one after another. Nothing bounds their tries, so steps are counted.
 
 use super::direct::{Played, Rolling};
-use super::rows::{AliasRows, shares};
 use super::tally::Recent;
-use super::{Counts, Forecast, Path, Tally};
+use super::{AliasRows, Counts, Forecast, Path, Tally};
 use crate::dice::Thrown;
 use crate::engine::states::{Branch, Place};
 use crate::engine::{Ledger, Listed, Ritual, States, Verdict};
@@ -60,9 +59,9 @@ fn on_table(states: &States, mut dice: Thrown) -> impl FnMut() -> Option<Played>
         let (mut state, mut totals) = (0, Ledger::default());
         for steps in 1..MOST_STEPS_EACH {
             let branches = Some(states.row(state)).filter(|row| !row.is_empty())?;
-            let chances = (0..).zip(branches.iter().map(|branch| branch.chance));
-            let row = *rows[state].get_or_insert_with(|| alias.push(&shares(chances)));
-            let Branch { target, gain, .. } = branches[alias.way(row, dice.word())];
+            let chances = branches.iter().map(|branch| branch.chance);
+            let row = *rows[state].get_or_insert_with(|| alias.push(chances));
+            let Branch { target, gain, .. } = branches[alias.ways(row)(dice.word())];
             for &(slot, ticks) in &gains[gain as usize] {
                 totals.0[slot] = totals.0[slot].saturating_add(ticks);
             }

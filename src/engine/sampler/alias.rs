@@ -1,0 +1,82 @@
+//! Turning 32 random bits into one of some ways, each within 2^-32 of its chance.
+
+const WHOLE: u64 = 1 << 32;
+
+/// Each way's share of the 32-bit draws.
+pub(super) fn shares(chances: impl Iterator<Item = f64> + Clone) -> Vec<u64> {
+    let total: f64 = chances.clone().sum();
+    let (mut chance_so_far, mut shared_out) = (0.0, 0);
+    let share = |chance| {
+        chance_so_far += chance;
+        let before = shared_out;
+        shared_out = (chance_so_far / total * WHOLE as f64 + 0.5) as u64;
+        shared_out - before
+    };
+    chances.map(share).collect()
+}
+
+/// Walker's alias tables, one after another. A draw's low bits pick a way and its cell. If the
+/// draw's high bits reach the cell's, it takes the way in the cell's low bits instead.
+#[derive(Default)]
+pub(crate) struct AliasRows {
+    cells: Vec<u32>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct AliasRow {
+    first: u32,
+    mask: u32,
+}
+
+impl AliasRows {
+    pub(crate) fn push(&mut self, chances: impl Iterator<Item = f64> + Clone) -> AliasRow {
+        self.push_shares(shares(chances))
+    }
+
+    pub(super) fn push_shares(&mut self, mut shares: Vec<u64>) -> AliasRow {
+        let (first, width) = (self.cells.len(), shares.len().next_power_of_two());
+        let room = WHOLE / width as u64;
+        shares.resize(width, 0);
+        self.cells.extend(0..width as u32);
+
+        let (mut light, mut heavy): (Vec<_>, Vec<_>) =
+            (0..width).partition(|&way| shares[way] < room);
+        while let (Some(way), Some(&donor)) = (light.pop(), heavy.last()) {
+            self.cells[first + way] = (shares[way] * width as u64) as u32 | donor as u32;
+            shares[donor] -= room - shares[way];
+            if shares[donor] < room {
+                light.extend(heavy.pop());
+            }
+        }
+        AliasRow { first: first as u32, mask: width as u32 - 1 }
+    }
+
+    /// Gives the way of any draw.
+    #[inline(always)]
+    pub(crate) fn ways(&self, AliasRow { first, mask }: AliasRow) -> impl Fn(u32) -> usize {
+        let cells = &self.cells[first as usize..][..=mask as usize];
+        move |draw| {
+            let cell = cells[(draw & mask) as usize];
+            (std::hint::select_unpredictable(draw | mask < cell, draw, cell) & mask) as usize
+        }
+    }
+
+    /// How many of all draws take each way, found by asking [`Self::ways`] where each cell turns.
+    #[cfg(test)]
+    pub(super) fn draws_of_each_way(&self, row: AliasRow) -> Vec<u64> {
+        let (way_of, width) = (self.ways(row), u64::from(row.mask) + 1);
+        let mut draws = vec![0; width as usize];
+        for own in 0..width {
+            let way = |high: u64| way_of((high * width + own) as u32);
+            let (mut below, mut end) = (0, WHOLE / width);
+            while below < end {
+                let middle = below.midpoint(end);
+                (below, end) =
+                    if way(middle) as u64 == own { (middle + 1, end) } else { (below, middle) };
+            }
+            draws[own as usize] += below;
+            draws[way(WHOLE / width - 1)] += WHOLE / width - below;
+        }
+        draws
+    }
+}

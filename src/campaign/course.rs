@@ -75,7 +75,7 @@ impl<'a> Course<'a> {
     pub(super) fn new(campaign: &'a Campaign, play: Play<'a>) -> Self {
         let mut players =
             Vec::from_iter(campaign.steps.iter().map(|step| Player::new(&step.script)));
-        players.iter_mut().for_each(|player| player.asks = !matches!(play, Play::Usual));
+        players.iter_mut().for_each(|player| player.ask(!matches!(play, Play::Usual)));
         let mut to_learn = vec![0; campaign.played.len() + 1];
         for (at, &place) in campaign.played.iter().enumerate().rev() {
             to_learn[at] = to_learn[at + 1]

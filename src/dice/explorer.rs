@@ -4,6 +4,7 @@
 use super::{Dice, Roll};
 use rustc_hash::FxHashMap;
 use std::hash::Hash;
+use std::ops::RangeInclusive;
 
 #[derive(Default)]
 pub(crate) struct Explorer {
@@ -16,6 +17,8 @@ pub(crate) struct Explorer {
 
 struct Fork {
     taken: usize,
+    /// How many ways after that one go with it, and their chance.
+    alike: (usize, f64),
     last: usize,
 }
 
@@ -30,7 +33,10 @@ impl Explorer {
     /// A path that takes these ways at its first forks.
     pub(crate) fn taking(ways: Vec<usize>) -> Self {
         Self {
-            forks: ways.into_iter().map(|way| Fork { taken: way, last: way }).collect(),
+            forks: ways
+                .into_iter()
+                .map(|way| Fork { taken: way, alike: (0, 0.0), last: way })
+                .collect(),
             ..Self::default()
         }
     }
@@ -45,6 +51,7 @@ impl Explorer {
     pub(crate) fn next_path(&mut self) -> bool {
         (self.depth, self.chance) = (0, 1.0);
         while let Some(fork) = self.forks.last_mut() {
+            fork.taken += std::mem::take(&mut fork.alike).0;
             if fork.taken < fork.last {
                 fork.taken += 1;
                 return true;
@@ -85,15 +92,27 @@ impl Explorer {
     pub(crate) fn fork(&mut self, ways: usize, chance_of: impl Fn(usize) -> f64) -> usize {
         if self.depth == self.forks.len() {
             let last = (0..ways).rfind(|&way| chance_of(way) > 0.0).unwrap_or(0);
-            self.forks.push(Fork { taken: 0, last });
+            self.forks.push(Fork { taken: 0, alike: (0, 0.0), last });
         }
         let fork = &mut self.forks[self.depth];
         while fork.taken < fork.last && chance_of(fork.taken) <= 0.0 {
             fork.taken += 1;
         }
         self.depth += 1;
-        self.chance *= chance_of(fork.taken);
+        self.chance *= chance_of(fork.taken) + fork.alike.1;
         fork.taken
+    }
+
+    /// At a path's first fork: the way that is about to be taken for the first time, and those after it.
+    #[inline(always)]
+    pub(crate) fn untried_ways(&self) -> Option<RangeInclusive<usize>> {
+        let [fork] = self.forks.as_slice() else { return None };
+        (self.depth == 0 && fork.taken < fork.last).then_some(fork.taken..=fork.last)
+    }
+
+    /// So many of [`Self::untried_ways`] would end just as the first, and so go with it.
+    pub(crate) fn take_along(&mut self, ways: usize, chance: f64) {
+        self.forks[0].alike = (ways, chance);
     }
 }
 

@@ -3,8 +3,8 @@
 use super::states::{Branch, Exit, Place, Target};
 use super::trial::{Stage, TryEnd};
 use super::{
-    Amount, Choices, Dealing, Ledger, Metric, Numbered, Outcome, Plan, Procedure, Seat, States,
-    Step, Stop, Table, WorkLimit,
+    Amount, Choices, Dealing, FIRST_ROOM, Ledger, Metric, Numbered, Outcome, Plan, Procedure, Seat,
+    States, Step, Stop, Table, WorkLimit,
 };
 use crate::dice::{Dice, Explorer, Roll};
 use std::collections::VecDeque;
@@ -112,11 +112,11 @@ impl<'a, P: Procedure> Lister<'a, P> {
             stages,
             exits: Numbered::default(),
             gains: Numbered::default(),
-            rows: Vec::new(),
-            branches: Vec::new(),
+            rows: Vec::with_capacity(FIRST_ROOM),
+            branches: Vec::with_capacity(4 * FIRST_ROOM),
             table: Listing::default(),
-            came_by: Vec::new(),
-            ways: Vec::new(),
+            came_by: Vec::with_capacity(FIRST_ROOM),
+            ways: Vec::with_capacity(FIRST_ROOM),
             within_try: Vec::new(),
             next_try: vec![0],
             is_cut: false,
@@ -406,6 +406,11 @@ impl Table for Listing {
 }
 
 impl Seat for Listing {
+    #[inline(always)]
+    fn totals(&mut self) -> &mut Ledger {
+        &mut self.gain
+    }
+
     fn dealing(&mut self) -> Dealing<'_> {
         Dealing::Listed(&mut self.explorer)
     }

@@ -71,6 +71,12 @@ impl Metric {
         Self { slot, name, unit }
     }
 
+    /// With no name, which counting its ticks does not need.
+    #[inline]
+    pub(crate) const fn in_slot(slot: usize) -> Self {
+        Self::at(slot, "", Unit::Of(""))
+    }
+
     /// One of a system's own metrics. A ritual can keep 18, numbered 0 to 17.
     ///
     /// # Panics
@@ -165,7 +171,12 @@ pub(crate) struct Ledger(pub(crate) [i64; SLOTS]);
 impl Ledger {
     #[inline]
     pub(crate) fn add(&mut self, metric: Metric, amount: impl Amount) {
-        self.0[metric.slot] = self.0[metric.slot].saturating_add(amount.ticks(metric));
+        self.add_ticks(metric.slot, amount.ticks(metric));
+    }
+
+    #[inline]
+    pub(crate) fn add_ticks(&mut self, slot: usize, ticks: i64) {
+        self.0[slot] = self.0[slot].saturating_add(ticks);
     }
 
     /// A total that counts things, such as tries.

@@ -189,6 +189,11 @@ impl Dice for Narrator<'_> {
 }
 
 impl Seat for Narrator<'_> {
+    #[inline(always)]
+    fn totals(&mut self) -> &mut Ledger {
+        &mut self.totals
+    }
+
     fn is_listening(&self) -> bool {
         self.listening.is_some() && self.lines.len() <= MOST_LINES
     }

@@ -1,6 +1,6 @@
 //! What the engine asks of a ritual's rules, whether they are a [`System`] or a rule file.
 
-use super::{Landmark, Outcome, Preparation, System, Table};
+use super::{Landmark, Ledger, Outcome, Preparation, System, Table};
 use crate::dice::{Explorer, Thrown};
 use crate::error::Error;
 use std::hash::Hash;
@@ -55,6 +55,9 @@ impl Dealing<'_> {
 
 /// A table, as the engine knows it.
 pub(crate) trait Seat: Table {
+    /// What [`Table::add`] adds to. Unless somebody is listening, rules may add to it themselves.
+    fn totals(&mut self) -> &mut Ledger;
+
     fn dealing(&mut self) -> Dealing<'_> {
         Dealing::Thrown
     }

@@ -127,4 +127,9 @@ impl Table for Recorder {
     }
 }
 
-impl Seat for Recorder {}
+impl Seat for Recorder {
+    #[inline(always)]
+    fn totals(&mut self) -> &mut Ledger {
+        &mut self.gain
+    }
+}

@@ -1,7 +1,8 @@
 //! Retries, several successes and rest, written once around any procedure.
 
 use super::{
-    Amount, Dealing, Metric, Outcome, Plan, Procedure, Rest, Seat, Step, Stop, Table, Try, Verdict,
+    Amount, Dealing, Ledger, Metric, Outcome, Plan, Procedure, Rest, Seat, Step, Stop, Table, Try,
+    Verdict,
 };
 use crate::dice::{Dice, Thrown};
 
@@ -195,11 +196,12 @@ impl<State: Clone> Trial<State> {
 struct Rehearsal {
     dice: Thrown,
     has_rolled: bool,
+    totals: Ledger,
 }
 
 impl Rehearsal {
     fn new() -> Self {
-        Self { dice: Thrown::seeded(0, 0), has_rolled: false }
+        Self { dice: Thrown::seeded(0, 0), has_rolled: false, totals: Ledger::default() }
     }
 }
 
@@ -222,6 +224,11 @@ impl Table for Rehearsal {
 }
 
 impl Seat for Rehearsal {
+    #[inline(always)]
+    fn totals(&mut self) -> &mut Ledger {
+        &mut self.totals
+    }
+
     fn dealing(&mut self) -> Dealing<'_> {
         Dealing::Withheld
     }

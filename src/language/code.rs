@@ -261,9 +261,22 @@ pub(super) struct Habits {
 /// The variables of one function that outlast a pause at one operation.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Kept {
-    pub(super) live: Box<[Slot]>,
-    pub(super) faint: Box<[Slot]>,
+    /// The live ones, and then the faint ones.
+    pub(super) variables: Box<[Slot]>,
+    pub(super) first_faint: u32,
     pub(super) link: Slot,
+}
+
+impl Kept {
+    #[inline]
+    pub(super) fn live(&self) -> &[Slot] {
+        &self.variables[..self.first_faint as usize]
+    }
+
+    #[inline]
+    pub(super) fn faint(&self) -> &[Slot] {
+        &self.variables[self.first_faint as usize..]
+    }
 }
 
 #[derive(Debug, Default)]

@@ -44,6 +44,7 @@ fn statements_do_what_they_do_in_python() {
         ),
         ("", "say([[y * x for y in range(x)] for x in (1, 2, 3)])", "[[0], [0, 2], [0, 3, 6]]"),
         ("", "x = 0\nx = 3 and x\nsay(x); say(1)", "0"),
+        ("", "x = 2\nx = x + 1 if x > 5 else (0 or x * 3)\nx = 1 < x < 9\nsay(x)", "True"),
         ("T = {'a': 1, 'b': 2}", "say([(k, T[k]) for k in T])", "[('a', 1), ('b', 2)]"),
         (
             "N = 2\ndef f(a, b=N * 2, c=0):\n    return a - b + c",
@@ -267,4 +268,14 @@ fn past_a_limit_a_file_is_refused() {
             rules(&text).and_then(|scenario| scenario.analyze(options)).map(drop).expect_err(limit);
         crate::support::assert_says(&error.to_string(), &[limit]);
     }
+}
+
+#[test]
+fn results_that_end_alike_but_for_a_total_or_the_state_are_kept_apart() {
+    let lines = "if state.luck: return won\nface = d(100)\nadd(cost, face // 30)\n\
+                 state.luck = face // 80\nreturn won if face == 45 else lost";
+    let twice = rules(&attempt("state.luck = 0", lines)).unwrap().with("plan.tries", "2").unwrap();
+    // 21 faces bring luck, and 78 leave all as it was.
+    assert_close(solved(&twice, "success"), 0.01 + 0.21 + 0.78 * 0.01);
+    assert_close(solved(&twice, "cost"), 1.78 * (30.0 + 2.0 * 30.0 + 3.0 * 11.0) / 100.0);
 }

@@ -57,6 +57,11 @@ impl Table for Direct {
 
 impl Seat for Direct {
     #[inline(always)]
+    fn totals(&mut self) -> &mut Ledger {
+        &mut self.totals
+    }
+
+    #[inline(always)]
     fn dealing(&mut self) -> Dealing<'_> {
         match self.rolling {
             Rolling::Whole => Dealing::Drawn(&mut self.dice),

@@ -55,15 +55,13 @@ pub(super) fn find(code: &mut Code, callees_first: &[usize]) {
             if matches!(code.ops[first + at], Op::Roll { .. } | Op::Choose { .. } | Op::Call { .. })
             {
                 let after = before[at + 1].without(effect.written);
-                let those = |need| {
-                    variables
-                        .iter()
-                        .copied()
-                        .filter(|&slot| after.of(code.variable(slot)) == need)
-                        .collect()
-                };
+                let [live, faint] = [Need::Live, Need::Faint].map(|need| {
+                    let has_it = |&slot: &Slot| after.of(code.variable(slot)) == need;
+                    Vec::from_iter(variables.iter().copied().filter(has_it))
+                });
+                let first_faint = live.len() as u32;
                 code.kept[first + at] =
-                    Kept { live: those(Need::Live), faint: those(Need::Faint), link };
+                    Kept { variables: [live, faint].concat().into(), first_faint, link };
             }
         }
     }

@@ -34,6 +34,11 @@ fn in_words(option: &Value) -> String {
 }
 
 impl Player<'_> {
+    /// Before any play: whether it pauses at each decision, in place of taking the usual option.
+    pub(crate) fn ask(&mut self, asks: bool) {
+        self.machine.asks = asks;
+    }
+
     fn options_in(&mut self, options: Word) -> Worked<&[Word]> {
         const SWITCH: [Word; 2] = [Word::truth(false), Word::truth(true)];
         match self.machine.heap.kept(options) {
@@ -60,7 +65,7 @@ impl Player<'_> {
         let (count, same) =
             (all.len(), all.iter().position(|&option| usually == Word::UNSET || option == usually));
         let usual = same.map_or_else(|| self.place_of_an_equal(options, usually), Ok)?;
-        if !self.asks || count == 1 {
+        if !self.machine.asks || count == 1 {
             let usual = self.options_in(options)?[usual];
             self.machine.give(usual);
             return Ok(false);
@@ -178,7 +183,7 @@ impl Player<'_> {
                     Word::small(lap.try_into().ok()?),
                 ))
             }));
-            let live = waiting.flat_map(|at| &code.kept[at as usize].live);
+            let live = waiting.flat_map(|at| code.kept[at as usize].live());
             known.extend(live.filter_map(|slot| {
                 Some((*code.variable_names.get(slot)?, self.machine.get(*slot)))
             }));

@@ -3,42 +3,13 @@
 use super::heap::Word;
 use super::machine::Machine;
 use super::odds::{Dealer, LEAST, MOST_STEPS, OPERATIONS_IN_A_STEP, Odds, TAIL, bulk};
-use crate::engine::Numbered;
+use crate::engine::{FIRST_ROOM, Ledger, Weighed};
 use crate::language::Script;
 use crate::language::code::{Address, Op};
 use crate::language::values::Value;
 
 /// Past this, a function is played roll by roll.
 const MOST_ROLLS: usize = 10_000;
-
-/// Some things, in the order in which they were first met, with their chances.
-struct Chances<T>(Numbered<T>, Vec<f64>);
-
-impl<T: Clone + Eq + std::hash::Hash> Chances<T> {
-    fn new() -> Self {
-        Self(Numbered::default(), Vec::with_capacity(32))
-    }
-
-    /// Whether it is new.
-    #[inline(always)]
-    fn add(&mut self, item: &T, chance: f64) -> bool {
-        let (number, is_new) = self.0.number(item);
-        if is_new {
-            self.1.push(0.0);
-        }
-        self.1[number as usize] += chance.max(LEAST);
-        is_new
-    }
-
-    fn each(&self) -> impl Iterator<Item = (&T, f64)> {
-        self.0.items.iter().zip(self.1.iter().copied())
-    }
-
-    fn clear(&mut self) {
-        self.0.clear();
-        self.1.clear();
-    }
-}
 
 /// At a roll: its address and odds, and the variables.
 type Waiting = (Address, u32, Vec<Word>);
@@ -47,8 +18,10 @@ pub(super) struct Fold<'a> {
     dealer: Dealer<'a>,
     machine: Machine<'a>,
     carried: Vec<Word>,
-    returned: Chances<Word>,
-    waiting: Chances<Waiting>,
+    /// Such a function adds nothing to them.
+    totals: Ledger,
+    returned: Weighed<Word, f64>,
+    waiting: Weighed<Waiting, f64>,
     scratch: Waiting,
 }
 
@@ -61,9 +34,10 @@ impl<'a> Fold<'a> {
             dealer,
             machine,
             carried,
-            returned: Chances::new(),
-            waiting: Chances::new(),
-            scratch: (0, 0, Vec::with_capacity(32)),
+            totals: Ledger::default(),
+            returned: Weighed::default(),
+            waiting: Weighed::default(),
+            scratch: (0, 0, Vec::with_capacity(FIRST_ROOM)),
         }
     }
 
@@ -77,13 +51,13 @@ impl<'a> Fold<'a> {
         let with = Vec::from_iter(with.iter().map(|value| self.machine.heap.word(value)));
         self.machine.begin(function, &with);
         self.play_on(1.0)?;
-        let mut waiting = Chances::new();
+        let mut waiting = Weighed::default();
         for _ in 0..MOST_ROLLS {
             waiting.clear();
             std::mem::swap(&mut waiting, &mut self.waiting);
             let may_cut = loops || self.dealer.met_an_open_end;
-            if waiting.1.is_empty() || may_cut && waiting.1.iter().sum::<f64>() < TAIL {
-                let is_open_ended = is_cut || !waiting.1.is_empty() || self.dealer.met_an_open_end;
+            if waiting.is_empty() || may_cut && waiting.each().map(|it| it.1).sum::<f64>() < TAIL {
+                let is_open_ended = is_cut || !waiting.is_empty() || self.dealer.met_an_open_end;
                 let value = |&word| self.machine.heap.value(word).into_owned();
                 let returned = self.returned.each().map(|(word, chance)| (value(word), chance));
                 return Some(Odds::new(returned, is_open_ended));
@@ -97,7 +71,7 @@ impl<'a> Fold<'a> {
                     }
                     self.machine.unpack(at, words);
                     self.machine.give(result);
-                    self.play_on(chance * its_chance)?;
+                    self.play_on((chance * its_chance).max(LEAST))?;
                 }
             }
         }
@@ -107,7 +81,9 @@ impl<'a> Fold<'a> {
     fn play_on(&mut self, chance: f64) -> Option<()> {
         self.machine.allow_a_try();
         let held = loop {
-            if let Op::Return { value, .. } = *self.machine.run(&mut self.carried).ok()? {
+            if let Op::Return { value, .. } =
+                *self.machine.run(&mut self.carried, &mut self.totals).ok()?
+            {
                 break self.returned.add(&self.machine.get(value), chance).then_some(0);
             }
             let odds = self.dealer.deal(&mut self.machine, &self.carried).ok()??;

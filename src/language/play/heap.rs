@@ -1,6 +1,7 @@
 //! Values as single words, which are quick to copy, compare and hash.
 
-use crate::engine::Numbered;
+use crate::engine::{Amount, FIRST_ROOM, Metric, Numbered};
+use crate::language::limits::GREATEST_AMOUNT;
 use crate::language::mistake::Worked;
 use crate::language::values::Value;
 use std::borrow::Cow;
@@ -46,9 +47,60 @@ impl Word {
         ((self.0 | other.0) & Self::KEPT == 0).then_some((self.0 >> 2, other.0 >> 2))
     }
 
+    /// The whole number that a truth counts as.
     #[inline(always)]
-    pub(super) fn is_singular(self) -> bool {
-        self.0 & 3 == Self::SINGULAR
+    pub(super) fn as_whole(self) -> Self {
+        Self(self.0 & !Self::TRUTH)
+    }
+
+    // These five give `None` unless both words and the result are plain.
+
+    #[inline(always)]
+    pub(super) fn plus(self, other: Self) -> Option<Self> {
+        self.numbers(other)
+            .and_then(|_| self.as_whole().0.checked_add(other.as_whole().0).map(Self))
+    }
+
+    #[inline(always)]
+    pub(super) fn minus(self, other: Self) -> Option<Self> {
+        self.numbers(other)
+            .and_then(|_| self.as_whole().0.checked_sub(other.as_whole().0).map(Self))
+    }
+
+    #[inline(always)]
+    pub(super) fn times(self, other: Self) -> Option<Self> {
+        self.as_whole().0.checked_mul(self.numbers(other)?.1).map(Self)
+    }
+
+    #[inline(always)]
+    pub(super) fn floor_over(self, other: Self) -> Option<Self> {
+        let (whole, parts @ 1..) = self.numbers(other)? else { return None };
+        Self::whole(whole.div_euclid(parts))
+    }
+
+    #[inline(always)]
+    pub(super) fn is_below(self, other: Self) -> Option<bool> {
+        self.numbers(other).map(|(one, other)| one < other)
+    }
+
+    /// `None` if the words alone do not tell.
+    #[inline(always)]
+    pub(super) fn equals(self, other: Self) -> Option<bool> {
+        let is_singular = |word: Self| word.0 & 3 == Self::SINGULAR;
+        match self.numbers(other) {
+            Some((one, other)) => Some(one == other),
+            None => (is_singular(self) || is_singular(other)).then_some(self == other),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn is_a_truth(self) -> bool {
+        self.0 & 3 == Self::TRUTH
+    }
+
+    #[inline(always)]
+    pub(super) fn if_set(self) -> Option<Self> {
+        (self != Self::UNSET).then_some(self)
     }
 
     #[inline(always)]
@@ -67,7 +119,8 @@ pub(super) struct Heap {
 
 impl Heap {
     pub(super) fn new() -> Self {
-        let mut heap = Self { values: Numbered::default(), items: Vec::new(), size: 0 };
+        let mut heap =
+            Self { values: Numbered::default(), items: Vec::with_capacity(FIRST_ROOM), size: 0 };
         [Value::Unset, Value::None].iter().for_each(|value| _ = heap.word(value));
         heap
     }
@@ -108,7 +161,12 @@ impl Heap {
 
     #[inline(always)]
     pub(super) fn is_true(&self, word: Word) -> bool {
-        self.kept(word).map_or(word.0 >> 2 != 0, Value::is_true)
+        if word.number().is_some() { word.0 >> 2 != 0 } else { self.is_kept_true(word) }
+    }
+
+    #[inline(never)]
+    fn is_kept_true(&self, word: Word) -> bool {
+        self.values.items[word.place()].is_true()
     }
 
     #[inline(always)]
@@ -116,13 +174,36 @@ impl Heap {
         self.kept(word).map_or(Some((word.0 >> 2) as f64), Value::amount)
     }
 
+    /// What it adds to the total that has a slot, unless it is no amount that can be added.
+    #[inline(always)]
+    pub(super) fn ticks(&self, word: Word, slot: usize) -> Option<i64> {
+        let metric = Metric::in_slot(slot);
+        match word.number().map(u32::try_from) {
+            Some(Ok(whole)) => Some(whole.ticks(metric)),
+            _ => Some(
+                self.amount(word).filter(|it| (0.0..=GREATEST_AMOUNT).contains(it))?.ticks(metric),
+            ),
+        }
+    }
+
     /// What a `for` goes through.
     #[inline]
     pub(super) fn items(&mut self, word: Word) -> Worked<&[Word]> {
-        if word.number().is_some() || self.items[word.place()].is_none() {
+        if self.known_items(word).is_none() {
             self.list_items(word)?;
         }
-        Ok(self.items[word.place()].as_deref().unwrap_or_default())
+        Ok(self.known_items(word).unwrap_or_default())
+    }
+
+    /// [`Self::items`], if they have been asked for before.
+    #[inline(always)]
+    fn known_items(&self, word: Word) -> Option<&[Word]> {
+        if word.number().is_some() { None } else { self.items[word.place()].as_deref() }
+    }
+
+    #[inline(always)]
+    pub(super) fn known_pair(&self, word: Word) -> Option<[Word; 2]> {
+        self.known_items(word)?.try_into().ok()
     }
 
     #[cold]

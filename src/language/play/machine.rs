@@ -1,8 +1,11 @@
 //! Runs the code as far as the next operation that needs a table.
 
-use super::fitted::{Fitted, Way};
+use super::fitting::{NOT_FITTED, Place};
 use super::heap::{Heap, Word};
+use super::quick::Hitch;
 use super::slow::Memo;
+use super::way::Fitted;
+use crate::engine::{FIRST_ROOM, Ledger, Metric};
 use crate::language::code::{Address, Code, Function, Op, Role, Slot};
 use crate::language::limits::{MOST_WORK_IN_A_TRY, MOST_WORK_UNROLLED};
 use crate::language::mistake::Worked;
@@ -15,16 +18,24 @@ pub(in crate::language) struct Machine<'a> {
     pub(super) code: &'a Code,
     /// By slot: the literals, and what the top level has come to. Each is loaded when first needed.
     pub(super) constants: &'a [Value],
+    /// By their numbers; `None` for those that this ritual does not have.
+    pub(super) metrics: &'a [Option<Metric>],
     pub(super) slots: Vec<Word>,
     pub(super) heap: Heap,
     pub(super) fitted: Vec<Fitted>,
+    /// For each address.
+    pub(super) places: Vec<Place>,
+    /// Of the next operation.
+    pub(super) place: Place,
     pub(super) memo: Memo,
-    /// The next operation, or the one at fault.
+    /// The operation at which it last stopped, or the one at fault.
     pub(in crate::language) at: Address,
     /// Whether it stops at a call that can count as one roll.
     pub(super) folds: bool,
     /// Whether it plays for the solver, whose states hold its words.
     pub(super) is_for_the_solver: bool,
+    /// Whether it stops at each decision, in place of taking the usual option.
+    pub(super) asks: bool,
     listens: bool,
     pub(super) has_looped: bool,
     /// In operations, all told.
@@ -42,18 +53,23 @@ impl<'a> Machine<'a> {
         constants: &'a [Value],
         carried: &[Value],
     ) -> Self {
-        let mut heap = Heap::new();
+        let (mut heap, mut fitted) = (Heap::new(), Vec::with_capacity(4 * FIRST_ROOM));
+        fitted.push(Fitted::default());
         Self {
             code,
             constants,
+            metrics: &[],
             slots: vec![Word::UNSET; constants.len()],
             first_carried: carried.iter().map(|value| heap.word(value)).collect(),
             heap,
-            fitted: vec![Fitted::default(); code.ops.len()],
+            fitted,
+            places: vec![NOT_FITTED; code.ops.len()],
+            place: NOT_FITTED,
             memo: Memo::default(),
             at: 0,
             folds: false,
             is_for_the_solver: false,
+            asks: false,
             listens: false,
             has_looped: false,
             work: code.ops.len() as u64 / 4,
@@ -67,7 +83,7 @@ impl<'a> Machine<'a> {
     pub(in crate::language) fn declare(&mut self, function: usize) -> Worked<Value> {
         let mut carried = std::mem::take(&mut self.first_carried);
         self.begin(function, &[]);
-        let returned = match *self.run(&mut carried)? {
+        let returned = match *self.run(&mut carried, &mut Ledger::default())? {
             Op::Return { value, .. } => self.value(value).into_owned(),
             _ => unreachable!("the top level cannot reach the table"),
         };
@@ -112,10 +128,12 @@ impl<'a> Machine<'a> {
         self.listens
     }
 
+    /// Only between two functions that no other has called.
     #[inline]
     pub(super) fn listen(&mut self, listens: bool) {
         if std::mem::replace(&mut self.listens, listens) != listens {
-            self.fitted.fill(Fitted::default());
+            self.fitted.truncate(1);
+            self.places.fill(NOT_FITTED);
         }
     }
 
@@ -127,21 +145,44 @@ impl<'a> Machine<'a> {
             .iter()
             .zip(with)
             .for_each(|(&slot, &word)| self.set(slot, word));
-        self.memo.lists.clear();
-        self.at = start(&self.code.functions[function], &mut self.slots, Word::NONE);
+        self.drop_the_lists();
+        let first = start(&self.code.functions[function], &mut self.slots, Word::NONE);
+        self.go_to(first);
+    }
+
+    /// Those of a play that was broken off.
+    #[inline(always)]
+    fn drop_the_lists(&mut self) {
+        if !self.memo.lists.is_empty() {
+            self.memo.lists = Vec::new();
+        }
+    }
+
+    /// Goes into the call at which it has stopped.
+    pub(super) fn go_in(&mut self) {
+        let first = enter(self.code, &mut self.slots, self.at);
+        self.go_to(first);
+    }
+
+    #[inline]
+    pub(super) fn go_to(&mut self, at: Address) {
+        self.place = match self.places[at as usize] {
+            NOT_FITTED => self.fit(at),
+            place => place,
+        };
     }
 
     /// Ends the operation at which it has stopped, with its result.
     #[inline(always)]
     pub(super) fn give(&mut self, result: Word) {
-        self.set(self.fitted[self.at as usize].to, result);
+        self.set(self.fitted[self.place as usize].to, result);
         self.pass();
     }
 
     /// Ends the operation at which it has stopped, which has no result.
     #[inline(always)]
     pub(super) fn pass(&mut self) {
-        self.at = self.fitted[self.at as usize].next;
+        self.place += 1;
     }
 
     #[inline]
@@ -164,10 +205,10 @@ impl<'a> Machine<'a> {
         let mut at = self.at;
         loop {
             let kept = &self.code.kept[at as usize];
-            kept.live.iter().for_each(|&slot| words.push(self.get(slot)));
-            kept.faint
-                .iter()
-                .for_each(|&slot| words.push(self.heap.stand_in(self.slots[slot as usize])));
+            words.extend(kept.live().iter().map(|&slot| self.slots[slot as usize]));
+            for &slot in kept.faint() {
+                words.push(self.heap.stand_in(self.slots[slot as usize]));
+            }
             let Some(call) = self.get(kept.link).number() else { return };
             words.push(self.get(kept.link));
             at = call as Address;
@@ -176,141 +217,31 @@ impl<'a> Machine<'a> {
 
     #[inline(always)]
     pub(super) fn unpack(&mut self, mut at: Address, mut words: &[Word]) {
-        self.at = at;
-        self.memo.lists.clear();
+        (self.at, self.place) = (at, self.places[at as usize]);
+        self.drop_the_lists();
+        let slots = self.slots.as_mut_slice();
         loop {
             let kept = &self.code.kept[at as usize];
-            for slots in [&kept.live, &kept.faint] {
-                slots.iter().zip(words).for_each(|(&slot, &word)| self.set(slot, word));
-                words = &words[slots.len()..];
+            for (&slot, &word) in kept.variables.iter().zip(words) {
+                slots[slot as usize] = word;
             }
-            let link = words.split_off_first().map_or(Word::NONE, |link| *link);
-            self.set(kept.link, link);
+            let link = words.get(kept.variables.len()).map_or(Word::NONE, |link| *link);
+            slots[kept.link as usize] = link;
             let Some(call) = link.number() else { return };
-            at = call as Address;
+            (at, words) = (call as Address, &words[kept.variables.len() + 1..]);
         }
     }
 
     /// `carried` holds what stands under `state` and `progress`.
     #[inline(always)]
-    pub(super) fn run(&mut self, carried: &mut [Word]) -> Worked<&'a Op> {
+    pub(super) fn run(&mut self, carried: &mut [Word], totals: &mut Ledger) -> Worked<&'a Op> {
         loop {
-            match self.run_quickly(carried) {
-                Way::Call if self.folds && self.work <= self.work_allowed_unrolled => {
-                    return Ok(self.op());
-                }
-                Way::Stop | Way::Return => return Ok(self.op()),
-                Way::NotFitted => self.fit(self.at),
-                _ => self.run_slowly(carried)?,
+            match self.run_quickly(carried, totals) {
+                Hitch::Stop => return Ok(self.op()),
+                Hitch::NotFitted(at) => self.place = self.fit(at),
+                Hitch::Slow => self.run_slowly(carried)?,
             }
         }
-    }
-
-    /// As far as an operation that has no quick way, or whose operands are not plain.
-    #[inline(never)]
-    fn run_quickly(&mut self, carried: &mut [Word]) -> Way {
-        let (fitted, slots) = (self.fitted.as_slice(), self.slots.as_mut_slice());
-        let (mut at, mut work) = (self.at, self.work);
-        let way = loop {
-            let op = &fitted[at as usize];
-            let (left, right) = (slots[op.left as usize], slots[op.right as usize]);
-            let worked = |operator: fn(i64, i64) -> Option<i64>| {
-                left.numbers(right).and_then(|(left, right)| Word::whole(operator(left, right)?))
-            };
-            work += 1;
-            slots[op.to as usize] = match op.way {
-                Way::Copy => left,
-                Way::Plus if let Some(sum) = worked(i64::checked_add) => sum,
-                Way::Minus if let Some(difference) = worked(i64::checked_sub) => difference,
-                Way::Times if let Some(product) = worked(i64::checked_mul) => product,
-                Way::FloorOver
-                    if let Some(share) =
-                        worked(|left, right| (right > 0).then(|| left.div_euclid(right))) =>
-                {
-                    share
-                }
-                Way::Lesser if let Some((first, second)) = left.numbers(right) => {
-                    if second < first { right } else { left }
-                }
-                Way::Greater if let Some((first, second)) = left.numbers(right) => {
-                    if second > first { right } else { left }
-                }
-                Way::Not => Word::truth(!self.heap.is_true(left)),
-                Way::Compare(orders) if let Some(holds) = orders.of_words(left, right) => {
-                    Word::truth(holds)
-                }
-                Way::Load if carried[op.other as usize] != Word::UNSET => {
-                    carried[op.other as usize]
-                }
-                Way::CountUp
-                    if let Some((number, stop)) = left.numbers(right)
-                        && number < stop
-                        && let Some(words) = Word::whole(number).zip(Word::whole(number + 1)) =>
-                {
-                    slots[op.left as usize] = words.1;
-                    words.0
-                }
-                way => {
-                    at = match way {
-                        Way::Test(orders) if let Some(holds) = orders.of_words(left, right) => {
-                            if holds {
-                                op.other
-                            } else {
-                                op.next
-                            }
-                        }
-                        Way::Branch => {
-                            if self.heap.is_true(left) {
-                                op.other
-                            } else {
-                                op.next
-                            }
-                        }
-                        Way::CountUp
-                            if left.numbers(right).is_some_and(|(number, stop)| number >= stop) =>
-                        {
-                            op.other
-                        }
-                        Way::Skip => op.next,
-                        Way::Store => {
-                            carried[op.other as usize] = left;
-                            op.next
-                        }
-                        Way::Loop if work <= self.work_allowed_unrolled => {
-                            self.has_looped = true;
-                            op.next
-                        }
-                        Way::Unpack
-                            if let (Ok(items), to) =
-                                (self.heap.items(left), self.code.ops[at as usize].writes())
-                                && items.len() == to.len() =>
-                        {
-                            to.iter()
-                                .zip(items)
-                                .for_each(|(&slot, &item)| slots[slot as usize] = item);
-                            op.next
-                        }
-                        Way::Return if let Some(call) = right.number() => {
-                            let call = &fitted[call as usize];
-                            slots[call.to as usize] = left;
-                            call.next
-                        }
-                        Way::Call
-                            if work <= self.work_allowed_unrolled
-                                && !(self.folds
-                                    && self.code.functions[op.other as usize].habits.folds) =>
-                        {
-                            enter(self.code, slots, at)
-                        }
-                        _ => break way,
-                    };
-                    continue;
-                }
-            };
-            at = op.next;
-        };
-        (self.at, self.work) = (at, work);
-        way
     }
 }
 

@@ -1,16 +1,19 @@
 //! Playing compiled rules, as the engine's [`Procedure`].
 
+mod alike;
 mod deciding;
-mod fitted;
+mod fitting;
 mod fold;
 mod heap;
 mod machine;
 mod notation;
 mod odds;
 mod player;
+mod quick;
 mod rolls;
 mod slow;
 mod teller;
+mod way;
 
 pub(crate) use deciding::{Portrait, Sight};
 pub(super) use machine::Machine;
@@ -29,13 +32,20 @@ impl Player<'_> {
         Err(Stop::Fault(self.blame(Box::new((message.into(), fix.into())))))
     }
 
+    /// With its number in the file.
     #[inline(always)]
-    fn outcome(&self, returned: Word) -> Result<&'static Outcome, Stop> {
-        let returned = self.machine.heap.value(returned);
-        match &*returned {
-            Value::Outcome(symbol) if let Some(outcome) = self.script.outcomes[symbol.number] => {
-                Ok(outcome)
+    fn outcome(&self, returned: Word) -> Result<(usize, &'static Outcome), Stop> {
+        match self.machine.heap.kept(returned) {
+            Some(Value::Outcome(symbol)) if let Some(it) = self.script.outcomes[symbol.number] => {
+                Ok((symbol.number, it))
             }
+            _ => self.no_outcome(&self.machine.heap.value(returned)),
+        }
+    }
+
+    #[cold]
+    fn no_outcome<T>(&self, returned: &Value) -> Result<T, Stop> {
+        match returned {
             Value::Outcome(_) => self.refuse(
                 format!("{} is not in this ritual", returned.described()),
                 "declare it with no `when`",
@@ -81,7 +91,7 @@ impl Procedure for Player<'_> {
         match self.play(prepare, &[], position, table)? {
             None => Ok(None),
             Some(Word::NONE) => Ok(Some(None)),
-            Some(returned) => match self.outcome(returned)? {
+            Some(returned) => match self.outcome(returned)?.1 {
                 outcome if outcome.is_success() => self.refuse(
                     "prepare() cannot win, since no try has been made",
                     "return it from attempt()",
@@ -97,10 +107,9 @@ impl Procedure for Player<'_> {
         else {
             return Ok(None);
         };
-        let is_unaffordable = matches!(self.machine.heap.kept(returned), Some(Value::Outcome(symbol)) if symbol.number == 0);
-        self.outcome(returned).map(|outcome| {
-            Some(if is_unaffordable { Try::Refused(outcome) } else { Try::Made(outcome) })
-        })
+        let (number, outcome) = self.outcome(returned)?;
+        // `unaffordable` is declared first.
+        Ok(Some(if number == 0 { Try::Refused(outcome) } else { Try::Made(outcome) }))
     }
 
     #[inline]

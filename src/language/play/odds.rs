@@ -5,9 +5,10 @@ use super::heap::Word;
 use super::machine::Machine;
 use super::rolls::{Notations, Throw};
 use crate::dice::NEGLIGIBLE;
-use crate::engine::sampler::{AliasRow, AliasRows, shares};
+use crate::engine::FIRST_ROOM;
+use crate::engine::sampler::{AliasRow, AliasRows};
 use crate::language::Script;
-use crate::language::code::{Need, Op};
+use crate::language::code::{Address, Function, Need, Op};
 use crate::language::mistake::Worked;
 use crate::language::values::Value;
 use rustc_hash::FxHashMap;
@@ -100,8 +101,18 @@ pub(super) struct Dealer<'a> {
     /// The machine's, when those words were made.
     clearings: u32,
     key: Vec<Word>,
+    /// By address, as far as there is room. Most rolls are made as they last were.
+    last_dealt: [Option<Dealing>; 8],
     pub(super) steps: u64,
     pub(super) met_an_open_end: bool,
+}
+
+/// A roll or a call, the words that it read, and the number of its odds.
+#[derive(Clone, Copy)]
+struct Dealing {
+    at: Address,
+    read: [Word; 6],
+    odds: u32,
 }
 
 /// [`Odds`] in one machine's words.
@@ -120,15 +131,30 @@ impl<'a> Dealer<'a> {
             dealt: Vec::new(),
             alias: AliasRows::default(),
             clearings: 0,
-            key: Vec::new(),
+            key: Vec::with_capacity(FIRST_ROOM),
+            last_dealt: [None; _],
             steps: 0,
             met_an_open_end: false,
         }
     }
 
     /// The number of the odds of the roll or call at which the machine has stopped, unless they take too much work.
-    #[inline]
+    #[inline(always)]
     pub(super) fn deal(&mut self, machine: &mut Machine, carried: &[Word]) -> Worked<Option<u32>> {
+        if let Some(last) = &self.last_dealt[machine.at as usize % self.last_dealt.len()]
+            && (last.at, self.clearings) == (machine.at, machine.memo.clearings)
+        {
+            let (mut before, mut is_alike) = (last.read.iter(), true);
+            each_word_read(machine, carried, |word| is_alike &= before.next() == Some(&word));
+            if is_alike {
+                return Ok(Some(last.odds));
+            }
+        }
+        self.look_up(machine, carried)
+    }
+
+    #[inline(never)]
+    fn look_up(&mut self, machine: &mut Machine, carried: &[Word]) -> Worked<Option<u32>> {
         self.key.clear();
         match *machine.op() {
             Op::Roll { roll, of, .. } => {
@@ -143,35 +169,40 @@ impl<'a> Dealer<'a> {
                         Need::Dead => Word::NONE,
                     });
                 }
-                let mut read = callee.habits.carried;
-                while read != 0 {
-                    self.key.push(carried[read.trailing_zeros() as usize]);
-                    read &= read - 1;
-                }
+                each_carried(callee, carried, |word| self.key.push(word));
                 self.key.push(Word::small(function));
             }
             _ => unreachable!("only a roll or a call has odds"),
         }
-        match self.numbers.get(&self.key) {
-            Some(number) if self.clearings == machine.memo.clearings => Ok(*number),
-            _ if !machine.is_for_the_solver && self.steps > MOST_STEPS_TO_DRAW => Ok(None),
-            _ => self.deal_anew(machine, carried),
-        }
+        let number = match self.numbers.get(&self.key) {
+            Some(number) if self.clearings == machine.memo.clearings => *number,
+            _ if !machine.is_for_the_solver && self.steps > MOST_STEPS_TO_DRAW => None,
+            _ => self.deal_anew(machine, carried)?,
+        };
+        self.last_dealt[machine.at as usize % self.last_dealt.len()] = number.map(|odds| {
+            let mut last = Dealing { at: machine.at, read: [Word::UNSET; _], odds };
+            let mut room = last.read.iter_mut();
+            each_word_read(machine, carried, |word| {
+                room.next().into_iter().for_each(|it| *it = word)
+            });
+            last
+        });
+        Ok(number)
     }
 
     /// What a draw picks from some odds.
     #[inline]
     pub(super) fn result(&mut self, odds: u32, draw: u32) -> Word {
         let Dealt { results, row, .. } = &mut self.dealt[odds as usize];
-        let chances = (0..).zip(results.iter().map(|&(_, chance)| chance));
-        let row = *row.get_or_insert_with(|| self.alias.push(&shares(chances)));
-        results[self.alias.way(row, draw)].0
+        let chances = results.iter().map(|&(_, chance)| chance);
+        let row = *row.get_or_insert_with(|| self.alias.push(chances));
+        results[self.alias.ways(row)(draw)].0
     }
 
     #[cold]
     fn deal_anew(&mut self, machine: &mut Machine, carried: &[Word]) -> Worked<Option<u32>> {
         if std::mem::replace(&mut self.clearings, machine.memo.clearings) != self.clearings {
-            (self.numbers, self.dealt, self.alias) = Default::default();
+            (self.numbers, self.dealt, self.alias, self.last_dealt) = Default::default();
         }
         let values = |words: &[Word]| {
             Vec::from_iter(words.iter().map(|&word| machine.heap.value(word).into_owned()))
@@ -217,6 +248,28 @@ impl<'a> Dealer<'a> {
         });
         self.numbers.insert(self.key.clone(), number);
         Ok(number)
+    }
+}
+
+/// All that can change the odds of the roll or call at which the machine has stopped.
+#[inline(always)]
+fn each_word_read(machine: &Machine, carried: &[Word], mut read: impl FnMut(Word)) {
+    match *machine.op() {
+        Op::Roll { of, .. } => read(machine.get(of)),
+        Op::Call { function, ref with, .. } => {
+            with.iter().for_each(|&slot| read(machine.get(slot)));
+            each_carried(&machine.code.functions[function as usize], carried, read);
+        }
+        _ => unreachable!("only a roll or a call has odds"),
+    }
+}
+
+#[inline(always)]
+fn each_carried(function: &Function, carried: &[Word], mut read: impl FnMut(Word)) {
+    let mut left = function.habits.carried;
+    while left != 0 {
+        read(carried[left.trailing_zeros() as usize]);
+        left &= left - 1;
     }
 }
 

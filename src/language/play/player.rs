@@ -1,7 +1,7 @@
 //! A script at a table. Thrown dice are played straight through; for the solver, it pauses at each roll.
 
 use super::heap::Word;
-use super::machine::{Machine, ROLLS_REMEMBERED, enter};
+use super::machine::{Machine, ROLLS_REMEMBERED};
 use super::odds::{Dealer, OPERATIONS_IN_A_STEP, bulk};
 use super::rolls::{Notations, Throw};
 use super::teller::Teller;
@@ -56,13 +56,13 @@ impl Clone for Position {
 pub(crate) struct Player<'a> {
     pub(super) script: &'a Script,
     pub(super) machine: Machine<'a>,
-    dealer: Dealer<'a>,
+    pub(super) dealer: Dealer<'a>,
     teller: Teller,
     notations: Notations,
     rolls: usize,
+    /// Whether the last roll that the solver followed ended its part.
+    last_roll_ended: bool,
     work_reported: u64,
-    /// Whether it pauses at each decision, in place of taking the usual option.
-    pub(crate) asks: bool,
     /// Whether a function with a `while` was too large to count as one roll.
     pub(super) has_unfolded_a_loop: bool,
 }
@@ -72,14 +72,16 @@ type Halt = Option<Box<crate::error::Fault>>;
 
 impl<'a> Player<'a> {
     pub(crate) fn new(script: &'a Script) -> Self {
+        let mut machine = Machine::new(&script.rulebook.code, &script.slots, &script.carried);
+        machine.metrics = &script.metrics;
         Self {
             script,
-            machine: Machine::new(&script.rulebook.code, &script.slots, &script.carried),
+            machine,
             dealer: Dealer::new(script),
             teller: Teller::default(),
             notations: Notations::default(),
             rolls: 0,
-            asks: false,
+            last_roll_ended: false,
             work_reported: 0,
             has_unfolded_a_loop: false,
         }
@@ -113,12 +115,20 @@ impl<'a> Player<'a> {
         position: &mut Position,
         table: &mut impl Seat,
     ) -> Step<Word> {
-        let held = self.machine.heap.size;
+        let (held, pause) = (self.machine.heap.size, position.pause);
+        if let (Some(Pause::Rolling(at, odds)), Dealing::Listed(explorer), true) =
+            (pause, table.dealing(), self.last_roll_ended)
+        {
+            self.look_ahead(at, odds, &position.values, explorer);
+        }
         let played = self.play_on(function, with, position, table);
         if self.machine.listens() {
             self.teller.tell_the_rest(table);
         }
         if let Dealing::Listed(explorer) = table.dealing() {
+            if pause.is_some() {
+                self.last_roll_ended = position.pause.is_none();
+            }
             explorer.meet_a_roll(self.dealer.met_an_open_end);
             self.dealer.steps +=
                 bulk(&position.values) + 2 * (self.machine.heap.size - held) as u64;
@@ -137,7 +147,6 @@ impl<'a> Player<'a> {
         let carried = self.script.carried.len();
         self.machine.folds = !matches!(table.dealing(), Dealing::Thrown);
         self.machine.is_for_the_solver = !table.dealing().is_by_chance();
-        self.machine.listen(table.is_listening());
         self.machine.has_looped = false;
         self.machine.allow_a_try();
         let mut results_so_far = usize::MAX;
@@ -154,10 +163,13 @@ impl<'a> Player<'a> {
                     Pause::Deciding(_) => unreachable!("whoever asks for decisions makes them"),
                 }
             }
-            None => self.machine.begin(function, with),
+            None => {
+                self.machine.listen(table.is_listening());
+                self.machine.begin(function, with);
+            }
         }
         loop {
-            match *self.machine.run(&mut position.values)? {
+            match *self.machine.run(&mut position.values, table.totals())? {
                 Op::Return { value, .. } => return Ok(Some(self.machine.get(value))),
                 Op::Roll { roll, of, ref label, .. } if !self.machine.is_for_the_solver => {
                     if roll == Roll::Die || !self.draw(&position.values, table)? {
@@ -166,8 +178,7 @@ impl<'a> Player<'a> {
                 }
                 Op::Call { .. } if !self.machine.is_for_the_solver => {
                     if !self.draw(&position.values, table)? {
-                        self.machine.at =
-                            enter(self.machine.code, &mut self.machine.slots, self.machine.at);
+                        self.machine.go_in();
                     }
                 }
                 Op::Roll { .. } | Op::Call { .. } => {
@@ -209,7 +220,7 @@ impl<'a> Player<'a> {
     }
 
     /// Ends a roll or a call with one draw, if the table deals so and its odds are at hand.
-    #[inline]
+    #[inline(always)]
     fn draw(&mut self, carried: &[Word], table: &mut impl Seat) -> Worked<bool> {
         let Dealing::Drawn(dice) = table.dealing() else { return Ok(false) };
         let Some(odds) = self.dealer.deal(&mut self.machine, carried)? else { return Ok(false) };
@@ -254,7 +265,7 @@ impl<'a> Player<'a> {
             self.has_unfolded_a_loop = true;
             return Err(None);
         }
-        self.machine.at = enter(self.machine.code, &mut self.machine.slots, self.machine.at);
+        self.machine.go_in();
         Ok(())
     }
 
@@ -289,7 +300,8 @@ impl<'a> Player<'a> {
         Ok(())
     }
 
-    #[inline]
+    /// For a trace, a metric in a variable, or an amount that is at fault.
+    #[cold]
     fn add(&mut self, metric: u32, amount: u32, table: &mut impl Seat) -> Worked<()> {
         let (name, word) = (self.machine.get(metric), self.machine.get(amount));
         let metric = match self.machine.heap.kept(name) {

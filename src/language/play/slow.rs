@@ -1,6 +1,5 @@
 //! Operations on whatever is not a plain whole number, and the limits on work and memory.
 
-use super::fitted::Fitted;
 use super::heap::{Heap, Word};
 use super::machine::Machine;
 use crate::language::code::{Address, Op, Slot};
@@ -29,22 +28,21 @@ impl Machine<'_> {
     #[inline(never)]
     pub(super) fn run_slowly(&mut self, carried: &mut [Word]) -> Worked<()> {
         self.check_work()?;
-        let Fitted { next, other, .. } = self.fitted[self.at as usize];
-        let mut forks = false;
+        let mut jumps = false;
         match *self.op() {
             Op::Combine { to, .. } | Op::Apply { to, .. } | Op::Write { to, .. } => {
                 let result = self.result()?;
                 self.set(to, result);
             }
-            Op::Test { .. } => forks = self.result()? == Word::truth(true),
+            Op::Test { when, .. } => jumps = self.result()? == Word::truth(when),
             Op::Count { to, next, stop, step, .. } => {
                 let [number, stop, step] =
                     [next, stop, step].map(|end| self.value(end).whole_as("a range's end"));
                 let (number, step) = (number?, step?);
-                forks = !is_short_of(number, stop?, step)?;
+                jumps = !is_short_of(number, stop?, step)?;
                 for (slot, number) in [(to, number), (next, number.saturating_add(step))]
                     .into_iter()
-                    .filter(|_| !forks)
+                    .filter(|_| !jumps)
                 {
                     self.slots[slot as usize] = self.heap.word(&number.into());
                 }
@@ -55,13 +53,19 @@ impl Machine<'_> {
                     Some(&item) => [(to, item), (next, Word::small(number + 1))]
                         .into_iter()
                         .for_each(|(slot, word)| self.set(slot, word)),
-                    None => forks = true,
+                    None => jumps = true,
                 }
             }
             Op::Gather { to, item, in_order } => self.gather(to, item, in_order)?,
             Op::Seal(list) => self.seal(list),
             Op::Store { carried: number, from } => {
                 carried[usize::from(number)] = self.heap.stand_in(self.get(from))
+            }
+            Op::Unpack { ref to, from }
+                if let Ok(items) = self.heap.items(self.slots[from as usize])
+                    && items.len() == to.len() =>
+            {
+                to.iter().zip(items).for_each(|(&slot, &item)| self.slots[slot as usize] = item)
             }
             Op::Unpack { ref to, from } => {
                 let (whole, names) =
@@ -85,7 +89,11 @@ impl Machine<'_> {
         {
             self.clear_the_heap(carried)?;
         }
-        self.at = if forks { other } else { next };
+        // A test's quick way may lie beside its target, and jump to the operation after it.
+        match self.fitted[self.place as usize].way.target() {
+            Some(target) if jumps != (target == self.at + 1) => self.go_to(target),
+            _ => self.pass(),
+        }
         Ok(())
     }
 
@@ -177,7 +185,7 @@ impl Machine<'_> {
         }
     }
 
-    /// Keeps only what some variable holds.
+    /// Keeps only what some variable jumps.
     #[cold]
     fn clear_the_heap(&mut self, carried: &mut [Word]) -> Worked<()> {
         let (old, mut moved) =

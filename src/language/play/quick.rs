@@ -1,0 +1,142 @@
+//! The inner loop: operations on plain whole numbers and truths.
+
+use super::fitting::{NOT_FITTED, Place};
+use super::heap::Word;
+use super::machine::{Machine, enter};
+use super::way::Way;
+use crate::engine::Ledger;
+use crate::language::code::{Address, Slot};
+
+/// Why the quick ways go no further.
+pub(super) enum Hitch {
+    NotFitted(Address),
+    Slow,
+    /// The operation is the player's to finish.
+    Stop,
+}
+
+impl Machine<'_> {
+    #[inline(never)]
+    pub(super) fn run_quickly(&mut self, carried: &mut [Word], totals: &mut Ledger) -> Hitch {
+        let (fitted, slots) = (self.fitted.as_slice(), self.slots.as_mut_slice());
+        // Work is counted at each jump, by the places passed since the last.
+        let (mut beside, mut landed) = (self.place as usize, self.place as usize);
+        let (hitch, op) = loop {
+            let op = &fitted[beside];
+            beside += 1;
+            let get = |slot: Slot| slots[slot as usize];
+            let work = || self.work + (beside - landed) as u64;
+            macro_rules! plain {
+                ($found:expr) => {
+                    if let Some(found) = $found { found } else { break (Hitch::Slow, op) }
+                };
+            }
+            macro_rules! give {
+                ($word:expr) => {{
+                    slots[op.to as usize] = $word;
+                    continue;
+                }};
+            }
+            let target = match op.way {
+                Way::Copy(from) => give!(get(from)),
+                Way::Plus(left, right) => give!(plain!(get(left).plus(get(right)))),
+                Way::Minus(left, right) => give!(plain!(get(left).minus(get(right)))),
+                Way::Times(left, right) => give!(plain!(get(left).times(get(right)))),
+                Way::FloorOver(left, right) => give!(plain!(get(left).floor_over(get(right)))),
+                Way::Lesser(left, right) => {
+                    give!(if plain!(get(right).is_below(get(left))) {
+                        get(right)
+                    } else {
+                        get(left)
+                    })
+                }
+                Way::Greater(left, right) => {
+                    give!(if plain!(get(left).is_below(get(right))) {
+                        get(right)
+                    } else {
+                        get(left)
+                    })
+                }
+                Way::Not(of) => give!(Word::truth(!self.heap.is_true(get(of)))),
+                Way::Below(if_so, left, right) => {
+                    give!(Word::truth(plain!(get(left).is_below(get(right))) == if_so))
+                }
+                Way::Equal(if_so, left, right) => {
+                    give!(Word::truth(plain!(get(left).equals(get(right))) == if_so))
+                }
+                Way::Load(number) => give!(plain!(carried[usize::from(number)].if_set())),
+                Way::Usual(option) if get(option).is_a_truth() => give!(get(option)),
+                Way::UnpackPair { from, second } => {
+                    let [one, other] = plain!(self.heap.known_pair(get(from)));
+                    (slots[op.to as usize], slots[second as usize]) = (one, other);
+                    continue;
+                }
+                Way::Store(number, from) => {
+                    carried[usize::from(number)] = get(from);
+                    continue;
+                }
+                Way::AddTicks(total, ticks) => {
+                    totals.add_ticks(total.into(), ticks);
+                    continue;
+                }
+                Way::Add(total, amount) => {
+                    let Some(ticks) = self.heap.ticks(get(amount), total.into()) else {
+                        break (Hitch::Stop, op);
+                    };
+                    totals.add_ticks(total.into(), ticks);
+                    continue;
+                }
+                Way::IfBelow(left, right, when, target) => {
+                    if plain!(get(left).is_below(get(right))) == when { target } else { continue }
+                }
+                Way::IfEqual(left, right, when, target) => {
+                    if plain!(get(left).equals(get(right))) == when { target } else { continue }
+                }
+                Way::If(on, when, target) => {
+                    if self.heap.is_true(get(on)) == when {
+                        target
+                    } else {
+                        continue;
+                    }
+                }
+                Way::CountUp { next, stop, done } => {
+                    let number = get(next);
+                    if plain!(number.is_below(get(stop))) {
+                        slots[next as usize] = plain!(number.plus(Word::small(1)));
+                        give!(number.as_whole())
+                    }
+                    done
+                }
+                Way::Jump(target) => target,
+                Way::Loop(top) if work() <= self.work_allowed_unrolled => {
+                    self.has_looped = true;
+                    top
+                }
+                Way::Fold if self.folds && work() <= self.work_allowed_unrolled => {
+                    break (Hitch::Stop, op);
+                }
+                Way::Call | Way::Fold if work() <= self.work_allowed_unrolled => {
+                    enter(self.code, slots, op.at)
+                }
+                Way::Return { value, link } if let Some(call) = get(link).number() => {
+                    let call = self.places[call as usize] as usize;
+                    (self.work, slots[fitted[call].to as usize]) = (work(), get(value));
+                    (beside, landed) = (call + 1, call + 1);
+                    continue;
+                }
+                Way::Return { .. } | Way::Usual(_) | Way::Stop => break (Hitch::Stop, op),
+                Way::Slow | Way::SlowFork(_) | Way::Loop(_) | Way::Call | Way::Fold => {
+                    break (Hitch::Slow, op);
+                }
+            };
+            let place = self.places[target as usize];
+            if place == NOT_FITTED {
+                break (Hitch::NotFitted(target), op);
+            }
+            (self.work, beside, landed) = (work(), place as usize, place as usize);
+        };
+        self.work += (beside - landed) as u64;
+        (self.place, self.at) = (beside as Place - 1, op.at);
+        hitch
+    }
+}

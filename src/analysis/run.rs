@@ -101,7 +101,7 @@ impl Analyst<'_> {
         results: &Results,
     ) -> Option<(Alternative, Estimate)> {
         /// About a second's worth.
-        const MOST_STEPS: f64 = 5e7;
+        const MOST_STEPS: f64 = 1e7;
         let alternative = scenario.ritual.sheet.alternative.clone()?;
         let mut options = self.aside().options;
         options.trials = options

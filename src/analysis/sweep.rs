@@ -5,6 +5,7 @@ use super::frame::{Columns, Frame, Part};
 use super::summaries::Summaries;
 use super::{Analyst, Estimate};
 use crate::engine::Alternative;
+use crate::engine::sampler::Path;
 use crate::error::Error;
 use crate::scenario::{Draft, Grid, Look, Measure, Scenario};
 use std::ops::Range;
@@ -27,6 +28,8 @@ pub(crate) struct Figures {
     pub(crate) charted: Estimate,
     summaries: Summaries,
     pub(crate) solver_gave_up: bool,
+    /// Whether its states were listed, for the solver or for a table.
+    was_listed: bool,
     /// Whether what the first cell's notes say is true of this one too.
     pub(crate) shares_the_notes: bool,
     pub(crate) alternative: Option<Box<Alternative>>,
@@ -64,6 +67,7 @@ impl Analyst<'_> {
                         &usual,
                     ),
                     solver_gave_up: results.solver_gave_up,
+                    was_listed: results.solved().is_some() || results.path() != Some(Path::Direct),
                     shares_the_notes: scenario
                         .ritual
                         .sheet
@@ -83,8 +87,10 @@ impl Analyst<'_> {
         {
             found = cells(true)?;
         }
+        // Telling that a key is idle takes the states, and a remark must not cost more than the figures.
+        let were_listed = found.iter().flatten().all(|figures| figures.was_listed);
         Ok(Sweep {
-            idle_axes: super::idle::idle_axes(draft, &grid),
+            idle_axes: if were_listed { super::idle::idle_axes(draft, &grid) } else { Vec::new() },
             draft: draft.clone(),
             scenario,
             grid,

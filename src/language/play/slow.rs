@@ -185,7 +185,7 @@ impl Machine<'_> {
         }
     }
 
-    /// Keeps only what some variable jumps.
+    /// Keeps only what some variable holds.
     #[cold]
     fn clear_the_heap(&mut self, carried: &mut [Word]) -> Worked<()> {
         let (old, mut moved) =

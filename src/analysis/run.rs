@@ -107,7 +107,7 @@ impl Analyst<'_> {
         options.trials = options
             .trials
             .min(Some(scenario.trials))
-            .min(Some((MOST_STEPS / results.steps_a_trial()) as u64 + 30));
+            .min(Some((MOST_STEPS / results.steps_a_trial()).max(10.0) as u64));
         if results.solver_gave_up {
             options.method = Method::Sampled;
         }

@@ -3,7 +3,6 @@
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 use std::hash::{BuildHasher, Hash};
-use std::ops::AddAssign;
 
 /// Most are small, and growing costs more than all that they are asked.
 pub(crate) const FIRST_ROOM: usize = 28;
@@ -50,7 +49,7 @@ impl<T: Clone + Eq + Hash> Numbered<T> {
     }
 }
 
-/// Some things, in the order in which they were first met, each with a chance or a count.
+/// Some things, in the order in which they were first met, each with a chance, a count or a spread.
 pub(crate) struct Weighed<T, Weight>(Numbered<T>, Vec<Weight>);
 
 impl<T, Weight> Default for Weighed<T, Weight> {
@@ -59,22 +58,23 @@ impl<T, Weight> Default for Weighed<T, Weight> {
     }
 }
 
-impl<T: Clone + Eq + Hash, Weight: Copy + AddAssign> Weighed<T, Weight> {
-    /// Whether the item is new.
+impl<T: Clone + Eq + Hash, Weight: Default> Weighed<T, Weight> {
     #[inline(always)]
-    pub(crate) fn add(&mut self, item: &T, weight: Weight) -> bool {
+    pub(crate) fn weight_of(&mut self, item: &T) -> &mut Weight {
         let (number, is_new) = self.0.number(item);
         if is_new {
             self.1.reserve_exact(self.0.items.capacity() - self.1.len());
-            self.1.push(weight);
-        } else {
-            self.1[number as usize] += weight;
+            self.1.push(Weight::default());
         }
-        is_new
+        &mut self.1[number as usize]
     }
 
-    pub(crate) fn each(&self) -> impl Iterator<Item = (&T, Weight)> {
-        self.0.items.iter().zip(self.1.iter().copied())
+    pub(crate) fn weights(&self) -> &[Weight] {
+        &self.1
+    }
+
+    pub(crate) fn each_mut(&mut self) -> impl Iterator<Item = (&T, &mut Weight)> {
+        self.0.items.iter().zip(&mut self.1)
     }
 
     pub(crate) fn is_empty(&self) -> bool {

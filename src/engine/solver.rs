@@ -4,7 +4,7 @@
 //! then over the plan, whose state is only where the next try begins and the successes so far.
 
 use super::tries::{LOOKUP, TryResults, TrySolver};
-use super::{Ledger, Metric, Outcome, Plan, SLOTS, Spread, States, Verdict, WorkLimit};
+use super::{Ledger, Metric, Outcome, Plan, SLOTS, Spread, States, Verdict, Weighed, WorkLimit};
 use std::collections::BTreeMap;
 
 /// What the solver or the sampler found. Weights are chances, or counts of trials.
@@ -33,14 +33,22 @@ pub(crate) fn solve(
     limit: WorkLimit,
     wanted: &[Metric],
 ) -> Option<Histograms> {
-    let mut solver =
-        Solver { states, plan, most_points: limit.points, tries: TrySolver::new(states, limit) };
+    let mut solver = Solver {
+        states,
+        plan,
+        most_points: limit.points,
+        tries: TrySolver::new(states, limit),
+        playing: Weighed::default(),
+        going_on: Weighed::default(),
+    };
     let mut solved = Histograms { open_ended: states.open_ended, ..Histograms::default() };
 
     let chances = solver.over_plan(&vec![0; states.gains.len()])?;
-    solved.verdicts = chances.iter().map(|(verdict, spread)| (*verdict, spread.weight())).collect();
+    for (verdict, spread) in &chances {
+        *solved.verdicts.entry(*verdict).or_default() += spread.weight();
+    }
 
-    let mut seen: Vec<(Vec<i64>, BTreeMap<Verdict, Spread>)> = Vec::new();
+    let mut seen: Vec<(Vec<i64>, Ended)> = Vec::new();
     let first_loss = (!states.losses.is_empty()).then_some(&Metric::FIRST_LOSS);
     let mut is_wanted = [false; SLOTS];
     wanted.iter().chain(first_loss).for_each(|metric| is_wanted[metric.slot()] = true);
@@ -91,24 +99,28 @@ pub(crate) fn common_factor(numbers: impl Iterator<Item = i64>) -> i64 {
     })
 }
 
+/// By each outcome's address, which is quick, so equal verdicts may lie apart.
+type Ended = Vec<(Verdict, Spread)>;
+
 struct Solver<'a> {
     states: &'a States,
     plan: &'a Plan,
     most_points: usize,
     tries: TrySolver<'a>,
+    /// By the state that a try begins in and the successes before it: for this try, and for the next.
+    playing: Weighed<(usize, u32), Spread>,
+    going_on: Weighed<(usize, u32), Spread>,
 }
 
 impl Solver<'_> {
-    fn over_plan(&mut self, gains: &[i64]) -> Option<BTreeMap<Verdict, Spread>> {
-        let (states, plan) = (self.states, self.plan);
+    fn over_plan(&mut self, gains: &[i64]) -> Option<Ended> {
+        let Self { states, plan, playing, going_on, .. } = self;
         let mut known_tries = BTreeMap::<usize, TryResults>::new();
-        let mut known_points = 0;
-        let mut ended = BTreeMap::<Verdict, Spread>::new();
-        let mut playing = BTreeMap::from([((0, 0), Spread::certain(0))]);
+        let (mut ended, mut known_points) = (Ended::new(), 0);
+        *playing.weight_of(&(0, 0)) = Spread::certain(0);
 
         for tries in 1..=plan.tries {
-            let mut going_on = BTreeMap::<(usize, u32), Spread>::new();
-            for ((entry, successes), mut before) in playing {
+            for (&(entry, successes), before) in playing.each_mut() {
                 before.trim();
                 let results = match known_tries.get(&entry) {
                     Some(results) => results,
@@ -126,22 +138,33 @@ impl Solver<'_> {
                             // Trials that can no longer win all play alike.
                             let in_reach = successes + plan.tries - tries >= plan.successes;
                             let successes = if in_reach { successes } else { 0 };
-                            going_on.entry((next as usize, successes)).or_default()
+                            going_on.weight_of(&(next as usize, successes))
                         }
-                        _ => ended.entry(plan.verdict(exit.outcome, successes)).or_default(),
+                        _ => spread_of(plan.verdict(exit.outcome, successes), &mut ended),
                     };
                     self.tries.spend(LOOKUP)?;
                     for &(gain, chance) in gained.points() {
-                        self.tries.spend(after.add(&before, gain, chance))?;
+                        self.tries.spend(after.add(before, gain, chance))?;
                     }
                 }
+                *before = Spread::default();
             }
-            let held = going_on.values().chain(ended.values()).map(|s| s.points().len() + 4);
-            if known_points + held.sum::<usize>() > self.most_points {
+            let held = going_on.weights().iter().chain(ended.iter().map(|(_, spread)| spread));
+            if known_points + held.map(|s| s.points().len() + 4).sum::<usize>() > self.most_points {
                 return None;
             }
-            playing = going_on;
+            playing.clear();
+            std::mem::swap(playing, going_on);
         }
         Some(ended)
     }
+}
+
+fn spread_of(verdict: Verdict, ended: &mut Ended) -> &mut Spread {
+    let place = ended.iter().position(|(known, _)| std::ptr::eq(known.0, verdict.0));
+    let place = place.unwrap_or_else(|| {
+        ended.push((verdict, Spread::default()));
+        ended.len() - 1
+    });
+    &mut ended[place].1
 }

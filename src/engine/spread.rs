@@ -50,6 +50,10 @@ impl Spread {
                 point.1 += moved(only).1;
                 2
             }
+            ([], [only]) => {
+                self.0.push(moved(only));
+                2
+            }
             (_, points) => self.add_points(points.iter().map(moved)),
         }
     }

@@ -115,7 +115,7 @@ impl<'a, T: Totals> Walkers<'a, T> {
 
     fn lead(&mut self, from: Waypoint, mut party: Party<T>, draws: &mut Draws) {
         let leg = &self.route.legs[from.leg as usize];
-        for (&totals, trials) in std::mem::take(&mut party.crowds).each() {
+        for (&totals, &mut trials) in std::mem::take(&mut party.crowds).each_mut() {
             if trials as usize >= leg.fewest_trials() {
                 self.lead_a_crowd(from, totals, trials, draws);
             } else {
@@ -144,7 +144,9 @@ impl<'a, T: Totals> Walkers<'a, T> {
         for &(end, trials) in &ends {
             let totals = before + T::of(end.gain);
             match self.after(from, end).filter(|_| !self.route.packing.is_over(totals)) {
-                Some(next) => _ = self.parties.entry(next).or_default().crowds.add(&totals, trials),
+                Some(next) => {
+                    *self.parties.entry(next).or_default().crowds.weight_of(&totals) += trials
+                }
                 None => self.finish(end, &[totals], trials.into()),
             }
         }

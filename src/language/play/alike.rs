@@ -1,21 +1,12 @@
 //! Results of a wide roll that end a try in the same way, such as all that reach a goal. The
-//! solver need follow only one of them, and running the others to their end here costs far less.
+//! solver need follow only one of them, and the others need only fit its trail.
 
 use super::heap::Word;
 use super::player::Player;
+use super::trail::FEWEST_RESULTS;
 use crate::dice::Explorer;
 use crate::engine::Ledger;
 use crate::language::code::{Address, Op};
-
-/// With fewer results left, looking ahead costs more than it saves.
-const FEWEST_RESULTS: usize = 8;
-
-#[derive(Default, PartialEq)]
-struct Ending {
-    returned: Word,
-    carried: Vec<Word>,
-    gain: Ledger,
-}
 
 impl Player<'_> {
     /// For a part that has paused at a roll, with these words.
@@ -27,31 +18,29 @@ impl Player<'_> {
         words: &[Word],
         explorer: &mut Explorer,
     ) {
-        let Some(mut ways) =
+        let Some(ways) =
             explorer.untried_ways().filter(|ways| ways.end() - ways.start() >= FEWEST_RESULTS)
         else {
             return;
         };
         let (carried, variables) = words.split_at(self.script.carried.len());
-        let mut play = |way: usize, ending: &mut Ending| {
-            let (result, chance) = self.dealer.dealt[odds as usize].results[way];
-            carried.clone_into(&mut ending.carried);
-            ending.gain = Ledger::default();
-            self.dealer.steps += 1;
-            self.machine.allow_a_try();
-            self.machine.unpack(at, variables);
-            self.machine.give(result);
-            // A fault is met again when its result is followed.
-            let op = self.machine.run(&mut ending.carried, &mut ending.gain).ok()?;
-            let Op::Return { value, .. } = *op else { return None };
-            ending.returned = self.machine.get(value);
-            Some(chance)
+        let (machine, trail) = (&mut self.machine, &mut self.trail);
+        let [(first, _), others @ ..] = &self.dealer.dealt[odds as usize].results[ways] else {
+            return;
         };
-        let (mut first, mut next) = (Ending::default(), Ending::default());
-        if ways.next().and_then(|way| play(way, &mut first)).is_some() {
-            let alike = ways.map_while(|way| play(way, &mut next).filter(|_| next == first));
-            let (ways, chance) =
-                alike.fold((0, 0.0), |(ways, sum), chance| (ways + 1, sum + chance));
+        machine.allow_a_try();
+        machine.unpack(at, variables);
+        // A fault is met again when its result is followed.
+        let stop =
+            machine.run_leaving(trail, *first, &mut carried.to_vec(), &mut Ledger::default());
+        if let Ok(&Op::Return { value, .. }) = stop {
+            trail.fix(value, &machine.slots, &mut machine.heap);
+            let mut ways = 0;
+            while let more @ 1.. = trail.fitting(&others[ways..], &mut machine.heap) {
+                ways += more;
+            }
+            let chance = others[..ways].iter().map(|(_, chance)| chance).sum();
+            self.dealer.steps += ways as u64;
             explorer.take_along(ways, chance);
         }
     }

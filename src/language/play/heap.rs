@@ -53,7 +53,7 @@ impl Word {
         Self(self.0 & !Self::TRUTH)
     }
 
-    // These five give `None` unless both words and the result are plain.
+    // These seven give `None` unless both words and the result are plain.
 
     #[inline(always)]
     pub(super) fn plus(self, other: Self) -> Option<Self> {
@@ -76,6 +76,16 @@ impl Word {
     pub(super) fn floor_over(self, other: Self) -> Option<Self> {
         let (whole, parts @ 1..) = self.numbers(other)? else { return None };
         Self::whole(whole.div_euclid(parts))
+    }
+
+    #[inline(always)]
+    pub(super) fn lesser(self, other: Self) -> Option<Self> {
+        Some(if other.is_below(self)? { other } else { self })
+    }
+
+    #[inline(always)]
+    pub(super) fn greater(self, other: Self) -> Option<Self> {
+        Some(if self.is_below(other)? { other } else { self })
     }
 
     #[inline(always)]
@@ -202,7 +212,10 @@ impl Heap {
     }
 
     #[inline(always)]
-    pub(super) fn known_pair(&self, word: Word) -> Option<[Word; 2]> {
+    pub(super) fn pair(&mut self, word: Word) -> Option<[Word; 2]> {
+        if self.known_items(word).is_none() {
+            self.list_items(word).ok()?;
+        }
         self.known_items(word)?.try_into().ok()
     }
 

@@ -4,6 +4,7 @@ use super::fitting::{NOT_FITTED, Place};
 use super::heap::{Heap, Word};
 use super::quick::Hitch;
 use super::slow::Memo;
+use super::trail::Trail;
 use super::way::Fitted;
 use crate::engine::{FIRST_ROOM, Ledger, Metric};
 use crate::language::code::{Address, Code, Function, Op, Role, Slot};
@@ -236,10 +237,35 @@ impl<'a> Machine<'a> {
     #[inline(always)]
     pub(super) fn run(&mut self, carried: &mut [Word], totals: &mut Ledger) -> Worked<&'a Op> {
         loop {
-            match self.run_quickly(carried, totals) {
+            match self.run_quickly(carried, totals, |_, _, _| ()) {
                 Hitch::Stop => return Ok(self.op()),
                 Hitch::NotFitted(at) => self.place = self.fit(at),
                 Hitch::Slow => self.run_slowly(carried)?,
+            }
+        }
+    }
+
+    /// Gives a roll its result, and runs on from there.
+    pub(super) fn run_leaving(
+        &mut self,
+        trail: &mut Trail,
+        result: Word,
+        carried: &mut [Word],
+        totals: &mut Ledger,
+    ) -> Worked<&'a Op> {
+        let code = self.code;
+        trail.start(self.fitted[self.place as usize].to);
+        self.give(result);
+        loop {
+            match self
+                .run_quickly(carried, totals, |op, slots, heap| trail.see(op, slots, heap, code))
+            {
+                Hitch::Stop => return Ok(self.op()),
+                Hitch::NotFitted(at) => self.place = self.fit(at),
+                Hitch::Slow => {
+                    trail.lose();
+                    return self.run(carried, totals);
+                }
             }
         }
     }

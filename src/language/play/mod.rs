@@ -13,6 +13,7 @@ mod quick;
 mod rolls;
 mod slow;
 mod teller;
+mod trail;
 mod way;
 
 pub(crate) use deciding::{Portrait, Sight};

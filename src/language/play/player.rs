@@ -5,6 +5,7 @@ use super::machine::{Machine, ROLLS_REMEMBERED};
 use super::odds::{Dealer, OPERATIONS_IN_A_STEP, bulk};
 use super::rolls::{Notations, Throw};
 use super::teller::Teller;
+use super::trail::Trail;
 use crate::engine::{Dealing, Seat, Step, Stop};
 use crate::error::Error;
 use crate::language::Script;
@@ -57,6 +58,7 @@ pub(crate) struct Player<'a> {
     pub(super) script: &'a Script,
     pub(super) machine: Machine<'a>,
     pub(super) dealer: Dealer<'a>,
+    pub(super) trail: Trail,
     teller: Teller,
     notations: Notations,
     rolls: usize,
@@ -78,6 +80,7 @@ impl<'a> Player<'a> {
             script,
             machine,
             dealer: Dealer::new(script),
+            trail: Trail::default(),
             teller: Teller::default(),
             notations: Notations::default(),
             rolls: 0,

@@ -1,9 +1,9 @@
 //! The inner loop: operations on plain whole numbers and truths.
 
 use super::fitting::{NOT_FITTED, Place};
-use super::heap::Word;
+use super::heap::{Heap, Word};
 use super::machine::{Machine, enter};
-use super::way::Way;
+use super::way::{Fitted, Way};
 use crate::engine::Ledger;
 use crate::language::code::{Address, Slot};
 
@@ -16,14 +16,21 @@ pub(super) enum Hitch {
 }
 
 impl Machine<'_> {
+    /// `see` is shown each operation beforehand.
     #[inline(never)]
-    pub(super) fn run_quickly(&mut self, carried: &mut [Word], totals: &mut Ledger) -> Hitch {
+    pub(super) fn run_quickly(
+        &mut self,
+        carried: &mut [Word],
+        totals: &mut Ledger,
+        mut see: impl FnMut(&Fitted, &[Word], &mut Heap),
+    ) -> Hitch {
         let (fitted, slots) = (self.fitted.as_slice(), self.slots.as_mut_slice());
         // Work is counted at each jump, by the places passed since the last.
         let (mut beside, mut landed) = (self.place as usize, self.place as usize);
         let (hitch, op) = loop {
             let op = &fitted[beside];
             beside += 1;
+            see(op, slots, &mut self.heap);
             let get = |slot: Slot| slots[slot as usize];
             let work = || self.work + (beside - landed) as u64;
             macro_rules! plain {
@@ -43,20 +50,8 @@ impl Machine<'_> {
                 Way::Minus(left, right) => give!(plain!(get(left).minus(get(right)))),
                 Way::Times(left, right) => give!(plain!(get(left).times(get(right)))),
                 Way::FloorOver(left, right) => give!(plain!(get(left).floor_over(get(right)))),
-                Way::Lesser(left, right) => {
-                    give!(if plain!(get(right).is_below(get(left))) {
-                        get(right)
-                    } else {
-                        get(left)
-                    })
-                }
-                Way::Greater(left, right) => {
-                    give!(if plain!(get(left).is_below(get(right))) {
-                        get(right)
-                    } else {
-                        get(left)
-                    })
-                }
+                Way::Lesser(left, right) => give!(plain!(get(left).lesser(get(right)))),
+                Way::Greater(left, right) => give!(plain!(get(left).greater(get(right)))),
                 Way::Not(of) => give!(Word::truth(!self.heap.is_true(get(of)))),
                 Way::Below(if_so, left, right) => {
                     give!(Word::truth(plain!(get(left).is_below(get(right))) == if_so))
@@ -67,7 +62,7 @@ impl Machine<'_> {
                 Way::Load(number) => give!(plain!(carried[usize::from(number)].if_set())),
                 Way::Usual(option) if get(option).is_a_truth() => give!(get(option)),
                 Way::UnpackPair { from, second } => {
-                    let [one, other] = plain!(self.heap.known_pair(get(from)));
+                    let [one, other] = plain!(self.heap.pair(get(from)));
                     (slots[op.to as usize], slots[second as usize]) = (one, other);
                     continue;
                 }

@@ -29,6 +29,7 @@ pub(crate) struct AliasRow {
 }
 
 impl AliasRows {
+    #[cold]
     pub(crate) fn push(&mut self, chances: impl Iterator<Item = f64> + Clone) -> AliasRow {
         self.push_shares(shares(chances))
     }

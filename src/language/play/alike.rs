@@ -5,7 +5,6 @@ use super::heap::Word;
 use super::player::Player;
 use super::trail::FEWEST_RESULTS;
 use crate::dice::Explorer;
-use crate::engine::Ledger;
 use crate::language::code::{Address, Op};
 
 impl Player<'_> {
@@ -31,8 +30,7 @@ impl Player<'_> {
         machine.allow_a_try();
         machine.unpack(at, variables);
         // A fault is met again when its result is followed.
-        let stop =
-            machine.run_leaving(trail, *first, &mut carried.to_vec(), &mut Ledger::default());
+        let stop = machine.run_leaving(trail, *first, &mut carried.to_vec());
         if let Ok(&Op::Return { value, .. }) = stop {
             trail.fix(value, &machine.slots, &mut machine.heap);
             let mut ways = 0;

@@ -4,7 +4,7 @@
 use super::heap::Word;
 use super::machine::Machine;
 use super::way::{Fitted, Total, Way};
-use crate::language::code::{Address, Op, Role, Slot};
+use crate::language::code::{Address, Op, Role, Roll, Slot};
 use crate::language::values::{Builtin, Comparison, Operator, Value};
 
 /// Where an operation lies among the fitted ones.
@@ -104,7 +104,9 @@ impl Machine<'_> {
             }
             Op::Call { .. } => Way::Call,
             Op::Return { value, link } => Way::Return { value, link },
-            Op::Roll { .. } | Op::Choose { .. } | Op::Say(_) | Op::Thrown(_) => Way::Stop,
+            Op::Roll { roll: Roll::Die, of, .. } => Way::Die(of),
+            Op::Roll { .. } => Way::Roll,
+            Op::Choose { .. } | Op::Say(_) | Op::Thrown(_) => Way::Stop,
             _ => Way::Slow,
         };
         self.places[at as usize] = self.fitted.len() as Place;

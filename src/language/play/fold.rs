@@ -99,7 +99,7 @@ impl<'a> Fold<'a> {
                 machine.unpack(at, words);
                 if left.len() >= FEWEST_RESULTS && std::mem::take(&mut is_trodden) {
                     fitting = 0..0;
-                    machine.run_leaving(trail, result, carried, totals).ok()?;
+                    machine.run_leaving(trail, result, carried).ok()?;
                 } else {
                     trail.lose();
                     machine.give(result);

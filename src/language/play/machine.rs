@@ -1,7 +1,9 @@
 //! Runs the code as far as the next operation that needs a table.
 
 use super::fitting::{NOT_FITTED, Place};
+use super::hand::{Hand, Trailing};
 use super::heap::{Heap, Word};
+use super::last_rolls::LastRolls;
 use super::quick::Hitch;
 use super::slow::Memo;
 use super::trail::Trail;
@@ -13,7 +15,7 @@ use crate::language::mistake::Worked;
 use crate::language::values::Value;
 use std::borrow::Cow;
 
-pub(super) const ROLLS_REMEMBERED: usize = 16;
+pub(super) const OPERATIONS_IN_A_DRAW: u64 = 8;
 
 pub(in crate::language) struct Machine<'a> {
     pub(super) code: &'a Code,
@@ -45,7 +47,7 @@ pub(in crate::language) struct Machine<'a> {
     pub(super) work_allowed: u64,
     /// What is carried at the start of a trial.
     pub(super) first_carried: Vec<Word>,
-    pub(super) last_rolls: [(Address, Word); ROLLS_REMEMBERED],
+    pub(super) last_rolls: LastRolls,
 }
 
 impl<'a> Machine<'a> {
@@ -76,7 +78,7 @@ impl<'a> Machine<'a> {
             work: code.ops.len() as u64 / 4,
             work_allowed_unrolled: MOST_WORK_UNROLLED,
             work_allowed: u64::MAX,
-            last_rolls: Default::default(),
+            last_rolls: LastRolls::default(),
         }
     }
 
@@ -235,9 +237,9 @@ impl<'a> Machine<'a> {
 
     /// `carried` holds what stands under `state` and `progress`.
     #[inline(always)]
-    pub(super) fn run(&mut self, carried: &mut [Word], totals: &mut Ledger) -> Worked<&'a Op> {
+    pub(super) fn run(&mut self, carried: &mut [Word], hand: &mut impl Hand) -> Worked<&'a Op> {
         loop {
-            match self.run_quickly(carried, totals, |_, _, _| ()) {
+            match self.run_quickly(carried, hand) {
                 Hitch::Stop => return Ok(self.op()),
                 Hitch::NotFitted(at) => self.place = self.fit(at),
                 Hitch::Slow => self.run_slowly(carried)?,
@@ -251,20 +253,17 @@ impl<'a> Machine<'a> {
         trail: &mut Trail,
         result: Word,
         carried: &mut [Word],
-        totals: &mut Ledger,
     ) -> Worked<&'a Op> {
-        let code = self.code;
         trail.start(self.fitted[self.place as usize].to);
         self.give(result);
+        let mut hand = Trailing { trail, code: self.code, totals: Ledger::default() };
         loop {
-            match self
-                .run_quickly(carried, totals, |op, slots, heap| trail.see(op, slots, heap, code))
-            {
+            match self.run_quickly(carried, &mut hand) {
                 Hitch::Stop => return Ok(self.op()),
                 Hitch::NotFitted(at) => self.place = self.fit(at),
                 Hitch::Slow => {
-                    trail.lose();
-                    return self.run(carried, totals);
+                    hand.trail.lose();
+                    return self.run(carried, &mut hand.totals);
                 }
             }
         }

@@ -4,11 +4,11 @@ use super::fold::Fold;
 use super::heap::Word;
 use super::machine::Machine;
 use super::rolls::{Notations, Throw};
-use crate::dice::NEGLIGIBLE;
+use crate::dice::{NEGLIGIBLE, Thrown};
 use crate::engine::FIRST_ROOM;
 use crate::engine::sampler::{AliasRow, AliasRows};
 use crate::language::Script;
-use crate::language::code::{Address, Function, Need, Op};
+use crate::language::code::{Address, Function, Need, Op, Role, Slot};
 use crate::language::mistake::Worked;
 use crate::language::values::Value;
 use rustc_hash::FxHashMap;
@@ -108,11 +108,27 @@ pub(super) struct Dealer<'a> {
 }
 
 /// A roll or a call, the words that it read, and the number of its odds.
-#[derive(Clone, Copy)]
+#[derive(Default)]
 struct Dealing {
     at: Address,
-    read: [Word; 6],
+    read: Vec<(Source, Word)>,
     odds: u32,
+}
+
+#[derive(Clone, Copy)]
+enum Source {
+    Slot(Slot),
+    Carried(u32),
+}
+
+impl Source {
+    #[inline(always)]
+    fn word(self, [slots, carried]: [&[Word]; 2]) -> Word {
+        match self {
+            Self::Slot(slot) => slots[slot as usize],
+            Self::Carried(number) => carried[number as usize],
+        }
+    }
 }
 
 /// [`Odds`] in one machine's words.
@@ -132,7 +148,7 @@ impl<'a> Dealer<'a> {
             alias: AliasRows::default(),
             clearings: 0,
             key: Vec::with_capacity(FIRST_ROOM),
-            last_dealt: [None; _],
+            last_dealt: Default::default(),
             steps: 0,
             met_an_open_end: false,
         }
@@ -141,16 +157,24 @@ impl<'a> Dealer<'a> {
     /// The number of the odds of the roll or call at which the machine has stopped, unless they take too much work.
     #[inline(always)]
     pub(super) fn deal(&mut self, machine: &mut Machine, carried: &[Word]) -> Worked<Option<u32>> {
-        if let Some(last) = &self.last_dealt[machine.at as usize % self.last_dealt.len()]
-            && (last.at, self.clearings) == (machine.at, machine.memo.clearings)
-        {
-            let (mut before, mut is_alike) = (last.read.iter(), true);
-            each_word_read(machine, carried, |word| is_alike &= before.next() == Some(&word));
-            if is_alike {
-                return Ok(Some(last.odds));
-            }
+        match self.as_before(machine.at, [&machine.slots, carried], machine.memo.clearings) {
+            None => self.look_up(machine, carried),
+            odds => Ok(odds),
         }
-        self.look_up(machine, carried)
+    }
+
+    /// The same, if the roll or call reads all that it last did.
+    #[inline(always)]
+    pub(super) fn as_before(
+        &self,
+        at: Address,
+        words: [&[Word]; 2],
+        clearings: u32,
+    ) -> Option<u32> {
+        let last = self.last_dealt[at as usize % self.last_dealt.len()].as_ref()?;
+        let is_alike = |&(source, word): &(Source, Word)| source.word(words) == word;
+        ((last.at, self.clearings) == (at, clearings) && last.read.iter().all(is_alike))
+            .then_some(last.odds)
     }
 
     #[inline(never)]
@@ -169,7 +193,7 @@ impl<'a> Dealer<'a> {
                         Need::Dead => Word::NONE,
                     });
                 }
-                each_carried(callee, carried, |word| self.key.push(word));
+                each_carried(callee, |number| self.key.push(carried[number as usize]));
                 self.key.push(Word::small(function));
             }
             _ => unreachable!("only a roll or a call has odds"),
@@ -179,24 +203,26 @@ impl<'a> Dealer<'a> {
             _ if !machine.is_for_the_solver && self.steps > MOST_STEPS_TO_DRAW => None,
             _ => self.deal_anew(machine, carried)?,
         };
-        self.last_dealt[machine.at as usize % self.last_dealt.len()] = number.map(|odds| {
-            let mut last = Dealing { at: machine.at, read: [Word::UNSET; _], odds };
-            let mut room = last.read.iter_mut();
-            each_word_read(machine, carried, |word| {
-                room.next().into_iter().for_each(|it| *it = word)
+        if let Some(odds) = number {
+            let last = self.last_dealt[machine.at as usize % self.last_dealt.len()]
+                .get_or_insert_default();
+            (last.at, last.odds) = (machine.at, odds);
+            last.read.clear();
+            each_source(machine, |source| {
+                last.read.push((source, source.word([&machine.slots, carried])))
             });
-            last
-        });
+        }
         Ok(number)
     }
 
-    /// What a draw picks from some odds.
-    #[inline]
-    pub(super) fn result(&mut self, odds: u32, draw: u32) -> Word {
+    /// `None`, with no draw taken, for odds that have only one result.
+    #[inline(always)]
+    pub(super) fn draw(&mut self, odds: u32, dice: &mut Thrown) -> Option<Word> {
         let Dealt { results, row, .. } = &mut self.dealt[odds as usize];
-        let chances = results.iter().map(|&(_, chance)| chance);
-        let row = *row.get_or_insert_with(|| self.alias.push(chances));
-        results[self.alias.ways(row)(draw)].0
+        if row.is_none() && results.len() > 1 {
+            *row = Some(self.alias.push(results.iter().map(|&(_, chance)| chance)));
+        }
+        Some(results[self.alias.ways((*row)?)(dice.word())].0)
     }
 
     #[cold]
@@ -253,22 +279,24 @@ impl<'a> Dealer<'a> {
 
 /// All that can change the odds of the roll or call at which the machine has stopped.
 #[inline(always)]
-fn each_word_read(machine: &Machine, carried: &[Word], mut read: impl FnMut(Word)) {
-    match *machine.op() {
-        Op::Roll { of, .. } => read(machine.get(of)),
-        Op::Call { function, ref with, .. } => {
-            with.iter().for_each(|&slot| read(machine.get(slot)));
-            each_carried(&machine.code.functions[function as usize], carried, read);
+fn each_source(machine: &Machine, mut read: impl FnMut(Source)) {
+    machine.op().each_read(|slot| {
+        if matches!(machine.code.roles[slot as usize], Role::Variable(_)) {
+            read(Source::Slot(slot));
         }
-        _ => unreachable!("only a roll or a call has odds"),
+    });
+    if let Op::Call { function, .. } = *machine.op() {
+        each_carried(&machine.code.functions[function as usize], |number| {
+            read(Source::Carried(number))
+        });
     }
 }
 
 #[inline(always)]
-fn each_carried(function: &Function, carried: &[Word], mut read: impl FnMut(Word)) {
+fn each_carried(function: &Function, mut read: impl FnMut(u32)) {
     let mut left = function.habits.carried;
     while left != 0 {
-        read(carried[left.trailing_zeros() as usize]);
+        read(left.trailing_zeros());
         left &= left - 1;
     }
 }

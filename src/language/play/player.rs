@@ -1,7 +1,8 @@
 //! A script at a table. Thrown dice are played straight through; for the solver, it pauses at each roll.
 
+use super::hand::Rolling;
 use super::heap::Word;
-use super::machine::{Machine, ROLLS_REMEMBERED};
+use super::machine::{Machine, OPERATIONS_IN_A_DRAW};
 use super::odds::{Dealer, OPERATIONS_IN_A_STEP, bulk};
 use super::rolls::{Notations, Throw};
 use super::teller::Teller;
@@ -10,14 +11,12 @@ use crate::engine::{Dealing, Seat, Step, Stop};
 use crate::error::Error;
 use crate::language::Script;
 use crate::language::code::{Address, Op, Roll};
-use crate::language::limits::{GREATEST_AMOUNT, MOST_SIDES};
+use crate::language::limits::GREATEST_AMOUNT;
 use crate::language::mistake::{Mistake, Worked, fault};
 use crate::language::values::Value;
-use crate::words::{list, shortened};
 
 /// Rolls that follow each other, such as a check and its save, are one step while they have no more results than this.
 const FEW_RESULTS: usize = 8;
-const OPERATIONS_IN_A_DRAW: u64 = 8;
 
 /// Where a trial stands.
 #[derive(PartialEq, Eq, Hash)]
@@ -61,7 +60,6 @@ pub(crate) struct Player<'a> {
     pub(super) trail: Trail,
     teller: Teller,
     notations: Notations,
-    rolls: usize,
     /// Whether the last roll that the solver followed ended its part.
     last_roll_ended: bool,
     work_reported: u64,
@@ -83,7 +81,6 @@ impl<'a> Player<'a> {
             trail: Trail::default(),
             teller: Teller::default(),
             notations: Notations::default(),
-            rolls: 0,
             last_roll_ended: false,
             work_reported: 0,
             has_unfolded_a_loop: false,
@@ -92,7 +89,7 @@ impl<'a> Player<'a> {
 
     /// For a message, the rolls so far are no longer those that led here.
     pub(crate) fn forget_rolls(&mut self) {
-        self.rolls = 0;
+        self.machine.last_rolls.forget();
     }
 
     pub(super) fn first_position(&mut self) -> Position {
@@ -172,7 +169,13 @@ impl<'a> Player<'a> {
             }
         }
         loop {
-            match *self.machine.run(&mut position.values, table.totals())? {
+            let (machine, dealer) = (&mut self.machine, &mut self.dealer);
+            let stop = if table.dealing().is_by_chance() && !machine.listens() {
+                machine.run(&mut position.values, &mut Rolling { table, dealer })?
+            } else {
+                machine.run(&mut position.values, table.totals())?
+            };
+            match *stop {
                 Op::Return { value, .. } => return Ok(Some(self.machine.get(value))),
                 Op::Roll { roll, of, ref label, .. } if !self.machine.is_for_the_solver => {
                     if roll == Roll::Die || !self.draw(&position.values, table)? {
@@ -228,12 +231,11 @@ impl<'a> Player<'a> {
         let Dealing::Drawn(dice) = table.dealing() else { return Ok(false) };
         let Some(odds) = self.dealer.deal(&mut self.machine, carried)? else { return Ok(false) };
         self.machine.work += OPERATIONS_IN_A_DRAW;
-        if let [(only, _)] = self.dealer.dealt[odds as usize].results[..] {
-            self.machine.give(only);
-        } else {
-            let result = self.dealer.result(odds, dice.word());
+        if let Some(result) = self.dealer.draw(odds, dice) {
             self.machine.note_a_roll();
             self.take(result);
+        } else {
+            self.machine.give(self.dealer.dealt[odds as usize].results[0].0);
         }
         Ok(true)
     }
@@ -253,8 +255,7 @@ impl<'a> Player<'a> {
 
     #[inline]
     fn take(&mut self, result: Word) {
-        self.machine.last_rolls[self.rolls % ROLLS_REMEMBERED] = (self.machine.at, result);
-        self.rolls += 1;
+        self.machine.last_rolls.note(self.machine.at, result);
         self.machine.give(result);
     }
 
@@ -274,13 +275,6 @@ impl<'a> Player<'a> {
 
     #[inline]
     fn throw(&mut self, roll: Roll, of: u32, label: &str, table: &mut impl Seat) -> Worked<()> {
-        if let (Roll::Die, false, Some(sides @ 2..=MOST_SIDES)) =
-            (roll, self.machine.listens(), self.machine.get(of).number())
-        {
-            self.machine.note_a_roll();
-            self.take(Word::small(table.die(sides as u32) as u32));
-            return Ok(());
-        }
         let of = self.machine.value(of);
         let throw = Throw::new(roll, &of, &mut self.notations)?;
         let result = if self.machine.listens() {
@@ -334,23 +328,9 @@ impl<'a> Player<'a> {
         let (spans, sources) = (&self.script.rulebook.code.spans, &self.script.rulebook.sources);
         let error =
             Error::from(Mistake { span: spans[self.machine.at as usize], fault }.among(sources));
-        let rolls = (self.rolls.saturating_sub(ROLLS_REMEMBERED)..self.rolls).map(|number| {
-            let (at, result) = self.machine.last_rolls[number % ROLLS_REMEMBERED];
-            format!(
-                "{} gave {}",
-                shortened(spans[at as usize].text(sources), 40),
-                shortened(&self.machine.heap.value(result).written(), 40)
-            )
-        });
-        match self.rolls {
-            0 => error,
-            1..=ROLLS_REMEMBERED => {
-                error.noting(format_args!("This happens after {}.", list(rolls, "and then")))
-            }
-            all => error.noting(format_args!(
-                "This happens after {all} rolls. At the last, {}.",
-                list(rolls, "and then")
-            )),
+        match self.machine.last_rolls.told(self.script.rulebook, &self.machine.heap) {
+            Some(rolls) => error.noting(rolls),
+            None => error,
         }
     }
 }

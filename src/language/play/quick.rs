@@ -1,11 +1,12 @@
 //! The inner loop: operations on plain whole numbers and truths.
 
 use super::fitting::{NOT_FITTED, Place};
-use super::heap::{Heap, Word};
-use super::machine::{Machine, enter};
-use super::way::{Fitted, Way};
-use crate::engine::Ledger;
+use super::hand::Hand;
+use super::heap::Word;
+use super::machine::{Machine, OPERATIONS_IN_A_DRAW, enter};
+use super::way::Way;
 use crate::language::code::{Address, Slot};
+use crate::language::limits::{MOST_SIDES, MOST_WORK_UNROLLED};
 
 /// Why the quick ways go no further.
 pub(super) enum Hitch {
@@ -16,21 +17,15 @@ pub(super) enum Hitch {
 }
 
 impl Machine<'_> {
-    /// `see` is shown each operation beforehand.
     #[inline(never)]
-    pub(super) fn run_quickly(
-        &mut self,
-        carried: &mut [Word],
-        totals: &mut Ledger,
-        mut see: impl FnMut(&Fitted, &[Word], &mut Heap),
-    ) -> Hitch {
+    pub(super) fn run_quickly(&mut self, carried: &mut [Word], hand: &mut impl Hand) -> Hitch {
         let (fitted, slots) = (self.fitted.as_slice(), self.slots.as_mut_slice());
         // Work is counted at each jump, by the places passed since the last.
         let (mut beside, mut landed) = (self.place as usize, self.place as usize);
         let (hitch, op) = loop {
             let op = &fitted[beside];
             beside += 1;
-            see(op, slots, &mut self.heap);
+            hand.see(op, slots, &mut self.heap);
             let get = |slot: Slot| slots[slot as usize];
             let work = || self.work + (beside - landed) as u64;
             macro_rules! plain {
@@ -42,6 +37,14 @@ impl Machine<'_> {
                 ($word:expr) => {{
                     slots[op.to as usize] = $word;
                     continue;
+                }};
+            }
+            macro_rules! take {
+                ($result:expr) => {{
+                    self.work_allowed_unrolled =
+                        self.work_allowed.min(self.work + MOST_WORK_UNROLLED);
+                    self.last_rolls.note(op.at, $result);
+                    give!($result)
                 }};
             }
             let target = match op.way {
@@ -71,14 +74,14 @@ impl Machine<'_> {
                     continue;
                 }
                 Way::AddTicks(total, ticks) => {
-                    totals.add_ticks(total.into(), ticks);
+                    hand.totals().add_ticks(total.into(), ticks);
                     continue;
                 }
                 Way::Add(total, amount) => {
                     let Some(ticks) = self.heap.ticks(get(amount), total.into()) else {
                         break (Hitch::Stop, op);
                     };
-                    totals.add_ticks(total.into(), ticks);
+                    hand.totals().add_ticks(total.into(), ticks);
                     continue;
                 }
                 Way::IfBelow(left, right, when, target) => {
@@ -107,6 +110,20 @@ impl Machine<'_> {
                     self.has_looped = true;
                     top
                 }
+                Way::Die(sides)
+                    if let Some(sides @ 2..=MOST_SIDES) = get(sides).number()
+                        && let Some(face) = hand.die(sides as u32) =>
+                {
+                    take!(face)
+                }
+                Way::Roll | Way::Fold
+                    if work() <= self.work_allowed_unrolled
+                        && let Some(result) =
+                            hand.draw(op.at, [slots, carried], self.memo.clearings) =>
+                {
+                    self.work += OPERATIONS_IN_A_DRAW;
+                    take!(result)
+                }
                 Way::Fold if self.folds && work() <= self.work_allowed_unrolled => {
                     break (Hitch::Stop, op);
                 }
@@ -119,7 +136,9 @@ impl Machine<'_> {
                     (beside, landed) = (call + 1, call + 1);
                     continue;
                 }
-                Way::Return { .. } | Way::Usual(_) | Way::Stop => break (Hitch::Stop, op),
+                Way::Return { .. } | Way::Usual(_) | Way::Die(_) | Way::Roll | Way::Stop => {
+                    break (Hitch::Stop, op);
+                }
                 Way::Slow | Way::SlowFork(_) | Way::Loop(_) | Way::Call | Way::Fold => {
                     break (Hitch::Slow, op);
                 }

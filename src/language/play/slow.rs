@@ -190,7 +190,7 @@ impl Machine<'_> {
     fn clear_the_heap(&mut self, carried: &mut [Word]) -> Worked<()> {
         let (old, mut moved) =
             (std::mem::replace(&mut self.heap, Heap::new()), FxHashMap::default());
-        let rolled = self.last_rolls.iter_mut().map(|(_, word)| word);
+        let rolled = self.last_rolls.words();
         for word in
             self.slots.iter_mut().chain(carried).chain(&mut self.first_carried).chain(rolled)
         {

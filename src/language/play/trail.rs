@@ -191,7 +191,9 @@ impl Trail {
                 return;
             }
             Way::AddTicks(..) | Way::Jump(_) | Way::Loop(_) => return,
-            Way::Fold | Way::Stop | Way::Slow | Way::SlowFork(_) => return,
+            Way::Die(_) | Way::Roll | Way::Fold | Way::Stop | Way::Slow | Way::SlowFork(_) => {
+                return;
+            }
         };
         let mark = self.work_out(sum, of, is_a_turn, slots, heap);
         if !is_a_turn {

@@ -53,6 +53,9 @@ pub(super) enum Way {
     AddTicks(Total, i64),
     /// A choice of yes or no, where nobody is asked.
     Usual(Slot),
+    Die(Slot),
+    /// Of anything but one die.
+    Roll,
     Call,
     /// A call that can count as one roll.
     Fold,

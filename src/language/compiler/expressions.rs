@@ -201,14 +201,20 @@ impl Compiler<'_> {
 
     /// The forms that skip what they do not need.
     fn in_steps(&mut self, expression: &Expression, wanted: Option<Slot>) -> Checked<Slot> {
-        // `and` and `or` set their slot before they have read all that they may need.
-        let wanted = wanted.filter(|_| !matches!(*expression.form, Form::Either { .. }));
         let (span, to) = (expression.span, wanted.map_or_else(|| self.spare(expression.span), Ok)?);
         let end = match &*expression.form {
             Form::Either { left, stops_at, right } => {
-                self.put(left, to)?;
-                let end = self.emit(span, Op::Branch { on: to, when: *stops_at, target: 0 });
+                // `to` is set last, since the right side may read it.
+                let (stops, stopped_at) = if matches!(*left.form, Form::Compare(..)) {
+                    (self.branch(left, *stops_at)?, self.literal((*stops_at).into()))
+                } else {
+                    let on = self.briefly(|compiler| compiler.value(left))?;
+                    (vec![self.emit(span, Op::Branch { on, when: *stops_at, target: 0 })], on)
+                };
                 self.put(right, to)?;
+                let end = self.emit(span, Op::Jump(0));
+                self.land(stops);
+                self.copy(stopped_at, to, span);
                 end
             }
             Form::Choice { condition, then, otherwise } => {

@@ -62,19 +62,26 @@ impl Analyst<'_> {
         self.progress.expect(scenarios.len());
         let play = |scenario: Scenario| {
             let results = self.in_depth().analyze(&scenario)?;
-            // Found here, in parallel, and not when a table first reads it.
-            results.measure(Measure::NeverSucceeds);
+            let has_remarks = in_full && conditions.is_empty();
+            let ((_, steps), alternative) = rayon::join(
+                // Found here, in parallel, and not when a table first reads it.
+                || {
+                    (
+                        results.measure(Measure::NeverSucceeds),
+                        has_remarks.then(|| results.steps(&scenario.ritual)),
+                    )
+                },
+                || has_remarks.then(|| self.alternative(&scenario, &results)).flatten(),
+            );
             let mut played = Played {
-                alternative: None,
+                alternative,
                 once_learned: None,
                 sweep: None,
-                steps: Vec::new(),
+                steps: steps.transpose()?.unwrap_or_default(),
                 results,
                 scenario,
             };
-            if in_full && conditions.is_empty() {
-                played.steps = played.results.steps(&played.scenario.ritual)?;
-                played.alternative = self.alternative(&played.scenario, &played.results);
+            if has_remarks {
                 played.once_learned = self.once_learned(&played.scenario);
                 played.sweep =
                     if with_sweeps { self.saved_sweep(&played.scenario.draft)? } else { None };

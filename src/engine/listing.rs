@@ -209,7 +209,9 @@ impl<'a, P: Procedure> Lister<'a, P> {
     }
 
     fn laps(&mut self, states: &States) -> Result<Option<u32>, Stop> {
-        if let Some(state) = states.trap() {
+        if !states.comes_back() {
+            return Ok(None);
+        } else if let Some(state) = states.trap() {
             self.replay(self.ways_to(state as u32), false);
             return Err(Stop::Fault(self.procedure.endless(&self.stages.items[state].state)));
         }

@@ -43,12 +43,21 @@ pub(crate) fn solve(
     };
     let mut solved = Histograms { open_ended: states.open_ended, ..Histograms::default() };
 
-    let chances = solver.over_plan(&vec![0; states.gains.len()])?;
-    for (verdict, spread) in &chances {
+    // Counting the tries of a plan costs next to nothing more than finding its chances.
+    let tries = states
+        .gains
+        .iter()
+        .map(|gain| if plan.is_whole { 0 } else { gain.count(Metric::TRIES).into() });
+    let tries = Vec::from_iter(tries);
+    let by_tries = solver.over_plan(&tries)?;
+    for (verdict, spread) in &by_tries {
         *solved.verdicts.entry(*verdict).or_default() += spread.weight();
     }
+    let chances = Vec::from_iter(
+        by_tries.iter().map(|(verdict, spread)| (*verdict, Spread::only(0, spread.weight()))),
+    );
 
-    let mut seen: Vec<(Vec<i64>, Ended)> = Vec::new();
+    let mut seen = vec![(tries, by_tries)];
     let first_loss = (!states.losses.is_empty()).then_some(&Metric::FIRST_LOSS);
     let mut is_wanted = [false; SLOTS];
     wanted.iter().chain(first_loss).for_each(|metric| is_wanted[metric.slot()] = true);

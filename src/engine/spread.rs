@@ -9,7 +9,11 @@ impl Spread {
     const LEAST: f64 = 1e-280;
 
     pub(crate) fn certain(total: i64) -> Self {
-        Self(vec![(total, 1.0)])
+        Self::only(total, 1.0)
+    }
+
+    pub(super) fn only(total: i64, weight: f64) -> Self {
+        Self(vec![(total, weight)])
     }
 
     pub(crate) fn from_counts(counts: impl Iterator<Item = (i64, u64)>) -> Self {

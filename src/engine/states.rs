@@ -101,6 +101,10 @@ impl States {
         }
     }
 
+    pub(super) fn comes_back(&self) -> bool {
+        self.in_order(&self.entries(), &mut vec![Visit::NotYet; self.len()]).comes_back
+    }
+
     /// How often a try may come back to a state: `Some(None)` if never. `None` if the sums run out.
     pub(super) fn count_laps(&self, sums_left: &mut u64) -> Option<Option<u32>> {
         let (entries, mut reached) = (self.entries(), vec![0.0; self.len()]);

@@ -1,11 +1,38 @@
 //! Results of a wide roll that end a try in the same way, such as all that reach a goal. The
 //! solver need follow only one of them, and the others need only fit its trail.
 
-use super::heap::Word;
+use super::hand::Hand;
+use super::heap::{Heap, Word};
 use super::player::Player;
-use super::trail::FEWEST_RESULTS;
+use super::quick::Hitch;
+use super::trail::Trail;
+use super::way::Fitted;
 use crate::dice::Explorer;
-use crate::language::code::{Address, Op};
+use crate::engine::Ledger;
+use crate::language::code::{Address, Code, Op};
+
+/// With fewer results left, looking ahead costs more than it saves.
+const FEWEST_RESULTS: usize = 8;
+const FITTINGS_IN_A_STEP: u64 = 4;
+
+/// Plays one result for its trail. What that gains is dropped, since it is followed for itself too.
+struct Scout<'a> {
+    trail: &'a mut Trail,
+    code: &'a Code,
+    totals: Ledger,
+}
+
+impl Hand for Scout<'_> {
+    #[inline(always)]
+    fn totals(&mut self) -> &mut Ledger {
+        &mut self.totals
+    }
+
+    #[inline(always)]
+    fn see(&mut self, op: &Fitted, slots: &[Word], heap: &mut Heap) {
+        self.trail.see(op, slots, heap, self.code);
+    }
+}
 
 impl Player<'_> {
     /// For a part that has paused at a roll, with these words.
@@ -22,24 +49,21 @@ impl Player<'_> {
         else {
             return;
         };
+        let results = &self.dealer.dealt[odds as usize].results[ways];
         let (carried, variables) = words.split_at(self.script.carried.len());
         let (machine, trail) = (&mut self.machine, &mut self.trail);
-        let [(first, _), others @ ..] = &self.dealer.dealt[odds as usize].results[ways] else {
-            return;
-        };
         machine.allow_a_try();
         machine.unpack(at, variables);
-        // A fault is met again when its result is followed.
-        let stop = machine.run_leaving(trail, *first, &mut carried.to_vec());
-        if let Ok(&Op::Return { value, .. }) = stop {
+        machine.give(results[0].0);
+        trail.start(machine.op().writes()[0]);
+        let mut scout = Scout { trail, code: machine.code, totals: Ledger::default() };
+        // A trail shows only the quick ways.
+        let hitch = machine.run_quickly(&mut carried.to_vec(), &mut scout);
+        if let (Hitch::Stop, &Op::Return { value, .. }) = (hitch, machine.op()) {
             trail.fix(value, &machine.slots, &mut machine.heap);
-            let mut ways = 0;
-            while let more @ 1.. = trail.fitting(&others[ways..], &mut machine.heap) {
-                ways += more;
-            }
-            let chance = others[..ways].iter().map(|(_, chance)| chance).sum();
-            self.dealer.steps += ways as u64;
-            explorer.take_along(ways, chance);
+            let alike = &results[1..][..trail.fitting(&results[1..], &mut machine.heap)];
+            self.dealer.steps += alike.len() as u64 / FITTINGS_IN_A_STEP;
+            explorer.take_along(alike.len(), alike.iter().map(|(_, chance)| chance).sum());
         }
     }
 }

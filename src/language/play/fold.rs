@@ -3,7 +3,6 @@
 use super::heap::Word;
 use super::machine::Machine;
 use super::odds::{Dealer, LEAST, MOST_STEPS, OPERATIONS_IN_A_STEP, Odds, TAIL, bulk};
-use super::trail::{FEWEST_RESULTS, Trail};
 use crate::engine::{FIRST_ROOM, Ledger, Weighed};
 use crate::language::Script;
 use crate::language::code::{Address, Op};
@@ -24,7 +23,6 @@ pub(super) struct Fold<'a> {
     returned: Weighed<Word, f64>,
     waiting: Weighed<Waiting, f64>,
     scratch: Waiting,
-    trail: Trail,
 }
 
 impl<'a> Fold<'a> {
@@ -40,7 +38,6 @@ impl<'a> Fold<'a> {
             returned: Weighed::default(),
             waiting: Weighed::default(),
             scratch: (0, 0, Vec::with_capacity(FIRST_ROOM)),
-            trail: Trail::default(),
         }
     }
 
@@ -53,9 +50,7 @@ impl<'a> Fold<'a> {
         let (loops, mut is_cut) = (self.machine.code.functions[function].habits.loops, false);
         let with = Vec::from_iter(with.iter().map(|value| self.machine.heap.word(value)));
         self.machine.begin(function, &with);
-        self.machine.allow_a_try();
-        self.machine.run(&mut self.carried, &mut self.totals).ok()?;
-        self.settle(1.0)?;
+        self.play_on(1.0)?;
         let mut waiting = Weighed::default();
         for _ in 0..MOST_ROLLS {
             waiting.clear();
@@ -68,63 +63,35 @@ impl<'a> Fold<'a> {
                     self.returned.each_mut().map(|(word, chance)| (value(word), *chance));
                 return Some(Odds::new(returned, is_open_ended));
             }
-            for (waiting, &mut chance) in waiting.each_mut() {
-                is_cut |= self.roll(waiting, chance, if may_cut { TAIL * 1e-4 } else { 0.0 })?;
+            for (&(at, odds, ref words), &mut chance) in waiting.each_mut() {
+                for way in 0..self.dealer.dealt[odds as usize].results.len() {
+                    let (result, its_chance) = self.dealer.dealt[odds as usize].results[way];
+                    if may_cut && chance * its_chance < TAIL * 1e-4 {
+                        is_cut = true;
+                        continue;
+                    }
+                    self.machine.unpack(at, words);
+                    self.machine.give(result);
+                    self.play_on((chance * its_chance).max(LEAST))?;
+                }
             }
         }
         None
     }
 
-    /// Follows each result of a roll, and tells whether any was left out for having under the least chance.
-    fn roll(&mut self, &(at, odds, ref words): &Waiting, chance: f64, least: f64) -> Option<bool> {
-        let (results, mut is_cut) = (self.dealer.dealt[odds as usize].results.len(), false);
-        // The results that fit the trail, and whether the last trail was of any use.
-        let (mut fitting, mut is_trodden) = (0..0, true);
-        self.trail.lose();
-        for way in 0..results {
-            let Self { dealer, machine, trail, carried, totals, .. } = self;
-            let left = &dealer.dealt[odds as usize].results[way..];
-            let (result, chance) = (left[0].0, chance * left[0].1);
-            if chance < least {
-                is_cut = true;
-                continue;
-            } else if way >= fitting.end && trail.is_left() {
-                fitting = way..way + trail.fitting(left, &mut machine.heap);
-                is_trodden |= !fitting.is_empty();
-            }
-            if way < fitting.end && trail.is_left() {
-                trail.set(way - fitting.start, &mut machine.slots);
-            } else {
-                machine.allow_a_try();
-                machine.unpack(at, words);
-                if left.len() >= FEWEST_RESULTS && std::mem::take(&mut is_trodden) {
-                    fitting = 0..0;
-                    machine.run_leaving(trail, result, carried).ok()?;
-                } else {
-                    trail.lose();
-                    machine.give(result);
-                    machine.run(carried, totals).ok()?;
-                }
-            }
-            self.settle(chance.max(LEAST))?;
-        }
-        Some(is_cut)
-    }
-
-    /// The machine has stopped, at a roll or at the function's end.
-    #[inline(always)]
-    fn settle(&mut self, chance: f64) -> Option<()> {
+    fn play_on(&mut self, chance: f64) -> Option<()> {
+        self.machine.allow_a_try();
         let (so_far, held) = loop {
-            if let Op::Return { value, .. } = *self.machine.op() {
+            if let Op::Return { value, .. } =
+                *self.machine.run(&mut self.carried, &mut self.totals).ok()?
+            {
                 break (self.returned.weight_of(&self.machine.get(value)), 0);
             }
             let odds = self.dealer.deal(&mut self.machine, &self.carried).ok()??;
             if self.steps() > MOST_STEPS {
                 return None;
             } else if let [(only, _)] = self.dealer.dealt[odds as usize].results[..] {
-                self.trail.lose();
                 self.machine.give(only);
-                self.machine.run(&mut self.carried, &mut self.totals).ok()?;
                 continue;
             }
             (self.scratch.0, self.scratch.1) = (self.machine.at, odds);

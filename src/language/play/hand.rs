@@ -2,10 +2,9 @@
 
 use super::heap::{Heap, Word};
 use super::odds::Dealer;
-use super::trail::Trail;
 use super::way::Fitted;
 use crate::engine::{Dealing, Ledger, Seat};
-use crate::language::code::{Address, Code};
+use crate::language::code::Address;
 
 pub(super) trait Hand {
     fn totals(&mut self) -> &mut Ledger;
@@ -31,26 +30,6 @@ impl Hand for Ledger {
     #[inline(always)]
     fn totals(&mut self) -> &mut Ledger {
         self
-    }
-}
-
-/// For the solver.
-pub(super) struct Trailing<'a> {
-    pub(super) trail: &'a mut Trail,
-    pub(super) code: &'a Code,
-    /// They are not wanted: the result is followed for itself as well.
-    pub(super) totals: Ledger,
-}
-
-impl Hand for Trailing<'_> {
-    #[inline(always)]
-    fn totals(&mut self) -> &mut Ledger {
-        &mut self.totals
-    }
-
-    #[inline(always)]
-    fn see(&mut self, op: &Fitted, slots: &[Word], heap: &mut Heap) {
-        self.trail.see(op, slots, heap, self.code);
     }
 }
 

@@ -43,6 +43,11 @@ impl Word {
     }
 
     #[inline(always)]
+    pub(super) fn if_whole(self) -> Option<i64> {
+        self.number().filter(|_| !self.is_a_truth())
+    }
+
+    #[inline(always)]
     pub(super) fn numbers(self, other: Self) -> Option<(i64, i64)> {
         ((self.0 | other.0) & Self::KEPT == 0).then_some((self.0 >> 2, other.0 >> 2))
     }

@@ -1,12 +1,11 @@
 //! Runs the code as far as the next operation that needs a table.
 
 use super::fitting::{NOT_FITTED, Place};
-use super::hand::{Hand, Trailing};
+use super::hand::Hand;
 use super::heap::{Heap, Word};
 use super::last_rolls::LastRolls;
 use super::quick::Hitch;
 use super::slow::Memo;
-use super::trail::Trail;
 use super::way::Fitted;
 use crate::engine::{FIRST_ROOM, Ledger, Metric};
 use crate::language::code::{Address, Code, Function, Op, Role, Slot};
@@ -243,28 +242,6 @@ impl<'a> Machine<'a> {
                 Hitch::Stop => return Ok(self.op()),
                 Hitch::NotFitted(at) => self.place = self.fit(at),
                 Hitch::Slow => self.run_slowly(carried)?,
-            }
-        }
-    }
-
-    /// Gives a roll its result, and runs on from there.
-    pub(super) fn run_leaving(
-        &mut self,
-        trail: &mut Trail,
-        result: Word,
-        carried: &mut [Word],
-    ) -> Worked<&'a Op> {
-        trail.start(self.fitted[self.place as usize].to);
-        self.give(result);
-        let mut hand = Trailing { trail, code: self.code, totals: Ledger::default() };
-        loop {
-            match self.run_quickly(carried, &mut hand) {
-                Hitch::Stop => return Ok(self.op()),
-                Hitch::NotFitted(at) => self.place = self.fit(at),
-                Hitch::Slow => {
-                    hand.trail.lose();
-                    return self.run(carried, &mut hand.totals);
-                }
             }
         }
     }

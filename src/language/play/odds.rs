@@ -8,7 +8,7 @@ use crate::dice::{NEGLIGIBLE, Thrown};
 use crate::engine::FIRST_ROOM;
 use crate::engine::sampler::{AliasRow, AliasRows};
 use crate::language::Script;
-use crate::language::code::{Address, Function, Need, Op, Role, Slot};
+use crate::language::code::{Address, Function, Need, Op, Role, Roll, Slot};
 use crate::language::mistake::Worked;
 use crate::language::values::Value;
 use rustc_hash::FxHashMap;
@@ -201,7 +201,11 @@ impl<'a> Dealer<'a> {
         let number = match self.numbers.get(&self.key) {
             Some(number) if self.clearings == machine.memo.clearings => *number,
             _ if !machine.is_for_the_solver && self.steps > MOST_STEPS_TO_DRAW => None,
-            _ => self.deal_anew(machine, carried)?,
+            _ => {
+                let number = self.deal_anew(machine, carried)?;
+                self.numbers.insert(self.key.clone(), number);
+                number
+            }
         };
         if let Some(odds) = number {
             let last = self.last_dealt[machine.at as usize % self.last_dealt.len()]
@@ -229,6 +233,14 @@ impl<'a> Dealer<'a> {
     fn deal_anew(&mut self, machine: &mut Machine, carried: &[Word]) -> Worked<Option<u32>> {
         if std::mem::replace(&mut self.clearings, machine.memo.clearings) != self.clearings {
             (self.numbers, self.dealt, self.alias, self.last_dealt) = Default::default();
+        }
+        if let Op::Roll { roll: Roll::Die, of, .. } = *machine.op()
+            && let Some(sides @ 1..=100) = machine.get(of).if_whole()
+        {
+            // Sharing its odds would cost more than finding them.
+            let faces = (1..=sides as u32).map(|face| (Word::small(face), 1.0 / sides as f64));
+            self.steps += 32 + 2 * sides as u64;
+            return Ok(Some(self.keep(faces.collect(), sides as usize)));
         }
         let values = |words: &[Word]| {
             Vec::from_iter(words.iter().map(|&word| machine.heap.value(word).into_owned()))
@@ -269,11 +281,14 @@ impl<'a> Dealer<'a> {
             self.met_an_open_end |= odds.is_open_ended;
             let results =
                 odds.results.iter().map(|(result, chance)| (machine.heap.word(result), *chance));
-            self.dealt.push(Dealt { results: results.collect(), likely: odds.likely, row: None });
-            self.dealt.len() as u32 - 1
+            self.keep(results.collect(), odds.likely)
         });
-        self.numbers.insert(self.key.clone(), number);
         Ok(number)
+    }
+
+    fn keep(&mut self, results: Vec<(Word, f64)>, likely: usize) -> u32 {
+        self.dealt.push(Dealt { results, likely, row: None });
+        self.dealt.len() as u32 - 1
     }
 }
 

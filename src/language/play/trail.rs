@@ -1,12 +1,10 @@
-//! The sums that a roll's result went into, on the way to the next stop. Another result that takes
-//! the same turns needs only those few done again.
+//! The sums that a roll's result went into, on the way to the next stop. Doing only those few again
+//! tells whether another result takes the same turns.
 
 use super::heap::{Heap, Word};
 use super::way::{Fitted, Way};
 use crate::language::code::{Code, Op, Slot};
 
-/// For a roll with fewer results, leaving a trail costs more than it saves.
-pub(super) const FEWEST_RESULTS: usize = 8;
 /// How many results are tried at once.
 const ABREAST: usize = 16;
 const MOST_MARKS: usize = 64;
@@ -88,25 +86,31 @@ pub(super) struct Trail {
 impl Trail {
     pub(super) fn start(&mut self, holder: Slot) {
         self.lose();
-        self.words.reserve(MOST_MARKS / 4);
         self.words.push(Default::default());
         self.holders.push((holder, 0));
     }
 
     /// Something has happened that it does not show.
-    pub(super) fn lose(&mut self) {
+    fn lose(&mut self) {
         self.words.clear();
         self.footsteps.clear();
         self.holders.clear();
     }
 
-    #[inline]
-    pub(super) fn is_left(&self) -> bool {
-        !self.words.is_empty()
+    /// How many results, from the first on, take the same turns.
+    pub(super) fn fitting(&mut self, results: &[(Word, f64)], heap: &mut Heap) -> usize {
+        let mut fitting = 0;
+        for results in results.chunks(ABREAST) {
+            let more = self.fitting_abreast(results, heap);
+            fitting += more;
+            if more < ABREAST {
+                break;
+            }
+        }
+        fitting
     }
 
-    /// How many of the first few results take the same turns.
-    pub(super) fn fitting(&mut self, results: &[(Word, f64)], heap: &mut Heap) -> usize {
+    fn fitting_abreast(&mut self, results: &[(Word, f64)], heap: &mut Heap) -> usize {
         let Some(tried) = self.words.first_mut() else { return 0 };
         let mut fitting =
             tried.iter_mut().zip(results).map(|(word, result)| *word = result.0).count();
@@ -122,14 +126,6 @@ impl Trail {
             };
         }
         fitting
-    }
-
-    /// Leaves the slots as one of the results that last fitted would have.
-    #[inline]
-    pub(super) fn set(&self, result: usize, slots: &mut [Word]) {
-        for &(slot, mark) in &self.holders {
-            slots[slot as usize] = self.words[mark][result];
-        }
     }
 
     /// From now on a result fits only if it leaves the same word in this slot.
@@ -236,7 +232,8 @@ impl Trail {
             self.words.push([word; _]);
             self.words.len() - 1
         };
-        let of = [0, 1].map(|side| marks[side].unwrap_or_else(|| mark(words[side])));
+        let mut side = |side: usize| marks[side].unwrap_or_else(|| mark(words[side]));
+        let of = [side(0), side(1)];
         let to = mark(found?);
         self.footsteps.push(Footstep { sum, of, to, must_be: found.filter(|_| is_fixed) });
         Some(to)

@@ -227,13 +227,6 @@ impl Results {
         self.sample.as_ref().map(|sample| sample.0.trials)
     }
 
-    /// 1 if nothing was sampled.
-    pub(super) fn steps_a_trial(&self) -> f64 {
-        self.sample
-            .as_ref()
-            .map_or(1.0, |(counts, _)| (counts.steps as f64 / counts.trials as f64).max(1.0))
-    }
-
     /// How many trials the figures rest on, if there are no exact ones.
     pub(crate) fn only_trials(&self) -> Option<u64> {
         self.trials().filter(|_| self.exact.is_none())

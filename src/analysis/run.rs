@@ -3,6 +3,7 @@
 use super::steps::StepFigures;
 use super::sweep::Sweep;
 use super::{Analyst, Estimate, Method, Results};
+use crate::engine::sampler::Forecast;
 use crate::engine::{Alternative, Metric};
 use crate::error::Error;
 use crate::scenario::{Condition, Draft, Measure, Scenario};
@@ -61,17 +62,17 @@ impl Analyst<'_> {
         }
         self.progress.expect(scenarios.len());
         let play = |scenario: Scenario| {
-            let results = self.in_depth().analyze(&scenario)?;
             let has_remarks = in_full && conditions.is_empty();
-            let ((_, steps), alternative) = rayon::join(
+            // Listing the states takes only one thread.
+            let (results, alternative) = rayon::join(
+                || self.in_depth().analyze(&scenario),
+                || has_remarks.then(|| self.alternative(&scenario, true)).flatten(),
+            );
+            let results = results?;
+            let (_, steps) = rayon::join(
                 // Found here, in parallel, and not when a table first reads it.
-                || {
-                    (
-                        results.measure(Measure::NeverSucceeds),
-                        has_remarks.then(|| results.steps(&scenario.ritual)),
-                    )
-                },
-                || has_remarks.then(|| self.alternative(&scenario, &results)).flatten(),
+                || results.measure(Measure::NeverSucceeds),
+                || has_remarks.then(|| results.steps(&scenario.ritual)),
             );
             let mut played = Played {
                 alternative,
@@ -105,17 +106,17 @@ impl Analyst<'_> {
     pub(super) fn alternative(
         &self,
         scenario: &Scenario,
-        results: &Results,
+        may_solve: bool,
     ) -> Option<(Alternative, Estimate)> {
         /// About a second's worth.
-        const MOST_STEPS: f64 = 1e7;
+        const MOST_STEPS: u64 = 10_000_000;
         let alternative = scenario.ritual.sheet.alternative.clone()?;
         let mut options = self.aside().options;
         options.trials = options
             .trials
             .min(Some(scenario.trials))
-            .min(Some((MOST_STEPS / results.steps_a_trial()).max(10.0) as u64));
-        if results.solver_gave_up {
+            .min(Some(MOST_STEPS / Forecast::new(&scenario.ritual, 1).steps_a_trial()));
+        if !may_solve {
             options.method = Method::Sampled;
         }
         let other = Analyst::new(options, &())

@@ -181,7 +181,7 @@ impl Analyst<'_> {
         let (aspects, length) = (aspects(&scenarios), sides[0].steps.len());
         self.progress.expect(length * sides.len());
         let find = |cell: &Scenario, results: &Results| Found {
-            alternative: self.alternative(cell, results),
+            alternative: self.alternative(cell, !results.solver_gave_up),
             steps: results.steps(&cell.ritual).unwrap_or_default(),
             ..Found::new(cell, results, &aspects)
         };

@@ -37,7 +37,8 @@ impl<'a> Forecast<'a> {
         Self { most_steps, ..self }
     }
 
-    fn steps_a_trial(&self) -> u64 {
+    /// At most the steps of a block.
+    pub(crate) fn steps_a_trial(&self) -> u64 {
         *self.steps_a_trial.get_or_init(|| {
             let (Ritual { machine, paced, .. }, dice) = (self.ritual, Thrown::seeded(0, BLOCK));
             let mut trial = machine.trials(*paced, dice, Rolling::Whole, LONGEST_TRIAL);

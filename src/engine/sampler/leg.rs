@@ -7,6 +7,8 @@ use super::draws::Draws;
 use super::moves::{Move, Moves, Packed};
 use super::splits::{Split, Splits};
 use crate::engine::Numbered;
+use rustc_hash::FxHashMap;
+use std::cmp::Reverse;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Cohort {
@@ -35,6 +37,8 @@ pub(super) struct Surveyor<'a> {
     pub(super) splits: Splits,
     /// For each state that has been met: its split, and the branch of each way.
     known: Vec<Option<(Split, Vec<usize>)>>,
+    /// By the bits of their chances, the likeliest first. Many states roll alike, and the cache holds few splits.
+    shared: FxHashMap<Vec<u64>, (Split, Vec<usize>)>,
     cohorts: Numbered<Cohort>,
     /// How many more branches the legs may have together.
     pub(super) room: usize,
@@ -43,13 +47,20 @@ pub(super) struct Surveyor<'a> {
 impl<'a> Surveyor<'a> {
     pub(super) fn new(moves: &'a Moves<'a>) -> Self {
         let (splits, known) = (Splits::default(), vec![None; moves.states.len()]);
-        Self { moves, splits, known, cohorts: Numbered::default(), room: 0 }
+        Self {
+            moves,
+            splits,
+            known,
+            shared: FxHashMap::default(),
+            cohorts: Numbered::default(),
+            room: 0,
+        }
     }
 
     /// From a state as far as the trial's end or a waypoint, of which every loop must have one.
     /// `None` if the room runs out.
     pub(super) fn leg(&mut self, start: u32, is_waypoint: impl Fn(u32) -> bool) -> Option<Leg> {
-        let Self { moves, splits, known, cohorts, room } = self;
+        let Self { moves, splits, known, shared, cohorts, room } = self;
         let (mut rows, mut next, mut ends) = (Vec::new(), Vec::new(), Vec::new());
         cohorts.clear();
         cohorts.number(&Cohort::Playing(start, 0));
@@ -63,8 +74,14 @@ impl<'a> Surveyor<'a> {
                 }
             };
             let branches = moves.states.row(state);
-            let (split, ways) = known[state]
-                .get_or_insert_with(|| splits.add(branches.iter().map(|branch| branch.chance)));
+            let (split, ways) = known[state].get_or_insert_with(|| {
+                let mut order = Vec::from_iter(0..branches.len());
+                order.sort_by_key(|&branch| Reverse(branches[branch].chance.to_bits()));
+                let chances = order.iter().map(|&branch| branches[branch].chance);
+                let key = chances.clone().map(f64::to_bits).collect();
+                let (split, ways) = shared.entry(key).or_insert_with(|| splits.add(chances));
+                (split.clone(), ways.iter().map(|&way| order[way]).collect())
+            });
             *room = room.checked_sub(ways.len())?;
             rows.push(Some(Row { split: split.clone(), first_next: next.len() }));
             next.extend(ways.iter().map(|&way| {

@@ -138,6 +138,9 @@ impl<'a> Sampler<'a> {
         let mut tally = Tally::new(self.keeps_endings);
         let drawing = |(block, trials)| (Draws::new(self.kernel, self.seed, block), trials);
         match &self.tables {
+            Tables::Route(route) if route.packing.bits <= u32::BITS => {
+                Walkers::<u32>::new(route).play(blocks.map(drawing), &mut tally, pace)
+            }
             Tables::Route(route) if route.packing.bits <= u64::BITS => {
                 Walkers::<u64>::new(route).play(blocks.map(drawing), &mut tally, pace)
             }

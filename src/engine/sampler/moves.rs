@@ -17,19 +17,18 @@ pub(super) trait Totals:
     fn of(packed: Packed) -> Self;
 }
 
-impl Totals for u64 {
-    #[inline(always)]
-    fn of(packed: Packed) -> Self {
-        packed as Self
-    }
+macro_rules! totals {
+    ($($width:ty),*) => {$(
+        impl Totals for $width {
+            #[inline(always)]
+            fn of(packed: Packed) -> Self {
+                packed as Self
+            }
+        }
+    )*};
 }
 
-impl Totals for Packed {
-    #[inline(always)]
-    fn of(packed: Packed) -> Self {
-        packed
-    }
-}
+totals!(u32, u64, Packed);
 
 /// Where some branches take a trial.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

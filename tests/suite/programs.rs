@@ -1,7 +1,7 @@
 //! Generated rule files, on which the solver and every way of sampling must agree.
 
 use crate::conformance::assert_conforms;
-use crate::support::{attempt, rules};
+use crate::support::{attempt, rules, solved};
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus as Generator;
@@ -78,6 +78,36 @@ impl Author {
         Vec::from_iter(lines).join("\n")
     }
 
+    /// With no roll, and only the sums that the interpreter does on words.
+    fn plain(&mut self, depth: u32) -> String {
+        if depth == 0 {
+            return self.pick(&["a", "a", "b", "state.s", "0", "1", "7", "20"]).into();
+        }
+        let (x, y) = (self.plain(depth - 1), self.plain(depth - 1));
+        match self.random.random_range(0..8) {
+            0 => format!("({x} // {})", self.pick(&["2", "5", "16"])),
+            1 => format!("(not {x})"),
+            2 | 3 => format!("{}({x}, {y})", self.pick(&["min", "max", "f"])),
+            _ => {
+                format!("({x} {} {y})", self.pick(&["+", "-", "<", ">=", "==", "!=", "and", "or"]))
+            }
+        }
+    }
+
+    fn plain_lines(&mut self, lines: usize) -> String {
+        let lines = (0..lines).map(|_| {
+            let (x, y, name) = (self.plain(2), self.plain(1), self.pick(&["a", "b"]));
+            match self.random.random_range(0..6) {
+                0 => format!("if {x}: {name} = {y} * 2"),
+                1 => format!("for {name} in range(min(2, {y})): b = min(99, {x})"),
+                2 => format!("add(cost, max(0, min(99, {y})))"),
+                3 => format!("state.s = min(2, max(0, {y}))"),
+                _ => format!("{name} = {x}"),
+            }
+        });
+        Vec::from_iter(lines).join("\n")
+    }
+
     fn file(&mut self) -> String {
         let mut top = "state.s = 0\n".to_string();
         for acts in [false, true] {
@@ -120,4 +150,32 @@ fn the_solver_and_every_path_agree_on_generated_programs() {
         assert_conforms(&scenario, 2_000, &text).is_some()
     });
     assert!(agreeing.count() as u64 >= programs * 9 / 10);
+}
+
+/// The solver takes a wide roll's results together where they end alike, and a narrow one's never.
+#[test]
+fn one_wide_roll_solves_as_two_narrow_ones_do() {
+    for seed in 0..300 {
+        let mut author = Author { random: Generator::seed_from_u64(seed), functions: 0 };
+        let (first, second) = (author.plain_lines(3), author.plain_lines(4));
+        let top = format!(
+            "state.s = 0\nPAIRS = [(n // 4, n % 3) for n in range(42)]\ndef f(a, b):\n    {}\n    return {}",
+            first.replace("f(", "max(").replace('\n', "\n    "),
+            author.plain(1).replace("f(", "min("),
+        );
+        let result = author.plain(1);
+        let (wide, narrow) = match seed % 2 {
+            0 => ("a, b = d(42) - 1, 9", "a, b = d(6) * 7 - d(7), 9"),
+            _ => ("a, b = d(PAIRS)", "a, b = PAIRS[d(6) * 7 - d(7)]"),
+        };
+        let [wide, narrow] = [wide, narrow].map(|roll| {
+            let text =
+                attempt(&top, &format!("{roll}\n{second}\nreturn won if {result} else lost"));
+            (rules(&text).unwrap().with("plan.tries", "2").unwrap(), text)
+        });
+        for figure in ["success", "cost", "cost.sd"] {
+            let gap = solved(&wide.0, figure) - solved(&narrow.0, figure);
+            assert!(gap.abs() < 1e-9, "{figure} is out by {gap} in\n{}", wide.1);
+        }
+    }
 }

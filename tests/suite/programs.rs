@@ -155,15 +155,15 @@ fn the_solver_and_every_path_agree_on_generated_programs() {
 /// The solver takes a wide roll's results together where they end alike, and a narrow one's never.
 #[test]
 fn one_wide_roll_solves_as_two_narrow_ones_do() {
-    for seed in 0..300 {
+    for seed in 0..1000 {
         let mut author = Author { random: Generator::seed_from_u64(seed), functions: 0 };
-        let (first, second) = (author.plain_lines(3), author.plain_lines(4));
+        let (first, second) = (author.plain_lines(1), author.plain_lines(3));
         let top = format!(
             "state.s = 0\nPAIRS = [(n // 4, n % 3) for n in range(42)]\ndef f(a, b):\n    {}\n    return {}",
             first.replace("f(", "max(").replace('\n', "\n    "),
             author.plain(1).replace("f(", "min("),
         );
-        let result = author.plain(1);
+        let result = format!("{} > {}", author.plain(2), author.pick(&["0", "4", "8", "b"]));
         let (wide, narrow) = match seed % 2 {
             0 => ("a, b = d(42) - 1, 9", "a, b = d(6) * 7 - d(7), 9"),
             _ => ("a, b = d(PAIRS)", "a, b = PAIRS[d(6) * 7 - d(7)]"),

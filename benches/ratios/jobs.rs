@@ -22,9 +22,14 @@ pub fn against_a_release(release: &Path) {
 }
 
 pub fn against_loops() {
-    println!("\n| File | Million trials a second | Over a hand-written loop |\n|---|--:|--:|");
+    println!(
+        "\n| File | Million trials | Million a second | Over a hand-written loop |\n|---|--:|--:|--:|"
+    );
     let rules = |name| format!("tests/reference/rules/{name}.rules");
-    beside_a_loop("benches/workloads/campaign.toml", 20, "steps_won", by_hand::campaign);
+    // A campaign's tables take a second, which a smaller sample feels more.
+    for millions in [20, 100] {
+        beside_a_loop("benches/workloads/campaign.toml", millions, "steps_won", by_hand::campaign);
+    }
     beside_a_loop(&rules("extended-pool"), 50, "success", by_hand::extended_pool);
     beside_a_loop(&rules("gathering"), 200, "success", by_hand::gathering);
 }
@@ -41,7 +46,7 @@ fn beside_a_loop(file: &str, millions: u64, metric: &str, trial: impl Fn(&mut Rn
         let ours = augury(&format!("run {file} --no-exact --no-report --trials {millions}M"));
         [ours, theirs].map(|seconds| millions as f64 / seconds)
     });
-    println!("| {file} | {ours:.0} | {:.2} |", ours / theirs);
+    println!("| {file} | {millions} | {ours:.0} | {:.2} |", ours / theirs);
 }
 
 pub fn by_themselves() {

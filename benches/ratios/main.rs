@@ -69,7 +69,7 @@ fn workload(name: &str) -> Scenario {
     Scenario::read(format!("benches/workloads/{name}.toml")).unwrap()
 }
 
-/// Microseconds, with the odds of the rolls worked out afresh.
+/// Seconds, with the odds of the rolls worked out afresh.
 fn solving(name: &str) -> f64 {
     static FILES_MADE: AtomicU32 = AtomicU32::new(0);
     let text = std::fs::read_to_string(format!("benches/workloads/{name}.toml")).unwrap();
@@ -86,7 +86,21 @@ fn solving(name: &str) -> f64 {
         seconds(|| scenario.analyze(exactly).unwrap().estimate("success").unwrap())
     };
     // All are read first, so that the solves follow each other as Icepool's do.
-    Vec::from_iter((0..50).map(scenario)).iter().map(solve).fold(f64::INFINITY, f64::min) * 1e6
+    Vec::from_iter((0..50).map(scenario)).iter().map(solve).fold(f64::INFINITY, f64::min)
+}
+
+/// For each workload: our solves a second, NumPy's and Numba's million trials a second, and Icepool's solves.
+fn in_process(peers: Option<&Path>) -> [f64; 20] {
+    let python: serde_json::Value = peers.map_or_else(Default::default, |peers| {
+        serde_json::from_str(&output(Command::new("python3").arg(peers.join("python_peers.py"))))
+            .unwrap()
+    });
+    let of = |peer| WORKLOADS.map(|name| python[name][peer].as_f64().unwrap_or(f64::NAN));
+    let solves = WORKLOADS.map(|name| 1.0 / solving(name));
+    [solves, of("numpy"), of("numba"), of("icepool_ms").map(|ms| 1e3 / ms)]
+        .concat()
+        .try_into()
+        .unwrap()
 }
 
 /// How many times as fast as an earlier release this program is.
@@ -141,7 +155,9 @@ fn main() {
     let steps = WORKLOADS.map(|name| {
         workload(name).analyze(Options::default()).unwrap().draws().unwrap() as f64 / 1e6
     });
-    let solver = best_of(|| WORKLOADS.map(|name| 1.0 / solving(name))).map(f64::recip);
+    // A solve is over in microseconds, so these are taken three times as often to meet a quiet moment.
+    let rates = best_of(|| best_of(|| in_process(peers.as_deref())));
+    let [solves, numpy, numba, icepool]: [Rates; 4] = rates.as_chunks().0.try_into().unwrap();
 
     println!("| | {} | geometric mean |\n|---|{}", WORKLOADS.join(" | "), "--:|".repeat(6));
     row("Augury, million trials a second", tuned, 0);
@@ -152,32 +168,22 @@ fn main() {
         over(std::array::from_fn(|at| tuned[at] * steps[at]), ceiling),
         2,
     );
-    row("the solver, microseconds", solver, 0);
+    row("the solver, microseconds", solves.map(|solves| 1e6 / solves), 0);
     let release = std::env::var_os("AUGURY_RELEASE").map(PathBuf::from);
     if let Some(release) = &release {
         against_a_release(release);
     }
-    if let Some(peers) = peers {
+    if peers.is_some() {
         row("hand-written Rust, million trials a second", by_hand, 0);
         row("Augury over hand-written Rust", over(tuned, by_hand), 1);
         row("the portable kernel over hand-written Rust", over(portable, by_hand), 1);
         row("the direct path over hand-written Rust", over(direct, by_hand), 2);
-        let python: serde_json::Value = serde_json::from_str(&output(
-            Command::new("python3").arg(peers.join("python_peers.py")),
-        ))
-        .unwrap();
-        let [numpy, numba, icepool] = ["numpy", "numba", "icepool_ms"]
-            .map(|peer| WORKLOADS.map(|name| python[name][peer].as_f64().unwrap()));
         row(
             "Augury over the better of NumPy and Numba",
             over(tuned, std::array::from_fn(|at| numpy[at].max(numba[at]))),
             0,
         );
-        row(
-            "the solver over Icepool",
-            over(icepool.map(|milliseconds| milliseconds * 1e3), solver),
-            0,
-        );
+        row("the solver over Icepool", over(solves, icepool), 0);
     }
     println!(
         "\nThe generator alone makes {:.0} million draws a second.",

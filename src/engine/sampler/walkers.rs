@@ -15,7 +15,8 @@ use crate::error::Error;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 
-const MOST_ENDINGS_HELD: usize = 1 << 17;
+/// Recording an ending is dear, and a campaign of 20 steps can have 300,000.
+const MOST_ENDINGS_HELD: usize = 1 << 19;
 
 /// In the order in which they are played, so that all who come to one set out together.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -63,10 +63,11 @@ impl Analyst<'_> {
         self.progress.expect(scenarios.len());
         let play = |scenario: Scenario| {
             let has_remarks = in_full && conditions.is_empty();
+            let wants_the_alternative = has_remarks && !self.progress.is_cancelled();
             // Listing the states takes only one thread.
             let (results, alternative) = rayon::join(
                 || self.in_depth().analyze(&scenario),
-                || has_remarks.then(|| self.alternative(&scenario, true)).flatten(),
+                || wants_the_alternative.then(|| self.alternative(&scenario, true)).flatten(),
             );
             let results = results?;
             let (_, steps) = rayon::join(

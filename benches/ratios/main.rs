@@ -91,11 +91,14 @@ fn solving(name: &str) -> f64 {
 
 /// For each workload: our solves a second, NumPy's and Numba's million trials a second, and Icepool's solves.
 fn in_process(peers: Option<&Path>) -> [f64; 20] {
-    let python: serde_json::Value = peers.map_or_else(Default::default, |peers| {
+    let python: Option<serde_json::Value> = peers.map(|peers| {
         serde_json::from_str(&output(Command::new("python3").arg(peers.join("python_peers.py"))))
             .unwrap()
     });
-    let of = |peer| WORKLOADS.map(|name| python[name][peer].as_f64().unwrap_or(f64::NAN));
+    let of = |peer| {
+        WORKLOADS
+            .map(|name| python.as_ref().map_or(0.0, |python| python[name][peer].as_f64().unwrap()))
+    };
     let solves = WORKLOADS.map(|name| 1.0 / solving(name));
     [solves, of("numpy"), of("numba"), of("icepool_ms").map(|ms| 1e3 / ms)]
         .concat()

@@ -44,6 +44,15 @@ impl Verdict {
     pub(crate) fn won(self) -> bool {
         self.0.is_success()
     }
+
+    /// Its place, which is added if need be. It goes by address, which is quick, so equal verdicts may lie apart.
+    #[inline]
+    pub(super) fn place_among<T: Default>(self, known: &mut Vec<(Self, T)>) -> usize {
+        known.iter().position(|(other, _)| std::ptr::eq(other.0, self.0)).unwrap_or_else(|| {
+            known.push((self, T::default()));
+            known.len() - 1
+        })
+    }
 }
 
 impl Plan {

@@ -108,7 +108,7 @@ pub(crate) fn common_factor(numbers: impl Iterator<Item = i64>) -> i64 {
     })
 }
 
-/// By each outcome's address, which is quick, so equal verdicts may lie apart.
+/// Equal verdicts may lie apart.
 type Ended = Vec<(Verdict, Spread)>;
 
 struct Solver<'a> {
@@ -149,7 +149,11 @@ impl Solver<'_> {
                             let successes = if in_reach { successes } else { 0 };
                             going_on.weight_of(&(next as usize, successes))
                         }
-                        _ => spread_of(plan.verdict(exit.outcome, successes), &mut ended),
+                        _ => {
+                            let place =
+                                plan.verdict(exit.outcome, successes).place_among(&mut ended);
+                            &mut ended[place].1
+                        }
                     };
                     self.tries.spend(LOOKUP)?;
                     for &(gain, chance) in gained.points() {
@@ -167,13 +171,4 @@ impl Solver<'_> {
         }
         Some(ended)
     }
-}
-
-fn spread_of(verdict: Verdict, ended: &mut Ended) -> &mut Spread {
-    let place = ended.iter().position(|(known, _)| std::ptr::eq(known.0, verdict.0));
-    let place = place.unwrap_or_else(|| {
-        ended.push((verdict, Spread::default()));
-        ended.len() - 1
-    });
-    &mut ended[place].1
 }

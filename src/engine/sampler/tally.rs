@@ -61,12 +61,8 @@ impl Tally {
 
     /// Gives the verdict's place.
     fn add_verdict(&mut self, verdict: Verdict, trials: u64) -> usize {
-        // By address, which is quick; `counts` adds up any that are equal but apart.
-        let place = self.verdicts.iter().position(|(known, _)| std::ptr::eq(known.0, verdict.0));
-        let place = place.unwrap_or_else(|| {
-            self.verdicts.push((verdict, 0));
-            self.verdicts.len() - 1
-        });
+        // `counts` adds up any that are equal but apart.
+        let place = verdict.place_among(&mut self.verdicts);
         self.verdicts[place].1 += trials;
         place
     }

@@ -1,7 +1,7 @@
 //! The totals that a trial runs up.
 
 use crate::dice::Sealed;
-use std::ops::{AddAssign, Index};
+use std::ops::Index;
 
 /// How many totals a trial can keep.
 pub(crate) const SLOTS: usize = FIRST_OWN_SLOT + Metric::MOST_OWN + 3;
@@ -190,13 +190,5 @@ impl Index<Metric> for Ledger {
 
     fn index(&self, metric: Metric) -> &i64 {
         &self.0[metric.slot]
-    }
-}
-
-impl AddAssign<&Self> for Ledger {
-    fn add_assign(&mut self, other: &Self) {
-        for (total, more) in self.0.iter_mut().zip(other.0) {
-            *total = total.saturating_add(more);
-        }
     }
 }

@@ -63,7 +63,7 @@ fn on_table(states: &States, mut dice: Thrown) -> impl FnMut() -> Option<Played>
             let row = *rows[state].get_or_insert_with(|| alias.push(chances));
             let Branch { target, gain, .. } = branches[alias.ways(row)(dice.word())];
             for &(slot, ticks) in &gains[gain as usize] {
-                totals.0[slot] = totals.0[slot].saturating_add(ticks);
+                totals.add_ticks(slot, ticks);
             }
             state = match target.place() {
                 Place::State(next) => next,

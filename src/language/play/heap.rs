@@ -202,7 +202,7 @@ impl Heap {
     }
 
     /// What a `for` goes through.
-    #[inline]
+    #[inline(always)]
     pub(super) fn items(&mut self, word: Word) -> Worked<&[Word]> {
         if self.known_items(word).is_none() {
             self.list_items(word)?;
@@ -218,10 +218,7 @@ impl Heap {
 
     #[inline(always)]
     pub(super) fn pair(&mut self, word: Word) -> Option<[Word; 2]> {
-        if self.known_items(word).is_none() {
-            self.list_items(word).ok()?;
-        }
-        self.known_items(word)?.try_into().ok()
+        self.items(word).ok()?.try_into().ok()
     }
 
     #[cold]

@@ -102,14 +102,14 @@ pub(super) struct Dealer<'a> {
     clearings: u32,
     key: Vec<Word>,
     /// By address, as far as there is room. Most rolls are made as they last were.
-    last_dealt: [Option<Dealing>; 8],
+    last_dealt: [Option<LastDeal>; 8],
     pub(super) steps: u64,
     pub(super) met_an_open_end: bool,
 }
 
 /// A roll or a call, the words that it read, and the number of its odds.
 #[derive(Default)]
-struct Dealing {
+struct LastDeal {
     at: Address,
     read: Vec<(Source, Word)>,
     odds: u32,

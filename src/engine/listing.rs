@@ -84,6 +84,8 @@ struct Lister<'a, P: Procedure> {
     rows: Vec<(u32, u32)>,
     branches: Vec<Branch>,
     table: Listing,
+    /// Kept for their memory.
+    spare_stages: Option<[Stage<P::State>; 3]>,
     /// For each state but the first: the state that it was first reached from, and by which of `ways`.
     came_by: Vec<(u32, Range<usize>)>,
     ways: Vec<usize>,
@@ -115,6 +117,7 @@ impl<'a, P: Procedure> Lister<'a, P> {
             rows: Vec::with_capacity(FIRST_ROOM),
             branches: Vec::with_capacity(4 * FIRST_ROOM),
             table: Listing::default(),
+            spare_stages: None,
             came_by: Vec::with_capacity(FIRST_ROOM),
             ways: Vec::with_capacity(FIRST_ROOM),
             within_try: Vec::new(),
@@ -279,8 +282,12 @@ impl<'a, P: Procedure> Lister<'a, P> {
 
     /// Plays one state's next roll in every way that it can fall.
     fn branch_out(&mut self, state: u32, more_tries: bool) -> Result<(), Stop> {
-        let mut from = self.stages.items[state as usize].clone();
-        let (mut stage, mut previous) = (from.clone(), from.clone());
+        let first = &self.stages.items[state as usize];
+        let spare = self.spare_stages.take();
+        let [mut from, mut stage, mut previous] =
+            spare.unwrap_or_else(|| std::array::from_fn(|_| first.clone()));
+        from.reset_to(first);
+        stage.reset_to(first);
         let (mut gained, mut previous_exit) = (Ledger::default(), None);
         self.table.explorer.start();
         loop {
@@ -325,8 +332,10 @@ impl<'a, P: Procedure> Lister<'a, P> {
                 }
             }
             if !self.table.explorer.next_path() {
-                self.decisions
-                    .extend(self.table.explorer.has_decided().then_some((state, from.state)));
+                if self.table.explorer.has_decided() {
+                    self.decisions.push((state, from.state.clone()));
+                }
+                self.spare_stages = Some([from, stage, previous]);
                 return Ok(());
             }
             stage.reset_to(&from);

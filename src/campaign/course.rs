@@ -130,8 +130,8 @@ impl<'a> Course<'a> {
         outcome: &'static Outcome,
         table: &mut impl Seat,
     ) {
-        let (step, player) = self.step_and_player(standing.at);
-        let (carried, at) = (player.carried(standing.trial.state()), &mut standing.at);
+        let (step, _) = self.step_and_player(standing.at);
+        let (left_by, at) = (self.last, &mut standing.at);
         table.tell(|_| {
             format!(
                 "The step is {}: {}.",
@@ -160,7 +160,13 @@ impl<'a> Course<'a> {
             || step.is_required && !outcome.is_success();
         at.phase = if is_over { Phase::Over } else { Phase::Arrived };
         at.learned &= if is_over { 0 } else { self.to_learn[at.steps_behind] };
-        standing.trial = Trial::new(self.step_and_player(standing.at).1.taking_over(&carried));
+        standing.trial.start_again();
+        self.step_and_player(standing.at);
+        let position = standing.trial.state_mut();
+        if let Ok([before, player]) = self.players.get_disjoint_mut([left_by, self.last]) {
+            player.take_over(position, before);
+        }
+        self.players[self.last].drop_the_progress(position);
     }
 
     fn begin_the_step(&self, standing: &mut Standing, step: &Step, table: &mut impl Seat) {

@@ -158,6 +158,11 @@ impl<State: Clone> Trial<State> {
         (self.tries, self.successes) = (other.tries, other.successes);
     }
 
+    /// As a new trial, from the state that this one has come to.
+    pub(crate) fn start_again(&mut self) {
+        (self.stage.phase, self.tries, self.successes) = (Phase::Preparing, 0, 0);
+    }
+
     pub(crate) fn is_prepared(&self) -> bool {
         self.stage.phase != Phase::Preparing
     }

@@ -202,18 +202,19 @@ impl Player<'_> {
         }
     }
 
-    /// What stands under `state` and `progress`.
-    pub(crate) fn carried(&self, position: &Position) -> Vec<Value> {
-        position.values.iter().map(|&word| self.machine.heap.value(word).into_owned()).collect()
+    /// Puts a position that another player has left into its own words.
+    pub(crate) fn take_over(&mut self, position: &mut Position, from: &Player) {
+        for word in &mut position.values {
+            *word = from.machine.heap.kept(*word).map_or(*word, |it| self.machine.heap.word(it));
+        }
     }
 
-    /// The position at the start of its ritual, for a caster whom another has left so.
-    pub(crate) fn taking_over(&mut self, carried: &[Value]) -> Position {
-        let each = self.script.rulebook.carried.iter().zip(carried).zip(&self.script.carried);
-        let values = each.map(|((carried, left), first)| {
-            self.machine.heap.word(if carried.is_the_casters { left } else { first })
-        });
-        Position { values: values.collect(), pause: None }
+    /// Leaves the caster as they are, at the start of its ritual.
+    pub(crate) fn drop_the_progress(&self, position: &mut Position) {
+        let firsts = self.script.rulebook.carried.iter().zip(&self.machine.first_carried);
+        for (word, (carried, &first)) in position.values.iter_mut().zip(firsts) {
+            *word = if carried.is_the_casters { *word } else { first };
+        }
     }
 
     /// For each of [`Script::levels`](crate::language::Script::levels).

@@ -1,7 +1,10 @@
 //! The most that a trial can run up, from its listed states.
 
-use super::states::{Place, Visit};
-use super::{Ledger, Plan, States};
+use super::states::{Order, Place, Visit};
+use super::{Ledger, Plan, SLOTS, States};
+
+/// Going through the states costs more than adding up a few totals on the way.
+const AT_ONCE: usize = 4;
 
 impl States {
     /// `None` if a try has no limit.
@@ -14,29 +17,41 @@ impl States {
     pub(super) fn most_followed(&self, plan: &Plan) -> Option<Ledger> {
         let order = self.in_order(&self.entries(), &mut vec![Visit::NotYet; self.len()]);
         let laps = if order.comes_back { Some(4 * i64::from(self.laps?)) } else { None };
-        let mut ahead = vec![0; self.len()];
-        Some(Ledger(std::array::from_fn(|slot| {
-            let gains = Vec::from_iter(self.gains.iter().map(|gain| gain.0[slot]));
-            if gains.iter().all(|&gain| gain == 0) {
-                return 0;
+        let is_gained = |&slot: &usize| self.gains.iter().any(|gain| gain.0[slot] != 0);
+        let (mut most, mut ahead) = (Ledger::default(), Vec::new());
+        for slots in Vec::from_iter((0..SLOTS).filter(is_gained)).chunks(AT_ONCE) {
+            self.most_ahead(slots, &order, &mut ahead);
+            for (place, &slot) in slots.iter().enumerate() {
+                let tries = i64::from(plan.tries);
+                most.0[slot] = if let Some(laps) = laps {
+                    let lap = ahead.iter().map(|ahead| ahead[place]).fold(0, i64::max);
+                    lap.saturating_mul(laps).saturating_mul(tries)
+                } else {
+                    let further = self.exits.iter().filter_map(|exit| exit.next);
+                    let further = further.map(|next| ahead[next as usize][place]).fold(0, i64::max);
+                    further.saturating_mul(tries - 1).saturating_add(ahead[0][place])
+                };
             }
-            ahead.fill(0);
-            for &state in order.states.iter().rev() {
-                let ways = self.row(state).iter().map(|branch| match branch.target.place() {
-                    Place::State(next) => gains[branch.gain as usize].saturating_add(ahead[next]),
-                    Place::Exit(_) => gains[branch.gain as usize],
-                });
-                ahead[state] = ways.fold(0, i64::max);
-            }
-            if let Some(laps) = laps {
-                let lap = ahead.iter().copied().fold(0, i64::max);
-                return lap.saturating_mul(laps).saturating_mul(plan.tries.into());
-            }
-            let further = self.exits.iter().filter_map(|exit| Some(ahead[exit.next? as usize]));
-            further
-                .fold(0, i64::max)
-                .saturating_mul(i64::from(plan.tries) - 1)
-                .saturating_add(ahead[0])
-        })))
+        }
+        Some(most)
+    }
+
+    /// For each state, the most that the rest of its try or lap can add to some totals.
+    fn most_ahead(&self, slots: &[usize], order: &Order, ahead: &mut Vec<[i64; AT_ONCE]>) {
+        let of_the_slots =
+            |gain: &Ledger| std::array::from_fn(|at| slots.get(at).map_or(0, |&slot| gain.0[slot]));
+        let gains: Vec<[i64; AT_ONCE]> = self.gains.iter().map(of_the_slots).collect();
+        ahead.clear();
+        ahead.resize(self.len(), [0; AT_ONCE]);
+        for &state in order.states.iter().rev() {
+            ahead[state] = self.row(state).iter().fold([0; AT_ONCE], |most, branch| {
+                let after = match branch.target.place() {
+                    Place::State(next) => ahead[next],
+                    Place::Exit(_) => [0; AT_ONCE],
+                };
+                let gain = gains[branch.gain as usize];
+                std::array::from_fn(|at| most[at].max(gain[at].saturating_add(after[at])))
+            });
+        }
     }
 }

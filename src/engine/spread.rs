@@ -1,8 +1,31 @@
 //! A histogram of one total.
 
-/// Totals in ticks, in rising order, each with its weight: a chance, or a count of trials.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Spread(Vec<(i64, f64)>);
+/// A total in ticks, and its weight: a chance, or a count of trials.
+type Point = (i64, f64);
+
+/// Points in rising order.
+#[derive(Clone, Debug)]
+pub(crate) struct Spread(Points);
+
+#[derive(Clone, Debug)]
+enum Points {
+    /// Within a try, most totals follow from the state.
+    One(Point),
+    Any(Vec<Point>),
+}
+
+impl Default for Spread {
+    #[inline]
+    fn default() -> Self {
+        Self(Points::Any(Vec::new()))
+    }
+}
+
+impl PartialEq for Spread {
+    fn eq(&self, other: &Self) -> bool {
+        self.points() == other.points()
+    }
+}
 
 impl Spread {
     /// A chance is never rounded down to 0, which is kept for what cannot happen.
@@ -13,102 +36,119 @@ impl Spread {
     }
 
     pub(super) fn only(total: i64, weight: f64) -> Self {
-        Self(vec![(total, weight)])
+        Self(Points::One((total, weight)))
     }
 
     pub(crate) fn from_counts(counts: impl Iterator<Item = (i64, u64)>) -> Self {
         let mut points: Vec<_> = counts.map(|(total, count)| (total, count as f64)).collect();
         points.sort_unstable_by_key(|point| point.0);
-        Self(points)
+        Self(Points::Any(points))
     }
 
-    /// A small one keeps its memory, for the next total.
     #[inline]
-    pub(super) fn emptied(mut self) -> Self {
-        self.0.clear();
-        if self.0.capacity() <= 16 { self } else { Self::default() }
-    }
-
-    pub(crate) fn points(&self) -> &[(i64, f64)] {
-        &self.0
+    pub(crate) fn points(&self) -> &[Point] {
+        match &self.0 {
+            Points::One(point) => std::slice::from_ref(point),
+            Points::Any(points) => points,
+        }
     }
 
     pub(crate) fn weight(&self) -> f64 {
-        self.0.iter().fold(0.0, |sum, point| sum + point.1)
+        self.points().iter().fold(0.0, |sum, point| sum + point.1)
     }
 
     pub(crate) fn scale_totals(&mut self, factor: i64) {
-        self.0.iter_mut().for_each(|point| point.0 = point.0.saturating_mul(factor));
+        let scale = |point: &mut Point| point.0 = point.0.saturating_mul(factor);
+        match &mut self.0 {
+            Points::One(point) => scale(point),
+            Points::Any(points) => points.iter_mut().for_each(scale),
+        }
     }
 
     /// Adds `other`, with `shift` added to its totals and its weights multiplied by `factor`.
     /// Gives the number of points that this passed over.
     #[inline(always)]
     pub(crate) fn add(&mut self, other: &Self, shift: i64, factor: f64) -> usize {
-        let moved = move |&(total, weight): &(i64, f64)| {
+        let moved = move |&(total, weight): &Point| {
             (total.saturating_add(shift), (weight * factor).max(Self::LEAST))
         };
-        match (self.0.as_mut_slice(), other.0.as_slice()) {
-            // Within a try, most totals follow from the state.
-            ([point], [only]) if point.0 == moved(only).0 => {
-                point.1 += moved(only).1;
-                2
+        match (&mut self.0, &other.0) {
+            (Points::One(point), Points::One(only)) if point.0 == moved(only).0 => {
+                point.1 += moved(only).1
             }
-            ([], [only]) => {
-                self.0.push(moved(only));
-                2
+            (Points::Any(none), Points::One(only)) if none.is_empty() => {
+                self.0 = Points::One(moved(only))
             }
-            (_, points) => self.add_points(points.iter().map(moved)),
+            _ => return self.add_points(other.points().iter().map(moved)),
         }
+        2
     }
 
     #[inline(never)]
-    fn add_points(&mut self, mut points: impl Iterator<Item = (i64, f64)> + Clone) -> usize {
-        let Some(first) = points.clone().next() else { return 1 };
-        let start = if self.0.len() > 8 { self.0.partition_point(|p| p.0 < first.0) } else { 0 };
-
-        // Mostly the totals are here already, or belong at the end.
-        let mut at = start;
-        while let Some((total, weight)) = points.next() {
-            while at < self.0.len() && self.0[at].0 < total {
-                at += 1;
+    fn add_points(&mut self, points: impl ExactSizeIterator<Item = Point> + Clone) -> usize {
+        let mut known = match std::mem::take(self).0 {
+            Points::Any(known) if !known.is_empty() => known,
+            few => {
+                let mut known = Vec::with_capacity(points.len() + 7);
+                known.extend_from_slice(Self(few).points());
+                known
             }
-            match self.0.get_mut(at) {
-                Some(point) if point.0 == total => point.1 += weight,
-                None => self.0.push((total, weight)),
-                Some(_) => {
-                    self.merge(at, [(total, weight)].into_iter().chain(points));
-                    return 2 * (self.0.len() - start);
-                }
-            }
-        }
-        at - start + 2
-    }
-
-    #[cold]
-    fn merge(&mut self, at: usize, points: impl Iterator<Item = (i64, f64)>) {
-        let mut tail = self.0.split_off(at).into_iter().peekable();
-        for (total, weight) in points {
-            while let Some(point) = tail.next_if(|point| point.0 < total) {
-                self.0.push(point);
-            }
-            let here = tail.next_if(|point| point.0 == total).map_or(0.0, |point| point.1);
-            self.0.push((total, here + weight));
-        }
-        self.0.extend(tail);
+        };
+        let passed = add_in_order(&mut known, points);
+        self.0 = Points::Any(known);
+        passed
     }
 
     /// Drops the ends that are too light to show in any figure, so that a long plan's spreads
     /// widen with the root of its tries.
+    #[inline]
     pub(crate) fn trim(&mut self) {
-        if self.0.len() > 32 {
-            let least = self.weight() * 1e-24;
-            let end = self.0.iter().rposition(|point| point.1 >= least).map_or(0, |last| last + 1);
-            self.0.truncate(end);
-            let start = self.0.iter().position(|point| point.1 >= least).unwrap_or(0);
-            self.0.drain(..start);
+        if let Points::Any(points) = &mut self.0
+            && points.len() > 32
+        {
+            let least = points.iter().map(|point| point.1).sum::<f64>() * 1e-24;
+            let end = points.iter().rposition(|point| point.1 >= least).map_or(0, |last| last + 1);
+            points.truncate(end);
+            let start = points.iter().position(|point| point.1 >= least).unwrap_or(0);
+            points.drain(..start);
         }
     }
+}
+
+#[inline(always)]
+fn add_in_order(known: &mut Vec<Point>, mut points: impl Iterator<Item = Point> + Clone) -> usize {
+    let Some(first) = points.clone().next() else { return 1 };
+    let start = if known.len() > 8 { known.partition_point(|p| p.0 < first.0) } else { 0 };
+
+    // Mostly the totals are here already, or belong at the end.
+    let mut at = start;
+    while let Some((total, weight)) = points.next() {
+        while at < known.len() && known[at].0 < total {
+            at += 1;
+        }
+        match known.get_mut(at) {
+            Some(point) if point.0 == total => point.1 += weight,
+            None => known.push((total, weight)),
+            Some(_) => {
+                merge(known, at, [(total, weight)].into_iter().chain(points));
+                return 2 * (known.len() - start);
+            }
+        }
+    }
+    at - start + 2
+}
+
+#[cold]
+fn merge(known: &mut Vec<Point>, at: usize, points: impl Iterator<Item = Point>) {
+    let mut tail = known.split_off(at).into_iter().peekable();
+    for (total, weight) in points {
+        while let Some(point) = tail.next_if(|point| point.0 < total) {
+            known.push(point);
+        }
+        let here = tail.next_if(|point| point.0 == total).map_or(0.0, |point| point.1);
+        known.push((total, here + weight));
+    }
+    known.extend(tail);
 }
 
 #[cfg(test)]
@@ -117,8 +157,8 @@ mod tests {
 
     #[test]
     fn adding_keeps_totals_in_order_and_once_each() {
-        let mut sum = Spread(vec![(1, 0.5), (4, 0.5), (9, 0.5)]);
-        sum.add(&Spread(vec![(0, 1.0), (1, 1.0), (3, 1.0), (10, 1.0)]), 1, 0.25);
+        let mut sum = Spread(Points::Any(vec![(1, 0.5), (4, 0.5), (9, 0.5)]));
+        sum.add(&Spread(Points::Any(vec![(0, 1.0), (1, 1.0), (3, 1.0), (10, 1.0)])), 1, 0.25);
         assert_eq!(sum.points(), [(1, 0.75), (2, 0.25), (4, 0.75), (9, 0.5), (11, 0.25)]);
     }
 }

@@ -51,7 +51,7 @@ impl<'a> TrySolver<'a> {
             }
         }
         for &state in &order.states {
-            self.at_state[state] = std::mem::take(&mut self.at_state[state]).emptied();
+            self.at_state[state] = Spread::default();
         }
         self.orders[entry] = order;
         Some(
@@ -76,9 +76,6 @@ impl<'a> TrySolver<'a> {
                 }
             };
             sums += there.add(&here, gains[branch.gain as usize], branch.chance);
-        }
-        if self.at_state[state].points().is_empty() {
-            self.at_state[state] = here.emptied();
         }
         self.spend(sums)
     }

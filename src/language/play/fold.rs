@@ -1,7 +1,7 @@
 //! A function that only rolls and returns, played for all ways at once. It then counts as one roll.
 
 use super::heap::Word;
-use super::machine::Machine;
+use super::machine::{Machine, each_packed};
 use super::odds::{Dealer, LEAST, MOST_STEPS, OPERATIONS_IN_A_STEP, Odds, TAIL, bulk};
 use crate::engine::{FIRST_ROOM, Ledger, Weighed};
 use crate::language::Script;
@@ -51,7 +51,7 @@ impl<'a> Fold<'a> {
         let with = Vec::from_iter(with.iter().map(|value| self.machine.heap.word(value)));
         self.machine.begin(function, &with);
         self.play_on(1.0)?;
-        let mut waiting = Weighed::default();
+        let (mut waiting, mut variables) = (Weighed::default(), Vec::with_capacity(FIRST_ROOM));
         for _ in 0..MOST_ROLLS {
             waiting.clear();
             std::mem::swap(&mut waiting, &mut self.waiting);
@@ -64,13 +64,18 @@ impl<'a> Fold<'a> {
                 return Some(Odds::new(returned, is_open_ended));
             }
             for (&(at, odds, ref words), &mut chance) in waiting.each_mut() {
+                variables.clear();
+                each_packed(self.machine.code, at, words, |slot, word| {
+                    variables.push((slot, word))
+                });
                 for way in 0..self.dealer.dealt[odds as usize].results.len() {
                     let (result, its_chance) = self.dealer.dealt[odds as usize].results[way];
                     if may_cut && chance * its_chance < TAIL * 1e-4 {
                         is_cut = true;
                         continue;
                     }
-                    self.machine.unpack(at, words);
+                    self.machine.stop_at(at);
+                    variables.iter().for_each(|&(slot, word)| self.machine.set(slot, word));
                     self.machine.give(result);
                     self.play_on((chance * its_chance).max(LEAST))?;
                 }
@@ -79,6 +84,7 @@ impl<'a> Fold<'a> {
         None
     }
 
+    #[inline(always)]
     fn play_on(&mut self, chance: f64) -> Option<()> {
         self.machine.allow_a_try();
         let (so_far, held) = loop {

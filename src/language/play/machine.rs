@@ -218,20 +218,17 @@ impl<'a> Machine<'a> {
     }
 
     #[inline(always)]
-    pub(super) fn unpack(&mut self, mut at: Address, mut words: &[Word]) {
+    pub(super) fn unpack(&mut self, at: Address, words: &[Word]) {
+        self.stop_at(at);
+        let slots = self.slots.as_mut_slice();
+        each_packed(self.code, at, words, |slot, word| slots[slot as usize] = word);
+    }
+
+    /// As if it had just come to an operation at which it has stopped before, but for its variables.
+    #[inline(always)]
+    pub(super) fn stop_at(&mut self, at: Address) {
         (self.at, self.place) = (at, self.places[at as usize]);
         self.drop_the_lists();
-        let slots = self.slots.as_mut_slice();
-        loop {
-            let kept = &self.code.kept[at as usize];
-            for (&slot, &word) in kept.variables.iter().zip(words) {
-                slots[slot as usize] = word;
-            }
-            let link = words.get(kept.variables.len()).map_or(Word::NONE, |link| *link);
-            slots[kept.link as usize] = link;
-            let Some(call) = link.number() else { return };
-            (at, words) = (call as Address, &words[kept.variables.len() + 1..]);
-        }
     }
 
     /// `carried` holds what stands under `state` and `progress`.
@@ -244,6 +241,24 @@ impl<'a> Machine<'a> {
                 Hitch::Slow => self.run_slowly(carried)?,
             }
         }
+    }
+}
+
+/// Tells whose each word is, of those that were packed at an address.
+#[inline(always)]
+pub(super) fn each_packed(
+    code: &Code,
+    mut at: Address,
+    mut words: &[Word],
+    mut set: impl FnMut(Slot, Word),
+) {
+    loop {
+        let kept = &code.kept[at as usize];
+        kept.variables.iter().zip(words).for_each(|(&slot, &word)| set(slot, word));
+        let link = words.get(kept.variables.len()).map_or(Word::NONE, |link| *link);
+        set(kept.link, link);
+        let Some(call) = link.number() else { return };
+        (at, words) = (call as Address, &words[kept.variables.len() + 1..]);
     }
 }
 

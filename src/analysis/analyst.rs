@@ -106,16 +106,18 @@ impl<'a> Analyst<'a> {
             (seed.unwrap_or(usual_seed), exact.is_none() || method == Method::Both);
         let persistence = Persistence::new(ritual, self.options, trials, is_sampled, seed);
         let mut results = Results::new(name, ritual, seed, exact, persistence);
-        results.by_step = states
-            .filter(|_| ritual.sheet.is_a_campaign() && method != Method::Sampled)
-            .and_then(States::by_step);
+        results.by_step = match states.filter(|_| ritual.sheet.is_a_campaign()) {
+            Some(states) if method != Method::Sampled => states.by_step(),
+            Some(states) if self.in_depth => Some(states.sample_steps(seed, trials)),
+            _ => None,
+        };
         results.solver_gave_up = method != Method::Sampled && results.exact.is_none();
         if is_sampled {
             let mut sampler = Sampler::new(&forecast, listed.as_ref(), path, kernel, seed);
             sampler.keeps_endings = self.in_depth;
             results.precision = precision;
             results.most = states
-                .filter(|_| results.exact.is_none())
+                .filter(|_| self.needs_bounds && results.exact.is_none())
                 .and_then(|states| states.most(&ritual.paced));
             let tally = match precision {
                 Some(precision) => self.sample_to(precision, trials, &sampler)?,

@@ -5,9 +5,6 @@ use super::{Estimate, Results, intervals};
 use crate::engine::{ByStep, Metric, Ritual};
 use crate::error::Error;
 
-/// Steps are sampled die by die, and so from no more trials than this.
-const MOST_TRIALS: u64 = 20_000;
-
 #[derive(Clone, Debug)]
 pub(crate) struct StepFigures {
     pub(crate) name: String,
@@ -31,15 +28,12 @@ impl StepFigures {
 }
 
 impl Results {
-    /// None unless it is a campaign's. They are exact if its states were listed.
+    /// None unless it is a campaign's. They are exact if it could be solved.
     pub(crate) fn steps(&self, ritual: &Ritual) -> Result<Vec<StepFigures>, Error> {
         let ByStep { mut steps, trials } = match &self.by_step {
             _ if !self.sheet.is_a_campaign() => return Ok(Vec::new()),
-            Some(exact) => exact.clone(),
-            None => ritual.sample_steps(
-                self.seed,
-                self.trials().map_or(MOST_TRIALS, |trials| trials.min(MOST_TRIALS)),
-            )?,
+            Some(found) => found.clone(),
+            None => ritual.sample_steps(self.seed, self.trials().unwrap_or(u64::MAX))?,
         };
         steps.resize(self.sheet.steps.len(), Default::default());
         let all = trials.map_or(1.0, |trials| trials as f64);

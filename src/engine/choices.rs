@@ -182,7 +182,7 @@ impl Choices {
             gains: old.gains.clone(),
             open_ended: old.open_ended,
             laps: None,
-            landmarks: BTreeMap::new(),
+            landmarks: Default::default(),
             losses: old.losses.clone(),
         };
         kept.number(&0);

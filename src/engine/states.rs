@@ -6,7 +6,7 @@
 
 use super::{Landmark, Ledger, Metric, Outcome};
 use crate::dice::NEGLIGIBLE;
-use std::collections::BTreeMap;
+use rustc_hash::FxHashMap;
 
 /// Where a branch leads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -64,7 +64,7 @@ pub(crate) struct States {
     /// If a try can come back to a state: how often it may, with more than a negligible chance.
     pub(super) laps: Option<u32>,
     /// In a campaign: the states between steps, and the outcomes that [`Metric::FIRST_LOSS`] numbers.
-    pub(super) landmarks: BTreeMap<usize, Landmark>,
+    pub(super) landmarks: FxHashMap<usize, Landmark>,
     pub(super) losses: Vec<&'static Outcome>,
 }
 

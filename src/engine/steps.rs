@@ -1,10 +1,12 @@
 //! What each step of a campaign comes to.
 
-use super::states::{Place, Visit};
+use super::states::{Branch, Place, Visit};
 use super::trial::{Trial, Turn};
 use super::{Amount, Ledger, Metric, Plan, Procedure, SLOTS, Seat, States, Stop, Table, WorkLimit};
 use crate::dice::{Dice, Thrown};
 
+/// A sample of steps plays its trials one by one, and so no more than this.
+const MOST_TRIALS: u64 = 20_000;
 /// No further trial starts after this many steps of work.
 const MOST_STEPS: u64 = 3_000_000;
 /// Far from the blocks of the sampler, the persistent casters and the traces.
@@ -48,6 +50,21 @@ impl ByStep {
             .for_each(|(total, ticks)| *total += weight * ticks as f64);
     }
 
+    /// Gives the state that the branch leads to, if any, and the step in which that lies.
+    fn take(
+        &mut self,
+        states: &States,
+        branch: &Branch,
+        step: usize,
+        weight: f64,
+    ) -> Option<(usize, usize)> {
+        self.gain(step, &states.gains[branch.gain as usize], weight);
+        let Place::State(next) = branch.target.place() else { return None };
+        let landmark = states.landmarks.get(&next);
+        landmark.into_iter().for_each(|landmark| self.pass(landmark, weight));
+        Some((next, landmark.map_or(step, |landmark| landmark.steps_behind)))
+    }
+
     fn pass(&mut self, Landmark { steps_behind, levels }: &Landmark, weight: f64) {
         let step = self.step(steps_behind - 1);
         step.passed += weight;
@@ -67,17 +84,50 @@ impl States {
             &mut reached,
             &mut { WorkLimit::PATIENT.sums },
             |state, branch, chance| {
-                found.gain(step_of[state], &self.gains[branch.gain as usize], chance);
-                if let Place::State(next) = branch.target.place() {
-                    let landmark = self.landmarks.get(&next);
-                    step_of[next] =
-                        landmark.map_or(step_of[state], |landmark| landmark.steps_behind);
-                    landmark.into_iter().for_each(|landmark| found.pass(landmark, chance));
+                if let Some((next, step)) = found.take(self, branch, step_of[state], chance) {
+                    step_of[next] = step;
                 }
             },
         )?;
         Some(found)
     }
+
+    pub(crate) fn sample_steps(&self, seed: u64, most_trials: u64) -> ByStep {
+        let (mut dice, mut trials, mut work) = (Thrown::seeded(seed, BLOCK), 0, 0);
+        let mut taken = vec![0u32; self.branches.len()];
+        while trials < most_trials.min(MOST_TRIALS) && work < MOST_STEPS {
+            let mut place = Place::State(0);
+            while let Place::State(state) = place
+                && let Some(way) = draw(self.row(state), &mut dice)
+            {
+                taken[self.rows[state].0 as usize + way] += 1;
+                (place, work) = (self.row(state)[way].target.place(), work + 1);
+            }
+            trials += 1;
+        }
+        // Each branch that was taken is counted once, for all who took it.
+        let (mut found, mut reached) = (ByStep::default(), vec![(0, 0)]);
+        while let Some((state, step)) = reached.pop() {
+            for (branch, taken) in
+                self.row(state).iter().zip(&mut taken[self.rows[state].0 as usize..])
+            {
+                if *taken > 0 {
+                    reached.extend(found.take(self, branch, step, std::mem::take(taken).into()));
+                }
+            }
+        }
+        ByStep { trials: Some(trials), ..found }
+    }
+}
+
+/// `None` in a state that was too unlikely to follow.
+fn draw(branches: &[Branch], dice: &mut Thrown) -> Option<usize> {
+    let mut left = f64::from(dice.word()) / 2f64.powi(32);
+    let drawn = branches.iter().position(|branch| {
+        left -= branch.chance;
+        left < 0.0
+    });
+    drawn.or(branches.len().checked_sub(1))
 }
 
 pub(super) fn sample(
@@ -90,7 +140,7 @@ pub(super) fn sample(
         Recorder { dice: Thrown::seeded(seed, BLOCK), gain: Ledger::default() },
     );
     let (mut trials, mut work) = (0, 0);
-    while trials < most_trials && work < MOST_STEPS {
+    while trials < most_trials.min(MOST_TRIALS) && work < MOST_STEPS {
         let mut trial = Trial::new(procedure.start());
         while !matches!(trial.step(&Plan::WHOLE, &mut procedure, &mut table)?, Turn::Over(..)) {
             work += 1 + procedure.effort();

@@ -4,7 +4,6 @@
 use super::{Dice, Roll};
 use rustc_hash::FxHashMap;
 use std::hash::Hash;
-use std::ops::RangeInclusive;
 
 #[derive(Default)]
 pub(crate) struct Explorer {
@@ -103,16 +102,16 @@ impl Explorer {
         fork.taken
     }
 
-    /// At a path's first fork: the way that is about to be taken for the first time, and those after it.
-    #[inline(always)]
-    pub(crate) fn untried_ways(&self) -> Option<RangeInclusive<usize>> {
+    /// If the path has forked just once, has never gone further, and has ways left there.
+    pub(crate) fn only_way_taken(&self) -> Option<usize> {
         let [fork] = self.forks.as_slice() else { return None };
-        (self.depth == 0 && fork.taken < fork.last).then_some(fork.taken..=fork.last)
+        (fork.taken < fork.last).then_some(fork.taken)
     }
 
-    /// So many of [`Self::untried_ways`] would end just as the first, and so go with it.
+    /// So many ways after [`Self::only_way_taken`] would have come to the same, and so go with it.
     pub(crate) fn take_along(&mut self, ways: usize, chance: f64) {
         self.forks[0].alike = (ways, chance);
+        self.chance += chance;
     }
 }
 

@@ -1,69 +1,112 @@
-//! Results of a wide roll that end a try in the same way, such as all that reach a goal. The
-//! solver need follow only one of them, and the others need only fit its trail.
+//! Results of a wide roll that end a part in the same way, such as all that reach a goal. The
+//! solver need follow only the first of them, and a scout finds the last.
 
-use super::hand::Hand;
 use super::heap::{Heap, Word};
 use super::player::Player;
-use super::quick::Hitch;
-use super::trail::Trail;
-use super::way::Fitted;
+use super::trail::Scout;
 use crate::dice::Explorer;
-use crate::engine::Ledger;
-use crate::language::code::{Address, Code, Op};
+use crate::language::code::{Address, Op};
+use crate::language::values::{Kind, Value};
 
-/// With fewer results left, looking ahead costs more than it saves.
-const FEWEST_RESULTS: usize = 8;
-const FITTINGS_IN_A_STEP: u64 = 4;
+/// With fewer results left, scouting costs more than it saves.
+pub(super) const FEWEST_RESULTS: usize = 2;
+const CHANCES_IN_A_STEP: u64 = 16;
 
-/// Plays one result for its trail. What that gains is dropped, since it is followed for itself too.
-struct Scout<'a> {
-    trail: &'a mut Trail,
-    code: &'a Code,
-    totals: Ledger,
-}
-
-impl Hand for Scout<'_> {
-    #[inline(always)]
-    fn totals(&mut self) -> &mut Ledger {
-        &mut self.totals
-    }
-
-    #[inline(always)]
-    fn see(&mut self, op: &Fitted, slots: &[Word], heap: &mut Heap) {
-        self.trail.see(op, slots, heap, self.code);
-    }
+#[derive(Default)]
+pub(super) struct Scouting {
+    /// Those of the position that paused at the roll.
+    pub(super) words: Vec<Word>,
+    carried: Vec<Word>,
+    trail: Vec<Word>,
+    /// How many results in a row have ended with none alike. The more, the less often it looks.
+    misses: u32,
 }
 
 impl Player<'_> {
-    /// For a part that has paused at a roll, with these words.
+    /// After one result of a roll has ended its part.
     #[inline(never)]
-    pub(super) fn look_ahead(
-        &mut self,
-        at: Address,
-        odds: u32,
-        words: &[Word],
-        explorer: &mut Explorer,
-    ) {
-        let Some(ways) =
-            explorer.untried_ways().filter(|ways| ways.end() - ways.start() >= FEWEST_RESULTS)
-        else {
+    pub(super) fn take_along_the_alike(&mut self, at: Address, odds: u32, explorer: &mut Explorer) {
+        let Some(first) = explorer.only_way_taken() else { return };
+        let dealt = &mut self.dealer.dealt[odds as usize];
+        if dealt.rises_to.is_empty() {
+            dealt.rises_to = rises_to(&dealt.results[..dealt.likely], &self.machine.heap);
+        }
+        let last = dealt.rises_to[first];
+        if last - first < FEWEST_RESULTS {
             return;
-        };
-        let results = &self.dealer.dealt[odds as usize].results[ways];
-        let (carried, variables) = words.split_at(self.script.carried.len());
-        let (machine, trail) = (&mut self.machine, &mut self.trail);
+        }
+        self.scouting.misses += 1;
+        if !self.scouting.misses.is_power_of_two() {
+            return;
+        }
+        let ended_at = self.machine.at;
+        let last = last_that_fits(first, last, |way| self.scout(at, odds, way, way == first));
+        self.machine.at = ended_at;
+        if last > first {
+            let alike = &self.dealer.dealt[odds as usize].results[first + 1..=last];
+            explorer.take_along(alike.len(), alike.iter().map(|(_, chance)| chance).sum());
+            self.dealer.steps += alike.len() as u64 / CHANCES_IN_A_STEP;
+            self.scouting.misses = 0;
+        }
+    }
+
+    /// Whether a result keeps to the trail, as far as the part's end.
+    fn scout(&mut self, at: Address, odds: u32, way: usize, lays_it: bool) -> bool {
+        let (machine, Scouting { words, carried, trail, .. }) =
+            (&mut self.machine, &mut self.scouting);
+        let (before, variables) = words.split_at(self.script.carried.len());
+        before.clone_into(carried);
         machine.allow_a_try();
         machine.unpack(at, variables);
-        machine.give(results[0].0);
-        trail.start(machine.op().writes()[0]);
-        let mut scout = Scout { trail, code: machine.code, totals: Ledger::default() };
-        // A trail shows only the quick ways.
-        let hitch = machine.run_quickly(&mut carried.to_vec(), &mut scout);
-        if let (Hitch::Stop, &Op::Return { value, .. }) = (hitch, machine.op()) {
-            trail.fix(value, &machine.slots, &mut machine.heap);
-            let alike = &results[1..][..trail.fitting(&results[1..], &mut machine.heap)];
-            self.dealer.steps += alike.len() as u64 / FITTINGS_IN_A_STEP;
-            explorer.take_along(alike.len(), alike.iter().map(|(_, chance)| chance).sum());
+        machine.give(self.dealer.dealt[odds as usize].results[way].0);
+        let mut scout = Scout::new(machine.code, trail, lays_it);
+        let Ok(&Op::Return { value, .. }) = machine.run(carried, &mut scout) else { return false };
+        scout.fix(machine.get(value));
+        !scout.has_strayed
+    }
+}
+
+/// Of ways that fit up to some point. Mostly all do, or none but the first, which is asked first.
+fn last_that_fits(first: usize, last: usize, mut fits: impl FnMut(usize) -> bool) -> usize {
+    if !fits(first) {
+        return first;
+    }
+    let (mut fitting, mut beyond, mut way) = (first, last + 1, last);
+    while fitting + 1 < beyond {
+        *if fits(way) { &mut fitting } else { &mut beyond } = way;
+        way = if way == last { first + 1 } else { fitting.midpoint(beyond) };
+    }
+    fitting
+}
+
+/// For each result, the last of those after it that differ from it only in one rising number.
+#[cold]
+fn rises_to(results: &[(Word, f64)], heap: &Heap) -> Vec<usize> {
+    let (mut lasts, mut next_place) = (Vec::from_iter(0..results.len()), None);
+    for (at, pair) in results.windows(2).enumerate().rev() {
+        let place = rising_place(&heap.value(pair[0].0), &heap.value(pair[1].0));
+        if place.is_some() {
+            lasts[at] = if place == next_place { lasts[at + 1] } else { at + 1 };
         }
+        next_place = place;
+    }
+    lasts
+}
+
+/// Which of a tuple's items has risen, if no other has changed. A number is its own only item.
+fn rising_place(one: &Value, next: &Value) -> Option<usize> {
+    let (one, next) = match (one, next) {
+        (Value::Items(one), Value::Items(next))
+            if [one.kind, next.kind] == [Kind::Tuple; 2]
+                && one.values.len() == next.values.len() =>
+        {
+            (&one.values[..], &next.values[..])
+        }
+        _ => (std::slice::from_ref(one), std::slice::from_ref(next)),
+    };
+    let mut changes = std::iter::zip(one, next).enumerate().filter(|(_, (one, next))| one != next);
+    match (changes.next()?, changes.next()) {
+        ((place, (Value::Whole(one), Value::Whole(next))), None) if one < next => Some(place),
+        _ => None,
     }
 }

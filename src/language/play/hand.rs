@@ -1,6 +1,6 @@
 //! What the inner loop has at hand, and so need not stop for.
 
-use super::heap::{Heap, Word};
+use super::heap::Word;
 use super::odds::Dealer;
 use super::way::Fitted;
 use crate::engine::{Dealing, Ledger, Seat};
@@ -11,7 +11,7 @@ pub(super) trait Hand {
 
     /// Sees each operation beforehand.
     #[inline(always)]
-    fn see(&mut self, _: &Fitted, _slots: &[Word], _: &mut Heap) {}
+    fn see(&mut self, _: &Fitted, _slots: &[Word]) {}
 
     #[inline(always)]
     fn die(&mut self, _sides: u32) -> Option<Word> {

@@ -135,6 +135,8 @@ impl Source {
 pub(super) struct Dealt {
     pub(super) results: Vec<(Word, f64)>,
     pub(super) likely: usize,
+    /// Once a scout has asked: for each likely result, how far those after it only rise.
+    pub(super) rises_to: Vec<usize>,
     /// Once it has been drawn from.
     row: Option<AliasRow>,
 }
@@ -287,7 +289,7 @@ impl<'a> Dealer<'a> {
     }
 
     fn keep(&mut self, results: Vec<(Word, f64)>, likely: usize) -> u32 {
-        self.dealt.push(Dealt { results, likely, row: None });
+        self.dealt.push(Dealt { results, likely, rises_to: Vec::new(), row: None });
         self.dealt.len() as u32 - 1
     }
 }

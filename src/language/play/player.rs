@@ -1,12 +1,12 @@
 //! A script at a table. Thrown dice are played straight through; for the solver, it pauses at each roll.
 
+use super::alike::{FEWEST_RESULTS, Scouting};
 use super::hand::Rolling;
 use super::heap::Word;
 use super::machine::{Machine, OPERATIONS_IN_A_DRAW};
 use super::odds::{Dealer, OPERATIONS_IN_A_STEP, bulk};
 use super::rolls::{Notations, Throw};
 use super::teller::Teller;
-use super::trail::Trail;
 use crate::engine::{Dealing, Seat, Step, Stop};
 use crate::error::Error;
 use crate::language::Script;
@@ -57,11 +57,9 @@ pub(crate) struct Player<'a> {
     pub(super) script: &'a Script,
     pub(super) machine: Machine<'a>,
     pub(super) dealer: Dealer<'a>,
-    pub(super) trail: Trail,
+    pub(super) scouting: Scouting,
     teller: Teller,
     notations: Notations,
-    /// Whether the last roll that the solver followed ended its part.
-    last_roll_ended: bool,
     work_reported: u64,
     /// Whether a function with a `while` was too large to count as one roll.
     pub(super) has_unfolded_a_loop: bool,
@@ -78,10 +76,9 @@ impl<'a> Player<'a> {
             script,
             machine,
             dealer: Dealer::new(script),
-            trail: Trail::default(),
+            scouting: Scouting::default(),
             teller: Teller::default(),
             notations: Notations::default(),
-            last_roll_ended: false,
             work_reported: 0,
             has_unfolded_a_loop: false,
         }
@@ -115,19 +112,23 @@ impl<'a> Player<'a> {
         position: &mut Position,
         table: &mut impl Seat,
     ) -> Step<Word> {
-        let (held, pause) = (self.machine.heap.size, position.pause);
-        if let (Some(Pause::Rolling(at, odds)), Dealing::Listed(explorer), true) =
-            (pause, table.dealing(), self.last_roll_ended)
-        {
-            self.look_ahead(at, odds, &position.values, explorer);
-        }
+        let held = self.machine.heap.size;
+        let wide_roll = match (position.pause, table.dealing()) {
+            (Some(Pause::Rolling(at, odds)), Dealing::Listed(_))
+                if self.dealer.dealt[odds as usize].likely > FEWEST_RESULTS =>
+            {
+                self.scouting.words.clone_from(&position.values);
+                Some((at, odds))
+            }
+            _ => None,
+        };
         let played = self.play_on(function, with, position, table);
         if self.machine.listens() {
             self.teller.tell_the_rest(table);
         }
         if let Dealing::Listed(explorer) = table.dealing() {
-            if pause.is_some() {
-                self.last_roll_ended = position.pause.is_none();
+            if let (Some((at, odds)), Ok(Some(_))) = (wide_roll, &played) {
+                self.take_along_the_alike(at, odds, explorer);
             }
             explorer.meet_a_roll(self.dealer.met_an_open_end);
             self.dealer.steps +=
@@ -300,6 +301,7 @@ impl<'a> Player<'a> {
     /// For a trace, a metric in a variable, or an amount that is at fault.
     #[cold]
     fn add(&mut self, metric: u32, amount: u32, table: &mut impl Seat) -> Worked<()> {
+        self.machine.load(metric);
         let (name, word) = (self.machine.get(metric), self.machine.get(amount));
         let metric = match self.machine.heap.kept(name) {
             Some(Value::Metric(symbol)) => self.script.metrics[symbol.number].as_ref(),

@@ -25,7 +25,7 @@ impl Machine<'_> {
         let (hitch, op) = loop {
             let op = &fitted[beside];
             beside += 1;
-            hand.see(op, slots, &mut self.heap);
+            hand.see(op, slots);
             let get = |slot: Slot| slots[slot as usize];
             let work = || self.work + (beside - landed) as u64;
             macro_rules! plain {

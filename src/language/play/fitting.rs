@@ -4,7 +4,7 @@
 use super::heap::Word;
 use super::machine::Machine;
 use super::way::{Fitted, Total, Way};
-use crate::language::code::{Address, Op, Role, Roll, Slot};
+use crate::language::code::{Address, Need, Op, Role, Roll, Slot};
 use crate::language::values::{Builtin, Comparison, Operator, Value};
 
 /// Where an operation lies among the fitted ones.
@@ -39,7 +39,16 @@ impl Machine<'_> {
     #[inline]
     fn fit_one(&mut self, at: Address) -> Option<Address> {
         let (op, mut next) = (&self.code.ops[at as usize], at + 1);
-        op.each_read(|slot| self.load(slot));
+        match *op {
+            // The metric is mostly fitted by its number.
+            Op::Add { amount, .. } => self.load(amount),
+            Op::Call { function, ref with, .. } if !self.listens() => {
+                let needs = &self.code.functions[function as usize].parameters;
+                let read = with.iter().zip(needs).filter(|(_, need)| **need != Need::Dead);
+                read.for_each(|(&slot, _)| self.load(slot));
+            }
+            _ => op.each_read(|slot| self.load(slot)),
+        }
         // It jumps if it comes out otherwise than now.
         let mut other_way = |jumps_now: bool, target: Address| {
             if jumps_now { std::mem::replace(&mut next, target) } else { target }

@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 pub(crate) struct Histograms {
     pub(crate) verdicts: BTreeMap<Verdict, f64>,
     /// For each metric's slot: its totals in the trials that were lost, and in those won.
-    pub(crate) totals: [[Spread; 2]; SLOTS],
+    pub(crate) totals: Box<[[Spread; 2]; SLOTS]>,
     /// Whether something with no chance here may still have a negligible one.
     pub(crate) open_ended: bool,
 }

@@ -7,6 +7,7 @@
 mod alias;
 pub(super) mod direct;
 mod draws;
+mod endings;
 mod forecast;
 mod kernel;
 mod leg;
@@ -15,8 +16,10 @@ pub(super) mod pace;
 pub(crate) mod persistent;
 mod route;
 mod splits;
+mod survey;
 mod tally;
 mod walkers;
+mod wave;
 
 pub(crate) use alias::{AliasRow, AliasRows};
 pub(crate) use forecast::Forecast;
@@ -28,7 +31,7 @@ use crate::dice::Thrown;
 use crate::error::Error;
 use direct::Rolling;
 use draws::Draws;
-use moves::{Moves, Packed};
+use moves::Packed;
 use pace::{Pace, Watcher};
 use rayon::prelude::*;
 use route::Route;
@@ -91,8 +94,8 @@ impl<'a> Sampler<'a> {
     ) -> Self {
         let ritual = forecast.ritual;
         let listed = listed.filter(|listed| fastest < Path::Direct && forecast.repays(listed));
-        let moves = listed.and_then(|listed| Moves::new(&listed.states, &ritual.paced));
-        let route = moves.and_then(|moves| Route::new(moves, fastest == Path::Cohorts));
+        let route = listed
+            .and_then(|listed| Route::new(&listed.states, &ritual.paced, fastest == Path::Cohorts));
         let block =
             route.as_ref().map_or_else(|| forecast.block(), |route| route.block(forecast.trials));
         let tables =

@@ -12,7 +12,7 @@ pub(super) type Packed = u128;
 
 /// [`Packed`], or as much of it as a ritual needs. The narrower, the more trials the cache holds.
 pub(super) trait Totals:
-    Copy + Default + Eq + Hash + Add<Output = Self> + BitOr<Output = Self> + Into<Packed>
+    Copy + Default + 'static + Eq + Hash + Add<Output = Self> + BitOr<Output = Self> + Into<Packed>
 {
     fn of(packed: Packed) -> Self;
 }
@@ -31,7 +31,6 @@ macro_rules! totals {
 totals!(u32, u64, Packed);
 
 /// Where some branches take a trial.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Move {
     pub(super) gain: Packed,
     /// `None` if the trial cannot go on.
@@ -112,6 +111,8 @@ impl Packing {
                     // Successes never pass their goal, and tries never pass theirs.
                     (Metric::TRIES.ticks(1.0), power.into())
                 }
+                // Only the figures of each step read it, and it would tell more trials apart.
+                None if slot == Metric::STEPS_BEGUN.slot() => (i64::MAX, 0),
                 None => {
                     let unit = common_unit(&states.gains, slot).max(1);
                     (unit, Some(most.0[slot]).filter(|&most| most < i64::MAX)? / unit)

@@ -16,14 +16,15 @@ const TRIALS_FOR_A_CUT: usize = 4;
 
 #[derive(Default)]
 pub(super) struct Splits {
+    all: Vec<Split>,
     cuts: Vec<i8>,
     alias: AliasRows,
 }
 
 /// One state's part of the [`Splits`].
 #[derive(Clone)]
-pub(super) struct Split {
-    pub(super) ways: usize,
+struct Split {
+    ways: usize,
     all: AliasRow,
     tickets: Option<Tickets>,
 }
@@ -37,11 +38,8 @@ struct Tickets {
 }
 
 impl Splits {
-    /// Gives too, for each way, its place among the chances. One that no draw can take is left out.
-    pub(super) fn add(
-        &mut self,
-        chances: impl Iterator<Item = f64> + Clone,
-    ) -> (Split, Vec<usize>) {
+    /// Gives the split's number, and for each way its place among the chances. One that no draw can take is left out.
+    pub(super) fn add(&mut self, chances: impl Iterator<Item = f64> + Clone) -> (u32, Vec<usize>) {
         let scale = TICKETS as f64 / chances.clone().sum::<f64>();
         // The nudge keeps a rounded quarter from losing a ticket.
         let held = Vec::from_iter(chances.clone().map(|chance| (chance * scale + 1e-12) as usize));
@@ -65,18 +63,20 @@ impl Splits {
             }));
             Tickets { cuts: first..self.cuts.len(), spare }
         });
-        (Split { ways: ways.len(), all, tickets }, ways)
+        self.all.push(Split { ways: ways.len(), all, tickets });
+        (self.all.len() as u32 - 1, ways)
     }
 
     /// Draws for each of `trials`. `go` hears of a way, and of so many more trials that take it.
     #[inline(always)]
     pub(super) fn share_out(
         &self,
-        split: &Split,
+        split: u32,
         trials: u32,
         draws: &mut Draws,
         mut go: impl FnMut(usize, u32),
     ) {
+        let split = &self.all[split as usize];
         if split.ways == 1 {
             return go(0, trials);
         }
@@ -114,6 +114,7 @@ mod tests {
             let chances: Vec<f64> = powers.iter().map(|&power| 10f64.powf(power)).collect();
             let mut splits = Splits::default();
             let (split, ways) = splits.add(chances.iter().copied());
+            let split = splits.all[split as usize].clone();
             let whole = 2f64.powi(32);
             let of_row = |row| splits.alias.draws_of_each_way(row).into_iter().map(|draws| draws as f64);
 

@@ -59,6 +59,11 @@ impl Tally {
         }
     }
 
+    /// For one who knows that there will be too many endings.
+    pub(super) fn keep_only_histograms(&mut self) {
+        self.endings = None;
+    }
+
     /// Gives the verdict's place.
     fn add_verdict(&mut self, verdict: Verdict, trials: u64) -> usize {
         // `counts` adds up any that are equal but apart.
@@ -106,7 +111,7 @@ impl Tally {
         for &(verdict, trials) in &self.verdicts {
             *histograms.verdicts.entry(verdict).or_default() += trials as f64;
         }
-        histograms.totals = std::array::from_fn(|slot| {
+        *histograms.totals = std::array::from_fn(|slot| {
             [0, 1].map(|won| {
                 let counts = &self.totals[slot][won];
                 let zeros = Some((0, trials[won] - counts.values().sum::<u64>()));

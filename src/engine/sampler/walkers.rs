@@ -6,59 +6,30 @@
 
 use super::Tally;
 use super::draws::Draws;
-use super::leg::Leg;
-use super::moves::{Move, Totals};
+use super::endings::Endings;
+use super::leg::{End, Leg, Onward};
+use super::moves::Totals;
 use super::pace::Pace;
 use super::route::Route;
+use super::wave::{Party, Wave};
 use crate::engine::Weighed;
 use crate::error::Error;
-use rustc_hash::FxHashMap;
-use std::collections::BTreeMap;
-
-/// Recording an ending is dear, and a campaign of 20 steps can have 300,000.
-const MOST_ENDINGS_HELD: usize = 1 << 19;
-
-/// In the order in which they are played, so that all who come to one set out together.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Waypoint {
-    tries_behind: u32,
-    leg: u32,
-}
-
-/// The totals of the trials at a waypoint.
-#[derive(Default)]
-struct Party<T> {
-    crowds: Weighed<T, u32>,
-    /// The stragglers.
-    bands: Vec<Vec<T>>,
-}
-
-impl<T> Party<T> {
-    #[inline]
-    fn straggle(&mut self, leg: &Leg, stragglers: impl ExactSizeIterator<Item = T>) {
-        match self.bands.last_mut() {
-            Some(band) if band.len() + stragglers.len() <= leg.band() => band.extend(stragglers),
-            full => {
-                // Most parties never fill their first band.
-                let mut band = Vec::with_capacity(full.map_or(0, |_| leg.band()));
-                band.extend(stragglers);
-                self.bands.push(band);
-            }
-        }
-    }
-}
 
 /// One thread's trials.
 pub(super) struct Walkers<'a, T> {
     route: &'a Route,
-    parties: BTreeMap<Waypoint, Party<T>>,
-    /// For each outcome of a last try, the trials that have ended with the same totals.
-    endings: Vec<FxHashMap<T, u64>>,
-    /// Of this block.
+    /// Those still within this try or step, and those who wait for all to finish it.
+    /// So most who come to a waypoint set out together.
+    within: Wave<T>,
+    beyond: Wave<T>,
+    endings: Endings<T>,
+    /// Of this block: the trials, and the tries.
     ended: u64,
-    // These three are kept for their memory.
+    tried: u64,
+    // These are kept for their memory.
     cohort_sizes: Vec<u32>,
-    ends: Vec<(&'a Move, u32)>,
+    ends: Vec<(&'a End, u32)>,
+    crowds: Weighed<T, u32>,
     band: Vec<T>,
 }
 
@@ -66,11 +37,14 @@ impl<'a, T: Totals> Walkers<'a, T> {
     pub(super) fn new(route: &'a Route) -> Self {
         Self {
             route,
-            parties: BTreeMap::new(),
-            endings: vec![FxHashMap::default(); route.outcomes.len()],
+            within: Wave::new(route.legs.len()),
+            beyond: Wave::new(route.legs.len()),
+            endings: Endings::new(route),
             ended: 0,
+            tried: 0,
             cohort_sizes: vec![0; route.legs.iter().map(Leg::cohorts).max().unwrap_or(0)],
             ends: Vec::new(),
+            crowds: Weighed::default(),
             band: Vec::new(),
         }
     }
@@ -81,135 +55,151 @@ impl<'a, T: Totals> Walkers<'a, T> {
         tally: &mut Tally,
         pace: &mut Pace,
     ) -> Result<(), Error> {
+        let mut wave = Wave::new(self.route.legs.len());
         for (mut draws, trials) in blocks {
-            self.play_a_block(trials, &mut draws, pace)?;
+            wave.add_a_crowd(0, T::of(self.route.packing.fresh), trials);
+            self.play_a_block(&mut wave, trials.into(), &mut draws, pace)?;
             tally.steps += draws.taken;
-            if self.endings.iter().map(FxHashMap::len).sum::<usize>() > MOST_ENDINGS_HELD {
-                self.record(tally);
+            if self.endings.are_many() {
+                self.endings.empty_into(tally, self.route);
             }
         }
-        self.record(tally);
+        self.endings.empty_into(tally, self.route);
         Ok(())
     }
 
     fn play_a_block(
         &mut self,
-        trials: u32,
+        wave: &mut Wave<T>,
+        trials: u64,
         draws: &mut Draws,
         pace: &mut Pace,
     ) -> Result<(), Error> {
-        let Route { packing, leg_from, .. } = self.route;
-        let start = Waypoint { tries_behind: 0, leg: leg_from[0].unwrap_or_default() };
-        self.ended = 0;
-        self.lead_a_crowd(start, T::of(packing.fresh), trials, draws);
-        let (trials, mut trials_told, mut steps_told) = (u64::from(trials), 0, 0);
-        while let Some((from, party)) = self.parties.pop_first() {
-            self.lead(from, party, draws);
-            // A block's trials may all last to its end, so each counts for the tries behind it.
-            let under_way = (trials - self.ended) * u64::from(from.tries_behind);
-            let done = self.ended + under_way / u64::from(packing.tries());
+        (self.ended, self.tried) = (0, 0);
+        let (mut trials_told, mut steps_told) = (0, 0);
+        while !wave.legs().is_empty() {
+            for &leg in wave.legs() {
+                self.lead(&self.route.legs[leg as usize], wave.parties(leg), draws);
+            }
+            wave.clear();
+            let is_through = self.within.legs().is_empty();
+            std::mem::swap(wave, if is_through { &mut self.beyond } else { &mut self.within });
+
+            // A block's trials may all last to its end, so their tries count too.
+            let done = self.ended.max(self.tried / u64::from(self.route.packing.tries()));
             pace.played(done - trials_told, 1 + draws.taken - steps_told)?;
             (trials_told, steps_told) = (done, draws.taken);
         }
-        pace.played(trials - trials_told, trials + draws.taken - steps_told)
+        pace.played(trials - trials_told, trials)
     }
 
-    fn lead(&mut self, from: Waypoint, mut party: Party<T>, draws: &mut Draws) {
-        let leg = &self.route.legs[from.leg as usize];
-        for (&totals, &mut trials) in std::mem::take(&mut party.crowds).each_mut() {
-            if trials as usize >= leg.fewest_trials() {
-                self.lead_a_crowd(from, totals, trials, draws);
-            } else {
-                party.straggle(leg, std::iter::repeat_n(totals, trials as usize));
+    fn lead<'w>(
+        &mut self,
+        leg: &'a Leg,
+        parties: impl Iterator<Item = Party<'w, T>>,
+        draws: &mut Draws,
+    ) {
+        let mut crowds = std::mem::take(&mut self.crowds);
+        for party in parties {
+            match party {
+                Party::Crowd(totals, trials) => *crowds.weight_of(&totals) += trials,
+                Party::Stragglers(totals) => self.straggle(leg, totals.iter().copied(), draws),
             }
         }
-        let mut band = std::mem::take(&mut self.band);
-        for stragglers in party.bands {
-            // Copying brings them into the cache far sooner than the lots would.
-            stragglers.clone_into(&mut band);
-            self.lead_a_band(from, &mut band, draws);
+        for (&totals, &mut trials) in crowds.each_mut() {
+            if trials as usize >= leg.fewest_trials() {
+                self.lead_a_crowd(leg, totals, trials, draws);
+            } else {
+                self.straggle(leg, std::iter::repeat_n(totals, trials as usize), draws);
+            }
         }
-        self.band = band;
+        self.lead_the_band(leg, draws);
+        crowds.clear();
+        self.crowds = crowds;
+    }
+
+    #[inline]
+    fn straggle(
+        &mut self,
+        leg: &'a Leg,
+        stragglers: impl ExactSizeIterator<Item = T>,
+        draws: &mut Draws,
+    ) {
+        if self.band.len() + stragglers.len() > leg.band() {
+            self.lead_the_band(leg, draws);
+        }
+        self.band.extend(stragglers);
     }
 
     /// Gives [`Self::ends`], with the trials that come to each.
-    fn play_a_leg(&mut self, leg: u32, trials: u32, draws: &mut Draws) -> Vec<(&'a Move, u32)> {
-        let (Route { legs, splits, .. }, mut ends) = (self.route, std::mem::take(&mut self.ends));
+    fn play_a_leg(&mut self, leg: &'a Leg, trials: u32, draws: &mut Draws) -> Vec<(&'a End, u32)> {
+        let mut ends = std::mem::take(&mut self.ends);
         ends.clear();
-        legs[leg as usize].play(trials, splits, draws, &mut self.cohort_sizes, &mut ends);
+        leg.play(trials, &self.route.splits, draws, &mut self.cohort_sizes, &mut ends);
         ends
     }
 
-    fn lead_a_crowd(&mut self, from: Waypoint, before: T, trials: u32, draws: &mut Draws) {
-        let ends = self.play_a_leg(from.leg, trials, draws);
+    fn lead_a_crowd(&mut self, leg: &'a Leg, before: T, trials: u32, draws: &mut Draws) {
+        let ends = self.play_a_leg(leg, trials, draws);
         for &(end, trials) in &ends {
             let totals = before + T::of(end.gain);
-            match self.after(from, end).filter(|_| !self.route.packing.is_over(totals)) {
-                Some(next) => {
-                    *self.parties.entry(next).or_default().crowds.weight_of(&totals) += trials
-                }
-                None => self.finish(end, &[totals], trials.into()),
+            self.tried += u64::from(end.outcome.map_or(0, |_| trials));
+            match end.onward.filter(|_| !self.route.packing.is_over(totals)) {
+                Some(onward) => self.wave(onward).add_a_crowd(onward.leg, totals, trials),
+                None => self.finish(end, &[before], trials),
             }
         }
         self.ends = ends;
     }
 
-    fn lead_a_band(&mut self, from: Waypoint, mut band: &mut [T], draws: &mut Draws) {
-        let mut ends = self.play_a_leg(from.leg, band.len() as u32, draws);
+    fn lead_the_band(&mut self, leg: &'a Leg, draws: &mut Draws) {
+        if self.band.is_empty() {
+            return;
+        }
+        let mut band = std::mem::take(&mut self.band);
+        let mut ends = self.play_a_leg(leg, band.len() as u32, draws);
         // Those whom no lot picks have come to the commonest end.
         let commonest = (0..ends.len()).max_by_key(|&end| ends[end].1).unwrap_or_default();
         ends.swap(0, commonest);
-        draws.pick_by_lot(band, ends[0].1 as usize);
+        draws.pick_by_lot(&mut band, ends[0].1 as usize);
+        let mut rest = band.as_mut_slice();
         for &(end, trials) in &ends {
-            self.arrive(from, end, band.split_off_mut(..trials as usize).unwrap_or_default());
+            self.tried += u64::from(end.outcome.map_or(0, |_| trials));
+            self.arrive(end, rest.split_off_mut(..trials as usize).unwrap_or_default());
         }
-        self.ends = ends;
+        band.clear();
+        (self.band, self.ends) = (band, ends);
     }
 
     /// Stragglers that set out with these totals have come to one end of their leg.
-    fn arrive(&mut self, from: Waypoint, end: &Move, trials: &mut [T]) {
-        let (packing, gain, mut any) = (&self.route.packing, T::of(end.gain), T::default());
-        for totals in &mut *trials {
-            *totals = *totals + gain;
-            any = any | *totals;
-        }
-        let Some(next) = self.after(from, end) else { return self.finish(end, trials, 1) };
-        let mut over = 0;
-        if packing.is_over(any) {
+    #[inline]
+    fn arrive(&mut self, end: &End, mut trials: &mut [T]) {
+        let Some(onward) = end.onward else { return self.finish(end, trials, 1) };
+        let (packing, gain) = (&self.route.packing, T::of(end.gain));
+        let any = || trials.iter().fold(T::default(), |any, &before| any | (before + gain));
+        if end.outcome.is_some() && packing.is_over(any()) {
+            let mut over = 0;
             for at in 0..trials.len() {
                 trials.swap(over, at);
-                over += usize::from(packing.is_over(trials[over]));
+                over += usize::from(packing.is_over(trials[over] + gain));
             }
+            self.finish(end, trials.split_off_mut(..over).unwrap_or_default(), 1);
         }
-        self.finish(end, &trials[..over], 1);
-        if over < trials.len() {
-            let leg = &self.route.legs[next.leg as usize];
-            self.parties.entry(next).or_default().straggle(leg, trials[over..].iter().copied());
+        if !trials.is_empty() {
+            self.wave(onward).add_stragglers(onward.leg, trials.iter().map(|&it| it + gain));
         }
     }
 
     #[inline]
-    fn after(&self, from: Waypoint, end: &Move) -> Option<Waypoint> {
-        let leg = self.route.leg_from[end.next? as usize]?;
-        Some(Waypoint { tries_behind: from.tries_behind + u32::from(end.outcome.is_some()), leg })
+    fn wave(&mut self, onward: Onward) -> &mut Wave<T> {
+        if onward.is_within { &mut self.within } else { &mut self.beyond }
     }
 
-    /// So many trials have ended with each of these totals.
+    /// So many trials that set out with each of these totals have ended.
     #[inline]
-    fn finish(&mut self, end: &Move, totals: &[T], trials: u64) {
-        let Some(outcome) = end.outcome else { return };
-        let endings = &mut self.endings[outcome as usize];
-        totals.iter().for_each(|&totals| *endings.entry(totals).or_default() += trials);
-        self.ended += totals.len() as u64 * trials;
-    }
-
-    fn record(&mut self, tally: &mut Tally) {
-        let Route { outcomes, packing, .. } = self.route;
-        for (last, endings) in outcomes.iter().zip(&mut self.endings) {
-            for (totals, trials) in endings.drain() {
-                let totals = packing.unpack(totals.into());
-                tally.add(packing.verdict(last, &totals), &totals, trials);
-            }
-        }
+    fn finish(&mut self, end: &End, before: &[T], trials: u32) {
+        let (Some(outcome), gain) = (end.outcome, T::of(end.gain)) else { return };
+        self.endings.add(outcome, before.iter().map(|&before| before + gain), trials.into());
+        self.ended += before.len() as u64 * u64::from(trials);
     }
 }

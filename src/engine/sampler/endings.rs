@@ -1,0 +1,54 @@
+//! How trials on a route have ended. Their totals stay packed until they go to a tally.
+
+use super::moves::{Packed, Totals};
+use super::route::Route;
+use super::{MOST_ENDINGS, Tally};
+use hashbrown::HashTable;
+
+/// Recording an ending is dear, and a campaign of 20 steps can have 300,000.
+const MOST_HELD: usize = 1 << 19;
+
+/// For each outcome of a last try, the trials that have ended with the same totals.
+pub(super) struct Endings<T>(Vec<HashTable<(T, u64)>>);
+
+/// Totals may differ only in their highest bits, which a plain product would not carry down.
+#[inline(always)]
+fn hash(totals: impl Totals) -> u64 {
+    let totals: Packed = totals.into();
+    let product = u128::from(totals as u64 ^ (totals >> 64) as u64) * 0x9E37_79B9_7F4A_7C15;
+    product as u64 ^ (product >> 64) as u64
+}
+
+impl<T: Totals> Endings<T> {
+    pub(super) fn new(route: &Route) -> Self {
+        Self(vec![HashTable::new(); route.outcomes.len()])
+    }
+
+    /// So many trials have ended with each of these totals.
+    #[inline]
+    pub(super) fn add(&mut self, outcome: u32, totals: impl Iterator<Item = T>, trials: u64) {
+        let endings = &mut self.0[outcome as usize];
+        for totals in totals {
+            match endings.find_mut(hash(totals), |known| known.0 == totals) {
+                Some(known) => known.1 += trials,
+                None => _ = endings.insert_unique(hash(totals), (totals, trials), |it| hash(it.0)),
+            }
+        }
+    }
+
+    pub(super) fn are_many(&self) -> bool {
+        self.0.iter().map(HashTable::len).sum::<usize>() > MOST_HELD
+    }
+
+    pub(super) fn empty_into(&mut self, tally: &mut Tally, route: &Route) {
+        if self.0.iter().any(|endings| endings.len() > MOST_ENDINGS) {
+            tally.keep_only_histograms();
+        }
+        for (last, endings) in route.outcomes.iter().zip(&mut self.0) {
+            for (totals, trials) in endings.drain() {
+                let totals = route.packing.unpack(totals.into());
+                tally.add(route.packing.verdict(last, &totals), &totals, trials);
+            }
+        }
+    }
+}

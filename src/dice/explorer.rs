@@ -102,6 +102,12 @@ impl Explorer {
         fork.taken
     }
 
+    /// Before its first fork.
+    #[inline]
+    pub(crate) fn is_on_its_first_path(&self) -> bool {
+        self.forks.is_empty()
+    }
+
     /// If the path has forked just once, has never gone further, and has ways left there.
     pub(crate) fn only_way_taken(&self) -> Option<usize> {
         let [fork] = self.forks.as_slice() else { return None };

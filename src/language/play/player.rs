@@ -114,10 +114,12 @@ impl<'a> Player<'a> {
     ) -> Step<Word> {
         let held = self.machine.heap.size;
         let wide_roll = match (position.pause, table.dealing()) {
-            (Some(Pause::Rolling(at, odds)), Dealing::Listed(_))
+            (Some(Pause::Rolling(at, odds)), Dealing::Listed(explorer))
                 if self.dealer.dealt[odds as usize].likely > FEWEST_RESULTS =>
             {
-                self.scouting.words.clone_from(&position.values);
+                if explorer.is_on_its_first_path() {
+                    self.scouting.words.clone_from(&position.values);
+                }
                 Some((at, odds))
             }
             _ => None,

@@ -272,10 +272,11 @@ impl Sheet {
 
     /// Every metric that reports list, in their order.
     pub(crate) fn reported_metrics(&self) -> Vec<Metric> {
-        let standard = Metric::STANDARD.map(|metric| self.metric(metric).unwrap_or(metric));
-        let is_own = |metric: &&Metric| standard.iter().all(|it| it.slot() != metric.slot());
-        let own = self.metrics.iter().filter(is_own);
-        standard.iter().chain(own).copied().collect()
+        let mut metrics = Vec::with_capacity(Metric::STANDARD.len() + self.metrics.len());
+        metrics.extend(Metric::STANDARD.iter().map(|&it| self.metric(it).unwrap_or(it)));
+        // The standard ones have the first slots.
+        metrics.extend(self.metrics.iter().filter(|own| own.slot() >= Metric::STANDARD.len()));
+        metrics
     }
 
     /// Every metric that it adds to, and of which less is better.

@@ -128,7 +128,7 @@ pub(super) enum Op {
 }
 
 impl Op {
-    #[inline]
+    #[inline(always)]
     pub(super) fn each_read(&self, mut read: impl FnMut(Slot)) {
         match *self {
             Self::Load { .. } | Self::Jump(_) | Self::Talk(_) | Self::Thrown(_) | Self::Seal(_) => {

@@ -1,6 +1,7 @@
 //! Results of a wide roll that end a part in the same way, such as all that reach a goal. The
 //! solver need follow only the first of them, and a scout finds the last.
 
+use super::frame::Frame;
 use super::heap::{Heap, Word};
 use super::player::Player;
 use super::trail::Scout;
@@ -16,6 +17,7 @@ const CHANCES_IN_A_STEP: u64 = 16;
 pub(super) struct Scouting {
     /// Those of the position that paused at the roll.
     pub(super) words: Vec<Word>,
+    frame: Frame,
     carried: Vec<Word>,
     trail: Vec<Word>,
     /// How many results in a row have ended with none alike. The more, the less often it looks.
@@ -39,8 +41,9 @@ impl Player<'_> {
         if !self.scouting.misses.is_power_of_two() {
             return;
         }
-        let ended_at = self.machine.at;
-        let last = last_that_fits(first, last, |way| self.scout(at, odds, way, way == first));
+        let (ended_at, Scouting { words, frame, .. }) = (self.machine.at, &mut self.scouting);
+        self.machine.unpack_into(frame, at, &words[self.script.carried.len()..]);
+        let last = last_that_fits(first, last, |way| self.scout(odds, way, way == first));
         self.machine.at = ended_at;
         if last > first {
             let alike = &self.dealer.dealt[odds as usize].results[first + 1..=last];
@@ -51,14 +54,11 @@ impl Player<'_> {
     }
 
     /// Whether a result keeps to the trail, as far as the part's end.
-    fn scout(&mut self, at: Address, odds: u32, way: usize, lays_it: bool) -> bool {
-        let (machine, Scouting { words, carried, trail, .. }) =
+    fn scout(&mut self, odds: u32, way: usize, lays_it: bool) -> bool {
+        let (machine, Scouting { words, frame, carried, trail, .. }) =
             (&mut self.machine, &mut self.scouting);
-        let (before, variables) = words.split_at(self.script.carried.len());
-        before.clone_into(carried);
-        machine.allow_a_try();
-        machine.unpack(at, variables);
-        machine.give(self.dealer.dealt[odds as usize].results[way].0);
+        words[..self.script.carried.len()].clone_into(carried);
+        machine.resume(frame, self.dealer.dealt[odds as usize].results[way].0);
         let mut scout = Scout::new(machine.code, trail, lays_it);
         let Ok(&Op::Return { value, .. }) = machine.run(carried, &mut scout) else { return false };
         scout.fix(machine.get(value));

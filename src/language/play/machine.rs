@@ -154,7 +154,7 @@ impl<'a> Machine<'a> {
 
     /// Those of a play that was broken off.
     #[inline(always)]
-    fn drop_the_lists(&mut self) {
+    pub(super) fn drop_the_lists(&mut self) {
         if !self.memo.lists.is_empty() {
             self.memo.lists = Vec::new();
         }
@@ -198,39 +198,6 @@ impl<'a> Machine<'a> {
         self.work_allowed_unrolled = self.work_allowed.min(self.work + MOST_WORK_UNROLLED);
     }
 
-    /// Adds the variables that outlast this operation, in this function and in those that wait for it.
-    #[inline(always)]
-    pub(super) fn pack(&mut self, words: &mut Vec<Word>) {
-        while let Some(&(list, _)) = self.memo.lists.last() {
-            self.seal(list);
-        }
-        let mut at = self.at;
-        loop {
-            let kept = &self.code.kept[at as usize];
-            words.extend(kept.live().iter().map(|&slot| self.slots[slot as usize]));
-            for &slot in kept.faint() {
-                words.push(self.heap.stand_in(self.slots[slot as usize]));
-            }
-            let Some(call) = self.get(kept.link).number() else { return };
-            words.push(self.get(kept.link));
-            at = call as Address;
-        }
-    }
-
-    #[inline(always)]
-    pub(super) fn unpack(&mut self, at: Address, words: &[Word]) {
-        self.stop_at(at);
-        let slots = self.slots.as_mut_slice();
-        each_packed(self.code, at, words, |slot, word| slots[slot as usize] = word);
-    }
-
-    /// As if it had just come to an operation at which it has stopped before, but for its variables.
-    #[inline(always)]
-    pub(super) fn stop_at(&mut self, at: Address) {
-        (self.at, self.place) = (at, self.places[at as usize]);
-        self.drop_the_lists();
-    }
-
     /// `carried` holds what stands under `state` and `progress`.
     #[inline(always)]
     pub(super) fn run(&mut self, carried: &mut [Word], hand: &mut impl Hand) -> Worked<&'a Op> {
@@ -241,24 +208,6 @@ impl<'a> Machine<'a> {
                 Hitch::Slow => self.run_slowly(carried)?,
             }
         }
-    }
-}
-
-/// Tells whose each word is, of those that were packed at an address.
-#[inline(always)]
-pub(super) fn each_packed(
-    code: &Code,
-    mut at: Address,
-    mut words: &[Word],
-    mut set: impl FnMut(Slot, Word),
-) {
-    loop {
-        let kept = &code.kept[at as usize];
-        kept.variables.iter().zip(words).for_each(|(&slot, &word)| set(slot, word));
-        let link = words.get(kept.variables.len()).map_or(Word::NONE, |link| *link);
-        set(kept.link, link);
-        let Some(call) = link.number() else { return };
-        (at, words) = (call as Address, &words[kept.variables.len() + 1..]);
     }
 }
 

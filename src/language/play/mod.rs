@@ -4,6 +4,7 @@ mod alike;
 mod deciding;
 mod fitting;
 mod fold;
+mod frame;
 mod hand;
 mod heap;
 mod last_rolls;

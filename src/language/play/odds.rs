@@ -12,6 +12,7 @@ use crate::language::code::{Address, Function, Need, Op, Role, Roll, Slot};
 use crate::language::mistake::Worked;
 use crate::language::values::Value;
 use rustc_hash::FxHashMap;
+use std::rc::Rc;
 use std::sync::{Arc, Mutex, PoisonError};
 
 /// What a roll with no upper limit leaves out. Rolls build on rolls, so it is far under what is negligible.
@@ -133,7 +134,7 @@ impl Source {
 
 /// [`Odds`] in one machine's words.
 pub(super) struct Dealt {
-    pub(super) results: Vec<(Word, f64)>,
+    pub(super) results: Rc<[(Word, f64)]>,
     pub(super) likely: usize,
     /// Once a scout has asked: for each likely result, how far those after it only rise.
     pub(super) rises_to: Vec<usize>,
@@ -240,7 +241,7 @@ impl<'a> Dealer<'a> {
             && let Some(sides @ 1..=100) = machine.get(of).if_whole()
         {
             // Sharing its odds would cost more than finding them.
-            let faces = (1..=sides as u32).map(|face| (Word::small(face), 1.0 / sides as f64));
+            let faces = (1..sides as u32 + 1).map(|face| (Word::small(face), 1.0 / sides as f64));
             self.steps += 32 + 2 * sides as u64;
             return Ok(Some(self.keep(faces.collect(), sides as usize)));
         }
@@ -288,7 +289,7 @@ impl<'a> Dealer<'a> {
         Ok(number)
     }
 
-    fn keep(&mut self, results: Vec<(Word, f64)>, likely: usize) -> u32 {
+    fn keep(&mut self, results: Rc<[(Word, f64)]>, likely: usize) -> u32 {
         self.dealt.push(Dealt { results, likely, rises_to: Vec::new(), row: None });
         self.dealt.len() as u32 - 1
     }

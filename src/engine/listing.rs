@@ -85,7 +85,7 @@ struct Lister<'a, P: Procedure> {
     branches: Vec<Branch>,
     table: Listing,
     /// Kept for their memory.
-    spare_stages: Option<[Stage<P::State>; 3]>,
+    spare_stages: Option<[Stage<P::State>; 2]>,
     /// For each state but the first: the state that it was first reached from, and by which of `ways`.
     came_by: Vec<(u32, Range<usize>)>,
     ways: Vec<usize>,
@@ -283,14 +283,13 @@ impl<'a, P: Procedure> Lister<'a, P> {
     /// Plays one state's next roll in every way that it can fall.
     fn branch_out(&mut self, state: u32, more_tries: bool) -> Result<(), Stop> {
         let first = &self.stages.items[state as usize];
-        let spare = self.spare_stages.take();
-        let [mut from, mut stage, mut previous] =
-            spare.unwrap_or_else(|| std::array::from_fn(|_| first.clone()));
+        let [mut from, mut stage] =
+            self.spare_stages.take().unwrap_or_else(|| [first.clone(), first.clone()]);
         from.reset_to(first);
-        stage.reset_to(first);
-        let (mut gained, mut previous_exit) = (Ledger::default(), None);
+        let (mut gained, first_branch) = (Ledger::default(), self.branches.len());
         self.table.explorer.start();
         loop {
+            stage.reset_to(&from);
             self.table.gain = gained;
             let ending = loop {
                 let ending = self.advance(&mut stage)?;
@@ -301,47 +300,39 @@ impl<'a, P: Procedure> Lister<'a, P> {
                 from.reset_to(&stage);
                 gained = self.table.gain;
             };
-            let chance = self.table.explorer.chance_of_path();
             let ending = ending.map(|TryEnd { outcome, can_go_on }| {
                 let is_won = outcome.is_success() && self.plan.successes == 1;
                 (outcome, can_go_on && more_tries && !is_won)
             });
-            let exit = ending.map(|(outcome, goes_on)| (std::ptr::from_ref(outcome), goes_on));
-            // Nothing follows a trial's end, so the stage that it ends in does not matter.
-            let trial_is_over = matches!(ending, Some((_, false)));
-
-            // Neighbouring faces mostly end alike, and then nothing needs looking up.
-            let same_gain = self.branches.last_mut().filter(|last| {
-                previous_exit.is_some() && self.gains.items[last.gain as usize] == self.table.gain
-            });
-            match same_gain {
-                Some(last)
-                    if previous_exit == Some(exit)
-                        && (trial_is_over || previous == stage)
-                        && !self.table.explorer.has_decided() =>
-                {
-                    last.chance += chance
-                }
-                last => {
-                    let gain = last
-                        .map_or_else(|| self.gains.number(&self.table.gain).0, |last| last.gain);
-                    let target = self.target(state, &stage, ending);
-                    self.branches.push(Branch { chance, target, gain });
-                    std::mem::swap(&mut previous, &mut stage);
-                    previous_exit = Some(exit);
-                }
-            }
+            let target = self.target(state, &stage, ending);
+            self.add_a_branch(target, first_branch);
             if !self.table.explorer.next_path() {
-                if self.table.explorer.has_decided() {
-                    self.decisions.push((state, from.state.clone()));
-                }
-                self.spare_stages = Some([from, stage, previous]);
-                return Ok(());
+                break;
             }
-            stage.reset_to(&from);
+        }
+        if self.table.explorer.has_decided() {
+            self.decisions.push((state, from.state.clone()));
+        }
+        self.spare_stages = Some([from, stage]);
+        Ok(())
+    }
+
+    /// For the path just played. Neighbouring faces mostly gain alike, and often end alike too.
+    #[inline(always)]
+    fn add_a_branch(&mut self, target: Target, first_branch: usize) {
+        let Listing { explorer, gain } = &self.table;
+        let chance = explorer.chance_of_path();
+        let last = self.branches[first_branch..].last_mut();
+        match last.filter(|last| self.gains.items[last.gain as usize] == *gain) {
+            Some(last) if last.target == target && !explorer.has_decided() => last.chance += chance,
+            last => {
+                let gain = last.map_or_else(|| self.gains.number(gain).0, |last| last.gain);
+                self.branches.push(Branch { chance, target, gain });
+            }
         }
     }
 
+    #[inline(always)]
     fn target(
         &mut self,
         from: u32,

@@ -53,38 +53,35 @@ pub(crate) fn solve(
     for (verdict, spread) in &by_tries {
         *solved.verdicts.entry(*verdict).or_default() += spread.weight();
     }
-    let chances = Vec::from_iter(
-        by_tries.iter().map(|(verdict, spread)| (*verdict, Spread::only(0, spread.weight()))),
-    );
+    let tried = lost_and_won(&by_tries);
+    let chances = tried.each_ref().map(Spread::at_nought);
 
-    let mut seen = vec![(tries, by_tries)];
+    let mut seen = vec![(tries, tried)];
     let first_loss = (!states.losses.is_empty()).then_some(&Metric::FIRST_LOSS);
     let mut is_wanted = [false; SLOTS];
     wanted.iter().chain(first_loss).for_each(|metric| is_wanted[metric.slot()] = true);
     for slot in (0..SLOTS).filter(|&slot| is_wanted[slot]) {
-        // A plan that stops at its first success has one just if it is won.
-        let counts_a_win =
-            slot == Metric::SUCCESSES.slot() && plan.successes == 1 && !plan.is_whole;
         // Pages and minutes, or gold and silver, differ only by a factor: solve them once.
         let unit = common_unit(&states.gains, slot);
-        let gains = states.gains.iter().map(|gain| gain.0[slot] / unit);
-        let spreads = if unit == 0 || counts_a_win {
-            &chances
-        } else if let Some(known) =
-            seen.iter().position(|known| gains.clone().eq(known.0.iter().copied()))
-        {
-            &seen[known].1
-        } else {
-            let gains = Vec::from_iter(gains);
-            let spreads = solver.over_plan(&gains)?;
-            seen.push((gains, spreads));
-            &seen[seen.len() - 1].1
+        let ticks = states.gains.iter().map(|gain| gain.0[slot]);
+        let is_alike = |units: &[i64]| {
+            units.iter().zip(ticks.clone()).all(|(it, ticks)| it.checked_mul(unit) == Some(ticks))
         };
-        for (verdict, spread) in spreads {
-            let shift = i64::from(counts_a_win && verdict.won());
-            solved.totals[slot][usize::from(verdict.won())].add(spread, shift, 1.0);
+        let totals = &mut solved.totals[slot];
+        if unit == 0 {
+            totals.clone_from(&chances);
+        } else if slot == Metric::SUCCESSES.slot() && plan.successes == 1 && !plan.is_whole {
+            // A plan that stops at its first success has one just if it is won.
+            totals[0].add(&chances[0], 0, 1.0);
+            totals[1].add(&chances[1], 1, 1.0);
+        } else if let Some(known) = seen.iter().find(|known| is_alike(&known.0)) {
+            totals.clone_from(&known.1);
+        } else {
+            let gains = Vec::from_iter(ticks.map(|ticks| ticks / unit));
+            *totals = lost_and_won(&solver.over_plan(&gains)?);
+            seen.push((gains, totals.clone()));
         }
-        solved.totals[slot].iter_mut().for_each(|spread| spread.scale_totals(unit));
+        totals.iter_mut().for_each(|spread| spread.scale_totals(unit));
     }
     solved.verdicts.remove(&Verdict(Outcome::AS_FIRST_LOST));
     let losses = solved.totals[Metric::FIRST_LOSS.slot()][0].points().iter();
@@ -111,6 +108,14 @@ pub(crate) fn common_factor(numbers: impl Iterator<Item = i64>) -> i64 {
 /// Equal verdicts may lie apart.
 type Ended = Vec<(Verdict, Spread)>;
 
+fn lost_and_won(ended: &Ended) -> [Spread; 2] {
+    let mut both: [Spread; 2] = Default::default();
+    for (verdict, spread) in ended {
+        both[usize::from(verdict.won())].add(spread, 0, 1.0);
+    }
+    both
+}
+
 struct Solver<'a> {
     states: &'a States,
     plan: &'a Plan,
@@ -125,7 +130,7 @@ impl Solver<'_> {
     fn over_plan(&mut self, gains: &[i64]) -> Option<Ended> {
         let Self { states, plan, playing, going_on, .. } = self;
         let mut known_tries = BTreeMap::<usize, TryResults>::new();
-        let (mut ended, mut known_points) = (Ended::new(), 0);
+        let (mut ended, mut known_points) = (Ended::with_capacity(8), 0);
         *playing.weight_of(&(0, 0)) = Spread::certain(0);
 
         for tries in 1..=plan.tries {

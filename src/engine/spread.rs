@@ -32,11 +32,16 @@ impl Spread {
     const LEAST: f64 = 1e-280;
 
     pub(crate) fn certain(total: i64) -> Self {
-        Self::only(total, 1.0)
+        Self(Points::One((total, 1.0)))
     }
 
-    pub(super) fn only(total: i64, weight: f64) -> Self {
-        Self(Points::One((total, weight)))
+    /// The same weight, all at a total of 0.
+    pub(super) fn at_nought(&self) -> Self {
+        if self.points().is_empty() {
+            Self::default()
+        } else {
+            Self(Points::One((0, self.weight())))
+        }
     }
 
     pub(crate) fn from_counts(counts: impl Iterator<Item = (i64, u64)>) -> Self {
@@ -86,6 +91,9 @@ impl Spread {
 
     #[inline(never)]
     fn add_points(&mut self, points: impl ExactSizeIterator<Item = Point> + Clone) -> usize {
+        if points.len() == 0 {
+            return 1;
+        }
         let mut known = match std::mem::take(self).0 {
             Points::Any(known) if !known.is_empty() => known,
             few => {

@@ -42,7 +42,7 @@ impl<'a> TrySolver<'a> {
         if order.states.is_empty() {
             order = self.states.in_order(&[entry], &mut self.visits);
         }
-        let mut exits = Vec::new();
+        let mut exits = TryResults::with_capacity(8);
         self.at_state[entry] = Spread::certain(0);
         loop {
             order.states.iter().try_for_each(|&state| self.leave(state, gains, &mut exits))?;
@@ -54,14 +54,15 @@ impl<'a> TrySolver<'a> {
             self.at_state[state] = Spread::default();
         }
         self.orders[entry] = order;
-        Some(
-            exits.into_iter().map(|exit| (exit, std::mem::take(&mut self.at_exit[exit]))).collect(),
-        )
+        exits
+            .iter_mut()
+            .for_each(|(exit, gained)| std::mem::swap(gained, &mut self.at_exit[*exit]));
+        Some(exits)
     }
 
     /// Moves on all that has reached a state, and notes the exits that are reached for the first time.
     #[inline]
-    fn leave(&mut self, state: usize, gains: &[i64], exits: &mut Vec<usize>) -> Option<()> {
+    fn leave(&mut self, state: usize, gains: &[i64], exits: &mut TryResults) -> Option<()> {
         let mut here = std::mem::take(&mut self.at_state[state]);
         here.trim();
         let mut sums = LOOKUP;
@@ -70,7 +71,7 @@ impl<'a> TrySolver<'a> {
                 Place::State(next) => &mut self.at_state[next],
                 Place::Exit(exit) => {
                     if self.at_exit[exit].points().is_empty() {
-                        exits.push(exit);
+                        exits.push((exit, Spread::default()));
                     }
                     &mut self.at_exit[exit]
                 }

@@ -21,7 +21,7 @@ impl<T> Default for Numbered<T> {
 
 impl<T: Clone + Eq + Hash> Numbered<T> {
     /// The item's number, and whether it is new.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn number(&mut self, item: &T) -> (u32, bool) {
         let hash = FxBuildHasher.hash_one(item);
         let is_it = |known: &(u64, u32)| known.0 == hash && self.items[known.1 as usize] == *item;
@@ -37,11 +37,12 @@ impl<T: Clone + Eq + Hash> Numbered<T> {
         self.numbers.clear();
     }
 
+    #[inline(never)]
     fn add(&mut self, item: &T, hash: u64) -> u32 {
         let number = self.items.len() as u32;
         if self.items.capacity() == 0 {
             self.numbers = HashTable::with_capacity(FIRST_ROOM);
-            self.items.reserve(FIRST_ROOM);
+            self.items = Vec::with_capacity(FIRST_ROOM);
         }
         self.numbers.insert_unique(hash, (hash, number), |known| known.0);
         self.items.push(item.clone());
@@ -63,7 +64,9 @@ impl<T: Clone + Eq + Hash, Weight: Default> Weighed<T, Weight> {
     pub(crate) fn weight_of(&mut self, item: &T) -> &mut Weight {
         let (number, is_new) = self.0.number(item);
         if is_new {
-            self.1.reserve_exact(self.0.items.capacity() - self.1.len());
+            if self.1.capacity() == 0 {
+                self.1 = Vec::with_capacity(FIRST_ROOM);
+            }
             self.1.push(Weight::default());
         }
         &mut self.1[number as usize]

@@ -4,7 +4,7 @@
 //! end of a try points back at the state in which the next begins, so a long plan reuses the
 //! states of one try.
 
-use super::{Landmark, Ledger, Metric, Outcome};
+use super::{FIRST_ROOM, Landmark, Ledger, Metric, Outcome};
 use crate::dice::NEGLIGIBLE;
 use rustc_hash::FxHashMap;
 
@@ -129,8 +129,8 @@ impl States {
 
     /// The states of a try that begins in one of `entries`. `visits` is scratch space, left as it was found.
     pub(super) fn in_order(&self, entries: &[usize], visits: &mut [Visit]) -> Order {
-        let mut order = Order::default();
-        let mut path: Vec<(usize, usize)> = Vec::new();
+        let mut order = Order { states: Vec::with_capacity(FIRST_ROOM), comes_back: false };
+        let mut path: Vec<(usize, usize)> = Vec::with_capacity(FIRST_ROOM);
         for &entry in entries {
             if visits[entry] == Visit::NotYet {
                 visits[entry] = Visit::Open;

@@ -166,7 +166,15 @@ impl Machine<'_> {
     }
 
     /// The first operation from here on that does anything in this scenario.
-    fn onward(&self, mut at: Address) -> Address {
+    #[inline(always)]
+    fn onward(&self, at: Address) -> Address {
+        match self.code.ops[at as usize] {
+            Op::Talk(_) | Op::Jump(_) | Op::Branch { .. } | Op::Test { .. } => self.skip_from(at),
+            _ => at,
+        }
+    }
+
+    fn skip_from(&self, mut at: Address) -> Address {
         for _ in 0..64 {
             let taken = |holds: bool, when: bool, target: Address| {
                 if holds == when { target } else { at + 1 }

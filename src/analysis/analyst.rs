@@ -201,8 +201,12 @@ impl<'a> Analyst<'a> {
     /// cannot change where this stops.
     fn sample_to(&self, precision: f64, most: u64, sampler: &Sampler) -> Result<Tally, Error> {
         const FIRST_ROUND: u64 = 1 << 16;
-        let (mut tally, mut played, mut goal, mut shown) =
-            (Tally::new(self.in_depth), 0, sampler.block.max(FIRST_ROUND).min(most), 0.0);
+        let (mut tally, mut played, mut goal, mut shown) = (
+            Tally::new(self.in_depth),
+            0,
+            FIRST_ROUND.next_multiple_of(sampler.block).min(most),
+            0.0,
+        );
         // Until the first round has told, the job is taken to be as long as an even chance needs.
         let mut expected = (1.0 / (precision * precision)).clamp(goal as f64, most as f64);
         while played < goal {

@@ -77,7 +77,7 @@ pub(crate) struct Sampler<'a> {
     tables: Tables,
     kernel: Kernel,
     seed: u64,
-    /// The trials of a block: a power of two.
+    /// The trials of a block.
     pub(crate) block: u64,
     /// Whether the joint table of endings is kept beside the histograms.
     pub(crate) keeps_endings: bool,

@@ -57,7 +57,7 @@ impl Route {
             return 1 << 20;
         }
         let for_the_legs = self.legs.iter().map(Leg::fewest_trials).sum::<usize>() as u64;
-        (trials / 16).clamp((4 * for_the_legs).clamp(1 << 14, 1 << 18), 1 << 21).next_power_of_two()
+        trials.div_ceil(8).clamp((4 * for_the_legs).clamp(1 << 14, 1 << 18), 3 << 20)
     }
 }
 

@@ -95,9 +95,11 @@ fn desk() -> Desk {
 fn the_steps_add_up_to_the_campaign_whether_solved_or_sampled() {
     let desk = desk();
     desk.prints("run campaign-1.toml --exact --out exact");
-    desk.prints("run campaign-1.toml --no-exact --trials 20000 --out sampled");
-    let [summary, exact, sampled] = ["exact/summary", "exact/steps", "sampled/steps"]
-        .map(|file| rows(&desk.read(&format!("{file}.csv"))));
+    desk.prints("run campaign-1.toml --no-exact --trials 20000 --out listed");
+    desk.prints("run campaign-1.toml --no-exact --trials 20000 --sampler direct --out thrown");
+    let [summary, exact, listed, thrown] =
+        ["exact/summary", "exact/steps", "listed/steps", "thrown/steps"]
+            .map(|file| rows(&desk.read(&format!("{file}.csv"))));
     for (of_steps, of_all) in [("won", "steps_won"), ("silver", "silver"), ("fatigue", "fatigue")] {
         let sum = exact
             .iter()
@@ -106,14 +108,18 @@ fn the_steps_add_up_to_the_campaign_whether_solved_or_sampled() {
             .sum();
         assert_close(sum, figure(find(&summary, &[("metric", of_all)]), "exact"));
     }
-    // By Hoeffding, each of six chances strays this far less than once in a million.
-    for (exact, sampled) in
-        exact.iter().zip(&sampled).filter(|(row, _)| row["unit"] == "probability")
-    {
-        assert!(
-            (figure(exact, "value") - figure(sampled, "value")).abs() < 0.02,
-            "{exact:?} {sampled:?}"
-        );
+    // By Hoeffding, a mean strays by 2% of its range less than once in a million.
+    for sampled in [listed, thrown] {
+        assert_eq!(sampled.len(), exact.len());
+        for (exact, sampled) in exact.iter().zip(&sampled) {
+            let range = match exact["metric"].as_str() {
+                "reached" | "won" => 1.0,
+                "fatigue" | "after.fatigue" => 4.0,
+                _ => continue,
+            };
+            let gap = figure(exact, "value") - figure(sampled, "value");
+            assert!(gap.abs() < 0.02 * range, "{exact:?} {sampled:?}");
+        }
     }
 }
 

@@ -81,15 +81,20 @@ impl Author {
     /// With no roll, and only the sums that the interpreter does on words.
     fn plain(&mut self, depth: u32) -> String {
         if depth == 0 {
-            return self.pick(&["a", "a", "b", "state.s", "0", "1", "7", "20"]).into();
+            return self
+                .pick(&["a", "a", "b", "state.s", "0", "True", "7", "20", "(a - 9)"])
+                .into();
         }
         let (x, y) = (self.plain(depth - 1), self.plain(depth - 1));
         match self.random.random_range(0..8) {
-            0 => format!("({x} // {})", self.pick(&["2", "5", "16"])),
+            0 => format!("({x} // {})", self.pick(&["2", "5", "16", "-3", "(2 * a - 15)"])),
             1 => format!("(not {x})"),
             2 | 3 => format!("{}({x}, {y})", self.pick(&["min", "max", "f"])),
             _ => {
-                format!("({x} {} {y})", self.pick(&["+", "-", "<", ">=", "==", "!=", "and", "or"]))
+                format!(
+                    "({x} {} {y})",
+                    self.pick(&["+", "-", "*", "<", ">=", "==", "!=", "and", "or"])
+                )
             }
         }
     }
@@ -152,30 +157,66 @@ fn the_solver_and_every_path_agree_on_generated_programs() {
     assert!(agreeing.count() as u64 >= programs * 9 / 10);
 }
 
-/// The solver takes a wide roll's results together where they end alike, and a narrow one's never.
+/// The solver takes a wide roll's results together where they end alike, and a coin's never.
+/// `ROLL` stands for a number from 0 to 31, and `PAIR` for one of as many `PAIRS`.
+fn assert_solves_as_with_coins(top: &str, body: &str) {
+    const COINS: &str = "(16 * d(2) + 8 * d(2) + 4 * d(2) + 2 * d(2) + d(2) - 31)";
+    let [wide, coins] =
+        [("(d(32) - 1)", "d(PAIRS)"), (COINS, "PAIRS[ROLL]")].map(|(roll, pair)| {
+            let text = attempt(top, body)
+                .replace("= PAIR\n", &format!("= {pair}\n"))
+                .replace("ROLL", roll);
+            (rules(&text).unwrap().with("plan.tries", "2").unwrap(), text)
+        });
+    for figure in ["success", "cost", "cost.sd"] {
+        let gap = solved(&wide.0, figure) - solved(&coins.0, figure);
+        assert!(gap.abs() < 1e-9, "{figure} is out by {gap} in\n{}", wide.1);
+    }
+}
+
 #[test]
-fn one_wide_roll_solves_as_two_narrow_ones_do() {
+fn a_wide_roll_solves_as_coins_do_in_generated_programs() {
     for seed in 0..1000 {
         let mut author = Author { random: Generator::seed_from_u64(seed), functions: 0 };
         let (first, second) = (author.plain_lines(1), author.plain_lines(3));
         let top = format!(
-            "state.s = 0\nPAIRS = [(n // 4, n % 3) for n in range(42)]\ndef f(a, b):\n    {}\n    return {}",
+            "state.s = 0\nPAIRS = [{} for n in range(32)]\ndef f(a, b):\n    {}\n    return {}",
+            author.pick(&[
+                "(n // 4, n % 3)",
+                "(n // 14, n % 14)",
+                "(n, n // 9 % 2)",
+                "(n, n // 3)"
+            ]),
             first.replace("f(", "max(").replace('\n', "\n    "),
             author.plain(1).replace("f(", "min("),
         );
+        let roll = author.pick(&["a, b = ROLL, 9", "a, b = PAIR"]);
         let result = format!("{} > {}", author.plain(2), author.pick(&["0", "4", "8", "b"]));
-        let (wide, narrow) = match seed % 2 {
-            0 => ("a, b = d(42) - 1, 9", "a, b = d(6) * 7 - d(7), 9"),
-            _ => ("a, b = d(PAIRS)", "a, b = PAIRS[d(6) * 7 - d(7)]"),
-        };
-        let [wide, narrow] = [wide, narrow].map(|roll| {
-            let text =
-                attempt(&top, &format!("{roll}\n{second}\nreturn won if {result} else lost"));
-            (rules(&text).unwrap().with("plan.tries", "2").unwrap(), text)
-        });
-        for figure in ["success", "cost", "cost.sd"] {
-            let gap = solved(&wide.0, figure) - solved(&narrow.0, figure);
-            assert!(gap.abs() < 1e-9, "{figure} is out by {gap} in\n{}", wide.1);
-        }
+        assert_solves_as_with_coins(
+            &top,
+            &format!("{roll}\n{second}\nreturn won if {result} else lost"),
+        );
     }
+}
+
+#[test]
+fn a_result_between_two_that_end_alike_may_end_otherwise() {
+    let top = "state.s = 0\nPAIRS = [(n, n % 31) for n in range(32)]";
+    for body in [
+        "return won if ROLL == 9 else lost",
+        "return won if ROLL - 9 else lost",
+        "a = ROLL - 15\nreturn won if a * a > 9 else lost",
+        "return won if 99 // (2 * ROLL - 31) < 50 else lost",
+        "a = ROLL\nb = 1 if a < 9 else 5\nadd(cost, b if a < 20 else 1)\nreturn lost",
+        "a, b = PAIR\nreturn won if b > 0 else lost",
+        "for _ in range(ROLL): add(cost, 1)\nreturn lost",
+        "if state.s: return won\nstate.s = ROLL\nreturn lost",
+        "return won if min(max(ROLL, True), True) is True else lost",
+    ] {
+        assert_solves_as_with_coins(top, body);
+    }
+    assert_solves_as_with_coins(
+        "def can_go_on(resting):\n    return ROLL",
+        "add(cost, 1)\nreturn lost",
+    );
 }

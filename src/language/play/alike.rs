@@ -79,34 +79,25 @@ fn last_that_fits(first: usize, last: usize, mut fits: impl FnMut(usize) -> bool
     fitting
 }
 
-/// For each result, the last of those after it that differ from it only in one rising number.
+/// For each result, the last that is reached from it with no number falling on the way.
 #[cold]
 fn rises_to(results: &[(Word, f64)], heap: &Heap) -> Vec<usize> {
-    let (mut lasts, mut next_place) = (Vec::from_iter(0..results.len()), None);
+    let mut lasts = Vec::from_iter(0..results.len());
     for (at, pair) in results.windows(2).enumerate().rev() {
-        let place = rising_place(&heap.value(pair[0].0), &heap.value(pair[1].0));
-        if place.is_some() {
-            lasts[at] = if place == next_place { lasts[at + 1] } else { at + 1 };
+        if rises(&heap.value(pair[0].0), &heap.value(pair[1].0)) {
+            lasts[at] = lasts[at + 1];
         }
-        next_place = place;
     }
     lasts
 }
 
-/// Which of a tuple's items has risen, if no other has changed. A number is its own only item.
-fn rising_place(one: &Value, next: &Value) -> Option<usize> {
-    let (one, next) = match (one, next) {
-        (Value::Items(one), Value::Items(next))
-            if [one.kind, next.kind] == [Kind::Tuple; 2]
-                && one.values.len() == next.values.len() =>
-        {
-            (&one.values[..], &next.values[..])
+fn rises(one: &Value, next: &Value) -> bool {
+    match (one, next) {
+        (Value::Whole(one), Value::Whole(next)) => one <= next,
+        (Value::Items(one), Value::Items(next)) if [one.kind, next.kind] == [Kind::Tuple; 2] => {
+            one.values.len() == next.values.len()
+                && std::iter::zip(&one.values, &next.values).all(|(one, next)| rises(one, next))
         }
-        _ => (std::slice::from_ref(one), std::slice::from_ref(next)),
-    };
-    let mut changes = std::iter::zip(one, next).enumerate().filter(|(_, (one, next))| one != next);
-    match (changes.next()?, changes.next()) {
-        ((place, (Value::Whole(one), Value::Whole(next))), None) if one < next => Some(place),
-        _ => None,
+        _ => one == next,
     }
 }

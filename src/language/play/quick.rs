@@ -17,7 +17,7 @@ pub(super) enum Hitch {
 }
 
 impl Machine<'_> {
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn run_quickly(&mut self, carried: &mut [Word], hand: &mut impl Hand) -> Hitch {
         let (fitted, slots) = (self.fitted.as_slice(), self.slots.as_mut_slice());
         // Work is counted at each jump, by the places passed since the last.
@@ -29,9 +29,13 @@ impl Machine<'_> {
             let get = |slot: Slot| slots[slot as usize];
             let work = || self.work + (beside - landed) as u64;
             macro_rules! plain {
-                ($found:expr) => {
-                    if let Some(found) = $found { found } else { break (Hitch::Slow, op) }
-                };
+                ($found:expr) => {{
+                    let Some(found) = $found else {
+                        std::hint::cold_path();
+                        break (Hitch::Slow, op);
+                    };
+                    found
+                }};
             }
             macro_rules! give {
                 ($word:expr) => {{
@@ -145,6 +149,7 @@ impl Machine<'_> {
             };
             let place = self.places[target as usize];
             if place == NOT_FITTED {
+                std::hint::cold_path();
                 break (Hitch::NotFitted(target), op);
             }
             (self.work, beside, landed) = (work(), place as usize, place as usize);

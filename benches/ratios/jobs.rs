@@ -13,6 +13,9 @@ pub fn against_a_release(release: &Path) {
         "run benches/workloads/bash-attacked.toml --no-exact --trials 100M",
         "run tests/cases/hopeless.toml --no-exact --trials 1M",
         "run tests/cases/endless.toml --no-exact --trials 100",
+        // CSV has no remark on the other reading, so both programs play as many trials.
+        "run tests/cases/hopeless.toml --no-exact --trials 1M --format csv",
+        "run tests/cases/endless.toml --no-exact --trials 100 --format csv",
         "sweep tests/cases/long-ward.toml --vary caster.willpower=1..10 --no-exact --trials 1000",
         "tune tests/cases/armor.toml --vary plan.tries=1..400 --target success=99.9%",
     ] {
@@ -26,7 +29,7 @@ pub fn against_loops() {
         "\n| File | Million trials | Million a second | Over a hand-written loop |\n|---|--:|--:|--:|"
     );
     let rules = |name| format!("tests/reference/rules/{name}.rules");
-    // A campaign's tables take a second, which a smaller sample feels more.
+    // A campaign's tables cost as much for any sample, so a smaller one feels them more.
     for millions in [20, 100] {
         beside_a_loop("benches/workloads/campaign.toml", millions, "steps_won", by_hand::campaign);
     }

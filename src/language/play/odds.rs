@@ -112,22 +112,27 @@ pub(super) struct Dealer<'a> {
 #[derive(Default)]
 struct LastDeal {
     at: Address,
-    read: Vec<(Source, Word)>,
+    slots: Vec<(Slot, Word)>,
+    carried: Vec<(u32, Word)>,
     odds: u32,
 }
 
-#[derive(Clone, Copy)]
-enum Source {
-    Slot(Slot),
-    Carried(u32),
-}
-
-impl Source {
+impl LastDeal {
+    /// Keeps all that can change the odds of the roll or call at which the machine has stopped.
     #[inline(always)]
-    fn word(self, [slots, carried]: [&[Word]; 2]) -> Word {
-        match self {
-            Self::Slot(slot) => slots[slot as usize],
-            Self::Carried(number) => carried[number as usize],
+    fn note(&mut self, machine: &Machine, carried: &[Word], odds: u32) {
+        (self.at, self.odds) = (machine.at, odds);
+        self.slots.clear();
+        self.carried.clear();
+        machine.op().each_read(|slot| {
+            if matches!(machine.code.roles[slot as usize], Role::Variable(_)) {
+                self.slots.push((slot, machine.get(slot)));
+            }
+        });
+        if let Op::Call { function, .. } = *machine.op() {
+            each_carried(&machine.code.functions[function as usize], |number| {
+                self.carried.push((number, carried[number as usize]))
+            });
         }
     }
 }
@@ -171,13 +176,17 @@ impl<'a> Dealer<'a> {
     pub(super) fn as_before(
         &self,
         at: Address,
-        words: [&[Word]; 2],
+        [slots, carried]: [&[Word]; 2],
         clearings: u32,
     ) -> Option<u32> {
         let last = self.last_dealt[at as usize % self.last_dealt.len()].as_ref()?;
-        let is_alike = |&(source, word): &(Source, Word)| source.word(words) == word;
-        ((last.at, self.clearings) == (at, clearings) && last.read.iter().all(is_alike))
-            .then_some(last.odds)
+        let are_alike = |read: &[(u32, Word)], now: &[Word]| {
+            read.iter().all(|&(place, word)| now[place as usize] == word)
+        };
+        ((last.at, self.clearings) == (at, clearings)
+            && are_alike(&last.slots, slots)
+            && are_alike(&last.carried, carried))
+        .then_some(last.odds)
     }
 
     #[inline(never)]
@@ -213,11 +222,7 @@ impl<'a> Dealer<'a> {
         if let Some(odds) = number {
             let last = self.last_dealt[machine.at as usize % self.last_dealt.len()]
                 .get_or_insert_default();
-            (last.at, last.odds) = (machine.at, odds);
-            last.read.clear();
-            each_source(machine, |source| {
-                last.read.push((source, source.word([&machine.slots, carried])))
-            });
+            last.note(machine, carried, odds);
         }
         Ok(number)
     }
@@ -292,21 +297,6 @@ impl<'a> Dealer<'a> {
     fn keep(&mut self, results: Rc<[(Word, f64)]>, likely: usize) -> u32 {
         self.dealt.push(Dealt { results, likely, rises_to: Vec::new(), row: None });
         self.dealt.len() as u32 - 1
-    }
-}
-
-/// All that can change the odds of the roll or call at which the machine has stopped.
-#[inline(always)]
-fn each_source(machine: &Machine, mut read: impl FnMut(Source)) {
-    machine.op().each_read(|slot| {
-        if matches!(machine.code.roles[slot as usize], Role::Variable(_)) {
-            read(Source::Slot(slot));
-        }
-    });
-    if let Op::Call { function, .. } = *machine.op() {
-        each_carried(&machine.code.functions[function as usize], |number| {
-            read(Source::Carried(number))
-        });
     }
 }
 

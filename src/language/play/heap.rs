@@ -95,7 +95,8 @@ impl Word {
 
     #[inline(always)]
     pub(super) fn is_below(self, other: Self) -> Option<bool> {
-        self.numbers(other).map(|(one, other)| one < other)
+        // With its low bit set, a number is below no word of its own value.
+        self.numbers(other).map(|_| self.0 | Self::TRUTH < other.0)
     }
 
     /// `None` if the words alone do not tell.
@@ -218,7 +219,10 @@ impl Heap {
 
     #[inline(always)]
     pub(super) fn pair(&mut self, word: Word) -> Option<[Word; 2]> {
-        self.items(word).ok()?.try_into().ok()
+        match self.known_items(word) {
+            Some(items) => items.try_into().ok(),
+            None => self.items(word).ok()?.try_into().ok(),
+        }
     }
 
     #[cold]

@@ -176,7 +176,11 @@ impl Ledger {
 
     #[inline]
     pub(crate) fn add_ticks(&mut self, slot: usize, ticks: i64) {
-        self.0[slot] = self.0[slot].saturating_add(ticks);
+        let total = &mut self.0[slot];
+        *total = total.checked_add(ticks).unwrap_or_else(|| {
+            std::hint::cold_path();
+            total.saturating_add(ticks)
+        });
     }
 
     /// A total that counts things, such as tries.

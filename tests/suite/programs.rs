@@ -205,6 +205,7 @@ fn a_result_between_two_that_end_alike_may_end_otherwise() {
     for body in [
         "return won if ROLL == 9 else lost",
         "return won if ROLL - 9 else lost",
+        "return won if ROLL % 31 else lost",
         "a = ROLL - 15\nreturn won if a * a > 9 else lost",
         "return won if 99 // (2 * ROLL - 31) < 50 else lost",
         "a = ROLL\nb = 1 if a < 9 else 5\nadd(cost, b if a < 20 else 1)\nreturn lost",

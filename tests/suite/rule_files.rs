@@ -91,6 +91,12 @@ fn every_hook_changes_its_system() {
 }
 
 #[test]
+fn a_caster_who_owes_hero_dice_has_none_to_spend() {
+    let scenario = rules("extends('bash')\ndef prepare():\n    state.hero_dice -= 1").unwrap();
+    assert_close(solved(&scenario, "cost"), 0.0);
+}
+
+#[test]
 fn a_house_rule_can_have_twelve_metrics_more_and_name_what_its_base_leaves_out() {
     let metrics: String = (0..12).map(|n| format!("m{n} = metric('things')\n")).collect();
     let text = format!(

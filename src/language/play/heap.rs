@@ -205,24 +205,15 @@ impl Heap {
     /// What a `for` goes through.
     #[inline(always)]
     pub(super) fn items(&mut self, word: Word) -> Worked<&[Word]> {
-        if self.known_items(word).is_none() {
+        if word.number().is_some() || self.items[word.place()].is_none() {
             self.list_items(word)?;
         }
-        Ok(self.known_items(word).unwrap_or_default())
-    }
-
-    /// [`Self::items`], if they have been asked for before.
-    #[inline(always)]
-    fn known_items(&self, word: Word) -> Option<&[Word]> {
-        if word.number().is_some() { None } else { self.items[word.place()].as_deref() }
+        Ok(self.items[word.place()].as_deref().unwrap_or_default())
     }
 
     #[inline(always)]
     pub(super) fn pair(&mut self, word: Word) -> Option<[Word; 2]> {
-        match self.known_items(word) {
-            Some(items) => items.try_into().ok(),
-            None => self.items(word).ok()?.try_into().ok(),
-        }
+        self.items(word).ok()?.try_into().ok()
     }
 
     #[cold]

@@ -47,7 +47,9 @@ impl<'a> Fold<'a> {
     }
 
     pub(super) fn steps(&self) -> u64 {
-        self.dealer.steps + self.machine.work / OPERATIONS_IN_A_STEP + self.machine.heap.size as u64
+        self.dealer.steps
+            + self.machine.work.done / OPERATIONS_IN_A_STEP
+            + self.machine.heap.size as u64
     }
 
     /// `None` also at a fault, which playing the function roll by roll then finds with its rolls.
@@ -55,7 +57,7 @@ impl<'a> Fold<'a> {
         let loops = self.machine.code.functions[function].habits.loops;
         let with = Vec::from_iter(with.iter().map(|value| self.machine.heap.word(value)));
         self.machine.begin(function, &with);
-        self.machine.allow_a_try();
+        self.machine.work.allow_a_try();
         self.play_on(1.0)?;
         let (mut waiting, mut frame) = (Weighed::default(), Frame::default());
         for _ in 0..MOST_ROLLS {

@@ -57,7 +57,7 @@ impl Machine<'_> {
         let slots = self.slots.as_mut_slice();
         frame.variables.iter().for_each(|&(slot, word)| slots[slot as usize] = word);
         (slots[frame.result as usize], self.place) = (result, frame.next);
-        self.allow_a_try();
+        self.work.allow_a_try();
     }
 }
 

@@ -7,14 +7,12 @@ use super::last_rolls::LastRolls;
 use super::quick::Hitch;
 use super::slow::Memo;
 use super::way::Fitted;
+use super::work::Work;
 use crate::engine::{FIRST_ROOM, Ledger, Metric};
 use crate::language::code::{Address, Code, Function, Op, Role, Slot};
-use crate::language::limits::{MOST_WORK_IN_A_TRY, MOST_WORK_UNROLLED};
 use crate::language::mistake::Worked;
 use crate::language::values::Value;
 use std::borrow::Cow;
-
-pub(super) const OPERATIONS_IN_A_DRAW: u64 = 8;
 
 pub(in crate::language) struct Machine<'a> {
     pub(super) code: &'a Code,
@@ -40,10 +38,7 @@ pub(in crate::language) struct Machine<'a> {
     pub(super) asks: bool,
     listens: bool,
     pub(super) has_looped: bool,
-    /// In operations, all told.
-    pub(super) work: u64,
-    pub(super) work_allowed_unrolled: u64,
-    pub(super) work_allowed: u64,
+    pub(super) work: Work,
     /// What is carried at the start of a trial.
     pub(super) first_carried: Vec<Word>,
     pub(super) last_rolls: LastRolls,
@@ -74,9 +69,7 @@ impl<'a> Machine<'a> {
             asks: false,
             listens: false,
             has_looped: false,
-            work: code.ops.len() as u64 / 4,
-            work_allowed_unrolled: MOST_WORK_UNROLLED,
-            work_allowed: u64::MAX,
+            work: Work::new(code.ops.len() as u64 / 4),
             last_rolls: LastRolls::default(),
         }
     }
@@ -185,17 +178,6 @@ impl<'a> Machine<'a> {
     #[inline(always)]
     pub(super) fn pass(&mut self) {
         self.place += 1;
-    }
-
-    #[inline]
-    pub(super) fn allow_a_try(&mut self) {
-        self.work_allowed = self.work + MOST_WORK_IN_A_TRY;
-        self.note_a_roll();
-    }
-
-    #[inline]
-    pub(super) fn note_a_roll(&mut self) {
-        self.work_allowed_unrolled = self.work_allowed.min(self.work + MOST_WORK_UNROLLED);
     }
 
     /// `carried` holds what stands under `state` and `progress`.

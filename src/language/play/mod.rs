@@ -18,6 +18,7 @@ mod slow;
 mod teller;
 mod trail;
 mod way;
+mod work;
 
 pub(crate) use deciding::{Portrait, Sight};
 pub(super) use machine::Machine;

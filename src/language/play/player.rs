@@ -3,10 +3,11 @@
 use super::alike::{FEWEST_RESULTS, Scouting};
 use super::hand::Rolling;
 use super::heap::Word;
-use super::machine::{Machine, OPERATIONS_IN_A_DRAW};
+use super::machine::Machine;
 use super::odds::{Dealer, OPERATIONS_IN_A_STEP, bulk};
 use super::rolls::{Notations, Throw};
 use super::teller::Teller;
+use super::work::OPERATIONS_IN_A_DRAW;
 use crate::engine::{Dealing, Seat, Step, Stop};
 use crate::error::Error;
 use crate::language::Script;
@@ -96,8 +97,8 @@ impl<'a> Player<'a> {
 
     #[inline]
     pub(super) fn steps_since_asked(&mut self) -> u64 {
-        let work =
-            self.machine.work - std::mem::replace(&mut self.work_reported, self.machine.work);
+        let work = self.machine.work.done
+            - std::mem::replace(&mut self.work_reported, self.machine.work.done);
         let dealing =
             self.machine.is_for_the_solver.then(|| std::mem::take(&mut self.dealer.steps));
         work / OPERATIONS_IN_A_STEP + dealing.unwrap_or(0)
@@ -151,7 +152,7 @@ impl<'a> Player<'a> {
         self.machine.folds = !matches!(table.dealing(), Dealing::Thrown);
         self.machine.is_for_the_solver = !table.dealing().is_by_chance();
         self.machine.has_looped = false;
-        self.machine.allow_a_try();
+        self.machine.work.allow_a_try();
         let mut results_so_far = usize::MAX;
         match position.pause.take() {
             Some(pause) => {
@@ -233,9 +234,9 @@ impl<'a> Player<'a> {
     fn draw(&mut self, carried: &[Word], table: &mut impl Seat) -> Worked<bool> {
         let Dealing::Drawn(dice) = table.dealing() else { return Ok(false) };
         let Some(odds) = self.dealer.deal(&mut self.machine, carried)? else { return Ok(false) };
-        self.machine.work += OPERATIONS_IN_A_DRAW;
+        self.machine.work.done += OPERATIONS_IN_A_DRAW;
         if let Some(result) = self.dealer.draw(odds, dice) {
-            self.machine.note_a_roll();
+            self.machine.work.note_a_roll();
             self.take(result);
         } else {
             self.machine.give(self.dealer.dealt[odds as usize].results[0].0);
@@ -289,10 +290,10 @@ impl<'a> Player<'a> {
             throw.throw(table, |_| ())
         };
         let (work, is_a_roll) = (throw.work(), throw.is_a_roll());
-        self.machine.work += (work + result.size()) as u64;
+        self.machine.work.done += (work + result.size()) as u64;
         let result = self.machine.heap.word(&result);
         if is_a_roll {
-            self.machine.note_a_roll();
+            self.machine.work.note_a_roll();
             self.take(result);
         } else {
             self.machine.give(result);

@@ -3,10 +3,11 @@
 use super::fitting::{NOT_FITTED, Place};
 use super::hand::Hand;
 use super::heap::Word;
-use super::machine::{Machine, OPERATIONS_IN_A_DRAW, enter};
+use super::machine::{Machine, enter};
 use super::way::Way;
+use super::work::OPERATIONS_IN_A_DRAW;
 use crate::language::code::{Address, Slot};
-use crate::language::limits::{MOST_SIDES, MOST_WORK_UNROLLED};
+use crate::language::limits::MOST_SIDES;
 
 /// Why the quick ways go no further.
 pub(super) enum Hitch {
@@ -27,7 +28,7 @@ impl Machine<'_> {
             beside += 1;
             hand.see(op, slots);
             let get = |slot: Slot| slots[slot as usize];
-            let work = || self.work + (beside - landed) as u64;
+            let passed = || (beside - landed) as u64;
             macro_rules! plain {
                 ($found:expr) => {{
                     let Some(found) = $found else {
@@ -45,8 +46,7 @@ impl Machine<'_> {
             }
             macro_rules! take {
                 ($result:expr) => {{
-                    self.work_allowed_unrolled =
-                        self.work_allowed.min(self.work + MOST_WORK_UNROLLED);
+                    self.work.note_a_roll();
                     self.last_rolls.note(op.at, $result);
                     give!($result)
                 }};
@@ -110,7 +110,7 @@ impl Machine<'_> {
                     done
                 }
                 Way::Jump(target) => target,
-                Way::Loop(top) if work() <= self.work_allowed_unrolled => {
+                Way::Loop(top) if self.work.allows(passed()) => {
                     self.has_looped = true;
                     top
                 }
@@ -121,22 +121,23 @@ impl Machine<'_> {
                     take!(face)
                 }
                 Way::Roll | Way::Fold
-                    if work() <= self.work_allowed_unrolled
+                    if self.work.allows(passed())
                         && let Some(result) =
                             hand.draw(op.at, [slots, carried], self.memo.clearings) =>
                 {
-                    self.work += OPERATIONS_IN_A_DRAW;
+                    self.work.done += OPERATIONS_IN_A_DRAW;
                     take!(result)
                 }
-                Way::Fold if self.folds && work() <= self.work_allowed_unrolled => {
+                Way::Fold if self.folds && self.work.allows(passed()) => {
                     break (Hitch::Stop, op);
                 }
-                Way::Call | Way::Fold if work() <= self.work_allowed_unrolled => {
+                Way::Call | Way::Fold if self.work.allows(passed()) => {
                     enter(self.code, slots, op.at)
                 }
                 Way::Return { value, link } if let Some(call) = get(link).number() => {
                     let call = self.places[call as usize] as usize;
-                    (self.work, slots[fitted[call].to as usize]) = (work(), get(value));
+                    slots[fitted[call].to as usize] = get(value);
+                    self.work.done += passed();
                     (beside, landed) = (call + 1, call + 1);
                     continue;
                 }
@@ -152,9 +153,10 @@ impl Machine<'_> {
                 std::hint::cold_path();
                 break (Hitch::NotFitted(target), op);
             }
-            (self.work, beside, landed) = (work(), place as usize, place as usize);
+            self.work.done += passed();
+            (beside, landed) = (place as usize, place as usize);
         };
-        self.work += (beside - landed) as u64;
+        self.work.done += (beside - landed) as u64;
         (self.place, self.at) = (beside as Place - 1, op.at);
         hitch
     }

@@ -27,7 +27,7 @@ pub(super) struct Memo {
 impl Machine<'_> {
     #[inline(never)]
     pub(super) fn run_slowly(&mut self, carried: &mut [Word]) -> Worked<()> {
-        self.check_work()?;
+        self.work.check()?;
         let mut jumps = false;
         match *self.op() {
             Op::Combine { to, .. } | Op::Apply { to, .. } | Op::Write { to, .. } => {
@@ -107,7 +107,7 @@ impl Machine<'_> {
             return Ok(result);
         }
         let (value, work) = self.work_out()?;
-        self.work += (8 + work + value.size()) as u64;
+        self.work.done += (8 + work + value.size()) as u64;
         let result = self.heap.word(&value);
         if self.memo.results.len() == MOST_REMEMBERED {
             self.memo.results.clear();
@@ -174,13 +174,13 @@ impl Machine<'_> {
             self.memo.lists.push((to, self.value(to).into_owned()));
         }
         let Some((_, list)) = self.memo.lists.last_mut() else { return Ok(()) };
-        self.work += (4 + item.size() + if in_order { list.size() / 64 } else { 0 }) as u64;
+        self.work.done += (4 + item.size() + if in_order { list.size() / 64 } else { 0 }) as u64;
         list.gather(item, in_order)
     }
 
     pub(super) fn seal(&mut self, list: Slot) {
         if let Some((_, value)) = self.memo.lists.pop_if(|(slot, _)| *slot == list) {
-            self.work += value.size() as u64;
+            self.work.done += value.size() as u64;
             self.slots[list as usize] = self.heap.word(&value);
         }
     }
@@ -205,16 +205,5 @@ impl Machine<'_> {
             );
         }
         Ok(())
-    }
-
-    fn check_work(&self) -> Worked<()> {
-        let fix = "see that the loop can end: something in it must change what it tests, or reach a `return`";
-        match self.work {
-            work if work <= self.work_allowed_unrolled => Ok(()),
-            work if work > self.work_allowed => {
-                fault("this try has not ended after 100 million operations", fix)
-            }
-            _ => fault("this has gone on for 10 million operations without a roll", fix),
-        }
     }
 }

@@ -94,6 +94,27 @@ fn dice_have_their_known_means() {
 }
 
 #[test]
+fn a_chance_of_0_or_1_is_sure() {
+    for (chance, mean) in [
+        ("0", 0.0),
+        ("0.0", 0.0),
+        ("False", 0.0),
+        ("NEVER", 0.0),
+        ("1", 1.0),
+        ("1.0", 1.0),
+        ("True", 1.0),
+        ("0.25", 0.25),
+        ("d([0, 1])", 0.5),
+    ] {
+        let lines = format!("add(cost, chance({chance}) is True)\nreturn won");
+        let scenario = rules(&attempt("NEVER = 0.0", &lines)).unwrap();
+        assert_close(solved(&scenario, "cost"), mean);
+        crate::conformance::assert_conforms(&scenario, 500, chance).unwrap();
+    }
+    assert_eq!(said("", "x = chance(0)").split(": ").last(), Some("no"));
+}
+
+#[test]
 fn a_variable_that_only_a_trace_reads_makes_no_states() {
     let lines = "faces, total = [], 0\nfor _ in range(40):\n    face = d(20)\n    faces += [face]\n    state.seen += face\n    add(cost, face == 1)\n\
                  if len(faces) > 0:\n    say(f'{faces} {state.seen}')\nreturn won";

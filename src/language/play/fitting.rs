@@ -114,6 +114,13 @@ impl Machine<'_> {
             Op::Call { .. } => Way::Call,
             Op::Return { value, link } => Way::Return { value, link },
             Op::Roll { roll: Roll::Die, of, .. } => Way::Die(of),
+            Op::Roll { roll: Roll::Chance, of, .. }
+                if !self.listens()
+                    && let Some(chance @ (0.0 | 1.0)) =
+                        self.constant(of).and_then(Value::amount) =>
+            {
+                Way::Sure(chance == 1.0)
+            }
             Op::Roll { .. } => Way::Roll,
             Op::Choose { .. } | Op::Say(_) | Op::Thrown(_) => Way::Stop,
             _ => Way::Slow,

@@ -53,6 +53,7 @@ impl Machine<'_> {
             }
             let target = match op.way {
                 Way::Copy(from) => give!(get(from)),
+                Way::Sure(truth) => give!(Word::truth(truth)),
                 Way::Plus(left, right) => give!(plain!(get(left).plus(get(right)))),
                 Way::Minus(left, right) => give!(plain!(get(left).minus(get(right)))),
                 Way::Times(left, right) => give!(plain!(get(left).times(get(right)))),

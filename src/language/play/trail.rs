@@ -86,7 +86,7 @@ impl Hand for Scout<'_> {
             Way::Store(_, from) | Way::Add(_, from) | Way::Usual(from) => self.fix(get(from)),
             // These only move words, or read none, or stop the scout.
             Way::Copy(_) | Way::UnpackPair { .. } | Way::Call | Way::Return { .. } => {}
-            Way::Load(_) | Way::AddTicks(..) | Way::Jump(_) | Way::Loop(_) => {}
+            Way::Sure(_) | Way::Load(_) | Way::AddTicks(..) | Way::Jump(_) | Way::Loop(_) => {}
             Way::Die(_) | Way::Roll | Way::Fold | Way::Stop => {}
             Way::CountUp { .. } | Way::Slow | Way::SlowFork(_) => {
                 match &self.code.ops[op.at as usize] {

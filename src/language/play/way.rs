@@ -26,6 +26,8 @@ pub(super) enum Way {
     Jump(Address),
     Loop(Address),
     Copy(Slot),
+    /// A chance of 0 or 1.
+    Sure(bool),
     Plus(Slot, Slot),
     Minus(Slot, Slot),
     Times(Slot, Slot),

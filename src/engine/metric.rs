@@ -176,11 +176,13 @@ impl Ledger {
 
     #[inline]
     pub(crate) fn add_ticks(&mut self, slot: usize, ticks: i64) {
-        let total = &mut self.0[slot];
-        *total = total.checked_add(ticks).unwrap_or_else(|| {
-            std::hint::cold_path();
-            total.saturating_add(ticks)
-        });
+        self.0[slot] = self.0[slot].saturating_add(ticks);
+    }
+
+    /// Each total that is not 0, by its slot.
+    #[inline]
+    pub(crate) fn gained(&self) -> impl Iterator<Item = (usize, i64)> {
+        self.0.iter().copied().enumerate().filter(|&(_, ticks)| ticks != 0)
     }
 
     /// A total that counts things, such as tries.

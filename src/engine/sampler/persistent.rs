@@ -51,10 +51,7 @@ fn gather(wanted: u64, mut caster: impl FnMut() -> Option<Played>) -> Option<Cou
 
 fn on_table(states: &States, mut dice: Thrown) -> impl FnMut() -> Option<Played> {
     let (mut alias, mut rows) = (AliasRows::default(), vec![None; states.len()]);
-    let gained = |gain: &Ledger| {
-        Vec::from_iter(gain.0.into_iter().enumerate().filter(|(_, ticks)| *ticks != 0))
-    };
-    let gains = Vec::from_iter(states.gains.iter().map(gained));
+    let gains = Vec::from_iter(states.gains.iter().map(|gain| Vec::from_iter(gain.gained())));
     move || {
         let (mut state, mut totals) = (0, Ledger::default());
         for steps in 1..MOST_STEPS_EACH {

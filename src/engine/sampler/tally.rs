@@ -53,7 +53,7 @@ impl Tally {
         let place = self.add_verdict(verdict, trials);
         self.add_ending(place, *totals, trials);
         let successes = i128::from(u64::from(totals.count(Metric::SUCCESSES)) * trials);
-        for (slot, &ticks) in totals.0.iter().enumerate().filter(|total| *total.1 != 0) {
+        for (slot, ticks) in totals.gained() {
             *self.totals[slot][usize::from(verdict.won())].entry(ticks).or_default() += trials;
             self.with_successes[slot] += i128::from(ticks) * successes;
         }

@@ -158,10 +158,11 @@ impl Packing {
     }
 
     pub(super) fn unpack(&self, totals: Packed) -> Ledger {
-        Ledger(self.fields.map(|field| {
-            (((totals - self.fresh) >> field.shift) as u64 & ((1 << field.bits) - 1)) as i64
-                * field.unit
-        }))
+        let (mut ledger, gained) = (Ledger::default(), totals - self.fresh);
+        for (total, field) in ledger.0.iter_mut().zip(&self.fields).filter(|it| it.1.bits > 0) {
+            *total = ((gained >> field.shift) as u64 & ((1 << field.bits) - 1)) as i64 * field.unit;
+        }
+        ledger
     }
 
     pub(super) fn verdict(&self, last: &'static Outcome, totals: &Ledger) -> Verdict {

@@ -57,6 +57,10 @@ impl<'a, T: Totals> Walkers<'a, T> {
     ) -> Result<(), Error> {
         let mut wave = Wave::new(self.route.legs.len());
         for (mut draws, trials) in blocks {
+            if !self.route.is_whole {
+                wave.make_room(trials as usize);
+                self.beyond.make_room(trials as usize);
+            }
             wave.add_a_crowd(0, T::of(self.route.packing.fresh), trials);
             self.play_a_block(&mut wave, trials.into(), &mut draws, pace)?;
             tally.steps += draws.taken;

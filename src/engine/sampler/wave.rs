@@ -44,6 +44,11 @@ impl<T: Copy> Wave<T> {
         }
     }
 
+    /// Room that stays empty is never touched, and growing into it would touch twice as much.
+    pub(super) fn make_room(&mut self, stragglers: usize) {
+        self.stragglers.reserve(stragglers);
+    }
+
     #[inline]
     pub(super) fn add_a_crowd(&mut self, leg: u32, totals: T, trials: u32) {
         self.add(leg, Totals::Shared(totals), trials);

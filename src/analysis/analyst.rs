@@ -106,14 +106,17 @@ impl<'a> Analyst<'a> {
             (seed.unwrap_or(usual_seed), exact.is_none() || method == Method::Both);
         let persistence = Persistence::new(ritual, self.options, trials, is_sampled, seed);
         let mut results = Results::new(name, ritual, seed, exact, persistence);
-        results.by_step = match states.filter(|_| ritual.sheet.is_a_campaign()) {
+        let by_step = || match states.filter(|_| ritual.sheet.is_a_campaign()) {
             Some(states) if method != Method::Sampled => states.by_step(),
             Some(states) if self.in_depth => Some(states.sample_steps(seed, trials)),
             _ => None,
         };
         results.solver_gave_up = method != Method::Sampled && results.exact.is_none();
         if is_sampled {
-            let mut sampler = Sampler::new(&forecast, listed.as_ref(), path, kernel, seed);
+            let listed = listed.as_ref();
+            let mut sampler;
+            (sampler, results.by_step) =
+                rayon::join(move || Sampler::new(&forecast, listed, path, kernel, seed), by_step);
             sampler.keeps_endings = self.in_depth;
             results.precision = precision;
             results.most = states
@@ -131,6 +134,7 @@ impl<'a> Analyst<'a> {
                 ));
             }
         } else {
+            results.by_step = by_step();
             self.progress.advance(1.0);
         }
         let sampled = results.sample.iter().map(|(counts, _)| &counts.histograms);

@@ -89,6 +89,7 @@ impl<'a> Course<'a> {
         self.campaign.played[steps_behind.min(self.campaign.played.len() - 1)]
     }
 
+    #[inline]
     pub(super) fn step_and_player(&mut self, at: Milestone) -> (&'a Step, &mut Player<'a>) {
         let place = self.place(at.steps_behind);
         if place != self.last {
@@ -187,11 +188,10 @@ impl Procedure for Course<'_> {
     }
 
     fn attempt(&mut self, standing: &mut Standing, table: &mut impl Seat) -> engine::Step<Try> {
-        self.decide(standing, table)?;
+        if !matches!(self.play, Play::Usual) {
+            self.decide(standing, table)?;
+        }
         let (campaign, behind) = (self.campaign, standing.at.steps_behind);
-        let follows_its_like = behind > 0
-            && campaign.steps[self.place(behind - 1)].ritual
-                == campaign.steps[self.place(behind)].ritual;
         let (step, player) = self.step_and_player(standing.at);
         let (position, phase) = (standing.trial.state_mut(), &mut standing.at.phase);
         match *phase {
@@ -222,7 +222,9 @@ impl Procedure for Course<'_> {
             Phase::BeforeStep => match player.can_go_on(position, false, table)? {
                 None => {}
                 Some(false) => self.end_the_step(standing, Outcome::SKIPPED, table),
-                Some(true) if follows_its_like => *phase = Phase::Waiting,
+                Some(true) if campaign.steps[campaign.played[behind - 1]].ritual == step.ritual => {
+                    *phase = Phase::Waiting
+                }
                 Some(true) => self.begin_the_step(standing, step, table),
             },
             Phase::Waiting => {

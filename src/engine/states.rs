@@ -7,6 +7,7 @@
 use super::{FIRST_ROOM, Landmark, Ledger, Metric, Outcome};
 use crate::dice::NEGLIGIBLE;
 use rustc_hash::FxHashMap;
+use std::hash::{Hash, Hasher};
 
 /// Where a branch leads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -44,11 +45,27 @@ pub(super) struct Branch {
 }
 
 /// The end of a try.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Eq)]
 pub(super) struct Exit {
     pub(super) outcome: &'static Outcome,
     /// The state before the next try, unless there can be none.
     pub(super) next: Option<u32>,
+}
+
+/// Mostly the address tells, which spares comparing the outcome's words.
+impl PartialEq for Exit {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        self.next == other.next
+            && (std::ptr::eq(self.outcome, other.outcome) || self.outcome == other.outcome)
+    }
+}
+
+impl Hash for Exit {
+    #[inline]
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        (self.outcome, self.next).hash(hasher);
+    }
 }
 
 /// State 0 is the start of a trial.

@@ -14,6 +14,7 @@ pub(super) use text::Format;
 
 use super::limits::{DEEPEST, MOST_ITEMS};
 use super::mistake::{Worked, fault};
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 /// Two are equal here only if nothing can tell them apart; `==` in a file is [`Value::equals`].
@@ -43,10 +44,17 @@ impl Decimal {
 }
 
 /// An outcome or a metric, by its place among those declared.
-#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Symbol {
     pub(super) number: usize,
     pub(super) name: &'static str,
+}
+
+/// Within a file, its name adds nothing.
+impl Hash for Symbol {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.number.hash(hasher);
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -53,7 +53,7 @@ impl Odds {
             return Self { likely: results.len(), results, is_open_ended };
         }
         let mut rising = Vec::from_iter(results.iter().map(|(_, chance)| *chance));
-        rising.sort_by(f64::total_cmp);
+        rising.sort_unstable_by_key(|chance| chance.to_bits());
         let mut left_out = 0.0;
         let least = rising.into_iter().find(|chance| {
             left_out += chance;

@@ -15,7 +15,9 @@ fn play_alike(one: &Ritual, other: &Ritual) -> bool {
         && one.sheet.facts == other.sheet.facts
         && have_the_same_states(one, other)
         && (one.sheet.is_a_campaign()
-            || have_the_same_states(&one.persistent(), &other.persistent()))
+            || have_the_same_states(&one.persistent(), &other.persistent())
+                && (!one.sheet.has_a_purse
+                    || have_the_same_states(&one.refilling(), &other.refilling())))
 }
 
 /// Whether some pair of drafts differs in `key`, and yet every pair plays alike.

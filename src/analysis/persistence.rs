@@ -2,7 +2,8 @@
 
 use super::{Distribution, Estimate, Method, Options, intervals};
 use crate::engine::persistence::{self, Budget, Means};
-use crate::engine::sampler::{Counts, Forecast, Path, persistent};
+use crate::engine::sampler::persistent::{self, Each};
+use crate::engine::sampler::{Counts, Forecast, Path};
 use crate::engine::{Listed, Metric, Ritual, Spread, WorkLimit};
 use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::OnceLock;
@@ -20,7 +21,10 @@ pub(super) struct Persistence {
     casters: u64,
     is_sampled: bool,
     seed: u64,
-    found: OnceLock<Found>,
+    /// Of one caster, on the purse as written.
+    as_written: OnceLock<Found>,
+    /// Of getting the ritual done, where that can take a second purse or a second caster.
+    until_done: OnceLock<Found>,
 }
 
 // A system keeps no state between calls, and `Results` has always been unwind safe.
@@ -34,6 +38,31 @@ struct Found {
     sample: Option<Counts>,
 }
 
+impl Found {
+    /// An estimate with no figure yet.
+    fn blank(&self) -> Estimate {
+        Estimate {
+            trials: self.sample.as_ref().map(|sample| sample.trials),
+            was_solved: self.means.is_some(),
+            open_ended: self.open_ended,
+            is_unknown: self.means.is_none() && self.sample.is_none(),
+            ..Estimate::default()
+        }
+    }
+
+    fn may_fall_short(&self) -> bool {
+        match (&self.means, &self.sample) {
+            (Some(means), _) => means.stops > 0.0,
+            (None, sample) => sample.as_ref().is_some_and(|sample| lost(sample) > 0.0),
+        }
+    }
+
+    /// Dice with no upper limit get there in the end, by a chance too small to have been listed.
+    fn may_yet_get_there(&self) -> bool {
+        self.open_ended && self.means.as_ref().is_some_and(|means| means.is_endless > 0.0)
+    }
+}
+
 impl Persistence {
     pub(super) fn new(
         ritual: &Ritual,
@@ -45,104 +74,103 @@ impl Persistence {
         // They are far slower to play than trials.
         let casters = (trials / 100).max(trials.min(10_000));
         Self {
-            ritual: ritual.persistent(),
+            ritual: ritual.clone(),
             options,
             casters,
             is_sampled,
             seed,
-            found: OnceLock::new(),
+            as_written: OnceLock::new(),
+            until_done: OnceLock::new(),
         }
     }
 
-    fn found(&self) -> &Found {
-        self.found.get_or_init(|| {
-            let (solves, forecast) = (self.options.method != Method::Sampled, self.forecast());
-            let listed = match self.options.path {
-                _ if solves => self.listed(),
-                Path::Direct => None,
-                _ => forecast.list().ok().flatten(),
-            };
-            let means = listed
-                .as_ref()
-                .filter(|_| solves)
-                .and_then(|listed| persistence::means(&listed.states, WorkLimit::QUICK));
-            let sample = (self.is_sampled || means.is_none())
-                .then(|| self.sample(&forecast, listed.as_ref()))
-                .flatten();
-            Found {
-                means,
-                open_ended: listed.is_some_and(|listed| solves && listed.states.open_ended),
-                sample,
-            }
-        })
+    fn as_written(&self) -> &Found {
+        self.as_written.get_or_init(|| self.find(&self.ritual.persistent(), Each::Caster))
     }
 
-    /// A fault that only tries beyond the plan would meet is none of the scenario's.
-    fn listed(&self) -> Option<Listed> {
-        self.ritual.listed(WorkLimit::QUICK).ok()?
+    fn until_done(&self) -> &Found {
+        let find = || self.find(&self.ritual.refilling(), Each::Success);
+        if self.ritual.sheet.has_a_purse || self.as_written().may_fall_short() {
+            self.until_done.get_or_init(find)
+        } else {
+            self.as_written()
+        }
     }
 
-    fn forecast(&self) -> Forecast<'_> {
-        persistent::forecast(&self.ritual, self.casters)
+    fn find(&self, ritual: &Ritual, each: Each) -> Found {
+        let (solves, forecast) = (self.options.method != Method::Sampled, self.forecast(ritual));
+        let listed = match self.options.path {
+            _ if solves => listed(ritual),
+            Path::Direct => None,
+            _ => forecast.list().ok().flatten(),
+        };
+        let means = listed
+            .as_ref()
+            .filter(|_| solves)
+            .and_then(|listed| persistence::means(&listed.states, WorkLimit::QUICK));
+        let is_worth_sampling = means
+            .as_ref()
+            .is_none_or(|means| self.is_sampled && (each == Each::Caster || means.succeeds > 0.0));
+        Found {
+            sample: is_worth_sampling
+                .then(|| self.sample(&forecast, listed.as_ref(), each))
+                .flatten(),
+            means,
+            open_ended: listed.is_some_and(|listed| solves && listed.states.open_ended),
+        }
     }
 
-    fn sample(&self, forecast: &Forecast, listed: Option<&Listed>) -> Option<Counts> {
+    fn forecast<'a>(&self, ritual: &'a Ritual) -> Forecast<'a> {
+        persistent::forecast(ritual, self.casters)
+    }
+
+    fn sample(&self, forecast: &Forecast, listed: Option<&Listed>, each: Each) -> Option<Counts> {
         let may_sample = self.options.method != Method::Exact;
         may_sample
-            .then(|| persistent::sample(forecast, listed, self.options.path, self.seed))
+            .then(|| persistent::sample(forecast, listed, self.options.path, self.seed, each))
             .flatten()
     }
 
-    /// With no figure yet.
-    fn blank(&self) -> Estimate {
-        let Found { means, sample, open_ended } = self.found();
-        Estimate {
-            trials: sample.as_ref().map(|sample| sample.trials),
-            was_solved: means.is_some(),
-            open_ended: *open_ended,
-            is_unknown: means.is_none() && sample.is_none(),
-            ..Estimate::default()
-        }
-    }
-
+    /// What it takes to get the ritual done. There is no figure if it may never be.
     pub(super) fn mean(&self, metric: Metric) -> Estimate {
-        let Found { means, sample, .. } = self.found();
-        let exact =
-            means.as_ref().map(|means| means.totals[metric.slot()] / metric.ticks_per_unit());
-        let totals =
-            sample.as_ref().map(|sample| totals(metric, &sample.histograms.totals[metric.slot()]));
+        let found @ Found { means, sample, .. } = self.until_done();
+        if found.may_yet_get_there() {
+            return Estimate { is_unknown: true, ..Estimate::default() };
+        }
+        let exact = means.as_ref().map(|means| means.until_success(metric));
+        // A sample has only those who got there, so it says nothing where some never do.
+        let totals = sample
+            .as_ref()
+            .filter(|_| exact != Some(None))
+            .map(|sample| totals(metric, &sample.histograms.totals[metric.slot()]));
         Estimate {
-            exact: exact.filter(|mean| mean.is_finite()),
+            exact: exact.flatten(),
             sampled: totals.as_ref().map(Distribution::mean),
             interval: totals.as_ref().and_then(intervals::mean),
-            ..self.blank()
+            ..found.blank()
         }
     }
 
     pub(super) fn never_succeeds(&self) -> Estimate {
-        let Found { means, sample, open_ended } = self.found();
-        // Dice with no upper limit get there in the end, by a chance too small to have been listed.
-        if *open_ended && means.as_ref().is_some_and(|means| means.is_endless > 0.0) {
+        let found @ Found { means, sample, .. } = self.as_written();
+        if found.may_yet_get_there() {
             return Estimate { is_unknown: true, ..Estimate::default() };
         }
-        let lost = sample.as_ref().map(|sample| {
-            let [lost, _] = &sample.histograms.totals[Metric::TRIES.slot()];
-            (lost.weight(), sample.trials as f64)
-        });
+        let lost = sample.as_ref().map(|sample| (lost(sample), sample.trials as f64));
         Estimate {
             exact: means.as_ref().map(Means::never_succeeds),
             sampled: lost.map(|(lost, all)| lost / all),
             interval: lost.map(|(lost, all)| intervals::wilson(lost, all)),
             open_ended: false,
-            ..self.blank()
+            ..found.blank()
         }
     }
 
     /// What suffices 9 times in 10. There is none if more than 1 caster in 10 never succeeds.
     pub(super) fn budget(&self, metric: Metric) -> Estimate {
-        let Found { means, sample, .. } = self.found();
+        let found @ Found { means, sample, .. } = self.as_written();
         let Some(means) = means else {
-            return sample.as_ref().map_or(self.blank(), |sample| sampled_budget(sample, metric));
+            return sample.as_ref().map_or(found.blank(), |sample| sampled_budget(sample, metric));
         };
         let none = Estimate { was_solved: true, ..Estimate::default() };
         let mean = |metric: Metric| means.totals[metric.slot()] / metric.ticks_per_unit();
@@ -151,7 +179,8 @@ impl Persistence {
         } else if mean(metric) == 0.0 {
             return Estimate::exactly(0.0);
         }
-        let listed = self.listed();
+        let ritual = self.ritual.persistent();
+        let listed = listed(&ritual);
         match listed
             .as_ref()
             .map(|listed| persistence::budget(&listed.states, metric, ENOUGH, WorkLimit::QUICK))
@@ -162,12 +191,23 @@ impl Persistence {
                 sampled: Some(-mean(metric) * (1.0 - ENOUGH).ln()),
                 ..Estimate::default()
             },
-            _ => match self.sample(&self.forecast(), listed.as_ref()) {
+            _ => match self.sample(&self.forecast(&ritual), listed.as_ref(), Each::Caster) {
                 Some(sample) => sampled_budget(&sample, metric),
                 None => Estimate { is_unknown: true, ..Estimate::default() },
             },
         }
     }
+}
+
+/// A fault that only tries beyond the plan would meet is none of the scenario's.
+fn listed(ritual: &Ritual) -> Option<Listed> {
+    ritual.listed(WorkLimit::QUICK).ok()?
+}
+
+/// How many of a sample had to stop with no success.
+fn lost(sample: &Counts) -> f64 {
+    let [lost, _] = &sample.histograms.totals[Metric::TRIES.slot()];
+    lost.weight()
 }
 
 fn totals(metric: Metric, parts: &[Spread]) -> Distribution {

@@ -241,7 +241,7 @@ impl Results {
     /// What can stop a caster who has tries left, after "the caster": "passes out from fatigue".
     pub(crate) fn why_cut_short(&self) -> String {
         let halts =
-            self.sheet.halts.iter().filter(|halt| !(halt.is_cured_by_rest && self.plan.rests()));
+            self.sheet.halts.iter().filter(|halt| !(halt.is_cured_by_rest && self.plan.rests));
         let whys = list(halts.map(|halt| halt.why), "or");
         if whys.is_empty() { "is unable to go on".to_string() } else { whys }
     }

@@ -42,11 +42,8 @@ impl Played {
         self.figure(Measure::UntilSuccess(self.results.sheet.price()))
     }
 
-    /// Casters of whom none succeeds have no total until success worth showing.
     pub(crate) fn figure(&self, measure: Measure) -> Estimate {
-        let is_hopeless = matches!(measure, Measure::UntilSuccess(_))
-            && self.results.measure(Measure::NeverSucceeds).value() == Some(1.0);
-        if is_hopeless { Estimate::default() } else { self.results.measure(measure) }
+        self.results.measure(measure)
     }
 }
 

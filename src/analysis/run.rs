@@ -72,7 +72,12 @@ impl Analyst<'_> {
             let results = results?;
             let (_, steps) = rayon::join(
                 // Found here, in parallel, and not when a table first reads it.
-                || results.measure(Measure::NeverSucceeds),
+                || {
+                    rayon::join(
+                        || results.measure(Measure::NeverSucceeds),
+                        || results.measure(Measure::UntilSuccess(Metric::TRIES)),
+                    )
+                },
                 || has_remarks.then(|| results.steps(&scenario.ritual)),
             );
             let mut played = Played {

@@ -228,7 +228,7 @@ impl Procedure for Course<'_> {
                 Some(true) => self.begin_the_step(standing, step, table),
             },
             Phase::Waiting => {
-                if player.between_tries(position, None, table)?.is_some() {
+                if player.between_tries(position, false, table)?.is_some() {
                     self.begin_the_step(standing, step, table);
                 }
             }

@@ -62,8 +62,9 @@ fn list<P: Procedure>(
 ) -> Result<Found<P::State>, Stop> {
     if !procedure.may_loop() {
         let found = Lister::new(procedure, plan, left, usize::MAX).list(Lister::follow_all);
-        // It may have found out only now.
-        if found.is_ok() || !procedure.may_loop() {
+        // It may have found a loop only now. A deep purse, too, has more states than anyone comes to.
+        let is_too_long = plan.is_persistent && matches!(found, Err(Stop::OutOfWork));
+        if found.is_ok() || !procedure.may_loop() && !is_too_long {
             return found;
         }
     }
@@ -376,8 +377,8 @@ fn merge_alike(branches: &mut Vec<Branch>, first: usize) {
 }
 
 #[derive(Default)]
-struct Listing {
-    explorer: Explorer,
+pub(super) struct Listing {
+    pub(super) explorer: Explorer,
     gain: Ledger,
 }
 

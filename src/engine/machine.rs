@@ -52,9 +52,17 @@ impl Ritual {
         &self.sheet
     }
 
-    /// The same ritual, for a caster who keeps trying until the first success.
+    /// The same ritual, for a caster who keeps trying until the first success, on the purse as written.
     pub(crate) fn persistent(&self) -> Self {
-        let plan = self.plan.persistent(self.sheet.may_retry);
+        self.under(self.plan.persistent(self.sheet.may_retry, false))
+    }
+
+    /// The same, for a caster whose purse is filled again whenever they go broke.
+    pub(crate) fn refilling(&self) -> Self {
+        self.under(self.plan.persistent(self.sheet.may_retry, self.sheet.has_a_purse))
+    }
+
+    fn under(&self, plan: Plan) -> Self {
         Self { machine: self.of_a_try.clone(), paced: plan, plan, ..self.clone() }
     }
 

@@ -8,30 +8,23 @@ use crate::error::Error;
 pub struct Plan {
     pub(crate) tries: u32,
     pub(crate) successes: u32,
-    pub(crate) rest: Rest,
+    /// Whether the caster rests before every further try.
+    pub(crate) rests: bool,
     pub(crate) rest_minutes: f64,
     /// Whether its one try is a whole trial, which counts the tries in it itself.
     pub(crate) is_whole: bool,
-}
-
-/// When a caster rests before a further try.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Rest {
-    Never,
-    WhenNeeded,
-    Always,
+    /// Whether the caster keeps trying until the first success, and rests whenever they need to.
+    pub(crate) is_persistent: bool,
+    /// Whether a caster who goes broke has their purse filled again.
+    pub(crate) refills: bool,
+    /// Whether the rules let a caster who keeps trying have a second try.
+    pub(crate) may_retry: bool,
 }
 
 impl Default for Plan {
     /// A single try.
     fn default() -> Self {
-        Self {
-            tries: 1,
-            successes: 1,
-            rest: Rest::Never,
-            rest_minutes: Self::NIGHT.into(),
-            is_whole: false,
-        }
+        Self::SINGLE
     }
 }
 
@@ -61,8 +54,17 @@ impl Plan {
     /// The minutes of a rest, unless the scenario says otherwise.
     pub(crate) const NIGHT: u32 = 480;
 
-    pub(crate) const WHOLE: Self =
-        Self { tries: 1, successes: 1, rest: Rest::Never, rest_minutes: 0.0, is_whole: true };
+    const SINGLE: Self = Self {
+        tries: 1,
+        successes: 1,
+        rests: false,
+        rest_minutes: Self::NIGHT as f64,
+        is_whole: false,
+        is_persistent: false,
+        refills: false,
+        may_retry: true,
+    };
+    pub(crate) const WHOLE: Self = Self { is_whole: true, ..Self::SINGLE };
 
     /// A trial that stops, won, at `successes`, and otherwise after `tries`.
     ///
@@ -81,18 +83,12 @@ impl Plan {
 
     /// The same plan, with a rest of so many minutes before each further try.
     pub fn with_rest(self, minutes: u32) -> Self {
-        Self { rest: Rest::Always, rest_minutes: minutes.into(), ..self }
-    }
-
-    /// Whether the caster rests before every further try.
-    pub(crate) fn rests(&self) -> bool {
-        self.rest == Rest::Always
+        Self { rests: true, rest_minutes: minutes.into(), ..self }
     }
 
     /// The plan of a caster who keeps trying until the first success.
-    pub(super) fn persistent(self, may_retry: bool) -> Self {
-        let rest = if self.rests() { Rest::Always } else { Rest::WhenNeeded };
-        Self { tries: if may_retry { u32::MAX } else { 1 }, successes: 1, rest, ..self }
+    pub(super) fn persistent(self, may_retry: bool, refills: bool) -> Self {
+        Self { tries: u32::MAX, successes: 1, is_persistent: true, may_retry, refills, ..self }
     }
 
     /// Whether the trial stops after this many tries and successes.

@@ -41,12 +41,10 @@ pub(crate) enum Dealing<'a> {
     Drawn(&'a mut Thrown),
     /// Every result in turn, from the roll's odds.
     Listed(&'a mut Explorer),
-    /// Play stops at the first roll.
-    Withheld,
 }
 
 impl Dealing<'_> {
-    /// Whether a trial is really being played, and not worked out or rehearsed.
+    /// Whether a trial is really being played, and not worked out.
     #[inline(always)]
     pub(crate) fn is_by_chance(&self) -> bool {
         matches!(self, Self::Thrown | Self::Drawn(_))
@@ -97,14 +95,32 @@ pub(crate) trait Procedure {
         Ok(Some(()))
     }
 
-    /// `rest` holds the minutes of the rest just taken, if any.
     fn between_tries(
         &mut self,
         _: &mut Self::State,
-        _rest: Option<f64>,
+        _after_a_rest: bool,
         _: &mut impl Seat,
     ) -> Step<()> {
         Ok(Some(()))
+    }
+
+    fn can_rest(&self) -> bool {
+        true
+    }
+
+    /// Whether [`Self::between_tries`] may do anything.
+    fn has_a_between_tries(&self) -> bool {
+        true
+    }
+
+    /// Whether a try may be refused.
+    fn may_refuse(&self) -> bool {
+        true
+    }
+
+    /// The same state with the caster's purse at its first value.
+    fn refilled(&self, state: &Self::State) -> Self::State {
+        state.clone()
     }
 
     /// The work done since it was last asked, beyond the steps themselves, in steps.
@@ -182,14 +198,28 @@ impl<S: System> Procedure for Seated<'_, S> {
         Ok(Some(self.0.can_go_on(caster, resting)))
     }
 
+    /// A [`System`] has one call for a rest and the wait that follows it.
+    #[inline(always)]
+    fn rest(
+        &mut self,
+        (caster, _): &mut Self::State,
+        minutes: f64,
+        table: &mut impl Seat,
+    ) -> Step<()> {
+        self.0.between_tries(caster, Some(minutes), table);
+        Ok(Some(()))
+    }
+
     #[inline(always)]
     fn between_tries(
         &mut self,
         (caster, _): &mut Self::State,
-        rest: Option<f64>,
+        after_a_rest: bool,
         table: &mut impl Seat,
     ) -> Step<()> {
-        self.0.between_tries(caster, rest, table);
+        if !after_a_rest {
+            self.0.between_tries(caster, None, table);
+        }
         Ok(Some(()))
     }
 }

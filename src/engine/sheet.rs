@@ -82,6 +82,11 @@ impl Outcome {
     pub fn is_success(&self) -> bool {
         matches!(self.tone, Tone::Success | Tone::LesserSuccess)
     }
+
+    /// A rule file may give [`Self::UNAFFORDABLE`] a meaning of its own.
+    pub(crate) fn is_a_refusal(&self) -> bool {
+        self.name == Self::UNAFFORDABLE.name
+    }
 }
 
 /// A fixed figure that follows from the scenario, with its working.
@@ -155,6 +160,8 @@ pub struct Sheet {
     pub(crate) own_tolls: Vec<Metric>,
     /// Whether the rules allow a second try.
     pub(crate) may_retry: bool,
+    /// Whether the rules mark a purse, and it has a limit.
+    pub(crate) has_a_purse: bool,
     /// Whether the plan has best play, which a caster who keeps trying has not.
     pub(crate) is_played_best: bool,
     /// The setting that takes out what is paid only once, where that leaves the caster as before.
@@ -212,6 +219,7 @@ impl Sheet {
             rework_note: None,
             own_tolls: Vec::new(),
             may_retry: true,
+            has_a_purse: false,
             is_played_best: false,
             once_learned: None,
             halts: Vec::new(),

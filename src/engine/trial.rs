@@ -1,16 +1,15 @@
 //! Retries, several successes and rest, written once around any procedure.
 
-use super::{
-    Amount, Dealing, Ledger, Metric, Outcome, Plan, Procedure, Rest, Seat, Step, Stop, Table, Try,
-    Verdict,
-};
-use crate::dice::{Dice, Thrown};
+use super::lookahead::Lookahead;
+use super::{Metric, Outcome, Plan, Procedure, Seat, Step, Stop, Try, Verdict};
 
 /// Where a trial stands between two steps.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct Stage<State> {
     pub(super) state: State,
     phase: Phase,
+    /// Whether a caster who keeps trying has rested since their last try.
+    has_rested: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -18,12 +17,20 @@ enum Phase {
     Preparing,
     Ready,
     Trying,
-    /// The try has ended so, and the caster may or may not be fit for another.
-    Recovering(&'static Outcome),
-    BetweenTries,
-    Resting,
+    /// The try has ended so, and the rules are asked whether the caster can go on, with a rest or without.
+    Recovering {
+        outcome: &'static Outcome,
+        resting: bool,
+    },
+    BetweenTries {
+        resting: bool,
+    },
+    /// A rest after a refusal has the wait between two tries behind it.
+    Resting {
+        has_waited: bool,
+    },
     Waiting {
-        has_rested: bool,
+        after_a_rest: bool,
     },
 }
 
@@ -34,17 +41,17 @@ pub(super) struct TryEnd {
     pub(super) can_go_on: bool,
 }
 
-impl<State: Clone> Stage<State> {
+impl<State: Clone + Eq> Stage<State> {
     #[inline]
     pub(super) fn start(procedure: &mut impl Procedure<State = State>) -> Self {
-        Self { state: procedure.start(), phase: Phase::Preparing }
+        Self { state: procedure.start(), phase: Phase::Preparing, has_rested: false }
     }
 
     /// Keeps its own memory, which a derived `clone_from` would not.
     #[inline]
     pub(super) fn reset_to(&mut self, other: &Self) {
         self.state.clone_from(&other.state);
-        self.phase = other.phase;
+        (self.phase, self.has_rested) = (other.phase, other.has_rested);
     }
 
     /// Plays one step. After an ending, the stage is that before the next try.
@@ -55,64 +62,136 @@ impl<State: Clone> Stage<State> {
         procedure: &mut impl Procedure<State = State>,
         table: &mut impl Seat,
     ) -> Step<TryEnd> {
-        let Self { state, phase } = self;
-        let stop = |outcome| Ok(Some(TryEnd { outcome, can_go_on: false }));
+        let Self { state, phase, has_rested } = self;
         match *phase {
             Phase::Preparing => match procedure.prepare(state, table)? {
                 None => {}
                 Some(None) => *phase = Phase::Ready,
-                Some(Some(outcome)) => return stop(outcome),
+                Some(Some(outcome)) => {
+                    let can_go_on =
+                        outcome.is_a_refusal() && self.refill_for_preparing(plan, procedure);
+                    return Ok(Some(TryEnd { outcome, can_go_on }));
+                }
             },
-            Phase::BetweenTries => {
-                let rests = plan.rests()
-                    || plan.rest == Rest::WhenNeeded && needs_rest(plan, procedure, state);
-                *phase = if rests { Phase::Resting } else { Phase::Waiting { has_rested: false } };
-            }
-            Phase::Resting => {
-                if procedure.rest(state, plan.rest_minutes, table)?.is_some() {
-                    *phase = Phase::Waiting { has_rested: true };
+            Phase::BetweenTries { resting: true } => *phase = Phase::Resting { has_waited: false },
+            Phase::BetweenTries { resting: false } => {
+                *phase = Phase::Waiting { after_a_rest: false };
+                // The rules may wait only for a caster who can pay, or less long after a rest.
+                if plan.is_persistent
+                    && procedure.has_a_between_tries()
+                    && Lookahead::new(plan, procedure).is_refused(state, false, true)
+                {
+                    self.remedy_a_refusal(plan, procedure, false);
                 }
             }
-            Phase::Waiting { has_rested } => {
-                if procedure
-                    .between_tries(state, has_rested.then_some(plan.rest_minutes), table)?
-                    .is_some()
-                {
+            Phase::Resting { has_waited } => {
+                if procedure.rest(state, plan.rest_minutes, table)?.is_some() {
+                    *has_rested = plan.is_persistent && procedure.may_refuse();
+                    *phase = if has_waited {
+                        Phase::Ready
+                    } else {
+                        Phase::Waiting { after_a_rest: true }
+                    };
+                }
+            }
+            Phase::Waiting { after_a_rest } => {
+                if procedure.between_tries(state, after_a_rest, table)?.is_some() {
                     *phase = Phase::Ready;
                 }
             }
             Phase::Ready | Phase::Trying => match procedure.attempt(state, table)? {
                 None => *phase = Phase::Trying,
-                Some(Try::Refused(outcome)) => return stop(outcome),
-                Some(Try::Made(outcome)) => *phase = Phase::Recovering(outcome),
+                Some(Try::Refused(outcome)) => {
+                    *phase = Phase::Ready;
+                    let can_go_on =
+                        plan.is_persistent && self.remedy_a_refusal(plan, procedure, true);
+                    return Ok(Some(TryEnd { outcome, can_go_on }));
+                }
+                Some(Try::Made(outcome)) => {
+                    *has_rested = false;
+                    *phase = Phase::Recovering { outcome, resting: plan.rests };
+                }
             },
-            Phase::Recovering(_) => {}
+            Phase::Recovering { .. } => {}
         }
-        let Phase::Recovering(outcome) = *phase else { return Ok(None) };
-        let Some(can_go_on) = procedure.can_go_on(state, plan.rest != Rest::Never, table)? else {
+        let Phase::Recovering { outcome, resting } = self.phase else { return Ok(None) };
+        let Some(can_go_on) = procedure.can_go_on(&mut self.state, resting, table)? else {
             return Ok(None);
         };
-        *phase = Phase::BetweenTries;
+        if !can_go_on && plan.is_persistent && !outcome.is_success() {
+            if self.refill_for_going_on(plan, procedure, resting) {
+                return Ok(None);
+            } else if !resting && procedure.can_rest() {
+                self.phase = Phase::Recovering { outcome, resting: true };
+                return Ok(None);
+            }
+        }
+        self.phase = Phase::BetweenTries { resting };
         if !plan.is_whole {
             table.add(Metric::TRIES, 1);
             table.add(Metric::SUCCESSES, u8::from(outcome.is_success()));
         }
-        Ok(Some(TryEnd { outcome, can_go_on }))
+        Ok(Some(TryEnd { outcome, can_go_on: can_go_on && plan.may_retry }))
     }
-}
 
-/// Whether the caster is sure to be unable to try again now, and may be able to after a rest.
-#[cold]
-fn needs_rest<P: Procedure>(plan: &Plan, procedure: &mut P, state: &P::State) -> bool {
-    let can_go_on = procedure.can_go_on(&mut state.clone(), false, &mut Rehearsal::new());
-    let mut is_refused = |rest: Option<f64>| {
-        let (state, table) = (&mut state.clone(), &mut Rehearsal::new());
-        rest.is_none_or(|minutes| matches!(procedure.rest(state, minutes, table), Ok(Some(()))))
-            && matches!(procedure.between_tries(state, rest, table), Ok(Some(())))
-            && matches!(procedure.attempt(state, table), Ok(Some(Try::Refused(_))))
-            && !table.has_rolled
-    };
-    !matches!(can_go_on, Ok(Some(true))) || is_refused(None) && !is_refused(Some(plan.rest_minutes))
+    /// The state with the purse at its first value, if the plan refills it.
+    fn refilled(&self, plan: &Plan, procedure: &impl Procedure<State = State>) -> Option<State> {
+        plan.refills.then(|| procedure.refilled(&self.state))
+    }
+
+    /// Refills the purse of a caster who is refused, or else has them rest. Gives whether either is left to do.
+    #[cold]
+    fn remedy_a_refusal(
+        &mut self,
+        plan: &Plan,
+        procedure: &mut impl Procedure<State = State>,
+        has_waited: bool,
+    ) -> bool {
+        let can_rest = procedure.can_rest() && !self.has_rested;
+        if let Some(refilled) = self.refilled(plan, procedure) {
+            let mut lookahead = Lookahead::new(plan, procedure);
+            let mut is_refused = |rests| lookahead.is_refused(&refilled, rests, !has_waited);
+            // A try that buys in several lots may take more than one purse.
+            if !is_refused(false) || refilled != self.state && (!can_rest || is_refused(true)) {
+                self.state = refilled;
+                return true;
+            }
+        }
+        if can_rest {
+            self.phase = Phase::Resting { has_waited };
+        }
+        can_rest
+    }
+
+    /// Gives whether the caster, who could not pay for preparing, may get further now.
+    #[cold]
+    fn refill_for_preparing(
+        &mut self,
+        plan: &Plan,
+        procedure: &mut impl Procedure<State = State>,
+    ) -> bool {
+        let Some(refilled) = self.refilled(plan, procedure) else { return false };
+        std::mem::replace(&mut self.state, refilled) != self.state
+            || !Lookahead::new(plan, procedure).cannot_pay_to_prepare(&self.state)
+    }
+
+    /// Refills the purse if that alone keeps the caster from going on, and gives whether it did.
+    #[cold]
+    fn refill_for_going_on(
+        &mut self,
+        plan: &Plan,
+        procedure: &mut impl Procedure<State = State>,
+        resting: bool,
+    ) -> bool {
+        let Some(refilled) = self.refilled(plan, procedure) else { return false };
+        let mut lookahead = Lookahead::new(plan, procedure);
+        let is_broke = lookahead.cannot_go_on(&self.state, resting)
+            && !lookahead.cannot_go_on(&refilled, resting);
+        if is_broke {
+            self.state = refilled;
+        }
+        is_broke
+    }
 }
 
 /// One trial in play, with its count of tries and successes.
@@ -129,10 +208,11 @@ pub(crate) enum Turn {
     Over(Verdict),
 }
 
-impl<State: Clone> Trial<State> {
+impl<State: Clone + Eq> Trial<State> {
     #[inline(always)]
     pub(crate) fn new(state: State) -> Self {
-        Self { stage: Stage { state, phase: Phase::Preparing }, tries: 0, successes: 0 }
+        let stage = Stage { state, phase: Phase::Preparing, has_rested: false };
+        Self { stage, tries: 0, successes: 0 }
     }
 
     pub(crate) fn state(&self) -> &State {
@@ -146,7 +226,7 @@ impl<State: Clone> Trial<State> {
     /// The same trial, with something else for its state.
     pub(crate) fn with<Other>(&self, state: Other) -> Trial<Other> {
         Trial {
-            stage: Stage { state, phase: self.stage.phase },
+            stage: Stage { state, phase: self.stage.phase, has_rested: self.stage.has_rested },
             tries: self.tries,
             successes: self.successes,
         }
@@ -185,7 +265,7 @@ impl<State: Clone> Trial<State> {
         else {
             return Ok(Turn::Playing);
         };
-        if self.stage.phase == Phase::BetweenTries {
+        if matches!(self.stage.phase, Phase::BetweenTries { .. }) {
             self.tries += 1;
             self.successes += u32::from(outcome.is_success());
             if plan.tries > 1 {
@@ -194,47 +274,5 @@ impl<State: Clone> Trial<State> {
         }
         let is_over = plan.is_over(can_go_on, self.tries, self.successes);
         Ok(if is_over { Turn::Over(plan.verdict(outcome, self.successes)) } else { Turn::Playing })
-    }
-}
-
-/// A table at which nothing counts, to see what would happen.
-struct Rehearsal {
-    dice: Thrown,
-    has_rolled: bool,
-    totals: Ledger,
-}
-
-impl Rehearsal {
-    fn new() -> Self {
-        Self { dice: Thrown::seeded(0, 0), has_rolled: false, totals: Ledger::default() }
-    }
-}
-
-impl crate::dice::Sealed for Rehearsal {}
-
-impl Dice for Rehearsal {
-    fn die(&mut self, sides: u32) -> i32 {
-        self.has_rolled = true;
-        self.dice.die(sides)
-    }
-
-    fn chance(&mut self, chance: f64) -> bool {
-        self.has_rolled |= 0.0 < chance && chance < 1.0;
-        self.dice.chance(chance)
-    }
-}
-
-impl Table for Rehearsal {
-    fn add(&mut self, _: Metric, _: impl Amount) {}
-}
-
-impl Seat for Rehearsal {
-    #[inline(always)]
-    fn totals(&mut self) -> &mut Ledger {
-        &mut self.totals
-    }
-
-    fn dealing(&mut self) -> Dealing<'_> {
-        Dealing::Withheld
     }
 }

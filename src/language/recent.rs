@@ -4,8 +4,8 @@ use super::Script;
 use crate::engine::{Listed, Plan, Stop, WorkLimit};
 use std::sync::{Arc, Mutex, PoisonError};
 
-/// A ritual's own, and those of a caster who keeps trying.
-const KEPT: usize = 2;
+/// A ritual's own, and those of a caster who keeps trying, with and without a second purse.
+const KEPT: usize = 3;
 /// They are kept for good, so they must be small.
 const MOST_STEPS: u64 = 2_000_000;
 

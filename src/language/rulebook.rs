@@ -27,6 +27,8 @@ pub(crate) struct Rulebook {
     pub(super) outcomes_named_in: Vec<Option<u8>>,
     pub(super) metrics_named_in: Vec<Option<u8>>,
     pub(super) carried: Vec<Carried>,
+    /// Those that `money` marks, by their places.
+    pub(super) purses: Vec<usize>,
     /// What the declarations that use no key come to.
     pub(super) fixed: TopLevel,
     pub(super) may_loop: bool,
@@ -75,6 +77,7 @@ impl Rulebook {
             declarations,
             inputs,
             carried,
+            purses,
             parts,
             outcomes_named_in,
             metrics_named_in,
@@ -101,6 +104,7 @@ impl Rulebook {
             code,
             declarations,
             inputs,
+            purses,
             parts,
             says,
             outcomes_named_in,

@@ -192,7 +192,8 @@ impl Rulebook {
                 None => Some((Metric::MINUTES, None)),
             },
         ));
-        let sheet = sheet(system, &outcomes, &metrics);
+        let mut sheet = sheet(system, &outcomes, &metrics);
+        sheet.has_a_purse = self.purses.iter().any(|&purse| carried[purse] != Value::None);
         let metrics = metrics.into_iter().map(|metric| Some(metric?.0)).collect();
         Some((Script { rulebook: self, slots, carried, outcomes, metrics }, sheet))
     }

@@ -2,7 +2,7 @@
 
 use super::layer::merge;
 use super::values::join;
-use crate::engine::{Plan, Rest, Sheet};
+use crate::engine::{Plan, Sheet};
 use crate::error::Diagnostic;
 use crate::error::DiagnosticKind::MissingKey;
 use crate::keys::{Key, Presence, Problems, Shape, label, written};
@@ -39,13 +39,7 @@ impl RuleSet {
             || format!("a plan cannot have {successes} successes in {}", count(tries, "tries")),
             "raise `tries` under [plan], or lower `successes`",
         );
-        let plan = Plan {
-            tries,
-            successes,
-            rest: if rest { Rest::Always } else { Rest::Never },
-            rest_minutes,
-            is_whole: false,
-        };
+        let plan = Plan { tries, successes, rests: rest, rest_minutes, ..Plan::default() };
         let (script, sheet) = self.script(&settings, plan, problems)?;
         Some((settings, script, sheet, plan))
     }

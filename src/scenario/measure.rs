@@ -36,9 +36,9 @@ pub(crate) enum Measure {
     /// A metric's mean over the mean of the successes.
     PerSuccess(Metric),
     Outcome(&'static Outcome),
-    /// The mean total of a caster who keeps trying until the first success, or until unable to.
+    /// The mean total that it takes to get the ritual done, with a purse that is filled whenever it runs out.
     UntilSuccess(Metric),
-    /// The share of such casters who have to stop first.
+    /// The share of casters who keep trying on the purse as written, and have no success.
     NeverSucceeds,
     /// The least total within which 9 in 10 of such casters succeed.
     Budget(Metric),

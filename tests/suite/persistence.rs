@@ -2,7 +2,7 @@
 
 use crate::generated::scenarios;
 use crate::support::{Desk, SYSTEMS, assert_close, assert_says, figure, find};
-use augury::{Method, Options};
+use augury::{Method, Options, Scenario};
 
 #[test]
 fn figures_until_success_are_those_worked_by_hand() {
@@ -24,8 +24,18 @@ fn figures_until_success_are_those_worked_by_hand() {
         ("circle.toml", "minutes_until_success", 4.0 + 3.0 * 1440.0),
         // Wealth 9 pays for three tries of 20%.
         ("imbuer.toml", "never_succeeds", 0.512),
-        ("imbuer.toml", "tries_until_success", 1.0 + 0.8 + 0.64),
-        ("imbuer.toml --set ritual.action=recognise", "tries_until_success", 1.0),
+        ("imbuer.toml", "tries_until_success", 5.0),
+        // 400 sp pay for one try at 21 in 80.
+        ("purse.toml", "silver_until_success", 343.0 * 80.0 / 21.0),
+        ("purse.toml", "tries_until_success", 80.0 / 21.0),
+        ("purse.toml", "never_succeeds", 59.0 / 80.0),
+        ("purse.toml --set caster.silver=1000000000", "tries_until_success", 80.0 / 21.0),
+        // A second purse pays for nothing but the next try.
+        (
+            "purse.toml --set caster.silver=1800 --set plan.learn=research",
+            "silver_until_success",
+            1800.0 + 343.0 * 80.0 / 21.0,
+        ),
         // A rest brings the one Hero Point back, so this caster never has to stop.
         ("spent.toml", "cost_until_success", 1.0 / armor),
     ] {
@@ -74,7 +84,7 @@ fn answers_lead_with_it_where_it_differs() {
             "run tier-3.toml --set plan.learn=research",
             "3,629 sp and 90 h 34 min until the first success. Once it is learned, each further success takes 1,829 sp",
         ),
-        ("run imbuer.toml", "or until having to stop, as 51.2% do"),
+        ("run imbuer.toml", "With only the means given here, 51.2% of casters never succeed"),
         (
             "sweep tier-3.toml --vary rules.materials_lost=0,0.5,1",
             "rises from 343 sp (materials lost 0) to 1,829 sp",
@@ -109,6 +119,11 @@ fn it_agrees_with_a_long_plan_and_with_its_own_sample() {
             {
                 continue;
             }
+            let never = of("never_succeeds").exact().unwrap();
+            assert!((never + of("success").exact().unwrap() - 1.0).abs() < 1e-6, "{changes}");
+            if never > 0.0 {
+                continue;
+            }
             for metric in ["tries", "cost", "minutes"] {
                 let (until, mean) =
                     (of(&format!("{metric}_until_success")), of(metric).exact().unwrap());
@@ -123,14 +138,144 @@ fn it_agrees_with_a_long_plan_and_with_its_own_sample() {
                     "{metric} is {until:?} in {changes}"
                 );
             }
-            assert!(
-                (of("never_succeeds").exact().unwrap() + of("success").exact().unwrap() - 1.0)
-                    .abs()
-                    < 1e-6,
-                "{changes}"
-            );
             compared += 1;
         }
         assert!(compared >= 5, "only {compared} {system} scenarios were compared");
     }
+}
+
+fn exactly(scenario: &Scenario, metric: &str) -> Option<f64> {
+    scenario
+        .analyze(Options::default().method(Method::Exact))
+        .unwrap()
+        .estimate(metric)
+        .unwrap()
+        .exact()
+}
+
+#[test]
+fn a_purse_that_pays_for_a_try_changes_no_tier_figure_until_success() {
+    let mut compared = 0;
+    for (scenario, changes) in scenarios("tier", 60, false) {
+        if changes.contains("caster.silver") {
+            continue;
+        }
+        let unlimited = scenario;
+        for purse in ["7", "343", "1000", "2500.5", "20000"] {
+            let limited = unlimited.with("caster.silver", purse).unwrap();
+            let Some(silver) = exactly(&limited, "silver_until_success") else {
+                let is_refused_from_the_start = exactly(&limited, "never_succeeds") == Some(1.0);
+                let is_long =
+                    exactly(&unlimited, "tries_until_success").is_none_or(|tries| tries > 50.0);
+                assert!(is_refused_from_the_start || is_long, "a purse of {purse} in {changes}");
+                continue;
+            };
+            assert_close(silver, exactly(&unlimited, "silver_until_success").unwrap());
+            let [with, without] =
+                [&limited, &unlimited].map(|it| exactly(it, "minutes_until_success"));
+            assert_close(with.unwrap(), without.unwrap());
+            compared += 1;
+        }
+    }
+    assert!(compared > 100, "only {compared} purses were compared");
+}
+
+/// The exact figure, once the sample on the table and the one played die by die are within 5% of it.
+fn agreed(desk: &Desk, arguments: &str, metric: &str) -> f64 {
+    let figures = ["", "--sampler direct"].map(|path| {
+        let rows = desk.csv(&format!("run {arguments} --trials 100000 {path}"));
+        let row = find(&rows, &[("metric", metric)]);
+        // That is over four standard errors of these 10,000 casters: one false alarm in 10,000.
+        let gap = (figure(row, "mean") - figure(row, "exact")).abs();
+        assert!(gap <= 0.05 * figure(row, "exact"), "{arguments} {path}: {row:?}");
+        figure(row, "exact")
+    });
+    figures[0]
+}
+
+#[test]
+fn a_true20_caster_pays_the_same_silver_at_any_wealth_that_can_buy() {
+    let desk = Desk::with_cases();
+    for (least, flags) in [
+        (1, ""),
+        (1, "--set rules.purchase=roll"),
+        (1, "--set caster.conviction=2"),
+        (5, "--set plan.learn=research --set situation.buy_focus=true"),
+        (5, "--set plan.learn=research --set caster.take_20=true --set caster.rank=12"),
+    ] {
+        let [poor, rich] = [least, 12].map(|wealth| {
+            ["silver", "minutes", "tries"].map(|metric| {
+                let arguments = format!("glyph.toml {flags} --set caster.wealth={wealth}");
+                agreed(&desk, &arguments, &format!("{metric}_until_success"))
+            })
+        });
+        poor.into_iter().zip(rich).for_each(|(poor, rich)| assert_close(poor, rich));
+    }
+}
+
+#[test]
+fn only_a_caster_who_can_never_go_on_is_followed_by_a_fresh_one() {
+    let desk = Desk::new();
+    let file = |top: &str, is_broke: &str, hooks: &str| {
+        format!(
+            "system('A case')\nwin = outcome('Yes.', wins=True)\nlose = outcome('No.')\n\
+             cost = metric('gp')\nstate.gold = 10\n{top}\n\
+             def prepare():\n    add(minutes, 100)\n\
+             def attempt():\n    if {is_broke}:\n        return unaffordable\n    \
+             state.gold -= 10\n    add(cost, 10)\n    return win if d(4) == 1 else lose\n{hooks}"
+        )
+    };
+    let stops = "def can_go_on(resting):\n    return state.gold >= 10\n";
+    let (rests, dies) =
+        ("def rest():\n    pass\n", "def can_go_on(resting):\n    return d(3) > 1\n");
+    // Each caster prepares for 100 minutes.
+    for (top, is_broke, hooks, minutes) in [
+        ("money('gold')", "state.gold < 10", "", 100.0),
+        ("money('state.gold')", "state.gold < 10", rests, 100.0),
+        ("money('gold')", "False", stops, 100.0),
+        ("money('gold')", "state.gold < 9 + d(2)", rests, 100.0),
+        ("", "state.gold < 10", "", 400.0),
+        ("", "False", stops, 400.0),
+        // A third of failures are fatal, so every second caster gets there.
+        ("money('gold')", "state.gold < 10", dies, 200.0),
+    ] {
+        desk.write("case.rules", file(top, is_broke, hooks));
+        assert_close(agreed(&desk, "case.rules", "cost_until_success"), 40.0);
+        assert_close(agreed(&desk, "case.rules", "minutes_until_success"), minutes);
+    }
+}
+
+#[test]
+fn a_ritual_that_cannot_be_done_is_no_saving() {
+    let desk = Desk::with_cases();
+    for scenario in ["purse.toml --set ritual.dc=30", "purse.toml --set caster.silver=5"] {
+        let rows = desk.csv(&format!("run {scenario}"));
+        let silver = find(&rows, &[("metric", "silver_until_success")]);
+        assert_eq!([&silver["mean"], &silver["exact"]], ["", ""], "{scenario}");
+    }
+    for row in desk.csv("levers glyph.toml --metric silver_until_success") {
+        let is_harder = row["key"] == "caster.rank" && row["to"] == "3";
+        assert!(!is_harder || row["change"].is_empty() || figure(&row, "change") > 0.0, "{row:?}");
+    }
+    let tuned =
+        desk.csv("tune purse.toml --vary ritual.dc=15..30 --target silver_until_success<=1400");
+    assert!(figure(find(&tuned, &[("nearest", "true")]), "ritual.dc") <= 20.0);
+    let cheapest =
+        |flags| desk.csv(&format!("best purse.toml --minimize silver_until_success {flags}"));
+    assert_eq!(cheapest("")[0]["choices"], cheapest("--set caster.silver=1000000")[0]["choices"]);
+}
+
+#[test]
+fn a_die_in_a_hook_does_not_change_who_rests() {
+    let desk = Desk::with_cases();
+    for (case, minutes) in [("wait", 482.0), ("price", 480.0), ("stamina", 20.0)] {
+        let of = |metric| agreed(&desk, &format!("rolled-{case}.rules"), metric);
+        assert_close(of("minutes_until_success"), minutes);
+        assert_close(of("tries_until_success"), 2.0);
+        assert_eq!(of("never_succeeds"), 0.0);
+    }
+    // A caster who rests, and is still refused, gives up: a third of the time, after each failure.
+    desk.edit("rolled-price.rules", "d(2)\n    if", "d(3) if state.mana < 3 else 1\n    if");
+    desk.edit("rolled-price.rules", "state.mana = 2\ndef", "state.mana = 3\ndef");
+    assert_close(agreed(&desk, "rolled-price.rules", "never_succeeds"), 0.25);
 }

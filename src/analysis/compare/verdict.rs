@@ -44,11 +44,8 @@ pub(crate) enum Assumption {
 }
 
 impl Entry {
-    /// Casters of whom none succeeds have spent little only because they stop.
     fn contending(&self, aspect: Measure) -> Option<Figure> {
-        let is_hopeless =
-            aspect.is_until_success() && self.estimate(Measure::NeverSucceeds).value() == Some(1.0);
-        self.figure(aspect).filter(|figure| figure.estimate.value().is_some() && !is_hopeless)
+        self.figure(aspect).filter(|figure| figure.estimate.value().is_some())
     }
 }
 
@@ -182,9 +179,8 @@ impl Analyst<'_> {
         } else {
             Vec::new()
         };
-        let needed = [aspects.as_slice(), &[Measure::NeverSucceeds]].concat();
         let replay = |assumption: &Assumption| {
-            let varied = |entry| self.varied(entry, &assumption.settings(entry), &needed);
+            let varied = |entry| self.varied(entry, &assumption.settings(entry), &aspects);
             comparison
                 .steps
                 .iter()

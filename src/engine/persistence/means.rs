@@ -4,7 +4,7 @@
 //! trillion loses no digits.
 
 use crate::engine::states::{Place, Visit};
-use crate::engine::{Numbered, SLOTS, States, WorkLimit};
+use crate::engine::{Metric, Numbered, SLOTS, States, WorkLimit};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// What a caster runs up from some point on, and how that ends.
@@ -75,6 +75,8 @@ fn chain(states: &States, sums_left: &mut u64) -> Option<Vec<Node>> {
                 *match exit.next {
                     _ if exit.outcome.is_success() => &mut node.means.succeeds,
                     None => &mut node.means.stops,
+                    // A try that was too unlikely to list is left out.
+                    Some(next) if states.row(next as usize).is_empty() => return,
                     Some(next) => node
                         .leads_to
                         .entry(entries.number(&(next as usize)).0 as usize)
@@ -127,6 +129,15 @@ impl Means {
             self.stops += chance * other.stops;
             self.is_endless += chance * other.is_endless;
         }
+    }
+
+    /// What it takes to get the ritual done, in the metric's unit: a caster who has to stop is
+    /// followed by a fresh one. `None` if it may never be done.
+    pub(crate) fn until_success(&self, metric: Metric) -> Option<f64> {
+        let total = self.totals[metric.slot()] / metric.ticks_per_unit();
+        // Where nobody stops, the chance of success is 1 but for rounding.
+        let casters = if self.stops > 0.0 { 1.0 / self.succeeds } else { 1.0 };
+        (self.is_endless == 0.0 && self.succeeds > 0.0).then_some(total * casters)
     }
 
     /// Exactly 0 or 1 only if nothing else can happen.

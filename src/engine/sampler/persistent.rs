@@ -20,21 +20,42 @@ pub(crate) fn forecast(ritual: &Ritual, wanted: u64) -> Forecast<'_> {
     Forecast::new(ritual, wanted.min(MOST_CASTERS)).stopping_at(MOST_STEPS)
 }
 
+/// What one member of a sample is.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Each {
+    /// One caster, who succeeds or has to stop.
+    Caster,
+    /// As many casters in a row as it takes for one to succeed.
+    Success,
+}
+
 /// `None` if casters take too long to succeed or stop.
 pub(crate) fn sample(
     forecast: &Forecast,
     listed: Option<&Listed>,
     path: Path,
     seed: u64,
+    each: Each,
 ) -> Option<Counts> {
     let (Ritual { machine, paced, .. }, dice) = (forecast.ritual, Thrown::seeded(seed, BLOCK));
-    match listed.filter(|listed| path < Path::Direct && forecast.repays(listed)) {
-        Some(listed) => gather(forecast.trials, on_table(&listed.states, dice)),
-        None => gather(
-            forecast.trials,
-            machine.trials(*paced, dice, Rolling::on(path), MOST_STEPS_EACH),
-        ),
+    let mut caster = match listed.filter(|listed| path < Path::Direct && forecast.repays(listed)) {
+        Some(listed) => Box::new(on_table(&listed.states, dice)),
+        None => machine.trials(*paced, dice, Rolling::on(path), MOST_STEPS_EACH),
+    };
+    match each {
+        Each::Caster => gather(forecast.trials, caster),
+        Each::Success => gather(forecast.trials, || until_one_succeeds(&mut caster)),
     }
+}
+
+fn until_one_succeeds(mut caster: impl FnMut() -> Option<Played>) -> Option<Played> {
+    let mut all = caster()?;
+    while !all.verdict.won() {
+        let next = caster().filter(|_| all.steps < MOST_STEPS_EACH)?;
+        next.totals.gained().for_each(|(slot, ticks)| all.totals.add_ticks(slot, ticks));
+        (all.verdict, all.steps) = (next.verdict, all.steps + next.steps);
+    }
+    Some(all)
 }
 
 fn gather(wanted: u64, mut caster: impl FnMut() -> Option<Played>) -> Option<Counts> {

@@ -12,10 +12,10 @@ use crate::language::syntax::{Argument, Expression, Form, Name};
 use crate::language::values::{Builtin, Kind, Operator, Value};
 use crate::words::{count, printable, shortened};
 
-pub(super) const FUNCTIONS: [&str; 27] = [
+pub(super) const FUNCTIONS: [&str; 28] = [
     "abs", "ceil", "floor", "int", "len", "max", "min", "range", "round", "sorted", "sum", "any",
     "all", "d", "roll", "chance", "add", "say", "thrown", "term", "counted", "choose", "key",
-    "metric", "outcome", "forbid", "extends",
+    "metric", "outcome", "forbid", "money", "extends",
 ];
 
 /// For each argument, the place of its parameter. A parameter is a name, and whether it has a default.
@@ -225,7 +225,7 @@ impl Compiler<'_> {
             "max" | "min" | "sorted" | "sum" | "any" | "all" => {
                 return self.call_on_items(name, arguments, wanted, span);
             }
-            "key" | "metric" | "outcome" | "forbid" | "extends" => {
+            "key" | "metric" | "outcome" | "forbid" | "money" | "extends" => {
                 return span.refuse(
                     format!("{name}() is a declaration"),
                     "give it a line of its own, at the top level",

@@ -28,6 +28,8 @@ pub(super) struct Compiled {
     pub(super) inputs: Vec<Input>,
     /// The names under `state` and `progress`.
     pub(super) carried: Vec<String>,
+    /// Those that `money` marks, by their places.
+    pub(super) purses: Vec<usize>,
     pub(super) parts: Parts,
     /// For each outcome and each metric, the last file that names it.
     pub(super) outcomes_named_in: Vec<Option<u8>>,
@@ -58,6 +60,7 @@ pub(super) fn compile(
         literals: FxHashMap::default(),
         frame: Frame::default(),
         says: vec![false; files.len()],
+        purses: Vec::new(),
     };
     compiler.declare_the_usual()?;
     let statements = || files.iter().copied().flatten();
@@ -66,7 +69,7 @@ pub(super) fn compile(
     statements().try_for_each(|statement| compiler.top_level(statement, &mut declarations))?;
     let parts = compiler.parts(last_opening)?;
 
-    let Compiler { mut code, names, says, .. } = compiler;
+    let Compiler { mut code, names, says, purses, .. } = compiler;
     let callees_first = habits::find(&mut code)?;
     liveness::find(&mut code, &callees_first);
     names.check_order(&code, &mut declarations)?;
@@ -78,6 +81,7 @@ pub(super) fn compile(
         declarations,
         inputs,
         carried,
+        purses,
         parts,
         outcomes_named_in,
         metrics_named_in,
@@ -91,6 +95,7 @@ struct Compiler<'a> {
     literals: FxHashMap<Value, Slot>,
     frame: Frame,
     says: Vec<bool>,
+    purses: Vec<usize>,
 }
 
 /// The function that is being compiled. Each statement of the top level is one too.

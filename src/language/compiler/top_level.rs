@@ -108,7 +108,7 @@ impl Compiler<'_> {
                 }
             }
             Action::Evaluate(value) => match value.call() {
-                Some(("forbid", _)) => Ok(()),
+                Some(("forbid" | "money", _)) => Ok(()),
                 Some(("system" | "extends", _)) => {
                     span.refuse("a file has one system() or extends(), at its top", "remove this line")
                 }
@@ -292,6 +292,9 @@ impl Compiler<'_> {
                         .map(|()| Declares::Forbid)
                 })?);
             }
+            Action::Evaluate(value) if let Some(("money", arguments)) = value.call() => {
+                self.mark_a_purse(arguments, span)?;
+            }
             Action::Assign(targets, value) => {
                 let named = Vec::from_iter(
                     targets.iter().flat_map(leaves).filter_map(path).filter_map(|path| {
@@ -307,6 +310,29 @@ impl Compiler<'_> {
                 })?);
             }
             _ => {}
+        }
+        Ok(())
+    }
+
+    fn mark_a_purse(&mut self, arguments: &[Argument], span: Span) -> Checked<()> {
+        let usage = "for state.wealth, write money(\"wealth\")";
+        let [Argument { value, .. }] = arguments else {
+            return span.refuse("money() takes the name of one state", usage);
+        };
+        let Some(text) = value.text() else {
+            return value.span.refuse("this is not a name in quotes", usage);
+        };
+        let name = text.strip_prefix("state.").unwrap_or(text);
+        match self.names.carried.iter().position(|path| path.strip_prefix("state.") == Some(name)) {
+            Some(purse) => self.purses.push(purse),
+            None => {
+                let fix = spelling::nearest(name, self.names.inside("state").into_iter())
+                    .map_or_else(
+                        || "give it a first value at the top level, as in state.wealth = 10".into(),
+                        |near| format!("did you mean `{near}`?"),
+                    );
+                return value.span.refuse("there is no `state` of this name", fix);
+            }
         }
         Ok(())
     }

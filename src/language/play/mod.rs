@@ -146,10 +146,34 @@ impl Procedure for Player<'_> {
     fn between_tries(
         &mut self,
         position: &mut Position,
-        _: Option<f64>,
+        _: bool,
         table: &mut impl Seat,
     ) -> Step<()> {
         self.play_any(self.script.rulebook.parts.between_tries, position, table)
+    }
+
+    fn can_rest(&self) -> bool {
+        self.script.rulebook.parts.rest.is_some()
+    }
+
+    fn has_a_between_tries(&self) -> bool {
+        self.script.rulebook.parts.between_tries.is_some_and(|part| !self.machine.is_idle(part))
+    }
+
+    fn may_refuse(&self) -> bool {
+        self.script.outcomes[0].is_some()
+    }
+
+    fn refilled(&self, position: &Position) -> Position {
+        let (mut refilled, heap) = (position.clone(), &self.machine.heap);
+        for &purse in &self.script.rulebook.purses {
+            let (now, first) = (&mut refilled.values[purse], self.machine.first_carried[purse]);
+            // A caster who has earned more keeps it.
+            if heap.amount(*now).zip(heap.amount(first)).is_none_or(|(now, first)| now < first) {
+                *now = first;
+            }
+        }
+        refilled
     }
 
     #[inline]

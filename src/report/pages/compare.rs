@@ -41,9 +41,6 @@ fn figure(entry: &Entry, aspect: Measure) -> Result<Estimate, &'static str> {
         Measure::Budget(_) if estimate.value().is_none() && !estimate.is_unknown => {
             Err("none suffices")
         }
-        Measure::UntilSuccess(_) if entry.estimate(Measure::NeverSucceeds).value() == Some(1.0) => {
-            Err(figures::NEVER)
-        }
         _ => Ok(estimate),
     }
 }
@@ -295,7 +292,7 @@ impl Report for Comparison {
         blocks.extend(steps::side_by_side(&self.campaigns()));
         blocks.push(Block::Note(match self.has_a_campaign() {
             true => "A campaign's means are over all trials, so one that skips or cannot pay for steps spends less. Its figures for each success are for each ritual that works.",
-            false => "Figures for each success include the failed tries, and start every plan afresh. Those until success, and what suffices 9 times in 10, are of one caster who keeps trying.",
+            false => "Figures for each success include the failed tries, and start every plan afresh. Those until success are what it takes to get the ritual done. What suffices 9 times in 10 is for one caster, with only the means given.",
         }.into()));
         let notes = self.scenarios.iter().flat_map(|scenario| scenario.ritual.sheet.all_notes());
         blocks.extend(BTreeSet::from_iter(notes).into_iter().cloned().map(Block::Note));

@@ -1,10 +1,9 @@
 //! A comparison's verdicts in words, each with what it assumes.
 
-use super::headline::FEW_CASTERS;
 use crate::analysis::compare::{
     Assumption, Comparison, Entry, Figure, Flip, Lead, Reversal, Verdict,
 };
-use crate::engine::{Metric, Plan, Unit};
+use crate::engine::{Metric, Plan};
 use crate::report::figures;
 use crate::scenario::Measure;
 use crate::words::{abridged, count, list};
@@ -83,20 +82,12 @@ impl Comparison {
             Measure::Total(..) => " on average",
             _ => "",
         };
-        let never = entries[lead.leaders[0]].estimate(Measure::NeverSucceeds);
-        let stop = (aspect.is_until_success() && never.value() >= Some(FEW_CASTERS)).then(|| {
-            format!(
-                ", though {} of its casters never succeed",
-                figures::briefly(&never, Unit::Chance)
-            )
-        });
         let [before, after] = if entries.len() > 2 { [each, ""] } else { ["", each] };
         format!(
-            "{}{}{before}{}{after}{}",
+            "{}{}{before}{}{after}",
             said(lead.best),
             with(lead.leaders[0]),
             against.unwrap_or_default(),
-            stop.unwrap_or_default()
         )
     }
 

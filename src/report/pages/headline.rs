@@ -6,7 +6,7 @@ use crate::report::figures;
 use crate::scenario::Measure;
 use crate::words::{count, list};
 
-/// Fewer casters than this who never succeed change no digit of a mean, and are left to the table.
+/// Fewer casters than this who never succeed are left to the table.
 pub(super) const FEW_CASTERS: f64 = 5e-4;
 
 /// `100 sp and 1 h 40 min`, without what is free.
@@ -34,33 +34,21 @@ pub(super) fn sentence(sheet: &Sheet, figure: impl Fn(Measure) -> Estimate) -> S
     let keeps_trying =
         tolls.iter().any(|&metric| Measure::leading(metric, &figure).is_until_success());
     let never = figure(Measure::NeverSucceeds);
-    let stopping = never
-        .value()
-        .filter(|share| (FEW_CASTERS..1.0).contains(share))
-        .map(|_| figures::briefly(&never, Unit::Chance));
+    let stopping = never.value().filter(|share| (FEW_CASTERS..1.0).contains(share)).map(|_| {
+        let share = figures::briefly(&never, Unit::Chance);
+        format!(" With only the means given here, {share} of casters never succeed.")
+    });
 
-    match stopping.filter(|_| !sheet.is_played_best) {
-        Some(share) if until_success.is_empty() => {
-            format!("{odds}; {share} of casters who keep trying have to stop with no success.")
-        }
-        Some(share) => format!(
-            "{odds}; a caster who keeps trying can expect {until_success} until the first success, or until having to stop, as {share} do."
-        ),
-        None if keeps_trying && !sheet.is_played_best && !until_success.is_empty() => {
-            format!(
-                "{odds}; a caster who keeps trying can expect {until_success} until the first success."
-            )
-        }
-        None if per_success.is_empty() => format!("{odds}."),
-        None => {
-            let each = if sheet.outcomes.contains(&Outcome::FELL_SHORT) {
-                "try that works"
-            } else {
-                "success"
-            };
-            format!("{odds}; expect {per_success} for each {each}.")
-        }
-    }
+    let lead = if (keeps_trying || stopping.is_some()) && !until_success.is_empty() {
+        format!("{odds}; expect {until_success} until the first success.")
+    } else if per_success.is_empty() {
+        format!("{odds}.")
+    } else if sheet.outcomes.contains(&Outcome::FELL_SHORT) {
+        format!("{odds}; expect {per_success} for each try that works.")
+    } else {
+        format!("{odds}; expect {per_success} for each success.")
+    };
+    lead + &stopping.unwrap_or_default()
 }
 
 /// What a run says first of a scenario.

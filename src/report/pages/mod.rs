@@ -69,7 +69,7 @@ fn method(estimates: impl Iterator<Item = Estimate>) -> String {
 fn caveats(sheet: &Sheet, measure: Measure) -> impl Iterator<Item = Block> {
     let of_prices = sheet.notes.iter().filter(move |_| measure.unit() != Unit::Chance);
     let afresh = measure.metric().filter(|_| matches!(measure, Measure::PerSuccess(_)) && !sheet.is_a_campaign()).map(|metric| {
-        format!("A figure for each success starts every plan afresh. For one caster who keeps trying, ask for {}.", Measure::UntilSuccess(metric))
+        format!("A figure for each success starts every plan afresh. For what it takes to get the ritual done, ask for {}.", Measure::UntilSuccess(metric))
     });
     sheet.success_note.iter().chain(of_prices).cloned().chain(afresh).map(Block::Note)
 }

@@ -120,9 +120,6 @@ impl Overview<'_> {
         let cell = |played: &Played, column: usize, measure: Measure| {
             let (figure, said) =
                 (played.figure(measure), if is_roomy { figures::figure } else { figures::briefly });
-            let stops = !is_roomy
-                && column == 4
-                && played.figure(Measure::NeverSucceeds).value() >= Some(FEW_CASTERS);
             match measure {
                 _ if column == 0 => {
                     (if is_roomy { figures::sampled } else { figures::sampled_briefly })(
@@ -136,7 +133,7 @@ impl Overview<'_> {
                 }
                 Measure::Total(..) if column < 4 => said(&figure, Unit::Of("")),
                 Measure::NeverSucceeds => figures::in_a_range(&figure, Unit::Chance),
-                _ => format!("{}{}", if stops { "*" } else { "" }, said(&figure, measure.unit())),
+                _ => said(&figure, measure.unit()),
             }
         };
         let heads = Vec::from_iter(measures.iter().enumerate().map(head));
@@ -187,19 +184,7 @@ impl Overview<'_> {
     }
 
     fn reading_note(&self, is_roomy: bool) -> String {
-        let mut note = "Fatigue and backlash are means for one trial. Cost and time include failed tries; until success, they are those of one caster who keeps trying.".to_string();
-        if self
-            .0
-            .iter()
-            .any(|played| played.figure(Measure::NeverSucceeds).value() >= Some(FEW_CASTERS))
-        {
-            note += if is_roomy {
-                " Those who never succeed count"
-            } else {
-                " * Some never succeed, and count"
-            };
-            note += " for what they spent before they had to stop.";
-        }
+        let mut note = "Fatigue and backlash are means for one trial. Cost and time include failed tries; until success, they are what it takes to get the ritual done.".to_string();
         let samples =
             self.0.iter().map(|played| Estimate { exact: None, ..played.figure(self.chance().0) });
         let trials = BTreeSet::from_iter(samples.clone().filter_map(|sample| sample.trials));

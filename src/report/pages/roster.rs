@@ -1,6 +1,5 @@
 //! `run` on a list: rituals down, casters across, and what stands out.
 
-use super::headline::FEW_CASTERS;
 use super::{MOST_ROWS, method, other_readings};
 use crate::analysis::Estimate;
 use crate::analysis::frame::Columns;
@@ -27,19 +26,8 @@ fn name(outlier: Outlier) -> &'static str {
     }
 }
 
-fn some_stop(played: &Played) -> bool {
-    played.price().value().is_some()
-        && played.figure(Measure::NeverSucceeds).value() >= Some(FEW_CASTERS)
-}
-
-/// `100 sp`, marked if some casters stop short of success.
 fn until_success(played: &Played, metric: Metric) -> String {
-    let figure = played.figure(Measure::UntilSuccess(metric));
-    format!(
-        "{}{}",
-        if some_stop(played) { "*" } else { "" },
-        figures::briefly(&figure, metric.unit())
-    )
+    figures::briefly(&played.figure(Measure::UntilSuccess(metric)), metric.unit())
 }
 
 fn success(played: &Played) -> String {
@@ -170,10 +158,6 @@ impl Roster<'_> {
             (!is_alone, "Under each caster is the chance that their plan succeeds. "),
             (is_roomy, "A price or a time by itself is that of one try. "),
             (has_prices, "What a caster pays is the mean until success, failed tries included. "),
-            (
-                has_prices && self.all().any(some_stop),
-                "* Some never succeed, and count for what they spent before they had to stop. ",
-            ),
             (
                 self.rituals.len() > MOST_ROWS,
                 "Only the first 1,000 rituals are shown; table.csv has them all. ",

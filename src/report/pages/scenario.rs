@@ -137,7 +137,7 @@ fn opening(Played { scenario, results, once_learned, .. }: &Played) -> Vec<Block
         }
         (1, _) => "one try".to_string(),
         (tries, wanted) => {
-            let rest = if plan.rests() { ", with rest" } else { "" };
+            let rest = if plan.rests { ", with rest" } else { "" };
             format!("up to {tries} tries for {}{rest}", count(wanted, "successes"))
         }
     };

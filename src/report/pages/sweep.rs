@@ -1,8 +1,7 @@
 //! `sweep`: a curve, a heatmap or small multiples, and an explorer.
 
 use super::{
-    MOST_ROWS, caveats, exchange_rates, headline, method, none_succeeds, other_reading,
-    question_page,
+    MOST_ROWS, caveats, exchange_rates, method, none_succeeds, other_reading, question_page,
 };
 use crate::analysis::Estimate;
 use crate::analysis::frame::Rows;
@@ -166,19 +165,9 @@ impl Sweep {
                     .flatten()
                     .any(|found| found.of(*measure).and_then(|e| e.value()) > Some(0.0))
         };
-        let mut beside = Vec::from_iter(
+        let beside = Vec::from_iter(
             [Measure::Success].into_iter().chain(prices).filter(is_worth_a_column).take(2),
         );
-        let some_stop = self.cells.iter().flatten().any(|found| {
-            found.of(Measure::NeverSucceeds).and_then(|share| share.value())
-                >= Some(headline::FEW_CASTERS)
-        });
-        if some_stop
-            && self.measure != Measure::NeverSucceeds
-            && beside.iter().chain([&self.measure]).any(|measure| measure.is_until_success())
-        {
-            beside.push(Measure::NeverSucceeds);
-        }
         let name = capitalised(&self.measure.in_words());
         let is_sampled = self.figures().any(|(_, figure)| figure.trials.is_some());
         let mut heads =
@@ -207,12 +196,7 @@ impl Sweep {
                         exact(&found.charted, unit),
                     ]);
                     row.extend(beside.iter().map(|&measure| {
-                        let said = if measure == Measure::NeverSucceeds {
-                            figures::in_a_range
-                        } else {
-                            figures::figure
-                        };
-                        said(&found.of(measure).unwrap_or_default(), measure.unit())
+                        figures::figure(&found.of(measure).unwrap_or_default(), measure.unit())
                     }));
                 }
             }

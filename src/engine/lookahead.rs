@@ -1,0 +1,76 @@
+//! What is sure to happen to a caster who keeps trying, however the dice fall.
+//!
+//! It tells a caster who lacks money from one who needs a rest. Nothing that it plays counts.
+
+use super::listing::Listing;
+use super::{Plan, Procedure, Step, Try};
+
+/// What takes more steps than this to find out counts as not sure.
+const MOST_STEPS: u32 = 2_000;
+
+pub(super) struct Lookahead<'a, P> {
+    plan: &'a Plan,
+    procedure: &'a mut P,
+    table: Listing,
+    steps_left: u32,
+}
+
+impl<'a, P: Procedure> Lookahead<'a, P> {
+    pub(super) fn new(plan: &'a Plan, procedure: &'a mut P) -> Self {
+        Self { plan, procedure, table: Listing::default(), steps_left: 0 }
+    }
+
+    /// Whether the next try is sure to be refused, after a rest if `rests` and the wait between tries if `waits`.
+    pub(super) fn is_refused(&mut self, state: &P::State, rests: bool, waits: bool) -> bool {
+        let minutes = self.plan.rest_minutes;
+        self.always(state, |this, state| {
+            if rests {
+                this.finish(|procedure, table| procedure.rest(state, minutes, table))?;
+            }
+            if waits {
+                this.finish(|procedure, table| procedure.between_tries(state, rests, table))?;
+            }
+            let tried = this.finish(|procedure, table| procedure.attempt(state, table))?;
+            Some(matches!(tried, Try::Refused(_)))
+        })
+    }
+
+    pub(super) fn cannot_pay_to_prepare(&mut self, state: &P::State) -> bool {
+        self.always(state, |this, state| {
+            let ending = this.finish(|procedure, table| procedure.prepare(state, table))?;
+            Some(ending?.is_a_refusal())
+        })
+    }
+
+    pub(super) fn cannot_go_on(&mut self, state: &P::State, resting: bool) -> bool {
+        self.always(state, |this, state| {
+            Some(!this.finish(|procedure, table| procedure.can_go_on(state, resting, table))?)
+        })
+    }
+
+    /// Plays a copy of the state in every way that the dice can fall, until something does not hold.
+    fn always(
+        &mut self,
+        state: &P::State,
+        holds: impl Fn(&mut Self, &mut P::State) -> Option<bool>,
+    ) -> bool {
+        self.table.explorer.start();
+        self.steps_left = MOST_STEPS;
+        while holds(self, &mut state.clone()) == Some(true) {
+            if !self.table.explorer.next_path() {
+                return true;
+            }
+        }
+        false
+    }
+
+    /// Plays one part to its end. A fault is left for real play to meet.
+    fn finish<T>(&mut self, mut part: impl FnMut(&mut P, &mut Listing) -> Step<T>) -> Option<T> {
+        loop {
+            self.steps_left = self.steps_left.checked_sub(1)?;
+            if let Some(result) = part(self.procedure, &mut self.table).ok()? {
+                return Some(result);
+            }
+        }
+    }
+}

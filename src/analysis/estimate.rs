@@ -19,6 +19,8 @@ pub struct Estimate {
     pub(crate) has_no_such_rule: bool,
     /// Whether it may well exist, but was too much work to find.
     pub(crate) is_unknown: bool,
+    /// Whether it is unknown because best play has a last try, and a figure until success has none.
+    pub(crate) is_left_out: bool,
 }
 
 impl Estimate {
@@ -109,6 +111,20 @@ impl Measure {
         let difference = figure(until).minus(&figure(each));
         let differs = difference.is_some_and(|gap| gap.is_real() && gap.amount.abs() > least);
         if differs { until } else { each }
+    }
+
+    /// The one figure to quote for several rituals: that until success, if it leads for any and all have one.
+    pub(crate) fn leading_among(
+        metric: Metric,
+        mut rituals: impl Iterator<Item = impl Fn(Self) -> Estimate> + Clone,
+    ) -> Self {
+        let until = Self::UntilSuccess(metric);
+        let leads = rituals.clone().any(|figure| Self::leading(metric, figure) == until);
+        if leads && !rituals.any(|figure| figure(until).is_left_out) {
+            until
+        } else {
+            Self::PerSuccess(metric)
+        }
     }
 }
 

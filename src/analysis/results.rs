@@ -318,6 +318,9 @@ impl Results {
             {
                 return Estimate { is_unknown: true, ..Estimate::default() };
             }
+            _ if measure.is_until_success() && self.sheet.is_played_best => {
+                return Estimate { is_unknown: true, is_left_out: true, ..Estimate::default() };
+            }
             Measure::UntilSuccess(metric) => return self.persistence.mean(metric),
             Measure::NeverSucceeds => return self.persistence.never_succeeds(),
             Measure::Budget(metric) => return self.persistence.budget(metric),

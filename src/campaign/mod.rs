@@ -86,7 +86,7 @@ impl Campaign {
         }
         let mut sheet = first.sheet.clone();
         if is_best {
-            let note = "Best play is for this plan's tries, so the figures until success are of a caster who plays as usual.";
+            let note = "Best play is for this plan's tries, so the figures until success, which have no last try, are not worked out.";
             sheet.notes.push(note.into());
             sheet.is_played_best = true;
         }

@@ -168,6 +168,7 @@ pub(super) fn sampled_briefly(estimate: &Estimate, unit: Unit) -> String {
 fn best(estimate: &Estimate, unit: Unit, with_margin: bool) -> String {
     match estimate.value() {
         None if estimate.has_no_such_rule => NO_SUCH_RULE.to_string(),
+        None if estimate.is_left_out => "not worked out".to_string(),
         None if estimate.is_unknown => UNKNOWN.to_string(),
         None => NEVER.to_string(),
         Some(_) if estimate.exact.is_some() => {

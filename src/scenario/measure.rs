@@ -65,6 +65,7 @@ impl Measure {
             .chain(prices.chain([Metric::TRIES]).map(Self::UntilSuccess))
             .chain([Self::NeverSucceeds])
             .filter(|measure| measure.suits(sheet))
+            .filter(|measure| !(measure.is_until_success() && sheet.is_played_best))
             .collect()
     }
 

@@ -279,3 +279,19 @@ fn a_die_in_a_hook_does_not_change_who_rests() {
     desk.edit("rolled-price.rules", "state.mana = 2\ndef", "state.mana = 3\ndef");
     assert_close(agreed(&desk, "rolled-price.rules", "never_succeeds"), 0.25);
 }
+
+#[test]
+fn best_play_has_no_figures_of_usual_play() {
+    let desk = Desk::with_cases();
+    let best = "glyph.toml --set caster.conviction=2 --set plan.tries=2 --set plan.play=best";
+    let rows = desk.csv(&format!("run {best}"));
+    assert!(rows.iter().any(|row| row["metric"] == "silver_per_success"));
+    assert!(
+        rows.iter()
+            .all(|row| !row["metric"].contains("until") && row["metric"] != "never_succeeds")
+    );
+    let said = desk.prints(&format!("run {best} --no-report"));
+    assert_says(&said, &["for each success."]);
+    let swept = "sweep glyph.toml --set caster.conviction=2 --vary plan.play=usual,best --metric silver_until_success";
+    assert_says(&desk.prints(&format!("{swept} --no-report")), &["not worked out"]);
+}

@@ -47,6 +47,7 @@ fn aspects(scenarios: &[Scenario]) -> Vec<Measure> {
         );
     }
     let has_a_campaign = scenarios.iter().any(|scenario| scenario.ritual.sheet.is_a_campaign());
+    let has_best_play = scenarios.iter().any(|scenario| scenario.ritual.sheet.is_played_best);
     let in_all = [
         Metric::STEPS_WON,
         Metric::FATIGUE,
@@ -58,7 +59,7 @@ fn aspects(scenarios: &[Scenario]) -> Vec<Measure> {
     .map(Measure::mean);
     ASPECTS
         .into_iter()
-        .filter(|aspect| !(has_a_campaign && aspect.is_until_success()))
+        .filter(|aspect| !((has_a_campaign || has_best_play) && aspect.is_until_success()))
         .chain(in_all.into_iter().filter(|_| has_a_campaign))
         .chain(
             own.into_iter().flat_map(|metric| [Measure::mean(metric), Measure::PerSuccess(metric)]),
@@ -270,9 +271,7 @@ impl Comparison {
         if self.has_a_campaign() {
             return Measure::mean(metric);
         }
-        let each =
-            self.entries().map(|entry| Measure::leading(metric, |aspect| entry.estimate(aspect)));
-        each.max_by_key(|measure| measure.is_until_success()).unwrap_or(Measure::PerSuccess(metric))
+        Measure::leading_among(metric, self.entries().map(|entry| |aspect| entry.estimate(aspect)))
     }
 
     pub(crate) fn frame(&self, aspects: &[Measure]) -> Frame {

@@ -22,12 +22,12 @@ const MOST_BARS_FIRST: usize = 12;
 pub(super) struct Overview<'a>(pub(super) &'a [Played]);
 
 /// The figure to quote for a metric: that until success, if it is the one for any of these.
-fn leading<'a>(all: impl Iterator<Item = &'a Played>, metric: Metric) -> Measure {
-    let each = all.map(|played| match played.results.sheet.is_a_campaign() {
-        true => Measure::mean(metric),
-        false => Measure::leading(metric, |measure| played.results.measure(measure)),
-    });
-    each.max_by_key(|measure| measure.is_until_success()).unwrap_or(Measure::PerSuccess(metric))
+fn leading<'a>(all: impl Iterator<Item = &'a Played> + Clone, metric: Metric) -> Measure {
+    let is_a_campaign = |played: &Played| played.results.sheet.is_a_campaign();
+    if all.clone().all(is_a_campaign) {
+        return Measure::mean(metric);
+    }
+    Measure::leading_among(metric, all.map(|played| |measure| played.figure(measure)))
 }
 
 impl Overview<'_> {

@@ -93,11 +93,11 @@ impl Sweep {
 
     /// The figure to quote for a metric: that until success, if it is the one for any cell.
     fn leading(&self, metric: Metric) -> Measure {
-        let each =
-            self.cells.iter().flatten().map(|found| {
-                Measure::leading(metric, |measure| found.of(measure).unwrap_or_default())
-            });
-        each.max_by_key(|measure| measure.is_until_success()).unwrap_or(Measure::PerSuccess(metric))
+        let cells = self.cells.iter().flatten();
+        Measure::leading_among(
+            metric,
+            cells.map(|found| |measure| found.of(measure).unwrap_or_default()),
+        )
     }
 
     /// What a caster who keeps trying pays, where the charted figure is the same everywhere or says otherwise.

@@ -6,7 +6,7 @@ use crate::engine::{
     self, Dealing, Landmark, Metric, Outcome, Procedure, Seat, Stop, Trial, Try, Turn, Verdict,
 };
 use crate::error::Error;
-use crate::language::{Player, Position};
+use crate::language::{Cooldown, Player, Position};
 
 /// How decisions are made.
 #[derive(Clone, Copy)]
@@ -44,18 +44,42 @@ pub(super) struct Milestone {
 pub(super) struct Standing {
     pub(super) at: Milestone,
     pub(super) trial: Trial<Position>,
+    /// Of the other rituals that will come again, each by its number, in order.
+    cooldowns: Vec<(usize, Cooldown)>,
     /// The solver keeps this among the totals, where it makes no further states.
     first_loss: Option<&'static Outcome>,
 }
 
 impl Clone for Standing {
     fn clone(&self) -> Self {
-        Self { trial: self.trial.clone(), ..*self }
+        Self { trial: self.trial.clone(), cooldowns: self.cooldowns.clone(), ..*self }
     }
 
     fn clone_from(&mut self, other: &Self) {
         self.trial.reset_to(&other.trial);
+        self.cooldowns.clone_from(&other.cooldowns);
         (self.at, self.first_loss) = (other.at, other.first_loss);
+    }
+}
+
+impl Standing {
+    /// Puts one ritual's cooldown aside and takes up another's. Only those of rituals `to_come` are kept.
+    fn change_rituals(&mut self, last: usize, next: usize, to_come: u128) {
+        let in_play = &mut self.trial.state_mut().cooldown;
+        if in_play.is_running() {
+            self.cooldowns.push((last, *in_play));
+            self.cooldowns.sort();
+        }
+        self.cooldowns.retain(|(ritual, _)| to_come >> ritual & 1 == 1);
+        let place = self.cooldowns.iter().position(|&(ritual, _)| ritual == next);
+        *in_play = place.map(|place| self.cooldowns.remove(place).1).unwrap_or_default();
+    }
+
+    fn pass_the_time(&mut self, ticks: i64) {
+        self.cooldowns.retain_mut(|(_, cooldown)| {
+            cooldown.pass(ticks);
+            cooldown.is_running()
+        });
     }
 }
 
@@ -66,6 +90,8 @@ pub(super) struct Course<'a> {
     players: Vec<Player<'a>>,
     /// For each step as played, the rituals from there on that have anything to learn.
     to_learn: Vec<u128>,
+    /// For each step as played, the rituals from there on.
+    to_come: Vec<u128>,
     /// The player that last played, and the work that others did before it.
     last: usize,
     effort: u64,
@@ -76,12 +102,30 @@ impl<'a> Course<'a> {
         let mut players =
             Vec::from_iter(campaign.steps.iter().map(|step| Player::new(&step.script)));
         players.iter_mut().for_each(|player| player.ask(!matches!(play, Play::Usual)));
+        // Steps of one ritual may differ in their rules, and must count from the same longest wait.
+        for (place, step) in campaign.steps.iter().enumerate() {
+            players[step.ritual].cooldown =
+                players[step.ritual].cooldown.max(players[place].cooldown);
+        }
+        for (place, step) in campaign.steps.iter().enumerate() {
+            players[place].cooldown = players[step.ritual].cooldown;
+        }
         let mut to_learn = vec![0; campaign.played.len() + 1];
+        let mut to_come = to_learn.clone();
         for (at, &place) in campaign.played.iter().enumerate().rev() {
+            to_come[at] = to_come[at + 1] | 1 << campaign.steps[place].ritual;
             to_learn[at] = to_learn[at + 1]
                 | u128::from(players[place].prepares()) << campaign.steps[place].ritual;
         }
-        Self { campaign, play, effort: 64 * players.len() as u64, players, to_learn, last: 0 }
+        Self {
+            campaign,
+            play,
+            effort: 64 * players.len() as u64,
+            players,
+            to_learn,
+            to_come,
+            last: 0,
+        }
     }
 
     /// The step in play, by its place among those written. After the last, it is the last.
@@ -104,6 +148,7 @@ impl<'a> Course<'a> {
         let (_, player) = self.step_and_player(standing.at);
         Situation {
             at: standing.at,
+            cooldowns: standing.cooldowns.clone(),
             trial: standing.trial.with(player.portrait(standing.trial.state())),
         }
     }
@@ -162,7 +207,9 @@ impl<'a> Course<'a> {
         at.phase = if is_over { Phase::Over } else { Phase::Arrived };
         at.learned &= if is_over { 0 } else { self.to_learn[at.steps_behind] };
         standing.trial.start_again();
-        self.step_and_player(standing.at);
+        let to_come = if is_over { 0 } else { self.to_come[at.steps_behind] };
+        let (next, _) = self.step_and_player(standing.at);
+        standing.change_rituals(step.ritual, next.ritual, to_come);
         let position = standing.trial.state_mut();
         if let Ok([before, player]) = self.players.get_disjoint_mut([left_by, self.last]) {
             player.take_over(position, before);
@@ -184,7 +231,8 @@ impl Procedure for Course<'_> {
 
     fn start(&mut self) -> Standing {
         let at = Milestone { steps_behind: 0, phase: Phase::Arrived, has_lost: false, learned: 0 };
-        Standing { at, trial: Trial::new(self.step_and_player(at).1.start()), first_loss: None }
+        let trial = Trial::new(self.step_and_player(at).1.start());
+        Standing { at, trial, cooldowns: Vec::new(), first_loss: None }
     }
 
     fn attempt(&mut self, standing: &mut Standing, table: &mut impl Seat) -> engine::Step<Try> {
@@ -194,6 +242,7 @@ impl Procedure for Course<'_> {
         let (campaign, behind) = (self.campaign, standing.at.steps_behind);
         let (step, player) = self.step_and_player(standing.at);
         let (position, phase) = (standing.trial.state_mut(), &mut standing.at.phase);
+        let (began_at, mut ending) = (table.totals()[Metric::MINUTES], None);
         match *phase {
             Phase::Arrived => {
                 if campaign.has_steps() {
@@ -221,10 +270,8 @@ impl Procedure for Course<'_> {
             }
             Phase::BeforeStep => match player.can_go_on(position, false, table)? {
                 None => {}
-                Some(false) => self.end_the_step(standing, Outcome::SKIPPED, table),
-                Some(true) if campaign.steps[campaign.played[behind - 1]].ritual == step.ritual => {
-                    *phase = Phase::Waiting
-                }
+                Some(false) => ending = Some(Outcome::SKIPPED),
+                Some(true) if campaign.is_between_tries(behind) => *phase = Phase::Waiting,
                 Some(true) => self.begin_the_step(standing, step, table),
             },
             Phase::Waiting => {
@@ -240,13 +287,17 @@ impl Procedure for Course<'_> {
                         return Ok(Some(Try::Made(outcome)));
                     }
                     standing.at.learned |= u128::from(standing.trial.is_prepared()) << step.ritual;
-                    self.end_the_step(standing, outcome, table);
+                    ending = Some(outcome);
                 }
             }
             Phase::Over if standing.at.has_lost => {
                 return Ok(Some(Try::Made(standing.first_loss.unwrap_or(Outcome::AS_FIRST_LOST))));
             }
             Phase::Over => return Ok(Some(Try::Made(Outcome::COMPLETED))),
+        }
+        standing.pass_the_time(table.totals()[Metric::MINUTES] - began_at);
+        if let Some(outcome) = ending {
+            self.end_the_step(standing, outcome, table);
         }
         Ok(None)
     }

@@ -76,6 +76,15 @@ impl Campaign {
         !self.losses.is_empty()
     }
 
+    /// Whether `between_tries` comes before a step, by its place among those played. After other
+    /// rituals it does only if it waits, since a time that it adds would be counted whole.
+    fn is_between_tries(&self, at: usize) -> bool {
+        let step = &self.steps[self.played[at]];
+        let is_alike = |&place: &usize| self.steps[place].ritual == step.ritual;
+        is_alike(&self.played[at - 1])
+            || step.script.waits_between_tries() && self.played[..at].iter().any(is_alike)
+    }
+
     pub(crate) fn ritual(&self, plays_best: bool) -> Ritual {
         let first = &self.steps[0];
         let policy = (plays_best && first.script.has_decisions()).then(OnceLock::new);

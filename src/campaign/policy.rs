@@ -4,7 +4,7 @@ use super::Campaign;
 use super::course::{Course, Milestone, Play, Standing};
 use crate::engine::{Aim, Choices, States, Stop, Trial};
 use crate::error::Error;
-use crate::language::{Portrait, Sight};
+use crate::language::{Cooldown, Portrait, Sight};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
@@ -12,6 +12,7 @@ use std::sync::Arc;
 #[derive(PartialEq, Eq, Hash)]
 pub(super) struct Situation {
     pub(super) at: Milestone,
+    pub(super) cooldowns: Vec<(usize, Cooldown)>,
     pub(super) trial: Trial<Portrait>,
 }
 

@@ -72,13 +72,14 @@ pub(super) fn of(Campaign { steps, played, losses }: &Campaign) -> (Sheet, Plan)
         let (ritual, before) = (steps[at].ritual, &steps[..at]);
         before.last().is_some_and(|last| last.ritual != ritual)
             && before.iter().any(|other| other.ritual == ritual)
-            && steps[at].script.waits()
+            && steps[at].script.has_a_between_tries()
+            && !steps[at].script.waits_between_tries()
     };
     let recurring = list(
         (0..steps.len()).filter(recurs).map(|at| quoted(&steps[at].name).replace('`', "\"")),
         "and",
     );
-    sheet.notes.extend((!recurring.is_empty()).then(|| format!("The wait before a ritual can be used again is not counted for {recurring}, which other steps come before.")));
+    sheet.notes.extend((!recurring.is_empty()).then(|| format!("between_tries() is not played before {recurring}, which follows other steps. If it stands for a wait, say so with wait(minutes).")));
 
     let total = |of: fn(&Plan) -> u32| played.iter().map(|&place| of(&steps[place].plan)).sum();
     (

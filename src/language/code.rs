@@ -123,6 +123,8 @@ pub(super) enum Op {
         metric: Slot,
         amount: Slot,
     },
+    /// Adds what is left of so many minutes since the last try.
+    Wait(Slot),
     Say(Slot),
     Thrown(Slot),
 }
@@ -140,6 +142,7 @@ impl Op {
             | Self::Return { value: one, .. }
             | Self::Roll { of: one, .. }
             | Self::Require(one)
+            | Self::Wait(one)
             | Self::Say(one) => read(one),
             Self::Combine { left: one, right: other, .. }
             | Self::Test { left: one, right: other, .. }
@@ -256,6 +259,8 @@ pub(super) struct Habits {
     /// A bit for each name under `state` or `progress` that it reads.
     pub(super) carried: u64,
     pub(super) globals: BTreeSet<Slot>,
+    /// The minutes of each `wait`.
+    pub(super) waits: BTreeSet<Slot>,
 }
 
 /// The variables of one function that outlast a pause at one operation.

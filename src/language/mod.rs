@@ -18,7 +18,7 @@ mod values;
 
 pub(crate) use declared::OwnKey;
 pub(crate) use opening::{Opening, RuleFile};
-pub(crate) use play::{Player, Portrait, Position, Sight};
+pub(crate) use play::{Cooldown, Player, Portrait, Position, Sight};
 pub(crate) use rulebook::Rulebook;
 pub(crate) use script::Script;
 pub(crate) use values::Value;

@@ -83,13 +83,8 @@ impl Rulebook {
             metrics_named_in,
             says,
         } = compiler::compile(&statements, given, files[files.len() - 1].opening_span)?;
-        let played =
-            [Some(parts.attempt), parts.prepare, parts.can_go_on, parts.rest, parts.between_tries];
         let mut rulebook = Self {
-            may_loop: played
-                .into_iter()
-                .flatten()
-                .any(|part| code.functions[part].habits.loops_unfolded),
+            may_loop: parts.all().any(|part| code.functions[part].habits.loops_unfolded),
             fixed: TopLevel::new(
                 &code,
                 outcomes_named_in.len(),

@@ -233,7 +233,7 @@ impl Script {
     }
 
     /// Whether anything may come between two tries.
-    pub(crate) fn waits(&self) -> bool {
+    pub(crate) fn has_a_between_tries(&self) -> bool {
         self.rulebook
             .parts
             .between_tries

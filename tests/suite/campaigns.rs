@@ -1,7 +1,9 @@
 //! Several rituals on one purse and one body.
 
 use crate::conformance::{assert_conforms, workload};
-use crate::support::{Desk, assert_close, assert_says, figure, find, root, rows, scenario, solved};
+use crate::support::{
+    Desk, assert_close, assert_says, attempt, figure, find, root, rows, scenario, solved,
+};
 use augury::{Method, Options, Scenario};
 
 #[test]
@@ -61,25 +63,54 @@ fn equal_rituals_are_learned_once() {
 }
 
 #[test]
-fn a_daily_ritual_is_waited_for_only_after_its_like() {
+fn a_daily_ritual_is_waited_for_whatever_stands_between() {
+    let desk = Desk::with_cases();
+    let minutes = |file: &str| {
+        ["--exact", "--no-exact --trials 100 --sampler direct"].map(|flags| {
+            let rows = desk.csv(&format!("run {file} {flags}"));
+            figure(find(&rows, &[("metric", "minutes")]), "mean")
+        })
+    };
+    // The other step's minute counts toward the day.
+    assert_eq!(minutes("daily-twice.toml"), [1442.0; 2]);
+    let step = |(kind, minutes): &(&str, u32)| {
+        format!("[[step]]\nritual = {{ kind = '{kind}', usage = 'daily', minutes = {minutes} }}\n")
+    };
+    let (knock, sending, long) = (("knock", 1), ("sending", 10), ("tongues", 1440));
+    for (steps, expected) in [
+        (&[knock, knock, sending, knock][..], 3.0 + 2.0 * 1440.0),
+        (&[knock, sending, knock, sending], 1.0 + 1440.0 + 1.0 + 9.0 + 10.0),
+        (&[knock, long, sending, knock], 1452.0),
+    ] {
+        let steps = String::from_iter(steps.iter().map(step));
+        desk.write("it.toml", format!("system = 'skill-ritual'\ncaster.level = 9\n{steps}"));
+        assert_eq!(minutes("it.toml"), [expected; 2], "{steps}");
+    }
+}
+
+#[test]
+fn a_wait_counts_rests_and_rolled_times_from_the_last_try() {
     let desk = Desk::new();
-    let step =
-        |kind| format!("[[step]]\nritual = {{ kind = '{kind}', usage = 'daily', minutes = 1 }}\n");
-    desk.write(
-        "it.toml",
-        format!(
-            "system = 'skill-ritual'\ncaster.level = 9\n{}",
-            ["knock", "knock", "sending", "knock"].map(step).concat()
-        ),
-    );
-    assert_close(
-        figure(find(&desk.csv("run it.toml --exact"), &[("metric", "minutes")]), "exact"),
-        1444.0,
-    );
-    assert_says(
-        &desk.prints("run it.toml --exact --no-report"),
-        &["is not counted for \"Step 4\""],
-    );
+    let top = "ritual.hours = key(0, 'The wait.', min=0, max=99)\ndef rest():\n    pass\n";
+    let hook = format!("{top}def between_tries():\n    wait(ritual.hours * 60)\n");
+    let tries = "add(minutes, 10 * d(6))\nreturn lost";
+    for file in [attempt(&hook, tries), attempt(top, &format!("wait(ritual.hours * 60)\n{tries}"))]
+    {
+        desk.write("it.rules", file);
+        let step = |hours| format!("[[step]]\nritual.hours = {hours}\n");
+        for (scenario, expected) in [
+            ("ritual.hours = 10\nplan.tries = 2".to_string(), 70.0 + 600.0),
+            ("ritual.hours = 10\nplan = { tries = 2, rest = true }".into(), 70.0 + 600.0),
+            ("ritual.hours = 1\nplan = { tries = 2, rest = true }".into(), 70.0 + 480.0),
+            // Whatever the step between takes, the hour is made full.
+            ([1, 0, 1].map(step).concat(), 70.0 + 60.0),
+        ] {
+            desk.write("it.toml", format!("system = 'it.rules'\n{scenario}"));
+            let read = Scenario::read(desk.path("it.toml")).unwrap();
+            assert_close(solved(&read, "minutes"), expected);
+            assert_conforms(&read, 20_000, &scenario);
+        }
+    }
 }
 
 #[test]

@@ -12,10 +12,10 @@ use crate::language::syntax::{Argument, Expression, Form, Name};
 use crate::language::values::{Builtin, Kind, Operator, Value};
 use crate::words::{count, printable, shortened};
 
-pub(super) const FUNCTIONS: [&str; 28] = [
+pub(super) const FUNCTIONS: [&str; 29] = [
     "abs", "ceil", "floor", "int", "len", "max", "min", "range", "round", "sorted", "sum", "any",
-    "all", "d", "roll", "chance", "add", "say", "thrown", "term", "counted", "choose", "key",
-    "metric", "outcome", "forbid", "money", "extends",
+    "all", "d", "roll", "chance", "add", "wait", "say", "thrown", "term", "counted", "choose",
+    "key", "metric", "outcome", "forbid", "money", "extends",
 ];
 
 /// For each argument, the place of its parameter. A parameter is a name, and whether it has a default.
@@ -317,6 +317,11 @@ impl Compiler<'_> {
             "add" => {
                 let of = self.builtin_arguments(name, "metric amount", arguments, span)?;
                 self.emit(span, Op::Add { metric: of[0], amount: of[1] });
+                return Ok(self.literal(Value::None));
+            }
+            "wait" => {
+                let minutes = self.builtin_arguments(name, "minutes", arguments, span)?[0];
+                self.emit(span, Op::Wait(minutes));
                 return Ok(self.literal(Value::None));
             }
             _ => return self.say(arguments, span),

@@ -71,7 +71,7 @@ impl Search<'_> {
                 let habits = &self.code.functions[*function as usize].habits;
                 habits.rolls || habits.acts
             }
-            op => matches!(op, Op::Roll { .. } | Op::Choose { .. } | Op::Add { .. }),
+            op => matches!(op, Op::Roll { .. } | Op::Choose { .. } | Op::Add { .. } | Op::Wait(_)),
         }
     }
 
@@ -91,7 +91,7 @@ impl Search<'_> {
             if is_top_level && self.reaches_the_table(at) {
                 let fix = "move it into prepare() or attempt(), and keep its result in state.NAME";
                 return self.code.spans[at as usize]
-                    .refuse("the top level cannot roll, add or choose", fix);
+                    .refuse("the top level cannot roll, add, wait or choose", fix);
             }
             let op = &self.code.ops[at as usize];
             habits.globals.extend(
@@ -102,6 +102,10 @@ impl Search<'_> {
             match *op {
                 Op::Roll { .. } => habits.rolls = true,
                 Op::Add { .. } | Op::Choose { .. } | Op::Store { .. } => habits.acts = true,
+                Op::Wait(minutes) => {
+                    habits.acts = true;
+                    habits.waits.insert(minutes);
+                }
                 Op::Load { carried, is_read, .. } => {
                     habits.carried |= 1 << carried;
                     self.code.carried_read |= u64::from(is_read) << carried;
@@ -146,5 +150,6 @@ impl Habits {
         self.loops_unfolded |= callee.loops_unfolded && !callee.folds;
         self.carried |= callee.carried;
         self.globals.extend(&callee.globals);
+        self.waits.extend(&callee.waits);
     }
 }

@@ -48,6 +48,14 @@ pub(super) struct Parts {
     pub(super) between_tries: Option<usize>,
 }
 
+impl Parts {
+    pub(super) fn all(self) -> impl Iterator<Item = usize> {
+        [Some(self.attempt), self.prepare, self.can_go_on, self.rest, self.between_tries]
+            .into_iter()
+            .flatten()
+    }
+}
+
 /// `files` start with the one that all the others extend, and are without their opening lines.
 pub(super) fn compile(
     files: &[&[Statement]],

@@ -2,6 +2,7 @@
 
 use super::heap::Word;
 use super::player::{Pause, Player, Position};
+use super::waiting::Cooldown;
 use crate::engine::Seat;
 use crate::language::code::{Address, Op};
 use crate::language::mistake::{Worked, fault};
@@ -10,7 +11,7 @@ use crate::words::{printable, shortened};
 
 /// A position in values, which any player of the same script has alike.
 #[derive(PartialEq, Eq, Hash)]
-pub(crate) struct Portrait(Option<Pause>, Vec<Value>);
+pub(crate) struct Portrait(Option<Pause>, Cooldown, Vec<Value>);
 
 /// What a decision is, and what its player knows.
 pub(crate) struct Sight {
@@ -139,7 +140,11 @@ impl Player<'_> {
             };
             heap.value(word).into_owned()
         };
-        Portrait(position.pause, position.values.iter().enumerate().map(value).collect())
+        Portrait(
+            position.pause,
+            position.cooldown,
+            position.values.iter().enumerate().map(value).collect(),
+        )
     }
 
     pub(crate) fn sight(&mut self, position: &Position) -> Sight {

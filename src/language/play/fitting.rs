@@ -122,7 +122,7 @@ impl Machine<'_> {
                 Way::Sure(chance == 1.0)
             }
             Op::Roll { .. } => Way::Roll,
-            Op::Choose { .. } | Op::Say(_) | Op::Thrown(_) => Way::Stop,
+            Op::Choose { .. } | Op::Wait(_) | Op::Say(_) | Op::Thrown(_) => Way::Stop,
             _ => Way::Slow,
         };
         self.places[at as usize] = self.fitted.len() as Place;

@@ -17,6 +17,7 @@ mod rolls;
 mod slow;
 mod teller;
 mod trail;
+mod waiting;
 mod way;
 mod work;
 
@@ -25,6 +26,7 @@ pub(super) use machine::Machine;
 pub(super) use notation::Notation;
 pub(super) use odds::SharedOdds;
 pub(crate) use player::{Player, Position};
+pub(crate) use waiting::Cooldown;
 
 use super::values::Value;
 use crate::engine::{Metric, Outcome, Procedure, Seat, Step, Stop, Try};
@@ -114,7 +116,11 @@ impl Procedure for Player<'_> {
         };
         let (number, outcome) = self.outcome(returned)?;
         // `unaffordable` is declared first.
-        Ok(Some(if number == 0 { Try::Refused(outcome) } else { Try::Made(outcome) }))
+        if number == 0 {
+            return Ok(Some(Try::Refused(outcome)));
+        }
+        position.cooldown = self.cooldown;
+        Ok(Some(Try::Made(outcome)))
     }
 
     #[inline]
@@ -139,6 +145,7 @@ impl Procedure for Player<'_> {
         let rested = self.play_any(rest, position, table)?;
         if rest.and(rested).is_some() {
             table.add(Metric::MINUTES, minutes);
+            self.pass_the_time(position, table);
         }
         Ok(rested)
     }

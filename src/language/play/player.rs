@@ -7,8 +7,9 @@ use super::machine::Machine;
 use super::odds::{Dealer, OPERATIONS_IN_A_STEP, bulk};
 use super::rolls::{Notations, Throw};
 use super::teller::Teller;
+use super::waiting::Cooldown;
 use super::work::OPERATIONS_IN_A_DRAW;
-use crate::engine::{Dealing, Seat, Step, Stop};
+use crate::engine::{Dealing, Metric, Seat, Step, Stop};
 use crate::error::Error;
 use crate::language::Script;
 use crate::language::code::{Address, Op, Roll};
@@ -25,6 +26,7 @@ pub(crate) struct Position {
     /// What is carried, and then the variables of a part that has paused.
     pub(super) values: Vec<Word>,
     pub(super) pause: Option<Pause>,
+    pub(crate) cooldown: Cooldown,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -44,13 +46,13 @@ impl Pause {
 
 impl Clone for Position {
     fn clone(&self) -> Self {
-        Self { values: self.values.clone(), pause: self.pause }
+        Self { values: self.values.clone(), ..*self }
     }
 
     #[inline]
     fn clone_from(&mut self, other: &Self) {
         self.values.clone_from(&other.values);
-        self.pause = other.pause;
+        (self.pause, self.cooldown) = (other.pause, other.cooldown);
     }
 }
 
@@ -64,6 +66,10 @@ pub(crate) struct Player<'a> {
     work_reported: u64,
     /// Whether a function with a `while` was too large to count as one roll.
     pub(super) has_unfolded_a_loop: bool,
+    /// What each try starts.
+    pub(crate) cooldown: Cooldown,
+    /// The table's minutes, in ticks, as far as they have been taken off the cooldown.
+    pub(super) time_seen: i64,
 }
 
 /// Why a part cannot go on: a fault, or else too much work.
@@ -82,6 +88,8 @@ impl<'a> Player<'a> {
             notations: Notations::default(),
             work_reported: 0,
             has_unfolded_a_loop: false,
+            cooldown: script.cooldown(),
+            time_seen: 0,
         }
     }
 
@@ -92,7 +100,11 @@ impl<'a> Player<'a> {
 
     pub(super) fn first_position(&mut self) -> Position {
         self.forget_rolls();
-        Position { values: self.machine.first_carried.clone(), pause: None }
+        Position {
+            values: self.machine.first_carried.clone(),
+            pause: None,
+            cooldown: Cooldown::default(),
+        }
     }
 
     #[inline]
@@ -125,10 +137,10 @@ impl<'a> Player<'a> {
             }
             _ => None,
         };
+        self.time_seen = table.totals()[Metric::MINUTES];
         let played = self.play_on(function, with, position, table);
-        if self.machine.listens() {
-            self.teller.tell_the_rest(table);
-        }
+        self.pass_the_time(position, table);
+        self.tell_the_rolls(table);
         if let Dealing::Listed(explorer) = table.dealing() {
             if let (Some((at, odds)), Ok(Some(_))) = (wide_roll, &played) {
                 self.take_along_the_alike(at, odds, explorer);
@@ -211,6 +223,7 @@ impl<'a> Player<'a> {
                     }
                 }
                 Op::Add { metric, amount } => self.add(metric, amount, table)?,
+                Op::Wait(minutes) => self.wait(minutes, position, table)?,
                 Op::Choose { .. } => {
                     if self.meet_a_decision(position)? {
                         return Ok(None);
@@ -226,6 +239,14 @@ impl<'a> Player<'a> {
                     self.machine.give(faces);
                 }
             }
+        }
+    }
+
+    /// Tells a trace of the rolls that no line has shown yet.
+    #[inline]
+    pub(super) fn tell_the_rolls(&mut self, table: &mut impl Seat) {
+        if self.machine.listens() {
+            self.teller.tell_the_rest(table);
         }
     }
 
@@ -319,9 +340,7 @@ impl<'a> Player<'a> {
                 &self.machine.heap.value(word),
             );
         };
-        if self.machine.listens() {
-            self.teller.tell_the_rest(table);
-        }
+        self.tell_the_rolls(table);
         table.add(metric, amount);
         self.machine.pass();
         Ok(())

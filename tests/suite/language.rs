@@ -300,3 +300,29 @@ fn results_that_end_alike_but_for_a_total_or_the_state_are_kept_apart() {
     assert_close(solved(&twice, "success"), 0.01 + 0.21 + 0.78 * 0.01);
     assert_close(solved(&twice, "cost"), 1.78 * (30.0 + 2.0 * 30.0 + 3.0 * 11.0) / 100.0);
 }
+
+#[test]
+fn a_value_that_outgrows_its_limit_is_a_fault_even_if_nothing_reads_it() {
+    let desk = crate::support::Desk::new();
+    for (first, grown, says) in [
+        ("1", "x + x", "grows too large"),
+        ("1", "x - -x", "grows too large"),
+        ("1", "sum([x, x])", "grows too large"),
+        ("1", "abs(x) + max(x, 1)", "grows too large"),
+        ("0", "x + 10**18", "grows too large"),
+        ("1e300", "x + x", "grows too large"),
+        ("'a'", "x + x", "over 10,000 items"),
+        ("'a'", "f'{x}{x}'", "over 10,000 items"),
+        ("[1]", "x + [0] * 200", "over 10,000 items"),
+        ("[1]", "[x]", "nested over 50 deep"),
+    ] {
+        let lines = format!(
+            "x = {first}\nfor _ in range(70):\n    x = {grown}\n    add(cost, d(20))\nreturn won"
+        );
+        desk.write("it.rules", attempt("", &lines));
+        for command in ["run --no-report", "run --no-report --exact", "trace"] {
+            let said = desk.exits(2, &format!("{command} it.rules"));
+            assert!(said.contains(says), "{command} with {grown}: {said}");
+        }
+    }
+}

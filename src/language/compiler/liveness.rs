@@ -107,14 +107,15 @@ fn effect(code: &mut Code, at: usize, first: usize) -> Effect {
         }
         _ => {
             let read = all(&op.reads());
-            Needs {
-                read,
-                live: if only_passes_on(op, code.carried_read) {
-                    Variables::default()
-                } else {
-                    read
-                },
-            }
+            let live = match *op {
+                // A sum cannot run away unseen while what is added to it has its true value.
+                Op::Combine { operator: Operator::Plus | Operator::Minus, right, .. } => {
+                    all(&[right])
+                }
+                _ if only_passes_on(op, code.carried_read) => Variables::default(),
+                _ => read,
+            };
+            Needs { read, live }
         }
     };
     let goes_on = !matches!(op, Op::Jump(_) | Op::Talk(_) | Op::Return { .. });
@@ -122,7 +123,7 @@ fn effect(code: &mut Code, at: usize, first: usize) -> Effect {
     Effect { jumps_to, goes_on, passes_on, written: all(op.writes()), uses }
 }
 
-/// Whether its operands matter only if its result does: it can be at fault for their types alone.
+/// Whether its operands matter only if its result does: it can be at fault for their types and sizes alone.
 fn only_passes_on(op: &Op, carried_read: u64) -> bool {
     match op {
         Op::Copy { .. } | Op::Write { .. } | Op::Gather { .. } | Op::Require(_) | Op::Say(_) => {
@@ -130,14 +131,7 @@ fn only_passes_on(op: &Op, carried_read: u64) -> bool {
         }
         Op::Store { carried, .. } => carried_read >> carried & 1 == 0,
         Op::Combine { operator, .. } => {
-            matches!(
-                operator,
-                Operator::Plus
-                    | Operator::Minus
-                    | Operator::Lesser
-                    | Operator::Greater
-                    | Operator::Compare(_)
-            )
+            matches!(operator, Operator::Lesser | Operator::Greater | Operator::Compare(_))
         }
         Op::Apply { function, .. } => {
             matches!(

@@ -223,13 +223,13 @@ impl Heap {
         Ok(())
     }
 
-    /// One word for all of its type, for a variable whose value makes no difference to play.
+    /// One word for all of its type and size, for a variable whose value makes no difference to play.
     #[inline]
     pub(super) fn stand_in(&mut self, word: Word) -> Word {
         match word.number() {
             // A larger one may yet overflow.
             Some(number) if i32::try_from(number).is_ok() => Word(word.0 & Word::TRUTH),
-            _ => self.word(&self.value(word).emptied()),
+            _ => self.word(&self.value(word).plainest()),
         }
     }
 }

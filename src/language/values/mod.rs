@@ -197,12 +197,18 @@ impl Value {
         fault(format!("{role} must be a whole number, and this is {}", self.described()), fix)
     }
 
-    /// The plainest decimal for a decimal, and so for text and lists.
-    pub(super) fn emptied(&self) -> Self {
+    /// The plainest value of the same type and size. A large number stays, since it may yet overflow.
+    pub(super) fn plainest(&self) -> Self {
+        let is_small = self.amount().is_some_and(|amount| amount.abs() <= i32::MAX.into());
         match self {
-            Self::Decimal(_) => 0.0.into(),
-            Self::Text(_) => "".into(),
-            Self::Items(items) => Self::items(items.kind, Vec::new()).unwrap_or_default(),
+            Self::Truth(_) => false.into(),
+            Self::Whole(_) if is_small => 0.into(),
+            Self::Decimal(_) if is_small => 0.0.into(),
+            Self::Text(text) => " ".repeat(text.len()).as_str().into(),
+            Self::Items(items) if items.kind != Kind::Dict => {
+                let values = items.values.iter().map(Self::plainest).collect();
+                Self::items(items.kind, values).unwrap_or_default()
+            }
             other => other.clone(),
         }
     }

@@ -34,7 +34,7 @@ fn rate(workload: &str, millions: f64, flags: &str) -> f64 {
 }
 
 fn row(name: &str, figures: Rates, decimals: usize) {
-    let mean = figures.iter().product::<f64>().powf(0.2);
+    let mean = pxfm::f_pow(figures.iter().product(), 0.2);
     let cells: String =
         figures.iter().chain([&mean]).map(|figure| format!(" {figure:.decimals$} |")).collect();
     println!("| {name} |{cells}");

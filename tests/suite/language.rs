@@ -326,3 +326,14 @@ fn a_value_that_outgrows_its_limit_is_a_fault_even_if_nothing_reads_it() {
         }
     }
 }
+
+/// The workbench's tests ask the same of its build.
+#[test]
+fn a_power_is_rounded_as_python_rounds_it() {
+    for (power, floor) in
+        [("125 ** (1/3)", 4.0), ("64 ** (1/3)", 3.0), ("27 ** (1/3)", 3.0), ("(-2.0) ** 2", 4.0)]
+    {
+        let file = attempt("", &format!("add(cost, floor({power}))\nreturn won"));
+        assert_eq!(solved(&rules(&file).unwrap(), "cost"), floor, "{power}");
+    }
+}

@@ -111,7 +111,7 @@ mod tests {
         fn every_way_gets_its_share_of_all_draws(
             powers in prop::collection::vec(prop_oneof![-12.0..0.0, Just(0.0)], 1..200),
         ) {
-            let chances: Vec<f64> = powers.iter().map(|&power| 10f64.powf(power)).collect();
+            let chances: Vec<f64> = powers.iter().map(|&power| pxfm::f_pow(10.0, power)).collect();
             let mut splits = Splits::default();
             let (split, ways) = splits.add(chances.iter().copied());
             let split = splits.all[split as usize].clone();

@@ -81,7 +81,7 @@ impl Operator {
             Self::Power if left < 0.0 && right.fract() != 0.0 => {
                 return fault("a negative number has no root", "use abs() or max(0, …) first");
             }
-            Self::Power => left.powf(right),
+            Self::Power => pxfm::f_pow(left, right),
             _ if right == 0.0 => return by_zero(),
             Self::FloorOver => {
                 let share = ((left - rest()) / right - f64::from(rounds_down())).round();

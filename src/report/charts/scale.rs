@@ -81,7 +81,7 @@ impl Scale {
     /// The value that lies so far along.
     pub(super) fn at(&self, share: f64) -> f64 {
         if self.is_log {
-            self.low * (self.high / self.low).powf(share)
+            self.low * pxfm::f_pow(self.high / self.low, share)
         } else {
             self.low + (self.high - self.low) * share
         }

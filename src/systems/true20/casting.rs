@@ -47,7 +47,7 @@ pub(super) struct Components {
 impl Components {
     fn new(cost: Working, rules: &keys::Rules) -> Self {
         let decades = f64::from(cost.total() - 10) / rules.silver_tenfold_every;
-        let silver = (rules.silver_at_cost_10 * 10f64.powf(decades)).round();
+        let silver = (rules.silver_at_cost_10 * pxfm::f_pow(10.0, decades)).round();
         Self { silver: if cost.total() > 0 { silver } else { 0.0 }, cost }
     }
 }

@@ -3,23 +3,69 @@
 use crate::error::Fix;
 use crate::words;
 
-/// What is left of a name without its case, separators, and British or American spelling.
+/// What is left of a name without its case, the separators between its words, and British or
+/// American spelling. Signs stay, and so does all that is part of a number.
 pub(crate) fn folded(name: &str) -> String {
-    let letters = name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase);
-    let name: String = letters.map(|c| if c == 'z' { 's' } else { c }).collect();
+    let (mut kept, mut gap) = (String::new(), String::new());
+    for c in name.chars() {
+        if c.is_alphanumeric() {
+            let (before, between) = (kept.chars().next_back(), std::mem::take(&mut gap));
+            kept += &of_a_gap(before, &between, Some(c));
+            kept.extend(c.to_lowercase().map(|c| if c == 'z' { 's' } else { c }));
+        } else {
+            gap.push(if "−–—‐‑﹣－".contains(c) {
+                '-'
+            } else if c == '＋' {
+                '+'
+            } else {
+                c
+            });
+        }
+    }
+    let name = kept.clone() + &of_a_gap(kept.chars().next_back(), &gap, None);
     name.replace("defence", "defense")
         .replace("speciality", "specialty")
         .replace("aluminium", "aluminum")
 }
 
-/// Which of `names` was meant, if the user wrote one of them.
+/// What counts of the marks between two letters or digits, or at either end of a name.
+fn of_a_gap(before: Option<char>, gap: &str, after: Option<char>) -> String {
+    let [is_after_a_digit, is_before_a_digit] =
+        [before, after].map(|c| c.is_some_and(char::is_numeric));
+    let is_a_minus = |at: usize| {
+        let ends_a_word = at == 0 && before.is_some();
+        before.is_none()
+            || after.is_none()
+            || is_before_a_digit && !ends_a_word && at + 1 == gap.len()
+    };
+    let counts = |&(at, mark): &(usize, char)| match mark {
+        // `+2` is 2.
+        '+' => before.is_some() || !is_before_a_digit,
+        '-' => is_a_minus(at) || is_after_a_digit && is_before_a_digit,
+        // It ends a title, but stands for "not" before a word and for exploding after a die.
+        '!' => after.is_some() || is_after_a_digit,
+        '<' | '>' | '=' | '≤' | '≥' | '≠' | '±' | '~' | '¬' | '×' | '÷' | '^' => true,
+        '%' => is_after_a_digit,
+        '.' | ',' | '/' | ':' | '*' => is_before_a_digit && (is_after_a_digit || before.is_none()),
+        _ => false,
+    };
+    let marks = String::from_iter(gap.char_indices().filter(counts).map(|(_, mark)| mark));
+    // `1 2` is not 12, though it may be 1-2.
+    let parts_two_numbers =
+        marks.is_empty() && !gap.is_empty() && is_after_a_digit && is_before_a_digit;
+    if parts_two_numbers { "-".into() } else { marks }
+}
+
+/// Which of `names` was meant, if the user wrote one of them, and only one.
 pub(crate) fn position<'a>(
     typed: &str,
-    mut names: impl Iterator<Item = &'a str> + Clone,
+    names: impl Iterator<Item = &'a str> + Clone,
 ) -> Option<usize> {
     names.clone().position(|name| name == typed).or_else(|| {
         let typed = folded(typed);
-        names.position(|name| folded(name) == typed)
+        let mut alike = names.enumerate().filter(|(_, name)| folded(name) == typed);
+        let (place, first) = alike.next()?;
+        alike.all(|(_, other)| other == first).then_some(place)
     })
 }
 
@@ -163,6 +209,43 @@ mod tests {
             ["0.250", "1.5", "1.125", "1000.000", "1.500M", "1.000%", "v1.000.toml"].map(doubted),
             [0; 7]
         );
+    }
+
+    #[test]
+    fn a_sign_is_never_forgiven() {
+        let among = |typed, names: &[&'static str]| position(typed, names.iter().copied());
+        for (typed, name) in [
+            ("-2", "+2"),
+            ("-2", "2"),
+            ("A-", "a"),
+            ("a+", "a-"),
+            ("d6-1", "d6+1"),
+            ("shift -1", "shift 1"),
+            ("1.5", "15"),
+            ("1/2", "1.2"),
+            ("/2", "*2"),
+            ("d6!", "d6"),
+            ("!won", "won"),
+            ("<3", ">3"),
+        ] {
+            assert_eq!(
+                [among(typed, &[name]), among(name, &[typed])],
+                [None; 2],
+                "{typed} and {name}"
+            );
+        }
+        for (typed, name) in [
+            ("−1", "-1"),
+            ("2", "+2"),
+            ("Take 20", "take-20"),
+            ("BASH!", "bash"),
+            ("Power/Forces", "power-forces"),
+            ("D6 + 1", "d6+1"),
+            ("Cost (sp)", "cost_sp"),
+        ] {
+            assert_eq!(among(typed, &["+1", name]), Some(1), "{typed}");
+        }
+        assert_eq!(among("AB", &["a b", "a-b"]), None);
     }
 
     #[test]

@@ -17,24 +17,34 @@ pub(crate) enum Sign {
 }
 
 impl Sign {
-    /// What stands before the sign, the sign, and what stands after it.
-    fn split(typed: &str) -> Option<(&str, Self, &str)> {
-        use Sign::*;
-        let spellings = [
-            (">=", AtLeast),
-            ("≥", AtLeast),
-            ("<=", AtMost),
-            ("≤", AtMost),
-            ("!=", Unequal),
-            ("≠", Unequal),
-            ("==", Equal),
-            (">", Above),
-            ("<", Below),
-            ("=", Equal),
-        ];
-        spellings.into_iter().find_map(|(spelling, sign)| {
-            typed.split_once(spelling).map(|(name, value)| (name.trim(), sign, value.trim()))
-        })
+    /// What stands before the sign, the sign, and what stands after it. `None` if there is no sign.
+    fn split(typed: &str) -> Result<Option<(&str, Self, &str)>, Fault> {
+        let is_of_a_sign = |c: char| "<>=!≥≤≠".contains(c);
+        let (Some(start), Some(last)) = (typed.find(is_of_a_sign), typed.rfind(is_of_a_sign))
+        else {
+            return Ok(None);
+        };
+        let (name, written) =
+            (typed[..start].trim(), &typed[start..typed.ceil_char_boundary(last + 1)]);
+        let misspelt =
+            |right: &str| Err((format!("`{written}` is no sign"), format!("write {right}").into()));
+        let sign = match written {
+            "=" | "==" => Self::Equal,
+            "!=" | "≠" => Self::Unequal,
+            ">=" | "≥" => Self::AtLeast,
+            "<=" | "≤" => Self::AtMost,
+            ">" => Self::Above,
+            "<" => Self::Below,
+            "=<" | "< =" => return misspelt("<="),
+            "=>" | "> =" => return misspelt(">="),
+            "<>" | "=!" | "!==" => return misspelt("!="),
+            _ => {
+                let fix =
+                    "write a name, one of = != < <= > >=, and a value; give each bound by itself";
+                return Err(("this is not one name, one sign and one value".into(), fix.into()));
+            }
+        };
+        Ok(Some((name, sign, typed[start + written.len()..].trim())))
     }
 
     /// Whether `figure SIGN bound`. Exact figures carry the rounding of many sums, so 0.7 must not fail `>= 0.7`.
@@ -72,14 +82,14 @@ impl Condition {
         misshapen: Fault,
     ) -> Result<Self, Fault> {
         let (name, sign, value) =
-            Sign::split(typed).filter(|(_, sign, _)| signs(*sign)).ok_or(misshapen)?;
+            Sign::split(typed)?.filter(|(_, sign, _)| signs(*sign)).ok_or(misshapen)?;
         let measure = Measure::resolve(name, sheet)?;
         Ok(Self { measure, sign, amount: measure.amount(value)? })
     }
 
     /// On one trial: `fatigue<=1`, `success=1`, `outcome=failed`.
     pub(crate) fn parse(typed: &str, sheet: &Sheet) -> Result<Self, Error> {
-        let spelt_out = match Sign::split(typed) {
+        let spelt_out = match Sign::split(typed).unwrap_or_default() {
             Some((name, sign @ (Sign::Equal | Sign::Unequal), value))
                 if spelling::folded(name) == "outcome" =>
             {

@@ -102,3 +102,38 @@ fn printed_commands_and_seeds_survive_other_tools() {
         seed.to_string()
     );
 }
+
+#[test]
+fn a_sign_is_read_as_it_is_written_or_refused() {
+    let desk = Desk::with_cases();
+    for condition in [
+        "fatigue=<1",
+        "fatigue=>1",
+        "fatigue<>1",
+        "!success=1",
+        "fatigue<<1",
+        "0<fatigue<2",
+        "-fatigue<1",
+        "~success=1",
+        "fatigue~=1",
+        "outcome=!failed",
+        "outcome=-failed",
+    ] {
+        for flags in [
+            "run --where",
+            "tune --vary caster.rank=1..3 --target",
+            "best --maximize success --require",
+        ] {
+            desk.exits(2, &format!("{flags}='{condition}' glyph.toml --no-report"));
+        }
+    }
+    assert_says(&desk.exits(2, "run glyph.toml --where fatigue=<1"), &["write <="]);
+
+    let shift =
+        |choices: &str| format!("ritual.shift = key('+1', 'A shift.', choices=[{choices}])");
+    let lines = "return won if ritual.shift == '+1' else lost";
+    desk.write("up.rules", crate::support::attempt(&shift("'+1', '+2'"), lines));
+    desk.write("both.rules", crate::support::attempt(&shift("'+1', '-1'"), lines));
+    assert_says(&desk.exits(2, "run up.rules --set ritual.shift=-2"), &["not one of the choices"]);
+    assert_says(&desk.prints("run both.rules --no-report --set ritual.shift=−1"), &["Never works"]);
+}

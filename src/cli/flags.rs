@@ -1,7 +1,7 @@
 //! The flags that several commands share.
 
 use super::progress::{Watch, watching};
-use crate::analysis::{Method, Options, Progress};
+use crate::analysis::{Method, Options};
 use crate::engine::sampler::{Kernel, Path};
 use crate::error::Error;
 use crate::keys::spelling;
@@ -115,8 +115,13 @@ enum Sampler {
     Direct,
 }
 
+fn unambiguous(typed: &str) -> Result<&str, String> {
+    let checked = spelling::refuse_a_grouping_point(typed, |_| true);
+    checked.map(|()| typed).map_err(|(message, fix)| format!("{message}; {fix}"))
+}
+
 fn trials(typed: &str) -> Result<u64, String> {
-    let trials = spelling::count(typed)
+    let trials = spelling::count(unambiguous(typed)?)
         .and_then(|count| u64::try_from(count).ok())
         .filter(|count| (1..=MOST_TRIALS).contains(count));
     trials.ok_or_else(|| {
@@ -125,7 +130,7 @@ fn trials(typed: &str) -> Result<u64, String> {
 }
 
 fn seed(typed: &str) -> Result<u64, String> {
-    spelling::whole(typed)
+    spelling::whole(unambiguous(typed)?)
         .and_then(|seed| seed.try_into().ok())
         .ok_or_else(|| format!("give a whole number from 0 to {}", u64::MAX))
 }
@@ -145,7 +150,6 @@ impl Playing {
     ) -> Result<T, Error> {
         start_threads(self.threads)?;
         watching(is_quiet, |watch| {
-            doubts().iter().for_each(|doubt| watch.warn(doubt));
             work(self.laid_on(Study::new(Options::default()).watched_by(watch)), watch)
         })
     }
@@ -179,14 +183,6 @@ pub(super) fn start_threads(threads: Option<u16>) -> Result<(), Error> {
                 "ask for fewer with --threads",
             )
         })
-}
-
-/// Of the numbers on the command line, as they were typed.
-pub(super) fn doubts() -> Vec<String> {
-    std::env::args_os()
-        .skip(1)
-        .flat_map(|word| Vec::from_iter(spelling::doubts(&word.to_string_lossy())))
-        .collect()
 }
 
 pub(super) fn borrowed(texts: &[String]) -> Vec<&str> {

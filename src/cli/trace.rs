@@ -1,7 +1,7 @@
-use super::flags::{Overrides, doubts};
+use super::flags::Overrides;
 use super::progress::watching;
 use super::{Exit, output};
-use crate::analysis::{Options, Progress};
+use crate::analysis::Options;
 use crate::error::Error;
 use crate::study::Study;
 use std::ops::ControlFlow;
@@ -43,7 +43,6 @@ impl Trace {
 
     pub(super) fn execute(self) -> Result<Exit, Error> {
         watching(self.quiet, |watch| {
-            doubts().iter().for_each(|doubt| watch.warn(doubt));
             let mut printed = Ok(true);
             self.tell(Study::new(Options::default()).watched_by(watch), |text| {
                 printed = watch.aside(|| output::print(text));

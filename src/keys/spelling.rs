@@ -1,6 +1,6 @@
 //! Names and numbers as people type them.
 
-use crate::error::Fix;
+use crate::error::{Fault, Fix};
 use crate::words;
 
 /// What is left of a name without its case, the separators between its words, and British or
@@ -91,21 +91,28 @@ pub(crate) fn suggestion<'a>(typed: &str, names: impl Iterator<Item = &'a str> +
     }
 }
 
-/// A warning for each number in some text that is written like `100.000`, as half the world writes thousands.
-pub(crate) fn doubts(text: &str) -> impl Iterator<Item = String> {
-    let words = text
-        .split(|c: char| !c.is_alphanumeric() && !".%/\\".contains(c))
-        .flat_map(|word| word.split(".."));
-    words.filter_map(|word| {
-        let (whole, part) = word.split_once('.')?;
-        let is_grouped =
-            (1..=3).contains(&whole.len()) && !whole.starts_with('0') && part.len() == 3;
-        let read = number(word)
-            .filter(|_| is_grouped && part.ends_with('0') && !word.contains(char::is_alphabetic))?;
-        Some(format!(
-            "{word} is read as {read}; if the point sets off thousands, write {whole}{part}"
-        ))
-    })
+/// Refuses a number written like `100.000`, as half the world writes thousands, if `fits` it read so too.
+pub(crate) fn refuse_a_grouping_point(
+    typed: &str,
+    fits: impl Fn(f64) -> bool,
+) -> Result<(), Fault> {
+    let typed = typed.trim();
+    let is_grouped =
+        typed.trim_start_matches(['+', '-', '−']).split_once('.').is_some_and(|(whole, part)| {
+            let is_digits = whole.bytes().chain(part.bytes()).all(|byte| byte.is_ascii_digit());
+            // With no 0 at its end, every digit is needed, as in 1.125.
+            is_digits
+                && matches!(whole.as_bytes(), [b'1'..=b'9', rest @ ..] if rest.len() < 3)
+                && part.len() == 3
+                && part.ends_with('0')
+        });
+    match number(typed).zip(number(&typed.replace('.', ""))) {
+        Some((small, large)) if is_grouped && fits(large) => Err((
+            format!("the point in {typed} may be a decimal point or set off thousands"),
+            format!("write {large} or {small}").into(),
+        )),
+        _ => Ok(()),
+    }
 }
 
 /// A name of the user's own, in lower case with hyphens: `Power/Forces` is `power-forces`.
@@ -202,12 +209,12 @@ mod tests {
     }
 
     #[test]
-    fn a_point_before_three_digits_is_doubted() {
-        let doubted = |text| doubts(text).count();
-        assert_eq!(["100.000", "goal=1.000..2.000", "1.500,7"].map(doubted), [1, 2, 1]);
+    fn a_point_before_three_digits_is_refused_where_both_readings_fit() {
+        let is_refused = |text| refuse_a_grouping_point(text, |large| large < 500_000.0).is_err();
+        assert_eq!(["100.000", "1.500", "-2.250"].map(is_refused), [true; 3]);
         assert_eq!(
-            ["0.250", "1.5", "1.125", "1000.000", "1.500M", "1.000%", "v1.000.toml"].map(doubted),
-            [0; 7]
+            ["0.250", "1.5", "1.125", "1000.000", "1.500M", "1.000%", "600.000"].map(is_refused),
+            [false; 7]
         );
     }
 

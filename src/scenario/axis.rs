@@ -244,6 +244,7 @@ fn range(key: &Address, first: &str, rest: &str) -> Result<Vec<String>, Fault> {
     if low > high {
         return Err(backward());
     }
+    spelling::refuse_a_grouping_point(step.unwrap_or_default(), |large| large <= high - low)?;
     let step = match step {
         Some(step) => spelling::fraction(step).filter(|step| *step > 0.0),
         None => (low == high || (high - low).fract() == 0.0 || high - low > 1.0).then_some(1.0),

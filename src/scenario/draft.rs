@@ -103,10 +103,6 @@ impl Draft {
         &self.file.stem
     }
 
-    pub(crate) fn doubts(&self) -> &[String] {
-        &self.file.layer.doubts
-    }
-
     /// The file's path, as the user gave it.
     pub(crate) fn path(&self) -> &str {
         &self.file.source.name

@@ -64,8 +64,6 @@ pub(super) struct Layer {
     pub(super) expectations: Vec<Expectation>,
     pub(super) places: Vec<(String, Location)>,
     pub(super) problems: Vec<Diagnostic>,
-    /// What may not mean what its author thinks.
-    pub(super) doubts: Vec<String>,
 }
 
 /// An entry of a table, however its name is spelt.
@@ -113,7 +111,6 @@ impl Layer {
             given,
             sweep,
             expectations,
-            doubts: doubts(source, file),
             places: reader.spans.into_iter().map(|(path, span)| (path, place(span))).collect(),
             problems: reader
                 .problems
@@ -162,31 +159,6 @@ impl Layer {
         self.expectations.extend(child.expectations);
         self.places.extend(child.places);
         self.problems.extend(child.problems);
-        self.doubts.extend(child.doubts);
-    }
-}
-
-fn doubts(source: &Source, file: &DeTable) -> Vec<String> {
-    let is_prose = |name: &str| {
-        ["name", "description", "extends", "system"].contains(&spelling::folded(name).as_str())
-    };
-    let (mut doubts, mut open) = (Vec::new(), Vec::from_iter(file.iter().rev()));
-    let mut values = Vec::new();
-    loop {
-        values.extend(
-            open.drain(..).filter(|(name, _)| !is_prose(name.get_ref())).map(|(_, value)| value),
-        );
-        let Some(value) = values.pop().filter(|_| doubts.len() < crate::error::MOST_PROBLEMS)
-        else {
-            return doubts;
-        };
-        match value.get_ref() {
-            DeValue::Table(table) => open.extend(table.iter().rev()),
-            DeValue::Array(items) => values.extend(items.iter().rev()),
-            plain => doubts.extend(spelling::doubts(&text_of(plain)).take(3).map(|doubt| {
-                format!("{}:{}: {doubt}", source.name, source.line_number(value.span().start))
-            })),
-        }
     }
 }
 

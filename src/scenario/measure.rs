@@ -188,6 +188,7 @@ impl Measure {
         if self.unit() == Unit::Chance {
             return values::chance(typed);
         }
+        spelling::refuse_a_grouping_point(typed, |_| true)?;
         let amount = match self.unit() {
             Unit::Minutes => spelling::minutes(typed),
             _ => spelling::number(typed).or(spelling::count(typed)

@@ -203,6 +203,11 @@ pub(super) fn scalar(typed: &str, shape: &Shape) -> Result<Value, Fault> {
     let among = |whole: Option<i128>, allowed: &[i64]| {
         whole.filter(|&n| allowed.iter().any(|&a| i128::from(a) == n))
     };
+    spelling::refuse_a_grouping_point(typed, |large| match shape {
+        Shape::Whole(range) | Shape::Count(range) => range.contains(&(large as i128)),
+        Shape::Number { range, .. } => range.contains(&large),
+        _ => false,
+    })?;
     let value = match shape {
         Shape::Whole(range) => {
             spelling::whole(typed).filter(|whole| range.contains(whole)).map(whole_value)

@@ -155,7 +155,6 @@ impl<'a> Study<'a> {
         let settings = settings.map_err(|error| {
             error.noting(format_args!("this is --set, applied to {}", draft.path()))
         })?;
-        draft.doubts().iter().for_each(|doubt| self.analyst.progress.warn(doubt));
         Ok(draft.with(&settings))
     }
 

@@ -5,23 +5,31 @@ use std::io::{BufRead, BufReader};
 use std::process::Stdio;
 
 #[test]
-fn a_point_before_three_digits_is_warned_of_wherever_it_is_typed() {
+fn a_point_before_three_digits_is_refused_wherever_it_is_typed() {
     let desk = Desk::with_cases();
     desk.write(
         "pointed.toml",
         "extends = 'armor.toml'\nname = '2.000 runes'\n[ritual]\ngoal = 100.000",
     );
+    desk.write("counted.toml", "extends = 'armor.toml'\ntrials = 100.000");
+    desk.write("purses.csv", "name,caster.silver\nRich,100.000");
     for command in [
         "run armor.toml --trials 100.000",
         "run armor.toml --set ritual.goal=100.000",
         "trace armor.toml --seed 100.000",
         "run pointed.toml",
         "sweep armor.toml --vary ritual.goal=99..100.000",
+        "sweep purse.toml --vary caster.silver=0..1000000:100.000",
+        "run purse.toml --set caster.silver=100.000",
+        "run purse.toml --where silver<=100.000",
+        "run counted.toml",
+        "run purses.csv --with purse.toml",
     ] {
-        let ran = desk.augury(&format!("{command} --no-report"));
-        assert_says(&ran.err, &["100.000 is read as 100", "write 100000"]);
-        assert!(ran.code == 0 && ran.err.matches("warning").count() == 1, "{ran:?}");
+        let said = desk.exits(2, &format!("{command} --no-report -q"));
+        assert_says(&said, &["the point in 100.000", "write 100000 or 100"]);
     }
+    // No rank is 3,000, so this can be read in only one way.
+    desk.prints("run armor.toml --set ritual.rank=3.000 --no-report");
 }
 
 #[test]

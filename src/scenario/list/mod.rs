@@ -9,7 +9,6 @@ use super::{Draft, Setting};
 use crate::error::DiagnosticKind::{self, BadValue, MissingKey, Syntax, UnknownKey};
 use crate::error::{Diagnostic, Error, Fault, Location, MOST_PROBLEMS, Source};
 use crate::files::{Files, beside, read_text};
-use crate::keys::spelling;
 use crate::systems::{RuleSet, registry, rule_files};
 use crate::words::{number, quoted};
 use cells::{Cell, Row};
@@ -358,11 +357,6 @@ impl List<'_> {
                 }
                 set.push(setting);
                 own.places.push((key.clone(), self.place(&cell.span)));
-                own.doubts.extend(
-                    spelling::doubts(&cell.text)
-                        .filter(|_| setting.value.is_number())
-                        .map(|doubt| format!("{}, row {}: {doubt}", self.source.name, row.number)),
-                );
                 headings.push((key, self.header.cells[column].text.clone()));
             }
             let mut layer = parent

@@ -56,6 +56,11 @@ pub(crate) fn looks_like_a_formula(text: &str) -> bool {
     text.trim_start().starts_with(['=', '+', '-', '@'])
 }
 
+/// A name from a rule file, where one of Augury's own is the same.
+pub(crate) fn own_name(name: &str) -> String {
+    format!("own.{name}")
+}
+
 /// A written number with its unit, which is given in the plural.
 pub(crate) fn with_unit(number: &str, unit: &str) -> String {
     match (number, unit) {

@@ -1,6 +1,7 @@
 //! Finished figures as plain columns: what pages, charts and files are made from.
 
 use super::Estimate;
+use crate::words::own_name;
 use rustc_hash::FxHashSet;
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -98,11 +99,17 @@ impl Rows<'_> {
 pub(crate) struct Columns<'a, Row> {
     rows: &'a [Row],
     frame: Frame,
+    /// The places of the columns that a rule file may have named.
+    of_metrics: Vec<usize>,
 }
 
 impl<'a, Row> Columns<'a, Row> {
     pub(crate) fn of(rows: &'a [Row]) -> Self {
-        Self { rows, frame: Frame { height: rows.len(), columns: Vec::new() } }
+        Self {
+            rows,
+            frame: Frame { height: rows.len(), columns: Vec::new() },
+            of_metrics: Vec::new(),
+        }
     }
 
     fn with<T>(
@@ -111,9 +118,12 @@ impl<'a, Row> Columns<'a, Row> {
         column: fn(Vec<T>) -> Column,
         cell: impl FnMut(&'a Row) -> T,
     ) -> Self {
+        // Augury's own columns keep their names, and a metric of the same name gives way.
         let mut name = name.to_string();
-        while self.frame.names().any(|taken| taken == name) {
-            name.push('_');
+        if let Some(taken) = self.frame.columns.iter().position(|(known, _)| *known == name) {
+            let is_a_metric = self.of_metrics.contains(&taken);
+            let renamed = own_name(&name);
+            *if is_a_metric { &mut self.frame.columns[taken].0 } else { &mut name } = renamed;
         }
         self.frame.columns.push((name, column(self.rows.iter().map(cell).collect())));
         self
@@ -177,10 +187,21 @@ impl<'a, Row> Columns<'a, Row> {
         }
     }
 
+    /// A figure whose name may be that of a rule file's metric.
+    pub(crate) fn metric<T: Into<Option<f64>>>(
+        self,
+        name: &str,
+        cell: impl Fn(&'a Row) -> T,
+    ) -> Self {
+        let mut columns = self.figure(name, cell);
+        columns.of_metrics.push(columns.frame.columns.len() - 1);
+        columns
+    }
+
     /// The figure that a decision was made on, and its interval if it was sampled.
     pub(crate) fn estimate(self, name: &str, cell: impl Fn(&'a Row) -> Option<Estimate>) -> Self {
         let interval = |row| cell(row).filter(|estimate| estimate.exact.is_none())?.interval;
-        self.figure(name, |row| cell(row)?.value())
+        self.metric(name, |row| cell(row)?.value())
             .figure(&format!("{name}_ci_low"), |row| Some(interval(row)?.0))
             .figure(&format!("{name}_ci_high"), |row| Some(interval(row)?.1))
     }
@@ -191,7 +212,7 @@ impl<'a, Row> Columns<'a, Row> {
         name: &str,
         cell: impl Fn(&'a Row) -> Option<Estimate>,
     ) -> Self {
-        self.figure(name, |row| {
+        self.metric(name, |row| {
             cell(row).and_then(|e| if e.trials.is_some() { e.sampled } else { e.exact })
         })
         .figure("ci_low", |row| Some(cell(row)?.interval?.0))

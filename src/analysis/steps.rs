@@ -90,12 +90,17 @@ pub(crate) fn frame<'a>(campaigns: impl Iterator<Item = (&'a str, &'a [StepFigur
     let mut rows = Vec::new();
     for (scenario, steps) in campaigns {
         for (number, step) in (1..).zip(steps) {
-            let chances = [("reached", step.reached), ("won", step.won)]
-                .map(|(name, chance)| (name.to_string(), "probability", chance));
+            let chances = [("reached", step.reached), ("won", step.won)];
+            let name_of =
+                |metric: &Metric| match chances.iter().any(|(name, _)| *name == metric.name()) {
+                    true => crate::words::own_name(metric.name()),
+                    false => metric.name().to_string(),
+                };
+            let chances = chances.map(|(name, chance)| (name.to_string(), "probability", chance));
             let totals = step
                 .totals
                 .iter()
-                .map(|(metric, total)| (metric.name().to_string(), metric.unit().name(), *total));
+                .map(|(metric, total)| (name_of(metric), metric.unit().name(), *total));
             let levels = step.levels.iter().filter_map(|&(name, level)| {
                 let (level, is_exact) = (level?, step.won.exact.is_some());
                 let level = if is_exact {

@@ -6,6 +6,7 @@ use crate::engine::{Numbered, Term};
 use crate::error::Error;
 use crate::keys::spelling::slug;
 use crate::scenario::Measure;
+use crate::words::own_name;
 use polars_core::prelude::*;
 
 /// Each figure with its column. Terms come before the figures that were played for.
@@ -79,6 +80,10 @@ pub(crate) fn frame(all: &[Played]) -> Result<Frame, Error> {
         })
         .flag("is_exact", |played| played.results.solved().is_some())
         .frame();
-    frame.columns.splice(4..4, pivot(all).map_err(Error::new)?);
+    // The metrics come last, so it is they that give way to a column of the same name.
+    for (place, (name, column)) in (4..).zip(pivot(all).map_err(Error::new)?) {
+        let is_taken = frame.names().any(|taken| taken == name);
+        frame.columns.insert(place, (if is_taken { own_name(&name) } else { name }, column));
+    }
     Ok(frame)
 }

@@ -153,7 +153,7 @@ pub(crate) fn endings(all: &[&Results]) -> Frame {
     for name in all.iter().flat_map(|results| results.sheet.reported_metrics()).map(Metric::name) {
         if !listed.contains(&name) {
             listed.push(name);
-            columns = columns.figure(name, |(results, ending)| {
+            columns = columns.metric(name, |(results, ending)| {
                 results.sheet.named(name).map(|metric| metric.amount(ending.totals[metric]))
             });
         }

@@ -1,7 +1,7 @@
 //! A campaign's procedure: step after step, each by its own script and plan.
 
 use super::policy::{Policy, Situation};
-use super::{Campaign, Step};
+use super::{Campaign, Step, sheet};
 use crate::engine::{
     self, Dealing, Landmark, Metric, Outcome, Procedure, Seat, Stop, Trial, Try, Turn, Verdict,
 };
@@ -187,11 +187,12 @@ impl<'a> Course<'a> {
         });
         table.add(Metric::STEPS_WON, u8::from(outcome.is_success()));
         if !outcome.is_success() && !std::mem::replace(&mut at.has_lost, true) {
+            let listed = sheet::as_listed(outcome);
             let number = self
                 .campaign
                 .losses
                 .iter()
-                .position(|loss| loss.name() == outcome.name())
+                .position(|loss| loss.name() == listed.name())
                 .unwrap_or_default();
             table.add(Metric::FIRST_LOSS, number as u32 + 1);
             standing.first_loss =

@@ -3,7 +3,7 @@
 use super::{Campaign, Step};
 use crate::engine::{Metric, Outcome, Plan, Sheet};
 use crate::language::kept_for_good;
-use crate::words::{count, list, quoted};
+use crate::words::{count, list, own_name, quoted};
 
 /// A step's line among the facts has no more of its own.
 const FACTS_OF_A_STEP: usize = 3;
@@ -15,12 +15,24 @@ fn distinct<T, Key: PartialEq>(all: impl Iterator<Item = T>, key: impl Fn(&T) ->
     })
 }
 
+/// A step's loss as the campaign lists it, apart from any outcome of its own that has the same name.
+pub(super) fn as_listed(loss: &'static Outcome) -> &'static Outcome {
+    let is_a_namesake = |own: &Outcome| own.name() == loss.name() && own != loss;
+    if ![Outcome::COMPLETED, Outcome::SKIPPED].into_iter().any(is_a_namesake) {
+        return loss;
+    }
+    Outcome::failure(kept_for_good(&own_name(loss.name())), loss.meaning())
+        .with_tone(loss.tone())
+        .interned()
+}
+
 pub(super) fn losses(steps: &[Step]) -> Vec<&'static Outcome> {
     let own = steps
         .iter()
         .flat_map(|step| &step.sheet.outcomes)
         .copied()
-        .filter(|outcome| !outcome.is_success());
+        .filter(|outcome| !outcome.is_success())
+        .map(as_listed);
     let fell_short =
         steps.iter().any(|step| step.plan.successes > 1).then_some(Outcome::FELL_SHORT);
     distinct(own.chain(fell_short).chain([Outcome::SKIPPED]), |outcome| outcome.name())

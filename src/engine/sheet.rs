@@ -2,8 +2,10 @@
 
 use super::{Metric, Unit};
 use crate::words::term;
+use std::collections::BTreeSet;
 use std::fmt;
 use std::hash::{Hash, Hasher};
+use std::sync::{Mutex, PoisonError};
 
 /// A way in which a try can end. Declare each as a `const` reference.
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -61,6 +63,15 @@ impl Outcome {
 
     pub(crate) const fn with_tone(self, tone: Tone) -> Self {
         Self { tone, ..self }
+    }
+
+    /// The same outcome, which lasts as long as the program. Equal ones are kept once.
+    pub(crate) fn interned(self) -> &'static Self {
+        static ALL: Mutex<BTreeSet<&Outcome>> = Mutex::new(BTreeSet::new());
+        let mut all = ALL.lock().unwrap_or_else(PoisonError::into_inner);
+        let interned = all.get(&self).copied().unwrap_or_else(|| Box::leak(Box::new(self)));
+        all.insert(interned);
+        interned
     }
 
     pub(crate) fn tone(&self) -> Tone {

@@ -6,8 +6,6 @@ use super::values::{Kind, Symbol, Value};
 use crate::engine::{Metric, Outcome, Tone};
 use crate::keys::{Key, Shape, number_value, spelling};
 use crate::words::{list, printable, shortened};
-use std::collections::BTreeSet;
-use std::sync::{Mutex, PoisonError};
 
 const LONGEST_LIST: usize = 1000;
 
@@ -260,7 +258,6 @@ pub(super) fn standard(name: &str) -> Option<Metric> {
 }
 
 pub(super) fn outcome(symbol: &Symbol, arguments: &[Value]) -> Worked<Listed<&'static Outcome>> {
-    static KEPT: Mutex<BTreeSet<&Outcome>> = Mutex::new(BTreeSet::new());
     let [meaning, wins, when, tone] = arguments else { unreachable!("the compiler binds them") };
     let (name, meaning) = (
         kept_for_good(&symbol.name.replace('_', "-")),
@@ -279,11 +276,6 @@ pub(super) fn outcome(symbol: &Symbol, arguments: &[Value]) -> Worked<Listed<&'s
                 .unwrap_or(Tone::Failure)
         }
     };
-    let (outcome, mut kept) = (
-        Outcome::failure(name, meaning).with_tone(tone),
-        KEPT.lock().unwrap_or_else(PoisonError::into_inner),
-    );
-    let item = kept.get(&outcome).copied().unwrap_or_else(|| Box::leak(Box::new(outcome)));
-    kept.insert(item);
+    let item = Outcome::failure(name, meaning).with_tone(tone).interned();
     Ok(Listed { item, is_listed: switch(when, "when", true)? })
 }

@@ -20,6 +20,7 @@ mod lists;
 mod looks;
 mod manual;
 mod merging;
+mod names;
 mod persistence;
 mod posts;
 mod programs;

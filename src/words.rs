@@ -65,13 +65,48 @@ pub(crate) fn own_name(name: &str) -> String {
 pub(crate) fn with_unit(number: &str, unit: &str) -> String {
     match (number, unit) {
         (_, "") => number.to_string(),
-        ("1", "tries") => "1 try".to_string(),
-        ("1", "successes") => "1 success".to_string(),
-        ("1", "dice") => "1 die".to_string(),
-        ("1", "centuries") => "1 century".to_string(),
-        ("1", _) => format!("1 {}", unit.strip_suffix('s').unwrap_or(unit)),
+        ("1", _) => format!("1 {}", singular(unit)),
         _ => format!("{number} {unit}"),
     }
+}
+
+/// Of a unit, which a rule file may have named: `torches`, `drops of blood`.
+fn singular(unit: &str) -> String {
+    /// Words that the endings below would get wrong.
+    const WORDS: &str = "dice:die feet:foot teeth:tooth mice:mouse men:man women:woman children:child oxen:ox \
+        lives:life knives:knife wives:wife staves:staff axes:axe dies:die lies:lie pies:pie ties:tie \
+        caches:cache niches:niche aches:ache headaches:headache zombies:zombie pixies:pixie cookies:cookie \
+        calories:calorie brownies:brownie faeries:faerie genies:genie heroes:hero echoes:echo potatoes:potato \
+        bonuses:bonus focuses:focus gases:gas lenses:lens chaos:chaos gas:gas series:series species:species";
+    const ENDINGS: [(&str, &str); 15] = [
+        ("sses", "ss"),
+        ("ches", "ch"),
+        ("shes", "sh"),
+        ("xes", "x"),
+        ("zzes", "zz"),
+        ("ies", "y"),
+        ("elves", "elf"),
+        ("olves", "olf"),
+        ("halves", "half"),
+        ("eaves", "eaf"),
+        ("oaves", "oaf"),
+        ("ss", "ss"),
+        ("us", "us"),
+        ("is", "is"),
+        ("s", ""),
+    ];
+    let (head, rest) = unit.split_at(unit.find(" of ").unwrap_or(unit.len()));
+    let (before, noun) = head.split_at(head.rfind(' ').map_or(0, |space| space + 1));
+    let mut words = WORDS.split_whitespace().filter_map(|pair| pair.split_once(':'));
+    let known = words.find(|(plural, _)| plural.eq_ignore_ascii_case(noun));
+    let by_its_ending = || {
+        ENDINGS
+            .iter()
+            .find_map(|(plural, one)| Some(format!("{}{one}", noun.strip_suffix(plural)?)))
+    };
+    // The first letter keeps its case.
+    let one = known.map(|(_, one)| format!("{}{}", &noun[..1], &one[1..])).or_else(by_its_ending);
+    format!("{before}{}{rest}", one.as_deref().filter(|one| !one.is_empty()).unwrap_or(noun))
 }
 
 pub(crate) fn count(amount: impl Into<f64>, unit: &str) -> String {
@@ -194,5 +229,12 @@ mod tests {
         assert_eq!(fixed(-0.0001, 2), "0.00");
         assert_eq!(number(100.0), "100");
         assert_eq!([6.25, 20.249_999_999_999_996].map(|half| fixed(half, 1)), ["6.3", "20.3"]);
+    }
+
+    #[test]
+    fn one_of_a_unit_is_in_the_singular() {
+        let plurals = "torches,tries,successes,Hero Dice,rubies,boxes,knives,wolves,drops of blood,glass,focus,doses,zombies,sp,s";
+        let ones = "torch,try,success,Hero Die,ruby,box,knife,wolf,drop of blood,glass,focus,dose,zombie,sp,s";
+        assert_eq!(Vec::from_iter(plurals.split(',').map(singular)).join(","), ones);
     }
 }

@@ -139,3 +139,18 @@ fn names_and_the_authors_html_stay_text_and_the_page_needs_no_other_file() {
     assert_says(&page, &["src=\"data:image/svg+xml;base64,PHN2Zy8+\""]);
     assert_says(&readme, &["![Dot](pictures/1.svg)", r"\| \*{{ a b }}\*"]);
 }
+
+fn pages_of(desk: &Desk, post: &str) -> [String; 2] {
+    desk.write("post.md", post);
+    desk.prints("publish post.md --out site");
+    ["README.md", "index.html"].map(|file| desk.read(&format!("site/{file}")))
+}
+
+#[test]
+fn a_figure_that_does_not_exist_is_no_number() {
+    let post = "A {{ purse.toml fatigue }}, B {{ purse.toml backlash_per_success }}, \
+                C {{ purse.toml silver_until_success --set ritual.dc=30 }}.";
+    for page in pages_of(&Desk::with_cases(), post) {
+        assert_says(&page, &["A no such rule, B no such rule, C never."]);
+    }
+}

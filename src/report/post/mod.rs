@@ -8,7 +8,7 @@ pub(crate) use slots::{Form, Slot};
 
 use super::document::{Block, Page};
 use super::{Invocation, Report, figures};
-use crate::analysis::Results;
+use crate::analysis::{Estimate, Results};
 use crate::error::{Diagnostic, Error, Location, Source};
 use crate::files::{Files, read_text};
 use crate::scenario::{Measure, Scenario};
@@ -69,7 +69,12 @@ impl Post {
     }
 
     pub(crate) fn add_figure(&mut self, scenario: &Scenario, results: &Results, measure: Measure) {
-        let figure = results.measure(measure);
+        let figure = match measure.metric() {
+            Some(metric) if results.sheet.metric(metric).is_none() => {
+                Estimate { has_no_such_rule: true, ..Estimate::default() }
+            }
+            _ => results.measure(measure),
+        };
         let said = if figure.margin() > 0.0 { figures::figure } else { figures::in_a_range };
         self.fillings.push(Filling::Figure(said(&figure, measure.unit())));
         self.assumptions.add(&[scenario], figure.only_trials().is_some());

@@ -24,12 +24,24 @@ pub(crate) struct Slot {
     pub(super) span: Range<usize>,
 }
 
-pub(super) fn parser(text: &str) -> Parser<'_> {
-    let extensions = Options::ENABLE_TABLES
-        | Options::ENABLE_FOOTNOTES
-        | Options::ENABLE_STRIKETHROUGH
-        | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS;
-    Parser::new_ext(text, extensions)
+/// Where the post proper begins, after any front matter.
+fn start_of(text: &str) -> usize {
+    match Parser::new_ext(text, Options::ENABLE_YAML_STYLE_METADATA_BLOCKS)
+        .into_offset_iter()
+        .next()
+    {
+        Some((Event::Start(Tag::MetadataBlock(_)), Range { start: 0, end })) => end,
+        _ => 0,
+    }
+}
+
+/// Each with its span. The parser itself would take any text between two `---` lines for front matter.
+pub(super) fn events(text: &str) -> impl Iterator<Item = (Event<'_>, Range<usize>)> {
+    let extensions =
+        Options::ENABLE_TABLES | Options::ENABLE_FOOTNOTES | Options::ENABLE_STRIKETHROUGH;
+    let start = start_of(text);
+    let events = Parser::new_ext(&text[start..], extensions).into_offset_iter();
+    events.map(move |(event, span)| (event, start + span.start..start + span.end))
 }
 
 pub(super) fn opens_a_block(event: &Event) -> bool {
@@ -39,8 +51,8 @@ pub(super) fn opens_a_block(event: &Event) -> bool {
 
 /// In their order.
 pub(super) fn find(source: &Arc<Source>) -> Result<Vec<Slot>, Error> {
-    let (mut slots, mut prose, mut from) = (Vec::new(), Vec::new(), 0);
-    let mut events = parser(&source.text).into_offset_iter();
+    let (mut slots, mut prose, mut from) = (Vec::new(), Vec::new(), start_of(&source.text));
+    let mut events = events(&source.text);
     while let Some((event, span)) = events.next() {
         if opens_a_block(&event) {
             // What follows `augury` on the fence's own line is asked too.
@@ -68,13 +80,9 @@ pub(super) fn find(source: &Arc<Source>) -> Result<Vec<Slot>, Error> {
                 span: span.clone(),
             });
         }
-        if matches!(
-            event,
-            Event::Code(_)
-                | Event::InlineHtml(_)
-                | Event::Start(Tag::CodeBlock(_) | Tag::MetadataBlock(_))
-        ) || event == Event::Start(Tag::HtmlBlock)
-            && source.text[span.clone()].trim_start().starts_with("<!--")
+        if matches!(event, Event::Code(_) | Event::InlineHtml(_) | Event::Start(Tag::CodeBlock(_)))
+            || event == Event::Start(Tag::HtmlBlock)
+                && source.text[span.clone()].trim_start().starts_with("<!--")
         {
             prose.push(from..span.start.max(from));
             from = span.end.max(from);

@@ -1,6 +1,6 @@
 //! A filled post as `README.md`, and as an `index.html` that needs no other file.
 
-use super::slots::{opens_a_block, parser};
+use super::slots::{events, opens_a_block};
 use super::{Filling, Post};
 use crate::analysis::Progress;
 use crate::error::{Diagnostic, DiagnosticKind::Unreadable, Error, Location};
@@ -66,7 +66,7 @@ impl Post {
 
     fn pictures(&self, files: &dyn Files) -> Result<BTreeMap<String, Picture>, Error> {
         let mut pictures = BTreeMap::new();
-        for (event, span) in parser(&self.source.text).into_offset_iter() {
+        for (event, span) in events(&self.source.text) {
             let Event::Start(Tag::Image { dest_url, .. }) = event else { continue };
             if scheme(&dest_url).is_some() || pictures.contains_key(&*dest_url) {
                 continue;
@@ -114,7 +114,7 @@ impl Post {
         let mut answers = self.fillings.iter().filter_map(|filling| {
             if let Filling::Blocks(blocks) = filling { Some(blocks) } else { None }
         });
-        let (mut events, mut safe) = (parser(&text), Vec::new());
+        let (mut events, mut safe) = (events(&text).map(|(event, _)| event), Vec::new());
         while let Some(event) = events.next() {
             safe.push(match event {
                 _ if opens_a_block(&event) => {

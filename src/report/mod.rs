@@ -15,6 +15,8 @@ pub(crate) mod pages;
 pub(crate) mod post;
 #[cfg(not(target_family = "wasm"))]
 pub(crate) mod publish;
+#[cfg(not(target_family = "wasm"))]
+mod staging;
 
 pub(crate) use invocation::{Invocation, shell_line};
 

@@ -4,6 +4,7 @@
 //! replaced or removed, and only after the whole new report has been written beside them.
 
 use super::folder::{Contents, Folder};
+use super::staging::Staging;
 use crate::error::Error;
 use rayon::prelude::*;
 use std::collections::BTreeMap;
@@ -12,8 +13,6 @@ use std::io::{self, Write};
 use std::path::{Component, Path, PathBuf};
 
 const MANIFEST: &str = ".augury-report";
-/// Of what is written beside its place, and then moved there.
-const STAGED: &str = ".augury-";
 const HEADING: &str = "# The files that Augury wrote here. It replaces or removes no others.";
 
 /// Passes bytes on, and sums them. Git on Windows changes line endings, and the file is still ours.
@@ -126,28 +125,7 @@ impl Turn {
                 }
                 locked => locked.is_ok(),
             });
-        lock.iter().for_each(|_| clear_leftovers(&Path::new(".").join(folder)));
         Self { _lock: lock }
-    }
-}
-
-/// What a killed run had staged. With the folder locked, no living run has any.
-fn clear_leftovers(folder: &Path) {
-    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-        let name = entry.file_name().to_string_lossy().into_owned();
-        let is_random =
-            |rest: &str| rest.len() == 6 && rest.bytes().all(|byte| byte.is_ascii_alphanumeric());
-        if name != MANIFEST && name.strip_prefix(STAGED).is_some_and(is_random) {
-            let is_staged = |file: fs::DirEntry| {
-                file.file_name().to_string_lossy().trim_end_matches(".old").parse::<u64>().is_ok()
-            };
-            let _ = match fs::read_dir(entry.path()) {
-                Ok(files) => {
-                    files.flatten().all(is_staged).then(|| fs::remove_dir_all(entry.path()))
-                }
-                Err(_) => Some(fs::remove_file(entry.path())),
-            };
-        }
     }
 }
 
@@ -165,10 +143,7 @@ pub(crate) fn publish(
         Error::new(format!("cannot write {}: {error}", folder.join(path).display()))
             .noting("the old report is as it was")
     };
-    let staging = tempfile::Builder::new()
-        .prefix(STAGED)
-        .tempdir_in(folder)
-        .map_err(|error| failed(("", error)))?;
+    let staging = Staging::new(folder).map_err(|error| failed(("", error)))?;
     let beside = |number: usize| staging.path().join(number.to_string());
     let staged = files
         .par_iter()
@@ -266,14 +241,13 @@ pub(crate) fn write_file(path: &Path, bytes: &[u8]) -> Result<(), Error> {
         let folder =
             path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
         fs::create_dir_all(folder)?;
-        let mut staged = tempfile::Builder::new()
-            .prefix(STAGED)
-            .make_in(folder, |path| fs::File::create_new(path))?;
-        staged.write_all(bytes)?;
+        let staging = Staging::new(folder)?;
+        let staged = staging.path().join("0");
+        fs::write(&staged, bytes)?;
         if let Ok(old) = fs::metadata(&path) {
-            staged.as_file().set_permissions(old.permissions())?;
+            fs::set_permissions(&staged, old.permissions())?;
         }
-        staged.persist(&path).map(drop).map_err(|failure| failure.error)
+        fs::rename(staged, &path)
     };
     write().map_err(|error| Error::new(format!("cannot write {}: {error}", path.display())))
 }

@@ -211,23 +211,6 @@ fn a_png_that_would_set_a_name_backwards_is_warned_of() {
 
 #[cfg(unix)]
 #[test]
-fn a_rerun_clears_what_a_killed_run_left() {
-    let desk = Desk::with_examples();
-    for (file, is_ours) in
-        [(".augury-aB3xYz/0", true), (".augury-Qq11Zz", true), (".augury-minE12/notes.txt", false)]
-    {
-        desk.write(format!("reports/{file}"), "");
-        desk.prints("run knock.toml --exact");
-        assert_eq!(
-            desk.path("reports").join(file.split('/').next().unwrap()).exists(),
-            !is_ours,
-            "{file}"
-        );
-    }
-}
-
-#[cfg(unix)]
-#[test]
 fn a_run_that_waits_for_its_turn_obeys_a_signal_unless_it_was_told_to_ignore_it() {
     use std::io::{BufRead, BufReader};
     use std::process::{Command, Stdio};

@@ -69,10 +69,22 @@ fn ease_merges(baseline: &Path, progress: &dyn Progress) -> Result<(), Error> {
         "/{} merge=union\n",
         name.replace(|c: char| c.is_whitespace() || "[]*\\".contains(c), "?")
     );
-    let old = std::fs::read(&attributes).unwrap_or_default();
-    if is_in_git && !String::from_utf8_lossy(&old).contains(line.trim()) {
-        let gap = if old.last().is_some_and(|&last| last != b'\n') { "\n" } else { "" };
-        write_file(&attributes, &[&old, gap.as_bytes(), line.as_bytes()].concat())?;
+    let old = std::fs::read_to_string(&attributes).ok();
+    if !is_in_git || old.as_ref().is_some_and(|old| old.contains(line.trim())) {
+        return Ok(());
+    }
+    let is_ours = |old: &String| {
+        old.ends_with('\n')
+            && old.lines().all(|line| line.starts_with('/') && line.ends_with(" merge=union"))
+    };
+    if attributes.is_symlink() || attributes.exists() && !old.as_ref().is_some_and(is_ours) {
+        progress.note(&format!(
+            "to let git merge the baseline, add this line to {}: {}",
+            attributes.display(),
+            line.trim()
+        ));
+    } else {
+        write_file(&attributes, (old.unwrap_or_default() + &line).as_bytes())?;
         progress
             .note(&format!("commit {} too: it lets git merge the baseline", attributes.display()));
     }

@@ -60,23 +60,25 @@ impl<'a> Staged<'a> {
 struct Manifest(BTreeMap<String, Vec<u32>>);
 
 impl Manifest {
-    fn read(folder: &Path) -> Self {
+    /// `None` if a file of the user's has the manifest's name.
+    fn read(folder: &Path) -> Option<Self> {
         let mut manifest = Self::default();
-        for (sum, path) in fs::read_to_string(folder.join(MANIFEST))
-            .unwrap_or_default()
-            .lines()
-            .filter_map(|line| line.split_once(' '))
-        {
+        if existing(folder, MANIFEST).ok()?.is_none() {
+            return Some(manifest);
+        }
+        let text =
+            fs::read_to_string(folder.join(MANIFEST)).ok().filter(|text| text.contains(HEADING))?;
+        for (sum, path) in text.lines().filter_map(|line| line.split_once(' ')) {
             let stays_inside =
                 Path::new(path).components().all(|part| matches!(part, Component::Normal(_)));
             if let (Ok(sum), true) = (u32::from_str_radix(sum, 16), stays_inside) {
                 manifest.0.entry(path.to_string()).or_default().push(sum);
             }
         }
-        manifest
+        Some(manifest)
     }
 
-    fn with(mut self, files: &[Staged]) -> Self {
+    fn with(mut self, files: &[&Staged]) -> Self {
         files.iter().for_each(|file| self.0.entry(file.path.into()).or_default().push(file.sum));
         self
     }
@@ -129,10 +131,12 @@ impl Turn {
     }
 }
 
-/// `take_turn` is called once the folder is there.
+/// `take_turn` is called once the folder is there. A path for which `is_the_users` holds is never
+/// replaced or removed, whatever the manifest says.
 pub(crate) fn publish(
     folder: &Path,
     files: &Folder,
+    is_the_users: impl Fn(&str) -> bool,
     take_turn: impl FnOnce() -> Turn,
 ) -> Result<(), Error> {
     fs::create_dir_all(folder).map_err(|error| {
@@ -151,13 +155,21 @@ pub(crate) fn publish(
         .map(|(number, (path, contents))| Staged::new(path, contents, beside(number)));
     let staged = Result::<Vec<_>, _>::from_par_iter(staged).map_err(failed)?;
 
-    let old = Manifest::read(folder);
-    let (mut changed, mut foreign) = (Vec::new(), Vec::new());
+    let (mut changed, mut owned, mut foreign) = (Vec::new(), Vec::new(), Vec::new());
+    let mut old = Manifest::read(folder).unwrap_or_else(|| {
+        foreign.push(folder.join(MANIFEST).display().to_string());
+        Manifest::default()
+    });
+    old.0.retain(|path, _| !is_the_users(path));
     for file in &staged {
         match existing(folder, file.path) {
-            Ok(Some(there)) if there == file.sum => {}
+            // A file of the user's stays theirs, even if it is just what Augury would write.
+            Ok(Some(there)) if there == file.sum => {
+                owned.extend(old.0.contains_key(file.path).then_some(file))
+            }
             Ok(there) if there.is_none_or(|there| old.lists(file.path, there)) => {
-                changed.push(file)
+                owned.push(file);
+                changed.push(file);
             }
             _ => foreign.push(folder.join(file.path).display().to_string()),
         }
@@ -175,7 +187,7 @@ pub(crate) fn publish(
             "choose another folder with --out, or move that file away; nothing was changed",
         ));
     }
-    let new = Manifest::default().with(&staged);
+    let new = Manifest::default().with(&owned);
     let is_ours = |path: &&String| {
         existing(folder, path).is_ok_and(|there| there.is_some_and(|there| old.lists(path, there)))
     };
@@ -186,7 +198,7 @@ pub(crate) fn publish(
     let manifest = |manifest: Manifest, number| {
         Staged::new(MANIFEST, &manifest.text().into(), beside(number)).map_err(failed)
     };
-    let (both, new) = (manifest(old.with(&staged), files.len())?, manifest(new, files.len() + 1)?);
+    let (both, new) = (manifest(old.with(&owned), files.len())?, manifest(new, files.len() + 1)?);
     let mut changes = Vec::from_iter(
         [&both].into_iter().chain(changed).map(|file| (file.path, Some(file.file.as_path()))),
     );

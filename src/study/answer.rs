@@ -148,10 +148,16 @@ impl Answer<'_> {
         before_writing: impl FnOnce(),
     ) -> Result<(), Error> {
         use crate::report::publish::{Turn, publish};
-        publish(folder, &self.folder(extras)?, || {
-            let turn = Turn::at(folder, |waiting| self.invocation.analyst.progress.note(&waiting));
-            before_writing();
-            turn
-        })
+        publish(
+            folder,
+            &self.folder(extras)?,
+            |_| false,
+            || {
+                let turn =
+                    Turn::at(folder, |waiting| self.invocation.analyst.progress.note(&waiting));
+                before_writing();
+                turn
+            },
+        )
     }
 }

@@ -36,3 +36,4 @@ mod support;
 mod sweep;
 mod traces;
 mod tune;
+mod users_files;

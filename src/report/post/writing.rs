@@ -10,10 +10,12 @@ use crate::report::folder::{self, Contents, Folder};
 use crate::report::formats::{html, markdown};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use maud::PreEscaped;
-use pulldown_cmark::{Event, HeadingLevel, Tag, TagEnd};
+use pulldown_cmark::{CowStr, Event, HeadingLevel, Tag, TagEnd};
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
 
+pub(crate) const PICTURES_FOLDER: &str = "pictures/";
 const MOST_PICTURE_BYTES: u64 = 10 << 20;
 const PICTURES: [(&str, &str); 6] = [
     ("png", "png"),
@@ -35,6 +37,10 @@ struct Picture {
 /// The scheme of an address, if it has one.
 fn scheme(address: &str) -> Option<String> {
     address.split(['/', '?', '#']).next()?.split_once(':').map(|(scheme, _)| scheme.to_lowercase())
+}
+
+fn path_of(address: &str) -> String {
+    address.replace("%20", " ")
 }
 
 impl Post {
@@ -64,14 +70,28 @@ impl Post {
         filled + &text[from..]
     }
 
+    /// The address and span of each picture that is a file of the author's.
+    fn own_pictures(&self) -> impl Iterator<Item = (CowStr<'_>, Range<usize>)> {
+        events(&self.source.text).filter_map(|(event, span)| match event {
+            Event::Start(Tag::Image { dest_url, .. }) if scheme(&dest_url).is_none() => {
+                Some((dest_url, span))
+            }
+            _ => None,
+        })
+    }
+
+    /// From the post's folder.
+    pub(crate) fn picture_paths(&self) -> impl Iterator<Item = PathBuf> {
+        self.own_pictures().map(|(address, _)| path_of(&address).into())
+    }
+
     fn pictures(&self, files: &dyn Files) -> Result<BTreeMap<String, Picture>, Error> {
         let mut pictures = BTreeMap::new();
-        for (event, span) in events(&self.source.text) {
-            let Event::Start(Tag::Image { dest_url, .. }) = event else { continue };
-            if scheme(&dest_url).is_some() || pictures.contains_key(&*dest_url) {
+        for (dest_url, span) in self.own_pictures() {
+            if pictures.contains_key(&*dest_url) {
                 continue;
             }
-            let path = dest_url.replace("%20", " ");
+            let path = path_of(&dest_url);
             let refuse = |why: String| {
                 let problem = Diagnostic::new(
                     Unreadable,
@@ -91,7 +111,11 @@ impl Post {
             }
             pictures.insert(
                 dest_url.to_string(),
-                Picture { file: format!("pictures/{}.{ending}", pictures.len() + 1), kind, bytes },
+                Picture {
+                    file: format!("{PICTURES_FOLDER}{}.{ending}", pictures.len() + 1),
+                    kind,
+                    bytes,
+                },
             );
         }
         Ok(pictures)
@@ -189,20 +213,23 @@ impl Post {
         )
     }
 
-    /// Every slot has been filled. `beside` reads from the post's folder.
+    /// Every slot has been filled. `beside` reads from the post's folder, and `is_in_place` says that the files go there.
     pub(crate) fn files(
         self,
         beside: &dyn Files,
+        is_in_place: bool,
         png: bool,
         progress: &dyn Progress,
     ) -> Result<Folder<'static>, Error> {
         let (pictures, assumptions) = (self.pictures(beside)?, self.assumptions.blocks());
+        let index = self.index(&pictures, &assumptions);
+        let copies = if is_in_place { BTreeMap::new() } else { pictures };
         let mut files = vec![
-            ("README.md".into(), self.readme(&pictures, &assumptions).into()),
-            ("index.html".into(), self.index(&pictures, &assumptions).into()),
+            ("README.md".into(), self.readme(&copies, &assumptions).into()),
+            ("index.html".into(), index.into()),
         ];
         files.extend(
-            pictures.into_values().map(|picture| (picture.file, Contents::Bytes(picture.bytes))),
+            copies.into_values().map(|picture| (picture.file, Contents::Bytes(picture.bytes))),
         );
         let blocks = self.fillings.into_iter().flat_map(|filling| {
             if let Filling::Blocks(blocks) = filling { blocks } else { Vec::new() }

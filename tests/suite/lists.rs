@@ -227,3 +227,28 @@ fn the_workbook_has_numbers_and_names_that_stay_text() {
     desk.prints("run it.csv --with adept.toml --exact --xlsx --out again");
     assert!(std::fs::read(desk.path("again/tables.xlsx")).unwrap() == first);
 }
+
+#[test]
+fn a_stray_quotation_mark_hides_no_ritual() {
+    let desk = Desk::with_cases();
+    let chances = |file: &str| {
+        let rows = desk.csv(&format!("run {file} --with level.toml --exact"));
+        Vec::from_iter(
+            rows.iter().filter(|row| row["metric"] == "success").map(|row| row["exact"].clone()),
+        )
+    };
+    assert_eq!(chances("stray-quotes.tsv"), ["0.8", "0.3", "0.5", "0.9"]);
+    for (list, says) in [
+        ("name,level,notes\nA,6,\"too hard\nB,4,a 6\" wand\nC,0,", "never closed"),
+        ("name;level;notes\nA;6;\"too hard\nB;4;a wand of 6\"\nC;0;", "reads like a ritual's row"),
+        ("name\tnotes\tlevel\nA\t\"too hard\t6\nB\ta wand of 6\"\t4", "reads like a ritual's row"),
+        ("name,level,notes\n\"A,6,says \"hi\nB,4,", "never closed"),
+        ("name,level,\"notes\nA,6,a 6\" wand\nB,4,", "never closed"),
+    ] {
+        desk.write("it.csv", list);
+        assert_says(&desk.exits(2, "run it.csv --with level.toml"), &[says]);
+    }
+    let notes = "name,level,notes\nA,6,\"Two lines:\nsalt, iron, and \"\"silver\"\"\"\n\"B\" ward,4,6\" wand";
+    desk.write("it.csv", notes);
+    assert_eq!(chances("it.csv"), ["0.3", "0.5"]);
+}

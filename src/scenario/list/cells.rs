@@ -15,10 +15,53 @@ pub(super) struct Cell {
     pub(super) span: Range<usize>,
 }
 
+/// How a list's text is cut into cells.
+#[derive(Clone, Copy)]
+pub(super) struct Dialect {
+    pub(super) separator: u8,
+    /// Whether a quotation mark at the start of a cell holds it together up to the next.
+    pub(super) has_quoting: bool,
+}
+
+impl Dialect {
+    /// Some spreadsheets quote nothing between tabs, so a mark that cannot be quoting shows that none is.
+    pub(super) fn of(text: &str, separator: u8) -> Self {
+        let quoted = Self { separator, has_quoting: true };
+        let has_strays = || rows(text, quoted).any(|row| row.stray_quote(text, quoted).is_some());
+        Self { separator, has_quoting: separator != b'\t' || !has_strays() }
+    }
+}
+
+impl Row {
+    /// The column of a cell that took in other cells after a quotation mark which is not closed at its end.
+    pub(super) fn stray_quote(&self, text: &str, dialect: Dialect) -> Option<usize> {
+        let (mut rest, separator) = (&text[self.span.clone()], char::from(dialect.separator));
+        for column in (0..self.cells.len()).filter(|_| dialect.has_quoting) {
+            if let Some(inside) = rest.strip_prefix('"') {
+                let mut marks = inside.match_indices('"').map(|(at, _)| at).peekable();
+                // Two marks in a row stand for one.
+                let end =
+                    std::iter::from_fn(|| marks.next().map(|at| (at, marks.next_if_eq(&(at + 1)))))
+                        .find_map(|(at, second)| second.is_none().then_some(at));
+                rest = end.map_or("", |end| inside[end + 1..].trim_start_matches(' '));
+                let is_closed = end.is_some() && (rest.is_empty() || rest.starts_with(separator));
+                if !is_closed
+                    && inside[..end.unwrap_or(inside.len())].contains([separator, '\n', '\r'])
+                {
+                    return Some(column);
+                }
+            }
+            rest = rest.split_once(separator)?.1;
+        }
+        None
+    }
+}
+
 /// The rows that are not empty.
-pub(super) fn rows(text: &str, separator: u8) -> impl Iterator<Item = Row> {
+pub(super) fn rows(text: &str, dialect: Dialect) -> impl Iterator<Item = Row> {
     let mut reader = csv::ReaderBuilder::new()
-        .delimiter(separator)
+        .delimiter(dialect.separator)
+        .quoting(dialect.has_quoting)
         .has_headers(false)
         .flexible(true)
         .from_reader(text.as_bytes());

@@ -11,7 +11,7 @@ use crate::error::{Diagnostic, Error, Fault, Location, MOST_PROBLEMS, Source};
 use crate::files::{Files, beside, read_text};
 use crate::systems::{RuleSet, registry, rule_files};
 use crate::words::{number, quoted};
-use cells::{Cell, Row};
+use cells::{Cell, Dialect, Row};
 use columns::{Meaning, Role};
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
@@ -100,15 +100,15 @@ struct List<'a> {
     files: &'a dyn Files,
     path: &'a Path,
     source: Arc<Source>,
-    separator: u8,
+    dialect: Dialect,
     header: Row,
     /// By the cells that name them, so that each is read once.
     parents: HashMap<(String, String), Parent>,
     meanings: HashMap<(*const RuleSet, usize), Meaning>,
 }
 
-/// The separator and the row under which the most cells are headings that we know.
-fn find_the_header(text: &str, bases: &[Base]) -> Option<(u8, Row)> {
+/// The dialect and the row under which the most cells are headings that we know.
+fn find_the_header(text: &str, bases: &[Base]) -> Option<(Dialect, Row)> {
     let rule_sets: Vec<_> = if bases.is_empty() {
         registry::all().collect()
     } else {
@@ -123,15 +123,16 @@ fn find_the_header(text: &str, bases: &[Base]) -> Option<(u8, Row)> {
                 || rule_sets.iter().any(is_a_key))
     };
     let candidates = b",;\t".iter().flat_map(|&separator| {
-        cells::rows(text, separator).take(MOST_ABOVE).map(move |row| (separator, row))
+        let dialect = Dialect::of(text, separator);
+        cells::rows(text, dialect).take(MOST_ABOVE).map(move |row| (dialect, row))
     });
-    let known = candidates.map(|(separator, row)| {
-        (row.cells.iter().take(MOST_COLUMNS).filter(is_known).count(), separator, row)
+    let known = candidates.map(|(dialect, row)| {
+        (row.cells.iter().take(MOST_COLUMNS).filter(is_known).count(), dialect, row)
     });
-    let (_, separator, header) = known
+    let (_, dialect, header) = known
         .filter(|(known, ..)| *known > 0)
         .min_by_key(|(known, _, row)| (std::cmp::Reverse(*known), row.number))?;
-    Some((separator, header))
+    Some((dialect, header))
 }
 
 /// Each row for each base. `passed_over` hears of what stands above the headings.
@@ -148,13 +149,13 @@ pub(super) fn read(
             .at(Location { source: source.clone(), span: None })
             .into())
     };
-    let Some((separator, header)) = find_the_header(&source.text, bases) else {
+    let Some((dialect, header)) = find_the_header(&source.text, bases) else {
         return refuse(
             "this list has no row of headings",
             "above the rituals, put `name` and a key for each column, such as `ritual.kind`",
         );
     };
-    let (above, rows): (Vec<Row>, Vec<Row>) = cells::rows(&source.text, separator)
+    let (above, rows): (Vec<Row>, Vec<Row>) = cells::rows(&source.text, dialect)
         .filter(|row| row.number != header.number)
         .partition(|row| row.number < header.number);
     for row in
@@ -180,11 +181,12 @@ pub(super) fn read(
         files,
         path,
         source,
-        separator,
+        dialect,
         header,
         parents: HashMap::new(),
         meanings: HashMap::new(),
     };
+    list.refuse_a_stray_quote(&list.header)?;
     let rows =
         Error::gather(rows.iter().map(|row| list.read(row, bases))).map_err(Error::cut_short)?;
 
@@ -296,14 +298,7 @@ impl List<'_> {
         row: &Row,
         bases: &[Base],
     ) -> Result<Vec<(&'static RuleSet, Layer, Listed)>, Error> {
-        let written = &self.source.text[row.span.clone()];
-        if written.matches('"').count() % 2 == 1 && written.contains('\n') {
-            let open = (
-                "a quotation mark is never closed, so the rows below ran into this cell".into(),
-                "close it, or take it out".into(),
-            );
-            return Err(self.fault(Syntax, row, row.cells.len() - 1, open));
-        }
+        self.refuse_a_stray_quote(row)?;
         let parent = self.parent(row)?;
         let rule_set = |base: &Base| {
             parent.as_ref().map_or(Some(base.rule_set), |own| {
@@ -328,6 +323,7 @@ impl List<'_> {
         }
 
         let rule_sets = Vec::from_iter(casters.iter().map(|(rule_set, _)| *rule_set));
+        self.refuse_a_quoted_ritual(row, &rule_sets)?;
         let cells = self.filled(row, Role::Key);
         let settings = Error::gather(
             cells
@@ -404,6 +400,48 @@ impl List<'_> {
         casters.into_iter().enumerate().map(laid_over).collect()
     }
 
+    fn refuse_a_stray_quote(&self, row: &Row) -> Result<(), Error> {
+        row.stray_quote(&self.source.text, self.dialect).map_or(Ok(()), |column| {
+            let message = "a quotation mark is never closed, so what follows it ran into this cell";
+            Err(self.fault(
+                Syntax,
+                row,
+                column,
+                (message.into(), "close it, or take it out".into()),
+            ))
+        })
+    }
+
+    /// Two stray quotation marks can look like a note of several lines, and hide the rituals between them.
+    fn refuse_a_quoted_ritual(
+        &mut self,
+        row: &Row,
+        rule_sets: &[&'static RuleSet],
+    ) -> Result<(), Error> {
+        let Some(column) = row.cells.iter().position(|cell| cell.text.contains('\n')) else {
+            return Ok(());
+        };
+        let source = self.source.clone();
+        let lines = cells::rows(
+            &source.text[row.span.clone()],
+            Dialect { has_quoting: false, ..self.dialect },
+        );
+        for mut line in lines.skip(1).filter(|line| line.cells.len() > column.max(1)) {
+            line.cells.iter_mut().for_each(|cell| cell.span = row.span.clone());
+            let keys = self.filled(&line, Role::Key).into_iter().map(|(key, _)| key);
+            let keys = Vec::from_iter(keys.filter(|&key| key < self.header.cells.len()));
+            if !keys.is_empty()
+                && keys.into_iter().all(|key| self.settings(&line, key, rule_sets).is_ok())
+            {
+                let message =
+                    "this cell runs over several lines, and one of them reads like a ritual's row";
+                let fix = "if it is one, take out the quotation marks around it; if not, put the cell on one line";
+                return Err(self.fault(Syntax, row, column, (message.into(), fix.into())));
+            }
+        }
+        Ok(())
+    }
+
     /// A cell's setting in each system that has its key. One of them must.
     fn settings(
         &mut self,
@@ -434,7 +472,7 @@ impl List<'_> {
         let is_known = meanings.clone().any(|meaning| !matches!(meaning, Meaning::Unknown(_)));
         let setting = |meaning: &Meaning| match meaning {
             Meaning::Key(address) => {
-                match columns::value(address, &row.cells[column].text, self.separator) {
+                match columns::value(address, &row.cells[column].text, self.dialect.separator) {
                     Ok(value) => Ok(Some(address.to(value))),
                     Err(fault) => Err(self.fault(BadValue, row, column, fault)),
                 }

@@ -237,3 +237,59 @@ fn a_baseline_still_passes_when_a_release_adds_figures() {
     );
     desk.prints("check knock.toml --baseline fewer.csv");
 }
+
+/// As Excel's General format writes a number: in 11 characters at most.
+fn in_11_characters(number: f64) -> String {
+    let whole_digits = format!("{:.0}", number.abs().floor()).len();
+    match number.abs() {
+        0.0 => "0".into(),
+        1e-4..1e11 => format!("{number:.*}", 10usize.saturating_sub(whole_digits))
+            .parse::<f64>()
+            .unwrap()
+            .to_string(),
+        _ => format!("{number:.5E}"),
+    }
+}
+
+#[test]
+fn a_baseline_that_excel_has_saved_shows_the_same_changes() {
+    let desk = Desk::with_cases();
+    desk.prints("check scenarios --accept");
+    let baseline = desk.read("reports/baseline.csv");
+    let mut saved = csv::WriterBuilder::new().flexible(true).from_writer(Vec::new());
+    for row in csv::ReaderBuilder::new()
+        .has_headers(false)
+        .flexible(true)
+        .from_reader(baseline.as_bytes())
+        .records()
+    {
+        let cells =
+            row.unwrap().iter().map(String::from).collect::<Vec<_>>().into_iter().map(|cell| {
+                match cell.parse() {
+                    Ok(number) => in_11_characters(number),
+                    _ if ["true", "false"].contains(&cell.as_str()) => cell.to_uppercase(),
+                    _ => cell,
+                }
+            });
+        saved.write_record(cells).unwrap();
+    }
+    desk.write("saved.csv", saved.into_inner().unwrap());
+    assert!(desk.read("saved.csv").contains("TRUE") && desk.read("saved.csv").contains("E-"));
+    let findings =
+        crate::support::rows(&desk.prints("check scenarios --baseline saved.csv --format csv"));
+    assert!(findings.iter().all(|row| row["changed_keys"].is_empty()));
+    desk.exits(1, "check scenarios/bash --baseline saved.csv --set rules.page_seconds=6.001");
+}
+
+#[test]
+fn a_key_that_was_not_set_is_told_from_its_default() {
+    let desk = accepted("knock.toml --set caster.gold=500");
+    let said = desk.exits(
+        1,
+        "check knock.toml --set rules.silver_per_gold=17 --set plan.tries=2 --set plan.successes=1",
+    );
+    assert_says(
+        &said,
+        &["caster.gold: 500 → not set; plan.tries: 1 → 2; rules.silver_per_gold: 10 → 17."],
+    );
+}

@@ -3,6 +3,7 @@
 mod reading;
 mod writing;
 
+pub(super) use reading::cut_off;
 pub(crate) use reading::{Damage, Unusable};
 
 use super::Results;
@@ -72,13 +73,17 @@ pub(super) fn figures_of(results: &Results) -> Figures {
     [Measure::Success].into_iter().chain(totals).chain(outcomes).map(recorded).collect()
 }
 
+/// Stands among the keys for the checksum of the user's own rule files.
+pub(super) const RULE_FILE: &str = "rule file";
+
+pub(super) fn text_of(value: &Value) -> String {
+    value.as_str().map_or_else(|| written(value), String::from)
+}
+
 pub(super) fn keys_of(scenario: &Scenario) -> BTreeMap<String, String> {
-    let text = |value: &Value| value.as_str().map_or_else(|| written(value), String::from);
-    let keys = scenario.given_keys().into_iter().map(|(path, value)| (path, text(value)));
-    let edition = scenario
-        .rule_set()
-        .checksum()
-        .map(|sum| ("rule file".into(), format!("checksum {sum:08x}")));
+    let keys = scenario.given_keys().into_iter().map(|(path, value)| (path, text_of(value)));
+    let edition =
+        scenario.rule_set().checksum().map(|sum| (RULE_FILE.into(), format!("checksum {sum:08x}")));
     keys.chain([("system".into(), scenario.rule_set().name.into())]).chain(edition).collect()
 }
 

@@ -1,7 +1,7 @@
 //! Reading a baseline, as git merges it and as spreadsheets save it.
 
 use super::{Baseline, FIRST_LINE, FORMAT, Kind, LAST_LINE, Recorded, Row, Scatter, composed};
-use crate::words::{list, quoted, shortened};
+use crate::words::{list, quoted, shortened, significant};
 use std::collections::BTreeSet;
 use std::fmt;
 
@@ -87,10 +87,10 @@ impl Baseline {
                 .file
                 .replace(unguarded(&row.value))
                 .is_some_and(|other| other != unguarded(&row.value)),
-            Kind::Key => record
-                .keys
-                .insert(row.name, row.value.clone())
-                .is_some_and(|other| other != row.value),
+            Kind::Key => {
+                let value = setting(&unguarded(&row.value), separator);
+                record.keys.insert(row.name, value.clone()).is_some_and(|other| other != value)
+            }
             Kind::NotAllowed => !record.cells.entry(row.cell).or_default().is_empty(),
             Kind::Chance | Kind::Total => {
                 let figure = Recorded { value, scatter, trials: row.trials };
@@ -104,6 +104,31 @@ impl Baseline {
         };
         torn.extend(is_torn.then_some(name));
         Ok(())
+    }
+}
+
+/// A key's value, without what a spreadsheet does to a switch or a number.
+fn setting(saved: &str, separator: u8) -> String {
+    let pointed = if separator == b',' { saved.into() } else { saved.replacen(',', ".", 1) };
+    match pointed.parse::<f64>() {
+        _ if ["TRUE", "FALSE"].contains(&saved) => saved.to_lowercase(),
+        Ok(number) if number.is_finite() && saved.contains([',', 'E']) => number.to_string(),
+        _ => saved.into(),
+    }
+}
+
+/// How far a figure may have been from this one before a spreadsheet cut it to 11 characters.
+pub(in crate::analysis) fn cut_off(figure: f64) -> f64 {
+    let has_no_more = |digits: usize| significant(figure, digits) == figure;
+    let has_9_decimals = format!("{figure:.9}").parse() == Ok(figure);
+    match figure.abs() {
+        0.0 => 0.0,
+        // These are written as 1.23457E-05.
+        size @ (..1e-4 | 1e11..) if has_no_more(6) && !(size < 1e-4 && has_9_decimals) => {
+            1e-5 * size
+        }
+        _ if has_9_decimals => 1e-9,
+        _ => 0.0,
     }
 }
 

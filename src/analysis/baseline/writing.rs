@@ -29,9 +29,11 @@ fn rows(scenario: &str, record: &Record) -> Vec<Row> {
     let number = |figure: f64| plain(significant(figure, DIGITS));
     // With a point, so that upgrading a baseline changes no other line.
     let as_in_format_1 = |figure: f64| format!("{:?}", significant(figure, DIGITS));
+    let setting =
+        |value: &String| if value.parse::<f64>().is_ok() { value.clone() } else { guarded(value) };
     let mut rows =
         Vec::from_iter(record.file.iter().map(|file| row("", Kind::File, "", guarded(file))));
-    rows.extend(record.keys.iter().map(|(key, value)| row("", Kind::Key, key, value.clone())));
+    rows.extend(record.keys.iter().map(|(key, value)| row("", Kind::Key, key, setting(value))));
     for (cell, figures) in &record.cells {
         rows.extend(figures.is_empty().then(|| row(cell, Kind::NotAllowed, "", String::new())));
         rows.extend(figures.iter().map(|(name, figure)| {

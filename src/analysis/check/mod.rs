@@ -1,9 +1,11 @@
 //! Did an edit move the balance? Today's figures, held against the baseline and the intents.
 
 mod intent;
+mod keys;
 mod moves;
 mod scope;
 
+pub(crate) use keys::ChangedKey;
 pub(crate) use scope::Scope;
 
 use super::baseline::{Baseline, Figures, Record, composed, figures_of, keys_of};
@@ -21,9 +23,10 @@ use std::path::Path;
 const FALSE_ALARMS: f64 = 1e-6;
 
 /// Today's figures.
-pub(crate) struct Snapshot {
+pub(crate) struct Snapshot<'a> {
     baseline: Baseline,
-    intents: BTreeMap<String, (Results, Vec<Demand>)>,
+    /// By the same names.
+    played: BTreeMap<String, (&'a Scenario, Results)>,
 }
 
 pub(crate) struct Verdicts {
@@ -44,13 +47,6 @@ pub(crate) struct Finding {
     pub(crate) broken: Vec<(Demand, Estimate)>,
     /// Expectations that no sample could ever break.
     pub(crate) unjudged: Vec<Demand>,
-}
-
-/// `None` where the key was not set.
-pub(crate) struct ChangedKey {
-    pub(crate) key: String,
-    pub(crate) old: Option<String>,
-    pub(crate) new: Option<String>,
 }
 
 pub(crate) struct CellFinding {
@@ -101,17 +97,17 @@ impl Finding {
 }
 
 impl Analyst<'_> {
-    pub(crate) fn snapshot(
+    pub(crate) fn snapshot<'s>(
         &self,
-        scenarios: &[Scenario],
+        scenarios: &'s [Scenario],
         scope: &Scope,
-    ) -> Result<Snapshot, Error> {
+    ) -> Result<Snapshot<'s>, Error> {
         let analyst = self.deciding().with_bounds();
         let grids = scenarios.iter().filter_map(|scenario| scenario.draft.sweep());
         analyst
             .progress
             .expect(scenarios.len() + grids.map(|sweep| sweep.grid.len()).sum::<usize>());
-        let take = |scenario: &Scenario| {
+        let take = |scenario: &'s Scenario| {
             let results = analyst.analyze(scenario)?;
             let mut cells = BTreeMap::from([(String::new(), figures_of(&results))]);
             if let Some(grid) = scenario.draft.sweep().map(|sweep| &sweep.grid) {
@@ -131,20 +127,21 @@ impl Analyst<'_> {
             let file = Some(scope.recorded(Path::new(scenario.draft.path())));
             let (name, record) =
                 (composed(&scenario.name), Record { file, keys: keys_of(scenario), cells });
-            Ok(((name.clone(), record), (name, (results, scenario.draft.demands(scenario)))))
+            Ok(((name.clone(), record), (name, (scenario, results))))
         };
-        let (records, intents) =
+        let (records, played) =
             Error::gather(Vec::from_par_iter(scenarios.par_iter().map(take)))?.into_iter().unzip();
-        Ok(Snapshot { baseline: Baseline(records), intents })
+        Ok(Snapshot { baseline: Baseline(records), played })
     }
 }
 
-impl Snapshot {
+impl Snapshot<'_> {
     pub(crate) fn against(self, accepted: &Baseline, scope: &Scope, tolerance: f64) -> Verdicts {
         // Up to two intervals, of the mean and the sd, for each sampled figure and each intent.
         let sampled = accepted.sampled_figures() + self.baseline.sampled_figures();
-        let intervals =
-            2 * (sampled + self.intents.values().map(|(_, demands)| demands.len()).sum::<usize>());
+        let intents =
+            self.played.values().map(|(scenario, _)| scenario.draft.demands(scenario).len());
+        let intervals = 2 * (sampled + intents.sum::<usize>());
         let test =
             Test { sure: SureBounds { risk: FALSE_ALARMS / intervals.max(1) as f64 }, tolerance };
 
@@ -158,17 +155,14 @@ impl Snapshot {
                 renamed_from,
                 changed_keys: old
                     .zip(new)
-                    .map(|(old, new)| changed_keys(old, new))
+                    .map(|(old, new)| keys::changed(old, new, self.played[name].0))
                     .unwrap_or_default(),
                 cells: cells(&test, old, new),
                 broken: Vec::new(),
                 unjudged: Vec::new(),
             };
-            for (results, demand) in
-                self.intents.get(name).into_iter().flat_map(|(results, demands)| {
-                    demands.iter().map(move |demand| (results, demand))
-                })
-            {
+            let Some((scenario, results)) = self.played.get(name) else { return finding };
+            for demand in &scenario.draft.demands(scenario) {
                 match intent::judge(test.sure, results, demand) {
                     Judgement::Stands => {}
                     Judgement::Broken => {
@@ -189,16 +183,6 @@ impl Snapshot {
             .extend(absent.left_alone.iter().map(|name| (name.clone(), accepted.0[name].clone())));
         Verdicts { findings, left_alone: absent.left_alone, merged }
     }
-}
-
-fn changed_keys(old: &Record, new: &Record) -> Vec<ChangedKey> {
-    let keys = BTreeSet::from_iter(old.keys.keys().chain(new.keys.keys())).into_iter();
-    let keys = keys.map(|key| ChangedKey {
-        key: key.clone(),
-        old: old.keys.get(key).cloned(),
-        new: new.keys.get(key).cloned(),
-    });
-    keys.filter(|key| key.old != key.new).collect()
 }
 
 fn cells(test: &Test, old: Option<&Record>, new: Option<&Record>) -> Vec<CellFinding> {

@@ -4,7 +4,7 @@
 //! run's intervals hold together but once in a million, and has moved only if the two do not meet.
 
 use super::Moved;
-use crate::analysis::baseline::{Figures, Recorded, Scatter};
+use crate::analysis::baseline::{Figures, Recorded, Scatter, cut_off};
 use crate::analysis::intervals::{Interval, SureBounds};
 use std::collections::BTreeSet;
 
@@ -72,7 +72,11 @@ impl Test {
             Scatter { sd: new_sd, range: new_range },
         )) = old.scatter.zip(new.scatter)
         else {
-            let has_moved = are_apart(self.value(&old, 1.0), self.value(&new, 1.0), self.tolerance);
+            let has_moved = are_apart(
+                self.value(&old, 1.0),
+                self.value(&new, 1.0),
+                self.tolerance + cut_off(old.value),
+            );
             return Vec::from_iter(
                 has_moved.then(|| moved(name.to_string(), true, old.value, new.value)),
             );
@@ -89,13 +93,14 @@ impl Test {
         if are_apart(
             self.value(&old, range),
             self.value(&new, range),
-            self.tolerance * old.value.max(1.0),
+            self.tolerance * old.value.max(1.0) + cut_off(old.value),
         ) {
             moves.push(moved(name.to_string(), false, old.value, new.value));
         }
         // Near a chance of 0 or 1 the sd moves far faster than the chance does; the variance never.
         let allowed =
-            self.tolerance * (2.0 + self.tolerance) * old_sd.max(old.value).max(1.0).powi(2);
+            self.tolerance * (2.0 + self.tolerance) * old_sd.max(old.value).max(1.0).powi(2)
+                + cut_off(old_sd) * (2.0 * old_sd + cut_off(old_sd));
         if are_apart(variance(&old, old_sd), variance(&new, new_sd), allowed) {
             moves.push(moved(format!("{name}.sd"), false, old_sd, new_sd));
         }

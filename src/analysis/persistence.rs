@@ -133,22 +133,23 @@ impl Persistence {
 
     /// What it takes to get the ritual done. There is no figure if it may never be.
     pub(super) fn mean(&self, metric: Metric) -> Estimate {
-        let found @ Found { means, sample, .. } = self.until_done();
+        let found @ Found { means, .. } = self.until_done();
         if found.may_yet_get_there() {
             return Estimate { is_unknown: true, ..Estimate::default() };
         }
         let exact = means.as_ref().map(|means| means.until_success(metric));
         // A sample has only those who got there, so it says nothing where some never do.
-        let totals = sample
-            .as_ref()
-            .filter(|_| exact != Some(None))
-            .map(|sample| totals(metric, &sample.histograms.totals[metric.slot()]));
+        let totals = self.sampled_totals(metric).filter(|_| exact != Some(None));
         Estimate {
             exact: exact.flatten(),
             sampled: totals.as_ref().map(Distribution::mean),
             interval: totals.as_ref().and_then(intervals::mean),
             ..found.blank()
         }
+    }
+
+    pub(super) fn sampled_totals(&self, metric: Metric) -> Option<Distribution> {
+        Some(totals(metric, &self.until_done().sample.as_ref()?.histograms.totals[metric.slot()]))
     }
 
     pub(super) fn never_succeeds(&self) -> Estimate {

@@ -298,6 +298,10 @@ impl Results {
         outcomes
     }
 
+    pub(super) fn sample_until_success(&self, metric: Metric) -> Option<Distribution> {
+        self.persistence.sampled_totals(metric)
+    }
+
     pub(crate) fn measure(&self, measure: Measure) -> Estimate {
         let mut estimate = Estimate {
             trials: self.trials(),

@@ -129,7 +129,7 @@ fn a_missing_damaged_or_newer_baseline_is_bad_input() {
     let good = desk.read("reports/baseline.csv");
     assert_says(&desk.exits(2, "check knock.toml --baseline gone.csv"), &["gone.csv", "--accept"]);
     for (bad, says) in [
-        (good.replace("format 2", "format 3"), "newer Augury"),
+        (good.replace("format 3", "format 4"), "newer Augury"),
         (good.lines().take(6).collect::<Vec<_>>().join("\n"), "cut short"),
         (good.replace("0.98801875", "NaN"), "damaged at line"),
         (
@@ -147,7 +147,7 @@ fn a_missing_damaged_or_newer_baseline_is_bad_input() {
     );
     desk.write(
         "windows.csv",
-        format!("\u{feff}{}", good.replace("format 2", "format 2,,,,,,,").replace('\n', "\r\n")),
+        format!("\u{feff}{}", good.replace("format 3", "format 3,,,,,,,").replace('\n', "\r\n")),
     );
     desk.prints("check knock.toml --baseline windows.csv");
     desk.write(
@@ -292,4 +292,56 @@ fn a_key_that_was_not_set_is_told_from_its_default() {
         &said,
         &["caster.gold: 500 → not set; plan.tries: 1 → 2; rules.silver_per_gold: 10 → 17."],
     );
+}
+
+#[test]
+fn a_new_metric_or_a_move_until_success_is_a_change() {
+    let rules = crate::support::attempt(
+        "def rest():\n    pass\nstate.mana = 1",
+        "return won if d(2) == 1 else lost",
+    );
+    for (old, new, says) in [
+        (
+            "def attempt():",
+            "silver = metric('sp')\ndef attempt():\n    add(silver, 500)",
+            "silver none 500",
+        ),
+        (
+            "def rest",
+            "def between_tries():\n    add(minutes, 60)\ndef rest",
+            "minutes_until_success 0 60",
+        ),
+        (
+            "def rest",
+            "wax = metric('g')\ndef between_tries():\n    add(wax, 3)\ndef rest",
+            "wax_until_success none 3",
+        ),
+        (
+            "def rest",
+            "def can_go_on(resting):\n    return False\ndef rest",
+            "never_succeeds 0% 50%",
+        ),
+        (
+            "return won if",
+            "state.mana -= state.mana > -1\n    return won if state.mana == 0 and",
+            "tries_until_success 2 never",
+        ),
+    ] {
+        for flags in ["", "--no-exact"] {
+            let desk = Desk::new();
+            desk.write("it.rules", &rules);
+            desk.prints(&format!("check it.rules --accept {flags}"));
+            desk.write("it.rules", format!("{rules}# A remark.\n"));
+            desk.prints(&format!("check it.rules --seed 2 {flags}"));
+            desk.edit("it.rules", old, new);
+            if flags.is_empty() {
+                assert_says(&desk.exits(1, "check it.rules"), &[says]);
+            } else if !says.ends_with(" never") {
+                assert_says(
+                    &desk.exits(1, "check it.rules --no-exact"),
+                    &[says.split(' ').next().unwrap()],
+                );
+            }
+        }
+    }
 }

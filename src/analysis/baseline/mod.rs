@@ -6,7 +6,8 @@ mod writing;
 pub(super) use reading::cut_off;
 pub(crate) use reading::{Damage, Unusable};
 
-use super::Results;
+use super::{Distribution, Results};
+use crate::engine::Metric;
 use crate::keys::written;
 use crate::scenario::{Measure, Scenario};
 use serde::{Deserialize, Serialize};
@@ -14,11 +15,12 @@ use serde_json::Value;
 use std::collections::BTreeMap;
 use unicode_normalization::UnicodeNormalization;
 
-/// Format 1 is the same, without the rows of kind `file`.
-const FORMAT: u32 = 2;
+/// Format 2 is the same, without casters and figures until success; and format 1 has no files either.
+const FORMAT: u32 = 3;
 const FIRST_LINE: &str = "# augury baseline format";
 /// Without it, a file that was cut short would pass for one with fewer scenarios.
 const LAST_LINE: &str = "# end";
+const NEVER: &str = "never";
 
 /// By the scenarios' names.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -39,17 +41,31 @@ pub(super) type Figures = BTreeMap<String, Recorded>;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Recorded {
+    /// Infinite for a total until a success that may never come.
     pub(super) value: f64,
-    /// `None` for a chance.
-    pub(super) scatter: Option<Scatter>,
+    pub(super) spread: Spread,
     /// `None` if the figure is exact.
     pub(super) trials: Option<u64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Spread {
+    OfAChance,
+    OfATotal(Scatter),
+    /// A total with no greatest value. Only a sample gives its scatter.
+    UntilSuccess(Option<Scatter>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Scatter {
     pub(super) sd: f64,
     pub(super) range: f64,
+}
+
+impl Scatter {
+    fn of(values: &Distribution) -> Self {
+        Self { sd: values.variance().sqrt(), range: values.max() - values.min() }
+    }
 }
 
 /// macOS may hand out `é` as two characters, where Linux has one.
@@ -62,15 +78,36 @@ pub(super) fn figures_of(results: &Results) -> Figures {
     let totals = results.sheet.reported_metrics().into_iter().map(Measure::mean);
     let recorded = |measure: Measure| {
         let values = results.best().distribution_for(measure);
-        let scatter = measure
-            .metric()
-            .map(|_| Scatter { sd: values.variance().sqrt(), range: values.max() - values.min() });
+        let spread =
+            measure.metric().map_or(Spread::OfAChance, |_| Spread::OfATotal(Scatter::of(&values)));
         (
             measure.to_string(),
-            Recorded { value: values.mean(), scatter, trials: results.only_trials() },
+            Recorded { value: values.mean(), spread, trials: results.only_trials() },
         )
     };
-    [Measure::Success].into_iter().chain(totals).chain(outcomes).map(recorded).collect()
+    let of_the_plan = [Measure::Success].into_iter().chain(totals).chain(outcomes).map(recorded);
+    of_the_plan.chain(figures_until_success(results)).collect()
+}
+
+/// Those that this ritual has, and that could be found.
+fn figures_until_success(results: &Results) -> impl Iterator<Item = (String, Recorded)> {
+    let metrics =
+        results.sheet.metrics.iter().copied().filter(|&metric| metric != Metric::SUCCESSES);
+    let recorded = |measure: Measure| {
+        let figure =
+            Some(results.measure(measure)).filter(|it| !it.is_unknown && !it.has_no_such_rule)?;
+        let trials = figure.only_trials();
+        let spread = measure.metric().map_or(Spread::OfAChance, |metric| {
+            Spread::UntilSuccess(
+                trials.and_then(|_| results.sample_until_success(metric)).as_ref().map(Scatter::of),
+            )
+        });
+        Some((
+            measure.to_string(),
+            Recorded { value: figure.value().unwrap_or(f64::INFINITY), spread, trials },
+        ))
+    };
+    metrics.map(Measure::UntilSuccess).chain([Measure::NeverSucceeds]).filter_map(recorded)
 }
 
 /// Stands among the keys for the checksum of the user's own rule files.
@@ -110,6 +147,7 @@ enum Kind {
     Key,
     Chance,
     Total,
+    UntilSuccess,
     NotAllowed,
 }
 

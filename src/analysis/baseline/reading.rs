@@ -1,6 +1,8 @@
 //! Reading a baseline, as git merges it and as spreadsheets save it.
 
-use super::{Baseline, FIRST_LINE, FORMAT, Kind, LAST_LINE, Recorded, Row, Scatter, composed};
+use super::{
+    Baseline, FIRST_LINE, FORMAT, Kind, LAST_LINE, NEVER, Recorded, Row, Scatter, Spread, composed,
+};
 use crate::words::{list, quoted, shortened, significant};
 use std::collections::BTreeSet;
 use std::fmt;
@@ -70,15 +72,22 @@ impl Baseline {
             number
                 .ok_or_else(|| format!("{} is no figure for {}", quoted(typed), quoted(&row.name)))
         };
-        let (value, scatter) = match row.kind {
+        let scatter = || {
+            Ok::<_, String>(Scatter {
+                sd: number(&row.sd, f64::MAX)?,
+                range: number(&row.range, f64::MAX)?,
+            })
+        };
+        let (value, spread) = match row.kind {
             _ if row.trials == Some(0) => return Err("a sample cannot have 0 trials".into()),
-            Kind::Chance => (number(&row.value, 1.0)?, None),
-            Kind::Total => {
-                let [mean, sd, range] =
-                    [&row.value, &row.sd, &row.range].map(|typed| number(typed, f64::MAX));
-                (mean?, Some(Scatter { sd: sd?, range: range? }))
-            }
-            Kind::File | Kind::Key | Kind::NotAllowed => (0.0, None),
+            Kind::Chance => (number(&row.value, 1.0)?, Spread::OfAChance),
+            Kind::Total => (number(&row.value, f64::MAX)?, Spread::OfATotal(scatter()?)),
+            Kind::UntilSuccess if row.value == NEVER => (f64::INFINITY, Spread::UntilSuccess(None)),
+            Kind::UntilSuccess => (
+                number(&row.value, f64::MAX)?,
+                Spread::UntilSuccess(row.trials.map(|_| scatter()).transpose()?),
+            ),
+            Kind::File | Kind::Key | Kind::NotAllowed => (0.0, Spread::OfAChance),
         };
         let name = unguarded(&row.scenario);
         let record = self.0.entry(name.clone()).or_default();
@@ -92,8 +101,8 @@ impl Baseline {
                 record.keys.insert(row.name, value.clone()).is_some_and(|other| other != value)
             }
             Kind::NotAllowed => !record.cells.entry(row.cell).or_default().is_empty(),
-            Kind::Chance | Kind::Total => {
-                let figure = Recorded { value, scatter, trials: row.trials };
+            Kind::Chance | Kind::Total | Kind::UntilSuccess => {
+                let figure = Recorded { value, spread, trials: row.trials };
                 record
                     .cells
                     .entry(row.cell)

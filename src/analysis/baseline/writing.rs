@@ -1,6 +1,6 @@
 //! The baseline as a sorted CSV file.
 
-use super::{Baseline, FIRST_LINE, FORMAT, Kind, LAST_LINE, Record, Row};
+use super::{Baseline, FIRST_LINE, FORMAT, Kind, LAST_LINE, NEVER, Record, Row, Spread};
 use crate::words::{looks_like_a_formula, plain, significant};
 
 /// Fewer than the solver is good for, so that every platform writes the same file.
@@ -37,19 +37,15 @@ fn rows(scenario: &str, record: &Record) -> Vec<Row> {
     for (cell, figures) in &record.cells {
         rows.extend(figures.is_empty().then(|| row(cell, Kind::NotAllowed, "", String::new())));
         rows.extend(figures.iter().map(|(name, figure)| {
-            let chance = Row {
-                trials: figure.trials,
-                ..row(cell, Kind::Chance, name, number(figure.value))
+            let (kind, scatter) = match figure.spread {
+                Spread::OfAChance => (Kind::Chance, None),
+                Spread::OfATotal(scatter) => (Kind::Total, Some(scatter)),
+                Spread::UntilSuccess(scatter) => (Kind::UntilSuccess, scatter),
             };
-            match figure.scatter {
-                Some(scatter) => Row {
-                    kind: Kind::Total,
-                    sd: as_in_format_1(scatter.sd),
-                    range: as_in_format_1(scatter.range),
-                    ..chance
-                },
-                None => chance,
-            }
+            let value = if figure.value.is_finite() { number(figure.value) } else { NEVER.into() };
+            let [sd, range] =
+                scatter.map(|it| [it.sd, it.range].map(as_in_format_1)).unwrap_or_default();
+            Row { sd, range, trials: figure.trials, ..row(cell, kind, name, value) }
         }));
     }
     rows

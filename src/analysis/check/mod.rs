@@ -47,6 +47,8 @@ pub(crate) struct Finding {
     pub(crate) broken: Vec<(Demand, Estimate)>,
     /// Expectations that no sample could ever break.
     pub(crate) unjudged: Vec<Demand>,
+    /// Whether it has figures until success, and the baseline none to compare them with.
+    pub(crate) predates_until_success: bool,
 }
 
 pub(crate) struct CellFinding {
@@ -75,7 +77,7 @@ impl Standing {
 pub(crate) struct Moved {
     pub(crate) name: String,
     pub(crate) is_chance: bool,
-    /// `None` where the figure does not exist, as in a cell that the rules forbid.
+    /// `None` where the figure does not exist, as in a cell that the rules forbid; infinite for "never".
     pub(crate) old: Option<f64>,
     pub(crate) new: Option<f64>,
 }
@@ -150,14 +152,21 @@ impl Snapshot<'_> {
             let renamed_from = absent.renamed.get(name).cloned();
             let (old, new) =
                 (accepted.0.get(renamed_from.as_ref().unwrap_or(name)), self.baseline.0.get(name));
+            let changed_keys = old
+                .zip(new)
+                .map(|(old, new)| keys::changed(old, new, self.played[name].0))
+                .unwrap_or_default();
             let mut finding = Finding {
                 name: name.clone(),
                 renamed_from,
-                changed_keys: old
-                    .zip(new)
-                    .map(|(old, new)| keys::changed(old, new, self.played[name].0))
-                    .unwrap_or_default(),
-                cells: cells(&test, old, new),
+                cells: cells(&test, old, new, !changed_keys.is_empty()),
+                changed_keys,
+                predates_until_success: old.zip(new).is_some_and(|(old, new)| {
+                    let has_them = |record: &Record| {
+                        record.cells.values().any(moves::has_figures_until_success)
+                    };
+                    has_them(new) && !has_them(old)
+                }),
                 broken: Vec::new(),
                 unjudged: Vec::new(),
             };
@@ -185,11 +194,17 @@ impl Snapshot<'_> {
     }
 }
 
-fn cells(test: &Test, old: Option<&Record>, new: Option<&Record>) -> Vec<CellFinding> {
+fn cells(
+    test: &Test,
+    old: Option<&Record>,
+    new: Option<&Record>,
+    is_edited: bool,
+) -> Vec<CellFinding> {
     let cell = |settings: &String| {
         let [old, new]: [Option<&Figures>; 2] =
             [old, new].map(|record| record?.cells.get(settings));
-        let moves = old.zip(new).map(|(old, new)| test.moves(old, new)).unwrap_or_default();
+        let moves =
+            old.zip(new).map(|(old, new)| test.moves(old, new, is_edited)).unwrap_or_default();
         let standing = match (old, new) {
             (None, _) => Standing::New,
             (_, None) => Standing::Missing,

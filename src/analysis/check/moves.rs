@@ -4,12 +4,17 @@
 //! run's intervals hold together but once in a million, and has moved only if the two do not meet.
 
 use super::Moved;
-use crate::analysis::baseline::{Figures, Recorded, Scatter, cut_off};
+use crate::analysis::baseline::{Figures, Recorded, Scatter, Spread, cut_off};
 use crate::analysis::intervals::{Interval, SureBounds};
 use std::collections::BTreeSet;
 
 const SUCCESS: &str = "success";
 const OUTCOME: &str = "outcome.";
+const NEVER_SUCCEEDS: &str = "never_succeeds";
+
+pub(super) fn has_figures_until_success(figures: &Figures) -> bool {
+    figures.values().any(|figure| matches!(figure.spread, Spread::UntilSuccess(_)))
+}
 
 pub(super) struct Test {
     pub(super) sure: SureBounds,
@@ -18,9 +23,22 @@ pub(super) struct Test {
 }
 
 impl Test {
-    pub(super) fn moves(&self, old: &Figures, new: &Figures) -> Vec<Moved> {
+    /// `is_edited` says whether the scenario's keys or rules have changed.
+    pub(super) fn moves(&self, old: &Figures, new: &Figures, is_edited: bool) -> Vec<Moved> {
+        // An earlier release kept none, and a sample may not find them.
+        let are_both_persistent = has_figures_until_success(old) && has_figures_until_success(new);
+        let is_persistent = |name: &str, figure: &Recorded| {
+            name == NEVER_SUCCEEDS || matches!(figure.spread, Spread::UntilSuccess(_))
+        };
         let mut names = Vec::from_iter(BTreeSet::from_iter(old.keys().chain(new.keys())));
-        names.sort_by_key(|name| (*name != SUCCESS, !name.starts_with(OUTCOME)));
+        names.sort_by_key(|name| {
+            let figure = old.get(*name).or(new.get(*name));
+            (
+                *name != SUCCESS,
+                !name.starts_with(OUTCOME),
+                figure.is_some_and(|it| is_persistent(name, it)),
+            )
+        });
         let moves = |name: &String| {
             // An outcome that is not listed has no chance.
             let figure = |figures: &Figures| {
@@ -29,10 +47,21 @@ impl Test {
             };
             match (figure(old), figure(new)) {
                 (Some(old), Some(new)) => self.moves_of(name, old, new),
-                // A later release may have figures that the baseline lacks.
-                (None, _) if !old.is_empty() => Vec::new(),
+                (Some(only), None) | (None, Some(only))
+                    if is_persistent(name, &only)
+                        && (name == NEVER_SUCCEEDS || !are_both_persistent)
+                        && !old.is_empty()
+                        && !new.is_empty() =>
+                {
+                    Vec::new()
+                }
+                // A figure that comes with no edit is one that a later release has added.
+                (None, Some(added)) if !old.is_empty() && (!is_edited || added.value == 0.0) => {
+                    Vec::new()
+                }
                 (old, new) => {
-                    let is_chance = old.or(new).is_some_and(|figure| figure.scatter.is_none());
+                    let is_chance =
+                        old.or(new).is_some_and(|figure| figure.spread == Spread::OfAChance);
                     let [old, new] = [old, new].map(|figure| Some(figure?.value));
                     vec![Moved { name: name.clone(), is_chance, old, new }]
                 }
@@ -51,13 +80,36 @@ impl Test {
     }
 
     fn value(&self, figure: &Recorded, range: f64) -> Interval {
-        match (figure.trials, figure.scatter) {
-            (None, _) => (figure.value, figure.value),
-            (Some(trials), None) => self.sure.chance(figure.value, trials as f64),
-            (Some(trials), Some(Scatter { sd, .. })) => {
-                self.sure.mean(figure.value, sd, range, trials as f64)
-            }
+        match (figure.trials, figure.spread) {
+            (None, _) | (_, Spread::UntilSuccess(None)) => (figure.value, figure.value),
+            (Some(trials), Spread::OfAChance) => self.sure.chance(figure.value, trials as f64),
+            (
+                Some(trials),
+                Spread::OfATotal(Scatter { sd, .. })
+                | Spread::UntilSuccess(Some(Scatter { sd, .. })),
+            ) => self.sure.mean(figure.value, sd, range, trials as f64),
         }
+    }
+
+    /// Where each of two totals until success certainly lies, if nothing has changed.
+    fn until_success(&self, figures: [Recorded; 2]) -> [Interval; 2] {
+        let scatters = figures.map(|figure| match figure.spread {
+            Spread::UntilSuccess(scatter) => scatter,
+            _ => None,
+        });
+        if let [Some(one), Some(other)] = scatters {
+            let range = one.range.max(other.range).max((figures[0].value - figures[1].value).abs());
+            return figures.map(|figure| self.value(&figure, range));
+        }
+        // A sample may miss a rare, dear caster, so beside an exact figure it is bounded only below.
+        // That bound holds for totals capped at any power of two, so the risk is shared among those.
+        let capped = Self { sure: SureBounds { risk: self.sure.risk / 128.0 }, ..*self };
+        [0, 1].map(|side| match (figures[side], scatters[side]) {
+            (figure, None) => (figure.value, figure.value),
+            (figure, Some(Scatter { range, .. })) => {
+                (capped.value(&figure, 2.0 * (figure.value + range)).0, f64::INFINITY)
+            }
+        })
     }
 
     fn moves_of(&self, name: &str, old: Recorded, new: Recorded) -> Vec<Moved> {
@@ -67,20 +119,28 @@ impl Test {
         };
         let moved =
             |name, is_chance, old, new| Moved { name, is_chance, old: Some(old), new: Some(new) };
-        let Some((
-            Scatter { sd: old_sd, range: old_range },
-            Scatter { sd: new_sd, range: new_range },
-        )) = old.scatter.zip(new.scatter)
-        else {
-            let has_moved = are_apart(
-                self.value(&old, 1.0),
-                self.value(&new, 1.0),
-                self.tolerance + cut_off(old.value),
-            );
-            return Vec::from_iter(
-                has_moved.then(|| moved(name.to_string(), true, old.value, new.value)),
-            );
-        };
+        let allowed = self.tolerance * old.value.max(1.0) + cut_off(old.value);
+        let (Scatter { sd: old_sd, range: old_range }, Scatter { sd: new_sd, range: new_range }) =
+            match (old.spread, new.spread) {
+                (Spread::OfATotal(old), Spread::OfATotal(new)) => (old, new),
+                (Spread::UntilSuccess(_), _) => {
+                    let [before, after] = self.until_success([old, new]);
+                    let has_moved = match [before, after].map(|(low, _)| low.is_infinite()) {
+                        [false, false] => are_apart(before, after, allowed),
+                        _ => before.1.is_finite() || after.1.is_finite(),
+                    };
+                    return Vec::from_iter(
+                        has_moved.then(|| moved(name.into(), false, old.value, new.value)),
+                    );
+                }
+                _ => {
+                    let has_moved =
+                        are_apart(self.value(&old, 1.0), self.value(&new, 1.0), allowed);
+                    return Vec::from_iter(
+                        has_moved.then(|| moved(name.into(), true, old.value, new.value)),
+                    );
+                }
+            };
         // If nothing has changed, an exact range bounds the sample, and two samples are alike even
         // within the range that they show. A few trials may each show one value.
         let range = old_range.max(new_range).max((old.value - new.value).abs());
@@ -90,11 +150,7 @@ impl Test {
             (low.max(0.0).powi(2), high.powi(2))
         };
         let mut moves = Vec::new();
-        if are_apart(
-            self.value(&old, range),
-            self.value(&new, range),
-            self.tolerance * old.value.max(1.0) + cut_off(old.value),
-        ) {
+        if are_apart(self.value(&old, range), self.value(&new, range), allowed) {
             moves.push(moved(name.to_string(), false, old.value, new.value));
         }
         // Near a chance of 0 or 1 the sd moves far faster than the chance does; the variance never.

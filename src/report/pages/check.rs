@@ -51,11 +51,16 @@ fn changed_key(ChangedKey { key, old, new }: &ChangedKey) -> String {
 fn row(moved: &Moved) -> Vec<String> {
     let (scale, sign, gap_unit) =
         if moved.is_chance { (100.0, "%", " points") } else { (1.0, "", "") };
-    let gap = moved.old.zip(moved.new).map(|(old, new)| (new - old) * scale);
+    let gap = moved
+        .old
+        .zip(moved.new)
+        .map(|(old, new)| (new - old) * scale)
+        .filter(|gap| gap.is_finite());
     let decimals =
         gap.map_or(4.0, |gap| (1.0 - gap.abs().log10().floor()).clamp(2.0, 12.0)) as usize;
     let said = |value: Option<f64>| match value {
         None => "none".to_string(),
+        Some(f64::INFINITY) => figures::NEVER.to_string(),
         Some(chance) if moved.is_chance && chance != 0.0 => {
             figures::percent(chance, decimals as i32)
         }
@@ -193,6 +198,14 @@ impl Checked {
         });
         let unjudged = list(unjudged.take(MOST_LISTED), "and");
         notes.extend((!unjudged.is_empty()).then(|| format!("A sample cannot rule out a rare, large total, so this was not fully judged: {unjudged}.")));
+        let unguarded =
+            self.verdicts.findings.iter().filter(|it| it.predates_until_success).count();
+        notes.extend((unguarded > 0 && self.accepted.is_none()).then(|| {
+            format!(
+                "The baseline has no figures until success for {}. Accept once more to guard those too.",
+                count(unguarded as f64, "scenarios")
+            )
+        }));
         notes.into_iter().map(Block::Note).collect()
     }
 

@@ -88,10 +88,9 @@ impl<'a> Study<'a> {
             ));
         }
 
-        let scope = Scope::new(self.files, &paths, path);
+        let scope = Scope::new(self.files, &paths, &scenarios, path, &accepted, is_accepting);
         let tolerance = if is_accepting { 0.0 } else { check.tolerance };
-        let verdicts =
-            self.analyst.snapshot(&scenarios, &scope)?.against(&accepted, &scope, tolerance);
+        let verdicts = self.analyst.snapshot(&scenarios, &scope)?.against(&scope, tolerance);
         if let Some(damage) = damage
             && let Some(other) = verdicts.left_alone.iter().find(|other| damage.touches(other))
         {

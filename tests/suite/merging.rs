@@ -182,3 +182,78 @@ fn accepting_some_files_never_papers_over_damage_to_the_others() {
         assert_eq!(desk.read(BASELINE), whole);
     }
 }
+
+fn two_casters() -> Desk {
+    let desk = Desk::with_cases();
+    desk.write("spells.csv", "name,level\nEmber,1\nWard (lesser),4");
+    for (caster, bonus) in [("novice", 3), ("adept", 9), ("master", 14)] {
+        desk.write(
+            format!("{caster}.toml"),
+            format!("extends = 'level.toml'\ncaster.bonus = {bonus}"),
+        );
+    }
+    desk
+}
+
+#[test]
+fn a_list_is_checked_and_accepted_for_some_of_its_casters() {
+    let [novice, adept, master] =
+        ["novice", "adept", "master"].map(|caster| format!("--with {caster}.toml"));
+    for is_format_2 in [false, true] {
+        let desk = two_casters();
+        desk.prints(&format!("check spells.csv {novice} {adept} --accept"));
+        if is_format_2 {
+            let baseline = desk.read("reports/baseline.csv").replace("format 3", "format 2");
+            let is_old =
+                |line: &&str| !line.contains(",file,caster,") && !line.contains("until-success");
+            desk.write(
+                "reports/baseline.csv",
+                Vec::from_iter(baseline.lines().filter(is_old)).join("\n"),
+            );
+        }
+        assert_says(
+            &desk.prints(&format!("check spells.csv {adept}")),
+            &["no change in 2 scenarios. Not checked: 2"],
+        );
+        desk.edit("adept.toml", "9", "10");
+        assert_says(&desk.exits(1, &format!("check spells.csv {adept}")), &["2 changed."]);
+        desk.prints(&format!("check spells.csv {adept} --accept"));
+        desk.prints(&format!("check spells.csv {master} --accept"));
+        assert_says(
+            &desk.prints(&format!("check spells.csv {novice} {adept} {master}")),
+            &["no change in 6"],
+        );
+        desk.edit("spells.csv", "Ember,1\n", "");
+        assert_says(&desk.exits(1, &format!("check spells.csv {adept}")), &["missing"]);
+    }
+}
+
+#[test]
+fn accepting_one_caster_after_another_keeps_both() {
+    let desk = two_casters();
+    let both = ["check spells.csv --with novice.toml", "check spells.csv --with adept.toml"];
+    both.iter().for_each(|check| drop(desk.prints(&format!("{check} --accept"))));
+    both.iter().for_each(|check| assert_says(&desk.prints(check), &["no change in 2"]));
+}
+
+#[test]
+fn accepting_a_namesake_keeps_the_first_ones_figures() {
+    let desk = Desk::with_cases();
+    for (folder, level) in [("first", 1), ("other", 5)] {
+        desk.write(
+            format!("{folder}/b.toml"),
+            format!("extends = '../level.toml'\nritual.level = {level}"),
+        );
+        desk.prints(&format!("check {folder} --accept"));
+    }
+    for _ in 0..2 {
+        ["first", "other"].iter().for_each(|folder| {
+            assert_says(&desk.prints(&format!("check {folder}")), &["no change in 1"])
+        });
+        desk.edit("other/b.toml", "level = ", "level = 0 # ");
+        desk.prints("check other --accept");
+    }
+    // A file that has moved is the same scenario.
+    std::fs::rename(desk.path("first"), desk.path("third")).unwrap();
+    assert_says(&desk.prints("check third --accept"), &["none changed. Left as before: 1"]);
+}

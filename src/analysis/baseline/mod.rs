@@ -21,6 +21,8 @@ const FIRST_LINE: &str = "# augury baseline format";
 /// Without it, a file that was cut short would pass for one with fewer scenarios.
 const LAST_LINE: &str = "# end";
 const NEVER: &str = "never";
+/// The name of the row of kind `file` that holds a list's caster.
+const CASTER: &str = "caster";
 
 /// By the scenarios' names.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -30,6 +32,8 @@ pub(crate) struct Baseline(pub(super) BTreeMap<String, Record>);
 pub(super) struct Record {
     /// From the baseline's folder, to tell a deleted scenario from one that was not asked about.
     pub(super) file: Option<String>,
+    /// Likewise, the file that a list's row was laid over.
+    pub(super) caster: Option<String>,
     /// What the file set, to say which keys changed.
     pub(super) keys: BTreeMap<String, String>,
     /// By the settings of each cell of its saved sweep; the scenario itself has none.

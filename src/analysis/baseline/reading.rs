@@ -1,7 +1,8 @@
 //! Reading a baseline, as git merges it and as spreadsheets save it.
 
 use super::{
-    Baseline, FIRST_LINE, FORMAT, Kind, LAST_LINE, NEVER, Recorded, Row, Scatter, Spread, composed,
+    Baseline, CASTER, FIRST_LINE, FORMAT, Kind, LAST_LINE, NEVER, Recorded, Row, Scatter, Spread,
+    composed,
 };
 use crate::words::{list, quoted, shortened, significant};
 use std::collections::BTreeSet;
@@ -92,10 +93,11 @@ impl Baseline {
         let name = unguarded(&row.scenario);
         let record = self.0.entry(name.clone()).or_default();
         let is_torn = match row.kind {
-            Kind::File => record
-                .file
-                .replace(unguarded(&row.value))
-                .is_some_and(|other| other != unguarded(&row.value)),
+            Kind::File => {
+                let file = if row.name == CASTER { &mut record.caster } else { &mut record.file };
+                file.replace(unguarded(&row.value))
+                    .is_some_and(|other| other != unguarded(&row.value))
+            }
             Kind::Key => {
                 let value = setting(&unguarded(&row.value), separator);
                 record.keys.insert(row.name, value.clone()).is_some_and(|other| other != value)

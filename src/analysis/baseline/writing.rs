@@ -1,6 +1,6 @@
 //! The baseline as a sorted CSV file.
 
-use super::{Baseline, FIRST_LINE, FORMAT, Kind, LAST_LINE, NEVER, Record, Row, Spread};
+use super::{Baseline, CASTER, FIRST_LINE, FORMAT, Kind, LAST_LINE, NEVER, Record, Row, Spread};
 use crate::words::{looks_like_a_formula, plain, significant};
 
 /// Fewer than the solver is good for, so that every platform writes the same file.
@@ -33,6 +33,7 @@ fn rows(scenario: &str, record: &Record) -> Vec<Row> {
         |value: &String| if value.parse::<f64>().is_ok() { value.clone() } else { guarded(value) };
     let mut rows =
         Vec::from_iter(record.file.iter().map(|file| row("", Kind::File, "", guarded(file))));
+    rows.extend(record.caster.iter().map(|file| row("", Kind::File, CASTER, guarded(file))));
     rows.extend(record.keys.iter().map(|(key, value)| row("", Kind::Key, key, setting(value))));
     for (cell, figures) in &record.cells {
         rows.extend(figures.is_empty().then(|| row(cell, Kind::NotAllowed, "", String::new())));

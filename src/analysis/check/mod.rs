@@ -8,7 +8,7 @@ mod scope;
 pub(crate) use keys::ChangedKey;
 pub(crate) use scope::Scope;
 
-use super::baseline::{Baseline, Figures, Record, composed, figures_of, keys_of};
+use super::baseline::{Baseline, Figures, Record, figures_of, keys_of};
 use super::intervals::SureBounds;
 use super::{Analyst, Estimate, Results};
 use crate::error::Error;
@@ -18,7 +18,6 @@ use intent::Judgement;
 use moves::Test;
 use rayon::prelude::*;
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
 
 const FALSE_ALARMS: f64 = 1e-6;
 
@@ -126,9 +125,9 @@ impl Analyst<'_> {
                         .map(|(cell, figures)| (grid.label(cell), figures.unwrap_or_default())),
                 );
             }
-            let file = Some(scope.recorded(Path::new(scenario.draft.path())));
-            let (name, record) =
-                (composed(&scenario.name), Record { file, keys: keys_of(scenario), cells });
+            let (file, caster) = scope.sources_of(scenario);
+            let record = Record { file: Some(file), caster, keys: keys_of(scenario), cells };
+            let name = scope.name_of(scenario);
             Ok(((name.clone(), record), (name, (scenario, results))))
         };
         let (records, played) =
@@ -138,7 +137,8 @@ impl Analyst<'_> {
 }
 
 impl Snapshot<'_> {
-    pub(crate) fn against(self, accepted: &Baseline, scope: &Scope, tolerance: f64) -> Verdicts {
+    pub(crate) fn against(self, scope: &Scope, tolerance: f64) -> Verdicts {
+        let accepted = scope.accepted;
         // Up to two intervals, of the mean and the sd, for each sampled figure and each intent.
         let sampled = accepted.sampled_figures() + self.baseline.sampled_figures();
         let intents =
@@ -147,7 +147,7 @@ impl Snapshot<'_> {
         let test =
             Test { sure: SureBounds { risk: FALSE_ALARMS / intervals.max(1) as f64 }, tolerance };
 
-        let absent = scope.absent(accepted, &self.baseline);
+        let absent = scope.absent(&self.baseline);
         let finding = |name: &String| {
             let renamed_from = absent.renamed.get(name).cloned();
             let (old, new) =

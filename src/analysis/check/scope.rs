@@ -2,7 +2,7 @@
 
 use crate::analysis::baseline::{Baseline, Record, composed};
 use crate::files::Files;
-use crate::scenario::{is_a_list, names_in};
+use crate::scenario::{Scenario, is_a_list, names_in};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::hash::Hash;
 use std::path::{Component, Path, PathBuf};
@@ -12,6 +12,14 @@ pub(crate) struct Scope<'a> {
     files: &'a dyn Files,
     paths: &'a [PathBuf],
     baselines_folder: PathBuf,
+    pub(super) accepted: &'a Baseline,
+    is_accepting: bool,
+    /// The paths and the casters that were asked about, as the baseline would record them.
+    asked: Vec<PathBuf>,
+    casters: BTreeSet<String>,
+    /// The names of today's scenarios, and of the rituals of each list.
+    names: BTreeSet<String>,
+    rituals: BTreeSet<(String, String)>,
 }
 
 /// What became of the accepted scenarios whose names are not among today's.
@@ -25,16 +33,102 @@ pub(super) struct Absent {
 }
 
 impl<'a> Scope<'a> {
-    pub(crate) fn new(files: &'a dyn Files, paths: &'a [PathBuf], baseline: &Path) -> Self {
-        Self {
+    pub(crate) fn new(
+        files: &'a dyn Files,
+        paths: &'a [PathBuf],
+        scenarios: &[Scenario],
+        baseline: &Path,
+        accepted: &'a Baseline,
+        is_accepting: bool,
+    ) -> Self {
+        let mut scope = Self {
             files,
             paths,
             baselines_folder: files.identity(baseline.parent().unwrap_or(baseline)),
+            accepted,
+            is_accepting,
+            asked: Vec::new(),
+            casters: BTreeSet::new(),
+            names: scenarios.iter().map(|scenario| composed(&scenario.name)).collect(),
+            rituals: BTreeSet::new(),
+        };
+        scope.asked =
+            paths.iter().map(|path| scope.recorded(&files.identity(path)).into()).collect();
+        for scenario in scenarios {
+            if let (Some(listed), (list, Some(caster))) =
+                (scenario.draft.listed(), scope.sources_of(scenario))
+            {
+                scope.casters.insert(caster);
+                scope.rituals.insert((list, composed(&listed.ritual)));
+            }
         }
+        scope
+    }
+
+    /// Its file, and its caster's if it is a row of a list.
+    pub(super) fn sources_of(&self, scenario: &Scenario) -> (String, Option<String>) {
+        let caster = scenario.draft.listed().and_then(|listed| listed.caster_file.as_ref());
+        (self.recorded(Path::new(scenario.draft.path())), caster.map(|file| self.recorded(file)))
+    }
+
+    /// The name under which the baseline has a scenario's figures, or is to have them. It is the
+    /// scenario's own, unless another file or caster has that.
+    pub(super) fn name_of(&self, scenario: &Scenario) -> String {
+        let (own, (file, caster)) = (composed(&scenario.name), self.sources_of(scenario));
+        let with_its_caster = scenario.draft.listed().map(|listed| composed(&listed.full_name()));
+        let with_its_files = format!(
+            "{own} ({})",
+            Vec::from_iter([&file].into_iter().chain(&caster).cloned()).join(", ")
+        );
+        let mut others = with_its_caster
+            .into_iter()
+            .chain([with_its_files])
+            .filter(|name| !self.names.contains(name));
+        let is_its_own = |name: &String| {
+            self.accepted.0.get(name).is_some_and(|old| {
+                old.file.as_ref() == Some(&file) && (old.caster.is_none() || old.caster == caster)
+            })
+        };
+        // A check alone loses nothing by comparing a copy with its original.
+        let is_taken = || {
+            self.is_accepting && self.accepted.0.get(&own).is_some_and(|old| self.is_left_out(old))
+        };
+        if is_its_own(&own) {
+            return own;
+        }
+        let other = others.clone().find(is_its_own);
+        other
+            .or_else(|| others.find(|name| is_taken() && !self.accepted.0.contains_key(name)))
+            .unwrap_or(own)
+    }
+
+    /// Whether a record's files are still there, and this run is not about them.
+    fn is_left_out(&self, record: &Record) -> bool {
+        let is_for_another =
+            |caster: &String| !self.casters.contains(caster) && self.exists(caster);
+        record.file.as_ref().is_some_and(|file| {
+            self.exists(file)
+                && (!self.is_asked(file) || record.caster.as_ref().is_some_and(is_for_another))
+        })
+    }
+
+    /// Format 2 does not record a list's casters, so only a name such as `Ward (Novice)` tells.
+    fn is_named_for_another_caster(&self, name: &str, record: &Record) -> bool {
+        let is_a_ritual_of_its_list = |(end, _): (usize, &str)| {
+            let ritual = &name[..end];
+            !self.accepted.0.contains_key(ritual)
+                && record
+                    .file
+                    .clone()
+                    .is_some_and(|list| self.rituals.contains(&(list, ritual.into())))
+        };
+        record.caster.is_none()
+            && name.ends_with(')')
+            && name.match_indices(" (").any(is_a_ritual_of_its_list)
     }
 
     /// A file's path from the baseline's folder, which is the same wherever the command is run.
-    pub(super) fn recorded(&self, file: &Path) -> String {
+    fn recorded(&self, file: &Path) -> String {
         let file = self
             .files
             .identity(file.parent().unwrap_or(file))
@@ -54,28 +148,26 @@ impl<'a> Scope<'a> {
         self.files.read(&self.baselines_folder.join(recorded), 0).is_ok()
     }
 
-    pub(super) fn absent(&self, accepted: &Baseline, today: &Baseline) -> Absent {
-        let asked = Vec::from_iter(
-            self.paths.iter().map(|path| PathBuf::from(self.recorded(&self.files.identity(path)))),
-        );
-        let is_asked = |file: &str| {
-            let below = |asked| {
-                Path::new(file).strip_prefix(asked).is_ok_and(|rest| !rest.starts_with(".."))
-            };
-            // A folder above the baseline's holds all that climbs no higher.
-            let climbs = |path: &Path| {
-                path.components().take_while(|part| *part == Component::ParentDir).count()
-            };
-            asked.iter().any(|asked| {
-                // A folder's lists are not read with it.
-                if is_a_list(file) && self.exists(file) {
-                    return asked == Path::new(file);
-                }
-                below(asked)
-                    || climbs(asked) == asked.components().count()
-                        && climbs(Path::new(file)) <= climbs(asked)
-            })
+    fn is_asked(&self, file: &str) -> bool {
+        let below =
+            |asked| Path::new(file).strip_prefix(asked).is_ok_and(|rest| !rest.starts_with(".."));
+        // A folder above the baseline's holds all that climbs no higher.
+        let climbs = |path: &Path| {
+            path.components().take_while(|part| *part == Component::ParentDir).count()
         };
+        self.asked.iter().any(|asked| {
+            // A folder's lists are not read with it.
+            if is_a_list(file) && self.exists(file) {
+                return asked == Path::new(file);
+            }
+            below(asked)
+                || climbs(asked) == asked.components().count()
+                    && climbs(Path::new(file)) <= climbs(asked)
+        })
+    }
+
+    pub(super) fn absent(&self, today: &Baseline) -> Absent {
+        let accepted = self.accepted;
         // A baseline that was copied elsewhere knows its files no better than one of format 1.
         let knows_files = accepted
             .0
@@ -91,7 +183,9 @@ impl<'a> Scope<'a> {
                 Some(file) => self.exists(file),
                 None => nearby.get_or_insert_with(|| self.names_nearby()).contains(name),
             };
-            if file.is_some_and(is_asked) {
+            if self.is_left_out(record) || self.is_named_for_another_caster(name, record) {
+                absent.left_alone.insert(name.clone());
+            } else if file.is_some_and(|file| self.is_asked(file)) {
                 absent.missing.insert(name.clone());
             } else if is_elsewhere() {
                 absent.left_alone.insert(name.clone());
@@ -100,6 +194,10 @@ impl<'a> Scope<'a> {
             }
         }
         let mut unmatched = BTreeSet::from_iter(absent.missing.iter().chain(&gone).cloned());
+        // The rows of a list share their file, so those that have the same keys go first.
+        absent.match_up(accepted, today, &mut unmatched, |record| {
+            Some((record.file.clone()?, record.keys.clone()))
+        });
         absent.match_up(accepted, today, &mut unmatched, |record| record.file.clone());
         absent.match_up(accepted, today, &mut unmatched, |record| Some(record.keys.clone()));
         absent.missing.retain(|name| unmatched.contains(name));

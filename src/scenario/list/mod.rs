@@ -15,7 +15,7 @@ use cells::{Cell, Dialect, Row};
 use columns::{Meaning, Role};
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 /// Rows, times the casters that each is played for.
@@ -36,6 +36,8 @@ pub(crate) struct Listed {
     pub(crate) ritual: String,
     /// The name of the scenario that the row is laid over; empty if there is none.
     pub(crate) caster: String,
+    /// That scenario's file, if it was given beside the list.
+    pub(crate) caster_file: Option<PathBuf>,
     pub(crate) row: usize,
     pub(super) place: Location,
     /// Each key that the row sets, with its column's heading.
@@ -43,6 +45,12 @@ pub(crate) struct Listed {
 }
 
 impl Listed {
+    /// Its name among several casters.
+    pub(crate) fn full_name(&self) -> String {
+        let Self { ritual, caster, .. } = self;
+        if caster.is_empty() { ritual.clone() } else { format!("{ritual} ({caster})") }
+    }
+
     /// A problem that the rules found, as one of this row.
     pub(super) fn owning(&self, problem: Diagnostic) -> Diagnostic {
         let is_here = |place: &Location| Arc::ptr_eq(&place.source, &self.place.source);
@@ -71,6 +79,7 @@ impl Listed {
 /// A scenario that rows are laid over.
 pub(super) struct Base {
     name: String,
+    file: PathBuf,
     rule_set: &'static RuleSet,
     layer: Layer,
 }
@@ -89,7 +98,7 @@ impl Base {
             .filter(|name| !name.is_empty())
             .unwrap_or(&stem)
             .to_string();
-        Ok(Self { name, rule_set, layer })
+        Ok(Self { name, file: path.into(), rule_set, layer })
     }
 }
 
@@ -193,13 +202,8 @@ pub(super) fn read(
     let has_casters =
         BTreeSet::from_iter(rows.iter().flatten().map(|(.., listed)| &listed.caster)).len() > 1;
     let draft = |(rule_set, mut layer, listed): (&'static RuleSet, Layer, Listed)| {
-        let Listed { ritual, caster, .. } = &listed;
-        layer.given["name"] = if has_casters && !caster.is_empty() {
-            format!("{ritual} ({caster})")
-        } else {
-            ritual.clone()
-        }
-        .into();
+        layer.given["name"] =
+            if has_casters { listed.full_name() } else { listed.ritual.clone() }.into();
         Draft::of_a_row(rule_set, layer, listed)
     };
     Ok(rows.into_iter().flatten().map(draft).collect())
@@ -271,9 +275,12 @@ impl List<'_> {
                 })
                 .transpose()?;
             Ok(match (rule_set.zip(system), file) {
-                (Some((rule_set, _)), None) => {
-                    Some(Base { name: String::new(), rule_set, layer: Layer::default() })
-                }
+                (Some((rule_set, _)), None) => Some(Base {
+                    name: String::new(),
+                    file: PathBuf::new(),
+                    rule_set,
+                    layer: Layer::default(),
+                }),
                 (Some((rule_set, _)), Some(file)) if rule_set.builds_on(file.rule_set) => {
                     Some(Base { rule_set, ..file })
                 }
@@ -391,6 +398,7 @@ impl List<'_> {
                 Listed {
                     ritual,
                     caster: base.name.clone(),
+                    caster_file: (!bases.is_empty()).then(|| base.file.clone()),
                     row: row.number,
                     place: self.place(&row.span),
                     headings,

@@ -319,7 +319,7 @@ fn a_new_metric_or_a_move_until_success_is_a_change() {
         (
             "def rest",
             "def can_go_on(resting):\n    return False\ndef rest",
-            "never_succeeds 0% 50%",
+            "never_succeeds 0% 50.00%",
         ),
         (
             "return won if",

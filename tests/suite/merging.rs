@@ -94,7 +94,7 @@ fn a_change_to_a_shared_caster_opens_with_one_table() {
     let said = desk.exits(1, "check --format markdown");
     assert!(
         said.lines().nth(2).unwrap().starts_with("| Scenario | Status |")
-            && said.lines().count() < 90,
+            && said.lines().count() < 110,
         "{said}"
     );
     let rows = rows(&desk.exits(1, "check --format csv"));

@@ -10,10 +10,24 @@ use std::collections::BTreeSet;
 
 const SUCCESS: &str = "success";
 const OUTCOME: &str = "outcome.";
+const TRIES_UNTIL_SUCCESS: &str = "tries_until_success";
 const NEVER_SUCCEEDS: &str = "never_succeeds";
 
 pub(super) fn has_figures_until_success(figures: &Figures) -> bool {
     figures.values().any(|figure| matches!(figure.spread, Spread::UntilSuccess(_)))
+}
+
+/// The most that a total until success moves for no other reason than that the tries do.
+fn following(tries: [f64; 2], totals: [Recorded; 2]) -> f64 {
+    let more = usize::from(tries[1] > tries[0]);
+    match totals[more].spread {
+        Spread::UntilSuccess(_) if tries[more].is_infinite() => f64::INFINITY,
+        // At most, all of it is spent on the tries after the first.
+        Spread::UntilSuccess(_) => {
+            (tries[1] - tries[0]).abs() * totals[more].value / (tries[more] - 1.0)
+        }
+        _ => 0.0,
+    }
 }
 
 pub(super) struct Test {
@@ -30,6 +44,7 @@ impl Test {
         let is_persistent = |name: &str, figure: &Recorded| {
             name == NEVER_SUCCEEDS || matches!(figure.spread, Spread::UntilSuccess(_))
         };
+        let tolerated_tries = self.tolerated_tries(old, new);
         let mut names = Vec::from_iter(BTreeSet::from_iter(old.keys().chain(new.keys())));
         names.sort_by_key(|name| {
             let figure = old.get(*name).or(new.get(*name));
@@ -46,7 +61,10 @@ impl Test {
                 figures.get(name).copied().or(unlisted.map(|like| Recorded { value: 0.0, ..*like }))
             };
             match (figure(old), figure(new)) {
-                (Some(old), Some(new)) => self.moves_of(name, old, new),
+                (Some(old), Some(new)) => {
+                    let follows = tolerated_tries.map_or(0.0, |tries| following(tries, [old, new]));
+                    self.moves_of(name, old, new, follows)
+                }
                 (Some(only), None) | (None, Some(only))
                     if is_persistent(name, &only)
                         && (name == NEVER_SUCCEEDS || !are_both_persistent)
@@ -68,6 +86,14 @@ impl Test {
             }
         };
         names.into_iter().flat_map(moves).collect()
+    }
+
+    /// The old and new tries until success, if the chance of a try has moved within the tolerance.
+    fn tolerated_tries(&self, old: &Figures, new: &Figures) -> Option<[f64; 2]> {
+        let [old, new] = [old.get(TRIES_UNTIL_SUCCESS)?.value, new.get(TRIES_UNTIL_SUCCESS)?.value];
+        let is_tolerated =
+            self.tolerance > 0.0 && (1.0 / old - 1.0 / new).abs() <= self.tolerance + 1e-9;
+        (is_tolerated && old != new).then_some([old, new])
     }
 
     pub(super) fn blind_below(&self, old: &Figures, new: &Figures) -> Option<f64> {
@@ -112,14 +138,18 @@ impl Test {
         })
     }
 
-    fn moves_of(&self, name: &str, old: Recorded, new: Recorded) -> Vec<Moved> {
+    /// `follows` is how far it may move beyond the tolerance.
+    fn moves_of(&self, name: &str, old: Recorded, new: Recorded, follows: f64) -> Vec<Moved> {
+        if follows.is_infinite() {
+            return Vec::new();
+        }
         let are_apart = |before: Interval, after: Interval, allowed: f64| {
             let rounding = 2e-9 * before.0.abs().min(after.0.abs()) + 1e-12;
             (after.0 - before.1).max(before.0 - after.1) > allowed + rounding
         };
         let moved =
             |name, is_chance, old, new| Moved { name, is_chance, old: Some(old), new: Some(new) };
-        let allowed = self.tolerance * old.value.max(1.0) + cut_off(old.value);
+        let allowed = self.tolerance * old.value.max(1.0) + cut_off(old.value) + follows;
         let (Scatter { sd: old_sd, range: old_range }, Scatter { sd: new_sd, range: new_range }) =
             match (old.spread, new.spread) {
                 (Spread::OfATotal(old), Spread::OfATotal(new)) => (old, new),

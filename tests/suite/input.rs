@@ -143,5 +143,8 @@ fn a_sign_is_read_as_it_is_written_or_refused() {
     desk.write("up.rules", crate::support::attempt(&shift("'+1', '+2'"), lines));
     desk.write("both.rules", crate::support::attempt(&shift("'+1', '-1'"), lines));
     assert_says(&desk.exits(2, "run up.rules --set ritual.shift=-2"), &["not one of the choices"]);
-    assert_says(&desk.prints("run both.rules --no-report --set ritual.shift=−1"), &["Never works"]);
+    assert_says(
+        &desk.prints("run both.rules --no-report --set ritual.shift=−1"),
+        &["Cannot succeed"],
+    );
 }

@@ -200,8 +200,11 @@ fn a_true20_caster_pays_the_same_silver_at_any_wealth_that_can_buy() {
         (1, ""),
         (1, "--set rules.purchase=roll"),
         (1, "--set caster.conviction=2"),
-        (5, "--set plan.learn=research --set situation.buy_focus=true"),
-        (5, "--set plan.learn=research --set caster.take_20=true --set caster.rank=12"),
+        (5, "--set plan.learn=research --set situation.buy_focus=true --set caster.rank=12"),
+        (
+            5,
+            "--set plan.learn=research --set caster.take_20=true --set caster.rank=12 --set rules.take_20_purchases=3",
+        ),
     ] {
         let [poor, rich] = [least, 12].map(|wealth| {
             ["silver", "minutes", "tries"].map(|metric| {

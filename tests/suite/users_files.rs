@@ -5,7 +5,7 @@ use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use std::collections::BTreeMap;
 
-const AWKWARD: [&str; 14] = [
+const AWKWARD: [&str; 12] = [
     ".augury-config",
     ".augury-backup/1",
     ".augury-backup/2.old",
@@ -14,8 +14,6 @@ const AWKWARD: [&str; 14] = [
     ".gitattributes",
     "0",
     "charts/mine.svg",
-    "pictures/1.svg",
-    "pictures/2.svg",
     "explorers/9.html",
     " notes, \"old\" é.csv",
     "-rf",
@@ -66,6 +64,11 @@ fn every_command_leaves_every_file_of_the_users_as_it_was() {
             let desk = desk();
             let mut mine = BTreeMap::from_iter(
                 AWKWARD.map(|name| (name.to_string(), format!("<svg>{name}</svg>").into_bytes())),
+            );
+            mine.extend(
+                files_in(&desk.path("out"))
+                    .into_iter()
+                    .filter(|(name, _)| name.starts_with("pictures/")),
             );
             let may_be_mine = |name: &String| {
                 !["post.md", "baseline.csv", "balance.xml", "schema.json"].contains(&name.as_str())

@@ -50,8 +50,18 @@ export class Bench {
     this.refresh(true);
   }
 
+  /** The work with only the files that its answer reads. Others may be private. */
+  async shareable(): Promise<Work> {
+    const { desk, ask, embed } = this.work;
+    const rivals = ask.question === "compare" ? ask.rivals : [];
+    const reply = await this.inTurn(() => this.clerk.run("needed", { desk, others: rivals.map(({ file }) => file) }));
+    const needed = new Set([desk.main, ...(reply && "names" in reply ? reply.names : [])]);
+    const files = Object.fromEntries(Object.entries(desk.files).filter(([name]) => needed.has(name)));
+    return { desk: { ...desk, files }, ask: { ...ask, rivals }, embed };
+  }
+
   private keep(): void {
-    void record(this.work, this.description.name || nameOf(this.work.desk.main), true).then(() => {
+    void record(this.work, this.shareable(), this.description.name || nameOf(this.work.desk.main), true).then(() => {
       showMenu(this.catalogue);
       this.showActions();
     });
@@ -90,7 +100,7 @@ export class Bench {
 
   private refresh(hasNewFiles: boolean): void {
     void this.answer();
-    if (this.work.embed) void linkTo({ ...this.work, embed: null }).then((href) => (part<HTMLAnchorElement>("whole").href = href));
+    if (this.work.embed) void this.shareable().then((work) => linkTo({ ...work, embed: null })).then((href) => (part<HTMLAnchorElement>("whole").href = href));
     if (!hasNewFiles) return;
     this.showFile(this.file);
     const { desk } = this.work;

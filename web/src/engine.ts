@@ -59,6 +59,7 @@ interface Jobs {
   catalogue: [object, Catalogue];
   example: [{ path: string }, Files & { main: string }];
   describe: [{ desk: Desk }, Description];
+  needed: [{ desk: Desk; others: string[] }, { names: string[] }];
   edit: [{ desk: Desk; edit: Edit }, Files];
   ask: [{ desk: Desk; ask: Ask }, Answer];
   report: [{ desk: Desk; ask: Ask }, Files];

@@ -52,14 +52,22 @@ function keep(name: string, hash: string): void {
   }
 }
 
-/** Puts the work in the address. With a name it is an edit, and is kept too. */
-export function record(work: Work, name: string | null, mayGoBack: boolean): Promise<unknown> {
+/** All of the work that this entry of the tab's history stands for, or else the link that was followed. */
+export function currentHash(): string {
+  return typeof history.state === "string" ? history.state : location.hash;
+}
+
+/**
+ * Puts the work in the tab's history. People pass on the address, so that holds only the shareable part.
+ * With a name it is an edit, and is kept too.
+ */
+export function record(work: Work, shareable: Promise<Work>, name: string | null, mayGoBack: boolean): Promise<unknown> {
   const isBurst = name !== null && performance.now() - lastEdit < BURST_MS;
   lastEdit = name === null ? -Infinity : performance.now();
   const hash = toHash(work);
   turn = turn.then(async () => {
     if (name !== null && !work.embed) keep(name, await hash);
-    history[mayGoBack && !isBurst && !work.embed ? "pushState" : "replaceState"](null, "", await hash);
+    history[mayGoBack && !isBurst && !work.embed ? "pushState" : "replaceState"](await hash, "", await toHash(await shareable));
   }).catch(() => notify("The address could not be brought up to date. Share… has the link."));
   return turn;
 }

@@ -3,7 +3,7 @@
 import { Bench } from "./bench";
 import { notify, part } from "./dom";
 import { Engine } from "./engine";
-import { allKept, record, resume, type Kept } from "./keeping";
+import { allKept, currentHash, record, resume, type Kept } from "./keeping";
 import { fromHash } from "./link";
 import { onFiles, showMenu, withFiles } from "./opening";
 import { share } from "./sharing";
@@ -29,15 +29,15 @@ async function opened(hash: string, kept?: Kept): Promise<Work | null> {
 
 async function start(): Promise<void> {
   const last = allKept().at(0);
-  const hash = location.hash.length > 1 ? location.hash : last?.hash;
+  const hash = location.hash.length > 1 ? currentHash() : last?.hash;
   const first = (hash && (await opened(hash))) || (await example(FIRST_EXAMPLE));
   const bench = new Bench(first, player, clerk);
   bench.show(first);
-  if (location.hash.length <= 1) void record(first, null, false);
+  if (location.hash.length <= 1) void record(first, bench.shareable(), null, false);
 
   const open = (work: Work) => {
     bench.show(work);
-    void record(work, null, true);
+    void record(work, bench.shareable(), null, true);
   };
   const menu = part<HTMLSelectElement>("open");
   menu.onchange = async () => {
@@ -58,11 +58,11 @@ async function start(): Promise<void> {
     bench.show({ desk, ask: desk.main === bench.work.desk.main ? bench.work.ask : FIRST_ASK, embed: null });
     bench.change({});
   });
-  addEventListener("hashchange", async () => {
-    const work = await opened(location.hash);
+  addEventListener("popstate", async () => {
+    const work = await opened(currentHash());
     if (work) bench.show(work);
   });
-  part("share").onclick = () => share(bench.work, bench.description.fields);
+  part("share").onclick = async () => share(await bench.shareable(), bench.description.fields);
   part("skip").onclick = (event) => {
     event.preventDefault();
     part("result").focus();

@@ -5,7 +5,7 @@ import type { Field } from "./engine";
 import { groupName } from "./form";
 import { toHash } from "./link";
 import { copy } from "./saving";
-import type { Work } from "./work";
+import { nameOf, type Work } from "./work";
 
 export async function linkTo(work: Work): Promise<string> {
   return new URL(await toHash(work), location.href).href;
@@ -31,7 +31,7 @@ export async function share(work: Work, fields: Field[]): Promise<void> {
   };
   dialog.replaceChildren(
     make("h2", {}, "Share"),
-    make("p", {}, "The link holds the scenario, its rules and your question. Nothing is sent to any server."),
+    make("p", {}, `The link holds your question and all the text of ${Object.keys(work.desk.files).map(nameOf).join(", ")}. Nothing is sent to any server.`),
     make("p", { className: "note", hidden: location.protocol !== "file:" }, "This page is a file on your computer, so its links open only here. Put augury.html on any web site, and share from there."),
     link,
     copier("link", link),

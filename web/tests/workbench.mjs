@@ -5,7 +5,7 @@ import { mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from "node
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { after, before, describe, test } from "node:test";
-import { deflateSync } from "node:zlib";
+import { deflateSync, inflateSync } from "node:zlib";
 import { strFromU8, unzipSync } from "fflate";
 import { BROWSERS, Visitor, address, augury, file, id, root } from "./support.mjs";
 
@@ -78,6 +78,28 @@ for (const [name, launch] of Object.entries(BROWSERS)) {
       await user.page.reload();
       await user.reads("DC 24 brings");
     });
+
+    scene("a link, a frame and the address hold only the files that the answer reads", address, async (user) => {
+      const files = { "private.toml": `# A secret\n${CIRCLE}`, "base.toml": CIRCLE, "public.toml": "# Not private.toml\nextends = 'base.toml'\ncaster.level = 8" };
+      for (const [name, words] of [["private.toml", "(25.0%)"], ["base.toml", "(25.0%)"], ["public.toml", "(30.3%)"]]) {
+        writeFileSync(join(scratch, name), files[name]);
+        await (await user.page.$("#files")).uploadFile(join(scratch, name));
+        await user.until((name) => document.querySelector("#name").textContent === name, name.replace(".toml", ""));
+        await user.reads(words);
+      }
+      await user.press("Share…");
+      const [, frame] = /src="([^"]*)"/.exec(await user.copied("Copy the frame"));
+      for (const link of [await user.copied("Copy the link"), frame, await user.link()]) {
+        const { desk } = JSON.parse(inflateSync(Buffer.from(link.split("#1.")[1], "base64url")));
+        assert.deepEqual(Object.keys(desk.files).sort(), ["base.toml", "public.toml"]);
+      }
+      await user.page.reload();
+      await user.press("Text");
+      assert.match(await user.text("#file-tabs"), /private\.toml/);
+    });
+
+    const root125 = "system('It')\nwon = outcome('Yes.', wins=True)\nlost = outcome('No.')\ndef attempt():\n    return won if d(10) <= floor(125 ** (1/3)) else lost\n";
+    scene("a power is rounded as on the command line", linkTo({ "it.rules": root125 }), (user) => user.reads("(40.0%)"));
 
     scene("Back undoes an edit", circle, async (user) => {
       await user.reads("(25.0%)");

@@ -3,9 +3,10 @@
 use augury::{Diagnostic, Draft, Error, Files, Options, Study};
 use serde::Deserialize;
 use serde_json::{Value, json};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 #[derive(Deserialize)]
 pub struct Desk {
@@ -53,7 +54,36 @@ impl Files for Desk {
     }
 }
 
+/// A desk that notes which of its files are read.
+struct Watched<'a>(&'a Desk, Mutex<BTreeSet<PathBuf>>);
+
+impl Files for Watched<'_> {
+    fn read(&self, path: &Path, most: u64) -> io::Result<Vec<u8>> {
+        let bytes = self.0.read(path, most)?;
+        self.1.lock().into_iter().for_each(|mut read| _ = read.insert(self.identity(path)));
+        Ok(bytes)
+    }
+
+    fn list(&self, path: &Path, note: &mut dyn FnMut(String)) -> io::Result<Option<Vec<PathBuf>>> {
+        self.0.list(path, note)
+    }
+
+    fn identity(&self, path: &Path) -> PathBuf {
+        self.0.identity(path)
+    }
+}
+
 impl Desk {
+    /// The files that it takes to read the main one and some others, or to meet what is wrong with them.
+    pub fn needed(&self, others: &[PathBuf]) -> Value {
+        let watched = Watched(self, Mutex::default());
+        let study = self.with.iter().fold(Study::new(Options::default()).reading(&watched), Study::with);
+        for file in [&self.main].into_iter().chain(others) {
+            let _ = study.read_each(std::slice::from_ref(file));
+        }
+        json!({ "names": watched.1.lock().map(|read| read.clone()).unwrap_or_default() })
+    }
+
     pub fn study(&self, options: Options) -> Study<'_> {
         self.with.iter().fold(Study::new(options).reading(self), Study::with)
     }

@@ -10,6 +10,7 @@ mod library;
 use desk::Desk;
 use serde::Deserialize;
 use serde_json::{Value, json};
+use std::path::PathBuf;
 
 #[link(wasm_import_module = "page")]
 unsafe extern "C" {
@@ -28,6 +29,7 @@ enum Request {
     Catalogue,
     Example { path: String },
     Describe { desk: Desk },
+    Needed { desk: Desk, others: Vec<PathBuf> },
     Edit { desk: Desk, edit: editing::Edit },
     Ask { desk: Desk, ask: asking::Ask },
     Report { desk: Desk, ask: asking::Ask },
@@ -38,6 +40,7 @@ impl Request {
         let (desk, reply) = match &self {
             Self::Catalogue => return library::catalogue(),
             Self::Example { path } => return library::example(path),
+            Self::Needed { desk, others } => return desk.needed(others),
             Self::Describe { desk } => (desk, desk.describe()),
             Self::Edit { desk, edit } => (desk, edit.apply(desk)),
             Self::Ask { desk, ask } => (desk, ask.answer(desk)),

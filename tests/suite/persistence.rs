@@ -217,6 +217,14 @@ fn a_true20_caster_pays_the_same_silver_at_any_wealth_that_can_buy() {
 }
 
 #[test]
+fn a_caster_with_thousands_of_states_and_a_second_purse_is_still_solved() {
+    let tries =
+        agreed(&Desk::with_cases(), "scenarios/house-rules/wild-magic.toml", "tries_until_success");
+    // No try works more than 3 times in 5, and wounds make it less.
+    assert!((1.0 / 0.6..1.8).contains(&tries), "{tries}");
+}
+
+#[test]
 fn only_a_caster_who_can_never_go_on_is_followed_by_a_fresh_one() {
     let desk = Desk::new();
     let file = |top: &str, is_broke: &str, hooks: &str| {

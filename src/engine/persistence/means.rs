@@ -35,16 +35,23 @@ const LINK: u64 = 24;
 pub(crate) fn means(states: &States, limit: WorkLimit) -> Option<Means> {
     let mut sums_left = limit.sums;
     let mut chain = chain(states, &mut sums_left)?;
-    // From the last, since casters mostly wear down and seldom come back.
-    loop {
-        let (mut node, number) = (chain.pop()?, chain.len());
-        node.leave_out_returns(number);
-        if number == 0 {
-            return Some(node.means);
+    // The state that makes the fewest new links goes first (Markowitz, 1957), which keeps the chain sparse.
+    let new_links = |node: &Node| node.comes_from.len() * node.leads_to.len();
+    let mut queue =
+        BTreeSet::from_iter((1..chain.len()).map(|number| (new_links(&chain[number]), number)));
+    while let Some((expected, number)) = queue.pop_first() {
+        if new_links(&chain[number]) > expected {
+            queue.insert((new_links(&chain[number]), number));
+            continue;
         }
-        for &before in node.comes_from.range(..number) {
+        let mut node = std::mem::take(&mut chain[number]);
+        node.leave_out_returns(number);
+        for after in node.leads_to.keys() {
+            chain[*after].comes_from.remove(&number);
+        }
+        for &before in &node.comes_from {
             sums_left = sums_left.checked_sub(LINK * (2 + node.leads_to.len() as u64))?;
-            let chance = chain[before].leads_to.remove(&number).unwrap_or_default();
+            let Some(chance) = chain[before].leads_to.remove(&number) else { continue };
             chain[before].means.add(&node.means, chance);
             for (&after, onward) in &node.leads_to {
                 *chain[before].leads_to.entry(after).or_default() += chance * onward;
@@ -52,6 +59,9 @@ pub(crate) fn means(states: &States, limit: WorkLimit) -> Option<Means> {
             }
         }
     }
+    let mut first = chain.swap_remove(0);
+    first.leave_out_returns(0);
+    Some(first.means)
 }
 
 fn chain(states: &States, sums_left: &mut u64) -> Option<Vec<Node>> {

@@ -77,7 +77,8 @@ impl Desk {
     /// The files that it takes to read the main one and some others, or to meet what is wrong with them.
     pub fn needed(&self, others: &[PathBuf]) -> Value {
         let watched = Watched(self, Mutex::default());
-        let study = self.with.iter().fold(Study::new(Options::default()).reading(&watched), Study::with);
+        let study =
+            self.with.iter().fold(Study::new(Options::default()).reading(&watched), Study::with);
         for file in [&self.main].into_iter().chain(others) {
             let _ = study.read_each(std::slice::from_ref(file));
         }

@@ -242,6 +242,9 @@ fn a_stray_quotation_mark_hides_no_ritual() {
         ("name,level,notes\nA,6,\"too hard\nB,4,a 6\" wand\nC,0,", "never closed"),
         ("name;level;notes\nA;6;\"too hard\nB;4;a wand of 6\"\nC;0;", "reads like a ritual's row"),
         ("name\tnotes\tlevel\nA\t\"too hard\t6\nB\ta wand of 6\"\t4", "reads like a ritual's row"),
+        ("name,level,notes\rA,6,\"too hard\rB,4,a \"\"wand\"\rC,0,", "reads like a ritual's row"),
+        ("name,level,notes\nA,6,\"too hard\nB,four,needs 6\"\nC,0,", "reads like a ritual's row"),
+        ("name\tlevel\tnotes\nZ\t1\t\"a\nb\"\nA\t6\t\"too hard\nB\t4\ta 6\" wand", "never closed"),
         ("name,level,notes\n\"A,6,says \"hi\nB,4,", "never closed"),
         ("name,level,\"notes\nA,6,a 6\" wand\nB,4,", "never closed"),
     ] {
@@ -251,4 +254,12 @@ fn a_stray_quotation_mark_hides_no_ritual() {
     let notes = "name,level,notes\nA,6,\"Two lines:\nsalt, iron, and \"\"silver\"\"\"\n\"B\" ward,4,6\" wand";
     desk.write("it.csv", notes);
     assert_eq!(chances("it.csv"), ["0.3", "0.5"]);
+    for notes in [
+        "name,notes,level\nA,\"A small flame.\nIt lights candles.\",6\nB,,4",
+        "name,notes,level\nA,\"A small flame.\nIt lights candles, too.\",6\nB,,4",
+        "notes,name,level\n\"Two\nlines\",A,6\n,B,4",
+    ] {
+        desk.write("it.csv", notes);
+        assert_eq!(chances("it.csv"), ["0.3", "0.5"], "{notes}");
+    }
 }

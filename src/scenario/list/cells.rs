@@ -27,8 +27,19 @@ impl Dialect {
     /// Some spreadsheets quote nothing between tabs, so a mark that cannot be quoting shows that none is.
     pub(super) fn of(text: &str, separator: u8) -> Self {
         let quoted = Self { separator, has_quoting: true };
-        let has_strays = || rows(text, quoted).any(|row| row.stray_quote(text, quoted).is_some());
-        Self { separator, has_quoting: separator != b'\t' || !has_strays() }
+        if separator != b'\t' {
+            return quoted;
+        }
+        let (with_strays, sound): (Vec<Row>, Vec<Row>) =
+            rows(text, quoted).partition(|row| row.stray_quote(text, quoted).is_some());
+        let needs_quoting = sound.iter().flat_map(|row| &row.cells).any(Cell::has_several_lines);
+        Self { separator, has_quoting: with_strays.is_empty() || needs_quoting }
+    }
+}
+
+impl Cell {
+    pub(super) fn has_several_lines(&self) -> bool {
+        self.text.contains(['\n', '\r'])
     }
 }
 

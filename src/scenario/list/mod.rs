@@ -9,6 +9,7 @@ use super::{Draft, Setting};
 use crate::error::DiagnosticKind::{self, BadValue, MissingKey, Syntax, UnknownKey};
 use crate::error::{Diagnostic, Error, Fault, Location, MOST_PROBLEMS, Source};
 use crate::files::{Files, beside, read_text};
+use crate::keys::Shape;
 use crate::systems::{RuleSet, registry, rule_files};
 use crate::words::{number, quoted};
 use cells::{Cell, Dialect, Row};
@@ -426,21 +427,34 @@ impl List<'_> {
         row: &Row,
         rule_sets: &[&'static RuleSet],
     ) -> Result<(), Error> {
-        let Some(column) = row.cells.iter().position(|cell| cell.text.contains('\n')) else {
+        let Some(column) = row.cells.iter().position(Cell::has_several_lines) else {
             return Ok(());
         };
-        let source = self.source.clone();
-        let lines = cells::rows(
-            &source.text[row.span.clone()],
-            Dialect { has_quoting: false, ..self.dialect },
-        );
-        for mut line in lines.skip(1).filter(|line| line.cells.len() > column.max(1)) {
+        let (source, columns) = (self.source.clone(), self.header.cells.len());
+        let written = &source.text[row.span.clone()];
+        let width = |line: &Row| {
+            1 + written[line.span.clone()].matches(char::from(self.dialect.separator)).count()
+        };
+        let lines =
+            Vec::from_iter(cells::rows(written, Dialect { has_quoting: false, ..self.dialect }));
+        // A real note leaves its first line short of the columns after it.
+        let has_a_whole_first_line = width(&lines[0]) >= columns;
+        let ends_in_inches = row.cells[column].text.ends_with(|c: char| c.is_ascii_digit());
+        let widths = Vec::from_iter(lines.iter().map(width));
+        for (mut line, width) in
+            lines.into_iter().zip(widths).skip(1).filter(|_| has_a_whole_first_line)
+        {
             line.cells.iter_mut().for_each(|cell| cell.span = row.span.clone());
-            let keys = self.filled(&line, Role::Key).into_iter().map(|(key, _)| key);
-            let keys = Vec::from_iter(keys.filter(|&key| key < self.header.cells.len()));
-            if !keys.is_empty()
-                && keys.into_iter().all(|key| self.settings(&line, key, rule_sets).is_ok())
-            {
+            let keys =
+                Vec::from_iter(self.filled(&line, Role::Key).into_iter().map(|(key, _)| key));
+            let sets_a_key = keys.into_iter().any(|key| {
+                let settings = self.settings(&line, key, rule_sets).unwrap_or_default();
+                settings
+                    .iter()
+                    .flatten()
+                    .any(|setting| !matches!(setting.address.shape, Shape::Text(_)))
+            });
+            if width > column && sets_a_key || width == columns && ends_in_inches {
                 let message =
                     "this cell runs over several lines, and one of them reads like a ritual's row";
                 let fix = "if it is one, take out the quotation marks around it; if not, put the cell on one line";

@@ -24,6 +24,10 @@ pub struct Estimate {
 }
 
 impl Estimate {
+    pub(crate) fn left_out() -> Self {
+        Self { is_unknown: true, is_left_out: true, ..Self::default() }
+    }
+
     pub(crate) fn exactly(value: f64) -> Self {
         Self { exact: Some(value), was_solved: true, ..Self::default() }
     }

@@ -323,7 +323,7 @@ impl Results {
                 return Estimate { is_unknown: true, ..Estimate::default() };
             }
             _ if measure.is_until_success() && self.sheet.is_played_best => {
-                return Estimate { is_unknown: true, is_left_out: true, ..Estimate::default() };
+                return Estimate::left_out();
             }
             Measure::UntilSuccess(metric) => return self.persistence.mean(metric),
             Measure::NeverSucceeds => return self.persistence.never_succeeds(),

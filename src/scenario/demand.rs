@@ -83,7 +83,7 @@ impl Condition {
     ) -> Result<Self, Fault> {
         let (name, sign, value) =
             Sign::split(typed)?.filter(|(_, sign, _)| signs(*sign)).ok_or(misshapen)?;
-        let measure = Measure::resolve(name, sheet)?;
+        let measure = Measure::asked_for(name, sheet)?;
         Ok(Self { measure, sign, amount: measure.amount(value)? })
     }
 

@@ -119,7 +119,18 @@ impl Measure {
     }
 
     pub(crate) fn parse(typed: &str, sheet: &Sheet) -> Result<Self, Error> {
-        Self::resolve(typed, sheet).map_err(|fault| Error::in_typed(BadValue, typed, fault))
+        Self::asked_for(typed, sheet).map_err(|fault| Error::in_typed(BadValue, typed, fault))
+    }
+
+    /// As [`Self::resolve`], for a question that has no answer without the figure.
+    pub(super) fn asked_for(typed: &str, sheet: &Sheet) -> Result<Self, Fault> {
+        match Self::resolve(typed, sheet)? {
+            measure if measure.is_until_success() && sheet.is_played_best => Err((
+                format!("`{measure}` is not worked out under best play, which needs a last try"),
+                "ask for a figure for each success, or set plan.play=usual".into(),
+            )),
+            measure => Ok(measure),
+        }
     }
 
     pub(super) fn resolve(typed: &str, sheet: &Sheet) -> Result<Self, Fault> {

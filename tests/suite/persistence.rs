@@ -305,4 +305,16 @@ fn best_play_has_no_figures_of_usual_play() {
     assert_says(&said, &["for each success."]);
     let swept = "sweep glyph.toml --set caster.conviction=2 --vary plan.play=usual,best --metric silver_until_success";
     assert_says(&desk.prints(&format!("{swept} --no-report")), &["not worked out"]);
+    assert!(!desk.prints(&format!("{swept} --no-report")).contains("never"));
+    for question in [
+        "best --minimize silver_until_success",
+        "best --maximize success --require silver_until_success<=500",
+        "tune --vary ritual.dc=10..20 --target never_succeeds=5%",
+        "levers --metric silver_until_success",
+    ] {
+        assert_says(
+            &desk.exits(2, &format!("{question} {best}")),
+            &["not worked out under best play"],
+        );
+    }
 }

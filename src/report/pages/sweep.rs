@@ -96,7 +96,7 @@ impl Sweep {
         let cells = self.cells.iter().flatten();
         Measure::leading_among(
             metric,
-            cells.map(|found| |measure| found.of(measure).unwrap_or_default()),
+            cells.map(|found| |measure| found.of(measure).unwrap_or(Estimate::left_out())),
         )
     }
 

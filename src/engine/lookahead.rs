@@ -3,6 +3,7 @@
 //! It tells a caster who lacks money from one who needs a rest. Nothing that it plays counts.
 
 use super::listing::Listing;
+use super::trial::Next;
 use super::{Plan, Procedure, Step, Try};
 
 /// What takes more steps than this to find out counts as not sure.
@@ -20,14 +21,17 @@ impl<'a, P: Procedure> Lookahead<'a, P> {
         Self { plan, procedure, table: Listing::default(), steps_left: 0 }
     }
 
-    /// Whether the next try is sure to be refused, after a rest if `rests` and the wait between tries if `waits`.
-    pub(super) fn is_refused(&mut self, state: &P::State, rests: bool, waits: bool) -> bool {
+    /// Whether what comes next is sure to end in a refusal, after a rest if `rests`.
+    pub(super) fn is_refused(&mut self, state: &P::State, rests: bool, next: Next) -> bool {
         let minutes = self.plan.rest_minutes;
         self.always(state, |this, state| {
             if rests {
                 this.finish(|procedure, table| procedure.rest(state, minutes, table))?;
             }
-            if waits {
+            if next == Next::Preparing {
+                let ending = this.finish(|procedure, table| procedure.prepare(state, table))?;
+                return Some(ending?.is_a_refusal());
+            } else if next == Next::Waiting {
                 this.finish(|procedure, table| procedure.between_tries(state, rests, table))?;
             }
             let tried = this.finish(|procedure, table| procedure.attempt(state, table))?;
@@ -35,16 +39,13 @@ impl<'a, P: Procedure> Lookahead<'a, P> {
         })
     }
 
-    pub(super) fn cannot_pay_to_prepare(&mut self, state: &P::State) -> bool {
+    /// Whether the rules are sure to give this answer.
+    pub(super) fn can_go_on_is(&mut self, state: &P::State, resting: bool, answer: bool) -> bool {
         self.always(state, |this, state| {
-            let ending = this.finish(|procedure, table| procedure.prepare(state, table))?;
-            Some(ending?.is_a_refusal())
-        })
-    }
-
-    pub(super) fn cannot_go_on(&mut self, state: &P::State, resting: bool) -> bool {
-        self.always(state, |this, state| {
-            Some(!this.finish(|procedure, table| procedure.can_go_on(state, resting, table))?)
+            Some(
+                this.finish(|procedure, table| procedure.can_go_on(state, resting, table))?
+                    == answer,
+            )
         })
     }
 

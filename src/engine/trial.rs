@@ -25,13 +25,19 @@ enum Phase {
     BetweenTries {
         resting: bool,
     },
-    /// A rest after a refusal has the wait between two tries behind it.
-    Resting {
-        has_waited: bool,
-    },
+    Resting(Next),
     Waiting {
         after_a_rest: bool,
     },
+}
+
+/// What a rest or a second purse comes before.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Next {
+    Preparing,
+    /// The wait between two tries, and then the try.
+    Waiting,
+    Trying,
 }
 
 /// How a try ended, or why none was begun.
@@ -66,32 +72,37 @@ impl<State: Clone + Eq> Stage<State> {
         match *phase {
             Phase::Preparing => match procedure.prepare(state, table)? {
                 None => {}
-                Some(None) => *phase = Phase::Ready,
+                Some(None) => {
+                    (*phase, *has_rested) = (Phase::Ready, false);
+                    if plan.refills {
+                        self.forestall_a_refusal(plan, procedure, Next::Trying);
+                    }
+                }
                 Some(Some(outcome)) => {
-                    let can_go_on =
-                        outcome.is_a_refusal() && self.refill_for_preparing(plan, procedure);
+                    let can_go_on = plan.is_persistent
+                        && outcome.is_a_refusal()
+                        && self.remedy_a_refusal(plan, procedure, Next::Preparing);
                     return Ok(Some(TryEnd { outcome, can_go_on }));
                 }
             },
-            Phase::BetweenTries { resting: true } => *phase = Phase::Resting { has_waited: false },
+            Phase::BetweenTries { resting: true } => *phase = Phase::Resting(Next::Waiting),
             Phase::BetweenTries { resting: false } => {
                 *phase = Phase::Waiting { after_a_rest: false };
-                // The rules may wait only for a caster who can pay, or less long after a rest.
-                if plan.is_persistent
-                    && procedure.has_a_between_tries()
-                    && Lookahead::new(plan, procedure).is_refused(state, false, true)
-                {
-                    self.remedy_a_refusal(plan, procedure, false);
+                if plan.refills || plan.is_persistent && procedure.has_a_between_tries() {
+                    self.forestall_a_refusal(plan, procedure, Next::Waiting);
                 }
             }
-            Phase::Resting { has_waited } => {
+            Phase::Resting(next) => {
                 if procedure.rest(state, plan.rest_minutes, table)?.is_some() {
                     *has_rested = plan.is_persistent && procedure.may_refuse();
-                    *phase = if has_waited {
-                        Phase::Ready
-                    } else {
-                        Phase::Waiting { after_a_rest: true }
+                    *phase = match next {
+                        Next::Preparing => Phase::Preparing,
+                        Next::Waiting => Phase::Waiting { after_a_rest: true },
+                        Next::Trying => Phase::Ready,
                     };
+                    if plan.refills && next == Next::Waiting {
+                        self.forestall_a_refusal(plan, procedure, next);
+                    }
                 }
             }
             Phase::Waiting { after_a_rest } => {
@@ -104,7 +115,7 @@ impl<State: Clone + Eq> Stage<State> {
                 Some(Try::Refused(outcome)) => {
                     *phase = Phase::Ready;
                     let can_go_on =
-                        plan.is_persistent && self.remedy_a_refusal(plan, procedure, true);
+                        plan.is_persistent && self.remedy_a_refusal(plan, procedure, Next::Trying);
                     return Ok(Some(TryEnd { outcome, can_go_on }));
                 }
                 Some(Try::Made(outcome)) => {
@@ -139,40 +150,42 @@ impl<State: Clone + Eq> Stage<State> {
         plan.refills.then(|| procedure.refilled(&self.state))
     }
 
+    /// Remedies a refusal that is sure to come. Rules may pay for part of a try before they refuse
+    /// it, or wait only for a caster who can pay, or less long after a rest.
+    #[cold]
+    fn forestall_a_refusal(
+        &mut self,
+        plan: &Plan,
+        procedure: &mut impl Procedure<State = State>,
+        next: Next,
+    ) {
+        if Lookahead::new(plan, procedure).is_refused(&self.state, false, next) {
+            self.remedy_a_refusal(plan, procedure, next);
+        }
+    }
+
     /// Refills the purse of a caster who is refused, or else has them rest. Gives whether either is left to do.
     #[cold]
     fn remedy_a_refusal(
         &mut self,
         plan: &Plan,
         procedure: &mut impl Procedure<State = State>,
-        has_waited: bool,
+        next: Next,
     ) -> bool {
         let can_rest = procedure.can_rest() && !self.has_rested;
         if let Some(refilled) = self.refilled(plan, procedure) {
             let mut lookahead = Lookahead::new(plan, procedure);
-            let mut is_refused = |rests| lookahead.is_refused(&refilled, rests, !has_waited);
-            // A try that buys in several lots may take more than one purse.
+            let mut is_refused = |rests| lookahead.is_refused(&refilled, rests, next);
+            // What is bought in several lots may take more than one purse.
             if !is_refused(false) || refilled != self.state && (!can_rest || is_refused(true)) {
                 self.state = refilled;
                 return true;
             }
         }
         if can_rest {
-            self.phase = Phase::Resting { has_waited };
+            self.phase = Phase::Resting(next);
         }
         can_rest
-    }
-
-    /// Gives whether the caster, who could not pay for preparing, may get further now.
-    #[cold]
-    fn refill_for_preparing(
-        &mut self,
-        plan: &Plan,
-        procedure: &mut impl Procedure<State = State>,
-    ) -> bool {
-        let Some(refilled) = self.refilled(plan, procedure) else { return false };
-        std::mem::replace(&mut self.state, refilled) != self.state
-            || !Lookahead::new(plan, procedure).cannot_pay_to_prepare(&self.state)
     }
 
     /// Refills the purse if that alone keeps the caster from going on, and gives whether it did.
@@ -185,8 +198,11 @@ impl<State: Clone + Eq> Stage<State> {
     ) -> bool {
         let Some(refilled) = self.refilled(plan, procedure) else { return false };
         let mut lookahead = Lookahead::new(plan, procedure);
-        let is_broke = lookahead.cannot_go_on(&self.state, resting)
-            && !lookahead.cannot_go_on(&refilled, resting);
+        let mut is_sure =
+            |state: &State, answer: bool| lookahead.can_go_on_is(state, resting, answer);
+        let is_broke = refilled != self.state
+            && (is_sure(&refilled, true)
+                || is_sure(&self.state, false) && !is_sure(&refilled, false));
         if is_broke {
             self.state = refilled;
         }

@@ -244,6 +244,12 @@ fn only_a_caster_who_can_never_go_on_is_followed_by_a_fresh_one() {
         ("money('gold')", "state.gold < 10", "", 100.0),
         ("money('state.gold')", "state.gold < 10", rests, 100.0),
         ("money('gold')", "False", stops, 100.0),
+        (
+            "money('gold')",
+            "False",
+            "def can_go_on(resting):\n    return state.gold + d(4) >= 4\n",
+            100.0,
+        ),
         ("money('gold')", "state.gold < 9 + d(2)", rests, 100.0),
         ("", "state.gold < 10", "", 400.0),
         ("", "False", stops, 400.0),
@@ -317,4 +323,25 @@ fn best_play_has_no_figures_of_usual_play() {
             &["not worked out under best play"],
         );
     }
+}
+
+#[test]
+fn nothing_is_paid_twice_for_a_try_that_the_purse_cannot_finish() {
+    let desk = Desk::new();
+    let lots = "for _ in range(2):\n    if state.gold < 30:\n        return unaffordable\n    \
+                state.gold -= 30\n    add(cost, 30)\nreturn won if d(2) == 1 else lost";
+    for gold in [60, 100, 150] {
+        let top =
+            format!("state.gold = {gold}\nmoney('gold')\ndef prepare():\n    state.gold -= 20");
+        desk.write("it.rules", crate::support::attempt(&top, lots));
+        assert_close(agreed(&desk, "it.rules", "cost_until_success"), 120.0);
+    }
+}
+
+#[test]
+fn a_caster_who_is_too_spent_to_prepare_rests_first() {
+    let desk = Desk::new();
+    let top = "state.mana = 0\ndef rest():\n    state.mana = 1\ndef prepare():\n    if not state.mana:\n        return unaffordable";
+    desk.write("it.rules", crate::support::attempt(top, "return won if d(2) == 1 else lost"));
+    assert_close(agreed(&desk, "it.rules", "minutes_until_success"), 480.0);
 }

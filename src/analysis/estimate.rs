@@ -114,7 +114,8 @@ impl Measure {
         let least = 1e-3 * figure(each).value().unwrap_or_default();
         let difference = figure(until).minus(&figure(each));
         let differs = difference.is_some_and(|gap| gap.is_real() && gap.amount.abs() > least);
-        if differs { until } else { each }
+        let is_the_only_one = figure(until).value().is_some() && figure(each).value().is_none();
+        if differs || is_the_only_one { until } else { each }
     }
 
     /// The one figure to quote for several rituals: that until success, if it leads for any and all have one.

@@ -345,3 +345,17 @@ fn a_caster_who_is_too_spent_to_prepare_rests_first() {
     desk.write("it.rules", crate::support::attempt(top, "return won if d(2) == 1 else lost"));
     assert_close(agreed(&desk, "it.rules", "minutes_until_success"), 480.0);
 }
+
+#[test]
+fn a_ritual_that_needs_a_second_purse_from_the_start_has_a_price() {
+    let desk = Desk::with_cases();
+    let asked = "purse.toml --set caster.silver=1900 --set plan.learn=research --no-report";
+    assert_says(
+        &desk.prints(&format!("run {asked}")),
+        &["Cannot succeed; a caster who goes on past this plan and purse can expect 3,107 sp"],
+    );
+    assert_says(
+        &desk.prints(&format!("best {asked} --minimize silver_until_success")),
+        &["lowest silver until success"],
+    );
+}

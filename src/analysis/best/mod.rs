@@ -91,7 +91,10 @@ impl Analyst<'_> {
             |_, results| {
                 let figures =
                     Vec::from_iter(goals.iter().map(|goal| results.measure(goal.measure)));
-                (figures, results.measure(Measure::Success).value() > Some(0.0))
+                // A figure until success is not held to the plan and its purse.
+                let gets_there = matches!(goals[0].measure, Measure::UntilSuccess(_))
+                    && figures[0].value().is_some();
+                (figures, gets_there || results.measure(Measure::Success).value() > Some(0.0))
             },
         )?;
 

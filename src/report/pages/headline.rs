@@ -39,7 +39,11 @@ pub(super) fn sentence(sheet: &Sheet, figure: impl Fn(Measure) -> Estimate) -> S
         format!(" With only the means given here, {share} of casters never succeed.")
     });
 
-    let lead = if (keeps_trying || stopping.is_some()) && !until_success.is_empty() {
+    let lead = if figure(Measure::Success).value() == Some(0.0) && !until_success.is_empty() {
+        format!(
+            "{odds}; a caster who goes on past this plan and purse can expect {until_success} until the first success."
+        )
+    } else if (keeps_trying || stopping.is_some()) && !until_success.is_empty() {
         format!("{odds}; expect {until_success} until the first success.")
     } else if per_success.is_empty() {
         format!("{odds}.")

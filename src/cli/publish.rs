@@ -7,7 +7,7 @@ use crate::analysis::{Options, Progress};
 use crate::error::Error;
 use crate::files::{Disk, Files, Within};
 use crate::keys::spelling::{folded, suggestion};
-use crate::report::post::{Form, PICTURES_FOLDER, Part, Post, Slot};
+use crate::report::post::{Form, Part, Post, Slot};
 use crate::report::publish::{Turn, publish};
 use crate::scenario::{Draft, Measure};
 use crate::study::Study;
@@ -160,11 +160,8 @@ impl Publish {
             .map_err(Error::cut_short)?;
             let is_in_place = Disk.identity(&self.out) == Disk.identity(beside.folder);
             let pictures = Vec::from_iter(post.picture_paths().map(|path| beside.identity(&path)));
-            // A post that is published into its own folder gets no copies of its pictures.
-            let is_the_authors = |path: &str| {
-                is_in_place && path.starts_with(PICTURES_FOLDER)
-                    || pictures.contains(&Disk.identity(&self.out.join(path)))
-            };
+            let is_the_authors =
+                |path: &str| pictures.contains(&Disk.identity(&self.out.join(path)));
             let files = post.files(&beside, is_in_place, self.png, watch)?;
             if files
                 .iter()

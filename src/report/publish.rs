@@ -4,6 +4,7 @@
 //! replaced or removed, and only after the whole new report has been written beside them.
 
 use super::folder::{Contents, Folder};
+use super::post::PICTURES_FOLDER;
 use super::staging::Staging;
 use crate::error::Error;
 use rayon::prelude::*;
@@ -14,6 +15,8 @@ use std::path::{Component, Path, PathBuf};
 
 const MANIFEST: &str = ".augury-report";
 const HEADING: &str = "# The files that Augury wrote here. It replaces or removes no others.";
+/// A manifest without this line may list an author's own pictures, which were taken for copies.
+const FORMAT: &str = "# format 2";
 
 /// Passes bytes on, and sums them. Git on Windows changes line endings, and the file is still ours.
 struct Summing<W>(W, crc32fast::Hasher);
@@ -57,7 +60,10 @@ impl<'a> Staged<'a> {
 }
 
 #[derive(Default)]
-struct Manifest(BTreeMap<String, Vec<u32>>);
+struct Manifest {
+    sums: BTreeMap<String, Vec<u32>>,
+    is_format_1: bool,
+}
 
 impl Manifest {
     /// `None` if a file of the user's has the manifest's name.
@@ -68,31 +74,32 @@ impl Manifest {
         }
         let text =
             fs::read_to_string(folder.join(MANIFEST)).ok().filter(|text| text.contains(HEADING))?;
+        manifest.is_format_1 = !text.lines().any(|line| line == FORMAT);
         for (sum, path) in text.lines().filter_map(|line| line.split_once(' ')) {
             let stays_inside =
                 Path::new(path).components().all(|part| matches!(part, Component::Normal(_)));
             if let (Ok(sum), true) = (u32::from_str_radix(sum, 16), stays_inside) {
-                manifest.0.entry(path.to_string()).or_default().push(sum);
+                manifest.sums.entry(path.to_string()).or_default().push(sum);
             }
         }
         Some(manifest)
     }
 
     fn with(mut self, files: &[&Staged]) -> Self {
-        files.iter().for_each(|file| self.0.entry(file.path.into()).or_default().push(file.sum));
+        files.iter().for_each(|file| self.sums.entry(file.path.into()).or_default().push(file.sum));
         self
     }
 
     fn lists(&self, path: &str, sum: u32) -> bool {
-        self.0.get(path).is_some_and(|sums| sums.contains(&sum))
+        self.sums.get(path).is_some_and(|sums| sums.contains(&sum))
     }
 
     fn text(&self) -> String {
         let lines = self
-            .0
+            .sums
             .iter()
             .flat_map(|(path, sums)| sums.iter().map(move |sum| format!("{sum:08x} {path}\n")));
-        format!("{HEADING}\n{}", lines.collect::<String>())
+        format!("{HEADING}\n{FORMAT}\n{}", lines.collect::<String>())
     }
 }
 
@@ -160,12 +167,17 @@ pub(crate) fn publish(
         foreign.push(folder.join(MANIFEST).display().to_string());
         Manifest::default()
     });
-    old.0.retain(|path, _| !is_the_users(path));
+    let may_be_an_original = |path: &str| {
+        old.is_format_1
+            && path.starts_with(PICTURES_FOLDER)
+            && staged.iter().all(|file| file.path != path)
+    };
+    old.sums.retain(|path, _| !is_the_users(path) && !may_be_an_original(path));
     for file in &staged {
         match existing(folder, file.path) {
             // A file of the user's stays theirs, even if it is just what Augury would write.
             Ok(Some(there)) if there == file.sum => {
-                owned.extend(old.0.contains_key(file.path).then_some(file))
+                owned.extend(old.sums.contains_key(file.path).then_some(file))
             }
             Ok(there) if there.is_none_or(|there| old.lists(file.path, there)) => {
                 owned.push(file);
@@ -191,8 +203,13 @@ pub(crate) fn publish(
     let is_ours = |path: &&String| {
         existing(folder, path).is_ok_and(|there| there.is_some_and(|there| old.lists(path, there)))
     };
-    let stale: Vec<String> =
-        old.0.keys().filter(|path| !new.0.contains_key(*path)).filter(is_ours).cloned().collect();
+    let stale: Vec<String> = old
+        .sums
+        .keys()
+        .filter(|path| !new.sums.contains_key(*path))
+        .filter(is_ours)
+        .cloned()
+        .collect();
 
     // While files are being moved, the manifest owns both reports, so that a crash locks nobody out.
     let manifest = |manifest: Manifest, number| {

@@ -111,21 +111,29 @@ fn every_command_leaves_every_file_of_the_users_as_it_was() {
 
 #[test]
 fn pictures_that_an_earlier_release_took_for_its_own_are_given_back() {
-    let desk = desk();
-    let line = |name: &str| {
-        format!("{:08x} {name}\n", crc32fast::hash(desk.read(&format!("out/{name}")).as_bytes()))
-    };
-    let heading = "# The files that Augury wrote here. It replaces or removes no others.\n";
-    desk.write(
-        "out/.augury-report",
-        [heading, &line("pictures/1.svg"), &line("pictures/2.svg")].concat(),
-    );
-    desk.edit("out/post.md", "![a](pictures/1.svg) ", "");
-    desk.prints("publish out/post.md --out out");
-    assert_eq!(
-        ["1", "2"].map(|name| desk.read(&format!("out/pictures/{name}.svg"))),
-        ["<svg>1</svg>", "<svg>2</svg>"]
-    );
-    assert!(desk.read("out/README.md").contains("![b](pictures/2.svg)"));
-    assert!(!desk.read("out/.augury-report").contains("pictures"));
+    for command in ["publish out/post.md --out out", "run it.toml --exact --out out"] {
+        let desk = desk();
+        let line = |name: &str| {
+            format!(
+                "{:08x} {name}\n",
+                crc32fast::hash(desk.read(&format!("out/{name}")).as_bytes())
+            )
+        };
+        let heading = "# The files that Augury wrote here. It replaces or removes no others.\n";
+        desk.write(
+            "out/.augury-report",
+            [heading, &line("pictures/1.svg"), &line("pictures/2.svg")].concat(),
+        );
+        desk.edit("out/post.md", "![a](pictures/1.svg) ", "");
+        desk.prints(command);
+        assert_eq!(
+            ["1", "2"].map(|name| desk.read(&format!("out/pictures/{name}.svg"))),
+            ["<svg>1</svg>", "<svg>2</svg>"]
+        );
+        assert!(
+            command.starts_with("run")
+                || desk.read("out/README.md").contains("![b](pictures/2.svg)")
+        );
+        assert!(!desk.read("out/.augury-report").contains("pictures"));
+    }
 }

@@ -5,7 +5,7 @@ mod slots;
 mod writing;
 
 pub(crate) use slots::{Form, Slot};
-pub(crate) use writing::PICTURES_FOLDER;
+pub(super) use writing::PICTURES_FOLDER;
 
 use super::document::{Block, Page};
 use super::{Invocation, Report, figures};

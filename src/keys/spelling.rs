@@ -13,9 +13,9 @@ pub(crate) fn folded(name: &str) -> String {
             kept += &of_a_gap(before, &between, Some(c));
             kept.extend(c.to_lowercase().map(|c| if c == 'z' { 's' } else { c }));
         } else {
-            gap.push(if "−–—‐‑﹣－".contains(c) {
+            gap.push(if "−–—‒―‐‑﹣－⁻₋➖˗".contains(c) {
                 '-'
-            } else if c == '＋' {
+            } else if "＋⁺₊➕".contains(c) {
                 '+'
             } else {
                 c
@@ -223,6 +223,8 @@ mod tests {
         let among = |typed, names: &[&'static str]| position(typed, names.iter().copied());
         for (typed, name) in [
             ("-2", "+2"),
+            ("‒2", "+2"),
+            ("⁻2", "2"),
             ("-2", "2"),
             ("A-", "a"),
             ("a+", "a-"),

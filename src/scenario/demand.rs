@@ -28,7 +28,9 @@ impl Sign {
             (typed[..start].trim(), &typed[start..typed.ceil_char_boundary(last + 1)]);
         let misspelt =
             |right: &str| Err((format!("`{written}` is no sign"), format!("write {right}").into()));
-        let sign = match written {
+        // A mark at either end of the name is part of a sign, as in `/=`.
+        let is_a_name = name.trim_matches(|c: char| !c.is_alphanumeric()) == name;
+        let sign = match if is_a_name { written } else { "" } {
             "=" | "==" => Self::Equal,
             "!=" | "≠" => Self::Unequal,
             ">=" | "≥" => Self::AtLeast,

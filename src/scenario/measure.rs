@@ -199,6 +199,11 @@ impl Measure {
         if self.unit() == Unit::Chance {
             return values::chance(typed);
         }
+        if self.unit() == Unit::Minutes {
+            typed
+                .split(char::is_alphabetic)
+                .try_for_each(|part| spelling::refuse_a_grouping_point(part, |_| true))?;
+        }
         spelling::refuse_a_grouping_point(typed, |_| true)?;
         let amount = match self.unit() {
             Unit::Minutes => spelling::minutes(typed),

@@ -22,6 +22,7 @@ fn a_point_before_three_digits_is_refused_wherever_it_is_typed() {
         "sweep purse.toml --vary caster.silver=0..1000000:100.000",
         "run purse.toml --set caster.silver=100.000",
         "run purse.toml --where silver<=100.000",
+        "run purse.toml --where minutes<=100.000min",
         "run counted.toml",
         "run purses.csv --with purse.toml",
     ] {
@@ -124,6 +125,7 @@ fn a_sign_is_read_as_it_is_written_or_refused() {
         "-fatigue<1",
         "~success=1",
         "fatigue~=1",
+        "fatigue/=1",
         "outcome=!failed",
         "outcome=-failed",
     ] {

@@ -159,7 +159,12 @@ fn a_figure_that_does_not_exist_is_no_number() {
 fn front_matter_is_only_at_the_very_start() {
     let body =
         "One.\n\n---\nTwo is {{ purse.toml success }}.\n\n---\n\nThree.\n\n---\nfour: 4\n...\n";
-    for start in ["", "---\ntags: [hidden]\n---\n", "\n---\nShown\n\n---\n"] {
+    for start in [
+        "",
+        "---\ntags: [hidden]\n---\n",
+        "\n---\nShown\n\n---\n",
+        "---\n# A title\nShown too.\n\n---\n",
+    ] {
         let [readme, page] = pages_of(&Desk::with_cases(), &format!("{start}{body}"));
         for text in [&readme, &page] {
             assert_says(text, &["One.", "Two is 26.3%.", "Three.", "four: 4"]);

@@ -24,13 +24,25 @@ pub(crate) struct Slot {
     pub(super) span: Range<usize>,
 }
 
+/// A post may also open with a rule, and prose or a block below it.
+fn is_of_front_matter(line: &str) -> bool {
+    let is_a_key = |(key, _): (&str, &str)| key.split_whitespace().count() <= 2;
+    line.is_empty()
+        || line.starts_with([' ', '\t', '-', '#', '.', ']'])
+        || line.split_once(':').is_some_and(is_a_key)
+}
+
 /// Where the post proper begins, after any front matter.
 fn start_of(text: &str) -> usize {
     match Parser::new_ext(text, Options::ENABLE_YAML_STYLE_METADATA_BLOCKS)
         .into_offset_iter()
         .next()
     {
-        Some((Event::Start(Tag::MetadataBlock(_)), Range { start: 0, end })) => end,
+        Some((Event::Start(Tag::MetadataBlock(_)), Range { start: 0, end }))
+            if text[..end].lines().all(is_of_front_matter) =>
+        {
+            end
+        }
         _ => 0,
     }
 }

@@ -270,7 +270,7 @@ pub(super) fn comma_in(typed: &str) -> Option<Fault> {
         (
             message,
             format!(
-                "write {} with a decimal point, or leave the comma out",
+                "write {}, or leave the comma out",
                 shortened(pointed.trim_end_matches('0').trim_end_matches('.'), 30)
             )
             .into(),

@@ -1,8 +1,8 @@
 //! The caster who keeps trying until the first success.
 
 use crate::generated::scenarios;
-use crate::support::{Desk, SYSTEMS, assert_close, assert_says, figure, find};
-use augury::{Method, Options, Scenario};
+use crate::support::{Desk, SYSTEMS, assert_close, assert_says, exactly, figure, find};
+use augury::{Method, Options};
 
 #[test]
 fn figures_until_success_are_those_worked_by_hand() {
@@ -142,15 +142,6 @@ fn it_agrees_with_a_long_plan_and_with_its_own_sample() {
         }
         assert!(compared >= 5, "only {compared} {system} scenarios were compared");
     }
-}
-
-fn exactly(scenario: &Scenario, metric: &str) -> Option<f64> {
-    scenario
-        .analyze(Options::default().method(Method::Exact))
-        .unwrap()
-        .estimate(metric)
-        .unwrap()
-        .exact()
 }
 
 #[test]

@@ -171,8 +171,14 @@ pub fn attempt(top: &str, lines: &str) -> String {
     format!("system('It')\n{usual}\n{top}\ndef attempt():\n{body}")
 }
 
+/// `None` where the solver has no figure.
+#[track_caller]
+pub fn exactly(scenario: &augury::Scenario, metric: &str) -> Option<f64> {
+    let results = scenario.analyze(augury::Options::default().method(augury::Method::Exact));
+    results.unwrap_or_else(|error| panic!("{error}")).estimate(metric).unwrap().exact()
+}
+
 #[track_caller]
 pub fn solved(scenario: &augury::Scenario, metric: &str) -> f64 {
-    let results = scenario.analyze(augury::Options::default().method(augury::Method::Exact));
-    results.unwrap_or_else(|error| panic!("{error}")).estimate(metric).unwrap().exact().unwrap()
+    exactly(scenario, metric).unwrap()
 }

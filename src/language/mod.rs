@@ -8,6 +8,7 @@ mod compiler;
 mod declared;
 mod limits;
 mod mistake;
+mod notation;
 mod opening;
 mod play;
 mod recent;

@@ -72,28 +72,6 @@ fn statements_do_what_they_do_in_python() {
 }
 
 #[test]
-fn dice_have_their_known_means() {
-    for (dice, mean) in [
-        ("4d6kh3", 15_869.0 / 1296.0),
-        ("2d20kl1 + 2", 9.175),
-        ("2D20kh - -1", 14.825),
-        ("d6!", 4.2),
-        ("4dF + 4", 4.0),
-        ("d%", 50.5),
-        ("10 - d4 - 0d6", 7.5),
-        ("5d10>=8", 1.5),
-        ("3d6!>=7", 0.5),
-        ("3d6kh2>=6", 0.5 - 1.0 / 216.0),
-        ("2d4kh5", 5.0),
-    ] {
-        let scenario =
-            rules(&attempt("", &format!("add(cost, roll('{dice}'))\nreturn won"))).unwrap();
-        assert_close(solved(&scenario, "cost"), mean);
-        crate::conformance::assert_conforms(&scenario, 5_000, dice).unwrap();
-    }
-}
-
-#[test]
 fn a_chance_of_0_or_1_is_sure() {
     for (chance, mean) in [
         ("0", 0.0),
@@ -153,7 +131,7 @@ fn each_mistake_is_told_at_its_line_with_its_fix() {
     let in_a_try = [
         "x = 2d6",
         "x = d20",
-        "x = roll('2d6 * 2')",
+        "x = roll('2d6 / 2')",
         "x = roll('{n}d6')",
         "x = d('2d6')",
         "x = chance(25)",

@@ -21,6 +21,7 @@ mod looks;
 mod manual;
 mod merging;
 mod names;
+mod notation;
 mod persistence;
 mod posts;
 mod programs;

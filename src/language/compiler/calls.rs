@@ -7,7 +7,7 @@ use crate::keys::spelling;
 use crate::language::code::{Op, Role, Roll, Slot};
 use crate::language::kept_for_good;
 use crate::language::mistake::{Checked, Span};
-use crate::language::play::Notation;
+use crate::language::notation::Notation;
 use crate::language::syntax::{Argument, Expression, Form, Name};
 use crate::language::values::{Builtin, Kind, Operator, Value};
 use crate::words::{count, printable, shortened};
@@ -330,7 +330,7 @@ impl Compiler<'_> {
         if let (Roll::Notation, Role::Literal, Some(text)) =
             (roll, self.role(of), self.code.slots[of as usize].as_text())
         {
-            span.blame(Notation::parse(text))?;
+            span.blame(Notation::parse_whole(text))?;
         }
         let label = self
             .frame

@@ -8,7 +8,7 @@ use crate::language::Given;
 use crate::language::code::{Code, Role, Slot};
 use crate::language::limits::MOST_NAMES;
 use crate::language::mistake::{Checked, Span};
-use crate::language::play::Notation;
+use crate::language::notation::Notation;
 use crate::language::values::Value;
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -3,10 +3,11 @@
 use super::frame::Frame;
 use super::heap::Word;
 use super::machine::Machine;
-use super::odds::{Dealer, LEAST, MOST_STEPS, OPERATIONS_IN_A_STEP, Odds, TAIL, bulk};
+use super::odds::{Dealer, MOST_STEPS, OPERATIONS_IN_A_STEP, Odds, bulk};
 use crate::engine::{FIRST_ROOM, Ledger, Weighed};
 use crate::language::Script;
 use crate::language::code::{Address, Op};
+use crate::language::notation::{LEAST, TAIL};
 use crate::language::values::Value;
 use std::rc::Rc;
 

@@ -9,7 +9,6 @@ mod hand;
 mod heap;
 mod last_rolls;
 mod machine;
-mod notation;
 mod odds;
 mod player;
 mod quick;
@@ -23,7 +22,6 @@ mod work;
 
 pub(crate) use deciding::{Portrait, Sight};
 pub(super) use machine::Machine;
-pub(super) use notation::Notation;
 pub(super) use odds::SharedOdds;
 pub(crate) use player::{Player, Position};
 pub(crate) use waiting::Cooldown;

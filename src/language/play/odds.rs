@@ -15,10 +15,6 @@ use rustc_hash::FxHashMap;
 use std::rc::Rc;
 use std::sync::{Arc, Mutex, PoisonError};
 
-/// What a roll with no upper limit leaves out. Rolls build on rolls, so it is far under what is negligible.
-pub(super) const TAIL: f64 = NEGLIGIBLE * 1e-4;
-/// A chance is never rounded down to 0, which is kept for what cannot happen.
-pub(super) const LEAST: f64 = 1e-280;
 /// What the solver counts as one step.
 pub(super) const OPERATIONS_IN_A_STEP: u64 = 48;
 const SUMS_IN_A_STEP: u64 = 16;

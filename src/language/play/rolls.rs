@@ -1,11 +1,11 @@
 //! `d`, `roll` and `chance`: thrown, or as odds.
 
-use super::Notation;
 use super::odds::Odds;
 use crate::dice::Dice;
 use crate::language::code::Roll;
 use crate::language::limits::MOST_SIDES;
 use crate::language::mistake::{Worked, fault};
+use crate::language::notation::Notation;
 use crate::language::values::{Kind, Value};
 use crate::words::{number, shortened};
 use rustc_hash::FxHashMap;
@@ -67,7 +67,7 @@ impl<'a> Throw<'a> {
             Self::Sides(sides) => dice.die(sides).into(),
             Self::Faces(faces) => faces[dice.die(faces.len() as u32) as usize - 1].clone(),
             Self::Written(notation, _) => {
-                return notation.throw(dice, |face| shown(&face.into())).into();
+                return notation.throw(dice, &mut |face| shown(&face.into())).into();
             }
             Self::Chance(chance) => return dice.chance(chance).into(),
         };

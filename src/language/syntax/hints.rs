@@ -3,7 +3,7 @@
 use super::lexer::{KEYWORDS, Token, Tokens, Word};
 use crate::keys::spelling;
 use crate::language::mistake::{Checked, Span};
-use crate::language::play::Notation;
+use crate::language::notation::Notation;
 use crate::words::quoted;
 
 /// Python's keywords that rule files do without.
@@ -26,7 +26,7 @@ pub(super) fn left_out(word: &str, span: Span) -> Checked<()> {
 
 pub(super) fn number<T>(typed: &str, span: Span) -> Checked<T> {
     let digits = typed.trim_end_matches(char::is_alphabetic);
-    if Notation::parse(typed).is_ok() {
+    if Notation::parse(typed).is_ok_and(|notation| notation.dice() > 0) {
         span.refuse("dice are rolled by a function", format!("write roll(\"{typed}\")"))
     } else if typed.len() > 18 && typed.bytes().all(|byte| byte.is_ascii_digit()) {
         span.refuse("this number is too large", "whole numbers end at about 9 quintillion")

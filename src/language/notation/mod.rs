@@ -1,0 +1,158 @@
+//! Dice as they are written, such as `4d6kh3 + 2`: what that means, and how it is thrown.
+
+mod odds;
+mod parse;
+
+pub(super) use odds::{LEAST, TAIL};
+
+use crate::dice::Dice;
+use std::ops::RangeInclusive;
+
+/// Parsing has made sure that no value of it overflows.
+#[derive(Clone, Debug)]
+pub(super) enum Notation {
+    Number(i64),
+    Pool(Pool),
+    /// Each term has a sign, 1 or −1.
+    Sum(Vec<(i64, Notation)>),
+    Product(Vec<Notation>),
+}
+
+/// Some dice of one kind. The fields apply in their order.
+#[derive(Clone, Debug)]
+pub(super) struct Pool {
+    dice: i64,
+    faces: RangeInclusive<i64>,
+    reroll: Option<Reroll>,
+    /// A face outside this range counts as its nearer end.
+    clamp: RangeInclusive<i64>,
+    explosion: Option<Explosion>,
+    keep: Option<Keep>,
+    /// With a target, the pool is worth the number of its dice that lie in it.
+    target: Option<RangeInclusive<i64>>,
+}
+
+#[derive(Clone, Debug)]
+struct Reroll {
+    faces: RangeInclusive<i64>,
+    is_once: bool,
+}
+
+/// What becomes of the die that a top face earns.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Explosion {
+    AddsUp,
+    CountsAlone,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Keep {
+    dice: i64,
+    is_highest: bool,
+}
+
+impl Notation {
+    fn pools(&self) -> Vec<&Pool> {
+        match self {
+            Self::Number(_) => Vec::new(),
+            Self::Pool(pool) => vec![pool],
+            Self::Sum(terms) => terms.iter().flat_map(|(_, term)| term.pools()).collect(),
+            Self::Product(factors) => factors.iter().flat_map(Self::pools).collect(),
+        }
+    }
+
+    /// How many dice it starts with.
+    pub(super) fn dice(&self) -> usize {
+        match self {
+            Self::Number(_) => 0,
+            Self::Pool(pool) => pool.dice as usize,
+            Self::Sum(terms) => {
+                terms.iter().map(|(_, term)| term.dice()).fold(0, usize::saturating_add)
+            }
+            Self::Product(factors) => factors.iter().map(Self::dice).fold(0, usize::saturating_add),
+        }
+    }
+
+    pub(super) fn explodes(&self) -> bool {
+        self.pools().iter().any(|pool| pool.explosion.is_some() && pool.dice > 0)
+    }
+
+    /// `shown` hears every face.
+    pub(super) fn throw(&self, dice: &mut impl Dice, shown: &mut impl FnMut(i64)) -> i64 {
+        match self {
+            Self::Number(number) => *number,
+            Self::Pool(pool) => pool.throw(dice, shown),
+            Self::Sum(terms) => {
+                terms.iter().map(|(sign, term)| sign * term.throw(dice, shown)).sum()
+            }
+            Self::Product(factors) => {
+                factors.iter().map(|factor| factor.throw(dice, shown)).product()
+            }
+        }
+    }
+}
+
+impl Pool {
+    fn top(&self) -> i64 {
+        *self.faces.end()
+    }
+
+    fn sides(&self) -> i64 {
+        self.top() - self.faces.start() + 1
+    }
+
+    fn clamped(&self, face: i64) -> i64 {
+        face.clamp(*self.clamp.start(), *self.clamp.end())
+    }
+
+    /// What a die adds to the pool's total.
+    fn worth(&self, die: i64) -> i64 {
+        self.target.as_ref().map_or(die, |target| i64::from(target.contains(&die)))
+    }
+
+    fn throw(&self, dice: &mut impl Dice, shown: &mut impl FnMut(i64)) -> i64 {
+        let mut face = || {
+            let face = i64::from(dice.die(self.sides() as u32)) + self.faces.start() - 1;
+            shown(face);
+            face
+        };
+        let all = (0..self.dice).map(|_| self.throw_one(&mut face));
+        match self.keep {
+            _ if self.explosion == Some(Explosion::CountsAlone) => all.sum(),
+            None => all.map(|die| self.worth(die)).sum(),
+            Some(Keep { dice: kept, is_highest }) => {
+                let mut all = Vec::from_iter(all);
+                all.sort_unstable_by_key(|&die| if is_highest { -die } else { die });
+                all.into_iter().take(kept as usize).map(|die| self.worth(die)).sum()
+            }
+        }
+    }
+
+    /// One die with those that it earns. Where they count alone, it gives their worth together.
+    fn throw_one(&self, face: &mut impl FnMut() -> i64) -> i64 {
+        let mut last = face();
+        if let Some(Reroll { faces, is_once }) = &self.reroll {
+            while faces.contains(&last) {
+                last = face();
+                if *is_once {
+                    break;
+                }
+            }
+        }
+        let mut total = self.part(last);
+        while self.explosion.is_some() && last == self.top() {
+            last = face();
+            total += self.part(last);
+        }
+        total
+    }
+
+    /// What one face adds to [`Self::throw_one`].
+    fn part(&self, face: i64) -> i64 {
+        if self.explosion == Some(Explosion::CountsAlone) {
+            self.worth(face)
+        } else {
+            self.clamped(face)
+        }
+    }
+}

@@ -52,8 +52,10 @@ pub(super) fn of(Campaign { steps, played, losses }: &Campaign) -> (Sheet, Plan)
     (sheet.price, sheet.own_tolls, sheet.alternative) =
         (first.price, first.own_tolls.clone(), first.alternative.clone());
     sheet.foe_is_open_ended = steps.iter().any(|step| step.sheet.foe_is_open_ended);
-    sheet.notes =
-        distinct(steps.iter().flat_map(|step| step.sheet.all_notes()).cloned(), String::clone);
+    sheet.rule_notes.clone_from(&first.rule_notes);
+    let notes =
+        steps.iter().flat_map(|step| step.sheet.success_note.iter().chain(&step.sheet.notes));
+    sheet.notes = distinct(notes.cloned(), String::clone);
     sheet.clock = first.clock;
     sheet.levels = steps[0].script.levels();
 

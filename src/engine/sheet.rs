@@ -163,6 +163,8 @@ pub struct Sheet {
     pub(crate) foe_is_open_ended: bool,
     /// What counts as a success, where that is not plain.
     pub(crate) success_note: Option<String>,
+    /// What in the rule files does nothing, which may bear on any figure.
+    pub(crate) rule_notes: Vec<String>,
     /// What a reader must know to read the costs and times right.
     pub(crate) notes: Vec<String>,
     /// What a reader must know to weigh one form of the ritual against another.
@@ -231,6 +233,7 @@ impl Sheet {
             own_tolls: Vec::new(),
             may_retry: true,
             has_a_purse: false,
+            rule_notes: Vec::new(),
             is_played_best: false,
             once_learned: None,
             halts: Vec::new(),
@@ -277,7 +280,7 @@ impl Sheet {
     }
 
     pub(crate) fn all_notes(&self) -> impl Iterator<Item = &String> {
-        self.success_note.iter().chain(&self.notes)
+        self.rule_notes.iter().chain(&self.success_note).chain(&self.notes)
     }
 
     pub(crate) fn metric(&self, metric: Metric) -> Option<Metric> {

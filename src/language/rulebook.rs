@@ -23,6 +23,8 @@ pub(crate) struct Rulebook {
     pub(super) parts: Parts,
     /// For each file, whether it has a `say`.
     pub(super) says: Vec<bool>,
+    /// On the functions and keys that nothing uses.
+    pub(super) notes: Vec<String>,
     /// For each outcome and each metric, the last file that names it.
     pub(super) outcomes_named_in: Vec<Option<u8>>,
     pub(super) metrics_named_in: Vec<Option<u8>>,
@@ -82,6 +84,7 @@ impl Rulebook {
             outcomes_named_in,
             metrics_named_in,
             says,
+            notes,
         } = compiler::compile(&statements, given, files[files.len() - 1].opening_span)?;
         let mut rulebook = Self {
             may_loop: parts.all().any(|part| code.functions[part].habits.loops_unfolded),
@@ -102,6 +105,7 @@ impl Rulebook {
             purses,
             parts,
             says,
+            notes,
             outcomes_named_in,
             metrics_named_in,
         };

@@ -193,6 +193,7 @@ impl Rulebook {
             },
         ));
         let mut sheet = sheet(system, &outcomes, &metrics);
+        sheet.rule_notes.clone_from(&self.notes);
         sheet.has_a_purse = self.purses.iter().any(|&purse| carried[purse] != Value::None);
         let metrics = metrics.into_iter().map(|metric| Some(metric?.0)).collect();
         Some((Script { rulebook: self, slots, carried, outcomes, metrics }, sheet))

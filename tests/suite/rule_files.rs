@@ -171,3 +171,46 @@ fn a_rule_files_text_stays_text() {
         assert!(!name.ends_with(".csv") || !text.contains(",=1"), "{name}");
     }
 }
+
+#[test]
+fn a_function_that_nothing_calls_is_never_passed_over_in_silence() {
+    let desk = Desk::with_cases();
+    desk.write("it.toml", "extends = 'purse.toml'\nsystem = 'misspelt-hook.rules'");
+    assert_says(
+        &desk.exits(2, "run it.toml"),
+        &["nothing calls `casting_rol`", "did you mean `casting_roll`", "misspelt-hook.rules:3"],
+    );
+
+    desk.edit(
+        "unknown-hook.rules",
+        "state.strikes = 0",
+        "state.strikes = 0\ncaster.luck = key(1, 'Luck.')",
+    );
+    for question in [
+        "run",
+        "sweep --vary plan.tries=1..2",
+        "tune --vary plan.tries=1..3 --target success=25%",
+        "levers",
+    ] {
+        let said = desk.prints(&format!("{question} unknown-hook.rules --no-report -q"));
+        assert_says(
+            &said,
+            &["Nothing in the rules calls can_continue()", "can_go_on()", "reads caster.luck"],
+        );
+    }
+    for (name, meant) in [
+        ("canGoOn", Some("can_go_on")),
+        ("between_trys", Some("between_tries")),
+        ("rests", Some("rest")),
+        ("test", None),
+        ("attempt2", None),
+    ] {
+        desk.write("it.rules", desk.read("unknown-hook.rules").replace("can_continue", name));
+        let said = desk.exits(if meant.is_some() { 2 } else { 0 }, "run it.rules --no-report");
+        assert_says(
+            &said,
+            &[&meant.map_or(format!("calls {name}()"), |meant| format!("did you mean `{meant}`"))],
+        );
+    }
+    assert!(!desk.prints("run scenarios --exact --no-report").contains("Nothing in the rules"));
+}

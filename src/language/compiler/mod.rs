@@ -8,6 +8,7 @@ mod loops;
 mod names;
 mod statements;
 mod top_level;
+mod unused;
 
 pub(super) use names::Input;
 pub(super) use top_level::{Declaration, Declares, Mention};
@@ -36,6 +37,8 @@ pub(super) struct Compiled {
     pub(super) metrics_named_in: Vec<Option<u8>>,
     /// For each file, whether it has a `say`.
     pub(super) says: Vec<bool>,
+    /// On the functions and keys that nothing uses.
+    pub(super) notes: Vec<String>,
 }
 
 /// The functions that the engine calls.
@@ -49,6 +52,8 @@ pub(super) struct Parts {
 }
 
 impl Parts {
+    const NAMES: [&str; 5] = ["attempt", "prepare", "can_go_on", "rest", "between_tries"];
+
     pub(super) fn all(self) -> impl Iterator<Item = usize> {
         [Some(self.attempt), self.prepare, self.can_go_on, self.rest, self.between_tries]
             .into_iter()
@@ -81,6 +86,7 @@ pub(super) fn compile(
     let callees_first = habits::find(&mut code)?;
     liveness::find(&mut code, &callees_first);
     names.check_order(&code, &mut declarations)?;
+    let notes = unused::find(&code, &names)?;
     let [outcomes_named_in, metrics_named_in] = [&names.outcomes, &names.metrics]
         .map(|all| all.iter().map(|name| names.named_in(name)).collect());
     let Names { inputs, carried, .. } = names;
@@ -94,6 +100,7 @@ pub(super) fn compile(
         outcomes_named_in,
         metrics_named_in,
         says,
+        notes,
     })
 }
 

@@ -71,7 +71,14 @@ fn caveats(sheet: &Sheet, measure: Measure) -> impl Iterator<Item = Block> {
     let afresh = measure.metric().filter(|_| matches!(measure, Measure::PerSuccess(_)) && !sheet.is_a_campaign()).map(|metric| {
         format!("A figure for each success starts every plan afresh. For what it takes to get the ritual done, ask for {}.", Measure::UntilSuccess(metric))
     });
-    sheet.success_note.iter().chain(of_prices).cloned().chain(afresh).map(Block::Note)
+    sheet
+        .rule_notes
+        .iter()
+        .chain(&sheet.success_note)
+        .chain(of_prices)
+        .cloned()
+        .chain(afresh)
+        .map(Block::Note)
 }
 
 pub(super) fn other_reading(Alternative { key, value, why }: &Alternative) -> Block {

@@ -269,6 +269,6 @@ impl Ritual {
 
     /// Tells one trial, die by die.
     pub fn trace(&self, seed: u64) -> narrator::Trace {
-        narrator::tell(self, seed, 0)
+        narrator::tell(self, seed, 0, &[])
     }
 }

@@ -3,6 +3,7 @@ use super::progress::watching;
 use super::{Exit, output};
 use crate::analysis::Options;
 use crate::error::Error;
+use crate::keys::spelling;
 use crate::study::Study;
 use std::ops::ControlFlow;
 use std::path::PathBuf;
@@ -18,6 +19,9 @@ pub(super) struct Trace {
     /// Find a trial that ends in this outcome
     #[arg(long, value_name = "NAME")]
     outcome: Option<String>,
+    /// Throw these faces first, as in 20,1,7
+    #[arg(long, value_name = "FACES", value_delimiter = ',', allow_hyphen_values = true, value_parser = face)]
+    dice: Vec<i64>,
     /// How many trials to tell
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..=1000))]
     count: u16,
@@ -31,13 +35,19 @@ pub(super) struct Trace {
     no_report: bool,
 }
 
+fn face(typed: &str) -> Result<i64, &'static str> {
+    spelling::whole(typed)
+        .and_then(|face| face.try_into().ok())
+        .ok_or("give whole numbers, parted by commas")
+}
+
 impl Trace {
     pub(super) fn tell(
         &self,
         study: Study,
         hear: impl FnMut(String) -> ControlFlow<()>,
     ) -> Result<(), Error> {
-        let study = self.overrides.laid_on(study, Options::default());
+        let study = self.overrides.laid_on(study, Options::default()).throwing_first(&self.dice);
         study.trace(&study.read(&self.file)?, self.outcome.as_deref(), self.count, hear)
     }
 

@@ -28,6 +28,14 @@ pub trait Dice: Sized + Sealed {
     /// One die, from 1 to `sides`.
     fn die(&mut self, sides: u32) -> i32;
 
+    /// One die whose sides need not show their own numbers. `shown_on` gives what a side shows, if that is a whole number.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn marked_die(&mut self, sides: u32, shown_on: impl Fn(i32) -> Option<i64>) -> i32 {
+        let _ = shown_on;
+        self.die(sides)
+    }
+
     /// A handful of dice of one kind. `each` hears every face.
     #[inline(always)]
     fn handful(&mut self, dice: u32, sides: u32, mut each: impl FnMut(i32)) {

@@ -47,9 +47,9 @@ pub(crate) const SEARCH: u64 = 200_000;
 /// Where trials are long, it gives each kind up sooner: after about so many dice.
 const MOST_DICE: u64 = 40_000_000;
 
-/// Tells trial number `trial` of a seed.
-pub(crate) fn tell(ritual: &Ritual, seed: u64, trial: u64) -> Trace {
-    play(ritual, seed, trial, Some(&ritual.sheet))
+/// Tells trial number `trial` of a seed. Its first dice show the `given` faces.
+pub(crate) fn tell(ritual: &Ritual, seed: u64, trial: u64, given: &[i64]) -> Trace {
+    play(ritual, seed, trial, given, Some(&ritual.sheet))
 }
 
 /// The numbers of the first `count` trials that end in the named outcome, or as many as can be
@@ -63,7 +63,7 @@ pub(crate) fn find(ritual: &Ritual, seed: u64, outcome: &str, count: usize) -> (
             let traces: Vec<Trace> = batch
                 .clone()
                 .into_par_iter()
-                .map(|trial| play(ritual, seed, trial, None))
+                .map(|trial| play(ritual, seed, trial, &[], None))
                 .collect();
             played += traces.len() as u64;
             dice += traces.iter().map(|trace| trace.dice).sum::<u64>();
@@ -80,13 +80,15 @@ pub(crate) fn find(ritual: &Ritual, seed: u64, outcome: &str, count: usize) -> (
     (found, searched)
 }
 
-fn play(ritual: &Ritual, seed: u64, trial: u64, listening: Option<&Sheet>) -> Trace {
+fn play(ritual: &Ritual, seed: u64, trial: u64, given: &[i64], listening: Option<&Sheet>) -> Trace {
     // The sampler numbers its blocks up from 0, so traces count down from the other end.
     let mut dice = Thrown::seeded(seed, u64::MAX - trial);
     let lean = if trial < SEARCH { 0 } else { (1 << dice.die(6)) / 2 * (dice.die(2) * 2 - 3) };
     let narrator = Narrator {
         dice,
         lean,
+        given,
+        misfit: None,
         listening,
         thrown: 0,
         faces: vec![],
@@ -100,6 +102,9 @@ pub(super) struct Narrator<'a> {
     dice: Thrown,
     /// Loaded dice keep the highest (above 0) or lowest (below 0) of this many extra throws.
     lean: i32,
+    /// The faces that the next dice must show, and the first that a die could not, with its sides.
+    given: &'a [i64],
+    misfit: Option<(i64, u32)>,
     /// What to account for, or `None` while a search wants only the outcome.
     listening: Option<&'a Sheet>,
     thrown: u64,
@@ -112,14 +117,15 @@ impl Narrator<'_> {
     pub(super) fn play(mut self, mut procedure: impl Procedure, plan: &Plan) -> Trace {
         let mut trial = Trial::new(procedure.start());
         let outcome = loop {
-            let turn = match trial.step(plan, &mut procedure, &mut self) {
+            let turn = trial.step(plan, &mut procedure, &mut self).map_err(Error::from);
+            let turn = match self.misfit.map_or(turn, |(face, sides)| Err(misfit(face, sides))) {
                 Ok(turn) => turn,
-                Err(stop) => {
+                Err(fault) => {
                     return Trace {
                         lines: self.lines,
                         outcome: FAULT,
                         dice: self.thrown,
-                        fault: Some(stop.into()),
+                        fault: Some(fault),
                     };
                 }
             };
@@ -133,12 +139,19 @@ impl Narrator<'_> {
             let totals = totals.collect::<Vec<_>>().join(", ");
             self.lines.push(format!("Outcome: {}. {}", outcome.name(), outcome.meaning()));
             self.lines.push(format!("Totals: {totals}"));
+            if !self.given.is_empty() {
+                self.lines.push(format!(
+                    "The trial ended before these faces were thrown: {:?}",
+                    self.given
+                ));
+            }
         }
         Trace { lines: self.lines, outcome, dice: self.thrown, fault: None }
     }
 
     fn write(&mut self, line: String) {
         match self.lines.len() {
+            _ if self.misfit.is_some() => {}
             ..MOST_LINES => self.lines.push(line),
             MOST_LINES => self.lines.push("  … and so on, at too great a length to tell.".into()),
             _ => {}
@@ -156,10 +169,21 @@ impl Narrator<'_> {
     }
 }
 
+fn misfit(face: i64, sides: u32) -> Error {
+    Error::with_help(
+        format!("the next die, which has {sides} sides, cannot show {face}"),
+        "give the faces in the order in which the trace throws its dice",
+    )
+}
+
 impl crate::dice::Sealed for Narrator<'_> {}
 
 impl Dice for Narrator<'_> {
     fn die(&mut self, sides: u32) -> i32 {
+        self.marked_die(sides, |side| Some(side.into()))
+    }
+
+    fn marked_die(&mut self, sides: u32, shown_on: impl Fn(i32) -> Option<i64>) -> i32 {
         let mut face = self.dice.die(sides);
         self.thrown += 1 + u64::from(self.lean.unsigned_abs());
         // One loaded die in a few stays fair, so that every face can show and explosions end.
@@ -167,6 +191,13 @@ impl Dice for Narrator<'_> {
             for _ in 0..self.lean.abs() {
                 let other = self.dice.die(sides);
                 face = if self.lean > 0 { face.max(other) } else { face.min(other) };
+            }
+        }
+        if let Some(&given) = self.given.split_off_first() {
+            // A die of words or lists is told by the number of its side.
+            match (1..=sides as i32).find(|&side| shown_on(side).unwrap_or(side.into()) == given) {
+                Some(side) => face = side,
+                None => self.misfit = self.misfit.or(Some((given, sides))),
             }
         }
         if self.is_listening() {
@@ -219,7 +250,8 @@ impl Table for Narrator<'_> {
             ];
             !counted.contains(&metric) && sheet.clock != Some(metric)
         };
-        if self.listening.is_some_and(is_news) && amount.ticks(metric) != 0 {
+        if self.misfit.is_none() && self.listening.is_some_and(is_news) && amount.ticks(metric) != 0
+        {
             let entry = self.entry(metric, amount.ticks(metric));
             match self.lines.last_mut() {
                 Some(line) if line.starts_with("      + ") && line.len() < 200 => {

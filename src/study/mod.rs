@@ -46,6 +46,8 @@ pub struct Study<'a> {
     /// What the rows of lists are laid over.
     bases: Vec<PathBuf>,
     look: Look,
+    /// What the first dice of a trace show.
+    faces: Vec<i64>,
     /// Whether the files are the examples inside the program.
     pub(crate) is_built_in: bool,
     pub(crate) wanted: Wanted,
@@ -73,6 +75,7 @@ impl<'a> Study<'a> {
             settings: Vec::new(),
             bases: Vec::new(),
             look: Look::default(),
+            faces: Vec::new(),
             is_built_in: false,
             wanted: Wanted::Everything,
         }

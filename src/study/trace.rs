@@ -10,6 +10,11 @@ use crate::words::{count, list, printable};
 use std::ops::ControlFlow;
 
 impl Study<'_> {
+    /// Has each trial of [`Self::trace`] throw these faces first, as `--dice` does.
+    pub fn throwing_first(self, faces: &[i64]) -> Self {
+        Self { faces: faces.into(), ..self }
+    }
+
     /// Tells so many trials, each ending in `outcome` if that is given. `hear` gets the text piece by piece, and may break off.
     pub fn trace(
         &self,
@@ -18,6 +23,12 @@ impl Study<'_> {
         trials: u16,
         mut hear: impl FnMut(String) -> ControlFlow<()>,
     ) -> Result<(), Error> {
+        if outcome.is_some() && !self.faces.is_empty() {
+            return Err(Error::with_help(
+                "given dice leave no outcome to search for",
+                "leave out --dice or --outcome",
+            ));
+        }
         let scenario = self.apply(draft)?.scenario()?;
         let (ritual, seed) = (&scenario.ritual, self.analyst.options.seed.unwrap_or(scenario.seed));
         let mut heading =
@@ -48,7 +59,7 @@ impl Study<'_> {
             } else {
                 ""
             };
-            let trace = narrator::tell(ritual, seed, trial);
+            let trace = narrator::tell(ritual, seed, trial, &self.faces);
             if hear(format!("\n{title}{loaded}{trace}")).is_break() {
                 break;
             } else if let Some(fault) = trace.fault() {

@@ -63,3 +63,21 @@ fn a_search_among_long_trials_stops_sooner() {
         Desk::with_examples().prints(&format!("trace armor-3.toml {hopeless} --outcome success"));
     assert_says(&said, &["No trial ended in “success” among 2,"]);
 }
+
+#[test]
+fn given_faces_are_thrown_first() {
+    let desk = Desk::with_cases();
+    assert_says(
+        &desk.prints("trace glyph.toml --dice 20,1"),
+        &["d20 [20]", "d20 [1]", "Outcome: success"],
+    );
+    assert_says(
+        &desk.prints("trace glyph.toml --dice 1,20,7"),
+        &["Outcome: failed", "before these faces were thrown: [7]"],
+    );
+    assert_says(&desk.exits(2, "trace glyph.toml --dice 21"), &["20 sides, cannot show 21"]);
+
+    let lines = "x = (roll('2dF'), d([0, 0, 5]), d(['a', 'b']), roll('d6!'))\nsay(x)\nreturn won";
+    desk.write("it.rules", crate::support::attempt("", lines));
+    assert_says(&desk.prints("trace it.rules --dice -1,0,5,2,6,6,1"), &["(-1, 5, 'b', 13)"]);
+}

@@ -112,7 +112,8 @@ impl Pool {
 
     fn throw(&self, dice: &mut impl Dice, shown: &mut impl FnMut(i64)) -> i64 {
         let mut face = || {
-            let face = i64::from(dice.die(self.sides() as u32)) + self.faces.start() - 1;
+            let shown_on = |side: i32| i64::from(side) + self.faces.start() - 1;
+            let face = shown_on(dice.marked_die(self.sides() as u32, |side| Some(shown_on(side))));
             shown(face);
             face
         };

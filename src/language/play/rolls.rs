@@ -65,7 +65,10 @@ impl<'a> Throw<'a> {
     pub(super) fn throw(&self, dice: &mut impl Dice, mut shown: impl FnMut(&Value)) -> Value {
         let face = match *self {
             Self::Sides(sides) => dice.die(sides).into(),
-            Self::Faces(faces) => faces[dice.die(faces.len() as u32) as usize - 1].clone(),
+            Self::Faces(faces) => {
+                let shown_on = |side: i32| &faces[side as usize - 1];
+                shown_on(dice.marked_die(faces.len() as u32, |side| shown_on(side).whole())).clone()
+            }
             Self::Written(notation, _) => {
                 return notation.throw(dice, &mut |face| shown(&face.into())).into();
             }

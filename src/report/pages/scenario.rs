@@ -106,7 +106,7 @@ fn in_full(
     let idle = if is_one_of_many { String::new() } else { list(idle::idle_keys(scenario), "and") };
     let idle = (!idle.is_empty())
         .then(|| Block::Note(format!("Every figure would be the same without setting {idle}.")));
-    let mut trace = narrator::tell(&scenario.ritual, results.seed, 0).lines;
+    let mut trace = narrator::tell(&scenario.ritual, results.seed, 0, &[]).lines;
     if trace.len() > MOST_TRACE_LINES {
         let left_out = format!(
             "  … {} more lines; augury trace tells them all …",

@@ -49,8 +49,8 @@ peg::parser! {
         rule end() -> bool = word("h") { true } / word("l") { false }
         rule keep(dice: i64) -> Keep
             = _ word("k") end:end()? kept:number()? { Keep { dice: kept.unwrap_or(1), is_highest: end.unwrap_or(true) } }
-            / _ word("d") end:end()? dropped:number()? {
-                Keep { dice: (dice - dropped.unwrap_or(1)).max(0), is_highest: !end.unwrap_or(false) }
+            / _ word("d") drops_highest:end() dropped:number()? {
+                Keep { dice: (dice - dropped.unwrap_or(1)).max(0), is_highest: !drops_highest }
             }
         rule pool() -> Read
             = start:position!() dice:number()? word("d") faces:faces()

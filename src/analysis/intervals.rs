@@ -52,6 +52,12 @@ pub(super) struct SureBounds {
 }
 
 impl SureBounds {
+    /// These bounds are for a mean's lower end, where no greatest total is known. That end holds
+    /// for totals capped at any power of two, so the risk is shared among those caps.
+    pub(super) fn for_any_cap(self) -> Self {
+        Self { risk: self.risk / 128.0 }
+    }
+
     /// Chernoff's bound: the chances whose divergence from the sample's is small enough.
     pub(super) fn chance(self, seen: f64, trials: f64) -> Interval {
         let most = (2.0 / self.risk).ln() / trials;

@@ -1,8 +1,8 @@
 //! House rules, `extends`, and the rules that the reference scenarios leave out. Each figure is
 //! worked out beside its case.
 
-use crate::support::{Desk, assert_close, assert_says, root};
-use augury::{Method, Options, Scenario};
+use crate::support::{Desk, assert_close, assert_says, root, solved};
+use augury::Scenario;
 
 /// `case` is a worked example's name, and then settings.
 fn exact(case: &str, metric: &str) -> f64 {
@@ -14,13 +14,7 @@ fn exact(case: &str, metric: &str) -> f64 {
     let scenario = words
         .filter_map(|setting| setting.split_once('='))
         .fold(scenario, |scenario, (key, value)| scenario.with(key, value).unwrap());
-    scenario
-        .analyze(Options::default().method(Method::Exact))
-        .unwrap()
-        .estimate(metric)
-        .unwrap()
-        .exact()
-        .unwrap()
+    solved(&scenario, metric)
 }
 
 #[test]

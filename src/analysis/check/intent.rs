@@ -40,9 +40,8 @@ fn bounds(sure: SureBounds, results: &Results, measure: Measure) -> Option<Inter
     let sample = results.best().distribution_for(measure);
     let (mean, sd, trials) = (sample.mean(), sample.variance().sqrt(), sample.weight);
     // A sample may have missed a rare, dear value, so the bound above needs a range known beforehand.
-    // The bound below holds for totals capped at any power of two, so the risk is shared among those.
     let within = |metric, bound: &dyn Fn(SureBounds, f64) -> Interval| {
-        let (low, _) = bound(SureBounds { risk: sure.risk / 128.0 }, 2.0 * sample.max());
+        let (low, _) = bound(sure.for_any_cap(), 2.0 * sample.max());
         (low, results.most(metric).map_or(f64::INFINITY, |most| bound(sure, most).1))
     };
     Some(match measure {

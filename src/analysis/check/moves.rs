@@ -128,8 +128,7 @@ impl Test {
             return figures.map(|figure| self.value(&figure, range));
         }
         // A sample may miss a rare, dear caster, so beside an exact figure it is bounded only below.
-        // That bound holds for totals capped at any power of two, so the risk is shared among those.
-        let capped = Self { sure: SureBounds { risk: self.sure.risk / 128.0 }, ..*self };
+        let capped = Self { sure: self.sure.for_any_cap(), ..*self };
         [0, 1].map(|side| match (figures[side], scatters[side]) {
             (figure, None) => (figure.value, figure.value),
             (figure, Some(Scatter { range, .. })) => {

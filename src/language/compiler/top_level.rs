@@ -2,6 +2,7 @@
 
 use super::names::{Input, KEY_TABLES, Meaning, Version};
 use super::{Compiler, Frame, Parts};
+use crate::error::Fix;
 use crate::keys::spelling;
 use crate::language::code::{Function, Need, Op, Role, Slot};
 use crate::language::kept_for_good;
@@ -329,7 +330,7 @@ impl Compiler<'_> {
                 let fix = spelling::nearest(name, self.names.inside("state").into_iter())
                     .map_or_else(
                         || "give it a first value at the top level, as in state.wealth = 10".into(),
-                        |near| format!("did you mean `{near}`?"),
+                        |near| Fix::Nearest(near.into()),
                     );
                 return value.span.refuse("there is no `state` of this name", fix);
             }

@@ -77,8 +77,7 @@ impl Desk {
     /// The files that it takes to read the main one and some others, or to meet what is wrong with them.
     pub fn needed(&self, others: &[PathBuf]) -> Value {
         let watched = Watched(self, Mutex::default());
-        let study =
-            self.with.iter().fold(Study::new(Options::default()).reading(&watched), Study::with);
+        let study = self.study(Options::default()).reading(&watched);
         for file in [&self.main].into_iter().chain(others) {
             let _ = study.read_each(std::slice::from_ref(file));
         }

@@ -91,23 +91,27 @@ pub(crate) fn suggestion<'a>(typed: &str, names: impl Iterator<Item = &'a str> +
     }
 }
 
-/// Refuses a number written like `100.000`, as half the world writes thousands, if `fits` it read so too.
+/// Whether `mark` stands in a number where it could set off thousands, as in `1,500` or `100.000`.
+pub(crate) fn is_grouped(typed: &str, mark: char) -> bool {
+    typed.trim_start_matches(['+', '-', '−']).split_once(mark).is_some_and(|(whole, part)| {
+        whole.bytes().chain(part.bytes()).all(|byte| byte.is_ascii_digit())
+            && (1..=3).contains(&whole.len())
+            && !whole.starts_with('0')
+            && part.len() == 3
+    })
+}
+
+/// Refuses a number such as `100.000` if it could also be meant as thousands. `fits` says whether
+/// that larger number would be allowed.
 pub(crate) fn refuse_a_grouping_point(
     typed: &str,
     fits: impl Fn(f64) -> bool,
 ) -> Result<(), Fault> {
     let typed = typed.trim();
-    let is_grouped =
-        typed.trim_start_matches(['+', '-', '−']).split_once('.').is_some_and(|(whole, part)| {
-            let is_digits = whole.bytes().chain(part.bytes()).all(|byte| byte.is_ascii_digit());
-            // With no 0 at its end, every digit is needed, as in 1.125.
-            is_digits
-                && matches!(whole.as_bytes(), [b'1'..=b'9', rest @ ..] if rest.len() < 3)
-                && part.len() == 3
-                && part.ends_with('0')
-        });
+    // A decimal that does not end in 0, such as 1.125, needs all three digits.
+    let is_ambiguous = is_grouped(typed, '.') && typed.ends_with('0');
     match number(typed).zip(number(&typed.replace('.', ""))) {
-        Some((small, large)) if is_grouped && fits(large) => Err((
+        Some((small, large)) if is_ambiguous && fits(large) => Err((
             format!("the point in {typed} may be a decimal point or set off thousands"),
             format!("write {large} or {small}").into(),
         )),

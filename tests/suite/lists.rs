@@ -77,6 +77,7 @@ fn an_error_names_the_row_and_the_column() {
             "name,kind,minutes\nA,identify,\"1,500\"",
             &["row 2, column `minutes`", "decimal comma or set off thousands"],
         ),
+        ("name;kind;caster.ability\nA;identify;−1.000", &["decimal point or set off thousands"]),
         ("name,kind,notes\nA,identify,\"open\nB,symbol,", &["row 2", "never closed"]),
         ("Peek,identify", &["no row of headings"]),
         ("name,kind", &["no ritual"]),

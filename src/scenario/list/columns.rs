@@ -82,16 +82,7 @@ pub(super) fn meaning(rule_set: &'static RuleSet, heading: &str) -> Meaning {
 
 /// Reads a cell as a spreadsheet in any language may have written it.
 pub(super) fn value(address: &Address, cell: &str, separator: u8) -> Result<Value, Fault> {
-    let is_grouped = |mark: char| {
-        cell.trim_start_matches(['-', '+']).split_once(mark).is_some_and(|(whole, part)| {
-            let digits = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit());
-            (1..=3).contains(&whole.len())
-                && !whole.starts_with('0')
-                && part.len() == 3
-                && digits(whole)
-                && digits(part)
-        })
-    };
+    let is_grouped = |mark: char| spelling::is_grouped(cell, mark);
     let pointed = cell.replacen(',', ".", 1);
     match address.shape {
         Shape::Text(_) => crate::scenario::values::scalar(cell, address.shape),

@@ -89,9 +89,10 @@ impl Persistence {
     }
 
     fn until_done(&self) -> &Found {
-        let find = || self.find(&self.ritual.refilling(), Each::Success);
-        if self.ritual.sheet.has_a_purse || self.as_written().may_fall_short() {
-            self.until_done.get_or_init(find)
+        // With no purse to fill, the same solution serves, and only a sample has to be played anew.
+        let needs_a_sample = |found: &Found| found.sample.is_some() && found.may_fall_short();
+        if self.ritual.sheet.has_a_purse || needs_a_sample(self.as_written()) {
+            self.until_done.get_or_init(|| self.find(&self.ritual.refilling(), Each::Success))
         } else {
             self.as_written()
         }

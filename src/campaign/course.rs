@@ -92,6 +92,8 @@ pub(super) struct Course<'a> {
     to_learn: Vec<u128>,
     /// For each step as played, the rituals from there on.
     to_come: Vec<u128>,
+    /// This says of each step as played whether `between_tries` comes before it.
+    between_tries: Vec<bool>,
     /// The player that last played, and the work that others did before it.
     last: usize,
     effort: u64,
@@ -124,6 +126,7 @@ impl<'a> Course<'a> {
             players,
             to_learn,
             to_come,
+            between_tries: campaign.between_tries(),
             last: 0,
         }
     }
@@ -241,6 +244,7 @@ impl Procedure for Course<'_> {
             self.decide(standing, table)?;
         }
         let (campaign, behind) = (self.campaign, standing.at.steps_behind);
+        let is_between_tries = self.between_tries.get(behind) == Some(&true);
         let (step, player) = self.step_and_player(standing.at);
         let (position, phase) = (standing.trial.state_mut(), &mut standing.at.phase);
         let (began_at, mut ending) = (table.totals()[Metric::MINUTES], None);
@@ -272,7 +276,7 @@ impl Procedure for Course<'_> {
             Phase::BeforeStep => match player.can_go_on(position, false, table)? {
                 None => {}
                 Some(false) => ending = Some(Outcome::SKIPPED),
-                Some(true) if campaign.is_between_tries(behind) => *phase = Phase::Waiting,
+                Some(true) if is_between_tries => *phase = Phase::Waiting,
                 Some(true) => self.begin_the_step(standing, step, table),
             },
             Phase::Waiting => {

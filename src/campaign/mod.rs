@@ -76,13 +76,17 @@ impl Campaign {
         !self.losses.is_empty()
     }
 
-    /// Whether `between_tries` comes before a step, by its place among those played. After other
-    /// rituals it does only if it waits, since a time that it adds would be counted whole.
-    fn is_between_tries(&self, at: usize) -> bool {
-        let step = &self.steps[self.played[at]];
-        let is_alike = |&place: &usize| self.steps[place].ritual == step.ritual;
-        is_alike(&self.played[at - 1])
-            || step.script.waits_between_tries() && self.played[..at].iter().any(is_alike)
+    /// Says of each step as played whether `between_tries` comes before it. After other rituals it
+    /// does only if it calls `wait`, since a time that it adds would be counted whole.
+    fn between_tries(&self) -> Vec<bool> {
+        let (mut last, mut earlier) = (None, 0u128);
+        let comes_before = |&place: &usize| {
+            let Step { ritual, ref script, .. } = self.steps[place];
+            let recurs = earlier >> ritual & 1 == 1;
+            earlier |= 1 << ritual;
+            last.replace(ritual) == Some(ritual) || recurs && script.waits_between_tries()
+        };
+        self.played.iter().map(comes_before).collect()
     }
 
     pub(crate) fn ritual(&self, plays_best: bool) -> Ritual {

@@ -152,7 +152,7 @@ impl<State: Clone + Eq> Stage<State> {
 
     /// Remedies a refusal that is sure to come. Rules may pay for part of a try before they refuse
     /// it, or wait only for a caster who can pay, or less long after a rest.
-    #[cold]
+    #[inline(never)]
     fn forestall_a_refusal(
         &mut self,
         plan: &Plan,

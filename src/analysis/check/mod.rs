@@ -24,8 +24,8 @@ const FALSE_ALARMS: f64 = 1e-6;
 /// Today's figures.
 pub(crate) struct Snapshot<'a> {
     baseline: Baseline,
-    /// By the same names.
-    played: BTreeMap<String, (&'a Scenario, Results)>,
+    /// Each scenario is here under its name in `baseline`, with its results and its expectations.
+    played: BTreeMap<String, (&'a Scenario, Results, Vec<Demand>)>,
 }
 
 pub(crate) struct Verdicts {
@@ -128,7 +128,10 @@ impl Analyst<'_> {
             let (file, caster) = scope.sources_of(scenario);
             let record = Record { file: Some(file), caster, keys: keys_of(scenario), cells };
             let name = scope.name_of(scenario);
-            Ok(((name.clone(), record), (name, (scenario, results))))
+            Ok((
+                (name.clone(), record),
+                (name, (scenario, results, scenario.draft.demands(scenario))),
+            ))
         };
         let (records, played) =
             Error::gather(Vec::from_par_iter(scenarios.par_iter().map(take)))?.into_iter().unzip();
@@ -141,8 +144,7 @@ impl Snapshot<'_> {
         let accepted = scope.accepted;
         // Up to two intervals, of the mean and the sd, for each sampled figure and each intent.
         let sampled = accepted.sampled_figures() + self.baseline.sampled_figures();
-        let intents =
-            self.played.values().map(|(scenario, _)| scenario.draft.demands(scenario).len());
+        let intents = self.played.values().map(|(.., demands)| demands.len());
         let intervals = 2 * (sampled + intents.sum::<usize>());
         let test =
             Test { sure: SureBounds { risk: FALSE_ALARMS / intervals.max(1) as f64 }, tolerance };
@@ -170,8 +172,8 @@ impl Snapshot<'_> {
                 broken: Vec::new(),
                 unjudged: Vec::new(),
             };
-            let Some((scenario, results)) = self.played.get(name) else { return finding };
-            for demand in &scenario.draft.demands(scenario) {
+            let Some((_, results, demands)) = self.played.get(name) else { return finding };
+            for demand in demands {
                 match intent::judge(test.sure, results, demand) {
                     Judgement::Stands => {}
                     Judgement::Broken => {

@@ -183,9 +183,10 @@ impl Test {
             moves.push(moved(name.to_string(), false, old.value, new.value));
         }
         // Near a chance of 0 or 1 the sd moves far faster than the chance does; the variance never.
+        let sd_rounding = cut_off(old_sd);
         let allowed =
             self.tolerance * (2.0 + self.tolerance) * old_sd.max(old.value).max(1.0).powi(2)
-                + cut_off(old_sd) * (2.0 * old_sd + cut_off(old_sd));
+                + sd_rounding * (2.0 * old_sd + sd_rounding);
         if are_apart(variance(&old, old_sd), variance(&new, new_sd), allowed) {
             moves.push(moved(format!("{name}.sd"), false, old_sd, new_sd));
         }

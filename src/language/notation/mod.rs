@@ -52,15 +52,6 @@ struct Keep {
 }
 
 impl Notation {
-    fn pools(&self) -> Vec<&Pool> {
-        match self {
-            Self::Number(_) => Vec::new(),
-            Self::Pool(pool) => vec![pool],
-            Self::Sum(terms) => terms.iter().flat_map(|(_, term)| term.pools()).collect(),
-            Self::Product(factors) => factors.iter().flat_map(Self::pools).collect(),
-        }
-    }
-
     /// How many dice it starts with.
     pub(super) fn dice(&self) -> usize {
         match self {
@@ -74,7 +65,12 @@ impl Notation {
     }
 
     pub(super) fn explodes(&self) -> bool {
-        self.pools().iter().any(|pool| pool.explosion.is_some() && pool.dice > 0)
+        match self {
+            Self::Number(_) => false,
+            Self::Pool(pool) => pool.explosion.is_some() && pool.dice > 0,
+            Self::Sum(terms) => terms.iter().any(|(_, term)| term.explodes()),
+            Self::Product(factors) => factors.iter().any(Self::explodes),
+        }
     }
 
     /// `shown` hears every face.

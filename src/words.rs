@@ -70,7 +70,7 @@ pub(crate) fn with_unit(number: &str, unit: &str) -> String {
     }
 }
 
-/// Of a unit, which a rule file may have named: `torches`, `drops of blood`.
+/// Gives the singular of a unit, which a rule file may have named: `torches`, `drops of blood`.
 fn singular(unit: &str) -> String {
     /// Words that the endings below would get wrong.
     const WORDS: &str = "dice:die feet:foot teeth:tooth mice:mouse men:man women:woman children:child oxen:ox \

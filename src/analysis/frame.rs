@@ -121,9 +121,11 @@ impl<'a, Row> Columns<'a, Row> {
         // Augury's own columns keep their names, and a metric of the same name gives way.
         let mut name = name.to_string();
         if let Some(taken) = self.frame.columns.iter().position(|(known, _)| *known == name) {
-            let is_a_metric = self.of_metrics.contains(&taken);
-            let renamed = own_name(&name);
-            *if is_a_metric { &mut self.frame.columns[taken].0 } else { &mut name } = renamed;
+            if self.of_metrics.contains(&taken) {
+                self.frame.columns[taken].0 = own_name(&name);
+            } else {
+                name = own_name(&name);
+            }
         }
         self.frame.columns.push((name, column(self.rows.iter().map(cell).collect())));
         self

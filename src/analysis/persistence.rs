@@ -2,7 +2,7 @@
 
 use super::{Distribution, Estimate, Method, Options, intervals};
 use crate::engine::persistence::{self, Budget, Means};
-use crate::engine::sampler::persistent::{self, Each};
+use crate::engine::sampler::persistent::{self, SampleUnit};
 use crate::engine::sampler::{Counts, Forecast, Path};
 use crate::engine::{Listed, Metric, Ritual, Spread, WorkLimit};
 use std::panic::{RefUnwindSafe, UnwindSafe};
@@ -21,9 +21,9 @@ pub(super) struct Persistence {
     casters: u64,
     is_sampled: bool,
     seed: u64,
-    /// Of one caster, on the purse as written.
+    /// These figures describe one caster, on the purse as written.
     as_written: OnceLock<Found>,
-    /// Of getting the ritual done, where that can take a second purse or a second caster.
+    /// These describe getting the ritual done, with a refilled purse or a fresh caster where that takes one.
     until_done: OnceLock<Found>,
 }
 
@@ -85,20 +85,20 @@ impl Persistence {
     }
 
     fn as_written(&self) -> &Found {
-        self.as_written.get_or_init(|| self.find(&self.ritual.persistent(), Each::Caster))
+        self.as_written.get_or_init(|| self.find(&self.ritual.persistent(), SampleUnit::Caster))
     }
 
     fn until_done(&self) -> &Found {
         // With no purse to fill, the same solution serves, and only a sample has to be played anew.
         let needs_a_sample = |found: &Found| found.sample.is_some() && found.may_fall_short();
         if self.ritual.sheet.has_a_purse || needs_a_sample(self.as_written()) {
-            self.until_done.get_or_init(|| self.find(&self.ritual.refilling(), Each::Success))
+            self.until_done.get_or_init(|| self.find(&self.ritual.refilling(), SampleUnit::Success))
         } else {
             self.as_written()
         }
     }
 
-    fn find(&self, ritual: &Ritual, each: Each) -> Found {
+    fn find(&self, ritual: &Ritual, unit: SampleUnit) -> Found {
         let (solves, forecast) = (self.options.method != Method::Sampled, self.forecast(ritual));
         let listed = match self.options.path {
             _ if solves => listed(ritual),
@@ -109,12 +109,12 @@ impl Persistence {
             .as_ref()
             .filter(|_| solves)
             .and_then(|listed| persistence::means(&listed.states, WorkLimit::QUICK));
-        let is_worth_sampling = means
-            .as_ref()
-            .is_none_or(|means| self.is_sampled && (each == Each::Caster || means.succeeds > 0.0));
+        let is_worth_sampling = means.as_ref().is_none_or(|means| {
+            self.is_sampled && (unit == SampleUnit::Caster || means.succeeds > 0.0)
+        });
         Found {
             sample: is_worth_sampling
-                .then(|| self.sample(&forecast, listed.as_ref(), each))
+                .then(|| self.sample(&forecast, listed.as_ref(), unit))
                 .flatten(),
             means,
             open_ended: listed.is_some_and(|listed| solves && listed.states.open_ended),
@@ -125,10 +125,15 @@ impl Persistence {
         persistent::forecast(ritual, self.casters)
     }
 
-    fn sample(&self, forecast: &Forecast, listed: Option<&Listed>, each: Each) -> Option<Counts> {
+    fn sample(
+        &self,
+        forecast: &Forecast,
+        listed: Option<&Listed>,
+        unit: SampleUnit,
+    ) -> Option<Counts> {
         let may_sample = self.options.method != Method::Exact;
         may_sample
-            .then(|| persistent::sample(forecast, listed, self.options.path, self.seed, each))
+            .then(|| persistent::sample(forecast, listed, self.options.path, self.seed, unit))
             .flatten()
     }
 
@@ -193,7 +198,7 @@ impl Persistence {
                 sampled: Some(-mean(metric) * (1.0 - ENOUGH).ln()),
                 ..Estimate::default()
             },
-            _ => match self.sample(&self.forecast(&ritual), listed.as_ref(), Each::Caster) {
+            _ => match self.sample(&self.forecast(&ritual), listed.as_ref(), SampleUnit::Caster) {
                 Some(sample) => sampled_budget(&sample, metric),
                 None => Estimate { is_unknown: true, ..Estimate::default() },
             },

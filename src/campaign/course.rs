@@ -44,7 +44,7 @@ pub(super) struct Milestone {
 pub(super) struct Standing {
     pub(super) at: Milestone,
     pub(super) trial: Trial<Position>,
-    /// Of the other rituals that will come again, each by its number, in order.
+    /// The other rituals that will come again have their cooldowns here, sorted by ritual.
     cooldowns: Vec<(usize, Cooldown)>,
     /// The solver keeps this among the totals, where it makes no further states.
     first_loss: Option<&'static Outcome>,
@@ -106,11 +106,11 @@ impl<'a> Course<'a> {
         players.iter_mut().for_each(|player| player.ask(!matches!(play, Play::Usual)));
         // Steps of one ritual may differ in their rules, and must count from the same longest wait.
         for (place, step) in campaign.steps.iter().enumerate() {
-            players[step.ritual].cooldown =
-                players[step.ritual].cooldown.max(players[place].cooldown);
+            players[step.ritual].full_cooldown =
+                players[step.ritual].full_cooldown.max(players[place].full_cooldown);
         }
         for (place, step) in campaign.steps.iter().enumerate() {
-            players[place].cooldown = players[step.ritual].cooldown;
+            players[place].full_cooldown = players[step.ritual].full_cooldown;
         }
         let mut to_learn = vec![0; campaign.played.len() + 1];
         let mut to_come = to_learn.clone();

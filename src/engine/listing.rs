@@ -62,7 +62,7 @@ fn list<P: Procedure>(
 ) -> Result<Found<P::State>, Stop> {
     if !procedure.may_loop() {
         let found = Lister::new(procedure, plan, left, usize::MAX).list(Lister::follow_all);
-        // It may have found a loop only now. A deep purse, too, has more states than anyone comes to.
+        // The procedure may have met a loop only now. A large purse, too, gives more states than a caster is likely to reach.
         let is_too_long = plan.is_persistent && matches!(found, Err(Stop::OutOfWork));
         if found.is_ok() || !procedure.may_loop() && !is_too_long {
             return found;

@@ -163,7 +163,7 @@ pub struct Sheet {
     pub(crate) foe_is_open_ended: bool,
     /// What counts as a success, where that is not plain.
     pub(crate) success_note: Option<String>,
-    /// What in the rule files does nothing, which may bear on any figure.
+    /// These notes name the functions and keys that the rules never use. They bear on every figure.
     pub(crate) rule_notes: Vec<String>,
     /// What a reader must know to read the costs and times right.
     pub(crate) notes: Vec<String>,

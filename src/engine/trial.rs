@@ -31,7 +31,7 @@ enum Phase {
     },
 }
 
-/// What a rest or a second purse comes before.
+/// This is the part of a trial that follows a rest, or the refilling of the purse.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Next {
     Preparing,
@@ -150,8 +150,8 @@ impl<State: Clone + Eq> Stage<State> {
         plan.refills.then(|| procedure.refilled(&self.state))
     }
 
-    /// Remedies a refusal that is sure to come. Rules may pay for part of a try before they refuse
-    /// it, or wait only for a caster who can pay, or less long after a rest.
+    /// Remedies a refusal before it happens, if it is certain. The order matters: rules may charge
+    /// for part of a try before they refuse it, and a wait may depend on the purse or on a rest.
     #[inline(never)]
     fn forestall_a_refusal(
         &mut self,
@@ -164,7 +164,7 @@ impl<State: Clone + Eq> Stage<State> {
         }
     }
 
-    /// Refills the purse of a caster who is refused, or else has them rest. Gives whether either is left to do.
+    /// Refills the purse of a caster who is refused, or else has them rest. Gives false if neither can be done.
     #[cold]
     fn remedy_a_refusal(
         &mut self,

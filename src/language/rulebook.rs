@@ -23,13 +23,13 @@ pub(crate) struct Rulebook {
     pub(super) parts: Parts,
     /// For each file, whether it has a `say`.
     pub(super) says: Vec<bool>,
-    /// On the functions and keys that nothing uses.
+    /// These notes name the functions and keys that nothing uses.
     pub(super) notes: Vec<String>,
     /// For each outcome and each metric, the last file that names it.
     pub(super) outcomes_named_in: Vec<Option<u8>>,
     pub(super) metrics_named_in: Vec<Option<u8>>,
     pub(super) carried: Vec<Carried>,
-    /// Those that `money` marks, by their places.
+    /// `money` marks the names at these places in `carried`.
     pub(super) purses: Vec<usize>,
     /// What the declarations that use no key come to.
     pub(super) fixed: TopLevel,

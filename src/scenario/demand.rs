@@ -30,7 +30,12 @@ impl Sign {
             |right: &str| Err((format!("`{written}` is no sign"), format!("write {right}").into()));
         // A mark at either end of the name is part of a sign, as in `/=`.
         let is_a_name = name.trim_matches(|c: char| !c.is_alphanumeric()) == name;
-        let sign = match if is_a_name { written } else { "" } {
+        let misshapen = || {
+            let fix = "write a name, one of = != < <= > >=, and a value; give each bound by itself";
+            Err(("this is not one name, one sign and one value".into(), fix.into()))
+        };
+        let sign = match written {
+            _ if !is_a_name => return misshapen(),
             "=" | "==" => Self::Equal,
             "!=" | "≠" => Self::Unequal,
             ">=" | "≥" => Self::AtLeast,
@@ -40,11 +45,7 @@ impl Sign {
             "=<" | "< =" => return misspelt("<="),
             "=>" | "> =" => return misspelt(">="),
             "<>" | "=!" | "!==" => return misspelt("!="),
-            _ => {
-                let fix =
-                    "write a name, one of = != < <= > >=, and a value; give each bound by itself";
-                return Err(("this is not one name, one sign and one value".into(), fix.into()));
-            }
+            _ => return misshapen(),
         };
         Ok(Some((name, sign, typed[start + written.len()..].trim())))
     }

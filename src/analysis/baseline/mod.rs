@@ -3,7 +3,7 @@
 mod reading;
 mod writing;
 
-pub(super) use reading::cut_off;
+pub(super) use reading::spreadsheet_rounding;
 pub(crate) use reading::{Damage, Unusable};
 
 use super::{Distribution, Results};
@@ -32,7 +32,7 @@ pub(crate) struct Baseline(pub(super) BTreeMap<String, Record>);
 pub(super) struct Record {
     /// From the baseline's folder, to tell a deleted scenario from one that was not asked about.
     pub(super) file: Option<String>,
-    /// Likewise, the file that a list's row was laid over.
+    /// A list's row has its caster's file here, also by its path from the baseline's folder.
     pub(super) caster: Option<String>,
     /// What the file set, to say which keys changed.
     pub(super) keys: BTreeMap<String, String>,
@@ -47,15 +47,15 @@ pub(super) type Figures = BTreeMap<String, Recorded>;
 pub(super) struct Recorded {
     /// Infinite for a total until a success that may never come.
     pub(super) value: f64,
-    pub(super) spread: Spread,
+    pub(super) quantity: Quantity,
     /// `None` if the figure is exact.
     pub(super) trials: Option<u64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Spread {
-    OfAChance,
-    OfATotal(Scatter),
+pub(super) enum Quantity {
+    Chance,
+    Total(Scatter),
     /// A total with no greatest value. Only a sample gives its scatter.
     UntilSuccess(Option<Scatter>),
 }
@@ -82,18 +82,18 @@ pub(super) fn figures_of(results: &Results) -> Figures {
     let totals = results.sheet.reported_metrics().into_iter().map(Measure::mean);
     let recorded = |measure: Measure| {
         let values = results.best().distribution_for(measure);
-        let spread =
-            measure.metric().map_or(Spread::OfAChance, |_| Spread::OfATotal(Scatter::of(&values)));
+        let quantity =
+            measure.metric().map_or(Quantity::Chance, |_| Quantity::Total(Scatter::of(&values)));
         (
             measure.to_string(),
-            Recorded { value: values.mean(), spread, trials: results.only_trials() },
+            Recorded { value: values.mean(), quantity, trials: results.only_trials() },
         )
     };
     let of_the_plan = [Measure::Success].into_iter().chain(totals).chain(outcomes).map(recorded);
     of_the_plan.chain(figures_until_success(results)).collect()
 }
 
-/// Those that this ritual has, and that could be found.
+/// A figure is left out if the ritual has no such rule, or if it could not be found.
 fn figures_until_success(results: &Results) -> impl Iterator<Item = (String, Recorded)> {
     let metrics =
         results.sheet.metrics.iter().copied().filter(|&metric| metric != Metric::SUCCESSES);
@@ -101,14 +101,14 @@ fn figures_until_success(results: &Results) -> impl Iterator<Item = (String, Rec
         let figure =
             Some(results.measure(measure)).filter(|it| !it.is_unknown && !it.has_no_such_rule)?;
         let trials = figure.only_trials();
-        let spread = measure.metric().map_or(Spread::OfAChance, |metric| {
-            Spread::UntilSuccess(
+        let quantity = measure.metric().map_or(Quantity::Chance, |metric| {
+            Quantity::UntilSuccess(
                 trials.and_then(|_| results.sample_until_success(metric)).as_ref().map(Scatter::of),
             )
         });
         Some((
             measure.to_string(),
-            Recorded { value: figure.value().unwrap_or(f64::INFINITY), spread, trials },
+            Recorded { value: figure.value().unwrap_or(f64::INFINITY), quantity, trials },
         ))
     };
     metrics.map(Measure::UntilSuccess).chain([Measure::NeverSucceeds]).filter_map(recorded)

@@ -1,7 +1,7 @@
 //! Reading a baseline, as git merges it and as spreadsheets save it.
 
 use super::{
-    Baseline, CASTER, FIRST_LINE, FORMAT, Kind, LAST_LINE, NEVER, Recorded, Row, Scatter, Spread,
+    Baseline, CASTER, FIRST_LINE, FORMAT, Kind, LAST_LINE, NEVER, Quantity, Recorded, Row, Scatter,
     composed,
 };
 use crate::words::{list, quoted, shortened, significant};
@@ -79,16 +79,18 @@ impl Baseline {
                 range: number(&row.range, f64::MAX)?,
             })
         };
-        let (value, spread) = match row.kind {
+        let (value, quantity) = match row.kind {
             _ if row.trials == Some(0) => return Err("a sample cannot have 0 trials".into()),
-            Kind::Chance => (number(&row.value, 1.0)?, Spread::OfAChance),
-            Kind::Total => (number(&row.value, f64::MAX)?, Spread::OfATotal(scatter()?)),
-            Kind::UntilSuccess if row.value == NEVER => (f64::INFINITY, Spread::UntilSuccess(None)),
+            Kind::Chance => (number(&row.value, 1.0)?, Quantity::Chance),
+            Kind::Total => (number(&row.value, f64::MAX)?, Quantity::Total(scatter()?)),
+            Kind::UntilSuccess if row.value == NEVER => {
+                (f64::INFINITY, Quantity::UntilSuccess(None))
+            }
             Kind::UntilSuccess => (
                 number(&row.value, f64::MAX)?,
-                Spread::UntilSuccess(row.trials.map(|_| scatter()).transpose()?),
+                Quantity::UntilSuccess(row.trials.map(|_| scatter()).transpose()?),
             ),
-            Kind::File | Kind::Key | Kind::NotAllowed => (0.0, Spread::OfAChance),
+            Kind::File | Kind::Key | Kind::NotAllowed => (0.0, Quantity::Chance),
         };
         let name = unguarded(&row.scenario);
         let record = self.0.entry(name.clone()).or_default();
@@ -104,7 +106,7 @@ impl Baseline {
             }
             Kind::NotAllowed => !record.cells.entry(row.cell).or_default().is_empty(),
             Kind::Chance | Kind::Total | Kind::UntilSuccess => {
-                let figure = Recorded { value, spread, trials: row.trials };
+                let figure = Recorded { value, quantity, trials: row.trials };
                 record
                     .cells
                     .entry(row.cell)
@@ -129,7 +131,7 @@ fn setting(saved: &str, separator: u8) -> String {
 }
 
 /// How far a figure may have been from this one before a spreadsheet cut it to 11 characters.
-pub(in crate::analysis) fn cut_off(figure: f64) -> f64 {
+pub(in crate::analysis) fn spreadsheet_rounding(figure: f64) -> f64 {
     let has_no_more = |digits: usize| significant(figure, digits) == figure;
     let has_9_decimals = format!("{figure:.9}").parse() == Ok(figure);
     match figure.abs() {

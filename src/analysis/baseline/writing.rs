@@ -1,6 +1,6 @@
 //! The baseline as a sorted CSV file.
 
-use super::{Baseline, CASTER, FIRST_LINE, FORMAT, Kind, LAST_LINE, NEVER, Record, Row, Spread};
+use super::{Baseline, CASTER, FIRST_LINE, FORMAT, Kind, LAST_LINE, NEVER, Quantity, Record, Row};
 use crate::words::{looks_like_a_formula, plain, significant};
 
 /// Fewer than the solver is good for, so that every platform writes the same file.
@@ -38,10 +38,10 @@ fn rows(scenario: &str, record: &Record) -> Vec<Row> {
     for (cell, figures) in &record.cells {
         rows.extend(figures.is_empty().then(|| row(cell, Kind::NotAllowed, "", String::new())));
         rows.extend(figures.iter().map(|(name, figure)| {
-            let (kind, scatter) = match figure.spread {
-                Spread::OfAChance => (Kind::Chance, None),
-                Spread::OfATotal(scatter) => (Kind::Total, Some(scatter)),
-                Spread::UntilSuccess(scatter) => (Kind::UntilSuccess, scatter),
+            let (kind, scatter) = match figure.quantity {
+                Quantity::Chance => (Kind::Chance, None),
+                Quantity::Total(scatter) => (Kind::Total, Some(scatter)),
+                Quantity::UntilSuccess(scatter) => (Kind::UntilSuccess, scatter),
             };
             let value = if figure.value.is_finite() { number(figure.value) } else { NEVER.into() };
             let [sd, range] =

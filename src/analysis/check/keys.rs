@@ -1,6 +1,6 @@
 //! Which of a scenario's keys have changed since it was accepted.
 
-use crate::analysis::baseline::{RULE_FILE, Record, cut_off, text_of};
+use crate::analysis::baseline::{RULE_FILE, Record, spreadsheet_rounding, text_of};
 use crate::scenario::{Address, Scenario};
 use serde_json::Value;
 use std::collections::BTreeSet;
@@ -15,7 +15,7 @@ pub(crate) struct ChangedKey {
 impl ChangedKey {
     fn is_a_change(&self) -> bool {
         match [&self.old, &self.new].map(|value| value.as_ref()?.parse::<f64>().ok()) {
-            [Some(old), Some(new)] => old != new && (old - new).abs() > cut_off(old),
+            [Some(old), Some(new)] => old != new && (old - new).abs() > spreadsheet_rounding(old),
             _ => self.old != self.new,
         }
     }

@@ -4,7 +4,7 @@
 //! run's intervals hold together but once in a million, and has moved only if the two do not meet.
 
 use super::Moved;
-use crate::analysis::baseline::{Figures, Recorded, Scatter, Spread, cut_off};
+use crate::analysis::baseline::{Figures, Quantity, Recorded, Scatter, spreadsheet_rounding};
 use crate::analysis::intervals::{Interval, SureBounds};
 use std::collections::BTreeSet;
 
@@ -14,16 +14,16 @@ const TRIES_UNTIL_SUCCESS: &str = "tries_until_success";
 const NEVER_SUCCEEDS: &str = "never_succeeds";
 
 pub(super) fn has_figures_until_success(figures: &Figures) -> bool {
-    figures.values().any(|figure| matches!(figure.spread, Spread::UntilSuccess(_)))
+    figures.values().any(|figure| matches!(figure.quantity, Quantity::UntilSuccess(_)))
 }
 
 /// The most that a total until success moves for no other reason than that the tries do.
-fn following(tries: [f64; 2], totals: [Recorded; 2]) -> f64 {
+fn move_from_the_tries(tries: [f64; 2], totals: [Recorded; 2]) -> f64 {
     let more = usize::from(tries[1] > tries[0]);
-    match totals[more].spread {
-        Spread::UntilSuccess(_) if tries[more].is_infinite() => f64::INFINITY,
+    match totals[more].quantity {
+        Quantity::UntilSuccess(_) if tries[more].is_infinite() => f64::INFINITY,
         // At most, all of it is spent on the tries after the first.
-        Spread::UntilSuccess(_) => {
+        Quantity::UntilSuccess(_) => {
             (tries[1] - tries[0]).abs() * totals[more].value / (tries[more] - 1.0)
         }
         _ => 0.0,
@@ -39,10 +39,10 @@ pub(super) struct Test {
 impl Test {
     /// `is_edited` says whether the scenario's keys or rules have changed.
     pub(super) fn moves(&self, old: &Figures, new: &Figures, is_edited: bool) -> Vec<Moved> {
-        // An earlier release kept none, and a sample may not find them.
-        let are_both_persistent = has_figures_until_success(old) && has_figures_until_success(new);
-        let is_persistent = |name: &str, figure: &Recorded| {
-            name == NEVER_SUCCEEDS || matches!(figure.spread, Spread::UntilSuccess(_))
+        // Either side may lack the figures until success: an earlier release kept none, and a sample may not find them.
+        let both_have_them = has_figures_until_success(old) && has_figures_until_success(new);
+        let is_until_success = |name: &str, figure: &Recorded| {
+            name == NEVER_SUCCEEDS || matches!(figure.quantity, Quantity::UntilSuccess(_))
         };
         let tolerated_tries = self.tolerated_tries(old, new);
         let mut names = Vec::from_iter(BTreeSet::from_iter(old.keys().chain(new.keys())));
@@ -51,7 +51,7 @@ impl Test {
             (
                 *name != SUCCESS,
                 !name.starts_with(OUTCOME),
-                figure.is_some_and(|it| is_persistent(name, it)),
+                figure.is_some_and(|it| is_until_success(name, it)),
             )
         });
         let moves = |name: &String| {
@@ -62,12 +62,13 @@ impl Test {
             };
             match (figure(old), figure(new)) {
                 (Some(old), Some(new)) => {
-                    let follows = tolerated_tries.map_or(0.0, |tries| following(tries, [old, new]));
-                    self.moves_of(name, old, new, follows)
+                    let also_allowed =
+                        tolerated_tries.map_or(0.0, |tries| move_from_the_tries(tries, [old, new]));
+                    self.moves_of(name, old, new, also_allowed)
                 }
                 (Some(only), None) | (None, Some(only))
-                    if is_persistent(name, &only)
-                        && (name == NEVER_SUCCEEDS || !are_both_persistent)
+                    if is_until_success(name, &only)
+                        && (name == NEVER_SUCCEEDS || !both_have_them)
                         && !old.is_empty()
                         && !new.is_empty() =>
                 {
@@ -79,7 +80,7 @@ impl Test {
                 }
                 (old, new) => {
                     let is_chance =
-                        old.or(new).is_some_and(|figure| figure.spread == Spread::OfAChance);
+                        old.or(new).is_some_and(|figure| figure.quantity == Quantity::Chance);
                     let [old, new] = [old, new].map(|figure| Some(figure?.value));
                     vec![Moved { name: name.clone(), is_chance, old, new }]
                 }
@@ -106,21 +107,21 @@ impl Test {
     }
 
     fn value(&self, figure: &Recorded, range: f64) -> Interval {
-        match (figure.trials, figure.spread) {
-            (None, _) | (_, Spread::UntilSuccess(None)) => (figure.value, figure.value),
-            (Some(trials), Spread::OfAChance) => self.sure.chance(figure.value, trials as f64),
+        match (figure.trials, figure.quantity) {
+            (None, _) | (_, Quantity::UntilSuccess(None)) => (figure.value, figure.value),
+            (Some(trials), Quantity::Chance) => self.sure.chance(figure.value, trials as f64),
             (
                 Some(trials),
-                Spread::OfATotal(Scatter { sd, .. })
-                | Spread::UntilSuccess(Some(Scatter { sd, .. })),
+                Quantity::Total(Scatter { sd, .. })
+                | Quantity::UntilSuccess(Some(Scatter { sd, .. })),
             ) => self.sure.mean(figure.value, sd, range, trials as f64),
         }
     }
 
     /// Where each of two totals until success certainly lies, if nothing has changed.
     fn until_success(&self, figures: [Recorded; 2]) -> [Interval; 2] {
-        let scatters = figures.map(|figure| match figure.spread {
-            Spread::UntilSuccess(scatter) => scatter,
+        let scatters = figures.map(|figure| match figure.quantity {
+            Quantity::UntilSuccess(scatter) => scatter,
             _ => None,
         });
         if let [Some(one), Some(other)] = scatters {
@@ -137,9 +138,9 @@ impl Test {
         })
     }
 
-    /// `follows` is how far it may move beyond the tolerance.
-    fn moves_of(&self, name: &str, old: Recorded, new: Recorded, follows: f64) -> Vec<Moved> {
-        if follows.is_infinite() {
+    /// `also_allowed` is how far the figure may move beyond the tolerance.
+    fn moves_of(&self, name: &str, old: Recorded, new: Recorded, also_allowed: f64) -> Vec<Moved> {
+        if also_allowed.is_infinite() {
             return Vec::new();
         }
         let are_apart = |before: Interval, after: Interval, allowed: f64| {
@@ -148,12 +149,14 @@ impl Test {
         };
         let moved =
             |name, is_chance, old, new| Moved { name, is_chance, old: Some(old), new: Some(new) };
-        let allowed = self.tolerance * old.value.max(1.0) + cut_off(old.value) + follows;
+        let allowed =
+            self.tolerance * old.value.max(1.0) + spreadsheet_rounding(old.value) + also_allowed;
         let (Scatter { sd: old_sd, range: old_range }, Scatter { sd: new_sd, range: new_range }) =
-            match (old.spread, new.spread) {
-                (Spread::OfATotal(old), Spread::OfATotal(new)) => (old, new),
-                (Spread::UntilSuccess(_), _) => {
+            match (old.quantity, new.quantity) {
+                (Quantity::Total(old), Quantity::Total(new)) => (old, new),
+                (Quantity::UntilSuccess(_), _) => {
                     let [before, after] = self.until_success([old, new]);
+                    // "Never" differs only from a figure that is certainly finite.
                     let has_moved = match [before, after].map(|(low, _)| low.is_infinite()) {
                         [false, false] => are_apart(before, after, allowed),
                         _ => before.1.is_finite() || after.1.is_finite(),
@@ -183,7 +186,7 @@ impl Test {
             moves.push(moved(name.to_string(), false, old.value, new.value));
         }
         // Near a chance of 0 or 1 the sd moves far faster than the chance does; the variance never.
-        let sd_rounding = cut_off(old_sd);
+        let sd_rounding = spreadsheet_rounding(old_sd);
         let allowed =
             self.tolerance * (2.0 + self.tolerance) * old_sd.max(old.value).max(1.0).powi(2)
                 + sd_rounding * (2.0 * old_sd + sd_rounding);

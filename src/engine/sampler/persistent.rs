@@ -22,7 +22,7 @@ pub(crate) fn forecast(ritual: &Ritual, wanted: u64) -> Forecast<'_> {
 
 /// What one member of a sample is.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Each {
+pub(crate) enum SampleUnit {
     /// One caster, who succeeds or has to stop.
     Caster,
     /// As many casters in a row as it takes for one to succeed.
@@ -35,16 +35,16 @@ pub(crate) fn sample(
     listed: Option<&Listed>,
     path: Path,
     seed: u64,
-    each: Each,
+    unit: SampleUnit,
 ) -> Option<Counts> {
     let (Ritual { machine, paced, .. }, dice) = (forecast.ritual, Thrown::seeded(seed, BLOCK));
     let mut caster = match listed.filter(|listed| path < Path::Direct && forecast.repays(listed)) {
         Some(listed) => Box::new(on_table(&listed.states, dice)),
         None => machine.trials(*paced, dice, Rolling::on(path), MOST_STEPS_EACH),
     };
-    match each {
-        Each::Caster => gather(forecast.trials, caster),
-        Each::Success => gather(forecast.trials, || until_one_succeeds(&mut caster)),
+    match unit {
+        SampleUnit::Caster => gather(forecast.trials, caster),
+        SampleUnit::Success => gather(forecast.trials, || until_one_succeeds(&mut caster)),
     }
 }
 

@@ -330,7 +330,7 @@ impl Compiler<'_> {
         if let (Roll::Notation, Role::Literal, Some(text)) =
             (roll, self.role(of), self.code.slots[of as usize].as_text())
         {
-            span.blame(Notation::parse_whole(text))?;
+            span.blame(Notation::parse_literal(text))?;
         }
         let label = self
             .frame

@@ -108,7 +108,7 @@ fn effect(code: &mut Code, at: usize, first: usize) -> Effect {
         _ => {
             let read = all(&op.reads());
             let live = match *op {
-                // A sum cannot run away unseen while what is added to it has its true value.
+                // The right operand keeps its true value, so that `x = x + x` still overflows for the solver.
                 Op::Combine { operator: Operator::Plus | Operator::Minus, right, .. } => {
                     all(&[right])
                 }

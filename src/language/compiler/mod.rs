@@ -29,7 +29,7 @@ pub(super) struct Compiled {
     pub(super) inputs: Vec<Input>,
     /// The names under `state` and `progress`.
     pub(super) carried: Vec<String>,
-    /// Those that `money` marks, by their places.
+    /// `money` marks the names at these places in `carried`.
     pub(super) purses: Vec<usize>,
     pub(super) parts: Parts,
     /// For each outcome and each metric, the last file that names it.
@@ -37,7 +37,7 @@ pub(super) struct Compiled {
     pub(super) metrics_named_in: Vec<Option<u8>>,
     /// For each file, whether it has a `say`.
     pub(super) says: Vec<bool>,
-    /// On the functions and keys that nothing uses.
+    /// These notes name the functions and keys that nothing uses.
     pub(super) notes: Vec<String>,
 }
 

@@ -1,4 +1,4 @@
-//! Functions that nothing calls and keys that nothing reads. Either is mostly a slip, which leaves the odds unchanged.
+//! Functions that nothing calls and keys that nothing reads. Either is mostly a typo, which leaves the odds unchanged.
 
 use super::Parts;
 use super::names::{KEY_TABLES, Meaning, Names, Version};
@@ -9,14 +9,14 @@ use crate::language::mistake::Checked;
 use crate::words::list;
 use std::collections::BTreeSet;
 
-/// A slip of a letter, or of two in a long name. `test` is no slip for `rest`.
+/// A near miss is one edit away, or two in a long name. It has the same first letter, so `test` is none for `rest`.
 fn is_a_near_miss(typed: &str, name: &str) -> bool {
     let (typed, name) = (folded(typed), folded(name));
     typed.chars().next() == name.chars().next()
         && strsim::damerau_levenshtein(&typed, &name) <= if name.len() < 8 { 1 } else { 2 }
 }
 
-/// Gives a note on each kind that there is. A near miss of what could have been meant is a mistake.
+/// Gives a note on the uncalled functions and one on the unread keys, if there are any. A near miss of what could have been meant is a mistake.
 pub(super) fn find(code: &Code, names: &Names) -> Checked<Vec<String>> {
     let called = BTreeSet::from_iter(code.ops.iter().filter_map(|op| match op {
         Op::Call { function, .. } => Some(*function as usize),

@@ -89,7 +89,7 @@ impl Pool {
         if *is_once { (stands + rerolled / sides) / sides } else { stands / (sides - rerolled) }
     }
 
-    /// Of [`Self::throw_one`].
+    /// Gives the odds of what [`Self::throw_one`] returns.
     fn one_die(&self, sums: &mut u64) -> Option<Totals> {
         let (mut totals, mut so_far, mut reached) = (Totals::new(), 0, 1.0);
         let explodes = self.explosion.is_some();

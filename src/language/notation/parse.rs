@@ -27,7 +27,7 @@ struct Typed<'a> {
     most: Option<i64>,
     bangs: usize,
     keep: Option<Keep>,
-    /// With the text before it, and whether it has a `cs`.
+    /// The target comes with the text before it, and with whether it is written with `cs`.
     target: Option<(&'a str, bool, Bound<'a>)>,
 }
 
@@ -36,8 +36,8 @@ type Refusal = (String, String);
 type Read = Result<Notation, Refusal>;
 
 peg::parser! {
-    /// `is_whole` says that no part of the text comes from a key.
-    grammar dice(text: &'input str, is_whole: bool) for str {
+    /// `is_literal` says that no part of the text comes from a key.
+    grammar dice(text: &'input str, is_literal: bool) for str {
         rule _ = [' ' | '\t']*
         rule word(wanted: &str) = typed:$([_]*<{wanted.len()}>) {? typed.eq_ignore_ascii_case(wanted).then_some(()).ok_or("a word") }
         rule number() -> i64 = digits:$(['0'..='9']*<1,15>) {? digits.parse().or(Err("a number")) }
@@ -61,7 +61,7 @@ peg::parser! {
             target:(_ word("cs") bound:bound() { (true, bound) } / bound:comparison() { (false, bound) })? end:position!() {
                 let target = target.map(|(has_cs, bound)| (&text[start..before], has_cs, bound));
                 let (dice, bangs) = (dice.unwrap_or(1), bangs.len());
-                Typed { text: &text[start..end], dice, faces, reroll, least, most, bangs, keep, target }.checked(is_whole)
+                Typed { text: &text[start..end], dice, faces, reroll, least, most, bangs, keep, target }.checked(is_literal)
             }
         rule atom() -> Read = pool() / number:number() { Ok(Notation::Number(number)) } / "(" sum:sum() ")" { sum }
         rule factor() -> Read = signs:(_ sign:sign() { sign })* gap:$(_) atom:atom() { signed_factor(&signs, gap, atom?) }
@@ -105,7 +105,7 @@ impl Bound<'_> {
         if self.sign == "=" { "==" } else { self.sign }
     }
 
-    /// `written` comes before it. In Roll20, `>` and `<` take in the number too.
+    /// `written` is the text before the bound. In Roll20, `>` and `<` include the number itself.
     fn range(self, written: &str) -> Result<RangeInclusive<i64>, Refusal> {
         let Self { sign, number } = self;
         let beyond = match sign {
@@ -125,7 +125,7 @@ impl Bound<'_> {
 }
 
 impl Typed<'_> {
-    fn checked(self, is_whole: bool) -> Read {
+    fn checked(self, is_literal: bool) -> Read {
         let refuse = |why: &str, fix: &str| Err((why.into(), fix.into()));
         let (top, explodes) = (*self.faces.end(), self.bangs > 0);
         let clamp = self.least.unwrap_or(i64::MIN)..=self.most.unwrap_or(i64::MAX);
@@ -142,14 +142,14 @@ impl Typed<'_> {
             );
         } else if clamp.is_empty() {
             return refuse("has its min above its max", "swap them");
-        } else if is_whole && top == 66 {
+        } else if is_literal && top == 66 {
             let why = "may be two six-sided dice read as digits, or one die of 66 sides";
             return refuse(
                 why,
                 "write roll(\"d6*10 + d6\") for the first, or d(66) for the second",
             );
         }
-        let (reroll, target) = (self.reroll()?, self.target(&clamp, is_whole)?);
+        let (reroll, target) = (self.reroll()?, self.target(&clamp, is_literal)?);
         // Extra dice could never reach a target above the top face, so there the die adds up.
         let is_in_reach = target.as_ref().is_some_and(|target| *target.start() <= top);
         let counts_alone = self.bangs == 1 && self.keep.is_none() && is_in_reach;
@@ -190,7 +190,7 @@ impl Typed<'_> {
     fn target(
         &self,
         clamp: &RangeInclusive<i64>,
-        is_whole: bool,
+        is_literal: bool,
     ) -> Result<Option<RangeInclusive<i64>>, Refusal> {
         let Some((dice, has_cs, bound)) = self.target else { return Ok(None) };
         let Bound { sign, number } = bound;
@@ -208,7 +208,7 @@ impl Typed<'_> {
         }
         let target = bound.range(&format!("{dice}cs"))?;
         let highest = (*self.faces.end()).clamp(*clamp.start(), *clamp.end());
-        if is_whole && self.bangs == 0 && *target.start() > highest {
+        if is_literal && self.bangs == 0 && *target.start() > highest {
             return Err((
                 format!("counts the dice that reach {number}, and none can"),
                 of_the_total,
@@ -219,17 +219,17 @@ impl Typed<'_> {
 }
 
 impl Notation {
-    /// Of text that may have been put together from keys, so that a target may be out of reach.
+    /// Parses text that may have been put together from keys, so that a target may be out of reach.
     pub(in crate::language) fn parse(text: &str) -> Worked<Self> {
         Self::read(text, false)
     }
 
-    /// Of text that its author wrote out in full.
-    pub(in crate::language) fn parse_whole(text: &str) -> Worked<Self> {
+    /// Parses text that its author wrote out in full.
+    pub(in crate::language) fn parse_literal(text: &str) -> Worked<Self> {
         Self::read(text, true)
     }
 
-    fn read(text: &str, is_whole: bool) -> Worked<Self> {
+    fn read(text: &str, is_literal: bool) -> Worked<Self> {
         let refuse = |why: &str, fix: &str| fault(format!("{} {why}", quoted(text)), fix);
         let mut depths = text.chars().scan(0isize, |depth, c| {
             *depth += isize::from(c == '(') - isize::from(c == ')');
@@ -238,7 +238,7 @@ impl Notation {
         if depths.any(|depth| depth > DEEPEST as isize) {
             return refuse(&format!("has brackets over {DEEPEST} deep"), "use fewer");
         }
-        match dice::whole(text, text, is_whole) {
+        match dice::whole(text, text, is_literal) {
             Ok(Ok(notation)) if notation.dice() > MOST_DICE as usize => {
                 refuse("has over 10,000 dice, which is the limit", "roll fewer")
             }

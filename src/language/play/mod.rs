@@ -117,7 +117,7 @@ impl Procedure for Player<'_> {
         if number == 0 {
             return Ok(Some(Try::Refused(outcome)));
         }
-        position.cooldown = self.cooldown;
+        position.cooldown = self.full_cooldown;
         Ok(Some(Try::Made(outcome)))
     }
 

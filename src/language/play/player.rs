@@ -66,8 +66,8 @@ pub(crate) struct Player<'a> {
     work_reported: u64,
     /// Whether a function with a `while` was too large to count as one roll.
     pub(super) has_unfolded_a_loop: bool,
-    /// What each try starts.
-    pub(crate) cooldown: Cooldown,
+    /// The end of each try sets the position's cooldown to this.
+    pub(crate) full_cooldown: Cooldown,
     /// The table's minutes, in ticks, as far as they have been taken off the cooldown.
     pub(super) time_seen: i64,
 }
@@ -88,7 +88,7 @@ impl<'a> Player<'a> {
             notations: Notations::default(),
             work_reported: 0,
             has_unfolded_a_loop: false,
-            cooldown: script.cooldown(),
+            full_cooldown: script.cooldown(),
             time_seen: 0,
         }
     }

@@ -48,7 +48,7 @@ impl Script {
 }
 
 impl Player<'_> {
-    /// Takes the time that was added since it last looked off the cooldown.
+    /// Shortens the cooldown by the time that has been added since the last call.
     #[inline]
     pub(super) fn pass_the_time(&mut self, position: &mut Position, table: &mut impl Seat) {
         let now = table.totals()[Metric::MINUTES];
@@ -69,7 +69,7 @@ impl Player<'_> {
             );
         };
         self.pass_the_time(position, table);
-        let since_the_last_try = self.cooldown.0 - position.cooldown.0;
+        let since_the_last_try = self.full_cooldown.0 - position.cooldown.0;
         let left = Metric::MINUTES.ticks(amount) - since_the_last_try;
         if left > 0 {
             self.tell_the_rolls(table);

@@ -29,7 +29,7 @@ fn is_a_chance(name: &str) -> bool {
         || name.starts_with("outcome.")
 }
 
-/// Below its heading. A longer table goes on in another sheet.
+/// A sheet holds so many rows below its heading. A longer table goes on in another sheet.
 const MOST_ROWS: usize = (1 << 20) - 1;
 
 /// Two decimals, or as many more as keep a chance from showing as 0% or 100%.

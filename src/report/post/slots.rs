@@ -24,7 +24,7 @@ pub(crate) struct Slot {
     pub(super) span: Range<usize>,
 }
 
-/// A post may also open with a rule, and prose or a block below it.
+/// Whether a line looks like YAML. A post may also open with a horizontal rule, followed by prose.
 fn is_of_front_matter(line: &str) -> bool {
     let is_a_key = |(key, _): (&str, &str)| key.split_whitespace().count() <= 2;
     line.is_empty()
@@ -47,7 +47,7 @@ fn start_of(text: &str) -> usize {
     }
 }
 
-/// Each with its span. The parser itself would take any text between two `---` lines for front matter.
+/// Gives each event after the front matter, with its span. The parser itself would take any text between two `---` lines for front matter.
 pub(super) fn events(text: &str) -> impl Iterator<Item = (Event<'_>, Range<usize>)> {
     let extensions =
         Options::ENABLE_TABLES | Options::ENABLE_FOOTNOTES | Options::ENABLE_STRIKETHROUGH;

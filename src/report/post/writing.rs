@@ -80,7 +80,7 @@ impl Post {
         })
     }
 
-    /// From the post's folder.
+    /// The paths start from the post's folder.
     pub(crate) fn picture_paths(&self) -> impl Iterator<Item = PathBuf> {
         self.own_pictures().map(|(address, _)| path_of(&address).into())
     }

@@ -24,7 +24,7 @@ pub(super) struct Dialect {
 }
 
 impl Dialect {
-    /// Some spreadsheets quote nothing between tabs, so a mark that cannot be quoting shows that none is.
+    /// Some spreadsheets never quote tab-separated cells. A stray quotation mark shows such a file, unless another cell needs its quotes.
     pub(super) fn of(text: &str, separator: u8) -> Self {
         let quoted = Self { separator, has_quoting: true };
         if separator != b'\t' {
@@ -46,8 +46,11 @@ impl Cell {
 impl Row {
     /// The column of a cell that took in other cells after a quotation mark which is not closed at its end.
     pub(super) fn stray_quote(&self, text: &str, dialect: Dialect) -> Option<usize> {
+        if !dialect.has_quoting {
+            return None;
+        }
         let (mut rest, separator) = (&text[self.span.clone()], char::from(dialect.separator));
-        for column in (0..self.cells.len()).filter(|_| dialect.has_quoting) {
+        for column in 0..self.cells.len() {
             if let Some(inside) = rest.strip_prefix('"') {
                 let mut marks = inside.match_indices('"').map(|(at, _)| at).peekable();
                 // Two marks in a row stand for one.

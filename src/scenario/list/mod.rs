@@ -438,12 +438,12 @@ impl List<'_> {
         let lines =
             Vec::from_iter(cells::rows(written, Dialect { has_quoting: false, ..self.dialect }));
         // A real note leaves its first line short of the columns after it.
-        let has_a_whole_first_line = width(&lines[0]) >= columns;
+        if width(&lines[0]) < columns {
+            return Ok(());
+        }
         let ends_in_inches = row.cells[column].text.ends_with(|c: char| c.is_ascii_digit());
         let widths = Vec::from_iter(lines.iter().map(width));
-        for (mut line, width) in
-            lines.into_iter().zip(widths).skip(1).filter(|_| has_a_whole_first_line)
-        {
+        for (mut line, width) in lines.into_iter().zip(widths).skip(1) {
             line.cells.iter_mut().for_each(|cell| cell.span = row.span.clone());
             let keys =
                 Vec::from_iter(self.filled(&line, Role::Key).into_iter().map(|(key, _)| key));

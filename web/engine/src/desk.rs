@@ -55,9 +55,9 @@ impl Files for Desk {
 }
 
 /// A desk that notes which of its files are read.
-struct Watched<'a>(&'a Desk, Mutex<BTreeSet<PathBuf>>);
+struct Recording<'a>(&'a Desk, Mutex<BTreeSet<PathBuf>>);
 
-impl Files for Watched<'_> {
+impl Files for Recording<'_> {
     fn read(&self, path: &Path, most: u64) -> io::Result<Vec<u8>> {
         let bytes = self.0.read(path, most)?;
         self.1.lock().into_iter().for_each(|mut read| _ = read.insert(self.identity(path)));
@@ -76,12 +76,12 @@ impl Files for Watched<'_> {
 impl Desk {
     /// The files that it takes to read the main one and some others, or to meet what is wrong with them.
     pub fn needed(&self, others: &[PathBuf]) -> Value {
-        let watched = Watched(self, Mutex::default());
-        let study = self.study(Options::default()).reading(&watched);
+        let recording = Recording(self, Mutex::default());
+        let study = self.study(Options::default()).reading(&recording);
         for file in [&self.main].into_iter().chain(others) {
             let _ = study.read_each(std::slice::from_ref(file));
         }
-        json!({ "names": watched.1.lock().map(|read| read.clone()).unwrap_or_default() })
+        json!({ "names": recording.1.lock().map(|read| read.clone()).unwrap_or_default() })
     }
 
     pub fn study(&self, options: Options) -> Study<'_> {

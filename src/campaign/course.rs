@@ -1,12 +1,13 @@
 //! A campaign's procedure: step after step, each by its own script and plan.
 
-use super::policy::{Policy, Situation};
+use super::policy::Policy;
 use super::{Campaign, Step, sheet};
 use crate::engine::{
-    self, Dealing, Landmark, Metric, Outcome, Procedure, Seat, Stop, Trial, Try, Turn, Verdict,
+    self, Dealing, Growth, Landmark, Metric, Outcome, Procedure, Purpose, Seat, Stop, Trial, Try,
+    Turn, Verdict,
 };
 use crate::error::Error;
-use crate::language::{Cooldown, Player, Position};
+use crate::language::{Cooldown, SavedState, ScriptProcedure};
 
 /// How decisions are made.
 #[derive(Clone, Copy)]
@@ -43,7 +44,7 @@ pub(super) struct Milestone {
 #[derive(PartialEq, Eq, Hash)]
 pub(super) struct Standing {
     pub(super) at: Milestone,
-    pub(super) trial: Trial<Position>,
+    pub(super) trial: Trial<SavedState>,
     /// The other rituals that will come again have their cooldowns here, sorted by ritual.
     cooldowns: Vec<(usize, Cooldown)>,
     /// The solver keeps this among the totals, where it makes no further states.
@@ -87,7 +88,7 @@ pub(super) struct Course<'a> {
     campaign: &'a Campaign,
     play: Play<'a>,
     /// For each step as written.
-    players: Vec<Player<'a>>,
+    players: Vec<ScriptProcedure<'a>>,
     /// For each step as played, the rituals from there on that have anything to learn.
     to_learn: Vec<u128>,
     /// For each step as played, the rituals from there on.
@@ -100,10 +101,11 @@ pub(super) struct Course<'a> {
 }
 
 impl<'a> Course<'a> {
-    pub(super) fn new(campaign: &'a Campaign, play: Play<'a>) -> Self {
-        let mut players =
-            Vec::from_iter(campaign.steps.iter().map(|step| Player::new(&step.script)));
-        players.iter_mut().for_each(|player| player.ask(!matches!(play, Play::Usual)));
+    pub(super) fn new(campaign: &'a Campaign, play: Play<'a>, purpose: Purpose) -> Self {
+        let player = |step: &'a Step| {
+            ScriptProcedure::new(&step.script, purpose, !matches!(play, Play::Usual))
+        };
+        let mut players = Vec::from_iter(campaign.steps.iter().map(player));
         // Steps of one ritual may differ in their rules, and must count from the same longest wait.
         for (place, step) in campaign.steps.iter().enumerate() {
             players[step.ritual].full_cooldown =
@@ -137,7 +139,10 @@ impl<'a> Course<'a> {
     }
 
     #[inline]
-    pub(super) fn step_and_player(&mut self, at: Milestone) -> (&'a Step, &mut Player<'a>) {
+    pub(super) fn step_and_player(
+        &mut self,
+        at: Milestone,
+    ) -> (&'a Step, &mut ScriptProcedure<'a>) {
         let place = self.place(at.steps_behind);
         if place != self.last {
             self.effort += self.players[self.last].effort();
@@ -147,29 +152,21 @@ impl<'a> Course<'a> {
         (&self.campaign.steps[place], &mut self.players[place])
     }
 
-    pub(super) fn situation(&mut self, standing: &Standing) -> Situation {
-        let (_, player) = self.step_and_player(standing.at);
-        Situation {
-            at: standing.at,
-            cooldowns: standing.cooldowns.clone(),
-            trial: standing.trial.with(player.portrait(standing.trial.state())),
-        }
-    }
-
     fn decide(&mut self, standing: &mut Standing, table: &mut impl Seat) -> Result<(), Stop> {
-        let Some(options) = self.step_and_player(standing.at).1.options(standing.trial.state())
-        else {
-            return Ok(());
-        };
+        let Some(options) = standing.trial.state().options() else { return Ok(()) };
         let pick = match (self.play, table.dealing()) {
             (Play::Following(Err(error)), _) => return Err(Stop::Fault(error.clone())),
             (Play::Following(Ok(policy)), _) => {
-                policy.picks.get(&self.situation(standing)).copied()
+                // The solver keeps the first loss among the totals, and not in its states.
+                let first_loss = standing.first_loss.take();
+                let pick = policy.picks.get(standing).copied();
+                standing.first_loss = first_loss;
+                pick
             }
             (_, Dealing::Listed(explorer)) => Some(explorer.decide(options)),
             _ => None,
         };
-        self.step_and_player(standing.at).1.decide(standing.trial.state_mut(), pick, table);
+        standing.trial.state_mut().decide(pick);
         Ok(())
     }
 
@@ -178,9 +175,10 @@ impl<'a> Course<'a> {
         standing: &mut Standing,
         outcome: &'static Outcome,
         table: &mut impl Seat,
-    ) {
-        let (step, _) = self.step_and_player(standing.at);
-        let (left_by, at) = (self.last, &mut standing.at);
+    ) -> Result<(), Stop> {
+        let (step, player) = self.step_and_player(standing.at);
+        player.hand_on(standing.trial.state_mut())?;
+        let at = &mut standing.at;
         table.tell(|_| {
             format!(
                 "The step is {}: {}.",
@@ -212,13 +210,9 @@ impl<'a> Course<'a> {
         at.learned &= if is_over { 0 } else { self.to_learn[at.steps_behind] };
         standing.trial.start_again();
         let to_come = if is_over { 0 } else { self.to_come[at.steps_behind] };
-        let (next, _) = self.step_and_player(standing.at);
+        let (next, player) = self.step_and_player(standing.at);
         standing.change_rituals(step.ritual, next.ritual, to_come);
-        let position = standing.trial.state_mut();
-        if let Ok([before, player]) = self.players.get_disjoint_mut([left_by, self.last]) {
-            player.take_over(position, before);
-        }
-        self.players[self.last].drop_the_progress(position);
+        player.take_over(standing.trial.state_mut())
     }
 
     fn begin_the_step(&self, standing: &mut Standing, step: &Step, table: &mut impl Seat) {
@@ -302,7 +296,7 @@ impl Procedure for Course<'_> {
         }
         standing.pass_the_time(table.totals()[Metric::MINUTES] - began_at);
         if let Some(outcome) = ending {
-            self.end_the_step(standing, outcome, table);
+            self.end_the_step(standing, outcome, table)?;
         }
         Ok(None)
     }
@@ -311,8 +305,26 @@ impl Procedure for Course<'_> {
         std::mem::take(&mut self.effort) + self.players[self.last].effort()
     }
 
+    fn bytes_of(&self, standing: &Standing) -> usize {
+        standing.trial.state().bytes() + size_of_val(&standing.cooldowns[..])
+    }
+
+    fn bytes_held(&self) -> usize {
+        self.players.iter().map(ScriptProcedure::bytes_held).sum()
+    }
+
+    /// Looks at the step that the last of the states lies in.
+    fn growth<'s>(&mut self, standings: impl Iterator<Item = &'s Standing>) -> Option<Growth> {
+        let standings = Vec::from_iter(standings);
+        let place = self.place(standings.last()?.at.steps_behind);
+        let in_that_step =
+            standings.into_iter().filter(|it| self.place(it.at.steps_behind) == place);
+        let states = Vec::from_iter(in_that_step.map(|standing| standing.trial.state()));
+        self.players[place].growth(states.into_iter())
+    }
+
     fn may_loop(&self) -> bool {
-        self.players.iter().any(Player::may_loop)
+        self.players.iter().any(ScriptProcedure::may_loop)
     }
 
     fn endless(&mut self, standing: &Standing) -> Error {

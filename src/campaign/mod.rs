@@ -9,7 +9,9 @@ mod sheet;
 
 pub(crate) use policy::{Decision, Decisions};
 
-use crate::engine::{Listed, Outcome, Plan, Playable, Procedure, Ritual, Sheet, Stop, WorkLimit};
+use crate::engine::{
+    Listed, Outcome, Plan, Playable, Procedure, Purpose, Ritual, Sheet, Stop, WorkLimit,
+};
 use crate::language::Script;
 use course::{Course, Play};
 use policy::Policy;
@@ -121,13 +123,13 @@ impl Whole {
 }
 
 impl Playable for Whole {
-    fn procedure(&self) -> impl Procedure {
-        Course::new(&self.campaign, self.policy().map_or(Play::Usual, Play::Following))
+    fn procedure(&self, purpose: Purpose) -> impl Procedure {
+        Course::new(&self.campaign, self.policy().map_or(Play::Usual, Play::Following), purpose)
     }
 
     fn listed(&self, plan: &Plan, limit: WorkLimit) -> Result<Listed, Stop> {
         match self.policy() {
-            None => Listed::new(&mut self.procedure(), plan, limit),
+            None => Listed::new(&mut self.procedure(Purpose::Solving), plan, limit),
             Some(policy) => policy
                 .as_ref()
                 // Any path needs the policy, so its states cost nothing more.

@@ -1,23 +1,15 @@
 //! Best play: every decision that a trial can meet, and the option to take in each.
 
 use super::Campaign;
-use super::course::{Course, Milestone, Play, Standing};
-use crate::engine::{Aim, Choices, States, Stop, Trial};
+use super::course::{Course, Play, Standing};
+use crate::engine::{Aim, Choices, Purpose, States, Stop};
 use crate::error::Error;
-use crate::language::{Cooldown, Portrait, Sight};
+use crate::language::Sight;
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
-/// All that tells one decision from another, to any player.
-#[derive(PartialEq, Eq, Hash)]
-pub(super) struct Situation {
-    pub(super) at: Milestone,
-    pub(super) cooldowns: Vec<(usize, Cooldown)>,
-    pub(super) trial: Trial<Portrait>,
-}
-
 pub(super) struct Policy {
-    pub(super) picks: FxHashMap<Situation, usize>,
+    pub(super) picks: FxHashMap<Standing, usize>,
     pub(super) states: Arc<States>,
 }
 
@@ -62,20 +54,19 @@ fn list(course: &mut Course) -> Result<(Choices, Vec<Standing>), Error> {
 
 impl Policy {
     pub(super) fn new(campaign: &Campaign) -> Result<Self, Error> {
-        let mut course = Course::new(campaign, Play::Open);
+        let mut course = Course::new(campaign, Play::Open, Purpose::Solving);
         let (choices, standings) = list(&mut course)?;
         let best = choices.best(Aim::SUCCESS).ok_or_else(Decisions::too_many)?;
         let (states, met) = choices.keeping_to(&best.picks).ok_or_else(Decisions::endless)?;
-        let picks = met
-            .into_iter()
-            .map(|decision| (course.situation(&standings[decision]), best.picks[decision]));
+        let picks =
+            met.into_iter().map(|decision| (standings[decision].clone(), best.picks[decision]));
         Ok(Self { picks: picks.collect(), states: states.into() })
     }
 }
 
 impl Campaign {
     pub(crate) fn decisions(&self) -> Result<Decisions, Error> {
-        let mut course = Course::new(self, Play::Open);
+        let mut course = Course::new(self, Play::Open, Purpose::Solving);
         let (choices, standings) = list(&mut course)?;
         let decision = |Standing { at, trial, .. }: Standing| {
             let (step, player) = course.step_and_player(at);

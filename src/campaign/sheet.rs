@@ -2,7 +2,7 @@
 
 use super::{Campaign, Step};
 use crate::engine::{Metric, Outcome, Plan, Sheet};
-use crate::language::kept_for_good;
+use crate::language::intern;
 use crate::words::{count, list, own_name, quoted};
 
 /// A step's line among the facts has no more of its own.
@@ -21,7 +21,7 @@ pub(super) fn as_listed(loss: &'static Outcome) -> &'static Outcome {
     if ![Outcome::COMPLETED, Outcome::SKIPPED].into_iter().any(is_a_namesake) {
         return loss;
     }
-    Outcome::failure(kept_for_good(&own_name(loss.name())), loss.meaning())
+    Outcome::failure(intern(&own_name(loss.name())), loss.meaning())
         .with_tone(loss.tone())
         .interned()
 }
@@ -72,7 +72,7 @@ pub(super) fn of(Campaign { steps, played, losses }: &Campaign) -> (Sheet, Plan)
             String::new()
         };
         sheet.fact(
-            kept_for_good(&format!("step.{number}")),
+            intern(&format!("step.{number}")),
             format!("{}{times}{}", step.name, String::from_iter(facts)),
         );
         sheet.warnings.extend(

@@ -1,27 +1,49 @@
 //! Dice that show every face in turn: playing a procedure again and again with them lists
 //! all that can happen in it.
 
-use super::{Dice, Roll};
+use super::{Dice, NEGLIGIBLE, Roll};
 use rustc_hash::FxHashMap;
 use std::hash::Hash;
 
-#[derive(Default)]
 pub(crate) struct Explorer {
     forks: Vec<Fork>,
     depth: usize,
     chance: f64,
+    negligible: f64,
     met_open_ended_roll: bool,
     has_decided: bool,
 }
 
 struct Fork {
     taken: usize,
-    /// How many ways after that one go with it, and their chance.
-    alike: (usize, f64),
     last: usize,
 }
 
+impl Default for Explorer {
+    fn default() -> Self {
+        Self::leaving_out(NEGLIGIBLE)
+    }
+}
+
 impl Explorer {
+    /// It follows a roll with no upper limit until less than this chance remains.
+    pub(crate) fn leaving_out(negligible: f64) -> Self {
+        let forks = Vec::new();
+        Self {
+            forks,
+            depth: 0,
+            chance: 1.0,
+            negligible,
+            met_open_ended_roll: false,
+            has_decided: false,
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn negligible(&self) -> f64 {
+        self.negligible
+    }
+
     /// Starts the first path through a procedure.
     pub(crate) fn start(&mut self) {
         self.forks.clear();
@@ -29,15 +51,10 @@ impl Explorer {
         (self.depth, self.chance) = (0, 1.0);
     }
 
-    /// A path that takes these ways at its first forks.
-    pub(crate) fn taking(ways: Vec<usize>) -> Self {
-        Self {
-            forks: ways
-                .into_iter()
-                .map(|way| Fork { taken: way, alike: (0, 0.0), last: way })
-                .collect(),
-            ..Self::default()
-        }
+    /// Starts a path that takes these ways at its first forks.
+    pub(crate) fn take(&mut self, ways: Vec<usize>) {
+        self.start();
+        self.forks.extend(ways.into_iter().map(|way| Fork { taken: way, last: way }));
     }
 
     /// The ways that this path has taken so far.
@@ -50,7 +67,6 @@ impl Explorer {
     pub(crate) fn next_path(&mut self) -> bool {
         (self.depth, self.chance) = (0, 1.0);
         while let Some(fork) = self.forks.last_mut() {
-            fork.taken += std::mem::take(&mut fork.alike).0;
             if fork.taken < fork.last {
                 fork.taken += 1;
                 return true;
@@ -91,33 +107,17 @@ impl Explorer {
     pub(crate) fn fork(&mut self, ways: usize, chance_of: impl Fn(usize) -> f64) -> usize {
         if self.depth == self.forks.len() {
             let last = (0..ways).rfind(|&way| chance_of(way) > 0.0).unwrap_or(0);
-            self.forks.push(Fork { taken: 0, alike: (0, 0.0), last });
+            self.forks.push(Fork { taken: 0, last });
         }
         let fork = &mut self.forks[self.depth];
-        while fork.taken < fork.last && chance_of(fork.taken) <= 0.0 {
+        let mut chance = chance_of(fork.taken);
+        while fork.taken < fork.last && chance <= 0.0 {
             fork.taken += 1;
+            chance = chance_of(fork.taken);
         }
         self.depth += 1;
-        self.chance *= chance_of(fork.taken) + fork.alike.1;
+        self.chance *= chance;
         fork.taken
-    }
-
-    /// Before its first fork.
-    #[inline]
-    pub(crate) fn is_on_its_first_path(&self) -> bool {
-        self.forks.is_empty()
-    }
-
-    /// If the path has forked just once, has never gone further, and has ways left there.
-    pub(crate) fn only_way_taken(&self) -> Option<usize> {
-        let [fork] = self.forks.as_slice() else { return None };
-        (fork.taken < fork.last).then_some(fork.taken)
-    }
-
-    /// So many ways after [`Self::only_way_taken`] would have come to the same, and so go with it.
-    pub(crate) fn take_along(&mut self, ways: usize, chance: f64) {
-        self.forks[0].alike = (ways, chance);
-        self.chance += chance;
     }
 }
 

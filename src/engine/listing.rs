@@ -265,7 +265,7 @@ impl<'a, P: Procedure> Lister<'a, P> {
     /// Plays a trial that takes these ways, and if `goes_on`, up to the roll after them.
     fn replay(&mut self, ways: Vec<usize>, goes_on: bool) -> Option<Stop> {
         let (mut stage, end) = (Stage::start(self.procedure), ways.len() + usize::from(goes_on));
-        self.table.explorer = Explorer::taking(ways);
+        self.table.explorer.take(ways);
         while self.table.explorer.ways().len() < end {
             if let Err(stop) = self.advance(&mut stage) {
                 return Some(stop);

@@ -6,7 +6,8 @@ use super::sampler::Tally;
 use super::sampler::direct::{self, Rolling};
 use super::sampler::pace::Pace;
 use super::{
-    ByStep, Listed, Outcome, Plan, Procedure, Sheet, States, Stop, System, WorkLimit, steps,
+    ByStep, Listed, Outcome, Plan, Procedure, Purpose, Sheet, States, Stop, System, WorkLimit,
+    steps,
 };
 use crate::dice::Thrown;
 use crate::error::Error;
@@ -89,15 +90,15 @@ impl std::fmt::Debug for Ritual {
 
 /// Rules that any number of threads can play at once.
 pub(crate) trait Playable: Send + Sync + 'static {
-    fn procedure(&self) -> impl Procedure;
+    fn procedure(&self, purpose: Purpose) -> impl Procedure;
 
     fn listed(&self, plan: &Plan, limit: WorkLimit) -> Result<Listed, Stop> {
-        Listed::new(&mut self.procedure(), plan, limit)
+        Listed::new(&mut self.procedure(Purpose::Solving), plan, limit)
     }
 }
 
 impl<S: System> Playable for S {
-    fn procedure(&self) -> impl Procedure {
+    fn procedure(&self, _: Purpose) -> impl Procedure {
         Seated(self)
     }
 }
@@ -126,7 +127,7 @@ impl<P: Playable> Machine for P {
     }
 
     fn sample_steps(&self, seed: u64, trials: u64) -> Result<ByStep, Stop> {
-        steps::sample(self.procedure(), seed, trials)
+        steps::sample(self.procedure(Purpose::Throwing), seed, trials)
     }
 
     fn play(
@@ -138,14 +139,14 @@ impl<P: Playable> Machine for P {
         tally: &mut Tally,
         pace: &mut Pace,
     ) -> Result<(), Error> {
-        direct::play(self.procedure(), plan, dice, rolling, trials, tally, pace)
+        direct::play(self.procedure(rolling.purpose()), plan, dice, rolling, trials, tally, pace)
     }
 
     fn trials(&self, plan: Plan, dice: Thrown, rolling: Rolling, most_steps: u64) -> Trials<'_> {
-        Box::new(direct::trials(self.procedure(), plan, dice, rolling, most_steps))
+        Box::new(direct::trials(self.procedure(rolling.purpose()), plan, dice, rolling, most_steps))
     }
 
     fn narrate(&self, plan: &Plan, narrator: Narrator) -> Trace {
-        narrator.play(self.procedure(), plan)
+        narrator.play(self.procedure(Purpose::Tracing), plan)
     }
 }

@@ -71,12 +71,6 @@ impl Metric {
         Self { slot, name, unit }
     }
 
-    /// With no name, which counting its ticks does not need.
-    #[inline]
-    pub(crate) const fn in_slot(slot: usize) -> Self {
-        Self::at(slot, "", Unit::Of(""))
-    }
-
     /// One of a system's own metrics. A ritual can keep 18, numbered 0 to 17.
     ///
     /// # Panics
@@ -127,7 +121,7 @@ impl Metric {
 
     #[inline]
     pub(crate) fn ticks(self, amount: f64) -> i64 {
-        (amount * self.ticks_per_unit() + 0.5) as i64
+        (amount * self.ticks_per_unit() + 0.5f64.copysign(amount)) as i64
     }
 
     pub(crate) fn amount(self, ticks: i64) -> f64 {

@@ -5,6 +5,7 @@
 
 mod bounds;
 mod choices;
+mod components;
 mod limit;
 mod listing;
 mod lookahead;
@@ -26,6 +27,7 @@ mod trial;
 mod tries;
 
 pub(crate) use choices::{Aim, Best, Choices, Yield};
+pub(crate) use components::components;
 pub(crate) use limit::WorkLimit;
 pub(crate) use listing::Listed;
 pub(crate) use machine::Playable;
@@ -35,7 +37,7 @@ pub(crate) use metric::{Ledger, SLOTS};
 pub(crate) use numbered::{FIRST_ROOM, Numbered, Weighed};
 pub use plan::Plan;
 pub(crate) use plan::Verdict;
-pub(crate) use procedure::{Dealing, Procedure, Seat, Step, Stop, Try};
+pub(crate) use procedure::{Dealing, Growth, Procedure, Purpose, Seat, Step, Stop, Try};
 pub(crate) use sheet::{Alternative, Halt, Term, Tone, Working};
 pub use sheet::{Fact, Outcome, Sheet};
 pub(crate) use spread::Spread;

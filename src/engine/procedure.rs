@@ -34,6 +34,29 @@ pub(crate) enum Try {
     Refused(&'static Outcome),
 }
 
+/// What a procedure is wanted for. Its rules are compiled to suit.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    /// Its states are listed, or each roll is drawn from its odds.
+    Solving,
+    /// Each die is thrown.
+    Throwing,
+    Tracing,
+    /// It notes which lines of its rules are reached.
+    Covering,
+}
+
+/// What multiplies the states of a ritual that is too large to solve.
+pub(crate) struct Growth {
+    /// This is `None` for a list that is still being made.
+    pub(crate) variable: Option<String>,
+    /// It has at least so many values.
+    pub(crate) values: usize,
+    /// This names the file and the line of the roll at which most of them are met.
+    pub(crate) line: String,
+    pub(crate) advice: &'static str,
+}
+
 /// How a table gives out its rolls.
 pub(crate) enum Dealing<'a> {
     Thrown,
@@ -75,6 +98,12 @@ pub(crate) trait Procedure {
     type State: Clone + Eq + Hash;
 
     fn start(&mut self) -> Self::State;
+
+    /// Does the same in a state that is there already, and keeps its memory.
+    #[inline]
+    fn start_again(&mut self, state: &mut Self::State) {
+        *state = self.start();
+    }
 
     /// Gives the outcome that ends the trial before any try, if one does.
     fn prepare(
@@ -119,13 +148,31 @@ pub(crate) trait Procedure {
     }
 
     /// The same state with the caster's purse at its first value.
-    fn refilled(&self, state: &Self::State) -> Self::State {
+    fn refilled(&mut self, state: &Self::State) -> Self::State {
         state.clone()
     }
 
     /// The work done since it was last asked, beyond the steps themselves, in steps.
     fn effort(&mut self) -> u64 {
         0
+    }
+
+    /// Counts the memory that a state holds beside its own.
+    fn bytes_of(&self, _: &Self::State) -> usize {
+        0
+    }
+
+    /// Counts the memory that the procedure has taken for all states together.
+    fn bytes_held(&self) -> usize {
+        0
+    }
+
+    /// Finds what tells most of these states apart, if the rules have a name for it.
+    fn growth<'s>(&mut self, _: impl Iterator<Item = &'s Self::State>) -> Option<Growth>
+    where
+        Self::State: 's,
+    {
+        None
     }
 
     /// Whether a try may have states without end, so that only the likely ones can be listed.

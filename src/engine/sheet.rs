@@ -171,6 +171,8 @@ pub struct Sheet {
     pub(crate) rework_note: Option<String>,
     /// Those of its own metrics of which less is better.
     pub(crate) own_tolls: Vec<Metric>,
+    /// The totals of these metrics can fall, and go below 0.
+    pub(crate) signed: Vec<Metric>,
     /// Whether the rules allow a second try.
     pub(crate) may_retry: bool,
     /// Whether the rules mark a purse, and it has a limit.
@@ -231,6 +233,7 @@ impl Sheet {
             notes: Vec::new(),
             rework_note: None,
             own_tolls: Vec::new(),
+            signed: Vec::new(),
             may_retry: true,
             has_a_purse: false,
             rule_notes: Vec::new(),

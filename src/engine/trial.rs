@@ -146,7 +146,11 @@ impl<State: Clone + Eq> Stage<State> {
     }
 
     /// The state with the purse at its first value, if the plan refills it.
-    fn refilled(&self, plan: &Plan, procedure: &impl Procedure<State = State>) -> Option<State> {
+    fn refilled(
+        &self,
+        plan: &Plan,
+        procedure: &mut impl Procedure<State = State>,
+    ) -> Option<State> {
         plan.refills.then(|| procedure.refilled(&self.state))
     }
 
@@ -239,15 +243,6 @@ impl<State: Clone + Eq> Trial<State> {
         &mut self.stage.state
     }
 
-    /// The same trial, with something else for its state.
-    pub(crate) fn with<Other>(&self, state: Other) -> Trial<Other> {
-        Trial {
-            stage: Stage { state, phase: self.stage.phase, has_rested: self.stage.has_rested },
-            tries: self.tries,
-            successes: self.successes,
-        }
-    }
-
     #[inline]
     pub(crate) fn reset_to(&mut self, other: &Self) {
         self.stage.reset_to(&other.stage);
@@ -257,6 +252,14 @@ impl<State: Clone + Eq> Trial<State> {
     /// As a new trial, from the state that this one has come to.
     pub(crate) fn start_again(&mut self) {
         (self.stage.phase, self.tries, self.successes) = (Phase::Preparing, 0, 0);
+    }
+
+    /// As a new trial, from the procedure's first state.
+    #[inline(always)]
+    pub(crate) fn start_afresh(&mut self, procedure: &mut impl Procedure<State = State>) {
+        procedure.start_again(&mut self.stage.state);
+        self.stage.has_rested = false;
+        self.start_again();
     }
 
     pub(crate) fn is_prepared(&self) -> bool {

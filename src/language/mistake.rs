@@ -1,12 +1,12 @@
 //! What is wrong with a rule file, before it is known in which file that is.
 
-use crate::error::{Diagnostic, DiagnosticKind, Fault, Fix, Location, Source};
+use crate::error::{Diagnostic, DiagnosticKind, Error, Fault, Fix, Location, Source};
 use std::sync::Arc;
 
 /// Some bytes of one of the files that extend each other.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Span {
-    /// Counted from the file that all the others extend.
+    /// Files are counted from the one that all the others extend.
     pub(super) file: u8,
     pub(super) start: u32,
     pub(super) end: u32,
@@ -29,34 +29,58 @@ impl Span {
         self.blame(fault(message, fix))
     }
 
-    pub(super) fn blame<T>(self, result: Worked<T>) -> Checked<T> {
-        result.map_err(|fault| Mistake { span: self, fault })
+    pub(super) fn blame<T>(self, result: Evaluated<T>) -> Checked<T> {
+        result.map_err(|fault| Mistake::new(self, fault))
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Mistake {
     pub(super) span: Span,
-    pub(super) fault: Box<Fault>,
+    pub(super) kind: DiagnosticKind,
+    fault: Box<Fault>,
+    /// Whether it may well go away once another is mended.
+    follows: bool,
 }
 
 impl Mistake {
-    pub(super) fn in_file(self, kind: DiagnosticKind, source: &Arc<Source>) -> Diagnostic {
-        Diagnostic::of_key(kind, "", *self.fault).at(self.span.in_file(source))
+    pub(super) fn new(span: Span, fault: Box<Fault>) -> Self {
+        Self { span, kind: DiagnosticKind::Rule, fault, follows: false }
+    }
+
+    pub(super) fn following(self, follows: bool) -> Self {
+        Self { follows, ..self }
+    }
+
+    pub(super) fn in_file(self, source: &Arc<Source>) -> Diagnostic {
+        Diagnostic::of_key(self.kind, "", *self.fault).at(self.span.in_file(source))
     }
 
     pub(super) fn among(self, sources: &[Arc<Source>]) -> Diagnostic {
         let source = &sources[usize::from(self.span.file)];
-        self.in_file(DiagnosticKind::Rule, source)
+        self.in_file(source)
     }
+}
+
+/// Gives the mistakes in the order in which they stand in their files, and one for each place.
+pub(super) fn report(
+    mut mistakes: Vec<Mistake>,
+    diagnose: impl Fn(Mistake) -> Diagnostic,
+) -> Error {
+    if mistakes.iter().any(|mistake| !mistake.follows) {
+        mistakes.retain(|mistake| !mistake.follows);
+    }
+    mistakes.sort_by_key(|mistake| mistake.span);
+    mistakes.dedup_by_key(|mistake| (mistake.span.file, mistake.span.start));
+    Error::of_a_file(mistakes.into_iter().map(diagnose).collect())
 }
 
 pub(super) type Checked<T> = Result<T, Mistake>;
 
-/// The result of working with values, which knows of no line.
-pub(super) type Worked<T> = Result<T, Box<Fault>>;
+/// Work on values gives this result, which knows of no line.
+pub(super) type Evaluated<T> = Result<T, Box<Fault>>;
 
 #[cold]
-pub(super) fn fault<T>(message: impl Into<String>, fix: impl Into<Fix>) -> Worked<T> {
+pub(super) fn fault<T>(message: impl Into<String>, fix: impl Into<Fix>) -> Evaluated<T> {
     Err(Box::new((message.into(), fix.into())))
 }

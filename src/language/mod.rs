@@ -1,28 +1,38 @@
-//! Rule files: a small subset of Python, compiled once and played by the engine.
+//! Rule files: a subset of Python, and its compiler.
 //!
-//! A [`RuleFile`] is one file's tree. With those that it extends it makes a [`Rulebook`], and a
-//! rulebook with one scenario's keys makes a [`Script`], which can be played.
+//! | phase | takes | gives |
+//! |---|---|---|
+//! | [`syntax`] | a file's text | a [`RuleFile`], with its syntax tree |
+//! | [`resolve`] and [`analysis`] | the files that extend each other | a [`Rulebook`], with its intermediate code |
+//! | [`specialise`] | that, and the keys of one scenario's [`Script`] | a program of bytecode |
+//! | [`run`] | a program and a saved state | the next chance or decision, or the end |
 
-mod code;
-mod compiler;
+mod analysis;
+mod bytecode;
 mod declared;
+mod disassembler;
+mod facts;
+mod ir;
 mod limits;
 mod mistake;
 mod notation;
 mod opening;
-mod play;
-mod recent;
+mod resolve;
 mod rulebook;
+mod run;
 mod script;
+mod specialise;
 mod syntax;
+#[cfg(test)]
+mod tests;
+mod top_level;
 mod values;
 
 pub(crate) use declared::OwnKey;
 pub(crate) use opening::{Opening, RuleFile};
-pub(crate) use play::{Cooldown, Player, Portrait, Position, Sight};
 pub(crate) use rulebook::Rulebook;
+pub(crate) use run::{Cooldown, SavedState, ScriptProcedure, Sight};
 pub(crate) use script::Script;
-pub(crate) use values::Value;
 
 use crate::keys::Key;
 use std::collections::BTreeSet;
@@ -31,13 +41,13 @@ use std::sync::{Mutex, PoisonError};
 /// What a file can read without declaring it.
 #[derive(Clone, Copy)]
 pub(crate) struct Given<'a> {
-    /// All of a scenario's, in their tables.
+    /// These are all of a scenario's keys, in their tables.
     pub(crate) keys: &'a [Key],
     pub(crate) facts: &'a [&'static str],
 }
 
 /// Names in the public API last as long as the program. Each text is kept once.
-pub(crate) fn kept_for_good(text: &str) -> &'static str {
+pub(crate) fn intern(text: &str) -> &'static str {
     static KEPT: Mutex<BTreeSet<&str>> = Mutex::new(BTreeSet::new());
     let mut kept = KEPT.lock().unwrap_or_else(PoisonError::into_inner);
     kept.get(text).copied().unwrap_or_else(|| {
@@ -45,4 +55,9 @@ pub(crate) fn kept_for_good(text: &str) -> &'static str {
         kept.insert(text);
         text
     })
+}
+
+/// Gives a variable's name as it stands in a sentence.
+fn in_words(name: &str) -> &'static str {
+    intern(name.replace('_', " ").trim())
 }

@@ -1,8 +1,8 @@
 //! One rule file, and its first line: `system(…)` or `extends(…)`.
 
-use super::kept_for_good;
-use super::mistake::{Checked, Span};
-use super::syntax::{self, Action, Argument, Statement};
+use super::intern;
+use super::mistake::{self, Checked, Span};
+use super::syntax::{self, Action, Argument, Parsed, Statement};
 use crate::error::{DiagnosticKind, Error, Location, Source};
 use crate::keys::spelling;
 use crate::words::{printable, shortened};
@@ -12,9 +12,9 @@ pub(crate) struct RuleFile {
     pub(crate) source: Arc<Source>,
     pub(crate) opening: Opening,
     pub(super) opening_span: Span,
-    /// Those after the opening.
-    pub(super) statements: Vec<Statement>,
-    /// Its docstring's first paragraph.
+    /// This has all statements but the opening, and the syntax errors that did not keep that from being read.
+    pub(super) parsed: Parsed,
+    /// This is its docstring's first paragraph.
     pub(crate) about: String,
 }
 
@@ -27,13 +27,29 @@ pub(crate) enum Opening {
 impl RuleFile {
     /// `number` is how many files it builds on.
     pub(crate) fn parse(source: &Arc<Source>, number: u8) -> Result<Self, Error> {
-        Self::read(source, number)
-            .map_err(|mistake| mistake.in_file(DiagnosticKind::Syntax, source).into())
+        let mut parsed = syntax::parse(number, &source.text);
+        match Self::opening(&mut parsed.statements, number) {
+            Ok((opening, opening_span, about)) => {
+                Ok(Self { source: source.clone(), opening, opening_span, parsed, about })
+            }
+            Err(mut mistake) => {
+                mistake.kind = DiagnosticKind::Syntax;
+                let is_unread = |it: &Statement| {
+                    it.span == mistake.span && matches!(it.action, Action::Unread(_))
+                };
+                if !parsed.statements.iter().any(is_unread) {
+                    parsed.mistakes.push(mistake);
+                }
+                Err(mistake::report(parsed.mistakes, |mistake| mistake.in_file(source)))
+            }
+        }
     }
 
-    fn read(source: &Arc<Source>, number: u8) -> Checked<Self> {
-        let mut statements = syntax::parse(number, &source.text)?;
-        let first = statements.iter().take_while(|statement| statement.is_a_docstring()).count();
+    /// Takes the opening out of the statements, and gives it with its span and the file's description.
+    fn opening(statements: &mut Vec<Statement>, number: u8) -> Checked<(Opening, Span, String)> {
+        let may_come_first =
+            |it: &&Statement| it.is_a_docstring() || matches!(it.action, Action::Import(_));
+        let first = statements.iter().take_while(may_come_first).count();
         let value = |at: usize| match &statements.get(at)?.action {
             Action::Evaluate(value) => Some(value),
             _ => None,
@@ -46,7 +62,7 @@ impl RuleFile {
                 let [title, credit, keys] =
                     texts(["title", "credit", "keys"], arguments, opening_span)?;
                 let kept = |text: Option<&str>, most| {
-                    kept_for_good(&printable(&shortened(text.unwrap_or_default().trim(), most)))
+                    intern(&printable(&shortened(text.unwrap_or_default().trim(), most)))
                 };
                 Opening::System {
                     title: kept(title, 100),
@@ -65,9 +81,8 @@ impl RuleFile {
         let about = value(0).and_then(|value| value.text()).unwrap_or_default().trim().lines();
         let about =
             Vec::from_iter(about.map(str::trim).take_while(|line| !line.is_empty())).join(" ");
-        let (about, statements) =
-            (printable(&shortened(&about, 500)), statements.split_off(first + 1));
-        Ok(Self { source: source.clone(), opening, opening_span, statements, about })
+        statements.remove(first);
+        Ok((opening, opening_span, printable(&shortened(&about, 500))))
     }
 
     pub(crate) fn opening_place(&self) -> Location {

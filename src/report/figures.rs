@@ -304,7 +304,7 @@ pub(super) fn odds(success: &Estimate) -> String {
         0.0 if success.exact.is_some() && !success.open_ended => "Cannot succeed".to_string(),
         1.0 if success.exact.is_some() => "Always works".to_string(),
         0.0 if success.exact.is_none() => format!("Success was {figure}"),
-        1.0 => format!("Worked in {figure}"),
+        1.0 => format!("Evaluated in {figure}"),
         ..1e-6 => format!("Almost never works ({figure})"),
         ..0.19 => format!("Works {} ({figure})", rarely(chance)),
         0.999_999.. => format!("Almost always works ({figure})"),

@@ -3,7 +3,8 @@
 use super::{Assumption, Decision, ExchangeRate, RuleSet, Settings, Tables};
 use crate::engine::{Plan, Sheet, Term};
 use crate::keys::Problems;
-use crate::language::{Script, Value};
+use crate::language::Script;
+use serde_json::Value;
 
 /// A rule file takes one with `system(…, keys=NAME)`.
 #[derive(Debug)]

@@ -3,7 +3,7 @@
 use super::{RuleSet, Settings};
 use crate::error::Error;
 use crate::keys::{Shape, label, number_value};
-use crate::language::{OwnKey, kept_for_good};
+use crate::language::{OwnKey, intern};
 use serde_json::Value;
 
 const MOST_BUILDS: usize = 100_000;
@@ -52,9 +52,9 @@ impl RuleSet {
                 if !(key.starts_with("caster.") || key.starts_with("rules.")) {
                     for Pick { label, settings } in &mut picks {
                         *label = format!("{label} in step {number}");
-                        settings.iter_mut().for_each(|(key, _)| {
-                            *key = kept_for_good(&format!("step.{number}.{key}"))
-                        });
+                        settings
+                            .iter_mut()
+                            .for_each(|(key, _)| *key = intern(&format!("step.{number}.{key}")));
                     }
                 } else if all.iter().any(|Decision(known)| known[0].settings[0].0 == key) {
                     continue;
@@ -85,8 +85,7 @@ impl RuleSet {
 
 /// The key's default stands for doing nothing special.
 fn decision(OwnKey { table, key, .. }: &OwnKey) -> Result<Decision, Error> {
-    let (path, words) =
-        (kept_for_good(&format!("{table}.{}", key.name)), key.name.replace('_', " "));
+    let (path, words) = (intern(&format!("{table}.{}", key.name)), key.name.replace('_', " "));
     let tenths = |low: f64, high: f64| {
         Vec::from_iter((0..=10).map(|tenth| {
             number_value(crate::words::significant(

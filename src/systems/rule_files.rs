@@ -4,7 +4,7 @@ use super::basis::AnyCasting;
 use super::{Basis, OwnFile, RuleSet, Tables, registry};
 use crate::error::{Diagnostic, DiagnosticKind, Error, Fix, Location, Source};
 use crate::files::{Files, beside, read_text, tidied};
-use crate::language::{Given, Opening, RuleFile, Rulebook, kept_for_good};
+use crate::language::{Given, Opening, RuleFile, Rulebook, intern};
 use crate::words::{list, printable, quoted};
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -166,7 +166,7 @@ impl RuleSet {
         };
         let name = match (basis, &files[built_in..]) {
             (Some(basis), []) => basis.name,
-            _ => kept_for_good(&part(&files[files.len() - 1], Path::file_stem)),
+            _ => intern(&part(&files[files.len() - 1], Path::file_stem)),
         };
         let credit = if credit.is_empty() {
             format!("{title}, as {} gives it", own_files[0].name)
@@ -183,8 +183,8 @@ impl RuleSet {
             };
         Ok(Self {
             name,
-            title: kept_for_good(&title),
-            credit: kept_for_good(&credit),
+            title: intern(&title),
+            credit: intern(&credit),
             keys,
             basis,
             rulebook,

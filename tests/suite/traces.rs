@@ -61,7 +61,7 @@ fn a_search_among_long_trials_stops_sooner() {
     let hopeless = "--set ritual.pages=100 --set ritual.goal=100000 --set plan.tries=100 --set rules.awry=continues";
     let said =
         Desk::with_examples().prints(&format!("trace armor-3.toml {hopeless} --outcome success"));
-    assert_says(&said, &["No trial ended in “success” among 2,"]);
+    assert_says(&said, &["No trial ended in “success” among 1,"]);
 }
 
 #[test]

@@ -5,7 +5,9 @@ use super::tally::Recent;
 use super::{Path, Tally};
 use crate::dice::{Dice, Thrown};
 use crate::engine::trial::{Trial, Turn};
-use crate::engine::{Amount, Dealing, Ledger, Metric, Plan, Procedure, Seat, Stop, Table, Verdict};
+use crate::engine::{
+    Amount, Dealing, Ledger, Metric, Plan, Procedure, Purpose, Seat, Stop, Table, Verdict,
+};
 use crate::error::Error;
 
 /// How a rule file's rolls are made.
@@ -20,6 +22,13 @@ pub(in crate::engine) enum Rolling {
 impl Rolling {
     pub(super) fn on(asked: Path) -> Self {
         if asked == Path::Direct { Self::DieByDie } else { Self::Whole }
+    }
+
+    pub(in crate::engine) fn purpose(self) -> Purpose {
+        match self {
+            Self::Whole => Purpose::Solving,
+            Self::DieByDie => Purpose::Throwing,
+        }
     }
 }
 
@@ -77,21 +86,24 @@ pub(in crate::engine) struct Played {
     pub(super) steps: u64,
 }
 
-/// Runs out of work if the trial takes more than `most_steps`.
+/// Plays a trial in the memory of the last, and gives its verdict and its steps. Its totals are
+/// left on the table. It runs out of work if it takes more than `most_steps`.
 #[inline(always)]
-fn trial(
-    procedure: &mut impl Procedure,
+fn play_one<P: Procedure>(
+    trial: &mut Trial<P::State>,
+    procedure: &mut P,
     plan: &Plan,
     table: &mut Direct,
     most_steps: u64,
-) -> Result<Played, Stop> {
-    let (mut trial, mut steps) = (Trial::new(procedure.start()), 0);
+) -> Result<(Verdict, u64), Stop> {
+    let mut steps = 0;
+    trial.start_afresh(procedure);
     table.totals = Ledger::default();
     while steps < most_steps {
         let turn = trial.step(plan, procedure, table)?;
         steps += 1 + procedure.effort();
         if let Turn::Over(verdict) = turn {
-            return Ok(Played { verdict, totals: table.totals, steps });
+            return Ok((verdict, steps));
         }
     }
     Err(Stop::OutOfWork)
@@ -108,11 +120,12 @@ pub(in crate::engine) fn play(
 ) -> Result<(), Error> {
     let (mut table, mut recent) =
         (Direct { dice, rolling, totals: Ledger::default() }, Recent::new());
+    let mut trial = Trial::new(procedure.start());
     for _ in 0..trials {
-        let played = trial(&mut procedure, plan, &mut table, u64::MAX)?;
-        recent.add(played.verdict, played.totals, tally);
-        tally.steps += played.steps;
-        pace.played(1, played.steps)?;
+        let (verdict, steps) = play_one(&mut trial, &mut procedure, plan, &mut table, u64::MAX)?;
+        recent.add(verdict, &table.totals, tally);
+        tally.steps += steps;
+        pace.played(1, steps)?;
     }
     recent.empty_into(tally);
     Ok(())
@@ -127,5 +140,10 @@ pub(in crate::engine) fn trials(
     most_steps: u64,
 ) -> impl FnMut() -> Option<Played> {
     let mut table = Direct { dice, rolling, totals: Ledger::default() };
-    move || trial(&mut procedure, &plan, &mut table, most_steps).ok()
+    let mut trial = Trial::new(procedure.start());
+    move || {
+        let (verdict, steps) =
+            play_one(&mut trial, &mut procedure, &plan, &mut table, most_steps).ok()?;
+        Some(Played { verdict, totals: table.totals, steps })
+    }
 }

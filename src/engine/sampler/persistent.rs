@@ -62,7 +62,7 @@ fn gather(wanted: u64, mut caster: impl FnMut() -> Option<Played>) -> Option<Cou
     let (mut tally, mut recent, mut casters) = (Tally::default(), Recent::new(), 0);
     while casters < wanted && tally.steps < MOST_STEPS {
         let played = caster().filter(|played| !played.totals.0.contains(&i64::MAX))?;
-        recent.add(played.verdict, played.totals, &mut tally);
+        recent.add(played.verdict, &played.totals, &mut tally);
         tally.steps += played.steps;
         casters += 1;
     }

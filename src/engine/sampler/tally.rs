@@ -151,7 +151,7 @@ impl Recent {
     }
 
     #[inline(always)]
-    pub(super) fn add(&mut self, verdict: Verdict, totals: Ledger, tally: &mut Tally) {
+    pub(super) fn add(&mut self, verdict: Verdict, totals: &Ledger, tally: &mut Tally) {
         let outcome = std::ptr::from_ref(verdict.0);
         let mixed = (0..SLOTS).fold(outcome as u64, |mix, slot| {
             mix ^ (totals.0[slot] as u64).rotate_left(5 * slot as u32 + 3)
@@ -161,7 +161,7 @@ impl Recent {
         let differs = seen_totals.0.iter().zip(totals.0).fold(0, |bits, (a, b)| bits | (a ^ b));
         if differs != 0 || !std::ptr::eq(seen_verdict.0, outcome) {
             tally.add(*seen_verdict, seen_totals, *trials);
-            (*seen_verdict, *seen_totals, *trials) = (verdict, totals, 0);
+            (*seen_verdict, *seen_totals, *trials) = (verdict, *totals, 0);
         }
         *trials += 1;
     }

@@ -1,12 +1,11 @@
 //! The exact odds of written dice. Each function gives `None` once its `sums` run out.
 
 use super::{Explosion, Keep, Notation, Pool, Reroll};
-use crate::dice::NEGLIGIBLE;
 use statrs::distribution::{Binomial, Discrete};
 use std::collections::BTreeMap;
 
-/// What a roll with no upper limit leaves out. Rolls build on rolls, so it is far under what is negligible.
-pub(in crate::language) const TAIL: f64 = NEGLIGIBLE * 1e-4;
+/// Rolls build on rolls, so one with no upper limit leaves out only this share of what is negligible.
+pub(in crate::language) const TAIL: f64 = 1e-4;
 /// A chance is never rounded down to 0, which is kept for what cannot happen.
 pub(in crate::language) const LEAST: f64 = 1e-280;
 
@@ -18,21 +17,28 @@ fn add_to(totals: &mut Totals, total: i64, chance: f64) {
 }
 
 impl Notation {
-    pub(in crate::language) fn odds(&self, sums: &mut u64) -> Option<Totals> {
-        let may_cut = self.explodes();
+    pub(in crate::language) fn odds(&self, negligible: f64, sums: &mut u64) -> Option<Totals> {
+        let least = if self.explodes() { negligible * TAIL * 1e-6 } else { 0.0 };
         match self {
             Self::Number(number) => Some(Totals::from([(*number, 1.0)])),
-            Self::Pool(pool) => pool.odds(sums),
+            Self::Pool(pool) => pool.odds(negligible, sums),
             Self::Sum(terms) => {
                 terms.iter().try_fold(Totals::from([(0, 1.0)]), |totals, (sign, term)| {
-                    let signed =
-                        term.odds(sums)?.into_iter().map(|(total, chance)| (sign * total, chance));
-                    added(&totals, &signed.collect(), may_cut, sums)
+                    let signed = term
+                        .odds(negligible, sums)?
+                        .into_iter()
+                        .map(|(total, chance)| (sign * total, chance));
+                    added(&totals, &signed.collect(), least, sums)
                 })
             }
             Self::Product(factors) => {
                 factors.iter().try_fold(Totals::from([(1, 1.0)]), |totals, factor| {
-                    combined(&totals, &factor.odds(sums)?, |one, other| one * other, sums)
+                    combined(
+                        &totals,
+                        &factor.odds(negligible, sums)?,
+                        |one, other| one * other,
+                        sums,
+                    )
                 })
             }
         }
@@ -56,7 +62,8 @@ fn combined(
 }
 
 /// Totals that lie close together are added in an array, which is far quicker than [`combined`].
-fn added(one: &Totals, other: &Totals, may_cut: bool, sums: &mut u64) -> Option<Totals> {
+/// Chances of `least` or less are left out.
+fn added(one: &Totals, other: &Totals, least: f64, sums: &mut u64) -> Option<Totals> {
     let ends = |totals: &Totals| Some((*totals.first_key_value()?.0, *totals.last_key_value()?.0));
     let ((low, high), (other_low, other_high)) = (ends(one)?, ends(other)?);
     let width = (high - low + other_high - other_low + 1) as u64;
@@ -73,7 +80,6 @@ fn added(one: &Totals, other: &Totals, may_cut: bool, sums: &mut u64) -> Option<
             chances[(total - low + more - other_low) as usize] += (chance * its_chance).max(LEAST);
         }
     }
-    let least = if may_cut { TAIL * 1e-6 } else { 0.0 };
     Some((low + other_low..).zip(chances).filter(|(_, chance)| *chance > least).collect())
 }
 
@@ -90,7 +96,7 @@ impl Pool {
     }
 
     /// Gives the odds of what [`Self::throw_one`] returns.
-    fn one_die(&self, sums: &mut u64) -> Option<Totals> {
+    fn one_die(&self, negligible: f64, sums: &mut u64) -> Option<Totals> {
         let (mut totals, mut so_far, mut reached) = (Totals::new(), 0, 1.0);
         let explodes = self.explosion.is_some();
         loop {
@@ -101,15 +107,15 @@ impl Pool {
                 }
             }
             reached /= self.sides() as f64;
-            if !explodes || reached * (self.dice as f64) < TAIL {
+            if !explodes || reached * (self.dice as f64) < negligible * TAIL {
                 return Some(totals);
             }
             so_far += self.part(self.top());
         }
     }
 
-    fn odds(&self, sums: &mut u64) -> Option<Totals> {
-        let (die, none) = (self.one_die(sums)?, Totals::from([(0, 1.0)]));
+    fn odds(&self, negligible: f64, sums: &mut u64) -> Option<Totals> {
+        let (die, none) = (self.one_die(negligible, sums)?, Totals::from([(0, 1.0)]));
         match self.keep {
             Some(Keep { dice: 0, .. }) => Some(none),
             Some(Keep { dice: kept, is_highest }) if kept < self.dice => {
@@ -123,9 +129,8 @@ impl Pool {
                 for (die, chance) in die {
                     add_to(&mut worths, if is_counted { die } else { self.worth(die) }, chance);
                 }
-                (0..self.dice).try_fold(none, |totals, _| {
-                    added(&totals, &worths, self.explosion.is_some(), sums)
-                })
+                let least = if self.explosion.is_some() { negligible * TAIL * 1e-6 } else { 0.0 };
+                (0..self.dice).try_fold(none, |totals, _| added(&totals, &worths, least, sums))
             }
         }
     }

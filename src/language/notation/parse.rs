@@ -2,7 +2,7 @@
 
 use super::{Explosion, Keep, Notation, Pool, Reroll};
 use crate::language::limits::{DEEPEST, MOST_DICE, MOST_SIDES};
-use crate::language::mistake::{Worked, fault};
+use crate::language::mistake::{Evaluated, fault};
 use crate::words::quoted;
 use std::ops::RangeInclusive;
 
@@ -220,16 +220,16 @@ impl Typed<'_> {
 
 impl Notation {
     /// Parses text that may have been put together from keys, so that a target may be out of reach.
-    pub(in crate::language) fn parse(text: &str) -> Worked<Self> {
+    pub(in crate::language) fn parse(text: &str) -> Evaluated<Self> {
         Self::read(text, false)
     }
 
     /// Parses text that its author wrote out in full.
-    pub(in crate::language) fn parse_literal(text: &str) -> Worked<Self> {
+    pub(in crate::language) fn parse_literal(text: &str) -> Evaluated<Self> {
         Self::read(text, true)
     }
 
-    fn read(text: &str, is_literal: bool) -> Worked<Self> {
+    fn read(text: &str, is_literal: bool) -> Evaluated<Self> {
         let refuse = |why: &str, fix: &str| fault(format!("{} {why}", quoted(text)), fix);
         let mut depths = text.chars().scan(0isize, |depth, c| {
             *depth += isize::from(c == '(') - isize::from(c == ')');

@@ -1,18 +1,39 @@
-//! The subset of Python. No rule reads the same tokens twice, so parsing takes linear time.
+//! The grammar of one line of Python's subset. Parsing takes linear time, since only a line that
+//! starts with `match` or `case`, which are names too, is ever read twice.
 
-use super::lexer::{Token, Tokens, Word};
+use super::lexer::{Token, TokenKind, Tokens};
 use super::{
-    Action, Argument, Comprehension, Definition, Expression, Form, Name, Statement, quotes,
+    Action, Argument, Clause, Comprehension, Expression, Form, Import, Literal, Name, Parameter,
+    Passing, Statement, quotes,
 };
 use crate::language::mistake::Span;
 use crate::language::values::{Builtin, Comparison, Kind, Operator};
 use peg::RuleResult;
 
-pub(super) use python::{expressions, file};
+pub(super) use python::{expressions, line};
+
+pub(super) enum Parsed {
+    Simple(Vec<Statement>),
+    /// Holds the statements that follow the colon on the same line too.
+    Header(Header, Vec<Statement>),
+}
+
+/// A line that opens a block.
+pub(super) enum Header {
+    If(Expression),
+    Elif(Expression),
+    Else,
+    While(Expression),
+    For(Expression, Expression),
+    Def(Name, Vec<Parameter>),
+    Match(Expression),
+    /// Holds the pattern, the name after `as`, and the guard.
+    Case(Expression, Option<Expression>, Option<Expression>),
+}
 
 /// What follows the first item in some brackets.
 enum Rest {
-    For(Expression, Expression, Vec<Expression>),
+    For(Vec<Clause>),
     Items(Vec<Expression>),
     Nothing,
 }
@@ -20,15 +41,45 @@ enum Rest {
 impl Rest {
     fn after(self, item: Expression, kind: Kind) -> Form {
         match self {
-            Self::For(target, items, conditions) => {
-                let is_lazy = kind == Kind::Tuple;
-                Form::Comprehension(Comprehension { item, target, items, conditions, is_lazy })
+            Self::For(clauses) => {
+                let kind = Some(kind).filter(|kind| *kind != Kind::Tuple);
+                Form::Comprehension(Comprehension { kind, item, clauses })
             }
             Self::Nothing if kind == Kind::Tuple => *item.form,
             Self::Nothing => Form::Items(kind, vec![item]),
             Self::Items(others) => Form::Items(kind, [item].into_iter().chain(others).collect()),
         }
     }
+
+    fn after_a_pair(self, [key, entry]: [Expression; 2]) -> Form {
+        let span = key.span.to(entry.span);
+        match self {
+            Self::For(_) => {
+                self.after(Form::Items(Kind::Tuple, vec![key, entry]).at(span), Kind::Dict)
+            }
+            Self::Items(others) => {
+                Form::Items(Kind::Dict, [key, entry].into_iter().chain(others).collect())
+            }
+            Self::Nothing => Form::Items(Kind::Dict, vec![key, entry]),
+        }
+    }
+}
+
+/// All parameters after a `*` are passed by name. `None` stands for a `*` alone.
+fn with_passing(written: Vec<Option<Parameter>>) -> Vec<Parameter> {
+    let (mut parameters, mut has_a_star) = (Vec::new(), false);
+    for parameter in written {
+        let is_a_star = parameter.as_ref().is_none_or(|it| it.passing == Passing::Rest);
+        let by_name = |it: Parameter| Parameter { passing: Passing::ByName, ..it };
+        parameters.extend(if has_a_star { parameter.map(by_name) } else { parameter });
+        has_a_star |= is_a_star;
+    }
+    parameters
+}
+
+/// A number or a text after a colon is no type hint, but a value that was meant to be assigned.
+fn is_a_hint(hint: &Expression) -> bool {
+    matches!(*hint.form, Form::Name(_) | Form::Binary(_, Operator::Index | Operator::Union, _))
 }
 
 /// What follows a value, such as an index.
@@ -49,54 +100,75 @@ fn either(all: Vec<Expression>, stops_at: bool) -> Result<Expression, &'static s
 
 peg::parser! {
     grammar python<'a>() for Tokens<'a> {
-        pub(in super::super) rule file() -> Vec<Statement> = lines:line()* { lines.into_iter().flatten().collect() }
-
-        rule line() -> Vec<Statement> = compound:compound() { vec![compound] } / simple_line()
+        pub(in super::super) rule line() -> Parsed
+            = header:header() ":" beside:(line_end() { Vec::new() } / simple_line()) { Parsed::Header(header, beside) }
+            / "match" subject:expressions() ":" line_end() { Parsed::Header(Header::Match(subject), Vec::new()) }
+            / statements:simple_line() { Parsed::Simple(statements) }
         rule simple_line() -> Vec<Statement> = all:simple() ++ ";" ";"? line_end() { all }
-        rule line_end() = quiet! { [Token { word: Word::LineEnd, .. }] } / expected!("the line's end")
-        rule block() -> Vec<Statement> = ":" body:(line_end() body:indented() { body } / simple_line()) { body }
-        rule indented() -> Vec<Statement>
-            = (quiet! { [Token { word: Word::Indent, .. }] } / expected!("a block")) body:file()
-              [Token { word: Word::Dedent, .. }] { body }
+        rule line_end() = quiet! { [Token { kind: TokenKind::LineEnd, .. }] } / expected!("the line's end")
 
-        rule compound() -> Statement = span:next() action:(
-            "if" first:case() others:("elif" case:case() { case })* last:("else" body:block() { body })? {
-                Action::If([first].into_iter().chain(others).collect(), last.unwrap_or_default())
+        rule header() -> Header
+            = "if" condition:named() { Header::If(condition) }
+            / "elif" condition:named() { Header::Elif(condition) }
+            / "else" { Header::Else }
+            / "while" condition:named() { Header::While(condition) }
+            / "for" target:targets() "in" items:expressions() { Header::For(target, items) }
+            / "def" name:name() "(" all:listed(<parameter()>) ")" ("->" expression())? { Header::Def(name, with_passing(all)) }
+            / "case" pattern:tuple_of(<starred(<union()>)>) capture:("as" name:variable() { name })?
+              guard:("if" guard:named() { guard })? { Header::Case(pattern, capture, guard) }
+        rule hint() = ":" expression()
+        rule parameter() -> Option<Parameter>
+            = "*" name:name()? hint()? { name.map(|name| Parameter { name, default: None, passing: Passing::Rest }) }
+            / name:name() hint()? default:("=" e:expression() { e })? {
+                Some(Parameter { name, default, passing: Passing::ByPlaceOrName })
             }
-            / "while" case:case() { Action::While(case.0, case.1) }
-            / "for" target:targets() "in" items:expressions() body:block() { Action::For { target, items, body } }
-            / "def" name:name() "(" parameters:listed(<parameter()>) ")" body:block() {
-                Action::Define(Definition { name, parameters, body })
-            }
-        ) { Statement { action, span } }
-        rule case() -> (Expression, Vec<Statement>) = condition:expression() body:block() { (condition, body) }
-        rule parameter() -> (Name, Option<Expression>) = name:name() usual:("=" e:expression() { e })? { (name, usual) }
 
         rule simple() -> Statement = start:next() action:action() end:last() { Statement { action, span: start.to(end) } }
         rule action() -> Action
             = "pass" { Action::Pass } / "break" { Action::Break } / "continue" { Action::Continue }
             / "return" value:expressions()? { Action::Return(value) }
-            / first:expressions() update:(operator:update() e:expressions() { (operator, e) })?
-              others:(&[_ if update.is_none()] "=" e:expressions() { e })* {
+            / "del" target:targets() { Action::Delete(target) }
+            / "assert" condition:expression() message:("," e:expression() { e })? { Action::Assert(condition, message) }
+            / imports:imports() { Action::Import(imports) }
+            / first:expressions() hint:(":" hint:expression() { hint })?
+              update:(&[_ if hint.is_none()] operator:update() e:expressions() { (operator, e) })?
+              others:(&[_ if update.is_none()] "=" e:expressions() { e })* {?
                 let mut targets = others;
-                match (update, targets.pop()) {
-                    (Some((operator, value)), _) => Action::Update(first, operator, value),
-                    (_, Some(value)) => Action::Assign([first].into_iter().chain(targets).collect(), value),
+                Ok(match (update, targets.pop(), hint) {
+                    (Some((operator, value)), ..) => Action::Update(first, operator, value),
+                    (_, Some(value), _) => Action::Assign([first].into_iter().chain(targets).collect(), value),
+                    (.., Some(hint)) if is_a_hint(&hint) && first.name().is_some() => Action::Pass,
+                    (.., Some(_)) => return Err("="),
                     _ => Action::Evaluate(first),
-                }
+                })
             }
         rule update() -> Operator
             = "+=" { Operator::Plus } / "-=" { Operator::Minus } / "*=" { Operator::Times } / "/=" { Operator::Over }
             / "//=" { Operator::FloorOver } / "%=" { Operator::Remainder } / "**=" { Operator::Power }
+            / "|=" { Operator::Union } / "&=" { Operator::Intersection } / "^=" { Operator::ExclusiveOr }
 
-        pub(in super::super) rule expressions() -> Expression = tuple_of(<expression()>)
-        rule targets() -> Expression = tuple_of(<primary()>)
+        rule module() -> Name = first:name() ("." name())* { first }
+        rule alias() -> Option<Name> = alias:("as" name:name() { name })? { alias }
+        rule member() -> (Name, Option<Name>)
+            = name:name() alias:alias() { (name, alias) } / span:next() "*" { (Name { text: "*".into(), span }, None) }
+        rule imports() -> Vec<Import>
+            = "import" all:(module:module() alias:alias() { Import { module, member: None, alias } }) ++ "," { all }
+            / "from" module:module() "import" members:("(" all:listed(<member()>) ")" { all } / member() ++ ",") {
+                members.into_iter().map(|(member, alias)| Import { module: module.clone(), member: Some(member), alias }).collect()
+            }
+
+        pub(in super::super) rule expressions() -> Expression = tuple_of(<starred(<expression()>)>)
+        rule targets() -> Expression = tuple_of(<starred(<primary()>)>)
+        rule starred(item: rule<Expression>) -> Expression = spanned(<"*" e:item() { Form::Starred(e) }>) / item()
         rule tuple_of(item: rule<Expression>) -> Expression
             = spanned(<first:item() rest:more(<item()>) { rest.after(first, Kind::Tuple) }>)
         rule more(item: rule<Expression>) -> Rest = "," items:listed(<item()>) { Rest::Items(items) } / { Rest::Nothing }
         rule listed<T>(item: rule<T>) -> Vec<T> = items:item() ** "," (&[_ if !items.is_empty()] ",")? { items }
 
-        rule expression() -> Expression = then:disjunction() choice:("if" c:disjunction() "else" e:expression() { (c, e) })? {
+        rule named() -> Expression = spanned(<name:variable() ":=" e:expression() { Form::Named(name, e) }>) / expression()
+        rule expression() -> Expression
+            = spanned(<"lambda" names:name() ** "," ":" body:conditional() { Form::Lambda(names, body) }>) / conditional()
+        rule conditional() -> Expression = then:disjunction() choice:("if" c:disjunction() "else" e:conditional() { (c, e) })? {
             choice.into_iter().fold(then, |then, (condition, otherwise)| {
                 let span = then.span.to(otherwise.span);
                 Form::Choice { condition, then, otherwise }.at(span)
@@ -105,7 +177,7 @@ peg::parser! {
         rule disjunction() -> Expression = all:conjunction() ++ "or" {? either(all, true) }
         rule conjunction() -> Expression = all:negation() ++ "and" {? either(all, false) }
         rule negation() -> Expression = spanned(<"not" e:negation() { Form::Unary(Builtin::Not, e) }>) / comparisons()
-        rule comparisons() -> Expression = first:sum() rest:(c:comparison() e:sum() { (c, e) })* end:last() {
+        rule comparisons() -> Expression = first:union() rest:(c:comparison() e:union() { (c, e) })* end:last() {
             if rest.is_empty() { first } else { let span = first.span.to(end); Form::Compare(first, rest).at(span) }
         }
         rule comparison() -> Comparison
@@ -113,6 +185,9 @@ peg::parser! {
             / "<=" { Comparison::AtMost } / ">" { Comparison::Above } / ">=" { Comparison::AtLeast }
             / "in" { Comparison::In } / "not" "in" { Comparison::NotIn }
             / "is" "not" { Comparison::IsNot } / "is" { Comparison::Is }
+        rule union() -> Expression = chain(<exclusive_or()>, <"|" { Operator::Union }>)
+        rule exclusive_or() -> Expression = chain(<intersection()>, <"^" { Operator::ExclusiveOr }>)
+        rule intersection() -> Expression = chain(<sum()>, <"&" { Operator::Intersection }>)
         rule sum() -> Expression = chain(<product()>, <"+" { Operator::Plus } / "-" { Operator::Minus }>)
         rule product() -> Expression = chain(<signed()>, <
             "*" { Operator::Times } / "/" { Operator::Over } / "//" { Operator::FloorOver } / "%" { Operator::Remainder }
@@ -132,35 +207,52 @@ peg::parser! {
         rule suffix() -> Suffix
             = "." name:name() { Box::new(|of| Form::Part(of, name)) }
             / "(" arguments:listed(<argument()>) ")" { Box::new(|of| Form::Call(of, arguments)) }
-            / "[" start:expressions()? ends:(":" stop:expression()? step:(":" e:expression()? { e })? { (stop, step) })? "]" {?
+            / "[" start:tuple_of(<named()>)? ends:(":" stop:expression()? step:(":" e:expression()? { e })? { (stop, step) })? "]" {?
                 match (start, ends) {
                     (start, Some((stop, step))) => Ok(Box::new(|of| Form::Slice(of, [start, stop, step.flatten()])) as Suffix),
                     (Some(index), None) => Ok(Box::new(|of| Form::Binary(of, Operator::Index, index)) as Suffix),
                     (None, None) => Err("a value"),
                 }
             }
+        rule element() -> Expression = starred(<named()>)
         rule argument() -> Argument = name:(name:name() "=" { name })? value:spanned(<
-            item:expression() each:each()? { each.unwrap_or(Rest::Nothing).after(item, Kind::Tuple) }
+            item:element() clauses:clauses()? { clauses.unwrap_or(Rest::Nothing).after(item, Kind::Tuple) }
         >) { Argument { name, value } }
-        rule each() -> Rest = "for" target:targets() "in" items:disjunction() conditions:("if" e:disjunction() { e })* {
-            Rest::For(target, items, conditions)
+        rule clauses() -> Rest = clauses:clause()+ { Rest::For(clauses) }
+        rule clause() -> Clause = "for" target:targets() "in" items:disjunction() conditions:("if" e:disjunction() { e })* {
+            Clause { target, items, conditions }
         }
         rule inside(kind: Kind) -> Form
-            = form:(first:expression() rest:(each() / more(<expression()>)) { rest.after(first, kind) })? {
+            = form:(first:element() rest:(clauses() / more(<element()>)) { rest.after(first, kind) })? {
                 form.unwrap_or(Form::Items(kind, Vec::new()))
             }
+        rule merged() -> [Expression; 2] = other:spanned(<"**" e:union() { Form::Starred(e) }>) {
+            let nothing = Form::Literal(Literal::None).at(other.span);
+            [other, nothing]
+        }
+        rule pair() -> [Expression; 2] = merged() / key:expression() ":" entry:expression() { [key, entry] }
+        rule more_pairs() -> Rest = "," pairs:listed(<pair()>) { Rest::Items(pairs.into_iter().flatten().collect()) } / { Rest::Nothing }
+        rule in_braces() -> Form
+            = pair:merged() rest:more_pairs() { rest.after_a_pair(pair) }
+            / first:element() entry:(":" e:expression() { e })?
+              rest:(clauses() / &[_ if entry.is_some()] rest:more_pairs() { rest } / more(<element()>)) {
+                match entry {
+                    Some(entry) => rest.after_a_pair([first, entry]),
+                    None => rest.after(first, Kind::Set),
+                }
+            }
+            / { Form::Items(Kind::Dict, Vec::new()) }
         rule atom() -> Form
             = name:name() { Form::Name(name.text) }
-            / [Token { word: Word::Literal(value), .. }] { Form::Literal(value.clone()) }
-            / texts:([Token { word: Word::Quoted(pieces), .. }] { pieces.clone() })+ { quotes::joined(texts.concat()) }
+            / [Token { kind: TokenKind::Literal(value), .. }] { Form::Literal(value.clone()) }
+            / texts:([Token { kind: TokenKind::Quoted(pieces), .. }] { pieces.clone() })+ { quotes::joined(texts.concat()) }
             / "(" form:inside(Kind::Tuple) ")" { form }
             / "[" form:inside(Kind::List) "]" { form }
-            / "{" pairs:listed(<key:expression() ":" entry:expression() { [key, entry] }>) "}" {
-                Form::Items(Kind::Dict, pairs.into_iter().flatten().collect())
-            }
+            / "{" form:in_braces() "}" { form }
             / expected!("a value")
 
-        rule name() -> Name = [Token { word: Word::Name, text, span }] { Name { text: text.to_string(), span: *span } }
+        rule variable() -> Expression = name:name() { Form::Name(name.text).at(name.span) }
+        rule name() -> Name = [Token { kind: TokenKind::Name, text, span }] { Name { text: text.to_string(), span: *span } }
         rule spanned(form: rule<Form>) -> Expression = start:next() form:form() end:last() { form.at(start.to(end)) }
         rule next() -> Span = token:&[_] { token.span }
         rule last() -> Span = #{|tokens, at| RuleResult::Matched(at, tokens.0[at - 1].span)}

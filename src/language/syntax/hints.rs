@@ -1,6 +1,6 @@
 //! Why something that looks right to its author cannot be read, and what to write instead.
 
-use super::lexer::{KEYWORDS, Token, Tokens, Word};
+use super::lexer::{KEYWORDS, Token, TokenKind, Tokens};
 use crate::keys::spelling;
 use crate::language::mistake::{Checked, Span};
 use crate::language::notation::Notation;
@@ -9,16 +9,14 @@ use crate::words::quoted;
 /// Python's keywords that rule files do without.
 pub(super) fn left_out(word: &str, span: Span) -> Checked<()> {
     let fix = match word {
-        "import" | "from" => {
-            "use d(), roll() and chance() for dice, and extends() for another file"
-        }
         "class" => "keep what lasts in state.NAME, and write functions with def",
         "try" | "except" | "finally" => "test with `if` before doing what may go wrong",
-        "raise" | "assert" => "refuse a ritual with forbid(condition, message), at the top level",
-        "lambda" => "write a function with def",
+        "raise" => {
+            "write assert condition, \"message\"; to refuse a ritual, forbid(condition, message)"
+        }
         "global" | "nonlocal" => "declare state.NAME = … at the top level, and change that",
-        "yield" | "await" | "async" => "use return",
-        "del" | "with" | "as" => "leave it out",
+        "yield" => "gather the items in a list, and return that",
+        "await" | "async" | "with" => "leave it out",
         _ => return Ok(()),
     };
     span.refuse(format!("rule files have no `{word}`"), fix)
@@ -45,6 +43,9 @@ pub(super) fn number<T>(typed: &str, span: Span) -> Checked<T> {
 pub(super) fn stray<T>(rest: &str, span: Span) -> Checked<T> {
     let stray = rest.chars().next().unwrap_or_default();
     let (message, fix) = match stray {
+        _ if rest.starts_with("\"\"\"") || rest.starts_with("'''") => {
+            ("this text has no closing quotes", "end it with the same three quotes")
+        }
         '"' | '\'' => {
             ("this text has no closing quote", "end it with the same quote, on the same line")
         }
@@ -55,13 +56,10 @@ pub(super) fn stray<T>(rest: &str, span: Span) -> Checked<T> {
         '×' | '·' => ("this is not the sign for multiplying", "write *"),
         '÷' => ("this is not the sign for dividing", "write / or, to round down, //"),
         '≥' | '≤' | '≠' => ("this sign takes two characters", "write >=, <= or !="),
-        '&' => ("rule files have no &", "write `and`"),
-        '|' => ("rule files have no |", "write `or`"),
         '!' => (
             "rule files have no ! but that of !=",
             "write `not`; for dice that explode, roll(\"d6!\")",
         ),
-        '^' => ("rule files have no ^", "for a power, write **"),
         '?' => ("rule files have no ?", "write: a if condition else b"),
         '`' => ("a Markdown code fence was pasted in with the file", "remove the backticks"),
         '\0' => ("this is not UTF-8 text", "save the file again with the encoding UTF-8"),
@@ -82,30 +80,20 @@ pub(super) fn explain<T>(
     error: &peg::error::ParseError<usize>,
 ) -> Checked<T> {
     let at = error.location.min(tokens.len() - 1);
-    let is_a_break =
-        |token: &Token| matches!(token.word, Word::LineEnd | Word::Indent | Word::Dedent);
-    let line = &tokens[tokens[..at].iter().rposition(is_a_break).map_or(0, |last| last + 1)..=at];
+    let is_a_break = |token: &Token| matches!(token.kind, TokenKind::LineEnd);
+    let line = &tokens[..=at];
     let expects = |what: &str| error.expected.tokens().any(|token| token.trim_matches('"') == what);
     let (first, here) = (line[0].text, &tokens[at]);
     let before = line.len().checked_sub(2).map_or("", |before| line[before].text);
-    let is_word = |token: &Token| !matches!(token.word, Word::Sign) && !is_a_break(token);
-    let keyword =
-        spelling::nearest(first, KEYWORDS.into_iter()).filter(|keyword| *keyword != first);
+    let is_word = |token: &Token| !matches!(token.kind, TokenKind::Sign) && !is_a_break(token);
+    let keyword = spelling::nearest(first, KEYWORDS.into_iter())
+        .filter(|keyword| *keyword != first && !matches!(first, "match" | "case"));
 
     let (message, fix) = match (before, here.text) {
-        _ if expects("a block") => (
-            "a colon must be followed by an indented block",
-            "indent this line by four more spaces, or put `pass` under the colon",
-        ),
-        _ if matches!(here.word, Word::Indent) => (
-            "this line is indented further than its block",
-            "line it up with the line above, or end that one with a colon",
-        ),
         ("else", "if") => ("`else if` is one word", "write elif"),
-        ("", "else" | "elif") => {
-            ("this follows no `if`", "line it up with its `if`; a loop has no `else`")
-        }
-        ("", "//" | "/" | "*") => ("this is not how a comment starts", "start it with #"),
+        ("&", "&") => ("rule files have no &&", "write `and`"),
+        ("|", "|") => ("rule files have no ||", "write `or`"),
+        ("", "//" | "/") => ("this is not how a comment starts", "start it with #"),
         ("=", "<" | ">") | ("<", ">") | ("==", "=") => {
             ("this is no comparison", "write ==, !=, <= or >=")
         }
@@ -123,22 +111,7 @@ pub(super) fn explain<T>(
         {
             ("rule files have no ++ or --", "write += 1 or -= 1")
         }
-        (_, "for") if line.iter().filter(|token| token.text == "for").count() > 1 => (
-            "a comprehension has only one `for`",
-            "write a loop, or put one comprehension inside another",
-        ),
-        (_, "," | "}" | "for")
-            if line.iter().any(|token| token.text == "{")
-                && (expects(":") || here.text == "for") =>
-        {
-            ("braces hold only a dict, as in {\"easy\": 10}", "for a list, write square brackets")
-        }
-        ("(" | "," | "[" | "=", "*" | "**") => {
-            ("rule files do not unpack with *", "name each item")
-        }
-        (_, ":" | "-") if first == "def" => {
-            ("a function's line has only names and defaults", "write def name(bonus, dc=10):")
-        }
+        ("(" | ",", "**") => ("rule files do not pass arguments with **", "name each one"),
         (_, _) if first == "def" && expects("(") => {
             ("a function's name needs brackets", "write def name():")
         }
@@ -153,13 +126,18 @@ pub(super) fn explain<T>(
             );
         }
         _ if expects(":")
-            && matches!(first, "if" | "elif" | "else" | "while" | "for" | "def")
+            && matches!(
+                first,
+                "if" | "elif" | "else" | "while" | "for" | "def" | "match" | "case"
+            )
             && !is_word(here) =>
         {
             ("this line needs a colon at its end", "add :")
         }
         _ if expects("else") => ("this `if` has no `else`", "write: a if condition else b"),
-        (_, ":") if line.len() == 2 => ("a name gets its value with =", "write name = value"),
+        _ if is_a_break(here) && expects("=") && line.iter().any(|token| token.text == ":") => {
+            ("a name gets its value with =", "write name = value")
+        }
         _ if expects("a value") && is_a_break(here) => (
             "this line ends too soon",
             "finish it; to go on in the next line, put brackets round it",

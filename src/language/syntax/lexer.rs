@@ -1,35 +1,46 @@
-//! A file's words and signs, with its indentation made into tokens.
+//! A file's lines, each with its indentation and its tokens.
 
-use super::{Expression, Piece, hints, quotes};
+use super::{Literal, Piece, hints, quotes};
 use crate::language::limits::{DEEPEST, LONGEST_NAME, MOST_OPERATORS};
-use crate::language::mistake::{Checked, Span};
-use crate::language::values::Value;
+use crate::language::mistake::{Checked, Mistake, Span};
 
-pub(super) const KEYWORDS: [&str; 15] = [
-    "and", "break", "continue", "def", "elif", "else", "for", "if", "in", "is", "not", "or",
-    "pass", "return", "while",
+pub(super) const KEYWORDS: [&str; 21] = [
+    "and", "as", "assert", "break", "continue", "def", "del", "elif", "else", "for", "from", "if",
+    "import", "in", "is", "lambda", "not", "or", "pass", "return", "while",
 ];
+/// None of these can stand inside brackets, so it shows that one was left open.
+const ONLY_IN_STATEMENTS: [&str; 9] =
+    ["assert", "break", "continue", "def", "elif", "import", "pass", "return", "while"];
+/// Far more mistakes than are shown are not worth the time that finding each may take.
+const MOST_UNREAD_LINES: usize = 100;
 
 #[derive(Clone, Debug)]
-pub(super) enum Word {
+pub(super) enum TokenKind {
     Name,
-    /// A keyword or a sign.
+    /// A keyword counts as a sign.
     Sign,
-    Literal(Value),
-    Quoted(Vec<Piece<Expression>>),
+    Literal(Literal),
+    Quoted(Vec<Piece>),
     LineEnd,
-    Indent,
-    Dedent,
 }
 
 #[derive(Clone, Debug)]
 pub(super) struct Token<'a> {
-    pub(super) word: Word,
+    pub(super) kind: TokenKind,
     pub(super) text: &'a str,
     pub(super) span: Span,
 }
 
 pub(super) struct Tokens<'a>(pub(super) Vec<Token<'a>>);
+
+/// One line as Python counts them: it goes on while a bracket is open.
+pub(super) struct Line<'a> {
+    pub(super) indent: &'a str,
+    pub(super) text: &'a str,
+    /// This is the span of its first token.
+    pub(super) span: Span,
+    pub(super) tokens: Checked<Tokens<'a>>,
+}
 
 enum Raw {
     Gap,
@@ -55,8 +66,8 @@ peg::parser! {
             / ['f' | 'F' | 'r' | 'R']? quoted() { Raw::Quoted }
             / "."? ['0'..='9'] (['e' | 'E'] ['+' | '-'] / letter() / ".")* { Raw::Number }
             / letter()+ { Raw::Name }
-            / (("**" / "//" / ['+' | '-' | '*' | '/' | '%' | '<' | '>' | '=']) "="? / "!="
-               / ['(' | ')' | '[' | ']' | '{' | '}' | ',' | ':' | ';' | '.']) { Raw::Sign }
+            / ("->" / "..." / "!=" / ("**" / "//" / ['+' | '-' | '*' | '/' | '%' | '<' | '>' | '=' | '|' | '&' | '^' | ':']) "="?
+               / ['(' | ')' | '[' | ']' | '{' | '}' | ',' | ';' | '.']) { Raw::Sign }
             / [_] { Raw::Stray }
         #[no_eof]
         pub(super) rule next() -> (Raw, usize) = kind:kind() length:position!() { (kind, length) }
@@ -64,87 +75,127 @@ peg::parser! {
 }
 
 struct Lexer<'a> {
+    text: &'a str,
+    /// This is the span of the text's first byte.
+    origin: Span,
+    at: usize,
     tokens: Vec<Token<'a>>,
-    indents: Vec<&'a str>,
-    /// Each open bracket, with `operators` as it was there.
+    /// Each open bracket has `operators` beside it, as that was there.
     brackets: Vec<(Token<'a>, usize)>,
-    /// No fewer than the depth of the expression that is being read.
+    /// This is no less than the depth of the expression that is being read.
     operators: usize,
 }
 
-pub(super) fn lines(file: u8, text: &str) -> Checked<Tokens<'_>> {
-    let mut lexer = Lexer::new(0);
-    let end = lexer.read(Span { file, ..Span::default() }, text, true)?;
-    lexer.end_line(end);
-    lexer.indent("", end)?;
-    Ok(Tokens(lexer.tokens))
+pub(super) fn lines(file: u8, text: &str) -> Vec<Line<'_>> {
+    let mut lexer = Lexer::new(Span { file, ..Span::default() }, text);
+    let (mut lines, mut line_start, mut unread) = (Vec::new(), 0, 0);
+    while let Ok((raw, length)) = raw::next(&text[lexer.at..]) {
+        if matches!(raw, Raw::Gap | Raw::LineEnd) {
+            lexer.at += length;
+            line_start = if matches!(raw, Raw::LineEnd) { lexer.at } else { line_start };
+            continue;
+        }
+        let (start, span) = (lexer.at, lexer.span(length));
+        let (indent, tokens) = (&text[line_start..start], lexer.read(0, true));
+        if let Err(mistake) = &tokens {
+            unread += 1;
+            lexer.skip_the_line(start, indent, mistake, unread == MOST_UNREAD_LINES);
+            line_start = lexer.at;
+        }
+        lines.push(Line { indent, text: &text[start..lexer.at], span, tokens });
+    }
+    lines
 }
 
-/// What stands in the braces of an f-string, which starts at `at` and is `operators` deep.
+/// Reads what stands in the braces of an f-string, which starts at `at` and is `operators` deep.
 pub(super) fn field(at: Span, text: &str, operators: usize) -> Checked<Tokens<'_>> {
-    let mut lexer = Lexer::new(operators);
-    lexer.read(at, text, false)?;
-    Ok(Tokens(lexer.tokens))
+    Lexer::new(at, text).read(operators, false)
 }
 
 impl<'a> Lexer<'a> {
-    fn new(operators: usize) -> Self {
-        Self { tokens: Vec::new(), indents: vec![""], brackets: Vec::new(), operators }
+    fn new(origin: Span, text: &'a str) -> Self {
+        Self { text, origin, at: 0, tokens: Vec::new(), brackets: Vec::new(), operators: 0 }
     }
 
-    fn read(&mut self, mut span: Span, all: &'a str, has_lines: bool) -> Checked<Span> {
-        let (mut at, mut line_start, floor) = (0, has_lines.then_some(0), self.operators);
-        span.end = span.start;
-        while let Ok((raw, length)) = raw::next(&all[at..]) {
-            let text = &all[at..at + length];
-            span = Span { start: span.end, end: span.end + length as u32, ..span };
+    fn span(&self, length: usize) -> Span {
+        let start = self.origin.start + self.at as u32;
+        Span { start, end: start + length as u32, ..self.origin }
+    }
+
+    /// Reads up to the end of the line, or else of the text.
+    fn read(&mut self, operators: usize, is_a_line: bool) -> Checked<Tokens<'a>> {
+        (self.tokens, self.brackets, self.operators) = (Vec::new(), Vec::new(), operators);
+        let mut starts_a_line = false;
+        while let Ok((raw, length)) = raw::next(&self.text[self.at..]) {
+            let (text, span) = (&self.text[self.at..][..length], self.span(length));
             match raw {
                 Raw::Gap => {}
-                Raw::LineEnd if !has_lines || !self.brackets.is_empty() => {}
-                Raw::LineEnd => {
-                    self.end_line(span);
-                    line_start = Some(at + length);
+                Raw::LineEnd if is_a_line && self.brackets.is_empty() => break,
+                Raw::LineEnd => starts_a_line = true,
+                Raw::Stray => return hints::stray(&self.text[self.at..], span),
+                _ if std::mem::take(&mut starts_a_line) && ONLY_IN_STATEMENTS.contains(&text) => {
+                    break;
                 }
-                Raw::Stray => return hints::stray(&all[at..], span),
                 _ => {
-                    if let Some(start) = line_start.take() {
-                        self.indent(&all[start..at], span)?;
-                    }
-                    let word = self.word(&raw, text, span)?;
-                    self.push(Token { word, text, span }, floor)?;
+                    let kind = self.kind(&raw, text, span)?;
+                    self.push(Token { kind, text, span }, operators)?;
                 }
             }
-            at += length;
+            self.at += length;
         }
-        match self.brackets.pop() {
-            Some((open, _)) => open.span.refuse("this bracket is never closed", "add its partner"),
-            None => Ok(Span { start: span.end, ..span }),
+        if let Some((open, _)) = self.brackets.last() {
+            return open.span.refuse("this bracket is never closed", "add its partner");
+        } else if is_a_line {
+            self.tokens.push(Token { kind: TokenKind::LineEnd, text: "", span: self.span(0) });
+        }
+        Ok(Tokens(std::mem::take(&mut self.tokens)))
+    }
+
+    /// Goes on at the next line that does not look like the rest of one that cannot be read.
+    fn skip_the_line(&mut self, start: usize, indent: &str, mistake: &Mistake, is_the_last: bool) {
+        let from = (mistake.span.start as usize).max(start);
+        let opens_a_text = ["\"\"\"", "'''"].iter().any(|it| self.text[from..].starts_with(it));
+        let is_endless = opens_a_text && mistake.span.end - mistake.span.start == 1;
+        let mut lines = self.text[from..].split_inclusive(['\n', '\r']);
+        self.at = from;
+        while let Some(line) = lines.next() {
+            self.at += line.len();
+            let next = lines.clone().next().unwrap_or_default();
+            let words = next.trim_start();
+            let goes_on = words.is_empty()
+                || words.starts_with([')', ']', '}'])
+                || next.len() - words.len() > indent.len();
+            let opens_a_block =
+                line.split('#').next().is_some_and(|it| it.trim_end().ends_with(':'));
+            if !(is_the_last || is_endless) && (opens_a_block || !goes_on) {
+                break;
+            }
         }
     }
 
-    fn word(&self, raw: &Raw, text: &str, span: Span) -> Checked<Word> {
+    fn kind(&self, raw: &Raw, text: &str, span: Span) -> Checked<TokenKind> {
         Ok(match (raw, text) {
             (Raw::Number, _) => {
-                Word::Literal(number(text).map_or_else(|| hints::number(text, span), Ok)?)
+                TokenKind::Literal(number(text).map_or_else(|| hints::number(text, span), Ok)?)
             }
-            (Raw::Quoted, _) => Word::Quoted(quotes::pieces(text, span, self.operators + 10)?),
-            (Raw::Name, "True" | "False") => Word::Literal((text == "True").into()),
-            (Raw::Name, "None") => Word::Literal(Value::None),
+            (Raw::Quoted, _) => TokenKind::Quoted(quotes::pieces(text, span, self.operators + 10)?),
+            (Raw::Name, "True" | "False") => TokenKind::Literal(Literal::Truth(text == "True")),
+            (Raw::Name, "None") | (Raw::Sign, "...") => TokenKind::Literal(Literal::None),
             (Raw::Name, _) if text.chars().count() > LONGEST_NAME => {
                 return span
                     .refuse(format!("this name has over {LONGEST_NAME} letters"), "shorten it");
             }
             (Raw::Name, _) if !KEYWORDS.contains(&text) => {
-                hints::left_out(text, span).map(|()| Word::Name)?
+                hints::left_out(text, span).map(|()| TokenKind::Name)?
             }
-            _ => Word::Sign,
+            _ => TokenKind::Sign,
         })
     }
 
     fn push(&mut self, token: Token<'a>, floor: usize) -> Checked<()> {
         let span = token.span;
         match token.text {
-            _ if !matches!(token.word, Word::Sign) => {}
+            _ if !matches!(token.kind, TokenKind::Sign) => {}
             "(" | "[" | "{" => {
                 self.operators += 1;
                 self.brackets.push((token.clone(), self.operators));
@@ -156,8 +207,9 @@ impl<'a> Lexer<'a> {
                     self.operators = operators;
                 }
                 Some((open, _)) => {
-                    let fix = format!("close the `{}` before it first", open.text);
-                    return span.refuse("this bracket does not match the one that is open", fix);
+                    let message =
+                        format!("this bracket is still open when a `{}` follows", token.text);
+                    return open.span.refuse(message, "close it with its own partner first");
                 }
                 None => {
                     return span
@@ -177,54 +229,17 @@ impl<'a> Lexer<'a> {
         self.tokens.push(token);
         Ok(())
     }
-
-    fn mark(&mut self, word: Word, span: Span) {
-        self.tokens.push(Token { word, text: "", span });
-    }
-
-    fn end_line(&mut self, span: Span) {
-        if self.tokens.last().is_some_and(|last| !matches!(last.word, Word::LineEnd)) {
-            self.mark(Word::LineEnd, Span { end: span.start, ..span });
-        }
-        self.operators = 0;
-    }
-
-    fn indent(&mut self, indent: &'a str, span: Span) -> Checked<()> {
-        let depth = self.indents.len();
-        if let Some(known) = self.indents.iter().position(|known| *known == indent) {
-            self.indents.truncate(known + 1);
-            (known + 1..depth).for_each(|_| self.mark(Word::Dedent, span));
-        } else if depth > DEEPEST {
-            return span.refuse(
-                format!("blocks are nested over {DEEPEST} deep"),
-                "move some into a function",
-            );
-        } else if indent.starts_with(self.indents[depth - 1]) {
-            self.indents.push(indent);
-            self.mark(Word::Indent, span);
-        } else if indent.contains('\t') || self.indents[depth - 1].contains('\t') {
-            return span.refuse(
-                "tabs and spaces are mixed in the indentation",
-                "indent every line with spaces",
-            );
-        } else {
-            let fix =
-                "indent it as far as the other lines of its block: four spaces for each level";
-            return span.refuse("this line's indentation matches no line above it", fix);
-        }
-        Ok(())
-    }
 }
 
-fn number(typed: &str) -> Option<Value> {
+fn number(typed: &str) -> Option<Literal> {
     let digits = typed.replace('_', "");
     if digits.contains(['.', 'e', 'E']) {
-        Value::decimal(digits.parse().ok()?).ok()
+        digits.parse().ok().filter(|decimal: &f64| decimal.is_finite()).map(Literal::Decimal)
     } else {
         digits
             .parse()
             .ok()
             .filter(|&whole| whole == 0 || !digits.starts_with('0'))
-            .map(Value::Whole)
+            .map(Literal::Whole)
     }
 }

@@ -1,14 +1,14 @@
 //! What stands between quotes: escapes, and the fields of an f-string.
 
-use super::{Expression, Form, Piece, grammar, hints, lexer};
+use super::{Form, Literal, Piece, grammar, hints, lexer};
 use crate::language::limits::{DEEPEST, MOST_OPERATORS};
 use crate::language::mistake::{Checked, Span};
-use crate::language::values::{Format, Value};
+use crate::language::values::Format;
 
 enum Raw<'a> {
     Letter(char),
     Nothing,
-    /// Where the expression starts, its text, and its format.
+    /// Holds where the expression starts, its text, and its format.
     Field(usize, &'a str, &'a str),
 }
 
@@ -43,11 +43,7 @@ peg::parser! {
 }
 
 /// `quoted` has its prefix and quotes, and is `operators` deep in an expression.
-pub(super) fn pieces(
-    quoted: &str,
-    span: Span,
-    operators: usize,
-) -> Checked<Vec<Piece<Expression>>> {
+pub(super) fn pieces(quoted: &str, span: Span, operators: usize) -> Checked<Vec<Piece>> {
     let body = quoted.trim_start_matches(char::is_alphabetic);
     let quotes = if body.starts_with("\"\"\"") || body.starts_with("'''") { 3 } else { 1 };
     let first = quoted.len() - body.len() + quotes;
@@ -72,24 +68,24 @@ pub(super) fn pieces(
     Ok(pieces)
 }
 
-fn field(value: &str, format: &str, span: Span, operators: usize) -> Checked<Piece<Expression>> {
+fn field(value: &str, format: &str, span: Span, operators: usize) -> Checked<Piece> {
     let tokens = lexer::field(span, value, operators)?;
-    let Some(format) = Format::parse(format).filter(|_| !tokens.0.is_empty()) else {
+    if Format::parse(format).is_none() || tokens.0.is_empty() {
         let fix = "write {name}, {name:+d} for a sign, {name:.1f} for one place, or {name:.0%}";
         return span.refuse("this is not a value with a known format", fix);
-    };
+    }
     let value = grammar::expressions(&tokens).or_else(|error| hints::explain(&tokens, &error))?;
-    Ok(Piece::Field(value, format))
+    Ok(Piece::Field(value, format.into()))
 }
 
 /// Texts that stand side by side are one.
-pub(super) fn joined(pieces: Vec<Piece<Expression>>) -> Form {
+pub(super) fn joined(pieces: Vec<Piece>) -> Form {
     let words = pieces.iter().map(|piece| match piece {
         Piece::Words(words) => Some(words.as_str()),
         Piece::Field(..) => None,
     });
     match words.collect::<Option<String>>() {
-        Some(text) => Form::Literal(Value::Text(text.into())),
+        Some(text) => Form::Literal(Literal::Text(text)),
         None => Form::Template(pieces),
     }
 }

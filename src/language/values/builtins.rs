@@ -1,140 +1,355 @@
-//! The functions that need no table.
+//! The functions and methods that roll no dice.
 
-use super::arithmetic::too_large;
-use super::{Kind, Number, Operator, Value, sequences};
-use crate::language::limits::MOST_ITEMS;
-use crate::language::mistake::{Worked, fault};
+use super::heap::{Heap, Kind, Value};
+use super::{Operator, Word};
+use crate::language::mistake::{Evaluated, fault};
 use crate::words;
 
+/// A method takes its receiver as its first argument. An argument that is left out is unset.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::language) enum Builtin {
     Abs,
     Ceil,
     Floor,
     Int,
-    Len,
-    /// Of a start, a stop and a step.
-    Range,
-    /// Of a number, and its places or `None`.
+    Float,
     Round,
-    /// Of a list, and whether to reverse it.
-    Sorted,
-    Not,
+    Sqrt,
+    Log,
+    Comb,
     Negative,
     Positive,
-    /// Of a list, a start, a stop and a step.
-    Slice,
-    /// Of the greatest or least that was found, and what to give if there was none.
-    Found,
-    Make(Kind),
-    /// For a trace: ` + 2 ability`, and `3 successes`.
+    Not,
+    /// Writes all its arguments into one text.
+    Concatenate,
+    /// Takes a value, and the text that follows the colon in an f-string.
+    Format,
     Term,
     Counted,
+    Upper,
+    Lower,
+    Title,
+    Capitalize,
+    Strip,
+    Split,
+    Join,
+    StartsWith,
+    EndsWith,
+    Replace,
+    /// Takes the items, or for a dict its keys and entries in turn.
+    Make(Kind),
+    /// Takes something to go through, as `list(…)` does.
+    Convert(Kind),
+    /// Gives a copy of a literal table that can be changed at any depth.
+    Thaw,
+    DefaultDict,
+    Range,
+    Len,
+    /// Says whether a value is a sequence of so many items, or with a true third argument of at least so many.
+    Fits,
+    Slice,
+    SetItem,
+    SetSlice,
+    Delete,
+    DeleteSlice,
+    /// Does `table[key] += amount`, or with a fourth argument `table[key] = table.get(key, that) + amount`.
+    Tally(Operator),
+    /// Gives what a loop holds while it goes through a value.
+    Iterate,
+    /// Gives a loop a copy of its own, from whose end it takes one item after another.
+    Snapshot,
+    /// Does `sum`, `min` or `max`, from a first value.
+    Reduce(Operator),
+    /// Takes the least or greatest that was found, and what to give if there was none.
+    Found,
+    /// These two take a list, a list of its keys, and whether to reverse it.
+    Sorted,
+    Sort,
+    Transpose,
+    Append,
+    Extend,
+    Insert,
+    Remove,
+    Pop,
+    Clear,
+    /// Does the method `index`.
+    Find,
+    Count,
+    Reverse,
+    Copy,
+    Get,
+    View(Kind),
+    PopItem,
+    SetDefault,
+    Update,
+    Subtract,
+    /// Does a set's `add`.
+    Include,
+    Discard,
+    MostCommon,
+    Elements,
 }
 
 impl Builtin {
+    /// Says whether it may change its first argument.
+    pub(in crate::language) fn changes_its_receiver(self) -> bool {
+        use Builtin::*;
+        matches!(
+            self,
+            SetItem
+                | SetSlice
+                | Delete
+                | DeleteSlice
+                | Tally(_)
+                | Sort
+                | Append
+                | Extend
+                | Insert
+                | Remove
+                | Pop
+                | Clear
+                | Reverse
+                | PopItem
+                | SetDefault
+                | Update
+                | Subtract
+                | Include
+                | Discard
+        )
+    }
+
+    /// Gives a method's name, and whether a kind of collection has it.
+    fn method(self, kind: Option<Kind>) -> Option<(&'static str, bool)> {
+        let is = |wanted: Kind| kind == Some(wanted);
+        let (is_a_dict, is_a_sequence) =
+            (kind.is_some_and(Kind::is_a_dict), kind.is_some_and(Kind::is_a_sequence));
+        let can_change = is_a_dict || is(Kind::List) || is(Kind::Set);
+        Some(match self {
+            Self::Append => ("append", is(Kind::List)),
+            Self::Extend => ("extend", is(Kind::List)),
+            Self::Insert => ("insert", is(Kind::List)),
+            Self::Reverse => ("reverse", is(Kind::List)),
+            Self::Sort => ("sort", is(Kind::List)),
+            Self::Remove => ("remove", is(Kind::List) || is(Kind::Set)),
+            Self::Pop => ("pop", can_change),
+            Self::Clear => ("clear", can_change),
+            Self::Copy => ("copy", can_change),
+            Self::Find => ("index", is_a_sequence),
+            Self::Count => ("count", is_a_sequence),
+            Self::Get => ("get", is_a_dict),
+            Self::View(Kind::Keys) => ("keys", is_a_dict),
+            Self::View(Kind::Values) => ("values", is_a_dict),
+            Self::View(_) => ("items", is_a_dict),
+            Self::PopItem => ("popitem", is_a_dict),
+            Self::SetDefault => ("setdefault", is_a_dict),
+            Self::Update => ("update", is_a_dict || is(Kind::Set)),
+            Self::Include => ("add", is(Kind::Set)),
+            Self::Discard => ("discard", is(Kind::Set)),
+            Self::Subtract => ("subtract", is(Kind::Counter)),
+            Self::MostCommon => ("most_common", is(Kind::Counter)),
+            Self::Elements => ("elements", is(Kind::Counter)),
+            _ => return None,
+        })
+    }
+}
+
+impl Heap {
     /// The compiler sees to the number of arguments.
-    pub(in crate::language) fn apply(self, of: Vec<Value>) -> Worked<Value> {
-        match (self, of.as_slice()) {
-            (Self::Make(Kind::Dict), _) => sequences::dict(of),
-            (Self::Make(kind), _) => Value::items(kind, of),
-            (Self::Not, [value]) => Ok((!value.is_true()).into()),
-            (Self::Len, [value]) => Ok((value.each()?.len() as i64).into()),
-            (Self::Slice, [items, start, stop, step]) => {
-                sequences::slice(items, [start, stop, step])
+    pub(in crate::language) fn apply(&mut self, function: Builtin, of: &[Word]) -> Evaluated<Word> {
+        use Builtin::*;
+        let at = |place: usize| of.get(place).copied().unwrap_or(Word::UNSET);
+        let given = |place: usize| Some(at(place)).filter(|&word| word != Word::UNSET);
+        let not_none = |place: usize| given(place).filter(|&word| word != Word::NONE);
+        let (first, ends) = (at(0), || [at(1), at(2), at(3)]);
+        match function {
+            Count | Find if self.as_text(first).is_some() => {
+                return self.on_text(function, first, &of[1..]);
             }
-            (Self::Range, [start, stop, step]) => {
-                let [start, stop, step] =
-                    [start, stop, step].map(|end| end.whole_as("a range's end"));
-                let numbers = sequences::counting(start?, stop?, step?)?.take(MOST_ITEMS + 1);
-                Value::items(Kind::Range, numbers.map(Value::Whole).collect())
+            _ if let Some((name, false)) = function.method(self.kind(first)) => {
+                return self.has_no_method(first, name);
             }
-            (Self::Term, [amount, why]) => Value::text(match number(amount)?.get() {
+            _ if function.changes_its_receiver() => return self.change_by(function, of),
+            _ => {}
+        }
+        match function {
+            Int | Float if let Some(text) = self.as_text(first) => {
+                self.parse(function, text.into())
+            }
+            Round if let Some(places) = not_none(1) => {
+                self.rounded(first, self.whole_as(places, "the number of places")?)
+            }
+            Abs | Ceil | Floor | Int | Float | Round | Sqrt | Negative | Positive => {
+                self.of_a_number(function, first)
+            }
+            Log => self.logarithm(first, given(1)),
+            Comb => self.combinations(first, at(1)),
+            Not => Ok(Word::truth(!self.is_true(first))),
+            Concatenate => self.concatenate(of),
+            Format => {
+                let format = self.as_text(at(1)).and_then(super::Format::parse).unwrap_or_default();
+                self.text(&format.apply(self, first)?)
+            }
+            Term => self.text(&match self.needs_a_number(first)?.get() {
                 0.0 => String::new(),
-                amount => format!(
-                    " {} {} {why}",
-                    if amount < 0.0 { '−' } else { '+' },
-                    words::number(amount.abs())
-                ),
+                amount => {
+                    let sign = if amount < 0.0 { '−' } else { '+' };
+                    format!(" {sign} {} {}", words::number(amount.abs()), self.shown(at(1))?)
+                }
             }),
-            (Self::Counted, [amount, unit]) => {
-                Value::text(words::count(number(amount)?.get(), &unit.to_string()))
+            Counted => {
+                self.text(&words::count(self.needs_a_number(first)?.get(), &self.shown(at(1))?))
             }
-            (Self::Sorted, [items, reverse]) => sorted(items, reverse.is_true()),
-            (Self::Found, [Value::Unset, Value::Unset]) => {
-                fault("there is nothing to take the greatest or least of", "add default=0")
+            Join => self.join(first, at(1)),
+            Make(kind) if kind.is_a_sequence() => {
+                let mut items = self.vector();
+                items.extend_from_slice(of);
+                self.collect(kind, items)
             }
-            (Self::Found, [Value::Unset, value] | [value, _]) => Ok(value.clone()),
-            (Self::Int, [Value::Text(text)]) if let Ok(whole) = text.trim().parse() => {
-                Ok(Value::Whole(whole))
+            Make(kind) => self.table(kind, of),
+            Convert(kind) if kind.is_a_sequence() => {
+                let items = self.each(first)?;
+                self.collect(kind, items)
             }
-            (Self::Round, [value, places]) if !matches!(places, Value::None | Value::Unset) => {
-                rounded(number(value)?, places.whole_as("the number of places")?)
+            Convert(kind) => {
+                let table = self.table(kind, &[])?;
+                self.merge(Operator::Plus, table, first).map(|()| table)
             }
-            _ => self.of_a_number(number(&of[0])?),
+            Thaw => self.thaw(first),
+            DefaultDict => self.default_dict(first),
+            Range => self.range([first, at(1), at(2)]),
+            Len => self.length(first).map(Word::small),
+            Fits => Ok(Word::truth(self.sequence(first).is_some_and(|items| {
+                let length = Word::small(items.len());
+                length == at(1) || self.is_true(at(2)) && length > at(1)
+            }))),
+            Slice => self.slice(first, ends()),
+            Iterate => self.iterate(first),
+            Snapshot => {
+                let mut items = self.each(first)?;
+                items.reverse();
+                self.collect(Kind::List, items)
+            }
+            Reduce(operator) => self.reduce(operator, first, at(1)),
+            Found => given(0).or(given(1)).map_or_else(
+                || fault("there is nothing to take the greatest or least of", "add default=0"),
+                Ok,
+            ),
+            Sorted => {
+                let mut items = self.each(first)?;
+                self.sort(&mut items, given(1), self.is_true(at(2)))?;
+                self.collect(Kind::List, items)
+            }
+            Transpose => self.transpose(first),
+            Find => self.find(first, at(1), [at(2), at(3)]).map(Word::small),
+            Count => self.count(first, at(1)).map(Word::small),
+            Copy => self.copy(first),
+            Get => Ok(self.get(first, at(1))?.or(given(2)).unwrap_or(Word::NONE)),
+            View(kind) => self.collect(kind, vec![first]),
+            MostCommon => self.most_common(first, not_none(1)),
+            Elements => self.elements(first),
+            _ => self.on_text(function, first, &of[1..]),
         }
     }
 
-    fn of_a_number(self, number: Number) -> Worked<Value> {
-        let whole = |decimal: f64| match i64::try_from(decimal as i128) {
-            Ok(whole) => Ok(whole.into()),
-            Err(_) => too_large(),
+    fn change_by(&mut self, function: Builtin, of: &[Word]) -> Evaluated<Word> {
+        use Builtin::*;
+        let at = |place: usize| of.get(place).copied().unwrap_or(Word::UNSET);
+        let given = |place: usize| Some(at(place)).filter(|&word| word != Word::UNSET);
+        let (receiver, ends) = (at(0), || [at(1), at(2), at(3)]);
+        let kind = self.kind(receiver).unwrap_or(Kind::List);
+        match function {
+            Pop | Delete if kind.is_a_dict() => {
+                let missing =
+                    if (function, kind) == (Delete, Kind::Counter) { given(0) } else { given(2) };
+                let entry = self.take_entry(receiver, at(1))?.or(missing);
+                return entry.map_or_else(|| self.has_no_entry(receiver, at(1)), Ok);
+            }
+            Pop | PopItem if kind != Kind::List => return self.pop_from_a_table(receiver),
+            Pop | Delete => return self.pop_item(receiver, given(1)),
+            SetDefault => {
+                let entry = self.get(receiver, at(1))?.or(given(2)).unwrap_or(Word::NONE);
+                return self.set_entry(receiver, at(1), entry).map(|()| entry);
+            }
+            SetItem => self.set_item(receiver, at(1), at(2))?,
+            SetSlice | DeleteSlice => self.set_slice(receiver, ends(), given(4))?,
+            Tally(_) if given(3).is_some() && !kind.is_a_dict() => {
+                return self.has_no_method(receiver, "get");
+            }
+            Tally(operator) => self.tally(operator, [receiver, at(1), at(2)], given(3))?,
+            Sort => {
+                let mut items = self.list(receiver, 0)?.clone();
+                self.sort(&mut items, given(1), self.is_true(at(2)))?;
+                *self.list(receiver, 0)? = items;
+            }
+            Append => self.list(receiver, 1)?.push(at(1)),
+            Extend => self.extend(receiver, at(1))?,
+            Insert => self.insert(receiver, at(1), at(2))?,
+            Remove if kind == Kind::List => {
+                let place = self.find(receiver, at(1), [Word::UNSET; 2])?;
+                self.list(receiver, 0)?.remove(place);
+            }
+            Remove | Discard => {
+                if !self.discard(receiver, at(1))? && function == Remove {
+                    return self.lacks(receiver, at(1));
+                }
+            }
+            Reverse => self.list(receiver, 0)?.reverse(),
+            Include => self.include(receiver, at(1))?,
+            Update => self.merge(Operator::Plus, receiver, at(1))?,
+            Subtract => self.merge(Operator::Minus, receiver, at(1))?,
+            _ => {
+                let emptied = self.change(receiver, 0)?;
+                emptied.items.clear();
+                emptied.entries.clear();
+            }
+        }
+        Ok(Word::NONE)
+    }
+
+    /// Takes a set's least member, or a dict's last entry with its key.
+    fn pop_from_a_table(&mut self, word: Word) -> Evaluated<Word> {
+        self.spend(self.items(word).len() / 16)?;
+        let table = self.change(word, 0)?;
+        match table.entries.pop() {
+            _ if table.items.is_empty() => {
+                fault("this is empty, and has nothing to give", "test it first, with `if`")
+            }
+            Some(entry) => {
+                let key = table.items.pop().unwrap_or(Word::NONE);
+                self.pair(key, entry)
+            }
+            None => Ok(table.items.remove(0)),
+        }
+    }
+
+    fn parse(&mut self, function: Builtin, text: String) -> Evaluated<Word> {
+        self.spend(text.len())?;
+        match (function, text.trim()) {
+            (Builtin::Int, digits) if let Ok(whole) = digits.parse() => Ok(self.whole(whole)),
+            (Builtin::Float, digits) if let Ok(decimal) = digits.parse() => self.decimal(decimal),
+            _ => fault(
+                format!("the text {} is not such a number", words::quoted(&text)),
+                "give it digits; to roll dice, write roll(\"2d6\")",
+            ),
+        }
+    }
+
+    #[cold]
+    fn has_no_method(&self, receiver: Word, name: &str) -> Evaluated<Word> {
+        let fix = match (self.value(receiver), name) {
+            (Value::None, _) => {
+                "a function gives None unless it returns a value, and so do append(), sort() and shuffle()"
+            }
+            (Value::Collection(it), "append") if it.kind == Kind::Set => "a set has add()",
+            (Value::Collection(it), "add") if it.kind == Kind::List => "a list has append()",
+            (Value::Collection(it), _) if matches!(it.kind, Kind::Tuple | Kind::Range) => {
+                "it cannot be changed: make a list of it first, with list(…)"
+            }
+            (_, "most_common" | "elements" | "subtract") => {
+                "count the items first, with Counter(…)"
+            }
+            _ => "call it on a list, a dict or a set that has this method",
         };
-        match (self, number) {
-            (Self::Negative, Number::Whole(whole)) | (Self::Abs, Number::Whole(whole @ ..0)) => {
-                Operator::Minus.apply(&Value::Whole(0), &Value::Whole(whole))
-            }
-            (_, Number::Whole(whole)) => Ok(whole.into()),
-            (Self::Negative, Number::Decimal(decimal)) => Ok((-decimal).into()),
-            (Self::Abs, Number::Decimal(decimal)) => Ok(decimal.abs().into()),
-            (Self::Ceil, Number::Decimal(decimal)) => whole(decimal.ceil()),
-            (Self::Floor, Number::Decimal(decimal)) => whole(decimal.floor()),
-            (Self::Int, Number::Decimal(decimal)) => whole(decimal.trunc()),
-            (Self::Round, Number::Decimal(decimal)) => whole(decimal.round_ties_even()),
-            (_, Number::Decimal(decimal)) => Ok(decimal.into()),
-        }
+        fault(format!("{} has no {name}()", self.described(receiver)), fix)
     }
-}
-
-fn number(value: &Value) -> Worked<Number> {
-    let misfit = || fault(format!("this needs a number, not {}", value.described()), "give it one");
-    value.number().map_or_else(misfit, Ok)
-}
-
-/// Halves go to the even neighbour.
-fn rounded(number: Number, places: i64) -> Worked<Value> {
-    let to_tens = |whole: i128, has_more: bool| {
-        let unit = 10i128.pow(places.clamp(-30, 0).unsigned_abs() as u32);
-        let (down, twice_over) = (whole.div_euclid(unit), 2 * whole.rem_euclid(unit));
-        unit * (down
-            + i128::from(twice_over > unit || twice_over == unit && (has_more || down % 2 != 0)))
-    };
-    match number {
-        Number::Whole(whole) => i64::try_from(to_tens(whole.into(), false))
-            .map_or_else(|_| too_large(), |n| Ok(n.into())),
-        Number::Decimal(decimal) if places >= 0 => Value::decimal(
-            format!("{decimal:.*}", places.min(400) as usize).parse().unwrap_or(decimal),
-        ),
-        Number::Decimal(decimal) if decimal.abs() > 1e30 => too_large(),
-        Number::Decimal(decimal) => Ok((to_tens(decimal.floor() as i128, decimal.fract() != 0.0)
-            as f64)
-            .copysign(decimal)
-            .into()),
-    }
-}
-
-/// Equal items keep their order.
-fn sorted(items: &Value, reverse: bool) -> Worked<Value> {
-    let turn = |values: &mut Vec<Value>| {
-        if reverse {
-            values.reverse();
-        }
-    };
-    let (mut values, mut sorted) =
-        (items.each()?.into_owned(), Value::items(Kind::List, Vec::new())?);
-    turn(&mut values);
-    values.into_iter().try_for_each(|value| sorted.gather(value, true))?;
-    let mut values = sorted.each()?.into_owned();
-    turn(&mut values);
-    Value::items(Kind::List, values)
 }

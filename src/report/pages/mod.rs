@@ -124,7 +124,7 @@ fn caption(name: String, title: String, scenario: &str, shows: &str, data: Frame
 pub(super) fn credits<'a>(scenarios: impl Iterator<Item = &'a Scenario>) -> Block {
     let credits: BTreeSet<&str> = scenarios.map(|scenario| scenario.rule_set().credit).collect();
     Block::Note(format!(
-        "Worked out by Augury {}. Rules: {}.",
+        "Evaluated out by Augury {}. Rules: {}.",
         env!("CARGO_PKG_VERSION"),
         Vec::from_iter(credits).join("; ")
     ))

@@ -1,0 +1,46 @@
+//! What can be known of the intermediate code before any scenario: which containers are shared,
+//! what each function does, which variables matter, and where the order of a list never does.
+
+mod commuting;
+mod effects;
+mod liveness;
+mod order;
+mod points_to;
+mod sites;
+mod transfer;
+
+pub(super) use liveness::{Liveness, Needs};
+
+use super::ir::{Code, LoopInfo, Op};
+use super::resolve::Input;
+use super::values::Heap;
+use crate::engine::components;
+
+/// Fills in each function's effects and parameters, and each operation's info.
+pub(super) fn analyse(
+    code: &mut Code,
+    hooks: impl Iterator<Item = usize>,
+    inputs: &[Input],
+    heap: &Heap,
+) {
+    let callees = |function: usize| {
+        code.ops[code.functions[function].addresses()].iter().filter_map(|op| match op {
+            Op::Call { function, .. } => Some(*function as usize),
+            _ => None,
+        })
+    };
+    let count = code.functions.len();
+    let callees_first = components(count, 0..count, callees);
+    let points_to = points_to::find(code, &callees_first.concat(), inputs, heap);
+    effects::find(code, &callees_first, &points_to);
+    order::find(code, hooks, &points_to);
+    liveness::find(code, &callees_first.concat());
+    for (start, op) in code.ops.iter().enumerate() {
+        if let Op::Loop(end) = *op {
+            let assigned = code.ops[start..end as usize].iter().flat_map(Op::writes).collect();
+            code.info[start].label = code.loops.len() as u32;
+            code.loops
+                .push(LoopInfo { assigned, outlasting: points_to.operations[start].read_after });
+        }
+    }
+}

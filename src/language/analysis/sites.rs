@@ -1,0 +1,104 @@
+//! What a value may be, as a set of bits. A site is an operation that makes a container, and stands for all that it makes.
+
+use std::ops::{BitAnd, BitOr, BitOrAssign, Sub};
+
+/// The lowest bits are marks, and each of the others is a site. A whole number has no bit.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Sites(u128);
+
+impl Sites {
+    pub(super) const NONE: Self = Self(0);
+    pub(super) const ANYTHING: Self = Self(u128::MAX);
+    pub(super) const TEXT: Self = Self(1);
+    pub(super) const DECIMAL: Self = Self(1 << 1);
+    /// Among a list's items, this marks hidden cards.
+    pub(super) const HIDDEN: Self = Self(1 << 2);
+    /// This marks a container that something other than this one variable may hold.
+    pub(super) const SHARED: Self = Self(1 << 3);
+    /// These two sites stand for literal tuples and the values of keys: with no decimal inside, or with any.
+    pub(super) const FIXED: Self = Self(1 << 4);
+    pub(super) const FIXED_DECIMALS: Self = Self(1 << 5);
+    /// This site stands for the copies of those that can be changed.
+    pub(super) const THAWED: Self = Self(1 << 6);
+
+    const FIRST_SITE: u32 = 4;
+    pub(super) const FIRST_FREE: u32 = 7;
+    /// All further sites share this one.
+    pub(super) const LAST: u32 = u128::BITS - 1;
+    pub(super) const COUNT: usize = u128::BITS as usize;
+
+    pub(super) fn site(number: u32) -> Self {
+        Self(1 << number)
+    }
+
+    pub(super) fn meets(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+
+    /// Leaves out the marks.
+    pub(super) fn containers(self) -> Self {
+        Self(self.0 >> Self::FIRST_SITE << Self::FIRST_SITE)
+    }
+
+    pub(super) fn has_containers(self) -> bool {
+        self.containers() != Self::NONE
+    }
+
+    pub(super) fn changeable(self) -> Self {
+        self.containers() - Self::FIXED - Self::FIXED_DECIMALS
+    }
+
+    pub(super) fn numbers(self) -> impl Iterator<Item = usize> {
+        let mut left = self.containers().0;
+        std::iter::from_fn(move || {
+            let lowest = (left != 0).then(|| left.trailing_zeros() as usize);
+            left &= left.wrapping_sub(1);
+            lowest
+        })
+    }
+
+    pub(super) fn only_if(self, condition: bool) -> Self {
+        if condition { self } else { Self::NONE }
+    }
+
+    /// Adds to it, and says whether it has grown.
+    pub(super) fn grows_by(&mut self, more: Self) -> bool {
+        std::mem::replace(self, *self | more) != *self
+    }
+}
+
+impl BitOr for Sites {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+impl BitOrAssign for Sites {
+    fn bitor_assign(&mut self, other: Self) {
+        self.0 |= other.0;
+    }
+}
+
+impl BitAnd for Sites {
+    type Output = Self;
+
+    fn bitand(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+}
+
+impl Sub for Sites {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
+    }
+}
+
+impl FromIterator<Self> for Sites {
+    fn from_iter<I: IntoIterator<Item = Self>>(all: I) -> Self {
+        all.into_iter().fold(Self::NONE, BitOr::bitor)
+    }
+}

@@ -1,0 +1,305 @@
+//! A program: the bytecode of one scenario, for a machine with registers.
+//!
+//! Each address has an [`Instruction`] and an [`Op`]. The instruction does the operation on whole
+//! numbers and plain lists. Given anything else, it leaves the work to the operation, which is general.
+
+use super::analysis::Needs;
+use super::ir::{Address, Code, FIRST_STATIC, Op, Slot};
+use super::values::Word;
+use std::sync::atomic::AtomicBool;
+
+/// The variables come first, then what is carried, and then the constants.
+pub(super) type Register = Slot;
+
+/// What a program is made for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Purpose {
+    /// The top-level names are registers too, and are not yet known.
+    TopLevel,
+    /// Each die is thrown, and so every call may be inlined.
+    Throwing,
+    /// A function that only rolls stays a call, and can count as one roll.
+    Solving,
+    /// As for solving, and with all that a trace tells or a player is asked.
+    Narrating,
+    /// As for solving, and with the decisions. It notes which statements it reaches.
+    Covering,
+}
+
+impl Purpose {
+    pub(super) fn folds(self) -> bool {
+        !matches!(self, Self::TopLevel | Self::Throwing)
+    }
+
+    pub(super) fn may_ask(self) -> bool {
+        matches!(self, Self::Narrating | Self::Covering)
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Instruction {
+    /// Only the operation can do it.
+    General,
+    Move {
+        to: Register,
+        from: Register,
+    },
+    Add {
+        to: Register,
+        left: Register,
+        right: Register,
+    },
+    Subtract {
+        to: Register,
+        left: Register,
+        right: Register,
+    },
+    Multiply {
+        to: Register,
+        left: Register,
+        right: Register,
+    },
+    FloorDivide {
+        to: Register,
+        left: Register,
+        right: Register,
+    },
+    Remainder {
+        to: Register,
+        left: Register,
+        right: Register,
+    },
+    Min {
+        to: Register,
+        left: Register,
+        right: Register,
+    },
+    Max {
+        to: Register,
+        left: Register,
+        right: Register,
+    },
+    /// These two give `if_so` where the comparison holds, and its opposite elsewhere.
+    Less {
+        to: Register,
+        left: Register,
+        right: Register,
+        if_so: bool,
+    },
+    Equal {
+        to: Register,
+        left: Register,
+        right: Register,
+        if_so: bool,
+    },
+    Not {
+        to: Register,
+        of: Register,
+    },
+    Index {
+        to: Register,
+        items: Register,
+        index: Register,
+    },
+    Length {
+        to: Register,
+        items: Register,
+    },
+    Append {
+        list: Register,
+        item: Register,
+    },
+    UnpackPair {
+        first: Register,
+        second: Register,
+        from: Register,
+    },
+    Require(Register),
+    Jump(Address),
+    /// Jumps unless a trace is being told.
+    SkipNarration(Address),
+    /// These three jump if their test comes out as `when`.
+    JumpIf {
+        on: Register,
+        when: bool,
+        target: Address,
+    },
+    JumpIfLess {
+        left: Register,
+        right: Register,
+        when: bool,
+        target: Address,
+    },
+    JumpIfEqual {
+        left: Register,
+        right: Register,
+        when: bool,
+        target: Address,
+    },
+    /// Jumps back to the start of a loop.
+    Repeat(Address),
+    /// These two start a loop over a range or a list, and jump if it has no more.
+    Count {
+        to: u8,
+        next: u8,
+        stop: Register,
+        done: Address,
+    },
+    Next {
+        to: u8,
+        next: u8,
+        items: Register,
+        done: Address,
+    },
+    /// These two end its lap, and jump back if it has more.
+    CountAgain {
+        to: u8,
+        next: u8,
+        stop: Register,
+        body: Address,
+    },
+    NextAgain {
+        to: u8,
+        next: u8,
+        items: Register,
+        body: Address,
+    },
+    Die {
+        to: Register,
+        sides: u32,
+    },
+    DieOf {
+        to: Register,
+        sides: Register,
+    },
+    /// These two add to the total in a slot of the ledger.
+    AddTicks {
+        total: u8,
+        ticks: i64,
+    },
+    AddWhole {
+        total: u8,
+        amount: Register,
+        ticks_per_unit: u32,
+    },
+    Return(Register),
+}
+
+/// Where an operation comes from.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Origin {
+    /// This is its address in the rulebook's code.
+    pub(super) address: Address,
+    /// This is its function's place in [`Program::calls`].
+    pub(super) call: u32,
+}
+
+/// One function as it stands in a program: by itself, or inlined in its caller.
+#[derive(Debug)]
+pub(super) struct InlinedCall {
+    pub(super) function: usize,
+    pub(super) caller: Option<Origin>,
+    /// The registers of its variables start here in [`Program::variables`].
+    pub(super) first_variable: usize,
+    /// So many inlined calls lie between it and a function that stands by itself.
+    pub(super) depth: usize,
+}
+
+/// Where some registers are listed in [`Program::saved_registers`]: the live ones, and then those of which only the type matters.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct SavedRegisters {
+    first: u32,
+    live: u16,
+    all: u16,
+}
+
+impl SavedRegisters {
+    pub(super) fn new(needs: &Needs, list: &mut Vec<u8>) -> Self {
+        let first = list.len();
+        list.extend(needs.live.slots().map(|register| register as u8));
+        let live = (list.len() - first) as u16;
+        list.extend((needs.read - needs.live).slots().map(|register| register as u8));
+        Self { first: first as u32, live, all: (list.len() - first) as u16 }
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct Program {
+    pub(super) purpose: Purpose,
+    /// These four go by address.
+    pub(super) instructions: Vec<Instruction>,
+    pub(super) ops: Vec<Op>,
+    pub(super) origins: Vec<Origin>,
+    /// A pause at an operation saves the first, and a call that waits for its callee the second.
+    pub(super) saved: Vec<[SavedRegisters; 2]>,
+    pub(super) saved_registers: Vec<u8>,
+    /// Each function of the rulebook has here the address at which it stands by itself, if it does.
+    pub(super) entries: Vec<Option<Address>>,
+    pub(super) constants: Vec<Word>,
+    /// No function needs more registers than this for its variables.
+    pub(super) frame_size: usize,
+    pub(super) calls: Vec<InlinedCall>,
+    pub(super) variables: Vec<Register>,
+    /// For coverage, this says of each operation of the rulebook whether its statement has been reached.
+    pub(super) reached: Vec<AtomicBool>,
+}
+
+impl Program {
+    pub(super) fn new(purpose: Purpose, code: &Code) -> Self {
+        // A scenario mostly needs a small part of its rules.
+        let room = code.ops.len() / 8;
+        let covered = if purpose == Purpose::Covering { code.ops.len() } else { 0 };
+        Self {
+            purpose,
+            instructions: Vec::with_capacity(room),
+            ops: Vec::with_capacity(room),
+            origins: Vec::with_capacity(room),
+            saved: Vec::with_capacity(room),
+            saved_registers: Vec::with_capacity(room),
+            entries: vec![None; code.functions.len()],
+            constants: Vec::with_capacity(room),
+            frame_size: 1,
+            calls: Vec::with_capacity(room / 4),
+            variables: Vec::with_capacity(2 * room),
+            reached: (0..covered).map(|_| AtomicBool::new(false)).collect(),
+        }
+    }
+
+    /// Says whether a function does nothing in this scenario but return `None`, unless a trace is told.
+    pub(super) fn is_idle(&self, function: usize) -> bool {
+        let onward = |&at: &Address| match self.ops[at as usize] {
+            Op::Narration(target) | Op::Jump(target) => Some(target),
+            _ => None,
+        };
+        let last = std::iter::successors(self.entries[function], onward).last();
+        let constant =
+            |register: Register| self.constants.get(register.checked_sub(FIRST_STATIC)? as usize);
+        last.is_some_and(|at| matches!(self.ops[at as usize], Op::Return(value) if constant(value) == Some(&Word::NONE)))
+    }
+
+    /// Gives the live registers, and those of which only the type matters.
+    #[inline(always)]
+    pub(super) fn registers(&self, saved: SavedRegisters) -> (&[u8], &[u8]) {
+        self.saved_registers[saved.first as usize..][..saved.all.into()].split_at(saved.live.into())
+    }
+
+    /// Gives the function of an operation, and then each that it is inlined in, with its place there.
+    pub(super) fn inlined_in(&self, at: Address) -> impl Iterator<Item = (&InlinedCall, Address)> {
+        let call = |origin: &Origin| &self.calls[origin.call as usize];
+        let origins =
+            std::iter::successors(Some(self.origins[at as usize]), move |it| call(it).caller);
+        origins.map(move |origin| (call(&origin), origin.address))
+    }
+
+    /// Gives the name and the register of each variable that an operation's function, or one that it is inlined in, has.
+    pub(super) fn names_at(&self, code: &Code, at: Address) -> Vec<(&'static str, Register)> {
+        let each = self.inlined_in(at).flat_map(|(call, _)| {
+            code.functions[call.function]
+                .names
+                .iter()
+                .copied()
+                .zip(self.variables[call.first_variable..].iter().copied())
+        });
+        each.filter(|(name, _)| *name != "_").collect()
+    }
+}

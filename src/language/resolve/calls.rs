@@ -1,0 +1,255 @@
+//! What a call calls, and calls of the file's own functions.
+
+use super::Resolver;
+use super::arguments::bind;
+use super::imports::{self, Imported};
+use super::names::{Meaning, is_a_table};
+use crate::keys::spelling;
+use crate::language::ir::{Op, Slot};
+use crate::language::mistake::{Checked, Span};
+use crate::language::syntax::{Argument, Expression, Form, Literal, Name};
+use crate::words::count;
+
+/// These need no import.
+pub(super) const FUNCTIONS: [&str; 46] = [
+    "abs",
+    "ceil",
+    "floor",
+    "int",
+    "len",
+    "max",
+    "min",
+    "range",
+    "round",
+    "sorted",
+    "sum",
+    "any",
+    "all",
+    "list",
+    "tuple",
+    "dict",
+    "set",
+    "str",
+    "float",
+    "bool",
+    "enumerate",
+    "zip",
+    "reversed",
+    "divmod",
+    "map",
+    "filter",
+    "next",
+    "print",
+    "d",
+    "roll",
+    "pool",
+    "chance",
+    "add",
+    "wait",
+    "say",
+    "thrown",
+    "term",
+    "counted",
+    "choose",
+    "key",
+    "metric",
+    "outcome",
+    "forbid",
+    "money",
+    "system",
+    "extends",
+];
+
+pub(super) enum Callee<'e> {
+    /// The call is of the last version from before this file.
+    Own {
+        name: &'e str,
+        before: u8,
+    },
+    /// It is one of [`FUNCTIONS`], or a member of a module.
+    Library(&'static str),
+    Method(&'e Expression, &'e Name),
+}
+
+impl Resolver<'_, '_> {
+    pub(super) fn callee<'e>(&self, function: &'e Expression) -> Checked<Callee<'e>> {
+        let span = function.span;
+        match &*function.form {
+            Form::Name(name) if let Some(Imported::Member(member)) = self.imported(name, span) => {
+                return Ok(Callee::Library(member));
+            }
+            Form::Name(name)
+                if self.local(name).is_none() && self.imported(name, span).is_none() =>
+            {
+                match (
+                    self.names.visible(name, span),
+                    FUNCTIONS.iter().find(|known| *known == name),
+                ) {
+                    (Some(Meaning::Function), _) => {
+                        return Ok(Callee::Own { name, before: u8::MAX });
+                    }
+                    (None, Some(name)) => return Ok(Callee::Library(name)),
+                    (None, None) => return self.unknown(name, span),
+                    (Some(_), _) => {}
+                }
+            }
+            Form::Part(whole, name) => {
+                return match whole.name().filter(|it| !self.is_taken(it, span)) {
+                    Some(module)
+                        if let Some(Imported::Module(module)) = self.imported(module, span) =>
+                    {
+                        imports::member(module, name).map(Callee::Library)
+                    }
+                    Some("base") => self
+                        .check_base_has(name)
+                        .map(|()| Callee::Own { name: &name.text, before: span.file }),
+                    Some("dict") if name.text == "fromkeys" => Ok(Callee::Library("fromkeys")),
+                    Some(table) if is_a_table(table) => span.refuse(
+                        "this is a value, and cannot be called",
+                        "leave the brackets out; to multiply, write *",
+                    ),
+                    _ => Ok(Callee::Method(whole, name)),
+                };
+            }
+            _ => {}
+        }
+        let fix =
+            "if a variable has the name of a function, rename the variable; to multiply, write *";
+        span.refuse("this is a value here, and cannot be called", fix)
+    }
+
+    pub(super) fn call(
+        &mut self,
+        function: &Expression,
+        arguments: &[Argument],
+        wanted: Option<Slot>,
+        span: Span,
+    ) -> Checked<Slot> {
+        match self.callee(function) {
+            Ok(Callee::Own { name, before }) => {
+                self.call_own(name, before, arguments, wanted, span)
+            }
+            Ok(Callee::Library(name)) => self.call_library(name, arguments, wanted, span),
+            Ok(Callee::Method(receiver, name)) => {
+                self.call_method(receiver, name, arguments, wanted, span)
+            }
+            Err(mistake) => {
+                // The arguments may have mistakes of their own.
+                let plain = arguments.iter().map(|it| it.value.starred().unwrap_or(&it.value));
+                for value in plain.filter(|value| !matches!(*value.form, Form::Lambda(..))) {
+                    self.briefly(|this| Ok(this.iterable(value)))?;
+                }
+                Err(mistake)
+            }
+        }
+    }
+
+    fn check_base_has(&self, name: &Name) -> Checked<()> {
+        let versions = self.names.versions.iter();
+        let known =
+            versions.filter(|(_, all)| all[0].file < name.span.file).map(|(name, _)| name.as_str());
+        if name.span.file == 0 {
+            name.span.refuse(
+                "this file extends no other, and so has no base",
+                format!("write {}()", name.text),
+            )
+        } else if known.clone().any(|known| known == name.text) {
+            Ok(())
+        } else {
+            let fix = spelling::suggestion(&name.text, known);
+            self.unless_excused(
+                &name.text,
+                name.span.refuse(format!("the base has no function `{}`", name.text), fix),
+            )
+        }
+    }
+
+    fn call_own(
+        &mut self,
+        name: &str,
+        before: u8,
+        arguments: &[Argument],
+        wanted: Option<Slot>,
+        span: Span,
+    ) -> Checked<Slot> {
+        let (in_use, versions) = (self.frame.in_use, &self.names.versions[name]);
+        let version =
+            versions.iter().rfind(|version| version.file < before).expect("it is visible");
+        let places =
+            bind(name, &version.parameters, arguments, span).or_else(
+                |mistake| match &versions[..] {
+                    [.., replaced, _] if version.file > span.file => {
+                        let names =
+                            Vec::from_iter(replaced.parameters.iter().map(|it| it.name.as_str()))
+                                .join(", ");
+                        let message = "this takes other values than the function that it replaces";
+                        self.code.functions[version.function]
+                            .span
+                            .refuse(message, format!("write def {name}({names}):"))
+                    }
+                    _ => Err(mistake),
+                },
+            )?;
+        let (function, parameters) = (version.function as u32, version.parameters.clone());
+        let arguments = self.arguments(&parameters, arguments, &places, span, |_| false)?.into();
+        self.finish(in_use, wanted, span, |to| Op::Call { to, function, arguments })
+    }
+
+    /// Calls a lambda, or a function or a method that is given by its name, with values that are at hand.
+    pub(super) fn call_with(&mut self, function: &Expression, values: &[Slot]) -> Checked<Slot> {
+        let (span, outside) = (function.span, self.frame.locals.len());
+        // No file can write these names.
+        let mut names = Vec::from_iter((0..values.len()).map(|at| at.to_string()));
+        let arguments = names
+            .iter()
+            .map(|name| Argument { name: None, value: Form::Name(name.clone()).at(span) });
+        let mut arguments = Vec::from_iter(arguments);
+        let body = match &*function.form {
+            Form::Lambda(parameters, body) if parameters.len() == values.len() => {
+                names = parameters.iter().map(|name| name.text.clone()).collect();
+                body.clone()
+            }
+            Form::Lambda(..) => {
+                let message =
+                    format!("this lambda is given {}", count(values.len() as f64, "values"));
+                return span.refuse(
+                    message,
+                    "give it one name for each, and take a tuple apart with [0] and [1]",
+                );
+            }
+            Form::Part(kind, method)
+                if matches!(kind.name(), Some(name @ ("str" | "list" | "dict" | "set")) if !self.is_taken(name, span))
+                    && !values.is_empty() =>
+            {
+                Form::Call(
+                    Form::Part(arguments.remove(0).value, method.clone()).at(span),
+                    arguments,
+                )
+                .at(span)
+            }
+            _ if function.path().is_some() => Form::Call(function.clone(), arguments).at(span),
+            _ => {
+                return span.refuse(
+                    "this is not a function",
+                    "give a lambda, or a function's name with no brackets",
+                );
+            }
+        };
+        for (name, &value) in names.iter().zip(values) {
+            let slot = self.new_local(name, span)?;
+            self.copy(value, slot, span);
+            self.mark_set(slot);
+        }
+        let result = self.value(&body);
+        self.frame.locals.truncate(outside);
+        Ok(result)
+    }
+
+    /// Gives what a `key=` makes of an item. With none, or with `None`, that is the item itself.
+    pub(super) fn key_of(&mut self, key: Option<&Expression>, item: Slot) -> Checked<Slot> {
+        match key.filter(|key| !matches!(*key.form, Form::Literal(Literal::None))) {
+            Some(key) => self.call_with(key, &[item]),
+            None => Ok(item),
+        }
+    }
+}

@@ -1,0 +1,447 @@
+//! `while`, `for`, comprehensions, and the functions such as `zip` whose items come one at a time.
+//!
+//! None of those makes a list. Its loop is laid round the code that takes each item.
+
+use super::Resolver;
+use super::calls::Callee;
+use crate::language::ir::{Address, FIRST_STATIC, Op, Slot};
+use crate::language::limits::DEEPEST;
+use crate::language::mistake::{Checked, Span};
+use crate::language::syntax::{
+    Argument, Clause, Comprehension, Expression, Form, Literal, Statement,
+};
+use crate::language::values::{Builtin, Kind, Operator, Word};
+
+/// These give their items only as they are asked for.
+pub(super) const LAZY: [&str; 5] = ["enumerate", "zip", "reversed", "map", "filter"];
+
+/// The jumps out of a loop's body that have yet to land.
+#[derive(Default)]
+pub(super) struct Exits {
+    breaks: Vec<Address>,
+    continues: Vec<Address>,
+}
+
+impl Exits {
+    pub(super) fn forget_from(&mut self, start: Address) {
+        [&mut self.breaks, &mut self.continues]
+            .into_iter()
+            .for_each(|all| all.retain(|&at| at < start));
+    }
+}
+
+/// One item of a loop. A tuple is left in parts until it is known to be needed whole.
+pub(super) enum Item {
+    Whole(Slot),
+    Parts(Vec<Item>),
+}
+
+/// Resolves what is done with each item. It is called once.
+type Body<'b, 'a, 'heap> = &'b mut dyn FnMut(&mut Resolver<'a, 'heap>, Item) -> Checked<()>;
+
+impl<'a, 'heap> Resolver<'a, 'heap> {
+    /// Resolves a loop that `break` can leave, and its `else`.
+    pub(super) fn with_exits(
+        &mut self,
+        the_loop: impl FnOnce(&mut Self) -> Checked<()>,
+        otherwise: &[Statement],
+    ) -> Checked<()> {
+        self.frame.loops.push(Exits::default());
+        the_loop(self)?;
+        let (Exits { breaks, continues }, before) =
+            (self.frame.loops.pop().unwrap_or_default(), self.frame.surely_set);
+        self.block(otherwise);
+        self.frame.surely_set = before;
+        self.land(breaks.into_iter().chain(continues));
+        Ok(())
+    }
+
+    fn lap(&mut self, body: &[Statement]) {
+        self.block(body);
+        let continues = self.frame.loops.last_mut().map(|it| std::mem::take(&mut it.continues));
+        self.land(continues.into_iter().flatten());
+    }
+
+    pub(super) fn leave_the_lap(&mut self, is_last: bool, span: Span) -> Checked<()> {
+        let jump = self.leave(span, Op::Jump(0));
+        let Some(innermost) = self.frame.loops.last_mut() else {
+            return span.refuse("this is not inside a loop", "to leave the function, write return");
+        };
+        (if is_last { &mut innermost.breaks } else { &mut innermost.continues }).push(jump);
+        Ok(())
+    }
+
+    /// Repeats what `lap` resolves. That gives the jumps by which the loop ends.
+    fn repeat(
+        &mut self,
+        span: Span,
+        lap: impl FnOnce(&mut Self) -> Checked<Vec<Address>>,
+    ) -> Checked<()> {
+        if self.frame.loops_deep > DEEPEST {
+            return span.refuse(
+                format!("loops are nested over {DEEPEST} deep"),
+                "move some into a function",
+            );
+        }
+        let (start, before) = (self.emit(span, Op::Loop(0)), self.frame.surely_set);
+        self.frame.loops_deep += 1;
+        let ends = lap(self)?;
+        self.frame.loops_deep -= 1;
+        self.code.ops[start as usize] = Op::Loop(self.emit(span, Op::Repeat(start + 1)));
+        self.land(ends);
+        self.frame.surely_set = before;
+        Ok(())
+    }
+
+    pub(super) fn while_statement(
+        &mut self,
+        condition: &Expression,
+        body: &[Statement],
+        otherwise: &[Statement],
+        span: Span,
+    ) -> Checked<()> {
+        let the_loop = |this: &mut Self| {
+            this.repeat(span, |this| {
+                let ends = this.branch(condition, false)?;
+                this.lap(body);
+                Ok(ends)
+            })
+        };
+        self.with_exits(the_loop, otherwise)
+    }
+
+    pub(super) fn for_statement(
+        &mut self,
+        target: &Expression,
+        items: &Expression,
+        body: &[Statement],
+        otherwise: &[Statement],
+    ) -> Checked<()> {
+        let wanted = target.name().and_then(|name| self.local(name));
+        let the_loop = |this: &mut Self| {
+            this.each(items, wanted, &mut |this, item| {
+                this.recovering(target.span, |this| this.assign_item(target, item));
+                this.lap(body);
+                Ok(())
+            })
+        };
+        self.with_exits(the_loop, otherwise)
+    }
+
+    fn assign_item(&mut self, target: &Expression, item: Item) -> Checked<()> {
+        match (&*target.form, item) {
+            (Form::Items(Kind::Tuple | Kind::List, targets), Item::Parts(parts))
+                if targets.len() == parts.len()
+                    && targets.iter().all(|it| it.starred().is_none()) =>
+            {
+                targets
+                    .iter()
+                    .zip(parts)
+                    .try_for_each(|(target, part)| self.assign_item(target, part))
+            }
+            (_, item) => {
+                let slot = self.whole(item, target.span)?;
+                self.assign(target, slot)
+            }
+        }
+    }
+
+    pub(super) fn whole(&mut self, item: Item, span: Span) -> Checked<Slot> {
+        match item {
+            Item::Whole(slot) => Ok(slot),
+            Item::Parts(parts) => {
+                let parts = self.wholes(parts, span)?;
+                self.applied(Builtin::Make(Kind::Tuple), &parts, span)
+            }
+        }
+    }
+
+    fn wholes(&mut self, items: Vec<Item>, span: Span) -> Checked<Vec<Slot>> {
+        items.into_iter().map(|item| self.whole(item, span)).collect()
+    }
+
+    fn library_call<'e>(&self, source: &'e Expression) -> Option<(&'static str, &'e [Argument])> {
+        let Form::Call(function, arguments) = &*source.form else { return None };
+        let Ok(Callee::Library(name)) = self.callee(function) else { return None };
+        Some((name, arguments))
+    }
+
+    pub(super) fn is_lazy(&self, source: &Expression) -> bool {
+        matches!(*source.form, Form::Comprehension(Comprehension { kind: None, .. }))
+            || self.library_call(source).is_some_and(|(name, _)| LAZY.contains(&name))
+    }
+
+    /// Says whether its items can be taken in as they come, so that the solver never holds them all.
+    pub(super) fn is_a_stream(&self, source: &Expression) -> bool {
+        self.is_lazy(source)
+            || matches!(
+                *source.form,
+                Form::Comprehension(Comprehension { kind: Some(Kind::List), .. })
+            )
+    }
+
+    /// Gives a value of which all items are needed at once.
+    pub(super) fn iterable(&mut self, source: &Expression) -> Slot {
+        if !self.is_lazy(source) {
+            return self.value(source);
+        }
+        let list = self.recovering(source.span, |this| this.gathered(Kind::List, source));
+        list.unwrap_or_else(|| self.literal(Word::NONE))
+    }
+
+    /// Makes a list, a set or a dict of what a comprehension or a lazy function gives.
+    pub(super) fn gathered(&mut self, kind: Kind, source: &Expression) -> Checked<Slot> {
+        let (span, whole) = (source.span, self.applied(Builtin::Make(kind), &[], source.span)?);
+        let mut take = |this: &mut Self, item: Item| {
+            let (method, parts) = match (kind, item) {
+                (Kind::Dict, Item::Parts(pair)) => (Builtin::SetItem, pair),
+                (Kind::Set, item) => (Builtin::Include, vec![item]),
+                (_, item) => (Builtin::Append, vec![item]),
+            };
+            let parts = this.wholes(parts, span)?;
+            this.change(method, &[&[whole], &parts[..]].concat(), span)
+        };
+        self.briefly(|this| this.stream(source, &mut take)).map(|()| whole)
+    }
+
+    /// Goes through a source. A comprehension gives each item as soon as it has it, whatever its brackets.
+    pub(super) fn stream(&mut self, source: &Expression, body: Body<'_, 'a, 'heap>) -> Checked<()> {
+        match &*source.form {
+            Form::Comprehension(comprehension) => {
+                let outside = self.frame.locals.len();
+                self.clauses(comprehension, 0, outside, body)?;
+                self.frame.locals.truncate(outside);
+                Ok(())
+            }
+            _ => self.each(source, None, body),
+        }
+    }
+
+    /// Resolves a comprehension from one of its clauses on. So many locals lie `outside` it.
+    fn clauses(
+        &mut self,
+        comprehension: &Comprehension,
+        first: usize,
+        outside: usize,
+        body: Body<'_, 'a, 'heap>,
+    ) -> Checked<()> {
+        let Some(Clause { target, items, conditions }) = comprehension.clauses.get(first) else {
+            let item = match (&*comprehension.item.form, comprehension.kind) {
+                (Form::Items(_, pair), Some(Kind::Dict)) => Item::Parts(
+                    self.operands(&Vec::from_iter(pair))?.into_iter().map(Item::Whole).collect(),
+                ),
+                _ => Item::Whole(self.value(&comprehension.item)),
+            };
+            // What takes the item cannot see the comprehension's names.
+            let own = self.frame.locals.split_off(outside);
+            body(self, item)?;
+            self.frame.locals.extend(own);
+            return Ok(());
+        };
+        let mut names = Vec::new();
+        for leaf in target.leaves() {
+            let Some(name) = leaf.name() else { return self.unassignable(leaf) };
+            names.push((name.to_string(), self.spare(leaf.span)?));
+        }
+        self.each(items, target.name().map(|_| names[0].1), &mut |this, item| {
+            let known = this.frame.locals.len();
+            this.frame.locals.extend(names.clone());
+            this.assign_item(target, item)?;
+            let skips = conditions.iter().map(|condition| this.branch(condition, false));
+            let skips = skips.collect::<Checked<Vec<_>>>()?;
+            this.clauses(comprehension, first + 1, outside, body)?;
+            this.land(skips.concat());
+            this.frame.locals.truncate(known);
+            Ok(())
+        })
+    }
+
+    /// Goes through a source as a `for` does. The loop may put each item straight into the `wanted` slot.
+    pub(super) fn each(
+        &mut self,
+        source: &Expression,
+        wanted: Option<Slot>,
+        body: Body<'_, 'a, 'heap>,
+    ) -> Checked<()> {
+        let span = source.span;
+        let is_plain = |all: &[Argument]| {
+            all.iter().all(|it| it.name.is_none() && it.value.starred().is_none())
+        };
+        match self.library_call(source) {
+            None if self.is_lazy(source) => self.stream(source, body),
+            Some(("range", ends)) if is_plain(ends) && (1..=3).contains(&ends.len()) => {
+                let ends =
+                    ends.iter().map(|end| self.held(&end.value)).collect::<Checked<Vec<_>>>()?;
+                let [zero, one] = [Word::ZERO, Word::ONE].map(|word| self.literal(word));
+                let ends = match ends[..] {
+                    [start, stop, step] => [start, stop, step],
+                    [start, stop] => [start, stop, one],
+                    _ => [zero, ends[0], one],
+                };
+                self.count(ends, wanted, span, body)
+            }
+            Some(("enumerate", arguments)) => {
+                let [items, start] =
+                    self.written_arguments("enumerate", "items start?", arguments, span)?;
+                let (next, number) = (self.spare(span)?, self.spare(span)?);
+                self.put(start.unwrap_or(&Form::Literal(Literal::Whole(0)).at(span)), next)?;
+                self.each(items.unwrap_or(source), None, &mut |this, item| {
+                    let right = this.literal(Word::ONE);
+                    this.copy(next, number, span);
+                    this.emit(
+                        span,
+                        Op::Combine { to: next, operator: Operator::Plus, left: next, right },
+                    );
+                    body(this, Item::Parts(vec![Item::Whole(number), item]))
+                })
+            }
+            Some(("reversed", arguments)) => {
+                let items = self.builtin_arguments("reversed", "sequence", arguments, span)?[0];
+                self.each_in(items, true, wanted, span, body)
+            }
+            Some(("zip", [rows])) if let Some(rows) = rows.value.starred() => {
+                let rows = self.iterable(rows);
+                let columns = self.applied(Builtin::Transpose, &[rows], span)?;
+                self.each_in(columns, false, wanted, span, body)
+            }
+            Some(("zip", sources @ [_, ..])) if is_plain(sources) => {
+                self.zipped(sources, span, body)
+            }
+            Some(("map", all @ [function, sources @ ..]))
+                if is_plain(all) && !sources.is_empty() =>
+            {
+                self.zipped(sources, span, &mut |this, item| {
+                    let parts = if let Item::Parts(parts) = item { parts } else { vec![item] };
+                    let arguments = this.wholes(parts, span)?;
+                    let mapped = this.call_with(&function.value, &arguments)?;
+                    body(this, Item::Whole(mapped))
+                })
+            }
+            Some(("filter", all @ [function, items])) if is_plain(all) => {
+                self.each(&items.value, None, &mut |this, item| {
+                    let item = this.whole(item, span)?;
+                    let on = this.key_of(Some(&function.value), item)?;
+                    let skip = this.emit(span, Op::Branch { on, when: false, target: 0 });
+                    body(this, Item::Whole(item))?;
+                    this.land([skip]);
+                    Ok(())
+                })
+            }
+            Some((name @ ("zip" | "map" | "filter"), _)) => {
+                let usage = if name == "zip" { "first, second" } else { "function, items" };
+                span.refuse(
+                    format!("{name}() takes other arguments"),
+                    format!("write {name}({usage})"),
+                )
+            }
+            _ => {
+                let items = self.value(source);
+                self.each_in(items, false, wanted, span, body)
+            }
+        }
+    }
+
+    /// Gives a value that the loop's body cannot change.
+    fn held(&mut self, value: &Expression) -> Checked<Slot> {
+        let (in_use, slot) = (self.frame.in_use, self.value(value));
+        let is_fixed =
+            slot >= FIRST_STATIC && !(self.frame.is_top_level && self.code.is_global(slot));
+        if is_fixed || (in_use..self.frame.in_use).contains(&(slot as usize)) {
+            return Ok(slot);
+        }
+        let to = self.spare(value.span)?;
+        self.copy(slot, to, value.span);
+        Ok(to)
+    }
+
+    pub(super) fn count(
+        &mut self,
+        [start, stop, step]: [Slot; 3],
+        wanted: Option<Slot>,
+        span: Span,
+        body: Body<'_, 'a, 'heap>,
+    ) -> Checked<()> {
+        let (next, to) = (self.spare(span)?, wanted.map_or_else(|| self.spare(span), Ok)?);
+        self.copy(start, next, span);
+        self.repeat(span, |this| {
+            let end = this.emit(span, Op::Count { to, next, stop, step, target: 0 });
+            body(this, Item::Whole(to)).map(|()| vec![end])
+        })
+    }
+
+    /// Gives the operation that takes the next item of a value, having emitted what comes before the first.
+    fn start_on(
+        &mut self,
+        value: Slot,
+        backwards: bool,
+        wanted: Option<Slot>,
+        span: Span,
+    ) -> Checked<(Op, Slot)> {
+        let (next, to) = (self.spare(span)?, wanted.map_or_else(|| self.spare(span), Ok)?);
+        let [zero, one] = [Word::ZERO, Word::ONE].map(|word| self.literal(word));
+        if backwards {
+            self.emit(
+                span,
+                Op::Apply { to: next, function: Builtin::Len, arguments: [value].into() },
+            );
+            self.emit(
+                span,
+                Op::Combine { to: next, operator: Operator::Minus, left: next, right: one },
+            );
+        } else {
+            self.copy(zero, next, span);
+        }
+        let items = self.applied(Builtin::Iterate, &[value], span)?;
+        Ok((Op::Next { to, next, items, backwards, target: 0 }, to))
+    }
+
+    pub(super) fn each_in(
+        &mut self,
+        value: Slot,
+        backwards: bool,
+        wanted: Option<Slot>,
+        span: Span,
+        body: Body<'_, 'a, 'heap>,
+    ) -> Checked<()> {
+        let (next, to) = self.start_on(value, backwards, wanted, span)?;
+        self.repeat(span, |this| {
+            let end = this.emit(span, next);
+            body(this, Item::Whole(to)).map(|()| vec![end])
+        })
+    }
+
+    /// The first source leads the loop. The others are made beforehand, which differs from Python
+    /// only if making one changes something, and so that is refused.
+    fn zipped(
+        &mut self,
+        sources: &[Argument],
+        span: Span,
+        body: Body<'_, 'a, 'heap>,
+    ) -> Checked<()> {
+        let first = &sources[0].value;
+        let leader =
+            if self.is_lazy(first) || sources.len() == 1 { None } else { Some(self.held(first)?) };
+        let (mut others, mut ends) = (Vec::new(), Vec::new());
+        for Argument { value, .. } in &sources[1..] {
+            if self.is_lazy(value) && self.may_change_anything(value) {
+                return self.cannot_be_kept("this", value.span);
+            }
+            let items = self.iterable(value);
+            others.push(self.start_on(items, false, None, span)?);
+        }
+        let mut with_the_others = |this: &mut Self, item: Item| {
+            let mut parts = vec![item];
+            for (next, to) in others.drain(..) {
+                ends.push(this.emit(span, next));
+                parts.push(Item::Whole(to));
+            }
+            body(this, Item::Parts(parts))
+        };
+        match leader {
+            Some(items) => self.each_in(items, false, None, span, &mut with_the_others)?,
+            None => self.each(first, None, &mut with_the_others)?,
+        }
+        self.land(ends);
+        Ok(())
+    }
+}

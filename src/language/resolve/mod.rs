@@ -1,0 +1,236 @@
+//! The second phase: from the syntax trees of a rule file, and of those that it extends, to
+//! intermediate [`Code`]. It resolves every name, and finds all mistakes that need no values.
+
+mod arguments;
+mod assignments;
+mod calls;
+mod expressions;
+mod imports;
+mod library;
+mod loops;
+mod methods;
+mod names;
+mod patterns;
+mod statements;
+mod table_calls;
+mod top_level;
+mod unused;
+
+pub(super) use names::{Input, Source as InputSource};
+pub(super) use top_level::{Fact, Hooks, Mention, TopStatement};
+
+use super::ir::{Address, Code, Op, OpInfo, Slot, Variables};
+use super::limits::MOST_VARIABLES;
+use super::mistake::{Checked, Mistake, Span};
+use super::values::{Detail, Heap, Word};
+use super::{Given, RuleFile, analysis};
+use names::Names;
+use rustc_hash::FxHashMap;
+use std::collections::BTreeSet;
+
+/// It may be played only if there is no mistake.
+#[derive(Debug)]
+pub(super) struct Resolved {
+    pub(super) code: Code,
+    pub(super) top_level: Vec<TopStatement>,
+    /// Whether a scenario can take the top level's constants as they are, and run only what varies.
+    pub(super) keeps_constants: bool,
+    pub(super) facts: Vec<Fact>,
+    pub(super) inputs: Vec<Input>,
+    /// These are the names under `state` and `progress`, each with its declaration.
+    pub(super) carried: Vec<(String, Span)>,
+    /// `money` marks the names at these places in `carried`.
+    pub(super) purses: Vec<usize>,
+    pub(super) hooks: Hooks,
+    /// These two go by the symbols' numbers.
+    pub(super) outcome_names: Vec<String>,
+    pub(super) metric_names: Vec<String>,
+    /// Each outcome and each metric has here the last file that names it.
+    pub(super) outcomes_named_in: Vec<Option<u8>>,
+    pub(super) metrics_named_in: Vec<Option<u8>>,
+    /// This says of each file whether it has a `say`.
+    pub(super) says: Vec<bool>,
+    /// These notes name the functions and keys that nothing uses.
+    pub(super) notes: Vec<String>,
+    pub(super) mistakes: Vec<Mistake>,
+}
+
+/// `files` start with the one that all the others extend. Their literals go to `heap`.
+pub(super) fn resolve(files: &[RuleFile], given: Given, heap: &mut Heap) -> Resolved {
+    let mut resolver = Resolver {
+        files,
+        heap,
+        code: Code::default(),
+        names: Names::new(given),
+        imports: files.iter().map(|_| FxHashMap::default()).collect(),
+        literals: FxHashMap::default(),
+        frame: Frame::default(),
+        top_level: Vec::new(),
+        facts: Vec::new(),
+        says: vec![false; files.len()],
+        purses: Vec::new(),
+        mistakes: files.iter().flat_map(|file| file.parsed.mistakes.clone()).collect(),
+        excused: files.iter().flat_map(|file| file.parsed.unread_words.clone()).collect(),
+    };
+    resolver.declare_the_usual();
+    let statements = || files.iter().flat_map(|file| &file.parsed.statements);
+    statements().for_each(|statement| resolver.gather(statement));
+    statements().for_each(|statement| resolver.top_statement(statement));
+    let hooks = resolver.hooks();
+
+    let Resolver { mut code, names, mut top_level, mut facts, mut mistakes, .. } = resolver;
+    code.carried = names.carried.len();
+    analysis::analyse(&mut code, hooks.all(), &names.inputs, resolver.heap);
+    let keeps_constants = names.check_order(&code, &mut top_level, &mut mistakes);
+    facts.iter_mut().for_each(|fact| fact.forget_a_stale_working(&top_level));
+    let notes = unused::find(&code, &names, &resolver.excused, &mut mistakes);
+    let [outcomes_named_in, metrics_named_in] = [&names.outcomes, &names.metrics]
+        .map(|all| all.iter().map(|name| names.named_in(name)).collect());
+    let Names { inputs, carried, metrics: metric_names, outcomes: outcome_names, .. } = names;
+    let (purses, says) = (resolver.purses, resolver.says);
+    Resolved {
+        code,
+        top_level,
+        keeps_constants,
+        facts,
+        inputs,
+        carried,
+        purses,
+        hooks,
+        outcome_names,
+        metric_names,
+        outcomes_named_in,
+        metrics_named_in,
+        says,
+        notes,
+        mistakes,
+    }
+}
+
+struct Resolver<'a, 'heap> {
+    files: &'a [RuleFile],
+    heap: &'heap mut Heap,
+    code: Code,
+    names: Names<'a>,
+    /// Each file has its own.
+    imports: Vec<FxHashMap<String, imports::Imported>>,
+    literals: FxHashMap<Word, Slot>,
+    frame: Frame,
+    top_level: Vec<TopStatement>,
+    facts: Vec<Fact>,
+    says: Vec<bool>,
+    purses: Vec<usize>,
+    mistakes: Vec<Mistake>,
+    /// A line with a mistake may have been meant to define these names, so their use is no further mistake.
+    excused: BTreeSet<String>,
+}
+
+/// The function that is being resolved.
+#[derive(Default)]
+struct Frame {
+    function: usize,
+    is_top_level: bool,
+    /// A comprehension's names come last, and hide the others.
+    locals: Vec<(String, Slot)>,
+    /// The named variables come first, and then those that hold the parts of an expression.
+    in_use: usize,
+    /// These variables are set on every way to this point.
+    surely_set: Variables,
+    ever_set: Variables,
+    deleted: Variables,
+    loops: Vec<loops::Exits>,
+    /// Comprehensions count here too.
+    loops_deep: usize,
+    /// A trace calls the rolls of this statement so.
+    label: Option<String>,
+    is_in_a_say: bool,
+    mentions: Vec<Mention>,
+}
+
+impl Resolver<'_, '_> {
+    fn here(&self) -> Address {
+        self.code.ops.len() as Address
+    }
+
+    fn emit(&mut self, span: Span, op: Op) -> Address {
+        self.code.ops.push(op);
+        self.code.info.push(OpInfo {
+            span,
+            label: 0,
+            detail: Detail::Order,
+            is_changed: true,
+            looks_at_cards: false,
+            draws_a_card: false,
+            starts: None,
+        });
+        self.here() - 1
+    }
+
+    /// Points some jumps at the next operation.
+    fn land(&mut self, jumps: impl IntoIterator<Item = Address>) {
+        let here = self.here();
+        for jump in jumps {
+            self.code.ops[jump as usize].target_mut().into_iter().for_each(|it| *it = here);
+        }
+    }
+
+    fn literal(&mut self, value: Word) -> Slot {
+        *self.literals.entry(value).or_insert_with(|| self.code.new_static(value, false))
+    }
+
+    fn text_literal(&mut self, text: &str, span: Span) -> Checked<Slot> {
+        self.heap.take_work();
+        let text = span.blame(self.heap.text(text))?;
+        Ok(self.literal(text))
+    }
+
+    /// Gives a variable, which is free again once `in_use` is set back.
+    fn spare(&mut self, span: Span) -> Checked<Slot> {
+        if self.frame.in_use == MOST_VARIABLES {
+            let message = format!("this needs over {MOST_VARIABLES} variables and values at once");
+            return span.refuse(message, "split it into several functions, or lines");
+        }
+        self.frame.in_use += 1;
+        let variables = &mut self.code.functions[self.frame.function].variables;
+        *variables = self.frame.in_use.max(*variables);
+        Ok(self.frame.in_use as Slot - 1)
+    }
+
+    /// Frees the variables that `work` takes.
+    fn briefly<T>(&mut self, work: impl FnOnce(&mut Self) -> Checked<T>) -> Checked<T> {
+        let in_use = self.frame.in_use;
+        let result = work(self);
+        self.frame.in_use = in_use;
+        result
+    }
+
+    fn note<T>(&mut self, result: Checked<T>) -> Option<T> {
+        result.map_err(|mistake| self.mistakes.push(mistake)).ok()
+    }
+
+    /// If `work` meets a mistake, notes that and takes its code back, so that the rest can still be resolved.
+    fn recovering<T>(
+        &mut self,
+        span: Span,
+        work: impl FnOnce(&mut Self) -> Checked<T>,
+    ) -> Option<T> {
+        let Frame { in_use, loops_deep, is_in_a_say, .. } = self.frame;
+        let (start, locals, loops) = (self.here(), self.frame.locals.len(), self.frame.loops.len());
+        let result = work(self);
+        if result.is_err() {
+            for op in self.code.ops.split_off(start as usize) {
+                if let Op::Call { function, .. } = op {
+                    self.excused.insert(self.code.functions[function as usize].name.clone());
+                }
+            }
+            self.code.info.truncate(start as usize);
+            self.frame.locals.truncate(locals);
+            self.frame.loops.truncate(loops);
+            self.frame.loops.iter_mut().for_each(|exits| exits.forget_from(start));
+            (self.frame.in_use, self.frame.loops_deep) = (in_use, loops_deep);
+            self.frame.is_in_a_say = is_in_a_say;
+            self.emit(span, Op::Unresolved);
+        }
+        self.note(result)
+    }
+}

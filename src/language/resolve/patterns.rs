@@ -1,0 +1,134 @@
+//! The `match` statement.
+
+use super::Resolver;
+use crate::language::ir::{Address, Op, Slot};
+use crate::language::mistake::{Checked, Span};
+use crate::language::syntax::{Case, Expression, Form, Literal};
+use crate::language::values::{Builtin, Comparison, Kind, Operator, Word};
+
+/// Gives the name in a pattern that matches anything, if it is one.
+fn catches_all(pattern: &Expression) -> Option<&Expression> {
+    match &*pattern.form {
+        Form::Name(_) => Some(pattern),
+        Form::Binary(left, Operator::Union, right) => catches_all(left).or(catches_all(right)),
+        _ => None,
+    }
+}
+
+impl Resolver<'_, '_> {
+    pub(super) fn match_statement(
+        &mut self,
+        subject: &Expression,
+        cases: &[Case],
+        span: Span,
+    ) -> Checked<()> {
+        let subject = self.copy_of(subject)?;
+        let unguarded = cases.iter().rev().skip(1).filter(|case| case.guard.is_none());
+        for name in unguarded.filter_map(|case| catches_all(&case.pattern)) {
+            let fix = match name.name().unwrap_or_default() {
+                "_" => "put it last".into(),
+                name => format!("to compare with it, write: case value if value == {name}"),
+            };
+            self.note(
+                name.span
+                    .refuse::<()>("a name here matches anything, so no later case is reached", fix),
+            );
+        }
+        let tests = cases.iter().map(|case| (case, case.body.as_slice()));
+        self.cases(tests, &[], span, |this, Case { pattern, capture, guard, .. }| {
+            // As in Python, no name is bound unless the whole pattern matches.
+            let mut bound = Vec::<(&Expression, Slot)>::new();
+            for name in pattern.captures() {
+                if bound.iter().all(|(known, _)| known.name() != name.name()) {
+                    bound.push((name, this.spare(name.span)?));
+                }
+            }
+            let mut fails = this.pattern(pattern, subject, &bound)?;
+            bound.extend(capture.iter().map(|name| (name, subject)));
+            bound.into_iter().try_for_each(|(name, slot)| this.assign(name, slot))?;
+            if let Some(guard) = guard {
+                fails.extend(this.branch(guard, false)?);
+            }
+            Ok(fails)
+        });
+        Ok(())
+    }
+
+    /// Gives the jumps that are taken if the subject does not match.
+    fn pattern(
+        &mut self,
+        pattern: &Expression,
+        subject: Slot,
+        bound: &[(&Expression, Slot)],
+    ) -> Checked<Vec<Address>> {
+        let span = pattern.span;
+        let comparison = match &*pattern.form {
+            Form::Name(_) => {
+                let named = bound.iter().filter(|(name, _)| name.name() == pattern.name());
+                named.for_each(|&(_, slot)| self.copy(subject, slot, span));
+                return Ok(Vec::new());
+            }
+            Form::Binary(first, Operator::Union, second) => {
+                let names = |it: &'_ Expression| {
+                    std::collections::BTreeSet::from_iter(
+                        it.captures().into_iter().filter_map(Expression::path),
+                    )
+                };
+                if names(first) != names(second) {
+                    let fix = "a plain name here is given the value; to compare with it, write: case value if value in (…)";
+                    return span.refuse("the sides of this | do not have the same names", fix);
+                }
+                let fails = self.pattern(first, subject, bound)?;
+                let matched = self.emit(span, Op::Jump(0));
+                self.land(fails);
+                let fails = self.pattern(second, subject, bound)?;
+                self.land([matched]);
+                return Ok(fails);
+            }
+            Form::Items(Kind::Tuple | Kind::List, parts) => {
+                return self.sequence_pattern(parts, subject, bound, span);
+            }
+            Form::Literal(Literal::None | Literal::Truth(_)) => Comparison::Is,
+            Form::Literal(_) | Form::Part(..) => Comparison::Equal,
+            Form::Unary(Builtin::Negative, number) if matches!(*number.form, Form::Literal(_)) => {
+                Comparison::Equal
+            }
+            _ => {
+                let fix = "write a literal, a tuple or a name; for any other test, write: case value if …";
+                return span.refuse("this is not a pattern", fix);
+            }
+        };
+        let right = self.value(pattern);
+        Ok(vec![
+            self.emit(span, Op::Test { left: subject, comparison, right, when: false, target: 0 }),
+        ])
+    }
+
+    fn sequence_pattern(
+        &mut self,
+        parts: &[Expression],
+        subject: Slot,
+        bound: &[(&Expression, Slot)],
+        span: Span,
+    ) -> Checked<Vec<Address>> {
+        let stars = parts.iter().filter(|part| part.starred().is_some()).count();
+        let shape =
+            [Word::small(parts.len() - stars), Word::truth(stars > 0)].map(|it| self.literal(it));
+        let on = self.apply(
+            Builtin::Fits,
+            vec![subject, shape[0], shape[1]],
+            self.frame.in_use,
+            None,
+            span,
+        )?;
+        let mut fails = vec![self.emit(span, Op::Branch { on, when: false, target: 0 })];
+        // The names are hidden, so that the items go to spare slots.
+        let locals = std::mem::take(&mut self.frame.locals);
+        let items = self.unpack(parts, subject, span);
+        self.frame.locals = locals;
+        for (part, item) in parts.iter().zip(items?) {
+            fails.extend(self.pattern(part.starred().unwrap_or(part), item, bound)?);
+        }
+        Ok(fails)
+    }
+}

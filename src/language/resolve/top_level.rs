@@ -1,0 +1,480 @@
+//! The top level. A first pass gathers its names, so that functions can use any of them.
+
+use super::names::{Input, KEY_TABLES, Meaning, Parameter, Source, Version};
+use super::{Frame, Resolver};
+use crate::error::Fix;
+use crate::keys::spelling;
+use crate::language::intern;
+use crate::language::ir::{Code, Declaration, FIRST_CARRIED, Function, Need, Op, Slot};
+use crate::language::limits::MOST_CARRIED;
+use crate::language::mistake::{Checked, Span};
+use crate::language::syntax::{Action, Argument, Definition, Expression, Passing, Statement};
+use crate::language::values::{Symbol, Value, Word};
+
+/// A statement of the top level, as a function that is called once.
+#[derive(Debug)]
+pub(in crate::language) struct TopStatement {
+    pub(in crate::language) function: usize,
+    /// It may give these slots a value.
+    pub(in crate::language) gives: Vec<Slot>,
+    /// Whether it is one assignment, and so cannot read what it gives.
+    pub(super) is_simple: bool,
+    /// Whether it must be run for each scenario.
+    pub(in crate::language) varies: bool,
+}
+
+#[derive(Debug)]
+pub(in crate::language) struct Fact {
+    pub(in crate::language) name: &'static str,
+    pub(in crate::language) slot: Slot,
+    /// This is the expression that gives its value, with the names in that, if one alone does.
+    pub(in crate::language) working: Option<(Span, Vec<Mention>)>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(in crate::language) struct Mention {
+    pub(in crate::language) span: Span,
+    pub(in crate::language) slot: Slot,
+}
+
+/// The functions that the engine calls. Only a file with a mistake has no `attempt`.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::language) struct Hooks {
+    pub(in crate::language) attempt: Option<usize>,
+    pub(in crate::language) prepare: Option<usize>,
+    pub(in crate::language) can_go_on: Option<usize>,
+    pub(in crate::language) rest: Option<usize>,
+    pub(in crate::language) between_tries: Option<usize>,
+}
+
+impl Hooks {
+    pub(super) const NAMES: [&str; 5] =
+        ["attempt", "prepare", "can_go_on", "rest", "between_tries"];
+
+    pub(in crate::language) fn all(self) -> impl Iterator<Item = usize> {
+        [self.attempt, self.prepare, self.can_go_on, self.rest, self.between_tries]
+            .into_iter()
+            .flatten()
+    }
+}
+
+impl TopStatement {
+    pub(super) fn check(&self, code: &Code) -> Checked<()> {
+        let reaches_the_table = |&at: &usize| match code.ops[at] {
+            Op::Call { function, .. } => {
+                let effects = &code.functions[function as usize].effects;
+                effects.rolls || effects.adds || effects.acts
+            }
+            ref op => matches!(
+                op,
+                Op::Roll { .. }
+                    | Op::Shuffle { .. }
+                    | Op::Choose { .. }
+                    | Op::Add { .. }
+                    | Op::Wait(_)
+            ),
+        };
+        match code.functions[self.function].addresses().find(reaches_the_table) {
+            Some(at) => code.info[at].span.refuse(
+                "the top level cannot roll, shuffle, add, wait or choose",
+                "move it into prepare() or attempt(), and keep its result in state.NAME",
+            ),
+            None => Ok(()),
+        }
+    }
+}
+
+impl Fact {
+    /// A working shows the last value of each name, so it must not have one that is set twice.
+    pub(super) fn forget_a_stale_working(&mut self, statements: &[TopStatement]) {
+        let is_set_twice = |slot: Slot| {
+            let mut giving = statements.iter().filter(|it| it.gives.contains(&slot));
+            giving.next().is_some_and(|first| !first.is_simple) || giving.next().is_some()
+        };
+        let own = self.slot;
+        self.working.take_if(|(_, mentions)| {
+            mentions.iter().map(|it| it.slot).chain([own]).any(is_set_twice)
+        });
+    }
+}
+
+/// Gives what a declaring function takes. A name with a `?` may be left out.
+fn signature(function: &str) -> Option<&'static str> {
+    Some(match function {
+        "key" => "default meaning min? max? choices? ruling? player? convert?",
+        "metric" => "unit when? role? signed?",
+        "outcome" => "meaning wins? when? tone?",
+        _ => return None,
+    })
+}
+
+fn declaring(value: &Expression) -> Option<(&str, &[Argument])> {
+    value.call().filter(|(function, _)| signature(function).is_some())
+}
+
+/// Scenarios and flags may spell a name in any case, and with or without its underscores.
+fn distinct<'a>(
+    name: &str,
+    others: impl Iterator<Item = &'a str> + Clone,
+    span: Span,
+) -> Checked<()> {
+    match spelling::position(name, others.clone()).and_then(|at| others.clone().nth(at)) {
+        _ if !name.starts_with(char::is_alphabetic) => {
+            span.refuse("this name stands in reports", "start it with a letter")
+        }
+        Some(other) => {
+            span.refuse(format!("`{name}` is too like `{other}`"), "choose another name")
+        }
+        None => Ok(()),
+    }
+}
+
+impl Resolver<'_, '_> {
+    pub(super) fn declare_the_usual(&mut self) {
+        for (name, is_an_outcome) in [("minutes", false), ("unaffordable", true)] {
+            let meaning = self.new_symbol(name, is_an_outcome);
+            self.names.insert(name, meaning, None);
+        }
+    }
+
+    fn new_symbol(&mut self, name: &str, is_an_outcome: bool) -> Meaning {
+        let all = if is_an_outcome { &mut self.names.outcomes } else { &mut self.names.metrics };
+        let symbol = Symbol { number: all.len(), name: intern(name) };
+        all.push(name.to_string());
+        let word = if is_an_outcome { self.heap.outcome(symbol) } else { self.heap.metric(symbol) };
+        Meaning::Declared(self.code.new_static(word, true))
+    }
+
+    pub(super) fn static_value(&self, slot: Slot) -> Value<'_> {
+        self.heap.value(self.code.as_static(slot).map_or(Word::UNSET, |it| it.value))
+    }
+
+    pub(super) fn gather(&mut self, statement: &Statement) {
+        self.gather_imports(statement);
+        let targets = statement.targets();
+        let declares = match &statement.action {
+            Action::Define(definition) => {
+                let gathered = self.gather_function(definition);
+                return self.excuse_unless(gathered, &definition.name.text);
+            }
+            Action::Assign(_, value) => declaring(value).map(|(function, _)| function),
+            _ => None,
+        };
+        for target in &targets {
+            let Some(path) = target.path() else { continue };
+            let gathered = match targets.len() {
+                2.. if declares.is_some() => {
+                    statement.span.refuse("this declares one name", "give each a line of its own")
+                }
+                _ => self.gather_name(&path, target.span, declares, statement),
+            };
+            self.excuse_unless(gathered, path.rsplit('.').next().unwrap_or_default());
+        }
+    }
+
+    fn excuse_unless(&mut self, gathered: Checked<()>, name: &str) {
+        if self.note(gathered).is_none() {
+            self.excused.insert(name.into());
+        }
+    }
+
+    /// Checks that a name that is already there may be declared again here.
+    fn declare_again(&mut self, path: &str, span: Span, is_alike: bool) -> Checked<()> {
+        let Some(entry) = self.names.entries.get_mut(path) else { return Ok(()) };
+        if entry.declared.is_some_and(|first| first.file == span.file) {
+            span.refuse(
+                format!("`{path}` is declared twice"),
+                "remove one, or give it another name",
+            )
+        } else if is_alike {
+            entry.declared = Some(span);
+            Ok(())
+        } else if KEY_TABLES.iter().any(|table| path.starts_with(&format!("{table}."))) {
+            span.refuse(
+                format!("the key `{path}` is there already"),
+                "set its value in the scenario file",
+            )
+        } else {
+            let fix = "choose another name; to change how it is used, replace a function";
+            span.refuse(format!("`{path}` is there already, and cannot be changed"), fix)
+        }
+    }
+
+    fn gather_name(
+        &mut self,
+        path: &str,
+        span: Span,
+        declares: Option<&str>,
+        statement: &Statement,
+    ) -> Checked<()> {
+        self.take_given(path);
+        let is_sure = matches!(statement.action, Action::Assign(..));
+        let known =
+            self.names.entries.get(path).map(|it| (it.meaning, it.declared.map(|it| it.file)));
+        match (known, declares) {
+            (None, _) => {
+                let meaning = self.new_name(path, span, declares)?;
+                self.names.add(path, meaning, span)?;
+            }
+            (Some((Meaning::Carried(_), _)), None) => return Ok(()),
+            (Some((Meaning::Value(_), file)), None) if file == Some(span.file) => {}
+            (Some((meaning, _)), _) => {
+                let is_alike = matches!(
+                    (meaning.slot().map(|slot| self.static_value(slot)), declares),
+                    (Some(Value::Metric(_)), Some("metric"))
+                        | (Some(Value::Outcome(_)), Some("outcome"))
+                );
+                return self.declare_again(path, span, is_alike);
+            }
+        }
+        self.names.entries.get_mut(path).into_iter().for_each(|entry| entry.is_unsure |= !is_sure);
+        Ok(())
+    }
+
+    fn new_name(&mut self, path: &str, span: Span, declares: Option<&str>) -> Checked<Meaning> {
+        let (table, name) = path.rsplit_once('.').unwrap_or(("", path));
+        let is_a_key = KEY_TABLES.contains(&table);
+        match (table, declares) {
+            ("", Some(what @ ("metric" | "outcome"))) => {
+                let is_an_outcome = what == "outcome";
+                let others = if is_an_outcome { &self.names.outcomes } else { &self.names.metrics };
+                distinct(name, others.iter().map(String::as_str), span)?;
+                Ok(self.new_symbol(name, is_an_outcome))
+            }
+            (_, Some("key")) if is_a_key => {
+                distinct(name, self.names.inside(table).into_iter(), span)?;
+                let slot = self.code.new_static(Word::UNSET, true);
+                let source = Source::Key { path: vec![table.into(), name.into()], shape: None };
+                self.names.inputs.push(Input { slot, source });
+                Ok(Meaning::Declared(slot))
+            }
+            (_, Some("key")) => {
+                let fix = format!(
+                    "write caster.{name}; or put ritual, situation, plan or rules before the dot"
+                );
+                span.refuse("a key stands in one of a scenario's tables", fix)
+            }
+            (_, Some(what)) => {
+                span.refuse("this takes a plain name", format!("write {name} = {what}(…)"))
+            }
+            ("" | "fact", None) => {
+                let slot = self.code.new_static(Word::UNSET, true);
+                if table == "fact" {
+                    self.facts.push(Fact { name: intern(name), slot, working: None });
+                }
+                Ok(Meaning::Value(slot))
+            }
+            ("state" | "progress", None) if self.names.carried.len() < MOST_CARRIED => {
+                self.names.carried.push((path.into(), span));
+                Ok(Meaning::Carried(FIRST_CARRIED + self.names.carried.len() as Slot - 1))
+            }
+            ("state" | "progress", None) => span
+                .refuse(format!("over {MOST_CARRIED} values are carried"), "keep some in one dict"),
+            _ if is_a_key => span.refuse(
+                "a key is declared with key()",
+                format!("write {path} = key(default, \"its meaning\")"),
+            ),
+            _ => {
+                let tables = KEY_TABLES.into_iter().chain(["fact", "state", "progress"]);
+                span.refuse(
+                    format!("nothing can be declared under `{table}`"),
+                    spelling::suggestion(table, tables),
+                )
+            }
+        }
+    }
+
+    fn new_function(&mut self, name: &str, span: Span) -> usize {
+        self.code.functions.push(Function { name: name.to_string(), span, ..Function::default() });
+        self.code.functions.len() - 1
+    }
+
+    fn gather_function(&mut self, Definition { name, parameters, .. }: &Definition) -> Checked<()> {
+        let mut known = Vec::<Parameter>::new();
+        for written in parameters {
+            let (span, passing) = (written.name.span, written.passing);
+            let follows_a_default = known.last().is_some_and(|last| last.default.is_some());
+            if known.iter().any(|other| other.name == written.name.text) {
+                return span.refuse("this name is here twice", "remove one");
+            } else if written.default.is_none()
+                && follows_a_default
+                && passing == Passing::ByPlaceOrName
+            {
+                return span
+                    .refuse("this has no default, but follows one that has", "put it first");
+            } else if known.len() == usize::from(u8::MAX) {
+                return span.refuse("a function takes at most 255 values", "pass some in one list");
+            }
+            let default = written.default.as_ref().map(|_| self.code.new_static(Word::UNSET, true));
+            known.push(Parameter { name: written.name.text.clone(), default, passing });
+        }
+        match self.names.entries.get(&name.text).map(|entry| entry.meaning) {
+            Some(known) => self.declare_again(&name.text, name.span, known == Meaning::Function)?,
+            None => self.names.add(&name.text, Meaning::Function, name.span)?,
+        }
+        let function = self.new_function(&name.text, name.span);
+        self.code.functions[function].parameters = vec![Need::Live; known.len()];
+        let version = Version { file: name.span.file, function, parameters: known };
+        self.names.versions.entry(name.text.clone()).or_default().push(version);
+        Ok(())
+    }
+
+    pub(super) fn top_statement(&mut self, statement: &Statement) {
+        let span = statement.span;
+        match &statement.action {
+            Action::Define(definition) => self.define(definition),
+            Action::Pass | Action::Import(_) => {}
+            Action::Evaluate(_) if statement.is_a_docstring() => {}
+            Action::Evaluate(value) if let Some(("money", arguments)) = value.call() => {
+                let marked = self.mark_a_purse(arguments, span);
+                self.note(marked);
+            }
+            action => {
+                let meanings = statement
+                    .targets()
+                    .into_iter()
+                    .filter_map(|target| self.names.entries.get(&target.path()?));
+                let gives = Vec::from_iter(meanings.filter_map(|entry| entry.meaning.slot()));
+                let is_simple = matches!(action, Action::Assign(..));
+                self.run_once(span, gives.clone(), is_simple, |this| match (action, &gives[..]) {
+                    (Action::Assign(_, value), _)
+                        if let Some((function, arguments)) = declaring(value) =>
+                    {
+                        this.declare(function, gives.first().copied(), arguments, value.span)
+                    }
+                    (Action::Assign(_, value), &[slot]) => {
+                        this.statement(statement)?;
+                        let working = Some((value.span, std::mem::take(&mut this.frame.mentions)));
+                        this.facts
+                            .iter_mut()
+                            .filter(|it| it.slot == slot)
+                            .for_each(|it| it.working.clone_from(&working));
+                        Ok(())
+                    }
+                    _ => this.statement(statement),
+                });
+            }
+        }
+    }
+
+    fn define(&mut self, definition: &Definition) {
+        let versions = self.names.versions.get(&definition.name.text).into_iter().flatten();
+        let mut versions =
+            versions.filter(|it| self.code.functions[it.function].span == definition.name.span);
+        let Some(Version { function, parameters, .. }) = versions.next() else { return };
+        let (function, slots) =
+            (*function, Vec::from_iter(parameters.iter().filter_map(|it| it.default)));
+        let defaults = definition.parameters.iter().flat_map(|parameter| &parameter.default);
+        for (slot, default) in slots.into_iter().zip(defaults) {
+            self.run_once(default.span, vec![slot], true, |this| this.put(default, slot));
+        }
+        self.function(function, definition);
+    }
+
+    fn run_once(
+        &mut self,
+        span: Span,
+        gives: Vec<Slot>,
+        is_simple: bool,
+        body: impl FnOnce(&mut Self) -> Checked<()>,
+    ) {
+        let function = self.new_function("", span);
+        self.body(Frame { function, is_top_level: true, ..Frame::default() }, body);
+        self.top_level.push(TopStatement { function, gives, is_simple, varies: false });
+    }
+
+    /// With no slot, the declaration's name was refused.
+    fn declare(
+        &mut self,
+        function: &str,
+        slot: Option<Slot>,
+        arguments: &[Argument],
+        span: Span,
+    ) -> Checked<()> {
+        let signature = signature(function).unwrap_or_default();
+        let arguments = self.builtin_arguments(function, signature, arguments, span)?.into();
+        let is_own = |slot| {
+            self.names
+                .inputs
+                .iter()
+                .any(|it| it.slot == slot && matches!(it.source, Source::Key { shape: None, .. }))
+        };
+        let what = match (function, slot.map(|slot| (slot, self.static_value(slot)))) {
+            ("metric", Some((slot, Value::Metric(_)))) => Declaration::Metric(slot),
+            ("outcome", Some((slot, Value::Outcome(_)))) => Declaration::Outcome(slot),
+            ("key", Some((slot, _))) if is_own(slot) => Declaration::Key(slot),
+            _ => {
+                self.emit(span, Op::Unresolved);
+                return Ok(());
+            }
+        };
+        self.emit(span, Op::Declare { what, arguments });
+        Ok(())
+    }
+
+    fn mark_a_purse(&mut self, arguments: &[Argument], span: Span) -> Checked<()> {
+        let usage = "for state.wealth, write money(\"wealth\")";
+        let [Argument { value, .. }] = arguments else {
+            return span.refuse("money() takes the name of one state", usage);
+        };
+        let Some(text) = value.text() else {
+            return value.span.refuse("this is not a name in quotes", usage);
+        };
+        let name = text.strip_prefix("state.").unwrap_or(text);
+        match self
+            .names
+            .carried
+            .iter()
+            .position(|(path, _)| path.strip_prefix("state.") == Some(name))
+        {
+            Some(purse) => self.purses.push(purse),
+            None => {
+                let fix = spelling::nearest(name, self.names.inside("state").into_iter())
+                    .map_or_else(
+                        || "give it a first value at the top level, as in state.wealth = 10".into(),
+                        |near| Fix::Nearest(near.into()),
+                    );
+                return self.unless_excused(
+                    name,
+                    value.span.refuse("there is no `state` of this name", fix),
+                );
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn hooks(&mut self) -> Hooks {
+        if !self.names.versions.contains_key("attempt") {
+            let nearest =
+                spelling::nearest("attempt", self.names.versions.keys().map(String::as_str));
+            let fix = nearest
+                .map_or("add def attempt(): with the steps of one try".into(), |name| {
+                    format!("rename `{name}`")
+                });
+            let opening = self.files[self.files.len() - 1].opening_span;
+            self.note(self.unless_excused::<()>(
+                "attempt",
+                opening.refuse("this system has no attempt()", fix),
+            ));
+        }
+        Hooks {
+            attempt: self.hook("attempt", &[]),
+            prepare: self.hook("prepare", &[]),
+            can_go_on: self.hook("can_go_on", &["resting"]),
+            rest: self.hook("rest", &[]),
+            between_tries: self.hook("between_tries", &[]),
+        }
+    }
+
+    fn hook(&mut self, name: &str, takes: &[&str]) -> Option<usize> {
+        let last = self.names.versions.get(name)?.last()?;
+        let is_plain = |parameter: &Parameter| parameter.passing != Passing::Rest;
+        if last.parameters.len() == takes.len() && last.parameters.iter().all(is_plain) {
+            return Some(last.function);
+        }
+        self.note(self.code.functions[last.function].span.refuse(
+            format!("Augury calls `{name}` with other arguments"),
+            format!("write def {name}({}):", takes.concat()),
+        ))
+    }
+}

@@ -1,0 +1,114 @@
+//! The ways in which the present roll can fall, for the solver.
+
+use super::interpreter::Interpreter;
+use super::odds::OddsCache;
+use super::rolls::{Die, Throw};
+use crate::language::ir::Op;
+use crate::language::mistake::Evaluated;
+use crate::language::values::{Heap, Word};
+
+#[derive(Clone, Copy)]
+pub(super) enum Branches {
+    /// A list that can change gives its own items, and not copies, since they may be shared.
+    Die(Die),
+    Weighted {
+        items: Word,
+        weights: Word,
+        total: f64,
+    },
+    Coin(f64),
+    /// Holds a hidden card, which is to be revealed.
+    Card(Word),
+    /// Holds the number of some odds in the cache.
+    Odds(u32),
+}
+
+/// Gives the chance of a place among some faces. Equal neighbours count as the first of them.
+fn chance_of_a_face(faces: &[Word], place: usize) -> f64 {
+    let is_first = place == 0 || faces[place - 1] != faces[place];
+    let equal = faces[place..].iter().take_while(|&&face| is_first && face == faces[place]);
+    equal.count() as f64 / faces.len() as f64
+}
+
+impl OddsCache<'_> {
+    /// Gives `None` if finding the odds takes too much work.
+    #[inline(always)]
+    pub(super) fn branches(
+        &mut self,
+        interpreter: &mut Interpreter,
+    ) -> Evaluated<Option<Branches>> {
+        let throw = match *interpreter.op() {
+            Op::Roll { roll, ref arguments, .. } => {
+                interpreter.throw_of(roll, arguments, &mut self.notations)?
+            }
+            Op::Reveal(register, looking) => {
+                return Ok(interpreter.hidden(register, looking)?.map(Branches::Card));
+            }
+            _ => return Ok(self.find(interpreter, None)?.map(Branches::Odds)),
+        };
+        Ok(match throw {
+            Throw::Die(Die::Faces(faces)) if !faces.is_a_container() => {
+                self.find(interpreter, Some(&throw))?.map(Branches::Odds)
+            }
+            Throw::Die(die) => Some(Branches::Die(die)),
+            Throw::Weighted { items, weights, total } => {
+                Some(Branches::Weighted { items, weights, total })
+            }
+            Throw::Chance(chance) => Some(Branches::Coin(chance)),
+            Throw::Pool { .. } | Throw::Written(..) => {
+                self.find(interpreter, Some(&throw))?.map(Branches::Odds)
+            }
+        })
+    }
+
+    /// Counts the ways. Some may have no chance.
+    #[inline(always)]
+    pub(super) fn ways(&self, heap: &Heap, branches: Branches) -> usize {
+        match branches {
+            Branches::Die(die) => die.sides(heap),
+            Branches::Weighted { items, .. } => heap.items(items).len(),
+            Branches::Coin(0.0 | 1.0) => 1,
+            Branches::Coin(_) => 2,
+            Branches::Card(hidden) => heap.items(hidden.undrawn_cards()).len(),
+            Branches::Odds(number) => self.odds(number).likely,
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn chance(&self, heap: &Heap, branches: Branches, way: usize) -> f64 {
+        match branches {
+            Branches::Die(Die::Numbers { sides, .. }) => 1.0 / f64::from(sides),
+            Branches::Die(Die::Faces(faces)) => chance_of_a_face(heap.items(faces), way),
+            Branches::Weighted { weights, total, .. } => {
+                heap.amount(heap.items(weights)[way]).unwrap_or_default() / total
+            }
+            Branches::Coin(0.0 | 1.0) => 1.0,
+            Branches::Coin(chance) => [1.0 - chance, chance][way],
+            Branches::Card(hidden) => chance_of_a_face(heap.items(hidden.undrawn_cards()), way),
+            Branches::Odds(number) => self.odds(number).chances[way],
+        }
+    }
+
+    /// Goes on in one way. A roll that has only that one is not remembered as a roll.
+    #[inline(always)]
+    pub(super) fn take(
+        &mut self,
+        interpreter: &mut Interpreter,
+        branches: Branches,
+        way: usize,
+        is_sure: bool,
+    ) -> Evaluated<()> {
+        let result = match branches {
+            Branches::Die(die) => die.face(&mut interpreter.heap, way),
+            Branches::Weighted { items, .. } => interpreter.heap.items(items)[way],
+            Branches::Coin(chance) => Word::truth(way == 1 || chance == 1.0),
+            Branches::Card(hidden) => return interpreter.reveal(hidden, way),
+            Branches::Odds(number) => self.result(interpreter, number, way)?,
+        };
+        if !is_sure {
+            interpreter.note_a_roll(result);
+        }
+        interpreter.give(result);
+        Ok(())
+    }
+}

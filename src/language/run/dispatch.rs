@@ -1,0 +1,245 @@
+//! The inner loop, which runs the instructions.
+
+use super::interpreter::Interpreter;
+use crate::engine::{Ledger, Seat};
+use crate::language::bytecode::Instruction;
+use crate::language::limits::MOST_SIDES;
+use crate::language::values::{Kind, Word};
+
+/// Why the inner loop has stopped.
+pub(super) enum ExitReason {
+    /// The present instruction leaves its work to its operation.
+    General,
+    Returned(Word),
+}
+
+/// What the inner loop has at hand, and so need not stop for.
+pub(in crate::language) trait Host {
+    /// Whether a trace is being told.
+    const LISTENS: bool = false;
+
+    fn totals(&mut self) -> Option<&mut Ledger>;
+
+    #[inline(always)]
+    fn die(&mut self, _sides: u32) -> Option<u32> {
+        None
+    }
+}
+
+/// With no dice, it stops at every roll.
+impl Host for Ledger {
+    #[inline(always)]
+    fn totals(&mut self) -> Option<&mut Ledger> {
+        Some(self)
+    }
+}
+
+/// A table where the dice fall by chance, and nobody is told of them.
+pub(super) struct Throwing<'a, Table>(pub(super) &'a mut Table);
+
+impl<Table: Seat> Host for Throwing<'_, Table> {
+    #[inline(always)]
+    fn totals(&mut self) -> Option<&mut Ledger> {
+        Some(self.0.totals())
+    }
+
+    #[inline(always)]
+    fn die(&mut self, sides: u32) -> Option<u32> {
+        Some(self.0.die(sides) as u32)
+    }
+}
+
+/// A trace is told of every roll and every amount.
+pub(super) struct Listening;
+
+impl Host for Listening {
+    const LISTENS: bool = true;
+
+    fn totals(&mut self) -> Option<&mut Ledger> {
+        None
+    }
+}
+
+impl Interpreter<'_> {
+    #[inline(always)]
+    pub(super) fn dispatch<H: Host>(&mut self, host: &mut H) -> ExitReason {
+        let (instructions, registers) =
+            (self.program.instructions.as_slice(), self.registers.as_mut_slice());
+        let (mut at, mut done) = (self.at as usize, self.work.done);
+        let reason = loop {
+            macro_rules! get {
+                ($register:expr) => {
+                    registers[$register as usize]
+                };
+            }
+            // Gives what the words alone settle, or else leaves the work to the operation.
+            macro_rules! settled {
+                ($result:expr) => {{
+                    let Some(result) = $result else {
+                        std::hint::cold_path();
+                        break ExitReason::General;
+                    };
+                    result
+                }};
+            }
+            macro_rules! jump_if {
+                ($condition:expr, $target:expr) => {
+                    if $condition {
+                        at = $target as usize;
+                        continue;
+                    }
+                };
+            }
+            // Moves a loop on, and says whether it had another number or item.
+            macro_rules! count {
+                ($to:expr, $next:expr, $stop:expr) => {{
+                    let number = get!($next);
+                    let has_more = settled!(number.is_below(get!($stop)));
+                    if has_more {
+                        get!($next) = settled!(number.plus(Word::ONE));
+                        get!($to) = settled!(number.plus(Word::ZERO));
+                    }
+                    has_more
+                }};
+            }
+            macro_rules! next {
+                ($to:expr, $next:expr, $items:expr) => {{
+                    let all = settled!(
+                        self.heap.collection(get!($items)).filter(|it| it.kind != Kind::Cursor)
+                    );
+                    let place = get!($next).number().unwrap_or_default() as usize;
+                    let item = all.items.get(place);
+                    item.into_iter().for_each(|&item| {
+                        (get!($to), get!($next)) = (item, Word::small(place + 1))
+                    });
+                    item.is_some()
+                }};
+            }
+            macro_rules! lap {
+                () => {{
+                    settled!((done < self.work.next_check).then_some(()));
+                    self.has_looped = true;
+                }};
+            }
+            macro_rules! throw {
+                ($to:expr, $sides:expr) => {{
+                    let Some(face) = host.die($sides) else { break ExitReason::General };
+                    get!($to) = Word::small(face as usize);
+                    self.last_rolls.note(at as u32, Word::small(face as usize));
+                    self.work.at_the_last_roll = done;
+                }};
+            }
+            done += 1;
+            match instructions[at] {
+                Instruction::General => break ExitReason::General,
+                Instruction::Move { to, from } => get!(to) = get!(from),
+                Instruction::Add { to, left, right } => {
+                    get!(to) = settled!(get!(left).plus(get!(right)))
+                }
+                Instruction::Subtract { to, left, right } => {
+                    get!(to) = settled!(get!(left).minus(get!(right)))
+                }
+                Instruction::Multiply { to, left, right } => {
+                    get!(to) = settled!(get!(left).times(get!(right)))
+                }
+                Instruction::FloorDivide { to, left, right } => {
+                    get!(to) = settled!(get!(left).floor_over(get!(right)))
+                }
+                Instruction::Remainder { to, left, right } => {
+                    get!(to) = settled!(get!(left).remainder(get!(right)))
+                }
+                Instruction::Min { to, left, right } => {
+                    let (left, right) = (get!(left), get!(right));
+                    get!(to) = std::hint::select_unpredictable(
+                        settled!(right.is_below(left)),
+                        right,
+                        left,
+                    );
+                }
+                Instruction::Max { to, left, right } => {
+                    let (left, right) = (get!(left), get!(right));
+                    get!(to) = std::hint::select_unpredictable(
+                        settled!(left.is_below(right)),
+                        right,
+                        left,
+                    );
+                }
+                Instruction::Less { to, left, right, if_so } => {
+                    get!(to) = Word::truth(settled!(get!(left).is_below(get!(right))) == if_so)
+                }
+                Instruction::Equal { to, left, right, if_so } => {
+                    get!(to) = Word::truth(settled!(get!(left).equals(get!(right))) == if_so)
+                }
+                Instruction::Not { to, of } => get!(to) = Word::truth(!self.heap.is_true(get!(of))),
+                Instruction::Index { to, items, index } => {
+                    let (items, index) =
+                        settled!(self.heap.sequence(get!(items)).zip(get!(index).number()));
+                    let place = if index < 0 { index + items.len() as i64 } else { index };
+                    get!(to) = *settled!(items.get(place as usize));
+                }
+                Instruction::Length { to, items } => {
+                    get!(to) = Word::small(settled!(self.heap.sequence(get!(items))).len())
+                }
+                Instruction::Append { list, item } => {
+                    settled!(self.heap.try_append(get!(list), get!(item)))
+                }
+                Instruction::UnpackPair { first, second, from } => {
+                    let pair =
+                        settled!(self.heap.sequence(get!(from)).and_then(<[Word]>::as_array));
+                    [get!(first), get!(second)] = *pair;
+                }
+                Instruction::Require(register) => {
+                    settled!((get!(register) != Word::UNSET).then_some(()))
+                }
+                Instruction::Jump(target) => jump_if!(true, target),
+                Instruction::SkipNarration(target) => jump_if!(!H::LISTENS, target),
+                Instruction::JumpIf { on, when, target } => {
+                    jump_if!(self.heap.is_true(get!(on)) == when, target)
+                }
+                Instruction::JumpIfLess { left, right, when, target } => {
+                    jump_if!(settled!(get!(left).is_below(get!(right))) == when, target)
+                }
+                Instruction::JumpIfEqual { left, right, when, target } => {
+                    jump_if!(settled!(get!(left).equals(get!(right))) == when, target)
+                }
+                Instruction::Repeat(first) => {
+                    lap!();
+                    jump_if!(true, first)
+                }
+                Instruction::Count { to, next, stop, done } => {
+                    jump_if!(!count!(to, next, stop), done)
+                }
+                Instruction::Next { to, next, items, done } => {
+                    jump_if!(!next!(to, next, items), done)
+                }
+                Instruction::CountAgain { to, next, stop, body } => {
+                    lap!();
+                    jump_if!(count!(to, next, stop), body)
+                }
+                Instruction::NextAgain { to, next, items, body } => {
+                    lap!();
+                    jump_if!(next!(to, next, items), body)
+                }
+                Instruction::Die { to, sides } => throw!(to, sides),
+                Instruction::DieOf { to, sides } => {
+                    let sides =
+                        settled!(get!(sides).number().filter(|it| (2..=MOST_SIDES).contains(it)));
+                    throw!(to, sides as u32)
+                }
+                Instruction::AddTicks { total, ticks } => {
+                    settled!(host.totals()).add_ticks(total.into(), ticks)
+                }
+                Instruction::AddWhole { total, amount, ticks_per_unit } => {
+                    let amount =
+                        settled!(get!(amount).number().and_then(|it| u32::try_from(it).ok()));
+                    settled!(host.totals())
+                        .add_ticks(total.into(), i64::from(amount) * i64::from(ticks_per_unit))
+                }
+                Instruction::Return(value) => break ExitReason::Returned(get!(value)),
+            }
+            at += 1;
+        };
+        (self.at, self.work.done) = (at as u32, done);
+        reason
+    }
+}

@@ -1,0 +1,78 @@
+//! What multiplies the states of rules that are too large to solve.
+
+use super::procedure::ScriptProcedure;
+use super::state::{Pause, SavedState};
+use crate::engine::Growth;
+use crate::language::mistake::Span;
+use crate::language::values::{Detail, Kind, Saver, Value, Word};
+use rustc_hash::{FxBuildHasher, FxHashSet};
+use std::collections::BTreeMap;
+use std::hash::BuildHasher;
+
+/// The values that one variable has been seen with.
+#[derive(Default)]
+struct Seen {
+    values: FxHashSet<u64>,
+    /// This counts the states at each roll where it was live.
+    rolls: BTreeMap<Span, usize>,
+    advice: &'static str,
+}
+
+fn advice(value: Value) -> &'static str {
+    match value {
+        Value::Collection(it) if it.kind == Kind::List && it.detail == Detail::Order => {
+            "Its order is looked at, so each order is a state of its own. If it is only counted, summed, searched or sorted, or is made with pool(), they are one."
+        }
+        Value::Collection(_) => {
+            "Keep only the counts or totals that decide the outcome, and not every item."
+        }
+        Value::Text(_) => "Put a text together only inside say(…).",
+        _ => {
+            "Cap it with min() once more makes no difference, round it, or count it with add() if only its total matters."
+        }
+    }
+}
+
+impl ScriptProcedure<'_> {
+    /// Finds the variable that has the most values among some states.
+    pub(super) fn find_the_growth<'s>(
+        &mut self,
+        states: impl Iterator<Item = &'s SavedState>,
+    ) -> Option<Growth> {
+        let (mut seen, mut words) = (BTreeMap::<&str, Seen>::new(), Vec::new());
+        let (rulebook, interpreter) = (self.script.rulebook, &mut self.interpreter);
+        for (state, at) in states.filter_map(|state| Some((state, state.pause.map(Pause::at)?))) {
+            interpreter.restore(&state.words, Some(at)).ok()?;
+            let mut variables = interpreter.live_variables();
+            let paths = rulebook.resolved.carried.iter().map(|(path, _)| path.as_str());
+            variables.extend(paths.zip(interpreter.carried().iter().copied()));
+            // A list that a comprehension is making has no name yet.
+            let is_unnamed = |word: &Word| {
+                word.is_a_container() && variables.iter().all(|(_, named)| named != word)
+            };
+            let live =
+                interpreter.program.registers(interpreter.program.saved[at as usize][0]).0.iter();
+            let unnamed = live.map(|&register| interpreter.get(register.into())).rfind(is_unnamed);
+            for (name, word) in variables.iter().copied().chain(unnamed.map(|word| ("", word))) {
+                words.clear();
+                Saver::new(&interpreter.heap, interpreter.saving(true), &mut words)
+                    .save(word)
+                    .ok()?;
+                let seen = seen.entry(name).or_default();
+                seen.values.insert(FxBuildHasher.hash_one(&words));
+                *seen.rolls.entry(interpreter.info().span).or_default() += 1;
+                seen.advice = advice(interpreter.heap.value(word));
+            }
+            interpreter.heap.take_work();
+        }
+        let (name, seen) = seen.into_iter().max_by_key(|(_, seen)| seen.values.len())?;
+        let (span, _) = seen.rolls.into_iter().max_by_key(|(_, states)| *states)?;
+        let source = &rulebook.sources[usize::from(span.file)];
+        Some(Growth {
+            variable: Some(name).filter(|name| !name.is_empty()).map(String::from),
+            values: seen.values.len(),
+            line: format!("{}:{}", source.name, source.line_number(span.start as usize)),
+            advice: seen.advice,
+        })
+    }
+}

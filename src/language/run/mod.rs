@@ -1,0 +1,25 @@
+//! The fourth phase: running a program as far as its next event, which is a chance, a decision or its end.
+
+mod branches;
+mod deciding;
+mod dispatch;
+mod fold;
+mod general;
+mod growth;
+mod interpreter;
+mod last_rolls;
+mod narration;
+mod odds;
+mod playing;
+mod procedure;
+mod rolls;
+mod state;
+mod waiting;
+mod work;
+
+pub(crate) use deciding::Sight;
+pub(super) use interpreter::{Event, Interpreter};
+pub(super) use odds::SharedOdds;
+pub(crate) use procedure::ScriptProcedure;
+pub(crate) use state::SavedState;
+pub(crate) use waiting::Cooldown;

@@ -1,0 +1,334 @@
+//! Playing one hook at a table. Thrown dice are played straight through; for the solver, it pauses at each roll.
+
+use super::branches::Branches;
+use super::dispatch::{Listening, Throwing};
+use super::interpreter::Event;
+use super::procedure::ScriptProcedure;
+use super::rolls::{Die, Throw};
+use super::state::{Pause, SavedState};
+use crate::dice::Thrown;
+use crate::engine::{Dealing, Metric, Seat, Step, Stop};
+use crate::error::Fault;
+use crate::language::bytecode::Register;
+use crate::language::ir::{Op, Roll};
+use crate::language::mistake::{Evaluated, fault};
+use crate::language::values::{Value, Word};
+use crate::words::count;
+
+/// Rolls that follow each other, such as a check and its save, are one step while they have no more results than this.
+const FEW_RESULTS: usize = 8;
+/// One draw counts as so many operations.
+const DRAW: u64 = 8;
+/// Saving, hashing and restoring so many words counts as a step of the solver's.
+const WORDS_IN_A_STEP: usize = 16;
+
+/// Why a hook cannot go on: a fault, or else too much work.
+type Halt = Option<Box<Fault>>;
+
+impl ScriptProcedure<'_> {
+    /// Plays a hook on from where it has paused, or else from its start. Gives what it returns.
+    #[inline(always)]
+    pub(super) fn play(
+        &mut self,
+        hook: usize,
+        argument: Word,
+        state: &mut SavedState,
+        table: &mut impl Seat,
+    ) -> Step<Word> {
+        self.time_seen = table.totals()[Metric::MINUTES];
+        let played = self.play_on(hook, argument, state, table);
+        self.pass_the_time(state, table);
+        self.tell_the_rolls(table);
+        if let Dealing::Listed(explorer) = table.dealing() {
+            explorer.meet_a_roll(self.odds.met_an_open_end);
+            self.odds.steps += (state.words.len() / WORDS_IN_A_STEP) as u64;
+        }
+        played.map_err(|halt| halt.map_or(Stop::OutOfWork, |fault| Stop::Fault(self.blame(fault))))
+    }
+
+    #[inline(always)]
+    fn play_on(
+        &mut self,
+        hook: usize,
+        argument: Word,
+        state: &mut SavedState,
+        table: &mut impl Seat,
+    ) -> Result<Option<Word>, Halt> {
+        let (interpreter, is_by_chance) = (&mut self.interpreter, table.dealing().is_by_chance());
+        (interpreter.folds, interpreter.has_looped) =
+            (!matches!(table.dealing(), Dealing::Thrown), false);
+        interpreter.work.start_a_try();
+        self.odds.solve_to(if let Dealing::Listed(explorer) = table.dealing() {
+            Some(explorer.negligible())
+        } else {
+            None
+        });
+        self.is_solving = !is_by_chance;
+        let (pause, mut results_so_far) = (state.pause.take(), usize::MAX);
+        // With thrown dice it has only just paused, and its registers still have what a trace reads.
+        if pause.is_none() || !is_by_chance {
+            interpreter.restore(&state.words, pause.map(Pause::at))?;
+        }
+        match pause {
+            None => {
+                interpreter.begin(hook);
+                interpreter.set(0, argument);
+            }
+            Some(Pause::Rolling(_)) => {
+                let branches = self.odds.branches(interpreter)?.ok_or(None)?;
+                results_so_far = self.fork(branches, table)?;
+            }
+            Some(Pause::Decided { pick, .. }) => self.take_the_pick(pick, table)?,
+            Some(Pause::Deciding { .. }) => unreachable!("whoever asks for decisions makes them"),
+        }
+        let returned = loop {
+            let is_listening = table.is_listening();
+            let event = match table.dealing() {
+                Dealing::Listed(_) => self.interpreter.run(table.totals())?,
+                _ if is_listening => self.interpreter.run(&mut Listening)?,
+                _ => self.interpreter.run(&mut Throwing(table))?,
+            };
+            match (event, self.interpreter.op()) {
+                (Event::Returned(value), _) => break Some(value),
+                (_, Op::Roll { .. } | Op::Call { .. } | Op::Reveal(..)) if is_by_chance => {
+                    self.roll(table)?
+                }
+                (_, Op::Roll { .. } | Op::Call { .. } | Op::Reveal(..)) => {
+                    state.pause = self.branch(&mut results_so_far, table)?
+                }
+                (_, Op::Choose { arguments, .. }) => {
+                    state.pause = self.meet_a_decision(arguments)?
+                }
+                _ => self.serve(state, table)?,
+            }
+            if state.pause.is_some() {
+                break None;
+            }
+        };
+        // A decision is looked up by its state, so that is saved as the solver saves it.
+        let saving = self.interpreter.saving(!is_by_chance || returned.is_none());
+        self.interpreter.save(&mut state.words, saving, returned.is_none())?;
+        Ok(returned)
+    }
+
+    /// Meets a roll for the solver, and gives the pause there unless it belongs to the present step.
+    #[inline(always)]
+    fn branch(
+        &mut self,
+        results_so_far: &mut usize,
+        table: &mut impl Seat,
+    ) -> Result<Option<Pause>, Halt> {
+        let Some(branches) = self.odds.branches(&mut self.interpreter)? else {
+            return self.unfold().map(|()| None);
+        };
+        match self.odds.ways(&self.interpreter.heap, branches) {
+            1 => self.odds.take(&mut self.interpreter, branches, 0, true)?,
+            ways if ways.saturating_mul(*results_so_far) <= FEW_RESULTS
+                && !self.interpreter.has_looped =>
+            {
+                *results_so_far *= self.fork(branches, table)?
+            }
+            _ => return Ok(Some(Pause::Rolling(self.interpreter.at))),
+        }
+        Ok(None)
+    }
+
+    /// Takes the way that the solver asks for, and gives how many there are.
+    #[inline(always)]
+    fn fork(&mut self, branches: Branches, table: &mut impl Seat) -> Evaluated<usize> {
+        let (heap, ways) =
+            (&self.interpreter.heap, self.odds.ways(&self.interpreter.heap, branches));
+        let way = match table.dealing() {
+            Dealing::Listed(explorer) => {
+                explorer.fork(ways, |way| self.odds.chance(heap, branches, way))
+            }
+            _ => 0,
+        };
+        self.odds.take(&mut self.interpreter, branches, way, false).map(|()| ways)
+    }
+
+    /// Goes into a call whose odds take too much work.
+    #[cold]
+    fn unfold(&mut self) -> Result<(), Halt> {
+        let function = match *self.interpreter.op() {
+            Op::Call { function, .. } => function as usize,
+            // Throwing a pool once shows whether its faces are at fault.
+            Op::Roll { roll: Roll::Pool, ref arguments, .. } => {
+                let throw =
+                    self.interpreter.throw_of(Roll::Pool, arguments, &mut self.odds.notations)?;
+                throw.throw(&mut self.interpreter.heap, &mut Thrown::seeded(0, 0), |_| ())?;
+                return Err(None);
+            }
+            _ => return Err(None),
+        };
+        // The solver starts again, now that it knows of the loop.
+        if self.interpreter.code.functions[function].effects.loops
+            && !std::mem::replace(&mut self.has_unfolded_a_loop, true)
+        {
+            return Err(None);
+        }
+        Ok(self.interpreter.call()?)
+    }
+
+    /// Makes the present roll by chance: with one draw if the table deals so and its odds are at hand.
+    #[inline(always)]
+    fn roll(&mut self, table: &mut impl Seat) -> Evaluated<()> {
+        let throw = match *self.interpreter.op() {
+            Op::Roll { roll, ref arguments, .. } => {
+                Some(self.interpreter.throw_of(roll, arguments, &mut self.odds.notations)?)
+            }
+            Op::Reveal(register, looking) => {
+                let hidden = self.interpreter.hidden(register, looking)?.unwrap_or(Word::NONE);
+                return self.turn_a_card(hidden, table);
+            }
+            _ => None,
+        };
+        if let Dealing::Drawn(dice) = table.dealing()
+            && matches!(throw, None | Some(Throw::Written(..)))
+            && let Some(number) = self.odds.find(&mut self.interpreter, throw.as_ref())?
+        {
+            let is_sure = self.odds.odds(number).chances.len() == 1;
+            let way = if is_sure { 0 } else { self.odds.draw(number, dice) };
+            self.interpreter.work.done += DRAW;
+            return self.odds.take(&mut self.interpreter, Branches::Odds(number), way, is_sure);
+        }
+        match throw {
+            Some(throw) => self.throw(&throw, table),
+            None => self.interpreter.call(),
+        }
+    }
+
+    #[inline(never)]
+    fn throw(&mut self, throw: &Throw, table: &mut impl Seat) -> Evaluated<()> {
+        let (info, heap) = (self.interpreter.info(), &mut self.interpreter.heap);
+        let (known, work) = (heap.count_containers(), throw.work(heap));
+        let result = if table.is_listening() {
+            // A file that tells its own story says what came of a chance.
+            let says = self.script.rulebook.resolved.says[usize::from(info.span.file)];
+            let is_told = !(says && matches!(throw, Throw::Chance(_)));
+            self.untold.throw(
+                throw,
+                is_told.then_some(self.interpreter.code.labels[info.label as usize]),
+                heap,
+                table,
+            )?
+        } else {
+            throw.throw(heap, table, |_| ())?
+        };
+        heap.set_detail(result, known, info.detail);
+        self.interpreter.work.done += work as u64;
+        if !throw.is_sure() {
+            self.interpreter.note_a_roll(result);
+        }
+        self.interpreter.give(result);
+        Ok(())
+    }
+
+    #[cold]
+    fn turn_a_card(&mut self, hidden: Word, table: &mut impl Seat) -> Evaluated<()> {
+        let (undrawn, heap) = (hidden.undrawn_cards(), &mut self.interpreter.heap);
+        let throw = Throw::Die(Die::Faces(undrawn));
+        let card = match table.is_listening() {
+            true => self.untold.throw(&throw, Some("A card is turned"), heap, table)?,
+            false => throw.throw(heap, table, |_| ())?,
+        };
+        let place = heap.items(undrawn).iter().position(|&it| it == card);
+        self.interpreter.reveal(hidden, place.unwrap_or_default())
+    }
+
+    /// Does an operation that needs the table, but has only one result.
+    #[inline(never)]
+    fn serve(&mut self, state: &mut SavedState, table: &mut impl Seat) -> Evaluated<()> {
+        match *self.interpreter.op() {
+            Op::Add { metric, amount } => self.add(metric, amount, table)?,
+            Op::Wait(minutes) => self.wait(self.interpreter.get(minutes), state, table)?,
+            Op::Shuffle { list, kept } => {
+                self.shuffle(self.interpreter.get(list), self.interpreter.get(kept), table)?
+            }
+            Op::Say(line) if table.is_listening() => {
+                let line = self.interpreter.heap.shown(self.interpreter.get(line))?;
+                self.untold.tell(table);
+                table.tell(|_| line);
+            }
+            Op::Thrown(to) => {
+                let faces = self.untold.thrown(&mut self.interpreter.heap)?;
+                self.interpreter.set(to, faces);
+            }
+            _ => {}
+        }
+        self.interpreter.pass();
+        Ok(())
+    }
+
+    /// A player who is asked must not know the cards, so theirs are hidden even where dice are thrown.
+    fn shuffle(&mut self, list: Word, kept: Word, table: &mut impl Seat) -> Evaluated<()> {
+        let is_at_once = table.dealing().is_by_chance() && !self.interpreter.asks;
+        let cards = self.interpreter.shuffle(list, kept, is_at_once.then_some(&mut *table))?;
+        if table.is_listening() {
+            let (heap, label) = (
+                &self.interpreter.heap,
+                self.interpreter.code.labels[self.interpreter.info().label as usize],
+            );
+            let cards = count(cards as f64, "items");
+            let (line, faces) = match kept {
+                Word::UNSET => (format!("{label}: shuffles {cards}"), &[][..]),
+                _ if is_at_once => (
+                    format!("{label}: draws {} from {cards}", heap.abridged(list, 200)),
+                    heap.items(list),
+                ),
+                _ => (format!("{label}: draws {} from {cards}", heap.written(kept)), &[][..]),
+            };
+            self.untold.add(faces, Some(line), heap, table)?;
+        }
+        Ok(())
+    }
+
+    /// Tells a trace of the rolls that no line has shown yet.
+    #[inline(always)]
+    pub(super) fn tell_the_rolls(&mut self, table: &mut impl Seat) {
+        if table.is_listening() {
+            self.untold.tell(table);
+        }
+    }
+
+    fn add(&mut self, metric: Register, amount: Register, table: &mut impl Seat) -> Evaluated<()> {
+        let (heap, [name, word]) =
+            (&self.interpreter.heap, [metric, amount].map(|it| self.interpreter.get(it)));
+        let Value::Metric(symbol) = heap.value(name) else {
+            let fix =
+                "name the metric first, as in add(minutes, 10); no variable may have its name";
+            return fault(format!("{} is no metric", heap.described(name)), fix);
+        };
+        let (total, amount) = match (self.script.totals[symbol.number], heap.amount(word)) {
+            (None, _) => {
+                return fault(
+                    format!("{} is not in this ritual", heap.described(name)),
+                    "change its `when`",
+                );
+            }
+            (_, None) => {
+                return fault(format!("{} is no amount", heap.described(word)), "add a number");
+            }
+            (Some(total), Some(amount)) if total.takes(amount) => (total, amount),
+            (Some(total), Some(..0.0)) if !total.is_signed => {
+                let fix = match total.metric {
+                    Metric::MINUTES => "time cannot run back: keep it at 0 or more with max(0, …)",
+                    _ => "for a total that can fall, declare it with metric(…, signed=True)",
+                };
+                return fault(
+                    format!("{} is below 0, and this total only grows", heap.described(word)),
+                    fix,
+                );
+            }
+            _ => {
+                return fault(
+                    "this adds over 100 billion at once, which is the limit",
+                    "use a larger unit",
+                );
+            }
+        };
+        self.tell_the_rolls(table);
+        table.add(total.metric, amount);
+        Ok(())
+    }
+}

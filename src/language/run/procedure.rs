@@ -1,0 +1,342 @@
+//! A script as the engine's [`Procedure`]: each part of a trial is one of its hooks.
+
+use super::interpreter::Interpreter;
+use super::narration::UntoldRolls;
+use super::odds::OddsCache;
+use super::state::{Pause, SavedState};
+use super::waiting::Cooldown;
+use super::work::OPERATIONS_IN_A_STEP;
+use crate::engine::{self, Growth, Metric, Outcome, Procedure, Seat, Step, Stop, Try};
+use crate::error::{Error, Fault};
+use crate::language::bytecode::Purpose;
+use crate::language::mistake::{Evaluated, Mistake};
+use crate::language::resolve::Hooks;
+use crate::language::values::{Heap, Restorer, Saving, Value, Word};
+use crate::language::{Script, rulebook};
+
+pub(crate) struct ScriptProcedure<'a> {
+    pub(super) script: &'a Script,
+    pub(super) interpreter: Interpreter<'a>,
+    pub(super) odds: OddsCache<'a>,
+    pub(super) untold: UntoldRolls,
+    /// This leaves out those that do nothing in this scenario.
+    hooks: Hooks,
+    pub(super) is_solving: bool,
+    work_reported: u64,
+    /// Whether a function with a loop was too large to count as one roll.
+    pub(super) has_unfolded_a_loop: bool,
+    /// The end of each try sets the state's cooldown to this.
+    pub(crate) full_cooldown: Cooldown,
+    /// These are the table's minutes, in ticks, as far as they have been taken off the cooldown.
+    pub(super) time_seen: i64,
+}
+
+impl<'a> ScriptProcedure<'a> {
+    /// If it `asks`, it pauses at each decision, in place of taking the usual option.
+    pub(crate) fn new(script: &'a Script, purpose: engine::Purpose, asks: bool) -> Self {
+        let (program, constants) = script.program(match purpose {
+            engine::Purpose::Covering => Purpose::Covering,
+            // A trace of best play looks its decisions up by the solver's states, so both need one program.
+            _ if asks => Purpose::Narrating,
+            engine::Purpose::Tracing => Purpose::Narrating,
+            engine::Purpose::Throwing => Purpose::Throwing,
+            engine::Purpose::Solving => Purpose::Solving,
+        });
+        let resolved = &script.rulebook.resolved;
+        let mut interpreter = Interpreter::new(&resolved.code, program, Heap::on(constants));
+        interpreter.asks = asks;
+        let unless_idle = |hook: Option<usize>| {
+            hook.filter(|&it| purpose == engine::Purpose::Tracing || !program.is_idle(it))
+        };
+        let Hooks { prepare, between_tries, .. } = resolved.hooks;
+        Self {
+            script,
+            interpreter,
+            odds: OddsCache::new(script, 0),
+            untold: UntoldRolls::default(),
+            hooks: Hooks {
+                prepare: unless_idle(prepare),
+                between_tries: unless_idle(between_tries),
+                ..resolved.hooks
+            },
+            is_solving: false,
+            work_reported: 0,
+            has_unfolded_a_loop: false,
+            full_cooldown: script.cooldown(),
+            time_seen: 0,
+        }
+    }
+
+    /// For a message, the rolls so far are no longer those that led here.
+    pub(crate) fn forget_rolls(&mut self) {
+        self.interpreter.last_rolls.forget();
+    }
+
+    /// Says whether `prepare` may do anything in this scenario.
+    pub(crate) fn prepares(&self) -> bool {
+        self.hooks.prepare.is_some_and(|prepare| !self.interpreter.program.is_idle(prepare))
+    }
+
+    /// Gives a fault at the present operation, with the rolls that led there.
+    #[cold]
+    pub(super) fn blame(&self, fault: Box<Fault>) -> Error {
+        let (Interpreter { code, program, heap, last_rolls, .. }, sources) =
+            (&self.interpreter, &self.script.rulebook.sources);
+        let error = Error::from(Mistake::new(self.interpreter.info().span, fault).among(sources));
+        let written =
+            |at: u32| code.info[program.origins[at as usize].address as usize].span.text(sources);
+        match last_rolls.told(heap, written) {
+            Some(rolls) => error.noting(rolls),
+            None => error,
+        }
+    }
+
+    #[cold]
+    fn refuse<T>(&self, message: impl Into<String>, fix: &str) -> Result<T, Stop> {
+        Err(Stop::Fault(self.blame(Box::new((message.into(), fix.into())))))
+    }
+
+    /// Gives what a hook has returned, with its number in the file.
+    #[inline(always)]
+    fn outcome(&self, returned: Word) -> Result<(usize, &'static Outcome), Stop> {
+        match self.interpreter.heap.value(returned) {
+            Value::Outcome(symbol) if let Some(it) = self.script.outcomes[symbol.number] => {
+                Ok((symbol.number, it))
+            }
+            _ => self.no_outcome(returned),
+        }
+    }
+
+    #[cold]
+    fn no_outcome<T>(&self, returned: Word) -> Result<T, Stop> {
+        let described = self.interpreter.heap.described(returned);
+        match self.interpreter.heap.value(returned) {
+            Value::Outcome(_) => self
+                .refuse(format!("{described} is not in this ritual"), "declare it with no `when`"),
+            Value::None => self.refuse(
+                "this can end with no outcome",
+                "end every way through it with `return` and an outcome",
+            ),
+            _ => self.refuse(
+                format!("this returns {described}, which is no outcome"),
+                "return a name that outcome(…) declares, with no quotes",
+            ),
+        }
+    }
+
+    /// Plays a hook that the file need not have, and whose result does not matter.
+    #[inline]
+    fn play_any(
+        &mut self,
+        hook: Option<usize>,
+        state: &mut SavedState,
+        table: &mut impl Seat,
+    ) -> Step<()> {
+        hook.map_or(Ok(Some(())), |hook| Ok(self.play(hook, Word::NONE, state, table)?.map(drop)))
+    }
+
+    /// Gives each carried name the value that `pick` takes, of the present one and the first.
+    fn reset(
+        &mut self,
+        words: &mut Vec<Word>,
+        pick: impl Fn(&Heap, usize, [Word; 2]) -> Word,
+    ) -> Evaluated<()> {
+        self.interpreter.restore(words, None)?;
+        let (mut firsts, mut has_changed) =
+            (std::mem::take(&mut self.interpreter.arguments), false);
+        firsts.resize(self.interpreter.code.carried, Word::UNSET);
+        Restorer::new(&mut self.interpreter.heap, &self.script.first_state)
+            .restore_all(&mut firsts)?;
+        for (place, &first) in firsts.iter().enumerate() {
+            let now = self.interpreter.carried()[place];
+            let picked = pick(&self.interpreter.heap, place, [now, first]);
+            has_changed |= picked != now;
+            self.interpreter.carried()[place] = picked;
+        }
+        self.interpreter.arguments = firsts;
+        if has_changed || words.iter().any(|word| word.number().is_none()) {
+            self.interpreter.save(words, self.interpreter.saving(self.is_solving), false)?;
+        }
+        Ok(())
+    }
+
+    /// Makes a state that this script has left one that any script of its rulebook can take over.
+    pub(crate) fn hand_on(&mut self, state: &mut SavedState) -> Result<(), Stop> {
+        if state.words.iter().all(|word| word.is_shared_by(rulebook::LAYERS)) {
+            return Ok(());
+        }
+        let saving = Saving { shared_layers: rulebook::LAYERS, merges: false };
+        let saved = self
+            .interpreter
+            .restore(&state.words, None)
+            .and_then(|()| self.interpreter.save(&mut state.words, saving, false));
+        saved.map_err(|fault| Stop::Fault(self.blame(fault)))
+    }
+
+    /// Leaves the caster as they are, at the start of its ritual.
+    pub(crate) fn take_over(&mut self, state: &mut SavedState) -> Result<(), Stop> {
+        let carried = &self.script.rulebook.carried;
+        let reset =
+            self.reset(
+                &mut state.words,
+                |_, place, [now, first]| if carried[place].is_the_casters { now } else { first },
+            );
+        reset.map_err(|fault| Stop::Fault(self.blame(fault)))
+    }
+
+    /// Gives an amount for each of [`Script::levels`].
+    pub(crate) fn levels(&mut self, state: &SavedState) -> Vec<f64> {
+        let is_restored = self.interpreter.restore(&state.words, None).is_ok();
+        let level = |(place, _)| {
+            let word = self.interpreter.carried()[place];
+            self.interpreter.heap.amount(word).filter(|_| is_restored).unwrap_or(f64::NAN)
+        };
+        self.script.rulebook.levels().map(level).collect()
+    }
+}
+
+impl Procedure for ScriptProcedure<'_> {
+    type State = SavedState;
+
+    fn start(&mut self) -> SavedState {
+        self.forget_rolls();
+        SavedState {
+            words: self.script.first_state.clone(),
+            pause: None,
+            cooldown: Cooldown::default(),
+        }
+    }
+
+    #[inline]
+    fn start_again(&mut self, state: &mut SavedState) {
+        self.forget_rolls();
+        state.words.clone_from(&self.script.first_state);
+        (state.pause, state.cooldown) = Default::default();
+    }
+
+    #[inline]
+    fn prepare(
+        &mut self,
+        state: &mut SavedState,
+        table: &mut impl Seat,
+    ) -> Step<Option<&'static Outcome>> {
+        let Some(prepare) = self.hooks.prepare else { return Ok(Some(None)) };
+        match self.play(prepare, Word::NONE, state, table)? {
+            None => Ok(None),
+            Some(Word::NONE) => Ok(Some(None)),
+            Some(returned) => match self.outcome(returned)?.1 {
+                outcome if outcome.is_success() => self.refuse(
+                    "prepare() cannot win, since no try has been made",
+                    "return it from attempt()",
+                ),
+                outcome => Ok(Some(Some(outcome))),
+            },
+        }
+    }
+
+    #[inline]
+    fn attempt(&mut self, state: &mut SavedState, table: &mut impl Seat) -> Step<Try> {
+        let attempt = self.hooks.attempt.expect("a file with no attempt() is refused");
+        let Some(returned) = self.play(attempt, Word::NONE, state, table)? else { return Ok(None) };
+        let (number, outcome) = self.outcome(returned)?;
+        // `unaffordable` is declared first.
+        if number == 0 {
+            return Ok(Some(Try::Refused(outcome)));
+        }
+        state.cooldown = self.full_cooldown;
+        Ok(Some(Try::Made(outcome)))
+    }
+
+    #[inline]
+    fn can_go_on(
+        &mut self,
+        state: &mut SavedState,
+        resting: bool,
+        table: &mut impl Seat,
+    ) -> Step<bool> {
+        let Some(can_go_on) = self.hooks.can_go_on else { return Ok(Some(true)) };
+        match self.play(can_go_on, Word::truth(resting), state, table)? {
+            Some(Word::NONE) => self.refuse(
+                "this can end with no answer",
+                "end every way through it with `return` and True or False",
+            ),
+            answer => Ok(answer.map(|answer| self.interpreter.heap.is_true(answer))),
+        }
+    }
+
+    fn rest(&mut self, state: &mut SavedState, minutes: f64, table: &mut impl Seat) -> Step<()> {
+        let rested = self.play_any(self.hooks.rest, state, table)?;
+        if self.hooks.rest.and(rested).is_some() {
+            table.add(Metric::MINUTES, minutes);
+            self.pass_the_time(state, table);
+        }
+        Ok(rested)
+    }
+
+    #[inline]
+    fn between_tries(
+        &mut self,
+        state: &mut SavedState,
+        _: bool,
+        table: &mut impl Seat,
+    ) -> Step<()> {
+        self.play_any(self.hooks.between_tries, state, table)
+    }
+
+    fn can_rest(&self) -> bool {
+        self.hooks.rest.is_some()
+    }
+
+    fn has_a_between_tries(&self) -> bool {
+        self.hooks.between_tries.is_some()
+    }
+
+    fn may_refuse(&self) -> bool {
+        self.script.outcomes[0].is_some()
+    }
+
+    fn refilled(&mut self, state: &SavedState) -> SavedState {
+        let (mut refilled, purses) = (state.clone(), &self.script.rulebook.resolved.purses);
+        let is_refilled = std::cell::Cell::new(false);
+        let reset = self.reset(&mut refilled.words, |heap, place, [now, first]| {
+            // A caster who has earned more keeps it.
+            let is_short = match heap.amount(now).zip(heap.amount(first)) {
+                Some((now, first)) => now < first,
+                None => !heap.equals(now, first).unwrap_or(true),
+            };
+            is_refilled.set(is_refilled.get() || is_short && purses.contains(&place));
+            if is_short && purses.contains(&place) { first } else { now }
+        });
+        if reset.is_ok() && is_refilled.get() { refilled } else { state.clone() }
+    }
+
+    #[inline]
+    fn effort(&mut self) -> u64 {
+        let work = self.interpreter.work.done - self.work_reported;
+        self.work_reported = self.interpreter.work.done - work % OPERATIONS_IN_A_STEP;
+        work / OPERATIONS_IN_A_STEP
+            + if self.is_solving { std::mem::take(&mut self.odds.steps) } else { 0 }
+    }
+
+    fn bytes_of(&self, state: &SavedState) -> usize {
+        state.bytes()
+    }
+
+    fn bytes_held(&self) -> usize {
+        self.odds.bytes
+    }
+
+    fn may_loop(&self) -> bool {
+        self.has_unfolded_a_loop || self.script.rulebook.may_loop
+    }
+
+    fn endless(&mut self, state: &SavedState) -> Error {
+        self.interpreter.at = state.pause.map_or(self.interpreter.at, Pause::at);
+        let fix = "see that the loop can end: some result of its rolls must reach a `return` or a `break`";
+        self.blame(Box::new(("a try can come to this roll and never end".into(), fix.into())))
+    }
+
+    fn growth<'s>(&mut self, states: impl Iterator<Item = &'s SavedState>) -> Option<Growth> {
+        self.find_the_growth(states)
+    }
+}

@@ -1,0 +1,83 @@
+//! The time since a caster's last try, which `wait` counts from.
+
+use super::procedure::ScriptProcedure;
+use super::state::SavedState;
+use crate::engine::{Metric, Seat};
+use crate::language::Script;
+use crate::language::ir::{FIRST_STATIC, Slot};
+use crate::language::limits::GREATEST_AMOUNT;
+use crate::language::mistake::{Evaluated, fault};
+use crate::language::values::{Heap, Word};
+
+/// The ticks until no wait can be left from the last try of a ritual.
+///
+/// It counts down from the longest wait, so a caster who has waited is in the same state as one who has never tried.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Cooldown(i64);
+
+impl Cooldown {
+    #[inline]
+    pub(crate) fn pass(&mut self, ticks: i64) {
+        self.0 = (self.0 - ticks).max(0);
+    }
+
+    #[inline]
+    pub(crate) fn is_running(self) -> bool {
+        self.0 > 0
+    }
+}
+
+impl Script {
+    /// Gives the longest that any hook may wait.
+    pub(crate) fn cooldown(&self) -> Cooldown {
+        self.longest_wait(self.rulebook.resolved.hooks.all())
+    }
+
+    /// Says whether `between_tries` may wait, and so takes into account what came between two steps.
+    pub(crate) fn waits_between_tries(&self) -> bool {
+        self.longest_wait(self.rulebook.resolved.hooks.between_tries.into_iter()).is_running()
+    }
+
+    fn longest_wait(&self, hooks: impl Iterator<Item = usize>) -> Cooldown {
+        let at_most = |&minutes: &Slot| match minutes.checked_sub(FIRST_STATIC) {
+            Some(place) => {
+                Heap::on(&self.constants).amount(self.statics[place as usize]).unwrap_or(0.0)
+            }
+            None => GREATEST_AMOUNT,
+        };
+        let waits =
+            hooks.flat_map(|hook| &self.rulebook.resolved.code.functions[hook].effects.waits);
+        Cooldown(Metric::MINUTES.ticks(waits.map(at_most).fold(0.0, f64::max).min(GREATEST_AMOUNT)))
+    }
+}
+
+impl ScriptProcedure<'_> {
+    /// Shortens the cooldown by the time that has been added since the last call.
+    #[inline]
+    pub(super) fn pass_the_time(&mut self, state: &mut SavedState, table: &mut impl Seat) {
+        let now = table.totals()[Metric::MINUTES];
+        state.cooldown.pass(now - std::mem::replace(&mut self.time_seen, now));
+    }
+
+    pub(super) fn wait(
+        &mut self,
+        minutes: Word,
+        state: &mut SavedState,
+        table: &mut impl Seat,
+    ) -> Evaluated<()> {
+        let Some(amount @ 0.0..=GREATEST_AMOUNT) = self.interpreter.heap.amount(minutes) else {
+            return fault(
+                format!("{} is no time to wait", self.interpreter.heap.described(minutes)),
+                "give a number of minutes, from 0 to 100 billion",
+            );
+        };
+        self.pass_the_time(state, table);
+        let since_the_last_try = self.full_cooldown.0 - state.cooldown.0;
+        let left = Metric::MINUTES.ticks(amount) - since_the_last_try;
+        if left > 0 {
+            self.tell_the_rolls(table);
+            table.add(Metric::MINUTES, Metric::MINUTES.amount(left));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,76 @@
+//! The third phase: from a rulebook's intermediate code and one scenario's keys to a [`Program`].
+//!
+//! Partial evaluation folds the constants and inlines the calls. What nothing reads is then
+//! removed, and each operation is lowered to an instruction.
+
+mod folding;
+mod knowledge;
+mod lowering;
+mod partial;
+mod simplify;
+
+use super::bytecode::{Program, Purpose};
+use super::declared::Total;
+use super::ir::{Code, FIRST_STATIC, Op, Slot};
+use super::values::{Heap, Word};
+use rustc_hash::FxHashMap;
+
+/// What a program is specialised to.
+#[derive(Clone, Copy)]
+pub(super) struct Setting<'a> {
+    pub(super) code: &'a Code,
+    pub(super) purpose: Purpose,
+    /// Each static has its value here.
+    pub(super) statics: &'a [Word],
+    /// The metrics go by their numbers. One that this ritual does not have is `None`.
+    pub(super) metrics: &'a [Option<Total>],
+}
+
+/// A program that is being made.
+struct Builder<'a> {
+    setting: Setting<'a>,
+    heap: &'a mut Heap,
+    program: Program,
+    registers_of_constants: FxHashMap<Word, Slot>,
+    /// This counts the operations that have been looked at.
+    work: usize,
+}
+
+impl Builder<'_> {
+    fn constant(&mut self, word: Word) -> Slot {
+        *self.registers_of_constants.entry(word).or_insert_with(|| {
+            self.program.constants.push(word);
+            FIRST_STATIC + self.program.constants.len() as Slot - 1
+        })
+    }
+}
+
+/// Makes the program that has these functions, and all that they call. Its constants go to `heap`.
+pub(super) fn specialise(
+    setting: Setting,
+    entries: impl Iterator<Item = usize>,
+    heap: &mut Heap,
+) -> Program {
+    let mut program = Program::new(setting.purpose, setting.code);
+    if setting.purpose == Purpose::TopLevel {
+        program.constants.extend(setting.statics);
+    }
+    let registers_of_constants = FxHashMap::with_capacity_and_hasher(56, Default::default());
+    let mut builder = Builder { setting, heap, program, registers_of_constants, work: 0 };
+    let (mut waiting, mut body) = (Vec::from_iter(entries), partial::Body::default());
+    while let Some(function) = waiting.pop() {
+        if builder.program.entries[function].is_some() {
+            continue;
+        }
+        let first = builder.program.ops.len();
+        builder.program.entries[function] = Some(first as u32);
+        partial::evaluate(&mut builder, function, &mut body);
+        let needs = simplify::append(&mut builder.program, setting.code, &mut body);
+        lowering::lower(&mut builder, first, &needs);
+        waiting.extend(builder.program.ops[first..].iter().filter_map(|op| match op {
+            Op::Call { function, .. } => Some(*function as usize),
+            _ => None,
+        }));
+    }
+    builder.program
+}

@@ -1,0 +1,452 @@
+//! Partial evaluation: following the ways through a function that this scenario can take, and inlining its calls.
+//!
+//! It goes through the code once, in order. A loop is taken to keep the types of its variables, and
+//! is gone through again if it does not.
+
+use super::Builder;
+use super::knowledge::Known;
+use crate::language::bytecode::{InlinedCall, Origin, Purpose};
+use crate::language::ir::{
+    Address, FIRST_CARRIED, FIRST_STATIC, Function, Looking, LoopInfo, Op, OpInfo, Slot, Variables,
+};
+use crate::language::limits::MOST_VARIABLES;
+use crate::language::values::{Word, is_short_of};
+
+/// Past so many operations in one function, or in the whole program, no more calls are inlined.
+const MOST_WORK_IN_A_BODY: usize = 10_000;
+const MOST_WORK: usize = 300_000;
+const MOST_INLINED_DEEP: usize = 24;
+
+/// The operations that are left of one function. Their jumps name labels.
+#[derive(Default)]
+pub(super) struct Body {
+    pub(super) ops: Vec<Op>,
+    pub(super) origins: Vec<Origin>,
+    /// This says of each whether it can be left out if nothing reads its result.
+    pub(super) is_removable: Vec<bool>,
+    /// Each label has its place here.
+    pub(super) labels: Vec<Address>,
+    /// These two keep their memory from one function to the next.
+    known: Vec<Known>,
+    spare_states: Vec<Vec<Known>>,
+}
+
+/// Some jumps to an operation that has not been reached yet, and what is known on all of them.
+struct Pending {
+    target: usize,
+    label: u32,
+    known: Vec<Known>,
+}
+
+struct OpenLoop {
+    start: usize,
+    label: u32,
+    /// This is what is taken to hold at its start.
+    known: Vec<Known>,
+}
+
+/// A function that is being followed.
+pub(super) struct Frame {
+    /// This is its place among the program's inlined calls.
+    call: u32,
+    /// Its registers start here, and the register of each of its variables starts there in the program's list.
+    base: usize,
+    first_variable: usize,
+    at: usize,
+    pending: Vec<Pending>,
+    loops: Vec<OpenLoop>,
+    /// An inlined function puts its result here, and then jumps to the label.
+    result: Option<(Slot, u32)>,
+    returned: Option<Known>,
+}
+
+pub(super) struct Evaluator<'b, 'a> {
+    pub(super) builder: &'b mut Builder<'a>,
+    body: &'b mut Body,
+    /// Other registers may be known as copies of these.
+    copied: Variables,
+    work_at_the_start: usize,
+}
+
+pub(super) fn evaluate(builder: &mut Builder, function: usize, body: &mut Body) {
+    body.labels.clear();
+    let work_at_the_start = builder.work;
+    Evaluator { builder, body, copied: Variables::default(), work_at_the_start }.follow(
+        function,
+        None,
+        &[],
+        None,
+    );
+}
+
+impl Evaluator<'_, '_> {
+    fn is_over_budget(&self) -> bool {
+        self.builder.work > MOST_WORK
+            || self.builder.work - self.work_at_the_start > MOST_WORK_IN_A_BODY
+    }
+
+    pub(super) fn info(&self, frame: &Frame) -> OpInfo {
+        self.builder.setting.code.info[frame.at]
+    }
+
+    #[inline]
+    pub(super) fn register(&self, frame: &Frame, slot: Slot) -> Slot {
+        if slot < FIRST_CARRIED {
+            self.builder.program.variables[frame.first_variable + slot as usize]
+        } else {
+            slot
+        }
+    }
+
+    #[inline]
+    pub(super) fn known(&self, frame: &Frame, slot: Slot) -> Known {
+        let setting = &self.builder.setting;
+        match slot {
+            ..FIRST_CARRIED => self.body.known[self.register(frame, slot) as usize],
+            FIRST_STATIC..
+                if setting.purpose != Purpose::TopLevel || !setting.code.is_global(slot) =>
+            {
+                Known::Constant(setting.statics[(slot - FIRST_STATIC) as usize])
+            }
+            _ => Known::NOTHING,
+        }
+    }
+
+    /// Gives the register from which to read a slot.
+    #[inline]
+    pub(super) fn operand(&mut self, frame: &Frame, slot: Slot) -> Slot {
+        match self.known(frame, slot) {
+            Known::Constant(word) => self.builder.constant(word),
+            Known::Copy(register, _) => register,
+            Known::Typed(_) => self.register(frame, slot),
+        }
+    }
+
+    /// Notes that a register has been given a new value.
+    #[inline]
+    pub(super) fn learn(&mut self, register: Slot, known: Known) {
+        if self.copied.contains(register) {
+            let copies = self
+                .body
+                .known
+                .iter_mut()
+                .filter(|it| matches!(it, Known::Copy(of, _) if *of == register));
+            copies.for_each(|copy| *copy = copy.only_the_type());
+        }
+        if register < FIRST_CARRIED {
+            self.body.known[register as usize] = known;
+        }
+    }
+
+    #[inline]
+    pub(super) fn emit(&mut self, frame: &Frame, op: Op, is_removable: bool) {
+        self.body.ops.push(op);
+        self.body.origins.push(Origin { address: frame.at as Address, call: frame.call });
+        self.body.is_removable.push(is_removable);
+    }
+
+    /// Emits the present operation on its registers, with the reveals that it needs. Its results are then known so.
+    pub(super) fn keep(&mut self, frame: &Frame, op: &Op, result: Known, is_removable: bool) {
+        let (mut kept, info) = (op.clone(), self.info(frame));
+        kept.map_reads(|slot| self.operand(frame, slot));
+        if let (
+            Op::Count { next, .. } | Op::Next { next, .. },
+            Op::Count { next: own, .. } | Op::Next { next: own, .. },
+        ) = (&mut kept, op)
+        {
+            *next = self.register(frame, *own);
+        }
+        kept.results_mut().iter_mut().for_each(|slot| *slot = self.register(frame, *slot));
+        if info.looks_at_cards {
+            let operands = kept.reads().into_iter().filter(|&register| register < FIRST_STATIC);
+            operands.for_each(|register| {
+                self.emit(frame, Op::Reveal(register, Looking::AtAllInside), false)
+            });
+        }
+        let drawn = if info.draws_a_card { kept.results().to_vec() } else { Vec::new() };
+        kept.results().iter().for_each(|&register| self.learn(register, result));
+        self.emit(frame, kept, is_removable);
+        drawn
+            .into_iter()
+            .for_each(|register| self.emit(frame, Op::Reveal(register, Looking::AtTheCard), true));
+    }
+
+    pub(super) fn set_constant(&mut self, frame: &Frame, to: Slot, word: Word) {
+        let (to, from) = (self.register(frame, to), self.builder.constant(word));
+        self.emit(frame, Op::Move { to, from }, true);
+        self.learn(to, Known::Constant(word));
+    }
+
+    pub(super) fn set_copy(&mut self, frame: &Frame, to: Slot, from: Slot) {
+        let known = self.known(frame, from);
+        let (to, from) = (self.register(frame, to), self.operand(frame, from));
+        self.move_register(frame, to, from, known);
+    }
+
+    fn move_register(&mut self, frame: &Frame, to: Slot, from: Slot, known: Known) {
+        if to != from {
+            self.emit(frame, Op::Move { to, from }, true);
+            self.copied.insert(from);
+            self.learn(
+                to,
+                if from < FIRST_CARRIED { Known::Copy(from, known.type_of()) } else { known },
+            );
+        }
+    }
+
+    fn new_label(&mut self) -> u32 {
+        self.body.labels.push(0);
+        self.body.labels.len() as u32 - 1
+    }
+
+    fn place(&mut self, label: u32) {
+        self.body.labels[label as usize] = self.body.ops.len() as Address;
+    }
+
+    fn state(&mut self, frame: &Frame) -> Vec<Known> {
+        let mut state = self.body.spare_states.pop().unwrap_or_default();
+        self.body.known[frame.base..].clone_into(&mut state);
+        state
+    }
+
+    /// Gives the label for a jump from here to a later operation.
+    pub(super) fn label_for(&mut self, frame: &mut Frame, target: Address) -> u32 {
+        let target = target as usize;
+        if let Some(pending) = frame.pending.iter_mut().find(|it| it.target == target) {
+            let now = &self.body.known[frame.base..];
+            pending.known.iter_mut().zip(now).for_each(|(known, now)| *known = known.or(*now));
+            return pending.label;
+        }
+        let (label, known) = (self.new_label(), self.state(frame));
+        frame.pending.push(Pending { target, label, known });
+        label
+    }
+
+    /// Gives the next operation to follow, unless the way ends here.
+    pub(super) fn jump(&mut self, frame: &mut Frame, target: Address) -> Option<usize> {
+        if frame.pending.iter().all(|it| it.target >= target as usize) {
+            return Some(target as usize);
+        }
+        let label = self.label_for(frame, target);
+        self.emit(frame, Op::Jump(label), false);
+        None
+    }
+
+    /// Moves on to the next operation that can be reached, and takes in the jumps to it. Says whether there is one.
+    fn arrive(&mut self, frame: &mut Frame, next: Option<usize>) -> bool {
+        let Some(at) = next.or_else(|| frame.pending.iter().map(|it| it.target).min()) else {
+            return false;
+        };
+        frame.at = at;
+        if let Some(place) = frame.pending.iter().position(|it| it.target == at) {
+            let Pending { label, known, .. } = frame.pending.swap_remove(place);
+            for (now, known) in self.body.known[frame.base..].iter_mut().zip(&known) {
+                *now = if next.is_some() { now.or(*known) } else { *known };
+            }
+            self.body.spare_states.push(known);
+            self.place(label);
+        }
+        true
+    }
+
+    /// Follows a function, which is inlined if it has a `caller`. Gives what is known of its result, if it can return.
+    fn follow(
+        &mut self,
+        function: usize,
+        caller: Option<&Frame>,
+        arguments: &[Slot],
+        to: Option<Slot>,
+    ) -> Option<Known> {
+        let code = self.builder.setting.code;
+        let it @ Function { variables, unsure, .. } = &code.functions[function];
+        let (base, first_variable) = (self.body.known.len(), self.builder.program.variables.len());
+        let program = &mut self.builder.program;
+        let depth = caller.map_or(0, |caller| program.calls[caller.call as usize].depth + 1);
+        let caller_origin =
+            caller.map(|caller| Origin { address: caller.at as Address, call: caller.call });
+        program.calls.push(InlinedCall { function, caller: caller_origin, first_variable, depth });
+        program.variables.extend(base as Slot..(base + variables) as Slot);
+        program.frame_size = program.frame_size.max(base + variables);
+        self.body.known.resize(base + variables, Known::NOTHING);
+        let (call, result) = (program.calls.len() as u32 - 1, to.map(|to| (to, self.new_label())));
+        let (at, pending, loops) = (it.ops.start as usize, Vec::new(), Vec::new());
+        let mut frame =
+            Frame { call, base, first_variable, at, pending, loops, result, returned: None };
+
+        for ((parameter, &argument), caller) in
+            (0..).zip(arguments).zip(std::iter::repeat(caller).map_while(|it| it))
+        {
+            self.pass(caller, argument, &frame, parameter, it.assigned.contains(parameter));
+        }
+        let locals = unsure.slots().filter(|&slot| slot as usize >= it.parameters.len());
+        locals.for_each(|slot| self.set_constant(&frame, slot, Word::UNSET));
+        loop {
+            self.builder.work += 1;
+            let next = self.step(&mut frame);
+            if !self.arrive(&mut frame, next) {
+                break;
+            }
+        }
+        self.body.spare_states.extend(frame.loops.into_iter().map(|open| open.known));
+        self.body.known.truncate(base);
+        frame.result.into_iter().for_each(|(_, label)| self.place(label));
+        frame.returned
+    }
+
+    /// A parameter that is never assigned needs no register of its own.
+    fn pass(
+        &mut self,
+        caller: &Frame,
+        argument: Slot,
+        callee: &Frame,
+        parameter: Slot,
+        is_assigned: bool,
+    ) {
+        let (known, to) = (self.known(caller, argument), self.register(callee, parameter));
+        if known.constant().is_some() && !is_assigned {
+            return self.learn(to, known);
+        }
+        match self.operand(caller, argument) {
+            from @ ..FIRST_CARRIED if !is_assigned => {
+                self.builder.program.variables[callee.first_variable + parameter as usize] = from
+            }
+            from => self.move_register(callee, to, from, known),
+        }
+    }
+
+    /// Follows one operation, and gives the next unless the way ends here.
+    #[inline]
+    fn step(&mut self, frame: &mut Frame) -> Option<usize> {
+        let (setting, at) = (self.builder.setting, frame.at);
+        let (op, info) = (&setting.code.ops[at], &setting.code.info[at]);
+        if setting.purpose == Purpose::Covering && info.starts.is_some() {
+            self.emit(frame, Op::Reach, false);
+        }
+        match *op {
+            Op::Jump(target) => return self.jump(frame, target),
+            Op::Narration(end) if setting.purpose != Purpose::Narrating => {
+                return self.jump(frame, end);
+            }
+            Op::Narration(end) => {
+                let label = self.label_for(frame, end);
+                self.emit(frame, Op::Narration(label), false);
+            }
+            Op::Branch { target, .. } | Op::Test { target, .. } => match self.is_taken(frame, op) {
+                Some(true) => return self.jump(frame, target),
+                Some(false) => {}
+                None => self.keep_a_jump(frame, op, target, Known::NOTHING),
+            },
+            Op::Count { target, .. } => {
+                self.keep_a_jump(frame, op, target, Known::Constant(Word::ZERO).only_the_type())
+            }
+            Op::Next { target, .. } | Op::Take { target, .. } => {
+                self.keep_a_jump(frame, op, target, Known::NOTHING)
+            }
+            Op::Loop(end) if self.has_no_laps(frame) => return self.jump(frame, end + 1),
+            Op::Loop(_) => self.open_a_loop(frame, setting.code.loops[info.label as usize]),
+            Op::Repeat(first) => return self.close_a_loop(frame, first as usize - 1),
+            Op::Call { to, function, ref arguments }
+                if self.may_inline(frame, function as usize) =>
+            {
+                let to = self.register(frame, to);
+                let result = self.follow(function as usize, Some(frame), arguments, Some(to))?;
+                self.learn(to, result);
+            }
+            Op::Return(value) if let Some((to, label)) = frame.result => {
+                let (known, from) = (self.known(frame, value), self.operand(frame, value));
+                let known = known.constant().map_or(known.only_the_type(), Known::Constant);
+                frame.returned = Some(frame.returned.map_or(known, |before| before.or(known)));
+                self.emit(frame, Op::Move { to, from }, true);
+                if !frame.pending.is_empty() {
+                    self.emit(frame, Op::Jump(label), false);
+                }
+            }
+            _ => self.fold(frame, op),
+        }
+        op.goes_on().then_some(at + 1)
+    }
+
+    fn keep_a_jump(&mut self, frame: &mut Frame, op: &Op, target: Address, result: Known) {
+        if let Op::Count { next, .. } | Op::Next { next, .. } = *op {
+            self.learn(self.register(frame, next), Known::NOTHING);
+        }
+        let (label, first) = (self.label_for(frame, target), self.body.ops.len());
+        self.keep(frame, op, result, false);
+        self.body.ops[first..]
+            .iter_mut()
+            .filter_map(Op::target_mut)
+            .for_each(|target| *target = label);
+    }
+
+    fn may_inline(&self, frame: &Frame, function: usize) -> bool {
+        let Function { effects, variables, .. } = &self.builder.setting.code.functions[function];
+        let stays_a_roll = effects.folds && self.builder.setting.purpose.folds();
+        !(stays_a_roll || effects.is_recursive || self.is_over_budget())
+            && self.body.known.len() + variables <= MOST_VARIABLES
+            && self.builder.program.calls[frame.call as usize].depth < MOST_INLINED_DEEP
+    }
+
+    fn has_no_laps(&self, frame: &Frame) -> bool {
+        let number = |slot: Slot| self.known(frame, slot).constant()?.number();
+        match self.builder.setting.code.ops[frame.at + 1] {
+            Op::Count { next, stop, step, .. }
+                if let [Some(next), Some(stop), Some(step)] = [next, stop, step].map(number) =>
+            {
+                matches!(is_short_of(next, stop, step), Ok(false))
+            }
+            Op::Next { items, .. } => self
+                .known(frame, items)
+                .constant()
+                .is_some_and(|it| self.builder.heap.items(it).is_empty()),
+            _ => false,
+        }
+    }
+
+    fn open_a_loop(&mut self, frame: &mut Frame, LoopInfo { assigned, outlasting }: LoopInfo) {
+        let keeps_types = !self.is_over_budget();
+        for slot in assigned.slots() {
+            let is_kept = keeps_types && outlasting.contains(slot);
+            let known =
+                if is_kept { self.known(frame, slot).only_the_type() } else { Known::NOTHING };
+            self.learn(self.register(frame, slot), known);
+        }
+        if let Op::Count { next, .. } | Op::Next { next, .. } =
+            self.builder.setting.code.ops[frame.at + 1]
+        {
+            self.learn(self.register(frame, next), Known::NOTHING);
+        }
+        let (label, known) = (self.new_label(), self.state(frame));
+        self.place(label);
+        frame.loops.retain(|open| open.start != frame.at);
+        frame.loops.push(OpenLoop { start: frame.at, label, known });
+    }
+
+    /// Ends a lap, unless a variable has changed its type: then the loop is taken back, and followed again.
+    fn close_a_loop(&mut self, frame: &mut Frame, start: usize) -> Option<usize> {
+        let place = frame.loops.iter().rposition(|open| open.start == start)?;
+        let OpenLoop { label, known: taken, .. } = &mut frame.loops[place];
+        let (label, gives_up, mut has_changed) = (*label, self.is_over_budget(), false);
+        let assigned = self.builder.setting.code.loops
+            [self.builder.setting.code.info[start].label as usize]
+            .assigned;
+        for slot in assigned.slots().map(|slot| slot as usize) {
+            let both = taken[slot].or(self.body.known[frame.base + slot]);
+            has_changed |= both != taken[slot];
+            taken[slot] = both;
+        }
+        if !has_changed {
+            self.emit(frame, Op::Repeat(label), false);
+            return None;
+        }
+        assigned
+            .slots()
+            .filter(|_| gives_up)
+            .for_each(|slot| taken[slot as usize] = Known::NOTHING);
+        self.body.known[frame.base..].copy_from_slice(taken);
+        let first = self.body.labels[label as usize] as usize;
+        self.body.ops.truncate(first);
+        self.body.origins.truncate(first);
+        self.body.is_removable.truncate(first);
+        Some(start + 1)
+    }
+}

@@ -1,0 +1,318 @@
+//! The syntax tree of a rule file.
+
+use crate::language::mistake::Span;
+use crate::language::values::{Builtin, Comparison, Kind, Operator};
+
+#[derive(Clone, Debug)]
+pub(in crate::language) struct Name {
+    pub(in crate::language) text: String,
+    pub(in crate::language) span: Span,
+}
+
+#[derive(Debug)]
+pub(in crate::language) struct Statement {
+    pub(in crate::language) action: Action,
+    /// A statement with a block has the span of its first word.
+    pub(in crate::language) span: Span,
+}
+
+pub(in crate::language) type Block = Vec<Statement>;
+
+#[derive(Debug)]
+pub(in crate::language) enum Action {
+    Evaluate(Expression),
+    /// Each target in turn gets the value.
+    Assign(Vec<Expression>, Expression),
+    Update(Expression, Operator, Expression),
+    Delete(Expression),
+    Assert(Expression, Option<Expression>),
+    /// Holds the conditions with their blocks, and the `else`.
+    If(Vec<(Expression, Block)>, Block),
+    While {
+        condition: Expression,
+        body: Block,
+        otherwise: Block,
+    },
+    For {
+        target: Expression,
+        items: Expression,
+        body: Block,
+        otherwise: Block,
+    },
+    Match(Expression, Vec<Case>),
+    Return(Option<Expression>),
+    Break,
+    Continue,
+    Pass,
+    Import(Vec<Import>),
+    Define(Definition),
+    /// Stands for a line that cannot be read, and holds the block under it.
+    Unread(Block),
+}
+
+#[derive(Debug)]
+pub(in crate::language) struct Case {
+    /// A pattern is written as an expression is.
+    pub(in crate::language) pattern: Expression,
+    /// This is the name after `as`.
+    pub(in crate::language) capture: Option<Expression>,
+    pub(in crate::language) guard: Option<Expression>,
+    pub(in crate::language) body: Block,
+}
+
+#[derive(Debug)]
+pub(in crate::language) struct Import {
+    pub(in crate::language) module: Name,
+    /// This is `*` for all of the module's names, and `None` for the module itself.
+    pub(in crate::language) member: Option<Name>,
+    pub(in crate::language) alias: Option<Name>,
+}
+
+#[derive(Debug)]
+pub(in crate::language) struct Definition {
+    pub(in crate::language) name: Name,
+    pub(in crate::language) parameters: Vec<Parameter>,
+    pub(in crate::language) body: Block,
+}
+
+#[derive(Debug)]
+pub(in crate::language) struct Parameter {
+    pub(in crate::language) name: Name,
+    pub(in crate::language) default: Option<Expression>,
+    pub(in crate::language) passing: Passing,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::language) enum Passing {
+    ByPlaceOrName,
+    /// The parameter after a `*` takes all further places as a tuple.
+    Rest,
+    ByName,
+}
+
+#[derive(Clone, Debug)]
+pub(in crate::language) struct Expression {
+    pub(in crate::language) form: Box<Form>,
+    pub(in crate::language) span: Span,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(in crate::language) enum Literal {
+    None,
+    Truth(bool),
+    Whole(i64),
+    Decimal(f64),
+    Text(String),
+}
+
+#[derive(Clone, Debug)]
+pub(in crate::language) enum Form {
+    Literal(Literal),
+    Name(String),
+    Part(Expression, Name),
+    Template(Vec<Piece>),
+    /// A dict has its keys and entries in turn, and `**other` as a starred key.
+    Items(Kind, Vec<Expression>),
+    Comprehension(Comprehension),
+    Unary(Builtin, Expression),
+    Binary(Expression, Operator, Expression),
+    Compare(Expression, Vec<(Comparison, Expression)>),
+    /// `and` stops at what is false, and `or` at what is true.
+    Either {
+        left: Expression,
+        stops_at: bool,
+        right: Expression,
+    },
+    Choice {
+        condition: Expression,
+        then: Expression,
+        otherwise: Expression,
+    },
+    Slice(Expression, [Option<Expression>; 3]),
+    Call(Expression, Vec<Argument>),
+    Starred(Expression),
+    /// Holds the two sides of `:=`.
+    Named(Expression, Expression),
+    Lambda(Vec<Name>, Expression),
+}
+
+#[derive(Clone, Debug)]
+pub(in crate::language) struct Comprehension {
+    /// This is `None` in round brackets, where items are worked out only as far as they are needed.
+    pub(in crate::language) kind: Option<Kind>,
+    /// A dict's item is a tuple of its key and its entry.
+    pub(in crate::language) item: Expression,
+    pub(in crate::language) clauses: Vec<Clause>,
+}
+
+/// One `for` of a comprehension, with the `if`s after it.
+#[derive(Clone, Debug)]
+pub(in crate::language) struct Clause {
+    pub(in crate::language) target: Expression,
+    pub(in crate::language) items: Expression,
+    pub(in crate::language) conditions: Vec<Expression>,
+}
+
+#[derive(Clone, Debug)]
+pub(in crate::language) struct Argument {
+    pub(in crate::language) name: Option<Name>,
+    pub(in crate::language) value: Expression,
+}
+
+/// A part of an f-string.
+#[derive(Clone, Debug)]
+pub(in crate::language) enum Piece {
+    Words(String),
+    /// Holds a value, and what follows its colon.
+    Field(Expression, String),
+}
+
+impl Form {
+    pub(in crate::language) fn at(self, span: Span) -> Expression {
+        Expression { form: Box::new(self), span }
+    }
+}
+
+impl Expression {
+    pub(in crate::language) fn name(&self) -> Option<&str> {
+        if let Form::Name(name) = &*self.form { Some(name) } else { None }
+    }
+
+    /// Gives a name with its dots, such as `pool`, `state.purse` or `situation.crafter.fee`.
+    pub(in crate::language) fn path(&self) -> Option<String> {
+        match &*self.form {
+            Form::Part(whole, part) => Some(format!("{}.{}", whole.path()?, part.text)),
+            _ => self.name().map(String::from),
+        }
+    }
+
+    /// Gives the function's name and the arguments, if this calls one by a plain name.
+    pub(in crate::language) fn call(&self) -> Option<(&str, &[Argument])> {
+        let Form::Call(function, arguments) = &*self.form else { return None };
+        Some((function.name()?, arguments))
+    }
+
+    pub(in crate::language) fn text(&self) -> Option<&str> {
+        if let Form::Literal(Literal::Text(text)) = &*self.form { Some(text) } else { None }
+    }
+
+    pub(in crate::language) fn starred(&self) -> Option<&Self> {
+        if let Form::Starred(inner) = &*self.form { Some(inner) } else { None }
+    }
+
+    /// Gives what an assignment to this sets: each name, path, item or slice in it.
+    pub(in crate::language) fn leaves(&self) -> Vec<&Self> {
+        match &*self.form {
+            Form::Items(Kind::Tuple | Kind::List, parts) => {
+                parts.iter().flat_map(Self::leaves).collect()
+            }
+            Form::Starred(inner) => inner.leaves(),
+            _ => vec![self],
+        }
+    }
+
+    /// Says whether this, or any expression in it, is as wanted.
+    pub(in crate::language) fn has<'a>(
+        &'a self,
+        is_wanted: &mut impl FnMut(&'a Self) -> bool,
+    ) -> bool {
+        if is_wanted(self) {
+            return true;
+        }
+        let mut has = |inner: &'a Self| inner.has(is_wanted);
+        match &*self.form {
+            Form::Literal(_) | Form::Name(_) => false,
+            Form::Part(one, _)
+            | Form::Unary(_, one)
+            | Form::Starred(one)
+            | Form::Lambda(_, one) => has(one),
+            Form::Binary(left, _, right)
+            | Form::Either { left, right, .. }
+            | Form::Named(left, right) => has(left) || has(right),
+            Form::Template(pieces) => {
+                pieces.iter().any(|piece| matches!(piece, Piece::Field(value, _) if has(value)))
+            }
+            Form::Items(_, items) => items.iter().any(has),
+            Form::Comprehension(Comprehension { item, clauses, .. }) => {
+                has(item)
+                    || clauses.iter().any(|it| has(&it.items) || it.conditions.iter().any(&mut has))
+            }
+            Form::Compare(first, chain) => has(first) || chain.iter().any(|(_, next)| has(next)),
+            Form::Choice { condition, then, otherwise } => {
+                has(condition) || has(then) || has(otherwise)
+            }
+            Form::Slice(of, ends) => has(of) || ends.iter().flatten().any(has),
+            Form::Call(function, arguments) => {
+                has(function) || arguments.iter().any(|it| has(&it.value))
+            }
+        }
+    }
+
+    /// Gives the names that a `match` pattern binds.
+    pub(in crate::language) fn captures(&self) -> Vec<&Self> {
+        match &*self.form {
+            Form::Name(name) if name != "_" => vec![self],
+            Form::Items(_, parts) => parts.iter().flat_map(Self::captures).collect(),
+            Form::Binary(left, _, right) => [left.captures(), right.captures()].concat(),
+            Form::Starred(inner) => inner.captures(),
+            _ => Vec::new(),
+        }
+    }
+}
+
+impl Statement {
+    pub(in crate::language) fn is_a_docstring(&self) -> bool {
+        matches!(&self.action, Action::Evaluate(value) if value.text().is_some())
+    }
+
+    /// Gives the blocks that run as part of it, which a function's body does not.
+    pub(in crate::language) fn blocks(&self) -> Vec<&Block> {
+        match &self.action {
+            Action::If(cases, last) => cases.iter().map(|case| &case.1).chain([last]).collect(),
+            Action::While { body, otherwise, .. } | Action::For { body, otherwise, .. } => {
+                vec![body, otherwise]
+            }
+            Action::Match(_, cases) => cases.iter().map(|case| &case.body).collect(),
+            Action::Unread(body) => vec![body],
+            _ => Vec::new(),
+        }
+    }
+
+    /// Gives all that it assigns to, in its blocks too.
+    pub(in crate::language) fn targets(&self) -> Vec<&Expression> {
+        let (mut targets, values): (Vec<_>, Vec<_>) = match &self.action {
+            Action::Assign(all, value) => {
+                (all.iter().flat_map(Expression::leaves).collect(), vec![value])
+            }
+            Action::Update(target, _, value) | Action::For { target, items: value, .. } => {
+                (target.leaves(), vec![value])
+            }
+            Action::Delete(target) => (target.leaves(), Vec::new()),
+            Action::Evaluate(value)
+            | Action::Return(Some(value))
+            | Action::While { condition: value, .. } => (Vec::new(), vec![value]),
+            Action::Assert(condition, message) => {
+                (Vec::new(), message.iter().chain([condition]).collect())
+            }
+            Action::If(cases, _) => (Vec::new(), cases.iter().map(|case| &case.0).collect()),
+            Action::Match(subject, cases) => (
+                cases
+                    .iter()
+                    .flat_map(|it| it.pattern.captures().into_iter().chain(&it.capture))
+                    .collect(),
+                cases.iter().flat_map(|case| &case.guard).chain([subject]).collect(),
+            ),
+            _ => Default::default(),
+        };
+        for value in values {
+            value.has(&mut |inner| {
+                if let Form::Named(target, _) = &*inner.form {
+                    targets.push(target);
+                }
+                false
+            });
+        }
+        targets.extend(self.blocks().into_iter().flatten().flat_map(Self::targets));
+        targets
+    }
+}

@@ -1,0 +1,168 @@
+//! Running the top level: once for what no key changes, and again for each scenario.
+
+use super::bytecode::Program;
+use super::declared::{self, Listed, OwnKey, Part, Total};
+use super::intern;
+use super::ir::{Declaration, FIRST_CARRIED, FIRST_STATIC, Op};
+use super::mistake::{Checked, Mistake, Span};
+use super::resolve::{InputSource, Resolved, TopStatement};
+use super::run::{Event, Interpreter};
+use super::values::{Heap, Saving, Value, Word};
+use crate::engine::{Ledger, Outcome};
+
+/// Holds the file that declared it too.
+type Declared<T> = Option<(Listed<T>, u8)>;
+
+/// What the statements so far have come to.
+#[derive(Clone, Debug)]
+pub(super) struct TopLevel {
+    /// Each static has its value here.
+    pub(super) statics: Vec<Word>,
+    /// `unaffordable` and `minutes` come first.
+    pub(super) outcomes: Vec<Declared<&'static Outcome>>,
+    pub(super) metrics: Vec<Declared<(Total, Option<Part>)>>,
+}
+
+impl TopLevel {
+    /// Gives what there is before the first statement.
+    pub(super) fn new(resolved: &Resolved) -> Self {
+        Self {
+            statics: resolved.code.statics.iter().map(|it| it.value).collect(),
+            outcomes: vec![None; resolved.outcomes_named_in.len()],
+            metrics: vec![None; resolved.metrics_named_in.len()],
+        }
+    }
+}
+
+pub(super) struct Runner<'a> {
+    resolved: &'a Resolved,
+    pub(super) interpreter: Interpreter<'a>,
+    top: TopLevel,
+    pub(super) keys: Vec<OwnKey>,
+    /// Each `forbid` that holds has its message here.
+    pub(super) forbidden: Vec<(String, Span)>,
+}
+
+impl<'a> Runner<'a> {
+    pub(super) fn new(
+        resolved: &'a Resolved,
+        program: &'a Program,
+        heap: Heap,
+        top: TopLevel,
+    ) -> Self {
+        let mut interpreter = Interpreter::new(&resolved.code, program, heap);
+        interpreter.registers[FIRST_STATIC as usize..][..top.statics.len()]
+            .copy_from_slice(&top.statics);
+        Self { resolved, interpreter, top, keys: Vec::new(), forbidden: Vec::new() }
+    }
+
+    pub(super) fn run(&mut self, statement: &TopStatement) -> Checked<()> {
+        self.interpreter.begin(statement.function);
+        loop {
+            let event = self.interpreter.run(&mut Ledger::default());
+            let (op, span) = (self.interpreter.op(), self.interpreter.info().span);
+            let is_unresolved = matches!(op, Op::Unresolved);
+            match (event.map_err(|fault| Mistake::new(span, fault).following(is_unresolved))?, op) {
+                (Event::Returned(_), _) => return Ok(()),
+                (_, Op::Declare { what, arguments }) => {
+                    let arguments =
+                        Vec::from_iter(arguments.iter().map(|&it| self.interpreter.get(it)));
+                    self.declare(*what, &arguments, span)?;
+                    self.interpreter.pass();
+                }
+                // That the top level reaches the table has been reported already.
+                _ => {
+                    return span
+                        .refuse("this cannot be done here", "")
+                        .map_err(|it| it.following(true));
+                }
+            }
+        }
+    }
+
+    fn declare(&mut self, what: Declaration, arguments: &[Word], span: Span) -> Checked<()> {
+        let heap = &self.interpreter.heap;
+        match what {
+            Declaration::Key(slot) => {
+                let input = self.resolved.inputs.iter().find(|input| input.slot == slot);
+                if let Some(InputSource::Key { path, .. }) = input.map(|input| &input.source) {
+                    self.keys.push(span.blame(declared::key(
+                        heap,
+                        intern(&path[0]),
+                        intern(&path[1]),
+                        arguments,
+                    ))?);
+                }
+            }
+            Declaration::Outcome(slot) => {
+                let Value::Outcome(symbol) = heap.value(self.interpreter.get(slot)) else {
+                    return Ok(());
+                };
+                let outcome = span.blame(declared::outcome(heap, symbol, arguments))?;
+                let known = &mut self.top.outcomes[symbol.number];
+                if known.is_none_or(|(_, file)| file <= span.file) {
+                    *known = Some((outcome, span.file));
+                }
+            }
+            Declaration::Metric(slot) => {
+                let Value::Metric(symbol) = heap.value(self.interpreter.get(slot)) else {
+                    return Ok(());
+                };
+                let own = self.resolved.metric_names[..symbol.number]
+                    .iter()
+                    .filter(|it| declared::standard(it).is_none());
+                let metric = span.blame(declared::metric(heap, symbol, own.count(), arguments))?;
+                // Declaring a metric that the base has keeps it, but may let it fall.
+                let known = &mut self.top.metrics[symbol.number];
+                let (mut kept, file) =
+                    known.filter(|(_, file)| *file < span.file).unwrap_or((metric, span.file));
+                for other in known.iter().map(|(known, _)| known).chain([&metric]) {
+                    kept.is_listed |= other.is_listed;
+                    kept.item.0.is_signed |= other.item.0.is_signed;
+                }
+                *known = Some((kept, file));
+            }
+            Declaration::Forbid if heap.is_true(arguments[0]) => {
+                self.forbidden.push((
+                    span.blame(declared::prose(heap, arguments[1], "the message", 500))?,
+                    span,
+                ));
+            }
+            Declaration::Forbid => {}
+        }
+        Ok(())
+    }
+
+    /// Saves the first values of `state` and `progress`, as copies that a trial may change.
+    pub(super) fn first_state(&mut self) -> Checked<Vec<Word>> {
+        let (interpreter, mut words) = (&mut self.interpreter, Vec::new());
+        for (register, (path, span)) in (FIRST_CARRIED..).zip(&self.resolved.carried) {
+            if interpreter.get(register) == Word::UNSET {
+                return span.refuse(
+                    format!("`{path}` gets no first value here"),
+                    "give it one on every way through the top level",
+                );
+            }
+            let thawed = span.blame(interpreter.heap.thaw_within(interpreter.get(register), 0))?;
+            interpreter.set(register, thawed);
+        }
+        // The heap's own layer is about to be shared too.
+        let saving = Saving { shared_layers: interpreter.heap.shared_layers() + 1, merges: false };
+        let span = self.resolved.carried.first().map(|(_, span)| *span).unwrap_or_default();
+        span.blame(interpreter.save(&mut words, saving, false)).map(|()| words)
+    }
+
+    /// Freezes what the top level has come to.
+    pub(super) fn finish(self) -> Checked<(TopLevel, Heap)> {
+        let (mut top, Interpreter { mut heap, registers, .. }) = (self.top, self.interpreter);
+        for (slot, value) in (FIRST_STATIC..).zip(&mut top.statics) {
+            *value = registers[slot as usize];
+            if value.is_a_container() {
+                let statement = self.resolved.top_level.iter().find(|it| it.gives.contains(&slot));
+                let span = statement.map(|it| self.resolved.code.functions[it.function].span);
+                *value = span.unwrap_or_default().blame(heap.freeze(*value))?;
+            }
+        }
+        Ok((top, heap))
+    }
+}

@@ -1,0 +1,177 @@
+//! A value as one machine word, which is quick to copy, compare and hash.
+
+/// The three lowest bits are a [`Tag`], and the rest a number or a place in the heap.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(in crate::language) struct Word(pub(super) i64);
+
+/// The values are chosen so that one mask tells numbers, and another what is equal only to itself.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Tag {
+    Whole = 0,
+    Truth = 1,
+    /// An interned value that equals no other word, such as a text or a tuple of whole numbers.
+    Unique = 2,
+    /// In saved words only, a container that has been saved already.
+    Reference = 3,
+    /// Any other interned value: `1.0` equals `1`, and a constant list may equal a container.
+    Interned = 4,
+    /// A container that can change, or that holds one.
+    Container = 5,
+    /// A card of a shuffled list that nobody has looked at yet.
+    Hidden = 6,
+    /// In saved words only, the start of a value that is written out.
+    Header = 7,
+}
+
+const TAG_BITS: u32 = 3;
+const NOT_A_NUMBER: i64 = 0b110;
+const NOT_UNIQUE: i64 = 0b100;
+const TRUTH: i64 = Tag::Truth as i64;
+/// An interned value's place has the number of its layer in this many low bits.
+const LAYER_BITS: u32 = 3;
+
+impl Word {
+    /// This stands in a variable that has been given nothing, and for an argument that is left out.
+    pub(in crate::language) const UNSET: Self = Self::interned(Tag::Unique, 0, 0);
+    pub(in crate::language) const NONE: Self = Self::interned(Tag::Unique, 0, 1);
+    pub(in crate::language) const ZERO: Self = Self::small(0);
+    pub(in crate::language) const ONE: Self = Self::small(1);
+
+    #[inline(always)]
+    pub(super) const fn new(tag: Tag, payload: usize) -> Self {
+        Self::tagged(tag, payload as i64)
+    }
+
+    #[inline(always)]
+    pub(super) const fn tagged(tag: Tag, payload: i64) -> Self {
+        Self(payload << TAG_BITS | tag as i64)
+    }
+
+    pub(super) const fn interned(tag: Tag, layer: usize, index: usize) -> Self {
+        Self::new(tag, index << LAYER_BITS | layer)
+    }
+
+    #[inline(always)]
+    pub(in crate::language) const fn truth(truth: bool) -> Self {
+        Self::new(Tag::Truth, truth as usize)
+    }
+
+    #[inline(always)]
+    pub(in crate::language) const fn small(whole: usize) -> Self {
+        Self::new(Tag::Whole, whole)
+    }
+
+    /// Gives `None` for a number that needs the heap.
+    #[inline(always)]
+    pub(in crate::language) fn whole(whole: i64) -> Option<Self> {
+        whole.checked_mul(1 << TAG_BITS).map(Self)
+    }
+
+    #[inline(always)]
+    pub(super) fn tag(self) -> Tag {
+        match self.0 & 7 {
+            0 => Tag::Whole,
+            1 => Tag::Truth,
+            2 => Tag::Unique,
+            3 => Tag::Reference,
+            4 => Tag::Interned,
+            5 => Tag::Container,
+            6 => Tag::Hidden,
+            _ => Tag::Header,
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn payload(self) -> i64 {
+        self.0 >> TAG_BITS
+    }
+
+    #[inline(always)]
+    pub(super) fn layer_and_index(self) -> (usize, usize) {
+        let place = self.payload() as usize;
+        (place & ((1 << LAYER_BITS) - 1), place >> LAYER_BITS)
+    }
+
+    /// Gives the number that stands in the word itself. `True` is 1.
+    #[inline(always)]
+    pub(in crate::language) fn number(self) -> Option<i64> {
+        (self.0 & NOT_A_NUMBER == 0).then_some(self.payload())
+    }
+
+    #[inline(always)]
+    pub(in crate::language) fn is_a_truth(self) -> bool {
+        self.tag() == Tag::Truth
+    }
+
+    #[inline(always)]
+    pub(in crate::language) fn is_a_container(self) -> bool {
+        self.tag() == Tag::Container
+    }
+
+    #[inline(always)]
+    pub(in crate::language) fn is_hidden(self) -> bool {
+        self.tag() == Tag::Hidden
+    }
+
+    /// Says whether it means the same in every heap that shares so many layers.
+    #[inline(always)]
+    pub(in crate::language) fn is_shared_by(self, layers: usize) -> bool {
+        match self.tag() {
+            Tag::Whole | Tag::Truth => true,
+            Tag::Unique | Tag::Interned => self.layer_and_index().0 < layers,
+            _ => false,
+        }
+    }
+
+    pub(super) fn is_unique(self) -> bool {
+        matches!(self.tag(), Tag::Whole | Tag::Unique)
+    }
+
+    /// Gives both words as whole numbers, still shifted, if both are numbers.
+    #[inline(always)]
+    fn shifted(self, other: Self) -> Option<(i64, i64)> {
+        ((self.0 | other.0) & NOT_A_NUMBER == 0).then_some((self.0 & !TRUTH, other.0 & !TRUTH))
+    }
+
+    // The operations below give `None` wherever the words alone do not settle the result.
+
+    #[inline(always)]
+    pub(in crate::language) fn plus(self, other: Self) -> Option<Self> {
+        let (left, right) = self.shifted(other)?;
+        left.checked_add(right).map(Self)
+    }
+
+    #[inline(always)]
+    pub(in crate::language) fn minus(self, other: Self) -> Option<Self> {
+        let (left, right) = self.shifted(other)?;
+        left.checked_sub(right).map(Self)
+    }
+
+    #[inline(always)]
+    pub(in crate::language) fn times(self, other: Self) -> Option<Self> {
+        let (left, right) = self.shifted(other)?;
+        left.checked_mul(right >> TAG_BITS).map(Self)
+    }
+
+    #[inline(always)]
+    pub(in crate::language) fn floor_over(self, other: Self) -> Option<Self> {
+        let (left, right @ 1..) = self.shifted(other)? else { return None };
+        Some(Self::tagged(Tag::Whole, left.div_euclid(right)))
+    }
+
+    #[inline(always)]
+    pub(in crate::language) fn remainder(self, other: Self) -> Option<Self> {
+        let (left, right @ 1..) = self.shifted(other)? else { return None };
+        Some(Self(left.rem_euclid(right)))
+    }
+
+    #[inline(always)]
+    pub(in crate::language) fn is_below(self, other: Self) -> Option<bool> {
+        self.shifted(other).map(|(left, right)| left < right)
+    }
+
+    #[inline(always)]
+    pub(in crate::language) fn equals(self, other: Self) -> Option<bool> {
+        ((self.0 | other.0) & NOT_UNIQUE == 0).then_some((self.0 ^ other.0) & !TRUTH == 0)
+    }
+}

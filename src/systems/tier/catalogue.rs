@@ -91,9 +91,9 @@ const LISTS: [(Group, [&str; 7]); 8] = [
         ],
     ),
     (
-        Evaluated,
+        Worked,
         [
-            "Evaluated cloth, Embroidered cloth, Evaluated leather, Evaluated wooden implement, Evaluated stone",
+            "Worked cloth, Embroidered cloth, Evaluated leather, Evaluated wooden implement, Evaluated stone",
             "Metal tool, Wood tool, Metal & wood tool, Rare worked stone, Rare cooked good, Complex diagram",
             "Multi-colored work of art, Multi-colored works of art, Glasswork, Master-quality tool, Specialized alloyed metal tool",
             "Custom jewelry, Custom jewellery, Cold-forged metal item, Crafted in complete darkness",

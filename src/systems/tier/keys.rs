@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 choices! {
     enum Group {
         Metal = "metal", Gem = "gem", Herb = "herb", Alchemy = "alchemy", CreaturePart = "creature-part",
-        LifeEssence = "life-essence", NaturalEnergy = "natural-energy", Evaluated = "worked",
+        LifeEssence = "life-essence", NaturalEnergy = "natural-energy", Worked = "worked",
     }
     enum Learn { Known = "known", Research = "research" }
     enum DiceRule { Sum = "sum", Highest = "highest" }

@@ -3,12 +3,12 @@
 use super::persistence::Persistence;
 use super::{Method, Options, Progress, Results, intervals};
 use crate::engine::sampler::{Forecast, Path, Sampler, Tally};
-use crate::engine::solver::{self, Histograms};
-use crate::engine::{Metric, Ritual, States, WorkLimit, narrator};
+use crate::engine::solver::Histograms;
+use crate::engine::{Growth, Metric, Ritual, States, WorkLimit, narrator};
 use crate::error::Error;
 use crate::scenario::{Measure, Scenario};
 use crate::systems::layout::{MOST_TRIALS, USUAL_SEED, USUAL_TRIALS};
-use crate::words::quoted;
+use crate::words::{count, quoted};
 use std::ops::Range;
 use std::sync::Mutex;
 
@@ -75,7 +75,7 @@ impl<'a> Analyst<'a> {
         )
     }
 
-    fn find(
+    pub(super) fn find(
         &self,
         name: &str,
         ritual: &Ritual,
@@ -104,7 +104,11 @@ impl<'a> Analyst<'a> {
 
         let (seed, is_sampled) =
             (seed.unwrap_or(usual_seed), exact.is_none() || method == Method::Both);
-        let persistence = Persistence::new(ritual, self.options, trials, is_sampled, seed);
+        let mut persistence = Persistence::new(ritual, self.options, trials, is_sampled, seed);
+        persistence.is_too_large = method != Method::Sampled
+            && states.is_none()
+            && ritual.plan.tries == 1
+            && !ritual.paced.is_whole;
         let mut results = Results::new(name, ritual, seed, exact, persistence);
         let by_step = || match states.filter(|_| ritual.sheet.is_a_campaign()) {
             Some(states) if method != Method::Sampled => states.by_step(),
@@ -166,28 +170,37 @@ impl<'a> Analyst<'a> {
             return Ok(None);
         }
         let wanted = self.only.map_or_else(|| ritual.sheet.reported_metrics(), Measure::rests_on);
-        let exact = states
-            .and_then(|states| solver::solve(states, &ritual.paced, WorkLimit::QUICK, &wanted));
+        let exact = states.and_then(|states| ritual.solve(states, WorkLimit::QUICK, &wanted));
         let too_large = || format!("{} has too many states", quoted(name));
-        if exact.is_some() {
-            Ok(exact)
-        } else if self.options.method == Method::Exact {
-            self.progress.note(&format!(
-                "{} for a quick answer; the solver goes on for up to half a minute",
-                too_large()
-            ));
-            let help = "leave out --exact to sample it, or shorten the plan or the ritual";
-            solve_patiently(ritual, &wanted)?
-                .map(Some)
-                .ok_or_else(|| Error::with_help(too_large() + " to solve exactly", help))
-        } else {
-            if self.in_depth {
+        let growth = || states.is_none().then(|| ritual.growth()).flatten().map(what_grows);
+        match (exact, self.options.method) {
+            (Some(exact), Method::Exact) if exact.lacks_a_histogram() => {
+                Ok(solve_patiently(ritual, &wanted)?.or(Some(exact)))
+            }
+            (Some(exact), _) => Ok(Some(exact)),
+            (None, Method::Exact) => {
                 self.progress.note(&format!(
-                    "{} for the solver's budget, so it is only sampled; --exact tries for longer",
+                    "{} for a quick answer; the solver goes on for up to half a minute",
                     too_large()
                 ));
+                solve_patiently(ritual, &wanted)?.map(Some).ok_or_else(|| {
+                    let help = "leave out --exact to sample it, or shorten the plan or the ritual";
+                    growth().into_iter().fold(
+                        Error::with_help(too_large() + " to solve exactly", help),
+                        Error::noting,
+                    )
+                })
             }
-            Ok(None)
+            (None, _) if self.in_depth => {
+                let growth = growth().map(|growth| format!(". {}", growth.trim_end_matches('.')));
+                self.progress.note(&format!(
+                    "{} for the solver's budget, so it is only sampled; --exact tries for longer{}",
+                    too_large(),
+                    growth.unwrap_or_default()
+                ));
+                Ok(None)
+            }
+            (None, _) => Ok(None),
         }
     }
 
@@ -239,13 +252,22 @@ impl<'a> Analyst<'a> {
     }
 }
 
+fn what_grows(Growth { variable, values, line, advice }: Growth) -> String {
+    let variable =
+        variable.map_or("the list that is being made".into(), |name| format!("`{name}`"));
+    format!(
+        "At the roll in {line}, {variable} has at least {}. {advice}",
+        count(values as f64, "values")
+    )
+}
+
 /// One at a time, so that the limit's memory is not taken once for each core.
 fn solve_patiently(ritual: &Ritual, wanted: &[Metric]) -> Result<Option<Histograms>, Error> {
     static TURN: Mutex<()> = Mutex::new(());
     let _turn = TURN.lock();
     Ok(ritual
         .states(WorkLimit::PATIENT)?
-        .and_then(|states| solver::solve(&states, &ritual.paced, WorkLimit::PATIENT, wanted)))
+        .and_then(|states| ritual.solve(&states, WorkLimit::PATIENT, wanted)))
 }
 
 impl Scenario {

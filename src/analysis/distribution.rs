@@ -1,5 +1,6 @@
 //! One metric's distribution, exact or sampled, and its statistics.
 
+use crate::engine::solver::Endless;
 use crate::engine::{Metric, Spread};
 use crate::scenario::Statistic;
 
@@ -9,11 +10,25 @@ pub(crate) struct Distribution {
     pub(crate) points: Vec<(f64, f64)>,
     pub(crate) weight: f64,
     is_counted: bool,
+    /// Its moments are in the metric's unit. With them there may be no points.
+    endless: Endless,
+}
+
+/// Why the solver has no figure for a statistic of a total.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Absence {
+    /// The total has no limit on that side.
+    Unbounded,
+    /// The figure rests on a tail that cannot be followed far enough. No sample can tell it either.
+    Unsettled,
+    /// A loop makes the histogram too much work.
+    NoHistogram,
 }
 
 impl Distribution {
     pub(super) fn new(points: Vec<(f64, f64)>, is_counted: bool) -> Self {
-        Self { weight: points.iter().fold(0.0, |sum, point| sum + point.1), points, is_counted }
+        let weight = points.iter().fold(0.0, |sum, point| sum + point.1);
+        Self { weight, points, is_counted, endless: Endless::default() }
     }
 
     pub(super) fn of(metric: Metric, parts: &[Spread], is_counted: bool) -> Self {
@@ -27,11 +42,32 @@ impl Distribution {
         )
     }
 
+    /// `endless` has its moments in ticks.
+    pub(super) fn with(self, metric: Metric, endless: Endless) -> Self {
+        let moments = endless.moments.map(|moments| moments.scaled(1.0 / metric.ticks_per_unit()));
+        Self { endless: Endless { moments, ..endless }, ..self }
+    }
+
     pub(crate) fn is_constant(&self) -> bool {
-        self.points.len() <= 1
+        self.points.len() <= 1 && self.endless.moments.is_none()
+    }
+
+    pub(crate) fn absence(&self, statistic: Statistic) -> Option<Absence> {
+        let Endless { moments, has_no_min, has_no_max, mean_is_unsettled, sd_is_unsettled } =
+            self.endless;
+        match statistic {
+            Statistic::Mean => mean_is_unsettled.then_some(Absence::Unsettled),
+            Statistic::Sd => sd_is_unsettled.then_some(Absence::Unsettled),
+            Statistic::Min if has_no_min => Some(Absence::Unbounded),
+            Statistic::Max if has_no_max => Some(Absence::Unbounded),
+            _ => (moments.is_some() && self.points.is_empty()).then_some(Absence::NoHistogram),
+        }
     }
 
     pub(crate) fn mean(&self) -> f64 {
+        if let Some(moments) = self.endless.moments {
+            return moments.mean;
+        }
         // From the least value, so that a constant's mean is that constant to the last bit.
         let least = self.min();
         least
@@ -41,6 +77,9 @@ impl Distribution {
 
     /// Of the distribution itself: a sample's is not corrected by n − 1.
     pub(crate) fn variance(&self) -> f64 {
+        if let Some(moments) = self.endless.moments {
+            return moments.variance();
+        }
         let mean = self.mean();
         self.points.iter().map(|(value, weight)| (value - mean).powi(2) * weight).sum::<f64>()
             / self.weight

@@ -21,9 +21,15 @@ pub struct Estimate {
     pub(crate) is_unknown: bool,
     /// Whether it is unknown because best play has a last try, and a figure until success has none.
     pub(crate) is_left_out: bool,
+    /// Whether it is the least or the greatest value of a total that has none.
+    pub(crate) is_unbounded: bool,
 }
 
 impl Estimate {
+    pub(crate) fn unknown() -> Self {
+        Self { is_unknown: true, ..Self::default() }
+    }
+
     pub(crate) fn left_out() -> Self {
         Self { is_unknown: true, is_left_out: true, ..Self::default() }
     }
@@ -111,7 +117,7 @@ impl Measure {
     pub(crate) fn leading(metric: Metric, figure: impl Fn(Self) -> Estimate) -> Self {
         let (until, each) = (Self::UntilSuccess(metric), Self::PerSuccess(metric));
         // Less than a thousandth would not show in the three digits that sentences give.
-        let least = 1e-3 * figure(each).value().unwrap_or_default();
+        let least = 1e-3 * figure(each).value().unwrap_or_default().abs();
         let difference = figure(until).minus(&figure(each));
         let differs = difference.is_some_and(|gap| gap.is_real() && gap.amount.abs() > least);
         let is_the_only_one = figure(until).value().is_some() && figure(each).value().is_none();

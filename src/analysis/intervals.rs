@@ -28,14 +28,14 @@ pub(super) fn wilson(count: f64, trials: f64) -> Interval {
     )
 }
 
-/// Around a mean of `trials` values that have this variance. No total is below 0.
-pub(super) fn around(mean: f64, variance: f64, trials: f64) -> Option<Interval> {
-    let half = t(trials)? * (variance.max(0.0) / (trials - 1.0)).sqrt();
-    Some(((mean - half).max(0.0), mean + half))
+/// Gives the interval around a mean of a sample's trials that have this variance. It goes below 0 only if the sample does.
+pub(super) fn around(mean: f64, variance: f64, sample: &Distribution) -> Option<Interval> {
+    let half = t(sample.weight)? * (variance.max(0.0) / (sample.weight - 1.0)).sqrt();
+    Some((if sample.min() < 0.0 { mean - half } else { (mean - half).max(0.0) }, mean + half))
 }
 
 pub(super) fn mean(sample: &Distribution) -> Option<Interval> {
-    around(sample.mean(), sample.variance(), sample.weight)
+    around(sample.mean(), sample.variance(), sample)
 }
 
 /// Between the order statistics that the share's own interval reaches.
@@ -99,7 +99,7 @@ impl SureBounds {
         let at = |share: f64, beyond| {
             if (0.0..=1.0).contains(&share) { sample.quantile(share) } else { beyond }
         };
-        (at(share - half, 0.0), at(share + half, f64::INFINITY))
+        (at(share - half, f64::NEG_INFINITY), at(share + half, f64::INFINITY))
     }
 }
 

@@ -7,6 +7,7 @@ pub(crate) mod best;
 mod cells;
 pub(crate) mod check;
 pub(crate) mod compare;
+pub(crate) mod coverage;
 #[cfg(not(target_family = "wasm"))]
 mod dataframes;
 mod distribution;
@@ -22,6 +23,7 @@ mod persistence;
 mod progress;
 pub(crate) mod readings;
 mod results;
+pub(crate) mod roll;
 pub(crate) mod roster;
 pub(crate) mod run;
 pub(crate) mod steps;
@@ -33,10 +35,10 @@ pub(crate) mod tables;
 pub(crate) mod tune;
 
 pub(crate) use analyst::Analyst;
-pub(crate) use distribution::Distribution;
+pub(crate) use distribution::{Absence, Distribution};
 pub(crate) use estimate::Difference;
 pub use estimate::Estimate;
 pub use options::{Method, Options};
 pub use progress::Progress;
-pub(crate) use results::MissedPrecision;
 pub use results::Results;
+pub(crate) use results::{MissedPrecision, Side};

@@ -4,6 +4,7 @@ use super::{Distribution, Estimate, Method, Options, intervals};
 use crate::engine::persistence::{self, Budget, Means};
 use crate::engine::sampler::persistent::{self, SampleUnit};
 use crate::engine::sampler::{Counts, Forecast, Path};
+use crate::engine::tails::{DOUBTFUL, UNSETTLED};
 use crate::engine::{Listed, Metric, Ritual, Spread, WorkLimit};
 use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::OnceLock;
@@ -21,6 +22,8 @@ pub(super) struct Persistence {
     casters: u64,
     is_sampled: bool,
     seed: u64,
+    /// Whether even one try is known to have too many states.
+    pub(super) is_too_large: bool,
     /// These figures describe one caster, on the purse as written.
     as_written: OnceLock<Found>,
     /// These describe getting the ritual done, with a refilled purse or a fresh caster where that takes one.
@@ -35,6 +38,8 @@ impl RefUnwindSafe for Persistence {}
 struct Found {
     means: Option<Means>,
     open_ended: bool,
+    /// The means of these totals rest on a tail that cannot be followed far enough.
+    unsettled: Vec<Metric>,
     sample: Option<Counts>,
 }
 
@@ -79,6 +84,7 @@ impl Persistence {
             casters,
             is_sampled,
             seed,
+            is_too_large: false,
             as_written: OnceLock::new(),
             until_done: OnceLock::new(),
         }
@@ -101,14 +107,16 @@ impl Persistence {
     fn find(&self, ritual: &Ritual, unit: SampleUnit) -> Found {
         let (solves, forecast) = (self.options.method != Method::Sampled, self.forecast(ritual));
         let listed = match self.options.path {
-            _ if solves => listed(ritual),
+            _ if self.is_too_large => None,
+            _ if solves => listed(ritual, WorkLimit::QUICK),
             Path::Direct => None,
             _ => forecast.list().ok().flatten(),
         };
-        let means = listed
+        let (means, unsettled) = listed
             .as_ref()
             .filter(|_| solves)
-            .and_then(|listed| persistence::means(&listed.states, WorkLimit::QUICK));
+            .and_then(|listed| settled_means(ritual, listed))
+            .unzip();
         let is_worth_sampling = means.as_ref().is_none_or(|means| {
             self.is_sampled && (unit == SampleUnit::Caster || means.succeeds > 0.0)
         });
@@ -117,7 +125,8 @@ impl Persistence {
                 .then(|| self.sample(&forecast, listed.as_ref(), unit))
                 .flatten(),
             means,
-            open_ended: listed.is_some_and(|listed| solves && listed.states.open_ended),
+            unsettled: unsettled.unwrap_or_default(),
+            open_ended: listed.is_some_and(|listed| solves && listed.states.tail.is_some()),
         }
     }
 
@@ -139,9 +148,9 @@ impl Persistence {
 
     /// What it takes to get the ritual done. There is no figure if it may never be.
     pub(super) fn mean(&self, metric: Metric) -> Estimate {
-        let found @ Found { means, .. } = self.until_done();
-        if found.may_yet_get_there() {
-            return Estimate { is_unknown: true, ..Estimate::default() };
+        let found @ Found { means, unsettled, .. } = self.until_done();
+        if found.may_yet_get_there() || unsettled.iter().any(|it| it.slot() == metric.slot()) {
+            return Estimate::unknown();
         }
         let exact = means.as_ref().map(|means| means.until_success(metric));
         // A sample has only those who got there, so it says nothing where some never do.
@@ -161,7 +170,7 @@ impl Persistence {
     pub(super) fn never_succeeds(&self) -> Estimate {
         let found @ Found { means, sample, .. } = self.as_written();
         if found.may_yet_get_there() {
-            return Estimate { is_unknown: true, ..Estimate::default() };
+            return Estimate::unknown();
         }
         let lost = sample.as_ref().map(|sample| (lost(sample), sample.trials as f64));
         Estimate {
@@ -181,34 +190,75 @@ impl Persistence {
         };
         let none = Estimate { was_solved: true, ..Estimate::default() };
         let mean = |metric: Metric| means.totals[metric.slot()] / metric.ticks_per_unit();
+        let is_signed = self.ritual.sheet.signed.contains(&metric);
         if means.never_succeeds() > 1.0 - ENOUGH + 1e-11 {
             return none;
-        } else if mean(metric) == 0.0 {
+        } else if found.unsettled.contains(&Metric::TRIES) {
+            return Estimate::unknown();
+        } else if mean(metric) == 0.0 && !is_signed {
             return Estimate::exactly(0.0);
         }
         let ritual = self.ritual.persistent();
-        let listed = listed(&ritual);
+        let listed = listed(&ritual, WorkLimit::QUICK);
         match listed
             .as_ref()
             .map(|listed| persistence::budget(&listed.states, metric, ENOUGH, WorkLimit::QUICK))
         {
             Some(Budget::Suffices(amount)) => Estimate::exactly(amount),
             Some(Budget::NoneSuffices) => none,
-            _ if mean(Metric::TRIES) > MANY_TRIES && means.never_succeeds() == 0.0 => Estimate {
-                sampled: Some(-mean(metric) * (1.0 - ENOUGH).ln()),
-                ..Estimate::default()
-            },
+            _ if mean(Metric::TRIES) > MANY_TRIES
+                && means.never_succeeds() == 0.0
+                && !is_signed =>
+            {
+                Estimate {
+                    sampled: Some(-mean(metric) * (1.0 - ENOUGH).ln()),
+                    ..Estimate::default()
+                }
+            }
             _ => match self.sample(&self.forecast(&ritual), listed.as_ref(), SampleUnit::Caster) {
                 Some(sample) => sampled_budget(&sample, metric),
-                None => Estimate { is_unknown: true, ..Estimate::default() },
+                None => Estimate::unknown(),
             },
         }
     }
 }
 
 /// A fault that only tries beyond the plan would meet is none of the scenario's.
-fn listed(ritual: &Ritual) -> Option<Listed> {
-    ritual.listed(WorkLimit::QUICK).ok()?
+fn listed(ritual: &Ritual, limit: WorkLimit) -> Option<Listed> {
+    ritual.listed(limit).ok()?
+}
+
+/// Solves the means, again with a far smaller tail if that may change them. Gives the totals that even this does not settle.
+fn settled_means(ritual: &Ritual, first: &Listed) -> Option<(Means, Vec<Metric>)> {
+    let solve = |listed: &Listed| {
+        let means = persistence::means(&listed.states, WorkLimit::QUICK)?;
+        let errors = ritual
+            .sheet
+            .reported_metrics()
+            .into_iter()
+            .map(|metric| (metric, means.error(&listed.states, metric.slot())));
+        Some((errors.collect::<Vec<_>>(), means))
+    };
+    let (errors, means) = solve(first)?;
+    let deeper = errors
+        .iter()
+        .any(|(_, error)| *error > DOUBTFUL)
+        .then(|| listed(ritual, WorkLimit::QUICK.deeper()))
+        .flatten();
+    let goes_deeper =
+        deeper.as_ref().is_some_and(|it| it.states.tail.is_none_or(|tail| !tail.meets_a_limit));
+    let (before, again) = (means.clone(), deeper.as_ref().and_then(solve));
+    let has_gone_deeper = goes_deeper && again.is_some();
+    let (errors, means) = again.unwrap_or((errors, means));
+    let stays = |metric: Metric| match before.until_success(metric).zip(means.until_success(metric))
+    {
+        Some((before, now)) => has_gone_deeper && (now - before).abs() <= UNSETTLED * now.abs(),
+        None => false,
+    };
+    let unsettled =
+        errors.into_iter().filter(|&(metric, error)| error > UNSETTLED && !stays(metric));
+    let unsettled = unsettled.map(|(metric, _)| metric).collect();
+    Some((means, unsettled))
 }
 
 /// How many of a sample had to stop with no success.

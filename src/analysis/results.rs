@@ -3,7 +3,7 @@
 use super::distribution::share;
 use super::intervals::{self, Interval};
 use super::persistence::Persistence;
-use super::{Distribution, Estimate, endings};
+use super::{Absence, Distribution, Estimate, endings};
 use crate::engine::sampler::{Counts, Ending, MOST_ENDINGS, Path};
 use crate::engine::solver::Histograms;
 use crate::engine::{ByStep, Ledger, Metric, Outcome, Plan, Ritual, Sheet, Tone, Unit};
@@ -76,8 +76,14 @@ pub(crate) struct Side<'a> {
 }
 
 impl Side<'_> {
+    pub(crate) fn is_exact(self) -> bool {
+        !self.is_counted
+    }
+
     pub(crate) fn distribution(self, metric: Metric) -> Distribution {
+        let endless = self.histograms.endless.get(&metric.slot()).copied().unwrap_or_default();
         Distribution::of(metric, &self.histograms.totals[metric.slot()], self.is_counted)
+            .with(metric, endless)
     }
 
     /// A metric in the trials that were lost, and in those that were won.
@@ -234,7 +240,8 @@ impl Results {
 
     /// A bound on one trial's total that rests on no sample.
     pub(crate) fn most(&self, metric: Metric) -> Option<f64> {
-        let solved = self.solved().map(|solved| solved.distribution(metric).max());
+        let solved = self.solved().map(|solved| solved.distribution(metric));
+        let solved = solved.filter(|it| it.absence(Statistic::Max).is_none()).map(|it| it.max());
         solved.or(self.most.map(|most| metric.amount(most[metric])))
     }
 
@@ -287,6 +294,19 @@ impl Results {
         self.solved().or(self.sampled()).expect("a ritual is solved, sampled or both")
     }
 
+    /// Gives the exact side if it has this total's histogram, or else the sampled one.
+    pub(crate) fn with_a_histogram(&self, metric: Metric) -> Option<Side<'_>> {
+        self.solved()
+            .filter(|_| self.absence(metric, Statistic::Median).is_none())
+            .or(self.sampled())
+    }
+
+    /// Says why the solver has no such figure, if it has none.
+    pub(crate) fn absence(&self, metric: Metric, statistic: Statistic) -> Option<Absence> {
+        let solved = self.solved().filter(|it| it.histograms.endless.contains_key(&metric.slot()));
+        solved?.distribution(metric).absence(statistic)
+    }
+
     /// The outcomes that the sheet lists, and any others that happened.
     pub(crate) fn listed_outcomes(&self) -> Vec<&'static Outcome> {
         let mut outcomes = self.sheet.outcomes.clone();
@@ -320,20 +340,42 @@ impl Results {
             _ if self.matching.is_some()
                 && (measure.is_until_success() || self.trials() == Some(0)) =>
             {
-                return Estimate { is_unknown: true, ..Estimate::default() };
+                return Estimate::unknown();
             }
             _ if measure.is_until_success() && self.sheet.is_played_best => {
                 return Estimate::left_out();
             }
             Measure::UntilSuccess(metric) => return self.persistence.mean(metric),
+            Measure::PerSuccess(metric)
+                if [metric, Metric::SUCCESSES]
+                    .iter()
+                    .any(|&it| self.absence(it, Statistic::Mean).is_some()) =>
+            {
+                return Estimate::unknown();
+            }
+            Measure::Total(metric, statistic)
+                if let Some(absence) = self.absence(metric, statistic) =>
+            {
+                match absence {
+                    Absence::Unbounded => {
+                        return Estimate {
+                            was_solved: true,
+                            is_unbounded: true,
+                            ..Estimate::default()
+                        };
+                    }
+                    Absence::NoHistogram if self.sample.is_some() => estimate.was_solved = false,
+                    Absence::NoHistogram | Absence::Unsettled => return Estimate::unknown(),
+                }
+            }
             Measure::NeverSucceeds => return self.persistence.never_succeeds(),
             Measure::Budget(metric) => return self.persistence.budget(metric),
             _ => {}
         }
-        if let Some(solved) = self.solved() {
+        if let Some(solved) = self.solved().filter(|_| estimate.was_solved) {
             let (exact, is_open) = (
                 solved.value(measure, &solved.distribution_for(measure)),
-                solved.histograms.open_ended,
+                solved.histograms.tail.is_some(),
             );
             let is_a_loss = matches!(measure, Measure::Outcome(outcome) if !outcome.is_success());
             let may_always_lose = is_open && self.sheet.foe_is_open_ended;
@@ -364,8 +406,8 @@ impl Results {
                     .map(|(value, count)| (value - mean).powi(4) * count)
                     .sum::<f64>()
                     / sample.weight;
-                intervals::around(variance, fourth - variance * variance, sample.weight)
-                    .map(|(low, high)| (low.sqrt(), high.sqrt()))
+                intervals::around(variance, fourth - variance * variance, sample)
+                    .map(|(low, high)| (low.max(0.0).sqrt(), high.sqrt()))
             }
             Measure::Total(_, statistic) if !is_proportion => {
                 share(statistic).map(|share| intervals::quantile(sample, share))
@@ -380,7 +422,7 @@ impl Results {
                 let variance = sample.variance() - 2.0 * value * covariance
                     + value * value * successes.variance();
                 let variance = if variance < 1e-12 * sample.variance() { 0.0 } else { variance };
-                intervals::around(value, variance / successes.mean().powi(2), sample.weight)
+                intervals::around(value, variance / successes.mean().powi(2), sample)
             }
             _ => Some(intervals::wilson(sample.weight_of(1.0), sample.weight)),
         }

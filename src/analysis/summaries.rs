@@ -14,7 +14,7 @@ const NOTHING: u64 = u64::MAX;
 pub(crate) struct Summaries {
     pub(crate) measures: Arc<[Measure]>,
     /// For each row, a head and then the words that differ from the one before them. The head's
-    /// low bits say which those are, and its next five are the estimate's flags.
+    /// low bits say which those are, and its next six are the estimate's flags.
     words: Box<[u64]>,
 }
 
@@ -33,12 +33,14 @@ impl Summaries {
                 has_no_such_rule,
                 is_unknown,
                 is_left_out,
+                is_unbounded,
             } = *estimate;
             let figures =
                 [sampled, interval.map(|ends| ends.0), interval.map(|ends| ends.1), exact];
-            let figures = figures.into_iter().chain((0..9).map(|at| statistics.map(|all| all[at])));
+            let figures = figures.into_iter().chain(*statistics);
             let row = [trials].into_iter().chain(figures.map(|figure| figure.map(f64::to_bits)));
-            let flags = [was_solved, open_ended, has_no_such_rule, is_unknown, is_left_out];
+            let flags =
+                [was_solved, open_ended, has_no_such_rule, is_unknown, is_left_out, is_unbounded];
             let (head, mut before) = (words.len(), NOTHING);
             words.push((WORDS..).zip(flags).map(|(bit, flag)| u64::from(flag) << bit).sum());
             for (bit, word) in row.map(|word| word.unwrap_or(NOTHING)).enumerate() {
@@ -70,8 +72,8 @@ impl Summaries {
         });
         let [sampled, low, high, exact, statistics @ ..] =
             figures.map(|bits| bits.map(f64::from_bits));
-        let [was_solved, open_ended, has_no_such_rule, is_unknown, is_left_out] =
-            [0, 1, 2, 3, 4].map(|flag| has(WORDS + flag));
+        let [was_solved, open_ended, has_no_such_rule, is_unknown, is_left_out, is_unbounded] =
+            [0, 1, 2, 3, 4, 5].map(|flag| has(WORDS + flag));
         Summary {
             measure: self.measures[number],
             estimate: Estimate {
@@ -84,8 +86,9 @@ impl Summaries {
                 has_no_such_rule,
                 is_unknown,
                 is_left_out,
+                is_unbounded,
             },
-            statistics: statistics[0].map(|_| statistics.map(Option::unwrap_or_default)),
+            statistics,
         }
     }
 }

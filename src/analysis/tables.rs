@@ -1,7 +1,7 @@
 //! The rows of `summary.csv`, `outcomes.csv`, `distributions.csv`, `by_outcome.csv` and `endings.csv`.
 
 use super::frame::{Columns, Frame};
-use super::{Estimate, Results};
+use super::{Absence, Estimate, Results};
 use crate::engine::Metric;
 use crate::scenario::{Measure, Statistic};
 
@@ -27,7 +27,7 @@ impl<'a, Row> Columns<'a, Row> {
             .side_by_side("mean", |row| Some(cell(row)?.estimate));
         let statistics = Statistic::ALL[1..].iter().enumerate();
         statistics.fold(columns, |columns, (at, name)| {
-            columns.figure(&name.to_string(), |row| Some(cell(row)?.statistics?[at]))
+            columns.figure(&name.to_string(), |row| cell(row)?.statistics[at])
         })
     }
 }
@@ -38,17 +38,24 @@ pub(crate) struct Summary {
     pub(crate) measure: Measure,
     pub(crate) estimate: Estimate,
     /// From the sd to the max: the sample's, or with no sample the exact ones.
-    pub(crate) statistics: Option<[f64; 9]>,
+    pub(crate) statistics: [Option<f64>; 9],
 }
 
 impl Results {
     pub(crate) fn summaries(&self) -> Vec<Summary> {
-        let side = self.sampled().unwrap_or(self.best());
         let summary = |measure: Measure| {
-            let distribution = (measure.is_of_trials() && self.trials() != Some(0))
-                .then(|| side.distribution_for(measure));
-            let statistics = distribution.map(|distribution| {
-                std::array::from_fn(|at| distribution.statistic(Statistic::ALL[at + 1]))
+            let has_statistics = measure.is_of_trials() && self.trials() != Some(0);
+            let [sampled, solved] = [self.sampled(), self.solved()].map(|side| {
+                side.filter(|_| has_statistics).map(|side| side.distribution_for(measure))
+            });
+            let statistics = std::array::from_fn(|at| {
+                let statistic = Statistic::ALL[at + 1];
+                let shown = match solved.as_ref().and_then(|solved| solved.absence(statistic)) {
+                    None => sampled.as_ref().or(solved.as_ref()),
+                    Some(Absence::NoHistogram) => sampled.as_ref(),
+                    Some(Absence::Unbounded | Absence::Unsettled) => None,
+                };
+                Some(shown?.statistic(statistic))
             });
             Summary { measure, estimate: self.measure(measure), statistics }
         };
@@ -60,7 +67,7 @@ impl Results {
     fn points(&self, measure: Measure) -> Vec<Point> {
         let (sampled, solved) = (
             self.sampled().map(|s| s.distribution_for(measure)),
-            self.solved().map(|s| s.distribution_for(measure)),
+            self.solved().map(|s| s.distribution_for(measure)).filter(|it| !it.points.is_empty()),
         );
         let mut values: Vec<f64> = sampled
             .iter()

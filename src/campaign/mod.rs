@@ -74,6 +74,10 @@ impl Campaign {
         Self { steps: [step].into(), played: [0].into(), losses: [].into() }
     }
 
+    pub(crate) fn scripts(&self) -> impl Iterator<Item = &Script> {
+        self.steps.iter().map(|step| &*step.script)
+    }
+
     fn has_steps(&self) -> bool {
         !self.losses.is_empty()
     }
@@ -124,7 +128,16 @@ impl Whole {
 
 impl Playable for Whole {
     fn procedure(&self, purpose: Purpose) -> impl Procedure {
-        Course::new(&self.campaign, self.policy().map_or(Play::Usual, Play::Following), purpose)
+        let play = match purpose {
+            // A line counts as reached if any choice leads there.
+            Purpose::Covering if self.policy.is_some() => Play::Open,
+            _ => self.policy().map_or(Play::Usual, Play::Following),
+        };
+        Course::new(&self.campaign, play, purpose)
+    }
+
+    fn needs_its_states(&self) -> bool {
+        self.policy.is_some()
     }
 
     fn listed(&self, plan: &Plan, limit: WorkLimit) -> Result<Listed, Stop> {
@@ -133,7 +146,7 @@ impl Playable for Whole {
             Some(policy) => policy
                 .as_ref()
                 // Any path needs the policy, so its states cost nothing more.
-                .map(|policy| Listed { states: policy.states.clone(), steps: 0, holds_from: None })
+                .map(|policy| Listed { states: policy.states.clone(), steps: 0 })
                 .map_err(|error| Stop::Fault(error.clone())),
         }
     }

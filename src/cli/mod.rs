@@ -11,6 +11,7 @@ mod progress;
 mod publish;
 mod question;
 mod reference;
+mod roll;
 mod run;
 mod sweep;
 mod trace;

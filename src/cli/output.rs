@@ -89,6 +89,11 @@ impl Printing {
             Format::Json => print_with(|stdout| answer.write_json(stdout)),
             _ => print(text),
         })?;
+        if self.format == Format::Csv
+            && let Some(coverage) = answer.coverage()
+        {
+            watch.aside(|| say(coverage));
+        }
         Ok(if answer.is_met() { Exit::Done } else { Exit::Unmet })
     }
 }

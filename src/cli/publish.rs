@@ -118,8 +118,7 @@ fn fill(post: &mut Post, slot: &Slot, study: Study) -> Result<(), Error> {
         post.add_figure(&scenario, &study.analyst.deciding().analyze(&scenario)?, measure);
         return Ok(());
     }
-    let fix =
-        "a block holds one question: run, sweep, tune, compare, levers, best, advise or trace";
+    let fix = "a block holds one question: run, sweep, tune, compare, levers, best, advise, roll or trace";
     match parsed(slot, fix)? {
         InABlock { asked: Asked::Trace(trace), .. } => {
             let mut told = String::new();

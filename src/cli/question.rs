@@ -2,7 +2,7 @@
 
 use super::flags::{Playing, Styling};
 use super::output::Reporting;
-use super::{Exit, advise, best, compare, levers, run, sweep, tune};
+use super::{Exit, advise, best, compare, levers, roll, run, sweep, tune};
 use crate::analysis::Progress;
 use crate::error::Error;
 use crate::study::{Answer, Study};
@@ -19,6 +19,7 @@ pub(super) enum Question {
     Levers(levers::Levers),
     Best(best::Best),
     Advise(advise::Advise),
+    Roll(roll::Roll),
 }
 
 /// The flags of every question.
@@ -54,6 +55,7 @@ impl Question {
             Self::Levers(command) => command,
             Self::Best(command) => command,
             Self::Advise(command) => command,
+            Self::Roll(command) => command,
         }
     }
 

@@ -19,6 +19,9 @@ pub(super) struct Run {
     /// Write endings.csv too: each outcome with its totals, and how many trials ended so
     #[arg(long, conflicts_with_all = ["exact", "no_report"])]
     pub(super) endings: bool,
+    /// List the lines of your rule files that no trial reaches
+    #[arg(long)]
+    coverage: bool,
     #[command(flatten)]
     bases: Bases,
     #[command(flatten)]
@@ -31,7 +34,7 @@ impl Ask for Run {
     }
 
     fn ask<'a>(&self, study: Study<'a>) -> Result<Answer<'a>, Error> {
-        let study = self.bases.laid_on(study);
+        let study = self.bases.laid_on(if self.coverage { study.with_coverage() } else { study });
         let paths =
             if self.paths.is_empty() { vec!["scenarios".into()] } else { self.paths.clone() };
         study.run(&study.find(&paths)?, &borrowed(&self.conditions))

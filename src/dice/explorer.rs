@@ -5,6 +5,7 @@ use super::{Dice, NEGLIGIBLE, Roll};
 use rustc_hash::FxHashMap;
 use std::hash::Hash;
 
+#[derive(Clone)]
 pub(crate) struct Explorer {
     forks: Vec<Fork>,
     depth: usize,
@@ -14,6 +15,7 @@ pub(crate) struct Explorer {
     has_decided: bool,
 }
 
+#[derive(Clone)]
 struct Fork {
     taken: usize,
     last: usize,

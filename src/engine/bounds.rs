@@ -1,6 +1,7 @@
 //! The most that a trial can run up, from its listed states.
 
-use super::states::{Order, Place, Visit};
+use super::order::Order;
+use super::states::Place;
 use super::{Ledger, Plan, SLOTS, States};
 
 /// Going through the states costs more than adding up a few totals on the way.
@@ -12,18 +13,16 @@ impl States {
         self.most_followed(plan).filter(|_| self.laps.is_none() && !self.is_cut())
     }
 
-    /// Each total's longest way through every try. A loop counts four times the laps that leave a
-    /// negligible chance, which leave under 1e-60.
+    /// Each total's longest way through every try. A loop counts as often as [`States::laps`] says.
     pub(super) fn most_followed(&self, plan: &Plan) -> Option<Ledger> {
-        let order = self.in_order(&self.entries(), &mut vec![Visit::NotYet; self.len()]);
-        let laps = if order.comes_back { Some(4 * i64::from(self.laps?)) } else { None };
+        let order = self.order();
         let is_gained = |&slot: &usize| self.gains.iter().any(|gain| gain.0[slot] != 0);
         let (mut most, mut ahead) = (Ledger::default(), Vec::new());
         for slots in Vec::from_iter((0..SLOTS).filter(is_gained)).chunks(AT_ONCE) {
-            self.most_ahead(slots, &order, &mut ahead);
+            self.most_ahead(slots, 1, &order, &mut ahead);
             for (place, &slot) in slots.iter().enumerate() {
                 let tries = i64::from(plan.tries);
-                most.0[slot] = if let Some(laps) = laps {
+                most.0[slot] = if let Some(laps) = self.laps {
                     let lap = ahead.iter().map(|ahead| ahead[place]).fold(0, i64::max);
                     lap.saturating_mul(laps).saturating_mul(tries)
                 } else {
@@ -36,10 +35,24 @@ impl States {
         Some(most)
     }
 
-    /// For each state, the most that the rest of its try or lap can add to some totals.
-    fn most_ahead(&self, slots: &[usize], order: &Order, ahead: &mut Vec<[i64; AT_ONCE]>) {
-        let of_the_slots =
-            |gain: &Ledger| std::array::from_fn(|at| slots.get(at).map_or(0, |&slot| gain.0[slot]));
+    /// Gives the most that one try or lap can add to a total or, with a `sign` of -1, take from it.
+    pub(super) fn farthest(&self, slot: usize, sign: i64) -> i64 {
+        let mut ahead = Vec::new();
+        self.most_ahead(&[slot], sign, &self.order(), &mut ahead);
+        ahead.iter().map(|ahead| ahead[0]).fold(0, i64::max)
+    }
+
+    /// For each state, the most that the rest of its try or lap can add to some totals, times `sign`.
+    fn most_ahead(
+        &self,
+        slots: &[usize],
+        sign: i64,
+        order: &Order,
+        ahead: &mut Vec<[i64; AT_ONCE]>,
+    ) {
+        let of_the_slots = |gain: &Ledger| {
+            std::array::from_fn(|at| slots.get(at).map_or(0, |&slot| sign * gain.0[slot]))
+        };
         let gains: Vec<[i64; AT_ONCE]> = self.gains.iter().map(of_the_slots).collect();
         ahead.clear();
         ahead.resize(self.len(), [0; AT_ONCE]);

@@ -1,6 +1,7 @@
 //! A trial whose states include a player's decisions: the best way to make them, by backward induction.
 
-use super::states::{Branch, Order, Place, Target, Visit};
+use super::order::{Order, Visit};
+use super::states::{Branch, Place, Target};
 use super::{Metric, Numbered, Outcome, SLOTS, States, WorkLimit};
 use std::collections::BTreeMap;
 
@@ -127,7 +128,7 @@ impl Choices {
                     (here[at] - before[at]).abs() > 2.0 * TIE * here[at].abs().max(1.0) / 1e3
                 });
             }
-            if !(has_moved && self.order.comes_back) {
+            if !(has_moved && self.order.comes_back()) {
                 return Some(best);
             }
         }
@@ -180,7 +181,7 @@ impl Choices {
             branches: Vec::new(),
             exits: old.exits.clone(),
             gains: old.gains.clone(),
-            open_ended: old.open_ended,
+            tail: old.tail,
             laps: None,
             landmarks: Default::default(),
             losses: old.losses.clone(),
@@ -206,11 +207,12 @@ impl Choices {
             );
             states.rows.push((first, states.branches.len() as u32));
         }
-        if self.order.comes_back {
-            states.laps = states
-                .trap()
-                .is_none()
-                .then(|| states.count_laps(&mut { WorkLimit::PATIENT.sums }))??;
+        if self.order.comes_back()
+            && let order = states.order()
+            && order.comes_back()
+        {
+            states.trap().is_none().then_some(())?;
+            states.laps = Some(states.most_laps(&order, &mut { WorkLimit::PATIENT.sums })?);
         }
         Some((states, met))
     }

@@ -1,16 +1,23 @@
 //! The solver's budgets.
 
+use crate::dice::NEGLIGIBLE;
+
 /// How much work may go into listing and solving. It is counted, never timed, so that a scenario
 /// takes the same path on every machine.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct WorkLimit {
-    /// Calls of a system's rules.
+    /// These are calls of a system's rules.
     pub(super) steps: u64,
     pub(super) states: usize,
     pub(super) branches: usize,
-    /// Chances that the solver may move, and hold at once.
+    /// The states may take this much memory, with all that they hold, their branches and the odds of their rolls.
+    pub(super) bytes: usize,
+    /// The solver may move so many chances.
     pub(super) sums: u64,
+    /// It may hold so many at once.
     pub(super) points: usize,
+    /// A roll with no upper limit is followed until less than this chance remains.
+    pub(super) negligible: f64,
 }
 
 impl WorkLimit {
@@ -18,23 +25,32 @@ impl WorkLimit {
         Self { steps: self.steps.min(steps), ..self }
     }
 
-    /// For a side remark.
+    /// Gives the same budget for a figure that rests on the far tail.
+    pub(crate) fn deeper(self) -> Self {
+        Self { negligible: 1e-40, ..self }
+    }
+
+    /// This is for a side remark.
     pub(crate) const GLANCE: Self =
         Self { steps: 500_000, states: 20_000, branches: 200_000, ..Self::QUICK };
-    /// About a second.
+    /// This takes about a second.
     pub(crate) const QUICK: Self = Self {
         steps: 20_000_000,
         states: 300_000,
         branches: 2_500_000,
+        bytes: 200_000_000,
         sums: 200_000_000,
         points: 2_000_000,
+        negligible: NEGLIGIBLE,
     };
-    /// For those who ask for exact figures only: up to half a minute, and under 1 GB.
+    /// This is for those who ask for exact figures only: up to half a minute, and under 1 GB.
     pub(crate) const PATIENT: Self = Self {
         steps: 400_000_000,
         states: 2_500_000,
         branches: 30_000_000,
+        bytes: 600_000_000,
         sums: 6_000_000_000,
         points: 10_000_000,
+        negligible: NEGLIGIBLE,
     };
 }

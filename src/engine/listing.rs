@@ -1,20 +1,25 @@
 //! Finding a trial's states, by playing each step again for every way that its dice can fall.
 
-use super::states::{Branch, Exit, Place, Target};
+use super::states::{Branch, Exit, Place, Tail, Target};
 use super::trial::{Stage, TryEnd};
 use super::{
-    Amount, Choices, Dealing, FIRST_ROOM, Ledger, Metric, Numbered, Outcome, Plan, Procedure, Seat,
-    States, Step, Stop, Table, WorkLimit,
+    Amount, Choices, Dealing, FIRST_ROOM, Growth, Ledger, Metric, Numbered, Outcome, Plan,
+    Procedure, Seat, States, Step, Stop, Table, WorkLimit,
 };
-use crate::dice::{Dice, Explorer, Roll};
+use crate::dice::{Dice, Explorer, NEGLIGIBLE, Roll};
+use rustc_hash::FxHashMap;
 use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::Arc;
 
 /// A procedure that may have states without end is listed whole only if it has no more than this.
 const FEW_STATES: usize = 2000;
-/// Otherwise a state is followed once it is this likely. Those left hold under 1e-15 together.
-const WORTH_FOLLOWING: f64 = 1e-21;
+/// Otherwise a state is followed once it has this share of what is negligible.
+const WORTH_FOLLOWING: f64 = 1e-6;
+/// Where chance goes round and round, one more state is followed each time that it has moved so often.
+const MOVES_FOR_A_STATE: usize = 200;
+/// A state takes so many bytes in the lister's tables, beside its own.
+const BYTES_FOR_A_STATE: usize = 96;
 
 /// The states of a ritual, and what it took to find them.
 #[derive(Clone)]
@@ -22,13 +27,10 @@ pub(crate) struct Listed {
     pub(crate) states: Arc<States>,
     /// With any limit of as many steps or more, the same states are found.
     pub(crate) steps: u64,
-    /// All plans of at least so many tries, and otherwise alike, have these same states.
-    pub(crate) holds_from: Option<u32>,
 }
 
 struct Found<State> {
     states: States,
-    holds_from: Option<u32>,
     /// With each decision: its state's number, and the state in which it is made.
     decisions: Vec<(u32, State)>,
 }
@@ -40,8 +42,18 @@ impl Listed {
         limit: WorkLimit,
     ) -> Result<Self, Stop> {
         let mut left = limit;
-        let Found { states, holds_from, .. } = list(procedure, plan, &mut left)?;
-        Ok(Self { states: states.into(), steps: limit.steps - left.steps, holds_from })
+        let Found { states, .. } = list(procedure, plan, &mut left)?;
+        Ok(Self { states: states.into(), steps: limit.steps - left.steps })
+    }
+}
+
+impl Growth {
+    /// Lists some of the states of a procedure that has too many, and finds what tells them apart.
+    pub(super) fn of(procedure: &mut impl Procedure, plan: &Plan) -> Option<Self> {
+        let mut left = WorkLimit { steps: WorkLimit::QUICK.steps / 8, ..WorkLimit::GLANCE };
+        let mut lister = Lister::new(procedure, plan, &mut left, usize::MAX);
+        lister.follow_the_likely().err()?;
+        lister.procedure.growth(lister.stages.items.iter().map(|stage| &stage.state))
     }
 }
 
@@ -78,7 +90,8 @@ struct Lister<'a, P: Procedure> {
     plan: &'a Plan,
     left: &'a mut WorkLimit,
     most_states: usize,
-    holds_from: Option<u32>,
+    /// The states and their ways take this much memory.
+    bytes: usize,
     stages: Numbered<Stage<P::State>>,
     exits: Numbered<Exit>,
     gains: Numbered<Ledger>,
@@ -94,6 +107,10 @@ struct Lister<'a, P: Procedure> {
     within_try: Vec<u32>,
     next_try: Vec<u32>,
     is_cut: bool,
+    /// Each of these states has the chance of its branches that are at fault, and the first such fault.
+    faults: FxHashMap<u32, (f64, Stop)>,
+    /// A trial meets those faults with this chance.
+    lost: f64,
     decisions: Vec<(u32, P::State)>,
 }
 
@@ -104,6 +121,8 @@ impl<'a, P: Procedure> Lister<'a, P> {
         left: &'a mut WorkLimit,
         most_states: usize,
     ) -> Self {
+        let table =
+            Listing { explorer: Explorer::leaving_out(left.negligible), gain: Ledger::default() };
         let mut stages = Numbered::default();
         stages.number(&Stage::start(procedure));
         Self {
@@ -111,19 +130,21 @@ impl<'a, P: Procedure> Lister<'a, P> {
             plan,
             most_states: most_states.min(left.states),
             left,
-            holds_from: None,
+            bytes: 0,
             stages,
             exits: Numbered::default(),
             gains: Numbered::default(),
             rows: Vec::with_capacity(FIRST_ROOM),
             branches: Vec::with_capacity(4 * FIRST_ROOM),
-            table: Listing::default(),
+            table,
             spare_stages: None,
             came_by: Vec::with_capacity(FIRST_ROOM),
             ways: Vec::with_capacity(FIRST_ROOM),
             within_try: Vec::new(),
             next_try: vec![0],
             is_cut: false,
+            faults: FxHashMap::default(),
+            lost: 0.0,
             decisions: Vec::new(),
         }
     }
@@ -141,7 +162,10 @@ impl<'a, P: Procedure> Lister<'a, P> {
             branches: std::mem::take(&mut self.branches),
             exits: std::mem::take(&mut self.exits.items),
             gains: std::mem::take(&mut self.gains.items),
-            open_ended: self.is_cut || self.table.explorer.met_open_ended_roll(),
+            tail: (self.is_cut || self.table.explorer.met_open_ended_roll()).then(|| Tail {
+                chance: self.left.negligible.max(self.lost),
+                meets_a_limit: self.lost > 0.0,
+            }),
             laps: None,
             landmarks: landmarks.collect(),
             losses: self.procedure.losses().to_vec(),
@@ -149,19 +173,20 @@ impl<'a, P: Procedure> Lister<'a, P> {
         if self.procedure.may_loop() {
             states.laps = self.laps(&states)?;
         }
-        Ok(Found { states, holds_from: self.holds_from, decisions: self.decisions })
+        Ok(Found { states, decisions: self.decisions })
     }
 
     /// Try by try, so that states beyond the plan's last try are never listed.
     fn follow_all(&mut self) -> Result<(), Stop> {
         for try_number in 1..=self.plan.tries {
             if self.next_try.is_empty() {
-                self.holds_from = Some(try_number);
                 break;
             }
             std::mem::swap(&mut self.within_try, &mut self.next_try);
             while let Some(state) = self.within_try.pop() {
-                self.follow(state, try_number < self.plan.tries)?;
+                // Any chance may reach the state, for all that is known.
+                self.follow(state, 1.0, try_number < self.plan.tries)?;
+                self.lose(state, 1.0, self.table.explorer.met_open_ended_roll())?;
             }
         }
         Ok(())
@@ -169,31 +194,41 @@ impl<'a, P: Procedure> Lister<'a, P> {
 
     /// Moves the trial's chance along, and follows each state that enough of it reaches.
     fn follow_the_likely(&mut self) -> Result<(), Stop> {
-        let (mut waiting, mut followed) = (vec![0.0], 0);
-        let mut entering = vec![(0, 1.0)];
+        let (mut waiting, mut followed, mut moves) = (vec![0.0], 0, 0);
+        let (mut entering, mut first_unfollowed) = (vec![(0, 1.0)], 0);
+        let least = WORTH_FOLLOWING * self.left.negligible;
+        let arrive =
+            |state: usize, chance: f64, waiting: &mut [f64], queue: &mut VecDeque<usize>| {
+                let was_queued = waiting[state] > least;
+                waiting[state] += chance;
+                queue.extend((!was_queued && waiting[state] > least).then_some(state));
+            };
         for _ in 0..self.plan.tries {
             let mut queue = VecDeque::new();
-            let arrive =
-                |state: usize, chance: f64, waiting: &mut [f64], queue: &mut VecDeque<usize>| {
-                    let was_queued = waiting[state] > WORTH_FOLLOWING;
-                    waiting[state] += chance;
-                    queue
-                        .extend((!was_queued && waiting[state] > WORTH_FOLLOWING).then_some(state));
-                };
             for (state, chance) in entering.drain(..) {
                 arrive(state, chance, &mut waiting, &mut queue);
             }
             while let Some(state) = queue.pop_front() {
-                if self.rows.get(state).is_none_or(|(first, end)| first == end) {
-                    self.follow(state as u32, self.plan.tries > 1)?;
-                    followed += 1;
-                    waiting.resize(self.rows.len(), 0.0);
-                    if followed == self.rows.len() {
-                        return Ok(());
+                // A long walk between two ends is listed far sooner than its chance gets to them.
+                moves += 1;
+                let ahead = (moves > MOVES_FOR_A_STATE * followed).then(|| {
+                    first_unfollowed =
+                        (first_unfollowed..).find(|&it| !self.is_followed(it)).unwrap_or_default();
+                    first_unfollowed
+                });
+                for state in [state].into_iter().chain(ahead) {
+                    if state < waiting.len() && !self.is_followed(state) {
+                        self.follow(state as u32, waiting[state], self.plan.tries > 1)?;
+                        followed += 1;
                     }
+                }
+                waiting.resize(self.rows.len(), 0.0);
+                if followed == self.rows.len() && self.faults.is_empty() {
+                    return Ok(());
                 }
                 let (here, (first, end)) = (std::mem::take(&mut waiting[state]), self.rows[state]);
                 self.spend(1 + u64::from(end - first) / 4)?;
+                self.lose(state as u32, here, true)?;
                 for branch in &self.branches[first as usize..end as usize] {
                     let chance = here * branch.chance;
                     match branch.target.place() {
@@ -208,12 +243,29 @@ impl<'a, P: Procedure> Lister<'a, P> {
                 break;
             }
         }
-        self.is_cut = waiting.iter().any(|&chance| chance > 0.0);
+        self.is_cut = self.lost > 0.0 || waiting.iter().any(|&chance| chance > 0.0);
         Ok(())
     }
 
-    fn laps(&mut self, states: &States) -> Result<Option<u32>, Stop> {
-        if !states.comes_back() {
+    fn is_followed(&self, state: usize) -> bool {
+        self.rows.get(state).is_some_and(|(first, end)| first != end)
+            || self.faults.contains_key(&(state as u32))
+    }
+
+    /// Counts the chance of a state's faults. They are an error unless they lie in the far tail of something `endless`.
+    #[inline]
+    fn lose(&mut self, state: u32, reached: f64, is_endless: bool) -> Result<(), Stop> {
+        let Some((chance, _)) = self.faults.get(&state) else { return Ok(()) };
+        self.lost += reached * chance;
+        if is_endless && self.lost < NEGLIGIBLE {
+            return Ok(());
+        }
+        self.faults.remove(&state).map_or(Ok(()), |(_, fault)| Err(fault))
+    }
+
+    fn laps(&mut self, states: &States) -> Result<Option<i64>, Stop> {
+        let order = states.order();
+        if !order.comes_back() {
             return Ok(None);
         } else if let Some(state) = states.trap() {
             self.replay(self.ways_to(state as u32), false);
@@ -221,7 +273,7 @@ impl<'a, P: Procedure> Lister<'a, P> {
         }
         // Until the decisions are made, laps have no chances.
         if self.decisions.is_empty() {
-            states.count_laps(&mut self.left.sums).ok_or(Stop::OutOfWork)
+            states.most_laps(&order, &mut self.left.sums).map(Some).ok_or(Stop::OutOfWork)
         } else {
             Ok(None)
         }
@@ -233,26 +285,46 @@ impl<'a, P: Procedure> Lister<'a, P> {
         left.map(drop).ok_or(Stop::OutOfWork)
     }
 
-    fn follow(&mut self, state: u32, more_tries: bool) -> Result<(), Stop> {
+    fn follow(&mut self, state: u32, reached: f64, more_tries: bool) -> Result<(), Stop> {
         let first = self.branches.len();
-        self.branch_out(state, more_tries).map_err(|stop| match stop {
-            Stop::OutOfWork => stop,
-            // Played again from the start, so that the message has the rolls that led there.
-            Stop::Fault(_) => {
-                let ways =
-                    self.ways_to(state).into_iter().chain(self.table.explorer.ways()).collect();
-                self.replay(ways, true).unwrap_or(stop)
-            }
-        })?;
-        if !self.table.explorer.has_decided() {
+        self.branch_out(state, reached, more_tries)?;
+        if !self.table.explorer.has_decided() && self.branches.len() > first {
             merge_alike(&mut self.branches, first);
         }
-        if self.branches.len() > self.left.branches || self.stages.items.len() > self.most_states {
-            return Err(Stop::OutOfWork);
-        }
+        self.keep_to_the_limits()?;
         self.rows.resize(self.stages.items.len(), (0, 0));
         self.rows[state as usize] = (first as u32, self.branches.len() as u32);
         Ok(())
+    }
+
+    fn keep_to_the_limits(&self) -> Result<(), Stop> {
+        let bytes = self.bytes
+            + self.procedure.bytes_held()
+            + size_of_val(&self.branches[..])
+            + 2 * size_of_val(&self.gains.items[..]);
+        let is_within = self.branches.len() <= self.left.branches
+            && self.stages.items.len() <= self.most_states;
+        if is_within && bytes <= self.left.bytes { Ok(()) } else { Err(Stop::OutOfWork) }
+    }
+
+    /// Gives the fault of a state's present path, unless the path is so unlikely that it is only noted.
+    #[cold]
+    fn meet_a_fault(&mut self, state: u32, reached: f64, mut fault: Stop) -> Result<(), Stop> {
+        let (explorer, effort) = (self.table.explorer.clone(), self.procedure.effort());
+        let chance = explorer.chance_of_path();
+        let is_likely = reached * chance >= NEGLIGIBLE;
+        if is_likely || !self.faults.contains_key(&state) {
+            // It is played again from the start, so that the message has the rolls that led there.
+            let ways = self.ways_to(state).into_iter().chain(explorer.ways()).collect();
+            fault =
+                self.replay(ways, true).filter(|it| matches!(it, Stop::Fault(_))).unwrap_or(fault);
+            self.table.explorer = explorer;
+        }
+        if is_likely {
+            return Err(fault);
+        }
+        self.faults.entry(state).or_insert((0.0, fault)).0 += chance;
+        self.spend(1 + effort)
     }
 
     fn ways_to(&self, state: u32) -> Vec<usize> {
@@ -282,7 +354,7 @@ impl<'a, P: Procedure> Lister<'a, P> {
     }
 
     /// Plays one state's next roll in every way that it can fall.
-    fn branch_out(&mut self, state: u32, more_tries: bool) -> Result<(), Stop> {
+    fn branch_out(&mut self, state: u32, reached: f64, more_tries: bool) -> Result<(), Stop> {
         let first = &self.stages.items[state as usize];
         let [mut from, mut stage] =
             self.spare_stages.take().unwrap_or_else(|| [first.clone(), first.clone()]);
@@ -293,20 +365,30 @@ impl<'a, P: Procedure> Lister<'a, P> {
             stage.reset_to(&from);
             self.table.gain = gained;
             let ending = loop {
-                let ending = self.advance(&mut stage)?;
-                if ending.is_some() || self.table.explorer.has_forked() {
+                let ending = self.advance(&mut stage);
+                if !matches!(ending, Ok(None)) || self.table.explorer.has_forked() {
                     break ending;
                 }
                 // What needs no roll is played once, and goes with the roll that follows it.
                 from.reset_to(&stage);
                 gained = self.table.gain;
             };
-            let ending = ending.map(|TryEnd { outcome, can_go_on }| {
-                let is_won = outcome.is_success() && self.plan.successes == 1;
-                (outcome, can_go_on && more_tries && !is_won)
-            });
-            let target = self.target(state, &stage, ending);
-            self.add_a_branch(target, first_branch);
+            match ending {
+                Ok(ending) => {
+                    let ending = ending.map(|TryEnd { outcome, can_go_on }| {
+                        let is_won = outcome.is_success() && self.plan.successes == 1;
+                        (outcome, can_go_on && more_tries && !is_won)
+                    });
+                    let target = self.target(state, &stage, ending);
+                    self.add_a_branch(target, first_branch);
+                }
+                Err(Stop::OutOfWork) => return Err(Stop::OutOfWork),
+                Err(fault) => self.meet_a_fault(state, reached, fault)?,
+            }
+            // One roll of many sides can pass any limit by itself.
+            if self.bytes > self.left.bytes || self.branches.len() > self.left.branches {
+                return Err(Stop::OutOfWork);
+            }
             if !self.table.explorer.next_path() {
                 break;
             }
@@ -347,6 +429,8 @@ impl<'a, P: Procedure> Lister<'a, P> {
                 let first = self.ways.len();
                 self.ways.extend(self.table.explorer.ways());
                 self.came_by.push((from, first..self.ways.len()));
+                self.bytes +=
+                    BYTES_FOR_A_STATE + size_of_val(stage) + self.procedure.bytes_of(&stage.state);
             }
             state
         };

@@ -6,8 +6,8 @@ use super::sampler::Tally;
 use super::sampler::direct::{self, Rolling};
 use super::sampler::pace::Pace;
 use super::{
-    ByStep, Listed, Outcome, Plan, Procedure, Purpose, Sheet, States, Stop, System, WorkLimit,
-    steps,
+    ByStep, Growth, Listed, Outcome, Plan, Procedure, Purpose, Sheet, States, Stop, System,
+    WorkLimit, steps,
 };
 use crate::dice::Thrown;
 use crate::error::Error;
@@ -72,6 +72,17 @@ impl Ritual {
         Ok(self.listed(limit)?.map(|listed| listed.states))
     }
 
+    /// Has its rules note the lines that are reached: in every state, or else in up to so many `trials`.
+    /// Gives how many trials were played, if any were.
+    pub(crate) fn cover(&self, trials: Option<u64>, seed: u64) -> Result<Option<u64>, Error> {
+        Ok(self.machine.cover(&self.paced, trials, seed)?)
+    }
+
+    /// Finds what multiplies its states, if they are many and its rules have a name for it.
+    pub(crate) fn growth(&self) -> Option<Growth> {
+        self.machine.growth(&self.paced)
+    }
+
     /// [`Self::states`], with what they took.
     pub(crate) fn listed(&self, limit: WorkLimit) -> Result<Option<Listed>, Error> {
         match self.machine.listed(&self.paced, limit) {
@@ -95,6 +106,11 @@ pub(crate) trait Playable: Send + Sync + 'static {
     fn listed(&self, plan: &Plan, limit: WorkLimit) -> Result<Listed, Stop> {
         Listed::new(&mut self.procedure(Purpose::Solving), plan, limit)
     }
+
+    /// Whether its decisions are looked up among its listed states, so that a trial cannot be played without those.
+    fn needs_its_states(&self) -> bool {
+        false
+    }
 }
 
 impl<S: System> Playable for S {
@@ -117,6 +133,8 @@ pub(super) trait Machine: Send + Sync {
         pace: &mut Pace,
     ) -> Result<(), Error>;
     fn trials(&self, plan: Plan, dice: Thrown, rolling: Rolling, most_steps: u64) -> Trials<'_>;
+    fn cover(&self, plan: &Plan, trials: Option<u64>, seed: u64) -> Result<Option<u64>, Stop>;
+    fn growth(&self, plan: &Plan) -> Option<Growth>;
     fn narrate(&self, plan: &Plan, narrator: Narrator) -> Trace;
     fn sample_steps(&self, seed: u64, trials: u64) -> Result<ByStep, Stop>;
 }
@@ -144,6 +162,25 @@ impl<P: Playable> Machine for P {
 
     fn trials(&self, plan: Plan, dice: Thrown, rolling: Rolling, most_steps: u64) -> Trials<'_> {
         Box::new(direct::trials(self.procedure(rolling.purpose()), plan, dice, rolling, most_steps))
+    }
+
+    fn cover(&self, plan: &Plan, trials: Option<u64>, seed: u64) -> Result<Option<u64>, Stop> {
+        let mut procedure = self.procedure(Purpose::Covering);
+        let Some(most_trials) = trials.filter(|_| !self.needs_its_states()) else {
+            return Listed::new(&mut procedure, plan, WorkLimit::PATIENT).map(|_| None);
+        };
+        let (dice, most_steps) = (Thrown::seeded(seed, 0), WorkLimit::PATIENT.steps);
+        let (mut trial, mut trials, mut steps) =
+            (direct::trials(procedure, *plan, dice, Rolling::DieByDie, most_steps), 0, 0);
+        while trials < most_trials && steps < most_steps {
+            steps += trial().map_or(most_steps, |played| played.steps);
+            trials += 1;
+        }
+        Ok(Some(trials))
+    }
+
+    fn growth(&self, plan: &Plan) -> Option<Growth> {
+        Growth::of(&mut self.procedure(Purpose::Solving), plan)
     }
 
     fn narrate(&self, plan: &Plan, narrator: Narrator) -> Trace {

@@ -3,8 +3,11 @@
 //! Each total is solved by itself: first over one try, for each state that a try can begin in,
 //! then over the plan, whose state is only where the next try begins and the successes so far.
 
-use super::tries::{LOOKUP, TryResults, TrySolver};
-use super::{Ledger, Metric, Outcome, Plan, SLOTS, Spread, States, Verdict, Weighed, WorkLimit};
+use super::states::Tail;
+use super::tries::{LOOKUP, Totals, TryResults, TrySolver};
+use super::{
+    Ledger, Metric, Moments, Outcome, Plan, SLOTS, Spread, States, Verdict, Weighed, WorkLimit,
+};
 use std::collections::BTreeMap;
 
 /// What the solver or the sampler found. Weights are chances, or counts of trials.
@@ -13,11 +16,32 @@ pub(crate) struct Histograms {
     pub(crate) verdicts: BTreeMap<Verdict, f64>,
     /// For each metric's slot: its totals in the trials that were lost, and in those won.
     pub(crate) totals: Box<[[Spread; 2]; SLOTS]>,
-    /// Whether something with no chance here may still have a negligible one.
-    pub(crate) open_ended: bool,
+    /// With this, something that has no chance here may still have a negligible one.
+    pub(crate) tail: Option<Tail>,
+    /// These go by slot, for the totals whose histograms do not tell all.
+    pub(crate) endless: BTreeMap<usize, Endless>,
+}
+
+/// What is known of a total that a loop adds to, or that the tail of a roll does.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Endless {
+    /// These are in ticks, and leave out no tail. With them the histogram may be empty, if it takes too much work.
+    pub(crate) moments: Option<Moments>,
+    pub(crate) has_no_min: bool,
+    pub(crate) has_no_max: bool,
+    /// These two say whether the tail that was left out may change a printed digit.
+    pub(crate) mean_is_unsettled: bool,
+    pub(crate) sd_is_unsettled: bool,
 }
 
 impl Histograms {
+    /// Says whether a loop has made some total's histogram too much work.
+    pub(crate) fn lacks_a_histogram(&self) -> bool {
+        self.endless
+            .keys()
+            .any(|&slot| self.totals[slot].iter().all(|part| part.points().is_empty()))
+    }
+
     /// A metric whose total has outgrown what can be held.
     pub(crate) fn overflowed(&self, metrics: &[Metric]) -> Option<Metric> {
         let is_full =
@@ -33,15 +57,9 @@ pub(crate) fn solve(
     limit: WorkLimit,
     wanted: &[Metric],
 ) -> Option<Histograms> {
-    let mut solver = Solver {
-        states,
-        plan,
-        most_points: limit.points,
-        tries: TrySolver::new(states, limit),
-        playing: Weighed::default(),
-        going_on: Weighed::default(),
-    };
-    let mut solved = Histograms { open_ended: states.open_ended, ..Histograms::default() };
+    let mut solver = Solver::<Spread>::new(states, plan, limit);
+    let mut solved = Histograms { tail: states.tail, ..Histograms::default() };
+    let (repeated, mut of_loops) = (states.repeated_gains(), None);
 
     // Counting the tries of a plan costs next to nothing more than finding its chances.
     let tries = states
@@ -56,7 +74,7 @@ pub(crate) fn solve(
     let tried = lost_and_won(&by_tries);
     let chances = tried.each_ref().map(Spread::at_nought);
 
-    let mut seen = vec![(tries, tried)];
+    let mut seen = vec![(tries, tried, None)];
     let first_loss = (!states.losses.is_empty()).then_some(&Metric::FIRST_LOSS);
     let mut is_wanted = [false; SLOTS];
     wanted.iter().chain(first_loss).for_each(|metric| is_wanted[metric.slot()] = true);
@@ -67,7 +85,7 @@ pub(crate) fn solve(
         let is_alike = |units: &[i64]| {
             units.iter().zip(ticks.clone()).all(|(it, ticks)| it.checked_mul(unit) == Some(ticks))
         };
-        let totals = &mut solved.totals[slot];
+        let (totals, mut endless) = (&mut solved.totals[slot], None);
         if unit == 0 {
             totals.clone_from(&chances);
         } else if slot == Metric::SUCCESSES.slot() && plan.successes == 1 && !plan.is_whole {
@@ -76,11 +94,26 @@ pub(crate) fn solve(
             totals[1].add(&chances[1], 1, 1.0);
         } else if let Some(known) = seen.iter().find(|known| is_alike(&known.0)) {
             totals.clone_from(&known.1);
+            endless = known.2;
         } else {
             let gains = Vec::from_iter(ticks.map(|ticks| ticks / unit));
-            *totals = lost_and_won(&solver.over_plan(&gains)?);
-            seen.push((gains, totals.clone()));
+            if repeated.iter().all(|&gain| gains[gain] == 0) {
+                *totals = lost_and_won(&solver.over_plan(&gains)?);
+            } else {
+                // These histograms have a budget of their own, since the other figures can do without them.
+                let of_loops = of_loops
+                    .get_or_insert_with(|| Some(Solver::<Spread>::new(states, plan, limit)));
+                match of_loops.as_mut().and_then(|solver| solver.over_plan(&gains)) {
+                    Some(ended) => *totals = lost_and_won(&ended),
+                    None => *of_loops = None,
+                }
+                endless = Some(of_a_loop(states, plan, limit, &gains, &repeated)?);
+            }
+            seen.push((gains, totals.clone(), endless));
         }
+        let in_ticks =
+            |it: Endless| Endless { moments: it.moments.map(|it| it.scaled(unit as f64)), ..it };
+        solved.endless.extend(endless.map(|endless| (slot, in_ticks(endless))));
         totals.iter_mut().for_each(|spread| spread.scale_totals(unit));
     }
     solved.verdicts.remove(&Verdict(Outcome::AS_FIRST_LOST));
@@ -89,6 +122,26 @@ pub(crate) fn solve(
         losses.filter_map(|&(ticks, chance)| Some((Verdict(states.first_loss(ticks)?), chance))),
     );
     Some(solved)
+}
+
+/// Solves a total that the `repeated` gains add to.
+fn of_a_loop(
+    states: &States,
+    plan: &Plan,
+    limit: WorkLimit,
+    gains: &[i64],
+    repeated: &[usize],
+) -> Option<Endless> {
+    let mut moments = Moments::default();
+    for (_, part) in Solver::<Moments>::new(states, plan, limit).over_plan(gains)? {
+        moments.add(&part, 0, 1.0);
+    }
+    Some(Endless {
+        moments: Some(moments),
+        has_no_min: repeated.iter().any(|&gain| gains[gain] < 0),
+        has_no_max: repeated.iter().any(|&gain| gains[gain] > 0),
+        ..Endless::default()
+    })
 }
 
 /// The greatest amount of which a metric's gains are all multiples; 0 if it has none.
@@ -106,9 +159,9 @@ pub(crate) fn common_factor(numbers: impl Iterator<Item = i64>) -> i64 {
 }
 
 /// Equal verdicts may lie apart.
-type Ended = Vec<(Verdict, Spread)>;
+type Ended<T> = Vec<(Verdict, T)>;
 
-fn lost_and_won(ended: &Ended) -> [Spread; 2] {
+fn lost_and_won(ended: &Ended<Spread>) -> [Spread; 2] {
     let mut both: [Spread; 2] = Default::default();
     for (verdict, spread) in ended {
         both[usize::from(verdict.won())].add(spread, 0, 1.0);
@@ -116,31 +169,37 @@ fn lost_and_won(ended: &Ended) -> [Spread; 2] {
     both
 }
 
-struct Solver<'a> {
+struct Solver<'a, T> {
     states: &'a States,
     plan: &'a Plan,
-    most_points: usize,
-    tries: TrySolver<'a>,
+    tries: TrySolver<'a, T>,
     /// By the state that a try begins in and the successes before it: for this try, and for the next.
-    playing: Weighed<(usize, u32), Spread>,
-    going_on: Weighed<(usize, u32), Spread>,
+    playing: Weighed<(usize, u32), T>,
+    going_on: Weighed<(usize, u32), T>,
 }
 
-impl Solver<'_> {
-    fn over_plan(&mut self, gains: &[i64]) -> Option<Ended> {
+impl<'a, T: Totals> Solver<'a, T> {
+    fn new(states: &'a States, plan: &'a Plan, limit: WorkLimit) -> Self {
+        let (playing, going_on) = Default::default();
+        Self { states, plan, tries: TrySolver::new(states, limit), playing, going_on }
+    }
+
+    fn over_plan(&mut self, gains: &[i64]) -> Option<Ended<T>> {
         let Self { states, plan, playing, going_on, .. } = self;
-        let mut known_tries = BTreeMap::<usize, TryResults>::new();
-        let (mut ended, mut known_points) = (Ended::with_capacity(8), 0);
-        *playing.weight_of(&(0, 0)) = Spread::certain(0);
+        let mut known_tries = BTreeMap::<usize, TryResults<T>>::new();
+        let (mut ended, mut points) = (Ended::with_capacity(8), 1);
+        *playing.weight_of(&(0, 0)) = T::certain(0);
 
         for tries in 1..=plan.tries {
             for (&(entry, successes), before) in playing.each_mut() {
+                points -= before.size();
                 before.trim();
                 let results = match known_tries.get(&entry) {
                     Some(results) => results,
                     None => {
                         let results = self.tries.over_try(entry, gains)?;
-                        known_points += results.iter().map(|r| r.1.points().len()).sum::<usize>();
+                        points +=
+                            results.iter().map(|(_, gained)| 2 + gained.size()).sum::<usize>();
                         known_tries.entry(entry).or_insert(results)
                     }
                 };
@@ -160,16 +219,12 @@ impl Solver<'_> {
                             &mut ended[place].1
                         }
                     };
-                    self.tries.spend(LOOKUP)?;
-                    for &(gain, chance) in gained.points() {
-                        self.tries.spend(after.add(before, gain, chance))?;
-                    }
+                    let (work, size) = (&mut self.tries.work, after.size());
+                    after.add_sum(before, gained, work)?;
+                    points += after.size() - size;
+                    work.spend(LOOKUP).filter(|()| points <= work.most_points)?;
                 }
-                *before = Spread::default();
-            }
-            let held = going_on.weights().iter().chain(ended.iter().map(|(_, spread)| spread));
-            if known_points + held.map(|s| s.points().len() + 4).sum::<usize>() > self.most_points {
-                return None;
+                *before = T::default();
             }
             playing.clear();
             std::mem::swap(playing, going_on);

@@ -30,6 +30,8 @@ impl PartialEq for Spread {
 impl Spread {
     /// A chance is never rounded down to 0, which is kept for what cannot happen.
     const LEAST: f64 = 1e-280;
+    /// [`Self::trim`] drops the ends that have less than this share of the weight.
+    pub(super) const TRIMMED: f64 = 1e-24;
 
     pub(crate) fn certain(total: i64) -> Self {
         Self(Points::One((total, 1.0)))
@@ -114,7 +116,7 @@ impl Spread {
         if let Points::Any(points) = &mut self.0
             && points.len() > 32
         {
-            let least = points.iter().map(|point| point.1).sum::<f64>() * 1e-24;
+            let least = points.iter().map(|point| point.1).sum::<f64>() * Self::TRIMMED;
             let end = points.iter().rposition(|point| point.1 >= least).map_or(0, |last| last + 1);
             points.truncate(end);
             let start = points.iter().position(|point| point.1 >= least).unwrap_or(0);

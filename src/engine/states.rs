@@ -4,8 +4,7 @@
 //! end of a try points back at the state in which the next begins, so a long plan reuses the
 //! states of one try.
 
-use super::{FIRST_ROOM, Landmark, Ledger, Metric, Outcome};
-use crate::dice::NEGLIGIBLE;
+use super::{Landmark, Ledger, Metric, Outcome};
 use rustc_hash::FxHashMap;
 use std::hash::{Hash, Hasher};
 
@@ -33,6 +32,11 @@ impl Target {
     pub(super) fn place(self) -> Place {
         let number = (self.0 & !Self::EXIT) as usize;
         if self.0 & Self::EXIT == 0 { Place::State(number) } else { Place::Exit(number) }
+    }
+
+    #[inline]
+    pub(super) fn as_state(self) -> Option<usize> {
+        (self.0 & Self::EXIT == 0).then_some(self.0 as usize)
     }
 }
 
@@ -68,6 +72,15 @@ impl Hash for Exit {
     }
 }
 
+/// What was left out of a roll with no upper limit, or of states with no end.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Tail {
+    /// It has at most about this chance.
+    pub(crate) chance: f64,
+    /// Whether some of it could not be followed, since it meets a limit of the rules.
+    pub(crate) meets_a_limit: bool,
+}
+
 /// State 0 is the start of a trial.
 #[derive(Clone)]
 pub(crate) struct States {
@@ -76,10 +89,9 @@ pub(crate) struct States {
     pub(super) branches: Vec<Branch>,
     pub(super) exits: Vec<Exit>,
     pub(super) gains: Vec<Ledger>,
-    /// Whether a negligible tail was left out, of some roll or of the states.
-    pub(crate) open_ended: bool,
-    /// If a try can come back to a state: how often it may, with more than a negligible chance.
-    pub(super) laps: Option<u32>,
+    pub(crate) tail: Option<Tail>,
+    /// If a try can come back to a state, it does so no more often than this, but for a chance under 1e-60.
+    pub(super) laps: Option<i64>,
     /// In a campaign: the states between steps, and the outcomes that [`Metric::FIRST_LOSS`] numbers.
     pub(super) landmarks: FxHashMap<usize, Landmark>,
     pub(super) losses: Vec<&'static Outcome>,
@@ -96,9 +108,9 @@ impl States {
             (one.target, one.gain) == (other.target, other.gain)
                 && (one.chance - other.chance).abs() <= 1e-13 * one.chance
         };
-        let Self { rows, branches, exits, gains, open_ended, laps, landmarks, losses } = other;
+        let Self { rows, branches, exits, gains, tail, laps, landmarks, losses } = other;
         (&self.rows, &self.exits, &self.gains) == (rows, exits, gains)
-            && (&self.open_ended, &self.laps) == (open_ended, laps)
+            && (&self.tail, &self.laps) == (tail, laps)
             && (&self.landmarks, &self.losses) == (landmarks, losses)
             && self.branches.iter().zip(branches).all(is_as)
     }
@@ -118,22 +130,6 @@ impl States {
         }
     }
 
-    pub(super) fn comes_back(&self) -> bool {
-        self.in_order(&self.entries(), &mut vec![Visit::NotYet; self.len()]).comes_back
-    }
-
-    /// How often a try may come back to a state: `Some(None)` if never. `None` if the sums run out.
-    pub(super) fn count_laps(&self, sums_left: &mut u64) -> Option<Option<u32>> {
-        let (entries, mut reached) = (self.entries(), vec![0.0; self.len()]);
-        let order = self.in_order(&entries, &mut vec![Visit::NotYet; self.len()]);
-        entries.into_iter().for_each(|entry| reached[entry] = 1.0);
-        if order.comes_back {
-            self.flow(&order, &mut reached, sums_left, |_, _, _| ()).map(Some)
-        } else {
-            Some(None)
-        }
-    }
-
     /// The start of the trial, and of each further try.
     pub(super) fn entries(&self) -> Vec<usize> {
         self.exits.iter().filter_map(|exit| Some(exit.next? as usize)).chain([0]).collect()
@@ -142,84 +138,6 @@ impl States {
     /// Whether some states were too unlikely to follow, and so have no branches.
     pub(super) fn is_cut(&self) -> bool {
         self.rows.iter().any(|(first, end)| first == end)
-    }
-
-    /// The states of a try that begins in one of `entries`. `visits` is scratch space, left as it was found.
-    pub(super) fn in_order(&self, entries: &[usize], visits: &mut [Visit]) -> Order {
-        let mut order = Order { states: Vec::with_capacity(FIRST_ROOM), comes_back: false };
-        let mut path: Vec<(usize, usize)> = Vec::with_capacity(FIRST_ROOM);
-        for &entry in entries {
-            if visits[entry] == Visit::NotYet {
-                visits[entry] = Visit::Open;
-                path.push((entry, 0));
-            }
-            while let Some((state, taken)) = path.last_mut() {
-                let unvisited = self.row(*state)[*taken..].iter().find_map(|branch| {
-                    *taken += 1;
-                    match branch.target.place() {
-                        Place::State(next) if visits[next] != Visit::Done => Some(next),
-                        _ => None,
-                    }
-                });
-                match unvisited {
-                    Some(next) if visits[next] == Visit::Open => order.comes_back = true,
-                    Some(next) => {
-                        visits[next] = Visit::Open;
-                        path.push((next, 0));
-                    }
-                    None => {
-                        visits[*state] = Visit::Done;
-                        order.states.push(*state);
-                        path.pop();
-                    }
-                }
-            }
-        }
-        order.states.iter().for_each(|&state| visits[state] = Visit::NotYet);
-        order.states.reverse();
-        order
-    }
-
-    /// Moves the chances in `reached` through a try, lap after lap, until a negligible one is left.
-    /// `along` hears of each branch taken. Gives the laps, unless the sums run out.
-    pub(super) fn flow(
-        &self,
-        order: &Order,
-        reached: &mut [f64],
-        sums_left: &mut u64,
-        along: impl FnMut(usize, &Branch, f64),
-    ) -> Option<u32> {
-        self.flow_by(order, reached, sums_left, |_, _, branch| branch.chance, along)
-    }
-
-    /// [`Self::flow`], with the chance of each branch by its state and its place there.
-    pub(super) fn flow_by(
-        &self,
-        order: &Order,
-        reached: &mut [f64],
-        sums_left: &mut u64,
-        chance_of: impl Fn(usize, usize, &Branch) -> f64,
-        mut along: impl FnMut(usize, &Branch, f64),
-    ) -> Option<u32> {
-        for laps in 1.. {
-            for &state in &order.states {
-                let here = std::mem::take(&mut reached[state]);
-                let row = if here > 0.0 { self.row(state) } else { &[] };
-                *sums_left = sums_left.checked_sub(4 + 4 * row.len() as u64)?;
-                for (place, branch) in row.iter().enumerate() {
-                    let chance = here * chance_of(state, place, branch);
-                    if let Place::State(next) = branch.target.place() {
-                        reached[next] += chance;
-                    }
-                    along(state, branch, chance);
-                }
-            }
-            if order.is_done(|state| reached[state]) {
-                order.states.iter().for_each(|&state| reached[state] = 0.0);
-                return Some(laps);
-            }
-        }
-        None
     }
 
     /// A state from which the try can never end, if there is one.
@@ -242,25 +160,4 @@ impl States {
         }
         can_end.iter().rposition(|can_end| !can_end)
     }
-}
-
-/// Some states, each before those that it leads to, but for the ways back.
-#[derive(Clone, Default)]
-pub(super) struct Order {
-    pub(super) states: Vec<usize>,
-    pub(super) comes_back: bool,
-}
-
-impl Order {
-    /// Whether a lap has left too little in its states to be worth another.
-    pub(super) fn is_done(&self, left: impl Fn(usize) -> f64) -> bool {
-        !self.comes_back || self.states.iter().map(|&state| left(state)).sum::<f64>() < NEGLIGIBLE
-    }
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Visit {
-    NotYet,
-    Open,
-    Done,
 }

@@ -1,6 +1,7 @@
 //! What each step of a campaign comes to.
 
-use super::states::{Branch, Place, Visit};
+use super::order::Visit;
+use super::states::{Branch, Place};
 use super::trial::{Trial, Turn};
 use super::{Amount, Ledger, Metric, Plan, Procedure, SLOTS, Seat, States, Stop, Table, WorkLimit};
 use crate::dice::{Dice, Thrown};

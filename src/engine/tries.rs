@@ -1,83 +1,241 @@
 //! What one try adds to one total, for each way in which it can end.
 
-use super::states::{Order, Place, Visit};
+use super::elimination::Elimination;
+use super::order::{Cycle, LEFT_IN_A_CYCLE, Order, Visit};
+use super::states::Place;
 use super::{Spread, States, WorkLimit};
 
 /// For each exit that a try can reach, what it adds to the total on the way.
-pub(super) type TryResults = Vec<(usize, Spread)>;
+pub(super) type TryResults<T> = Vec<(usize, T)>;
 
 /// What making or finding a spread costs, in sums.
 pub(super) const LOOKUP: usize = 16;
 
-pub(super) struct TrySolver<'a> {
-    states: &'a States,
+/// What the solver may still do.
+pub(super) struct Work {
     sums_left: u64,
-    /// For each state that a try begins in, the try's states in order.
-    orders: Vec<Order>,
-    visits: Vec<Visit>,
-    at_state: Vec<Spread>,
-    at_exit: Vec<Spread>,
+    pub(super) most_points: usize,
 }
 
-impl<'a> TrySolver<'a> {
-    pub(super) fn new(states: &'a States, limit: WorkLimit) -> Self {
-        Self {
-            states,
-            sums_left: limit.sums,
-            orders: vec![Order::default(); states.len()],
-            visits: vec![Visit::NotYet; states.len()],
-            at_state: vec![Spread::default(); states.len()],
-            at_exit: vec![Spread::default(); states.exits.len()],
-        }
-    }
-
+impl Work {
+    #[inline]
     pub(super) fn spend(&mut self, sums: usize) -> Option<()> {
         self.sums_left = self.sums_left.checked_sub(sums as u64)?;
         Some(())
     }
+}
 
-    /// `gains` are the total's share of each of the states' gains.
-    pub(super) fn over_try(&mut self, entry: usize, gains: &[i64]) -> Option<TryResults> {
-        let mut order = std::mem::take(&mut self.orders[entry]);
-        if order.states.is_empty() {
-            order = self.states.in_order(&[entry], &mut self.visits);
+/// What is kept of the totals with which trials come to some place.
+pub(super) trait Totals: Clone + Default {
+    fn certain(total: i64) -> Self;
+
+    fn weight(&self) -> f64;
+
+    /// Counts the points that it holds.
+    fn size(&self) -> usize;
+
+    /// Adds `other`, with `shift` added to its totals and its weights multiplied by `factor`. Gives the sums that this took.
+    fn add(&mut self, other: &Self, shift: i64, factor: f64) -> usize;
+
+    /// Adds the sum of two independent totals.
+    fn add_sum(&mut self, one: &Self, other: &Self, work: &mut Work) -> Option<()>;
+
+    fn trim(&mut self) {}
+
+    /// Turns what enters at each state of a cycle that adds to the total into the sum of all its
+    /// visits there, and says whether it could. If not, the cycle must be gone round lap by lap.
+    fn sum_visits(
+        cycle: &Cycle,
+        elimination: &Elimination,
+        gains: &[i64],
+        entering: &mut [Self],
+        work: &mut Work,
+    ) -> Option<bool>;
+}
+
+impl Totals for Spread {
+    fn certain(total: i64) -> Self {
+        Self::certain(total)
+    }
+
+    fn weight(&self) -> f64 {
+        self.weight()
+    }
+
+    #[inline(always)]
+    fn size(&self) -> usize {
+        self.points().len()
+    }
+
+    #[inline(always)]
+    fn add(&mut self, other: &Self, shift: i64, factor: f64) -> usize {
+        self.add(other, shift, factor)
+    }
+
+    #[inline]
+    fn add_sum(&mut self, one: &Self, other: &Self, work: &mut Work) -> Option<()> {
+        other.points().iter().try_for_each(|&(gain, chance)| {
+            work.spend(self.add(one, gain, chance)).filter(|()| self.size() <= work.most_points)
+        })
+    }
+
+    #[inline]
+    fn trim(&mut self) {
+        self.trim();
+    }
+
+    /// A histogram needs the laps. This only gives up at once where those would take too long.
+    fn sum_visits(
+        cycle: &Cycle,
+        elimination: &Elimination,
+        _: &[i64],
+        entering: &mut [Self],
+        work: &mut Work,
+    ) -> Option<bool> {
+        let weights = Vec::from_iter(entering.iter().map(Self::weight));
+        let entered: f64 = weights.iter().sum();
+        let laps = -LEFT_IN_A_CYCLE.ln() * cycle.returns(&elimination.visits(weights)) / entered;
+        let sums = laps * (LOOKUP * (entering.len() + cycle.branches.len())) as f64;
+        (sums <= work.sums_left as f64).then_some(false)
+    }
+}
+
+pub(super) struct TrySolver<'a, T> {
+    states: &'a States,
+    pub(super) work: Work,
+    /// For each state that a try begins in, this has the try's states in order, and their cycles.
+    orders: Vec<Option<Box<(Order, Vec<Cycle>)>>>,
+    visits: Vec<Visit>,
+    at_state: Vec<T>,
+    at_exit: Vec<T>,
+    /// So many points lie in `at_state` and `at_exit`.
+    points: usize,
+}
+
+impl<'a, T: Totals> TrySolver<'a, T> {
+    pub(super) fn new(states: &'a States, limit: WorkLimit) -> Self {
+        Self {
+            states,
+            work: Work { sums_left: limit.sums, most_points: limit.points },
+            orders: std::iter::repeat_with(|| None).take(states.len()).collect(),
+            visits: vec![Visit::NotYet; states.len()],
+            at_state: vec![T::default(); states.len()],
+            at_exit: vec![T::default(); states.exits.len()],
+            points: 0,
         }
-        let mut exits = TryResults::with_capacity(8);
-        self.at_state[entry] = Spread::certain(0);
-        loop {
-            order.states.iter().try_for_each(|&state| self.leave(state, gains, &mut exits))?;
-            if order.is_done(|state| self.at_state[state].weight()) {
-                break;
+    }
+
+    /// `gains` are the total's share of each of the states' gains. After `None` it is of no further use.
+    pub(super) fn over_try(&mut self, entry: usize, gains: &[i64]) -> Option<TryResults<T>> {
+        let known = self.orders[entry].take().unwrap_or_else(|| {
+            let order = self.states.in_order(&[entry], &mut self.visits);
+            let cycles = order.cycles().map(|cycle| {
+                self.states.cycle(cycle, |_, _, branch| branch.chance, &mut self.work.sums_left)
+            });
+            let cycles = cycles.collect();
+            Box::new((order, cycles))
+        });
+        let ((order, cycles), mut exits) = (&*known, TryResults::with_capacity(8));
+        (self.at_state[entry], self.points) = (T::certain(0), 1);
+        for (number, (before, cycle)) in order.parts().enumerate() {
+            self.leave_each(before, gains, &mut exits)?;
+            if let Some(solved) = cycles.get(number) {
+                self.go_round(cycle, solved, gains, &mut exits)?;
             }
         }
-        for &state in &order.states {
-            self.at_state[state] = Spread::default();
-        }
-        self.orders[entry] = order;
+        // The orders of many long tries would together take more memory than the states.
+        self.orders[entry] = Some(known).filter(|known| entry == 0 || known.0.states.len() < 64);
         exits
             .iter_mut()
             .for_each(|(exit, gained)| std::mem::swap(gained, &mut self.at_exit[*exit]));
         Some(exits)
     }
 
-    /// Moves on all that has reached a state, and notes the exits that are reached for the first time.
+    /// Moves all that has entered a cycle out of it.
+    fn go_round(
+        &mut self,
+        states: &[usize],
+        cycle: &Cycle,
+        gains: &[i64],
+        exits: &mut TryResults<T>,
+    ) -> Option<()> {
+        let mut visits = Vec::from_iter(states.iter().map(|&state| self.at_state[state].clone()));
+        let least = LEFT_IN_A_CYCLE * visits.iter().map(T::weight).sum::<f64>();
+        let is_summed = match &cycle.elimination {
+            Some(elimination)
+                if least > 0.0 && cycle.branches.iter().any(|branch| gains[branch.gain] != 0) =>
+            {
+                T::sum_visits(cycle, elimination, gains, &mut visits, &mut self.work)?
+            }
+            Some(elimination) => {
+                let mut points = self.points;
+                elimination.sum_visits(&mut visits, |sum, totals, factor| {
+                    let (before, sums) = (sum.size(), sum.add(totals, 0, factor));
+                    points += sum.size() - before;
+                    self.work.spend(sums).filter(|()| points <= self.work.most_points)
+                })?;
+                true
+            }
+            None => false,
+        };
+        if is_summed {
+            states
+                .iter()
+                .zip(&visits)
+                .try_for_each(|(&state, totals)| self.leave(state, totals, gains, exits))?;
+        }
+        while !is_summed
+            && states.iter().map(|&state| self.at_state[state].weight()).sum::<f64>() > least
+        {
+            self.leave_each(states, gains, exits)?;
+        }
+        states
+            .iter()
+            .for_each(|&state| self.points -= std::mem::take(&mut self.at_state[state]).size());
+        Some(())
+    }
+
+    #[inline(always)]
+    fn leave_each(
+        &mut self,
+        states: &[usize],
+        gains: &[i64],
+        exits: &mut TryResults<T>,
+    ) -> Option<()> {
+        states.iter().try_for_each(|&state| {
+            let mut here = std::mem::take(&mut self.at_state[state]);
+            self.points -= here.size();
+            here.trim();
+            self.leave(state, &here, gains, exits)
+        })
+    }
+
+    /// Moves some totals on from a state, and notes the exits that are reached for the first time.
     #[inline]
-    fn leave(&mut self, state: usize, gains: &[i64], exits: &mut TryResults) -> Option<()> {
-        let mut here = std::mem::take(&mut self.at_state[state]);
-        here.trim();
+    fn leave(
+        &mut self,
+        state: usize,
+        here: &T,
+        gains: &[i64],
+        exits: &mut TryResults<T>,
+    ) -> Option<()> {
         let mut sums = LOOKUP;
         for branch in self.states.row(state) {
-            let there = match branch.target.place() {
-                Place::State(next) => &mut self.at_state[next],
-                Place::Exit(exit) => {
-                    if self.at_exit[exit].points().is_empty() {
-                        exits.push((exit, Spread::default()));
-                    }
-                    &mut self.at_exit[exit]
-                }
+            let (there, exit) = match branch.target.place() {
+                Place::State(next) => (&mut self.at_state[next], None),
+                Place::Exit(exit) => (&mut self.at_exit[exit], Some(exit)),
             };
-            sums += there.add(&here, gains[branch.gain as usize], branch.chance);
+            let before = there.size();
+            sums += there.add(here, gains[branch.gain as usize], branch.chance);
+            self.points += there.size() - before;
+            if let Some(exit) = exit
+                && before == 0
+                && there.size() > 0
+            {
+                exits.push((exit, T::default()));
+            }
+            (self.points <= self.work.most_points).then_some(())?;
         }
-        self.spend(sums)
+        self.work.spend(sums)
     }
 }

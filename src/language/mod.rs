@@ -9,8 +9,11 @@
 
 mod analysis;
 mod bytecode;
+mod coverage;
 mod declared;
+#[cfg(test)]
 mod disassembler;
+mod expression;
 mod facts;
 mod ir;
 mod limits;
@@ -29,6 +32,7 @@ mod top_level;
 mod values;
 
 pub(crate) use declared::OwnKey;
+pub(crate) use expression::DiceExpression;
 pub(crate) use opening::{Opening, RuleFile};
 pub(crate) use rulebook::Rulebook;
 pub(crate) use run::{Cooldown, SavedState, ScriptProcedure, Sight};

@@ -64,6 +64,7 @@ pub(super) fn amount(value: f64, unit: Unit) -> String {
 pub(super) fn bare(value: f64) -> String {
     match value.abs() {
         0.0 => "0".to_string(),
+        ..1e-6 if value < 0.0 => "just under 0".to_string(),
         ..1e-6 => "under 0.000001".to_string(),
         size @ 1e15.. => if value < 0.0 { "−" } else { "" }.to_string() + &vast(size),
         size => trimmed(value, (first_place(size) + 2).max(0) as usize),
@@ -85,7 +86,7 @@ pub(super) fn exact(estimate: &Estimate, unit: Unit) -> String {
         (Some(0.0), Unit::Chance) => "impossible".to_string(),
         (Some(chance), Unit::Chance) => percent(chance, place(100.0).max(1)),
         (Some(value), Unit::Of(name))
-            if value > 0.0 && place(1.0) > (first_place(value) + 2).max(0) =>
+            if value != 0.0 && place(1.0) > (first_place(value.abs()) + 2).max(0) =>
         {
             with_unit(&at_place(value, place(1.0)), name)
         }
@@ -151,7 +152,7 @@ fn sample(estimate: &Estimate, unit: Unit, with_margin: bool) -> String {
             rounded(value) + &and(rounded(margin.max(shown)))
         }
         Unit::Of(name) => {
-            let place = first_place(margin).max(first_place(value.max(margin)));
+            let place = first_place(margin).max(first_place(value.abs().max(margin)));
             with_unit(&(at_place(value, place) + &and(at_place(margin, place))), name)
         }
     }
@@ -168,6 +169,7 @@ pub(super) fn sampled_briefly(estimate: &Estimate, unit: Unit) -> String {
 fn best(estimate: &Estimate, unit: Unit, with_margin: bool) -> String {
     match estimate.value() {
         None if estimate.has_no_such_rule => NO_SUCH_RULE.to_string(),
+        None if estimate.is_unbounded => "no limit".to_string(),
         None if estimate.is_left_out => "not worked out".to_string(),
         None if estimate.is_unknown => UNKNOWN.to_string(),
         None => NEVER.to_string(),
@@ -304,7 +306,7 @@ pub(super) fn odds(success: &Estimate) -> String {
         0.0 if success.exact.is_some() && !success.open_ended => "Cannot succeed".to_string(),
         1.0 if success.exact.is_some() => "Always works".to_string(),
         0.0 if success.exact.is_none() => format!("Success was {figure}"),
-        1.0 => format!("Evaluated in {figure}"),
+        1.0 => format!("Worked in {figure}"),
         ..1e-6 => format!("Almost never works ({figure})"),
         ..0.19 => format!("Works {} ({figure})", rarely(chance)),
         0.999_999.. => format!("Almost always works ({figure})"),

@@ -7,6 +7,8 @@ use std::path::{Path, PathBuf};
 /// How a question was asked, without what does not change a figure.
 pub(crate) struct Invocation<'a> {
     pub(crate) command: &'static str,
+    /// These are the expressions of a `roll`. With them, a scenario is named by `--in`.
+    pub(crate) operands: Vec<String>,
     pub(crate) flags: Vec<String>,
     /// For what only a page shows, such as the rulings that matter.
     pub(crate) analyst: Analyst<'a>,
@@ -33,11 +35,22 @@ impl Invocation<'_> {
         let shared = folders.find(|folder| whole.clone().all(|file| file.starts_with(folder)));
         let files = files.iter().enumerate().flat_map(|(place, file)| {
             let within = shared.and_then(|shared| file.strip_prefix(shared).ok()).unwrap_or(file);
-            let flag = (place >= drafts.len()).then(|| "--with".to_string());
-            flag.into_iter()
+            let flag = if self.operands.is_empty() {
+                (place >= drafts.len()).then_some("--with")
+            } else {
+                Some("--in")
+            };
+            flag.map(String::from)
+                .into_iter()
                 .chain([within.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")])
         });
-        let words = ["augury", self.command].map(String::from).into_iter().chain(files);
+        // A space keeps an expression with a minus from being read as a flag.
+        let operands = self
+            .operands
+            .iter()
+            .map(|it| if it.starts_with('-') { format!(" {it}") } else { it.clone() });
+        let words =
+            ["augury", self.command].map(String::from).into_iter().chain(operands).chain(files);
         shell_line(words.chain(self.flags.iter().cloned()).chain(["--no-report".into()]))
     }
 }

@@ -19,7 +19,7 @@ impl RuleSet {
     }
 
     /// `None` only with a problem. With one, what it gives may be judged but not played.
-    pub(super) fn build(
+    pub(crate) fn build(
         &'static self,
         given: Value,
         problems: &mut Problems,

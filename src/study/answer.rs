@@ -92,6 +92,13 @@ impl Answer<'_> {
         if let Kind::Run(run) = &self.kind { run.results() } else { Vec::new() }
     }
 
+    /// Gives the lines that no trial reaches as the terminal shows them, if they were asked for.
+    #[cfg(not(target_family = "wasm"))]
+    pub(crate) fn coverage(&self) -> Option<String> {
+        let Kind::Run(run) = &self.kind else { return None };
+        Some(terminal::write(&run.coverage.as_ref()?.blocks()))
+    }
+
     /// The baseline's new contents, if figures were accepted.
     pub fn baseline(&self) -> Option<Vec<u8>> {
         let Kind::Check(checked) = &self.kind else { return None };

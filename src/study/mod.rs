@@ -48,6 +48,8 @@ pub struct Study<'a> {
     look: Look,
     /// What the first dice of a trace show.
     faces: Vec<i64>,
+    /// Whether a run looks for the lines that no trial reaches.
+    covers: bool,
     /// Whether the files are the examples inside the program.
     pub(crate) is_built_in: bool,
     pub(crate) wanted: Wanted,
@@ -76,6 +78,7 @@ impl<'a> Study<'a> {
             bases: Vec::new(),
             look: Look::default(),
             faces: Vec::new(),
+            covers: false,
             is_built_in: false,
             wanted: Wanted::Everything,
         }
@@ -100,6 +103,11 @@ impl<'a> Study<'a> {
     /// Has [`Self::run`] leave out the scenarios' saved sweeps, which can take far longer than they do.
     pub fn without_saved_sweeps(self) -> Self {
         Self { wanted: Wanted::NoSweeps, ..self }
+    }
+
+    /// Has [`Self::run`] list the lines of the user's rule files that no trial reaches, as `--coverage` does.
+    pub fn with_coverage(self) -> Self {
+        Self { covers: true, ..self }
     }
 
     /// Plays each row of a list for this scenario too, as `--with FILE` does.
@@ -239,6 +247,7 @@ impl<'a> Study<'a> {
         let (bases, look) = (self.bases.clone(), self.look.clone());
         Invocation {
             command,
+            operands: Vec::new(),
             flags,
             analyst: self.analyst,
             is_built_in: self.is_built_in,

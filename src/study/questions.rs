@@ -1,11 +1,11 @@
-//! `run`, `sweep`, `tune`, `compare`, `levers` and `best`.
+//! `run`, `roll`, `sweep`, `tune`, `compare`, `levers` and `best`.
 
 use super::Wanted;
 use super::answer::Kind;
 use super::{Answer, Study, spelt};
 use crate::analysis::compare::Lineup;
 use crate::analysis::sweep::Sweep;
-use crate::analysis::{Method, best, idle, run};
+use crate::analysis::{Method, best, coverage, idle, run};
 use crate::error::Error;
 use crate::report::Report;
 use crate::report::pages::run::Run;
@@ -71,10 +71,29 @@ impl<'a> Study<'a> {
             self.wanted != Wanted::Rows,
             self.wanted != Wanted::NoSweeps,
         )?;
+        let coverage = self.covers.then(|| coverage::find(&played)).transpose()?;
+        let flags =
+            spelt("where", conditions).into_iter().chain(self.covers.then(|| "--coverage".into()));
         Ok(Answer {
-            kind: Kind::Run(Run(played)),
-            invocation: self.invocation("run", spelt("where", conditions)),
+            kind: Kind::Run(Run { played, coverage }),
+            invocation: self.invocation("run", flags.collect()),
         })
+    }
+
+    /// What does each of some rolls come to? An expression is dice notation, such as `4d6kh3`, or
+    /// the rule language, such as `max(d(20), d(20))`. It can call the functions of the draft that it is `within`.
+    pub fn roll(&self, expressions: &[&str], within: Option<&Draft>) -> Result<Answer<'a>, Error> {
+        if within.is_none() && !self.settings.is_empty() {
+            return Err(Error::with_help(
+                "--set changes a key of a scenario, and there is none here",
+                "name one with --in FILE",
+            ));
+        }
+        let scenario = within.map(|draft| self.apply(draft)?.scenario()).transpose()?;
+        let rolls = self.analyst.roll(expressions, scenario)?;
+        let mut answer = self.answer(rolls, "roll", []);
+        answer.invocation.operands = expressions.iter().map(|typed| typed.to_string()).collect();
+        Ok(answer)
     }
 
     /// How do the figures change with some keys? With nothing to `vary`, the file's own sweep is played.

@@ -4,7 +4,7 @@ use super::basis::AnyCasting;
 use super::{Basis, OwnFile, RuleSet, Tables, registry};
 use crate::error::{Diagnostic, DiagnosticKind, Error, Fix, Location, Source};
 use crate::files::{Files, beside, read_text, tidied};
-use crate::language::{Given, Opening, RuleFile, Rulebook, intern};
+use crate::language::{DiceExpression, Given, Opening, RuleFile, Rulebook, intern};
 use crate::words::{list, printable, quoted};
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -139,12 +139,32 @@ impl RuleSet {
         let files = Error::gather(
             sources.iter().zip(0..).map(|(source, number)| RuleFile::parse(source, number)),
         )?;
+        Self::of_files(&files, basis, built_in)
+    }
+
+    /// Gives the rules whose every try is one roll of an expression, which can use all that `base` has.
+    pub(crate) fn rolling(
+        expression: &DiceExpression,
+        base: Option<&Self>,
+    ) -> Result<&'static Self, Error> {
+        let sources = base.map_or(&[][..], |base| &base.rulebook.sources);
+        let files = sources.iter().zip(0..).map(|(source, number)| RuleFile::parse(source, number));
+        let files = Error::gather(files.chain([expression.as_a_file(sources.len() as u8)]))?;
+        let built_in = sources.len() - base.map_or(0, |base| base.own_files.len());
+        Ok(Box::leak(Box::new(Self::of_files(&files, base.and_then(|base| base.basis), built_in)?)))
+    }
+
+    fn of_files(
+        files: &[RuleFile],
+        basis: Option<&'static Basis>,
+        built_in: usize,
+    ) -> Result<Self, Error> {
         let tables = || basis.map_or_else(Tables::default, |basis| (basis.tables)());
         let (mut keys, facts) = (
             tables().file_keys(),
             (basis.map_or(&AnyCasting::of::<()>(), |basis| &basis.casting).facts)(),
         );
-        let rulebook = Rulebook::new(&files, Given { keys: &keys, facts: &facts })?;
+        let rulebook = Rulebook::new(files, Given { keys: &keys, facts: &facts })?;
         if !rulebook.keys.is_empty() {
             keys = rulebook
                 .keys

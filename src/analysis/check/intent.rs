@@ -16,13 +16,23 @@ pub(super) fn judge(sure: SureBounds, results: &Results, demand: &Demand) -> Jud
     let estimate = results.measure(demand.measure);
     let bounds = match estimate.exact {
         Some(exact) => Some((exact, exact)),
+        None if estimate.is_unbounded
+            && matches!(demand.measure, Measure::Total(_, Statistic::Min)) =>
+        {
+            Some((f64::NEG_INFINITY, f64::NEG_INFINITY))
+        }
         // A figure for each success is without end where nothing succeeds.
         None if estimate.was_solved => Some((f64::INFINITY, f64::INFINITY)),
+        None if estimate.is_unknown => None,
         None => bounds(sure, results, demand.measure),
     };
     match bounds {
         Some((low, high)) if !demand.allows(low, high) => Judgement::Broken,
-        Some((_, high)) if high.is_finite() || demand.min.is_none() || estimate.was_solved => {
+        Some(_) if estimate.was_solved => Judgement::Stands,
+        Some((low, high))
+            if (high.is_finite() || demand.min.is_none())
+                && (low.is_finite() || demand.max.is_none()) =>
+        {
             Judgement::Stands
         }
         _ => Judgement::BeyondSampling,
@@ -37,10 +47,16 @@ fn bounds(sure: SureBounds, results: &Results, measure: Measure) -> Option<Inter
             estimate.sampled.zip(estimate.trials).filter(|_| measure == Measure::NeverSucceeds)?;
         return Some(sure.chance(share, casters as f64));
     }
-    let sample = results.best().distribution_for(measure);
+    let sample = results.sampled()?.distribution_for(measure);
+    // A total that can fall has no limit below that is known beforehand.
+    let is_signed = measure.metric().is_some_and(|metric| results.sheet.signed.contains(&metric));
+    let least = if is_signed { f64::NEG_INFINITY } else { 0.0 };
     let (mean, sd, trials) = (sample.mean(), sample.variance().sqrt(), sample.weight);
     // A sample may have missed a rare, dear value, so the bound above needs a range known beforehand.
     let within = |metric, bound: &dyn Fn(SureBounds, f64) -> Interval| {
+        if is_signed {
+            return (least, f64::INFINITY);
+        }
         let (low, _) = bound(sure.for_any_cap(), 2.0 * sample.max());
         (low, results.most(metric).map_or(f64::INFINITY, |most| bound(sure, most).1))
     };
@@ -51,7 +67,7 @@ fn bounds(sure: SureBounds, results: &Results, measure: Measure) -> Option<Inter
         Measure::Total(metric, Statistic::Sd) => {
             within(metric, &|sure, range| sure.sd(sd, range, trials))
         }
-        Measure::Total(_, Statistic::Min) => (0.0, sample.min()),
+        Measure::Total(_, Statistic::Min) => (least, sample.min()),
         Measure::Total(metric, statistic) => match share(statistic) {
             Some(share) => sure.quantile(&sample, share),
             None => (sample.max(), results.most(metric).unwrap_or(f64::INFINITY)),
@@ -63,5 +79,5 @@ fn bounds(sure: SureBounds, results: &Results, measure: Measure) -> Option<Inter
         }
         _ => sure.chance(mean, trials),
     })
-    .map(|(low, high)| (low, if high.is_nan() { f64::INFINITY } else { high }))
+    .map(|(low, high)| (low.max(least), if high.is_nan() { f64::INFINITY } else { high }))
 }

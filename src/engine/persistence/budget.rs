@@ -1,7 +1,7 @@
 //! The least total within which enough persistent casters succeed.
 
 use crate::engine::tries::{TryResults, TrySolver};
-use crate::engine::{Metric, States, WorkLimit};
+use crate::engine::{Metric, Spread, States, WorkLimit};
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 
@@ -22,8 +22,10 @@ pub(crate) fn budget(states: &States, metric: Metric, enough: f64, limit: WorkLi
 /// Follows casters in the order of what they have spent.
 fn follow(states: &States, metric: Metric, enough: f64, limit: WorkLimit) -> Option<Budget> {
     let gains = Vec::from_iter(states.gains.iter().map(|gain| gain[metric]));
+    // A total that can fall has no such order.
+    gains.iter().all(|&gain| gain >= 0).then_some(())?;
     let (mut solver, mut tries) =
-        (TrySolver::new(states, limit), BTreeMap::<u32, TryResults>::new());
+        (TrySolver::new(states, limit), BTreeMap::<u32, TryResults<Spread>>::new());
     // By the ticks spent and where the next try begins; nowhere, for those who have succeeded.
     let mut casters = BTreeMap::from([((0i128, Some(0)), 1.0)]);
     let mut succeeded = 0.0;
@@ -48,7 +50,7 @@ fn follow(states: &States, metric: Metric, enough: f64, limit: WorkLimit) -> Opt
         for (exit, gain, chance) in
             ways.filter(|(exit, ..)| exit.outcome.is_success() || exit.next.is_some())
         {
-            solver.spend(QUEUED)?;
+            solver.work.spend(QUEUED)?;
             if share * chance / leaves > 1e-20 {
                 *casters.entry((spent + i128::from(gain), exit.next)).or_default() +=
                     share * chance / leaves;

@@ -83,7 +83,7 @@ impl Seat for Direct {
 pub(in crate::engine) struct Played {
     pub(super) verdict: Verdict,
     pub(super) totals: Ledger,
-    pub(super) steps: u64,
+    pub(in crate::engine) steps: u64,
 }
 
 /// Plays a trial in the memory of the last, and gives its verdict and its steps. Its totals are

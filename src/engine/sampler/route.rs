@@ -4,7 +4,7 @@ use super::leg::{Leg, Onward};
 use super::moves::{Moves, Packing};
 use super::splits::Splits;
 use super::survey::Survey;
-use crate::engine::states::{Place, Visit};
+use crate::engine::states::Place;
 use crate::engine::{Outcome, Plan, States};
 
 /// Beyond this, one leg for the whole trial costs a block more than it saves.
@@ -72,9 +72,7 @@ fn waypoints(states: &States) -> Vec<bool> {
     states.entries().into_iter().for_each(|state| is_waypoint[state] = true);
     if states.laps.is_some() {
         let mut is_behind = vec![false; states.len()];
-        for state in
-            states.in_order(&states.entries(), &mut vec![Visit::NotYet; states.len()]).states
-        {
+        for state in states.order().states {
             is_behind[state] = true;
             for branch in states.row(state) {
                 if let Place::State(next) = branch.target.place() {

@@ -2,6 +2,7 @@
 
 mod odds;
 mod parse;
+mod words;
 
 pub(super) use odds::{LEAST, TAIL};
 

@@ -307,7 +307,10 @@ impl ScriptProcedure<'_> {
                 );
             }
             (_, None) => {
-                return fault(format!("{} is no amount", heap.described(word)), "add a number");
+                return fault(
+                    format!("{} is no amount", heap.described(word)),
+                    "give a number, such as sum(…) or len(…) makes of a list",
+                );
             }
             (Some(total), Some(amount)) if total.takes(amount) => (total, amount),
             (Some(total), Some(..0.0)) if !total.is_signed => {

@@ -5,11 +5,13 @@ mod best;
 pub(crate) mod check;
 mod compare;
 mod compare_verdict;
+mod coverage;
 mod explorer;
 mod headline;
 mod levers;
 mod overview;
 mod reproduction;
+mod roll;
 mod roster;
 pub(super) mod rulings;
 pub(crate) mod run;
@@ -123,11 +125,12 @@ fn caption(name: String, title: String, scenario: &str, shows: &str, data: Frame
 
 pub(super) fn credits<'a>(scenarios: impl Iterator<Item = &'a Scenario>) -> Block {
     let credits: BTreeSet<&str> = scenarios.map(|scenario| scenario.rule_set().credit).collect();
-    Block::Note(format!(
-        "Evaluated out by Augury {}. Rules: {}.",
-        env!("CARGO_PKG_VERSION"),
-        Vec::from_iter(credits).join("; ")
-    ))
+    let rules = if credits.is_empty() {
+        String::new()
+    } else {
+        format!(" Rules: {}.", Vec::from_iter(credits).join("; "))
+    };
+    Block::Note(format!("Worked out by Augury {}.{rules}", env!("CARGO_PKG_VERSION")))
 }
 
 /// An answer for a page that is not ours to write.

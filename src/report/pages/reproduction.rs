@@ -3,6 +3,7 @@
 use crate::report::Invocation;
 use crate::report::document::Block;
 use crate::scenario::Scenario;
+use crate::systems::layout::USUAL_SEED;
 use crate::words::list;
 use std::collections::BTreeSet;
 
@@ -11,8 +12,11 @@ pub(super) fn reproduction<'a>(
     scenarios: impl Iterator<Item = &'a Scenario>,
 ) -> Block {
     let scenarios = Vec::from_iter(scenarios);
-    let seeds = BTreeSet::from_iter(
+    let mut seeds = BTreeSet::from_iter(
         scenarios.iter().map(|scenario| invocation.analyst.options.seed.unwrap_or(scenario.seed)),
+    );
+    seeds.extend(
+        scenarios.is_empty().then(|| invocation.analyst.options.seed.unwrap_or(USUAL_SEED)),
     );
     let said = format!("Augury {}, seed {}:", env!("CARGO_PKG_VERSION"), list(seeds, "and"));
     Block::Fold(

@@ -2,6 +2,7 @@
 
 use super::overview::Overview;
 use super::{credits, headline, other_readings, question_page, scenario};
+use crate::analysis::coverage::Coverage;
 use crate::analysis::frame::{Frame, Rows};
 use crate::analysis::roster::Roster;
 use crate::analysis::run::Played;
@@ -16,7 +17,10 @@ use rayon::prelude::*;
 use serde_json::json;
 use std::collections::{BTreeMap, HashSet};
 
-pub(crate) struct Run(pub(crate) Vec<Played>);
+pub(crate) struct Run {
+    pub(crate) played: Vec<Played>,
+    pub(crate) coverage: Option<Coverage>,
+}
 
 /// The terminal shows so many scenarios in full, and more as one table.
 const FEW: usize = 2;
@@ -38,7 +42,23 @@ fn steps(all: &[Played]) -> Frame {
 
 impl Run {
     pub(crate) fn results(&self) -> Vec<&Results> {
-        self.0.iter().map(|played| &played.results).collect()
+        self.played.iter().map(|played| &played.results).collect()
+    }
+
+    fn figures(&self) -> Vec<Block> {
+        if let Some(roster) = Roster::of(&self.played) {
+            return roster.blocks(false);
+        } else if self.played.len() <= FEW {
+            return self.played.iter().flat_map(scenario::brief).collect();
+        }
+        let mut blocks = vec![Block::Lead(self.sentence())];
+        blocks.extend(Overview(&self.played).tables(None));
+        let named = self
+            .played
+            .iter()
+            .filter_map(|played| Some((played.results.name.clone(), played.alternative.as_ref()?)));
+        blocks.extend(other_readings(named));
+        blocks
     }
 
     /// A name for each scenario's files: letters and digits only, so never a path, and each its own.
@@ -59,17 +79,17 @@ impl Run {
             }
             stem
         };
-        self.0.iter().map(stem).collect()
+        self.played.iter().map(stem).collect()
     }
 }
 
 impl Report for Run {
     fn scenarios(&self) -> Vec<&crate::Scenario> {
-        self.0.iter().map(|played| &played.scenario).collect()
+        self.played.iter().map(|played| &played.scenario).collect()
     }
 
     fn sentence(&self) -> String {
-        match self.0.as_slice() {
+        match self.played.as_slice() {
             all if let Some(roster) = Roster::of(all) => roster.sentence(),
             [only] => headline::of_results(&only.results),
             all => Overview(all).sentence(),
@@ -77,23 +97,11 @@ impl Report for Run {
     }
 
     fn brief(&self) -> Vec<Block> {
-        if let Some(roster) = Roster::of(&self.0) {
-            return roster.blocks(false);
-        } else if self.0.len() <= FEW {
-            return self.0.iter().flat_map(scenario::brief).collect();
-        }
-        let mut blocks = vec![Block::Lead(self.sentence())];
-        blocks.extend(Overview(&self.0).tables(None));
-        let named = self
-            .0
-            .iter()
-            .filter_map(|played| Some((played.results.name.clone(), played.alternative.as_ref()?)));
-        blocks.extend(other_readings(named));
-        blocks
+        self.figures().into_iter().chain(self.coverage.iter().flat_map(Coverage::blocks)).collect()
     }
 
     fn glance(&self, _: &Invocation) -> Result<(Vec<Chart>, Vec<Block>), Error> {
-        Ok(match (Roster::of(&self.0), self.0.as_slice()) {
+        Ok(match (Roster::of(&self.played), self.played.as_slice()) {
             (Some(roster), _) => (roster.chart().into_iter().collect(), roster.blocks(true)),
             (None, [only]) => (scenario::charts(only, &self.stems()[0]), self.brief()),
             (None, all) => (Overview(all).charts().0, self.brief()),
@@ -106,7 +114,7 @@ impl Report for Run {
 
     fn json(&self) -> Json<'_> {
         let scenario = |place: usize| {
-            let played @ Played { scenario, results, alternative, sweep, .. } = &self.0[place];
+            let played @ Played { scenario, results, alternative, sweep, .. } = &self.played[place];
             let fields = json!({
                 "name": results.name,
                 "system": results.sheet.system,
@@ -130,18 +138,27 @@ impl Report for Run {
             ];
             Json::Object(fields, parts)
         };
-        let scenarios = Json::List((0..self.0.len()).into_par_iter().map(scenario).collect());
+        let scenarios = Json::List((0..self.played.len()).into_par_iter().map(scenario).collect());
+        let coverage = self.coverage.as_ref().map(|Coverage { unreached, statements, trials }| {
+            (
+                "coverage",
+                Json::Plain(
+                    json!({ "statements": statements, "trials": trials, "unreached": unreached }),
+                ),
+            )
+        });
         Json::Object(
             json!({ "version": env!("CARGO_PKG_VERSION") }),
-            vec![("scenarios", scenarios)],
+            [("scenarios", scenarios)].into_iter().chain(coverage).collect(),
         )
     }
 
     fn page(&self, invocation: &Invocation) -> Result<Page, Error> {
-        if let Some(roster) = Roster::of(&self.0) {
+        if let Some(roster) = Roster::of(&self.played) {
             let mut blocks = roster.blocks(true);
             blocks.insert(4, Block::Charts(roster.chart().into_iter().collect()));
-            let list = std::path::Path::new(self.0[0].scenario.draft.path())
+            blocks.extend(self.coverage.iter().flat_map(Coverage::blocks));
+            let list = std::path::Path::new(self.played[0].scenario.draft.path())
                 .file_stem()
                 .unwrap_or_default();
             return question_page(
@@ -156,8 +173,8 @@ impl Report for Run {
         let mut blocks = Vec::new();
         let files = TABLES
             .map(|(name, _)| Link { text: format!("{name}.csv"), file: format!("{name}.csv") });
-        if self.0.len() > 1 {
-            let overview = Overview(&self.0);
+        if self.played.len() > 1 {
+            let overview = Overview(&self.played);
             let (first, later) = overview.charts();
             blocks.extend([
                 Block::Lead(self.sentence()),
@@ -174,20 +191,24 @@ impl Report for Run {
             blocks.push(Block::Links(files.into()));
         }
         let section = |(played, stem): (&Played, &String)| {
-            scenario::section(played, stem, self.0.len() > FEW, invocation)
+            scenario::section(played, stem, self.played.len() > FEW, invocation)
         };
-        blocks.extend(self.0.par_iter().zip(&stems).map(section).collect::<Result<Vec<_>, _>>()?);
-        blocks.push(credits(self.0.iter().map(|played| &played.scenario)));
+        blocks.extend(
+            self.played.par_iter().zip(&stems).map(section).collect::<Result<Vec<_>, _>>()?,
+        );
+        blocks.extend(self.coverage.iter().flat_map(Coverage::blocks));
+        blocks.push(credits(self.played.iter().map(|played| &played.scenario)));
         Ok(Page { title: "Ritual balance report".into(), blocks })
     }
 
     fn tables(&self, _: &str) -> Result<Vec<(String, Rows<'_>)>, Error> {
         #[cfg(not(target_family = "wasm"))]
-        let table = Some(("table.csv".to_string(), crate::analysis::table::frame(&self.0)?.into()));
+        let table =
+            Some(("table.csv".to_string(), crate::analysis::table::frame(&self.played)?.into()));
         #[cfg(target_family = "wasm")]
         let table = None;
         let results = self.results();
-        let sweeps = self.0.iter().zip(self.stems()).filter_map(|(played, stem)| {
+        let sweeps = self.played.iter().zip(self.stems()).filter_map(|(played, stem)| {
             Some((format!("sweeps/{stem}--sweep.csv"), played.sweep.as_ref()?.rows()))
         });
         Ok(table
@@ -195,10 +216,10 @@ impl Report for Run {
             .chain(TABLES.map(|(name, frame)| (format!("{name}.csv"), frame(&results).into())))
             .chain(sweeps)
             .chain(
-                self.0
+                self.played
                     .iter()
                     .any(|played| !played.steps.is_empty())
-                    .then(|| ("steps.csv".into(), steps(&self.0).into())),
+                    .then(|| ("steps.csv".into(), steps(&self.played).into())),
             )
             .collect())
     }

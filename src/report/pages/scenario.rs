@@ -2,7 +2,7 @@
 
 use super::{headline, reproduction, rulings, scenario_charts, steps};
 use crate::analysis::run::Played;
-use crate::analysis::{MissedPrecision, Results, idle};
+use crate::analysis::{Absence, MissedPrecision, Results, idle};
 use crate::engine::{Metric, Outcome, Unit, narrator};
 use crate::error::Error;
 use crate::report::charts::Chart;
@@ -187,8 +187,24 @@ fn notes(Played { results, alternative, .. }: &Played) -> Vec<Block> {
         .chain(results.sheet.all_notes().cloned())
         .chain(warnings)
         .chain(gave_up)
+        .chain(absences(results))
         .map(Block::Note)
         .collect()
+}
+
+/// Says of each total which of its figures the solver has left out, and why.
+fn absences(results: &Results) -> impl Iterator<Item = String> {
+    results.sheet.reported_metrics().into_iter().filter(|&metric| scenario_charts::is_news(results, metric)).filter_map(|metric| {
+        let (noun, is) = (metric.noun(), |statistic, absence| results.absence(metric, statistic) == Some(absence));
+        let unsettled = if is(Statistic::Mean, Absence::Unsettled) { "mean and the standard deviation" } else { "standard deviation" };
+        if is(Statistic::Sd, Absence::Unsettled) {
+            Some(format!("For {noun}, the {unsettled} cannot be given, since totals that are too rare to follow are large enough to count."))
+        } else {
+            is(Statistic::Median, Absence::NoHistogram).then(|| {
+                format!("For {noun}, the mean and the standard deviation are exact, but a loop gives too many totals for exact percentiles.")
+            })
+        }
+    })
 }
 
 fn method(results: &Results) -> Block {
@@ -239,34 +255,36 @@ fn metrics(results: &Results, statistics: &[Statistic]) -> Block {
         Measure::UntilSuccess(Metric::TRIES) => true,
         _ => measure.metric().is_none_or(|metric| scenario_charts::is_news(results, metric)),
     };
-    let row =
-        |measure: Measure| {
-            let (estimate, unit) = (results.measure(measure), measure.unit());
-            let [mut sampled, mut exact] =
-                [figures::sampled, figures::exact].map(|said| said(&estimate, unit));
-            if results.solved().is_some() && estimate.exact.is_none() {
-                exact = if estimate.was_solved { figures::NEVER } else { figures::UNKNOWN }.into();
-            } else if estimate.is_unknown {
-                sampled = figures::UNKNOWN.into();
+    let row = |measure: Measure| {
+        let (estimate, unit) = (results.measure(measure), measure.unit());
+        let [mut sampled, mut exact] =
+            [figures::sampled, figures::exact].map(|said| said(&estimate, unit));
+        if results.solved().is_some() && estimate.exact.is_none() {
+            exact = if estimate.was_solved { figures::NEVER } else { figures::UNKNOWN }.into();
+        } else if estimate.is_unknown {
+            sampled = figures::UNKNOWN.into();
+        }
+        let mut row = vec![capitalised(&measure.in_words()), sampled, exact];
+        match measure {
+            Measure::Total(metric, _) if results.sheet.metric(metric).is_none() => {
+                row[1..]
+                    .iter_mut()
+                    .filter(|cell| !cell.is_empty())
+                    .for_each(|cell| *cell = NO_SUCH_RULE.to_string());
             }
-            let mut row = vec![capitalised(&measure.in_words()), sampled, exact];
-            match measure {
-                Measure::Total(metric, _) if results.sheet.metric(metric).is_none() => {
-                    row[1..]
-                        .iter_mut()
-                        .filter(|cell| !cell.is_empty())
-                        .for_each(|cell| *cell = NO_SUCH_RULE.to_string());
-                }
-                Measure::Total(metric, _) => {
-                    let distribution = results.best().distribution(metric);
-                    row.extend(statistics.iter().map(|&statistic| {
-                        figures::amount(distribution.statistic(statistic), unit)
-                    }));
-                }
-                _ => {}
+            Measure::Total(metric, _) => {
+                let distribution = results.best().distribution(metric);
+                row.extend(statistics.iter().map(
+                    |&statistic| match distribution.absence(statistic) {
+                        Some(_) => figures::UNKNOWN.into(),
+                        None => figures::amount(distribution.statistic(statistic), unit),
+                    },
+                ));
             }
-            row
-        };
+            _ => {}
+        }
+        row
+    };
     // summary.csv has the sample's statistics, which can differ from these.
     let side = if results.solved().is_some() { "exact" } else { "sampled" };
     let heads = [

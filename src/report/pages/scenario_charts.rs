@@ -3,7 +3,7 @@
 use super::caption;
 use crate::analysis::frame::Columns;
 use crate::analysis::tables;
-use crate::analysis::{Estimate, Results};
+use crate::analysis::{Estimate, Results, Side};
 use crate::engine::{Metric, Unit};
 use crate::report::charts::bars::{self, Bar};
 use crate::report::charts::plot::{Plot, Series};
@@ -12,8 +12,8 @@ use crate::report::figures::{self, NO_SUCH_RULE, percent};
 use crate::scenario::Measure;
 use crate::words::{capitalised, count, with_unit};
 
-fn basis(results: &Results) -> String {
-    match results.only_trials() {
+fn basis(results: &Results, side: Side) -> String {
+    match results.trials().filter(|_| !side.is_exact()) {
         Some(trials) => {
             let conditions = results
                 .matching
@@ -63,17 +63,25 @@ pub(super) fn of_outcomes(results: &Results, stem: &str) -> Option<Chart> {
         format!("{stem}--outcomes"),
         title,
         &results.name,
-        &format!("how trials end, {}", basis(results)),
+        &format!("how trials end, {}", basis(results, results.best())),
         tables::outcomes(&[results]),
     );
     (bars.len() > 1).then(|| bars::chart(caption, &bars, Unit::Chance))
 }
 
+/// The chart of progress has a point for each step of the clock, and so no more than this.
+const MOST_STEPS_CHARTED: f64 = 100_000.0;
+
 /// The chance of being done by each try; or in a single try, by each page, roll or check.
 pub(super) fn of_progress(results: &Results, stem: &str) -> Option<Chart> {
     let clock = if results.plan.tries > 1 { Metric::TRIES } else { results.sheet.clock? };
-    let [lost, won] = results.best().lost_and_won(clock);
-    if won.points.len() < 2 || results.sheet.is_a_campaign() {
+    let side = results.with_a_histogram(clock)?;
+    let [lost, won] = side.lost_and_won(clock);
+    if won.points.len() < 2
+        || results.sheet.is_a_campaign()
+        || won.min() < 0.0
+        || won.max() > MOST_STEPS_CHARTED
+    {
         return None;
     }
     let first = u32::from(won.min() > 0.0);
@@ -97,7 +105,7 @@ pub(super) fn of_progress(results: &Results, stem: &str) -> Option<Chart> {
         .figure(clock.name(), |&(step, _)| step)
         .figure("done_by_then", |&(_, done)| done)
         .frame();
-    let shows = format!("the chance of being done by each {step}, {}", basis(results));
+    let shows = format!("the chance of being done by each {step}, {}", basis(results, side));
     let plot = Plot {
         across: (capitalised(&step), None),
         up: ("Succeeded by then".into(), Some(Unit::Chance)),
@@ -117,14 +125,14 @@ pub(super) fn of_metrics(results: &Results, stem: &str) -> (Vec<Chart>, Vec<Stri
     for metric in
         results.sheet.reported_metrics().into_iter().filter(|&metric| is_news(results, metric))
     {
-        let (unit, distribution) = (metric.unit(), results.best().distribution(metric));
+        let Some(side) = results.with_a_histogram(metric) else { continue };
+        let (unit, distribution) = (metric.unit(), side.distribution(metric));
         let noun = capitalised(metric.noun());
         let amount = |value| figures::amount(value, unit);
         if results.sheet.metric(metric).is_none() {
             constants.push(format!("{noun}: {NO_SUCH_RULE} in this system."));
         } else if distribution.is_constant() {
-            let always =
-                if results.solved().is_some() { "always" } else { "in every trial played," };
+            let always = if side.is_exact() { "always" } else { "in every trial played," };
             constants.push(format!("{noun}: {always} {}.", amount(distribution.min())));
         } else {
             let mean: Estimate = results.measure(Measure::mean(metric));
@@ -146,7 +154,7 @@ pub(super) fn of_metrics(results: &Results, stem: &str) -> (Vec<Chart>, Vec<Stri
                 format!("{stem}--{}", metric.name()),
                 title,
                 &results.name,
-                &format!("the total for one trial, {}", basis(results)),
+                &format!("the total for one trial, {}", basis(results, side)),
                 data,
             );
             charts.push(histogram::chart(

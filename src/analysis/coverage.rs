@@ -1,0 +1,61 @@
+//! The lines of the user's rule files that no trial reaches.
+
+use super::run::Played;
+use crate::error::Error;
+use crate::words::{printable, shortened};
+use std::collections::BTreeMap;
+
+pub(crate) struct Coverage {
+    pub(crate) unreached: Vec<Line>,
+    /// The user's files have so many statements in their functions.
+    pub(crate) statements: usize,
+    /// If some scenario was only sampled, it was played so many times for this.
+    pub(crate) trials: Option<u64>,
+}
+
+#[derive(serde::Serialize)]
+pub(crate) struct Line {
+    pub(crate) file: String,
+    pub(crate) line: usize,
+    pub(crate) text: String,
+}
+
+/// A statement counts as reached if any of the scenarios reaches it.
+pub(crate) fn find(all: &[Played]) -> Result<Coverage, Error> {
+    let (mut statements, mut fewest_trials) = (BTreeMap::new(), None::<u64>);
+    for Played { scenario, results, .. } in
+        all.iter().filter(|it| !it.scenario.rule_set().own_files.is_empty())
+    {
+        let (rule_set, sampled) =
+            (scenario.rule_set(), results.solved().is_none().then(|| results.trials()).flatten());
+        let trials = scenario.ritual.cover(sampled.map(|trials| trials.max(1)), results.seed)?;
+        fewest_trials = fewest_trials.into_iter().chain(trials).min();
+        let built_in = rule_set.rulebook.sources.len() - rule_set.own_files.len();
+        for covered in scenario
+            .campaign
+            .scripts()
+            .flat_map(|script| script.coverage())
+            .filter(|it| it.file >= built_in)
+        {
+            let (is_reached, _) = statements
+                .entry((&covered.source.name, covered.start))
+                .or_insert((false, covered.source));
+            *is_reached |= covered.is_reached;
+        }
+    }
+    let unreached = statements.iter().filter(|(_, (is_reached, _))| !is_reached).map(
+        |(&(file, start), (_, source))| {
+            let text = source.text[start..].lines().next().unwrap_or_default();
+            Line {
+                file: printable(file),
+                line: source.line_number(start),
+                text: printable(&shortened(text.trim_end(), 80)),
+            }
+        },
+    );
+    Ok(Coverage {
+        unreached: unreached.collect(),
+        statements: statements.len(),
+        trials: fewest_trials,
+    })
+}

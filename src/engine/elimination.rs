@@ -1,0 +1,131 @@
+//! How often a Markov chain visits each of its states, by Gaussian elimination.
+//!
+//! Nothing is ever subtracted (Grassmann, Taksar and Heyman, 1985), so a way out of one in a
+//! trillion loses no digits.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+/// An entry of a map costs so many sums.
+const LINK: u64 = 24;
+
+/// One state of a chain.
+#[derive(Default)]
+pub(super) struct Transitions {
+    pub(super) leads_to: BTreeMap<usize, f64>,
+    /// This is the chance of leaving the chain altogether.
+    pub(super) leaves: f64,
+}
+
+/// A state as it was when it was taken out, with its links to the states that were left.
+struct Pivot {
+    state: usize,
+    /// The chain visits it so often for each time that it gets there. It is `None` if it can never leave.
+    stays: Option<f64>,
+    onward: Vec<(usize, f64)>,
+    inward: Vec<(usize, f64)>,
+}
+
+pub(super) struct Elimination(Vec<Pivot>);
+
+impl Elimination {
+    /// Gives `None` if the sums run out.
+    pub(super) fn new(mut chain: Vec<Transitions>, sums_left: &mut u64) -> Option<Self> {
+        let mut comes_from = vec![BTreeSet::new(); chain.len()];
+        for (before, transitions) in chain.iter().enumerate() {
+            for &after in transitions.leads_to.keys() {
+                comes_from[after].insert(before);
+            }
+        }
+        // The state that makes the fewest new links goes first (Markowitz, 1957), which keeps the chain sparse.
+        let mut queue = BTreeSet::from_iter((0..chain.len()).map(|state| (0, state)));
+        let mut pivots = Vec::with_capacity(chain.len());
+        while let Some((expected, state)) = queue.pop_first() {
+            let new_links = comes_from[state].len() * chain[state].leads_to.len();
+            if new_links > expected {
+                queue.insert((new_links, state));
+                continue;
+            }
+            let Transitions { mut leads_to, leaves } = std::mem::take(&mut chain[state]);
+            leads_to.remove(&state);
+            let moves_on = leaves + leads_to.values().sum::<f64>();
+            let stays = (moves_on > 1e-280).then(|| 1.0 / moves_on);
+            let (onward, mut inward) = (Vec::from_iter(leads_to), Vec::new());
+            for (after, _) in &onward {
+                comes_from[*after].remove(&state);
+            }
+            for before in std::mem::take(&mut comes_from[state]) {
+                *sums_left = sums_left.checked_sub(LINK * (2 + onward.len() as u64))?;
+                let Some(chance) = chain[before].leads_to.remove(&state) else { continue };
+                inward.push((before, chance));
+                chain[before].leaves += chance * stays.map_or(1.0, |stays| stays * leaves);
+                for &(after, then) in &onward {
+                    *chain[before].leads_to.entry(after).or_default() +=
+                        chance * stays.unwrap_or(0.0) * then;
+                    comes_from[after].insert(before);
+                }
+            }
+            pivots.push(Pivot { state, stays, onward, inward });
+        }
+        Some(Self(pivots))
+    }
+
+    /// Gives one state of each part of the chain that can never be left. Only its first visit is counted.
+    pub(super) fn traps(&self) -> impl Iterator<Item = usize> {
+        self.0.iter().filter(|pivot| pivot.stays.is_none()).map(|pivot| pivot.state)
+    }
+
+    /// Turns what enters at each state into the sum of all its visits there. `add` adds a multiple of one weight to another.
+    pub(super) fn sum_visits<Weight: Default>(
+        &self,
+        weights: &mut [Weight],
+        mut add: impl FnMut(&mut Weight, &Weight, f64) -> Option<()>,
+    ) -> Option<()> {
+        for Pivot { state, stays, onward, .. } in &self.0 {
+            let mut visits = Weight::default();
+            add(&mut visits, &weights[*state], stays.unwrap_or(1.0))?;
+            onward
+                .iter()
+                .try_for_each(|&(after, chance)| add(&mut weights[after], &visits, chance))?;
+            weights[*state] = visits;
+        }
+        for Pivot { state, stays, inward, .. } in self.0.iter().rev() {
+            let (mut visits, stays) = (std::mem::take(&mut weights[*state]), stays.unwrap_or(1.0));
+            inward.iter().try_for_each(|&(before, chance)| {
+                add(&mut visits, &weights[before], chance * stays)
+            })?;
+            weights[*state] = visits;
+        }
+        Some(())
+    }
+
+    /// Does the same for plain numbers.
+    pub(super) fn visits(&self, mut entering: Vec<f64>) -> Vec<f64> {
+        self.sum_visits(&mut entering, |sum, weight, factor| {
+            *sum += weight * factor;
+            Some(())
+        });
+        entering
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_fair_walk_visits_each_place_by_its_distance_from_the_nearer_end() {
+        let place = |at: usize| Transitions {
+            leads_to: [at.wrapping_sub(1), at + 1]
+                .into_iter()
+                .filter(|&to| to < 7)
+                .map(|to| (to, 0.5))
+                .collect(),
+            leaves: if at % 6 == 0 { 0.5 } else { 0.0 },
+        };
+        let walk = Elimination::new((0..7).map(place).collect(), &mut 10_000).unwrap();
+        let visits = walk.visits(vec![0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0]);
+        for (found, right) in visits.into_iter().zip([1.0, 2.0, 3.0, 4.0, 3.0, 2.0, 1.0]) {
+            assert!((found - right).abs() < 1e-14, "{found} for {right}");
+        }
+    }
+}

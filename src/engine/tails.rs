@@ -1,0 +1,124 @@
+//! Whether the tail that was left out of an endless roll can change a figure.
+//!
+//! Mostly its chance times the range of a total shows that it cannot. Otherwise the ritual is solved
+//! again with a far smaller tail, and a figure that even this does not settle is marked.
+
+use super::solver::{self, Histograms};
+use super::tries::Totals;
+use super::{Metric, Moments, Ritual, Spread, States, WorkLimit};
+
+/// A figure that the tail may change by more than this share is worked out again.
+pub(crate) const DOUBTFUL: f64 = 1e-9;
+/// A figure that it may then still change by more than this share is left out.
+pub(crate) const UNSETTLED: f64 = 1e-6;
+/// An end of a histogram that is less likely than this may only be where the listing stopped.
+const RARE_END: f64 = 1e-12;
+
+/// One total's figures, in ticks.
+struct Figures {
+    mean_and_variance: [f64; 2],
+    /// The tail can change each by about this much.
+    errors: [f64; 2],
+    /// These say of its least and its greatest value whether it is rare.
+    rare_ends: [bool; 2],
+}
+
+impl Figures {
+    fn of(solved: &Histograms, slot: usize) -> Self {
+        let (mut all, mut moments) = (Spread::default(), Moments::default());
+        solved.totals[slot].iter().for_each(|part| _ = all.add(part, 0, 1.0));
+        all.points()
+            .iter()
+            .for_each(|&(total, chance)| _ = moments.add(&Moments::certain(total), 0, chance));
+        let moments = solved.endless.get(&slot).and_then(|it| it.moments).unwrap_or(moments);
+        let ends =
+            [all.points().first(), all.points().last()].map(|end| end.copied().unwrap_or((0, 1.0)));
+        let (range, tail) =
+            (ends[1].0 as f64 - ends[0].0 as f64, solved.tail.map_or(0.0, |tail| tail.chance));
+        // The plan limits its two counts, and so no trimming can have cut a heavy tail of theirs.
+        let is_a_count =
+            [Metric::SUCCESSES, Metric::TRIES].iter().any(|count| count.slot() == slot);
+        let tail = if is_a_count { tail } else { tail.max(Spread::TRIMMED) };
+        let variance = if range > 0.0 { moments.variance() } else { 0.0 };
+        Self {
+            mean_and_variance: [moments.mean, variance],
+            errors: [tail * range, tail * range * range],
+            rare_ends: ends.map(|(_, chance)| chance < RARE_END && !is_a_count),
+        }
+    }
+
+    /// Says of the mean and of the variance whether the tail may change it by more than this share.
+    fn may_change(&self, share: f64) -> [bool; 2] {
+        // The mean of a total that can fall may be 0, and is then as exact as the least digit of its sd.
+        let [mean, variance] = self.mean_and_variance;
+        let sizes = [
+            if self.errors[0] > 0.0 && mean.abs() < 1e-9 * variance.sqrt() {
+                variance.sqrt()
+            } else {
+                mean.abs()
+            },
+            variance,
+        ];
+        [0, 1].map(|at| self.errors[at] > share * sizes[at])
+    }
+}
+
+impl Ritual {
+    /// Solves its states, and follows their tail as far as the figures need. It gives `None` if the budget runs out.
+    pub(crate) fn solve(
+        &self,
+        states: &States,
+        limit: WorkLimit,
+        wanted: &[Metric],
+    ) -> Option<Histograms> {
+        let solved = solver::solve(states, &self.paced, limit, wanted)?;
+        let Some(tail) = solved.tail else { return Some(solved) };
+        let first = Vec::from_iter(
+            wanted.iter().map(|metric| (metric.slot(), Figures::of(&solved, metric.slot()))),
+        );
+        let is_doubtful = solved.verdicts.values().any(|&chance| tail.chance > DOUBTFUL * chance)
+            || first.iter().any(|(_, figures)| figures.may_change(DOUBTFUL).contains(&true));
+        if !is_doubtful && first.iter().all(|(_, figures)| figures.rare_ends == [false; 2]) {
+            return Some(solved);
+        }
+
+        // A fault that lies only in the tail is none of the scenario's.
+        let deeper = self.states(limit.deeper()).ok().flatten();
+        let again = deeper
+            .as_ref()
+            .filter(|_| is_doubtful)
+            .and_then(|it| solver::solve(it, &self.paced, limit, wanted));
+        let again = again.filter(|it| {
+            it.overflowed(wanted).is_none()
+                && (solved.lacks_a_histogram() || !it.lacks_a_histogram())
+        });
+        let has_gone_deeper =
+            again.as_ref().is_some_and(|it| it.tail.is_none_or(|tail| !tail.meets_a_limit));
+        let mut solved = again.unwrap_or(solved);
+        for (slot, first) in first {
+            let last = Figures::of(&solved, slot);
+            let [mean_is_unsettled, sd_is_unsettled] = [0, 1].map(|at| {
+                let (before, now) = (first.mean_and_variance[at], last.mean_and_variance[at]);
+                last.may_change(UNSETTLED)[at]
+                    && !(has_gone_deeper && (now - before).abs() <= UNSETTLED * now.abs())
+            });
+            let goes_further = |sign: i64| {
+                let is_known =
+                    |deeper: &&States| deeper.tail.is_none_or(|tail| !tail.meets_a_limit);
+                let farthest = states.farthest(slot, sign);
+                farthest > 0
+                    && deeper
+                        .as_deref()
+                        .filter(is_known)
+                        .is_none_or(|deeper| deeper.farthest(slot, sign) > farthest)
+            };
+            let mut endless = solved.endless.get(&slot).copied().unwrap_or_default();
+            endless.has_no_min |= first.rare_ends[0] && goes_further(-1);
+            endless.has_no_max |= first.rare_ends[1] && goes_further(1);
+            endless.mean_is_unsettled = mean_is_unsettled;
+            endless.sd_is_unsettled = sd_is_unsettled || mean_is_unsettled;
+            solved.endless.extend((endless != Default::default()).then_some((slot, endless)));
+        }
+        Some(solved)
+    }
+}

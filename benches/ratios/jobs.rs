@@ -18,6 +18,9 @@ pub fn against_a_release(release: &Path) {
         "run tests/cases/endless.toml --no-exact --trials 100 --format csv",
         "sweep tests/cases/long-ward.toml --vary caster.willpower=1..10 --no-exact --trials 1000",
         "tune tests/cases/armor.toml --vary plan.tries=1..400 --target success=99.9%",
+        "run benches/workloads/campaign.toml --exact",
+        "run benches/workloads/campaign.toml --no-exact --trials 20M",
+        "run benches/workloads/best-play.toml --exact",
     ] {
         let (seconds, speed_up) = against(release, &format!("{job} --no-report"));
         println!("| `{job}` | {seconds:.2} | {speed_up:.2} |");

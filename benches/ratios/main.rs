@@ -1,12 +1,13 @@
 //! The whole program against its baselines, in turn, as ratios from one run.
 //!
 //! `AUGURY_PEERS` names a folder with the baselines: `plain/`, a Rust package whose program takes a
-//! workload and a number of trials, and `python_peers.py`. Without it those rows are left out.
+//! workload and a number of trials, `python_peers.py`, and `cpython.py`, which plays a rule file. Without it those rows are left out.
 //! `AUGURY_RELEASE` names the program of an earlier release, to hold this one against.
 //! Memory is measured by GNU `time`.
 
 mod by_hand;
 mod jobs;
+mod language;
 mod timing;
 
 use augury::internals::Kernel;
@@ -147,7 +148,7 @@ fn main() {
                 tuned,
                 avx2,
                 portable,
-                rate(name, 1.0, "--threads 2 --sampler direct"),
+                rate(name, 5.0, "--threads 2 --sampler direct"),
                 rate(name, 3000.0, "--threads 1"),
                 ceiling,
             ]
@@ -180,7 +181,7 @@ fn main() {
         row("hand-written Rust, million trials a second", by_hand, 0);
         row("Augury over hand-written Rust", over(tuned, by_hand), 1);
         row("the portable kernel over hand-written Rust", over(portable, by_hand), 1);
-        row("the direct path over hand-written Rust", over(direct, by_hand), 2);
+        row("the direct path over hand-written Rust", over(direct, by_hand), 3);
         row(
             "Augury over the better of NumPy and Numba",
             over(tuned, std::array::from_fn(|at| numpy[at].max(numba[at]))),
@@ -195,6 +196,10 @@ fn main() {
 
     if let Some(release) = &release {
         jobs::against_a_release(release);
+    }
+    if let Some(peers) = &peers {
+        language::against_cpython(peers);
+        language::against_icepool();
     }
     jobs::against_loops();
     jobs::by_themselves();

@@ -1,10 +1,11 @@
 //! Finding one ritual's figures.
 
+use super::cells::LastListing;
 use super::persistence::Persistence;
 use super::{Method, Options, Progress, Results, intervals};
 use crate::engine::sampler::{Forecast, Path, Sampler, Tally};
 use crate::engine::solver::Histograms;
-use crate::engine::{Growth, Metric, Ritual, States, WorkLimit, narrator};
+use crate::engine::{Growth, Listed, Metric, Ritual, States, WorkLimit, narrator};
 use crate::error::Error;
 use crate::scenario::{Measure, Scenario};
 use crate::systems::layout::{MOST_TRIALS, USUAL_SEED, USUAL_TRIALS};
@@ -23,11 +24,20 @@ pub(crate) struct Analyst<'a> {
     needs_bounds: bool,
     /// The one figure that will be read, if no other will.
     only: Option<Measure>,
+    /// The cells of one grid have this in common.
+    last_listing: Option<&'a LastListing>,
 }
 
 impl<'a> Analyst<'a> {
     pub(crate) fn new(options: Options, progress: &'a dyn Progress) -> Self {
-        Self { options, progress, in_depth: false, needs_bounds: false, only: None }
+        Self {
+            options,
+            progress,
+            in_depth: false,
+            needs_bounds: false,
+            only: None,
+            last_listing: None,
+        }
     }
 
     pub(crate) fn in_depth(self) -> Self {
@@ -40,6 +50,10 @@ impl<'a> Analyst<'a> {
 
     pub(super) fn only(self, measure: Measure) -> Self {
         Self { only: Some(measure), ..self }
+    }
+
+    pub(super) fn sharing(self, last_listing: &'a LastListing) -> Self {
+        Self { last_listing: Some(last_listing), ..self }
     }
 
     /// For the commands that decide on exact figures where they can.
@@ -66,17 +80,32 @@ impl<'a> Analyst<'a> {
     }
 
     pub(crate) fn analyze(&self, scenario: &Scenario) -> Result<Results, Error> {
-        self.find(&scenario.name, &scenario.ritual, scenario.trials, scenario.seed).map_err(
-            |error| {
+        let list = || match self.last_listing {
+            Some(last) => last.get_or_list(scenario),
+            None => scenario.ritual.listed(WorkLimit::QUICK),
+        };
+        self.find_by(list, &scenario.name, &scenario.ritual, scenario.trials, scenario.seed)
+            .map_err(|error| {
                 let is_in_a_rule =
                     error.diagnostics()[0].kind == crate::error::DiagnosticKind::Rule;
                 if is_in_a_rule { error.noting(scenario.draft.whose()) } else { error }
-            },
-        )
+            })
     }
 
     pub(super) fn find(
         &self,
+        name: &str,
+        ritual: &Ritual,
+        usual_trials: u64,
+        usual_seed: u64,
+    ) -> Result<Results, Error> {
+        self.find_by(|| ritual.listed(WorkLimit::QUICK), name, ritual, usual_trials, usual_seed)
+    }
+
+    /// `list` gives the ritual's states, within the quick budget.
+    fn find_by(
+        &self,
+        list: impl FnOnce() -> Result<Option<Listed>, Error>,
         name: &str,
         ritual: &Ritual,
         usual_trials: u64,
@@ -97,7 +126,7 @@ impl<'a> Analyst<'a> {
         let listed = match method {
             Method::Sampled if path == Path::Direct => None,
             Method::Sampled if !self.needs_bounds => forecast.list()?,
-            _ => ritual.listed(WorkLimit::QUICK)?,
+            _ => list()?,
         };
         let states = listed.as_ref().map(|listed| &*listed.states);
         let exact = self.solve(name, ritual, states)?;

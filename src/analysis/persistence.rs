@@ -243,7 +243,7 @@ fn settled_means(ritual: &Ritual, first: &Listed) -> Option<(Means, Vec<Metric>)
     let deeper = errors
         .iter()
         .any(|(_, error)| *error > DOUBTFUL)
-        .then(|| listed(ritual, WorkLimit::QUICK.deeper()))
+        .then(|| listed(ritual, WorkLimit::QUICK.leaving_out(0.0)))
         .flatten();
     let goes_deeper =
         deeper.as_ref().is_some_and(|it| it.states.tail.is_none_or(|tail| !tail.meets_a_limit));

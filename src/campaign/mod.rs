@@ -74,8 +74,8 @@ impl Campaign {
         Self { steps: [step].into(), played: [0].into(), losses: [].into() }
     }
 
-    pub(crate) fn scripts(&self) -> impl Iterator<Item = &Script> {
-        self.steps.iter().map(|step| &*step.script)
+    pub(crate) fn scripts(&self) -> impl Iterator<Item = &Arc<Script>> {
+        self.steps.iter().map(|step| &step.script)
     }
 
     fn has_steps(&self) -> bool {
@@ -146,7 +146,7 @@ impl Playable for Whole {
             Some(policy) => policy
                 .as_ref()
                 // Any path needs the policy, so its states cost nothing more.
-                .map(|policy| Listed { states: policy.states.clone(), steps: 0 })
+                .map(|policy| Listed { states: policy.states.clone(), steps: 0, holds_from: None })
                 .map_err(|error| Stop::Fault(error.clone())),
         }
     }

@@ -25,9 +25,10 @@ impl WorkLimit {
         Self { steps: self.steps.min(steps), ..self }
     }
 
-    /// Gives the same budget for a figure that rests on the far tail.
-    pub(crate) fn deeper(self) -> Self {
-        Self { negligible: 1e-40, ..self }
+    /// Gives the same budget with a tail of at most this chance. There are few depths, so that scenarios share their odds.
+    pub(crate) fn leaving_out(self, chance: f64) -> Self {
+        let mut depths = [1e-20, 1e-25, 1e-30].into_iter();
+        Self { negligible: depths.find(|&depth| depth <= chance).unwrap_or(1e-40), ..self }
     }
 
     /// This is for a side remark.

@@ -27,10 +27,13 @@ pub(crate) struct Listed {
     pub(crate) states: Arc<States>,
     /// With any limit of as many steps or more, the same states are found.
     pub(crate) steps: u64,
+    /// All plans of at least so many tries, and otherwise alike, have these same states.
+    pub(crate) holds_from: Option<u32>,
 }
 
 struct Found<State> {
     states: States,
+    holds_from: Option<u32>,
     /// With each decision: its state's number, and the state in which it is made.
     decisions: Vec<(u32, State)>,
 }
@@ -42,8 +45,8 @@ impl Listed {
         limit: WorkLimit,
     ) -> Result<Self, Stop> {
         let mut left = limit;
-        let Found { states, .. } = list(procedure, plan, &mut left)?;
-        Ok(Self { states: states.into(), steps: limit.steps - left.steps })
+        let Found { states, holds_from, .. } = list(procedure, plan, &mut left)?;
+        Ok(Self { states: states.into(), steps: limit.steps - left.steps, holds_from })
     }
 }
 
@@ -90,6 +93,7 @@ struct Lister<'a, P: Procedure> {
     plan: &'a Plan,
     left: &'a mut WorkLimit,
     most_states: usize,
+    holds_from: Option<u32>,
     /// The states and their ways take this much memory.
     bytes: usize,
     stages: Numbered<Stage<P::State>>,
@@ -130,6 +134,7 @@ impl<'a, P: Procedure> Lister<'a, P> {
             plan,
             most_states: most_states.min(left.states),
             left,
+            holds_from: None,
             bytes: 0,
             stages,
             exits: Numbered::default(),
@@ -173,13 +178,14 @@ impl<'a, P: Procedure> Lister<'a, P> {
         if self.procedure.may_loop() {
             states.laps = self.laps(&states)?;
         }
-        Ok(Found { states, decisions: self.decisions })
+        Ok(Found { states, holds_from: self.holds_from, decisions: self.decisions })
     }
 
     /// Try by try, so that states beyond the plan's last try are never listed.
     fn follow_all(&mut self) -> Result<(), Stop> {
         for try_number in 1..=self.plan.tries {
             if self.next_try.is_empty() {
+                self.holds_from = Some(try_number);
                 break;
             }
             std::mem::swap(&mut self.within_try, &mut self.next_try);

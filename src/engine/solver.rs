@@ -18,6 +18,8 @@ pub(crate) struct Histograms {
     pub(crate) totals: Box<[[Spread; 2]; SLOTS]>,
     /// With this, something that has no chance here may still have a negligible one.
     pub(crate) tail: Option<Tail>,
+    /// No outcome that a try can end in is less likely than this, wherever the try begins.
+    pub(super) least_in_a_try: f64,
     /// These go by slot, for the totals whose histograms do not tell all.
     pub(crate) endless: BTreeMap<usize, Endless>,
 }
@@ -71,6 +73,7 @@ pub(crate) fn solve(
     for (verdict, spread) in &by_tries {
         *solved.verdicts.entry(*verdict).or_default() += spread.weight();
     }
+    solved.least_in_a_try = if plan.is_whole { 0.0 } else { solver.least_in_a_try };
     let tried = lost_and_won(&by_tries);
     let chances = tried.each_ref().map(Spread::at_nought);
 
@@ -158,6 +161,16 @@ pub(crate) fn common_factor(numbers: impl Iterator<Item = i64>) -> i64 {
     })
 }
 
+/// Gives the chance of a try's least likely outcome.
+fn least_likely(states: &States, results: &TryResults<impl Totals>) -> f64 {
+    let mut chances = Vec::<(Verdict, f64)>::new();
+    for (exit, gained) in results {
+        let place = Verdict(states.exits[*exit].outcome).place_among(&mut chances);
+        chances[place].1 += gained.weight();
+    }
+    chances.into_iter().fold(1.0, |least, (_, chance)| chance.min(least))
+}
+
 /// Equal verdicts may lie apart.
 type Ended<T> = Vec<(Verdict, T)>;
 
@@ -173,6 +186,7 @@ struct Solver<'a, T> {
     states: &'a States,
     plan: &'a Plan,
     tries: TrySolver<'a, T>,
+    least_in_a_try: f64,
     /// By the state that a try begins in and the successes before it: for this try, and for the next.
     playing: Weighed<(usize, u32), T>,
     going_on: Weighed<(usize, u32), T>,
@@ -181,7 +195,14 @@ struct Solver<'a, T> {
 impl<'a, T: Totals> Solver<'a, T> {
     fn new(states: &'a States, plan: &'a Plan, limit: WorkLimit) -> Self {
         let (playing, going_on) = Default::default();
-        Self { states, plan, tries: TrySolver::new(states, limit), playing, going_on }
+        Self {
+            states,
+            plan,
+            tries: TrySolver::new(states, limit),
+            least_in_a_try: 1.0,
+            playing,
+            going_on,
+        }
     }
 
     fn over_plan(&mut self, gains: &[i64]) -> Option<Ended<T>> {
@@ -200,6 +221,10 @@ impl<'a, T: Totals> Solver<'a, T> {
                         let results = self.tries.over_try(entry, gains)?;
                         points +=
                             results.iter().map(|(_, gained)| 2 + gained.size()).sum::<usize>();
+                        if states.tail.is_some() {
+                            self.least_in_a_try =
+                                self.least_in_a_try.min(least_likely(states, &results));
+                        }
                         known_tries.entry(entry).or_insert(results)
                     }
                 };

@@ -23,6 +23,11 @@ struct Figures {
     rare_ends: [bool; 2],
 }
 
+/// The plan limits its two counts, so they are as exact as its chances.
+fn is_a_count(slot: usize) -> bool {
+    [Metric::SUCCESSES, Metric::TRIES].iter().any(|count| count.slot() == slot)
+}
+
 impl Figures {
     fn of(solved: &Histograms, slot: usize) -> Self {
         let (mut all, mut moments) = (Spread::default(), Moments::default());
@@ -35,15 +40,12 @@ impl Figures {
             [all.points().first(), all.points().last()].map(|end| end.copied().unwrap_or((0, 1.0)));
         let (range, tail) =
             (ends[1].0 as f64 - ends[0].0 as f64, solved.tail.map_or(0.0, |tail| tail.chance));
-        // The plan limits its two counts, and so no trimming can have cut a heavy tail of theirs.
-        let is_a_count =
-            [Metric::SUCCESSES, Metric::TRIES].iter().any(|count| count.slot() == slot);
-        let tail = if is_a_count { tail } else { tail.max(Spread::TRIMMED) };
+        let tail = if is_a_count(slot) { tail } else { tail.max(Spread::TRIMMED) };
         let variance = if range > 0.0 { moments.variance() } else { 0.0 };
         Self {
             mean_and_variance: [moments.mean, variance],
             errors: [tail * range, tail * range * range],
-            rare_ends: ends.map(|(_, chance)| chance < RARE_END && !is_a_count),
+            rare_ends: ends.map(|(_, chance)| chance < RARE_END && !is_a_count(slot)),
         }
     }
 
@@ -76,14 +78,25 @@ impl Ritual {
         let first = Vec::from_iter(
             wanted.iter().map(|metric| (metric.slot(), Figures::of(&solved, metric.slot()))),
         );
-        let is_doubtful = solved.verdicts.values().any(|&chance| tail.chance > DOUBTFUL * chance)
-            || first.iter().any(|(_, figures)| figures.may_change(DOUBTFUL).contains(&true));
+        // A chance that is small only because many tries must all go one way is as exact as those of each try.
+        let least_chance = solved
+            .verdicts
+            .values()
+            .fold(1.0, |least: f64, &chance| least.min(chance))
+            .max(solved.least_in_a_try);
+        let has_a_heavy_tail = first.iter().any(|(slot, figures)| {
+            !is_a_count(*slot) && figures.may_change(DOUBTFUL).contains(&true)
+        });
+        let is_doubtful = has_a_heavy_tail || tail.chance > DOUBTFUL * least_chance;
         if !is_doubtful && first.iter().all(|(_, figures)| figures.rare_ends == [false; 2]) {
             return Some(solved);
         }
 
         // A fault that lies only in the tail is none of the scenario's.
-        let deeper = self.states(limit.deeper()).ok().flatten();
+        let deeper = self
+            .states(limit.leaving_out(if has_a_heavy_tail { 0.0 } else { DOUBTFUL * least_chance }))
+            .ok()
+            .flatten();
         let again = deeper
             .as_ref()
             .filter(|_| is_doubtful)
@@ -100,6 +113,7 @@ impl Ritual {
             let [mean_is_unsettled, sd_is_unsettled] = [0, 1].map(|at| {
                 let (before, now) = (first.mean_and_variance[at], last.mean_and_variance[at]);
                 last.may_change(UNSETTLED)[at]
+                    && (is_doubtful || !is_a_count(slot))
                     && !(has_gone_deeper && (now - before).abs() <= UNSETTLED * now.abs())
             });
             let goes_further = |sign: i64| {

@@ -281,7 +281,7 @@ fn is_a_short_text(text: &str) -> bool {
 }
 
 /// A metric as a rule file adds to it.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Total {
     pub(super) metric: Metric,
     pub(super) is_signed: bool,

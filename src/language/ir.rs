@@ -322,6 +322,15 @@ impl Op {
         if let jumping!(target) = self { Some(target) } else { None }
     }
 
+    /// Says whether play may stop at it, and be saved.
+    #[inline(always)]
+    pub(super) fn may_pause(&self) -> bool {
+        matches!(
+            self,
+            Self::Roll { .. } | Self::Choose { .. } | Self::Reveal(..) | Self::Call { .. }
+        )
+    }
+
     /// Says whether the operation after it may come next.
     #[inline(always)]
     pub(super) fn goes_on(&self) -> bool {

@@ -180,6 +180,14 @@ impl Script {
         })
     }
 
+    /// Says whether it has the same states as another under any plan.
+    pub(crate) fn plays_as(&self, other: &Self) -> bool {
+        std::ptr::eq(self.rulebook, other.rulebook)
+            && (&self.statics, &self.first_state, &self.constants)
+                == (&other.statics, &other.first_state, &other.constants)
+            && (&self.outcomes, &self.totals) == (&other.outcomes, &other.totals)
+    }
+
     pub(crate) fn has_decisions(&self) -> bool {
         self.rulebook.resolved.code.ops.iter().any(|op| matches!(op, Op::Choose { .. }))
     }

@@ -76,7 +76,7 @@ impl<'a> Liveness<'a> {
         let is_unread = |slot: &Slot| *slot < FIRST_CARRIED && !after.read.contains(*slot);
         match op {
             Op::Reveal(card, Looking::AtTheCard) => is_unread(card),
-            _ => op.results().iter().all(is_unread),
+            _ => op.target().is_none() && op.results().iter().all(is_unread),
         }
     }
 

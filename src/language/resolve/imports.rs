@@ -1,6 +1,6 @@
 //! The three modules that a file may import.
 
-use super::Resolver;
+use super::{Resolver, left_out};
 use crate::keys::spelling;
 use crate::language::mistake::{Checked, Span};
 use crate::language::syntax::{Action, Import, Name, Statement};
@@ -31,10 +31,8 @@ pub(super) fn line_for(name: &str) -> Option<String> {
 pub(super) fn member(module: usize, name: &Name) -> Checked<&'static str> {
     let (module, members) = MODULES[module];
     let unknown = || {
-        let fix = match (module, name.text.as_str()) {
-            ("random", "seed") => "leave it out, and give the seed with --seed".into(),
-            _ => spelling::suggestion(&name.text, members.iter().copied()),
-        };
+        let fix = left_out::instead_of(&name.text)
+            .map_or_else(|| spelling::suggestion(&name.text, members.iter().copied()), Into::into);
         name.span.refuse(format!("rule files have no `{module}.{}`", name.text), fix)
     };
     members.iter().copied().find(|member| *member == name.text).map_or_else(unknown, Ok)

@@ -86,8 +86,8 @@ impl Resolver<'_, '_> {
         let (slot, text) = (self.kept_from(slot, &values)?, name.text.as_str());
         let Some(&(_, method)) = METHODS.iter().find(|(known, _)| *known == text) else {
             let fix = match text {
-                "format" => "write f\"… {value}\"".into(),
-                _ => spelling::nearest(text, METHODS.iter().map(|(known, _)| *known)).map_or(
+                _ if let Some(instead) = super::left_out::instead_of(text) => instead.into(),
+_ => spelling::nearest(text, METHODS.iter().map(|(known, _)| *known)).map_or(
                     "rule files have the methods of list, dict and set, and the common ones of text".into(),
                     |near| format!("did you mean `{near}`?"),
                 ),

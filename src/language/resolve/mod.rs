@@ -6,6 +6,7 @@ mod assignments;
 mod calls;
 mod expressions;
 mod imports;
+mod left_out;
 mod library;
 mod loops;
 mod methods;

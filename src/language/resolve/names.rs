@@ -262,6 +262,14 @@ impl Resolver<'_, '_> {
 
     pub(super) fn unknown<T>(&self, path: &str, span: Span) -> Checked<T> {
         let (table, name) = path.rsplit_once('.').unwrap_or(("", path));
+        let is_called =
+            self.files[usize::from(span.file)].source.text[span.end as usize..].starts_with('(');
+        if let Some(instead) = super::left_out::instead_of(path).filter(|_| is_called) {
+            return self.unless_excused(
+                name,
+                span.refuse(format!("rule files have no `{path}`"), instead),
+            );
+        }
         // Looking for the nearest name takes time, and no more mistakes will be shown.
         let fix = if self.mistakes.len() > 1000 { "".into() } else { self.fix_for(table, name) };
         self.unless_excused(name, span.refuse(format!("`{path}` has no value here"), fix))

@@ -20,7 +20,8 @@ const FEW_RESULTS: usize = 8;
 /// One draw counts as so many operations.
 const DRAW: u64 = 8;
 /// Saving, hashing and restoring so many words counts as a step of the solver's.
-const WORDS_IN_A_STEP: usize = 16;
+const WORDS_IN_A_STEP: usize = 8;
+const STEPS_FOR_A_CONTAINER: usize = 2;
 
 /// Why a hook cannot go on: a fault, or else too much work.
 type Halt = Option<Box<Fault>>;
@@ -41,7 +42,9 @@ impl ScriptProcedure<'_> {
         self.tell_the_rolls(table);
         if let Dealing::Listed(explorer) = table.dealing() {
             explorer.meet_a_roll(self.odds.met_an_open_end);
-            self.odds.steps += (state.words.len() / WORDS_IN_A_STEP) as u64;
+            let containers = self.interpreter.heap.count_containers();
+            self.odds.steps +=
+                (state.words.len() / WORDS_IN_A_STEP + containers * STEPS_FOR_A_CONTAINER) as u64;
         }
         played.map_err(|halt| halt.map_or(Stop::OutOfWork, |fault| Stop::Fault(self.blame(fault))))
     }

@@ -99,12 +99,10 @@ impl<'a> ScriptProcedure<'a> {
     /// Gives what a hook has returned, with its number in the file.
     #[inline(always)]
     fn outcome(&self, returned: Word) -> Result<(usize, &'static Outcome), Stop> {
-        match self.interpreter.heap.value(returned) {
-            Value::Outcome(symbol) if let Some(it) = self.script.outcomes[symbol.number] => {
-                Ok((symbol.number, it))
-            }
-            _ => self.no_outcome(returned),
-        }
+        let symbol = self.interpreter.heap.as_an_outcome(returned);
+        let known =
+            symbol.and_then(|symbol| Some((symbol.number, self.script.outcomes[symbol.number]?)));
+        known.map_or_else(|| self.no_outcome(returned), Ok)
     }
 
     #[cold]

@@ -3,7 +3,7 @@
 use super::interpreter::Interpreter;
 use super::waiting::Cooldown;
 use crate::language::bytecode::{Program, SavedRegisters};
-use crate::language::ir::{Address, FIRST_CARRIED};
+use crate::language::ir::{Address, FIRST_CARRIED, bits};
 use crate::language::mistake::Evaluated;
 use crate::language::values::{Restorer, Saver, Saving, Word};
 
@@ -65,7 +65,7 @@ fn save_frame(
     frame: &[Word],
 ) -> Evaluated<()> {
     let (live, type_only) = program.registers(saved);
-    live.iter().try_for_each(|&register| saver.save(frame[usize::from(register)]))?;
+    saver.save_some(frame, live)?;
     type_only.iter().try_for_each(|&register| saver.save_type(frame[usize::from(register)]))
 }
 
@@ -106,17 +106,14 @@ impl Interpreter<'_> {
         words.clear();
         let (program, mut saver) = (self.program, Saver::new(&self.heap, saving, words));
         let carried = &self.registers[FIRST_CARRIED as usize..][..self.code.carried];
-        if saving.merges && (self.code.carried_read.trailing_ones() as usize) < carried.len() {
-            for (place, &word) in carried.iter().enumerate() {
-                if self.code.carried_read >> place & 1 == 1 {
-                    saver.save(word)?
-                } else {
-                    saver.save_type(word)?
-                }
-            }
-        } else {
-            saver.save_all(carried)?;
+        // What makes a difference is saved in runs, between the names that make none.
+        let (idle, mut first) = (if saving.merges { !self.code.carried_read } else { 0 }, 0);
+        for place in bits(idle).map(|bit| bit as usize).take_while(|&place| place < carried.len()) {
+            saver.save_all(&carried[first..place])?;
+            saver.save_type(carried[place])?;
+            first = place + 1;
         }
+        saver.save_all(&carried[first..])?;
         if has_paused {
             save_frame(&mut saver, program, program.saved[self.at as usize][0], &self.registers)?;
             for (&call, frame) in self.calls.iter().zip(self.frames.chunks(program.frame_size)) {

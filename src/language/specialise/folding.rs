@@ -120,8 +120,9 @@ impl Evaluator<'_, '_> {
             return self.set_constant(frame, to, result);
         }
         let leaves_it = |known: Known, other: Known| {
-            let neutral = if operator == Operator::Times { Word::ONE } else { Word::ZERO };
-            known.type_of() == Type::Whole && other == Known::Constant(neutral)
+            let neutral = i64::from(operator == Operator::Times);
+            known.type_of() == Type::Whole
+                && other.constant().and_then(Word::number) == Some(neutral)
         };
         // No try is long enough for so small a step to make a number overflow.
         let is_small = |known: Known| {

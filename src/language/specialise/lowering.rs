@@ -14,10 +14,7 @@ pub(super) fn lower(builder: &mut Builder, first: usize, needs: &[Needs]) {
         let program = &mut builder.program;
         program.instructions.push(instruction);
         let (mut saved, mut waiting) = Default::default();
-        if matches!(
-            program.ops[at],
-            Op::Roll { .. } | Op::Choose { .. } | Op::Reveal(..) | Op::Call { .. }
-        ) {
+        if program.ops[at].may_pause() {
             saved = SavedRegisters::new(before, &mut program.saved_registers);
         }
         if let Op::Call { to, .. } = program.ops[at] {

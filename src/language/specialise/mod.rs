@@ -1,13 +1,14 @@
 //! The third phase: from a rulebook's intermediate code and one scenario's keys to a [`Program`].
 //!
-//! Partial evaluation folds the constants and inlines the calls. What nothing reads is then
-//! removed, and each operation is lowered to an instruction.
+//! Partial evaluation folds the constants and inlines the calls. Jumps are then threaded, what
+//! nothing reads is removed, and each operation is lowered to an instruction.
 
 mod folding;
 mod knowledge;
 mod lowering;
 mod partial;
 mod simplify;
+mod threading;
 
 use super::bytecode::{Program, Purpose};
 use super::declared::Total;
@@ -65,7 +66,26 @@ pub(super) fn specialise(
         let first = builder.program.ops.len();
         builder.program.entries[function] = Some(first as u32);
         partial::evaluate(&mut builder, function, &mut body);
-        let needs = simplify::append(&mut builder.program, setting.code, &mut body);
+        // Each round of threading lays bare more for the next, but only a program that throws dice runs long enough to repay that.
+        let (narrates, rounds) = (
+            setting.purpose == Purpose::Narrating,
+            match setting.purpose {
+                Purpose::TopLevel => 0,
+                Purpose::Throwing => 3,
+                _ => 1,
+            },
+        );
+        for round in 0..rounds {
+            if round > 0 {
+                simplify::simplify(&mut body, setting.code, narrates);
+            }
+            threading::thread(&mut builder, &mut body);
+        }
+        let needs = simplify::simplify(&mut body, setting.code, narrates);
+        body.ops.iter_mut().filter_map(Op::target_mut).for_each(|target| *target += first as u32);
+        builder.program.ops.append(&mut body.ops);
+        builder.program.origins.append(&mut body.origins);
+        body.is_removable.clear();
         lowering::lower(&mut builder, first, &needs);
         waiting.extend(builder.program.ops[first..].iter().filter_map(|op| match op {
             Op::Call { function, .. } => Some(*function as usize),

@@ -10,25 +10,42 @@ use crate::language::ir::{
     Address, FIRST_CARRIED, FIRST_STATIC, Function, Looking, LoopInfo, Op, OpInfo, Slot, Variables,
 };
 use crate::language::limits::MOST_VARIABLES;
-use crate::language::values::{Word, is_short_of};
+use crate::language::values::{Comparison, Word, is_short_of};
 
 /// Past so many operations in one function, or in the whole program, no more calls are inlined.
 const MOST_WORK_IN_A_BODY: usize = 10_000;
 const MOST_WORK: usize = 300_000;
 const MOST_INLINED_DEEP: usize = 24;
+/// Where each die is thrown, a loop of so many laps is written out. Elsewhere only one of a single lap is.
+const MOST_LAPS_UNROLLED: usize = 8;
 
-/// The operations that are left of one function. Their jumps name labels.
+/// The operations that are left of one function. Their jumps name labels until it has been evaluated, and then addresses.
 #[derive(Default)]
 pub(super) struct Body {
     pub(super) ops: Vec<Op>,
     pub(super) origins: Vec<Origin>,
-    /// This says of each whether it can be left out if nothing reads its result.
+    /// This says of each whether it can be left out if nothing reads its result, or if both its ways lead to the same place.
     pub(super) is_removable: Vec<bool>,
     /// Each label has its place here.
-    pub(super) labels: Vec<Address>,
+    labels: Vec<Address>,
     /// These two keep their memory from one function to the next.
     known: Vec<Known>,
     spare_states: Vec<Vec<Known>>,
+}
+
+impl Body {
+    #[inline]
+    pub(super) fn push(&mut self, op: Op, origin: Origin, is_removable: bool) {
+        self.ops.push(op);
+        self.origins.push(origin);
+        self.is_removable.push(is_removable);
+    }
+
+    pub(super) fn truncate(&mut self, length: usize) {
+        self.ops.truncate(length);
+        self.origins.truncate(length);
+        self.is_removable.truncate(length);
+    }
 }
 
 /// Some jumps to an operation that has not been reached yet, and what is known on all of them.
@@ -55,6 +72,8 @@ pub(super) struct Frame {
     at: usize,
     pending: Vec<Pending>,
     loops: Vec<OpenLoop>,
+    /// These are the first operations of the loops that are written out lap by lap.
+    unrolled: Vec<usize>,
     /// An inlined function puts its result here, and then jumps to the label.
     result: Option<(Slot, u32)>,
     returned: Option<Known>,
@@ -77,6 +96,8 @@ pub(super) fn evaluate(builder: &mut Builder, function: usize, body: &mut Body) 
         &[],
         None,
     );
+    let targets = body.ops.iter_mut().filter_map(Op::target_mut);
+    targets.for_each(|label| *label = body.labels[*label as usize]);
 }
 
 impl Evaluator<'_, '_> {
@@ -140,9 +161,7 @@ impl Evaluator<'_, '_> {
 
     #[inline]
     pub(super) fn emit(&mut self, frame: &Frame, op: Op, is_removable: bool) {
-        self.body.ops.push(op);
-        self.body.origins.push(Origin { address: frame.at as Address, call: frame.call });
-        self.body.is_removable.push(is_removable);
+        self.body.push(op, Origin { address: frame.at as Address, call: frame.call }, is_removable);
     }
 
     /// Emits the present operation on its registers, with the reveals that it needs. Its results are then known so.
@@ -270,8 +289,17 @@ impl Evaluator<'_, '_> {
         self.body.known.resize(base + variables, Known::NOTHING);
         let (call, result) = (program.calls.len() as u32 - 1, to.map(|to| (to, self.new_label())));
         let (at, pending, loops) = (it.ops.start as usize, Vec::new(), Vec::new());
-        let mut frame =
-            Frame { call, base, first_variable, at, pending, loops, result, returned: None };
+        let mut frame = Frame {
+            call,
+            base,
+            first_variable,
+            at,
+            pending,
+            loops,
+            unrolled: Vec::new(),
+            result,
+            returned: None,
+        };
 
         for ((parameter, &argument), caller) in
             (0..).zip(arguments).zip(std::iter::repeat(caller).map_while(|it| it))
@@ -336,14 +364,35 @@ impl Evaluator<'_, '_> {
                 Some(false) => {}
                 None => self.keep_a_jump(frame, op, target, Known::NOTHING),
             },
+            Op::Count { to, next, target, .. } | Op::Next { to, next, target, .. }
+                if frame.unrolled.contains(&at) =>
+            {
+                let Some((item, after)) =
+                    self.laps(frame, at).and_then(|laps| laps.first().copied())
+                else {
+                    return self.jump(frame, target);
+                };
+                self.set_constant(frame, to, item);
+                self.set_constant(frame, next, after);
+            }
             Op::Count { target, .. } => {
                 self.keep_a_jump(frame, op, target, Known::Constant(Word::ZERO).only_the_type())
             }
             Op::Next { target, .. } | Op::Take { target, .. } => {
                 self.keep_a_jump(frame, op, target, Known::NOTHING)
             }
-            Op::Loop(end) if self.has_no_laps(frame) => return self.jump(frame, end + 1),
-            Op::Loop(_) => self.open_a_loop(frame, setting.code.loops[info.label as usize]),
+            Op::Loop(_) => {
+                frame.unrolled.retain(|&first| first != at + 1);
+                match self.laps(frame, at + 1) {
+                    Some(laps) if laps.is_empty() || !self.is_over_budget() => {
+                        frame.unrolled.push(at + 1)
+                    }
+                    _ => self.open_a_loop(frame, setting.code.loops[info.label as usize]),
+                }
+            }
+            Op::Repeat(first) if frame.unrolled.contains(&(first as usize)) => {
+                return Some(first as usize);
+            }
             Op::Repeat(first) => return self.close_a_loop(frame, first as usize - 1),
             Op::Call { to, function, ref arguments }
                 if self.may_inline(frame, function as usize) =>
@@ -371,7 +420,19 @@ impl Evaluator<'_, '_> {
             self.learn(self.register(frame, next), Known::NOTHING);
         }
         let (label, first) = (self.label_for(frame, target), self.body.ops.len());
-        self.keep(frame, op, result, false);
+        let is_a_number = |slot: Slot| self.known(frame, slot).is_a_number();
+        let cannot_fail = match *op {
+            Op::Test {
+                left, comparison: Comparison::Equal | Comparison::Unequal, right, ..
+            } => is_a_number(left) || is_a_number(right),
+            Op::Test { left, comparison, right, .. } => {
+                is_a_number(left)
+                    && is_a_number(right)
+                    && !matches!(comparison, Comparison::In | Comparison::NotIn)
+            }
+            _ => matches!(op, Op::Branch { .. }),
+        };
+        self.keep(frame, op, result, cannot_fail);
         self.body.ops[first..]
             .iter_mut()
             .filter_map(Op::target_mut)
@@ -386,20 +447,39 @@ impl Evaluator<'_, '_> {
             && self.builder.program.calls[frame.call as usize].depth < MOST_INLINED_DEEP
     }
 
-    fn has_no_laps(&self, frame: &Frame) -> bool {
-        let number = |slot: Slot| self.known(frame, slot).constant()?.number();
-        match self.builder.setting.code.ops[frame.at + 1] {
-            Op::Count { next, stop, step, .. }
-                if let [Some(next), Some(stop), Some(step)] = [next, stop, step].map(number) =>
-            {
-                matches!(is_short_of(next, stop, step), Ok(false))
+    /// Gives each item that is left for the loop whose first operation this is, with the loop's place after it, if they are known and few.
+    fn laps(&self, frame: &Frame, first: usize) -> Option<Vec<(Word, Word)>> {
+        let (constant, heap) =
+            (|slot: Slot| self.known(frame, slot).constant(), &self.builder.heap);
+        let most =
+            if self.builder.setting.purpose == Purpose::Throwing { MOST_LAPS_UNROLLED } else { 1 };
+        let laps = match self.builder.setting.code.ops[first] {
+            Op::Count { next, stop, step, .. } => {
+                let (next, stop, step) = (
+                    constant(next)?.number()?,
+                    constant(stop)?.number()?,
+                    constant(step)?.number()?,
+                );
+                is_short_of(next, stop, step).ok()?;
+                let numbers =
+                    (0..=most as i64).map_while(|lap| next.checked_add(step.checked_mul(lap)?));
+                let numbers = numbers
+                    .take_while(|&number| matches!(is_short_of(number, stop, step), Ok(true)));
+                numbers
+                    .map(|number| Word::whole(number).zip(Word::whole(number + step)))
+                    .collect::<Option<Vec<_>>>()?
             }
-            Op::Next { items, .. } => self
-                .known(frame, items)
-                .constant()
-                .is_some_and(|it| self.builder.heap.items(it).is_empty()),
-            _ => false,
-        }
+            Op::Next { next, items, backwards: false, .. } => {
+                let (next, items) =
+                    (constant(next)?.number()? as usize, heap.sequence(constant(items)?)?);
+                (next..items.len())
+                    .take(most + 1)
+                    .map(|place| (items[place], Word::small(place + 1)))
+                    .collect()
+            }
+            _ => return None,
+        };
+        Some(laps).filter(|laps| laps.len() <= most)
     }
 
     fn open_a_loop(&mut self, frame: &mut Frame, LoopInfo { assigned, outlasting }: LoopInfo) {
@@ -443,10 +523,7 @@ impl Evaluator<'_, '_> {
             .filter(|_| gives_up)
             .for_each(|slot| taken[slot as usize] = Known::NOTHING);
         self.body.known[frame.base..].copy_from_slice(taken);
-        let first = self.body.labels[label as usize] as usize;
-        self.body.ops.truncate(first);
-        self.body.origins.truncate(first);
-        self.body.is_removable.truncate(first);
+        self.body.truncate(self.body.labels[label as usize] as usize);
         Some(start + 1)
     }
 }

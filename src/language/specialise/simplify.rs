@@ -2,73 +2,96 @@
 
 use super::partial::Body;
 use crate::language::analysis::{Liveness, Needs};
-use crate::language::bytecode::{Program, Purpose};
 use crate::language::ir::{Address, Code, FIRST_CARRIED, Op, Slot};
 use crate::language::values::{Builtin, Operator};
 
-/// Moves what is worth keeping of a body to the end of a program. Gives the needs before each of its operations.
-pub(super) fn append(program: &mut Program, code: &Code, body: &mut Body) -> Vec<Needs> {
-    let mut is_a_target = vec![false; body.ops.len() + 1];
-    body.ops
-        .iter_mut()
-        .filter_map(Op::target_mut)
-        .for_each(|label| *label = body.labels[*label as usize]);
-    for at in (0..body.ops.len()).rev() {
-        // A jump to a jump goes straight on. Later ones have been seen to already.
-        let Some(target) = body.ops[at].target() else { continue };
-        let target = match body.ops.get(target as usize) {
-            Some(&Op::Jump(further)) if target as usize > at => further,
-            _ => target,
-        };
-        body.ops[at].target_mut().into_iter().for_each(|it| *it = target);
-        is_a_target[target as usize] = true;
-    }
-    let narrates = program.purpose == Purpose::Narrating;
+/// Leaves only what is worth keeping of a body. Gives the needs before each of its operations, and after the last.
+pub(super) fn simplify(body: &mut Body, code: &Code, narrates: bool) -> Vec<Needs> {
     let before = Liveness::new(code, narrates).solve(&body.ops, 0, |at| body.is_removable[at]);
+    let first_kept = find_what_is_idle(body, &before);
+    let mut is_a_target = vec![false; before.len()];
+    let targets = (0..body.ops.len())
+        .filter(|&at| first_kept[at] == at)
+        .filter_map(|at| body.ops[at].target());
+    targets.for_each(|target| is_a_target[target as usize] = true);
 
-    let first = program.ops.len();
     let (mut needs, mut addresses) =
         (Vec::with_capacity(before.len()), Vec::with_capacity(before.len()));
     // Nothing may be joined to what lies before this.
-    let mut barrier = first;
-    for (at, (op, origin)) in body.ops.drain(..).zip(body.origins.drain(..)).enumerate() {
-        addresses.push(program.ops.len() as Address);
-        barrier = if is_a_target[at] { program.ops.len() } else { barrier };
+    let mut barrier = 0;
+    for at in 0..body.ops.len() {
+        let (kept, (earlier, [op, ..])) = (needs.len(), body.ops.split_at_mut(at)) else { break };
+        addresses.push(kept as Address);
+        barrier = if is_a_target[at] { kept } else { barrier };
+        let last = earlier[barrier..kept].last_mut();
+        if first_kept[at] != at || last.as_ref().is_some_and(|last| !last.goes_on()) {
+            continue;
+        }
         let is_read_after = |slot: Slot| {
             let places = [op.goes_on().then_some(at + 1), op.target().map(|it| it as usize)];
             slot >= FIRST_CARRIED
                 || places.into_iter().flatten().any(|it| before[it].read.contains(slot))
         };
-        let is_idle = matches!(op, Op::Move { to, from } if to == from)
-            || matches!(op, Op::Jump(to) if to as usize == at + 1);
-        if is_idle || body.is_removable[at] && Liveness::is_unread(&op, &before[at + 1]) {
-            continue;
-        } else if !program.ops[barrier..]
-            .last_mut()
-            .is_some_and(|last| join(last, &op, is_read_after))
-        {
-            program.ops.push(op);
-            program.origins.push(origin);
+        let comes_after = |target: Address| first_kept[target as usize] == first_kept[at + 1];
+        if last.is_some_and(|last| join(last, op, is_read_after, comes_after)) {
+            body.is_removable[kept - 1] &= body.is_removable[at];
+        } else {
+            body.ops.swap(kept, at);
+            (body.origins[kept], body.is_removable[kept]) =
+                (body.origins[at], body.is_removable[at]);
             needs.push(before[at]);
         }
     }
-    body.is_removable.clear();
-    addresses.push(program.ops.len() as Address);
-    program.ops[first..]
+    addresses.push(needs.len() as Address);
+    body.truncate(needs.len());
+    body.ops
         .iter_mut()
         .filter_map(Op::target_mut)
         .for_each(|target| *target = addresses[*target as usize]);
     needs.push(Needs::default());
     // What only a trace reads is worked out, but is no part of a saved state.
-    if narrates {
-        Liveness::new(code, false).solve(&program.ops[first..], first, |_| false)
-    } else {
-        needs
-    }
+    if narrates { Liveness::new(code, false).solve(&body.ops, 0, |_| false) } else { needs }
 }
 
-/// Makes one operation do the work of the next too, if that is the last to read its result.
-fn join(last: &mut Op, next: &Op, is_read_after: impl Fn(Slot) -> bool) -> bool {
+/// Gives for each address the first operation from there on that does something, and makes each jump go straight there.
+fn find_what_is_idle(body: &mut Body, before: &[Needs]) -> Vec<usize> {
+    let mut first_kept = Vec::from_iter(0..=body.ops.len());
+    for at in (0..body.ops.len()).rev() {
+        let next = first_kept[at + 1];
+        let past_a_jump = |kept: usize| match body.ops.get(kept) {
+            Some(&Op::Jump(further)) if kept > at => further as usize,
+            _ => kept,
+        };
+        let target = body.ops[at].target().map(|target| past_a_jump(first_kept[target as usize]));
+        let is_idle = match body.ops[at] {
+            Op::Move { to, from } if to == from => true,
+            Op::Jump(_) | Op::Narration(_) => target == Some(past_a_jump(next)),
+            _ if target.is_some() => body.is_removable[at] && target == Some(past_a_jump(next)),
+            ref op => body.is_removable[at] && Liveness::is_unread(op, &before[at + 1]),
+        };
+        if is_idle {
+            first_kept[at] = next;
+        } else if let Some((own, target)) = body.ops[at].target_mut().zip(target) {
+            *own = target as Address;
+        }
+    }
+    first_kept
+}
+
+/// Makes one operation do the work of the next too: if that is the last to read its result, or a jump that it only jumps over.
+fn join(
+    last: &mut Op,
+    next: &Op,
+    is_read_after: impl Fn(Slot) -> bool,
+    comes_after: impl Fn(Address) -> bool,
+) -> bool {
+    if let (Op::Branch { when, target, .. } | Op::Test { when, target, .. }, &Op::Jump(further)) =
+        (&mut *last, next)
+        && comes_after(*target)
+    {
+        (*when, *target) = (!*when, further);
+        return true;
+    }
     let (Op::Move { from: read, .. } | Op::Branch { on: read, .. }) = *next else { return false };
     if last.results() != [read] || last.target().is_some() || is_read_after(read) {
         return false;

@@ -326,6 +326,9 @@ impl Heap {
         self.spend(text.len())?;
         match (function, text.trim()) {
             (Builtin::Int, digits) if let Ok(whole) = digits.parse() => Ok(self.whole(whole)),
+            (Builtin::Float, word) if word.to_lowercase().contains("inf") => {
+                fault("rule files have no infinity", "use a large number, such as 10**9, or None")
+            }
             (Builtin::Float, digits) if let Ok(decimal) = digits.parse() => self.decimal(decimal),
             _ => fault(
                 format!("the text {} is not such a number", words::quoted(&text)),

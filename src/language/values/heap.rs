@@ -155,6 +155,16 @@ impl Layer {
 #[derive(Clone, Debug, Default)]
 pub(in crate::language) struct Constants(Vec<Arc<Layer>>);
 
+/// Equal constants give each word the same meaning.
+impl PartialEq for Constants {
+    fn eq(&self, other: &Self) -> bool {
+        let is_alike = |(one, other): (&Arc<Layer>, &Arc<Layer>)| {
+            Arc::ptr_eq(one, other) || one.objects == other.objects
+        };
+        self.0.len() == other.0.len() && self.0.iter().zip(&other.0).all(is_alike)
+    }
+}
+
 #[derive(Default)]
 pub(in crate::language) struct Heap {
     shared: Constants,
@@ -380,12 +390,26 @@ impl Heap {
 
     #[inline(always)]
     pub(in crate::language) fn collection(&self, word: Word) -> Option<&Collection> {
-        match word.tag() {
-            Tag::Container => self.containers.get(word.payload() as usize),
-            Tag::Unique | Tag::Interned if let Object::Collection(it) = self.object(word) => {
-                Some(it)
-            }
-            _ => None,
+        if word.is_a_container() {
+            return self.containers.get(word.payload() as usize);
+        }
+        if word.is_interned()
+            && let Object::Collection(it) = self.object(word)
+        {
+            Some(it)
+        } else {
+            None
+        }
+    }
+
+    #[inline(always)]
+    pub(in crate::language) fn as_an_outcome(&self, word: Word) -> Option<Symbol> {
+        if word.is_interned()
+            && let Object::Outcome(symbol) = self.object(word)
+        {
+            Some(*symbol)
+        } else {
+            None
         }
     }
 

@@ -91,7 +91,17 @@ impl<'a> Saver<'a> {
 
     #[inline(always)]
     pub(in crate::language) fn save_all(&mut self, words: &[Word]) -> Evaluated<()> {
-        self.save_each(words, 0)
+        self.save_each(words.iter().copied())
+    }
+
+    /// Saves some of a frame's words.
+    #[inline(always)]
+    pub(in crate::language) fn save_some(
+        &mut self,
+        frame: &[Word],
+        places: &[u8],
+    ) -> Evaluated<()> {
+        self.save_each(places.iter().map(|&place| frame[usize::from(place)]))
     }
 
     /// Saves the plainest value of the same type and size. A large number stays, since it may yet overflow.
@@ -100,26 +110,44 @@ impl<'a> Saver<'a> {
         self.save_stand_in(word, 0)
     }
 
+    /// Mostly all can be copied as they are.
     #[inline(always)]
-    fn save_each(&mut self, words: &[Word], depth: usize) -> Evaluated<()> {
-        words.iter().try_for_each(|&word| self.save_within(word, depth))
+    fn save_each(&mut self, mut words: impl Iterator<Item = Word> + Clone) -> Evaluated<()> {
+        let (first, layers, mut are_shared) = (self.words.len(), self.saving.shared_layers, true);
+        self.words.extend(words.clone().map(|word| {
+            are_shared &= word.is_shared_by(layers);
+            word
+        }));
+        if are_shared {
+            return Ok(());
+        }
+        self.words.truncate(first);
+        words.try_for_each(|word| self.save_within(word, 0))
     }
 
     #[inline(always)]
     fn save_within(&mut self, word: Word, depth: usize) -> Evaluated<()> {
-        if word.number().is_some() || word.is_shared_by(self.saving.shared_layers) {
+        if word.is_shared_by(self.saving.shared_layers) {
             self.words.push(word);
             return Ok(());
         }
         self.write_out(word, depth)
     }
 
+    #[inline(always)]
     fn save_stand_in(&mut self, word: Word, depth: usize) -> Evaluated<()> {
-        let is_small = |amount: f64| amount.abs() <= i32::MAX.into();
+        match word.number().map(i32::try_from) {
+            Some(Ok(_)) => {
+                self.words.push(if word.is_a_truth() { Word::truth(false) } else { Word::ZERO })
+            }
+            _ => self.write_a_stand_in(word, depth)?,
+        }
+        Ok(())
+    }
+
+    fn write_a_stand_in(&mut self, word: Word, depth: usize) -> Evaluated<()> {
         match self.heap.value(word) {
-            Value::Truth(_) => self.words.push(Word::truth(false)),
-            Value::Whole(whole) if is_small(whole as f64) => self.words.push(Word::ZERO),
-            Value::Decimal(decimal) if is_small(decimal) => self.write_decimal(0.0),
+            Value::Decimal(decimal) if decimal.abs() <= i32::MAX.into() => self.write_decimal(0.0),
             Value::Text(text) => self.write_text(&" ".repeat(text.len()))?,
             Value::Collection(it)
                 if !word.is_a_container()
@@ -192,6 +220,12 @@ impl<'a> Saver<'a> {
             (Kind::List, Detail::Length) => {
                 it.items.iter().try_for_each(|&item| self.save_stand_in(item, depth + 1))
             }
+            (Kind::List | Kind::Tuple, Detail::Order)
+                if it.items.iter().all(|it| it.is_shared_by(self.saving.shared_layers)) =>
+            {
+                self.words.extend_from_slice(&it.items);
+                Ok(())
+            }
             (Kind::List, Detail::Contents) if self.sort_as_words(&it.items) => {
                 let first = self.words.len();
                 self.words.extend(&it.items);
@@ -262,11 +296,21 @@ impl<'a> Restorer<'a> {
     #[inline(always)]
     pub(in crate::language) fn restore(&mut self) -> Evaluated<Word> {
         let word = self.raw();
-        if matches!(word.tag(), Tag::Reference | Tag::Header) { self.read(word) } else { Ok(word) }
+        if word.must_be_read() { self.read(word) } else { Ok(word) }
     }
 
     #[inline(always)]
     pub(in crate::language) fn restore_all(&mut self, words: &mut [Word]) -> Evaluated<()> {
+        // Mostly all can be copied as they are.
+        if let Some((saved, others)) = self.words.as_slice().split_at_checked(words.len())
+            && !words.iter_mut().zip(saved).fold(false, |must_be_read, (word, &saved)| {
+                *word = saved;
+                must_be_read | saved.must_be_read()
+            })
+        {
+            self.words = others.iter();
+            return Ok(());
+        }
         words.iter_mut().try_for_each(|word| self.restore().map(|restored| *word = restored))
     }
 

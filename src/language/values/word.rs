@@ -100,27 +100,43 @@ impl Word {
 
     #[inline(always)]
     pub(in crate::language) fn is_a_truth(self) -> bool {
-        self.tag() == Tag::Truth
+        self.has(Tag::Truth)
     }
 
     #[inline(always)]
     pub(in crate::language) fn is_a_container(self) -> bool {
-        self.tag() == Tag::Container
+        self.has(Tag::Container)
     }
 
     #[inline(always)]
     pub(in crate::language) fn is_hidden(self) -> bool {
-        self.tag() == Tag::Hidden
+        self.has(Tag::Hidden)
+    }
+
+    #[inline(always)]
+    pub(super) fn is_interned(self) -> bool {
+        self.has(Tag::Unique) | self.has(Tag::Interned)
+    }
+
+    #[inline(always)]
+    pub(super) fn has(self, tag: Tag) -> bool {
+        self.0 & 7 == tag as i64
     }
 
     /// Says whether it means the same in every heap that shares so many layers.
     #[inline(always)]
     pub(in crate::language) fn is_shared_by(self, layers: usize) -> bool {
-        match self.tag() {
-            Tag::Whole | Tag::Truth => true,
-            Tag::Unique | Tag::Interned => self.layer_and_index().0 < layers,
-            _ => false,
-        }
+        // The lowest bits of a word are its tag and its layer, so one bit of a mask can answer for each.
+        const EACH_LAYER: u64 = u64::MAX / 255;
+        const NUMBERS: u64 = EACH_LAYER * (1 << Tag::Whole as u32 | 1 << Tag::Truth as u32);
+        const INTERNED: u64 = EACH_LAYER * (1 << Tag::Unique as u32 | 1 << Tag::Interned as u32);
+        (NUMBERS | INTERNED & ((1 << (8 * layers)) - 1)).wrapping_shr(self.0 as u32) & 1 == 1
+    }
+
+    /// Says whether this saved word stands for a value that has to be made again.
+    #[inline(always)]
+    pub(super) fn must_be_read(self) -> bool {
+        self.has(Tag::Reference) | self.has(Tag::Header)
     }
 
     pub(super) fn is_unique(self) -> bool {

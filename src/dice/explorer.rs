@@ -78,6 +78,20 @@ impl Explorer {
         false
     }
 
+    /// Gives the way that the next path takes, if this one has had only one fork.
+    #[inline]
+    pub(crate) fn next_way(&self) -> Option<usize> {
+        let [Fork { taken, last }] = self.forks[..] else { return None };
+        (taken < last).then_some(taken + 1)
+    }
+
+    /// Makes that next path a part of this one, since it ends alike.
+    #[inline]
+    pub(crate) fn take_along(&mut self, chance: f64) {
+        self.forks[0].taken += 1;
+        self.chance += chance;
+    }
+
     pub(crate) fn chance_of_path(&self) -> f64 {
         self.chance
     }

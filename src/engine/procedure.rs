@@ -99,9 +99,10 @@ pub(crate) trait Procedure {
 
     fn start(&mut self) -> Self::State;
 
-    /// Does the same in a state that is there already, and keeps its memory.
+    /// Does the same in a state that is there already, and keeps its memory. A trial that `is_unwatched` is
+    /// played by chance, and nobody reads or copies its state, so the procedure may keep that to itself.
     #[inline]
-    fn start_again(&mut self, state: &mut Self::State) {
+    fn start_again(&mut self, state: &mut Self::State, _is_unwatched: bool) {
         *state = self.start();
     }
 

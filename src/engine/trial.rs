@@ -254,10 +254,14 @@ impl<State: Clone + Eq> Trial<State> {
         (self.stage.phase, self.tries, self.successes) = (Phase::Preparing, 0, 0);
     }
 
-    /// As a new trial, from the procedure's first state.
+    /// As a new trial by chance, from the procedure's first state. Only the plan may then look at its state.
     #[inline(always)]
-    pub(crate) fn start_afresh(&mut self, procedure: &mut impl Procedure<State = State>) {
-        procedure.start_again(&mut self.stage.state);
+    pub(crate) fn start_afresh(
+        &mut self,
+        plan: &Plan,
+        procedure: &mut impl Procedure<State = State>,
+    ) {
+        procedure.start_again(&mut self.stage.state, !plan.is_persistent);
         self.stage.has_rested = false;
         self.start_again();
     }

@@ -40,6 +40,10 @@ impl Purpose {
 pub(super) enum Instruction {
     /// Only the operation can do it.
     General,
+    /// It rolls, or calls a function that counts as one roll wherever any does.
+    Roll {
+        is_a_call: bool,
+    },
     Move {
         to: Register,
         from: Register,

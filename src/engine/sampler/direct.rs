@@ -97,7 +97,7 @@ fn play_one<P: Procedure>(
     most_steps: u64,
 ) -> Result<(Verdict, u64), Stop> {
     let mut steps = 0;
-    trial.start_afresh(procedure);
+    trial.start_afresh(plan, procedure);
     table.totals = Ledger::default();
     while steps < most_steps {
         let turn = trial.step(plan, procedure, table)?;

@@ -3,13 +3,14 @@
 use super::interpreter::Interpreter;
 use crate::engine::{Ledger, Seat};
 use crate::language::bytecode::Instruction;
-use crate::language::limits::MOST_SIDES;
+use crate::language::limits::{MOST_SIDES, MOST_VARIABLES};
 use crate::language::values::{Kind, Word};
 
 /// Why the inner loop has stopped.
 pub(super) enum ExitReason {
     /// The present instruction leaves its work to its operation.
     General,
+    Roll,
     Returned(Word),
 }
 
@@ -63,6 +64,8 @@ impl Host for Listening {
 impl Interpreter<'_> {
     #[inline(always)]
     pub(super) fn dispatch<H: Host>(&mut self, host: &mut H) -> ExitReason {
+        // Once it is known that each variable has a register, one that is named by a byte needs no check.
+        assert!(self.registers.len() >= MOST_VARIABLES);
         let (instructions, registers) =
             (self.program.instructions.as_slice(), self.registers.as_mut_slice());
         let (mut at, mut done) = (self.at as usize, self.work.done);
@@ -107,11 +110,11 @@ impl Interpreter<'_> {
                     let all = settled!(
                         self.heap.collection(get!($items)).filter(|it| it.kind != Kind::Cursor)
                     );
-                    let place = get!($next).number().unwrap_or_default() as usize;
-                    let item = all.items.get(place);
-                    item.into_iter().for_each(|&item| {
-                        (get!($to), get!($next)) = (item, Word::small(place + 1))
-                    });
+                    let place = get!($next);
+                    let item = all.items.get(place.as_a_place());
+                    if let Some(&item) = item {
+                        (get!($to), get!($next)) = (item, place.next_place());
+                    }
                     item.is_some()
                 }};
             }
@@ -131,7 +134,10 @@ impl Interpreter<'_> {
             }
             done += 1;
             match instructions[at] {
-                Instruction::General => break ExitReason::General,
+                Instruction::Roll { is_a_call } if self.folds || !is_a_call => {
+                    break ExitReason::Roll;
+                }
+                Instruction::General | Instruction::Roll { .. } => break ExitReason::General,
                 Instruction::Move { to, from } => get!(to) = get!(from),
                 Instruction::Add { to, left, right } => {
                     get!(to) = settled!(get!(left).plus(get!(right)))

@@ -2,7 +2,7 @@
 
 use super::dispatch::{ExitReason, Host};
 use super::last_rolls::LastRolls;
-use super::work::Work;
+use super::work::{GENERAL, Work};
 use crate::language::bytecode::{Program, Register};
 use crate::language::ir::{Address, Code, FIRST_STATIC, Op, OpInfo};
 use crate::language::limits::{MOST_CALLS_DEEP, MOST_ITEMS_HELD};
@@ -144,6 +144,10 @@ impl<'a> Interpreter<'a> {
                     return Ok(Event::Returned(value));
                 }
                 ExitReason::Returned(value) => self.return_to_the_caller(value),
+                ExitReason::Roll => {
+                    self.work.done += GENERAL;
+                    return self.keep_to_the_limits().map(|()| Event::Needs);
+                }
                 ExitReason::General if self.do_in_general()? => {}
                 ExitReason::General => return Ok(Event::Needs),
             }

@@ -15,6 +15,7 @@ mod procedure;
 mod rolls;
 mod state;
 mod waiting;
+mod wide_roll;
 mod work;
 
 pub(crate) use deciding::Sight;

@@ -37,7 +37,11 @@ impl ScriptProcedure<'_> {
         table: &mut impl Seat,
     ) -> Step<Word> {
         self.time_seen = table.totals()[Metric::MINUTES];
-        let played = self.play_on(hook, argument, state, table);
+        let played = if self.keeps_the_state && table.dealing().is_by_chance() {
+            self.play_through(hook, argument, state, table).map(Some).map_err(Some)
+        } else {
+            self.play_on(hook, argument, state, table)
+        };
         self.pass_the_time(state, table);
         self.tell_the_rolls(table);
         if let Dealing::Listed(explorer) = table.dealing() {
@@ -49,7 +53,29 @@ impl ScriptProcedure<'_> {
         played.map_err(|halt| halt.map_or(Stop::OutOfWork, |fault| Stop::Fault(self.blame(fault))))
     }
 
+    /// Plays a whole hook by chance, on what the registers carry.
     #[inline(always)]
+    fn play_through(
+        &mut self,
+        hook: usize,
+        argument: Word,
+        state: &mut SavedState,
+        table: &mut impl Seat,
+    ) -> Evaluated<Word> {
+        self.interpreter.folds = !matches!(table.dealing(), Dealing::Thrown);
+        self.interpreter.work.start_a_try();
+        self.interpreter.begin(hook);
+        self.interpreter.set(0, argument);
+        loop {
+            match self.interpreter.run(&mut Throwing(table))? {
+                Event::Returned(value) => return Ok(value),
+                Event::Needs if self.interpreter.op().may_pause() => self.roll(table)?,
+                Event::Needs => self.serve(state, table)?,
+            }
+        }
+    }
+
+    #[inline(never)]
     fn play_on(
         &mut self,
         hook: usize,
@@ -67,7 +93,7 @@ impl ScriptProcedure<'_> {
             None
         });
         self.is_solving = !is_by_chance;
-        let (pause, mut results_so_far) = (state.pause.take(), usize::MAX);
+        let (pause, mut results_so_far, mut is_wide) = (state.pause.take(), usize::MAX, false);
         // With thrown dice it has only just paused, and its registers still have what a trace reads.
         if pause.is_none() || !is_by_chance {
             interpreter.restore(&state.words, pause.map(Pause::at))?;
@@ -79,6 +105,8 @@ impl ScriptProcedure<'_> {
             }
             Some(Pause::Rolling(_)) => {
                 let branches = self.odds.branches(interpreter)?.ok_or(None)?;
+                is_wide = self.odds.ways(&interpreter.heap, branches) > FEW_RESULTS
+                    && self.wide_roll.begin(interpreter, branches, table.totals());
                 results_so_far = self.fork(branches, table)?;
             }
             Some(Pause::Decided { pick, .. }) => self.take_the_pick(pick, table)?,
@@ -111,6 +139,9 @@ impl ScriptProcedure<'_> {
         // A decision is looked up by its state, so that is saved as the solver saves it.
         let saving = self.interpreter.saving(!is_by_chance || returned.is_none());
         self.interpreter.save(&mut state.words, saving, returned.is_none())?;
+        if let Some(returned) = returned.filter(|_| is_wide) {
+            self.take_along_the_same(returned, table);
+        }
         Ok(returned)
     }
 

@@ -5,6 +5,7 @@ use super::narration::UntoldRolls;
 use super::odds::OddsCache;
 use super::state::{Pause, SavedState};
 use super::waiting::Cooldown;
+use super::wide_roll::WideRoll;
 use super::work::OPERATIONS_IN_A_STEP;
 use crate::engine::{self, Growth, Metric, Outcome, Procedure, Seat, Step, Stop, Try};
 use crate::error::{Error, Fault};
@@ -22,6 +23,9 @@ pub(crate) struct ScriptProcedure<'a> {
     /// This leaves out those that do nothing in this scenario.
     hooks: Hooks,
     pub(super) is_solving: bool,
+    /// Whether what is carried stays in the registers from the start of a trial to its end, and is never saved.
+    pub(super) keeps_the_state: bool,
+    pub(super) wide_roll: WideRoll,
     work_reported: u64,
     /// Whether a function with a loop was too large to count as one roll.
     pub(super) has_unfolded_a_loop: bool,
@@ -60,6 +64,8 @@ impl<'a> ScriptProcedure<'a> {
                 ..resolved.hooks
             },
             is_solving: false,
+            keeps_the_state: false,
+            wide_roll: WideRoll::default(),
             work_reported: 0,
             has_unfolded_a_loop: false,
             full_cooldown: script.cooldown(),
@@ -206,10 +212,15 @@ impl Procedure for ScriptProcedure<'_> {
     }
 
     #[inline]
-    fn start_again(&mut self, state: &mut SavedState) {
+    fn start_again(&mut self, state: &mut SavedState, is_unwatched: bool) {
         self.forget_rolls();
-        state.words.clone_from(&self.script.first_state);
         (state.pause, state.cooldown) = Default::default();
+        // A first state that cannot be restored is met again, with its fault, when it is played.
+        self.keeps_the_state =
+            is_unwatched && self.interpreter.restore(&self.script.first_state, None).is_ok();
+        if !self.keeps_the_state {
+            state.words.clone_from(&self.script.first_state);
+        }
     }
 
     #[inline]

@@ -65,7 +65,7 @@ fn save_frame(
     frame: &[Word],
 ) -> Evaluated<()> {
     let (live, type_only) = program.registers(saved);
-    saver.save_some(frame, live)?;
+    live.iter().try_for_each(|&register| saver.save(frame[usize::from(register)]))?;
     type_only.iter().try_for_each(|&register| saver.save_type(frame[usize::from(register)]))
 }
 

@@ -133,6 +133,12 @@ impl Builder<'_> {
                 },
                 None => Instruction::DieOf { to, sides: arguments[0] },
             },
+            Op::Roll { .. } => Instruction::Roll { is_a_call: false },
+            Op::Call { function, .. } => {
+                let effects = &self.setting.code.functions[function as usize].effects;
+                (effects.folds && !effects.is_recursive)
+                    .then_some(Instruction::Roll { is_a_call: true })?
+            }
             Op::Add { metric, amount } => self.add(metric, amount)?,
             _ => return None,
         })

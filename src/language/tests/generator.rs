@@ -95,6 +95,7 @@ fn patterns(kind: char) -> (&'static [&'static str], &'static [&'static str]) {
                 "d(2)",
                 "d(2)",
                 "d(3)",
+                "(d(9) // 4)",
                 "d([0, 0, 2])",
                 "chance(0.25)",
                 "random.randint(0, 1)",

@@ -88,6 +88,9 @@ fn thrown(scenario: &Scenario, purpose: Purpose) -> Option<Figures> {
             is_listening: purpose == Purpose::Tracing,
         };
         let mut trial = Trial::new(procedure.start());
+        if !table.is_listening {
+            trial.start_afresh(&scenario.ritual.plan, &mut procedure);
+        }
         loop {
             if let Turn::Over(verdict) =
                 trial.step(&scenario.ritual.plan, &mut procedure, &mut table).ok()?

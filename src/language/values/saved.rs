@@ -91,38 +91,17 @@ impl<'a> Saver<'a> {
 
     #[inline(always)]
     pub(in crate::language) fn save_all(&mut self, words: &[Word]) -> Evaluated<()> {
-        self.save_each(words.iter().copied())
-    }
-
-    /// Saves some of a frame's words.
-    #[inline(always)]
-    pub(in crate::language) fn save_some(
-        &mut self,
-        frame: &[Word],
-        places: &[u8],
-    ) -> Evaluated<()> {
-        self.save_each(places.iter().map(|&place| frame[usize::from(place)]))
+        if words.iter().all(|word| word.is_shared_by(self.saving.shared_layers)) {
+            self.words.extend_from_slice(words);
+            return Ok(());
+        }
+        words.iter().try_for_each(|&word| self.save_within(word, 0))
     }
 
     /// Saves the plainest value of the same type and size. A large number stays, since it may yet overflow.
     #[inline(always)]
     pub(in crate::language) fn save_type(&mut self, word: Word) -> Evaluated<()> {
         self.save_stand_in(word, 0)
-    }
-
-    /// Mostly all can be copied as they are.
-    #[inline(always)]
-    fn save_each(&mut self, mut words: impl Iterator<Item = Word> + Clone) -> Evaluated<()> {
-        let (first, layers, mut are_shared) = (self.words.len(), self.saving.shared_layers, true);
-        self.words.extend(words.clone().map(|word| {
-            are_shared &= word.is_shared_by(layers);
-            word
-        }));
-        if are_shared {
-            return Ok(());
-        }
-        self.words.truncate(first);
-        words.try_for_each(|word| self.save_within(word, 0))
     }
 
     #[inline(always)]

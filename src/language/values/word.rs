@@ -133,10 +133,10 @@ impl Word {
         (NUMBERS | INTERNED & ((1 << (8 * layers)) - 1)).wrapping_shr(self.0 as u32) & 1 == 1
     }
 
-    /// Says whether this saved word stands for a value that has to be made again.
+    /// Says whether this saved word stands for a value that has to be made again, as a reference and a header do.
     #[inline(always)]
     pub(super) fn must_be_read(self) -> bool {
-        self.has(Tag::Reference) | self.has(Tag::Header)
+        self.0 & Tag::Reference as i64 == Tag::Reference as i64
     }
 
     pub(super) fn is_unique(self) -> bool {
@@ -147,6 +147,17 @@ impl Word {
     #[inline(always)]
     fn shifted(self, other: Self) -> Option<(i64, i64)> {
         ((self.0 | other.0) & NOT_A_NUMBER == 0).then_some((self.0 & !TRUTH, other.0 & !TRUTH))
+    }
+
+    /// These two are for the whole number in which a loop keeps its place.
+    #[inline(always)]
+    pub(in crate::language) fn as_a_place(self) -> usize {
+        self.payload() as usize
+    }
+
+    #[inline(always)]
+    pub(in crate::language) fn next_place(self) -> Self {
+        Self(self.0.wrapping_add(Self::ONE.0))
     }
 
     // The operations below give `None` wherever the words alone do not settle the result.

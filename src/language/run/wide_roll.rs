@@ -1,0 +1,85 @@
+//! The results of a roll that end a hook in the same way, as all do that reach a goal.
+//!
+//! Each is played, but the solver follows only the first of them through the rest of the trial.
+
+use super::branches::Branches;
+use super::interpreter::{Event, Interpreter};
+use super::procedure::ScriptProcedure;
+use super::rolls::Die;
+use crate::engine::{Dealing, Ledger, Seat};
+use crate::language::ir::Address;
+use crate::language::values::Word;
+
+/// A result that takes more operations than this gains little here, and is left to the solver's budget.
+const MOST_WORK: u64 = 500;
+
+/// All that stood before a roll of many results.
+#[derive(Default)]
+pub(super) struct WideRoll {
+    at: Address,
+    branches: Option<Branches>,
+    variables: Vec<Word>,
+    carried: Vec<Word>,
+    totals: Ledger,
+    collections: u32,
+    /// This is what its last result has left carried.
+    carried_after: Vec<Word>,
+}
+
+impl WideRoll {
+    /// Notes the roll at which an interpreter stands. Says whether its registers are all that it takes to come back there.
+    #[inline(always)]
+    pub(super) fn begin(
+        &mut self,
+        interpreter: &mut Interpreter,
+        branches: Branches,
+        totals: &Ledger,
+    ) -> bool {
+        let is_plain = matches!(branches, Branches::Odds(_) | Branches::Die(Die::Numbers { .. }));
+        if !is_plain || interpreter.heap.has_containers() || !interpreter.calls.is_empty() {
+            return false;
+        }
+        interpreter.registers[..interpreter.program.frame_size].clone_into(&mut self.variables);
+        interpreter.carried().clone_into(&mut self.carried);
+        (self.at, self.branches, self.totals, self.collections) =
+            (interpreter.at, Some(branches), *totals, interpreter.collections);
+        true
+    }
+}
+
+impl ScriptProcedure<'_> {
+    /// Plays the roll's next results for as long as they end just as the one that has `returned`.
+    #[inline(never)]
+    pub(super) fn take_along_the_same(&mut self, returned: Word, table: &mut impl Seat) {
+        let (Self { interpreter, odds, wide_roll: roll, .. }, totals_after) =
+            (self, *table.totals());
+        let (Dealing::Listed(explorer), Some(branches), ended_at) =
+            (table.dealing(), roll.branches, interpreter.at)
+        else {
+            return;
+        };
+        interpreter.carried().clone_into(&mut roll.carried_after);
+        // Words can be compared as they are only while no list is in play, and the heap has not been collected.
+        let can_compare =
+            |it: &Interpreter| !it.heap.has_containers() && it.collections == roll.collections;
+        while let Some(way) = explorer.next_way().filter(|_| can_compare(interpreter)) {
+            interpreter.registers[..roll.variables.len()].copy_from_slice(&roll.variables);
+            interpreter.carried().copy_from_slice(&roll.carried);
+            interpreter.at = roll.at;
+            interpreter.work.start_a_try();
+            let (mut totals, work) = (roll.totals, interpreter.work.done);
+            let event = odds
+                .take(interpreter, branches, way, true)
+                .and_then(|()| interpreter.run(&mut totals));
+            let is_the_same = matches!(event, Ok(Event::Returned(value)) if value == returned)
+                && totals == totals_after
+                && interpreter.carried().iter().eq(&roll.carried_after);
+            if !is_the_same || !can_compare(interpreter) || interpreter.work.done > work + MOST_WORK
+            {
+                break;
+            }
+            explorer.take_along(odds.chance(&interpreter.heap, branches, way));
+        }
+        interpreter.at = ended_at;
+    }
+}

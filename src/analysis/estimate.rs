@@ -59,6 +59,16 @@ impl Estimate {
         self.exact.or(self.sampled)
     }
 
+    /// Says whether there is a figure, and it is not 0.
+    pub(crate) fn is_something(&self) -> bool {
+        self.value().is_some_and(|value| value != 0.0)
+    }
+
+    /// Says whether it has no figure because nothing succeeds.
+    pub(crate) fn is_never(&self) -> bool {
+        self.value().is_none() && !(self.has_no_such_rule || self.is_unknown || self.is_unbounded)
+    }
+
     /// The trials played, if they are all that the figure rests on.
     pub(crate) fn only_trials(&self) -> Option<u64> {
         self.trials.filter(|_| !self.was_solved)

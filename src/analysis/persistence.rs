@@ -249,14 +249,14 @@ fn settled_means(ritual: &Ritual, first: &Listed) -> Option<(Means, Vec<Metric>)
         deeper.as_ref().is_some_and(|it| it.states.tail.is_none_or(|tail| !tail.meets_a_limit));
     let (before, again) = (means.clone(), deeper.as_ref().and_then(solve));
     let has_gone_deeper = goes_deeper && again.is_some();
+    let share = if again.is_some() { DOUBTFUL } else { UNSETTLED };
     let (errors, means) = again.unwrap_or((errors, means));
     let stays = |metric: Metric| match before.until_success(metric).zip(means.until_success(metric))
     {
-        Some((before, now)) => has_gone_deeper && (now - before).abs() <= UNSETTLED * now.abs(),
+        Some((before, now)) => has_gone_deeper && (now - before).abs() <= share * now.abs(),
         None => false,
     };
-    let unsettled =
-        errors.into_iter().filter(|&(metric, error)| error > UNSETTLED && !stays(metric));
+    let unsettled = errors.into_iter().filter(|&(metric, error)| error > share && !stays(metric));
     let unsettled = unsettled.map(|(metric, _)| metric).collect();
     Some((means, unsettled))
 }

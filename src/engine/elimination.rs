@@ -120,7 +120,7 @@ mod tests {
                 .filter(|&to| to < 7)
                 .map(|to| (to, 0.5))
                 .collect(),
-            leaves: if at % 6 == 0 { 0.5 } else { 0.0 },
+            leaves: if at.is_multiple_of(6) { 0.5 } else { 0.0 },
         };
         let walk = Elimination::new((0..7).map(place).collect(), &mut 10_000).unwrap();
         let visits = walk.visits(vec![0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0]);

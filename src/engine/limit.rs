@@ -46,7 +46,7 @@ impl WorkLimit {
     };
     /// This is for those who ask for exact figures only: up to half a minute, and under 1 GB.
     pub(crate) const PATIENT: Self = Self {
-        steps: 400_000_000,
+        steps: 280_000_000,
         states: 2_500_000,
         branches: 30_000_000,
         bytes: 600_000_000,

@@ -7,9 +7,9 @@ use super::solver::{self, Histograms};
 use super::tries::Totals;
 use super::{Metric, Moments, Ritual, Spread, States, WorkLimit};
 
-/// A figure that the tail may change by more than this share is worked out again.
+/// A figure that the tail may change by more than this share is worked out again, and left out if it still may.
 pub(crate) const DOUBTFUL: f64 = 1e-9;
-/// A figure that it may then still change by more than this share is left out.
+/// If that takes too much work, the figure is kept as long as its first six digits are sure.
 pub(crate) const UNSETTLED: f64 = 1e-6;
 /// An end of a histogram that is less likely than this may only be where the listing stopped.
 const RARE_END: f64 = 1e-12;
@@ -107,14 +107,15 @@ impl Ritual {
         });
         let has_gone_deeper =
             again.as_ref().is_some_and(|it| it.tail.is_none_or(|tail| !tail.meets_a_limit));
+        let share = if again.is_some() { DOUBTFUL } else { UNSETTLED };
         let mut solved = again.unwrap_or(solved);
         for (slot, first) in first {
             let last = Figures::of(&solved, slot);
             let [mean_is_unsettled, sd_is_unsettled] = [0, 1].map(|at| {
                 let (before, now) = (first.mean_and_variance[at], last.mean_and_variance[at]);
-                last.may_change(UNSETTLED)[at]
+                last.may_change(share)[at]
                     && (is_doubtful || !is_a_count(slot))
-                    && !(has_gone_deeper && (now - before).abs() <= UNSETTLED * now.abs())
+                    && !(has_gone_deeper && (now - before).abs() <= share * now.abs())
             });
             let goes_further = |sign: i64| {
                 let is_known =

@@ -100,11 +100,13 @@ impl Totals for Spread {
     }
 }
 
+type OrderedTry = (Order, Vec<Cycle>);
+
 pub(super) struct TrySolver<'a, T> {
     states: &'a States,
     pub(super) work: Work,
     /// For each state that a try begins in, this has the try's states in order, and their cycles.
-    orders: Vec<Option<Box<(Order, Vec<Cycle>)>>>,
+    orders: Vec<Option<Box<OrderedTry>>>,
     visits: Vec<Visit>,
     at_state: Vec<T>,
     at_exit: Vec<T>,

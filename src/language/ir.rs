@@ -554,6 +554,6 @@ impl Sub for Variables {
     type Output = Self;
 
     fn sub(self, other: Self) -> Self {
-        self & Self(other.0.map(|word| !word))
+        self.bitand(Self(other.0.map(|word| !word)))
     }
 }

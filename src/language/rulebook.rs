@@ -100,6 +100,7 @@ impl Rulebook {
             purpose: Purpose::TopLevel,
             statics: &top.statics,
             metrics: &[],
+            carried: &[],
         };
         let top_level =
             specialise(setting, resolved.top_level.iter().map(|it| it.function), &mut heap);

@@ -5,7 +5,7 @@ use super::declared::{self, Part, Total};
 use super::ir::Op;
 use super::mistake::{Checked, Evaluated};
 use super::resolve::{InputSource, TopStatement};
-use super::specialise::{Setting, specialise};
+use super::specialise::{Setting, specialise_to_what_stays};
 use super::top_level::{Runner, TopLevel};
 use super::values::{Constants, Heap, Word};
 use super::{Rulebook, ScriptProcedure};
@@ -26,6 +26,8 @@ pub(crate) struct Script {
     /// These two go by the symbols' numbers. One that this ritual does not have is `None`.
     pub(super) outcomes: Vec<Option<&'static Outcome>>,
     pub(super) totals: Vec<Option<Total>>,
+    /// Whether it is a step of a campaign, and so may be handed a caster whom other rules have changed.
+    pub(crate) shares_its_caster: bool,
     /// Each purpose has a program, which is made when it is first needed.
     programs: [OnceLock<Box<(Program, Constants)>>; 5],
 }
@@ -98,7 +100,16 @@ impl Rulebook {
         let (constants, first_state, programs) =
             (heap.into_constants(), first_state.words, Default::default());
         Some((
-            Script { rulebook: self, statics, constants, first_state, outcomes, totals, programs },
+            Script {
+                rulebook: self,
+                statics,
+                constants,
+                first_state,
+                outcomes,
+                totals,
+                shares_its_caster: false,
+                programs,
+            },
             sheet,
         ))
     }
@@ -170,13 +181,24 @@ impl Script {
     pub(super) fn program(&self, purpose: Purpose) -> &(Program, Constants) {
         self.programs[purpose as usize].get_or_init(|| {
             let (resolved, mut heap) = (&self.rulebook.resolved, Heap::on(&self.constants));
+            let is_plain =
+                self.first_state.iter().all(|word| word.is_shared_by(heap.shared_layers()));
+            let is_worth_it = purpose == Purpose::Throwing && is_plain && !self.shares_its_caster;
+            let carried = Vec::from_iter(
+                self.first_state.iter().map(|&word| Some(word)).take_while(|_| is_worth_it),
+            );
             let setting = Setting {
                 code: &resolved.code,
                 purpose,
                 statics: &self.statics,
                 metrics: &self.totals,
+                carried: &carried,
             };
-            (specialise(setting, resolved.hooks.all(), &mut heap), heap.into_constants()).into()
+            (
+                specialise_to_what_stays(setting, &Vec::from_iter(resolved.hooks.all()), &mut heap),
+                heap.into_constants(),
+            )
+                .into()
         })
     }
 

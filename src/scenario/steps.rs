@@ -58,7 +58,8 @@ pub(super) fn campaign(
             let problem = in_step(problem, number, name.as_deref(), own, &shared);
             problems.0.extend((!problems.0.contains(&problem)).then_some(problem));
         }
-        if let Some((settings, script, sheet, plan)) = built {
+        if let Some((settings, mut script, sheet, plan)) = built {
+            script.shares_its_caster = true;
             let ritual = all_settings
                 .iter()
                 .position(|other| other.full["ritual"] == settings.full["ritual"])

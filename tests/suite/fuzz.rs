@@ -1,6 +1,9 @@
 //! Mangled input ends in an answer or a message, never in a panic. The mangling is seeded;
 //! `AUGURY_FUZZ=100` does a hundred times as much.
 
+#[path = "../../src/language/tests/generator.rs"]
+mod generator;
+
 use crate::support::{Desk, files_in, root};
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
@@ -137,10 +140,20 @@ fn a_mangled_rule_file_is_played_or_refused_with_a_fix() {
         .filter(|(name, _)| name.ends_with(".rules"));
     let mut files = Vec::from_iter(files.map(|(_, file)| String::from_utf8(file).unwrap()));
     files.extend((0..12).map(crate::programs::generated));
+    files.extend((0..40).map(generator::program));
+    let python = files_in(&root().join("tests/reference/python"))
+        .into_iter()
+        .filter(|(name, _)| name.ends_with(".rules"));
+    files.extend(python.map(|(_, file)| String::from_utf8(file).unwrap()));
     seeds(4_000).for_each(|seed| {
         let text = mangled(&files[seed as usize % files.len()], seed);
         let fault = match crate::support::rules(&text) {
-            Ok(scenario) => scenario.ritual().trace(seed).fault().cloned(),
+            Ok(scenario) => scenario.ritual().trace(seed).fault().cloned().or_else(|| {
+                // The solver's program and the sampler's are compiled apart from the trace's.
+                let sampled = augury::Options::default().method(augury::Method::Sampled).trials(2);
+                let paths = [augury::internals::Path::Direct, augury::internals::Path::Cohorts];
+                scenario.analyze(sampled.path(paths[seed as usize % 2])).err()
+            }),
             Err(error) => Some(error),
         };
         let has_a_fix = |error: &augury::Error| {

@@ -248,6 +248,33 @@ fn past_a_limit_a_file_is_refused() {
         (deep + "def f500():\n    pass", "f0()".into(), "nested over 200"),
         (chain("f() + f()"), "f0()".into(), "10 million operations"),
         (String::new(), "x = []\nwhile True:\n    x = [x]".into(), "nested over 50"),
+        ("def f(n):\n    return f(n + 1) + d(2)".into(), "f(0)".into(), "nested over 200"),
+        (
+            "def f(n):\n    return n and f(n - 1) + f(n - 1)".into(),
+            "f(99)".into(),
+            "10 million operations",
+        ),
+        (
+            String::new(),
+            "x, y = [], []\nx.append(x)\ny.append(y)\nadd(cost, x == y)".into(),
+            "nested over 50",
+        ),
+        (
+            String::new(),
+            "x = []\nfor _ in x + [1]:\n    while True: x.append(0)".into(),
+            "10,000 items",
+        ),
+        (String::new(), "x = {}\nwhile True:\n    x[len(x)] = 0".into(), "1,000"),
+        (
+            String::new(),
+            "x = [0]\nfor _ in range(40):\n    x = [x, x]\nadd(cost, len(str(x)))".into(),
+            "limit",
+        ),
+        (
+            String::new(),
+            "x = []\nwhile True:\n    x.append(pool(10000, 6))".into(),
+            "2 million items",
+        ),
         (String::new(), "x = 'ab' * 10 ** 15".into(), "10,000 items"),
         (String::new(), "x = sorted(range(10 ** 15))".into(), "10,000 items"),
         (String::new(), "x = roll('99999999d6')".into(), "10,000 dice"),

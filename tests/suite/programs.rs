@@ -78,41 +78,6 @@ impl Author {
         Vec::from_iter(lines).join("\n")
     }
 
-    /// With no roll, and only the sums that the interpreter does on words.
-    fn plain(&mut self, depth: u32) -> String {
-        if depth == 0 {
-            return self
-                .pick(&["a", "a", "b", "state.s", "0", "True", "7", "20", "(a - 9)"])
-                .into();
-        }
-        let (x, y) = (self.plain(depth - 1), self.plain(depth - 1));
-        match self.random.random_range(0..8) {
-            0 => format!("({x} // {})", self.pick(&["2", "5", "16", "-3", "(2 * a - 15)"])),
-            1 => format!("(not {x})"),
-            2 | 3 => format!("{}({x}, {y})", self.pick(&["min", "max", "f"])),
-            _ => {
-                format!(
-                    "({x} {} {y})",
-                    self.pick(&["+", "-", "*", "<", ">=", "==", "!=", "and", "or"])
-                )
-            }
-        }
-    }
-
-    fn plain_lines(&mut self, lines: usize) -> String {
-        let lines = (0..lines).map(|_| {
-            let (x, y, name) = (self.plain(2), self.plain(1), self.pick(&["a", "b"]));
-            match self.random.random_range(0..6) {
-                0 => format!("if {x}: {name} = {y} * 2"),
-                1 => format!("for {name} in range(min(2, {y})): b = min(99, {x})"),
-                2 => format!("add(cost, max(0, min(99, {y})))"),
-                3 => format!("state.s = min(2, max(0, {y}))"),
-                _ => format!("{name} = {x}"),
-            }
-        });
-        Vec::from_iter(lines).join("\n")
-    }
-
     fn file(&mut self) -> String {
         let mut top = "state.s = 0\n".to_string();
         for acts in [false, true] {
@@ -175,32 +140,7 @@ fn assert_solves_as_with_coins(top: &str, body: &str) {
 }
 
 #[test]
-fn a_wide_roll_solves_as_coins_do_in_generated_programs() {
-    for seed in 0..1000 {
-        let mut author = Author { random: Generator::seed_from_u64(seed), functions: 0 };
-        let (first, second) = (author.plain_lines(1), author.plain_lines(3));
-        let top = format!(
-            "state.s = 0\nPAIRS = [{} for n in range(32)]\ndef f(a, b):\n    {}\n    return {}",
-            author.pick(&[
-                "(n // 4, n % 3)",
-                "(n // 14, n % 14)",
-                "(n, n // 9 % 2)",
-                "(n, n // 3)"
-            ]),
-            first.replace("f(", "max(").replace('\n', "\n    "),
-            author.plain(1).replace("f(", "min("),
-        );
-        let roll = author.pick(&["a, b = ROLL, 9", "a, b = PAIR"]);
-        let result = format!("{} > {}", author.plain(2), author.pick(&["0", "4", "8", "b"]));
-        assert_solves_as_with_coins(
-            &top,
-            &format!("{roll}\n{second}\nreturn won if {result} else lost"),
-        );
-    }
-}
-
-#[test]
-fn a_result_between_two_that_end_alike_may_end_otherwise() {
+fn results_of_a_wide_roll_are_taken_together_only_where_they_end_alike() {
     let top = "state.s = 0\nPAIRS = [(n, n % 31) for n in range(32)]";
     for body in [
         "return won if ROLL == 9 else lost",

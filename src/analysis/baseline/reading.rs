@@ -7,6 +7,7 @@ use super::{
 use crate::words::{list, quoted, shortened, significant};
 use std::collections::BTreeSet;
 use std::fmt;
+use std::ops::RangeInclusive;
 
 /// A file that must be neither trusted nor replaced.
 pub(crate) enum Unusable {
@@ -66,28 +67,28 @@ impl Baseline {
     fn add(&mut self, row: Row, separator: u8, torn: &mut BTreeSet<String>) -> Result<(), String> {
         let unguarded = |name: &str| composed(name.strip_prefix('\'').unwrap_or(name));
         // Where commas do not part the cells, they are decimal commas.
-        let number = |typed: &str, most: f64| {
+        let number = |typed: &str, allowed: RangeInclusive<f64>| {
             let number =
                 if separator == b',' { typed.parse() } else { typed.replace(',', ".").parse() };
-            let number = number.ok().filter(|number| (0.0..=most).contains(number));
+            let number = number.ok().filter(|number| allowed.contains(number));
             number
                 .ok_or_else(|| format!("{} is no figure for {}", quoted(typed), quoted(&row.name)))
         };
         let scatter = || {
             Ok::<_, String>(Scatter {
-                sd: number(&row.sd, f64::MAX)?,
-                range: number(&row.range, f64::MAX)?,
+                sd: number(&row.sd, 0.0..=f64::MAX)?,
+                range: number(&row.range, 0.0..=f64::MAX)?,
             })
         };
         let (value, quantity) = match row.kind {
             _ if row.trials == Some(0) => return Err("a sample cannot have 0 trials".into()),
-            Kind::Chance => (number(&row.value, 1.0)?, Quantity::Chance),
-            Kind::Total => (number(&row.value, f64::MAX)?, Quantity::Total(scatter()?)),
+            Kind::Chance => (number(&row.value, 0.0..=1.0)?, Quantity::Chance),
+            Kind::Total => (number(&row.value, f64::MIN..=f64::MAX)?, Quantity::Total(scatter()?)),
             Kind::UntilSuccess if row.value == NEVER => {
                 (f64::INFINITY, Quantity::UntilSuccess(None))
             }
             Kind::UntilSuccess => (
-                number(&row.value, f64::MAX)?,
+                number(&row.value, f64::MIN..=f64::MAX)?,
                 Quantity::UntilSuccess(row.trials.map(|_| scatter()).transpose()?),
             ),
             Kind::File | Kind::Key | Kind::NotAllowed => (0.0, Quantity::Chance),

@@ -24,7 +24,7 @@ fn move_from_the_tries(tries: [f64; 2], totals: [Recorded; 2]) -> f64 {
         Quantity::UntilSuccess(_) if tries[more].is_infinite() => f64::INFINITY,
         // At most, all of it is spent on the tries after the first.
         Quantity::UntilSuccess(_) => {
-            (tries[1] - tries[0]).abs() * totals[more].value / (tries[more] - 1.0)
+            (tries[1] - tries[0]).abs() * totals[more].value.abs() / (tries[more] - 1.0)
         }
         _ => 0.0,
     }
@@ -133,7 +133,7 @@ impl Test {
         [0, 1].map(|side| match (figures[side], scatters[side]) {
             (figure, None) => (figure.value, figure.value),
             (figure, Some(Scatter { range, .. })) => {
-                (capped.value(&figure, 2.0 * (figure.value + range)).0, f64::INFINITY)
+                (capped.value(&figure, 2.0 * (figure.value.abs() + range)).0, f64::INFINITY)
             }
         })
     }
@@ -149,8 +149,9 @@ impl Test {
         };
         let moved =
             |name, is_chance, old, new| Moved { name, is_chance, old: Some(old), new: Some(new) };
-        let allowed =
-            self.tolerance * old.value.max(1.0) + spreadsheet_rounding(old.value) + also_allowed;
+        let allowed = self.tolerance * old.value.abs().max(1.0)
+            + spreadsheet_rounding(old.value)
+            + also_allowed;
         let (Scatter { sd: old_sd, range: old_range }, Scatter { sd: new_sd, range: new_range }) =
             match (old.quantity, new.quantity) {
                 (Quantity::Total(old), Quantity::Total(new)) => (old, new),

@@ -272,7 +272,7 @@ impl Resolver<'_, '_> {
                 .refuse(format!("over {MOST_CARRIED} values are carried"), "keep some in one dict"),
             _ if is_a_key => span.refuse(
                 "a key is declared with key()",
-                format!("write {path} = key(default, \"its meaning\")"),
+                format!("write {path} = key(default, \"its meaning\") in a line of its own, with no indentation"),
             ),
             _ => {
                 let tables = KEY_TABLES.into_iter().chain(["fact", "state", "progress"]);

@@ -6,7 +6,7 @@ use crate::language::mistake::{Evaluated, fault};
 /// An operation that has no instruction of its own counts as so many, beside its work on items.
 pub(super) const GENERAL: u64 = 6;
 /// The solver counts so many as one step.
-pub(super) const OPERATIONS_IN_A_STEP: u64 = 48;
+pub(super) const OPERATIONS_IN_A_STEP: u64 = 32;
 
 pub(super) struct Work {
     pub(super) done: u64,

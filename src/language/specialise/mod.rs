@@ -12,9 +12,12 @@ mod threading;
 
 use super::bytecode::{Program, Purpose};
 use super::declared::Total;
-use super::ir::{Code, FIRST_STATIC, Op, Slot};
+use super::ir::{Code, FIRST_CARRIED, FIRST_STATIC, Op, Slot};
 use super::values::{Heap, Word};
 use rustc_hash::FxHashMap;
+
+/// After so many rounds, nothing that is carried is taken to be constant.
+const MOST_ROUNDS: usize = 4;
 
 /// What a program is specialised to.
 #[derive(Clone, Copy)]
@@ -25,6 +28,8 @@ pub(super) struct Setting<'a> {
     pub(super) statics: &'a [Word],
     /// The metrics go by their numbers. One that this ritual does not have is `None`.
     pub(super) metrics: &'a [Option<Total>],
+    /// Each name under `state` and `progress` has its value here if play never changes that.
+    pub(super) carried: &'a [Option<Word>],
 }
 
 /// A program that is being made.
@@ -44,6 +49,37 @@ impl Builder<'_> {
             FIRST_STATIC + self.program.constants.len() as Slot - 1
         })
     }
+}
+
+/// Specialises to the first values of what is carried too, as far as nothing changes them. Each round takes those
+/// that are left to be constant, and gives up on any that its program then sets to something else.
+pub(super) fn specialise_to_what_stays(
+    setting: Setting,
+    entries: &[usize],
+    heap: &mut Heap,
+) -> Program {
+    let mut carried = setting.carried.to_vec();
+    for round in 1.. {
+        let program =
+            specialise(Setting { carried: &carried, ..setting }, entries.iter().copied(), heap);
+        let mut has_changed = false;
+        for (op, slot) in program.ops.iter().flat_map(|op| op.writes().map(move |slot| (op, slot)))
+        {
+            let Some(first) =
+                slot.checked_sub(FIRST_CARRIED).and_then(|place| carried.get_mut(place as usize))
+            else {
+                continue;
+            };
+            let is_kept = matches!(*op, Op::Move { from: from @ FIRST_STATIC.., .. } if Some(program.constants[(from - FIRST_STATIC) as usize]) == *first);
+            has_changed |= first.take_if(|_| !is_kept).is_some();
+        }
+        if !has_changed {
+            return program;
+        } else if round == MOST_ROUNDS {
+            carried.clear();
+        }
+    }
+    unreachable!("nothing is left to change after the last round")
 }
 
 /// Makes the program that has these functions, and all that they call. Its constants go to `heap`.

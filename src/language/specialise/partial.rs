@@ -129,7 +129,12 @@ impl Evaluator<'_, '_> {
             {
                 Known::Constant(setting.statics[(slot - FIRST_STATIC) as usize])
             }
-            _ => Known::NOTHING,
+            _ => setting
+                .carried
+                .get((slot - FIRST_CARRIED) as usize)
+                .copied()
+                .flatten()
+                .map_or(Known::NOTHING, Known::Constant),
         }
     }
 
@@ -486,8 +491,16 @@ impl Evaluator<'_, '_> {
         let keeps_types = !self.is_over_budget();
         for slot in assigned.slots() {
             let is_kept = keeps_types && outlasting.contains(slot);
-            let known =
-                if is_kept { self.known(frame, slot).only_the_type() } else { Known::NOTHING };
+            let known = match self.known(frame, slot) {
+                // Most loops must then be followed twice, which only a program that throws dice repays.
+                constant @ Known::Constant(_)
+                    if is_kept && self.builder.setting.purpose == Purpose::Throwing =>
+                {
+                    constant
+                }
+                known if is_kept => known.only_the_type(),
+                _ => Known::NOTHING,
+            };
             self.learn(self.register(frame, slot), known);
         }
         if let Op::Count { next, .. } | Op::Next { next, .. } =

@@ -307,7 +307,8 @@ impl Threader<'_, '_> {
                     .heap
                     .sequence(self.constant(facts.source(tuple))?)
                     .filter(|it| it.len() == to.len())?;
-                items.to_vec().into_iter().map(|item| self.builder.constant(item)).collect()
+                let items = items.to_vec();
+                items.iter().map(|&item| self.builder.constant(item)).collect()
             }
         };
         let is_overwritten = |(place, field): (usize, &Slot)| to[..place].contains(field);

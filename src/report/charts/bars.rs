@@ -30,7 +30,7 @@ fn draw(all: &[Bar], unit: Unit, room: Room) -> Scene {
         Rows::new(all.iter().map(|bar| (bar.label.as_str(), 0.0)), 0.42 * width, room.stretch);
     let bars = &all[..rows.middles.len()];
     let value = |bar: &Bar| bar.figure.ok()?.value();
-    let scale = Scale::covering(all.iter().filter_map(value).filter(|&value| value > 0.0), unit);
+    let scale = Scale::covering(all.iter().filter_map(value).filter(|&value| value != 0.0), unit);
     let said: Vec<String> = bars
         .iter()
         .map(|bar| bar.figure.map_or_else(String::from, |figure| figures::briefly(&figure, unit)))
@@ -41,7 +41,7 @@ fn draw(all: &[Bar], unit: Unit, room: Room) -> Scene {
     let share = |bar: &Bar| {
         bar.figure
             .ok()
-            .and_then(|figure| Some(scale.share(figure.value()? + figure.margin())))
+            .and_then(|figure| Some(scale.share((figure.value()? + figure.margin()).max(0.0))))
             .unwrap_or(0.0)
     };
     let room = |(bar, said): (&Bar, &String)| {
@@ -55,7 +55,8 @@ fn draw(all: &[Bar], unit: Unit, room: Room) -> Scene {
 
     let (mut scene, height) = (Scene::new(width), rows.height);
     rows.label(&mut scene, 0.0);
-    let (start, least) = (scale.at(0.0), scale.at(1.5 / length));
+    let start = if scale.is_log { scale.at(0.0) } else { 0.0 };
+    let thinnest = scale.at(1.5 / length) - scale.at(0.0);
     let mut panel = match scale.is_log {
         true => Panel {
             grid: Grid::Upright,
@@ -63,14 +64,15 @@ fn draw(all: &[Bar], unit: Unit, room: Room) -> Scene {
         },
         false => Panel::of_rows((left, 0.0), (length, height), scale.clone().without_ticks()),
     };
+    let (at_nought, _) = panel.place((start, 0.0));
     panel.layers.push(Layer::Line(vec![(start, 0.0), (start, height)], GRID, 1.0));
     for ((bar, said), &middle) in bars.iter().zip(said).zip(&rows.middles) {
         let Some((value, margin)) = bar.figure.ok().and_then(|figure| {
-            Some((figure.value().filter(|&value| value > 0.0)?, figure.margin()))
+            Some((figure.value().filter(|&value| value != 0.0)?, figure.margin()))
         }) else {
             scene.lines(
-                (left + 6.0, middle),
-                TICK.wrap(&said, width - MARGIN - left - 6.0, 1),
+                (at_nought + 6.0, middle),
+                TICK.wrap(&said, width - MARGIN - at_nought - 6.0, 1),
                 TICK,
                 Anchor::Start,
             );
@@ -83,7 +85,10 @@ fn draw(all: &[Bar], unit: Unit, room: Room) -> Scene {
             ]);
         } else {
             panel.layers.push(Layer::Bars(vec![(
-                [(start, middle - 8.0), (value.max(least), middle + 8.0)],
+                [
+                    (value.min(start), middle - 8.0),
+                    (if value > 0.0 { value.max(thinnest) } else { start }, middle + 8.0),
+                ],
                 bar.colour,
             )]));
         }
@@ -94,7 +99,7 @@ fn draw(all: &[Bar], unit: Unit, room: Room) -> Scene {
                 1.0,
             ));
         }
-        let (end, _) = panel.place((value + margin, middle));
+        let (end, _) = panel.place(((value + margin).max(start), middle));
         scene.lines(
             (end + 8.0, middle),
             STRONG.wrap(&said, width - MARGIN - end - 8.0, 1),

@@ -102,9 +102,7 @@ impl Heatmap {
             found.clone().flatten().filter_map(Estimate::value).filter(|&value| value > 0.0),
             unit,
         );
-        let never_succeeds = |figure: &Estimate| {
-            figure.value().is_none() && !figure.has_no_such_rule && !figure.is_unknown
-        };
+        let never_succeeds = |figure: &Estimate| figure.is_never();
         let tile = |&(cell, (ref settings, ref found)): &(usize, Described)| {
             let value = found.ok().and_then(|figure| figure.value());
             let (text, said, fill) = match found {

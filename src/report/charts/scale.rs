@@ -97,11 +97,12 @@ impl Scale {
 
     /// From 0, or logarithmic.
     pub(super) fn covering(values: impl Iterator<Item = f64> + Clone, unit: Unit) -> Self {
-        let most = values.clone().fold(0.0, f64::max);
+        let (least, most) =
+            (values.clone().fold(0.0, f64::min), values.clone().fold(0.0, f64::max));
         match spans_decades(values).filter(|_| unit != Unit::Chance) {
             Some((low, high)) => Self::log(low, high, unit),
             None if unit == Unit::Chance && most > 0.5 => Self::linear(0.0, 1.0, unit),
-            None => Self::linear(0.0, most, unit),
+            None => Self::linear(least, most, unit),
         }
     }
 

@@ -30,7 +30,7 @@ pub(in crate::report) fn chart(
 
 fn draw(strips: &[Strip], name: &str, unit: Unit, colour: Colour, room: Room) -> Scene {
     let values = strips.iter().flat_map(|strip| strip.values.iter().copied());
-    let scale = Scale::covering(values.filter(|&value| value > 0.0), unit).padded(0.02);
+    let scale = Scale::covering(values.filter(|&value| value != 0.0), unit).padded(0.02);
     let rows = Rows::new(
         strips.iter().map(|strip| (strip.label.as_str(), ROW)),
         0.3 * room.width(),

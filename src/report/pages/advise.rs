@@ -161,10 +161,9 @@ impl Report for Advice {
             let why = "Give the caster something to spend, such as Conviction, Willpower, Hero Dice or Support. A rule file marks a decision with choose().";
             return blocks.into_iter().chain([Block::Note(why.into())]).collect();
         }
-        let spent =
-            self.figures.iter().enumerate().filter(|(place, (_, all))| {
-                *place < 2 || all.iter().any(|figure| *figure > Some(0.0))
-            });
+        let spent = self.figures.iter().enumerate().filter(|(place, (_, all))| {
+            *place < 2 || all.iter().any(|figure| figure.is_some_and(|figure| figure != 0.0))
+        });
         let rows = spent.map(|(_, (measure, all))| {
             [capitalised(&measure.in_words())]
                 .into_iter()

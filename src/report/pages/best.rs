@@ -33,7 +33,7 @@ impl Search {
         let own_tolls =
             self.scenario.ritual.sheet.own_tolls.iter().map(|&toll| Measure::PerSuccess(toll));
         let spent = own_tolls.filter(|&toll| {
-            toll != self.goals[0].measure && self.figure(best, toll).value() > Some(0.0)
+            toll != self.goals[0].measure && self.figure(best, toll).is_something()
         });
         let spent = list(
             spent.filter_map(|toll| {

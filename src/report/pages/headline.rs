@@ -11,7 +11,7 @@ pub(super) const FEW_CASTERS: f64 = 5e-4;
 
 /// `100 sp and 1 h 40 min`, without what is free.
 pub(super) fn prices(prices: [(Measure, Estimate); 2]) -> String {
-    let paid = prices.iter().filter(|(_, price)| price.value() > Some(0.0));
+    let paid = prices.iter().filter(|(_, price)| price.is_something());
     list(paid.map(|(measure, price)| figures::briefly(price, measure.unit())), "and")
 }
 

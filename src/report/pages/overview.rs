@@ -216,8 +216,7 @@ impl Overview<'_> {
 
     /// The charts to open the page with, and those for further down.
     pub(super) fn charts(&self) -> (Vec<Chart>, Vec<Chart>) {
-        let pays =
-            |played: &Played| played.figure(Measure::mean(Metric::SILVER)).value() > Some(0.0);
+        let pays = |played: &Played| played.figure(Measure::mean(Metric::SILVER)).is_something();
         let rates = exchange_rates(self.0.iter().map(|played| &played.scenario));
         let (chance, chance_name) = self.chance();
         let silver = leading(self.0.iter().filter(|played| pays(played)), Metric::SILVER);

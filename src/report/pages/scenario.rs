@@ -306,9 +306,8 @@ fn by_outcome(results: &Results) -> Vec<Block> {
             Block::Note(format!("There are no figures by outcome: {}.", results.why_no_endings()))
         }));
     };
-    let is_spent = |metric| {
-        results.by_outcome.iter().any(|of| of.metric == metric && of.mean.value() > Some(0.0))
-    };
+    let is_spent =
+        |metric| results.by_outcome.iter().any(|of| of.metric == metric && of.mean.is_something());
     let is_shown = |metric| is_spent(metric) && scenario_charts::is_news(results, metric);
     let heads = Vec::from_iter(
         first.iter().filter(|of| is_shown(of.metric)).map(|of| capitalised(of.metric.noun())),

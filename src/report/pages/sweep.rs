@@ -42,6 +42,10 @@ impl Sweep {
         let (name, unit) = (capitalised(&measure.in_words()), measure.unit());
         let Some([(lowest, least), (highest, most)]) = Estimate::extremes(all.clone()) else {
             return match all.clone().any(|(_, figure)| figure.is_unknown) {
+                _ if all.clone().any(|(_, figure)| figure.is_unbounded) => {
+                    format!("{name} has no limit.")
+                }
+                true if !measure.is_until_success() => format!("{name} could not be found."),
                 true => {
                     format!("{name} could not be found: casters take too long to succeed or stop.")
                 }
@@ -66,11 +70,7 @@ impl Sweep {
         let ever = |sign: f64| {
             !is_a_curve || steps.clone().any(|step| step.is_real() && step.amount * sign > 0.0)
         };
-        let hopeless = all
-            .filter(|(_, figure)| {
-                figure.value().is_none() && !figure.has_no_such_rule && !figure.is_unknown
-            })
-            .count();
+        let hopeless = all.filter(|(_, figure)| figure.is_never()).count();
         let but = if hopeless > 0 {
             format!(", leaving out {} with no success", count(hopeless as f64, "cells"))
         } else {
@@ -163,7 +163,7 @@ impl Sweep {
                     .cells
                     .iter()
                     .flatten()
-                    .any(|found| found.of(*measure).and_then(|e| e.value()) > Some(0.0))
+                    .any(|found| found.of(*measure).is_some_and(|figure| figure.is_something()))
         };
         let beside = Vec::from_iter(
             [Measure::Success].into_iter().chain(prices).filter(is_worth_a_column).take(2),

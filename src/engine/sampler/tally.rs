@@ -153,9 +153,13 @@ impl Recent {
     #[inline(always)]
     pub(super) fn add(&mut self, verdict: Verdict, totals: &Ledger, tally: &mut Tally) {
         let outcome = std::ptr::from_ref(verdict.0);
-        let mixed = (0..SLOTS).fold(outcome as u64, |mix, slot| {
-            mix ^ (totals.0[slot] as u64).rotate_left(5 * slot as u32 + 3)
+        // The totals are summed in lanes, which vector instructions can do.
+        let lanes = totals.0.as_chunks::<2>().0.iter().fold([0u64; 2], |lanes, pair| {
+            [0, 1].map(|lane| {
+                (lanes[lane] << 2).wrapping_add(lanes[lane]).wrapping_add(pair[lane] as u64)
+            })
         });
+        let mixed = outcome as u64 ^ lanes[0] ^ lanes[1].rotate_left(29);
         let place = mixed.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (u64::BITS - Self::BITS);
         let (seen_verdict, seen_totals, trials) = &mut self.0[place as usize];
         let differs = seen_totals.0.iter().zip(totals.0).fold(0, |bits, (a, b)| bits | (a ^ b));

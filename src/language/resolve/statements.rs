@@ -141,7 +141,11 @@ impl Resolver<'_, '_> {
             Action::Unread(body) => {
                 self.emit(span, Op::Unresolved);
                 // The line may have opened a loop.
-                self.with_exits(|this| Ok(this.block(body)), &[])?;
+                let block = |this: &mut Self| {
+                    this.block(body);
+                    Ok(())
+                };
+                self.with_exits(block, &[])?;
             }
         }
         Ok(())

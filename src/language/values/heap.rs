@@ -322,9 +322,11 @@ impl Heap {
     }
 
     #[inline]
-    pub(super) fn container(&mut self, collection: Collection) -> Evaluated<Word> {
-        let word = self.reserve();
-        self.fill(word, collection).map(|()| word)
+    pub(super) fn container(&mut self, mut collection: Collection) -> Evaluated<Word> {
+        self.measure(&mut collection, Word::is_a_container)?;
+        self.containers_size += collection.size();
+        self.containers.push(collection);
+        Ok(Word::new(Tag::Container, self.containers.len() - 1))
     }
 
     /// Gives the word of a container before its items are known, since they may hold it.

@@ -137,15 +137,24 @@ impl Heap {
     }
 
     pub(super) fn joined(&mut self, left: Word, right: Word) -> Option<Evaluated<Word>> {
-        if !(self.joins(left) && self.joins(right) && self.kind(left) == self.kind(right)) {
-            return None;
-        } else if self.kind(left).is_none() {
-            return Some(self.concatenate(&[left, right]));
-        }
+        let kind = match (self.collection(left), self.collection(right)) {
+            (Some(left), Some(right))
+                if left.kind == right.kind && matches!(left.kind, Kind::Tuple | Kind::List) =>
+            {
+                left.kind
+            }
+            _ => {
+                return self
+                    .as_text(left)
+                    .and(self.as_text(right))
+                    .is_some()
+                    .then(|| self.concatenate(&[left, right]));
+            }
+        };
         let mut items = self.vector();
         items.extend_from_slice(self.items(left));
         items.extend_from_slice(self.items(right));
-        Some(self.like(left, items))
+        Some(self.collect(kind, items))
     }
 
     pub(super) fn repeated(&mut self, left: Word, right: Word) -> Option<Evaluated<Word>> {
@@ -318,6 +327,12 @@ impl Heap {
         let (listed, mut result) = (self.listed(of)?, start);
         let (mut done, length) = (0, self.items(listed).len());
         self.spend(length / 2)?;
+        if operator == Operator::Plus
+            && let Some(sum) =
+                self.items(listed).iter().try_fold(start, |sum, &item| sum.plus(item))
+        {
+            return Ok(sum);
+        }
         while done < length {
             for &item in &self.items(listed)[done..] {
                 let Some(next) = (match operator {

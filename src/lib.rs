@@ -22,8 +22,8 @@
 //!
 //! A [`Study`] asks the questions of the command line, from `sweep` to `check`, and writes reports.
 //!
-//! To play rules of your own, implement [`System`] and put it in a [`Ritual`]. It is then sampled,
-//! solved and traced as the five built-in systems are; `docs/examples/candle_magic.rs` shows how.
+//! Rules of your own are a rule file, which [`Draft::read_from`] can read from memory too;
+//! `docs/examples/candle_magic.rs` shows how.
 
 #![deny(unsafe_code)]
 #![warn(missing_docs)]
@@ -35,7 +35,7 @@ mod campaign;
 #[cfg(not(target_family = "wasm"))]
 #[doc(hidden)]
 pub mod cli;
-pub mod dice;
+mod dice;
 mod engine;
 mod error;
 mod files;
@@ -49,9 +49,7 @@ mod words;
 
 pub use analysis::{Estimate, Method, Options, Progress, Results};
 pub use engine::narrator::Trace;
-pub use engine::{
-    Amount, Fact, Metric, Outcome, Plan, Preparation, Ritual, Sheet, System, Table, Unit,
-};
+pub use engine::{Fact, Metric, Outcome, Ritual, Sheet, Unit};
 pub use error::{Diagnostic, DiagnosticKind, Error};
 #[cfg(not(target_family = "wasm"))]
 pub use files::Disk;

@@ -8,7 +8,7 @@ use crate::engine::solver::Histograms;
 use crate::engine::{Growth, Listed, Metric, Ritual, States, WorkLimit, narrator};
 use crate::error::Error;
 use crate::scenario::{Measure, Scenario};
-use crate::systems::layout::{MOST_TRIALS, USUAL_SEED, USUAL_TRIALS};
+use crate::systems::layout::MOST_TRIALS;
 use crate::words::{count, quoted};
 use std::ops::Range;
 use std::sync::Mutex;
@@ -310,14 +310,6 @@ impl Scenario {
 }
 
 impl Ritual {
-    /// Finds the ritual's figures. `name` fills the `scenario` column of the dataframes.
-    ///
-    /// # Errors
-    /// As [`Scenario::analyze`].
-    pub fn analyze(&self, name: &str, options: Options) -> Result<Results, Error> {
-        Analyst::new(options, &()).in_depth().find(name, self, USUAL_TRIALS, USUAL_SEED)
-    }
-
     /// Tells one trial, die by die.
     pub fn trace(&self, seed: u64) -> narrator::Trace {
         narrator::tell(self, seed, 0, &[])

@@ -1,7 +1,7 @@
 //! One metric's distribution, exact or sampled, and its statistics.
 
 use crate::engine::solver::Endless;
-use crate::engine::{Metric, Spread};
+use crate::engine::{Histogram, Metric};
 use crate::scenario::Statistic;
 
 /// Values in rising order, each with its weight: a chance, or a count of trials.
@@ -31,8 +31,8 @@ impl Distribution {
         Self { weight, points, is_counted, endless: Endless::default() }
     }
 
-    pub(super) fn of(metric: Metric, parts: &[Spread], is_counted: bool) -> Self {
-        let mut all = Spread::default();
+    pub(super) fn of(metric: Metric, parts: &[Histogram], is_counted: bool) -> Self {
+        let mut all = Histogram::default();
         for part in parts {
             all.add(part, 0, 1.0);
         }

@@ -4,7 +4,7 @@ use super::results::MeanByOutcome;
 use super::{Distribution, Estimate, intervals};
 use crate::engine::sampler::{Counts, Ending};
 use crate::engine::solver::Histograms;
-use crate::engine::{Metric, Outcome, SLOTS, Sheet, Spread, Verdict};
+use crate::engine::{Histogram, Metric, Outcome, SLOTS, Sheet, Verdict};
 use crate::error::Error;
 use crate::scenario::{Condition, Sign};
 use polars_core::prelude::*;
@@ -96,10 +96,10 @@ impl JointTable {
     }
 }
 
-fn histogram<'a>(groups: impl Iterator<Item = &'a Group>) -> Spread {
+fn histogram<'a>(groups: impl Iterator<Item = &'a Group>) -> Histogram {
     let mut counts = BTreeMap::<i64, u64>::new();
     groups.for_each(|group| *counts.entry(group.ticks).or_default() += group.trials);
-    Spread::from_counts(counts.into_iter())
+    Histogram::from_counts(counts.into_iter())
 }
 
 /// The sample of only those trials that meet every condition.

@@ -5,7 +5,7 @@ use crate::engine::persistence::{self, Budget, Means};
 use crate::engine::sampler::persistent::{self, SampleUnit};
 use crate::engine::sampler::{Counts, Forecast, Path};
 use crate::engine::tails::{DOUBTFUL, UNSETTLED};
-use crate::engine::{Listed, Metric, Ritual, Spread, WorkLimit};
+use crate::engine::{Histogram, Listed, Metric, Ritual, WorkLimit};
 use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::OnceLock;
 
@@ -267,7 +267,7 @@ fn lost(sample: &Counts) -> f64 {
     lost.weight()
 }
 
-fn totals(metric: Metric, parts: &[Spread]) -> Distribution {
+fn totals(metric: Metric, parts: &[Histogram]) -> Distribution {
     Distribution::of(metric, parts, true)
 }
 

@@ -3,8 +3,8 @@
 use super::policy::Policy;
 use super::{Campaign, Step, sheet};
 use crate::engine::{
-    self, Dealing, Growth, Landmark, Metric, Outcome, Procedure, Purpose, Seat, Stop, Trial, Try,
-    Turn, Verdict,
+    self, Context, Dealing, Growth, Landmark, Metric, Outcome, Procedure, Purpose, Stop, Trial,
+    Try, Turn, Verdict,
 };
 use crate::error::Error;
 use crate::language::{Cooldown, SavedState, ScriptProcedure};
@@ -152,9 +152,9 @@ impl<'a> Course<'a> {
         (&self.campaign.steps[place], &mut self.players[place])
     }
 
-    fn decide(&mut self, standing: &mut Standing, table: &mut impl Seat) -> Result<(), Stop> {
+    fn decide(&mut self, standing: &mut Standing, context: &mut impl Context) -> Result<(), Stop> {
         let Some(options) = standing.trial.state().options() else { return Ok(()) };
-        let pick = match (self.play, table.dealing()) {
+        let pick = match (self.play, context.dealing()) {
             (Play::Following(Err(error)), _) => return Err(Stop::Fault(error.clone())),
             (Play::Following(Ok(policy)), _) => {
                 // The solver keeps the first loss among the totals, and not in its states.
@@ -174,19 +174,19 @@ impl<'a> Course<'a> {
         &mut self,
         standing: &mut Standing,
         outcome: &'static Outcome,
-        table: &mut impl Seat,
+        context: &mut impl Context,
     ) -> Result<(), Stop> {
         let (step, player) = self.step_and_player(standing.at);
         player.hand_on(standing.trial.state_mut())?;
         let at = &mut standing.at;
-        table.tell(|_| {
+        context.tell(|| {
             format!(
                 "The step is {}: {}.",
                 if outcome.is_success() { "won" } else { "lost" },
                 outcome.name()
             )
         });
-        table.add(Metric::STEPS_WON, u8::from(outcome.is_success()));
+        context.add(Metric::STEPS_WON, outcome.is_success().into());
         if !outcome.is_success() && !std::mem::replace(&mut at.has_lost, true) {
             let listed = sheet::as_listed(outcome);
             let number = self
@@ -195,11 +195,11 @@ impl<'a> Course<'a> {
                 .iter()
                 .position(|loss| loss.name() == listed.name())
                 .unwrap_or_default();
-            table.add(Metric::FIRST_LOSS, number as u32 + 1);
+            context.add(Metric::FIRST_LOSS, number as f64 + 1.0);
             standing.first_loss =
-                Some(self.campaign.losses[number]).filter(|_| table.dealing().is_by_chance());
+                Some(self.campaign.losses[number]).filter(|_| context.dealing().is_by_chance());
         }
-        if let Dealing::Listed(explorer) = table.dealing() {
+        if let Dealing::Listed(explorer) = context.dealing() {
             // So that each step begins in a state of its own.
             explorer.fork(1, |_| 1.0);
         }
@@ -215,8 +215,8 @@ impl<'a> Course<'a> {
         player.take_over(standing.trial.state_mut())
     }
 
-    fn begin_the_step(&self, standing: &mut Standing, step: &Step, table: &mut impl Seat) {
-        table.add(Metric::STEPS_BEGUN, u8::from(self.campaign.has_steps()));
+    fn begin_the_step(&self, standing: &mut Standing, step: &Step, context: &mut impl Context) {
+        context.add(Metric::STEPS_BEGUN, self.campaign.has_steps().into());
         standing.at.phase = Phase::Playing;
         if standing.at.learned >> step.ritual & 1 == 1 {
             standing.trial.skip_preparing();
@@ -233,24 +233,28 @@ impl Procedure for Course<'_> {
         Standing { at, trial, cooldowns: Vec::new(), first_loss: None }
     }
 
-    fn attempt(&mut self, standing: &mut Standing, table: &mut impl Seat) -> engine::Step<Try> {
+    fn attempt(
+        &mut self,
+        standing: &mut Standing,
+        context: &mut impl Context,
+    ) -> engine::Step<Try> {
         if !matches!(self.play, Play::Usual) {
-            self.decide(standing, table)?;
+            self.decide(standing, context)?;
         }
         let (campaign, behind) = (self.campaign, standing.at.steps_behind);
         let is_between_tries = self.between_tries.get(behind) == Some(&true);
         let (step, player) = self.step_and_player(standing.at);
         let (position, phase) = (standing.trial.state_mut(), &mut standing.at.phase);
-        let (began_at, mut ending) = (table.totals()[Metric::MINUTES], None);
+        let (began_at, mut ending) = (context.totals()[Metric::MINUTES], None);
         match *phase {
             Phase::Arrived => {
                 if campaign.has_steps() {
-                    table.head(|| {
+                    context.head(|| {
                         format!("Step {} of {}: {}", behind + 1, campaign.played.len(), step.name)
                     });
                 }
                 match behind {
-                    0 => self.begin_the_step(standing, step, table),
+                    0 => self.begin_the_step(standing, step, context),
                     _ => {
                         *phase =
                             if step.rests_before { Phase::BeforeRest } else { Phase::BeforeStep }
@@ -258,29 +262,29 @@ impl Procedure for Course<'_> {
                 }
             }
             Phase::BeforeRest => {
-                if let Some(can_rest) = player.can_go_on(position, true, table)? {
+                if let Some(can_rest) = player.can_go_on(position, true, context)? {
                     *phase = if can_rest { Phase::Resting } else { Phase::BeforeStep };
                 }
             }
             Phase::Resting => {
-                if player.rest(position, step.plan.rest_minutes, table)?.is_some() {
+                if player.rest(position, step.plan.rest_minutes, context)?.is_some() {
                     *phase = Phase::BeforeStep;
                 }
             }
-            Phase::BeforeStep => match player.can_go_on(position, false, table)? {
+            Phase::BeforeStep => match player.can_go_on(position, false, context)? {
                 None => {}
                 Some(false) => ending = Some(Outcome::SKIPPED),
                 Some(true) if is_between_tries => *phase = Phase::Waiting,
-                Some(true) => self.begin_the_step(standing, step, table),
+                Some(true) => self.begin_the_step(standing, step, context),
             },
             Phase::Waiting => {
-                if player.between_tries(position, false, table)?.is_some() {
-                    self.begin_the_step(standing, step, table);
+                if player.between_tries(position, false, context)?.is_some() {
+                    self.begin_the_step(standing, step, context);
                 }
             }
             Phase::Playing => {
                 if let Turn::Over(Verdict(outcome)) =
-                    standing.trial.step(&step.plan, player, table)?
+                    standing.trial.step(&step.plan, player, context)?
                 {
                     if !campaign.has_steps() {
                         return Ok(Some(Try::Made(outcome)));
@@ -294,9 +298,9 @@ impl Procedure for Course<'_> {
             }
             Phase::Over => return Ok(Some(Try::Made(Outcome::COMPLETED))),
         }
-        standing.pass_the_time(table.totals()[Metric::MINUTES] - began_at);
+        standing.pass_the_time(context.totals()[Metric::MINUTES] - began_at);
         if let Some(outcome) = ending {
-            self.end_the_step(standing, outcome, table)?;
+            self.end_the_step(standing, outcome, context)?;
         }
         Ok(None)
     }

@@ -1,9 +1,7 @@
 //! Dice that show every face in turn: playing a procedure again and again with them lists
 //! all that can happen in it.
 
-use super::{Dice, NEGLIGIBLE, Roll};
-use rustc_hash::FxHashMap;
-use std::hash::Hash;
+use super::{Dice, NEGLIGIBLE};
 
 #[derive(Clone)]
 pub(crate) struct Explorer {
@@ -137,8 +135,6 @@ impl Explorer {
     }
 }
 
-impl crate::dice::Sealed for Explorer {}
-
 impl Dice for Explorer {
     fn die(&mut self, sides: u32) -> i32 {
         self.fork(sides as usize, |_| 1.0 / f64::from(sides)) as i32 + 1
@@ -147,80 +143,23 @@ impl Dice for Explorer {
     fn chance(&mut self, chance: f64) -> bool {
         chance > 0.0 && (chance >= 1.0 || self.fork(2, |way| [chance, 1.0 - chance][way]) == 0)
     }
-
-    #[inline]
-    fn roll<R: Roll>(&mut self, roll: &R) -> R::Result {
-        self.meet_a_roll(roll.is_open_ended());
-        let odds = roll.odds();
-        let odds = odds.as_ref();
-        odds[self.fork(odds.len(), |way| odds[way].1)].0
-    }
-}
-
-/// The exact distribution of a roll: each result once, in rising order, with its chance.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Odds<T>(Vec<(T, f64)>);
-
-impl<T: Copy + Ord + Hash> Odds<T> {
-    /// The odds of a roll, found by following every way in which it can be thrown.
-    /// The throw must end: it cannot itself explode without limit.
-    pub fn of<R: Roll<Result = T>>(roll: &R) -> Self {
-        let mut explorer = Explorer::default();
-        explorer.start();
-        let mut more = true;
-        let paths = std::iter::from_fn(|| {
-            more.then(|| {
-                let path = (roll.throw(&mut explorer), explorer.chance_of_path());
-                more = explorer.next_path();
-                path
-            })
-        });
-        paths.collect()
-    }
-}
-
-impl<T: Copy + Ord + Hash> FromIterator<(T, f64)> for Odds<T> {
-    /// Adds up the chances of results that are the same.
-    fn from_iter<I: IntoIterator<Item = (T, f64)>>(results: I) -> Self {
-        let mut chances = FxHashMap::<T, f64>::default();
-        for (result, chance) in results {
-            *chances.entry(result).or_default() += chance;
-        }
-        let mut odds: Vec<_> = chances.into_iter().filter(|o| o.1 > 0.0).collect();
-        odds.sort_unstable_by_key(|o| o.0);
-        Self(odds)
-    }
-}
-
-impl<T> AsRef<[(T, f64)]> for Odds<T> {
-    fn as_ref(&self) -> &[(T, f64)] {
-        &self.0
-    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    struct TwoDiceOrNothing;
-
-    impl Roll for TwoDiceOrNothing {
-        type Result = i32;
-        fn throw(&self, dice: &mut impl Dice) -> i32 {
-            if dice.chance(0.25) { 0 } else { dice.die(6) + dice.die(6) }
-        }
-        fn odds(&self) -> impl AsRef<[(i32, f64)]> {
-            Odds::of(self)
-        }
-    }
-
     #[test]
     fn every_path_is_followed_once() {
-        let odds = Odds::of(&TwoDiceOrNothing).0;
-        assert_eq!(odds.len(), 12);
-        assert_eq!(odds[0], (0, 0.25));
-        assert_eq!(odds[6].0, 7);
-        assert!((odds[6].1 - 0.75 / 6.0).abs() < 1e-15);
-        crate::dice::fit::assert_throws_match_odds(&TwoDiceOrNothing);
+        let (mut dice, mut chances) = (Explorer::default(), [0.0; 13]);
+        dice.start();
+        let mut has_more = true;
+        while has_more {
+            let total = if dice.chance(0.25) { 0 } else { dice.die(6) + dice.die(6) };
+            chances[total as usize] += dice.chance_of_path();
+            has_more = dice.next_path();
+        }
+        assert_eq!(chances[0], 0.25);
+        assert!((chances[7] - 0.75 / 6.0).abs() < 1e-15);
     }
 }

@@ -37,29 +37,11 @@ impl Thrown {
     }
 }
 
-impl crate::dice::Sealed for Thrown {}
-
 impl Dice for Thrown {
     #[inline(always)]
     fn die(&mut self, sides: u32) -> i32 {
         // Scaling a whole 64-bit word leaves a bias under 2^-57, too small to reject draws for.
         ((u128::from(self.generator.next_u64()) * u128::from(sides)) >> 64) as i32 + 1
-    }
-
-    /// What is left of a word after one die is as good as a fresh one for the next, as long as
-    /// the dice use no more than 28 of its bits: the bias stays under 2^-36.
-    #[inline(always)]
-    fn handful(&mut self, mut dice: u32, sides: u32, mut each: impl FnMut(i32)) {
-        let from_a_word = if sides <= 11 { 8 } else { 1 };
-        while dice > 0 {
-            let (mut word, thrown) = (self.generator.next_u64(), dice.min(from_a_word));
-            for _ in 0..thrown {
-                let scaled = u128::from(word) * u128::from(sides);
-                word = scaled as u64;
-                each((scaled >> 64) as i32 + 1);
-            }
-            dice -= thrown;
-        }
     }
 
     #[inline(always)]

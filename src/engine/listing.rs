@@ -3,10 +3,10 @@
 use super::states::{Branch, Exit, Place, Tail, Target};
 use super::trial::{Stage, TryEnd};
 use super::{
-    Amount, Choices, Dealing, FIRST_ROOM, Growth, Ledger, Metric, Numbered, Outcome, Plan,
-    Procedure, Seat, States, Step, Stop, Table, WorkLimit,
+    Choices, Context, Dealing, FIRST_ROOM, Growth, Ledger, Numbered, Outcome, Plan, Procedure,
+    States, Step, Stop, WorkLimit,
 };
-use crate::dice::{Dice, Explorer, NEGLIGIBLE, Roll};
+use crate::dice::{Dice, Explorer, NEGLIGIBLE};
 use rustc_hash::FxHashMap;
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -101,7 +101,7 @@ struct Lister<'a, P: Procedure> {
     gains: Numbered<Ledger>,
     rows: Vec<(u32, u32)>,
     branches: Vec<Branch>,
-    table: Listing,
+    context: Listing,
     /// Kept for their memory.
     spare_stages: Option<[Stage<P::State>; 2]>,
     /// For each state but the first: the state that it was first reached from, and by which of `ways`.
@@ -125,7 +125,7 @@ impl<'a, P: Procedure> Lister<'a, P> {
         left: &'a mut WorkLimit,
         most_states: usize,
     ) -> Self {
-        let table =
+        let context =
             Listing { explorer: Explorer::leaving_out(left.negligible), gain: Ledger::default() };
         let mut stages = Numbered::default();
         stages.number(&Stage::start(procedure));
@@ -141,7 +141,7 @@ impl<'a, P: Procedure> Lister<'a, P> {
             gains: Numbered::default(),
             rows: Vec::with_capacity(FIRST_ROOM),
             branches: Vec::with_capacity(4 * FIRST_ROOM),
-            table,
+            context,
             spare_stages: None,
             came_by: Vec::with_capacity(FIRST_ROOM),
             ways: Vec::with_capacity(FIRST_ROOM),
@@ -167,7 +167,7 @@ impl<'a, P: Procedure> Lister<'a, P> {
             branches: std::mem::take(&mut self.branches),
             exits: std::mem::take(&mut self.exits.items),
             gains: std::mem::take(&mut self.gains.items),
-            tail: (self.is_cut || self.table.explorer.met_open_ended_roll()).then(|| Tail {
+            tail: (self.is_cut || self.context.explorer.met_open_ended_roll()).then(|| Tail {
                 chance: self.left.negligible.max(self.lost),
                 meets_a_limit: self.lost > 0.0,
             }),
@@ -192,7 +192,7 @@ impl<'a, P: Procedure> Lister<'a, P> {
             while let Some(state) = self.within_try.pop() {
                 // Any chance may reach the state, for all that is known.
                 self.follow(state, 1.0, try_number < self.plan.tries)?;
-                self.lose(state, 1.0, self.table.explorer.met_open_ended_roll())?;
+                self.lose(state, 1.0, self.context.explorer.met_open_ended_roll())?;
             }
         }
         Ok(())
@@ -294,7 +294,7 @@ impl<'a, P: Procedure> Lister<'a, P> {
     fn follow(&mut self, state: u32, reached: f64, more_tries: bool) -> Result<(), Stop> {
         let first = self.branches.len();
         self.branch_out(state, reached, more_tries)?;
-        if !self.table.explorer.has_decided() && self.branches.len() > first {
+        if !self.context.explorer.has_decided() && self.branches.len() > first {
             merge_alike(&mut self.branches, first);
         }
         self.keep_to_the_limits()?;
@@ -316,7 +316,7 @@ impl<'a, P: Procedure> Lister<'a, P> {
     /// Gives the fault of a state's present path, unless the path is so unlikely that it is only noted.
     #[cold]
     fn meet_a_fault(&mut self, state: u32, reached: f64, mut fault: Stop) -> Result<(), Stop> {
-        let (explorer, effort) = (self.table.explorer.clone(), self.procedure.effort());
+        let (explorer, effort) = (self.context.explorer.clone(), self.procedure.effort());
         let chance = explorer.chance_of_path();
         let is_likely = reached * chance >= NEGLIGIBLE;
         if is_likely || !self.faults.contains_key(&state) {
@@ -324,7 +324,7 @@ impl<'a, P: Procedure> Lister<'a, P> {
             let ways = self.ways_to(state).into_iter().chain(explorer.ways()).collect();
             fault =
                 self.replay(ways, true).filter(|it| matches!(it, Stop::Fault(_))).unwrap_or(fault);
-            self.table.explorer = explorer;
+            self.context.explorer = explorer;
         }
         if is_likely {
             return Err(fault);
@@ -343,8 +343,8 @@ impl<'a, P: Procedure> Lister<'a, P> {
     /// Plays a trial that takes these ways, and if `goes_on`, up to the roll after them.
     fn replay(&mut self, ways: Vec<usize>, goes_on: bool) -> Option<Stop> {
         let (mut stage, end) = (Stage::start(self.procedure), ways.len() + usize::from(goes_on));
-        self.table.explorer.take(ways);
-        while self.table.explorer.ways().len() < end {
+        self.context.explorer.take(ways);
+        while self.context.explorer.ways().len() < end {
             if let Err(stop) = self.advance(&mut stage) {
                 return Some(stop);
             }
@@ -354,7 +354,7 @@ impl<'a, P: Procedure> Lister<'a, P> {
 
     #[inline(always)]
     fn advance(&mut self, stage: &mut Stage<P::State>) -> Step<TryEnd> {
-        let ending = stage.advance(self.plan, self.procedure, &mut self.table)?;
+        let ending = stage.advance(self.plan, self.procedure, &mut self.context)?;
         let effort = self.procedure.effort();
         self.spend(1 + effort).map(|()| ending)
     }
@@ -366,18 +366,18 @@ impl<'a, P: Procedure> Lister<'a, P> {
             self.spare_stages.take().unwrap_or_else(|| [first.clone(), first.clone()]);
         from.reset_to(first);
         let (mut gained, first_branch) = (Ledger::default(), self.branches.len());
-        self.table.explorer.start();
+        self.context.explorer.start();
         loop {
             stage.reset_to(&from);
-            self.table.gain = gained;
+            self.context.gain = gained;
             let ending = loop {
                 let ending = self.advance(&mut stage);
-                if !matches!(ending, Ok(None)) || self.table.explorer.has_forked() {
+                if !matches!(ending, Ok(None)) || self.context.explorer.has_forked() {
                     break ending;
                 }
                 // What needs no roll is played once, and goes with the roll that follows it.
                 from.reset_to(&stage);
-                gained = self.table.gain;
+                gained = self.context.gain;
             };
             match ending {
                 Ok(ending) => {
@@ -395,11 +395,11 @@ impl<'a, P: Procedure> Lister<'a, P> {
             if self.bytes > self.left.bytes || self.branches.len() > self.left.branches {
                 return Err(Stop::OutOfWork);
             }
-            if !self.table.explorer.next_path() {
+            if !self.context.explorer.next_path() {
                 break;
             }
         }
-        if self.table.explorer.has_decided() {
+        if self.context.explorer.has_decided() {
             self.decisions.push((state, from.state.clone()));
         }
         self.spare_stages = Some([from, stage]);
@@ -409,7 +409,7 @@ impl<'a, P: Procedure> Lister<'a, P> {
     /// For the path just played. Neighbouring faces mostly gain alike, and often end alike too.
     #[inline(always)]
     fn add_a_branch(&mut self, target: Target, first_branch: usize) {
-        let Listing { explorer, gain } = &self.table;
+        let Listing { explorer, gain } = &self.context;
         let chance = explorer.chance_of_path();
         let last = self.branches[first_branch..].last_mut();
         match last.filter(|last| self.gains.items[last.gain as usize] == *gain) {
@@ -433,7 +433,7 @@ impl<'a, P: Procedure> Lister<'a, P> {
             if is_new {
                 queue.push(state);
                 let first = self.ways.len();
-                self.ways.extend(self.table.explorer.ways());
+                self.ways.extend(self.context.explorer.ways());
                 self.came_by.push((from, first..self.ways.len()));
                 self.bytes +=
                     BYTES_FOR_A_STATE + size_of_val(stage) + self.procedure.bytes_of(&stage.state);
@@ -472,8 +472,6 @@ pub(super) struct Listing {
     gain: Ledger,
 }
 
-impl crate::dice::Sealed for Listing {}
-
 impl Dice for Listing {
     #[inline]
     fn die(&mut self, sides: u32) -> i32 {
@@ -484,21 +482,9 @@ impl Dice for Listing {
     fn chance(&mut self, chance: f64) -> bool {
         self.explorer.chance(chance)
     }
-
-    #[inline]
-    fn roll<R: Roll>(&mut self, roll: &R) -> R::Result {
-        self.explorer.roll(roll)
-    }
 }
 
-impl Table for Listing {
-    #[inline]
-    fn add(&mut self, metric: Metric, amount: impl Amount) {
-        self.gain.add(metric, amount);
-    }
-}
-
-impl Seat for Listing {
+impl Context for Listing {
     #[inline(always)]
     fn totals(&mut self) -> &mut Ledger {
         &mut self.gain

@@ -1,19 +1,18 @@
-//! A system with its plan, behind one type, so that the rest of the crate is not generic.
+//! Rules with their plan, behind one type, so that the rest of the crate is not generic.
 
 use super::narrator::{Narrator, Trace};
-use super::procedure::Seated;
 use super::sampler::Tally;
 use super::sampler::direct::{self, Rolling};
 use super::sampler::pace::Pace;
 use super::{
-    ByStep, Growth, Listed, Outcome, Plan, Procedure, Purpose, Sheet, States, Stop, System,
-    WorkLimit, steps,
+    ByStep, Growth, Listed, Outcome, Plan, Procedure, Purpose, Sheet, States, Stop, WorkLimit,
+    steps,
 };
 use crate::dice::Thrown;
 use crate::error::Error;
 use std::sync::Arc;
 
-/// A ritual that is ready to play: any [`System`], under a [`Plan`].
+/// A ritual that is ready to play: its rules, under its plan.
 #[derive(Clone)]
 pub struct Ritual {
     pub(super) machine: Arc<dyn Machine>,
@@ -26,11 +25,6 @@ pub struct Ritual {
 }
 
 impl Ritual {
-    /// Puts a plan around a system.
-    pub fn new(system: impl System, plan: Plan) -> Self {
-        Self::of(system.sheet(), system, plan)
-    }
-
     pub(crate) fn of(mut sheet: Sheet, rules: impl Playable, plan: Plan) -> Self {
         if plan.successes > 1 && !sheet.is_a_campaign() {
             sheet.outcomes.push(Outcome::FELL_SHORT);
@@ -110,12 +104,6 @@ pub(crate) trait Playable: Send + Sync + 'static {
     /// Whether its decisions are looked up among its listed states, so that a trial cannot be played without those.
     fn needs_its_states(&self) -> bool {
         false
-    }
-}
-
-impl<S: System> Playable for S {
-    fn procedure(&self, _: Purpose) -> impl Procedure {
-        Seated(self)
     }
 }
 

@@ -1,6 +1,5 @@
 //! The totals that a trial runs up.
 
-use crate::dice::Sealed;
 use std::ops::Index;
 
 /// How many totals a trial can keep.
@@ -71,17 +70,14 @@ impl Metric {
         Self { slot, name, unit }
     }
 
-    /// One of a system's own metrics. A ritual can keep 18, numbered 0 to 17.
-    ///
-    /// # Panics
-    /// If `number` is above 17; in a `const`, that is an error when compiling.
-    pub const fn own(number: usize, name: &'static str, unit: &'static str) -> Self {
+    /// Gives one of a rule file's own metrics, which are numbered from 0.
+    pub(crate) const fn own(number: usize, name: &'static str, unit: &'static str) -> Self {
         assert!(number < Self::MOST_OWN, "own metrics are numbered 0 to 17");
         Self::at(FIRST_OWN_SLOT + number, name, Unit::Of(unit))
     }
 
     /// The same metric, in a system's own unit: `Metric::COST.counted_in("Waka")`.
-    pub const fn counted_in(self, unit: &'static str) -> Self {
+    pub(crate) const fn counted_in(self, unit: &'static str) -> Self {
         Self::at(self.slot, self.name, Unit::Of(unit))
     }
 
@@ -129,43 +125,14 @@ impl Metric {
     }
 }
 
-/// A number that can be added to a total: `f64`, `i32`, `u32`, `u16` or `u8`.
-pub trait Amount: Copy + Sealed {
-    #[doc(hidden)]
-    fn ticks(self, metric: Metric) -> i64;
-}
-
-impl Sealed for f64 {}
-
-impl Amount for f64 {
-    #[inline]
-    fn ticks(self, metric: Metric) -> i64 {
-        metric.ticks(self)
-    }
-}
-
-macro_rules! whole_amounts {
-    ($($whole:ty),+) => {$(
-        impl Sealed for $whole {}
-
-        impl Amount for $whole {
-            #[inline]
-            fn ticks(self, metric: Metric) -> i64 {
-                i64::from(self) * metric.ticks_per_unit() as i64
-            }
-        }
-    )+};
-}
-whole_amounts!(i32, u32, u16, u8);
-
 /// A trial's totals, or what one step adds to them, in ticks.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Ledger(pub(crate) [i64; SLOTS]);
 
 impl Ledger {
     #[inline]
-    pub(crate) fn add(&mut self, metric: Metric, amount: impl Amount) {
-        self.add_ticks(metric.slot, amount.ticks(metric));
+    pub(crate) fn add(&mut self, metric: Metric, amount: f64) {
+        self.add_ticks(metric.slot, metric.ticks(amount));
     }
 
     #[inline]

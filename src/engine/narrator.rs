@@ -1,9 +1,7 @@
 //! One trial, played die by die and told in the game's words.
 
 use super::trial::{Trial, Turn};
-use super::{
-    Amount, Ledger, Metric, Outcome, Plan, Procedure, Ritual, Seat, Sheet, Table, Verdict,
-};
+use super::{Context, Ledger, Metric, Outcome, Plan, Procedure, Ritual, Sheet, Verdict};
 use crate::dice::{Dice, Thrown};
 use crate::error::Error;
 use crate::words;
@@ -91,7 +89,6 @@ fn play(ritual: &Ritual, seed: u64, trial: u64, given: &[i64], listening: Option
         misfit: None,
         listening,
         thrown: 0,
-        faces: vec![],
         lines: vec![],
         totals: Ledger::default(),
     };
@@ -108,7 +105,6 @@ pub(super) struct Narrator<'a> {
     /// What to account for, or `None` while a search wants only the outcome.
     listening: Option<&'a Sheet>,
     thrown: u64,
-    faces: Vec<i32>,
     lines: Vec<String>,
     totals: Ledger,
 }
@@ -176,8 +172,6 @@ fn misfit(face: i64, sides: u32) -> Error {
     )
 }
 
-impl crate::dice::Sealed for Narrator<'_> {}
-
 impl Dice for Narrator<'_> {
     fn die(&mut self, sides: u32) -> i32 {
         self.marked_die(sides, |side| Some(side.into()))
@@ -200,9 +194,6 @@ impl Dice for Narrator<'_> {
                 None => self.misfit = self.misfit.or(Some((given, sides))),
             }
         }
-        if self.is_listening() {
-            self.faces.push(face);
-        }
         face
     }
 
@@ -210,34 +201,15 @@ impl Dice for Narrator<'_> {
         let evened = self.lean != 0 && 0.0 < chance && chance < 1.0 && self.dice.chance(0.1);
         self.dice.chance(if evened { 0.5 } else { chance })
     }
-
-    fn tell(&mut self, line: impl FnOnce(&str) -> String) {
-        if self.listening.is_some() {
-            let faces = format!("{:?}", std::mem::take(&mut self.faces));
-            self.write(format!("  {}", words::printable(&line(&faces))));
-        }
-    }
 }
 
-impl Seat for Narrator<'_> {
+impl Context for Narrator<'_> {
     #[inline(always)]
     fn totals(&mut self) -> &mut Ledger {
         &mut self.totals
     }
 
-    fn is_listening(&self) -> bool {
-        self.listening.is_some() && self.lines.len() <= MOST_LINES
-    }
-
-    fn head(&mut self, line: impl FnOnce() -> String) {
-        if self.listening.is_some() {
-            self.write(words::printable(&line()));
-        }
-    }
-}
-
-impl Table for Narrator<'_> {
-    fn add(&mut self, metric: Metric, amount: impl Amount) {
+    fn add(&mut self, metric: Metric, amount: f64) {
         self.totals.add(metric, amount);
         // Tries, pages and rolls are counted by the lines that tell them.
         let is_news = |sheet: &Sheet| {
@@ -250,15 +222,31 @@ impl Table for Narrator<'_> {
             ];
             !counted.contains(&metric) && sheet.clock != Some(metric)
         };
-        if self.misfit.is_none() && self.listening.is_some_and(is_news) && amount.ticks(metric) != 0
+        if self.misfit.is_none() && self.listening.is_some_and(is_news) && metric.ticks(amount) != 0
         {
-            let entry = self.entry(metric, amount.ticks(metric));
+            let entry = self.entry(metric, metric.ticks(amount));
             match self.lines.last_mut() {
                 Some(line) if line.starts_with("      + ") && line.len() < 200 => {
                     *line += &format!(", {entry}")
                 }
                 _ => self.write(format!("      + {entry}")),
             }
+        }
+    }
+
+    fn tell(&mut self, line: impl FnOnce() -> String) {
+        if self.listening.is_some() {
+            self.write(format!("  {}", words::printable(&line())));
+        }
+    }
+
+    fn is_listening(&self) -> bool {
+        self.listening.is_some() && self.lines.len() <= MOST_LINES
+    }
+
+    fn head(&mut self, line: impl FnOnce() -> String) {
+        if self.listening.is_some() {
+            self.write(words::printable(&line()));
         }
     }
 }

@@ -1,11 +1,10 @@
 //! How many tries a trial has, and when it is over.
 
 use super::Outcome;
-use crate::error::Error;
 
 /// How many tries a trial has, how many must succeed, and whether the caster rests between them.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Plan {
+pub(crate) struct Plan {
     pub(crate) tries: u32,
     pub(crate) successes: u32,
     /// Whether the caster rests before every further try.
@@ -50,7 +49,7 @@ impl Verdict {
 
 impl Plan {
     /// The most tries that a plan may have.
-    pub const MOST_TRIES: u32 = 1_000;
+    pub(crate) const MOST_TRIES: u32 = 1_000;
     /// The minutes of a rest, unless the scenario says otherwise.
     pub(crate) const NIGHT: u32 = 480;
 
@@ -65,26 +64,6 @@ impl Plan {
         may_retry: true,
     };
     pub(crate) const WHOLE: Self = Self { is_whole: true, ..Self::SINGLE };
-
-    /// A trial that stops, won, at `successes`, and otherwise after `tries`.
-    ///
-    /// # Errors
-    /// Unless 1 ≤ `successes` ≤ `tries` ≤ [`Self::MOST_TRIES`].
-    pub fn new(tries: u32, successes: u32) -> Result<Self, Error> {
-        if (1..=tries).contains(&successes) && tries <= Self::MOST_TRIES {
-            return Ok(Self { tries, successes, ..Self::default() });
-        }
-        Err(Error::new(format!(
-            "a plan of {tries} tries cannot ask for {successes} successes: it needs at least 1 \
-             success, no fewer tries than successes, and at most {} tries",
-            Self::MOST_TRIES
-        )))
-    }
-
-    /// The same plan, with a rest of so many minutes before each further try.
-    pub fn with_rest(self, minutes: u32) -> Self {
-        Self { rests: true, rest_minutes: minutes.into(), ..self }
-    }
 
     /// The plan of a caster who keeps trying until the first success.
     pub(super) fn persistent(self, may_retry: bool, refills: bool) -> Self {

@@ -1,7 +1,7 @@
-//! What the engine asks of a ritual's rules, whether they are a [`System`] or a rule file.
+//! What the engine asks of a ritual's rules.
 
-use super::{Landmark, Ledger, Outcome, Preparation, System, Table};
-use crate::dice::{Explorer, Thrown};
+use super::{Landmark, Ledger, Metric, Outcome};
+use crate::dice::{Dice, Explorer, Thrown};
 use crate::error::Error;
 use std::hash::Hash;
 
@@ -57,7 +57,7 @@ pub(crate) struct Growth {
     pub(crate) advice: &'static str,
 }
 
-/// How a table gives out its rolls.
+/// How a context gives out its rolls.
 pub(crate) enum Dealing<'a> {
     Thrown,
     /// One result, drawn from the roll's odds where those are cheap to find.
@@ -74,10 +74,16 @@ impl Dealing<'_> {
     }
 }
 
-/// A table, as the engine knows it.
-pub(crate) trait Seat: Table {
-    /// What [`Table::add`] adds to. Unless somebody is listening, rules may add to it themselves.
+/// What rules are played in: it throws their dice, keeps their totals and hears their trace.
+pub(crate) trait Context: Dice {
+    /// Unless somebody is listening, rules may add to these themselves.
     fn totals(&mut self) -> &mut Ledger;
+
+    /// Adds an amount in the metric's unit.
+    #[inline(always)]
+    fn add(&mut self, metric: Metric, amount: f64) {
+        self.totals().add(metric, amount);
+    }
 
     fn dealing(&mut self) -> Dealing<'_> {
         Dealing::Thrown
@@ -87,12 +93,16 @@ pub(crate) trait Seat: Table {
         false
     }
 
-    /// A line of a trace that is not indented.
+    /// Adds a line to a trace. `line` is not called unless somebody is listening.
+    #[inline(always)]
+    fn tell(&mut self, _line: impl FnOnce() -> String) {}
+
+    /// Adds a line that is not indented.
     #[inline(always)]
     fn head(&mut self, _: impl FnOnce() -> String) {}
 }
 
-/// A ritual's rules, in the hands of one player. Each part depends only on its state and the table.
+/// A ritual's rules, in the hands of one player. Each part depends only on its state and the context.
 pub(crate) trait Procedure {
     /// The caster, and how far the part in play has come.
     type State: Clone + Eq + Hash;
@@ -110,18 +120,23 @@ pub(crate) trait Procedure {
     fn prepare(
         &mut self,
         _: &mut Self::State,
-        _: &mut impl Seat,
+        _: &mut impl Context,
     ) -> Step<Option<&'static Outcome>> {
         Ok(Some(None))
     }
 
-    fn attempt(&mut self, state: &mut Self::State, table: &mut impl Seat) -> Step<Try>;
+    fn attempt(&mut self, state: &mut Self::State, context: &mut impl Context) -> Step<Try>;
 
-    fn can_go_on(&mut self, _: &mut Self::State, _resting: bool, _: &mut impl Seat) -> Step<bool> {
+    fn can_go_on(
+        &mut self,
+        _: &mut Self::State,
+        _resting: bool,
+        _: &mut impl Context,
+    ) -> Step<bool> {
         Ok(Some(true))
     }
 
-    fn rest(&mut self, _: &mut Self::State, _minutes: f64, _: &mut impl Seat) -> Step<()> {
+    fn rest(&mut self, _: &mut Self::State, _minutes: f64, _: &mut impl Context) -> Step<()> {
         Ok(Some(()))
     }
 
@@ -129,7 +144,7 @@ pub(crate) trait Procedure {
         &mut self,
         _: &mut Self::State,
         _after_a_rest: bool,
-        _: &mut impl Seat,
+        _: &mut impl Context,
     ) -> Step<()> {
         Ok(Some(()))
     }
@@ -195,79 +210,5 @@ pub(crate) trait Procedure {
     /// The outcomes that [`Metric::FIRST_LOSS`](super::Metric::FIRST_LOSS) numbers.
     fn losses(&self) -> &[&'static Outcome] {
         &[]
-    }
-}
-
-pub(super) struct Seated<'a, S>(pub(super) &'a S);
-
-impl<S: System> Procedure for Seated<'_, S> {
-    type State = (S::Caster, Option<S::Progress>);
-
-    #[inline(always)]
-    fn start(&mut self) -> Self::State {
-        (self.0.caster(), None)
-    }
-
-    #[inline(always)]
-    fn prepare(
-        &mut self,
-        (caster, _): &mut Self::State,
-        table: &mut impl Seat,
-    ) -> Step<Option<&'static Outcome>> {
-        Ok(match self.0.prepare(caster, table) {
-            Preparation::Ready => Some(None),
-            Preparation::Again => None,
-            Preparation::Failed(outcome) => Some(Some(outcome)),
-        })
-    }
-
-    #[inline(always)]
-    fn attempt(
-        &mut self,
-        (caster, progress): &mut Self::State,
-        table: &mut impl Seat,
-    ) -> Step<Try> {
-        let Some(begun) = progress else {
-            *progress = self.0.begin(caster, table);
-            return Ok(progress.is_none().then_some(Try::Refused(Outcome::UNAFFORDABLE)));
-        };
-        let outcome = self.0.step(caster, begun, table);
-        progress.take_if(|_| outcome.is_some());
-        Ok(outcome.map(Try::Made))
-    }
-
-    #[inline(always)]
-    fn can_go_on(
-        &mut self,
-        (caster, _): &mut Self::State,
-        resting: bool,
-        _: &mut impl Seat,
-    ) -> Step<bool> {
-        Ok(Some(self.0.can_go_on(caster, resting)))
-    }
-
-    /// A [`System`] has one call for a rest and the wait that follows it.
-    #[inline(always)]
-    fn rest(
-        &mut self,
-        (caster, _): &mut Self::State,
-        minutes: f64,
-        table: &mut impl Seat,
-    ) -> Step<()> {
-        self.0.between_tries(caster, Some(minutes), table);
-        Ok(Some(()))
-    }
-
-    #[inline(always)]
-    fn between_tries(
-        &mut self,
-        (caster, _): &mut Self::State,
-        after_a_rest: bool,
-        table: &mut impl Seat,
-    ) -> Step<()> {
-        if !after_a_rest {
-            self.0.between_tries(caster, None, table);
-        }
-        Ok(Some(()))
     }
 }

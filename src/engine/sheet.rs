@@ -52,12 +52,12 @@ impl Outcome {
     pub(crate) const AS_FIRST_LOST: &'static Self = &Self::failure("", "");
 
     /// An outcome that counts toward the plan's successes.
-    pub const fn success(name: &'static str, meaning: &'static str) -> Self {
+    pub(crate) const fn success(name: &'static str, meaning: &'static str) -> Self {
         Self { name, meaning, tone: Tone::Success }
     }
 
     /// An outcome that does not.
-    pub const fn failure(name: &'static str, meaning: &'static str) -> Self {
+    pub(crate) const fn failure(name: &'static str, meaning: &'static str) -> Self {
         Self { name, meaning, tone: Tone::Failure }
     }
 
@@ -214,7 +214,11 @@ impl Sheet {
     ///
     /// # Panics
     /// If two metrics share a name, or two own metrics a number.
-    pub fn new(system: &'static str, metrics: &[Metric], outcomes: &[&'static Outcome]) -> Self {
+    pub(crate) fn new(
+        system: &'static str,
+        metrics: &[Metric],
+        outcomes: &[&'static Outcome],
+    ) -> Self {
         for (at, metric) in metrics.iter().enumerate() {
             let clashes =
                 |other: &Metric| other.slot() == metric.slot() || other.name() == metric.name();
@@ -249,7 +253,7 @@ impl Sheet {
     }
 
     /// Adds a fact, which reports and traces show: `fact("DC", "25 = 20 moderate + 5 efficient")`.
-    pub fn fact(&mut self, name: &'static str, value: impl fmt::Display) {
+    pub(crate) fn fact(&mut self, name: &'static str, value: impl fmt::Display) {
         self.facts.push(Fact { name, value: value.to_string() });
     }
 

@@ -6,7 +6,7 @@
 use super::states::Tail;
 use super::tries::{LOOKUP, Totals, TryResults, TrySolver};
 use super::{
-    Ledger, Metric, Moments, Outcome, Plan, SLOTS, Spread, States, Verdict, Weighed, WorkLimit,
+    Histogram, Ledger, Metric, Moments, Outcome, Plan, SLOTS, States, Verdict, Weighed, WorkLimit,
 };
 use std::collections::BTreeMap;
 
@@ -15,7 +15,7 @@ use std::collections::BTreeMap;
 pub(crate) struct Histograms {
     pub(crate) verdicts: BTreeMap<Verdict, f64>,
     /// For each metric's slot: its totals in the trials that were lost, and in those won.
-    pub(crate) totals: Box<[[Spread; 2]; SLOTS]>,
+    pub(crate) totals: Box<[[Histogram; 2]; SLOTS]>,
     /// With this, something that has no chance here may still have a negligible one.
     pub(crate) tail: Option<Tail>,
     /// No outcome that a try can end in is less likely than this, wherever the try begins.
@@ -47,7 +47,7 @@ impl Histograms {
     /// A metric whose total has outgrown what can be held.
     pub(crate) fn overflowed(&self, metrics: &[Metric]) -> Option<Metric> {
         let is_full =
-            |spread: &Spread| spread.points().last().is_some_and(|point| point.0 == i64::MAX);
+            |spread: &Histogram| spread.points().last().is_some_and(|point| point.0 == i64::MAX);
         metrics.iter().copied().find(|metric| self.totals[metric.slot()].iter().any(is_full))
     }
 }
@@ -59,7 +59,7 @@ pub(crate) fn solve(
     limit: WorkLimit,
     wanted: &[Metric],
 ) -> Option<Histograms> {
-    let mut solver = Solver::<Spread>::new(states, plan, limit);
+    let mut solver = Solver::<Histogram>::new(states, plan, limit);
     let mut solved = Histograms { tail: states.tail, ..Histograms::default() };
     let (repeated, mut of_loops) = (states.repeated_gains(), None);
 
@@ -75,7 +75,7 @@ pub(crate) fn solve(
     }
     solved.least_in_a_try = if plan.is_whole { 0.0 } else { solver.least_in_a_try };
     let tried = lost_and_won(&by_tries);
-    let chances = tried.each_ref().map(Spread::at_nought);
+    let chances = tried.each_ref().map(Histogram::at_nought);
 
     let mut seen = vec![(tries, tried, None)];
     let first_loss = (!states.losses.is_empty()).then_some(&Metric::FIRST_LOSS);
@@ -105,7 +105,7 @@ pub(crate) fn solve(
             } else {
                 // These histograms have a budget of their own, since the other figures can do without them.
                 let of_loops = of_loops
-                    .get_or_insert_with(|| Some(Solver::<Spread>::new(states, plan, limit)));
+                    .get_or_insert_with(|| Some(Solver::<Histogram>::new(states, plan, limit)));
                 match of_loops.as_mut().and_then(|solver| solver.over_plan(&gains)) {
                     Some(ended) => *totals = lost_and_won(&ended),
                     None => *of_loops = None,
@@ -174,8 +174,8 @@ fn least_likely(states: &States, results: &TryResults<impl Totals>) -> f64 {
 /// Equal verdicts may lie apart.
 type Ended<T> = Vec<(Verdict, T)>;
 
-fn lost_and_won(ended: &Ended<Spread>) -> [Spread; 2] {
-    let mut both: [Spread; 2] = Default::default();
+fn lost_and_won(ended: &Ended<Histogram>) -> [Histogram; 2] {
+    let mut both: [Histogram; 2] = Default::default();
     for (verdict, spread) in ended {
         both[usize::from(verdict.won())].add(spread, 0, 1.0);
     }

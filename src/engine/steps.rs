@@ -3,7 +3,7 @@
 use super::order::Visit;
 use super::states::{Branch, Place};
 use super::trial::{Trial, Turn};
-use super::{Amount, Ledger, Metric, Plan, Procedure, SLOTS, Seat, States, Stop, Table, WorkLimit};
+use super::{Context, Ledger, Plan, Procedure, SLOTS, States, Stop, WorkLimit};
 use crate::dice::{Dice, Thrown};
 
 /// A sample of steps plays its trials one by one, and so no more than this.
@@ -136,17 +136,17 @@ pub(super) fn sample(
     seed: u64,
     most_trials: u64,
 ) -> Result<ByStep, Stop> {
-    let (mut found, mut table) = (
+    let (mut found, mut context) = (
         ByStep::default(),
         Recorder { dice: Thrown::seeded(seed, BLOCK), gain: Ledger::default() },
     );
     let (mut trials, mut work) = (0, 0);
     while trials < most_trials.min(MOST_TRIALS) && work < MOST_STEPS {
         let mut trial = Trial::new(procedure.start());
-        while !matches!(trial.step(&Plan::WHOLE, &mut procedure, &mut table)?, Turn::Over(..)) {
+        while !matches!(trial.step(&Plan::WHOLE, &mut procedure, &mut context)?, Turn::Over(..)) {
             work += 1 + procedure.effort();
             if let Some(landmark) = procedure.landmark(trial.state()) {
-                found.gain(landmark.steps_behind - 1, &std::mem::take(&mut table.gain), 1.0);
+                found.gain(landmark.steps_behind - 1, &std::mem::take(&mut context.gain), 1.0);
                 found.pass(&landmark, 1.0);
             }
         }
@@ -160,8 +160,6 @@ struct Recorder {
     gain: Ledger,
 }
 
-impl crate::dice::Sealed for Recorder {}
-
 impl Dice for Recorder {
     fn die(&mut self, sides: u32) -> i32 {
         self.dice.die(sides)
@@ -172,13 +170,7 @@ impl Dice for Recorder {
     }
 }
 
-impl Table for Recorder {
-    fn add(&mut self, metric: Metric, amount: impl Amount) {
-        self.gain.add(metric, amount);
-    }
-}
-
-impl Seat for Recorder {
+impl Context for Recorder {
     #[inline(always)]
     fn totals(&mut self) -> &mut Ledger {
         &mut self.gain

@@ -5,7 +5,7 @@
 
 use super::solver::{self, Histograms};
 use super::tries::Totals;
-use super::{Metric, Moments, Ritual, Spread, States, WorkLimit};
+use super::{Histogram, Metric, Moments, Ritual, States, WorkLimit};
 
 /// A figure that the tail may change by more than this share is worked out again, and left out if it still may.
 pub(crate) const DOUBTFUL: f64 = 1e-9;
@@ -30,7 +30,7 @@ fn is_a_count(slot: usize) -> bool {
 
 impl Figures {
     fn of(solved: &Histograms, slot: usize) -> Self {
-        let (mut all, mut moments) = (Spread::default(), Moments::default());
+        let (mut all, mut moments) = (Histogram::default(), Moments::default());
         solved.totals[slot].iter().for_each(|part| _ = all.add(part, 0, 1.0));
         all.points()
             .iter()
@@ -40,7 +40,7 @@ impl Figures {
             [all.points().first(), all.points().last()].map(|end| end.copied().unwrap_or((0, 1.0)));
         let (range, tail) =
             (ends[1].0 as f64 - ends[0].0 as f64, solved.tail.map_or(0.0, |tail| tail.chance));
-        let tail = if is_a_count(slot) { tail } else { tail.max(Spread::TRIMMED) };
+        let tail = if is_a_count(slot) { tail } else { tail.max(Histogram::TRIMMED) };
         let variance = if range > 0.0 { moments.variance() } else { 0.0 };
         Self {
             mean_and_variance: [moments.mean, variance],

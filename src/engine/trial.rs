@@ -1,7 +1,7 @@
 //! Retries, several successes and rest, written once around any procedure.
 
 use super::lookahead::Lookahead;
-use super::{Metric, Outcome, Plan, Procedure, Seat, Step, Stop, Try, Verdict};
+use super::{Context, Metric, Outcome, Plan, Procedure, Step, Stop, Try, Verdict};
 
 /// Where a trial stands between two steps.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -66,11 +66,11 @@ impl<State: Clone + Eq> Stage<State> {
         &mut self,
         plan: &Plan,
         procedure: &mut impl Procedure<State = State>,
-        table: &mut impl Seat,
+        context: &mut impl Context,
     ) -> Step<TryEnd> {
         let Self { state, phase, has_rested } = self;
         match *phase {
-            Phase::Preparing => match procedure.prepare(state, table)? {
+            Phase::Preparing => match procedure.prepare(state, context)? {
                 None => {}
                 Some(None) => {
                     (*phase, *has_rested) = (Phase::Ready, false);
@@ -93,7 +93,7 @@ impl<State: Clone + Eq> Stage<State> {
                 }
             }
             Phase::Resting(next) => {
-                if procedure.rest(state, plan.rest_minutes, table)?.is_some() {
+                if procedure.rest(state, plan.rest_minutes, context)?.is_some() {
                     *has_rested = plan.is_persistent && procedure.may_refuse();
                     *phase = match next {
                         Next::Preparing => Phase::Preparing,
@@ -106,11 +106,11 @@ impl<State: Clone + Eq> Stage<State> {
                 }
             }
             Phase::Waiting { after_a_rest } => {
-                if procedure.between_tries(state, after_a_rest, table)?.is_some() {
+                if procedure.between_tries(state, after_a_rest, context)?.is_some() {
                     *phase = Phase::Ready;
                 }
             }
-            Phase::Ready | Phase::Trying => match procedure.attempt(state, table)? {
+            Phase::Ready | Phase::Trying => match procedure.attempt(state, context)? {
                 None => *phase = Phase::Trying,
                 Some(Try::Refused(outcome)) => {
                     *phase = Phase::Ready;
@@ -126,7 +126,7 @@ impl<State: Clone + Eq> Stage<State> {
             Phase::Recovering { .. } => {}
         }
         let Phase::Recovering { outcome, resting } = self.phase else { return Ok(None) };
-        let Some(can_go_on) = procedure.can_go_on(&mut self.state, resting, table)? else {
+        let Some(can_go_on) = procedure.can_go_on(&mut self.state, resting, context)? else {
             return Ok(None);
         };
         if !can_go_on && plan.is_persistent && !outcome.is_success() {
@@ -139,8 +139,8 @@ impl<State: Clone + Eq> Stage<State> {
         }
         self.phase = Phase::BetweenTries { resting };
         if !plan.is_whole {
-            table.add(Metric::TRIES, 1);
-            table.add(Metric::SUCCESSES, u8::from(outcome.is_success()));
+            context.add(Metric::TRIES, 1.0);
+            context.add(Metric::SUCCESSES, outcome.is_success().into());
         }
         Ok(Some(TryEnd { outcome, can_go_on: can_go_on && plan.may_retry }))
     }
@@ -279,12 +279,12 @@ impl<State: Clone + Eq> Trial<State> {
         &mut self,
         plan: &Plan,
         procedure: &mut impl Procedure<State = State>,
-        table: &mut impl Seat,
+        context: &mut impl Context,
     ) -> Result<Turn, Stop> {
         if self.stage.phase == Phase::Ready && !plan.is_whole {
-            table.head(|| format!("Try {}", self.tries + 1));
+            context.head(|| format!("Try {}", self.tries + 1));
         }
-        let Some(TryEnd { outcome, can_go_on }) = self.stage.advance(plan, procedure, table)?
+        let Some(TryEnd { outcome, can_go_on }) = self.stage.advance(plan, procedure, context)?
         else {
             return Ok(Turn::Playing);
         };
@@ -292,7 +292,7 @@ impl<State: Clone + Eq> Trial<State> {
             self.tries += 1;
             self.successes += u32::from(outcome.is_success());
             if plan.tries > 1 {
-                table.tell(|_| format!("=> {}", outcome.name()));
+                context.tell(|| format!("=> {}", outcome.name()));
             }
         }
         let is_over = plan.is_over(can_go_on, self.tries, self.successes);

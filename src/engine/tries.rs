@@ -3,7 +3,7 @@
 use super::elimination::Elimination;
 use super::order::{Cycle, LEFT_IN_A_CYCLE, Order, Visit};
 use super::states::Place;
-use super::{Spread, States, WorkLimit};
+use super::{Histogram, States, WorkLimit};
 
 /// For each exit that a try can reach, what it adds to the total on the way.
 pub(super) type TryResults<T> = Vec<(usize, T)>;
@@ -53,7 +53,7 @@ pub(super) trait Totals: Clone + Default {
     ) -> Option<bool>;
 }
 
-impl Totals for Spread {
+impl Totals for Histogram {
     fn certain(total: i64) -> Self {
         Self::certain(total)
     }

@@ -1,9 +1,11 @@
 //! The keys of a scenario file. Each is defined once, with its range, default, meaning and mark;
 //! the reader, the manual, the schema, starter files and reports all work from that.
 
+mod die;
 mod problems;
 pub(crate) mod spelling;
 
+pub(crate) use die::Die;
 pub(crate) use problems::Problems;
 use serde_json::Value;
 use std::ops::RangeInclusive;
@@ -206,7 +208,7 @@ impl Shape {
             Self::Number { range, .. } => vec![(*range.start()).into(), (*range.end()).into()],
             Self::Chance => vec![0.into(), 1.into()],
             Self::Switch => vec![false.into(), true.into()],
-            Self::Die => crate::dice::Die::SIDES.map(Value::from).into(),
+            Self::Die => Die::SIDES.map(Value::from).into(),
             Self::OneOf(numbers) => numbers.iter().map(|&number| number.into()).collect(),
             Self::Choice(names) => names.iter().map(|&name| name.into()).collect(),
             Self::Table(keys) => {
@@ -248,7 +250,7 @@ impl Shape {
             }
             Self::Chance => "a chance from 0 to 1".to_string(),
             Self::Switch => "true or false".to_string(),
-            Self::Die => format!("a die of {} sides", list(crate::dice::Die::SIDES, "or")),
+            Self::Die => format!("a die of {} sides", list(Die::SIDES, "or")),
             Self::OneOf(numbers) => list(*numbers, "or"),
             Self::Choice(names) => list(*names, "or"),
             Self::Text(most) => format!("text of up to {} characters", number(*most as f64)),

@@ -1,8 +1,8 @@
 //! `KEY=VALUES`, and the grid of cells that several of them span.
 
 use super::setting::{Address, Setting};
-use crate::dice::Die;
 use crate::error::{DiagnosticKind::BadValue, Error, Fault};
+use crate::keys::Die;
 use crate::keys::{Shape, label, number_value, spelling};
 use crate::systems::RuleSet;
 use crate::words::{number, quoted, significant};

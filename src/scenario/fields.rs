@@ -2,8 +2,8 @@
 
 use super::values::join;
 use super::{Address, Draft, Measure, Scenario};
-use crate::dice::Die;
 use crate::error::{DiagnosticKind::BadValue, Error};
+use crate::keys::Die;
 use crate::keys::{Key, Presence, Shape, label, written};
 use crate::systems::layout::STEP;
 use crate::words::capitalised;

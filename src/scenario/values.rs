@@ -1,7 +1,7 @@
 //! Checking what was typed against a key's shape. Files, `--set` and `--vary` all come through here.
 
-use crate::dice::Die;
 use crate::error::{Diagnostic, DiagnosticKind, Fault, Fix, MOST_PROBLEMS};
+use crate::keys::Die;
 use crate::keys::{Key, Shape, number_value, spelling, whole_value};
 use crate::words::{printable, quoted, shortened};
 use serde_json::{Map, Value};

@@ -1,7 +1,7 @@
 //! The least total within which enough persistent casters succeed.
 
 use crate::engine::tries::{TryResults, TrySolver};
-use crate::engine::{Metric, Spread, States, WorkLimit};
+use crate::engine::{Histogram, Metric, States, WorkLimit};
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 
@@ -25,7 +25,7 @@ fn follow(states: &States, metric: Metric, enough: f64, limit: WorkLimit) -> Opt
     // A total that can fall has no such order.
     gains.iter().all(|&gain| gain >= 0).then_some(())?;
     let (mut solver, mut tries) =
-        (TrySolver::new(states, limit), BTreeMap::<u32, TryResults<Spread>>::new());
+        (TrySolver::new(states, limit), BTreeMap::<u32, TryResults<Histogram>>::new());
     // By the ticks spent and where the next try begins; nowhere, for those who have succeeded.
     let mut casters = BTreeMap::from([((0i128, Some(0)), 1.0)]);
     let mut succeeded = 0.0;

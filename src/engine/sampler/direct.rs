@@ -5,9 +5,7 @@ use super::tally::Recent;
 use super::{Path, Tally};
 use crate::dice::{Dice, Thrown};
 use crate::engine::trial::{Trial, Turn};
-use crate::engine::{
-    Amount, Dealing, Ledger, Metric, Plan, Procedure, Purpose, Seat, Stop, Table, Verdict,
-};
+use crate::engine::{Context, Dealing, Ledger, Plan, Procedure, Purpose, Stop, Verdict};
 use crate::error::Error;
 
 /// How a rule file's rolls are made.
@@ -38,17 +36,10 @@ struct Direct {
     totals: Ledger,
 }
 
-impl crate::dice::Sealed for Direct {}
-
 impl Dice for Direct {
     #[inline(always)]
     fn die(&mut self, sides: u32) -> i32 {
         self.dice.die(sides)
-    }
-
-    #[inline(always)]
-    fn handful(&mut self, dice: u32, sides: u32, each: impl FnMut(i32)) {
-        self.dice.handful(dice, sides, each);
     }
 
     #[inline(always)]
@@ -57,14 +48,7 @@ impl Dice for Direct {
     }
 }
 
-impl Table for Direct {
-    #[inline(always)]
-    fn add(&mut self, metric: Metric, amount: impl Amount) {
-        self.totals.add(metric, amount);
-    }
-}
-
-impl Seat for Direct {
+impl Context for Direct {
     #[inline(always)]
     fn totals(&mut self) -> &mut Ledger {
         &mut self.totals
@@ -93,14 +77,14 @@ fn play_one<P: Procedure>(
     trial: &mut Trial<P::State>,
     procedure: &mut P,
     plan: &Plan,
-    table: &mut Direct,
+    context: &mut Direct,
     most_steps: u64,
 ) -> Result<(Verdict, u64), Stop> {
     let mut steps = 0;
     trial.start_afresh(plan, procedure);
-    table.totals = Ledger::default();
+    context.totals = Ledger::default();
     while steps < most_steps {
-        let turn = trial.step(plan, procedure, table)?;
+        let turn = trial.step(plan, procedure, context)?;
         steps += 1 + procedure.effort();
         if let Turn::Over(verdict) = turn {
             return Ok((verdict, steps));
@@ -118,12 +102,12 @@ pub(in crate::engine) fn play(
     tally: &mut Tally,
     pace: &mut Pace,
 ) -> Result<(), Error> {
-    let (mut table, mut recent) =
+    let (mut context, mut recent) =
         (Direct { dice, rolling, totals: Ledger::default() }, Recent::new());
     let mut trial = Trial::new(procedure.start());
     for _ in 0..trials {
-        let (verdict, steps) = play_one(&mut trial, &mut procedure, plan, &mut table, u64::MAX)?;
-        recent.add(verdict, &table.totals, tally);
+        let (verdict, steps) = play_one(&mut trial, &mut procedure, plan, &mut context, u64::MAX)?;
+        recent.add(verdict, &context.totals, tally);
         tally.steps += steps;
         pace.played(1, steps)?;
     }
@@ -139,11 +123,11 @@ pub(in crate::engine) fn trials(
     rolling: Rolling,
     most_steps: u64,
 ) -> impl FnMut() -> Option<Played> {
-    let mut table = Direct { dice, rolling, totals: Ledger::default() };
+    let mut context = Direct { dice, rolling, totals: Ledger::default() };
     let mut trial = Trial::new(procedure.start());
     move || {
         let (verdict, steps) =
-            play_one(&mut trial, &mut procedure, &plan, &mut table, most_steps).ok()?;
-        Some(Played { verdict, totals: table.totals, steps })
+            play_one(&mut trial, &mut procedure, &plan, &mut context, most_steps).ok()?;
+        Some(Played { verdict, totals: context.totals, steps })
     }
 }

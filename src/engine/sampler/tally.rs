@@ -1,7 +1,7 @@
 //! Counts of how trials ended. They grow with the values seen, never with the trials.
 
 use crate::engine::solver::Histograms;
-use crate::engine::{Ledger, Metric, Outcome, SLOTS, Spread, Verdict};
+use crate::engine::{Histogram, Ledger, Metric, Outcome, SLOTS, Verdict};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 
@@ -116,7 +116,7 @@ impl Tally {
                 let counts = &self.totals[slot][won];
                 let zeros = Some((0, trials[won] - counts.values().sum::<u64>()));
                 let counts = counts.iter().map(|(&ticks, &trials)| (ticks, trials));
-                Spread::from_counts(counts.chain(zeros.filter(|zeros| zeros.1 > 0)))
+                Histogram::from_counts(counts.chain(zeros.filter(|zeros| zeros.1 > 0)))
             })
         });
         let with_successes = self.with_successes.map(|sum| sum as f64);

@@ -3,7 +3,7 @@
 use super::interpreter::Interpreter;
 use super::procedure::ScriptProcedure;
 use super::state::{Pause, SavedState};
-use crate::engine::Seat;
+use crate::engine::Context;
 use crate::language::bytecode::Register;
 use crate::language::ir::Op;
 use crate::language::mistake::{Evaluated, fault};
@@ -106,7 +106,7 @@ impl ScriptProcedure<'_> {
     pub(super) fn take_the_pick(
         &mut self,
         pick: Option<u16>,
-        table: &mut impl Seat,
+        context: &mut impl Context,
     ) -> Evaluated<()> {
         let Op::Choose { arguments, .. } = self.interpreter.op() else { return Ok(()) };
         let (options, usual) = self.interpreter.options(arguments)?;
@@ -115,7 +115,7 @@ impl ScriptProcedure<'_> {
             &self.interpreter.heap,
         );
         let question = self.interpreter.get(arguments[0]);
-        table.tell(|_| {
+        context.tell(|| {
             format!("{} Best play: {}.", heap.abridged(question, 10_000), in_words(heap, option))
         });
         self.interpreter.give(option);

@@ -1,7 +1,7 @@
 //! The inner loop, which runs the instructions.
 
 use super::interpreter::Interpreter;
-use crate::engine::{Ledger, Seat};
+use crate::engine::{Context, Ledger};
 use crate::language::bytecode::Instruction;
 use crate::language::limits::{MOST_SIDES, MOST_VARIABLES};
 use crate::language::values::{Kind, Word};
@@ -35,10 +35,10 @@ impl Host for Ledger {
     }
 }
 
-/// A table where the dice fall by chance, and nobody is told of them.
-pub(super) struct Throwing<'a, Table>(pub(super) &'a mut Table);
+/// A context where the dice fall by chance, and nobody is told of them.
+pub(super) struct Throwing<'a, C>(pub(super) &'a mut C);
 
-impl<Table: Seat> Host for Throwing<'_, Table> {
+impl<C: Context> Host for Throwing<'_, C> {
     #[inline(always)]
     fn totals(&mut self) -> Option<&mut Ledger> {
         Some(self.0.totals())

@@ -1,7 +1,7 @@
 //! The rolls of a trace that no line has told yet.
 
 use super::rolls::Throw;
-use crate::dice::Dice;
+use crate::engine::Context;
 use crate::language::mistake::Evaluated;
 use crate::language::values::{Heap, Kind, Restorer, Saver, Saving, Word};
 
@@ -23,7 +23,7 @@ impl UntoldRolls {
         throw: &Throw,
         label: Option<&str>,
         heap: &mut Heap,
-        dice: &mut impl Dice,
+        dice: &mut impl Context,
     ) -> Evaluated<Word> {
         let mut faces = Vec::new();
         let result =
@@ -40,7 +40,7 @@ impl UntoldRolls {
         faces: &[Word],
         line: Option<String>,
         heap: &Heap,
-        dice: &mut impl Dice,
+        dice: &mut impl Context,
     ) -> Evaluated<()> {
         if self.faces.len().max(self.lines.len()) >= MOST {
             self.tell(dice);
@@ -63,8 +63,8 @@ impl UntoldRolls {
         heap.collect(Kind::List, faces)
     }
 
-    pub(super) fn tell(&mut self, dice: &mut impl Dice) {
+    pub(super) fn tell(&mut self, dice: &mut impl Context) {
         self.faces.clear();
-        self.lines.drain(..).for_each(|line| dice.tell(|_| line));
+        self.lines.drain(..).for_each(|line| dice.tell(|| line));
     }
 }

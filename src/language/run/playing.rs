@@ -7,7 +7,7 @@ use super::procedure::ScriptProcedure;
 use super::rolls::{Die, Throw};
 use super::state::{Pause, SavedState};
 use crate::dice::Thrown;
-use crate::engine::{Dealing, Metric, Seat, Step, Stop};
+use crate::engine::{Context, Dealing, Metric, Step, Stop};
 use crate::error::Fault;
 use crate::language::bytecode::Register;
 use crate::language::ir::{Op, Roll};
@@ -34,17 +34,17 @@ impl ScriptProcedure<'_> {
         hook: usize,
         argument: Word,
         state: &mut SavedState,
-        table: &mut impl Seat,
+        context: &mut impl Context,
     ) -> Step<Word> {
-        self.time_seen = table.totals()[Metric::MINUTES];
-        let played = if self.keeps_the_state && table.dealing().is_by_chance() {
-            self.play_through(hook, argument, state, table).map(Some).map_err(Some)
+        self.time_seen = context.totals()[Metric::MINUTES];
+        let played = if self.keeps_the_state && context.dealing().is_by_chance() {
+            self.play_through(hook, argument, state, context).map(Some).map_err(Some)
         } else {
-            self.play_on(hook, argument, state, table)
+            self.play_on(hook, argument, state, context)
         };
-        self.pass_the_time(state, table);
-        self.tell_the_rolls(table);
-        if let Dealing::Listed(explorer) = table.dealing() {
+        self.pass_the_time(state, context);
+        self.tell_the_rolls(context);
+        if let Dealing::Listed(explorer) = context.dealing() {
             explorer.meet_a_roll(self.odds.met_an_open_end);
             let containers = self.interpreter.heap.count_containers();
             self.odds.steps +=
@@ -60,17 +60,17 @@ impl ScriptProcedure<'_> {
         hook: usize,
         argument: Word,
         state: &mut SavedState,
-        table: &mut impl Seat,
+        context: &mut impl Context,
     ) -> Evaluated<Word> {
-        self.interpreter.folds = !matches!(table.dealing(), Dealing::Thrown);
+        self.interpreter.folds = !matches!(context.dealing(), Dealing::Thrown);
         self.interpreter.work.start_a_try();
         self.interpreter.begin(hook);
         self.interpreter.set(0, argument);
         loop {
-            match self.interpreter.run(&mut Throwing(table))? {
+            match self.interpreter.run(&mut Throwing(context))? {
                 Event::Returned(value) => return Ok(value),
-                Event::Needs if self.interpreter.op().may_pause() => self.roll(table)?,
-                Event::Needs => self.serve(state, table)?,
+                Event::Needs if self.interpreter.op().may_pause() => self.roll(context)?,
+                Event::Needs => self.serve(state, context)?,
             }
         }
     }
@@ -81,13 +81,13 @@ impl ScriptProcedure<'_> {
         hook: usize,
         argument: Word,
         state: &mut SavedState,
-        table: &mut impl Seat,
+        context: &mut impl Context,
     ) -> Result<Option<Word>, Halt> {
-        let (interpreter, is_by_chance) = (&mut self.interpreter, table.dealing().is_by_chance());
+        let (interpreter, is_by_chance) = (&mut self.interpreter, context.dealing().is_by_chance());
         (interpreter.folds, interpreter.has_looped) =
-            (!matches!(table.dealing(), Dealing::Thrown), false);
+            (!matches!(context.dealing(), Dealing::Thrown), false);
         interpreter.work.start_a_try();
-        self.odds.solve_to(if let Dealing::Listed(explorer) = table.dealing() {
+        self.odds.solve_to(if let Dealing::Listed(explorer) = context.dealing() {
             Some(explorer.negligible())
         } else {
             None
@@ -106,31 +106,31 @@ impl ScriptProcedure<'_> {
             Some(Pause::Rolling(_)) => {
                 let branches = self.odds.branches(interpreter)?.ok_or(None)?;
                 is_wide = self.odds.ways(&interpreter.heap, branches) > FEW_RESULTS
-                    && self.wide_roll.begin(interpreter, branches, table.totals());
-                results_so_far = self.fork(branches, table)?;
+                    && self.wide_roll.begin(interpreter, branches, context.totals());
+                results_so_far = self.fork(branches, context)?;
             }
-            Some(Pause::Decided { pick, .. }) => self.take_the_pick(pick, table)?,
+            Some(Pause::Decided { pick, .. }) => self.take_the_pick(pick, context)?,
             Some(Pause::Deciding { .. }) => unreachable!("whoever asks for decisions makes them"),
         }
         let returned = loop {
-            let is_listening = table.is_listening();
-            let event = match table.dealing() {
-                Dealing::Listed(_) => self.interpreter.run(table.totals())?,
+            let is_listening = context.is_listening();
+            let event = match context.dealing() {
+                Dealing::Listed(_) => self.interpreter.run(context.totals())?,
                 _ if is_listening => self.interpreter.run(&mut Listening)?,
-                _ => self.interpreter.run(&mut Throwing(table))?,
+                _ => self.interpreter.run(&mut Throwing(context))?,
             };
             match (event, self.interpreter.op()) {
                 (Event::Returned(value), _) => break Some(value),
                 (_, Op::Roll { .. } | Op::Call { .. } | Op::Reveal(..)) if is_by_chance => {
-                    self.roll(table)?
+                    self.roll(context)?
                 }
                 (_, Op::Roll { .. } | Op::Call { .. } | Op::Reveal(..)) => {
-                    state.pause = self.branch(&mut results_so_far, table)?
+                    state.pause = self.branch(&mut results_so_far, context)?
                 }
                 (_, Op::Choose { arguments, .. }) => {
                     state.pause = self.meet_a_decision(arguments)?
                 }
-                _ => self.serve(state, table)?,
+                _ => self.serve(state, context)?,
             }
             if state.pause.is_some() {
                 break None;
@@ -140,7 +140,7 @@ impl ScriptProcedure<'_> {
         let saving = self.interpreter.saving(!is_by_chance || returned.is_none());
         self.interpreter.save(&mut state.words, saving, returned.is_none())?;
         if let Some(returned) = returned.filter(|_| is_wide) {
-            self.take_along_the_same(returned, table);
+            self.take_along_the_same(returned, context);
         }
         Ok(returned)
     }
@@ -150,7 +150,7 @@ impl ScriptProcedure<'_> {
     fn branch(
         &mut self,
         results_so_far: &mut usize,
-        table: &mut impl Seat,
+        context: &mut impl Context,
     ) -> Result<Option<Pause>, Halt> {
         let Some(branches) = self.odds.branches(&mut self.interpreter)? else {
             return self.unfold().map(|()| None);
@@ -160,7 +160,7 @@ impl ScriptProcedure<'_> {
             ways if ways.saturating_mul(*results_so_far) <= FEW_RESULTS
                 && !self.interpreter.has_looped =>
             {
-                *results_so_far *= self.fork(branches, table)?
+                *results_so_far *= self.fork(branches, context)?
             }
             _ => return Ok(Some(Pause::Rolling(self.interpreter.at))),
         }
@@ -169,10 +169,10 @@ impl ScriptProcedure<'_> {
 
     /// Takes the way that the solver asks for, and gives how many there are.
     #[inline(always)]
-    fn fork(&mut self, branches: Branches, table: &mut impl Seat) -> Evaluated<usize> {
+    fn fork(&mut self, branches: Branches, context: &mut impl Context) -> Evaluated<usize> {
         let (heap, ways) =
             (&self.interpreter.heap, self.odds.ways(&self.interpreter.heap, branches));
-        let way = match table.dealing() {
+        let way = match context.dealing() {
             Dealing::Listed(explorer) => {
                 explorer.fork(ways, |way| self.odds.chance(heap, branches, way))
             }
@@ -206,18 +206,18 @@ impl ScriptProcedure<'_> {
 
     /// Makes the present roll by chance: with one draw if the table deals so and its odds are at hand.
     #[inline(always)]
-    fn roll(&mut self, table: &mut impl Seat) -> Evaluated<()> {
+    fn roll(&mut self, context: &mut impl Context) -> Evaluated<()> {
         let throw = match *self.interpreter.op() {
             Op::Roll { roll, ref arguments, .. } => {
                 Some(self.interpreter.throw_of(roll, arguments, &mut self.odds.notations)?)
             }
             Op::Reveal(register, looking) => {
                 let hidden = self.interpreter.hidden(register, looking)?.unwrap_or(Word::NONE);
-                return self.turn_a_card(hidden, table);
+                return self.turn_a_card(hidden, context);
             }
             _ => None,
         };
-        if let Dealing::Drawn(dice) = table.dealing()
+        if let Dealing::Drawn(dice) = context.dealing()
             && matches!(throw, None | Some(Throw::Written(..)))
             && let Some(number) = self.odds.find(&mut self.interpreter, throw.as_ref())?
         {
@@ -227,16 +227,16 @@ impl ScriptProcedure<'_> {
             return self.odds.take(&mut self.interpreter, Branches::Odds(number), way, is_sure);
         }
         match throw {
-            Some(throw) => self.throw(&throw, table),
+            Some(throw) => self.throw(&throw, context),
             None => self.interpreter.call(),
         }
     }
 
     #[inline(never)]
-    fn throw(&mut self, throw: &Throw, table: &mut impl Seat) -> Evaluated<()> {
+    fn throw(&mut self, throw: &Throw, context: &mut impl Context) -> Evaluated<()> {
         let (info, heap) = (self.interpreter.info(), &mut self.interpreter.heap);
         let (known, work) = (heap.count_containers(), throw.work(heap));
-        let result = if table.is_listening() {
+        let result = if context.is_listening() {
             // A file that tells its own story says what came of a chance.
             let says = self.script.rulebook.resolved.says[usize::from(info.span.file)];
             let is_told = !(says && matches!(throw, Throw::Chance(_)));
@@ -244,10 +244,10 @@ impl ScriptProcedure<'_> {
                 throw,
                 is_told.then_some(self.interpreter.code.labels[info.label as usize]),
                 heap,
-                table,
+                context,
             )?
         } else {
-            throw.throw(heap, table, |_| ())?
+            throw.throw(heap, context, |_| ())?
         };
         heap.set_detail(result, known, info.detail);
         self.interpreter.work.done += work as u64;
@@ -259,12 +259,12 @@ impl ScriptProcedure<'_> {
     }
 
     #[cold]
-    fn turn_a_card(&mut self, hidden: Word, table: &mut impl Seat) -> Evaluated<()> {
+    fn turn_a_card(&mut self, hidden: Word, context: &mut impl Context) -> Evaluated<()> {
         let (undrawn, heap) = (hidden.undrawn_cards(), &mut self.interpreter.heap);
         let throw = Throw::Die(Die::Faces(undrawn));
-        let card = match table.is_listening() {
-            true => self.untold.throw(&throw, Some("A card is turned"), heap, table)?,
-            false => throw.throw(heap, table, |_| ())?,
+        let card = match context.is_listening() {
+            true => self.untold.throw(&throw, Some("A card is turned"), heap, context)?,
+            false => throw.throw(heap, context, |_| ())?,
         };
         let place = heap.items(undrawn).iter().position(|&it| it == card);
         self.interpreter.reveal(hidden, place.unwrap_or_default())
@@ -272,17 +272,17 @@ impl ScriptProcedure<'_> {
 
     /// Does an operation that needs the table, but has only one result.
     #[inline(never)]
-    fn serve(&mut self, state: &mut SavedState, table: &mut impl Seat) -> Evaluated<()> {
+    fn serve(&mut self, state: &mut SavedState, context: &mut impl Context) -> Evaluated<()> {
         match *self.interpreter.op() {
-            Op::Add { metric, amount } => self.add(metric, amount, table)?,
-            Op::Wait(minutes) => self.wait(self.interpreter.get(minutes), state, table)?,
+            Op::Add { metric, amount } => self.add(metric, amount, context)?,
+            Op::Wait(minutes) => self.wait(self.interpreter.get(minutes), state, context)?,
             Op::Shuffle { list, kept } => {
-                self.shuffle(self.interpreter.get(list), self.interpreter.get(kept), table)?
+                self.shuffle(self.interpreter.get(list), self.interpreter.get(kept), context)?
             }
-            Op::Say(line) if table.is_listening() => {
+            Op::Say(line) if context.is_listening() => {
                 let line = self.interpreter.heap.shown(self.interpreter.get(line))?;
-                self.untold.tell(table);
-                table.tell(|_| line);
+                self.untold.tell(context);
+                context.tell(|| line);
             }
             Op::Thrown(to) => {
                 let faces = self.untold.thrown(&mut self.interpreter.heap)?;
@@ -295,10 +295,10 @@ impl ScriptProcedure<'_> {
     }
 
     /// A player who is asked must not know the cards, so theirs are hidden even where dice are thrown.
-    fn shuffle(&mut self, list: Word, kept: Word, table: &mut impl Seat) -> Evaluated<()> {
-        let is_at_once = table.dealing().is_by_chance() && !self.interpreter.asks;
-        let cards = self.interpreter.shuffle(list, kept, is_at_once.then_some(&mut *table))?;
-        if table.is_listening() {
+    fn shuffle(&mut self, list: Word, kept: Word, context: &mut impl Context) -> Evaluated<()> {
+        let is_at_once = context.dealing().is_by_chance() && !self.interpreter.asks;
+        let cards = self.interpreter.shuffle(list, kept, is_at_once.then_some(&mut *context))?;
+        if context.is_listening() {
             let (heap, label) = (
                 &self.interpreter.heap,
                 self.interpreter.code.labels[self.interpreter.info().label as usize],
@@ -312,20 +312,25 @@ impl ScriptProcedure<'_> {
                 ),
                 _ => (format!("{label}: draws {} from {cards}", heap.written(kept)), &[][..]),
             };
-            self.untold.add(faces, Some(line), heap, table)?;
+            self.untold.add(faces, Some(line), heap, context)?;
         }
         Ok(())
     }
 
     /// Tells a trace of the rolls that no line has shown yet.
     #[inline(always)]
-    pub(super) fn tell_the_rolls(&mut self, table: &mut impl Seat) {
-        if table.is_listening() {
-            self.untold.tell(table);
+    pub(super) fn tell_the_rolls(&mut self, context: &mut impl Context) {
+        if context.is_listening() {
+            self.untold.tell(context);
         }
     }
 
-    fn add(&mut self, metric: Register, amount: Register, table: &mut impl Seat) -> Evaluated<()> {
+    fn add(
+        &mut self,
+        metric: Register,
+        amount: Register,
+        context: &mut impl Context,
+    ) -> Evaluated<()> {
         let (heap, [name, word]) =
             (&self.interpreter.heap, [metric, amount].map(|it| self.interpreter.get(it)));
         let Value::Metric(symbol) = heap.value(name) else {
@@ -364,8 +369,8 @@ impl ScriptProcedure<'_> {
                 );
             }
         };
-        self.tell_the_rolls(table);
-        table.add(total.metric, amount);
+        self.tell_the_rolls(context);
+        context.add(total.metric, amount);
         Ok(())
     }
 }

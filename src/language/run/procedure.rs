@@ -7,7 +7,7 @@ use super::state::{Pause, SavedState};
 use super::waiting::Cooldown;
 use super::wide_roll::WideRoll;
 use super::work::OPERATIONS_IN_A_STEP;
-use crate::engine::{self, Growth, Metric, Outcome, Procedure, Seat, Step, Stop, Try};
+use crate::engine::{self, Context, Growth, Metric, Outcome, Procedure, Step, Stop, Try};
 use crate::error::{Error, Fault};
 use crate::language::bytecode::Purpose;
 use crate::language::mistake::{Evaluated, Mistake};
@@ -134,9 +134,9 @@ impl<'a> ScriptProcedure<'a> {
         &mut self,
         hook: Option<usize>,
         state: &mut SavedState,
-        table: &mut impl Seat,
+        context: &mut impl Context,
     ) -> Step<()> {
-        hook.map_or(Ok(Some(())), |hook| Ok(self.play(hook, Word::NONE, state, table)?.map(drop)))
+        hook.map_or(Ok(Some(())), |hook| Ok(self.play(hook, Word::NONE, state, context)?.map(drop)))
     }
 
     /// Gives each carried name the value that `pick` takes, of the present one and the first.
@@ -227,10 +227,10 @@ impl Procedure for ScriptProcedure<'_> {
     fn prepare(
         &mut self,
         state: &mut SavedState,
-        table: &mut impl Seat,
+        context: &mut impl Context,
     ) -> Step<Option<&'static Outcome>> {
         let Some(prepare) = self.hooks.prepare else { return Ok(Some(None)) };
-        match self.play(prepare, Word::NONE, state, table)? {
+        match self.play(prepare, Word::NONE, state, context)? {
             None => Ok(None),
             Some(Word::NONE) => Ok(Some(None)),
             Some(returned) => match self.outcome(returned)?.1 {
@@ -244,9 +244,11 @@ impl Procedure for ScriptProcedure<'_> {
     }
 
     #[inline]
-    fn attempt(&mut self, state: &mut SavedState, table: &mut impl Seat) -> Step<Try> {
+    fn attempt(&mut self, state: &mut SavedState, context: &mut impl Context) -> Step<Try> {
         let attempt = self.hooks.attempt.expect("a file with no attempt() is refused");
-        let Some(returned) = self.play(attempt, Word::NONE, state, table)? else { return Ok(None) };
+        let Some(returned) = self.play(attempt, Word::NONE, state, context)? else {
+            return Ok(None);
+        };
         let (number, outcome) = self.outcome(returned)?;
         // `unaffordable` is declared first.
         if number == 0 {
@@ -261,10 +263,10 @@ impl Procedure for ScriptProcedure<'_> {
         &mut self,
         state: &mut SavedState,
         resting: bool,
-        table: &mut impl Seat,
+        context: &mut impl Context,
     ) -> Step<bool> {
         let Some(can_go_on) = self.hooks.can_go_on else { return Ok(Some(true)) };
-        match self.play(can_go_on, Word::truth(resting), state, table)? {
+        match self.play(can_go_on, Word::truth(resting), state, context)? {
             Some(Word::NONE) => self.refuse(
                 "this can end with no answer",
                 "end every way through it with `return` and True or False",
@@ -273,11 +275,16 @@ impl Procedure for ScriptProcedure<'_> {
         }
     }
 
-    fn rest(&mut self, state: &mut SavedState, minutes: f64, table: &mut impl Seat) -> Step<()> {
-        let rested = self.play_any(self.hooks.rest, state, table)?;
+    fn rest(
+        &mut self,
+        state: &mut SavedState,
+        minutes: f64,
+        context: &mut impl Context,
+    ) -> Step<()> {
+        let rested = self.play_any(self.hooks.rest, state, context)?;
         if self.hooks.rest.and(rested).is_some() {
-            table.add(Metric::MINUTES, minutes);
-            self.pass_the_time(state, table);
+            context.add(Metric::MINUTES, minutes);
+            self.pass_the_time(state, context);
         }
         Ok(rested)
     }
@@ -287,9 +294,9 @@ impl Procedure for ScriptProcedure<'_> {
         &mut self,
         state: &mut SavedState,
         _: bool,
-        table: &mut impl Seat,
+        context: &mut impl Context,
     ) -> Step<()> {
-        self.play_any(self.hooks.between_tries, state, table)
+        self.play_any(self.hooks.between_tries, state, context)
     }
 
     fn can_rest(&self) -> bool {

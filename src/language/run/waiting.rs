@@ -2,7 +2,7 @@
 
 use super::procedure::ScriptProcedure;
 use super::state::SavedState;
-use crate::engine::{Metric, Seat};
+use crate::engine::{Context, Metric};
 use crate::language::Script;
 use crate::language::ir::{FIRST_STATIC, Slot};
 use crate::language::limits::GREATEST_AMOUNT;
@@ -54,8 +54,8 @@ impl Script {
 impl ScriptProcedure<'_> {
     /// Shortens the cooldown by the time that has been added since the last call.
     #[inline]
-    pub(super) fn pass_the_time(&mut self, state: &mut SavedState, table: &mut impl Seat) {
-        let now = table.totals()[Metric::MINUTES];
+    pub(super) fn pass_the_time(&mut self, state: &mut SavedState, context: &mut impl Context) {
+        let now = context.totals()[Metric::MINUTES];
         state.cooldown.pass(now - std::mem::replace(&mut self.time_seen, now));
     }
 
@@ -63,7 +63,7 @@ impl ScriptProcedure<'_> {
         &mut self,
         minutes: Word,
         state: &mut SavedState,
-        table: &mut impl Seat,
+        context: &mut impl Context,
     ) -> Evaluated<()> {
         let Some(amount @ 0.0..=GREATEST_AMOUNT) = self.interpreter.heap.amount(minutes) else {
             return fault(
@@ -71,12 +71,12 @@ impl ScriptProcedure<'_> {
                 "give a number of minutes, from 0 to 100 billion",
             );
         };
-        self.pass_the_time(state, table);
+        self.pass_the_time(state, context);
         let since_the_last_try = self.full_cooldown.0 - state.cooldown.0;
         let left = Metric::MINUTES.ticks(amount) - since_the_last_try;
         if left > 0 {
-            self.tell_the_rolls(table);
-            table.add(Metric::MINUTES, Metric::MINUTES.amount(left));
+            self.tell_the_rolls(context);
+            context.add(Metric::MINUTES, Metric::MINUTES.amount(left));
         }
         Ok(())
     }

@@ -6,7 +6,7 @@ use super::branches::Branches;
 use super::interpreter::{Event, Interpreter};
 use super::procedure::ScriptProcedure;
 use super::rolls::Die;
-use crate::engine::{Dealing, Ledger, Seat};
+use crate::engine::{Context, Dealing, Ledger};
 use crate::language::ir::Address;
 use crate::language::values::Word;
 
@@ -50,11 +50,11 @@ impl WideRoll {
 impl ScriptProcedure<'_> {
     /// Plays the roll's next results for as long as they end just as the one that has `returned`.
     #[inline(never)]
-    pub(super) fn take_along_the_same(&mut self, returned: Word, table: &mut impl Seat) {
+    pub(super) fn take_along_the_same(&mut self, returned: Word, context: &mut impl Context) {
         let (Self { interpreter, odds, wide_roll: roll, .. }, totals_after) =
-            (self, *table.totals());
+            (self, *context.totals());
         let (Dealing::Listed(explorer), Some(branches), ended_at) =
-            (table.dealing(), roll.branches, interpreter.at)
+            (context.dealing(), roll.branches, interpreter.at)
         else {
             return;
         };

@@ -7,7 +7,7 @@ mod values;
 
 use super::{ScriptProcedure, syntax};
 use crate::dice::{Dice, Explorer};
-use crate::engine::{Amount, Ledger, Metric, Procedure, Purpose, Seat, Table, Trial, Turn};
+use crate::engine::{Context, Ledger, Metric, Procedure, Purpose, Trial, Turn};
 use crate::{Draft, Method, Options, Scenario};
 use rayon::prelude::*;
 use reference::Reference;
@@ -50,8 +50,6 @@ struct EveryFace<'a> {
     is_listening: bool,
 }
 
-impl crate::dice::Sealed for EveryFace<'_> {}
-
 impl Dice for EveryFace<'_> {
     fn die(&mut self, sides: u32) -> i32 {
         self.dice.die(sides)
@@ -62,13 +60,7 @@ impl Dice for EveryFace<'_> {
     }
 }
 
-impl Table for EveryFace<'_> {
-    fn add(&mut self, metric: Metric, amount: impl Amount) {
-        self.totals.add(metric, amount);
-    }
-}
-
-impl Seat for EveryFace<'_> {
+impl Context for EveryFace<'_> {
     fn totals(&mut self) -> &mut Ledger {
         &mut self.totals
     }
@@ -82,20 +74,20 @@ fn thrown(scenario: &Scenario, purpose: Purpose) -> Option<Figures> {
     let mut procedure =
         ScriptProcedure::new(scenario.campaign.scripts().next().unwrap(), purpose, false);
     over_every_path(|dice| {
-        let mut table = EveryFace {
+        let mut context = EveryFace {
             dice,
             totals: Ledger::default(),
             is_listening: purpose == Purpose::Tracing,
         };
         let mut trial = Trial::new(procedure.start());
-        if !table.is_listening {
+        if !context.is_listening {
             trial.start_afresh(&scenario.ritual.plan, &mut procedure);
         }
         loop {
             if let Turn::Over(verdict) =
-                trial.step(&scenario.ritual.plan, &mut procedure, &mut table).ok()?
+                trial.step(&scenario.ritual.plan, &mut procedure, &mut context).ok()?
             {
-                return Some((verdict.won(), Metric::COST.amount(table.totals[Metric::COST])));
+                return Some((verdict.won(), Metric::COST.amount(context.totals[Metric::COST])));
             }
         }
     })

@@ -1,7 +1,7 @@
 //! A JSON Schema (draft 7) of scenario files, for editors' completion and hover text.
 
 use super::help;
-use crate::dice::Die;
+use crate::keys::Die;
 use crate::keys::{Key, Shape, whole_value};
 use crate::systems::RuleSet;
 use serde_json::{Map, Value, json};

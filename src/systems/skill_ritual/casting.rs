@@ -1,7 +1,6 @@
 //! What follows from a skill-ritual scenario before any roll: whether it is legal, its bonuses and DCs.
 
 use super::keys::{self, Card, DcTable, Difficulty, Kind, Support};
-use crate::dice::{Check, D20};
 use crate::engine::{Plan, Sheet, Term, Working};
 use crate::keys::Problems;
 use crate::systems::{Casting, Fact, Settings};
@@ -161,8 +160,8 @@ impl Casting for SkillRitual {
     }
 
     fn describe_play(&self, sheet: &mut Sheet) {
-        let faces = Check::new("", &[(self.skill.total(), "")], self.dc.total()).passing_faces();
-        sheet.fact("Chance of one check", format!("{}% without Support", faces * 100 / D20));
+        let faces = (21 + self.skill.total() - self.dc.total()).clamp(0, 20);
+        sheet.fact("Chance of one check", format!("{}% without Support", 5 * faces));
         sheet.facts[2..].rotate_right(1);
     }
 }

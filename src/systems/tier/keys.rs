@@ -1,6 +1,6 @@
 //! The tier system's keys, tables and constants.
 
-use crate::dice::Die;
+use crate::keys::Die;
 use crate::keys::shapes::*;
 use crate::keys::{Key, Shape};
 use std::collections::BTreeMap;

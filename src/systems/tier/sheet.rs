@@ -3,9 +3,9 @@
 use super::casting::Tier;
 use super::keys::{DiceRule, Group, ResearchHours, TOP};
 use super::materials;
-use crate::dice::Die;
 use crate::engine::{Alternative, Sheet};
 use crate::keys::Choice;
+use crate::keys::Die;
 use crate::words::{count, duration, list, number, trimmed};
 
 impl Tier {

@@ -5,7 +5,7 @@ type Point = (i64, f64);
 
 /// Points in rising order.
 #[derive(Clone, Debug)]
-pub(crate) struct Spread(Points);
+pub(crate) struct Histogram(Points);
 
 #[derive(Clone, Debug)]
 enum Points {
@@ -14,20 +14,20 @@ enum Points {
     Any(Vec<Point>),
 }
 
-impl Default for Spread {
+impl Default for Histogram {
     #[inline]
     fn default() -> Self {
         Self(Points::Any(Vec::new()))
     }
 }
 
-impl PartialEq for Spread {
+impl PartialEq for Histogram {
     fn eq(&self, other: &Self) -> bool {
         self.points() == other.points()
     }
 }
 
-impl Spread {
+impl Histogram {
     /// A chance is never rounded down to 0, which is kept for what cannot happen.
     const LEAST: f64 = 1e-280;
     /// [`Self::trim`] drops the ends that have less than this share of the weight.
@@ -167,8 +167,8 @@ mod tests {
 
     #[test]
     fn adding_keeps_totals_in_order_and_once_each() {
-        let mut sum = Spread(Points::Any(vec![(1, 0.5), (4, 0.5), (9, 0.5)]));
-        sum.add(&Spread(Points::Any(vec![(0, 1.0), (1, 1.0), (3, 1.0), (10, 1.0)])), 1, 0.25);
+        let mut sum = Histogram(Points::Any(vec![(1, 0.5), (4, 0.5), (9, 0.5)]));
+        sum.add(&Histogram(Points::Any(vec![(0, 1.0), (1, 1.0), (3, 1.0), (10, 1.0)])), 1, 0.25);
         assert_eq!(sum.points(), [(1, 0.75), (2, 0.25), (4, 0.75), (9, 0.5), (11, 0.25)]);
     }
 }

@@ -71,7 +71,7 @@ pub(in crate::engine) struct Played {
 }
 
 /// Plays a trial in the memory of the last, and gives its verdict and its steps. Its totals are
-/// left on the table. It runs out of work if it takes more than `most_steps`.
+/// left in the context. It runs out of work if it takes more than `most_steps`.
 #[inline(always)]
 fn play_one<P: Procedure>(
     trial: &mut Trial<P::State>,

@@ -1,4 +1,4 @@
-//! Playing one hook at a table. Thrown dice are played straight through; for the solver, it pauses at each roll.
+//! Playing one hook. Thrown dice are played straight through; for the solver, it pauses at each roll.
 
 use super::branches::Branches;
 use super::dispatch::{Listening, Throwing};
@@ -204,7 +204,7 @@ impl ScriptProcedure<'_> {
         Ok(self.interpreter.call()?)
     }
 
-    /// Makes the present roll by chance: with one draw if the table deals so and its odds are at hand.
+    /// Makes the present roll by chance: with one draw if the context deals so and its odds are at hand.
     #[inline(always)]
     fn roll(&mut self, context: &mut impl Context) -> Evaluated<()> {
         let throw = match *self.interpreter.op() {
@@ -270,7 +270,7 @@ impl ScriptProcedure<'_> {
         self.interpreter.reveal(hidden, place.unwrap_or_default())
     }
 
-    /// Does an operation that needs the table, but has only one result.
+    /// Does an operation that needs the context, but has only one result.
     #[inline(never)]
     fn serve(&mut self, state: &mut SavedState, context: &mut impl Context) -> Evaluated<()> {
         match *self.interpreter.op() {

@@ -31,7 +31,7 @@ pub(crate) struct ScriptProcedure<'a> {
     pub(super) has_unfolded_a_loop: bool,
     /// The end of each try sets the state's cooldown to this.
     pub(crate) full_cooldown: Cooldown,
-    /// These are the table's minutes, in ticks, as far as they have been taken off the cooldown.
+    /// These are the context's minutes, in ticks, as far as they have been taken off the cooldown.
     pub(super) time_seen: i64,
 }
 

@@ -65,9 +65,22 @@ impl Distribution {
     }
 
     pub(crate) fn mean(&self) -> f64 {
-        if let Some(moments) = self.endless.moments {
-            return moments.mean;
-        }
+        let (mean, size) = match self.endless.moments {
+            Some(moments) => (
+                moments.mean,
+                if self.endless.has_no_min || self.min() < 0.0 {
+                    moments.variance().sqrt()
+                } else {
+                    0.0
+                },
+            ),
+            None => (self.mean_of_the_points(), (-self.min()).max(0.0)),
+        };
+        // Where gains and losses cancel, all that is left is rounding.
+        if mean.abs() < 1e-13 * size { 0.0 } else { mean }
+    }
+
+    fn mean_of_the_points(&self) -> f64 {
         // From the least value, so that a constant's mean is that constant to the last bit.
         let least = self.min();
         least

@@ -6,7 +6,7 @@
 
 use super::limits::{MOST_CARRIED, MOST_VARIABLES};
 use super::mistake::Span;
-use super::values::{Builtin, Comparison, Detail, Operator, Word};
+use super::values::{Builtin, Comparison, Detail, Kind, Operator, Word};
 use std::collections::BTreeSet;
 use std::ops::{BitAnd, BitOr, BitOrAssign, Range, Sub};
 
@@ -62,6 +62,8 @@ pub(super) enum Unpacking {
 pub(super) enum Looking {
     AtTheCard,
     AtAllInside,
+    /// It needs to know which cards a list has, but not where each lies.
+    AtTheContents,
     BeforeShuffling,
 }
 
@@ -320,6 +322,31 @@ impl Op {
     #[inline(always)]
     pub(super) fn target_mut(&mut self) -> Option<&mut Address> {
         if let jumping!(target) = self { Some(target) } else { None }
+    }
+
+    /// Gives the operand that it only counts, searches or sorts. `detail` says how much matters of what it makes.
+    #[inline]
+    pub(super) fn ignores_the_order_of(&self, detail: Detail) -> Option<Slot> {
+        use Builtin::{Convert, Count, Reduce, Sorted};
+        match *self {
+            Self::Apply {
+                function: Count | Sorted | Reduce(_) | Convert(Kind::Set),
+                ref arguments,
+                ..
+            } => Some(arguments[0]),
+            Self::Apply { function: Convert(Kind::Counter), ref arguments, .. }
+                if detail < Detail::Order =>
+            {
+                Some(arguments[0])
+            }
+            Self::Test { comparison: Comparison::In | Comparison::NotIn, right, .. }
+            | Self::Combine {
+                operator: Operator::Compare(Comparison::In | Comparison::NotIn),
+                right,
+                ..
+            } => Some(right),
+            _ => None,
+        }
     }
 
     /// Says whether play may stop at it, and be saved.

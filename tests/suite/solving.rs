@@ -182,3 +182,47 @@ fn a_signed_total_may_fall_below_nought() {
     desk.edit("it.rules", "- 5", "- 6");
     desk.exits(1, "check it.toml");
 }
+
+#[test]
+fn gains_and_losses_that_cancel_have_a_mean_of_nought() {
+    let top = "margin = metric('points', signed=True)";
+    for lines in [
+        "add(margin, roll('4dF'))",
+        "add(margin, d(20) - d(20))",
+        "while d(3) > 1:\n    add(margin, d([-1, 1]))",
+    ] {
+        let scenario = playing(top, &format!("{lines}\nreturn won if d(3) == 1 else lost"));
+        assert_eq!(
+            ["margin", "margin_until_success"].map(|name| solved(&scenario, name)),
+            [0.0; 2],
+            "{lines}"
+        );
+    }
+}
+
+#[test]
+fn counting_or_searching_a_shuffled_deck_shows_nobody_its_order() {
+    for look in [
+        "'sun' in deck",
+        "deck.count('sun') == 1",
+        "len(set(deck)) == 3",
+        "sorted(deck)[0] == 'moon'",
+        "max(deck) == 'tower'",
+        "max(Counter(deck).values()) == 1",
+        "deck != []",
+    ] {
+        let lines = format!(
+            "deck = ['sun', 'moon', 'tower']\nrandom.shuffle(deck)\nassert {look}\n\
+             guess = choose('Which?', ['sun', 'moon', 'tower'])\nreturn won if deck.pop() == guess else lost"
+        );
+        let best =
+            playing("from collections import Counter", &lines).with("plan.play", "best").unwrap();
+        assert!((solved(&best, "success") - 1.0 / 3.0).abs() < 1e-12, "{look}");
+        assert_conforms(&best, 2_000, look);
+    }
+    let counted = playing(
+        "",
+        "deck = list(range(52))\nrandom.shuffle(deck)\nadd(cost, sum(deck) + deck.pop())\nreturn won",
+    );
+    assert_close(solved(&counted, "cost"), 1326.0 + 25.5);
+}

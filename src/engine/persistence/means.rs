@@ -27,6 +27,12 @@ pub(crate) fn means(states: &States, limit: WorkLimit) -> Option<Means> {
     let (visits, mut means) = (elimination.visits(entering), Means::default());
     of_each_try.iter().zip(&visits).for_each(|(of_the_try, &visits)| means.add(of_the_try, visits));
     means.is_endless = elimination.traps().fold(0.0, |sum, trap| sum + visits[trap]);
+    // Where gains and losses cancel, all that is left is rounding.
+    let tries = means.totals[Metric::TRIES.slot()] / Metric::TRIES.ticks_per_unit();
+    for (slot, total) in means.totals.iter_mut().enumerate() {
+        let greatest_loss = -states.gains.iter().map(|gain| gain.0[slot]).fold(0, i64::min) as f64;
+        *total = if total.abs() < 1e-12 * greatest_loss * tries { 0.0 } else { *total };
+    }
     Some(means)
 }
 

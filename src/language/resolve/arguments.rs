@@ -28,9 +28,12 @@ pub(super) fn bind(
                 has_a_name = true;
                 let is_it = |it: &Parameter| it.name == name.text && it.passing != Passing::Rest;
                 let Some(place) = parameters.iter().position(is_it) else {
-                    let fix =
-                        spelling::nearest(&name.text, names.clone().filter(|it| *it != name.text))
-                            .map_or_else(usage, |near| format!("did you mean `{near}`?"));
+                    let nearest =
+                        spelling::nearest(&name.text, names.clone().filter(|it| *it != name.text));
+                    let fix = super::left_out::instead_of(&name.text).map(String::from);
+                    let fix = fix
+                        .or(nearest.map(|near| format!("did you mean `{near}`?")))
+                        .unwrap_or_else(usage);
                     return name.span.refuse(format!("{function}() takes no `{}`", name.text), fix);
                 };
                 Some(place)

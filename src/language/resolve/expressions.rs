@@ -387,7 +387,7 @@ impl Resolver<'_, '_> {
         let is_one_of_a_kind =
             matches!(self.static_value(slot), Value::None | Value::Truth(_) | Value::Outcome(_));
         if matches!(comparison, Comparison::Is | Comparison::IsNot) && !is_one_of_a_kind {
-            return right.span.refuse("`is` tests for None", "to compare values, write == or !=");
+            return right.span.refuse("`is` tests for None", "rule files cannot ask whether two names hold one list; == asks whether they are equal");
         }
         Ok(slot)
     }

@@ -1,6 +1,6 @@
 //! Names of Python's that rule files lack. The nearest name that they do have would mean something else.
 
-/// Gives what to write in place of a function, a method or a module's member.
+/// Gives what to write in place of a function, a method, a module's member or an argument.
 pub(super) fn instead_of(name: &str) -> Option<&'static str> {
     Some(match name {
         "pow" => "write base ** power",
@@ -18,6 +18,7 @@ pub(super) fn instead_of(name: &str) -> Option<&'static str> {
         "uniform" | "gauss" | "triangular" => {
             "rolls have whole results: use randint(), choices() or chance()"
         }
+        "cum_weights" => "give each item's own weight, and not the running sum, as weights=[…]",
         "seed" => "leave it out, and give the seed with --seed",
         "deque" => "use a list, with pop(0) and insert(0, item)",
         "OrderedDict" => "use a dict, which keeps its order",

@@ -135,7 +135,7 @@ impl Resolver<'_, '_> {
 
     pub(super) fn refuse_a_random_decimal<T>(&self, span: Span) -> Checked<T> {
         span.refuse(
-            "a random decimal has too many values to be solved, so it can only be compared at once",
+            "a random decimal has too many values to be solved, so it can only be compared at once, with < or >",
             "write random.random() < 0.25 or chance(0.25); for several results, use random.choices() with weights",
         )
     }
@@ -149,8 +149,14 @@ impl Resolver<'_, '_> {
     ) -> Option<Checked<Slot>> {
         let is_below = matches!(comparison, Comparison::Below | Comparison::AtMost);
         let is_above = matches!(comparison, Comparison::Above | Comparison::AtLeast);
+        let (left, right, is_below, is_above) = if self.is_a_random_decimal(right) {
+            (right, left, is_above, is_below)
+        } else {
+            (left, right, is_below, is_above)
+        };
         ((is_below || is_above) && self.is_a_random_decimal(left)).then(|| {
-            let (span, bound) = (left.span.to(right.span), self.value(right));
+            let (span, bound) =
+                (left.span.min(right.span).to(left.span.max(right.span)), self.value(right));
             let [zero, one] = [Word::ZERO, Word::ONE].map(|word| self.literal(word));
             let bound = self.combined(bound, Operator::Greater, zero, span)?;
             let bound = self.combined(bound, Operator::Lesser, one, span)?;

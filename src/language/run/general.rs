@@ -16,7 +16,7 @@ impl Interpreter<'_> {
         self.keep_to_the_limits()?;
         match *self.op() {
             Op::Combine { operator, left, right, .. } => {
-                let (left, right) = (self.get(left), self.get(right));
+                let (left, right) = (self.get(left), self.counted(right)?);
                 self.make(|heap| heap.combine(operator, left, right))?
             }
             Op::Update { operator, left, right, .. } => {
@@ -24,10 +24,10 @@ impl Interpreter<'_> {
                 self.make(|heap| heap.update(operator, left, right))?
             }
             Op::Apply { function, ref arguments, .. } => self.apply(function, arguments)?,
-            Op::Test { left, comparison, right, when, target } => self.jump_if(
-                self.heap.holds(comparison, self.get(left), self.get(right))? == when,
-                target,
-            ),
+            Op::Test { left, comparison, right, when, target } => {
+                let right = self.counted(right)?;
+                self.jump_if(self.heap.holds(comparison, self.get(left), right)? == when, target)
+            }
             Op::Unpack { ref to, from, how } => self.unpack(to, self.get(from), how)?,
             Op::Repeat(first) => (self.at, self.has_looped) = (first, true),
             Op::Count { to, next, stop, step, target } => {
@@ -89,6 +89,20 @@ impl Interpreter<'_> {
         self.folds && effects.folds && !(effects.is_recursive && is_within())
     }
 
+    /// Gives an operand. If the operation only counts or searches it, a list stands in for it that has no hidden cards.
+    #[inline(always)]
+    fn counted(&mut self, register: Register) -> Evaluated<Word> {
+        let word = self.get(register);
+        if word.is_a_container()
+            && let info = self.info()
+            && info.looks_at_cards
+            && self.op().ignores_the_order_of(info.detail) == Some(register)
+        {
+            return self.heap.contents(word);
+        }
+        Ok(word)
+    }
+
     fn jump_if(&mut self, condition: bool, target: Address) {
         self.at = if condition { target } else { self.at + 1 };
     }
@@ -115,6 +129,9 @@ impl Interpreter<'_> {
         let (mut arguments, detail) = (std::mem::take(&mut self.arguments), self.info().detail);
         arguments.clear();
         arguments.extend(registers.iter().map(|&register| self.get(register)));
+        if let Some(&first) = registers.first() {
+            arguments[0] = self.counted(first)?;
+        }
         self.make(|heap| heap.apply(function, &arguments))?;
         if function == Builtin::Sort {
             self.heap.set_detail(arguments[0], 0, detail);
@@ -158,6 +175,7 @@ impl Interpreter<'_> {
         match looking {
             Looking::AtTheCard => Ok(word.is_hidden().then_some(word)),
             Looking::AtAllInside => self.heap.hidden_in(word, 0),
+            Looking::AtTheContents => self.heap.hidden_from_a_count(word),
             Looking::BeforeShuffling => self.heap.hidden_from_a_shuffle(word),
         }
     }

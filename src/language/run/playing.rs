@@ -305,6 +305,10 @@ impl ScriptProcedure<'_> {
             );
             let cards = count(cards as f64, "items");
             let (line, faces) = match kept {
+                Word::UNSET if is_at_once => (
+                    format!("{label}: shuffles {cards} into {}", heap.abridged(list, 400)),
+                    &[][..],
+                ),
                 Word::UNSET => (format!("{label}: shuffles {cards}"), &[][..]),
                 _ if is_at_once => (
                     format!("{label}: draws {} from {cards}", heap.abridged(list, 200)),

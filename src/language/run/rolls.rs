@@ -67,7 +67,7 @@ impl Die {
     fn counting(first: i64, stop: i128, step: i64) -> Evaluated<Self> {
         let sides =
             (stop - i128::from(first) + i128::from(step - step.signum())).checked_div(step.into());
-        match sides.and_then(|sides| i64::try_from(sides).ok()) {
+        match sides.map(|sides| sides.clamp(0, i64::MAX.into()) as i64) {
             Some(sides @ 1..=MOST_SIDES) => Ok(Self::Numbers { first, step, sides: sides as u32 }),
             Some(1..) => fault(
                 "this picks from over 1,000,000 numbers, which is the limit",
@@ -112,7 +112,7 @@ impl Die {
         match self {
             Self::Numbers { first: 1, step: 1, sides } => format!("d{sides}"),
             Self::Numbers { sides, .. } => format!("one of {}", count(sides, "numbers")),
-            Self::Faces(_) => format!("a die of {} faces", self.sides(heap)),
+            Self::Faces(_) => format!("a die of {}", count(self.sides(heap) as f64, "faces")),
         }
     }
 }

@@ -10,7 +10,7 @@ use crate::language::ir::{
     Address, FIRST_CARRIED, FIRST_STATIC, Function, Looking, LoopInfo, Op, OpInfo, Slot, Variables,
 };
 use crate::language::limits::MOST_VARIABLES;
-use crate::language::values::{Comparison, Word, is_short_of};
+use crate::language::values::{Builtin, Comparison, Operator, Word, is_short_of};
 
 /// Past so many operations in one function, or in the whole program, no more calls are inlined.
 const MOST_WORK_IN_A_BODY: usize = 10_000;
@@ -181,11 +181,17 @@ impl Evaluator<'_, '_> {
             *next = self.register(frame, *own);
         }
         kept.results_mut().iter_mut().for_each(|slot| *slot = self.register(frame, *slot));
-        if info.looks_at_cards {
-            let operands = kept.reads().into_iter().filter(|&register| register < FIRST_STATIC);
-            operands.for_each(|register| {
-                self.emit(frame, Op::Reveal(register, Looking::AtAllInside), false)
-            });
+        if info.looks_at_cards && !self.compares_with_nothing(&kept) {
+            // Adding up lists or texts joins them, and so a sum ignores their order only if it starts from a number.
+            let joins = matches!(*op, Op::Apply { function: Builtin::Reduce(Operator::Plus), ref arguments, .. } if !self.known(frame, arguments[1]).is_a_number());
+            let counted = kept.ignores_the_order_of(info.detail).filter(|_| !joins);
+            for register in kept.reads().into_iter().filter(|&register| register < FIRST_STATIC) {
+                let is_only_counted = counted == Some(register)
+                    && kept.reads().iter().filter(|&&it| it == register).count() == 1;
+                let looking =
+                    if is_only_counted { Looking::AtTheContents } else { Looking::AtAllInside };
+                self.emit(frame, Op::Reveal(register, looking), false);
+            }
         }
         let drawn = if info.draws_a_card { kept.results().to_vec() } else { Vec::new() };
         kept.results().iter().for_each(|&register| self.learn(register, result));
@@ -193,6 +199,22 @@ impl Evaluator<'_, '_> {
         drawn
             .into_iter()
             .for_each(|register| self.emit(frame, Op::Reveal(register, Looking::AtTheCard), true));
+    }
+
+    /// Says whether an operation only asks if a list equals one that is empty.
+    fn compares_with_nothing(&self, op: &Op) -> bool {
+        let (Op::Test { comparison, right, .. }
+        | Op::Combine { operator: Operator::Compare(comparison), right, .. }) = *op
+        else {
+            return false;
+        };
+        let constant = right
+            .checked_sub(FIRST_STATIC)
+            .map(|place| self.builder.program.constants[place as usize]);
+        matches!(comparison, Comparison::Equal | Comparison::Unequal)
+            && constant
+                .and_then(|word| self.builder.heap.sequence(word))
+                .is_some_and(<[Word]>::is_empty)
     }
 
     pub(super) fn set_constant(&mut self, frame: &Frame, to: Slot, word: Word) {

@@ -71,7 +71,7 @@ pub(super) fn pieces(quoted: &str, span: Span, operators: usize) -> Checked<Vec<
 fn field(value: &str, format: &str, span: Span, operators: usize) -> Checked<Piece> {
     let tokens = lexer::field(span, value, operators)?;
     if Format::parse(format).is_none() || tokens.0.is_empty() {
-        let fix = "write {name}, {name:+d} for a sign, {name:.1f} for one place, or {name:.0%}";
+        let fix = "write {name}, {name:+d} for a sign, {name:.1f} for one place, or {name:.0%}; a width is at most 999";
         return span.refuse("this is not a value with a known format", fix);
     }
     let value = grammar::expressions(&tokens).or_else(|error| hints::explain(&tokens, &error))?;

@@ -170,7 +170,7 @@ impl Heap {
             }
             _ => fault(
                 format!(
-                    "{} is neither more nor less than {}",
+                    "rule files cannot say whether {} is more or less than {}",
                     self.described(left),
                     self.described(right)
                 ),

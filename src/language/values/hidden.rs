@@ -22,17 +22,23 @@ impl Word {
 }
 
 impl Heap {
-    /// Hides the cards of a list, and keeps only so many. [`Self::hidden_from_a_shuffle`] must find none in it.
-    pub(in crate::language) fn shuffle_lazily(&mut self, list: Word, kept: usize) -> Evaluated<()> {
-        let (mut undrawn, mut piles) = (Collection::new(Kind::List, Vec::new()), Vec::new());
+    /// Gives the cards of a list that are known, with all that its hidden cards may turn out to be.
+    fn all_cards(&self, list: Word) -> Collection {
+        let (mut cards, mut piles) = (Collection::new(Kind::List, Vec::new()), Vec::new());
         for &card in self.items(list) {
             if !card.is_hidden() {
-                undrawn.items.push(card);
+                cards.items.push(card);
             } else if !piles.contains(&card.undrawn_cards()) {
                 piles.push(card.undrawn_cards());
-                undrawn.items.extend(self.items(card.undrawn_cards()));
+                cards.items.extend(self.items(card.undrawn_cards()));
             }
         }
+        cards
+    }
+
+    /// Hides the cards of a list, and keeps only so many. [`Self::hidden_from_a_shuffle`] must find none in it.
+    pub(in crate::language) fn shuffle_lazily(&mut self, list: Word, kept: usize) -> Evaluated<()> {
+        let mut undrawn = self.all_cards(list);
         undrawn.detail = Detail::Contents;
         let undrawn = self.container(undrawn)?;
         self.change(list, 0)?.items = (0..kept).map(|at| Word::hidden(undrawn, at)).collect();
@@ -52,6 +58,30 @@ impl Heap {
         };
         let mut piles = hidden.chunk_by(|one, other| one.undrawn_cards() == other.undrawn_cards());
         Ok(piles.find(|pile| !is_whole(pile)).map(|pile| pile[0]))
+    }
+
+    /// Finds a card that must be revealed before it is known which cards a value has.
+    pub(in crate::language) fn hidden_from_a_count(&self, word: Word) -> Evaluated<Option<Word>> {
+        let is_plain = |card: &Word| !card.is_a_container();
+        let mut piles = Vec::from_iter(
+            self.items(word).iter().filter(|it| it.is_hidden()).map(|it| it.undrawn_cards()),
+        );
+        piles.dedup();
+        let has_plain_cards =
+            piles.into_iter().chain([word]).all(|list| self.items(list).iter().all(is_plain));
+        if self.kind(word) == Some(Kind::List) && has_plain_cards {
+            self.hidden_from_a_shuffle(word)
+        } else {
+            self.hidden_in(word, 0)
+        }
+    }
+
+    /// Gives a list's cards in some order, with none hidden. [`Self::hidden_from_a_count`] must find none in it.
+    pub(in crate::language) fn contents(&mut self, list: Word) -> Evaluated<Word> {
+        if !self.items(list).iter().any(|card| card.is_hidden()) {
+            return Ok(list);
+        }
+        self.container(self.all_cards(list))
     }
 
     /// Finds the first hidden card in a value, at any depth.

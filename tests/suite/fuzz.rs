@@ -157,7 +157,7 @@ fn a_mangled_rule_file_is_played_or_refused_with_a_fix() {
             Err(error) => Some(error),
         };
         let has_a_fix = |error: &augury::Error| {
-            error.to_string().contains("it.rules")
+            ["it.rules", ".rules (built in)"].iter().any(|file| error.to_string().contains(file))
                 && error.diagnostics().iter().all(|problem| {
                     problem.fix().is_some() || problem.kind() == augury::DiagnosticKind::Forbidden
                 })

@@ -240,11 +240,13 @@ fn settled_means(ritual: &Ritual, first: &Listed) -> Option<(Means, Vec<Metric>)
         Some((errors.collect::<Vec<_>>(), means))
     };
     let (errors, means) = solve(first)?;
-    let deeper = errors
-        .iter()
-        .any(|(_, error)| *error > DOUBTFUL)
-        .then(|| listed(ritual, WorkLimit::QUICK.leaving_out(0.0)))
-        .flatten();
+    let worst = errors.iter().fold(0.0, |worst: f64, (_, error)| worst.max(*error));
+    let enough = first
+        .states
+        .tail
+        .filter(|_| worst > DOUBTFUL)
+        .map(|tail| tail.chance * (DOUBTFUL / worst).powi(2));
+    let deeper = enough.and_then(|chance| listed(ritual, WorkLimit::QUICK.leaving_out(chance)));
     let goes_deeper =
         deeper.as_ref().is_some_and(|it| it.states.tail.is_none_or(|tail| !tail.meets_a_limit));
     let (before, again) = (means.clone(), deeper.as_ref().and_then(solve));

@@ -31,22 +31,21 @@ impl Elimination {
     /// Gives `None` if the sums run out.
     pub(super) fn new(mut chain: Vec<Transitions>, sums_left: &mut u64) -> Option<Self> {
         let mut comes_from = vec![BTreeSet::new(); chain.len()];
-        for (before, transitions) in chain.iter().enumerate() {
+        for (before, transitions) in chain.iter_mut().enumerate() {
+            // How often a state is stayed in follows from its ways out.
+            transitions.leads_to.remove(&before);
             for &after in transitions.leads_to.keys() {
                 comes_from[after].insert(before);
             }
         }
         // The state that makes the fewest new links goes first (Markowitz, 1957), which keeps the chain sparse.
-        let mut queue = BTreeSet::from_iter((0..chain.len()).map(|state| (0, state)));
+        let mut new_links = Vec::from_iter(
+            comes_from.iter().zip(&chain).map(|(from, it)| from.len() * it.leads_to.len()),
+        );
+        let mut queue = BTreeSet::from_iter(new_links.iter().copied().zip(0..));
         let mut pivots = Vec::with_capacity(chain.len());
-        while let Some((expected, state)) = queue.pop_first() {
-            let new_links = comes_from[state].len() * chain[state].leads_to.len();
-            if new_links > expected {
-                queue.insert((new_links, state));
-                continue;
-            }
-            let Transitions { mut leads_to, leaves } = std::mem::take(&mut chain[state]);
-            leads_to.remove(&state);
+        while let Some((_, state)) = queue.pop_first() {
+            let Transitions { leads_to, leaves } = std::mem::take(&mut chain[state]);
             let moves_on = leaves + leads_to.values().sum::<f64>();
             let stays = (moves_on > 1e-280).then(|| 1.0 / moves_on);
             let (onward, mut inward) = (Vec::from_iter(leads_to), Vec::new());
@@ -58,11 +57,16 @@ impl Elimination {
                 let Some(chance) = chain[before].leads_to.remove(&state) else { continue };
                 inward.push((before, chance));
                 chain[before].leaves += chance * stays.map_or(1.0, |stays| stays * leaves);
-                for &(after, then) in &onward {
+                for &(after, then) in onward.iter().filter(|(after, _)| *after != before) {
                     *chain[before].leads_to.entry(after).or_default() +=
                         chance * stays.unwrap_or(0.0) * then;
                     comes_from[after].insert(before);
                 }
+            }
+            for &(neighbour, _) in onward.iter().chain(&inward) {
+                let now = comes_from[neighbour].len() * chain[neighbour].leads_to.len();
+                queue.remove(&(std::mem::replace(&mut new_links[neighbour], now), neighbour));
+                queue.insert((now, neighbour));
             }
             pivots.push(Pivot { state, stays, onward, inward });
         }

@@ -110,7 +110,8 @@ struct Lister<'a, P: Procedure> {
     /// The states that have been met and not followed.
     within_try: Vec<u32>,
     next_try: Vec<u32>,
-    is_cut: bool,
+    /// So much chance has come to states that were not followed.
+    unfollowed: f64,
     /// Each of these states has the chance of its branches that are at fault, and the first such fault.
     faults: FxHashMap<u32, (f64, Stop)>,
     /// A trial meets those faults with this chance.
@@ -147,7 +148,7 @@ impl<'a, P: Procedure> Lister<'a, P> {
             ways: Vec::with_capacity(FIRST_ROOM),
             within_try: Vec::new(),
             next_try: vec![0],
-            is_cut: false,
+            unfollowed: 0.0,
             faults: FxHashMap::default(),
             lost: 0.0,
             decisions: Vec::new(),
@@ -156,6 +157,7 @@ impl<'a, P: Procedure> Lister<'a, P> {
 
     fn list(mut self, follow: fn(&mut Self) -> Result<(), Stop>) -> Result<Found<P::State>, Stop> {
         follow(&mut self)?;
+        let tail = self.tail();
         let landmarks = self
             .stages
             .items
@@ -167,10 +169,7 @@ impl<'a, P: Procedure> Lister<'a, P> {
             branches: std::mem::take(&mut self.branches),
             exits: std::mem::take(&mut self.exits.items),
             gains: std::mem::take(&mut self.gains.items),
-            tail: (self.is_cut || self.context.explorer.met_open_ended_roll()).then(|| Tail {
-                chance: self.left.negligible.max(self.lost),
-                meets_a_limit: self.lost > 0.0,
-            }),
+            tail,
             laps: None,
             landmarks: landmarks.collect(),
             losses: self.procedure.losses().to_vec(),
@@ -179,6 +178,14 @@ impl<'a, P: Procedure> Lister<'a, P> {
             states.laps = self.laps(&states)?;
         }
         Ok(Found { states, holds_from: self.holds_from, decisions: self.decisions })
+    }
+
+    fn tail(&self) -> Option<Tail> {
+        let of_rolls =
+            if self.context.explorer.met_open_ended_roll() { self.left.negligible } else { 0.0 };
+        // What lies beyond a state may be far dearer than all that was listed, so its chance counts many times over.
+        let chance = of_rolls.max(self.lost).max(self.left.negligible.min(100.0 * self.unfollowed));
+        (chance > 0.0).then_some(Tail { chance, meets_a_limit: self.lost > 0.0 })
     }
 
     /// Try by try, so that states beyond the plan's last try are never listed.
@@ -249,7 +256,7 @@ impl<'a, P: Procedure> Lister<'a, P> {
                 break;
             }
         }
-        self.is_cut = self.lost > 0.0 || waiting.iter().any(|&chance| chance > 0.0);
+        self.unfollowed = waiting.iter().sum();
         Ok(())
     }
 

@@ -145,7 +145,9 @@ impl<P: Playable> Machine for P {
         tally: &mut Tally,
         pace: &mut Pace,
     ) -> Result<(), Error> {
-        direct::play(self.procedure(rolling.purpose()), plan, dice, rolling, trials, tally, pace)
+        let purpose =
+            if matches!(rolling, Rolling::Whole) { Purpose::Drawing } else { Purpose::Throwing };
+        direct::play(self.procedure(purpose), plan, dice, rolling, trials, tally, pace)
     }
 
     fn trials(&self, plan: Plan, dice: Thrown, rolling: Rolling, most_steps: u64) -> Trials<'_> {

@@ -37,8 +37,10 @@ pub(crate) enum Try {
 /// What a procedure is wanted for. Its rules are compiled to suit.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Purpose {
-    /// Its states are listed, or each roll is drawn from its odds.
+    /// Its states are listed, or a few trials are played as for drawing.
     Solving,
+    /// A whole sample is played, with each roll drawn from its odds.
+    Drawing,
     /// Each die is thrown.
     Throwing,
     Tracing,

@@ -20,6 +20,8 @@ pub(super) enum Purpose {
     Throwing,
     /// A function that only rolls stays a call, and can count as one roll.
     Solving,
+    /// As for solving, but each roll is drawn from its odds.
+    Drawing,
     /// As for solving, and with all that a trace tells or a player is asked.
     Narrating,
     /// As for solving, and with the decisions. It notes which statements it reaches.
@@ -29,6 +31,11 @@ pub(super) enum Purpose {
 impl Purpose {
     pub(super) fn folds(self) -> bool {
         !matches!(self, Self::TopLevel | Self::Throwing)
+    }
+
+    /// Says whether the program plays a whole sample, and so runs long enough to repay more work on it.
+    pub(super) fn runs_long(self) -> bool {
+        matches!(self, Self::Throwing | Self::Drawing)
     }
 
     pub(super) fn may_ask(self) -> bool {

@@ -29,7 +29,7 @@ pub(crate) struct Script {
     /// Whether it is a step of a campaign, and so may be handed a caster whom other rules have changed.
     pub(crate) shares_its_caster: bool,
     /// Each purpose has a program, which is made when it is first needed.
-    programs: [OnceLock<Box<(Program, Constants)>>; 5],
+    programs: [OnceLock<Box<(Program, Constants)>>; 6],
 }
 
 impl Playable for Arc<Script> {
@@ -183,7 +183,7 @@ impl Script {
             let (resolved, mut heap) = (&self.rulebook.resolved, Heap::on(&self.constants));
             let is_plain =
                 self.first_state.iter().all(|word| word.is_shared_by(heap.shared_layers()));
-            let is_worth_it = purpose == Purpose::Throwing && is_plain && !self.shares_its_caster;
+            let is_worth_it = purpose.runs_long() && is_plain && !self.shares_its_caster;
             let carried = Vec::from_iter(
                 self.first_state.iter().map(|&word| Some(word)).take_while(|_| is_worth_it),
             );

@@ -44,6 +44,7 @@ impl<'a> ScriptProcedure<'a> {
             _ if asks => Purpose::Narrating,
             engine::Purpose::Tracing => Purpose::Narrating,
             engine::Purpose::Throwing => Purpose::Throwing,
+            engine::Purpose::Drawing => Purpose::Drawing,
             engine::Purpose::Solving => Purpose::Solving,
         });
         let resolved = &script.rulebook.resolved;

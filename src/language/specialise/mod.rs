@@ -102,12 +102,12 @@ pub(super) fn specialise(
         let first = builder.program.ops.len();
         builder.program.entries[function] = Some(first as u32);
         partial::evaluate(&mut builder, function, &mut body);
-        // Each round of threading lays bare more for the next, but only a program that throws dice runs long enough to repay that.
+        // Each round of threading lays bare more for the next, but a sweep solves too many small programs to repay that.
         let (narrates, rounds) = (
             setting.purpose == Purpose::Narrating,
             match setting.purpose {
                 Purpose::TopLevel => 0,
-                Purpose::Throwing => 3,
+                Purpose::Throwing | Purpose::Drawing | Purpose::Narrating => 3,
                 _ => 1,
             },
         );

@@ -514,9 +514,9 @@ impl Evaluator<'_, '_> {
         for slot in assigned.slots() {
             let is_kept = keeps_types && outlasting.contains(slot);
             let known = match self.known(frame, slot) {
-                // Most loops must then be followed twice, which only a program that throws dice repays.
+                // Most loops must then be followed twice, which only a long run repays.
                 constant @ Known::Constant(_)
-                    if is_kept && self.builder.setting.purpose == Purpose::Throwing =>
+                    if is_kept && self.builder.setting.purpose.runs_long() =>
                 {
                     constant
                 }

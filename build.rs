@@ -4,6 +4,9 @@ use ttf_parser::Face;
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
+    // The program carries these folders, and `include_dir!` does not tell cargo so.
+    println!("cargo::rerun-if-changed=systems");
+    println!("cargo::rerun-if-changed=scenarios");
     let faces = [dejavu::sans::regular(), dejavu::sans::bold()]
         .map(|bytes| Face::parse(bytes, 0).expect("the built-in font is valid"));
     let widths = faces.each_ref().map(|face| {

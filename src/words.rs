@@ -133,10 +133,10 @@ pub(crate) fn duration(minutes: f64) -> String {
 }
 
 /// One term of a sum, such as ` + 2 ability`; nothing for 0.
-pub(crate) fn term(amount: i32, why: &str) -> String {
+pub(crate) fn term(amount: f64, why: &str) -> String {
     match amount {
-        0 => String::new(),
-        _ => format!(" {} {} {why}", if amount < 0 { '−' } else { '+' }, amount.abs()),
+        0.0 => String::new(),
+        _ => format!(" {} {} {why}", if amount < 0.0 { '−' } else { '+' }, number(amount.abs())),
     }
 }
 

@@ -74,7 +74,7 @@ impl Analyst<'_> {
         draft: &Draft,
         keep: impl Fn(&Scenario, &Results) -> T,
     ) -> Result<Cell<T>, Error> {
-        match draft.cell() {
+        match draft.cell_for_figures() {
             Ok(scenario) => self.analyze(&scenario).map(|results| Ok(keep(&scenario, &results))),
             Err(rule) => {
                 self.progress.advance(1.0);

@@ -6,7 +6,7 @@ use super::frame::{Columns, Frame};
 use super::{Analyst, Estimate};
 use crate::engine::Metric;
 use crate::error::Error;
-use crate::keys::Die;
+use crate::keys::DIE_SIDES;
 use crate::keys::{Mark, Shape, label};
 use crate::scenario::{Address, Measure, Scenario, Setting};
 use crate::systems::layout::STEP;
@@ -170,7 +170,7 @@ fn list(scenario: &Scenario, path: &str, group: Group, levers: &mut Vec<Lever>) 
         }
         Shape::Number { step, range } => vec![either_side(*step, range)],
         Shape::Chance => vec![either_side(0.1, &(0.0..=1.0))],
-        Shape::Die => vec![neighbours(&Die::SIDES)],
+        Shape::Die => vec![neighbours(&DIE_SIDES)],
         Shape::OneOf(ladder) => vec![neighbours(ladder)],
         Shape::Switch => vec![vec![(from != true).to_string()]],
         Shape::Choice(names) => names.iter().map(|name| vec![name.to_string()]).collect(),

@@ -249,7 +249,7 @@ impl Results {
     pub(crate) fn why_cut_short(&self) -> String {
         let halts =
             self.sheet.halts.iter().filter(|halt| !(halt.is_cured_by_rest && self.plan.rests));
-        let whys = list(halts.map(|halt| halt.why), "or");
+        let whys = list(halts.map(|halt| &halt.why), "or");
         if whys.is_empty() { "is unable to go on".to_string() } else { whys }
     }
 

@@ -4,7 +4,7 @@ use super::{Analyst, Distribution, Results};
 use crate::engine::{Metric, Plan, Ritual};
 use crate::error::Error;
 use crate::keys::Problems;
-use crate::language::DiceExpression;
+use crate::language::{DiceExpression, Extent};
 use crate::scenario::{Measure, Scenario};
 use crate::systems::RuleSet;
 use crate::systems::layout::{STEP, USUAL_SEED, USUAL_TRIALS};
@@ -91,7 +91,8 @@ impl Analyst<'_> {
         let (mut given, mut problems) =
             (within.map_or(json!({}), |it| it.settings.given.clone()), Problems::default());
         given.as_object_mut().into_iter().for_each(|tables| drop(tables.remove(STEP)));
-        let built = rule_set.build(given, &mut problems).filter(|_| problems.0.is_empty());
+        let built =
+            rule_set.build(given, Extent::Figures, &mut problems).filter(|_| problems.0.is_empty());
         let (_, script, sheet, _) = built.ok_or_else(|| Error::of_a_file(problems.0))?;
         let total = sheet
             .metrics

@@ -133,7 +133,7 @@ impl Analyst<'_> {
 
     fn once_learned(&self, scenario: &Scenario) -> Option<[(Measure, Estimate); 2]> {
         let sheet = &scenario.ritual.sheet;
-        let (key, value) = sheet.once_learned?;
+        let (key, value) = sheet.once_learned.as_ref()?;
         let results = Analyst::new(self.aside().options, &())
             .analyze(&scenario.with(key, value).ok()?)
             .ok()?;

@@ -41,7 +41,8 @@ impl Results {
             let sum = |metric: Metric| step.ticks[metric.slot()] / metric.ticks_per_unit();
             let mean = |metric| match trials {
                 None => Estimate {
-                    open_ended: self.sheet.foe_is_open_ended,
+                    open_ended: self.sheet.foe_is_open_ended
+                        && self.exact.as_ref().is_some_and(|exact| exact.tail.is_some()),
                     ..Estimate::exactly(sum(metric))
                 },
                 Some(_) => {

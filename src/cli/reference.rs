@@ -5,12 +5,12 @@ use super::{Cli, Exit};
 use crate::error::Error;
 use crate::report::manual::{reference, schema, starter};
 use crate::report::publish::write_file;
-use crate::systems::{RuleSet, registry, rule_files};
+use crate::systems::{RuleSet, loader, registry};
 use clap::CommandFactory;
 use std::path::PathBuf;
 
 fn system(typed: &str) -> Result<&'static RuleSet, Error> {
-    rule_files::named(typed, "".as_ref(), None, &crate::files::Disk)
+    loader::named(typed, "".as_ref(), None, &crate::files::Disk)
 }
 
 /// Print a commented scenario that runs as it stands
@@ -59,8 +59,8 @@ pub(super) struct Completions {
 impl New {
     pub(super) fn execute(self) -> Result<Exit, Error> {
         let rule_set = system(&self.system)?;
-        let text = match rule_set.rulebook.sources.last() {
-            Some(source) if self.rules => source.text.clone(),
+        let text = match self.rules {
+            true => rule_set.text(),
             _ if self.all => starter::in_full(rule_set),
             _ => starter::short(rule_set),
         };

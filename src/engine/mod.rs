@@ -41,7 +41,7 @@ pub(crate) use moments::Moments;
 pub(crate) use numbered::{FIRST_ROOM, Numbered, Weighed};
 pub(crate) use plan::{Plan, Verdict};
 pub(crate) use procedure::{Context, Dealing, Growth, Procedure, Purpose, Step, Stop, Try};
-pub(crate) use sheet::{Alternative, Halt, Term, Tone, Working};
+pub(crate) use sheet::{Alternative, Halt, Term, Tone};
 pub use sheet::{Fact, Outcome, Sheet};
 pub(crate) use states::States;
 pub(crate) use steps::{ByStep, Landmark};

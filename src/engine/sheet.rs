@@ -1,9 +1,7 @@
 //! What a ritual says about itself before any die is rolled.
 
 use super::{Metric, Unit};
-use crate::words::term;
 use std::collections::BTreeSet;
-use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::{Mutex, PoisonError};
 
@@ -103,14 +101,18 @@ impl Outcome {
 /// A fixed figure that follows from the scenario, with its working.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Fact {
-    name: &'static str,
+    name: String,
     value: String,
 }
 
 impl Fact {
+    pub(crate) fn new(name: String, value: String) -> Self {
+        Self { name, value }
+    }
+
     /// What the figure is.
     pub fn name(&self) -> &str {
-        self.name
+        &self.name
     }
 
     /// The figure and its working.
@@ -129,22 +131,6 @@ pub(crate) struct Term {
 
 impl Term {
     pub(crate) const PRICE: &str = "Price";
-
-    pub(crate) fn plain(name: &'static str, figure: impl Into<f64>) -> Self {
-        Self { name, figure: figure.into(), unit: Unit::Of("") }
-    }
-
-    pub(crate) fn dc(dc: &Working) -> Self {
-        Self::plain("DC", dc.total())
-    }
-
-    pub(crate) fn price(figure: impl Into<f64>, unit: &'static str) -> Self {
-        Self { name: Self::PRICE, figure: figure.into(), unit: Unit::Of(unit) }
-    }
-
-    pub(crate) fn time(minutes: f64) -> Self {
-        Self { name: "Time", figure: minutes, unit: Unit::Minutes }
-    }
 }
 
 /// A ritual's metrics, outcomes and facts: all that reports need beside the figures.
@@ -180,23 +166,23 @@ pub struct Sheet {
     /// Whether the plan has best play, which a caster who keeps trying has not.
     pub(crate) is_played_best: bool,
     /// The setting that takes out what is paid only once, where that leaves the caster as before.
-    pub(crate) once_learned: Option<(&'static str, &'static str)>,
+    pub(crate) once_learned: Option<(String, String)>,
     /// What can leave the caster unable to try again.
     pub(crate) halts: Vec<Halt>,
     pub(crate) warnings: Vec<String>,
     pub(crate) alternative: Option<Alternative>,
     /// The figures that the rules gave to keys that the scenario left out.
-    pub(crate) implied: Vec<(&'static str, i32)>,
+    pub(crate) implied: Vec<(String, serde_json::Value)>,
     /// A campaign's steps as they are played, and what its caster carries through them.
     pub(crate) steps: Vec<String>,
     pub(crate) levels: Vec<&'static str>,
 }
 
 /// Something that stops a caster who has tries left.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Halt {
-    /// After "the caster": "passes out".
-    pub(crate) why: &'static str,
+    /// These words follow "the caster": "passes out".
+    pub(crate) why: String,
     pub(crate) is_cured_by_rest: bool,
 }
 
@@ -209,30 +195,17 @@ pub(crate) struct Alternative {
 }
 
 impl Sheet {
-    /// `metrics` are those that the system adds to, and `outcomes` those that its tries can
-    /// end in. The standard metrics left out are reported as "no such rule".
-    ///
-    /// # Panics
-    /// If two metrics share a name, or two own metrics a number.
-    pub(crate) fn new(
-        system: &'static str,
-        metrics: &[Metric],
-        outcomes: &[&'static Outcome],
-    ) -> Self {
-        for (at, metric) in metrics.iter().enumerate() {
-            let clashes =
-                |other: &Metric| other.slot() == metric.slot() || other.name() == metric.name();
-            assert!(!metrics[..at].iter().any(clashes), "{metric:?} repeats another metric");
-        }
+    /// Gives a sheet with no outcomes yet, and only the metrics that the engine counts.
+    pub(crate) fn new(system: &'static str) -> Self {
         Self {
             system,
-            metrics: [&[Metric::SUCCESSES, Metric::TRIES], metrics].concat(),
-            outcomes: outcomes.to_vec(),
+            metrics: vec![Metric::SUCCESSES, Metric::TRIES],
+            outcomes: Vec::new(),
             facts: Vec::new(),
             terms: Vec::new(),
             clock: None,
             price: None,
-            foe_is_open_ended: false,
+            foe_is_open_ended: true,
             success_note: None,
             notes: Vec::new(),
             rework_note: None,
@@ -250,11 +223,6 @@ impl Sheet {
             steps: Vec::new(),
             levels: Vec::new(),
         }
-    }
-
-    /// Adds a fact, which reports and traces show: `fact("DC", "25 = 20 moderate + 5 efficient")`.
-    pub(crate) fn fact(&mut self, name: &'static str, value: impl fmt::Display) {
-        self.facts.push(Fact { name, value: value.to_string() });
     }
 
     /// The facts, in the order in which they were added.
@@ -322,58 +290,5 @@ impl Sheet {
             .or(self.metric(Metric::SILVER))
             .or(self.metric(Metric::COST))
             .unwrap_or(Metric::COST)
-    }
-}
-
-/// A sum that remembers its terms, and prints as `25 = 20 moderate + 10 fast − 5 masterwork`.
-#[derive(Clone, Debug)]
-pub(crate) struct Working {
-    total: i32,
-    terms: Vec<(i32, String)>,
-}
-
-impl Working {
-    pub(crate) fn new(base: i32, why: impl fmt::Display) -> Self {
-        Self { total: base, terms: vec![(base, why.to_string())] }
-    }
-
-    pub(crate) fn plus(self, amount: i32, why: impl fmt::Display) -> Self {
-        self.plus_if(true, amount, why)
-    }
-
-    pub(crate) fn plus_if(mut self, applies: bool, amount: i32, why: impl fmt::Display) -> Self {
-        if applies && amount != 0 {
-            self.total += amount;
-            self.terms.push((amount, why.to_string()));
-        }
-        self
-    }
-
-    pub(crate) fn at_least(self, least: i32) -> Self {
-        let short = least - self.total;
-        self.plus_if(short > 0, short, format_args!("to reach the least, {least}"))
-    }
-
-    pub(crate) fn at_most(self, most: i32) -> Self {
-        let room = most - self.total;
-        self.plus_if(room < 0, room, format_args!("to keep to the most, {most}"))
-    }
-
-    #[inline]
-    pub(crate) fn total(&self) -> i32 {
-        self.total
-    }
-}
-
-impl fmt::Display for Working {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let starts_at_0 = self.terms.len() > 1 && self.terms[0].0 == 0 && self.terms[1].0 > 0;
-        let ((base, why), rest) =
-            (&self.terms[usize::from(starts_at_0)], &self.terms[1 + usize::from(starts_at_0)..]);
-        if rest.is_empty() {
-            return write!(f, "{base} ({why})");
-        }
-        write!(f, "{} = {base} {why}", self.total)?;
-        rest.iter().try_for_each(|(amount, why)| f.write_str(&term(*amount, why)))
     }
 }

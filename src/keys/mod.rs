@@ -1,53 +1,15 @@
 //! The keys of a scenario file. Each is defined once, with its range, default, meaning and mark;
 //! the reader, the manual, the schema, starter files and reports all work from that.
 
-mod die;
 mod problems;
 pub(crate) mod spelling;
 
-pub(crate) use die::Die;
 pub(crate) use problems::Problems;
 use serde_json::Value;
 use std::ops::RangeInclusive;
 
-/// Declares a table of keys: the struct that holds them, and `keys()`, which describes them.
-macro_rules! keys {
-    ($(struct $table:ident { $($(#[doc = $doc:literal])+ $name:ident: $type:ty = $key:expr,)* })+) => {$(
-        #[derive(Clone, Debug, serde::Deserialize)]
-        #[allow(dead_code, reason = "some keys are read only by the rule file")]
-        pub(crate) struct $table { $(pub(crate) $name: $type,)* }
-
-        impl $table {
-            pub(crate) fn keys() -> Vec<$crate::keys::Key> {
-                vec![$($key.named(stringify!($name), concat!($($doc),+).trim()),)*]
-            }
-        }
-    )+};
-}
-
-/// Declares enums whose variants are written in files by name.
-macro_rules! choices {
-    ($(enum $choice:ident { $($variant:ident = $name:literal),+ $(,)? })+) => {$(
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Deserialize)]
-        pub(crate) enum $choice { $(#[serde(rename = $name)] $variant,)+ }
-
-        impl $crate::keys::Choice for $choice {
-            const NAMES: &[&str] = &[$($name),+];
-        }
-
-        impl std::fmt::Display for $choice {
-            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-                f.write_str(<Self as $crate::keys::Choice>::NAMES[*self as usize])
-            }
-        }
-    )+};
-}
-
-pub(crate) use {choices, keys};
-
-pub(crate) trait Choice {
-    const NAMES: &[&str];
-}
+/// A key that is a die takes one with so many sides.
+pub(crate) const DIE_SIDES: [i64; 6] = [4, 6, 8, 10, 12, 20];
 
 /// The values that a key takes.
 #[derive(Clone, Debug)]
@@ -146,36 +108,8 @@ impl Key {
         Self { presence: Presence::Default(default.into()), ..self }
     }
 
-    pub(crate) fn required(self, example: impl Into<Value>) -> Self {
-        Self { presence: Presence::Required, ..self.starting_at(example) }
-    }
-
     pub(crate) fn example(self, example: impl Into<Value>) -> Self {
         Self { example: Some(example.into()), ..self }
-    }
-
-    pub(crate) fn starting_at(self, example: impl Into<Value>) -> Self {
-        Self { starter: true, ..self.example(example) }
-    }
-
-    pub(crate) fn host(self) -> Self {
-        Self { mark: Mark::Host, ..self }
-    }
-
-    pub(crate) fn ruling(self, source_says: &'static str) -> Self {
-        Self { mark: Mark::Ruling(source_says), ..self }
-    }
-
-    pub(crate) fn only_for(self, key: &'static str, values: &'static [&'static str]) -> Self {
-        Self { only_for: Some((key, values)), ..self }
-    }
-
-    pub(crate) fn no_lever(self) -> Self {
-        Self { is_no_lever: true, ..self }
-    }
-
-    pub(crate) fn speaks_for_itself(self) -> Self {
-        Self { speaks_for_itself: true, ..self }
     }
 
     pub(crate) fn default(&self) -> Option<&Value> {
@@ -199,6 +133,49 @@ impl Shape {
     pub(crate) const NO_MIN: i64 = i64::MIN;
     pub(crate) const NO_MAX: i64 = i64::MAX;
 
+    /// Gives a value as a scenario that was read would hold it, or `None` if it is not of this shape.
+    pub(crate) fn admitted(&self, value: Value) -> Option<Value> {
+        let (whole, number, text) = (value.as_i64(), value.as_f64(), value.as_str());
+        let fits = match (self, &value) {
+            (Self::Whole(range) | Self::Count(range), _) => range.contains(&i128::from(whole?)),
+            (Self::Number { range, .. }, _) => range.contains(&number?),
+            (Self::Chance, _) => (0.0..=1.0).contains(&number?),
+            (Self::Switch, _) => value.is_boolean(),
+            (Self::Die, _) => DIE_SIDES.contains(&whole?),
+            (Self::OneOf(numbers), _) => numbers.contains(&whole?),
+            (Self::Choice(names), _) => names.iter().any(|name| Some(&**name) == text),
+            (Self::Text(most), _) => text?.chars().count() <= *most,
+            (Self::Set(names), Value::Array(held)) => {
+                let sorted = names.iter().filter(|name| held.iter().any(|it| it == &***name));
+                return Some(Vec::from_iter(sorted.map(|name| Value::from(&**name))))
+                    .filter(|it| it.len() == held.len())
+                    .map(Value::from);
+            }
+            (Self::List(item, length), Value::Array(items)) if length.contains(&items.len()) => {
+                return items.iter().map(|it| item.admitted(it.clone())).collect();
+            }
+            (Self::Table(keys), Value::Object(entries)) => {
+                let entry =
+                    |key: &Key| match (entries.get(key.name).or(key.default()), &key.presence) {
+                        (Some(entry), _) => {
+                            Some(key.shape.admitted(entry.clone()).map(|it| (key.name, it)))
+                        }
+                        (None, presence) => (*presence == Presence::Required).then_some(None),
+                    };
+                let are_known = entries.keys().all(|name| keys.iter().any(|key| key.name == name));
+                return keys.iter().filter_map(entry).collect::<Option<_>>().filter(|_| are_known);
+            }
+            (Self::Named(item, most), Value::Object(entries)) if entries.len() <= *most => {
+                let entry = |(name, entry): (&String, &Value)| {
+                    Some((spelling::slug(name), item.admitted(entry.clone())?))
+                };
+                return entries.iter().map(entry).collect();
+            }
+            _ => false,
+        };
+        fits.then_some(value)
+    }
+
     /// A few values that span it.
     pub(crate) fn extremes(&self) -> Vec<Value> {
         match self {
@@ -208,7 +185,7 @@ impl Shape {
             Self::Number { range, .. } => vec![(*range.start()).into(), (*range.end()).into()],
             Self::Chance => vec![0.into(), 1.into()],
             Self::Switch => vec![false.into(), true.into()],
-            Self::Die => Die::SIDES.map(Value::from).into(),
+            Self::Die => DIE_SIDES.map(Value::from).into(),
             Self::OneOf(numbers) => numbers.iter().map(|&number| number.into()).collect(),
             Self::Choice(names) => names.iter().map(|&name| name.into()).collect(),
             Self::Table(keys) => {
@@ -250,7 +227,7 @@ impl Shape {
             }
             Self::Chance => "a chance from 0 to 1".to_string(),
             Self::Switch => "true or false".to_string(),
-            Self::Die => format!("a die of {} sides", list(Die::SIDES, "or")),
+            Self::Die => format!("a die of {} sides", list(DIE_SIDES, "or")),
             Self::OneOf(numbers) => list(*numbers, "or"),
             Self::Choice(names) => list(*names, "or"),
             Self::Text(most) => format!("text of up to {} characters", number(*most as f64)),
@@ -309,68 +286,5 @@ pub(crate) fn label(value: &Value) -> String {
             items.iter().map(label).collect::<Vec<_>>().join("+")
         }
         other => written(other),
-    }
-}
-
-/// The shapes, as a system's tables of keys write them.
-pub(crate) mod shapes {
-    use super::{Choice, Key, RangeInclusive, Shape};
-    pub(crate) use super::{choices, keys};
-    pub(crate) use serde_json::json;
-
-    pub(crate) fn whole(range: RangeInclusive<i128>) -> Key {
-        Shape::Whole(range).into()
-    }
-
-    /// A modifier to a roll, a DC or a cost.
-    pub(crate) fn modifier() -> Key {
-        whole(-100..=100)
-    }
-
-    pub(crate) fn dc() -> Key {
-        whole(0..=200)
-    }
-
-    pub(crate) fn number(range: RangeInclusive<f64>, step: f64) -> Key {
-        Shape::Number { range, step }.into()
-    }
-
-    pub(crate) fn minutes() -> Key {
-        number(0.0..=1e6, 1.0)
-    }
-
-    pub(crate) fn chance() -> Key {
-        Shape::Chance.into()
-    }
-
-    pub(crate) fn switch() -> Key {
-        Key::from(Shape::Switch).or(false)
-    }
-
-    pub(crate) fn choice<C: Choice>() -> Key {
-        Shape::Choice(C::NAMES).into()
-    }
-
-    pub(crate) fn set_of<C: Choice>() -> Key {
-        Key::from(Shape::Set(C::NAMES)).or(json!([]))
-    }
-
-    pub(crate) fn table(keys: Vec<Key>) -> Key {
-        Shape::Table(keys).into()
-    }
-
-    /// A table with an entry of one shape for each name of a choice.
-    pub(crate) fn for_each<C: Choice>(entry: Key) -> Key {
-        table(C::NAMES.iter().map(|name| entry.clone().named(name, "")).collect())
-    }
-
-    /// [`for_each`], with defaults in the order of the names.
-    pub(crate) fn by<C: Choice>(entry: Key, defaults: serde_json::Value) -> Key {
-        let defaults = C::NAMES.iter().enumerate().map(|(n, name)| (*name, defaults[n].clone()));
-        for_each::<C>(entry).or(defaults.collect::<serde_json::Value>())
-    }
-
-    pub(crate) fn list(item: Key, length: RangeInclusive<usize>) -> Key {
-        Shape::List(Box::new(item.shape), length).into()
     }
 }

@@ -1,9 +1,9 @@
 //! One expression as a rule file of its own, whose every try adds the expression's value to a total.
 
-use super::RuleFile;
 use super::mistake;
 use super::notation::Notation;
 use super::syntax::{self, Action, Form};
+use super::{Role, RuleFile};
 use crate::error::{Error, Source};
 use std::sync::Arc;
 
@@ -57,7 +57,7 @@ impl DiceExpression {
     }
 
     /// `number` is how many files it builds on. It stands on the first line, where a message will show it.
-    pub(crate) fn as_a_file(&self, number: u8) -> Result<RuleFile, Error> {
+    pub(crate) fn as_a_file(&self, number: u8, role: Role) -> Result<RuleFile, Error> {
         let line =
             if self.is_notation { format!("roll(\"{}\")", self.typed) } else { self.typed.clone() };
         let source = |text: String| Arc::new(Source { name: "the expression".into(), text });
@@ -76,7 +76,7 @@ impl DiceExpression {
         // A comment keeps its place while the rest is parsed.
         let opening = if number == 0 { "system('Dice')" } else { "extends('its file')" };
         let rest = format!("\n{opening}{AROUND}");
-        let mut file = RuleFile::parse(&source("#".repeat(line.len()) + &rest), number)?;
+        let mut file = RuleFile::parse(&source("#".repeat(line.len()) + &rest), number, role)?;
         file.source = source(line + &rest);
         if let Some(Action::Define(attempt)) =
             file.parsed.statements.last_mut().map(|it| &mut it.action)

@@ -181,13 +181,55 @@ pub(super) enum Op {
     Reach,
 }
 
+/// The top level tells Augury of its system and its rituals through these. `docs/rule-files.md` explains each.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Declaration {
     /// These three hold the slot of the name that is declared.
     Key(Slot),
     Metric(Slot),
     Outcome(Slot),
+    Assume,
+    ExchangeRate,
     Forbid,
+    Halt,
+    NoRetry,
+    OtherReading,
+    OnceLearned,
+    OpenDiceOnlyHelp,
+    /// This holds the slot of the fact that is shown, if the value is one.
+    Show(Option<Slot>),
+    Column,
+    Note,
+    Warn,
+    Implied,
+    Offer,
+}
+
+/// What a declaration is about, which decides when it is run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Subject {
+    /// It is run once, and may use no key.
+    System,
+    /// It is run once, or for each scenario if it uses a key.
+    Figure,
+    /// It is run for each scenario.
+    Ritual,
+    /// It is run for each scenario that is reported on by itself, and not for the cells of a search.
+    Report,
+}
+
+impl Declaration {
+    pub(super) fn subject(self) -> Subject {
+        use Declaration::*;
+        match self {
+            Key(_) | Assume | ExchangeRate => Subject::System,
+            Metric(_) | Outcome(_) => Subject::Figure,
+            Forbid | Halt | NoRetry | OtherReading | OnceLearned | OpenDiceOnlyHelp => {
+                Subject::Ritual
+            }
+            Show(_) | Column | Note | Warn | Implied | Offer => Subject::Report,
+        }
+    }
 }
 
 /// Runs a block for each slot that an operation reads, whether the operation is borrowed mutably or not.

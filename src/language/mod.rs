@@ -14,7 +14,6 @@ mod declared;
 #[cfg(test)]
 mod disassembler;
 mod expression;
-mod facts;
 mod ir;
 mod limits;
 mod mistake;
@@ -31,24 +30,15 @@ mod tests;
 mod top_level;
 mod values;
 
-pub(crate) use declared::OwnKey;
+pub(crate) use declared::{Assumption, ExchangeRate, Offer, OwnKey};
 pub(crate) use expression::DiceExpression;
-pub(crate) use opening::{Opening, RuleFile};
+pub(crate) use opening::{Opening, Role, RuleFile};
 pub(crate) use rulebook::Rulebook;
 pub(crate) use run::{Cooldown, SavedState, ScriptProcedure, Sight};
-pub(crate) use script::Script;
+pub(crate) use script::{Extent, Script};
 
-use crate::keys::Key;
 use std::collections::BTreeSet;
 use std::sync::{Mutex, PoisonError};
-
-/// What a file can read without declaring it.
-#[derive(Clone, Copy)]
-pub(crate) struct Given<'a> {
-    /// These are all of a scenario's keys, in their tables.
-    pub(crate) keys: &'a [Key],
-    pub(crate) facts: &'a [&'static str],
-}
 
 /// Names in the public API last as long as the program. Each text is kept once.
 pub(crate) fn intern(text: &str) -> &'static str {

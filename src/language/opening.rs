@@ -1,18 +1,30 @@
-//! One rule file, and its first line: `system(…)` or `extends(…)`.
+//! One rule file, and its first lines: `system(…)` or `extends(…)`, and any `include(…)`.
 
 use super::intern;
 use super::mistake::{self, Checked, Span};
-use super::syntax::{self, Action, Argument, Parsed, Statement};
+use super::syntax::{self, Action, Argument, Expression, Parsed, Statement};
 use crate::error::{DiagnosticKind, Error, Location, Source};
 use crate::keys::spelling;
 use crate::words::{printable, shortened};
 use std::sync::Arc;
 
+/// What part a file has among those that make up a system.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Role {
+    /// A system is layer 0, with all that it includes, and each file that builds on it starts another.
+    pub(crate) layer: u8,
+    pub(crate) is_included: bool,
+    pub(crate) is_built_in: bool,
+}
+
 pub(crate) struct RuleFile {
     pub(crate) source: Arc<Source>,
+    pub(crate) role: Role,
     pub(crate) opening: Opening,
     pub(super) opening_span: Span,
-    /// This has all statements but the opening, and the syntax errors that did not keep that from being read.
+    /// It includes the files of these names, at these places.
+    pub(crate) includes: Vec<(String, Location)>,
+    /// This has all statements but the first lines, and the syntax errors that did not keep those from being read.
     pub(super) parsed: Parsed,
     /// This is its docstring's first paragraph.
     pub(crate) about: String,
@@ -20,18 +32,55 @@ pub(crate) struct RuleFile {
 
 #[derive(Clone)]
 pub(crate) enum Opening {
-    System { title: &'static str, credit: &'static str, keys: Option<String> },
+    System {
+        title: &'static str,
+        credit: &'static str,
+        keys: Option<String>,
+    },
     Extends(String),
+    /// An included file has no opening.
+    None,
+}
+
+fn value(statement: Option<&Statement>) -> Option<&Expression> {
+    match &statement?.action {
+        Action::Evaluate(value) => Some(value),
+        _ => None,
+    }
+}
+
+/// Gives the place of the first statement that is neither a docstring nor an import.
+fn first_line(statements: &[Statement]) -> usize {
+    let may_come_first =
+        |it: &&Statement| it.is_a_docstring() || matches!(it.action, Action::Import(_));
+    statements.iter().take_while(may_come_first).count()
 }
 
 impl RuleFile {
-    /// `number` is how many files it builds on.
-    pub(crate) fn parse(source: &Arc<Source>, number: u8) -> Result<Self, Error> {
+    /// `number` is how many files come before it.
+    pub(crate) fn parse(source: &Arc<Source>, number: u8, role: Role) -> Result<Self, Error> {
         let mut parsed = syntax::parse(number, &source.text);
-        match Self::opening(&mut parsed.statements, number) {
-            Ok((opening, opening_span, about)) => {
-                Ok(Self { source: source.clone(), opening, opening_span, parsed, about })
-            }
+        let about =
+            value(parsed.statements.first()).and_then(|value| value.text()).unwrap_or_default();
+        let about = about.trim().lines().map(str::trim).take_while(|line| !line.is_empty());
+        let about = printable(&shortened(&Vec::from_iter(about).join(" "), 500));
+        let whole = Span { file: number, ..Span::default() };
+        let opening = match role.is_included {
+            true => Ok((Opening::None, whole)),
+            false => Self::take_the_opening(&mut parsed.statements, whole),
+        };
+        match opening
+            .and_then(|it| Ok((it, Self::take_the_includes(&mut parsed.statements, source)?)))
+        {
+            Ok(((opening, opening_span), includes)) => Ok(Self {
+                source: source.clone(),
+                role,
+                opening,
+                opening_span,
+                includes,
+                parsed,
+                about,
+            }),
             Err(mut mistake) => {
                 mistake.kind = DiagnosticKind::Syntax;
                 let is_unread = |it: &Statement| {
@@ -45,19 +94,31 @@ impl RuleFile {
         }
     }
 
-    /// Takes the opening out of the statements, and gives it with its span and the file's description.
-    fn opening(statements: &mut Vec<Statement>, number: u8) -> Checked<(Opening, Span, String)> {
-        let may_come_first =
-            |it: &&Statement| it.is_a_docstring() || matches!(it.action, Action::Import(_));
-        let first = statements.iter().take_while(may_come_first).count();
-        let value = |at: usize| match &statements.get(at)?.action {
-            Action::Evaluate(value) => Some(value),
-            _ => None,
-        };
-        let opening_span = statements
-            .get(first)
-            .map_or(Span { file: number, ..Span::default() }, |line| line.span);
-        let opening = match value(first).and_then(|value| value.call()) {
+    fn take_the_includes(
+        statements: &mut Vec<Statement>,
+        source: &Arc<Source>,
+    ) -> Checked<Vec<(String, Location)>> {
+        let (mut includes, first) = (Vec::new(), first_line(statements));
+        // A file may have a function of its own with this name.
+        let is_taken = statements
+            .iter()
+            .any(|it| matches!(&it.action, Action::Define(own) if own.name.text == "include"));
+        for statement in statements[first..].iter().take_while(|_| !is_taken) {
+            let Some(("include", arguments)) = value(Some(statement)).and_then(Expression::call)
+            else {
+                break;
+            };
+            let [name] = texts(["file"], arguments, statement.span)?;
+            includes.push((name.unwrap_or_default().into(), statement.span.in_file(source)));
+        }
+        statements.drain(first..first + includes.len());
+        Ok(includes)
+    }
+
+    fn take_the_opening(statements: &mut Vec<Statement>, whole: Span) -> Checked<(Opening, Span)> {
+        let first = first_line(statements);
+        let opening_span = statements.get(first).map_or(whole, |line| line.span);
+        let opening = match value(statements.get(first)).and_then(|value| value.call()) {
             Some(("system", arguments)) => {
                 let [title, credit, keys] =
                     texts(["title", "credit", "keys"], arguments, opening_span)?;
@@ -78,11 +139,8 @@ impl RuleFile {
                 return opening_span.refuse("a rule file must first say what it is", fix);
             }
         };
-        let about = value(0).and_then(|value| value.text()).unwrap_or_default().trim().lines();
-        let about =
-            Vec::from_iter(about.map(str::trim).take_while(|line| !line.is_empty())).join(" ");
         statements.remove(first);
-        Ok((opening, opening_span, printable(&shortened(&about, 500))))
+        Ok((opening, opening_span))
     }
 
     pub(crate) fn opening_place(&self) -> Location {

@@ -1,16 +1,18 @@
 //! A rule file with those that it extends, resolved, and with all run that no scenario changes.
 
 use super::bytecode::{Program, Purpose};
-use super::declared::OwnKey;
-use super::ir::{Declaration, Op};
-use super::mistake::{self, Mistake};
-use super::resolve::{self, InputSource, Resolved, TopStatement};
+use super::declared::{Assumption, ExchangeRate, OwnKey};
+use super::ir::Subject;
+use super::mistake::{self, Checked, Mistake, Span};
+use super::resolve::{self, Input, Resolved};
 use super::run::SharedOdds;
 use super::specialise::{Setting, specialise};
 use super::top_level::{Runner, TopLevel};
-use super::values::{Constants, Heap};
-use super::{Given, RuleFile, in_words};
+use super::values::{Constants, Heap, Word};
+use super::{Role, RuleFile, in_words};
 use crate::error::{Error, Source};
+use crate::keys::{Key, Presence, Shape, spelling};
+use serde_json::Value as Json;
 use std::sync::Arc;
 
 /// The literals lie in the first layer of a heap, and what the top level makes of them in the second.
@@ -20,7 +22,13 @@ pub(super) const LAYERS: usize = 2;
 pub(crate) struct Rulebook {
     /// These start with the file that all the others extend.
     pub(crate) sources: Vec<Arc<Source>>,
+    /// Each source has its role here.
+    pub(crate) roles: Vec<Role>,
     pub(crate) keys: Vec<OwnKey>,
+    pub(crate) assumptions: Vec<Assumption>,
+    pub(crate) exchange_rate: Option<ExchangeRate>,
+    /// Each input has here the value that it has unless a scenario sets its key.
+    pub(super) defaults: Vec<Word>,
     pub(super) resolved: Resolved,
     pub(super) carried: Vec<Carried>,
     /// This program has each statement of the top level.
@@ -48,11 +56,6 @@ impl Carried {
 }
 
 impl Resolved {
-    pub(super) fn declares_a_key(&self, statement: &TopStatement) -> bool {
-        let ops = &self.code.ops[self.code.functions[statement.function].addresses()];
-        ops.iter().any(|op| matches!(op, Op::Declare { what: Declaration::Key(_), .. }))
-    }
-
     /// Runs the statements that use no key, and notes their mistakes.
     fn run_what_is_fixed(&self, runner: &mut Runner, mistakes: &mut Vec<Mistake>) {
         // What a statement with a mistake should have given is missing, so nothing that needs it is run.
@@ -60,10 +63,10 @@ impl Resolved {
         for statement in &self.top_level {
             let function = &self.code.functions[statement.function];
             let has_a_mistake = |it: &Mistake| it.span == function.span;
-            let result = if statement.varies && self.declares_a_key(statement) {
+            let result = if statement.varies && statement.declares(Subject::System, &self.code) {
                 function.span.refuse(
-                    "a key cannot depend on another key",
-                    "give it plain values, and check the two with forbid()",
+                    "a key, an assumption or an exchange rate cannot depend on a key",
+                    "give it plain values, and check one key against another with forbid()",
                 )
             } else if function.effects.globals.iter().any(|it| missing.contains(it))
                 || mistakes.iter().any(has_a_mistake)
@@ -85,9 +88,65 @@ impl Resolved {
     }
 }
 
+/// Checks that a key's `only_for` names a key of its table, and choices of that.
+fn check_its_owners(own: &OwnKey, span: Span, all: &[(OwnKey, Span)]) -> Checked<()> {
+    let Some((selector, owners)) = own.key.only_for else { return Ok(()) };
+    let selector =
+        all.iter().find(|(other, _)| other.table == own.table && other.key.name == selector);
+    match selector.map(|(other, _)| &other.key.shape) {
+        Some(Shape::Choice(choices)) if owners.iter().all(|owner| choices.contains(owner)) => {
+            Ok(())
+        }
+        _ => span.refuse(
+            "`only_for` must name a key of the same table, and choices that it has",
+            "check their spelling",
+        ),
+    }
+}
+
+/// A starter scenario has the keys marked `first`. Where a layer marks none, it has all with a default, outside `[rules]`.
+fn with_their_starters(keys: Vec<(OwnKey, Span)>, files: &[RuleFile]) -> Vec<OwnKey> {
+    let layer = |span: &Span| files[usize::from(span.file)].role.layer;
+    let marking =
+        Vec::from_iter(keys.iter().filter(|(own, _)| own.is_first).map(|(_, span)| layer(span)));
+    let with_its_mark = |(mut own, span): (OwnKey, Span)| {
+        let is_usual = own.table != "rules" && own.key.presence != Presence::Optional;
+        own.key.starter = own.is_first
+            || own.key.presence == Presence::Required
+            || is_usual && !marking.contains(&layer(&span));
+        own
+    };
+    keys.into_iter().map(with_its_mark).collect()
+}
+
+/// Gives an input its shape, now that the keys are declared, and gives its default as a word.
+fn settle(input: &mut Input, given: &[Key], own: &[OwnKey], heap: &mut Heap) -> Checked<Word> {
+    let (table, name, parts) = (&input.path[0], &input.path[1], &input.path[2..]);
+    let given = given.iter().filter(|section| section.name == table).flat_map(Key::children);
+    let own = own.iter().filter(|own| own.table == table).map(|own| &own.key);
+    let Some(mut key) = given.chain(own).find(|key| key.name == name && !input.has_given_way)
+    else {
+        return Ok(Word::NONE);
+    };
+    let mut default = key.default();
+    for part in parts {
+        let Some(inner) = key.children().iter().find(|inner| inner.name == part) else {
+            let fix = match key.children() {
+                [] => "use the key by itself, or an index, as in key[0]".into(),
+                inner => spelling::suggestion(part, inner.iter().map(|inner| inner.name)),
+            };
+            return input.span.refuse(format!("`{}` has no part `{part}`", key.name), fix);
+        };
+        (key, default) = (inner, default.and_then(|table| table.get(part).or(inner.default())));
+    }
+    input.shape = Some(key.shape.clone());
+    heap.take_work();
+    input.span.blame(heap.of_a_key(default.unwrap_or(&Json::Null), &key.shape))
+}
+
 impl Rulebook {
-    /// `files` start with the one that all the others extend.
-    pub(crate) fn new(files: &[RuleFile], given: Given) -> Result<Self, Error> {
+    /// `files` start with those that the others extend or include. Every scenario has the keys in `given`.
+    pub(crate) fn new(files: &[RuleFile], given: &[Key]) -> Result<Self, Error> {
         let sources = Vec::from_iter(files.iter().map(|file| file.source.clone()));
         let report = |mistakes| mistake::report(mistakes, |mistake| mistake.among(&sources));
         let mut heap = Heap::new();
@@ -109,16 +168,24 @@ impl Rulebook {
         if !mistakes.is_empty() {
             return Err(report(mistakes));
         }
-        let keys = std::mem::take(&mut runner.keys);
-        let (fixed, heap) = runner.finish().map_err(|mistake| report(vec![mistake]))?;
+        let (mut keys, system) =
+            (std::mem::take(&mut runner.keys), std::mem::take(&mut runner.system));
+        let (fixed, mut heap) = runner.finish(|_| true).map_err(|mistake| report(vec![mistake]))?;
+        keys.sort_by_key(|(_, span)| *span);
+        mistakes.extend(
+            keys.iter().filter_map(|(own, span)| check_its_owners(own, *span, &keys).err()),
+        );
+        let keys = with_their_starters(keys, files);
 
+        let mut defaults = Vec::new();
         for input in &mut resolved.inputs {
-            if let InputSource::Key { path, shape: shape @ None } = &mut input.source {
-                *shape = keys
-                    .iter()
-                    .find(|own| *path == [own.table, own.key.name])
-                    .map(|own| own.key.shape.clone());
+            match settle(input, given, &keys, &mut heap) {
+                Ok(default) => defaults.push(default),
+                Err(mistake) => mistakes.push(mistake),
             }
+        }
+        if !mistakes.is_empty() {
+            return Err(report(mistakes));
         }
         Ok(Self {
             may_loop: resolved
@@ -129,7 +196,11 @@ impl Rulebook {
             constants: heap.into_constants(),
             odds: SharedOdds::default(),
             sources,
+            roles: files.iter().map(|file| file.role).collect(),
             keys,
+            assumptions: system.assumptions,
+            exchange_rate: system.exchange_rate,
+            defaults,
             resolved,
             top_level,
             fixed,

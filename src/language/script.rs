@@ -1,24 +1,25 @@
 //! A rulebook with one scenario's keys.
 
 use super::bytecode::{Program, Purpose};
-use super::declared::{self, Part, Total};
-use super::ir::Op;
-use super::mistake::{Checked, Evaluated};
-use super::resolve::{InputSource, TopStatement};
+use super::declared::{self, Facts, Offer, Part, RitualRemarks, Total};
+use super::ir::{Op, Subject};
+use super::mistake::Checked;
+use super::resolve::TopStatement;
+use super::rulebook::LAYERS;
 use super::specialise::{Setting, specialise_to_what_stays};
 use super::top_level::{Runner, TopLevel};
-use super::values::{Constants, Heap, Word};
+use super::values::{Constants, Heap, Restorer, Saver, Saving, Word};
 use super::{Rulebook, ScriptProcedure};
 use crate::engine::{self, Outcome, Playable, Procedure, Sheet};
 use crate::error::{Diagnostic, DiagnosticKind};
-use crate::keys::{Problems, Shape};
+use crate::keys::Problems;
 use serde_json::Value as Json;
 use std::sync::{Arc, OnceLock};
 
 /// Rules that are ready to play.
 pub(crate) struct Script {
     pub(super) rulebook: &'static Rulebook,
-    /// Each static has its value here, as a word of `constants`.
+    /// Each static that the hooks read has its value here, as a word of `constants`.
     pub(super) statics: Vec<Word>,
     pub(super) constants: Constants,
     /// The first values of `state` and `progress` are saved here.
@@ -28,6 +29,8 @@ pub(crate) struct Script {
     pub(super) totals: Vec<Option<Total>>,
     /// Whether it is a step of a campaign, and so may be handed a caster whom other rules have changed.
     pub(crate) shares_its_caster: bool,
+    /// A player settles these before the ritual.
+    pub(crate) offers: Vec<Offer>,
     /// Each purpose has a program, which is made when it is first needed.
     programs: [OnceLock<Box<(Program, Constants)>>; 6],
 }
@@ -38,45 +41,63 @@ impl Playable for Arc<Script> {
     }
 }
 
-/// Gives a key's value. Its numbers are decimals where its shape says so, and otherwise whole where they have no fraction.
-fn key_value(heap: &mut Heap, json: &Json, shape: Option<&Shape>) -> Evaluated<Word> {
-    match (json.as_f64(), shape) {
-        (Some(decimal), Some(Shape::Number { .. } | Shape::Chance)) => heap.decimal(decimal),
-        _ => heap.json(json),
-    }
+/// How much of a scenario's sheet is worked out.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Extent {
+    /// It has its facts, notes and offers too, for a report.
+    Whole,
+    /// It has only what its figures need, for one of the many cells of a search.
+    Figures,
 }
 
 impl Rulebook {
-    /// `settings` has every key, and `fact` gives each given fact by its place. It gives `None` only with a problem.
+    /// `given` has the keys that a scenario sets, and `full` has all. It gives `None` only with a problem.
     pub(crate) fn script(
         &'static self,
         system: &'static str,
-        settings: &Json,
-        fact: impl Fn(usize) -> Json,
+        [given, full]: [&Json; 2],
+        extent: Extent,
         problems: &mut Problems,
     ) -> Option<(Script, Sheet)> {
         let resolved = &self.resolved;
         let top =
             if resolved.keeps_constants { self.fixed.clone() } else { TopLevel::new(resolved) };
         let mut runner = Runner::new(resolved, &self.top_level, Heap::on(&self.constants), top);
-        let first_state = self.run_what_varies(&mut runner, settings, fact);
-        problems.0.extend(runner.forbidden.drain(..).map(|(message, span)| {
-            Diagnostic::new(DiagnosticKind::Forbidden, message)
-                .at(span.in_file(&self.sources[usize::from(span.file)]))
+        runner.ritual = Some((
+            RitualRemarks::new(Sheet::new(system), given),
+            Facts::new(resolved, &self.sources),
+        ));
+        self.set_the_inputs(&mut runner, [given, full], extent);
+        let first_state = self.run_what_varies(&mut runner, extent);
+        let (RitualRemarks { mut sheet, refusals, offers, .. }, facts) = runner.ritual.take()?;
+        problems.0.extend(refusals.into_iter().map(|refusal| {
+            let source = &self.sources[usize::from(refusal.span.file)];
+            Diagnostic {
+                location: refusal.key.is_none().then(|| refusal.span.in_file(source)),
+                key: refusal.key.unwrap_or_default(),
+                fix: refusal.fix,
+                ..Diagnostic::new(DiagnosticKind::Forbidden, refusal.message)
+            }
         }));
-        let (first_state, (TopLevel { statics, outcomes, metrics }, heap)) =
-            match first_state.and_then(|it| Ok((it, runner.finish()?))) {
-                Ok(found) => found,
-                Err(mistake) => {
-                    // What follows a broken rule may well rely on it.
-                    problems.0.extend(problems.0.is_empty().then(|| mistake.among(&self.sources)));
-                    return None;
-                }
-            };
+        if extent == Extent::Whole {
+            facts.show_the_rest(&runner.interpreter, &mut sheet);
+        }
+        let finished = first_state
+            .and_then(|it| Ok((it, runner.finish(|slot| resolved.read_in_play.contains(&slot))?)));
+        let (first_state, (TopLevel { statics, outcomes, metrics }, heap)) = match finished {
+            Ok(found) => found,
+            Err(mistake) => {
+                // What follows a broken rule may well rely on it.
+                problems.0.extend(problems.0.is_empty().then(|| mistake.among(&self.sources)));
+                return None;
+            }
+        };
 
         // A house rule that names something may well reach it, whatever its base's `when` says.
-        let is_listed =
-            |is_listed: bool, file: u8, named_in: &Option<u8>| is_listed || *named_in > Some(file);
+        let layer = |file: u8| self.roles[usize::from(file)].layer;
+        let is_listed = |is_listed: bool, file: u8, named_in: &Option<u8>| {
+            is_listed || named_in.map(layer) > Some(layer(file))
+        };
         let outcomes = Vec::from_iter(outcomes.into_iter().zip(&resolved.outcomes_named_in).map(
             |(known, named_in)| match known {
                 Some((outcome, file)) => {
@@ -93,7 +114,7 @@ impl Rulebook {
                 None => Some((Total::MINUTES, None)),
             },
         ));
-        let mut sheet = sheet(system, &outcomes, &metrics);
+        list_figures(&mut sheet, &outcomes, &metrics);
         sheet.rule_notes.clone_from(&resolved.notes);
         sheet.has_a_purse = first_state.has_a_purse;
         let totals = metrics.into_iter().map(|metric| Some(metric?.0)).collect();
@@ -108,34 +129,39 @@ impl Rulebook {
                 outcomes,
                 totals,
                 shares_its_caster: false,
+                offers,
                 programs,
             },
             sheet,
         ))
     }
 
-    fn run_what_varies(
-        &self,
-        runner: &mut Runner,
-        settings: &Json,
-        fact: impl Fn(usize) -> Json,
-    ) -> Checked<FirstState> {
+    fn set_the_inputs(&self, runner: &mut Runner, [given, full]: [&Json; 2], extent: Extent) {
         let resolved = &self.resolved;
-        for input in &resolved.inputs {
-            let heap = &mut runner.interpreter.heap;
-            let value = match &input.source {
-                InputSource::Fact(number) => heap.json(&fact(*number)),
-                InputSource::Key { path, shape } => key_value(
-                    heap,
-                    path.iter().fold(settings, |table, name| &table[name]),
-                    shape.as_ref(),
-                ),
+        for (input, &default) in resolved.inputs.iter().zip(&self.defaults) {
+            let is_set = !given[&input.path[0]][&input.path[1]].is_null();
+            let is_needed =
+                || extent == Extent::Whole || resolved.needed_by_a_cell.contains(&input.slot);
+            let value = match &input.shape {
+                Some(shape) if is_set && is_needed() => {
+                    let heap = &mut runner.interpreter.heap;
+                    let value = heap
+                        .of_a_key(input.path.iter().fold(full, |table, name| &table[name]), shape);
+                    heap.take_work();
+                    value.unwrap_or(Word::NONE)
+                }
+                _ => default,
             };
-            heap.take_work();
-            runner.interpreter.set(input.slot, value.unwrap_or(Word::NONE));
+            runner.interpreter.set(input.slot, value);
         }
+    }
+
+    fn run_what_varies(&self, runner: &mut Runner, extent: Extent) -> Checked<FirstState> {
+        let resolved = &self.resolved;
         let is_to_run = |it: &&TopStatement| {
-            it.varies || !resolved.keeps_constants && !resolved.declares_a_key(it)
+            (extent == Extent::Whole || !it.only_words)
+                && (it.varies
+                    || !resolved.keeps_constants && !it.declares(Subject::System, &resolved.code))
         };
         resolved
             .top_level
@@ -154,15 +180,15 @@ struct FirstState {
     has_a_purse: bool,
 }
 
-fn sheet(
-    system: &'static str,
+fn list_figures(
+    sheet: &mut Sheet,
     outcomes: &[Option<&'static Outcome>],
     metrics: &[Option<(Total, Option<Part>)>],
-) -> Sheet {
+) {
     let mut listed = Vec::from_iter(metrics.iter().flatten().map(|(total, _)| total.metric));
     listed.sort_by_key(|metric| metric.slot());
-    let outcomes = Vec::from_iter(outcomes[1..].iter().chain(&outcomes[..1]).flatten().copied());
-    let mut sheet = Sheet::new(system, &listed, &outcomes);
+    sheet.metrics.extend(listed);
+    sheet.outcomes = outcomes[1..].iter().chain(&outcomes[..1]).flatten().copied().collect();
     for &(Total { metric, is_signed }, part) in metrics.iter().flatten() {
         sheet.signed.extend(is_signed.then_some(metric));
         match part {
@@ -174,7 +200,6 @@ fn sheet(
             _ => {}
         }
     }
-    sheet
 }
 
 impl Script {
@@ -205,9 +230,19 @@ impl Script {
     /// Says whether it has the same states as another under any plan.
     pub(crate) fn plays_as(&self, other: &Self) -> bool {
         std::ptr::eq(self.rulebook, other.rulebook)
-            && (&self.statics, &self.first_state, &self.constants)
-                == (&other.statics, &other.first_state, &other.constants)
             && (&self.outcomes, &self.totals) == (&other.outcomes, &other.totals)
+            && self.values().is_some_and(|values| other.values() == Some(values))
+    }
+
+    /// Writes out all that play starts from, in words that mean the same in any script of its rulebook.
+    fn values(&self) -> Option<Vec<Word>> {
+        let (mut heap, mut words) = (Heap::on(&self.constants), Vec::new());
+        let mut values = vec![Word::UNSET; self.rulebook.carried.len()];
+        Restorer::new(&mut heap, &self.first_state).restore_all(&mut values).ok()?;
+        values.extend(&self.statics);
+        let saving = Saving { shared_layers: LAYERS, merges: false };
+        Saver::new(&heap, saving, &mut words).save_all(&values).ok()?;
+        Some(words)
     }
 
     pub(crate) fn has_decisions(&self) -> bool {

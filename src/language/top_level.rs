@@ -1,11 +1,11 @@
 //! Running the top level: once for what no key changes, and again for each scenario.
 
 use super::bytecode::Program;
-use super::declared::{self, Listed, OwnKey, Part, Total};
+use super::declared::{self, Facts, Listed, OwnKey, Part, RitualRemarks, SystemRemarks, Total};
 use super::intern;
-use super::ir::{Declaration, FIRST_CARRIED, FIRST_STATIC, Op};
+use super::ir::{Declaration, FIRST_CARRIED, FIRST_STATIC, Op, Slot, Subject};
 use super::mistake::{Checked, Mistake, Span};
-use super::resolve::{InputSource, Resolved, TopStatement};
+use super::resolve::{Resolved, TopStatement};
 use super::run::{Event, Interpreter};
 use super::values::{Heap, Saving, Value, Word};
 use crate::engine::{Ledger, Outcome};
@@ -38,9 +38,11 @@ pub(super) struct Runner<'a> {
     resolved: &'a Resolved,
     pub(super) interpreter: Interpreter<'a>,
     top: TopLevel,
-    pub(super) keys: Vec<OwnKey>,
-    /// Each `forbid` that holds has its message here.
-    pub(super) forbidden: Vec<(String, Span)>,
+    /// Each key is here with its declaration.
+    pub(super) keys: Vec<(OwnKey, Span)>,
+    pub(super) system: SystemRemarks,
+    /// A scenario's run has these, and the run of what no key changes has not.
+    pub(super) ritual: Option<(RitualRemarks<'a>, Facts<'a>)>,
 }
 
 impl<'a> Runner<'a> {
@@ -53,7 +55,14 @@ impl<'a> Runner<'a> {
         let mut interpreter = Interpreter::new(&resolved.code, program, heap);
         interpreter.registers[FIRST_STATIC as usize..][..top.statics.len()]
             .copy_from_slice(&top.statics);
-        Self { resolved, interpreter, top, keys: Vec::new(), forbidden: Vec::new() }
+        Self {
+            resolved,
+            interpreter,
+            top,
+            keys: Vec::new(),
+            system: SystemRemarks::default(),
+            ritual: None,
+        }
     }
 
     pub(super) fn run(&mut self, statement: &TopStatement) -> Checked<()> {
@@ -85,13 +94,13 @@ impl<'a> Runner<'a> {
         match what {
             Declaration::Key(slot) => {
                 let input = self.resolved.inputs.iter().find(|input| input.slot == slot);
-                if let Some(InputSource::Key { path, .. }) = input.map(|input| &input.source) {
-                    self.keys.push(span.blame(declared::key(
-                        heap,
-                        intern(&path[0]),
-                        intern(&path[1]),
-                        arguments,
-                    ))?);
+                if let Some([table, name]) =
+                    input.filter(|it| !it.has_given_way).map(|it| &it.path[..])
+                {
+                    self.keys.push((
+                        span.blame(declared::key(heap, intern(table), name, arguments))?,
+                        span,
+                    ));
                 }
             }
             Declaration::Outcome(slot) => {
@@ -122,13 +131,19 @@ impl<'a> Runner<'a> {
                 }
                 *known = Some((kept, file));
             }
-            Declaration::Forbid if heap.is_true(arguments[0]) => {
-                self.forbidden.push((
-                    span.blame(declared::prose(heap, arguments[1], "the message", 500))?,
-                    span,
-                ));
+            _ if what.subject() == Subject::System => {
+                span.blame(self.system.add(heap, what, arguments))?
             }
-            Declaration::Forbid => {}
+            _ => {
+                let (remarks, facts) =
+                    self.ritual.as_mut().expect("a statement with a remark varies");
+                span.blame(match what {
+                    Declaration::Show(fact) => {
+                        facts.show(&self.interpreter, (fact, span), arguments, &mut remarks.sheet)
+                    }
+                    _ => remarks.add(heap, what, arguments, span),
+                })?;
+            }
         }
         Ok(())
     }
@@ -152,11 +167,12 @@ impl<'a> Runner<'a> {
         span.blame(interpreter.save(&mut words, saving, false)).map(|()| words)
     }
 
-    /// Freezes what the top level has come to.
-    pub(super) fn finish(self) -> Checked<(TopLevel, Heap)> {
+    /// Freezes what the top level has come to, and drops the names that are no longer needed.
+    pub(super) fn finish(self, is_needed: impl Fn(Slot) -> bool) -> Checked<(TopLevel, Heap)> {
         let (mut top, Interpreter { mut heap, registers, .. }) = (self.top, self.interpreter);
         for (slot, value) in (FIRST_STATIC..).zip(&mut top.statics) {
-            *value = registers[slot as usize];
+            let is_dropped = self.resolved.code.is_global(slot) && !is_needed(slot);
+            *value = if is_dropped { Word::UNSET } else { registers[slot as usize] };
             if value.is_a_container() {
                 let statement = self.resolved.top_level.iter().find(|it| it.gives.contains(&slot));
                 let span = statement.map(|it| self.resolved.code.functions[it.function].span);

@@ -2,7 +2,7 @@
 
 use super::setting::{Address, Setting};
 use crate::error::{DiagnosticKind::BadValue, Error, Fault};
-use crate::keys::Die;
+use crate::keys::DIE_SIDES;
 use crate::keys::{Shape, label, number_value, spelling};
 use crate::systems::RuleSet;
 use crate::words::{number, quoted, significant};
@@ -225,7 +225,7 @@ fn range(key: &Address, first: &str, rest: &str) -> Result<Vec<String>, Fault> {
     let ladder: Vec<Value> = match key.shape {
         Shape::Choice(names) => names.iter().map(|&name| name.into()).collect(),
         Shape::OneOf(numbers) => numbers.iter().map(|&number| number.into()).collect(),
-        Shape::Die if step.is_none() => Die::SIDES.map(Value::from).into(),
+        Shape::Die if step.is_none() => DIE_SIDES.map(Value::from).into(),
         _ => Vec::new(),
     };
     if let [Some(from), Some(to)] =

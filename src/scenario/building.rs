@@ -1,14 +1,15 @@
 //! From the keys that one ritual was given to its script.
 
+use super::Settings;
 use super::layer::merge;
 use super::values::join;
 use crate::engine::{Plan, Sheet};
 use crate::error::Diagnostic;
 use crate::error::DiagnosticKind::MissingKey;
 use crate::keys::{Key, Presence, Problems, Shape, label, written};
-use crate::language::Script;
+use crate::language::{Extent, Script};
+use crate::systems::RuleSet;
 use crate::systems::layout::PlanKeys;
-use crate::systems::{RuleSet, Settings};
 use crate::words::{count, list};
 use serde_json::Value;
 use serde_json::map::Entry;
@@ -22,6 +23,7 @@ impl RuleSet {
     pub(crate) fn build(
         &'static self,
         given: Value,
+        extent: Extent,
         problems: &mut Problems,
     ) -> Option<(Settings, Script, Sheet, Plan)> {
         let mut full = given.clone();
@@ -30,7 +32,7 @@ impl RuleSet {
             return None;
         }
         let settings = Settings { given, full };
-        forbid_foreign_keys(self.section("ritual"), &settings, problems);
+        self.sections().for_each(|section| forbid_foreign_keys(section, &settings, problems));
 
         let PlanKeys { tries, successes, rest, rest_minutes, .. } = settings.table("plan");
         problems.forbid(
@@ -40,7 +42,8 @@ impl RuleSet {
             "raise `tries` under [plan], or lower `successes`",
         );
         let plan = Plan { tries, successes, rests: rest, rest_minutes, ..Plan::default() };
-        let (script, sheet) = self.script(&settings, plan, problems)?;
+        let (script, sheet) =
+            self.rulebook.script(self.name, [&settings.given, &settings.full], extent, problems)?;
         Some((settings, script, sheet, plan))
     }
 }
@@ -99,14 +102,15 @@ fn missing(table: &str, key: &Key) -> Diagnostic {
     )
 }
 
-/// A `[ritual]` key that belongs to another kind or keyword.
-fn forbid_foreign_keys(keys: &[Key], settings: &Settings, problems: &mut Problems) {
-    for key in keys.iter().filter(|key| settings.given["ritual"].get(key.name).is_some()) {
-        let Some((selector, owners)) = key.only_for else { continue };
-        let this = label(&settings.full["ritual"][selector]);
+/// Refuses each key of a table that belongs to another kind of ritual than this one.
+fn forbid_foreign_keys(table: &Key, settings: &Settings, problems: &mut Problems) {
+    for key in table.children() {
+        let is_set = |_: &_| settings.given[table.name].get(key.name).is_some();
+        let Some((selector, owners)) = key.only_for.filter(is_set) else { continue };
+        let this = label(&settings.full[table.name][selector]);
         problems.forbid(
             !owners.contains(&this.as_str()),
-            &join("ritual", key.name),
+            &join(table.name, key.name),
             || format!("`{}` belongs to {}, not to {this}", key.name, list(owners, "and")),
             &format!("remove it, or change `{selector}`"),
         );

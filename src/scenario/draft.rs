@@ -10,8 +10,9 @@ use crate::error::DiagnosticKind::BadValue;
 use crate::error::{Diagnostic, Error, Fix, Location, Source};
 use crate::files::{self, Files};
 use crate::keys::{Presence, Problems};
+use crate::language::Extent;
 use crate::systems::RuleSet;
-use crate::systems::layout::{PlanKeys, Play, STEP, Top};
+use crate::systems::layout::{PlanKeys, PlayStyle, STEP, TopKeys};
 use crate::words::{list, printable};
 use serde::Deserialize;
 use std::path::Path;
@@ -135,17 +136,26 @@ impl Draft {
     /// With everything that they do not allow.
     pub fn scenario(&self) -> Result<Scenario, Error> {
         let mut problems = Problems::default();
-        let scenario = self.build(&mut problems);
+        let scenario = self.build(Extent::Whole, &mut problems);
         scenario.iter().for_each(|scenario| self.check_tables(scenario, &mut problems));
         scenario
             .filter(|_| problems.0.is_empty())
             .ok_or_else(|| Error::of_a_file(self.placed(problems)))
     }
 
-    /// For one of many cells: the scenario, or else the rule that forbids it.
+    /// Gives the scenario, or else the first rule that forbids it.
     pub(crate) fn cell(&self) -> Result<Scenario, String> {
+        self.allowed(Extent::Whole)
+    }
+
+    /// Does as [`Self::cell`] for one of many, whose facts and notes nobody will read.
+    pub(crate) fn cell_for_figures(&self) -> Result<Scenario, String> {
+        self.allowed(Extent::Figures)
+    }
+
+    fn allowed(&self, extent: Extent) -> Result<Scenario, String> {
         let mut problems = Problems::default();
-        let scenario = self.build(&mut problems).filter(|_| problems.0.is_empty());
+        let scenario = self.build(extent, &mut problems).filter(|_| problems.0.is_empty());
         scenario.ok_or_else(|| problems.0.swap_remove(0).message)
     }
 
@@ -208,7 +218,9 @@ impl Draft {
         );
         let problems_with = |guess: Option<Setting>| {
             let mut problems = Problems::default();
-            if let Some(scenario) = self.with(stand_ins.iter().chain(&guess)).build(&mut problems) {
+            if let Some(scenario) =
+                self.with(stand_ins.iter().chain(&guess)).build(Extent::Whole, &mut problems)
+            {
                 self.check_tables(&scenario, &mut problems);
             }
             problems
@@ -274,7 +286,7 @@ impl Draft {
     }
 
     /// `None` only with a problem.
-    fn build(&self, problems: &mut Problems) -> Option<Scenario> {
+    fn build(&self, extent: Extent, problems: &mut Problems) -> Option<Scenario> {
         let mut given = self.file.layer.given.clone();
         for setting in &self.overrides {
             setting.apply(&mut given).unwrap_or_else(|fault| {
@@ -285,15 +297,15 @@ impl Draft {
             return None;
         }
         let (settings, campaign, steps) = if given.get(STEP).is_some() {
-            let (campaign, steps) = steps::campaign(self.rule_set, &given, problems)?;
+            let (campaign, steps) = steps::campaign(self.rule_set, &given, extent, problems)?;
             (steps::settings(self.rule_set, given, &steps), campaign, steps)
         } else {
-            let (settings, script, sheet, plan) = self.rule_set.build(given, problems)?;
+            let (settings, script, sheet, plan) = self.rule_set.build(given, extent, problems)?;
             (settings, Campaign::of_a_scenario(script, sheet, plan), Vec::new())
         };
-        let top =
-            Top::deserialize(&settings.full).expect("the values were checked against these keys");
-        let ritual = campaign.ritual(settings.table::<PlanKeys>("plan").play == Play::Best);
+        let top = TopKeys::deserialize(&settings.full)
+            .expect("the values were checked against these keys");
+        let ritual = campaign.ritual(settings.table::<PlanKeys>("plan").play == PlayStyle::Best);
         Some(Scenario {
             draft: self.clone(),
             settings,

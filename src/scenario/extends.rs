@@ -6,7 +6,7 @@ use super::values::text_of;
 use crate::error::{Diagnostic, DiagnosticKind, Error, Fix, Location, Source};
 use crate::files::{Files, beside, read_text};
 use crate::systems::layout::STEP;
-use crate::systems::{RuleSet, registry, rule_files};
+use crate::systems::{RuleSet, loader, registry};
 use crate::words::list;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -34,7 +34,7 @@ impl Head {
                 format!("{} is a list, not a scenario", source.name),
                 fix,
             ));
-        } else if rule_files::is_a_rule_file(path) {
+        } else if loader::is_a_rule_file(path) {
             let name = path.file_name().unwrap_or_default().to_string_lossy().into();
             let system = Some((name, Location { source: source.clone(), span: None }));
             return Ok(Self {
@@ -80,7 +80,7 @@ impl Head {
         let rule_set = rule_set(&chain, files)?;
         let mut merged = Layer::default();
         for head in chain.iter().rev() {
-            merged.extend_with(match rule_files::is_a_rule_file(&head.path) {
+            merged.extend_with(match loader::is_a_rule_file(&head.path) {
                 true => Layer::of_a_starter(rule_set),
                 false => Layer::read(rule_set, &head.source, &syntax::parse(&head.source)?),
             });
@@ -129,7 +129,7 @@ fn rule_set(chain: &[Head], files: &dyn Files) -> Result<&'static RuleSet, Error
     let mut found: Option<&'static RuleSet> = None;
     for (head, (name, place)) in chain.iter().filter_map(|head| Some((head, head.system.as_ref()?)))
     {
-        let named = rule_files::named(name, &head.path, Some(place), files)?;
+        let named = loader::named(name, &head.path, Some(place), files)?;
         let first = *found.get_or_insert(named);
         if !first.builds_on(named) {
             let message = format!(

@@ -3,7 +3,7 @@
 use super::values::join;
 use super::{Address, Draft, Measure, Scenario};
 use crate::error::{DiagnosticKind::BadValue, Error};
-use crate::keys::Die;
+use crate::keys::DIE_SIDES;
 use crate::keys::{Key, Presence, Shape, label, written};
 use crate::systems::layout::STEP;
 use crate::words::capitalised;
@@ -71,7 +71,7 @@ impl Input {
             Shape::Chance => Self::Number { min: 0.0, max: 1.0, step: 0.05 },
             Shape::Switch => Self::Switch,
             Shape::Die => {
-                Self::Choice { options: Die::SIDES.map(|sides| format!("d{sides}")).into() }
+                Self::Choice { options: DIE_SIDES.map(|sides| format!("d{sides}")).into() }
             }
             Shape::OneOf(numbers) => {
                 Self::Choice { options: numbers.iter().map(i64::to_string).collect() }

@@ -3,18 +3,35 @@
 use super::values;
 use crate::engine::{Metric, Outcome, Sheet, Unit};
 use crate::error::{DiagnosticKind::BadValue, Error, Fault};
-use crate::keys::{Choice, choices, spelling};
+use crate::keys::spelling;
 use crate::words::quoted;
 use std::fmt;
 
-choices! {
-    enum Statistic {
-        Mean = "mean", Sd = "sd", Min = "min", P5 = "p5", P25 = "p25", Median = "median",
-        P75 = "p75", P95 = "p95", P99 = "p99", Max = "max",
+/// One figure of a total's distribution.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Statistic {
+    Mean,
+    Sd,
+    Min,
+    P5,
+    P25,
+    Median,
+    P75,
+    P95,
+    P99,
+    Max,
+}
+
+impl fmt::Display for Statistic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(Self::NAMES[*self as usize])
     }
 }
 
 impl Statistic {
+    const NAMES: [&str; 10] =
+        ["mean", "sd", "min", "p5", "p25", "median", "p75", "p95", "p99", "max"];
+
     pub(crate) const ALL: [Self; 10] = [
         Self::Mean,
         Self::Sd,

@@ -5,6 +5,7 @@
 
 mod axis;
 mod building;
+mod decisions;
 mod demand;
 mod discover;
 mod draft;
@@ -15,11 +16,13 @@ mod list;
 mod look;
 mod measure;
 mod setting;
+mod settings;
 mod steps;
 mod syntax;
 mod values;
 
 pub(crate) use axis::{Across, Axis, Grid};
+pub(crate) use decisions::Decision;
 pub(crate) use demand::{Condition, Demand, Sign};
 pub(crate) use discover::{discover, names_in, read_each};
 pub use draft::Draft;
@@ -28,13 +31,14 @@ pub(crate) use list::{Listed, is_a_list};
 pub use look::Look;
 pub(crate) use measure::{Measure, Statistic};
 pub(crate) use setting::{Address, Setting};
+pub(crate) use settings::Settings;
 
 use crate::campaign::Campaign;
 use crate::engine::Ritual;
 use crate::error::Error;
 use crate::keys::Key;
+use crate::systems::RuleSet;
 use crate::systems::layout::STEP;
-use crate::systems::{RuleSet, Settings};
 use serde_json::Value;
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -120,7 +124,7 @@ impl Scenario {
     pub(crate) fn value(&self, address: &Address) -> Option<Value> {
         let key = address.to_string();
         let implied = self.ritual.sheet.implied.iter().find(|implied| implied.0 == key);
-        address.value_in(&self.settings.full).or(implied.map(|implied| implied.1.into()))
+        address.value_in(&self.settings.full).or(implied.map(|implied| implied.1.clone()))
     }
 
     /// Each key that the file or an override sets in a table, by its path, in order of name.

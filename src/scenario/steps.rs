@@ -1,11 +1,13 @@
 //! A campaign's steps, each laid over the file's other tables.
 
+use super::Settings;
 use super::layer::merge;
 use crate::campaign::{Campaign, Step};
 use crate::error::{Diagnostic, DiagnosticKind};
 use crate::keys::Problems;
-use crate::systems::layout::{STEP, StepKeys};
-use crate::systems::{RuleSet, Settings};
+use crate::language::Extent;
+use crate::systems::RuleSet;
+use crate::systems::layout::{MOST_STEPS_PLAYED, STEP, StepKeys};
 use crate::words::quoted;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -16,6 +18,7 @@ const OWN_TABLES: [&str; 3] = ["ritual", "situation", "plan"];
 pub(super) fn campaign(
     rule_set: &'static RuleSet,
     given: &Value,
+    extent: Extent,
     problems: &mut Problems,
 ) -> Option<(Campaign, Vec<Settings>)> {
     let mut shared = given.clone();
@@ -51,7 +54,7 @@ pub(super) fn campaign(
             || "the whole campaign is played in one way".into(),
             "set it in the file's own [plan]",
         );
-        let built = rule_set.build(given, &mut its_problems);
+        let built = rule_set.build(given, extent, &mut its_problems);
 
         let name = name.filter(|name| !name.is_empty());
         for problem in its_problems.0 {
@@ -82,7 +85,7 @@ pub(super) fn campaign(
     let too_long =
         || format!("with their repeats there are {played} steps, and the limit is 1,000");
     problems.forbid(
-        played > Campaign::MOST_PLAYED,
+        played > MOST_STEPS_PLAYED,
         "step",
         too_long,
         "lower `repeat`, or split the campaign",

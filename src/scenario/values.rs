@@ -1,7 +1,7 @@
 //! Checking what was typed against a key's shape. Files, `--set` and `--vary` all come through here.
 
 use crate::error::{Diagnostic, DiagnosticKind, Fault, Fix, MOST_PROBLEMS};
-use crate::keys::Die;
+use crate::keys::DIE_SIDES;
 use crate::keys::{Key, Shape, number_value, spelling, whole_value};
 use crate::words::{printable, quoted, shortened};
 use serde_json::{Map, Value};
@@ -223,7 +223,7 @@ pub(super) fn scalar(typed: &str, shape: &Shape) -> Result<Value, Fault> {
         Shape::Die => {
             let typed = typed.trim().to_lowercase();
             let sides = typed.strip_prefix("1d").or(typed.strip_prefix('d')).unwrap_or(&typed);
-            among(spelling::whole(sides), &Die::SIDES).map(whole_value)
+            among(spelling::whole(sides), &DIE_SIDES).map(whole_value)
         }
         Shape::OneOf(allowed) => among(spelling::whole(typed), allowed).map(whole_value),
         Shape::Choice(names) => return choice(typed, names).map(|known| names[known].into()),

@@ -29,7 +29,7 @@ impl BuiltIn {
     }
 
     /// Its rule file, as `augury new --rules` prints it.
-    pub fn procedure(self) -> &'static str {
-        self.0.rulebook.sources.last().map_or("", |source| &source.text)
+    pub fn rule_file(self) -> String {
+        self.0.text()
     }
 }

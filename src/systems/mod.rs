@@ -1,41 +1,28 @@
-//! Rule sets. Each of the five built in has a folder with its keys, what follows from them before
-//! any roll, and the rule file of its procedure.
+//! Systems as scenario files know them. Each is a rule file, with those that it extends and includes.
 
-mod bash;
-mod basis;
-mod decisions;
-mod immu;
 pub(crate) mod layout;
+pub(crate) mod loader;
 pub(crate) mod registry;
-pub(crate) mod rule_files;
-mod skill_ritual;
-mod tier;
-mod true20;
 
-use basis::{AnyCasting, Basis, Casting, Fact};
-pub(crate) use decisions::{Decision, Pick};
-use layout::Tables;
+use crate::error::Error;
+use crate::keys::{Key, Shape};
+use crate::language::{
+    Assumption, DiceExpression, ExchangeRate, Opening, Role, RuleFile, Rulebook, intern,
+};
+use crate::words::{list, printable};
+use loader::Loaded;
+use std::ffi::OsStr;
+use std::path::Path;
 
-use crate::engine::{Plan, Sheet};
-use crate::keys::{Key, Problems};
-use crate::language::{Rulebook, Script};
-use serde::de::DeserializeOwned;
-use serde_json::Value;
-
-/// No purchase may cost more silver than this, so that no total can overflow.
-const MOST_SILVER: f64 = 1e9;
-
-/// A system as scenario files know it.
+/// A compiled system, with its name and all keys of its scenarios.
 #[derive(Debug)]
 pub(crate) struct RuleSet {
     pub(crate) name: &'static str,
     pub(crate) title: &'static str,
     pub(crate) credit: &'static str,
-    /// Every setting of a file in this system.
     pub(crate) keys: Vec<Key>,
-    pub(crate) basis: Option<&'static Basis>,
     pub(crate) rulebook: Rulebook,
-    /// The user's, from the one that the others extend. A built-in system has none.
+    /// These are the last of its files: those that are not built in.
     pub(crate) own_files: Vec<OwnFile>,
 }
 
@@ -52,81 +39,108 @@ impl PartialEq for RuleSet {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct ExchangeRate {
-    /// The key that holds it, in silver pieces.
-    pub(crate) key: &'static str,
-    /// What that much silver stands for: "100 sp for …".
-    pub(crate) buys: &'static str,
-}
-
-#[derive(Debug)]
-pub(crate) struct Assumption {
-    pub(crate) we_play: &'static str,
-    pub(crate) mark: crate::keys::Mark,
-    /// The key outside `[rules]` that gets round it, if any does.
-    pub(crate) switch: Option<&'static str>,
-}
-
-/// A scenario's values, each already checked against its key.
-#[derive(Clone, Debug)]
-pub(crate) struct Settings {
-    /// What the user wrote.
-    pub(crate) given: Value,
-    /// The same, with the defaults filled in.
-    pub(crate) full: Value,
-}
-
-impl Settings {
-    pub(crate) fn table<T: DeserializeOwned>(&self, name: &str) -> T {
-        T::deserialize(&self.full[name]).expect("the values were checked against these keys")
-    }
-
-    pub(crate) fn value(&self, path: &str) -> Option<&Value> {
-        find(&self.full, path)
-    }
-
-    pub(crate) fn is_given(&self, path: &str) -> bool {
-        find(&self.given, path).is_some()
-    }
-}
-
-fn find<'a>(value: &'a Value, path: &str) -> Option<&'a Value> {
-    path.split('.').try_fold(value, |value, name| value.get(name))
+fn parsed(files: impl Iterator<Item = Loaded>) -> impl Iterator<Item = Result<RuleFile, Error>> {
+    files.zip(0..).map(|((source, role), number)| RuleFile::parse(&source, number, role))
 }
 
 impl RuleSet {
-    /// `None` if it is too broken to make. It may be played only if there is no problem.
-    pub(crate) fn script(
-        &'static self,
-        settings: &Settings,
-        plan: Plan,
-        problems: &mut Problems,
-    ) -> Option<(Script, Sheet)> {
-        (self.basis.map_or(&AnyCasting::of::<()>(), |basis| &basis.casting).build)(
-            self, settings, plan, problems,
-        )
+    fn new(files: &[Loaded]) -> Result<Self, Error> {
+        Self::compile(&Error::gather(parsed(files.iter().cloned()))?)
     }
 
-    /// What we assume that no key under `[rules]` changes.
-    pub(crate) fn assumptions(&self) -> &'static [Assumption] {
-        self.basis.map_or(&[], |basis| basis.assumptions)
+    /// Gives the rules whose every try is one roll of an expression, which can use all that `base` has.
+    pub(crate) fn rolling(
+        expression: &DiceExpression,
+        base: Option<&Self>,
+    ) -> Result<&'static Self, Error> {
+        let files = Vec::from_iter(base.into_iter().flat_map(Self::files));
+        let role =
+            Role { layer: files.last().map_or(0, |(_, role)| role.layer + 1), ..Role::default() };
+        let own = expression.as_a_file(files.len() as u8, role);
+        Ok(Box::leak(Box::new(Self::compile(&Error::gather(
+            parsed(files.into_iter()).chain([own]),
+        )?)?)))
     }
 
-    /// What turns this system's prices into silver, if they are not coins already.
-    pub(crate) fn exchange_rate(&self) -> Option<ExchangeRate> {
-        self.basis?.exchange_rate
+    fn compile(files: &[RuleFile]) -> Result<Self, Error> {
+        let rulebook = Rulebook::new(files, &layout::file_keys(&[]))?;
+        let part = |file: &RuleFile, part: fn(&Path) -> Option<&OsStr>| {
+            printable(&part(Path::new(&file.source.name)).unwrap_or_default().to_string_lossy())
+        };
+        let own_files =
+            Vec::from_iter(files.iter().filter(|file| !file.role.is_built_in).map(|file| {
+                OwnFile {
+                    name: part(file, Path::file_name),
+                    about: file.about.clone(),
+                    is_a_house_rule: matches!(file.opening, Opening::Extends(_)),
+                }
+            }));
+        let system = files.iter().find_map(|file| match file.opening {
+            Opening::System { title, credit, .. } => Some((file, title, credit)),
+            _ => None,
+        });
+        let (system, title, credit) = system.expect("a chain of house rules ends in a system");
+        let name = intern(&part(&files[files.len() - 1], Path::file_stem));
+        let credit = match credit {
+            "" => format!("{title}, as {} gives it", part(system, Path::file_name)),
+            _ => credit.into(),
+        };
+        let house_rules = own_files.iter().filter(|file| file.is_a_house_rule);
+        let (title, credit) = match list(house_rules.map(|file| &file.name), "and").as_str() {
+            "" => (title.into(), credit),
+            house_rules => (
+                format!("{title} with {}", name.replace(['-', '_'], " ")),
+                format!("{credit}, changed by {house_rules}"),
+            ),
+        };
+        let keys = layout::file_keys(&rulebook.keys);
+        Ok(Self { name, title: intern(&title), credit: intern(&credit), keys, rulebook, own_files })
     }
 
-    fn texts(&self) -> impl Iterator<Item = &str> {
+    fn files(&self) -> impl Iterator<Item = Loaded> {
+        self.rulebook.sources.iter().cloned().zip(self.rulebook.roles.iter().copied())
+    }
+
+    fn texts(&self) -> impl DoubleEndedIterator<Item = &str> {
         self.rulebook.sources.iter().map(|source| source.text.as_str())
     }
 
-    /// Whether it has all of another's keys, with their meanings.
+    /// Gives the text of its rule file. A built-in system's has each included file in place, so that it plays by itself.
+    pub(crate) fn text(&self) -> String {
+        let line_or_file = |line: &str| {
+            let included =
+                line.trim_end().strip_prefix("include(\"").and_then(|it| it.strip_suffix("\")"));
+            let name = included.map(|included| format!("{}/{included} (built in)", self.name));
+            let file =
+                self.rulebook.sources.iter().find(|source| {
+                    self.own_files.is_empty() && Some(&source.name) == name.as_ref()
+                });
+            file.map_or(line.into(), |file| format!("\n\n{}", file.text))
+        };
+        self.texts()
+            .next_back()
+            .unwrap_or_default()
+            .split_inclusive('\n')
+            .map(line_or_file)
+            .collect()
+    }
+
+    pub(crate) fn assumptions(&self) -> &[Assumption] {
+        &self.rulebook.assumptions
+    }
+
+    pub(crate) fn exchange_rate(&self) -> Option<ExchangeRate> {
+        self.rulebook.exchange_rate
+    }
+
+    /// Says whether it has all of another's keys: it extends that, or has each key of a built-in system.
     pub(crate) fn builds_on(&self, other: &Self) -> bool {
-        let takes_its_keys =
-            other.own_files.is_empty() && self.basis.is_some_and(|basis| basis.name == other.name);
-        takes_its_keys || self.texts().take(other.rulebook.sources.len()).eq(other.texts())
+        let has_its_keys = |section: &Key| {
+            let own = self.section(section.name);
+            section.children().iter().all(|key| own.iter().any(|own| own.name == key.name))
+        };
+        self.texts().take(other.rulebook.sources.len()).eq(other.texts())
+            || other.own_files.is_empty() && other.sections().all(has_its_keys)
     }
 
     /// Changes with any line of the user's files, but not with their line endings.
@@ -143,7 +157,7 @@ impl RuleSet {
 
     /// `[caster]`, `[ritual]`, `[situation]`, `[plan]` and `[rules]`.
     pub(crate) fn sections(&self) -> impl Iterator<Item = &Key> + Clone {
-        self.keys.iter().filter(|key| matches!(key.shape, crate::keys::Shape::Table(_)))
+        self.keys.iter().filter(|key| matches!(key.shape, Shape::Table(_)))
     }
 
     pub(crate) fn section(&self, name: &str) -> &[Key] {

@@ -1,41 +1,75 @@
-//! The five built-in rule sets. Each is compiled when it is first used.
+//! The built-in systems: the rule files in `systems/`, which the program carries. Each is compiled when it is first used.
 
-use super::{Basis, RuleSet, bash, immu, skill_ritual, tier, true20};
+use super::RuleSet;
+use super::loader::{self, Loaded};
 use crate::error::Fix;
 use crate::keys::spelling;
-use std::sync::OnceLock;
+use include_dir::{Dir, include_dir};
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::{LazyLock, OnceLock};
 
-static BASES: [&Basis; 5] =
-    [&true20::BASIS, &tier::BASIS, &bash::BASIS, &immu::BASIS, &skill_ritual::BASIS];
+static FOLDER: Dir = include_dir!("$CARGO_MANIFEST_DIR/systems");
 
-pub(crate) fn names() -> impl Iterator<Item = &'static str> + Clone {
-    BASES.iter().map(|basis| basis.name)
+/// A system named `NAME` is the file `NAME/NAME.rules`, with those that it includes.
+struct Entry {
+    name: &'static str,
+    files: OnceLock<Vec<Loaded>>,
+    compiled: OnceLock<RuleSet>,
 }
 
-fn numbered(number: usize) -> &'static RuleSet {
-    static COMPILED: [OnceLock<RuleSet>; 5] = [const { OnceLock::new() }; 5];
-    COMPILED[number].get_or_init(|| RuleSet::built_in(BASES[number]))
+/// These are in the order of `index.txt`, which is that of reports.
+static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| {
+    let index = FOLDER.get_file("index.txt").and_then(|file| file.contents_utf8());
+    let entry = |name| Entry { name, files: OnceLock::new(), compiled: OnceLock::new() };
+    index.unwrap_or_default().split_whitespace().map(entry).collect()
+});
+
+impl Entry {
+    fn files(&self) -> &[Loaded] {
+        self.files.get_or_init(|| {
+            let all = FOLDER.get_dir(self.name).into_iter().flat_map(Dir::files);
+            let all = BTreeMap::<PathBuf, _>::from_iter(
+                all.map(|file| (file.path().into(), file.contents())),
+            );
+            loader::built_in(format!("{0}/{0}.rules", self.name).as_ref(), &all)
+                .unwrap_or_else(|error| panic!("{error}"))
+        })
+    }
+
+    fn rule_set(&self) -> &RuleSet {
+        self.compiled
+            .get_or_init(|| RuleSet::new(self.files()).unwrap_or_else(|error| panic!("{error}")))
+    }
+}
+
+pub(crate) fn names() -> impl Iterator<Item = &'static str> + Clone {
+    ENTRIES.iter().map(|entry| entry.name)
 }
 
 pub(crate) fn all() -> impl Iterator<Item = &'static RuleSet> + Clone {
-    (0..BASES.len()).map(numbered)
+    ENTRIES.iter().map(Entry::rule_set)
 }
 
-pub(super) fn basis(name: &str) -> Result<&'static Basis, Fix> {
-    spelling::position(name, names())
-        .map(|known| BASES[known])
-        .ok_or_else(|| spelling::suggestion(name, names()))
+/// Gives a system's files, of which the last is the one that includes the others.
+pub(super) fn files(name: &str) -> Result<&'static [Loaded], Fix> {
+    let known = spelling::position(name, names());
+    known.map(|known| ENTRIES[known].files()).ok_or_else(|| spelling::suggestion(name, names()))
 }
 
-/// By its name or its title.
+/// Finds a system by its name or its title.
 pub(crate) fn named(name: &str) -> Result<&'static RuleSet, Fix> {
     let known = spelling::position(name, names())
         .or_else(|| spelling::position(name, all().map(|rule_set| rule_set.title)));
-    known.map(numbered).ok_or_else(|| spelling::suggestion(name, names()))
+    known.map(|known| ENTRIES[known].rule_set()).ok_or_else(|| spelling::suggestion(name, names()))
 }
 
-/// For listing rule sets: the five in their order, and then users' own.
-pub(crate) fn rank(rule_set: &RuleSet) -> (usize, usize) {
-    let basis = names().position(|name| rule_set.basis.is_some_and(|basis| basis.name == name));
-    (usize::from(!rule_set.own_files.is_empty()), basis.unwrap_or(BASES.len()))
+/// Sorts the built-in systems first, in their order, and then users' own by the system that they build on.
+pub(crate) fn rank(rule_set: &RuleSet) -> (bool, usize) {
+    let first_file = &rule_set.rulebook.sources[0].name;
+    let base = names().position(|name| first_file.starts_with(&format!("{name}/")));
+    (
+        !rule_set.own_files.is_empty(),
+        base.filter(|_| rule_set.rulebook.roles[0].is_built_in).unwrap_or(usize::MAX),
+    )
 }

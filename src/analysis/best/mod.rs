@@ -8,8 +8,7 @@ use super::frame::{Columns, Frame};
 use super::{Analyst, Estimate};
 use crate::engine::Metric;
 use crate::error::Error;
-use crate::scenario::{Address, Demand, Measure, Scenario, Setting};
-use crate::systems::Decision;
+use crate::scenario::{Decision, Demand, Measure, Scenario, Setting};
 use std::cmp::Ordering;
 
 #[derive(Clone, Copy, Debug)]
@@ -49,7 +48,7 @@ impl Analyst<'_> {
         goal: Goal,
         demands: Vec<Demand>,
     ) -> Result<Search, Error> {
-        let (rule_set, sheet) = (scenario.rule_set(), &scenario.ritual.sheet);
+        let sheet = &scenario.ritual.sheet;
         let mut tolls = sheet.tolls();
         tolls.sort_by_key(|toll| toll.name() != Metric::SILVER.name());
         let prices = tolls.into_iter().map(Measure::PerSuccess);
@@ -61,7 +60,7 @@ impl Analyst<'_> {
                 .map(|demand| Goal { measure: demand.measure, is_maximised: demand.min.is_some() }),
         );
 
-        let decisions = rule_set.decisions(&scenario.settings, &scenario.steps)?;
+        let decisions = scenario.decisions()?;
         let mut combinations = vec![Vec::new()];
         for Decision(options) in &decisions {
             let extended = |picks: &Vec<usize>| {
@@ -76,13 +75,7 @@ impl Analyst<'_> {
                 .iter()
                 .zip(picks)
                 .flat_map(|(decision, &option)| &decision.0[option].settings);
-            chosen
-                .map(|(key, value)| {
-                    Address::new(rule_set, key)
-                        .expect("a system decides on its own keys")
-                        .to(value.clone())
-                })
-                .collect()
+            chosen.cloned().collect()
         };
         let found = self.deciding().cells(
             &scenario.draft,

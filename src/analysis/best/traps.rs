@@ -1,7 +1,7 @@
 //! Choices, and pairs of them, that are never better than leaving them out, whatever else is chosen.
 
 use super::{Build, Search};
-use crate::systems::Decision;
+use crate::scenario::Decision;
 use std::collections::HashMap;
 
 /// An option taken at a decision, other than its first, which is to do nothing special.

@@ -7,7 +7,7 @@ use super::Liveness;
 use super::sites::Sites;
 use crate::keys::Shape;
 use crate::language::ir::{Code, FIRST_CARRIED, FIRST_STATIC, Op, Slot, Variables};
-use crate::language::resolve::{Input, InputSource};
+use crate::language::resolve::Input;
 use crate::language::values::{Heap, Kind, Value, Word};
 use rustc_hash::FxHashMap;
 
@@ -63,20 +63,13 @@ fn of_a_constant(heap: &Heap, word: Word) -> Sites {
     }
 }
 
-fn of_an_input(source: &InputSource) -> Sites {
-    match source {
-        InputSource::Fact(_) => Sites::TEXT | Sites::DECIMAL,
-        InputSource::Key { shape: None, .. } => Sites::NONE,
-        InputSource::Key { shape: Some(shape), .. } => match shape {
-            Shape::Whole(_) | Shape::Count(_) | Shape::Switch | Shape::Die | Shape::OneOf(_) => {
-                Sites::NONE
-            }
-            Shape::Number { .. } | Shape::Chance => Sites::DECIMAL,
-            Shape::Choice(_) | Shape::Text(_) => Sites::TEXT,
-            Shape::Set(_) | Shape::List(..) | Shape::Table(_) | Shape::Named(..) => {
-                Sites::FIXED_DECIMALS
-            }
-        },
+/// A key that a file declares gets its marks from its declaration.
+fn of_an_input(input: &Input) -> Sites {
+    match &input.shape {
+        None if input.path.len() > 2 => Sites::TEXT | Sites::DECIMAL | Sites::FIXED_DECIMALS,
+        Some(Shape::Number { .. }) => Sites::DECIMAL,
+        Some(Shape::Choice(_)) => Sites::TEXT,
+        _ => Sites::NONE,
     }
 }
 
@@ -106,8 +99,8 @@ impl PointsTo {
     fn new(code: &Code, inputs: &[Input], heap: &Heap) -> Self {
         let mut statics = vec![Sites::NONE; (FIRST_STATIC - FIRST_CARRIED) as usize];
         statics.extend(code.statics.iter().map(|it| of_a_constant(heap, it.value)));
-        for Input { slot, source } in inputs {
-            statics[(slot - FIRST_CARRIED) as usize] = of_an_input(source);
+        for input in inputs {
+            statics[(input.slot - FIRST_CARRIED) as usize] = of_an_input(input);
         }
         let mut operations = vec![Operation::default(); code.ops.len()];
         for range in code.functions.iter().map(|function| function.addresses()) {

@@ -177,13 +177,15 @@ impl Transfer<'_> {
                 self.found.has_grown |= self.found.results[function].grows_by(first);
                 Sites::NONE
             }
-            // A key's values are of the kind of its default, its ends and its choices. Any list may have decimals.
+            // A key's values are of the kind of its default, ends, choices and example. Any list or table may have decimals.
             Op::Declare { what: Declaration::Key(slot), .. } => {
-                let marks = self
-                    .found
-                    .deep([0, 2, 3, 4].into_iter().map(|place| self.operand(place)).collect());
+                let [min, max, choices, example, fields, entries] =
+                    [2, 3, 4, 8, 9, 10].map(|place| self.operand(place));
+                let marks = self.found.deep(first | min | max | choices | example);
+                let is_a_container =
+                    (first | example | fields).has_containers() || entries != Sites::NONE;
                 let value = marks & (Sites::TEXT | Sites::DECIMAL)
-                    | Sites::FIXED_DECIMALS.only_if(first.has_containers());
+                    | Sites::FIXED_DECIMALS.only_if(is_a_container);
                 self.found.has_grown |=
                     self.found.statics[(slot - FIRST_CARRIED) as usize].grows_by(value);
                 Sites::NONE
@@ -259,8 +261,8 @@ impl Transfer<'_> {
         match function {
             Abs | Negative | Positive | Round => first & Sites::DECIMAL,
             Float | Sqrt | Log => Sites::DECIMAL,
-            Concatenate | Format | Term | Counted | Upper | Lower | Title | Capitalize | Strip
-            | Join | Replace => Sites::TEXT,
+            Concatenate | Format | Term | Counted | Listed | Duration | Folded | Nearest
+            | Upper | Lower | Title | Capitalize | Strip | Join | Replace => Sites::TEXT,
             Split => self.make(Some(Kind::List), Sites::TEXT),
             Make(kind) => {
                 let items = self.all_shared(0);

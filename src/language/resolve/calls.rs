@@ -2,63 +2,23 @@
 
 use super::Resolver;
 use super::arguments::bind;
+use super::declarations::REMARKS;
 use super::imports::{self, Imported};
-use super::names::{Meaning, is_a_table};
+use super::names::{HIDDEN, Meaning, is_a_table};
 use crate::keys::spelling;
 use crate::language::ir::{Op, Slot};
 use crate::language::mistake::{Checked, Span};
 use crate::language::syntax::{Argument, Expression, Form, Literal, Name};
 use crate::words::count;
 
-/// These need no import.
-pub(super) const FUNCTIONS: [&str; 46] = [
-    "abs",
-    "ceil",
-    "floor",
-    "int",
-    "len",
-    "max",
-    "min",
-    "range",
-    "round",
-    "sorted",
-    "sum",
-    "any",
-    "all",
-    "list",
-    "tuple",
-    "dict",
-    "set",
-    "str",
-    "float",
-    "bool",
-    "enumerate",
-    "zip",
-    "reversed",
-    "divmod",
-    "map",
-    "filter",
-    "next",
-    "print",
-    "d",
-    "roll",
-    "pool",
-    "chance",
-    "add",
-    "wait",
-    "say",
-    "thrown",
-    "term",
-    "counted",
-    "choose",
-    "key",
-    "metric",
-    "outcome",
-    "forbid",
-    "money",
-    "system",
-    "extends",
-];
+/// These functions need no import.
+pub(super) fn functions() -> impl Iterator<Item = &'static str> + Clone {
+    const PYTHONS: &str = "abs ceil floor int len max min range round sorted sum any all list tuple dict set \
+        str float bool enumerate zip reversed divmod map filter next print";
+    const OURS: &str = "d roll pool chance add wait say thrown term counted listed duration folded nearest \
+        choose key field metric outcome money is_replaced system extends include";
+    PYTHONS.split(' ').chain(OURS.split(' ')).chain(REMARKS.iter().map(|remark| remark.0))
+}
 
 pub(super) enum Callee<'e> {
     /// The call is of the last version from before this file.
@@ -66,7 +26,7 @@ pub(super) enum Callee<'e> {
         name: &'e str,
         before: u8,
     },
-    /// It is one of [`FUNCTIONS`], or a member of a module.
+    /// It is one of [`functions`], or a member of a module.
     Library(&'static str),
     Method(&'e Expression, &'e Name),
 }
@@ -81,10 +41,7 @@ impl Resolver<'_, '_> {
             Form::Name(name)
                 if self.local(name).is_none() && self.imported(name, span).is_none() =>
             {
-                match (
-                    self.names.visible(name, span),
-                    FUNCTIONS.iter().find(|known| *known == name),
-                ) {
+                match (self.names.visible(name, span), functions().find(|known| known == name)) {
                     (Some(Meaning::Function), _) => {
                         return Ok(Callee::Own { name, before: u8::MAX });
                     }
@@ -146,9 +103,10 @@ impl Resolver<'_, '_> {
 
     fn check_base_has(&self, name: &Name) -> Checked<()> {
         let versions = self.names.versions.iter();
-        let known =
-            versions.filter(|(_, all)| all[0].file < name.span.file).map(|(name, _)| name.as_str());
-        if name.span.file == 0 {
+        let known = versions
+            .filter(|(known, all)| all[0].file < name.span.file && !known.contains(HIDDEN))
+            .map(|(name, _)| name.as_str());
+        if self.role(name.span).layer == 0 {
             name.span.refuse(
                 "this file extends no other, and so has no base",
                 format!("write {}()", name.text),
@@ -172,7 +130,8 @@ impl Resolver<'_, '_> {
         wanted: Option<Slot>,
         span: Span,
     ) -> Checked<Slot> {
-        let (in_use, versions) = (self.frame.in_use, &self.names.versions[name]);
+        let (in_use, versions) =
+            (self.frame.in_use, &self.names.versions[&*self.names.scoped(name, span)]);
         let version =
             versions.iter().rfind(|version| version.file < before).expect("it is visible");
         let places =

@@ -22,7 +22,11 @@ fn plain_function(name: &str) -> Option<(Builtin, &'static str)> {
         "str" => (Builtin::Concatenate, "value"),
         "len" => (Builtin::Len, "sequence"),
         "term" => (Builtin::Term, "amount why"),
-        "counted" => (Builtin::Counted, "amount unit"),
+        "counted" => (Builtin::Counted, "amount unit?"),
+        "listed" => (Builtin::Listed, "items last_word?"),
+        "duration" => (Builtin::Duration, "minutes"),
+        "folded" => (Builtin::Folded, "name"),
+        "nearest" => (Builtin::Nearest, "name names"),
         _ => return None,
     })
 }
@@ -102,6 +106,8 @@ impl Resolver<'_, '_> {
                 (Builtin::Sorted, self.sorting(list, key, reverse, span)?)
             }
             _ if LAZY.contains(&name) => return self.cannot_be_kept(&format!("{name}()"), span),
+            ("field", _) => (Builtin::Make(Kind::Tuple), self.field(arguments, span)?),
+            ("is_replaced", _) => return self.is_replaced(arguments, span),
             _ => return self.call_the_table(name, arguments, wanted, span),
         };
         self.apply(function, arguments, in_use, wanted, span)

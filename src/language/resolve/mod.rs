@@ -4,6 +4,7 @@
 mod arguments;
 mod assignments;
 mod calls;
+mod declarations;
 mod expressions;
 mod imports;
 mod left_out;
@@ -12,19 +13,22 @@ mod loops;
 mod methods;
 mod names;
 mod patterns;
+mod schedule;
 mod statements;
 mod table_calls;
 mod top_level;
 mod unused;
 
-pub(super) use names::{Input, Source as InputSource};
-pub(super) use top_level::{Fact, Hooks, Mention, TopStatement};
+pub(super) use names::Input;
+pub(super) use schedule::TopStatement;
+pub(super) use top_level::{Fact, Hooks, Mention};
 
 use super::ir::{Address, Code, Op, OpInfo, Slot, Variables};
 use super::limits::MOST_VARIABLES;
 use super::mistake::{Checked, Mistake, Span};
 use super::values::{Detail, Heap, Word};
-use super::{Given, RuleFile, analysis};
+use super::{Role, RuleFile, analysis};
+use crate::keys::Key;
 use names::Names;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
@@ -36,6 +40,10 @@ pub(super) struct Resolved {
     pub(super) top_level: Vec<TopStatement>,
     /// Whether a scenario can take the top level's constants as they are, and run only what varies.
     pub(super) keeps_constants: bool,
+    /// The hooks read these top-level names.
+    pub(super) read_in_play: BTreeSet<Slot>,
+    /// A cell of a search needs no names but these.
+    pub(super) needed_by_a_cell: BTreeSet<Slot>,
     pub(super) facts: Vec<Fact>,
     pub(super) inputs: Vec<Input>,
     /// These are the names under `state` and `progress`, each with its declaration.
@@ -57,18 +65,19 @@ pub(super) struct Resolved {
 }
 
 /// `files` start with the one that all the others extend. Their literals go to `heap`.
-pub(super) fn resolve(files: &[RuleFile], given: Given, heap: &mut Heap) -> Resolved {
+pub(super) fn resolve(files: &[RuleFile], given: &[Key], heap: &mut Heap) -> Resolved {
     let mut resolver = Resolver {
         files,
         heap,
         code: Code::default(),
-        names: Names::new(given),
+        names: Names::new(given, files.iter().map(|file| file.role).collect()),
         imports: files.iter().map(|_| FxHashMap::default()).collect(),
         literals: FxHashMap::default(),
         frame: Frame::default(),
         top_level: Vec::new(),
         facts: Vec::new(),
         says: vec![false; files.len()],
+        shows: vec![false; files.len()],
         purses: Vec::new(),
         mistakes: files.iter().flat_map(|file| file.parsed.mistakes.clone()).collect(),
         excused: files.iter().flat_map(|file| file.parsed.unread_words.clone()).collect(),
@@ -82,8 +91,15 @@ pub(super) fn resolve(files: &[RuleFile], given: Given, heap: &mut Heap) -> Reso
     let Resolver { mut code, names, mut top_level, mut facts, mut mistakes, .. } = resolver;
     code.carried = names.carried.len();
     analysis::analyse(&mut code, hooks.all(), &names.inputs, resolver.heap);
-    let keeps_constants = names.check_order(&code, &mut top_level, &mut mistakes);
-    facts.iter_mut().for_each(|fact| fact.forget_a_stale_working(&top_level));
+    mistakes.extend(schedule::put_changes_first(&code, &names, &mut top_level).err());
+    let keeps_constants = schedule::mark_what_varies(&code, &names, &mut top_level, &mut mistakes);
+    let read_in_play = schedule::read_in_play(&code, hooks.all());
+    let needed_by_a_cell =
+        schedule::mark_what_only_words(&code, &mut top_level, read_in_play.clone());
+    for fact in &mut facts {
+        fact.forget_a_stale_working(&top_level, &code);
+        fact.shows_itself = !resolver.shows[usize::from(files[usize::from(fact.file)].role.layer)];
+    }
     let notes = unused::find(&code, &names, &resolver.excused, &mut mistakes);
     let [outcomes_named_in, metrics_named_in] = [&names.outcomes, &names.metrics]
         .map(|all| all.iter().map(|name| names.named_in(name)).collect());
@@ -93,6 +109,8 @@ pub(super) fn resolve(files: &[RuleFile], given: Given, heap: &mut Heap) -> Reso
         code,
         top_level,
         keeps_constants,
+        read_in_play,
+        needed_by_a_cell,
         facts,
         inputs,
         carried,
@@ -120,6 +138,8 @@ struct Resolver<'a, 'heap> {
     top_level: Vec<TopStatement>,
     facts: Vec<Fact>,
     says: Vec<bool>,
+    /// This says of each layer whether it has a `show`.
+    shows: Vec<bool>,
     purses: Vec<usize>,
     mistakes: Vec<Mistake>,
     /// A line with a mistake may have been meant to define these names, so their use is no further mistake.
@@ -149,6 +169,10 @@ struct Frame {
 }
 
 impl Resolver<'_, '_> {
+    fn role(&self, span: Span) -> Role {
+        self.files[usize::from(span.file)].role
+    }
+
     fn here(&self) -> Address {
         self.code.ops.len() as Address
     }

@@ -1,30 +1,43 @@
 //! The top-level names, and what each stands for.
 
-use super::calls::FUNCTIONS;
-use super::{Mention, Resolver, TopStatement, imports};
+use super::calls::functions;
+use super::{Mention, Resolver, imports};
 use crate::error::Fix;
 use crate::keys::{Key, Shape, spelling};
-use crate::language::Given;
-use crate::language::ir::{Code, Declaration, FIRST_CARRIED, Op, Slot, bits, carried_bit};
+use crate::language::Role;
+use crate::language::ir::Slot;
 use crate::language::limits::MOST_NAMES;
 use crate::language::mistake::{Checked, Mistake, Span};
 use crate::language::notation::Notation;
 use crate::language::syntax::Passing;
 use crate::language::values::Word;
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
 pub(super) const KEY_TABLES: [&str; 5] = ["caster", "ritual", "situation", "plan", "rules"];
-const OTHER_TABLES: [&str; 4] = ["fact", "state", "progress", "base"];
+const OTHER_TABLES: [&str; 5] = ["fact", "catalogue", "state", "progress", "base"];
 
 pub(super) fn is_a_table(name: &str) -> bool {
     KEY_TABLES.contains(&name) || OTHER_TABLES.contains(&name)
+}
+
+/// A later file may give these names another value, and the earlier files then use that.
+pub(super) fn is_replaceable(path: &str) -> bool {
+    path.starts_with("fact.") || path.starts_with("catalogue.")
+}
+
+/// No file can write this mark, so a name that is kept with it is hidden from other files.
+pub(super) const HIDDEN: char = '@';
+
+pub(super) fn as_written(path: &str) -> &str {
+    path.split(HIDDEN).next().unwrap_or_default()
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Meaning {
     /// The top level gives it a value, and may give it another.
     Value(Slot),
-    /// It is a key, a given fact, a metric or an outcome, and nothing can be assigned to it.
+    /// It is a key, a metric or an outcome, and nothing can be assigned to it.
     Declared(Slot),
     Carried(Slot),
     Function,
@@ -45,6 +58,8 @@ pub(super) struct Entry {
     pub(super) declared: Option<Span>,
     /// Whether the top level may end without having given it a value.
     pub(super) is_unsure: bool,
+    /// It is a key whose name a later file may take for a key of its own.
+    pub(super) gives_way: bool,
     /// These are the first file that can see it, and the last that names it.
     seen_from: u8,
     named_in: Option<u8>,
@@ -64,25 +79,27 @@ pub(super) struct Parameter {
     pub(super) passing: Passing,
 }
 
-/// A slot that each scenario fills.
+/// A slot that each scenario fills with the value of a key, or of a part of one.
 #[derive(Debug)]
 pub(in crate::language) struct Input {
     pub(in crate::language) slot: Slot,
-    pub(in crate::language) source: Source,
-}
-
-#[derive(Debug)]
-pub(in crate::language) enum Source {
-    /// A key that the file declares has no shape until its declaration has been run.
-    Key { path: Vec<String>, shape: Option<Shape> },
-    /// Holds its place among the facts that are given.
-    Fact(usize),
+    pub(in crate::language) path: Vec<String>,
+    /// It is first named here.
+    pub(in crate::language) span: Span,
+    /// A key that a file declares has no shape until its declaration has been run.
+    pub(in crate::language) shape: Option<Shape>,
+    /// A later file has taken its name, so no scenario can set it.
+    pub(in crate::language) has_given_way: bool,
 }
 
 pub(super) struct Names<'a> {
-    given: Given<'a>,
+    /// Every scenario has these keys, so no file declares them.
+    given: &'a [Key],
+    roles: Vec<Role>,
     /// These go by paths such as `pool`, `fact.dc` and `state.purse`.
     pub(super) entries: BTreeMap<String, Entry>,
+    /// The user's files have so many of the entries.
+    own_entries: usize,
     pub(super) versions: BTreeMap<String, Vec<Version>>,
     pub(super) inputs: Vec<Input>,
     pub(super) carried: Vec<(String, Span)>,
@@ -91,10 +108,12 @@ pub(super) struct Names<'a> {
 }
 
 impl<'a> Names<'a> {
-    pub(super) fn new(given: Given<'a>) -> Self {
+    pub(super) fn new(given: &'a [Key], roles: Vec<Role>) -> Self {
         Self {
             given,
+            roles,
             entries: BTreeMap::new(),
+            own_entries: 0,
             versions: BTreeMap::new(),
             inputs: Vec::new(),
             carried: Vec::new(),
@@ -103,102 +122,106 @@ impl<'a> Names<'a> {
         }
     }
 
+    pub(super) fn is_built_in(&self, span: Span) -> bool {
+        self.roles[usize::from(span.file)].is_built_in
+    }
+
+    /// Gives the path under which a name is kept. An included file keeps to itself its names that
+    /// start with `_`, and a key that has given way is still there for the files before.
+    pub(super) fn scoped<'p>(&self, path: &'p str, from: Span) -> Cow<'p, str> {
+        if path.starts_with('_') && self.roles[usize::from(from.file)].is_included {
+            return format!("{path}{HIDDEN}{}", from.file).into();
+        }
+        let is_taken_later =
+            self.entries.get(path).is_some_and(|entry| entry.seen_from > from.file);
+        let hidden = is_taken_later.then(|| format!("{path}{HIDDEN}"));
+        hidden.filter(|hidden| self.entries.contains_key(hidden)).map_or(path.into(), Cow::Owned)
+    }
+
+    pub(super) fn entry(&self, path: &str, from: Span) -> Option<&Entry> {
+        self.entries.get(&*self.scoped(path, from))
+    }
+
+    pub(super) fn entry_mut(&mut self, path: &str, from: Span) -> Option<&mut Entry> {
+        self.entries.get_mut(&*self.scoped(path, from))
+    }
+
+    /// Hides an earlier file's key of this name, if that gives way.
+    pub(super) fn make_way_for(&mut self, path: &str, span: Span) {
+        let gives_way =
+            self.entries.get(path).is_some_and(|it| it.gives_way && it.seen_from < span.file);
+        if let Some(entry) = gives_way.then(|| self.entries.remove(path)).flatten() {
+            let input =
+                self.inputs.iter_mut().find(|input| Some(input.slot) == entry.meaning.slot());
+            input.into_iter().for_each(|input| input.has_given_way = true);
+            self.entries.insert(format!("{path}{HIDDEN}"), entry);
+        }
+    }
+
     pub(super) fn add(&mut self, path: &str, meaning: Meaning, span: Span) -> Checked<()> {
-        if self.entries.len() > MOST_NAMES {
+        self.own_entries += usize::from(!self.is_built_in(span));
+        if self.own_entries > MOST_NAMES {
             return span.refuse(
                 "there are over 2,000 functions and top-level names",
                 "gather some in a table",
             );
         }
-        self.insert(path, meaning, Some(span));
+        self.insert(&self.scoped(path, span), meaning, Some(span));
         Ok(())
     }
 
     pub(super) fn insert(&mut self, path: &str, meaning: Meaning, declared: Option<Span>) {
         let seen_from = declared.unwrap_or_default().file;
-        let entry = Entry { meaning, declared, is_unsure: false, seen_from, named_in: None };
+        let entry = Entry {
+            meaning,
+            declared,
+            is_unsure: false,
+            gives_way: false,
+            seen_from,
+            named_in: None,
+        };
         self.entries.insert(path.to_string(), entry);
     }
 
     pub(super) fn visible(&self, path: &str, from: Span) -> Option<Meaning> {
-        self.entries
-            .get(path)
+        self.entry(path, from)
             .filter(|entry| entry.seen_from <= from.file)
             .map(|entry| entry.meaning)
+    }
+
+    pub(super) fn slots(&self, is_wanted: impl Fn(&str) -> bool) -> BTreeSet<Slot> {
+        let wanted = self.entries.iter().filter(|(path, _)| is_wanted(path));
+        wanted.filter_map(|(_, entry)| entry.meaning.slot()).collect()
+    }
+
+    /// Gives the slots that have a value before any statement is run.
+    pub(super) fn there_from_the_start(&self) -> BTreeSet<Slot> {
+        self.slots(|path| {
+            self.entries[path].declared.is_none() || ["minutes", "unaffordable"].contains(&path)
+        })
     }
 
     pub(super) fn named_in(&self, name: &str) -> Option<u8> {
         self.entries.get(name)?.named_in
     }
 
-    /// Gives the given keys inside a table, such as `caster` or `situation.crafter`.
     fn given_in(&self, table: &str) -> &'a [Key] {
-        table.split('.').fold(self.given.keys, |keys, name| {
-            keys.iter().find(|key| key.name == name).map_or(&[], Key::children)
-        })
+        self.given.iter().find(|key| key.name == table).map_or(&[], Key::children)
     }
 
     /// Gives the names under a table, given or declared.
     pub(super) fn inside(&self, table: &str) -> Vec<&str> {
         let declared =
             self.entries.keys().filter_map(|path| path.strip_prefix(table)?.strip_prefix('.'));
-        let facts = self.given.facts.iter().copied().filter(|_| table == "fact");
-        let all = declared.chain(facts).chain(self.given_in(table).iter().map(|key| key.name));
+        let declared = declared.filter(|name| !name.contains([HIDDEN, '.']));
+        let all = declared.chain(self.given_in(table).iter().map(|key| key.name));
         BTreeSet::from_iter(all).into_iter().collect()
     }
 
-    /// Checks that each statement of the top level uses only those above it, and marks those that
-    /// vary with the scenario. Says whether none of the others is changed by them, or after them.
-    pub(super) fn check_order(
-        &self,
-        code: &Code,
-        statements: &mut [TopStatement],
-        mistakes: &mut Vec<Mistake>,
-    ) -> bool {
-        let is_given = |(path, entry): &(&String, &Entry)| {
-            entry.declared.is_none() || ["minutes", "unaffordable"].contains(&path.as_str())
-        };
-        let given = self.entries.iter().filter(is_given);
-        let mut known = BTreeSet::from_iter(given.filter_map(|(_, entry)| entry.meaning.slot()));
-        let mut varying = BTreeSet::from_iter(self.inputs.iter().map(|input| input.slot));
-        let (mut keeps_constants, mut has_varied) = (true, false);
-        for statement in statements {
-            let function = &code.functions[statement.function];
-            let (effects, ops) = (&function.effects, &code.ops[function.addresses()]);
-            let carried = bits(effects.carried).map(|bit| FIRST_CARRIED + bit);
-            let reads = Vec::from_iter(effects.globals.iter().copied().chain(carried));
-            let is_early = |slot: &&Slot| {
-                !known.contains(slot) && (statement.is_simple || !statement.gives.contains(slot))
-            };
-            mistakes
-                .extend(reads.iter().find(is_early).map(|&it| self.too_early(it, function.span)));
-            mistakes.extend(statement.check(code).err());
-
-            let forbids =
-                ops.iter().any(|op| matches!(op, Op::Declare { what: Declaration::Forbid, .. }));
-            let declares = !forbids && ops.iter().any(|op| matches!(op, Op::Declare { .. }));
-            let is_varying = |slot: &Slot| varying.contains(slot) || carried_bit(*slot) != 0;
-            statement.varies = effects.acts
-                || forbids
-                || reads.iter().any(is_varying)
-                || !declares && statement.gives.iter().any(is_varying);
-            has_varied |= statement.varies;
-            let is_rebound =
-                |slot: &Slot| known.contains(slot) && code.is_global(*slot) && !declares;
-            keeps_constants &=
-                !(has_varied && (effects.changes_shared || statement.gives.iter().any(is_rebound)));
-            known.extend(&statement.gives);
-            if statement.varies && !declares {
-                varying.extend(&statement.gives);
-                varying.extend(reads.iter().filter(|_| effects.changes_shared));
-            }
-        }
-        keeps_constants
-    }
-
-    fn too_early(&self, slot: Slot, span: Span) -> Mistake {
+    pub(super) fn too_early(&self, slot: Slot, span: Span) -> Mistake {
         let entry = self.entries.iter().find(|(_, entry)| entry.meaning.slot() == Some(slot));
-        let name = entry.map_or("a function's default".into(), |(path, _)| format!("`{path}`"));
+        let name = entry
+            .map_or("a function's default".into(), |(path, _)| format!("`{}`", as_written(path)));
         let fix = "the top level is read in order: move this line below that one";
         Mistake::new(
             span,
@@ -217,32 +240,39 @@ impl Resolver<'_, '_> {
         self.local(name).is_some() || self.names.visible(name, span).is_some()
     }
 
-    /// A given key or fact gets its slot when it is first named.
-    pub(super) fn take_given(&mut self, path: &str) {
-        let Some((table, name)) =
-            path.rsplit_once('.').filter(|_| !self.names.entries.contains_key(path))
+    pub(super) fn new_input(&mut self, path: &str, shape: Option<Shape>, span: Span) -> Slot {
+        let (slot, path) =
+            (self.code.new_static(Word::UNSET, true), path.split('.').map(String::from).collect());
+        self.names.inputs.push(Input { slot, path, span, shape, has_given_way: false });
+        slot
+    }
+
+    /// A key that every scenario has, or a part of a key, gets its slot when it is first named.
+    pub(super) fn take_given(&mut self, path: &str, span: Span) {
+        let mut parts = path.splitn(3, '.');
+        let (Some(table), Some(name), false) =
+            (parts.next(), parts.next(), self.names.entries.contains_key(path))
         else {
             return;
         };
-        let key = self.names.given_in(table).iter().find(|key| key.name == name);
-        let fact = self.names.given.facts.iter().position(|fact| table == "fact" && *fact == name);
-        let source = match (key, fact) {
-            (Some(key), _) => Source::Key {
-                path: path.split('.').map(String::from).collect(),
-                shape: Some(key.shape.clone()),
-            },
-            (_, Some(number)) => Source::Fact(number),
-            _ => return,
+        let is_declared = || {
+            KEY_TABLES.contains(&table)
+                && self.names.visible(&format!("{table}.{name}"), span).is_some()
         };
-        let slot = self.code.new_static(Word::UNSET, true);
-        self.names.inputs.push(Input { slot, source });
+        let shape =
+            match (self.names.given_in(table).iter().find(|key| key.name == name), parts.next()) {
+                (Some(key), None) => Some(key.shape.clone()),
+                (None, Some(_)) if is_declared() => None,
+                _ => return,
+            };
+        let slot = self.new_input(path, shape, span);
         self.names.insert(path, Meaning::Declared(slot), None);
     }
 
     /// Gives what a name stands for, and whether it may have no value.
     pub(super) fn global(&mut self, path: &str, span: Span) -> Checked<(Meaning, bool)> {
-        self.take_given(path);
-        let Some(entry) = self.names.entries.get_mut(path).filter(|it| it.seen_from <= span.file)
+        self.take_given(path, span);
+        let Some(entry) = self.names.entry_mut(path, span).filter(|it| it.seen_from <= span.file)
         else {
             return self.unknown(path, span);
         };
@@ -271,19 +301,26 @@ impl Resolver<'_, '_> {
             );
         }
         // Looking for the nearest name takes time, and no more mistakes will be shown.
-        let fix = if self.mistakes.len() > 1000 { "".into() } else { self.fix_for(table, name) };
+        let fix =
+            if self.mistakes.len() > 1000 { "".into() } else { self.fix_for(table, name, span) };
         self.unless_excused(name, span.refuse(format!("`{path}` has no value here"), fix))
     }
 
-    fn fix_for(&self, table: &str, name: &str) -> Fix {
+    fn fix_for(&self, table: &str, name: &str, span: Span) -> Fix {
         let homes = KEY_TABLES.into_iter().chain(OTHER_TABLES).filter(|home| *home != table);
         let home = homes.clone().find(|home| self.names.inside(home).contains(&name));
         let neighbours = match table {
             "" => {
                 let locals = self.frame.locals.iter().map(|(name, _)| name.as_str());
-                let paths = self.names.entries.keys().map(String::as_str);
-                let known = locals.chain(paths.filter(|path| !path.contains('.')));
-                known.chain(FUNCTIONS).chain(homes).chain(["True", "False", "None"]).collect()
+                let paths = self.names.entries.keys().map(|path| as_written(path));
+                let is_near =
+                    |path: &&str| !path.contains('.') && self.names.visible(path, span).is_some();
+                let known = locals.chain(paths.filter(is_near));
+                known
+                    .chain(functions().map(|name| -> &str { name }))
+                    .chain(homes)
+                    .chain(["True", "False", "None"])
+                    .collect()
             }
             _ => self.names.inside(table),
         };
@@ -294,7 +331,7 @@ impl Resolver<'_, '_> {
                 format!("name one of its parts, as in {name}.NAME").into()
             }
             _ if let Some(home) = home => Fix::Nearest(format!("{home}.{name}")),
-            ("", _) if FUNCTIONS.contains(&name) => {
+            ("", _) if functions().any(|known| known == name) => {
                 format!("give it a value first, or call the function of that name, as in {name}(…)")
                     .into()
             }

@@ -2,8 +2,9 @@
 
 use super::Resolver;
 use super::calls::Callee;
+use super::declarations::REMARKS;
 use crate::language::intern;
-use crate::language::ir::{Declaration, Op, Roll, Slot};
+use crate::language::ir::{Op, Roll, Slot};
 use crate::language::mistake::{Checked, Span};
 use crate::language::notation::Notation;
 use crate::language::syntax::{Argument, Expression, Form};
@@ -65,13 +66,18 @@ impl Resolver<'_, '_> {
             "add" => given("metric amount").map(|of| Op::Add { metric: of[0], amount: of[1] })?,
             "wait" => Op::Wait(given("minutes")?[0]),
             "shuffle" => Op::Shuffle { list: given("x")?[0], kept: unset },
-            "forbid" if is_top_level => Op::Declare {
-                what: Declaration::Forbid,
-                arguments: given("condition message")?.into(),
-            },
+            _ if let Some(&remark) = REMARKS.iter().find(|it| is_top_level && it.0 == name) => {
+                return self.remark(remark, arguments, span);
+            }
+            "include" => {
+                return span.refuse(
+                    "include() stands at the top of a file, straight after any system() or extends()",
+                    "move this line up",
+                );
+            }
             "system" | "extends" => {
                 return span.refuse(
-                    "a file has one system() or extends(), at its top",
+                    "a file has one system() or extends(), at its top, and an included file has none",
                     "remove this line",
                 );
             }

@@ -1,32 +1,28 @@
 //! The top level. A first pass gathers its names, so that functions can use any of them.
 
-use super::names::{Input, KEY_TABLES, Meaning, Parameter, Source, Version};
-use super::{Frame, Resolver};
+use super::declarations::declaring;
+use super::names::{KEY_TABLES, Meaning, Parameter, Version, is_replaceable};
+use super::{Frame, Resolver, TopStatement};
 use crate::error::Fix;
 use crate::keys::spelling;
 use crate::language::intern;
-use crate::language::ir::{Code, Declaration, FIRST_CARRIED, Function, Need, Op, Slot};
+use crate::language::ir::{Code, FIRST_CARRIED, Function, Need, Slot};
 use crate::language::limits::MOST_CARRIED;
 use crate::language::mistake::{Checked, Span};
-use crate::language::syntax::{Action, Argument, Definition, Expression, Passing, Statement};
-use crate::language::values::{Symbol, Value, Word};
+use crate::language::syntax::{
+    Action, Argument, Definition, Expression, Form, Literal, Passing, Statement,
+};
+use crate::language::values::{Operator, Symbol, Value, Word};
 
-/// A statement of the top level, as a function that is called once.
-#[derive(Debug)]
-pub(in crate::language) struct TopStatement {
-    pub(in crate::language) function: usize,
-    /// It may give these slots a value.
-    pub(in crate::language) gives: Vec<Slot>,
-    /// Whether it is one assignment, and so cannot read what it gives.
-    pub(super) is_simple: bool,
-    /// Whether it must be run for each scenario.
-    pub(in crate::language) varies: bool,
-}
-
+/// A name under `fact`.
 #[derive(Debug)]
 pub(in crate::language) struct Fact {
     pub(in crate::language) name: &'static str,
     pub(in crate::language) slot: Slot,
+    /// This is the last file that gives it a value.
+    pub(in crate::language) file: u8,
+    /// Reports show it unasked, since that file's system or house rule has no `show`.
+    pub(in crate::language) shows_itself: bool,
     /// This is the expression that gives its value, with the names in that, if one alone does.
     pub(in crate::language) working: Option<(Span, Vec<Mention>)>,
 }
@@ -58,58 +54,55 @@ impl Hooks {
     }
 }
 
-impl TopStatement {
-    pub(super) fn check(&self, code: &Code) -> Checked<()> {
-        let reaches_the_table = |&at: &usize| match code.ops[at] {
-            Op::Call { function, .. } => {
-                let effects = &code.functions[function as usize].effects;
-                effects.rolls || effects.adds || effects.acts
-            }
-            ref op => matches!(
-                op,
-                Op::Roll { .. }
-                    | Op::Shuffle { .. }
-                    | Op::Choose { .. }
-                    | Op::Add { .. }
-                    | Op::Wait(_)
-            ),
-        };
-        match code.functions[self.function].addresses().find(reaches_the_table) {
-            Some(at) => code.info[at].span.refuse(
-                "the top level cannot roll, shuffle, add, wait or choose",
-                "move it into prepare() or attempt(), and keep its result in state.NAME",
-            ),
-            None => Ok(()),
-        }
-    }
-}
-
 impl Fact {
     /// A working shows the last value of each name, so it must not have one that is set twice.
-    pub(super) fn forget_a_stale_working(&mut self, statements: &[TopStatement]) {
+    pub(super) fn forget_a_stale_working(&mut self, statements: &[TopStatement], code: &Code) {
+        let file = |statement: &TopStatement| code.functions[statement.function].span.file;
         let is_set_twice = |slot: Slot| {
-            let mut giving = statements.iter().filter(|it| it.gives.contains(&slot));
+            let giving = statements.iter().filter(|it| it.gives.contains(&slot));
+            let last_file = giving.clone().map(file).max();
+            let mut giving = giving.filter(|it| Some(file(it)) == last_file);
             giving.next().is_some_and(|first| !first.is_simple) || giving.next().is_some()
         };
         let own = self.slot;
         self.working.take_if(|(_, mentions)| {
-            mentions.iter().map(|it| it.slot).chain([own]).any(is_set_twice)
+            is_set_twice(own) || mentions.iter().any(|it| it.slot == own || is_set_twice(it.slot))
         });
     }
 }
 
-/// Gives what a declaring function takes. A name with a `?` may be left out.
-fn signature(function: &str) -> Option<&'static str> {
-    Some(match function {
-        "key" => "default meaning min? max? choices? ruling? player? convert?",
-        "metric" => "unit when? role? signed?",
-        "outcome" => "meaning wins? when? tone?",
-        _ => return None,
-    })
+/// Gives the catalogues into which a statement puts something, or whose methods it calls for their effect.
+fn catalogues_changed(statement: &Statement) -> Vec<String> {
+    fn root(part: &Expression) -> Option<String> {
+        match &*part.form {
+            Form::Part(table, _) if table.name() == Some("catalogue") => part.path(),
+            Form::Part(whole, _)
+            | Form::Call(whole, _)
+            | Form::Slice(whole, _)
+            | Form::Binary(whole, Operator::Index, _) => root(whole),
+            _ => None,
+        }
+    }
+    let changed = match &statement.action {
+        Action::Assign(targets, _) => targets.iter().collect(),
+        Action::Update(target, ..) | Action::Delete(target) | Action::Evaluate(target) => {
+            vec![target]
+        }
+        _ => Vec::new(),
+    };
+    let inner = statement.blocks().into_iter().flatten().flat_map(catalogues_changed);
+    changed.into_iter().filter_map(root).chain(inner).collect()
 }
 
-fn declaring(value: &Expression) -> Option<(&str, &[Argument])> {
-    value.call().filter(|(function, _)| signature(function).is_some())
+/// Says whether a statement declares a key with `gives_way=True`.
+fn gives_way(statement: &Statement) -> bool {
+    let Action::Assign(_, value) = &statement.action else { return false };
+    declaring(value).into_iter().flat_map(|(_, arguments)| arguments).any(
+        |Argument { name, value }| {
+            name.as_ref().is_some_and(|name| name.text == "gives_way")
+                && matches!(*value.form, Form::Literal(Literal::Truth(true)))
+        },
+    )
 }
 
 /// Scenarios and flags may spell a name in any case, and with or without its underscores.
@@ -180,7 +173,7 @@ impl Resolver<'_, '_> {
 
     /// Checks that a name that is already there may be declared again here.
     fn declare_again(&mut self, path: &str, span: Span, is_alike: bool) -> Checked<()> {
-        let Some(entry) = self.names.entries.get_mut(path) else { return Ok(()) };
+        let Some(entry) = self.names.entry_mut(path, span) else { return Ok(()) };
         if entry.declared.is_some_and(|first| first.file == span.file) {
             span.refuse(
                 format!("`{path}` is declared twice"),
@@ -207,10 +200,13 @@ impl Resolver<'_, '_> {
         declares: Option<&str>,
         statement: &Statement,
     ) -> Checked<()> {
-        self.take_given(path);
+        self.take_given(path, span);
+        if declares == Some("key") {
+            self.names.make_way_for(path, span);
+        }
         let is_sure = matches!(statement.action, Action::Assign(..));
         let known =
-            self.names.entries.get(path).map(|it| (it.meaning, it.declared.map(|it| it.file)));
+            self.names.entry(path, span).map(|it| (it.meaning, it.declared.map(|it| it.file)));
         match (known, declares) {
             (None, _) => {
                 let meaning = self.new_name(path, span, declares)?;
@@ -218,6 +214,13 @@ impl Resolver<'_, '_> {
             }
             (Some((Meaning::Carried(_), _)), None) => return Ok(()),
             (Some((Meaning::Value(_), file)), None) if file == Some(span.file) => {}
+            (Some((Meaning::Value(slot), _)), None) if is_replaceable(path) => {
+                self.facts
+                    .iter_mut()
+                    .filter(|it| it.slot == slot)
+                    .for_each(|it| it.file = span.file);
+                return Ok(());
+            }
             (Some((meaning, _)), _) => {
                 let is_alike = matches!(
                     (meaning.slot().map(|slot| self.static_value(slot)), declares),
@@ -227,7 +230,10 @@ impl Resolver<'_, '_> {
                 return self.declare_again(path, span, is_alike);
             }
         }
-        self.names.entries.get_mut(path).into_iter().for_each(|entry| entry.is_unsure |= !is_sure);
+        if let Some(entry) = self.names.entry_mut(path, span) {
+            entry.is_unsure |= !is_sure;
+            entry.gives_way = gives_way(statement);
+        }
         Ok(())
     }
 
@@ -243,10 +249,7 @@ impl Resolver<'_, '_> {
             }
             (_, Some("key")) if is_a_key => {
                 distinct(name, self.names.inside(table).into_iter(), span)?;
-                let slot = self.code.new_static(Word::UNSET, true);
-                let source = Source::Key { path: vec![table.into(), name.into()], shape: None };
-                self.names.inputs.push(Input { slot, source });
-                Ok(Meaning::Declared(slot))
+                Ok(Meaning::Declared(self.new_input(path, None, span)))
             }
             (_, Some("key")) => {
                 let fix = format!(
@@ -257,10 +260,11 @@ impl Resolver<'_, '_> {
             (_, Some(what)) => {
                 span.refuse("this takes a plain name", format!("write {name} = {what}(…)"))
             }
-            ("" | "fact", None) => {
+            ("" | "fact" | "catalogue", None) => {
                 let slot = self.code.new_static(Word::UNSET, true);
                 if table == "fact" {
-                    self.facts.push(Fact { name: intern(name), slot, working: None });
+                    let (name, file) = (intern(name), span.file);
+ self.facts.push(Fact { name, slot, file, shows_itself: false, working: None });
                 }
                 Ok(Meaning::Value(slot))
             }
@@ -275,7 +279,7 @@ impl Resolver<'_, '_> {
                 format!("write {path} = key(default, \"its meaning\") in a line of its own, with no indentation"),
             ),
             _ => {
-                let tables = KEY_TABLES.into_iter().chain(["fact", "state", "progress"]);
+                let tables = KEY_TABLES.into_iter().chain(["fact", "catalogue", "state", "progress"]);
                 span.refuse(
                     format!("nothing can be declared under `{table}`"),
                     spelling::suggestion(table, tables),
@@ -308,14 +312,15 @@ impl Resolver<'_, '_> {
             let default = written.default.as_ref().map(|_| self.code.new_static(Word::UNSET, true));
             known.push(Parameter { name: written.name.text.clone(), default, passing });
         }
-        match self.names.entries.get(&name.text).map(|entry| entry.meaning) {
+        match self.names.entry(&name.text, name.span).map(|entry| entry.meaning) {
             Some(known) => self.declare_again(&name.text, name.span, known == Meaning::Function)?,
             None => self.names.add(&name.text, Meaning::Function, name.span)?,
         }
         let function = self.new_function(&name.text, name.span);
         self.code.functions[function].parameters = vec![Need::Live; known.len()];
         let version = Version { file: name.span.file, function, parameters: known };
-        self.names.versions.entry(name.text.clone()).or_default().push(version);
+        let scoped = self.names.scoped(&name.text, name.span).into_owned();
+        self.names.versions.entry(scoped).or_default().push(version);
         Ok(())
     }
 
@@ -330,11 +335,12 @@ impl Resolver<'_, '_> {
                 self.note(marked);
             }
             action => {
-                let meanings = statement
-                    .targets()
-                    .into_iter()
-                    .filter_map(|target| self.names.entries.get(&target.path()?));
-                let gives = Vec::from_iter(meanings.filter_map(|entry| entry.meaning.slot()));
+                let paths = statement.targets().into_iter().filter_map(Expression::path);
+                let paths = paths.chain(catalogues_changed(statement));
+                let mut gives = Vec::from_iter(
+                    paths.filter_map(|path| self.names.entry(&path, span)?.meaning.slot()),
+                );
+                gives.dedup();
                 let is_simple = matches!(action, Action::Assign(..));
                 self.run_once(span, gives.clone(), is_simple, |this| match (action, &gives[..]) {
                     (Action::Assign(_, value), _)
@@ -358,7 +364,12 @@ impl Resolver<'_, '_> {
     }
 
     fn define(&mut self, definition: &Definition) {
-        let versions = self.names.versions.get(&definition.name.text).into_iter().flatten();
+        let versions = self
+            .names
+            .versions
+            .get(&*self.names.scoped(&definition.name.text, definition.name.span))
+            .into_iter()
+            .flatten();
         let mut versions =
             versions.filter(|it| self.code.functions[it.function].span == definition.name.span);
         let Some(Version { function, parameters, .. }) = versions.next() else { return };
@@ -380,36 +391,13 @@ impl Resolver<'_, '_> {
     ) {
         let function = self.new_function("", span);
         self.body(Frame { function, is_top_level: true, ..Frame::default() }, body);
-        self.top_level.push(TopStatement { function, gives, is_simple, varies: false });
-    }
-
-    /// With no slot, the declaration's name was refused.
-    fn declare(
-        &mut self,
-        function: &str,
-        slot: Option<Slot>,
-        arguments: &[Argument],
-        span: Span,
-    ) -> Checked<()> {
-        let signature = signature(function).unwrap_or_default();
-        let arguments = self.builtin_arguments(function, signature, arguments, span)?.into();
-        let is_own = |slot| {
-            self.names
-                .inputs
-                .iter()
-                .any(|it| it.slot == slot && matches!(it.source, Source::Key { shape: None, .. }))
-        };
-        let what = match (function, slot.map(|slot| (slot, self.static_value(slot)))) {
-            ("metric", Some((slot, Value::Metric(_)))) => Declaration::Metric(slot),
-            ("outcome", Some((slot, Value::Outcome(_)))) => Declaration::Outcome(slot),
-            ("key", Some((slot, _))) if is_own(slot) => Declaration::Key(slot),
-            _ => {
-                self.emit(span, Op::Unresolved);
-                return Ok(());
-            }
-        };
-        self.emit(span, Op::Declare { what, arguments });
-        Ok(())
+        self.top_level.push(TopStatement {
+            function,
+            gives,
+            is_simple,
+            varies: false,
+            only_words: false,
+        });
     }
 
     fn mark_a_purse(&mut self, arguments: &[Argument], span: Span) -> Checked<()> {

@@ -1,7 +1,7 @@
 //! Functions that nothing calls and keys that nothing reads. Either is mostly a typo, which leaves the odds unchanged.
 
 use super::Hooks;
-use super::names::{KEY_TABLES, Meaning, Names, Version};
+use super::names::{KEY_TABLES, Names, Version, as_written};
 use crate::error::Fix;
 use crate::keys::spelling::folded;
 use crate::language::ir::{Code, Op};
@@ -32,7 +32,9 @@ pub(super) fn find(
     let called = BTreeSet::from_iter(calls);
     let mut uncalled = Vec::new();
     for (name, versions) in &names.versions {
-        if Hooks::NAMES.contains(&name.as_str())
+        let name = as_written(name);
+        if Hooks::NAMES.contains(&name)
+            || names.is_built_in(code.functions[versions[0].function].span)
             || versions.iter().any(|it| called.contains(&it.function))
         {
             continue;
@@ -45,7 +47,7 @@ pub(super) fn find(
         let of_its_base = names
             .versions
             .iter()
-            .filter(|(_, all)| all[0].file < file)
+            .filter(|(name, all)| all[0].file < file && as_written(name) == *name)
             .map(|(name, _)| name.as_str());
         let mut meant = Hooks::NAMES.into_iter().chain(of_its_base).filter(is_free);
         if let Some(meant) = meant.find(|meant| is_a_near_miss(name, meant)) {
@@ -57,13 +59,15 @@ pub(super) fn find(
     }
 
     let read = BTreeSet::from_iter(code.ops.iter().flat_map(Op::reads));
+    let read = names.inputs.iter().filter(|input| read.contains(&input.slot));
+    let read = BTreeSet::from_iter(read.map(|input| input.path[..2].join(".")));
     let unread = names.entries.iter().filter(|(path, entry)| {
         let is_a_key = path.split_once('.').is_some_and(|(table, _)| KEY_TABLES.contains(&table));
         is_a_key
-            && entry.declared.is_some()
-            && matches!(entry.meaning, Meaning::Declared(slot) if !read.contains(&slot))
+            && entry.declared.is_some_and(|span| !names.is_built_in(span))
+            && !read.contains(as_written(path))
     });
-    let unread = Vec::from_iter(unread.map(|(path, _)| path.clone()));
+    let unread = Vec::from_iter(unread.map(|(path, _)| as_written(path).to_string()));
     let hooks = list(Hooks::NAMES.map(|hook| format!("{hook}()")), "and");
     let notes = [
         (

@@ -2,6 +2,7 @@
 
 use super::heap::{Heap, Kind, Value};
 use super::{Operator, Word};
+use crate::keys::spelling;
 use crate::language::mistake::{Evaluated, fault};
 use crate::words;
 
@@ -26,6 +27,10 @@ pub(in crate::language) enum Builtin {
     Format,
     Term,
     Counted,
+    Listed,
+    Duration,
+    Folded,
+    Nearest,
     Upper,
     Lower,
     Title,
@@ -189,15 +194,8 @@ impl Heap {
                 let format = self.as_text(at(1)).and_then(super::Format::parse).unwrap_or_default();
                 self.text(&format.apply(self, first)?)
             }
-            Term => self.text(&match self.needs_a_number(first)?.get() {
-                0.0 => String::new(),
-                amount => {
-                    let sign = if amount < 0.0 { '−' } else { '+' };
-                    format!(" {sign} {} {}", words::number(amount.abs()), self.shown(at(1))?)
-                }
-            }),
-            Counted => {
-                self.text(&words::count(self.needs_a_number(first)?.get(), &self.shown(at(1))?))
+            Term | Counted | Listed | Duration | Folded | Nearest => {
+                self.wording(function, first, given(1))
             }
             Join => self.join(first, at(1)),
             Make(kind) if kind.is_a_sequence() => {
@@ -249,6 +247,38 @@ impl Heap {
             Elements => self.elements(first),
             _ => self.on_text(function, first, &of[1..]),
         }
+    }
+
+    /// Does the functions that word a trace or a fact, and those that read a name as people type it.
+    fn wording(&mut self, function: Builtin, first: Word, second: Option<Word>) -> Evaluated<Word> {
+        let second_or = |usual: &str| second.map_or(Ok(usual.into()), |word| self.shown(word));
+        let text = match function {
+            Builtin::Term => words::term(self.needs_a_number(first)?.get(), &second_or("")?),
+            Builtin::Counted => words::count(self.needs_a_number(first)?.get(), &second_or("")?),
+            Builtin::Duration => words::duration(self.needs_a_number(first)?.get().max(0.0)),
+            Builtin::Listed => {
+                let last_word = second_or("and")?;
+                words::list(self.texts_in(first)?, &last_word)
+            }
+            Builtin::Folded => spelling::folded(self.needs_text(first)?),
+            _ => {
+                let names = self.texts_in(second.unwrap_or(Word::NONE))?;
+                let typed = self.needs_text(first)?;
+                self.spend(typed.len() * names.iter().map(String::len).sum::<usize>())?;
+                match spelling::nearest(typed, names.iter().map(String::as_str)) {
+                    Some(name) => name.into(),
+                    None => return Ok(Word::NONE),
+                }
+            }
+        };
+        self.text(&text)
+    }
+
+    fn texts_in(&mut self, items: Word) -> Evaluated<Vec<String>> {
+        let items = self.each(items)?;
+        let text =
+            |item| self.shown(item).and_then(|text| self.spend(1 + text.len()).map(|()| text));
+        items.into_iter().map(text).collect()
     }
 
     fn change_by(&mut self, function: Builtin, of: &[Word]) -> Evaluated<Word> {

@@ -155,16 +155,6 @@ impl Layer {
 #[derive(Clone, Debug, Default)]
 pub(in crate::language) struct Constants(Vec<Arc<Layer>>);
 
-/// Equal constants give each word the same meaning.
-impl PartialEq for Constants {
-    fn eq(&self, other: &Self) -> bool {
-        let is_alike = |(one, other): (&Arc<Layer>, &Arc<Layer>)| {
-            Arc::ptr_eq(one, other) || one.objects == other.objects
-        };
-        self.0.len() == other.0.len() && self.0.iter().zip(&other.0).all(is_alike)
-    }
-}
-
 #[derive(Default)]
 pub(in crate::language) struct Heap {
     shared: Constants,
@@ -540,32 +530,6 @@ impl Heap {
         }
         self.containers[word.payload() as usize] = copy;
         Ok(word)
-    }
-
-    /// Makes a constant of a key's value or a given fact.
-    pub(in crate::language) fn json(&mut self, json: &serde_json::Value) -> Evaluated<Word> {
-        use serde_json::Value as Json;
-        match json {
-            Json::Null => Ok(Word::NONE),
-            Json::Bool(truth) => Ok(Word::truth(*truth)),
-            Json::Number(number) => match number.as_i64() {
-                Some(whole) => Ok(self.whole(whole)),
-                None => self.decimal(number.as_f64().unwrap_or_default()),
-            },
-            Json::String(text) => self.text(text),
-            Json::Array(items) => {
-                let items = items.iter().map(|item| self.json(item)).collect::<Evaluated<_>>()?;
-                self.frozen(Collection::new(Kind::List, items))
-            }
-            Json::Object(table) => {
-                let mut dict = Collection::new(Kind::Dict, Vec::new());
-                for (name, entry) in table {
-                    dict.items.push(self.text(name)?);
-                    dict.entries.push(self.json(entry)?);
-                }
-                self.frozen(dict)
-            }
-        }
     }
 }
 

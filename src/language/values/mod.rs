@@ -8,6 +8,7 @@ mod comparison;
 mod format;
 mod heap;
 mod hidden;
+mod json;
 mod lists;
 mod numbers;
 mod saved;

@@ -155,7 +155,7 @@ impl Heap {
         self.text(&self.write(words, false, MOST_ITEMS))
     }
 
-    fn needs_text(&self, word: Word) -> Evaluated<&str> {
+    pub(super) fn needs_text(&self, word: Word) -> Evaluated<&str> {
         let misfit = || {
             fault(
                 format!("this needs text, not {}", self.described(word)),

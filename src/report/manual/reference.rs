@@ -68,9 +68,9 @@ pub(crate) fn write(rule_set: &RuleSet) -> String {
             "Nothing: this is a rule of the host game."
         };
         vec![
-            assumption.we_play.to_string(),
+            cell(&assumption.we_play),
             escaped(source_says),
-            assumption.switch.map_or("none".into(), |key| format!("`{key}`")),
+            assumption.switch.as_ref().map_or("none".into(), |key| cell(&format!("`{key}`"))),
         ]
     });
     let mut text = format!(

@@ -1,7 +1,7 @@
 //! A JSON Schema (draft 7) of scenario files, for editors' completion and hover text.
 
 use super::help;
-use crate::keys::Die;
+use crate::keys::DIE_SIDES;
 use crate::keys::{Key, Shape, whole_value};
 use crate::systems::RuleSet;
 use serde_json::{Map, Value, json};
@@ -114,7 +114,7 @@ fn shape(of: &Shape) -> Value {
         }
         Shape::Switch => json!({ "type": "boolean" }),
         Shape::Die => {
-            json!({ "enum": Vec::from_iter(Die::SIDES.iter().flat_map(|sides| [json!(sides), json!(format!("d{sides}"))])) })
+            json!({ "enum": Vec::from_iter(DIE_SIDES.iter().flat_map(|sides| [json!(sides), json!(format!("d{sides}"))])) })
         }
         Shape::OneOf(numbers) => json!({ "enum": numbers }),
         Shape::Choice(names) => json!({ "enum": names }),

@@ -10,7 +10,7 @@ use crate::error::DiagnosticKind::{self, BadValue, MissingKey, Syntax, UnknownKe
 use crate::error::{Diagnostic, Error, Fault, Location, MOST_PROBLEMS, Source};
 use crate::files::{Files, beside, read_text};
 use crate::keys::Shape;
-use crate::systems::{RuleSet, registry, rule_files};
+use crate::systems::{RuleSet, loader, registry};
 use crate::words::{number, quoted};
 use cells::{Cell, Dialect, Row};
 use columns::{Meaning, Role};
@@ -265,7 +265,7 @@ impl List<'_> {
         let read = || {
             let rule_set = system
                 .map(|(column, cell)| {
-                    rule_files::named(&cell.text, self.path, None, self.files)
+                    loader::named(&cell.text, self.path, None, self.files)
                         .map_err(|error| in_the_cell(column, error))
                 })
                 .transpose()?;

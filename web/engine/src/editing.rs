@@ -152,7 +152,7 @@ impl Edit {
                 let name = format!("my-{system}.rules");
                 let path = desk.main.with_file_name(&name);
                 files[path.to_string_lossy().as_ref()] =
-                    desk.files.get(&path).map_or(known.procedure(), String::as_str).into();
+                    desk.files.get(&path).cloned().unwrap_or_else(|| known.rule_file()).into();
                 set(file.as_item_mut(), &["system"], Some(name.into()), 0);
             }
         }

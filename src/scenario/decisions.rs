@@ -1,0 +1,116 @@
+//! What a player settles before a ritual, for `best` to search.
+
+use super::{Address, Scenario, Setting};
+use crate::error::Error;
+use crate::keys::{Shape, label, number_value, written};
+use crate::language::{Offer, OwnKey};
+use serde_json::Value;
+
+const MOST_BUILDS: usize = 100_000;
+
+/// One thing that a player decides. The first option is to do nothing special.
+#[derive(Clone, Debug)]
+pub(crate) struct Decision(pub(crate) Vec<Pick>);
+
+/// One option of a decision.
+#[derive(Clone, Debug)]
+pub(crate) struct Pick {
+    pub(crate) label: String,
+    pub(crate) settings: Vec<Setting>,
+}
+
+impl Scenario {
+    /// Each of a campaign's steps decides on its own tables, and the caster's keys are decided once.
+    pub(crate) fn decisions(&self) -> Result<Vec<Decision>, Error> {
+        let keys = self.rule_set().rulebook.keys.iter().filter(|own| own.is_the_players);
+        let (of_keys, steps) = (Error::gather(keys.map(offer))?, &self.steps);
+        let (mut all, mut shared) = (Vec::new(), Vec::new());
+        for (number, script) in (1..).zip(self.campaign.scripts()) {
+            for offer in script.offers.iter().chain(&of_keys) {
+                let (key, _) = &offer[0].1[0];
+                if !steps.is_empty() && !key.starts_with("caster.") && !key.starts_with("rules.") {
+                    all.push(self.decision(offer, Some(number))?);
+                } else if number == 1 || !shared.contains(key) {
+                    shared.push(key.clone());
+                    all.push(self.decision(offer, None)?);
+                }
+            }
+        }
+        if all.iter().fold(1usize, |builds, decision| builds.saturating_mul(decision.0.len()))
+            > MOST_BUILDS / steps.len().max(1).pow(2)
+        {
+            let fix = "ask about one ritual or a shorter campaign, or narrow the keys that have player=True";
+            return Err(Error::with_help(
+                "the player's choices make too many builds: the limit is 100,000, divided by the square of the steps",
+                fix,
+            ));
+        }
+        Ok(all)
+    }
+
+    fn decision(&self, offer: &Offer, step: Option<usize>) -> Result<Decision, Error> {
+        let setting = |(key, value): &(String, Value)| {
+            let path = step.map_or(key.clone(), |number| format!("step.{number}.{key}"));
+            let address = Address::new(self.rule_set(), &path)?;
+            match address.shape.admitted(value.clone()) {
+                Some(value) => Ok(address.to(value)),
+                None => Err(Error::with_help(
+                    format!(
+                        "the rules offer {} for `{key}`, which it does not take",
+                        written(value)
+                    ),
+                    format!("in offer(), give {}", address.shape.described()),
+                )),
+            }
+        };
+        let pick = |(label, settings): &(String, Vec<_>)| {
+            let label = step.map_or(label.clone(), |number| format!("{label} in step {number}"));
+            Ok(Pick {
+                label,
+                settings: settings.iter().map(setting).collect::<Result<_, Error>>()?,
+            })
+        };
+        offer.iter().map(pick).collect::<Result<_, Error>>().map(Decision)
+    }
+}
+
+/// Offers each value of a key. Its default stands for doing nothing special.
+fn offer(OwnKey { table, key, .. }: &OwnKey) -> Result<Offer, Error> {
+    let (path, words) = (format!("{table}.{}", key.name), key.name.replace('_', " "));
+    let tenths = |low: f64, high: f64| {
+        Vec::from_iter((0..=10).map(|tenth| {
+            number_value(crate::words::significant(
+                low + (high - low) * f64::from(tenth) / 10.0,
+                12,
+            ))
+        }))
+    };
+    let mut values = match &key.shape {
+        Shape::Whole(range) if range.end() - range.start() < 1000 => {
+            range.clone().map(|whole| (whole as i64).into()).collect()
+        }
+        Shape::Number { range, .. } if range.end() - range.start() < 1e15 => {
+            tenths(*range.start(), *range.end())
+        }
+        Shape::Chance => tenths(0.0, 1.0),
+        Shape::Switch | Shape::Die | Shape::Choice(_) | Shape::OneOf(_) => key.shape.extremes(),
+        _ => {
+            let fix =
+                "in the rule file, give it `choices`, or a `min` and a `max` under 1,000 apart";
+            return Err(Error::with_help(
+                format!("`{path}` is the player's, but has too many values to try"),
+                fix,
+            ));
+        }
+    };
+    values.retain(|value| Some(value) != key.default());
+    let option = |value: Value| {
+        let label = match value {
+            Value::Bool(true) => words.clone(),
+            Value::Bool(false) => format!("no {words}"),
+            _ => format!("{words} {}", label(&value)),
+        };
+        (label, vec![(path.clone(), value)])
+    };
+    Ok(key.default().cloned().into_iter().chain(values).map(option).collect())
+}

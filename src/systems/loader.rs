@@ -1,0 +1,171 @@
+//! Finding a system by its name, and reading a rule file with all that it extends and includes.
+
+use super::{RuleSet, registry};
+use crate::error::{Diagnostic, DiagnosticKind, Error, Fix, Location, Source};
+use crate::files::{Files, beside, read_text, tidied};
+use crate::language::{Opening, Role, RuleFile};
+use crate::words::{list, quoted};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+/// A system may have so many files of the user's own.
+const MOST_FILES: usize = 32;
+
+/// A file's text, and its part in a system.
+pub(super) type Loaded = (Arc<Source>, Role);
+
+pub(crate) fn is_a_rule_file(path: impl AsRef<Path>) -> bool {
+    path.as_ref().extension().is_some_and(|ending| ending.eq_ignore_ascii_case("rules"))
+}
+
+/// The system that a file at `from` means by a name: a built-in one, or a rule file.
+pub(crate) fn named(
+    name: &str,
+    from: &Path,
+    place: Option<&Location>,
+    files: &dyn Files,
+) -> Result<&'static RuleSet, Error> {
+    if !is_a_rule_file(name) {
+        return registry::named(name).map_err(|fix| unknown(name, from, fix, place, files));
+    }
+    let mut loader = Loader::new(files, false);
+    loader.load(&beside(from, name), place, false)?;
+    compiled(&loader.loaded)
+}
+
+pub(super) fn built_in(path: &Path, files: &dyn Files) -> Result<Vec<Loaded>, Error> {
+    let mut loader = Loader::new(files, true);
+    loader.load(path, None, false).map(|()| loader.loaded)
+}
+
+struct Loader<'a> {
+    files: &'a dyn Files,
+    is_built_in: bool,
+    /// Each file comes after those that it extends or includes.
+    loaded: Vec<Loaded>,
+    layer: u8,
+    /// These files have been read, and these of them wait for others, under their names.
+    seen: Vec<PathBuf>,
+    waiting: Vec<(PathBuf, String)>,
+}
+
+impl<'a> Loader<'a> {
+    fn new(files: &'a dyn Files, is_built_in: bool) -> Self {
+        Self {
+            files,
+            is_built_in,
+            loaded: Vec::new(),
+            layer: 0,
+            seen: Vec::new(),
+            waiting: Vec::new(),
+        }
+    }
+
+    /// `place` is where the file is named. One that has been included already is not included again.
+    fn load(
+        &mut self,
+        path: &Path,
+        place: Option<&Location>,
+        is_included: bool,
+    ) -> Result<(), Error> {
+        let refuse = |message: String, fix: &str| fault(message, fix.into(), place);
+        let identity = self.files.identity(path);
+        if self.waiting.iter().any(|(waiting, _)| *waiting == identity) {
+            let names = list(self.waiting.iter().map(|(_, name)| name), "and");
+            let fix = match is_included {
+                true => "remove one include()",
+                false => "start one of them with system(…), or extend a built-in system",
+            };
+            return Err(refuse(format!("this makes a cycle of {names}"), fix));
+        } else if !is_a_rule_file(path) {
+            return Err(refuse(
+                "only a rule file can be included".into(),
+                "name a file that ends in .rules",
+            ));
+        } else if self.seen.contains(&identity) {
+            return Ok(());
+        } else if self.seen.len() == MOST_FILES {
+            return Err(refuse(
+                format!("more than {MOST_FILES} rule files extend or include each other"),
+                "merge some of them",
+            ));
+        }
+        let source = read_text(self.files, path).map_err(|unreadable| {
+            refuse(unreadable.message, "name one file, by its path from this file's folder")
+        })?;
+        let name = tidied(path).display().to_string();
+        let name =
+            if self.is_built_in { format!("{} (built in)", name.replace('\\', "/")) } else { name };
+        let role = Role { layer: 0, is_included, is_built_in: self.is_built_in };
+        let file = RuleFile::parse(&Arc::new(Source { name: name.clone(), ..source }), 0, role)?;
+
+        self.seen.push(identity.clone());
+        self.waiting.push((identity, name));
+        self.load_the_base(&file, path)?;
+        for (name, place) in &file.includes {
+            self.load(&beside(path, name), Some(place), true)?;
+        }
+        self.waiting.pop();
+        self.loaded.push((file.source, Role { layer: self.layer, ..role }));
+        Ok(())
+    }
+
+    fn load_the_base(&mut self, file: &RuleFile, path: &Path) -> Result<(), Error> {
+        let (place, files) = (file.opening_place(), self.files);
+        let built_in = |name: &str| {
+            registry::files(name).map_err(|fix| unknown(name, path, fix, Some(&place), files))
+        };
+        match &file.opening {
+            Opening::Extends(base) if is_a_rule_file(base) => {
+                self.load(&beside(path, base), Some(&place), false)?
+            }
+            Opening::Extends(base) => self.loaded.extend_from_slice(built_in(base)?),
+            Opening::System { keys: Some(base), .. } => {
+                self.loaded
+                    .extend(built_in(base)?.iter().filter(|(_, role)| role.is_included).cloned());
+            }
+            Opening::System { keys: None, .. } | Opening::None => return Ok(()),
+        }
+        self.layer += 1;
+        Ok(())
+    }
+}
+
+fn fault(message: String, fix: Fix, place: Option<&Location>) -> Error {
+    Diagnostic {
+        location: place.cloned(),
+        ..Diagnostic::new(DiagnosticKind::BadValue, message).fixed_by(fix)
+    }
+    .into()
+}
+
+fn unknown(
+    name: &str,
+    from: &Path,
+    fix: Fix,
+    place: Option<&Location>,
+    files: &dyn Files,
+) -> Error {
+    let with_ending = format!("{name}.rules");
+    let fix = match fix {
+        _ if files.read(&beside(from, &with_ending), 0).is_ok() => Fix::Nearest(with_ending),
+        Fix::ChooseFrom(names) => {
+            format!("choose from {}, or name a file that ends in .rules", list(names, "and")).into()
+        }
+        nearest => nearest,
+    };
+    fault(format!("{} is not a system", quoted(name)), fix, place)
+}
+
+/// A rule set lasts as long as the program, so the same files are compiled only once.
+fn compiled(files: &[Loaded]) -> Result<&'static RuleSet, Error> {
+    static KNOWN: Mutex<Vec<&RuleSet>> = Mutex::new(Vec::new());
+    let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some(rule_set) = known.iter().find(|rule_set| rule_set.files().eq(files.iter().cloned()))
+    {
+        return Ok(rule_set);
+    }
+    let rule_set = Box::leak(Box::new(RuleSet::new(files)?));
+    known.push(rule_set);
+    Ok(rule_set)
+}

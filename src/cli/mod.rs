@@ -62,7 +62,7 @@ pub fn main(examples: &'static include_dir::Dir<'static>) -> ExitCode {
     // Once this signal is caught, a write past a file-size limit fails as any other does.
     #[cfg(unix)]
     let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default());
-    let exit: Result<Exit, Error> = match Cli::parse().command {
+    let exit: Result<Exit, Error> = match Cli::parse_from(wild::args_os()).command {
         Command::Question(question) => question.execute(examples),
         Command::Trace(command) => command.execute(),
         Command::Publish(command) => command.execute(),

@@ -27,7 +27,7 @@ use std::process::ExitCode;
     name = "augury",
     version,
     max_term_width = 100,
-    after_help = "Example:\n  augury new true20 > first.toml\n  augury run first.toml"
+    after_help = "Example:\n  augury new true20 --out first.toml\n  augury run first.toml"
 )]
 struct Cli {
     #[command(subcommand)]

@@ -16,7 +16,7 @@ fn system(typed: &str) -> Result<&'static RuleSet, Error> {
 /// Print a commented scenario that runs as it stands
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  augury new true20 > first.toml\n  augury new tier --rules > my-tier.rules"
+    after_help = "Examples:\n  augury new true20 --out first.toml\n  augury new tier --rules --out my-tier.rules"
 )]
 pub(super) struct New {
     /// true20, tier, bash, immu, skill-ritual, or a rule file
@@ -24,9 +24,12 @@ pub(super) struct New {
     /// Show every key, with its meaning
     #[arg(long, alias = "full")]
     all: bool,
-    /// Print the system's procedure instead: a rule file to read, change or extend
+    /// Print the system's rule file instead, to read, change or extend
     #[arg(long, conflicts_with = "all")]
     rules: bool,
+    /// Write it to this new file, as UTF-8 whatever the shell
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
 }
 
 /// Print a system's rulings and keys, as Markdown
@@ -64,7 +67,14 @@ impl New {
             _ if self.all => starter::in_full(rule_set),
             _ => starter::short(rule_set),
         };
-        print(text).map(|_| Exit::Done)
+        match self.out {
+            None => print(text).map(|_| Exit::Done),
+            Some(path) if path.symlink_metadata().is_ok() => Err(Error::with_help(
+                format!("will not overwrite {}", path.display()),
+                "choose another name, or move that file away",
+            )),
+            Some(path) => write_file(&path, text.as_bytes()).map(|()| Exit::Done),
+        }
     }
 }
 

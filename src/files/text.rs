@@ -19,7 +19,22 @@ pub(crate) fn read_text(files: &dyn Files, path: &Path) -> Result<Source, Box<Di
         Err(error) if error.kind() == ErrorKind::IsADirectory => {
             unreadable(format!("{name} is a folder; name one file in it"))
         }
+        // In double quotes, `"..\base.toml"` has a backspace in place of `\b`.
+        Err(_) if name.contains(char::is_control) => unreadable(format!(
+            "cannot read {}: a backslash in double quotes starts an escape, so write / between folders",
+            String::from_iter(name.chars().map(as_typed))
+        )),
         Err(error) => unreadable(format!("cannot read {name}: {error}")),
+    }
+}
+
+fn as_typed(letter: char) -> String {
+    match letter {
+        '\u{8}' => "\\b".into(),
+        '\u{c}' => "\\f".into(),
+        '\u{1b}' => "\\e".into(),
+        _ if letter.is_control() => letter.escape_default().collect(),
+        _ => letter.into(),
     }
 }
 

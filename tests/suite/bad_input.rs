@@ -164,3 +164,21 @@ fn a_half_written_intent_or_sweep_is_refused() {
         assert_says(&desk.exits(2, "run half.toml"), &[says]);
     }
 }
+
+#[test]
+fn a_backslash_that_became_an_escape_is_named() {
+    let desk = Desk::new();
+    desk.write("it.toml", r#"extends = "..\base.toml""#);
+    desk.write("own.toml", r#"system = "rules\tarot.rules""#);
+    desk.write("house.rules", r#"extends("..\new.rules")"#);
+    for (file, path) in [
+        ("it.toml", r"..\base.toml"),
+        ("own.toml", r"rules\tarot.rules"),
+        ("house.rules", r"..\new.rules"),
+    ] {
+        assert_says(
+            &desk.exits(2, &format!("trace {file}")),
+            &[path, "a backslash in double quotes"],
+        );
+    }
+}

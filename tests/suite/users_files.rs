@@ -137,3 +137,13 @@ fn pictures_that_an_earlier_release_took_for_its_own_are_given_back() {
         assert!(!desk.read("out/.augury-report").contains("pictures"));
     }
 }
+
+#[test]
+fn new_writes_only_a_file_that_is_not_there() {
+    let desk = Desk::new();
+    desk.prints("new bash --rules --out mine/bash.rules");
+    assert_eq!(desk.read("mine/bash.rules"), desk.prints("new bash --rules"));
+    desk.write("notes.toml", "mine");
+    assert!(desk.exits(2, "new bash --out notes.toml").contains("will not overwrite notes.toml"));
+    assert_eq!(desk.read("notes.toml"), "mine");
+}

@@ -59,29 +59,6 @@ jobs:
             target/web/augury.html
             target/web/NOTICES.txt
 
-  # To turn this on, set the repository's variable PUBLISH_PAGES to true, and its Pages source to GitHub Actions.
-  pages:
-    if: vars.PUBLISH_PAGES == 'true'
-    needs: workbench
-    runs-on: ubuntu-latest
-    permissions:
-      pages: write
-      id-token: write
-    environment:
-      name: github-pages
-      url: ${{ steps.deploy.outputs.page_url }}
-    steps:
-      - uses: actions/download-artifact@v7
-        with:
-          name: workbench
-          path: site
-      - run: cp site/augury.html site/index.html
-      - uses: actions/upload-pages-artifact@v4
-        with:
-          path: site
-      - id: deploy
-        uses: actions/deploy-pages@v4
-
   publish:
     if: github.ref_type == 'tag'
     needs: [build, workbench]

@@ -29,6 +29,20 @@ fn licences(folder: &Path) -> Result<Vec<String>, Box<dyn Error>> {
     Ok(texts)
 }
 
+/// Some crates name their licence, and ship no file of it.
+fn standard_licence(package: &Value) -> Result<String, Box<dyn Error>> {
+    let (name, licence) = (&package["name"], package["license"].as_str().unwrap_or_default());
+    if licence.contains(" AND ") || !licence.split([' ', '/']).any(|choice| choice == "MIT") {
+        return Err(format!("{name} has no licence file, and is not offered under MIT").into());
+    }
+    let authors = package["authors"].as_array().into_iter().flatten().filter_map(Value::as_str);
+    let holders = match Vec::from_iter(authors).join(", ") {
+        nobody if nobody.is_empty() => format!("the authors of {name}"),
+        authors => authors,
+    };
+    Ok(format!("Copyright (c) {holders}\n\n{}", include_str!("MIT.txt")))
+}
+
 fn main() -> Result<(), Box<dyn Error>> {
     let usual = "tree --locked --edges normal,no-proc-macro --prefix none --format {p}".to_owned();
     let tree = cargo(&std::env::args().skip(1).fold(usual, |all, word| all + " " + &word))?;
@@ -43,7 +57,11 @@ fn main() -> Result<(), Box<dyn Error>> {
         let name = format!("{} v{}", field("name"), field("version"));
         if linked.contains(name.as_str()) {
             println!("{name}: {} {}", field("license"), field("repository"));
-            for text in licences(&Path::new(field("manifest_path")).with_file_name(""))? {
+            let mut texts = licences(&Path::new(field("manifest_path")).with_file_name(""))?;
+            if texts.is_empty() {
+                texts.push(standard_licence(package)?);
+            }
+            for text in texts {
                 crates_by_text.entry(text).or_default().push(name.clone());
             }
         }

@@ -8,6 +8,7 @@ mod check;
 mod claims;
 mod compare;
 mod conformance;
+mod declarations;
 mod endings;
 mod fuzz;
 mod generated;

@@ -350,7 +350,9 @@ impl Resolver<'_, '_> {
                     }
                     (Action::Assign(_, value), &[slot]) => {
                         this.statement(statement)?;
-                        let working = Some((value.span, std::mem::take(&mut this.frame.mentions)));
+                        let mut mentions = std::mem::take(&mut this.frame.mentions);
+                        mentions.retain(|mention| mention.span.start >= value.span.start);
+                        let working = Some((value.span, mentions));
                         this.facts
                             .iter_mut()
                             .filter(|it| it.slot == slot)

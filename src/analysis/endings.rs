@@ -77,22 +77,29 @@ impl JointTable {
         let (successes, total) = (Metric::SUCCESSES.slot().to_string(), slot.to_string());
         let mut keys = vec![OUTCOME, &successes, &total];
         keys.dedup();
-        #[expect(
-            deprecated,
-            reason = "its successor is in the lazy engine, which takes minutes to build"
-        )]
-        let sums = self.frame.group_by_stable(keys)?.select([TRIALS]).sum()?;
         let column = |name: &str| {
-            sums.column(name)?.i64().map(|cells| Vec::from_iter(cells.into_no_null_iter()))
+            self.frame.column(name)?.i64().map(|cells| Vec::from_iter(cells.into_no_null_iter()))
         };
-        let (outcomes, successes, ticks) = (column(OUTCOME)?, column(&successes)?, column(&total)?);
-        let group = |(row, trials): (usize, i64)| Group {
-            verdict: self.verdicts[outcomes[row] as usize],
-            successes: Metric::SUCCESSES.amount(successes[row]) as u32,
-            ticks: ticks[row],
-            trials: trials as u64,
+        let (outcomes, successes) = (column(OUTCOME)?, column(&successes)?);
+        let (ticks, trials) = (column(&total)?, column(TRIALS)?);
+        let group = |rows: GroupsIndicator| {
+            let first = rows.first() as usize;
+            let trials: i64 = match rows {
+                GroupsIndicator::Idx((_, rows)) => {
+                    rows.iter().map(|&row| trials[row as usize]).sum()
+                }
+                GroupsIndicator::Slice([_, length]) => {
+                    trials[first..][..length as usize].iter().sum()
+                }
+            };
+            Group {
+                verdict: self.verdicts[outcomes[first] as usize],
+                successes: Metric::SUCCESSES.amount(successes[first]) as u32,
+                ticks: ticks[first],
+                trials: trials as u64,
+            }
         };
-        Ok(column(&format!("{TRIALS}_sum"))?.into_iter().enumerate().map(group).collect())
+        Ok(self.frame.group_by_stable(keys)?.get_groups().iter().map(group).collect())
     }
 }
 

@@ -2,7 +2,6 @@
 
 use super::cells::Cell;
 use super::estimate::Difference;
-use super::frame::{Columns, Frame};
 use super::{Analyst, Estimate};
 use crate::engine::Metric;
 use crate::error::Error;
@@ -211,22 +210,5 @@ impl Levers {
             .count()
             - 1;
         Some(Largest { lever, step, equals })
-    }
-
-    pub(crate) fn frame<'a>(&self, levers: impl Iterator<Item = &'a Lever>) -> Frame {
-        let rows: Vec<(&Lever, &Move)> =
-            levers.flat_map(|lever| lever.moves.iter().map(move |step| (lever, step))).collect();
-        Columns::of(&rows)
-            .text("group", |(lever, _)| lever.group.name())
-            .text("key", |(lever, _)| &lever.key)
-            .setting("from", |(lever, _)| Some(&lever.from))
-            .setting("to", |(_, step)| Some(&step.to))
-            .flag("allowed", |(_, step)| step.found.is_ok())
-            .text("metric", |_| self.measure)
-            .figure("base", |_| self.base.value())
-            .estimate("value", |(_, step)| step.found.clone().ok())
-            .figure("change", |(_, step)| Some(step.change?.amount))
-            .flag("within_noise", |(_, step)| step.change.is_some_and(|change| change.is_noise()))
-            .frame()
     }
 }

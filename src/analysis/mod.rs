@@ -8,13 +8,10 @@ mod cells;
 pub(crate) mod check;
 pub(crate) mod compare;
 pub(crate) mod coverage;
-#[cfg(not(target_family = "wasm"))]
-mod dataframes;
 mod distribution;
 #[cfg_attr(target_family = "wasm", path = "no_endings.rs")]
 mod endings;
 mod estimate;
-pub(crate) mod frame;
 pub(crate) mod idle;
 mod intervals;
 pub(crate) mod levers;
@@ -29,9 +26,6 @@ pub(crate) mod run;
 pub(crate) mod steps;
 mod summaries;
 pub(crate) mod sweep;
-#[cfg(not(target_family = "wasm"))]
-pub(crate) mod table;
-pub(crate) mod tables;
 pub(crate) mod tune;
 
 pub(crate) use analyst::Analyst;
@@ -42,3 +36,4 @@ pub use options::{Method, Options};
 pub use progress::Progress;
 pub use results::Results;
 pub(crate) use results::{MissedPrecision, Side};
+pub(crate) use summaries::Summary;

@@ -48,12 +48,14 @@ impl Played {
 }
 
 impl<'a> Roster<'a> {
-    /// `None` unless every scenario is a row of a list, and is described whole.
-    pub(crate) fn of(all: &'a [Played]) -> Option<Self> {
-        let listed = all.iter().map(|played| {
-            played.scenario.draft.listed().filter(|_| played.results.matching.is_none())
-        });
-        let listed: Vec<&Listed> = listed.collect::<Option<_>>()?;
+    /// Says whether every scenario is a row of a list, with no `--where` to pick out some of its trials.
+    pub(crate) fn suits(all: &[Played]) -> bool {
+        all.iter().all(|it| it.scenario.draft.listed().is_some() && it.results.matching.is_none())
+    }
+
+    /// The scenarios must [suit](Self::suits) a roster.
+    pub(crate) fn of(all: &'a [Played]) -> Self {
+        let listed: Vec<&Listed> = all.iter().filter_map(|it| it.scenario.draft.listed()).collect();
         let (mut casters, mut names, mut rituals) =
             (Numbered::default(), Numbered::default(), Vec::new());
         listed.iter().for_each(|listed| _ = casters.number(&listed.caster.as_str()));
@@ -69,7 +71,7 @@ impl<'a> Roster<'a> {
         }
         let mut roster = Self { casters: casters.items, rituals };
         roster.find_outliers();
-        Some(roster)
+        roster
     }
 
     /// For each ritual that has a price for this caster, whether it is far below those that are no harder.

@@ -1,6 +1,5 @@
 //! A campaign, step by step.
 
-use super::frame::{Columns, Frame};
 use super::{Estimate, Results, intervals};
 use crate::engine::{ByStep, Metric, Ritual};
 use crate::error::Error;
@@ -84,49 +83,4 @@ impl Results {
         });
         Ok(figures.collect())
     }
-}
-
-/// `steps.csv`: a row for each figure of each step of each named campaign.
-pub(crate) fn frame<'a>(campaigns: impl Iterator<Item = (&'a str, &'a [StepFigures])>) -> Frame {
-    let mut rows = Vec::new();
-    for (scenario, steps) in campaigns {
-        for (number, step) in (1..).zip(steps) {
-            let chances = [("reached", step.reached), ("won", step.won)];
-            let name_of =
-                |metric: &Metric| match chances.iter().any(|(name, _)| *name == metric.name()) {
-                    true => crate::words::own_name(metric.name()),
-                    false => metric.name().to_string(),
-                };
-            let chances = chances.map(|(name, chance)| (name.to_string(), "probability", chance));
-            let totals = step
-                .totals
-                .iter()
-                .map(|(metric, total)| (name_of(metric), metric.unit().name(), *total));
-            let levels = step.levels.iter().filter_map(|&(name, level)| {
-                let (level, is_exact) = (level?, step.won.exact.is_some());
-                let level = if is_exact {
-                    Estimate::exactly(level)
-                } else {
-                    Estimate { sampled: Some(level), interval: None, ..step.won }
-                };
-                Some((format!("after.{}", name.replace(' ', "_")), "", level))
-            });
-            rows.extend(
-                chances
-                    .into_iter()
-                    .chain(totals)
-                    .chain(levels)
-                    .map(|figure| (scenario, number, &step.name, figure)),
-            );
-        }
-    }
-    Columns::of(&rows)
-        .text("scenario", |row| row.0)
-        .count("step", |row| Some(row.1))
-        .text("name", |row| row.2)
-        .text("metric", |row| &row.3.0)
-        .text("unit", |row| row.3.1)
-        .estimate("value", |row| Some(row.3.2))
-        .flag("is_exact", |row| row.3.2.exact.is_some())
-        .frame()
 }

@@ -1,9 +1,40 @@
 //! A cell's rows of `summary.csv`, in a fraction of their usual room: a sweep holds millions.
 
-use super::Estimate;
-use super::tables::Summary;
-use crate::scenario::Measure;
+use super::{Absence, Estimate, Results};
+use crate::scenario::{Measure, Statistic};
 use std::sync::Arc;
+
+/// One row of `summary.csv`.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Summary {
+    pub(crate) measure: Measure,
+    pub(crate) estimate: Estimate,
+    /// From the sd to the max: the sample's, or with no sample the exact ones.
+    pub(crate) statistics: [Option<f64>; 9],
+}
+
+impl Results {
+    pub(crate) fn summaries(&self) -> Vec<Summary> {
+        let summary = |measure: Measure| {
+            let has_statistics = measure.is_of_trials() && self.trials() != Some(0);
+            let [sampled, solved] = [self.sampled(), self.solved()].map(|side| {
+                side.filter(|_| has_statistics).map(|side| side.distribution_for(measure))
+            });
+            let statistics = std::array::from_fn(|at| {
+                let statistic = Statistic::ALL[at + 1];
+                let shown = match solved.as_ref().and_then(|solved| solved.absence(statistic)) {
+                    None => sampled.as_ref().or(solved.as_ref()),
+                    Some(Absence::NoHistogram) => sampled.as_ref(),
+                    Some(Absence::Unbounded | Absence::Unsettled) => None,
+                };
+                Some(shown?.statistic(statistic))
+            });
+            Summary { measure, estimate: self.measure(measure), statistics }
+        };
+        let matching = self.matching.iter().map(|_| Measure::Matching);
+        Measure::summarised(&self.sheet).into_iter().chain(matching).map(summary).collect()
+    }
+}
 
 /// The trials, the four figures of an estimate, and the statistics.
 const WORDS: usize = 14;

@@ -1,14 +1,12 @@
 //! How do the figures change with the skill, the DC, the tier?
 
 use super::cells::{Cell, first_allowed};
-use super::frame::{Columns, Frame, Part};
 use super::summaries::Summaries;
 use super::{Analyst, Estimate};
 use crate::engine::Alternative;
 use crate::engine::sampler::Path;
 use crate::error::Error;
 use crate::scenario::{Draft, Grid, Look, Measure, Scenario};
-use std::ops::Range;
 use std::sync::Arc;
 
 pub(crate) struct Sweep {
@@ -26,7 +24,7 @@ pub(crate) struct Sweep {
 
 pub(crate) struct Figures {
     pub(crate) charted: Estimate,
-    summaries: Summaries,
+    pub(crate) summaries: Summaries,
     pub(crate) solver_gave_up: bool,
     /// Whether its states were listed, for the solver or for a table.
     was_listed: bool,
@@ -115,59 +113,5 @@ impl Analyst<'_> {
 impl Sweep {
     pub(crate) fn charted(&self, cell: usize) -> Option<Estimate> {
         self.cells[cell].as_ref().ok().map(|figures| figures.charted)
-    }
-
-    /// A column for each varied key, and then `allowed`.
-    fn cell_columns<'a, Row>(
-        &'a self,
-        rows: &'a [Row],
-        cell: impl Fn(&Row) -> usize,
-    ) -> Columns<'a, Row> {
-        let mut columns = Columns::of(rows);
-        for (number, axis) in self.grid.axes.iter().enumerate() {
-            let are_numbers = axis.values.iter().all(serde_json::Value::is_number);
-            for key in &axis.keys {
-                columns = columns.numbers_or_labels(&key.to_string(), are_numbers, |row| {
-                    Some(&axis.values[self.grid.step(cell(row), number)])
-                });
-            }
-        }
-        columns.flag("allowed", |row| self.cells[cell(row)].is_ok())
-    }
-
-    /// A row for each cell and metric, some cells at a time.
-    pub(crate) fn parts(&self) -> impl Iterator<Item = Part<'_>> {
-        const CELLS: usize = 250;
-        let all = self.cells.len();
-        (0..all).step_by(CELLS).map(move |first| -> Part {
-            Box::new(move || self.part(first..all.min(first + CELLS)))
-        })
-    }
-
-    fn part(&self, cells: Range<usize>) -> Frame {
-        let usual = Measure::summarised(&self.scenario.ritual.sheet);
-        let mut rows = Vec::new();
-        for cell in cells {
-            match &self.cells[cell] {
-                Ok(Figures { summaries, .. }) => rows.extend(
-                    (0..)
-                        .zip(&*summaries.measures)
-                        .map(|(row, &measure)| (cell, measure, Some(summaries.row(row)))),
-                ),
-                Err(_) => rows.extend(usual.iter().map(|&measure| (cell, measure, None))),
-            }
-        }
-        let (name, system) = (self.scenario.name.as_str(), self.scenario.rule_set().name);
-        self.cell_columns(&rows, |&(cell, ..)| cell)
-            .summary(|&(_, measure, _)| (name, system, measure), |(.., summary)| summary.as_ref())
-            .frame()
-    }
-
-    /// A row for each cell, with the charted figure alone.
-    pub(crate) fn charted_frame(&self) -> Frame {
-        let cells: Vec<usize> = (0..self.cells.len()).collect();
-        self.cell_columns(&cells, |&cell| cell)
-            .side_by_side(&self.measure.to_string(), |&cell| self.charted(cell))
-            .frame()
     }
 }

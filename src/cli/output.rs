@@ -78,17 +78,16 @@ fn print_with(
 
 impl Printing {
     pub(super) fn print(&self, answer: &Answer, watch: &Watch) -> Result<Exit, Error> {
-        let text = match self.format {
-            Format::Table => answer.text(),
-            Format::Markdown => answer.markdown(),
-            Format::Html => answer.html(),
-            Format::Csv | Format::Json => String::new(),
-        };
-        watch.aside(|| match self.format {
-            Format::Csv => print_with(|stdout| csv::stream(&answer.report().rows(), stdout)),
-            Format::Json => print_with(|stdout| answer.write_json(stdout)),
-            _ => print(text),
-        })?;
+        let print_text = |text: String| watch.aside(|| print(text));
+        match self.format {
+            Format::Table => print_text(answer.text()),
+            Format::Markdown => print_text(answer.markdown()),
+            Format::Html => print_text(answer.html()),
+            Format::Csv => {
+                watch.aside(|| print_with(|to| csv::stream(&answer.report().rows.get(), to)))
+            }
+            Format::Json => watch.aside(|| print_with(|to| answer.write_json(to))),
+        }?;
         if self.format == Format::Csv
             && let Some(coverage) = answer.coverage()
         {

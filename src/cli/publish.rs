@@ -139,7 +139,7 @@ fn fill(post: &mut Post, slot: &Slot, study: Study) -> Result<(), Error> {
             let answer = question
                 .command()
                 .ask(asking.playing.laid_on(study).styled(asking.styling.look())?)?;
-            post.add_answer(answer.report(), &answer.invocation, &show)
+            post.add_answer(&answer.report(), &answer.invocation, &show)
         }
     }
 }

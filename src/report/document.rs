@@ -1,10 +1,8 @@
 //! A page in no particular format. Every string in it is plain text, which each format escapes.
 
-use super::charts::Chart;
+use super::charts::{self, Chart};
 use crate::error::Error;
-use crate::keys::spelling::folded;
 use crate::scenario::Look;
-use crate::words::{list, quoted};
 
 pub(crate) struct Page {
     pub(super) title: String,
@@ -41,7 +39,7 @@ pub(crate) struct TextTable {
     pub(super) rows: Vec<Vec<String>>,
     /// For each row, the anchor that its first cell links to.
     pub(super) anchors: Vec<String>,
-    /// For each row, what its cells after the first are sorted by.
+    /// Each column that can be sorted has a key for each row, and any other has none.
     pub(super) sort_keys: Vec<Vec<Option<f64>>>,
     /// Whether it must keep its columns even on a phone.
     pub(super) is_a_grid: bool,
@@ -94,42 +92,6 @@ pub(super) enum Align {
     Figure,
 }
 
-impl TextTable {
-    /// Columns of text, and then columns of figures.
-    pub(super) fn new<S: ToString>(text: &[S], figures: &[S]) -> Self {
-        let columns = text.iter().map(|name| (name.to_string(), Align::Text));
-        let columns = columns.chain(figures.iter().map(|name| (name.to_string(), Align::Figure)));
-        Self {
-            columns: columns.collect(),
-            rows: Vec::new(),
-            anchors: Vec::new(),
-            sort_keys: Vec::new(),
-            is_a_grid: false,
-        }
-    }
-
-    pub(super) fn then_text(mut self, name: &str) -> Self {
-        self.columns.push((name.to_string(), Align::Text));
-        self
-    }
-
-    /// A column that is empty in every row is left out.
-    pub(super) fn block(mut self, rows: impl IntoIterator<Item = Vec<String>>) -> Block {
-        self.rows.extend(rows);
-        self.rows.iter_mut().for_each(|row| row.resize(self.columns.len(), String::new()));
-        for column in (1..self.columns.len()).rev() {
-            if self.rows.iter().all(|row| row[column].is_empty()) {
-                self.columns.remove(column);
-                self.rows.iter_mut().for_each(|row| drop(row.remove(column)));
-                for keys in &mut self.sort_keys {
-                    keys.remove(column - 1);
-                }
-            }
-        }
-        Block::Table(self)
-    }
-}
-
 fn each_row_of_charts(blocks: &mut [Block], visit: &mut impl FnMut(&mut Vec<Chart>)) {
     for block in blocks {
         match block {
@@ -144,36 +106,13 @@ fn each_row_of_charts(blocks: &mut [Block], visit: &mut impl FnMut(&mut Vec<Char
 
 impl Page {
     pub(super) fn restyle(&mut self, look: &Look) -> Result<(), Error> {
-        let is_wanted = |chart: &Chart| {
-            look.chart.as_ref().is_none_or(|part| folded(&chart.name).contains(&folded(part)))
-        };
-        if let Some(part) =
-            look.chart.as_ref().filter(|_| !self.charts().into_iter().any(is_wanted))
-        {
-            let names = list(self.charts().into_iter().take(12).map(|chart| &chart.name), "and");
-            let fix = if names.is_empty() {
-                "this answer has no chart".into()
-            } else {
-                format!("the charts are {names}")
-            };
-            return Err(Error::with_help(
-                format!("no chart has {} in its name", quoted(part)),
-                fix,
-            ));
-        }
+        charts::check_choice(&self.charts(), look)?;
         let mut is_first = true;
         each_row_of_charts(&mut self.blocks, &mut |charts| {
-            charts.retain(is_wanted);
+            charts.retain(|chart| chart.is_chosen(look));
             charts.iter_mut().for_each(|chart| chart.restyle(look, std::mem::take(&mut is_first)));
         });
         Ok(())
-    }
-
-    /// All its charts, wherever they stand.
-    pub(super) fn take_charts(&mut self) -> Vec<Chart> {
-        let mut all = Vec::new();
-        each_row_of_charts(&mut self.blocks, &mut |charts| all.append(charts));
-        all
     }
 
     fn all_blocks(&self) -> Vec<&Block> {

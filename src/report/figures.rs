@@ -5,7 +5,7 @@ use crate::analysis::{Difference, Estimate};
 use crate::engine::Unit;
 use crate::engine::solver::common_factor;
 use crate::scenario::{Condition, Demand, Measure};
-use crate::words::{count, duration, fixed, significant, trimmed, vast, with_unit};
+use crate::words::{capitalised, count, duration, fixed, significant, trimmed, vast, with_unit};
 
 pub(super) const NO_SUCH_RULE: &str = "no such rule";
 pub(super) const NOT_ALLOWED: &str = "not allowed";
@@ -199,6 +199,16 @@ pub(super) fn in_a_range(estimate: &Estimate, unit: Unit) -> String {
         }
         _ => briefly(estimate, unit),
     }
+}
+
+/// Words an estimate inside a sentence: as a plain number, with its margin if it has one.
+pub(super) fn in_a_sentence(estimate: &Estimate, unit: Unit) -> String {
+    if estimate.margin() > 0.0 { figure(estimate, unit) } else { in_a_range(estimate, unit) }
+}
+
+/// Names a measure at the head of a column, an axis or a sentence.
+pub(super) fn heading(measure: Measure) -> String {
+    capitalised(&measure.in_words())
 }
 
 /// A difference without its sign. Chances differ by points.

@@ -1,11 +1,12 @@
 //! The files of a report.
 
 use super::charts::Chart;
+use super::data::Rows;
 use super::document::Page;
 use super::formats::{csv, html, markdown};
+use super::pages::layout;
 use super::{Invocation, Report};
 use crate::analysis::Progress;
-use crate::analysis::frame::Rows;
 use crate::error::Error;
 use rayon::prelude::*;
 use std::io::{self, Write};
@@ -54,14 +55,17 @@ pub struct Extras {
 
 /// `more` are tables beyond the report's own.
 pub(crate) fn files<'a>(
-    report: &'a dyn Report,
+    report: &Report<'a>,
     invocation: &Invocation,
     extras: Extras,
     more: Option<(String, Rows<'a>)>,
 ) -> Result<Folder<'a>, Error> {
-    let (tables, page) =
-        rayon::join(|| report.tables(invocation.command), || report.styled_page(invocation));
-    let (mut tables, page) = (tables?, page?);
+    let tables = || match &report.csv_files {
+        Some(files) => files.get(),
+        None => vec![(format!("{}.csv", invocation.command), report.rows.get())],
+    };
+    let (mut tables, page) = rayon::join(tables, || layout::page(report, invocation));
+    let page = page?;
     tables.extend(more);
     #[cfg(not(target_family = "wasm"))]
     let workbook = extras.xlsx.then(|| super::formats::xlsx::write(&tables)).transpose()?;

@@ -1,12 +1,13 @@
 //! What a question comes to, in each of its forms.
 
-use crate::analysis::{Results, tables};
+use crate::analysis::Results;
 use crate::error::Error;
 use crate::report::folder::{Contents, Extras, Folder};
 use crate::report::formats::{html, markdown, terminal};
 use crate::report::pages::check::Checked;
+use crate::report::pages::layout;
 use crate::report::pages::run::Run;
-use crate::report::{Invocation, Report, folder};
+use crate::report::{Findings, Invocation, Report, csv_files, folder};
 use std::io::{self, Write};
 
 /// The answer to one of a [`Study`](crate::Study)'s questions.
@@ -18,26 +19,26 @@ pub struct Answer<'a> {
 pub(super) enum Kind {
     Run(Run),
     Check(Checked),
-    Other(Box<dyn Report>),
+    Other(Box<dyn Findings>),
 }
 
 impl Answer<'_> {
-    pub(crate) fn report(&self) -> &dyn Report {
+    pub(crate) fn report(&self) -> Report<'_> {
         match &self.kind {
-            Kind::Run(run) => run,
-            Kind::Check(checked) => checked,
-            Kind::Other(report) => report.as_ref(),
+            Kind::Run(run) => run.report(),
+            Kind::Check(checked) => checked.report(),
+            Kind::Other(findings) => findings.report(),
         }
     }
 
     /// The finding that it opens with.
     pub fn sentence(&self) -> String {
-        self.report().sentence()
+        self.report().sentence.get()
     }
 
     /// False where the command would exit with 1: a check fails, or a target or demand cannot be met.
     pub fn is_met(&self) -> bool {
-        self.report().is_met()
+        !self.report().is_unmet
     }
 
     /// As the terminal shows it.
@@ -60,17 +61,20 @@ impl Answer<'_> {
     /// # Errors
     /// If the job is cancelled.
     pub fn fragment(&self) -> Result<String, Error> {
-        crate::report::pages::fragment(self.report(), &self.invocation)
+        if self.invocation.analyst.progress.is_cancelled() {
+            return Err(Error::cancelled());
+        }
+        Ok(layout::fragment(&self.report(), &self.invocation))
     }
 
     /// The command line that gives the same figures.
     pub fn command(&self) -> String {
-        self.invocation.line(&self.report().scenarios())
+        self.invocation.line(&self.report().scenarios)
     }
 
     /// As `--format csv` prints it.
     pub fn csv(&self) -> Vec<u8> {
-        Contents::Table(self.report().rows()).into_bytes()
+        Contents::Table(self.report().rows.get()).into_bytes()
     }
 
     /// Writes it as `--format json` prints it.
@@ -84,7 +88,7 @@ impl Answer<'_> {
     /// The rows of [`Self::csv`].
     #[cfg(not(target_family = "wasm"))]
     pub fn frame(&self) -> polars_core::prelude::DataFrame {
-        self.report().rows().whole().to_polars()
+        self.report().rows.get().whole().to_polars()
     }
 
     /// Each scenario's figures, if this is a run.
@@ -128,9 +132,9 @@ impl Answer<'_> {
                     lacking.why_no_endings()
                 ));
             }
-            endings = Some(("endings.csv".into(), tables::endings(&results).into()));
+            endings = Some(("endings.csv".into(), csv_files::endings(&results).into()));
         }
-        folder::files(self.report(), &self.invocation, extras, endings)
+        folder::files(&self.report(), &self.invocation, extras, endings)
     }
 
     /// Writes its report into a folder, in place of the last one there. No other file is touched.

@@ -7,7 +7,7 @@ use crate::analysis::compare::Lineup;
 use crate::analysis::sweep::Sweep;
 use crate::analysis::{Method, best, coverage, idle, run};
 use crate::error::Error;
-use crate::report::Report;
+use crate::report::Findings;
 use crate::report::pages::run::Run;
 use crate::report::pages::sweeps::Sweeps;
 use crate::scenario::{Axis, Demand, Draft, Grid, Look, Measure, Scenario};
@@ -291,12 +291,12 @@ impl<'a> Study<'a> {
 
     fn answer<const N: usize>(
         &self,
-        report: impl Report + 'static,
+        findings: impl Findings + 'static,
         command: &'static str,
         flags: [Vec<String>; N],
     ) -> Answer<'a> {
         Answer {
-            kind: Kind::Other(Box::new(report)),
+            kind: Kind::Other(Box::new(findings)),
             invocation: self.invocation(command, flags.concat()),
         }
     }

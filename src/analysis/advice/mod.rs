@@ -5,7 +5,6 @@ mod short_form;
 pub(crate) use short_form::{Bound, Feature, Question, Rule};
 
 use super::best::Goal;
-use super::frame::{Columns, Frame};
 use super::{Analyst, Method};
 use crate::campaign::Decisions;
 use crate::engine::{Aim, Best, Metric, Outcome, Yield};
@@ -144,17 +143,5 @@ impl Advice {
         let gain = Some(best? - usual?)
             .filter(|gain| gain.abs() > 1e-11 * best.unwrap_or_default().abs().max(1.0))?;
         Some((gain, short.map_or(0.0, |short| (short - usual.unwrap_or_default()) / gain)))
-    }
-
-    pub(crate) fn frame(&self) -> Frame {
-        Columns::of(&self.figures)
-            .text("scenario", |_| &self.scenario.name)
-            .text("metric", |(measure, _)| measure)
-            .text("unit", |(measure, _)| measure.unit().name())
-            .figure("usual", |(_, figures)| figures[0])
-            .figure("short_form", |(_, figures)| figures[1])
-            .figure("best", |(_, figures)| figures[2])
-            .figure("gain", |(_, figures)| Some(figures[2]? - figures[0]?))
-            .frame()
     }
 }

@@ -4,7 +4,6 @@ mod traps;
 
 pub(crate) use traps::Trap;
 
-use super::frame::{Columns, Frame};
 use super::{Analyst, Estimate};
 use crate::engine::Metric;
 use crate::error::Error;
@@ -200,19 +199,5 @@ impl Search {
             builds[at].on_frontier = build.can_succeed && !builds.iter().enumerate().any(is_beaten);
         }
         self.builds = builds;
-    }
-
-    pub(crate) fn frame<'a>(&'a self) -> Frame {
-        let columns = Columns::of(&self.builds)
-            .text("choices", |build| &build.label)
-            .text("settings", |build| {
-                build.settings.iter().map(Setting::to_string).collect::<Vec<_>>().join(" ")
-            })
-            .flag("meets_demands", |build| build.meets_demands)
-            .flag("on_frontier", |build| build.on_frontier);
-        let column = |columns: Columns<'a, Build>, measure: Measure| {
-            columns.estimate(&measure.to_string(), |build| Some(self.figure(build, measure)))
-        };
-        self.measures().into_iter().fold(columns, column).frame()
     }
 }

@@ -9,7 +9,6 @@ pub(crate) use lineup::Lineup;
 pub(crate) use verdict::{Assumption, Lead, Reversal, Verdict};
 
 use super::cells::Cell;
-use super::frame::{Columns, Frame};
 use super::steps::StepFigures;
 use super::{Analyst, Difference, Estimate, Results};
 use crate::engine::{Alternative, Metric, Plan, Unit};
@@ -78,7 +77,7 @@ pub(crate) struct Entry {
     pub(crate) name: String,
     /// If the comparison goes step by step.
     pub(crate) step: Option<Step>,
-    draft: Draft,
+    pub(crate) draft: Draft,
     pub(crate) found: Cell<Found>,
     /// Against the first scenario, for each figure of silver.
     flips: Vec<Flip>,
@@ -236,15 +235,6 @@ impl Analyst<'_> {
     }
 }
 
-/// A row of `compare.csv`.
-struct Row<'a> {
-    step: u64,
-    system: &'static str,
-    entry: &'a Entry,
-    aspect: Measure,
-    difference: Option<Difference>,
-}
-
 impl Comparison {
     pub(crate) fn entries(&self) -> impl Iterator<Item = &Entry> + Clone {
         self.steps.iter().flatten()
@@ -272,42 +262,5 @@ impl Comparison {
             return Measure::mean(metric);
         }
         Measure::leading_among(metric, self.entries().map(|entry| |aspect| entry.estimate(aspect)))
-    }
-
-    pub(crate) fn frame(&self, aspects: &[Measure]) -> Frame {
-        let mut rows = Vec::new();
-        for (step, entries) in (1..).zip(&self.steps) {
-            for (place, entry) in entries.iter().enumerate() {
-                let difference = |aspect| entry.minus(&entries[0], aspect).filter(|_| place > 0);
-                let system = entry.draft.rule_set.name;
-                rows.extend(aspects.iter().map(|&aspect| Row {
-                    step,
-                    system,
-                    entry,
-                    aspect,
-                    difference: difference(aspect),
-                }));
-            }
-        }
-        let bound = |row: &Row, side: f64| {
-            row.difference.filter(|gap| gap.margin > 0.0).map(|gap| gap.amount + side * gap.margin)
-        };
-        Columns::of(&rows)
-            .count("step", |row| Some(row.step))
-            .text("scenario", |row| &row.entry.name)
-            .maybe_text("settings", |row| row.entry.step.as_ref().map(|step| &step.settings))
-            .text("system", |row| row.system)
-            .flag("allowed", |row| row.entry.found.is_ok())
-            .text("metric", |row| row.aspect)
-            .maybe_text("unit", |row| Some(row.entry.figure(row.aspect)?.unit.name()))
-            .estimate("value", |row| Some(row.entry.figure(row.aspect)?.estimate))
-            .flag("is_exact", |row| row.entry.estimate(row.aspect).exact.is_some())
-            .figure("difference", |row| Some(row.difference?.amount))
-            .figure("difference_ci_low", |row| bound(row, -1.0))
-            .figure("difference_ci_high", |row| bound(row, 1.0))
-            .figure("exchange_rate", |row| Some(row.entry.flip(row.aspect)?.assumed))
-            .figure("flips_at", |row| row.entry.flip(row.aspect)?.flips_at)
-            .maybe_text("step_name", |row| row.entry.step.as_ref().map(|step| &step.in_words))
-            .frame()
     }
 }

@@ -3,7 +3,6 @@
 mod monotone;
 
 use super::cells::{Cell, first_allowed};
-use super::frame::{Columns, Frame};
 use super::{Analyst, Estimate};
 use crate::error::Error;
 use crate::scenario::{Axis, Condition, Draft, Grid, Scenario, Sign};
@@ -84,6 +83,10 @@ impl Row {
     /// The rule that forbids its first value, if the rules allow none.
     pub(crate) fn forbidden_by(&self) -> Option<&String> {
         self.tried.first()?.as_ref().err().filter(|_| !self.is_allowed())
+    }
+
+    pub(crate) fn is_sampled(&self) -> bool {
+        self.figures().any(|tried| tried.figure.margin() > 0.0)
     }
 
     pub(crate) fn chosen(&self) -> Option<Tried> {
@@ -169,38 +172,6 @@ impl Analyst<'_> {
 impl Tuning {
     pub(crate) fn is_met(&self) -> bool {
         !self.rows.iter().any(Row::is_out_of_reach) && self.rows.iter().any(|row| row.in_reach)
-    }
-
-    /// Every value that was tried; or with `--for`, the nearest for each row.
-    pub(crate) fn frame(&self) -> Frame {
-        let (key, measure) = (self.tuned.name(), self.target.measure.to_string());
-        if self.rows_by.axes.is_empty() {
-            let (row, steps) = (&self.rows[0], Vec::from_iter(0..self.tuned.values.len()));
-            let columns = Columns::of(&steps).setting(&key, |&step| Some(&self.tuned.values[step]));
-            let columns = columns
-                .flag("allowed", |&step| row.tried[step].is_ok())
-                .estimate(&measure, |&step| row.figure(step));
-            return columns.flag("nearest", |&step| row.nearest == Some(step)).frame();
-        }
-        let rows: Vec<(usize, &Row)> = self.rows.iter().enumerate().collect();
-        let by_axes = self.rows_by.axes.iter().enumerate().fold(
-            Columns::of(&rows),
-            |columns, (number, axis)| {
-                columns.setting(&axis.name(), |&(place, _)| {
-                    Some(&axis.values[self.rows_by.step(place, number)])
-                })
-            },
-        );
-        by_axes
-            .setting(&key, |(_, row)| Some(&self.tuned.values[row.nearest?]))
-            .flag("allowed", |(_, row)| row.is_allowed())
-            .estimate(&measure, |(_, row)| Some(row.chosen()?.figure))
-            .flag("in_reach", |(_, row)| row.in_reach)
-            .setting("as_written", |(_, row)| row.as_written.as_ref()?.value.as_ref())
-            .estimate(&format!("as_written_{measure}"), |(_, row)| {
-                Some(row.as_written.as_ref()?.figure)
-            })
-            .frame()
     }
 
     /// The rows in reach that have the least and the greatest value.

@@ -17,9 +17,11 @@ mod scene;
 pub(super) mod strips;
 pub(super) mod tornado;
 
-use crate::analysis::frame::Frame;
 use crate::error::Error;
+use crate::keys::spelling::folded;
+use crate::report::data::DataTable;
 use crate::scenario::Look;
+use crate::words::{abridged, list, quoted};
 use scene::{Room, Scene, WIDTH};
 use std::sync::{Arc, OnceLock};
 
@@ -34,7 +36,7 @@ pub(super) struct Caption {
     pub(super) title: String,
     /// What is shown, and of what.
     pub(super) subtitle: String,
-    pub(super) data: Frame,
+    pub(super) data: DataTable,
 }
 
 pub(crate) struct Chart {
@@ -43,7 +45,7 @@ pub(crate) struct Chart {
     pub(super) subtitle: String,
     /// What a web page shows in place of the picture.
     pub(super) heatmap: Option<Arc<heatmap::Heatmap>>,
-    pub(super) data: Frame,
+    pub(super) data: DataTable,
     width: Option<f64>,
     height: Option<f64>,
     /// It is called when the size is settled.
@@ -53,6 +55,17 @@ pub(crate) struct Chart {
 }
 
 impl Caption {
+    /// Makes the caption of a chart of one scenario.
+    pub(super) fn new(
+        name: String,
+        title: String,
+        scenario: &str,
+        shows: &str,
+        data: DataTable,
+    ) -> Self {
+        Self { name, title, subtitle: format!("{}: {shows}.", abridged(scenario, 70)), data }
+    }
+
     fn above(self, draw: impl Fn(Room) -> Scene + Send + Sync + 'static) -> Chart {
         let Self { name, title, subtitle, data } = self;
         let (draw, scene, svg) = (Box::new(draw), OnceLock::new(), OnceLock::new());
@@ -71,7 +84,22 @@ impl Caption {
     }
 }
 
+/// Fails if `--chart` names none of an answer's charts.
+pub(super) fn check_choice(charts: &[&Chart], look: &Look) -> Result<(), Error> {
+    let is_found = charts.iter().any(|chart| chart.is_chosen(look));
+    let Some(part) = look.chart.as_ref().filter(|_| !is_found) else { return Ok(()) };
+    let fix = match list(charts.iter().take(12).map(|chart| &chart.name), "and").as_str() {
+        "" => "this answer has no chart".into(),
+        names => format!("the charts are {names}"),
+    };
+    Err(Error::with_help(format!("no chart has {} in its name", quoted(part)), fix))
+}
+
 impl Chart {
+    pub(super) fn is_chosen(&self, look: &Look) -> bool {
+        look.chart.as_ref().is_none_or(|part| folded(&self.name).contains(&folded(part)))
+    }
+
     /// Takes the author's size, and with `is_first` their title.
     pub(super) fn restyle(&mut self, look: &Look, is_first: bool) {
         self.title =

@@ -179,7 +179,7 @@ fn table(table: &TextTable) -> Markup {
                     @for (number, row) in table.rows.iter().enumerate() {
                         tr {
                             @for (column, cell) in row.iter().enumerate() {
-                                @let key = table.sort_keys.get(number).and_then(|keys| *keys.get(column.checked_sub(1)?)?);
+                                @let key = table.sort_keys[column].get(number).copied().flatten();
                                 td .figure[class(column).is_some()] .absent[cell == NO_SUCH_RULE] data-label=[has_long_names.then_some(&table.columns[column].0)] data-key=[key.map(|key| key as f32)] {
                                     @match table.anchors.get(number).filter(|_| column == 0) {
                                         Some(anchor) => a href={ "#" (anchor) } { (cell) },

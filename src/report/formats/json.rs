@@ -1,7 +1,7 @@
 //! Answers as JSON.
 
 use super::DIGITS;
-use crate::analysis::frame::{Entry, Frame, Rows};
+use crate::report::data::{DataTable, Datum, Rows};
 use serde::ser::{Serialize, SerializeMap, SerializeSeq, Serializer};
 use serde_json::Value;
 use std::io::{self, Write};
@@ -19,11 +19,6 @@ pub(crate) enum Json<'a> {
 }
 
 impl<'a> Json<'a> {
-    /// An object's fields, and then `rows`.
-    pub(crate) fn with_rows(fields: Value, rows: Rows<'a>) -> Self {
-        Self::Object(fields, vec![("rows", Self::Rows(rows))])
-    }
-
     pub(crate) fn write(&self, to: &mut impl Write) -> io::Result<()> {
         serde_json::to_writer_pretty(&mut *to, self)?;
         writeln!(to)
@@ -48,28 +43,28 @@ fn write_object<S: Serializer>(
 /// An object for each row. A figure that does not exist is `null`.
 fn write_rows<S: Serializer>(rows: &Rows, to: S) -> Result<S::Ok, S::Error> {
     let mut list = to.serialize_seq(None)?;
-    for frame in (0..rows.parts()).map(|number| rows.part(number)) {
-        (0..frame.height)
-            .try_for_each(|number| list.serialize_element(&Row { frame: &frame, number }))?;
+    for table in (0..rows.chunks()).map(|number| rows.chunk(number)) {
+        (0..table.height)
+            .try_for_each(|number| list.serialize_element(&JsonRow { table: &table, number }))?;
     }
     list.end()
 }
 
-struct Row<'a> {
-    frame: &'a Frame,
+struct JsonRow<'a> {
+    table: &'a DataTable,
     number: usize,
 }
 
-impl Serialize for Row<'_> {
+impl Serialize for JsonRow<'_> {
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        let values = self.frame.row(self.number).map(|entry| match entry {
-            Entry::Empty => Value::Null,
-            Entry::Text(text) => text.into(),
-            Entry::Figure(value) => figure(Some(value)),
-            Entry::Count(count) => count.into(),
-            Entry::Flag(flag) => flag.into(),
+        let values = self.table.row(self.number).map(|entry| match entry {
+            Datum::Empty => Value::Null,
+            Datum::Text(text) => text.into(),
+            Datum::Figure(value) => figure(Some(value)),
+            Datum::Count(count) => count.into(),
+            Datum::Flag(flag) => flag.into(),
         });
-        to.collect_map(self.frame.names().zip(values))
+        to.collect_map(self.table.names().zip(values))
     }
 }
 

@@ -1,9 +1,9 @@
 //! Frames as a workbook, a sheet for each. Its numbers are numbers in every language, and its text is never a formula.
 
 use super::DIGITS;
-use crate::analysis::frame::{Entry, Frame, Rows};
 use crate::engine::Unit;
 use crate::error::Error;
+use crate::report::data::{DataTable, Datum, Rows};
 use crate::words::{printable, significant};
 use rust_xlsxwriter::{DocProperties, ExcelDateTime, Format, Workbook, Worksheet, XlsxError};
 use std::ops::Range;
@@ -43,18 +43,18 @@ fn percent(chance: f64) -> Format {
     })
 }
 
-fn head(sheet: &mut Worksheet, frame: &Frame) -> Result<(), XlsxError> {
-    for (column, name) in (0..).zip(frame.names()) {
+fn head(sheet: &mut Worksheet, table: &DataTable) -> Result<(), XlsxError> {
+    for (column, name) in (0..).zip(table.names()) {
         sheet.write_string_with_format(0, column, name, &Format::new().set_bold())?;
     }
     sheet.set_freeze_panes(1, 1).map(drop)
 }
 
-/// Writes some rows of a frame, from row `first` of the sheet on.
+/// Writes some rows of a table, from row `first` of the sheet on.
 fn fill(
     sheet: &mut Worksheet,
     first: u32,
-    frame: &Frame,
+    table: &DataTable,
     rows: Range<usize>,
 ) -> Result<(), XlsxError> {
     let figure_of = |name| {
@@ -62,32 +62,32 @@ fn fill(
             .trim_end_matches("_ci_low")
             .trim_end_matches("_ci_high")
     };
-    let names = Vec::from_iter(frame.names().map(figure_of));
+    let names = Vec::from_iter(table.names().map(figure_of));
     let is_of_chances = names.contains(&Unit::Chance.name());
     for (number, row) in (first..).zip(rows) {
-        let names_a_chance = |(name, entry): (&&str, Entry)| {
+        let names_a_chance = |(name, entry): (&&str, Datum)| {
             ["metric", "unit"].contains(name)
-                && matches!(entry, Entry::Text(text) if is_a_chance(text))
+                && matches!(entry, Datum::Text(text) if is_a_chance(text))
         };
-        let is_a_row_of_chances = names.iter().zip(frame.row(row)).any(names_a_chance);
-        for (column, (name, entry)) in (0..).zip(names.iter().zip(frame.row(row))) {
+        let is_a_row_of_chances = names.iter().zip(table.row(row)).any(names_a_chance);
+        for (column, (name, entry)) in (0..).zip(names.iter().zip(table.row(row))) {
             let is_percent = is_a_chance(name)
                 || OF_THE_ROW.contains(name)
                     && (is_a_row_of_chances || is_of_chances && *name != "value");
             match entry {
-                Entry::Empty => continue,
-                Entry::Text(text) => sheet.write_string(number, column, printable(text)),
-                Entry::Figure(figure) if is_percent => sheet.write_number_with_format(
+                Datum::Empty => continue,
+                Datum::Text(text) => sheet.write_string(number, column, printable(text)),
+                Datum::Figure(figure) if is_percent => sheet.write_number_with_format(
                     number,
                     column,
                     significant(figure, DIGITS),
                     &percent(figure),
                 ),
-                Entry::Figure(figure) => {
+                Datum::Figure(figure) => {
                     sheet.write_number(number, column, significant(figure, DIGITS))
                 }
-                Entry::Count(count) => sheet.write_number(number, column, count as f64),
-                Entry::Flag(flag) => sheet.write_boolean(number, column, flag),
+                Datum::Count(count) => sheet.write_number(number, column, count as f64),
+                Datum::Flag(flag) => sheet.write_boolean(number, column, flag),
             }?;
         }
     }
@@ -102,9 +102,9 @@ fn add(
     most_rows: usize,
 ) -> Result<(), XlsxError> {
     let (mut sheets, mut filled) = (Vec::<Worksheet>::new(), most_rows);
-    for part in 0..rows.parts() {
-        let (frame, mut next) = (rows.part(part), 0);
-        while next < frame.height || sheets.is_empty() {
+    for part in 0..rows.chunks() {
+        let (table, mut next) = (rows.chunk(part), 0);
+        while next < table.height || sheets.is_empty() {
             if filled == most_rows {
                 let mut sheet = Worksheet::new();
                 sheet.set_name(if sheets.is_empty() {
@@ -112,13 +112,13 @@ fn add(
                 } else {
                     format!("{name} {}", sheets.len() + 1)
                 })?;
-                head(&mut sheet, &frame)?;
+                head(&mut sheet, &table)?;
                 sheets.push(sheet);
                 filled = 0;
             }
-            let taken = (frame.height - next).min(most_rows - filled);
+            let taken = (table.height - next).min(most_rows - filled);
             let sheet = sheets.last_mut().expect("one has been added");
-            fill(sheet, 1 + filled as u32, &frame, next..next + taken)?;
+            fill(sheet, 1 + filled as u32, &table, next..next + taken)?;
             (next, filled) = (next + taken, filled + taken);
         }
     }
@@ -150,16 +150,17 @@ pub(crate) fn write(tables: &[(String, Rows)]) -> Result<Vec<u8>, Error> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::analysis::frame::{Columns, Part};
+    use crate::report::data::Chunk;
+    use crate::report::table::Table;
     use calamine::{Reader, Xlsx};
 
     #[test]
     fn a_long_table_goes_on_in_further_sheets() {
-        let part = |rows: &'static [f64]| -> Part {
-            Box::new(move || Columns::of(rows).figure("n", |&n| n).frame())
+        let part = |rows: &'static [f64]| -> Chunk {
+            Box::new(move || Table::of(rows).number("n", |&n| n).data())
         };
         let rows =
-            Rows::InParts(vec![part(&[1.0, 2.0]), part(&[]), part(&[3.0, 4.0, 5.0, 6.0, 7.0])]);
+            Rows::InChunks(vec![part(&[1.0, 2.0]), part(&[]), part(&[3.0, 4.0, 5.0, 6.0, 7.0])]);
         let mut workbook = Workbook::new();
         add(&mut workbook, "it", &rows, 3).unwrap();
         let mut read = Xlsx::new(std::io::Cursor::new(workbook.save_to_buffer().unwrap())).unwrap();

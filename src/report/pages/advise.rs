@@ -1,20 +1,23 @@
-//! `advise`: what best play gains, and how to play so.
+//! The answer of `advise`: what best play gains, and short rules for playing that way.
 
-use super::{caption, caveats, question_page};
+use super::notes::caveats;
 use crate::analysis::Estimate;
 use crate::analysis::advice::{Advice, Bound, Feature, Question, Rule};
-use crate::analysis::frame::Rows;
 use crate::engine::Unit;
-use crate::error::Error;
+use crate::report::answer::{Findings, Report, lazy};
 use crate::report::charts::bars::{self, Bar};
-use crate::report::charts::palette;
-use crate::report::document::{Block, Page, TextTable};
-use crate::report::formats::json::{self, Json};
-use crate::report::{Invocation, Report, figures};
+use crate::report::charts::{Caption, Chart, palette};
+use crate::report::document::Block;
+use crate::report::figures::{self, heading};
+use crate::report::formats::json;
+use crate::report::table::Table;
+use crate::scenario::Measure;
 use crate::words::{capitalised, list, number, with_unit};
 use serde_json::json;
 
-const WAYS: [&str; 3] = ["Usual play", "This advice", "Best play"];
+/// Each way of playing has a column, with this name and heading.
+const WAYS: [(&str, &str); 3] =
+    [("usual", "Usual play"), ("short_form", "This advice"), ("best", "Best play")];
 
 fn said(figure: Option<f64>, unit: Unit) -> String {
     figure
@@ -109,29 +112,6 @@ impl Advice {
         })
     }
 
-    fn mistakes(&self) -> Block {
-        let unit = self.goal.measure.unit();
-        let rows = self.questions.iter().flat_map(|question| {
-            question.rules.iter().filter_map(move |Rule { answer, bounds, mistake }| {
-                let (instead, loss) = mistake.as_ref()?;
-                let when = match bounds.as_slice() {
-                    [] if question.rules.len() == 1 => "always".into(),
-                    [] => "otherwise".into(),
-                    bounds => self::when(bounds),
-                };
-                let loss = if *loss > 1e-11 { figures::gap(*loss, unit) } else { "nothing".into() };
-                Some(vec![question.text.clone(), when, format!("{instead}, not {answer}"), loss])
-            })
-        });
-        TextTable::new(&["Decision", "Where", "Mistake"], &["It costs"]).block(rows)
-    }
-}
-
-impl Report for Advice {
-    fn scenarios(&self) -> Vec<&crate::Scenario> {
-        vec![&self.scenario]
-    }
-
     fn sentence(&self) -> String {
         let (name, unit) = (self.goal.measure.in_words(), self.goal.measure.unit());
         let [usual, _, best] = self.figures[0].1.map(|figure| said(figure, unit));
@@ -155,76 +135,102 @@ impl Report for Advice {
         Vec::from_iter([finding].into_iter().chain(self.kept())).join(" ")
     }
 
-    fn brief(&self) -> Vec<Block> {
-        let mut blocks = vec![Block::Lead(self.sentence())];
+    fn table(&self, is_kept: impl Fn(usize) -> bool) -> Table<'_, (Measure, [Option<f64>; 3])> {
+        Table::of((0..self.figures.len()).filter(|&row| is_kept(row)).map(|row| self.figures[row]))
+            .text("scenario", |_| &self.scenario.name)
+            .text("metric", |(measure, _)| measure)
+            .show_text("Figure", |(measure, _)| heading(measure))
+            .text("unit", |(measure, _)| measure.unit().name())
+            .each(WAYS.into_iter().enumerate(), |table, (way, (name, heading))| {
+                table
+                    .number(name, move |(_, all)| all[way])
+                    .show_figure(heading, move |(measure, all)| said(all[way], measure.unit()))
+            })
+            .number("gain", |(_, [usual, _, best])| Some(best? - usual?))
+    }
+
+    fn mistakes(&self) -> Block {
+        let rows = self.questions.iter().flat_map(|question| {
+            question
+                .rules
+                .iter()
+                .filter_map(move |rule| Some((question, rule, rule.mistake.as_ref()?)))
+        });
+        Table::of(rows)
+            .show_text("Decision", |(question, ..)| &question.text)
+            .show_text("Where", |(question, rule, _)| match rule.bounds.as_slice() {
+                [] if question.rules.len() == 1 => "always".into(),
+                [] => "otherwise".into(),
+                bounds => when(bounds),
+            })
+            .show_text("Mistake", |(_, rule, (instead, _))| {
+                format!("{instead}, not {}", rule.answer)
+            })
+            .show_figure("It costs", |(.., &(_, loss))| {
+                if loss > 1e-11 {
+                    figures::gap(loss, self.goal.measure.unit())
+                } else {
+                    "nothing".into()
+                }
+            })
+            .block()
+    }
+
+    fn tables(&self) -> Vec<Block> {
+        let is_spent =
+            |row: usize| self.figures[row].1.iter().flatten().any(|&figure| figure != 0.0);
+        vec![self.table(|row| row < 2 || is_spent(row)).block(), self.mistakes()]
+    }
+
+    fn notes(&self) -> Vec<Block> {
+        let method = Block::Note(format!(
+            "The figures are exact, and hold for this caster and this plan. A mistake's cost is in {}, for a player who makes it every time and keeps to the rest. \
+             Nothing is saved for after the plan.",
+            self.goal.measure.in_words()
+        ));
+        [method]
+            .into_iter()
+            .chain(caveats(&self.scenario.ritual.sheet, self.goal.measure))
+            .collect()
+    }
+
+    fn chart(&self) -> Chart {
+        let (measure, all) = self.figures[0];
+        let bars = [0, 1, 2].map(|way| Bar {
+            label: WAYS[way].1.into(),
+            figure: all[way].map(Estimate::exactly).ok_or(figures::NEVER),
+            colour: if way == 0 { palette::MUTED } else { palette::of_measure(measure) },
+        });
+        let title =
+            self.gain().map_or("Usual play is already the best", |_| "What best play gains");
+        let (name, data) = (&self.scenario.name, self.table(|_| true).data());
+        let caption = Caption::new("advise".into(), title.into(), name, &measure.in_words(), data);
+        bars::chart(caption, &bars, measure.unit())
+    }
+}
+
+impl Findings for Advice {
+    fn report(&self) -> Report<'_> {
+        let advice = || Vec::from_iter(self.questions.iter().map(line));
+        let kept = json::figure(self.gain().map(|(_, kept)| kept));
+        let report = Report {
+            title: format!("{}: when to spend", self.scenario.name),
+            scenarios: vec![&self.scenario],
+            sentence: lazy(|| self.sentence()),
+            rows: lazy(|| self.table(|_| true).data().into()),
+            fields: lazy(move || json!({ "advice": advice(), "share_of_gain_kept": kept })),
+            ..Report::default()
+        };
         if self.questions.is_empty() {
             let why = "Give the caster something to spend, such as Conviction, Willpower, Hero Dice or Support. A rule file marks a decision with choose().";
-            return blocks.into_iter().chain([Block::Note(why.into())]).collect();
+            return Report { notes: lazy(|| vec![Block::Note(why.into())]), ..report };
         }
-        let spent = self.figures.iter().enumerate().filter(|(place, (_, all))| {
-            *place < 2 || all.iter().any(|figure| figure.is_some_and(|figure| figure != 0.0))
-        });
-        let rows = spent.map(|(_, (measure, all))| {
-            [capitalised(&measure.in_words())]
-                .into_iter()
-                .chain(all.map(|figure| said(figure, measure.unit())))
-                .collect()
-        });
-        blocks.extend([
-            Block::List(self.questions.iter().map(line).collect()),
-            TextTable::new(&["Figure"], &WAYS).block(rows),
-            self.mistakes(),
-            Block::Note(format!(
-                "The figures are exact, and hold for this caster and this plan. A mistake's cost is in {}, for a player who makes it every time and keeps to the rest. \
-                 Nothing is saved for after the plan.",
-                self.goal.measure.in_words()
-            )),
-        ]);
-        blocks.extend(caveats(&self.scenario.ritual.sheet, self.goal.measure));
-        blocks
-    }
-
-    fn rows(&self) -> Rows<'_> {
-        Advice::frame(self).into()
-    }
-
-    fn json(&self) -> Json<'_> {
-        let fields = json!({
-            "answer": self.sentence(),
-            "advice": Vec::from_iter(self.questions.iter().map(line)),
-            "share_of_gain_kept": json::figure(self.gain().map(|(_, kept)| kept)),
-        });
-        Json::with_rows(fields, self.rows())
-    }
-
-    fn page(&self, invocation: &Invocation) -> Result<Page, Error> {
-        let (measure, all) = self.figures[0];
-        let colours = [palette::MUTED, palette::of_measure(measure), palette::of_measure(measure)];
-        let bars = (0..3).map(|way| Bar {
-            label: WAYS[way].into(),
-            figure: all[way].map(Estimate::exactly).ok_or(figures::NEVER),
-            colour: colours[way],
-        });
-        let title = if self.gain().is_some() {
-            "What best play gains"
-        } else {
-            "Usual play is already the best"
-        };
-        let caption = caption(
-            "advise".into(),
-            title.into(),
-            &self.scenario.name,
-            &measure.in_words(),
-            self.rows().whole(),
-        );
-        let chart = (!self.questions.is_empty())
-            .then(|| bars::chart(caption, &Vec::from_iter(bars), measure.unit()));
-        question_page(
-            format!("{}: when to spend", self.scenario.name),
-            self.brief(),
-            vec![Block::Charts(chart.into_iter().collect())],
-            self,
-            invocation,
-        )
+        Report {
+            points: lazy(move || Some(advice())),
+            tables: lazy(|| self.tables()),
+            notes: lazy(|| self.notes()),
+            charts: lazy(|| vec![self.chart()]),
+            ..report
+        }
     }
 }

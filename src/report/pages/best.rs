@@ -1,19 +1,19 @@
-//! `best`: the best choices, the frontier and the traps.
+//! The answer of `best`: the winning choices, the frontier of those that nothing beats, and the traps.
 
-use super::{
-    caption, caveats, exchange_rates, method, none_succeeds, other_reading, question_page,
-};
+use super::notes::{self, rates_for};
+use super::phrases::{none_succeeds, only_if};
 use crate::analysis::Estimate;
 use crate::analysis::best::{Build, Search, Trap};
-use crate::analysis::frame::Rows;
 use crate::engine::{Metric, Unit};
-use crate::error::Error;
+use crate::report::answer::{Findings, Report, joined, lazy};
 use crate::report::charts::plot::{Plot, Series};
-use crate::report::charts::{Chart, palette};
-use crate::report::document::{Block, Page, TextTable};
-use crate::report::formats::json::{self, Json};
-use crate::report::{Invocation, Report, figures, shell_line};
-use crate::scenario::Measure;
+use crate::report::charts::{Caption, Chart, palette};
+use crate::report::document::Block;
+use crate::report::figures::{self, heading};
+use crate::report::formats::json;
+use crate::report::shell_line;
+use crate::report::table::{Style, Table};
+use crate::scenario::{Measure, Setting};
 use crate::words::{capitalised, count, list};
 use serde_json::{Value, json};
 
@@ -42,40 +42,26 @@ impl Search {
             "and",
         );
         let spent = (!spent.is_empty()).then(|| format!(" It takes {spent} for each success."));
-        let level = match self.rivals().count() {
-            0 => None,
-            rivals
-                if self
-                    .rivals()
-                    .any(|rival| self.figure(rival, self.goals[0].measure).margin() > 0.0) =>
-            {
-                Some(format!(
-                    " Its lead is within the noise over {}.",
-                    count(rivals as f64, "other choices")
-                ))
+        let is_sampled =
+            self.rivals().any(|rival| self.figure(rival, self.goals[0].measure).margin() > 0.0);
+        let rivals = count(self.rivals().count() as f64, "other choices");
+        let level = self.rivals().next().map(|_| match is_sampled {
+            true => format!(" Its lead is within the noise over {rivals}."),
+            false => {
+                format!(" It ties on that with {rivals}, and is put first on the other figures.")
             }
-            rivals => Some(format!(
-                " It ties on that with {}, and is put first on the other figures.",
-                count(rivals as f64, "other choices")
-            )),
-        };
+        });
         spent.into_iter().chain(level).collect()
     }
 
-    fn finding(&self) -> String {
-        let goal = self.goals[0];
+    fn sentence(&self) -> String {
+        let (goal, demands) =
+            (self.goals[0], list(self.demands.iter().map(figures::demand), "and"));
         if let Some(best) = self.best() {
             let extreme = if goal.is_maximised { "highest" } else { "lowest" };
-            let within = if self.demands.is_empty() {
-                String::new()
-            } else {
-                format!(" with {}", list(self.demands.iter().map(figures::demand), "and"))
-            };
-            let success = if goal.measure == Measure::Success {
-                String::new()
-            } else {
-                format!(", at {} success", self.said(best, Measure::Success))
-            };
+            let within = only_if(!self.demands.is_empty(), format!(" with {demands}"));
+            let success = format!(", at {} success", self.said(best, Measure::Success));
+            let success = only_if(goal.measure != Measure::Success, success);
             let measure = goal.measure.in_words();
             return format!(
                 "{} gives the {extreme} {}{within}: {}{success}.{}",
@@ -104,10 +90,7 @@ impl Search {
                     self.builds.iter().map(|build| self.figure(build, Measure::Success));
                 capitalised(&none_succeeds("legal choice", successes)) + "."
             }
-            reach => format!(
-                "No legal choice gives {}: {reach}.",
-                list(self.demands.iter().map(figures::demand), "and")
-            ),
+            reach => format!("No legal choice gives {demands}: {reach}."),
         }
     }
 
@@ -165,7 +148,7 @@ impl Search {
             Estimate::extremes(self.builds.iter().map(|build| (build, self.figure(build, price))))?;
         let (named, title) = match self.best() {
             Some(best) if price == self.goals[0].measure => {
-                (best, self.finding().trim_end_matches('.').to_string())
+                (best, self.sentence().trim_end_matches('.').to_string())
             }
             _ => (
                 cheapest,
@@ -186,12 +169,11 @@ impl Search {
             others.filter_map(|build| Some((place(build)?, build.label.clone()))).collect();
         let name = format!("best-{}", price.to_string().replace('_', "-"));
         let shows = format!("success against {} for every legal choice", price.in_words());
-        let mut caption = caption(name, title, &self.scenario.name, &shows, Search::frame(self));
-        if price.unit() == Metric::SILVER.unit() {
-            caption.subtitle += &exchange_rates(std::iter::once(&self.scenario));
-        }
+        let mut caption =
+            Caption::new(name, title, &self.scenario.name, &shows, self.table(&self.builds).data());
+        caption.subtitle += &rates_for(price.unit(), [&self.scenario]);
         let plot = Plot {
-            across: (capitalised(&price.in_words()), Some(price.unit())),
+            across: (heading(price), Some(price.unit())),
             up: ("Success".into(), Some(Unit::Chance)),
             series: series.into_iter().filter(|series| !series.points.is_empty()).collect(),
             ringed: Some((place(named)?, capitalised(&named.label))),
@@ -200,123 +182,123 @@ impl Search {
         };
         Some(plot.chart(caption))
     }
-}
 
-impl Report for Search {
-    fn scenarios(&self) -> Vec<&crate::Scenario> {
-        vec![&self.scenario]
+    fn table<'a>(&'a self, builds: impl IntoIterator<Item = &'a Build>) -> Table<'a, &'a Build> {
+        let shown = self.shown();
+        Table::of(builds)
+            .text("choices", |build| &build.label)
+            .show_text("The frontier", |build| {
+                build.label.clone() + &only_if(!build.meets_demands, " *")
+            })
+            .text("settings", |build| {
+                Vec::from_iter(build.settings.iter().map(Setting::to_string)).join(" ")
+            })
+            .flag("meets_demands", |build| build.meets_demands)
+            .flag("on_frontier", |build| build.on_frontier)
+            .each(self.measures(), |table, measure| {
+                let figure = move |build| Some(self.figure(build, measure));
+                match shown.contains(&measure) {
+                    true => table.measure(measure, Style::of(measure), figure),
+                    false => table.estimate(measure, figure),
+                }
+            })
     }
 
-    fn sentence(&self) -> String {
-        self.finding()
-    }
-
-    fn is_met(&self) -> bool {
-        self.best().is_some()
-    }
-
-    fn brief(&self) -> Vec<Block> {
-        let mut blocks = vec![Block::Lead(self.finding())];
-        if let Some(best) = self.best().filter(|best| !best.settings.is_empty()) {
-            let flags =
-                best.settings.iter().flat_map(|setting| ["--set".into(), setting.to_string()]);
-            blocks.extend([Block::Text("To play it, add:".into()), Block::Code(shell_line(flags))]);
-            blocks.extend(self.scenario.ritual.sheet.rework_note.clone().map(Block::Text));
-        }
-        let (shown, frontier) = (self.shown(), self.frontier().count());
-        let row = |build: &Build| {
-            let unmet = if build.meets_demands { "" } else { " *" };
-            [format!("{}{unmet}", build.label)]
-                .into_iter()
-                .chain(shown.iter().map(|&measure| self.said(build, measure)))
-                .collect()
+    fn how_to_play(&self) -> Vec<Block> {
+        let Some(best) = self.best().filter(|best| !best.settings.is_empty()) else {
+            return Vec::new();
         };
-        if frontier > 0 {
-            let heads: Vec<String> =
-                shown.iter().map(|measure| capitalised(&measure.in_words())).collect();
-            blocks.push(
-                TextTable::new(&["The frontier".to_string()], &heads)
-                    .block(self.frontier().take(MOST_LISTED).map(row)),
-            );
-            let listed = if frontier > MOST_LISTED {
-                format!(" The best {MOST_LISTED} are listed.")
-            } else {
-                String::new()
-            };
-            let unmet = if self.frontier().take(MOST_LISTED).any(|build| !build.meets_demands) {
-                " * Does not meet the demands."
-            } else {
-                ""
-            };
-            blocks.push(Block::Note(format!(
-                "The frontier holds {frontier} of {}: no other is certainly as good in every column.{listed}{unmet}",
+        let flags = best.settings.iter().flat_map(|setting| ["--set".into(), setting.to_string()]);
+        let mut blocks =
+            vec![Block::Text("To play it, add:".into()), Block::Code(shell_line(flags))];
+        blocks.extend(self.scenario.ritual.sheet.rework_note.clone().map(Block::Text));
+        blocks
+    }
+
+    fn frontier_table(&self) -> Vec<Block> {
+        let (listed, all) = (self.frontier().take(MOST_LISTED), self.frontier().count());
+        let mut blocks = Vec::new();
+        if all > 0 {
+            let note = format!(
+                "The frontier holds {all} of {}: no other is certainly as good in every column.{}{}",
                 count(self.builds.len() as f64, "legal choices"),
-            )));
+                only_if(all > MOST_LISTED, format!(" The best {MOST_LISTED} are listed.")),
+                only_if(
+                    listed.clone().any(|it| !it.meets_demands),
+                    " * Does not meet the demands."
+                ),
+            );
+            blocks.extend([self.table(listed).block(), Block::Note(note)]);
         }
         if self.builds.len() == 1 {
             blocks.push(Block::Note("This scenario leaves the player nothing to choose.".into()));
         }
-        if !self.traps.is_empty() {
-            blocks.push(Block::Text(
-                "Never worth taking here on any of those figures, whatever else is chosen:".into(),
-            ));
-            blocks.push(Block::List(
-                self.traps
-                    .iter()
-                    .take(MOST_LISTED)
-                    .map(|trap| match trap {
-                        Trap::Alone(choice) => format!(
-                            "{}: leaving it out is always at least as good.",
-                            capitalised(choice)
-                        ),
-                        Trap::Together(first, second) => format!(
-                            "{} with {second}: leaving both out is always at least as good.",
-                            capitalised(first)
-                        ),
-                    })
-                    .collect(),
-            ));
-        }
-        blocks.push(Block::Note(method(
-            self.builds.iter().map(|build| self.figure(build, Measure::Success)),
-        )));
-        let sheet = &self.scenario.ritual.sheet;
-        blocks.extend(caveats(sheet, Measure::PerSuccess(sheet.price())));
-        blocks.extend(sheet.alternative.iter().map(other_reading));
         blocks
     }
 
-    fn rows(&self) -> Rows<'_> {
-        Search::frame(self).into()
+    fn trap_list(&self) -> Vec<Block> {
+        let line = |trap: &Trap| {
+            let them = if let Trap::Alone(_) = trap { "it" } else { "both" };
+            format!(
+                "{}: leaving {them} out is always at least as good.",
+                capitalised(&trap.label())
+            )
+        };
+        let title = "Never worth taking here on any of those figures, whatever else is chosen:";
+        let lines = Vec::from_iter(self.traps.iter().take(MOST_LISTED).map(line));
+        if lines.is_empty() {
+            Vec::new()
+        } else {
+            vec![Block::Text(title.into()), Block::List(lines)]
+        }
     }
 
-    fn json(&self) -> Json<'_> {
+    fn fields(&self) -> Value {
+        let measure = self.goals[0].measure;
         let best = self.best().map(|best| {
-            let settings: Value = best.settings.iter().map(|setting| (setting.address.to_string(), setting.value.clone())).collect();
-            json!({ "choices": best.label, "settings": settings, "value": json::figure(self.figure(best, self.goals[0].measure).value()) })
+            let settings =
+                best.settings.iter().map(|it| (it.address.to_string(), it.value.clone()));
+            let value = json::figure(self.figure(best, measure).value());
+            json!({ "choices": best.label, "settings": Value::from_iter(settings), "value": value })
         });
-        let traps = Vec::from_iter(
-            self.traps
-                .iter()
-                .map(|trap| match trap {
-                    Trap::Alone(choice) => json!({ "choice": choice, "never_better_than": "leaving it out" }),
-                    Trap::Together(first, second) => json!({ "choice": format!("{first} with {second}"), "never_better_than": "neither" }),
-                }),
-        );
-        let fields = json!({ "answer": self.finding(), "metric": self.goals[0].measure.to_string(), "best": best, "traps": traps });
-        Json::with_rows(fields, self.rows())
+        let traps = self.traps.iter().map(|trap| {
+            let other = if let Trap::Alone(_) = trap { "leaving it out" } else { "neither" };
+            json!({ "choice": trap.label(), "never_better_than": other })
+        });
+        json!({ "metric": measure.to_string(), "best": best, "traps": Vec::from_iter(traps) })
     }
+}
 
-    fn page(&self, invocation: &Invocation) -> Result<Page, Error> {
-        let prices =
-            self.shown().into_iter().filter(|measure| matches!(measure, Measure::PerSuccess(_)));
-        let charts = prices.take(2).filter_map(|price| self.chart(price)).collect();
-        question_page(
-            format!("The best choices for {}", self.scenario.name),
-            self.brief(),
-            vec![Block::Charts(charts)],
-            self,
-            invocation,
-        )
+impl Trap {
+    fn label(&self) -> String {
+        match self {
+            Self::Alone(choice) => choice.clone(),
+            Self::Together(first, second) => format!("{first} with {second}"),
+        }
+    }
+}
+
+impl Findings for Search {
+    fn report(&self) -> Report<'_> {
+        let sheet = &self.scenario.ritual.sheet;
+        let successes = || self.builds.iter().map(|build| self.figure(build, Measure::Success));
+        Report {
+            title: format!("The best choices for {}", self.scenario.name),
+            scenarios: vec![&self.scenario],
+            is_unmet: self.best().is_none(),
+            sentence: lazy(|| self.sentence()),
+            tables: lazy(|| joined([self.how_to_play(), self.frontier_table(), self.trap_list()])),
+            notes: lazy(move || {
+                notes::of_a_search(sheet, Measure::PerSuccess(sheet.price()), successes())
+            }),
+            charts: lazy(|| {
+                let prices =
+                    self.shown().into_iter().filter(|it| matches!(it, Measure::PerSuccess(_)));
+                prices.take(2).filter_map(|price| self.chart(price)).collect()
+            }),
+            rows: lazy(|| self.table(&self.builds).data().into()),
+            fields: lazy(|| self.fields()),
+            ..Report::default()
+        }
     }
 }

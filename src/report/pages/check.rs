@@ -1,13 +1,14 @@
-//! `check`: one table of what moved, the first few in full, and how to accept it.
+//! The answer of `check`: a table of the scenarios that moved, the first few in full, and how to accept them.
 
+use super::phrases::only_if;
 use crate::analysis::check::{CellFinding, ChangedKey, Finding, Moved, Standing, Verdicts};
-use crate::analysis::frame::{Columns, Rows};
 use crate::engine::Unit;
-use crate::error::Error;
-use crate::report::document::{Block, Page, TextTable};
-use crate::report::formats::json::Json;
+use crate::report::answer::{Findings, PageLayout, Report, joined, lazy};
+use crate::report::data::DataTable;
+use crate::report::document::Block;
+use crate::report::figures;
 use crate::report::formats::{junit, terminal};
-use crate::report::{Invocation, Report, figures};
+use crate::report::table::Table;
 use crate::words::{count, list, printable, shortened, significant, trimmed};
 use serde_json::json;
 
@@ -47,8 +48,8 @@ fn changed_key(ChangedKey { key, old, new }: &ChangedKey) -> String {
     format!("{key}: {old} → {new}")
 }
 
-/// With digits enough to tell the old from the new.
-fn row(moved: &Moved) -> Vec<String> {
+/// Words the old figure, the new one and their difference, with digits enough to tell them apart.
+fn in_words(moved: &Moved) -> [String; 3] {
     let (scale, sign, gap_unit) =
         if moved.is_chance { (100.0, "%", " points") } else { (1.0, "", "") };
     let gap = moved
@@ -69,7 +70,7 @@ fn row(moved: &Moved) -> Vec<String> {
     let gap = gap.map(|gap| {
         format!("{}{}{gap_unit}", if gap > 0.0 { "+" } else { "" }, trimmed(gap, decimals))
     });
-    vec![moved.name.clone(), said(moved.old), said(moved.new), gap.unwrap_or_default()]
+    [said(moved.old), said(moved.new), gap.unwrap_or_default()]
 }
 
 fn details(finding: &Finding, cell: &CellFinding) -> Vec<Block> {
@@ -81,10 +82,12 @@ fn details(finding: &Finding, cell: &CellFinding) -> Vec<Block> {
                 keys => format!("Keys that changed: {keys}."),
             },
         ));
-        blocks.push(
-            TextTable::new(&["Figure"], &["Old", "New", "Difference"])
-                .block(cell.moves.iter().map(row)),
-        );
+        let moves = Table::of(&cell.moves)
+            .show_text("Figure", |moved| &moved.name)
+            .each(["Old", "New", "Difference"].into_iter().enumerate(), |table, (at, heading)| {
+                table.show_figure(heading, move |it| in_words(it)[at].clone())
+            });
+        blocks.push(moves.block());
     }
     for (demand, found) in finding.broken.iter().filter(|_| cell.settings.is_empty()) {
         let unit = demand.measure.unit();
@@ -140,44 +143,37 @@ impl Checked {
     }
 
     fn overview(&self, news: &[&Finding]) -> Block {
-        let line = |finding: &&Finding| {
-            let standing = finding.standing();
-            let mut status = Vec::from_iter(
-                (standing != Standing::Unchanged).then(|| self.status(standing).to_string()),
-            );
-            status.extend(
-                finding
-                    .renamed_from
-                    .iter()
-                    .map(|old| format!("renamed from {}", shortened(old, 60))),
-            );
-            status
-                .extend((!finding.broken.is_empty()).then(|| "breaks what it expects".to_string()));
-            let mut keys = Vec::from_iter(
-                finding.changed_keys.iter().take(2).map(|key| shortened(&changed_key(key), 80)),
-            );
-            keys.extend(
-                (finding.changed_keys.len() > 2)
-                    .then(|| format!("{} more", finding.changed_keys.len() - 2)),
-            );
-            let first_move = finding.cells.first().and_then(|itself| itself.moves.first()).map(row);
-            let cells = finding.moved_cells().count();
-            vec![
-                finding.name.clone(),
-                status.join(", "),
-                first_move
-                    .map(|moved| format!("{} {} → {}", moved[0], moved[1], moved[2]))
-                    .unwrap_or_default(),
-                keys.join("; "),
-                if cells > 0 {
-                    format!("{cells} of {}", finding.cells.len() - 1)
-                } else {
-                    String::new()
-                },
-            ]
-        };
-        TextTable::new(&["Scenario", "Status", "First figure that moved", "Keys"], &["Cells"])
-            .block(news.iter().take(MOST_LISTED).map(line))
+        Table::of(news.iter().copied().take(MOST_LISTED))
+            .show_text("Scenario", |finding| &finding.name)
+            .show_text("Status", |finding| {
+                let standing = finding.standing();
+                let status = [
+                    (standing != Standing::Unchanged).then(|| self.status(standing).to_string()),
+                    finding
+                        .renamed_from
+                        .as_ref()
+                        .map(|old| format!("renamed from {}", shortened(old, 60))),
+                    (!finding.broken.is_empty()).then(|| "breaks what it expects".to_string()),
+                ];
+                Vec::from_iter(status.into_iter().flatten()).join(", ")
+            })
+            .show_text("First figure that moved", |finding| {
+                let first = finding.cells.first().and_then(|itself| itself.moves.first());
+                first.map_or(String::new(), |moved| {
+                    let [old, new, _] = in_words(moved);
+                    format!("{} {old} → {new}", moved.name)
+                })
+            })
+            .show_text("Keys", |Finding { changed_keys: keys, .. }| {
+                let more = (keys.len() > 2).then(|| format!("{} more", keys.len() - 2));
+                let first = keys.iter().take(2).map(|key| shortened(&changed_key(key), 80));
+                Vec::from_iter(first.chain(more)).join("; ")
+            })
+            .show_figure("Cells", |finding| {
+                let moved = finding.moved_cells().count();
+                (moved > 0).then(|| format!("{moved} of {}", finding.cells.len() - 1))
+            })
+            .block()
     }
 
     fn notes(&self) -> Vec<Block> {
@@ -225,22 +221,6 @@ impl Checked {
         };
         junit::write(&Vec::from_iter(self.cells().map(case)))
     }
-}
-
-/// A row of `--format csv`.
-struct Row<'a> {
-    finding: &'a Finding,
-    cell: &'a CellFinding,
-    status: &'static str,
-    figure: Option<String>,
-    old: Option<f64>,
-    new: Option<f64>,
-}
-
-impl Report for Checked {
-    fn scenarios(&self) -> Vec<&crate::Scenario> {
-        Vec::new()
-    }
 
     fn sentence(&self) -> String {
         let checked = self
@@ -266,16 +246,12 @@ impl Report for Checked {
         counts.extend(those("renamed", &|finding| finding.renamed_from.is_some()));
         counts.extend(those("with a broken expectation", &|finding| !finding.broken.is_empty()));
         let counts = list(counts, "and");
-        let others = match (self.verdicts.left_alone.len(), &self.accepted) {
-            (0, _) => String::new(),
-            (others, None) => format!(
-                " Not checked: {} of the baseline.",
-                count(others as f64, "other scenarios")
-            ),
-            (others, Some(_)) => {
-                format!(" Left as before: {}.", count(others as f64, "other scenarios"))
-            }
+        let others = count(self.verdicts.left_alone.len() as f64, "other scenarios");
+        let others = match self.accepted {
+            None => format!(" Not checked: {others} of the baseline."),
+            Some(_) => format!(" Left as before: {others}."),
         };
+        let others = only_if(!self.verdicts.left_alone.is_empty(), others);
         match (&self.accepted, self.is_met()) {
             (Some(path), true) if self.is_first => {
                 format!("Accepted the figures of {all} into {path}.")
@@ -303,9 +279,9 @@ impl Report for Checked {
         !self.cells().any(|(finding, cell)| self.fails(finding, cell))
     }
 
-    fn brief(&self) -> Vec<Block> {
-        let (mut blocks, news) = (vec![Block::Lead(self.sentence())], self.news());
-        blocks.extend((!news.is_empty()).then(|| self.overview(&news)));
+    fn tables(&self) -> Vec<Block> {
+        let news = self.news();
+        let mut blocks = Vec::from_iter((!news.is_empty()).then(|| self.overview(&news)));
         let first_failures = news.iter().filter_map(|&finding| {
             Some((finding, finding.cells.iter().find(|cell| self.fails(finding, cell))?))
         });
@@ -321,7 +297,11 @@ impl Report for Checked {
                 "--format csv lists every figure that moved, in every scenario and cell.".into(),
             ));
         }
-        blocks.extend(self.notes());
+        blocks
+    }
+
+    fn what_to_do(&self) -> Vec<Block> {
+        let (mut blocks, news) = (Vec::new(), self.news());
         if self.accepted.is_none()
             && news.iter().any(|finding| {
                 finding.standing() != Standing::Unchanged || finding.renamed_from.is_some()
@@ -338,16 +318,21 @@ impl Report for Checked {
         blocks
     }
 
-    /// A row for each figure that moved or broke, and one for each other scenario and cell.
-    fn rows(&self) -> Rows<'_> {
+    /// Gives a row for each figure that moved or broke, and one for each other scenario and cell.
+    fn data(&self) -> DataTable {
         let mut rows = Vec::new();
         for (finding, cell) in self.cells() {
-            let row = |status, figure, old, new| Row { finding, cell, status, figure, old, new };
+            let row = |status, figure, old, new| CheckedFigure {
+                finding,
+                cell,
+                status,
+                figure,
+                old,
+                new,
+            };
             let status = cell.standing.name();
             rows.extend(
-                cell.moves
-                    .iter()
-                    .map(|moved| row(status, Some(moved.name.clone()), moved.old, moved.new)),
+                cell.moves.iter().map(|it| row(status, Some(it.name.clone()), it.old, it.new)),
             );
             rows.extend(cell.moves.is_empty().then(|| row(status, None, None, None)));
             let broken = finding.broken.iter().filter(|_| cell.settings.is_empty());
@@ -355,32 +340,44 @@ impl Report for Checked {
                 row("broken", Some(demand.measure.to_string()), None, found.value())
             }));
         }
-        Columns::of(&rows)
+        Table::of(&rows)
             .text("scenario", |row| &row.finding.name)
-            .maybe_text("cell", |row| {
-                Some(&row.cell.settings).filter(|settings| !settings.is_empty())
-            })
+            .optional_text("cell", |row| Some(&row.cell.settings).filter(|it| !it.is_empty()))
             .text("status", |row| row.status)
-            .maybe_text("figure", |row| row.figure.as_ref())
-            .figure("old", |row| row.old)
-            .figure("new", |row| row.new)
-            .figure("difference", |row| Some(row.new? - row.old?))
+            .optional_text("figure", |row| row.figure.as_ref())
+            .number("old", |row| row.old)
+            .number("new", |row| row.new)
+            .number("difference", |row| Some(row.new? - row.old?))
             .text("changed_keys", |row| {
-                Vec::from_iter(row.finding.changed_keys.iter().map(|changed| changed.key.as_str()))
-                    .join(" ")
+                Vec::from_iter(row.finding.changed_keys.iter().map(|it| it.key.as_str())).join(" ")
             })
-            .figure("smallest_visible_change", |row| row.cell.blind_below)
-            .maybe_text("renamed_from", |row| row.finding.renamed_from.as_ref())
-            .frame()
-            .into()
+            .number("smallest_visible_change", |row| row.cell.blind_below)
+            .optional_text("renamed_from", |row| row.finding.renamed_from.as_ref())
+            .data()
     }
+}
 
-    fn json(&self) -> Json<'_> {
-        let fields = json!({ "answer": self.sentence(), "passed": self.is_met(), "accept": self.accept_command });
-        Json::with_rows(fields, self.rows())
-    }
+struct CheckedFigure<'a> {
+    finding: &'a Finding,
+    cell: &'a CellFinding,
+    status: &'static str,
+    figure: Option<String>,
+    old: Option<f64>,
+    new: Option<f64>,
+}
 
-    fn page(&self, _: &Invocation) -> Result<Page, Error> {
-        Ok(Page { title: "Balance check".into(), blocks: self.brief() })
+impl Findings for Checked {
+    fn report(&self) -> Report<'_> {
+        Report {
+            title: "Balance check".into(),
+            is_unmet: !self.is_met(),
+            sentence: lazy(|| self.sentence()),
+            tables: lazy(|| self.tables()),
+            notes: lazy(|| joined([self.notes(), self.what_to_do()])),
+            rows: lazy(|| self.data().into()),
+            fields: lazy(|| json!({ "passed": self.is_met(), "accept": self.accept_command })),
+            layout: PageLayout::Custom(Box::new(|_| Ok(self.report().brief()))),
+            ..Report::default()
+        }
     }
 }

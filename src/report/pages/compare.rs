@@ -1,28 +1,24 @@
-//! `compare`: each scenario beside the first.
+//! The answer of `compare`: tables and charts of each scenario beside the first.
 
-use super::steps;
-use super::{MOST_ROWS, compare_verdict, exchange_rates, method, other_readings, question_page};
+use super::headline::FEW_CASTERS;
+use super::notes::{self, method, other_readings, rates_for};
+use super::phrases::only_if;
+use super::{MOST_ROWS, compare_verdict, steps};
 use crate::analysis::Estimate;
 use crate::analysis::compare::{Comparison, Entry, Verdict};
-use crate::analysis::frame::Rows;
 use crate::analysis::steps::StepFigures;
 use crate::engine::{Metric, Unit};
-use crate::error::Error;
+use crate::report::answer::{Findings, Report, joined, lazy};
 use crate::report::charts::bars::{self, Bar};
 use crate::report::charts::lines::{Line, Lines, MOST_LINES};
 use crate::report::charts::{Caption, Chart, palette};
-use crate::report::document::{Block, Page, TextTable};
-use crate::report::figures::{self, NO_SUCH_RULE, NOT_ALLOWED};
-use crate::report::formats::json::Json;
-use crate::report::{Invocation, Report};
-use crate::scenario::{Measure, Scenario};
-use crate::words::{abridged, capitalised, list};
-use serde_json::json;
-use std::collections::BTreeSet;
-
-fn title(aspect: Measure) -> String {
-    capitalised(&aspect.in_words())
-}
+use crate::report::csv_files;
+use crate::report::data::{DataTable, Rows};
+use crate::report::document::Block;
+use crate::report::figures::{self, NO_SUCH_RULE, NOT_ALLOWED, heading};
+use crate::report::table::Table;
+use crate::scenario::Measure;
+use crate::words::{abridged, capitalised, list, shortened};
 
 fn label(entry: &Entry) -> String {
     entry
@@ -67,13 +63,8 @@ fn difference(first: &Entry, other: &Entry, aspect: Measure) -> String {
         Some(difference) => {
             let is_rough =
                 |estimate: Estimate| estimate.exact.is_none() && estimate.interval.is_none();
-            let about = if difference.amount != 0.0
-                && (is_rough(mine.estimate) || is_rough(theirs.estimate))
-            {
-                "about "
-            } else {
-                ""
-            };
+            let is_rough = is_rough(mine.estimate) || is_rough(theirs.estimate);
+            let about = only_if(difference.amount != 0.0 && is_rough, "about ");
             format!("{about}{}", figures::difference(difference, mine.unit))
         }
         None if mine.unit != theirs.unit => "units differ".to_string(),
@@ -105,28 +96,26 @@ impl Comparison {
         if aspects.len() < 3 {
             aspects.insert(1, self.leading(Metric::COST));
         }
-        let has_stoppers = self.entries().any(|entry| {
-            entry.estimate(Measure::NeverSucceeds).value() >= Some(super::headline::FEW_CASTERS)
-        });
+        let has_stoppers = self
+            .entries()
+            .any(|entry| entry.estimate(Measure::NeverSucceeds).value() >= Some(FEW_CASTERS));
         aspects.extend(has_stoppers.then_some(Measure::NeverSucceeds));
-        let row = |entry: &Entry| {
-            let step = entry.step.as_ref().map(|step| capitalised(&step.in_words));
-            let flip = entry.flip(self.leading(Metric::SILVER)).filter(|_| step.is_some());
-            let flip = flip.map(|flip| {
-                flip.flips_at.map_or("no rate".into(), |rate| format!("{} sp", figures::bare(rate)))
-            });
-            step.into_iter()
-                .chain([entry.name.clone()])
-                .chain(aspects.iter().map(|&aspect| said(entry, aspect)))
-                .chain(flip)
-                .collect()
-        };
-        let names = Vec::from_iter(
-            self.across.iter().map(|_| "Step".to_string()).chain(["Scenario".into()]),
-        );
-        let heads =
-            Vec::from_iter(aspects.iter().copied().map(title).chain(["Rate that flips it".into()]));
-        TextTable::new(&names, &heads).block(self.entries().take(MOST_ROWS).map(row))
+        let silver = self.leading(Metric::SILVER);
+        Table::of(self.entries().take(MOST_ROWS))
+            .each(&self.across, |table, _| {
+                table.show_text("Step", |entry| {
+                    capitalised(entry.step.as_ref().map_or("", |step| &step.in_words))
+                })
+            })
+            .show_text("Scenario", |entry| &entry.name)
+            .each(aspects, |table, aspect| {
+                table.show_figure(heading(aspect), move |entry| said(entry, aspect))
+            })
+            .show_figure("Rate that flips it", |entry| {
+                let rate = entry.step.as_ref().and(entry.flip(silver))?.flips_at;
+                Some(rate.map_or("no rate".into(), |rate| format!("{} sp", figures::bare(rate))))
+            })
+            .block()
     }
 
     /// Each scenario beside the first, on every figure.
@@ -158,24 +147,20 @@ impl Comparison {
             Measure::PerSuccess(_) => 2,
             _ => 3,
         });
-        let plans = both.map(|entry| {
+        let plan = |entry: &Entry| {
             entry.found.as_ref().map(|found| compare_verdict::plan(found.plan)).unwrap_or_default()
-        });
-        let plans = (plans[0] != plans[1] && !self.has_a_campaign())
-            .then(|| ["Plan".to_string()].into_iter().chain(plans).collect());
-        let row = |aspect: Measure| {
-            vec![
-                title(aspect),
-                said(first, aspect),
-                said(other, aspect),
-                difference(first, other, aspect),
-            ]
         };
-        let table = TextTable::new(
-            &["Figure".to_string()],
-            &[label(first), label(other), "Difference".into()],
-        );
-        let mut blocks = vec![table.block(plans.into_iter().chain(aspects.into_iter().map(row)))];
+        // A row with no aspect shows the plans.
+        let plans = (plan(first) != plan(other) && !self.has_a_campaign()).then_some(None);
+        let table = Table::of(plans.into_iter().chain(aspects.into_iter().map(Some)))
+            .show_text("Figure", |aspect| aspect.map_or("Plan".into(), heading))
+            .each(both, |table, entry| {
+                table.show_figure(label(entry), move |aspect| {
+                    aspect.map_or_else(|| plan(entry), |it| said(entry, it))
+                })
+            })
+            .show_figure("Difference", |aspect| Some(difference(first, other, aspect?)));
+        let mut blocks = vec![table.block()];
         blocks.extend(
             both.iter()
                 .filter_map(|entry| entry.found.as_ref().err())
@@ -218,30 +203,23 @@ impl Comparison {
         };
         let mut subtitle = vec![match aspect {
             Measure::Success => "The chance that the plan succeeds.".to_string(),
-            _ => format!("{}, failed tries included.", self::title(aspect)),
+            _ => format!("{}, failed tries included.", heading(aspect)),
         }];
         let described = self.scenarios.iter().filter(|scenario| {
             !scenario.description.is_empty() && is_stepwise && self.scenarios.len() == self.sides()
         });
         subtitle.extend(described.take(2).map(|scenario| {
-            format!(
-                "{}: {}",
-                abridged(&scenario.name, 50),
-                crate::words::shortened(&scenario.description, 160)
-            )
+            format!("{}: {}", abridged(&scenario.name, 50), shortened(&scenario.description, 160))
         }));
         subtitle.extend(self.hinges(std::iter::once(verdict)));
-        let rates = exchange_rates(
-            self.scenarios
-                .iter()
-                .filter(|_| unit == Metric::SILVER.unit() && !self.mixes_prices_and_coins()),
-        );
+        let rates =
+            rates_for(unit, self.scenarios.iter().filter(|_| !self.mixes_prices_and_coins()));
         let name = format!("compare-{}", aspect.to_string().replace('_', "-"));
         let caption = Caption {
             name,
             title,
             subtitle: subtitle.join(" ") + &rates,
-            data: self.frame(&[aspect]),
+            data: self.data(&[aspect]),
         };
         let Some(across) =
             self.across.clone().filter(|_| is_stepwise && self.sides() <= MOST_LINES)
@@ -253,8 +231,7 @@ impl Comparison {
                 self.steps.iter().map(|entries| figure(&entries[side], aspect).ok()?.value());
             Line::new(side, self.steps[0][side].name.clone(), figures)
         };
-        let (up, lines) =
-            ((self::title(aspect), Some(unit)), (0..self.sides()).map(line).collect());
+        let (up, lines) = ((heading(aspect), Some(unit)), (0..self.sides()).map(line).collect());
         Some(
             Lines {
                 across,
@@ -264,12 +241,6 @@ impl Comparison {
             }
             .chart(caption),
         )
-    }
-}
-
-impl Report for Comparison {
-    fn scenarios(&self) -> Vec<&Scenario> {
-        self.scenarios.iter().collect()
     }
 
     fn sentence(&self) -> String {
@@ -285,17 +256,20 @@ impl Report for Comparison {
         }
     }
 
-    fn brief(&self) -> Vec<Block> {
-        let mut blocks = vec![Block::Lead(self.sentence())];
-        blocks.extend((self.entries().count() > 2).then(|| self.side_by_side()));
-        blocks.extend(if self.steps.len() == 1 { self.pairs() } else { Vec::new() });
-        blocks.extend(steps::side_by_side(&self.campaigns()));
-        blocks.push(Block::Note(match self.has_a_campaign() {
+    fn tables(&self) -> Vec<Block> {
+        joined([
+            Vec::from_iter((self.entries().count() > 2).then(|| self.side_by_side())),
+            if self.steps.len() == 1 { self.pairs() } else { Vec::new() },
+            steps::side_by_side(&self.campaigns()),
+        ])
+    }
+
+    fn notes(&self) -> Vec<Block> {
+        let mut blocks = vec![Block::Note(match self.has_a_campaign() {
             true => "A campaign's means are over all trials, so one that skips or cannot pay for steps spends less. Its figures for each success are for each ritual that works.",
             false => "Figures for each success include the failed tries, and start every plan afresh. Those until success are what it takes to get the ritual done. What suffices 9 times in 10 is for one caster, with only the means given.",
-        }.into()));
-        let notes = self.scenarios.iter().flat_map(|scenario| scenario.ritual.sheet.all_notes());
-        blocks.extend(BTreeSet::from_iter(notes).into_iter().cloned().map(Block::Note));
+        }.into())];
+        blocks.extend(notes::of_sheets(self.scenarios.iter().map(|it| &*it.ritual.sheet)));
         if let [first, others @ ..] = self.scenarios.as_slice()
             && self.steps.len() == 1
         {
@@ -319,36 +293,65 @@ impl Report for Comparison {
         blocks
     }
 
-    fn rows(&self) -> Rows<'_> {
-        Comparison::frame(self, &self.aspects).into()
-    }
-
-    fn tables(&self, command: &str) -> Result<Vec<(String, Rows<'_>)>, Error> {
-        let steps = self.has_a_campaign().then(|| {
-            crate::analysis::steps::frame(
-                self.campaigns().into_iter().map(|(name, _, steps)| (name, steps)),
+    /// Gives a row for each aspect of each scenario at each step.
+    fn data(&self, aspects: &[Measure]) -> DataTable {
+        let mut rows = Vec::new();
+        for (step, entries) in (1..).zip(&self.steps) {
+            for (place, entry) in entries.iter().enumerate() {
+                let gap = |aspect| entry.minus(&entries[0], aspect).filter(|_| place > 0);
+                rows.extend(aspects.iter().map(|&aspect| (entry, aspect, step, gap(aspect))));
+            }
+        }
+        Table::of(rows)
+            .count("step", |(_, _, step, _)| Some(step))
+            .text("scenario", |(entry, ..)| &entry.name)
+            .optional_text("settings", |(entry, ..)| Some(&entry.step.as_ref()?.settings))
+            .text("system", |(entry, ..)| entry.draft.rule_set.name)
+            .flag("allowed", |(entry, ..)| entry.found.is_ok())
+            .text("metric", |(_, aspect, ..)| aspect)
+            .optional_text("unit", |(entry, aspect, ..)| Some(entry.figure(aspect)?.unit.name()))
+            .estimate("value", |(entry, aspect, ..)| Some(entry.figure(aspect)?.estimate))
+            .flag("is_exact", |(entry, aspect, ..)| entry.estimate(aspect).exact.is_some())
+            .number("difference", |(.., gap)| Some(gap?.amount))
+            .each(
+                [("difference_ci_low", -1.0), ("difference_ci_high", 1.0)],
+                |table, (name, side)| {
+                    table.number(name, move |(.., gap)| {
+                        gap.filter(|gap| gap.margin > 0.0).map(|gap| gap.amount + side * gap.margin)
+                    })
+                },
             )
-        });
-        Ok([(format!("{command}.csv"), self.rows())]
-            .into_iter()
-            .chain(steps.map(|steps| ("steps.csv".into(), steps.into())))
-            .collect())
+            .number("exchange_rate", |(entry, aspect, ..)| Some(entry.flip(aspect)?.assumed))
+            .number("flips_at", |(entry, aspect, ..)| entry.flip(aspect)?.flips_at)
+            .optional_text("step_name", |(entry, ..)| Some(&entry.step.as_ref()?.in_words))
+            .data()
     }
 
-    fn json(&self) -> Json<'_> {
-        Json::with_rows(json!({ "answer": self.sentence() }), self.rows())
+    fn files_with_steps(&self) -> Vec<(String, Rows<'_>)> {
+        let steps =
+            csv_files::steps(self.campaigns().into_iter().map(|(name, _, steps)| (name, steps)));
+        vec![
+            ("compare.csv".into(), self.data(&self.aspects).into()),
+            ("steps.csv".into(), steps.into()),
+        ]
     }
+}
 
-    fn page(&self, invocation: &Invocation) -> Result<Page, Error> {
-        let charts = self.verdicts.iter().filter_map(|verdict| self.chart(verdict));
-        let title = list(
-            self.steps[0].iter().take(MOST_LINES).map(|entry| abridged(&entry.name, 60)),
-            "against",
-        );
-        let mut brief = self.brief();
-        brief.extend(
-            (self.steps.len() > 1).then(|| Block::Extra("Each step in full".into(), self.pairs())),
-        );
-        question_page(title, brief, vec![Block::Charts(charts.collect())], self, invocation)
+impl Findings for Comparison {
+    fn report(&self) -> Report<'_> {
+        let names = self.steps[0].iter().take(MOST_LINES).map(|entry| abridged(&entry.name, 60));
+        let in_full = || Block::Extra("Each step in full".into(), self.pairs());
+        Report {
+            title: list(names, "against"),
+            scenarios: self.scenarios.iter().collect(),
+            sentence: lazy(|| self.sentence()),
+            tables: lazy(|| self.tables()),
+            notes: lazy(|| self.notes()),
+            charts: lazy(|| self.verdicts.iter().filter_map(|it| self.chart(it)).collect()),
+            rows: lazy(|| self.data(&self.aspects).into()),
+            appendix: lazy(move || Vec::from_iter((self.steps.len() > 1).then(in_full))),
+            csv_files: self.has_a_campaign().then(|| lazy(|| self.files_with_steps())),
+            ..Report::default()
+        }
     }
 }

@@ -1,5 +1,7 @@
 //! A comparison's verdicts in words, each with what it assumes.
 
+use super::notes::exchange_rates;
+use super::phrases::only_if;
 use crate::analysis::compare::{
     Assumption, Comparison, Entry, Figure, Flip, Lead, Reversal, Verdict,
 };
@@ -20,10 +22,7 @@ pub(super) fn plan(plan: Plan) -> String {
 }
 
 fn said(figure: Figure) -> String {
-    (if figure.estimate.margin() > 0.0 { figures::figure } else { figures::in_a_range })(
-        &figure.estimate,
-        figure.unit,
-    )
+    figures::in_a_sentence(&figure.estimate, figure.unit)
 }
 
 pub(super) fn flip(Flip { priced, coined, assumed, buys, flips_at, .. }: &Flip) -> String {
@@ -69,11 +68,7 @@ impl Comparison {
             _ => String::new(),
         };
         let against = lead.runner_up.map(|(place, figure)| {
-            let whose = if entries.len() > 2 {
-                format!(" for {}", self.names(&[place]))
-            } else {
-                String::new()
-            };
+            let whose = only_if(entries.len() > 2, format!(" for {}", self.names(&[place])));
             format!(" against {}{}{whose}", said(figure), with(place))
         });
         let each = match aspect {
@@ -113,12 +108,8 @@ impl Comparison {
                 _ if won.len() <= 3 => format!("at {}", list(steps, "and")),
                 (all, _) => format!("at {} of {all} steps", won.len()),
             };
-            let noise =
-                if who.len() > 1 && won.iter().any(|(lead, _)| lead.best.estimate.margin() > 0.0) {
-                    ", level within the noise"
-                } else {
-                    ""
-                };
+            let is_sampled = won.iter().any(|(lead, _)| lead.best.estimate.margin() > 0.0);
+            let noise = only_if(who.len() > 1 && is_sampled, ", level within the noise");
             (who, format!("{} {detail}{noise}", self.virtue(verdict.aspect)))
         };
         BTreeSet::from_iter(led.clone().map(|(lead, _)| leaders(lead)))
@@ -196,7 +187,7 @@ impl Comparison {
             {
                 hinges.push(format!(
                     "The verdict on cost rests on an exchange rate.{}",
-                    super::exchange_rates(self.scenarios.iter())
+                    exchange_rates(self.scenarios.iter())
                 ));
             }
         }

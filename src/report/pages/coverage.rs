@@ -2,7 +2,8 @@
 
 use super::MOST_ROWS;
 use crate::analysis::coverage::{Coverage, Line};
-use crate::report::document::{Block, TextTable};
+use crate::report::document::Block;
+use crate::report::table::Table;
 use crate::words::count;
 
 impl Coverage {
@@ -19,13 +20,11 @@ impl Coverage {
     }
 
     pub(crate) fn blocks(&self) -> Vec<Block> {
-        let row = |Line { file, line, text }: &Line| vec![format!("{file}:{line}"), text.clone()];
-        let table = TextTable::new(&["Line", "Not reached"], &[])
-            .block(self.unreached.iter().take(MOST_ROWS).map(row));
-        let table = Some(table).filter(|_| !self.unreached.is_empty());
-        [Block::Heading("Coverage".into()), Block::Text(self.sentence())]
-            .into_iter()
-            .chain(table)
-            .collect()
+        let table = Table::of(self.unreached.iter().take(MOST_ROWS))
+            .show_text("Line", |Line { file, line, .. }| format!("{file}:{line}"))
+            .show_text("Not reached", |line| &line.text);
+        let mut blocks = vec![Block::Heading("Coverage".into()), Block::Text(self.sentence())];
+        blocks.extend((!self.unreached.is_empty()).then(|| table.block()));
+        blocks
     }
 }

@@ -1,16 +1,18 @@
 //! A sweep's explorer, with all that its figures rest on, since it is embedded without its page.
 
 use super::headline::sentence;
-use super::{credits, method, rulings};
+use super::notes::{credits, method};
+use super::phrases::only_if;
+use super::rulings;
 use crate::analysis::sweep::Sweep;
 use crate::engine::Metric;
 use crate::error::Error;
 use crate::keys::label;
 use crate::report::Invocation;
 use crate::report::document::{Block, Control, Explorer};
-use crate::report::figures::{self, NO_SUCH_RULE};
+use crate::report::figures::{self, NO_SUCH_RULE, heading};
 use crate::scenario::Measure;
-use crate::words::{capitalised, shortened};
+use crate::words::shortened;
 use serde_json::{Value, json};
 
 /// The frame has room for so much of the keys held fixed; the small print has them all.
@@ -83,17 +85,14 @@ impl Sweep {
             .iter()
             .filter(|_| self.cells_share_the_notes())
             .map(|note| format!(" {note}"));
-        let held_briefly = if held.is_empty() {
-            String::new()
-        } else {
-            format!("Held fixed: {}.", shortened(&held, MOST_HELD))
-        };
+        let held_briefly =
+            only_if(!held.is_empty(), format!("Held fixed: {}.", shortened(&held, MOST_HELD)));
         Ok(Explorer {
             file,
             title: self.scenario.name.clone(),
             id: id.into(),
             controls,
-            headings: measures.iter().map(|measure| capitalised(&measure.in_words())).collect(),
+            headings: measures.iter().copied().map(heading).collect(),
             cells: cells.fold(String::from("["), |all, cell| {
                 let comma = if all.len() > 1 { "," } else { "" };
                 all + comma + &cell.to_string()
@@ -147,7 +146,7 @@ impl Sweep {
             None => rulings::in_force(&scenario, None),
         });
         Ok(vec![
-            credits(std::iter::once(&scenario)),
+            credits(&[&scenario]),
             Block::Fold("Method, house rules and rulings".into(), inner),
         ])
     }

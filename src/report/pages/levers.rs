@@ -1,15 +1,15 @@
-//! `levers`: the ranked changes, with the rulings apart.
+//! The answer of `levers`: what one step of each key is worth, ranked in a table and a chart for each group of keys.
 
-use super::{caption, caveats, exchange_rates, method, question_page};
-use crate::analysis::frame::Rows;
+use super::notes::{caveats, method, rates_for};
+use super::phrases::only_if;
 use crate::analysis::levers::{Group, Largest, Lever, Levers, Move};
-use crate::engine::{Metric, Unit};
-use crate::error::Error;
-use crate::report::charts::{Caption, palette, tornado};
-use crate::report::document::{Block, Page, TextTable};
-use crate::report::figures::{self, NOT_ALLOWED};
-use crate::report::formats::json::{self, Json};
-use crate::report::{Invocation, Report};
+use crate::engine::Unit;
+use crate::report::answer::{Findings, Report, lazy};
+use crate::report::charts::{Caption, Chart, palette, tornado};
+use crate::report::document::Block;
+use crate::report::figures;
+use crate::report::formats::json;
+use crate::report::table::{Style, Table};
 use crate::words::{capitalised, count};
 use serde_json::json;
 
@@ -32,16 +32,10 @@ impl Levers {
         let [from, to] = [self.base, step.found.clone().unwrap_or_default()]
             .map(|figure| figures::in_a_range(&figure, unit));
         let [old, new] = [&lever.from, &step.to].map(|value| lever.key.value_in_words(value));
-        let noise = if step.change.is_some_and(|change| change.is_noise()) {
-            ", which is within the noise"
-        } else {
-            ""
-        };
-        let level = if equals > 0 {
-            format!(" (level with {})", count(equals as f64, "others"))
-        } else {
-            String::new()
-        };
+        let is_noise = step.change.is_some_and(|change| change.is_noise());
+        let noise = only_if(is_noise, ", which is within the noise");
+        let level =
+            only_if(equals > 0, format!(" (level with {})", count(equals as f64, "others")));
         format!(
             "{}{level}: {new} in place of {old} takes {} from {from} to {to}{noise}",
             lever.key.in_words(),
@@ -49,26 +43,33 @@ impl Levers {
         )
     }
 
-    fn table(&self, group: Group, title: &str) -> Block {
-        let unit = self.measure.unit();
-        let rows = self.moving(group).flat_map(|lever| {
-            lever.moves.iter().enumerate().map(move |(number, step)| {
-                vec![
-                    if number == 0 { lever.key.to_string() } else { String::new() },
-                    format!(
-                        "{} → {}",
-                        lever.key.value_in_words(&lever.from),
-                        lever.key.value_in_words(&step.to)
-                    ),
-                    step.found
-                        .as_ref()
-                        .map_or(NOT_ALLOWED.into(), |found| figures::briefly(found, unit)),
-                    step.change.map(|change| figures::difference(change, unit)).unwrap_or_default(),
-                ]
+    /// Gives a row for each move of some levers. `title` heads the column of keys.
+    fn table<'a>(
+        &'a self,
+        title: &str,
+        levers: impl Iterator<Item = &'a Lever>,
+    ) -> Table<'a, (&'a Lever, &'a Move)> {
+        let style = Style::of(self.measure).worded(figures::briefly);
+        Table::of(levers.flat_map(|lever| lever.moves.iter().map(move |step| (lever, step))))
+            .text("group", |(lever, _)| lever.group.name())
+            .text("key", |(lever, _)| &lever.key)
+            .show_text(title, |(lever, step)| {
+                only_if(step.to == lever.moves[0].to, lever.key.to_string())
             })
-        });
-        TextTable::new(&[title, "Step"], &[&capitalised(&self.measure.in_words()), "Change"])
-            .block(rows)
+            .setting("from", |(lever, _)| Some(&lever.from))
+            .setting("to", |(_, step)| Some(&step.to))
+            .show_text("Step", |(Lever { key, from, .. }, step)| {
+                format!("{} → {}", key.value_in_words(from), key.value_in_words(&step.to))
+            })
+            .flag("allowed", |(_, step)| step.found.is_ok())
+            .text("metric", |_| self.measure)
+            .number("base", |_| self.base.value())
+            .measure("value", style, |(_, step)| step.found.clone().ok())
+            .number("change", |(_, step)| Some(step.change?.amount))
+            .show_figure("Change", |(_, step)| {
+                Some(figures::difference(step.change?, self.measure.unit()))
+            })
+            .flag("within_noise", |(_, step)| step.change.is_some_and(|change| change.is_noise()))
     }
 
     fn tornado(&self, group: Group, title: &str) -> Option<(Caption, Vec<tornado::Row>)> {
@@ -110,11 +111,8 @@ impl Levers {
             }
         };
         let mut rows = Vec::from_iter(self.moving(group).map(row));
-        let largest = if rows.len() > MOST_CHARTED {
-            format!(", the largest {MOST_CHARTED} levers of {}", rows.len())
-        } else {
-            String::new()
-        };
+        let largest = format!(", the largest {MOST_CHARTED} levers of {}", rows.len());
+        let largest = only_if(rows.len() > MOST_CHARTED, largest);
         rows.truncate(MOST_CHARTED);
         let points = if unit == Unit::Chance { ", in points," } else { "" };
         let shows = format!(
@@ -123,23 +121,17 @@ impl Levers {
             self.measure.in_words()
         );
         let title = capitalised(&self.said(self.largest(Some(group))?));
-        let mut caption = caption(
-            format!("levers-{}", group.name()),
-            title,
-            &self.scenario.name,
-            &shows,
-            self.frame(self.moving(group)),
-        );
-        if unit == Metric::SILVER.unit() {
-            caption.subtitle += &exchange_rates(std::iter::once(&self.scenario));
-        }
+        let (name, data) =
+            (format!("levers-{}", group.name()), self.table("", self.moving(group)).data());
+        let mut caption = Caption::new(name, title, &self.scenario.name, &shows, data);
+        caption.subtitle += &rates_for(unit, [&self.scenario]);
         Some((caption, rows))
     }
-}
 
-impl Report for Levers {
-    fn scenarios(&self) -> Vec<&crate::Scenario> {
-        vec![&self.scenario]
+    fn charts(&self) -> Vec<Chart> {
+        let groups = GROUPS.iter().filter_map(|&(group, title)| self.tornado(group, title));
+        let base = figures::briefly(&self.base, self.measure.unit());
+        tornado::charts(groups.collect(), &base, palette::of_measure(self.measure))
     }
 
     fn sentence(&self) -> String {
@@ -163,69 +155,51 @@ impl Report for Levers {
         format!("The largest lever is {among}, {}. {own}", self.said(largest))
     }
 
-    fn brief(&self) -> Vec<Block> {
-        let is_sampled = self.base.only_trials().is_some();
-        let changes = if is_sampled { "changed these samples" } else { "changes this figure" };
-        let mut blocks = vec![Block::Lead(self.sentence())];
-        for (group, title) in GROUPS {
-            match (self.moving(group).next(), group) {
-                (Some(_), _) => blocks.push(self.table(group, title)),
-                (None, Group::Ruling) => {
-                    blocks.push(Block::Text(format!("None of our rulings {changes}.")))
-                }
-                (None, _) => {}
-            }
-        }
+    fn tables(&self) -> Vec<Block> {
+        let changes =
+            self.base.only_trials().map_or("changes this figure", |_| "changed these samples");
+        let block = |(group, title)| match (self.moving(group).next(), group) {
+            (Some(_), _) => Some(self.table(title, self.moving(group)).block()),
+            (None, Group::Ruling) => Some(Block::Text(format!("None of our rulings {changes}."))),
+            (None, _) => None,
+        };
+        GROUPS.into_iter().filter_map(block).collect()
+    }
+
+    fn notes(&self) -> Vec<Block> {
         let idle = self.levers.iter().filter(|lever| lever.size(&self.base) == 0.0).count();
-        let retries = if self.scenario.ritual.plan.tries == 1 {
-            " Some matter only with more plan.tries."
-        } else {
-            ""
+        let why = match self.base.only_trials() {
+            Some(_) => "they left these samples as they were, which can hide a small change",
+            None => "they change nothing here",
         };
-        let why = if is_sampled {
-            "they left these samples as they were, which can hide a small change"
-        } else {
-            "they change nothing here"
-        };
-        blocks.push(Block::Note(format!(
-            "Each lever is moved by itself. Left out, since {why}: {}.{retries}",
-            count(idle as f64, "levers")
-        )));
-        blocks.push(Block::Note(method(
-            self.levers
-                .iter()
-                .flat_map(|lever| &lever.moves)
-                .filter_map(|step| step.found.clone().ok())
-                .chain([self.base]),
-        )));
-        blocks.extend(caveats(&self.scenario.ritual.sheet, self.measure));
-        blocks
-    }
-
-    fn rows(&self) -> Rows<'_> {
-        Levers::frame(self, self.levers.iter()).into()
-    }
-
-    fn json(&self) -> Json<'_> {
-        let (metric, base) = (self.measure.to_string(), json::figure(self.base.value()));
-        let fields = json!({ "answer": self.sentence(), "metric": metric, "base": base });
-        Json::with_rows(fields, self.rows())
-    }
-
-    fn page(&self, invocation: &Invocation) -> Result<Page, Error> {
-        let groups =
-            GROUPS.iter().filter_map(|&(group, title)| self.tornado(group, title)).collect();
-        let charts = tornado::charts(
-            groups,
-            &figures::briefly(&self.base, self.measure.unit()),
-            palette::of_measure(self.measure),
+        let left_out = format!(
+            "Each lever is moved by itself. Left out, since {why}: {}.{}",
+            count(idle as f64, "levers"),
+            only_if(
+                self.scenario.ritual.plan.tries == 1,
+                " Some matter only with more plan.tries."
+            )
         );
-        question_page(
-            format!("The levers of {}", self.scenario.name),
-            self.brief(),
-            vec![Block::Charts(charts)],
-            self,
-            invocation,
-        )
+        let moves = self.levers.iter().flat_map(|lever| &lever.moves);
+        let method = method(moves.filter_map(|step| step.found.clone().ok()).chain([self.base]));
+        let caveats = caveats(&self.scenario.ritual.sheet, self.measure);
+        [left_out, method].into_iter().map(Block::Note).chain(caveats).collect()
+    }
+}
+
+impl Findings for Levers {
+    fn report(&self) -> Report<'_> {
+        let base = json::figure(self.base.value());
+        Report {
+            title: format!("The levers of {}", self.scenario.name),
+            scenarios: vec![&self.scenario],
+            sentence: lazy(|| self.sentence()),
+            tables: lazy(|| self.tables()),
+            notes: lazy(|| self.notes()),
+            charts: lazy(|| self.charts()),
+            rows: lazy(|| self.table("", self.levers.iter()).data().into()),
+            fields: lazy(move || json!({ "metric": self.measure.to_string(), "base": base })),
+            ..Report::default()
+        }
     }
 }

@@ -1,16 +1,18 @@
-//! Many scenarios side by side.
+//! The opening of a `run` of many scenarios: a table for each system, and charts of success and silver.
 
+use super::MOST_ROWS;
 use super::headline::FEW_CASTERS;
-use super::{MOST_ROWS, exchange_rates};
+use super::notes::{self, exchange_rates};
+use super::phrases::only_if;
 use crate::analysis::Estimate;
-use crate::analysis::frame::Columns;
 use crate::analysis::run::Played;
 use crate::engine::{Metric, Unit};
 use crate::report::charts::bars::{self, Bar};
 use crate::report::charts::strips::{self, Strip};
 use crate::report::charts::{Caption, Chart, palette};
-use crate::report::document::{Block, TextTable};
-use crate::report::figures::{self, MARGIN_NOTE, NO_SUCH_RULE};
+use crate::report::document::Block;
+use crate::report::figures::{self, MARGIN_NOTE, NO_SUCH_RULE, heading};
+use crate::report::table::{Style, Table};
 use crate::scenario::Measure;
 use crate::systems::registry;
 use crate::words::{abridged, capitalised, count, list, significant};
@@ -47,11 +49,8 @@ impl Overview<'_> {
         let said = |(name, chance): (&String, Estimate)| {
             format!("{} ({})", figures::in_a_range(&chance, Unit::Chance), abridged(name, 60))
         };
-        let only = if measure == Measure::Matching {
-            " Every other figure here describes only those trials."
-        } else {
-            ""
-        };
+        let only = " Every other figure here describes only those trials.";
+        let only = only_if(measure == Measure::Matching, only);
         match Estimate::extremes(
             self.0.iter().map(|played| (&played.results.name, played.figure(measure))),
         ) {
@@ -98,66 +97,51 @@ impl Overview<'_> {
             .clone()
             .any(|played| played.figure(Measure::NeverSucceeds).value() >= Some(FEW_CASTERS));
 
-        let mut measures = vec![chance, chance];
-        measures.extend(
-            [Metric::FATIGUE, Metric::BACKLASH]
-                .map(|metric| Measure::mean(sheet.metric(metric).unwrap_or(metric))),
-        );
-        measures
-            .extend([sheet.price(), Metric::MINUTES].map(|metric| leading(played.clone(), metric)));
-        measures.extend((some_stop && is_roomy).then_some(Measure::NeverSucceeds));
-        let head = |(column, measure): (usize, &Measure)| match *measure {
-            Measure::Matching if column == 0 => "Trials that match".to_string(),
-            _ if column == 1 && is_sampled => "Exact".to_string(),
-            Measure::Total(..) if column >= 4 => capitalised(&measure.in_words()),
-            Measure::Total(metric, _) if is_roomy && !metric.unit().name().is_empty() => {
-                format!("{}, {}", capitalised(metric.name()), metric.unit().name())
-            }
-            Measure::Total(metric, _) => capitalised(metric.name()),
-            Measure::NeverSucceeds => "Never succeed".to_string(),
-            _ => capitalised(&measure.in_words()),
-        };
-        let cell = |played: &Played, column: usize, measure: Measure| {
-            let (figure, said) =
-                (played.figure(measure), if is_roomy { figures::figure } else { figures::briefly });
-            match measure {
-                _ if column == 0 => {
-                    (if is_roomy { figures::sampled } else { figures::sampled_briefly })(
-                        &figure,
-                        Unit::Chance,
-                    )
-                }
-                _ if column == 1 => figures::exact(&figure, Unit::Chance),
-                Measure::Total(metric, _) if played.results.sheet.metric(metric).is_none() => {
-                    if is_roomy { NO_SUCH_RULE } else { "-" }.to_string()
-                }
-                Measure::Total(..) if column < 4 => said(&figure, Unit::Of("")),
-                Measure::NeverSucceeds => figures::in_a_range(&figure, Unit::Chance),
-                _ => said(&figure, measure.unit()),
-            }
-        };
-        let heads = Vec::from_iter(measures.iter().enumerate().map(head));
-        let title = format!(
-            "{}{}",
-            first.scenario.rule_set().title,
-            if sheet.is_a_campaign() { " campaigns" } else { "" }
-        );
-        let mut table = TextTable::new(&[title], &heads);
-        if let Some(stems) = stems {
-            table.anchors = places.iter().map(|&place| stems[place].clone()).collect();
-            let sort_keys = |played: &Played| {
-                let mut keys = Vec::from_iter(measures.iter().map(|&of| played.figure(of).value()));
-                // The first column shows the sample, even beside an exact figure.
-                keys[0] = played.figure(chance).sampled.or(keys[0]);
-                keys
-            };
-            table.sort_keys = played.clone().map(sort_keys).collect();
+        let wording = if is_roomy { figures::figure } else { figures::briefly };
+        let sampled = if is_roomy { figures::sampled } else { figures::sampled_briefly };
+        let sampled_heading =
+            if chance == Measure::Matching { "Trials that match".into() } else { heading(chance) };
+        let exact_heading = if is_sampled { "Exact".into() } else { heading(chance) };
+
+        let mut columns =
+            vec![(chance, Style::new(exact_heading, Unit::Chance).worded(figures::exact))];
+        for metric in [Metric::FATIGUE, Metric::BACKLASH].map(|it| sheet.metric(it).unwrap_or(it)) {
+            let unit = metric.unit().name();
+            let heading = capitalised(metric.name())
+                + &only_if(is_roomy && !unit.is_empty(), format!(", {unit}"));
+            columns
+                .push((Measure::mean(metric), Style::new(heading, Unit::Of("")).worded(wording)));
         }
-        table.block(played.map(|played| {
-            let cells =
-                measures.iter().enumerate().map(|(column, &measure)| cell(played, column, measure));
-            [played.results.name.clone()].into_iter().chain(cells).collect()
-        }))
+        for price in [sheet.price(), Metric::MINUTES].map(|metric| leading(played.clone(), metric))
+        {
+            columns.push((price, Style::of(price).worded(wording)));
+        }
+        if some_stop && is_roomy {
+            let style = Style::new("Never succeed", Unit::Chance).worded(figures::in_a_range);
+            columns.push((Measure::NeverSucceeds, style));
+        }
+        let figure = |place: usize, measure| match measure {
+            Measure::Total(metric, _) if self.0[place].results.sheet.metric(metric).is_none() => {
+                None
+            }
+            _ => Some(self.0[place].figure(measure)),
+        };
+        let title = first.scenario.rule_set().title.to_string()
+            + &only_if(sheet.is_a_campaign(), " campaigns");
+        Table::of(places.iter().copied().take(MOST_ROWS))
+            .show_text(title, |place| &self.0[place].results.name)
+            .each(stems, |table, stems| table.linked(|place| stems[place].clone()))
+            .show_estimate(Style::new(sampled_heading, Unit::Chance).worded(sampled), |place| {
+                figure(place, chance)
+            })
+            .sorted_by(|place| figure(place, chance).and_then(|it| it.sampled.or(it.exact)))
+            .each(columns, |table, (measure, style)| {
+                let style = style.or(if is_roomy { NO_SUCH_RULE } else { "-" });
+                table
+                    .show_estimate(style, move |place| figure(place, measure))
+                    .sorted_by(move |place| self.0[place].figure(measure).value())
+            })
+            .block()
     }
 
     /// A table for each system, since their units differ.
@@ -177,9 +161,7 @@ impl Overview<'_> {
             }));
         }
         blocks.push(Block::Note(self.reading_note(stems.is_some())));
-        let notes =
-            BTreeSet::from_iter(self.0.iter().flat_map(|played| played.results.sheet.all_notes()));
-        blocks.extend(notes.into_iter().cloned().map(Block::Note));
+        blocks.extend(notes::of_sheets(self.0.iter().map(|played| &*played.results.sheet)));
         blocks
     }
 
@@ -255,13 +237,13 @@ impl Overview<'_> {
         );
         let [least, most] = Estimate::extremes(rows.iter().copied())?
             .map(|(_, end)| figures::in_a_range(&end, unit));
-        let what = capitalised(&measure.in_words());
+        let what = heading(measure);
         let title = (least != most).then(|| format!("{what} runs from {least} to {most}"))?;
         let caption = |name: String, subtitle: String| {
-            let data = Columns::of(&rows)
+            let table = Table::of(&rows)
                 .text("scenario", |(name, _)| name)
-                .estimate(&measure.to_string(), |&(_, figure)| Some(figure));
-            Caption { name, title: title.clone(), subtitle, data: data.frame() }
+                .estimate(measure, |&(_, figure)| Some(figure));
+            Caption { name, title: title.clone(), subtitle, data: table.data() }
         };
         let strip = |places: Vec<usize>| {
             let shown =

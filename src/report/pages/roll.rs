@@ -1,20 +1,20 @@
-//! `roll`: the distribution of each expression, side by side.
+//! The answer of `roll`: the distribution of each dice expression, side by side.
 
-use super::{credits, method, reproduction};
+use super::notes::method;
 use crate::analysis::Estimate;
-use crate::analysis::frame::{Columns, Frame, Rows};
 use crate::analysis::roll::{Chances, Rolled, Rolls};
 use crate::engine::Unit;
-use crate::error::Error;
+use crate::report::answer::{Findings, PageLayout, Report, lazy};
 use crate::report::charts::plot::{Plot, Series};
 use crate::report::charts::{Caption, Chart, palette};
-use crate::report::document::{Block, Link, Page, TextTable};
+use crate::report::data::DataTable;
+use crate::report::document::Block;
 use crate::report::figures::{self, percent};
-use crate::report::formats::json::{self, Json};
-use crate::report::{Invocation, Report};
-use crate::scenario::{Measure, Scenario, Statistic};
+use crate::report::formats::json;
+use crate::report::table::Table;
+use crate::scenario::{Measure, Statistic};
 use crate::words::{abridged, count, list, number, trimmed};
-use serde_json::json;
+use serde_json::{Value, json};
 
 const NO_UNIT: Unit = Unit::Of("");
 /// A table or a chart leaves out the ends of an endless or a long roll that have less than this chance.
@@ -41,6 +41,20 @@ impl Reading {
     fn of(self, chances: &Chances) -> f64 {
         [chances.exactly, chances.at_least, chances.at_most][self as usize]
     }
+}
+
+fn table<'a>(
+    rows: impl Iterator<Item = (&'a Rolled, Chances)>,
+) -> Table<'a, (&'a Rolled, Chances)> {
+    Table::of(rows)
+        .text("expression", |(rolled, _)| &rolled.expression.typed)
+        .number("value", |(_, it)| it.value)
+        .show_figure("Value", |(_, it)| number(it.value))
+        .number("probability", |(_, it)| it.exactly)
+        .show_figure("Exactly", |(rolled, it)| rolled.chance(it.exactly))
+        .number("at_least", |(_, it)| it.at_least)
+        .show_figure("At least", |(rolled, it)| rolled.chance(it.at_least))
+        .show_figure("At most", |(rolled, it)| rolled.chance(it.at_most))
 }
 
 impl Rolled {
@@ -93,48 +107,37 @@ impl Rolled {
         all
     }
 
-    fn table(&self) -> Vec<Block> {
+    fn blocks(&self) -> Vec<Block> {
         let (shown, all) = (self.shown(), self.distribution.points.len());
-        let rows = Vec::from_iter(shown.iter().step_by(shown.len().div_ceil(MOST_VALUES).max(1)));
-        let left_out = (rows.len() < all).then(|| {
-            Block::Note(format!(
-                "The table shows {} of {}. The CSV has them all.",
-                rows.len(),
-                count(all as f64, "values found")
-            ))
-        });
-        let row = |it: &Chances| {
-            [number(it.value)]
-                .into_iter()
-                .chain(Reading::ALL.map(|reading| self.chance(reading.of(it))))
-                .collect()
-        };
-        let table = TextTable::new(&[], &["Value", "Exactly", "At least", "At most"])
-            .block(rows.into_iter().map(row));
-        let read = self
-            .expression
-            .in_words()
-            .map(|words| Block::Text(format!("This is read as {words}.")));
-        [Block::Heading(self.name())]
-            .into_iter()
-            .chain(read)
-            .chain([table])
-            .chain(left_out)
-            .collect()
+        let rows = shown.iter().step_by(shown.len().div_ceil(MOST_VALUES).max(1));
+        let mut blocks = vec![Block::Heading(self.name())];
+        blocks.extend(
+            self.expression.in_words().map(|it| Block::Text(format!("This is read as {it}."))),
+        );
+        blocks.push(table(rows.clone().map(|&chances| (self, chances))).block());
+        if rows.len() < all {
+            let (some, all) = (rows.len(), count(all as f64, "values found"));
+            blocks.push(Block::Note(format!(
+                "The table shows {some} of {all}. The CSV has them all."
+            )));
+        }
+        blocks
+    }
+
+    fn json(&self) -> Value {
+        let [mean, sd, min, max] = [Statistic::Mean, Statistic::Sd, Statistic::Min, Statistic::Max]
+            .map(|it| json::figure(self.figure(it).value()));
+        let (expression, trials) = (&self.expression, self.results.only_trials());
+        json!({ "expression": expression.typed, "read_as": expression.in_words(), "trials": trials, "mean": mean, "sd": sd, "min": min, "max": max })
     }
 }
 
 impl Rolls {
-    fn frame(&self, of: impl Fn(&Rolled) -> Vec<Chances>) -> Frame {
-        let rows = Vec::from_iter(
+    fn data(&self, of: impl Fn(&Rolled) -> Vec<Chances>) -> DataTable {
+        table(
             self.each.iter().flat_map(|rolled| of(rolled).into_iter().map(move |it| (rolled, it))),
-        );
-        Columns::of(&rows)
-            .text("expression", |(rolled, _)| &rolled.expression.typed)
-            .figure("value", |(_, it)| it.value)
-            .figure("probability", |(_, it)| it.exactly)
-            .figure("at_least", |(_, it)| it.at_least)
-            .frame()
+        )
+        .data()
     }
 
     fn method(&self) -> String {
@@ -171,66 +174,45 @@ impl Rolls {
             format!("roll--{}", reading.name().replace(' ', "-")),
             format!("{names}. {}", self.method()),
         );
-        plot.chart(Caption { name, title, subtitle, data: self.frame(Rolled::shown) })
-    }
-}
-
-impl Report for Rolls {
-    fn scenarios(&self) -> Vec<&Scenario> {
-        self.within.iter().collect()
+        plot.chart(Caption { name, title, subtitle, data: self.data(Rolled::shown) })
     }
 
     fn sentence(&self) -> String {
         list(self.each.iter().map(Rolled::finding), "and") + "."
     }
 
-    fn brief(&self) -> Vec<Block> {
-        let statistics =
-            [Statistic::Mean, Statistic::Sd, Statistic::Min, Statistic::Median, Statistic::Max];
-        let row = |rolled: &Rolled| {
-            [rolled.name()].into_iter().chain(statistics.map(|it| rolled.said(it))).collect()
-        };
-        let ends = if self.each.iter().all(|it| it.results.only_trials().is_none()) {
-            ["Least", "Most"]
-        } else {
-            ["Least seen", "Most seen"]
-        };
-        let heads = ["Mean", "Standard deviation", ends[0], "Median", ends[1]];
-        let mut blocks = vec![
-            Block::Lead(self.sentence()),
-            TextTable::new(&["Roll"], &heads).block(self.each.iter().map(row)),
+    fn tables(&self) -> Vec<Block> {
+        let is_exact = self.each.iter().all(|it| it.results.only_trials().is_none());
+        let statistics = [
+            ("Mean", Statistic::Mean),
+            ("Standard deviation", Statistic::Sd),
+            (if is_exact { "Least" } else { "Least seen" }, Statistic::Min),
+            ("Median", Statistic::Median),
+            (if is_exact { "Most" } else { "Most seen" }, Statistic::Max),
         ];
-        blocks.extend(self.each.iter().flat_map(Rolled::table));
-        blocks.push(Block::Note(self.method()));
-        blocks
+        let summary = Table::of(&self.each).show_text("Roll", Rolled::name).each(
+            statistics,
+            |table, (heading, statistic)| {
+                table.show_figure(heading, move |rolled| rolled.said(statistic))
+            },
+        );
+        [summary.block()].into_iter().chain(self.each.iter().flat_map(Rolled::blocks)).collect()
     }
+}
 
-    fn rows(&self) -> Rows<'_> {
-        self.frame(Rolled::chances).into()
-    }
-
-    fn json(&self) -> Json<'_> {
-        let roll = |rolled: &Rolled| {
-            let [mean, sd, min, max] =
-                [Statistic::Mean, Statistic::Sd, Statistic::Min, Statistic::Max]
-                    .map(|it| json::figure(rolled.figure(it).value()));
-            let (expression, trials) = (&rolled.expression, rolled.results.only_trials());
-            json!({ "expression": expression.typed, "read_as": expression.in_words(), "trials": trials, "mean": mean, "sd": sd, "min": min, "max": max })
-        };
-        Json::with_rows(
-            json!({ "answer": self.sentence(), "rolls": Vec::from_iter(self.each.iter().map(roll)) }),
-            self.rows(),
-        )
-    }
-
-    fn page(&self, invocation: &Invocation) -> Result<Page, Error> {
-        let mut blocks = self.brief();
-        blocks.insert(1, Block::Charts(Reading::ALL.map(|reading| self.chart(reading)).into()));
-        blocks.push(Block::Links(vec![Link {
-            text: "Every figure, as CSV".into(),
-            file: "roll.csv".into(),
-        }]));
-        blocks.extend([reproduction(invocation, self.within.iter()), credits(self.within.iter())]);
-        Ok(Page { title: "What the dice come to".into(), blocks })
+impl Findings for Rolls {
+    fn report(&self) -> Report<'_> {
+        Report {
+            title: "What the dice come to".into(),
+            scenarios: self.within.iter().collect(),
+            sentence: lazy(|| self.sentence()),
+            tables: lazy(|| self.tables()),
+            notes: lazy(|| vec![Block::Note(self.method())]),
+            charts: lazy(|| Reading::ALL.map(|reading| self.chart(reading)).into()),
+            rows: lazy(|| self.data(Rolled::chances).into()),
+            fields: lazy(|| json!({ "rolls": Vec::from_iter(self.each.iter().map(Rolled::json)) })),
+            layout: PageLayout::WithoutRulings,
+            ..Report::default()
+        }
     }
 }

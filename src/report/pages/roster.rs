@@ -1,18 +1,19 @@
-//! `run` on a list: rituals down, casters across, and what stands out.
+//! The answer of `run` on a list: a table with rituals down and casters across, and the rituals that stand out.
 
-use super::{MOST_ROWS, method, other_readings};
+use super::MOST_ROWS;
+use super::notes::{self, method, other_readings};
+use super::phrases::{first_few, only_if};
 use crate::analysis::Estimate;
-use crate::analysis::frame::Columns;
 use crate::analysis::roster::{Entry, Outlier, Roster};
 use crate::analysis::run::Played;
 use crate::engine::{Metric, Numbered, Unit};
 use crate::report::charts::lines::{Line, Lines, MOST_LINES};
 use crate::report::charts::{Caption, Chart};
-use crate::report::document::{Block, TextTable};
+use crate::report::document::Block;
 use crate::report::figures;
+use crate::report::table::{Style, Table};
 use crate::scenario::{Across, Measure};
 use crate::words::{abridged, capitalised, count, list};
-use std::collections::BTreeSet;
 
 const OUTLIERS: [Outlier; 3] = [Outlier::TooSure, Outlier::TooCheap, Outlier::OutOfReach];
 const MOST_NAMED: usize = 8;
@@ -30,11 +31,13 @@ fn until_success(played: &Played, metric: Metric) -> String {
     figures::briefly(&played.figure(Measure::UntilSuccess(metric)), metric.unit())
 }
 
-fn success(played: &Played) -> String {
-    (if played.success().margin() > 0.0 { figures::figure } else { figures::in_a_range })(
-        &played.success(),
-        Unit::Chance,
-    )
+/// Gives a term of a ritual, such as its DC, if it is the same for every caster.
+fn term(entry: &Entry, name: &str) -> String {
+    let sheets = entry.played.iter().flatten().map(|played| &played.results.sheet);
+    let terms = sheets.filter_map(|sheet| sheet.terms.iter().find(|term| term.name == name));
+    let mut said = Vec::from_iter(terms.map(|term| figures::amount(term.figure, term.unit)));
+    said.dedup();
+    if said.len() > 1 { "varies".into() } else { said.concat() }
 }
 
 impl Roster<'_> {
@@ -62,11 +65,8 @@ impl Roster<'_> {
             format!("{many} {} {what}", if *many == 1 { "looks" } else { "look" })
         });
         let found = Some(list(found, "and")).filter(|found| !found.is_empty());
-        let casters = if self.casters.len() > 1 {
-            format!(" for {}", count(self.casters.len() as f64, "casters"))
-        } else {
-            String::new()
-        };
+        let casters = format!(" for {}", count(self.casters.len() as f64, "casters"));
+        let casters = only_if(self.casters.len() > 1, casters);
         format!(
             "Of {}{casters}, {}.",
             count(self.rituals.len() as f64, "rituals"),
@@ -74,7 +74,7 @@ impl Roster<'_> {
         )
     }
 
-    fn outliers(&self) -> Block {
+    pub(super) fn outliers(&self) -> Vec<String> {
         let whom = if self.casters.len() > 1 { "for every caster, " } else { "" };
         let line = |outlier: Outlier| {
             let meaning = match outlier {
@@ -86,16 +86,11 @@ impl Roster<'_> {
                 Outlier::OutOfReach => format!("under {:.0}%", 100.0 * Outlier::IN_REACH),
             };
             let those = self.those(outlier);
-            let more =
-                (those.len() > MOST_NAMED).then(|| format!("{} more", those.len() - MOST_NAMED));
-            let names = list(
-                those.iter().take(MOST_NAMED).map(|name| abridged(name, 60)).chain(more),
-                "and",
-            );
+            let names = first_few(those.iter().map(|name| abridged(name, 60)), MOST_NAMED);
             (!those.is_empty())
                 .then(|| format!("{} ({whom}{meaning}): {names}.", capitalised(name(outlier))))
         };
-        Block::List(OUTLIERS.into_iter().filter_map(line).collect())
+        OUTLIERS.into_iter().filter_map(line).collect()
     }
 
     /// The terminal has room for the terms and prices of one caster only.
@@ -104,54 +99,37 @@ impl Roster<'_> {
         self.all()
             .flat_map(|played| played.results.sheet.terms.iter().take(MOST_TERMS))
             .for_each(|term| _ = terms.number(&term.name));
-        let terms = &terms.items[..terms.items.len().min(if is_roomy {
-            MOST_TERMS + 2
-        } else {
-            usize::from(is_alone)
-        })];
-        let casters = Vec::from_iter((0..self.casters.len()).map(|place| self.caster(place)));
-        let mut heads = Vec::from_iter(terms.iter().map(|term| term.to_string()));
-        if is_alone {
-            heads
-                .extend(["Success", "Price until success", "Time until success"].map(String::from));
-        } else {
-            heads.extend(casters.iter().cloned());
-            heads
-                .extend(casters.iter().filter(|_| is_roomy).map(|caster| format!("{caster} pays")));
-        }
-        let row = |entry: &Entry| {
-            let term = |name: &&str| {
-                let own = entry.played.iter().flatten().filter_map(|played| {
-                    played.results.sheet.terms.iter().find(|term| term.name == *name)
-                });
-                let mut said =
-                    Vec::from_iter(own.map(|term| figures::amount(term.figure, term.unit)));
-                said.dedup();
-                if said.len() > 1 { "varies".into() } else { said.concat() }
-            };
-            let each = |said: fn(&Played) -> String| {
-                entry.played.iter().map(move |played| played.map(said).unwrap_or_default())
-            };
-            let mut row = Vec::from_iter(
-                [entry.name.to_string()]
-                    .into_iter()
-                    .chain(terms.iter().map(term))
-                    .chain(each(success)),
-            );
-            row.extend(
-                each(|played| until_success(played, played.results.sheet.price()))
-                    .filter(|_| is_alone || is_roomy),
-            );
-            row.extend(each(|played| until_success(played, Metric::MINUTES)).filter(|_| is_alone));
-            row.push(Vec::from_iter(entry.outliers.iter().copied().map(name)).join(", "));
-            row
-        };
-        let mut table = TextTable::new(&["Ritual".to_string()], &heads).then_text("");
-        table.is_a_grid = true;
-        table.block(self.rituals.iter().take(MOST_ROWS).map(row))
+        terms.items.truncate(if is_roomy { MOST_TERMS + 2 } else { usize::from(is_alone) });
+        let casters = 0..self.casters.len();
+        Table::of(self.rituals.iter().take(MOST_ROWS))
+            .show_text("Ritual", |entry| entry.name)
+            .each(terms.items, |table, name| {
+                table.show_figure(name, move |entry| term(entry, name))
+            })
+            .each(casters.clone(), |table, at| {
+                let heading = if is_alone { "Success".into() } else { self.caster(at) };
+                let style = Style::new(heading, Unit::Chance).worded(figures::in_a_sentence).or("");
+                table.show_estimate(style, move |entry| Some(entry.played[at]?.success()))
+            })
+            .each(casters.filter(|_| is_alone || is_roomy), |table, at| {
+                let heading =
+                    if is_alone { "Price until success".into() } else { self.caster(at) + " pays" };
+                table.show_figure(heading, move |entry| {
+                    entry.played[at]
+                        .map(|played| until_success(played, played.results.sheet.price()))
+                })
+            })
+            .show_figure("Time until success", |entry| {
+                Some(until_success(entry.played[0].filter(|_| is_alone)?, Metric::MINUTES))
+            })
+            .show_text("", |entry| {
+                Vec::from_iter(entry.outliers.iter().copied().map(name)).join(", ")
+            })
+            .grid()
+            .block()
     }
 
-    pub(super) fn blocks(&self, is_roomy: bool) -> Vec<Block> {
+    pub(super) fn tables(&self, is_roomy: bool) -> Vec<Block> {
         let (is_alone, mut note) = (self.casters.len() == 1, String::new());
         let has_prices = is_alone || is_roomy;
         let parts = [
@@ -164,18 +142,11 @@ impl Roster<'_> {
             ),
         ];
         note.extend(parts.iter().filter(|(applies, _)| *applies).map(|(_, part)| *part));
-        let mut blocks = vec![
-            Block::Lead(self.sentence()),
-            self.outliers(),
-            self.table(is_roomy),
-            Block::Note(note + &method(self.all().map(Played::success))),
-        ];
-        blocks.extend(
-            BTreeSet::from_iter(self.all().flat_map(|played| played.results.sheet.all_notes()))
-                .into_iter()
-                .cloned()
-                .map(Block::Note),
-        );
+        vec![self.table(is_roomy), Block::Note(note + &method(self.all().map(Played::success)))]
+    }
+
+    pub(super) fn notes(&self) -> Vec<Block> {
+        let mut blocks = notes::of_sheets(self.all().map(|played| &*played.results.sheet));
         blocks.extend(other_readings(self.all().filter_map(|played| {
             Some((played.results.name.clone(), played.alternative.as_ref()?))
         })));
@@ -209,10 +180,10 @@ impl Roster<'_> {
                 format!("Success runs from {least} to {most}")
             },
             subtitle: "The chance that each plan succeeds, with the tries that it has.".into(),
-            data: Columns::of(&all)
+            data: Table::of(&all)
                 .text("scenario", |played| &played.results.name)
                 .estimate("success", |played| Some(played.success()))
-                .frame(),
+                .data(),
         };
         let lines = Lines {
             across: Across::names(rituals.iter().map(|entry| entry.name.to_string())),

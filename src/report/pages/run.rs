@@ -1,21 +1,25 @@
-//! `run`: all the scenarios side by side, and then each in full.
+//! The answer of `run`. A list is told as a roster, one or two scenarios in full, and more as an overview.
 
+use super::notes::{credits, other_readings};
 use super::overview::Overview;
-use super::{credits, headline, other_readings, question_page, scenario};
+use super::{headline, scenario};
+use crate::analysis::Results;
 use crate::analysis::coverage::Coverage;
-use crate::analysis::frame::{Frame, Rows};
 use crate::analysis::roster::Roster;
 use crate::analysis::run::Played;
-use crate::analysis::{Results, tables};
 use crate::error::Error;
 use crate::keys::spelling::slug;
+use crate::report::answer::{Findings, PageLayout, Report, joined, lazy};
 use crate::report::charts::Chart;
-use crate::report::document::{Block, Link, Page};
+use crate::report::data::{DataTable, Rows};
+use crate::report::document::{Block, Link};
 use crate::report::formats::json::{self, Json};
-use crate::report::{Invocation, Report};
+use crate::report::{Invocation, csv_files};
+use crate::words::capitalised;
 use rayon::prelude::*;
 use serde_json::json;
 use std::collections::{BTreeMap, HashSet};
+use std::path::Path;
 
 pub(crate) struct Run {
     pub(crate) played: Vec<Played>,
@@ -25,17 +29,17 @@ pub(crate) struct Run {
 /// The terminal shows so many scenarios in full, and more as one table.
 const FEW: usize = 2;
 
-type Tabulate = fn(&[&Results]) -> Frame;
+type Tabulate = fn(&[&Results]) -> DataTable;
 
 const TABLES: [(&str, Tabulate); 4] = [
-    ("summary", tables::summary),
-    ("outcomes", tables::outcomes),
-    ("distributions", tables::distributions),
-    ("by_outcome", tables::by_outcome),
+    ("summary", csv_files::summary),
+    ("outcomes", csv_files::outcomes),
+    ("distributions", csv_files::distributions),
+    ("by_outcome", csv_files::by_outcome),
 ];
 
-fn steps(all: &[Played]) -> Frame {
-    crate::analysis::steps::frame(
+fn steps(all: &[Played]) -> DataTable {
+    csv_files::steps(
         all.iter().map(|played| (played.results.name.as_str(), played.steps.as_slice())),
     )
 }
@@ -45,20 +49,8 @@ impl Run {
         self.played.iter().map(|played| &played.results).collect()
     }
 
-    fn figures(&self) -> Vec<Block> {
-        if let Some(roster) = Roster::of(&self.played) {
-            return roster.blocks(false);
-        } else if self.played.len() <= FEW {
-            return self.played.iter().flat_map(scenario::brief).collect();
-        }
-        let mut blocks = vec![Block::Lead(self.sentence())];
-        blocks.extend(Overview(&self.played).tables(None));
-        let named = self
-            .played
-            .iter()
-            .filter_map(|played| Some((played.results.name.clone(), played.alternative.as_ref()?)));
-        blocks.extend(other_readings(named));
-        blocks
+    fn coverage_blocks(&self) -> Vec<Block> {
+        self.coverage.iter().flat_map(Coverage::blocks).collect()
     }
 
     /// A name for each scenario's files: letters and digits only, so never a path, and each its own.
@@ -81,36 +73,6 @@ impl Run {
         };
         self.played.iter().map(stem).collect()
     }
-}
-
-impl Report for Run {
-    fn scenarios(&self) -> Vec<&crate::Scenario> {
-        self.played.iter().map(|played| &played.scenario).collect()
-    }
-
-    fn sentence(&self) -> String {
-        match self.played.as_slice() {
-            all if let Some(roster) = Roster::of(all) => roster.sentence(),
-            [only] => headline::of_results(&only.results),
-            all => Overview(all).sentence(),
-        }
-    }
-
-    fn brief(&self) -> Vec<Block> {
-        self.figures().into_iter().chain(self.coverage.iter().flat_map(Coverage::blocks)).collect()
-    }
-
-    fn glance(&self, _: &Invocation) -> Result<(Vec<Chart>, Vec<Block>), Error> {
-        Ok(match (Roster::of(&self.played), self.played.as_slice()) {
-            (Some(roster), _) => (roster.chart().into_iter().collect(), roster.blocks(true)),
-            (None, [only]) => (scenario::charts(only, &self.stems()[0]), self.brief()),
-            (None, all) => (Overview(all).charts().0, self.brief()),
-        })
-    }
-
-    fn rows(&self) -> Rows<'_> {
-        tables::summary(&self.results()).into()
-    }
 
     fn json(&self) -> Json<'_> {
         let scenario = |place: usize| {
@@ -128,24 +90,19 @@ impl Report for Run {
                 "notes": Vec::from_iter(results.sheet.all_notes()),
                 "alternative": alternative.as_ref().map(|(other, success)| json!({ "key": other.key, "value": other.value, "success": json::figure(success.value()) })),
             });
-            let parts = vec![
-                ("summary", Json::Rows(tables::summary(&[results]).into())),
-                ("outcomes", Json::Rows(tables::outcomes(&[results]).into())),
-                ("distributions", Json::Rows(tables::distributions(&[results]).into())),
-                ("by_outcome", Json::Rows(tables::by_outcome(&[results]).into())),
+            let mut parts =
+                Vec::from(TABLES.map(|(name, table)| (name, Json::Rows(table(&[results]).into()))));
+            parts.extend([
                 ("steps", Json::Rows(steps(std::slice::from_ref(played)).into())),
-                ("sweep", sweep.as_ref().map_or(Json::Plain(json!(null)), Report::json)),
-            ];
+                ("sweep", sweep.as_ref().map_or(Json::Plain(json!(null)), |it| it.report().json())),
+            ]);
             Json::Object(fields, parts)
         };
         let scenarios = Json::List((0..self.played.len()).into_par_iter().map(scenario).collect());
         let coverage = self.coverage.as_ref().map(|Coverage { unreached, statements, trials }| {
-            (
-                "coverage",
-                Json::Plain(
-                    json!({ "statements": statements, "trials": trials, "unreached": unreached }),
-                ),
-            )
+            let fields =
+                json!({ "statements": statements, "trials": trials, "unreached": unreached });
+            ("coverage", Json::Plain(fields))
         });
         Json::Object(
             json!({ "version": env!("CARGO_PKG_VERSION") }),
@@ -153,74 +110,108 @@ impl Report for Run {
         )
     }
 
-    fn page(&self, invocation: &Invocation) -> Result<Page, Error> {
-        if let Some(roster) = Roster::of(&self.played) {
-            let mut blocks = roster.blocks(true);
-            blocks.insert(4, Block::Charts(roster.chart().into_iter().collect()));
-            blocks.extend(self.coverage.iter().flat_map(Coverage::blocks));
-            let list = std::path::Path::new(self.played[0].scenario.draft.path())
-                .file_stem()
-                .unwrap_or_default();
-            return question_page(
-                crate::words::capitalised(&list.to_string_lossy()),
-                blocks,
-                Vec::new(),
-                self,
-                invocation,
-            );
+    fn csv_files(&self) -> Vec<(String, Rows<'_>)> {
+        let (mut files, results) = (Vec::new(), self.results());
+        if cfg!(not(target_family = "wasm")) {
+            files.push(("table.csv".into(), csv_files::one_row_each(&self.played).into()));
         }
-        let stems = self.stems();
-        let mut blocks = Vec::new();
-        let files = TABLES
-            .map(|(name, _)| Link { text: format!("{name}.csv"), file: format!("{name}.csv") });
-        if self.played.len() > 1 {
-            let overview = Overview(&self.played);
-            let (first, later) = overview.charts();
-            blocks.extend([
-                Block::Lead(self.sentence()),
-                Block::Charts(first),
-                Block::Links(files.into()),
-            ]);
-            blocks.extend(overview.tables(Some(&stems)));
-            blocks.extend(
-                (!later.is_empty()).then(|| {
-                    Block::Fold("Every scenario, ranked".into(), vec![Block::Charts(later)])
-                }),
-            );
-        } else {
-            blocks.push(Block::Links(files.into()));
+        files.extend(TABLES.map(|(name, table)| (format!("{name}.csv"), table(&results).into())));
+        files.extend(self.played.iter().zip(self.stems()).filter_map(|(played, stem)| {
+            Some((format!("sweeps/{stem}--sweep.csv"), played.sweep.as_ref()?.report().rows.get()))
+        }));
+        if self.played.iter().any(|played| !played.steps.is_empty()) {
+            files.push(("steps.csv".into(), steps(&self.played).into()));
         }
-        let section = |(played, stem): (&Played, &String)| {
-            scenario::section(played, stem, self.played.len() > FEW, invocation)
-        };
-        blocks.extend(
-            self.played.par_iter().zip(&stems).map(section).collect::<Result<Vec<_>, _>>()?,
-        );
-        blocks.extend(self.coverage.iter().flat_map(Coverage::blocks));
-        blocks.push(credits(self.played.iter().map(|played| &played.scenario)));
-        Ok(Page { title: "Ritual balance report".into(), blocks })
+        files
     }
 
-    fn tables(&self, _: &str) -> Result<Vec<(String, Rows<'_>)>, Error> {
-        #[cfg(not(target_family = "wasm"))]
-        let table =
-            Some(("table.csv".to_string(), crate::analysis::table::frame(&self.played)?.into()));
-        #[cfg(target_family = "wasm")]
-        let table = None;
-        let results = self.results();
-        let sweeps = self.played.iter().zip(self.stems()).filter_map(|(played, stem)| {
-            Some((format!("sweeps/{stem}--sweep.csv"), played.sweep.as_ref()?.rows()))
-        });
-        Ok(table
-            .into_iter()
-            .chain(TABLES.map(|(name, frame)| (format!("{name}.csv"), frame(&results).into())))
-            .chain(sweeps)
-            .chain(
-                self.played
+    /// Gives the overview, if there are several scenarios, and then a section for each.
+    fn page(&self, invocation: &Invocation) -> Result<Vec<Block>, Error> {
+        let (stems, overview) = (self.stems(), Overview(&self.played));
+        let files = TABLES
+            .map(|(name, _)| Link { text: format!("{name}.csv"), file: format!("{name}.csv") });
+        let mut blocks = vec![Block::Links(files.into())];
+        if self.played.len() > 1 {
+            let (first, later) = overview.charts();
+            blocks.splice(0..0, [Block::Lead(overview.sentence()), Block::Charts(first)]);
+            blocks.extend(overview.tables(Some(&stems)));
+            if !later.is_empty() {
+                blocks
+                    .push(Block::Fold("Every scenario, ranked".into(), vec![Block::Charts(later)]));
+            }
+        }
+        let section = |(played, stem): (&Played, &String)| {
+            scenario::on_the_page(played, stem, self.played.len() > FEW, invocation)
+        };
+        let sections = self.played.par_iter().zip(&stems).map(section).collect::<Result<_, _>>()?;
+        let scenarios = Vec::from_iter(self.played.iter().map(|played| &played.scenario));
+        Ok(joined([blocks, sections, self.coverage_blocks(), vec![credits(&scenarios)]]))
+    }
+
+    /// Gives the charts of the page that follow those which it opens with.
+    fn more_charts(&self) -> Vec<Chart> {
+        let is_alone = self.played.len() == 1;
+        let mut charts = if is_alone { Vec::new() } else { Overview(&self.played).charts().1 };
+        for (played, stem) in self.played.iter().zip(self.stems()) {
+            charts.extend(if is_alone { Vec::new() } else { scenario::charts(played, &stem) });
+            charts.extend(played.sweep.iter().map(|sweep| sweep.chart(format!("{stem}--sweep"))));
+        }
+        charts
+    }
+
+    fn as_a_roster(&self) -> Report<'_> {
+        let roster = || Roster::of(&self.played);
+        let list = Path::new(self.played[0].scenario.draft.path()).file_stem().unwrap_or_default();
+        Report {
+            title: capitalised(&list.to_string_lossy()),
+            sentence: lazy(move || roster().sentence()),
+            points: lazy(move || Some(roster().outliers())),
+            tables: lazy(move || roster().tables(false)),
+            wide_tables: Some(lazy(move || roster().tables(true))),
+            notes: lazy(move || joined([roster().notes(), self.coverage_blocks()])),
+            charts: lazy(move || Vec::from_iter(roster().chart())),
+            layout: PageLayout::TablesBeforeCharts,
+            ..Report::default()
+        }
+    }
+
+    fn as_scenarios(&self) -> Report<'_> {
+        let mut report = Report {
+            title: "Ritual balance report".into(),
+            sentence: lazy(|| Overview(&self.played).sentence()),
+            notes: lazy(|| self.coverage_blocks()),
+            charts: lazy(|| Overview(&self.played).charts().0),
+            more_charts: lazy(|| self.more_charts()),
+            layout: PageLayout::Custom(Box::new(|invocation| self.page(invocation))),
+            ..Report::default()
+        };
+        if let [only] = self.played.as_slice() {
+            report.sentence = lazy(|| headline::of_results(&only.results));
+            report.charts = lazy(|| scenario::charts(only, &self.stems()[0]));
+        }
+        if self.played.len() <= FEW {
+            report.sections = lazy(|| self.played.iter().map(scenario::section).collect());
+        } else {
+            report.tables = lazy(|| {
+                let named = self
+                    .played
                     .iter()
-                    .any(|played| !played.steps.is_empty())
-                    .then(|| ("steps.csv".into(), steps(&self.played).into())),
-            )
-            .collect())
+                    .filter_map(|it| Some((it.results.name.clone(), it.alternative.as_ref()?)));
+                joined([Overview(&self.played).tables(None), other_readings(named)])
+            });
+        }
+        report
+    }
+}
+
+impl Findings for Run {
+    fn report(&self) -> Report<'_> {
+        Report {
+            scenarios: self.played.iter().map(|played| &played.scenario).collect(),
+            rows: lazy(|| csv_files::summary(&self.results()).into()),
+            csv_files: Some(lazy(|| self.csv_files())),
+            nested_json: Some(lazy(|| self.json())),
+            ..if Roster::suits(&self.played) { self.as_a_roster() } else { self.as_scenarios() }
+        }
     }
 }

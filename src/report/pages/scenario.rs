@@ -1,42 +1,42 @@
-//! One scenario's part of a `run`.
+//! One scenario's part of a `run`: its section in the terminal, and its longer one on the report's page.
 
-use super::{headline, reproduction, rulings, scenario_charts, steps};
+use super::notes::reproduction;
+use super::{headline, rulings, scenario_charts, steps};
 use crate::analysis::run::Played;
 use crate::analysis::{Absence, MissedPrecision, Results, idle};
 use crate::engine::{Metric, Outcome, Unit, narrator};
 use crate::error::Error;
+use crate::report::answer::Section;
 use crate::report::charts::Chart;
-use crate::report::document::{Block, TextTable};
-use crate::report::figures::{self, MARGIN_NOTE, NO_SUCH_RULE};
-use crate::report::{Invocation, Report};
+use crate::report::document::Block;
+use crate::report::figures::{self, MARGIN_NOTE, NO_SUCH_RULE, heading};
+use crate::report::table::{Style, Table};
+use crate::report::{Invocation, csv_files};
 use crate::scenario::{Measure, Statistic};
 use crate::words::{capitalised, count, list, significant};
 
 const MOST_TRACE_LINES: usize = 60;
 
-/// For the terminal.
-pub(super) fn brief(played: &Played) -> Vec<Block> {
-    let results = &played.results;
-    let mut blocks = vec![Block::Heading(results.name.clone())];
-    blocks.extend(opening(played));
-    if results.trials() == Some(0) {
-        return blocks;
+pub(super) fn section(played @ Played { results, .. }: &Played) -> Section {
+    let mut body = Vec::new();
+    if results.trials() != Some(0) {
+        body.extend(steps::table(&results.sheet, &played.steps));
+        body.extend([
+            outcomes(results, false),
+            metrics(results, false),
+            facts(results),
+            method(results),
+        ]);
+        body.extend(notes(played));
+        let sweep = played.sweep.as_ref().map(|sweep| sweep.sentence());
+        body.extend(sweep.map(|sentence| Block::Text(format!("Its saved sweep: {sentence}"))));
     }
-    blocks.extend(steps::table(&results.sheet, &played.steps));
-    blocks.extend([
-        outcomes(results, false),
-        metrics(results, &[]),
-        facts(results),
-        method(results),
-    ]);
-    blocks.extend(notes(played));
-    blocks.extend(
-        played
-            .sweep
-            .iter()
-            .map(|sweep| Block::Text(format!("Its saved sweep: {}", sweep.sentence()))),
-    );
-    blocks
+    Section {
+        heading: results.name.clone(),
+        preface: preface(played),
+        sentence: sentence(played),
+        body,
+    }
 }
 
 fn first_charts(Played { results, steps, .. }: &Played, stem: &str) -> Vec<Chart> {
@@ -47,20 +47,21 @@ fn first_charts(Played { results, steps, .. }: &Played, stem: &str) -> Vec<Chart
 }
 
 pub(super) fn charts(played: &Played, stem: &str) -> Vec<Chart> {
-    first_charts(played, stem)
-        .into_iter()
-        .chain(scenario_charts::of_metrics(&played.results, stem).0)
-        .collect()
+    if played.results.trials() == Some(0) {
+        return Vec::new();
+    }
+    let (of_metrics, _) = scenario_charts::of_metrics(&played.results, stem);
+    first_charts(played, stem).into_iter().chain(of_metrics).collect()
 }
 
 /// Among many scenarios, all but its opening folds away.
-pub(super) fn section(
+pub(super) fn on_the_page(
     played: &Played,
     stem: &str,
     is_one_of_many: bool,
     invocation: &Invocation,
 ) -> Result<Block, Error> {
-    let mut blocks = opening(played);
+    let mut blocks = vec![Block::Note(preface(played)), Block::Lead(sentence(played))];
     if played.results.trials() != Some(0) {
         let rest = in_full(played, stem, is_one_of_many, invocation)?;
         blocks.extend(if is_one_of_many {
@@ -90,17 +91,16 @@ fn in_full(
         vec![
             Block::Charts(charts),
             Block::List(constants),
-            metrics(results, &[Statistic::Median, Statistic::P95]),
+            metrics(results, true),
             method(results),
         ],
     ));
     if let Some(sweep) = &played.sweep {
-        let mut inner = vec![Block::Text(sweep.sentence())];
-        inner.extend(sweep.pictures(
-            &format!("{stem}--sweep"),
-            format!("sweeps/{stem}--explorer.html"),
-            invocation,
-        )?);
+        let name = format!("{stem}--sweep");
+        let explorer =
+            sweep.explorer(&name, format!("sweeps/{stem}--explorer.html"), invocation)?;
+        let chart = Block::Charts(vec![sweep.chart(name)]);
+        let inner = vec![Block::Text(sweep.sentence()), chart, Block::Explorer(explorer)];
         blocks.push(Block::Fold("Its saved sweep".into(), inner));
     }
     let idle = if is_one_of_many { String::new() } else { list(idle::idle_keys(scenario), "and") };
@@ -124,12 +124,13 @@ fn in_full(
             rulings::in_force(scenario, readings.as_deref()),
         ),
         Block::Fold("One trial, die by die".into(), vec![Block::Code(trace.join("\n"))]),
-        reproduction(invocation, std::iter::once(scenario)),
+        reproduction(invocation, &[scenario]),
     ]);
     Ok(blocks)
 }
 
-fn opening(Played { scenario, results, once_learned, .. }: &Played) -> Vec<Block> {
+/// Names the system and the plan, and gives the author's description.
+fn preface(Played { scenario, results, .. }: &Played) -> String {
     let plan = results.plan;
     let plan = match (plan.tries, plan.successes) {
         _ if results.sheet.is_a_campaign() => {
@@ -141,23 +142,17 @@ fn opening(Played { scenario, results, once_learned, .. }: &Played) -> Vec<Block
             format!("up to {tries} tries for {}{rest}", count(wanted, "successes"))
         }
     };
-    let plan = plan
-        + if scenario.settings.value("plan.play").is_some_and(|play| play == "best") {
-            ", under best play"
-        } else {
-            ""
-        };
+    let is_best = scenario.settings.value("plan.play").is_some_and(|play| play == "best");
+    let (system, play) =
+        (scenario.rule_set().title, if is_best { ", under best play" } else { "" });
+    format!("{system}, {plan}{play}. {}", scenario.description).trim_end().to_string()
+}
+
+fn sentence(Played { results, once_learned, .. }: &Played) -> String {
     let further = once_learned.map(headline::prices).filter(|prices| !prices.is_empty());
     let further =
         further.map(|prices| format!(" Once it is learned, each further success takes {prices}."));
-    vec![
-        Block::Note(
-            format!("{}, {plan}. {}", scenario.rule_set().title, scenario.description)
-                .trim_end()
-                .to_string(),
-        ),
-        Block::Lead(headline::of_results(results) + &further.unwrap_or_default()),
-    ]
+    headline::of_results(results) + &further.unwrap_or_default()
 }
 
 fn notes(Played { results, alternative, .. }: &Played) -> Vec<Block> {
@@ -234,28 +229,24 @@ fn outcomes(results: &Results, with_meanings: bool) -> Block {
             && outcome.name() == "success"
             && results.measure(Measure::Outcome(outcome)).value() == Some(0.0)
     };
-    let rows =
-        results.listed_outcomes().into_iter().filter(|outcome| !misleads(outcome)).map(|outcome| {
-            let chance = results.measure(Measure::Outcome(outcome));
-            let meaning = if with_meanings { outcome.meaning() } else { "" };
-            vec![
-                outcome.name().to_string(),
-                figures::sampled(&chance, Unit::Chance),
-                figures::exact(&chance, Unit::Chance),
-                meaning.to_string(),
-            ]
-        });
-    TextTable::new(&["Outcome"], &["Sampled", "Exact"]).then_text("Meaning").block(rows)
+    let rows = results.listed_outcomes().into_iter().filter(|outcome| !misleads(outcome));
+    csv_files::outcome_table(rows.map(|outcome| (results, outcome)))
+        .show_text(
+            "Meaning",
+            move |(_, outcome)| if with_meanings { outcome.meaning() } else { "" },
+        )
+        .block()
 }
 
-fn metrics(results: &Results, statistics: &[Statistic]) -> Block {
+fn metrics(results: &Results, with_percentiles: bool) -> Block {
     let is_news = |measure: &Measure| match *measure {
         _ if measure.is_until_success() && results.matching.is_some() => false,
         Measure::NeverSucceeds => results.measure(*measure).value() > Some(0.0),
         Measure::UntilSuccess(Metric::TRIES) => true,
         _ => measure.metric().is_none_or(|metric| scenario_charts::is_news(results, metric)),
     };
-    let row = |measure: Measure| {
+    let lacks = |measure| matches!(measure, Measure::Total(metric, _) if results.sheet.metric(metric).is_none());
+    let sampled_and_exact = |measure: Measure| {
         let (estimate, unit) = (results.measure(measure), measure.unit());
         let [mut sampled, mut exact] =
             [figures::sampled, figures::exact].map(|said| said(&estimate, unit));
@@ -264,37 +255,29 @@ fn metrics(results: &Results, statistics: &[Statistic]) -> Block {
         } else if estimate.is_unknown {
             sampled = figures::UNKNOWN.into();
         }
-        let mut row = vec![capitalised(&measure.in_words()), sampled, exact];
-        match measure {
-            Measure::Total(metric, _) if results.sheet.metric(metric).is_none() => {
-                row[1..]
-                    .iter_mut()
-                    .filter(|cell| !cell.is_empty())
-                    .for_each(|cell| *cell = NO_SUCH_RULE.to_string());
-            }
-            Measure::Total(metric, _) => {
-                let distribution = results.best().distribution(metric);
-                row.extend(statistics.iter().map(
-                    |&statistic| match distribution.absence(statistic) {
-                        Some(_) => figures::UNKNOWN.into(),
-                        None => figures::amount(distribution.statistic(statistic), unit),
-                    },
-                ));
-            }
-            _ => {}
-        }
-        row
+        [sampled, exact]
+            .map(|cell| if lacks(measure) && !cell.is_empty() { NO_SUCH_RULE.into() } else { cell })
+    };
+    let percentile = |measure: Measure, statistic| {
+        let Measure::Total(metric, _) = measure else { return None };
+        let totals =
+            (with_percentiles && !lacks(measure)).then(|| results.best().distribution(metric))?;
+        Some(match totals.absence(statistic) {
+            Some(_) => figures::UNKNOWN.into(),
+            None => figures::amount(totals.statistic(statistic), measure.unit()),
+        })
     };
     // summary.csv has the sample's statistics, which can differ from these.
     let side = if results.solved().is_some() { "exact" } else { "sampled" };
-    let heads = [
-        "Sampled".into(),
-        "Exact".into(),
-        format!("Median ({side})"),
-        format!("95% are at most ({side})"),
-    ];
-    TextTable::new(&["Figure".to_string()], &heads)
-        .block(Measure::summarised(&results.sheet).into_iter().filter(is_news).map(row))
+    let measures = Measure::summarised(&results.sheet).into_iter().filter(is_news);
+    let rows = Vec::from_iter(measures.map(|measure| (measure, sampled_and_exact(measure))));
+    Table::of(&rows)
+        .show_text("Figure", |row| heading(row.0))
+        .show_figure("Sampled", |(_, [sampled, _])| sampled.clone())
+        .show_figure("Exact", |(_, [_, exact])| exact.clone())
+        .show_figure(format!("Median ({side})"), |row| percentile(row.0, Statistic::Median))
+        .show_figure(format!("95% are at most ({side})"), |row| percentile(row.0, Statistic::P95))
+        .block()
 }
 
 /// What has been spent and suffered by the end, for each way of ending.
@@ -309,26 +292,21 @@ fn by_outcome(results: &Results) -> Vec<Block> {
     let is_spent =
         |metric| results.by_outcome.iter().any(|of| of.metric == metric && of.mean.is_something());
     let is_shown = |metric| is_spent(metric) && scenario_charts::is_news(results, metric);
-    let heads = Vec::from_iter(
-        first.iter().filter(|of| is_shown(of.metric)).map(|of| capitalised(of.metric.noun())),
-    );
-    let lines = rows.iter().map(|means| {
-        let shown = means
-            .iter()
-            .filter(|of| is_shown(of.metric))
-            .map(|of| figures::figure(&of.mean, of.metric.unit()));
-        [means[0].outcome.name().to_string()].into_iter().chain(shown).collect()
-    });
-    let table = TextTable::new(&["By outcome".to_string()], &heads).block(lines);
+    let shown =
+        first.iter().map(|of| of.metric).enumerate().filter(|&(_, metric)| is_shown(metric));
+    let table = Table::of(&rows)
+        .show_text("By outcome", |means| means[0].outcome.name())
+        .each(shown, |table, (at, metric)| {
+            let style = Style::new(capitalised(metric.noun()), metric.unit());
+            table.show_estimate(style, move |means| Some(means[at].mean))
+        })
+        .block();
     vec![table, Block::Note("The mean totals of the sampled trials that ended each way.".into())]
 }
 
 fn facts(results: &Results) -> Block {
-    TextTable::new(&["Fact", "Value"], &[]).block(
-        results
-            .sheet
-            .facts()
-            .iter()
-            .map(|fact| vec![fact.name().to_string(), fact.value().to_string()]),
-    )
+    Table::of(results.sheet.facts())
+        .show_text("Fact", |fact| fact.name())
+        .show_text("Value", |fact| fact.value())
+        .block()
 }

@@ -1,14 +1,13 @@
 //! One scenario's charts, each titled with what it shows.
 
-use super::caption;
-use crate::analysis::frame::Columns;
-use crate::analysis::tables;
 use crate::analysis::{Estimate, Results, Side};
 use crate::engine::{Metric, Unit};
 use crate::report::charts::bars::{self, Bar};
 use crate::report::charts::plot::{Plot, Series};
-use crate::report::charts::{Chart, histogram, palette};
+use crate::report::charts::{Caption, Chart, histogram, palette};
+use crate::report::csv_files;
 use crate::report::figures::{self, NO_SUCH_RULE, percent};
+use crate::report::table::Table;
 use crate::scenario::Measure;
 use crate::words::{capitalised, count, with_unit};
 
@@ -59,12 +58,12 @@ pub(super) fn of_outcomes(results: &Results, stem: &str) -> Option<Chart> {
         .collect();
     let among = if results.matching.is_some() { " among the trials picked out" } else { "" };
     let title = figures::odds(&results.measure(Measure::Success)) + among;
-    let caption = caption(
+    let caption = Caption::new(
         format!("{stem}--outcomes"),
         title,
         &results.name,
         &format!("how trials end, {}", basis(results, results.best())),
-        tables::outcomes(&[results]),
+        csv_files::outcomes(&[results]),
     );
     (bars.len() > 1).then(|| bars::chart(caption, &bars, Unit::Chance))
 }
@@ -101,10 +100,10 @@ pub(super) fn of_progress(results: &Results, stem: &str) -> Option<Chart> {
         ),
         last => format!("Most successes come only at {step} {last}"),
     };
-    let data = Columns::of(&rows)
-        .figure(clock.name(), |&(step, _)| step)
-        .figure("done_by_then", |&(_, done)| done)
-        .frame();
+    let data = Table::of(&rows)
+        .number(clock.name(), |&(step, _)| step)
+        .number("done_by_then", |&(_, done)| done)
+        .data();
     let shows = format!("the chance of being done by each {step}, {}", basis(results, side));
     let plot = Plot {
         across: (capitalised(&step), None),
@@ -116,7 +115,7 @@ pub(super) fn of_progress(results: &Results, stem: &str) -> Option<Chart> {
         )],
         ..Plot::default()
     };
-    Some(plot.chart(caption(format!("{stem}--done-by"), title, &results.name, &shows, data)))
+    Some(plot.chart(Caption::new(format!("{stem}--done-by"), title, &results.name, &shows, data)))
 }
 
 /// A chart for each metric that varies, and a sentence for each that does not.
@@ -149,8 +148,8 @@ pub(super) fn of_metrics(results: &Results, stem: &str) -> (Vec<Chart>, Vec<Stri
                     amount(distribution.quantile(0.95))
                 ),
             };
-            let data = tables::distributions_of(std::iter::once((results, Measure::mean(metric))));
-            let caption = caption(
+            let data = csv_files::distributions_of(&[(results, Measure::mean(metric))]);
+            let caption = Caption::new(
                 format!("{stem}--{}", metric.name()),
                 title,
                 &results.name,

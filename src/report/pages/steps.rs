@@ -1,13 +1,14 @@
-//! A campaign's steps, alone or beside another's.
+//! Tables and charts of a campaign's steps, alone or beside those of other campaigns.
 
-use super::{MOST_ROWS, caption};
+use super::MOST_ROWS;
 use crate::analysis::Results;
-use crate::analysis::steps::{self, StepFigures};
+use crate::analysis::steps::StepFigures;
 use crate::engine::{Metric, Sheet, Unit};
 use crate::report::charts::bars::{self, Bar};
-use crate::report::charts::{Chart, palette};
-use crate::report::document::{Block, TextTable};
-use crate::report::figures;
+use crate::report::charts::{Caption, Chart, palette};
+use crate::report::document::Block;
+use crate::report::table::Table;
+use crate::report::{csv_files, figures};
 use crate::scenario::Measure;
 use crate::words::{abridged, capitalised, count};
 
@@ -16,6 +17,10 @@ const MOST_LEVELS: usize = 2;
 
 fn label(number: usize, step: &StepFigures) -> String {
     format!("{}. {}", number + 1, abridged(&step.name, 40))
+}
+
+fn spent(step: &StepFigures, metric: Metric) -> Option<String> {
+    Some(figures::amount(step.total(metric).value()?, metric.unit()))
 }
 
 fn note<'a>(steps: impl Iterator<Item = &'a StepFigures>) -> Block {
@@ -44,29 +49,18 @@ fn changing(sheet: &Sheet, steps: &[StepFigures]) -> Vec<usize> {
 }
 
 pub(super) fn table(sheet: &Sheet, steps: &[StepFigures]) -> Vec<Block> {
-    let (tolls, mut levels) = ([sheet.price(), Metric::MINUTES], changing(sheet, steps));
-    levels.truncate(MOST_LEVELS);
-    let heads = ["Reached".into(), "Won".into()]
-        .into_iter()
-        .chain(tolls.map(|toll| capitalised(toll.noun())));
-    let heads = Vec::from_iter(
-        heads.chain(levels.iter().map(|&at| format!("{} after", capitalised(sheet.levels[at])))),
-    );
-    let row = |(number, step): (usize, &StepFigures)| {
-        let chances =
-            [step.reached, step.won].map(|chance| figures::in_a_range(&chance, Unit::Chance));
-        let costs = tolls.map(|toll| {
-            step.total(toll)
-                .value()
-                .map(|mean| figures::amount(mean, toll.unit()))
-                .unwrap_or_default()
-        });
-        let left =
-            levels.iter().map(|&at| step.levels[at].1.map(figures::bare).unwrap_or_default());
-        [label(number, step)].into_iter().chain(chances).chain(costs).chain(left).collect()
-    };
-    let table = TextTable::new(&["Step".to_string()], &heads)
-        .block(steps.iter().enumerate().take(MOST_ROWS).map(row));
+    let table = Table::of(steps.iter().enumerate().take(MOST_ROWS))
+        .show_text("Step", |(number, step)| label(number, step))
+        .show_figure("Reached", |(_, step)| figures::in_a_range(&step.reached, Unit::Chance))
+        .show_figure("Won", |(_, step)| figures::in_a_range(&step.won, Unit::Chance))
+        .each([sheet.price(), Metric::MINUTES], |table, toll| {
+            table.show_figure(capitalised(toll.noun()), move |(_, step)| spent(step, toll))
+        })
+        .each(changing(sheet, steps).into_iter().take(MOST_LEVELS), |table, at| {
+            let heading = format!("{} after", capitalised(sheet.levels[at]));
+            table.show_figure(heading, move |(_, step)| step.levels[at].1.map(figures::bare))
+        })
+        .block();
     if steps.is_empty() { Vec::new() } else { vec![table, note(steps.iter())] }
 }
 
@@ -83,9 +77,9 @@ pub(super) fn charts(results: &Results, steps: &[StepFigures], stem: &str) -> Ve
             figure: figure(step).ok_or("never reached"),
             colour: palette::of_measure(measure),
         });
-        let data = steps::frame(std::iter::once((results.name.as_str(), steps)));
+        let data = csv_files::steps(std::iter::once((results.name.as_str(), steps)));
         bars::chart(
-            caption(format!("{stem}--{name}"), title, &results.name, shows, data),
+            Caption::new(format!("{stem}--{name}"), title, &results.name, shows, data),
             &Vec::from_iter(bars),
             unit,
         )
@@ -124,27 +118,17 @@ pub(super) fn charts(results: &Results, steps: &[StepFigures], stem: &str) -> Ve
 pub(super) fn side_by_side(campaigns: &[(&str, Metric, &[StepFigures])]) -> Vec<Block> {
     let longest = campaigns.iter().map(|(.., steps)| steps.len()).max().unwrap_or_default();
     let rows = (0..longest.min(MOST_ROWS)).flat_map(|number| {
-        campaigns.iter().filter_map(move |(name, price, steps)| {
-            let step = steps.get(number)?;
-            let costs = [*price, Metric::MINUTES].map(|toll| {
-                step.total(toll)
-                    .value()
-                    .map(|mean| figures::amount(mean, toll.unit()))
-                    .unwrap_or_default()
-            });
-            Some(
-                [
-                    label(number, step),
-                    abridged(name, 40),
-                    figures::in_a_range(&step.won, Unit::Chance),
-                ]
-                .into_iter()
-                .chain(costs)
-                .collect(),
-            )
+        campaigns.iter().filter_map(move |&(name, price, steps)| {
+            Some((number, name, price, steps.get(number)?))
         })
     });
-    let table = TextTable::new(&["Step", "Campaign"], &["Won", "Price", "Time"]).block(rows);
+    let table = Table::of(rows)
+        .show_text("Step", |(number, .., step)| label(number, step))
+        .show_text("Campaign", |(_, name, ..)| abridged(name, 40))
+        .show_figure("Won", |(.., step)| figures::in_a_range(&step.won, Unit::Chance))
+        .show_figure("Price", |(.., price, step)| spent(step, price))
+        .show_figure("Time", |(.., step)| spent(step, Metric::MINUTES))
+        .block();
     if longest == 0 {
         Vec::new()
     } else {

@@ -1,6 +1,5 @@
 //! A sweep's picture: a curve, bars, lines, a heatmap or small multiples.
 
-use super::caption;
 use crate::analysis::Estimate;
 use crate::analysis::sweep::Sweep;
 use crate::engine::Metric;
@@ -9,7 +8,7 @@ use crate::report::charts::heatmap::{Heatmap, Side};
 use crate::report::charts::lines::{Line, Lines, MOST_LINES};
 use crate::report::charts::plot::{Plot, Series};
 use crate::report::charts::{Caption, Chart, palette};
-use crate::report::figures::{self, NOT_ALLOWED};
+use crate::report::figures::{self, NOT_ALLOWED, heading};
 use crate::scenario::{Axis, Grid, Measure};
 use crate::words::{capitalised, count, list};
 
@@ -45,8 +44,7 @@ pub(super) fn along(
         .into_iter()
         .zip(figures.iter().map(|figure| figure.and_then(|figure| figure.value())));
     let band = figures.iter().map(|figure| figure.and_then(|figure| figure.interval)).collect();
-    let (across, up) =
-        ((axis.heading(), None), (capitalised(&measure.in_words()), Some(measure.unit())));
+    let (across, up) = ((axis.heading(), None), (heading(measure), Some(measure.unit())));
     Plot {
         across,
         up,
@@ -98,7 +96,7 @@ impl Sweep {
         };
         Lines {
             across: axis.across(),
-            up: (capitalised(&self.measure.in_words()), Some(self.measure.unit())),
+            up: (heading(self.measure), Some(self.measure.unit())),
             lines: firsts.enumerate().map(line).collect(),
             gap_means: gap_means(&Vec::from_iter(
                 (0..self.cells.len()).map(|cell| self.charted(cell)),
@@ -125,14 +123,14 @@ impl Sweep {
             self.measure.in_words(),
             list(axes.iter().map(Axis::in_words), "and")
         );
-        let mut caption = caption(
+        let mut caption = Caption::new(
             name,
             self.course(self.measure, |found| Some(found.charted))
                 .trim_end_matches('.')
                 .to_string(),
             &self.scenario.name,
             &shows,
-            self.charted_frame(),
+            self.charted_data(),
         );
         if self.measure.unit() == Metric::SILVER.unit() {
             caption.subtitle += &self.exchange_rate();

@@ -1,20 +1,20 @@
-//! One sweep for each row of a list: rituals down, and cells across.
+//! The answer of `sweep` for a list: one sweep for each ritual, with rituals down and cells across.
 
+use super::MOST_ROWS;
+use super::notes::{caveats, method, rates_for};
+use super::phrases::{none_succeeds, only_if};
 use super::sweep_charts::gap_means;
-use super::{MOST_ROWS, caveats, exchange_rates, method, none_succeeds, question_page};
 use crate::analysis::Estimate;
-use crate::analysis::frame::{Columns, Rows};
 use crate::analysis::sweep::Sweep;
-use crate::engine::Metric;
-use crate::error::Error;
+use crate::report::answer::{Findings, Report, lazy};
 use crate::report::charts::heatmap::{Heatmap, Side};
 use crate::report::charts::lines::{Line, Lines};
 use crate::report::charts::{Caption, Chart};
-use crate::report::document::{Block, Page, TextTable};
-use crate::report::figures::{self, NOT_ALLOWED};
-use crate::report::formats::json::Json;
-use crate::report::{Invocation, Report};
-use crate::scenario::{Across, Axis, Scenario};
+use crate::report::data::Rows;
+use crate::report::document::Block;
+use crate::report::figures::{self, heading};
+use crate::report::table::{Style, Table};
+use crate::scenario::{Across, Axis};
 use crate::words::{abridged, capitalised, count, list};
 use serde_json::json;
 
@@ -44,21 +44,18 @@ impl Sweeps {
         let cells = Vec::from_iter(
             self.0.iter().flat_map(|sweep| (0..grid.len()).map(move |cell| (sweep, cell))),
         );
-        let data = Columns::of(&cells)
+        let data = Table::of(&cells)
             .text("scenario", |(sweep, _)| &sweep.scenario.name)
             .text("settings", |&(_, cell)| grid.label(cell))
-            .side_by_side(&measure.to_string(), |&(sweep, cell)| sweep.charted(cell));
-        let (name, keys) =
-            (capitalised(&measure.in_words()), list(grid.axes.iter().map(Axis::in_words), "and"));
-        let rates = exchange_rates(
-            self.scenarios().into_iter().filter(|_| measure.unit() == Metric::SILVER.unit()),
-        );
+            .sampled_and_exact(measure, |&(sweep, cell)| sweep.charted(cell));
+        let (name, keys) = (heading(*measure), list(grid.axes.iter().map(Axis::in_words), "and"));
+        let rates = rates_for(measure.unit(), self.0.iter().map(|sweep| &sweep.scenario));
         let subtitle = format!("{name} of each ritual, by {keys}.{rates}");
         let caption = Caption {
             name: "sweep".into(),
             title: self.sentence().trim_end_matches('.').into(),
             subtitle,
-            data: data.frame(),
+            data: data.data(),
         };
         let names = Vec::from_iter(self.0.iter().map(|sweep| sweep.scenario.name.clone()));
         let (up, gap_means) = (
@@ -113,12 +110,6 @@ impl Sweeps {
         )
         .chart(caption)
     }
-}
-
-impl Report for Sweeps {
-    fn scenarios(&self) -> Vec<&Scenario> {
-        self.0.iter().map(|sweep| &sweep.scenario).collect()
-    }
 
     fn sentence(&self) -> String {
         let (measure, all) = (self.0[0].measure, count(self.0.len() as f64, "scenarios"));
@@ -151,63 +142,47 @@ impl Report for Sweeps {
         }
     }
 
-    fn brief(&self) -> Vec<Block> {
-        let (measure, Across { heading, labels, .. }) = (self.0[0].measure, self.across());
-        let shown = (0..labels.len()).step_by(labels.len().div_ceil(FEW));
-        let row = |sweep: &Sweep| {
-            let said = |cell| {
-                sweep
-                    .charted(cell)
-                    .map_or(NOT_ALLOWED.into(), |figure| figures::figure(&figure, measure.unit()))
-            };
-            [sweep.scenario.name.clone()].into_iter().chain(shown.clone().map(said)).collect()
-        };
-        let heads = Vec::from_iter(shown.clone().map(|cell| labels[cell].clone()));
-        let with = if heading.is_empty() {
-            heading
-        } else {
-            format!(", with {} across", self.0[0].grid.axes[0].in_words())
-        };
-        let mut blocks = vec![
-            Block::Lead(self.sentence()),
-            Block::Text(format!("{}{with}:", capitalised(&measure.in_words()))),
-            TextTable::new(&["Ritual".to_string()], &heads)
-                .block(self.0.iter().take(MOST_ROWS).map(row)),
-        ];
-        let is_partial = heads.len() < labels.len() || self.0.len() > MOST_ROWS;
-        blocks.extend(
-            is_partial
-                .then(|| Block::Text("Only some cells are shown; the CSV has them all.".into())),
+    fn tables(&self) -> Vec<Block> {
+        let (Sweep { measure, grid, .. }, across) = (&self.0[0], self.across());
+        let shown = across.labels.iter().enumerate().step_by(across.labels.len().div_ceil(FEW));
+        let table = Table::of(self.0.iter().take(MOST_ROWS))
+            .show_text("Ritual", |sweep| &sweep.scenario.name)
+            .each(shown, |table, (cell, label)| {
+                table.show_estimate(Style::new(label, measure.unit()), move |sweep| {
+                    sweep.charted(cell)
+                })
+            });
+        let with = only_if(
+            !across.heading.is_empty(),
+            format!(", with {} across", grid.axes[0].in_words()),
         );
-        blocks.push(Block::Note(method(self.figures().map(|(_, figure)| figure))));
-        blocks.extend(caveats(&self.0[0].scenario.ritual.sheet, measure));
+        let mut blocks = vec![Block::Text(format!("{}{with}:", heading(*measure))), table.block()];
+        if across.labels.len() > FEW || self.0.len() > MOST_ROWS {
+            blocks.push(Block::Text("Only some cells are shown; the CSV has them all.".into()));
+        }
         blocks
     }
+}
 
-    fn rows(&self) -> Rows<'_> {
-        Rows::InParts(self.0.iter().flat_map(Sweep::parts).collect())
-    }
-
-    fn json(&self) -> Json<'_> {
-        let Sweep { grid, measure, .. } = &self.0[0];
-        Json::with_rows(
-            json!({ "answer": self.sentence(), "keys": Vec::from_iter(grid.keys()), "metric": measure.to_string() }),
-            self.rows(),
-        )
-    }
-
-    fn page(&self, invocation: &Invocation) -> Result<Page, Error> {
-        let title = format!(
-            "{} by {}",
-            capitalised(&self.0[0].measure.in_words()),
-            list(self.0[0].grid.axes.iter().map(Axis::in_words), "and")
-        );
-        question_page(
-            title,
-            self.brief(),
-            vec![Block::Charts(vec![self.chart()])],
-            self,
-            invocation,
-        )
+impl Findings for Sweeps {
+    fn report(&self) -> Report<'_> {
+        let Sweep { grid, measure, scenario, .. } = &self.0[0];
+        let keys = list(grid.axes.iter().map(Axis::in_words), "and");
+        Report {
+            title: format!("{} by {keys}", heading(*measure)),
+            scenarios: self.0.iter().map(|sweep| &sweep.scenario).collect(),
+            sentence: lazy(|| self.sentence()),
+            tables: lazy(|| self.tables()),
+            notes: lazy(|| {
+                let method = Block::Note(method(self.figures().map(|(_, figure)| figure)));
+                [method].into_iter().chain(caveats(&scenario.ritual.sheet, *measure)).collect()
+            }),
+            charts: lazy(|| vec![self.chart()]),
+            rows: lazy(|| Rows::InChunks(self.0.iter().flat_map(Sweep::chunks).collect())),
+            fields: lazy(
+                || json!({ "keys": Vec::from_iter(grid.keys()), "metric": measure.to_string() }),
+            ),
+            ..Report::default()
+        }
     }
 }

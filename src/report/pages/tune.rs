@@ -1,27 +1,26 @@
-//! `tune`: the nearest value and its neighbours, or a whole table.
+//! The answer of `tune`: the value nearest the target with its neighbours, or with `--for` a whole table.
 
+use super::MOST_ROWS;
+use super::notes::{self, rates_for};
+use super::phrases::{first_few, none_succeeds, only_if};
 use super::sweep_charts::along;
-use super::{
-    MOST_ROWS, caption, caveats, exchange_rates, method, none_succeeds, other_reading,
-    question_page,
-};
 use crate::analysis::Estimate;
-use crate::analysis::frame::Rows;
 use crate::analysis::tune::{AsWritten, Row, Tried, Tuning};
-use crate::engine::Metric;
-use crate::error::Error;
 use crate::keys::label;
+use crate::report::answer::{Findings, Report, lazy};
 use crate::report::charts::bars::{self, Bar};
 use crate::report::charts::lines::{Line, Lines, MOST_LINES};
 use crate::report::charts::plot::Plot;
-use crate::report::charts::{Chart, palette};
-use crate::report::document::{Block, Page, TextTable};
+use crate::report::charts::{Caption, Chart, palette};
+use crate::report::data::DataTable;
+use crate::report::document::Block;
 use crate::report::figures::{self, NEVER, NOT_ALLOWED};
-use crate::report::formats::json::{self, Json};
-use crate::report::{Invocation, Report};
+use crate::report::formats::json;
+use crate::report::table::{Style, Table};
 use crate::scenario::{Axis, Sign};
-use crate::words::{capitalised, list};
+use crate::words::capitalised;
 use serde_json::{Value, json};
+use std::ops::Range;
 
 impl Tuning {
     fn said(&self, estimate: &Estimate) -> String {
@@ -44,6 +43,15 @@ impl Tuning {
     fn aim(&self) -> String {
         let how = if self.target.sign == Sign::Equal { "nearest to" } else { "of" };
         format!("{} {how} {}", self.target.measure.in_words(), self.wanted())
+    }
+
+    /// Gives the one row that there is without `--for`.
+    fn only_row(&self) -> Option<&Row> {
+        self.rows.first().filter(|_| self.rows_by.axes.is_empty())
+    }
+
+    fn sentence(&self) -> String {
+        self.only_row().map_or_else(|| self.whole_table(), |row| self.one_value(row))
     }
 
     fn one_value(&self, row: &Row) -> String {
@@ -80,11 +88,9 @@ impl Tuning {
             );
         };
         let out_of_reach = self.rows.iter().filter(|row| row.is_out_of_reach()).count();
-        let but = if out_of_reach > 0 {
-            format!(", but in {out_of_reach} of {} rows that is out of reach", self.rows.len())
-        } else {
-            String::new()
-        };
+        let but =
+            format!(", but in {out_of_reach} of {} rows that is out of reach", self.rows.len());
+        let but = only_if(out_of_reach > 0, but);
         let steady = if self.is_monotone { " in a table that never turns back" } else { "" };
         let at = |(row, tried): (usize, Tried)| {
             format!("{} ({})", self.value(tried.step), self.rows_by.in_words(row))
@@ -99,43 +105,79 @@ impl Tuning {
         format!("For {}{steady}, {key} {range}{but}.", self.aim())
     }
 
+    /// Gives a row for each of some values of the tuned key.
+    fn values_tried<'a>(&'a self, row: &'a Row, steps: Range<usize>) -> Table<'a, usize> {
+        let (measure, target) = (self.target.measure, Estimate::exactly(self.target.amount));
+        Table::of(steps)
+            .setting(&self.tuned.name(), |step| Some(&self.tuned.values[step]))
+            .show_text(self.tuned.heading(), |step| self.value(step))
+            .flag("allowed", |step| row.tried[step].is_ok())
+            .measure(measure, Style::of(measure), |step| row.figure(step))
+            .show_figure("From the target", move |step| {
+                Some(figures::signed(row.figure(step)?.minus(&target)?.amount, measure.unit()))
+            })
+            .flag("nearest", |step| row.nearest == Some(step))
+            .show_text("", |step| match &row.tried[step] {
+                _ if row.nearest == Some(step) => "nearest",
+                Ok(_) => "",
+                Err(rule) => rule,
+            })
+    }
+
+    /// Gives the first rows of `--for`, each with its nearest value.
+    fn nearest_values(&self, most: usize) -> Table<'_, (usize, &Row)> {
+        let measure = self.target.measure;
+        let style = |heading| Style::new(heading, measure.unit()).or("");
+        let has_rivals = |row: &Row| !row.rivals(&self.target).is_empty();
+        Table::of(self.rows.iter().enumerate().take(most))
+            .each(self.rows_by.axes.iter().enumerate(), |table, (at, axis)| {
+                let step = move |place| self.rows_by.step(place, at);
+                table
+                    .setting(&axis.name(), move |(place, _)| Some(&axis.values[step(place)]))
+                    .show_text(axis.heading(), move |(place, _)| axis.value_in_words(step(place)))
+            })
+            .setting(&self.tuned.name(), |(_, row)| Some(&self.tuned.values[row.nearest?]))
+            .show_figure(format!("Tuned {}", self.tuned.in_words()), move |(_, row)| {
+                match row.nearest {
+                    None => if row.is_allowed() { NEVER } else { NOT_ALLOWED }.into(),
+                    // Where the target is out of reach and several values tie, none of them is an answer.
+                    Some(_) if !row.in_reach && has_rivals(row) => "several".into(),
+                    Some(step) => self.value(step),
+                }
+            })
+            .flag("allowed", |(_, row)| row.is_allowed())
+            .measure(measure, style("It gives"), |(_, row)| Some(row.chosen()?.figure))
+            .flag("in_reach", |(_, row)| row.in_reach)
+            .setting("as_written", |(_, row)| row.as_written.as_ref()?.value.as_ref())
+            .show_figure("As written", |(_, row)| {
+                Some(self.tuned.keys[0].value_in_words(row.as_written.as_ref()?.value.as_ref()?))
+            })
+            .measure(format!("as_written_{measure}"), style("That gives"), |(_, row)| {
+                Some(row.as_written.as_ref()?.figure)
+            })
+            .show_text("", move |(_, row)| match row.forbidden_by() {
+                Some(rule) => rule.as_str(),
+                None if row.is_out_of_reach() => "out of reach",
+                None if row.is_sampled() && has_rivals(row) => "within the noise",
+                None => "",
+            })
+    }
+
+    fn data(&self) -> DataTable {
+        match self.only_row() {
+            Some(row) => self.values_tried(row, 0..row.tried.len()).data(),
+            None => self.nearest_values(usize::MAX).data(),
+        }
+    }
+
     fn neighbours(&self, row: &Row) -> Vec<Block> {
-        let nearest = row.nearest.unwrap_or(0);
-        let line = |step: usize| {
-            let figure = row.figure(step);
-            let off = figure
-                .and_then(|figure| figure.minus(&Estimate::exactly(self.target.amount)))
-                .map(|off| figures::signed(off.amount, self.target.measure.unit()));
-            let mark = if row.nearest == Some(step) {
-                "nearest"
-            } else {
-                row.tried[step].as_ref().err().map_or("", String::as_str)
-            };
-            vec![
-                self.value(step),
-                figure.map_or(NOT_ALLOWED.into(), |figure| self.said(&figure)),
-                off.unwrap_or_default(),
-                mark.into(),
-            ]
-        };
-        let table = TextTable::new(
-            &[self.tuned.heading()],
-            &[capitalised(&self.target.measure.in_words()), "From the target".into()],
-        )
-        .then_text("");
-        let mut blocks = vec![table.block(
-            (nearest.saturating_sub(2)..self.tuned.values.len().min(nearest + 3)).map(line),
-        )];
-        let rivals = row.rivals(&self.target);
+        let (nearest, rivals) = (row.nearest.unwrap_or(0), row.rivals(&self.target));
+        let steps = nearest.saturating_sub(2)..row.tried.len().min(nearest + 3);
+        let mut blocks = vec![self.values_tried(row, steps).block()];
         if !rivals.is_empty() {
-            let more = (rivals.len() > 8).then(|| format!("{} more", rivals.len() - 8));
-            let values =
-                list(rivals.iter().take(8).map(|&step| self.value(step)).chain(more), "and");
-            let how = if row.figures().any(|tried| tried.figure.margin() > 0.0) {
-                "As near, to within the noise"
-            } else {
-                "Just as near"
-            };
+            let values = first_few(rivals.iter().map(|&step| self.value(step)), 8);
+            let how =
+                if row.is_sampled() { "As near, to within the noise" } else { "Just as near" };
             blocks.push(Block::Note(format!("{how}: {values}.")));
         }
         blocks.extend(row.as_written.iter().map(|AsWritten { value, figure }| {
@@ -148,62 +190,8 @@ impl Tuning {
         blocks
     }
 
-    fn table(&self) -> Vec<Block> {
-        let line = |(number, row): (usize, &Row)| {
-            let mut line: Vec<String> = self
-                .rows_by
-                .axes
-                .iter()
-                .enumerate()
-                .map(|(at, axis)| axis.value_in_words(self.rows_by.step(number, at)))
-                .collect();
-            let none = if row.is_allowed() { NEVER } else { NOT_ALLOWED };
-            // Where the target is out of reach and several values tie, none of them is an answer.
-            let is_tied = !row.in_reach && !row.rivals(&self.target).is_empty();
-            let nearest = |step: usize| {
-                if is_tied { "several".into() } else { self.value(step) }
-            };
-            line.push(row.nearest.map_or(none.into(), nearest));
-            line.push(
-                row.nearest
-                    .and_then(|step| row.figure(step))
-                    .map(|figure| self.said(&figure))
-                    .unwrap_or_default(),
-            );
-            let as_written = row.as_written.as_ref();
-            line.extend([
-                as_written
-                    .and_then(|own| own.value.as_ref())
-                    .map(|value| self.tuned.keys[0].value_in_words(value))
-                    .unwrap_or_default(),
-                as_written.map(|own| self.said(&own.figure)).unwrap_or_default(),
-            ]);
-            let is_noisy = row.figures().any(|tried| tried.figure.margin() > 0.0)
-                && !row.rivals(&self.target).is_empty();
-            line.push(
-                if let Some(rule) = row.forbidden_by() {
-                    rule
-                } else if row.is_out_of_reach() {
-                    "out of reach"
-                } else if is_noisy {
-                    "within the noise"
-                } else {
-                    ""
-                }
-                .into(),
-            );
-            line
-        };
-        let heads = [
-            format!("Tuned {}", self.tuned.in_words()),
-            "It gives".into(),
-            "As written".into(),
-            "That gives".into(),
-        ];
-        let table =
-            TextTable::new(&Vec::from_iter(self.rows_by.axes.iter().map(Axis::heading)), &heads)
-                .then_text("");
-        let mut blocks = vec![table.block(self.rows.iter().enumerate().take(MOST_ROWS).map(line))];
+    fn table_with_notes(&self) -> Vec<Block> {
+        let mut blocks = vec![self.nearest_values(MOST_ROWS).block()];
         let key = self.tuned.name();
         blocks.push(Block::Note(format!("As written is {key} without tuning: the scenario's own, or the official figure that the rules give it.")));
         blocks.extend(self.first_turn().map(|row| {
@@ -235,13 +223,11 @@ impl Tuning {
                 ))
             },
         );
-        let mut caption = caption("tune".into(), title, &self.scenario.name, &shows, self.frame());
-        if self.target.measure.unit() == Metric::SILVER.unit() {
-            caption.subtitle += &exchange_rates(std::iter::once(&self.scenario));
-        }
+        let mut caption =
+            Caption::new("tune".into(), title, &self.scenario.name, &shows, self.data());
+        caption.subtitle += &rates_for(self.target.measure.unit(), [&self.scenario]);
         let colour = palette::of_measure(self.target.measure);
-        if self.rows_by.axes.is_empty() {
-            let row = &self.rows[0];
+        if let Some(row) = self.only_row() {
             let callout = row.nearest.and_then(|step| {
                 Some((
                     (self.tuned.values[step].as_f64()?, row.figure(step)?.value()?),
@@ -347,57 +333,13 @@ impl Tuning {
             gap_means: gap_means.into(),
         })
     }
-}
 
-impl Report for Tuning {
-    fn scenarios(&self) -> Vec<&crate::Scenario> {
-        vec![&self.scenario]
-    }
-
-    fn sentence(&self) -> String {
-        if self.rows_by.axes.is_empty() {
-            self.one_value(&self.rows[0])
-        } else {
-            self.whole_table()
-        }
-    }
-
-    fn is_met(&self) -> bool {
-        Tuning::is_met(self)
-    }
-
-    fn brief(&self) -> Vec<Block> {
-        let mut blocks = vec![Block::Lead(self.sentence())];
-        blocks.extend(if self.rows_by.axes.is_empty() {
-            self.neighbours(&self.rows[0])
-        } else {
-            self.table()
-        });
-        blocks.push(Block::Note(method(
-            self.rows.iter().flat_map(|row| row.tried.iter().flatten().copied()),
-        )));
-        let sheet = &self.scenario.ritual.sheet;
-        blocks.extend(
-            caveats(sheet, self.target.measure).chain(sheet.alternative.iter().map(other_reading)),
-        );
-        blocks
-    }
-
-    fn rows(&self) -> Rows<'_> {
-        Tuning::frame(self).into()
-    }
-
-    fn json(&self) -> Json<'_> {
+    fn fields(&self) -> Value {
         // With `--for`, each of these is a list with an entry for each row.
         let of_rows = |cell: &dyn Fn(&Row) -> Value| {
-            if self.rows_by.axes.is_empty() {
-                cell(&self.rows[0])
-            } else {
-                self.rows.iter().map(cell).collect()
-            }
+            self.only_row().map_or_else(|| self.rows.iter().map(cell).collect(), cell)
         };
-        let fields = json!({
-            "answer": self.sentence(),
+        json!({
             "key": self.tuned.name(),
             "metric": self.target.measure.to_string(),
             "target": self.target.amount,
@@ -405,18 +347,28 @@ impl Report for Tuning {
             "value": of_rows(&|row| row.nearest.map(|step| self.tuned.values[step].clone()).unwrap_or_default()),
             "achieved": of_rows(&|row| json::figure(row.nearest.and_then(|step| row.figure(step)?.value()))),
             "in_reach": of_rows(&|row| row.in_reach.into()),
-        });
-        Json::with_rows(fields, self.rows())
+        })
     }
+}
 
-    fn page(&self, invocation: &Invocation) -> Result<Page, Error> {
-        let title = format!("Tuning {}", self.scenario.name);
-        question_page(
-            title,
-            self.brief(),
-            vec![Block::Charts(vec![self.chart()])],
-            self,
-            invocation,
-        )
+impl Findings for Tuning {
+    fn report(&self) -> Report<'_> {
+        let tried = || self.rows.iter().flat_map(|row| row.tried.iter().flatten().copied());
+        Report {
+            title: format!("Tuning {}", self.scenario.name),
+            scenarios: vec![&self.scenario],
+            is_unmet: !self.is_met(),
+            sentence: lazy(|| self.sentence()),
+            tables: lazy(|| {
+                self.only_row().map_or_else(|| self.table_with_notes(), |row| self.neighbours(row))
+            }),
+            notes: lazy(move || {
+                notes::of_a_search(&self.scenario.ritual.sheet, self.target.measure, tried())
+            }),
+            charts: lazy(|| vec![self.chart()]),
+            rows: lazy(|| self.data().into()),
+            fields: lazy(|| self.fields()),
+            ..Report::default()
+        }
     }
 }

@@ -2,7 +2,8 @@
 
 use crate::report::document::Block;
 use crate::report::figures::MARGIN_NOTE;
-use crate::report::pages::{credits, other_reading, rulings};
+use crate::report::pages::notes::{ALL_EXACT, credits, other_reading};
+use crate::report::pages::rulings;
 use crate::scenario::Scenario;
 use std::collections::BTreeSet;
 
@@ -29,20 +30,14 @@ impl Assumptions {
             );
             if let Some(other) = &sheet.alternative {
                 self.notes.insert(other.why.into());
-                self.readings.extend(if let Block::Note(note) = other_reading(other) {
-                    Some(note)
-                } else {
-                    None
-                });
+                self.readings.insert(other_reading(other));
             }
             self.scenarios.push(scenario.clone());
         }
     }
 
     pub(super) fn has(&self, note: &str) -> bool {
-        self.notes.contains(note)
-            || self.readings.contains(note)
-            || note == crate::report::pages::ALL_EXACT
+        self.notes.contains(note) || self.readings.contains(note) || note == ALL_EXACT
     }
 
     pub(super) fn blocks(&self) -> Vec<Block> {
@@ -53,7 +48,7 @@ impl Assumptions {
         let method = if self.is_sampled {
             format!("Some figures are sampled. {MARGIN_NOTE}")
         } else {
-            crate::report::pages::ALL_EXACT.into()
+            ALL_EXACT.into()
         };
         let mut blocks = vec![
             Block::Heading("Assumptions".into()),
@@ -66,7 +61,7 @@ impl Assumptions {
                 rulings::ours(scenario, None),
             ));
         }
-        blocks.push(credits(scenarios.into_iter()));
+        blocks.push(credits(&scenarios));
         blocks
     }
 }

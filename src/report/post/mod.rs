@@ -7,12 +7,13 @@ mod writing;
 pub(crate) use slots::{Form, Slot};
 pub(super) use writing::PICTURES_FOLDER;
 
-use super::document::{Block, Page};
+use super::charts::{self, Chart};
+use super::document::{Block, Explorer};
 use super::{Invocation, Report, figures};
 use crate::analysis::{Estimate, Results};
 use crate::error::{Diagnostic, Error, Location, Source};
 use crate::files::{Files, read_text};
-use crate::scenario::{Measure, Scenario};
+use crate::scenario::{Look, Measure, Scenario};
 use assumptions::Assumptions;
 use std::path::Path;
 use std::sync::Arc;
@@ -76,8 +77,7 @@ impl Post {
             }
             _ => results.measure(measure),
         };
-        let said = if figure.margin() > 0.0 { figures::figure } else { figures::in_a_range };
-        self.fillings.push(Filling::Figure(said(&figure, measure.unit())));
+        self.fillings.push(Filling::Figure(figures::in_a_sentence(&figure, measure.unit())));
         self.assumptions.add(&[scenario], figure.only_trials().is_some());
     }
 
@@ -88,7 +88,7 @@ impl Post {
     /// With no `parts`, it shows the sentence, the chart if there is one, and the table.
     pub(crate) fn add_answer(
         &mut self,
-        report: &dyn Report,
+        report: &Report,
         invocation: &Invocation,
         parts: &[Part],
     ) -> Result<(), Error> {
@@ -97,66 +97,59 @@ impl Post {
             .iter()
             .filter(|filling| matches!(filling, Filling::Blocks(_)))
             .count();
-        let is_sampled = report
-            .brief()
+        let mut evidence = report.evidence();
+        let is_sampled = evidence
             .iter()
             .any(|block| matches!(block, Block::Note(note) if note.contains(figures::MARGIN_NOTE)));
-        self.assumptions.add(&report.scenarios(), is_sampled);
-        let needs_a_page =
-            parts.is_empty() || parts.contains(&Part::Chart) || parts.contains(&Part::Explorer);
-        let mut page = if needs_a_page {
-            report.styled_page(invocation)?
-        } else {
-            Page { title: String::new(), blocks: Vec::new() }
-        };
-        let mut blocks = Vec::new();
-        for part in
-            if parts.is_empty() { &[Part::Sentence, Part::Chart, Part::Table] } else { parts }
+        self.assumptions.add(&report.scenarios, is_sampled);
+        // A post has its own headings, and gathers the notes that answers share at its end.
+        evidence.retain(|block| match block {
+            Block::Note(note) => !self.assumptions.has(note),
+            _ => !matches!(block, Block::Heading(_)),
+        });
+        let (usual, mut blocks) = ([Part::Sentence, Part::Chart, Part::Table], Vec::new());
+        let shown = if parts.is_empty() { &usual } else { parts };
+        for (_, part) in shown.iter().enumerate().filter(|&(at, part)| !shown[..at].contains(part))
         {
             match part {
-                Part::Sentence => blocks.extend(
-                    report
-                        .brief()
-                        .into_iter()
-                        .filter(|block| matches!(block, Block::Lead(_) | Block::List(_))),
-                ),
-                Part::Table => {
-                    blocks.extend(report.brief().into_iter().filter(|block| match block {
-                        Block::Note(note) => !self.assumptions.has(note),
-                        _ => matches!(block, Block::Table(_) | Block::Text(_)),
-                    }))
+                Part::Sentence => {
+                    blocks.extend(report.opening(|it| vec![Block::Lead(it.sentence)]))
                 }
-                Part::Chart => match page.take_charts().into_iter().next() {
+                Part::Table => blocks.append(&mut evidence),
+                Part::Chart => match chosen_chart(report, &invocation.look)? {
                     Some(mut chart) => {
                         (chart.name, chart.heatmap) = (format!("{number}-{}", chart.name), None);
                         blocks.push(Block::Charts(vec![chart]));
                     }
                     None if parts.is_empty() => {}
                     None => {
-                        return Err(Error::with_help(
-                            "this answer has no chart",
-                            "show its sentence or its table",
-                        ));
+                        let fix = "show its sentence or its table";
+                        return Err(Error::with_help("this answer has no chart", fix));
                     }
                 },
                 Part::Explorer => {
-                    let found = page
-                        .blocks
-                        .extract_if(.., |block| matches!(block, Block::Explorer(_)))
-                        .next();
-                    let Some(Block::Explorer(mut explorer)) = found else {
-                        return Err(Error::with_help(
-                            "only the sweep of one scenario has an explorer",
-                            "show a chart or a table",
-                        ));
-                    };
-                    (explorer.id, explorer.file) =
-                        (number.to_string(), format!("explorers/{number}.html"));
-                    blocks.push(Block::Explorer(explorer));
+                    let explorer = report.explorer.as_ref().ok_or_else(|| {
+                        let fix = "show a chart or a table";
+                        Error::with_help("only the sweep of one scenario has an explorer", fix)
+                    })?;
+                    let (id, file) = (number.to_string(), format!("explorers/{number}.html"));
+                    blocks.push(Block::Explorer(Explorer { id, file, ..explorer(invocation)? }));
                 }
             }
         }
         self.fillings.push(Filling::Blocks(blocks));
         Ok(())
     }
+}
+
+/// Gives the first chart that `--chart` allows, with the author's title and size.
+fn chosen_chart(report: &Report, look: &Look) -> Result<Option<Chart>, Error> {
+    let mut all = report.charts.get();
+    if all.is_empty() || look.chart.is_some() {
+        all.extend(report.more_charts.get());
+    }
+    charts::check_choice(&Vec::from_iter(&all), look)?;
+    let mut chosen = all.into_iter().find(|chart| chart.is_chosen(look));
+    chosen.iter_mut().for_each(|chart| chart.restyle(look, true));
+    Ok(chosen)
 }

@@ -1,22 +1,23 @@
 //! Results as polars dataframes, for programs. The columns are those of the CSV files.
 
-use super::frame::{Column, Frame};
-use super::{Results, tables};
+use super::csv_files;
+use super::data::{DataTable, Values};
+use crate::analysis::Results;
 use polars_core::prelude::{DataFrame, NamedFrom, Series};
 
-impl Frame {
+impl DataTable {
     /// A figure that does not exist is null, never NaN or infinite.
     pub(crate) fn to_polars(&self) -> DataFrame {
         let series = self.columns.iter().map(|(name, column)| match column {
-            Column::Text(texts) => {
+            Values::Text(texts) => {
                 Series::new(name.into(), Vec::from_iter(texts.iter().map(Option::as_deref)))
             }
-            Column::Figure(figures) => {
+            Values::Figure(figures) => {
                 let existing = figures.iter().map(|&figure| figure.is_finite().then_some(figure));
                 Series::new(name.into(), Vec::from_iter(existing))
             }
-            Column::Count(counts) => Series::new(name.into(), counts),
-            Column::Flag(flags) => Series::new(name.into(), flags),
+            Values::Count(counts) => Series::new(name.into(), counts),
+            Values::Flag(flags) => Series::new(name.into(), flags),
         });
         DataFrame::new(self.height, series.map(Series::into).collect())
             .expect("the columns are of one length, with distinct names")
@@ -26,22 +27,22 @@ impl Frame {
 impl Results {
     /// A row for each metric, with the columns of `summary.csv`.
     pub fn summary(&self) -> DataFrame {
-        tables::summary(&[self]).to_polars()
+        csv_files::summary(&[self]).to_polars()
     }
 
     /// A row for each outcome, with the columns of `outcomes.csv`.
     pub fn outcomes(&self) -> DataFrame {
-        tables::outcomes(&[self]).to_polars()
+        csv_files::outcomes(&[self]).to_polars()
     }
 
     /// A row for each value of each metric, with the columns of `distributions.csv`.
     pub fn distributions(&self) -> DataFrame {
-        tables::distributions(&[self]).to_polars()
+        csv_files::distributions(&[self]).to_polars()
     }
 
     /// A row for each way in which sampled trials ended, with the columns of `endings.csv`.
     /// `None` if nothing was sampled, or there were more than 100,000 ways.
     pub fn endings(&self) -> Option<DataFrame> {
-        self.kept_endings().map(|_| tables::endings(&[self]).to_polars())
+        self.kept_endings().map(|_| csv_files::endings(&[self]).to_polars())
     }
 }

@@ -1,0 +1,140 @@
+//! The small print that many answers share: the method, caveats, exchange rates and credits.
+
+use super::phrases::only_if;
+use crate::analysis::Estimate;
+use crate::engine::{Alternative, Metric, Sheet, Unit};
+use crate::report::Invocation;
+use crate::report::document::Block;
+use crate::report::figures::{self, MARGIN_NOTE};
+use crate::scenario::{Measure, Scenario};
+use crate::systems::layout::USUAL_SEED;
+use crate::words::{count, list};
+use std::collections::{BTreeMap, BTreeSet};
+
+pub(in crate::report) const ALL_EXACT: &str = "The figures are exact.";
+
+/// Gives the notes of an answer that searches one scenario: its method, its caveats and the other reading.
+pub(super) fn of_a_search(
+    sheet: &Sheet,
+    measure: Measure,
+    estimates: impl Iterator<Item = Estimate>,
+) -> Vec<Block> {
+    let other = sheet.alternative.iter().map(other_reading).map(Block::Note);
+    [Block::Note(method(estimates))]
+        .into_iter()
+        .chain(caveats(sheet, measure))
+        .chain(other)
+        .collect()
+}
+
+/// Gives each note of some rituals once.
+pub(super) fn of_sheets<'a>(sheets: impl Iterator<Item = &'a Sheet>) -> Vec<Block> {
+    let notes = BTreeSet::from_iter(sheets.flat_map(Sheet::all_notes));
+    notes.into_iter().cloned().map(Block::Note).collect()
+}
+
+/// How some figures were found.
+pub(super) fn method(estimates: impl Iterator<Item = Estimate>) -> String {
+    let (mut exact, mut sampled) = (false, None);
+    for estimate in estimates {
+        exact |= estimate.was_solved;
+        sampled = sampled.max(estimate.only_trials());
+    }
+    match sampled.map(|trials| count(trials as f64, "trials")) {
+        None => ALL_EXACT.to_string(),
+        Some(trials) if exact => format!(
+            "Some figures were too much for the solver, and are sampled from {trials}. {MARGIN_NOTE}"
+        ),
+        Some(trials) => format!("The figures are sampled, from {trials}. {MARGIN_NOTE}"),
+    }
+}
+
+/// What a reader must know to read a figure right.
+pub(super) fn caveats(sheet: &Sheet, measure: Measure) -> impl Iterator<Item = Block> {
+    let of_prices = sheet.notes.iter().filter(move |_| measure.unit() != Unit::Chance);
+    let afresh = measure.metric().filter(|_| matches!(measure, Measure::PerSuccess(_)) && !sheet.is_a_campaign()).map(|metric| {
+        format!("A figure for each success starts every plan afresh. For what it takes to get the ritual done, ask for {}.", Measure::UntilSuccess(metric))
+    });
+    sheet
+        .rule_notes
+        .iter()
+        .chain(&sheet.success_note)
+        .chain(of_prices)
+        .cloned()
+        .chain(afresh)
+        .map(Block::Note)
+}
+
+pub(in crate::report) fn other_reading(Alternative { key, value, why }: &Alternative) -> String {
+    format!("{why} For the other reading, add --set {key}={value}.")
+}
+
+/// Success under the other reading of a rule, for each of some named scenarios.
+pub(super) fn other_readings<'a>(
+    named: impl Iterator<Item = (String, &'a (Alternative, Estimate))>,
+) -> Vec<Block> {
+    const MOST: usize = 3;
+    let mut by_rule = BTreeMap::<&str, Vec<String>>::new();
+    for (name, (Alternative { key, value, why }, success)) in named {
+        let figure = figures::briefly(success, Unit::Chance);
+        by_rule.entry(why).or_default().push(format!("{figure} for {name} ({key}={value})"));
+    }
+    let note = |(why, figures): (&str, Vec<String>)| {
+        let more = if figures.len() > MOST { ", among others" } else { "" };
+        let figures = list(figures.iter().take(MOST), "and");
+        Block::Note(format!("{why} Read the other way, success is {figures}{more}."))
+    };
+    by_rule.into_iter().map(note).collect()
+}
+
+/// For a chart of silver, which may be pasted without the page's notes.
+pub(super) fn exchange_rates<'a>(scenarios: impl Iterator<Item = &'a Scenario>) -> String {
+    let mut rates = BTreeMap::<&str, BTreeSet<String>>::new();
+    for scenario in scenarios {
+        if let Some((rate, silver)) =
+            scenario.rule_set().exchange_rate().zip(scenario.exchange_rate())
+        {
+            rates.entry(rate.buys).or_default().insert(figures::bare(silver));
+        }
+    }
+    let assumed = |(buys, silver)| format!(" Assumes {} sp for {buys}.", list(silver, "or"));
+    rates.into_iter().map(assumed).collect()
+}
+
+/// Gives [`exchange_rates`] if the unit is silver, and otherwise nothing.
+pub(super) fn rates_for<'a>(
+    unit: Unit,
+    scenarios: impl IntoIterator<Item = &'a Scenario>,
+) -> String {
+    exchange_rates(scenarios.into_iter().filter(|_| unit == Metric::SILVER.unit()))
+}
+
+pub(in crate::report) fn credits(scenarios: &[&Scenario]) -> Block {
+    let credits: BTreeSet<&str> =
+        scenarios.iter().map(|scenario| scenario.rule_set().credit).collect();
+    let rules =
+        only_if(!credits.is_empty(), format!(" Rules: {}.", Vec::from_iter(credits).join("; ")));
+    Block::Note(format!("Worked out by Augury {}.{rules}", env!("CARGO_PKG_VERSION")))
+}
+
+/// Gives the command that finds the same figures again.
+pub(super) fn reproduction(invocation: &Invocation, scenarios: &[&Scenario]) -> Block {
+    let mut seeds = BTreeSet::from_iter(
+        scenarios.iter().map(|scenario| invocation.analyst.options.seed.unwrap_or(scenario.seed)),
+    );
+    seeds.extend(
+        scenarios.is_empty().then(|| invocation.analyst.options.seed.unwrap_or(USUAL_SEED)),
+    );
+    let said = format!("Augury {}, seed {}:", env!("CARGO_PKG_VERSION"), list(seeds, "and"));
+    Block::Fold(
+        "Reproduce this".into(),
+        vec![
+            Block::Text(said),
+            Block::Code(invocation.line(scenarios)),
+            Block::Note(
+                "For a report too, put --out and a new folder's name in place of --no-report."
+                    .into(),
+            ),
+        ],
+    )
+}

@@ -1,0 +1,25 @@
+//! Pieces of sentences that many answers share.
+
+use crate::analysis::Estimate;
+use crate::words::{count, list};
+
+/// Gives the text if the condition holds, and otherwise nothing.
+pub(super) fn only_if(condition: bool, text: impl Into<String>) -> String {
+    if condition { text.into() } else { String::new() }
+}
+
+/// Lists the first few items, as in `a, b and 3 more`.
+pub(super) fn first_few(items: impl ExactSizeIterator<Item = String>, most: usize) -> String {
+    let more = (items.len() > most).then(|| format!("{} more", items.len() - most));
+    list(items.take(most).chain(more), "and")
+}
+
+/// `no cell can succeed`, but only if the solver says so.
+pub(super) fn none_succeeds(what: &str, estimates: impl Iterator<Item = Estimate>) -> String {
+    match estimates.filter_map(|estimate| estimate.only_trials()).min() {
+        Some(trials) => {
+            format!("no {what} was seen to succeed in {}", count(trials as f64, "trials"))
+        }
+        None => format!("no {what} can succeed"),
+    }
+}

@@ -1,0 +1,125 @@
+//! The sentence that says how a sweep's figure goes over its cells.
+
+use super::notes::exchange_rates;
+use super::phrases::{none_succeeds, only_if};
+use crate::analysis::Estimate;
+use crate::analysis::sweep::{Figures, Sweep};
+use crate::engine::Metric;
+use crate::report::figures::{self, heading};
+use crate::scenario::Measure;
+use crate::words::{capitalised, count};
+
+impl Sweep {
+    pub(super) fn sentence(&self) -> String {
+        let also = self
+            .also_worth_saying()
+            .map(|measure| self.course(measure, move |found| found.of(measure)));
+        Vec::from_iter(
+            [self.course(self.measure, |found| Some(found.charted))].into_iter().chain(also),
+        )
+        .join(" ")
+    }
+
+    pub(super) fn figures(&self) -> impl Iterator<Item = (usize, Estimate)> + Clone {
+        (0..self.cells.len()).filter_map(|cell| Some((cell, self.charted(cell)?)))
+    }
+
+    pub(super) fn cells_share_the_notes(&self) -> bool {
+        self.cells.iter().flatten().all(|found| found.shares_the_notes)
+    }
+
+    /// How one figure goes over the cells.
+    pub(super) fn course(
+        &self,
+        measure: Measure,
+        of: impl Fn(&Figures) -> Option<Estimate> + Clone,
+    ) -> String {
+        let all = self
+            .cells
+            .iter()
+            .enumerate()
+            .filter_map(move |(cell, found)| Some((cell, of(found.as_ref().ok()?)?)));
+        let (name, unit) = (heading(measure), measure.unit());
+        let Some([(lowest, least), (highest, most)]) = Estimate::extremes(all.clone()) else {
+            return match all.clone().any(|(_, figure)| figure.is_unknown) {
+                _ if all.clone().any(|(_, figure)| figure.is_unbounded) => {
+                    format!("{name} has no limit.")
+                }
+                true if !measure.is_until_success() => format!("{name} could not be found."),
+                true => {
+                    format!("{name} could not be found: casters take too long to succeed or stop.")
+                }
+                false => capitalised(&none_succeeds("cell", all.map(|(_, figure)| figure))) + ".",
+            };
+        };
+        let said = |figure: &Estimate| figures::in_a_range(figure, unit);
+        if !most.certainly_differs(&least) {
+            let noise = if lowest == highest { "" } else { ", to within the noise" };
+            return format!("{name} is {} in every cell that has a figure{noise}.", said(&least));
+        }
+        let [low, high] = [(lowest, least), (highest, most)]
+            .map(|(cell, figure)| format!("{} ({})", said(&figure), self.grid.in_words(cell)));
+        let is_a_curve = self.grid.axes.len() == 1
+            && self.grid.axes[0].numbers().is_some_and(|numbers| numbers.is_sorted());
+        let existing =
+            all.clone().map(|(_, figure)| figure).filter(|figure| figure.value().is_some());
+        let steps = existing
+            .clone()
+            .zip(existing.skip(1))
+            .filter_map(|(before, after)| after.minus(&before));
+        let ever = |sign: f64| {
+            !is_a_curve || steps.clone().any(|step| step.is_real() && step.amount * sign > 0.0)
+        };
+        let hopeless = all.filter(|(_, figure)| figure.is_never()).count();
+        let but = format!(", leaving out {} with no success", count(hopeless as f64, "cells"));
+        let but = only_if(hopeless > 0, but);
+        match (ever(1.0), ever(-1.0)) {
+            (true, false) => format!("{name} rises from {low} to {high}{but}."),
+            (false, true) => format!("{name} falls from {high} to {low}{but}."),
+            (true, true) if is_a_curve => {
+                let mut ends = [(highest, "highest", most), (lowest, "lowest", least)];
+                ends.sort_by_key(|&(cell, ..)| cell);
+                let [first, second] = ends.map(|(cell, extreme, figure)| {
+                    format!("{extreme} at {} ({})", self.grid.in_words(cell), said(&figure))
+                });
+                format!("{name} is {first}, and {second}{but}.")
+            }
+            _ => format!("{name} runs from {low} to {high}{but}."),
+        }
+    }
+
+    /// The figure to quote for a metric: that until success, if it is the one for any cell.
+    pub(super) fn leading(&self, metric: Metric) -> Measure {
+        let cells = self.cells.iter().flatten();
+        Measure::leading_among(
+            metric,
+            cells.map(|found| |measure| found.of(measure).unwrap_or(Estimate::left_out())),
+        )
+    }
+
+    /// What a caster who keeps trying pays, where the charted figure is the same everywhere or says otherwise.
+    fn also_worth_saying(&self) -> Option<Measure> {
+        let is_flat = |measure: Measure| {
+            let all =
+                self.cells.iter().flatten().filter_map(|found| Some(((), found.of(measure)?)));
+            Estimate::extremes(all)
+                .is_none_or(|[(_, least), (_, most)]| !most.certainly_differs(&least))
+        };
+        match self.measure {
+            Measure::PerSuccess(metric) => {
+                Some(self.leading(metric)).filter(|measure| measure.is_until_success())
+            }
+            Measure::Success if is_flat(self.measure) => {
+                let prices = [self.scenario.ritual.sheet.price(), Metric::MINUTES]
+                    .map(|metric| self.leading(metric));
+                prices.into_iter().find(|&price| !is_flat(price))
+            }
+            _ => None,
+        }
+    }
+
+    /// Nothing if there is no rate, or the sweep varies it.
+    pub(super) fn exchange_rate(&self) -> String {
+        exchange_rates(self.cells_share_the_notes().then_some(&self.scenario).into_iter())
+    }
+}

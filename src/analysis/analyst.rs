@@ -1,4 +1,4 @@
-//! Finding one ritual's figures.
+//! Runs the solver and the sampler on one ritual, as the options ask, and gathers their results.
 
 use super::cells::LastListing;
 use super::persistence::Persistence;
@@ -13,18 +13,18 @@ use crate::words::{count, quoted};
 use std::ops::Range;
 use std::sync::Mutex;
 
-/// Options, and somebody to tell of the progress.
+/// An analyst holds the options and the progress listener. Each question is a method of it.
 #[derive(Clone, Copy)]
 pub(crate) struct Analyst<'a> {
     pub(crate) options: Options,
     pub(crate) progress: &'a dyn Progress,
-    /// Whether a ritual is looked at for itself, and not as one cell of many.
+    /// This says whether a ritual is looked at for itself, and not as one cell of many.
     in_depth: bool,
-    /// Whether a sample needs the most that a trial can run up, which only the states tell.
+    /// This says whether a sample needs the most that a trial can run up, which only the states tell.
     needs_bounds: bool,
-    /// The one figure that will be read, if no other will.
+    /// This is the one figure that will be read, if no other will.
     only: Option<Measure>,
-    /// The cells of one grid have this in common.
+    /// The cells of one grid share this cache.
     last_listing: Option<&'a LastListing>,
 }
 
@@ -56,7 +56,7 @@ impl<'a> Analyst<'a> {
         Self { last_listing: Some(last_listing), ..self }
     }
 
-    /// For the commands that decide on exact figures where they can.
+    /// Samples only where the solver fails, for the commands that choose between figures.
     pub(crate) fn deciding(self) -> Self {
         match self.options.method {
             Method::Both => Self { options: self.options.method(Method::ExactOrSampled), ..self },
@@ -64,7 +64,7 @@ impl<'a> Analyst<'a> {
         }
     }
 
-    /// For a side remark, which must not double a long job.
+    /// Limits the trials for a side remark, which must not double a long job.
     pub(super) fn aside(self) -> Self {
         const MOST_TRIALS: u64 = 100_000;
         let method = if self.options.method == Method::Sampled {
@@ -290,7 +290,7 @@ fn what_grows(Growth { variable, values, line, advice }: Growth) -> String {
     )
 }
 
-/// One at a time, so that the limit's memory is not taken once for each core.
+/// Solves with the large budget, one ritual at a time, so that its memory is not taken once for each core.
 fn solve_patiently(ritual: &Ritual, wanted: &[Metric]) -> Result<Option<Histograms>, Error> {
     static TURN: Mutex<()> = Mutex::new(());
     let _turn = TURN.lock();

@@ -1,4 +1,4 @@
-//! Many variants of one scenario, analysed in parallel.
+//! Analyses many variants of one scenario in parallel. Each variant is called a cell.
 
 use super::{Analyst, Results};
 use crate::engine::{Listed, Plan, WorkLimit};
@@ -8,10 +8,10 @@ use crate::scenario::{Draft, Grid, Scenario, Setting};
 use rayon::prelude::*;
 use std::sync::{Arc, Mutex, PoisonError};
 
-/// What was found for a variant, or else the rule that forbids it.
+/// A variant gives either what was found, or the rule that forbids it.
 pub(crate) type Cell<T> = Result<T, String>;
 
-/// The states of the cell that was listed last. They serve the next too if only its number of tries differs.
+/// This cache holds the states of the cell that was listed last. They serve the next too if only its number of tries differs.
 #[derive(Default)]
 pub(super) struct LastListing(Mutex<Option<(Arc<Script>, Plan, Listed)>>);
 
@@ -52,7 +52,7 @@ impl Analyst<'_> {
         self.expected_cells(draft, count, settings, keep)
     }
 
-    /// [`Self::cells`] that the progress has been told of already.
+    /// Works as [`Self::cells`] does, for cells that the progress listener already expects.
     pub(super) fn expected_cells<T: Send>(
         &self,
         draft: &Draft,
@@ -84,8 +84,8 @@ impl Analyst<'_> {
     }
 }
 
-/// The first cell that the rules allow and that `read` accepts, with what it read. Cells differ
-/// in their outcomes and metrics, so a name that one lacks may still be right.
+/// Gives the first cell that the rules allow and that `read` accepts, with what it read. Cells differ in their
+/// outcomes and metrics, so a name that one lacks may still be right.
 pub(super) fn first_allowed<T>(
     draft: &Draft,
     grid: &Grid,
@@ -103,7 +103,7 @@ pub(super) fn first_allowed<T>(
             grid.label(0)
         )));
     };
-    // Some cells from all over a large grid, to refuse quickly. A prime stride falls in step with no axis.
+    // Only some cells of a large grid are tried, to refuse quickly. A prime stride falls in step with no axis.
     let others =
         (0..grid.len().min(1000)).map(|nth| nth * 1_000_003 % grid.len()).filter_map(allowed);
     let found = read(&first).or_else(|error| {

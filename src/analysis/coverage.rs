@@ -1,4 +1,4 @@
-//! The lines of the user's rule files that no trial reaches.
+//! Finds the lines of the user's rule files that no trial reaches.
 
 use super::run::Played;
 use crate::error::Error;

@@ -1,10 +1,10 @@
-//! One metric's distribution, exact or sampled, and its statistics.
+//! Computes the statistics of one metric's distribution, whether exact or sampled.
 
 use crate::engine::solver::Endless;
 use crate::engine::{Histogram, Metric};
 use crate::scenario::Statistic;
 
-/// Values in rising order, each with its weight: a chance, or a count of trials.
+/// A distribution has values in rising order, each with its weight: a chance, or a count of trials.
 #[derive(Clone, Debug)]
 pub(crate) struct Distribution {
     pub(crate) points: Vec<(f64, f64)>,
@@ -14,7 +14,7 @@ pub(crate) struct Distribution {
     endless: Endless,
 }
 
-/// Why the solver has no figure for a statistic of a total.
+/// An absence says why the solver has no figure for a statistic of a total.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Absence {
     /// The total has no limit on that side.
@@ -81,14 +81,14 @@ impl Distribution {
     }
 
     fn mean_of_the_points(&self) -> f64 {
-        // From the least value, so that a constant's mean is that constant to the last bit.
+        // The sum starts from the least value, so that a constant's mean is that constant to the last bit.
         let least = self.min();
         least
             + self.points.iter().map(|(value, weight)| (value - least) * weight).sum::<f64>()
                 / self.weight
     }
 
-    /// Of the distribution itself: a sample's is not corrected by n − 1.
+    /// A sample's variance is not corrected by n − 1.
     pub(crate) fn variance(&self) -> f64 {
         if let Some(moments) = self.endless.moments {
             return moments.variance();
@@ -106,7 +106,7 @@ impl Distribution {
         self.points.last().map_or(0.0, |point| point.0)
     }
 
-    /// By nearest rank: the least value with at least this share at or below it.
+    /// Gives the least value with at least this share at or below it, which is the nearest-rank method.
     pub(crate) fn quantile(&self, share: f64) -> f64 {
         // Exact chances carry rounding, and 0.7 + 0.25 must count as 95%.
         let rank = share * self.weight * if self.is_counted { 1.0 - 1e-15 } else { 1.0 - 1e-11 };
@@ -135,7 +135,7 @@ impl Distribution {
     }
 }
 
-/// The share at or below a percentile.
+/// Gives the share at or below a percentile.
 pub(super) fn share(statistic: Statistic) -> Option<f64> {
     match statistic {
         Statistic::P5 => Some(0.05),

@@ -1,4 +1,4 @@
-//! What separate histograms cannot tell, from the joint table of a sample's endings, by polars.
+//! Filters and groups the joint table of a sample's endings with polars, for what separate histograms cannot tell.
 
 use super::results::MeanByOutcome;
 use super::{Distribution, Estimate, intervals};
@@ -10,17 +10,17 @@ use crate::scenario::{Condition, Sign};
 use polars_core::prelude::*;
 use std::collections::BTreeMap;
 
-/// The columns beside the totals, which are named by their slots and hold ticks.
+/// These two columns stand beside the totals, which are named by their slots and hold ticks.
 const OUTCOME: &str = "outcome";
 const TRIALS: &str = "trials";
 
 struct JointTable {
     frame: DataFrame,
-    /// What the numbers in the outcome's column stand for.
+    /// This says what the numbers in the outcome's column stand for.
     verdicts: Vec<Verdict>,
 }
 
-/// The trials that share an outcome, a number of successes and one total.
+/// A group holds the trials that share an outcome, a number of successes and one total.
 struct Group {
     verdict: Verdict,
     successes: u32,
@@ -109,7 +109,7 @@ fn histogram<'a>(groups: impl Iterator<Item = &'a Group>) -> Histogram {
     Histogram::from_counts(counts.into_iter())
 }
 
-/// The sample of only those trials that meet every condition.
+/// Gives the sample of only those trials that meet every condition.
 pub(super) fn matching(endings: &[Ending], conditions: &[Condition]) -> Result<Counts, Error> {
     let aggregate = || {
         let mut table = JointTable::new(endings)?;
@@ -139,7 +139,7 @@ pub(super) fn matching(endings: &[Ending], conditions: &[Condition]) -> Result<C
     aggregate().map_err(|error: PolarsError| Error::new(error))
 }
 
-/// Each metric's mean among the trials of each outcome that was seen.
+/// Gives each metric's mean among the trials of each outcome that was seen.
 pub(super) fn by_outcome(endings: &[Ending], sheet: &Sheet) -> Result<Vec<MeanByOutcome>, Error> {
     let table = JointTable::new(endings).map_err(Error::new)?;
     let mut means = Vec::new();

@@ -1,27 +1,27 @@
-//! One figure, as far as it is known.
+//! Defines [`Estimate`], a figure that is exact, sampled or missing, and how two of them are compared.
 
 use crate::engine::Metric;
 use crate::scenario::Measure;
 
-/// A figure from the solver, the sampler or both.
+/// An estimate is a figure from the solver, the sampler or both.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Estimate {
     pub(crate) exact: Option<f64>,
     pub(crate) sampled: Option<f64>,
     pub(crate) interval: Option<(f64, f64)>,
-    /// How many were played, if any were.
+    /// So many trials were played, if any were.
     pub(crate) trials: Option<u64>,
-    /// Whether the solver ran, so that a figure that it lacks does not exist.
+    /// If the solver ran, a figure that it lacks does not exist.
     pub(crate) was_solved: bool,
-    /// Whether the solver left out a negligible tail, so that its 0 may not be quite 0.
+    /// The solver left out a negligible tail, so its 0 may not be quite 0.
     pub(crate) open_ended: bool,
-    /// Whether it was asked of a ritual that has no such metric.
+    /// The ritual has no such metric.
     pub(crate) has_no_such_rule: bool,
-    /// Whether it may well exist, but was too much work to find.
+    /// The figure may well exist, but was too much work to find.
     pub(crate) is_unknown: bool,
-    /// Whether it is unknown because best play has a last try, and a figure until success has none.
+    /// The figure is unknown because best play has a last try, and a figure until success has none.
     pub(crate) is_left_out: bool,
-    /// Whether it is the least or the greatest value of a total that has none.
+    /// The figure is the least or the greatest value of a total that has no such limit.
     pub(crate) is_unbounded: bool,
 }
 
@@ -38,23 +38,22 @@ impl Estimate {
         Self { exact: Some(value), was_solved: true, ..Self::default() }
     }
 
-    /// The solver's figure, if it ran and the figure exists.
+    /// Gives the solver's figure, if it ran and the figure exists.
     pub fn exact(&self) -> Option<f64> {
         self.exact
     }
 
-    /// The sampler's figure, if it ran and the figure exists.
+    /// Gives the sampler's figure, if it ran and the figure exists.
     pub fn sampled(&self) -> Option<f64> {
         self.sampled
     }
 
-    /// The 95% interval of the sampler's figure.
+    /// Gives the 95% interval of the sampler's figure.
     pub fn interval(&self) -> Option<(f64, f64)> {
         self.interval
     }
 
-    /// The exact figure, or else the sampled one. A figure for each success does not exist
-    /// when nothing succeeds.
+    /// Gives the exact figure, or else the sampled one. A figure for each success does not exist when nothing succeeds.
     pub fn value(&self) -> Option<f64> {
         self.exact.or(self.sampled)
     }
@@ -69,12 +68,12 @@ impl Estimate {
         self.value().is_none() && !(self.has_no_such_rule || self.is_unknown || self.is_unbounded)
     }
 
-    /// The trials played, if they are all that the figure rests on.
+    /// Gives the trials played, if they are all that the figure rests on.
     pub(crate) fn only_trials(&self) -> Option<u64> {
         self.trials.filter(|_| !self.was_solved)
     }
 
-    /// How far the truth may be from [`Self::value`]: 0 if that is exact.
+    /// Gives how far the truth may be from [`Self::value`]: 0 if that is exact.
     pub(crate) fn margin(&self) -> f64 {
         match (self.exact, self.sampled, self.interval) {
             (None, Some(value), Some((low, high))) => (value - low).max(high - value),
@@ -82,7 +81,7 @@ impl Estimate {
         }
     }
 
-    /// The first of the least and the first of the greatest, among figures that exist.
+    /// Gives the first of the least and the first of the greatest, among figures that exist.
     pub(crate) fn extremes<T>(
         figures: impl Iterator<Item = (T, Self)> + Clone,
     ) -> Option<[(T, Self); 2]> {
@@ -99,7 +98,7 @@ impl Estimate {
         Some([extreme(-1.0)?, extreme(1.0)?])
     }
 
-    /// By more than the noise, or in that only one of the two exists.
+    /// Says whether two figures differ by more than the noise, or only one of them exists.
     pub(crate) fn certainly_differs(&self, other: &Self) -> bool {
         match self.minus(other) {
             Some(difference) => difference.is_real(),
@@ -111,7 +110,7 @@ impl Estimate {
         }
     }
 
-    /// `self` less `other`. Margins add, which holds however two samples of one seed are correlated.
+    /// Subtracts `other`. Margins add, which holds however two samples of one seed are correlated.
     pub(crate) fn minus(&self, other: &Self) -> Option<Difference> {
         let (mine, theirs) = (self.value()?, other.value()?);
         let is_rounding = (mine - theirs).abs() <= 1e-11 * mine.abs().max(theirs.abs());
@@ -123,7 +122,7 @@ impl Estimate {
 }
 
 impl Measure {
-    /// The figure to quote for a metric: that until success, wherever that for each success differs.
+    /// Gives the figure to quote for a metric: that until success, wherever that for each success differs.
     pub(crate) fn leading(metric: Metric, figure: impl Fn(Self) -> Estimate) -> Self {
         let (until, each) = (Self::UntilSuccess(metric), Self::PerSuccess(metric));
         // Less than a thousandth would not show in the three digits that sentences give.
@@ -134,7 +133,7 @@ impl Measure {
         if differs || is_the_only_one { until } else { each }
     }
 
-    /// The one figure to quote for several rituals: that until success, if it leads for any and all have one.
+    /// Gives the one figure to quote for several rituals: that until success, if it leads for any and all have one.
     pub(crate) fn leading_among(
         metric: Metric,
         mut rituals: impl Iterator<Item = impl Fn(Self) -> Estimate> + Clone,
@@ -160,7 +159,7 @@ impl Difference {
         self.margin > 0.0 && self.amount.abs() <= self.margin
     }
 
-    /// Whether the two figures certainly differ.
+    /// Says whether the two figures certainly differ.
     pub(crate) fn is_real(&self) -> bool {
         self.amount.abs() > self.margin
     }

@@ -1,11 +1,11 @@
-//! Keys that make no difference to a ritual, found by listing its states with and without them.
+//! Finds keys that make no difference to a ritual, by listing its states with and without them.
 
 use crate::engine::{Ritual, WorkLimit};
 use crate::scenario::{Address, Draft, Grid, Scenario};
 use rayon::prelude::*;
 use serde_json::Value;
 
-/// False where either is too large to tell at a glance.
+/// Two rituals count as different if either is too large to list quickly.
 fn play_alike(one: &Ritual, other: &Ritual) -> bool {
     let have_the_same_states = |one: &Ritual, other: &Ritual| {
         let states = |ritual: &Ritual| ritual.states(WorkLimit::GLANCE).ok().flatten();
@@ -20,7 +20,7 @@ fn play_alike(one: &Ritual, other: &Ritual) -> bool {
                     || have_the_same_states(&one.refilling(), &other.refilling())))
 }
 
-/// Whether some pair of drafts differs in `key`, and yet every pair plays alike.
+/// Says whether some pair of drafts differs in `key`, and yet every pair plays alike.
 fn makes_no_difference(key: &Address, pairs: impl ParallelIterator<Item = [Draft; 2]>) -> bool {
     let differs_idly = |pair: [Draft; 2]| match pair.map(|draft| draft.cell()) {
         [Ok(one), Ok(other)] if one.value(key) == other.value(key) => Some(false),
@@ -33,7 +33,7 @@ fn makes_no_difference(key: &Address, pairs: impl ParallelIterator<Item = [Draft
             == Some(true)
 }
 
-/// Of an override, in every cell of some grids.
+/// Says whether an override makes no difference in any cell of some grids.
 pub(crate) fn is_setting_idle(played: &[(&Draft, &Grid)], key: &str) -> bool {
     let mut overrides = played.iter().flat_map(|(draft, _)| draft.overrides());
     let Some(setting) = overrides.find(|setting| setting.address.to_string() == key) else {
@@ -47,7 +47,7 @@ pub(crate) fn is_setting_idle(played: &[(&Draft, &Grid)], key: &str) -> bool {
     makes_no_difference(&setting.address, pairs)
 }
 
-/// The names of the axes along which nothing changes.
+/// Gives the names of the axes along which nothing changes.
 pub(super) fn idle_axes(draft: &Draft, grid: &Grid) -> Vec<String> {
     let is_idle = |&axis: &usize| {
         let pair = |cell: usize| {
@@ -61,7 +61,7 @@ pub(super) fn idle_axes(draft: &Draft, grid: &Grid) -> Vec<String> {
     (0..grid.axes.len()).filter(is_idle).map(|axis| grid.axes[axis].name()).collect()
 }
 
-/// The keys that a scenario sets, though it would play alike without.
+/// Gives the keys that a scenario sets, though it would play alike without.
 pub(crate) fn idle_keys(scenario: &Scenario) -> Vec<String> {
     let is_idle = |key: &String| {
         Address::new(scenario.rule_set(), key).is_ok_and(|key| {

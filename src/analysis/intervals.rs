@@ -1,4 +1,4 @@
-//! Confidence intervals: the 95% ones of reports, and the all but certain ones of `check`.
+//! Computes confidence intervals: the 95% ones of reports, and the all but certain ones of `check`.
 
 use super::Distribution;
 use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
@@ -8,7 +8,7 @@ pub(super) type Interval = (f64, f64);
 
 pub(super) static Z: LazyLock<f64> = LazyLock::new(|| Normal::standard().inverse_cdf(0.975));
 
-/// Student's t for a 95% interval, which past a few thousand trials is the normal's z.
+/// Gives Student's t for a 95% interval, which past a few thousand trials is the normal's z.
 fn t(trials: f64) -> Option<f64> {
     if trials > 10_000.0 {
         Some(*Z)
@@ -17,7 +17,7 @@ fn t(trials: f64) -> Option<f64> {
     }
 }
 
-/// Wilson (1927).
+/// Gives the score interval of Wilson (1927).
 pub(super) fn wilson(count: f64, trials: f64) -> Interval {
     let z2 = *Z * *Z;
     let centre = (count + z2 / 2.0) / (trials + z2);
@@ -38,14 +38,14 @@ pub(super) fn mean(sample: &Distribution) -> Option<Interval> {
     around(sample.mean(), sample.variance(), sample)
 }
 
-/// Between the order statistics that the share's own interval reaches.
+/// Gives the interval between the order statistics that the share's own interval reaches.
 pub(super) fn quantile(sample: &Distribution, share: f64) -> Interval {
     let (low, high) = wilson(share * sample.weight, sample.weight);
     (sample.quantile(low), sample.quantile(high))
 }
 
-/// Bounds that hold for any distribution and any number of trials, each missing with a chance
-/// of at most `risk`. Normal intervals would not do: rare costs are far from normal in the tails.
+/// These bounds hold for any distribution and any number of trials, and each misses with a chance of at most
+/// `risk`. Normal intervals would not do: rare costs are far from normal in the tails.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct SureBounds {
     pub(super) risk: f64,
@@ -58,7 +58,7 @@ impl SureBounds {
         Self { risk: self.risk / 128.0 }
     }
 
-    /// Chernoff's bound: the chances whose divergence from the sample's is small enough.
+    /// Gives Chernoff's bound: the chances whose divergence from the sample's is small enough.
     pub(super) fn chance(self, seen: f64, trials: f64) -> Interval {
         let most = (2.0 / self.risk).ln() / trials;
         let part =
@@ -78,14 +78,14 @@ impl SureBounds {
         (edge(0.0), edge(1.0))
     }
 
-    /// The empirical Bernstein bound of Maurer and Pontil (2009), theorem 4.
+    /// Gives the empirical Bernstein bound of Maurer and Pontil (2009), theorem 4.
     pub(super) fn mean(self, mean: f64, sd: f64, range: f64, trials: f64) -> Interval {
         let per_trial = (4.0 / self.risk).ln() / (trials - 1.0).max(f64::MIN_POSITIVE);
         let half = sd * (2.0 * per_trial).sqrt() + 7.0 / 3.0 * range * per_trial;
         (mean - half, mean + half)
     }
 
-    /// The same paper's theorem 10.
+    /// Gives the bound of Maurer and Pontil (2009), theorem 10.
     pub(super) fn sd(self, sd: f64, range: f64, trials: f64) -> Interval {
         let half = range
             * (2.0 * (2.0 / self.risk).ln() / (trials - 1.0).max(f64::MIN_POSITIVE)).sqrt()
@@ -93,7 +93,7 @@ impl SureBounds {
         (sd - half, sd + half)
     }
 
-    /// Hoeffding's bound on the share at or below a value.
+    /// Gives Hoeffding's bound on the share at or below a value.
     pub(super) fn quantile(self, sample: &Distribution, share: f64) -> Interval {
         let half = ((2.0 / self.risk).ln() / (2.0 * sample.weight)).sqrt();
         let at = |share: f64, beyond| {

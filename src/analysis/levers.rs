@@ -1,4 +1,4 @@
-//! What is one step of each number, and each switch, worth?
+//! Works out `levers`, a sensitivity analysis: moves each key by one step, and ranks the changes in a figure.
 
 use super::cells::Cell;
 use super::estimate::Difference;
@@ -13,11 +13,11 @@ use serde_json::Value;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Group {
-    /// The caster, the ritual, the situation and the plan.
+    /// These keys describe the caster, the ritual, the situation and the plan.
     Scenario,
-    /// Our readings of the text.
+    /// These keys are our readings of the text.
     Ruling,
-    /// The constants of the source and the host game.
+    /// These keys are the constants of the source and the host game.
     Rule,
 }
 
@@ -42,8 +42,8 @@ pub(crate) struct Move {
 }
 
 impl Move {
-    /// Making a figure exist or vanish is the largest change of all. In single precision, so that
-    /// sizes that differ only by rounding are the same.
+    /// Making a figure exist or vanish is the largest change of all. Sizes are in single precision, so that
+    /// rounding breaks no ties.
     pub(crate) fn size(&self, base: &Estimate) -> f32 {
         match (&self.found, self.change) {
             (_, Some(change)) => change.amount.abs() as f32,
@@ -59,11 +59,10 @@ impl Lever {
     }
 }
 
-/// The largest move among some levers.
 pub(crate) struct Largest<'a> {
     pub(crate) lever: &'a Lever,
     pub(crate) step: &'a Move,
-    /// The other levers that are as large, or too nearly so for the samples to tell.
+    /// So many other levers are as large, or too nearly so for the samples to tell.
     pub(crate) equals: usize,
 }
 
@@ -71,7 +70,7 @@ pub(crate) struct Levers {
     pub(crate) scenario: Scenario,
     pub(crate) measure: Measure,
     pub(crate) base: Estimate,
-    /// By group, and the largest first.
+    /// The levers are sorted by group, and then the largest first.
     pub(crate) levers: Vec<Lever>,
 }
 
@@ -133,7 +132,7 @@ impl Analyst<'_> {
     }
 }
 
-/// Each other reading of each ruling: one step from ours, in every way that there is.
+/// Gives each other reading of each ruling: one step from ours, in every way that there is.
 pub(crate) fn other_readings(scenario: &Scenario) -> Vec<Setting> {
     let mut levers = Vec::new();
     for (key, ..) in scenario.rules().filter(|(key, ..)| matches!(key.mark, Mark::Ruling(_))) {
@@ -195,7 +194,7 @@ fn list(scenario: &Scenario, path: &str, group: Group, levers: &mut Vec<Lever>) 
 }
 
 impl Levers {
-    /// Of one group or of all, unless none changes the figure.
+    /// Gives the largest move in one group or in all, unless none changes the figure.
     pub(crate) fn largest(&self, group: Option<Group>) -> Option<Largest<'_>> {
         let levers =
             self.levers.iter().filter(|lever| group.is_none_or(|group| lever.group == group));

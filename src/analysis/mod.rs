@@ -1,4 +1,4 @@
-//! From a ritual to its figures, and from figures to the answers of the design questions.
+//! Finds a ritual's figures with the engine, and from those the typed findings of each question. `report` words them.
 
 pub(crate) mod advice;
 mod analyst;

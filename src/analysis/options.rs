@@ -1,8 +1,8 @@
-//! How figures are to be found.
+//! Defines the options that say whether to solve or sample, and with how many trials.
 
 use crate::engine::sampler::{Kernel, Path};
 
-/// Whether to sample, to solve, or both.
+/// A method says whether to sample, to solve, or both.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Method {
@@ -17,7 +17,7 @@ pub enum Method {
     ExactOrSampled,
 }
 
-/// How to find a ritual's figures. The default samples a million trials from seed 1, and solves too.
+/// Options say how to find a ritual's figures. The default samples a million trials from seed 1, and solves too.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
 pub struct Options {
@@ -43,17 +43,17 @@ impl Default for Options {
 }
 
 impl Options {
-    /// Whether to sample, to solve, or both.
+    /// Sets whether to sample, to solve, or both.
     pub fn method(self, method: Method) -> Self {
         Self { method, ..self }
     }
 
-    /// How many trials to play, in place of the scenario's number: 1 to 10^12.
+    /// Sets how many trials to play, in place of the scenario's number: 1 to 10^12.
     pub fn trials(self, trials: u64) -> Self {
         Self { trials: Some(trials), ..self }
     }
 
-    /// The seed, in place of the scenario's.
+    /// Sets the seed, in place of the scenario's.
     pub fn seed(self, seed: u64) -> Self {
         Self { seed: Some(seed), ..self }
     }
@@ -63,13 +63,13 @@ impl Options {
         Self { precision: Some(precision), ..self }
     }
 
-    /// The fastest way of playing trials that may be used. Each path draws differently.
+    /// Sets the fastest way of playing trials that may be used. Each path draws differently.
     #[doc(hidden)]
     pub fn path(self, path: Path) -> Self {
         Self { path, ..self }
     }
 
-    /// The instructions that may be used. No figure depends on them.
+    /// Sets the instructions that may be used. No figure depends on them.
     #[doc(hidden)]
     pub fn kernel(self, kernel: Kernel) -> Self {
         Self { kernel, ..self }

@@ -1,6 +1,6 @@
-//! Watching a long job, and stopping it.
+//! Defines the listener that watches a long job and can cancel it.
 
-/// Hears how a job is going, from any of its threads, and may cancel it.
+/// A listener hears how a job is going, from any of its threads, and may cancel it.
 pub trait Progress: Sync {
     /// So many more scenarios or cells are to be worked out.
     fn expect(&self, jobs: usize) {
@@ -12,22 +12,21 @@ pub trait Progress: Sync {
         let _ = share;
     }
 
-    /// Something that the user should hear at once, such as that the solver has given up.
+    /// The user should hear this at once, as when the solver has given up.
     fn note(&self, note: &str) {
         let _ = note;
     }
 
-    /// Something in the input that is probably not what the user meant.
+    /// Something in the input is probably not what the user meant.
     fn warn(&self, warning: &str) {
         let _ = warning;
     }
 
-    /// Asked before each scenario or cell, and every few milliseconds of sampling. Once it is
-    /// true, the job ends with an error.
+    /// This is asked before each scenario or cell, and every few milliseconds of sampling. Once it is true, the
+    /// job ends with an error.
     fn is_cancelled(&self) -> bool {
         false
     }
 }
 
-/// Nobody is watching.
 impl Progress for () {}

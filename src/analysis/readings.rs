@@ -1,4 +1,4 @@
-//! Which of our rulings matter to one scenario?
+//! Finds which of our rulings matter to one scenario, by playing it under each other reading.
 
 use super::cells::Cell;
 use super::levers::other_readings;
@@ -7,10 +7,10 @@ use crate::engine::Metric;
 use crate::error::Error;
 use crate::scenario::{Measure, Scenario, Setting};
 
-/// Another reading of a ruling, under which a headline figure is not the same.
+/// Under this other reading of a ruling, a headline figure is not the same.
 pub(crate) struct Reading {
     pub(crate) setting: Setting,
-    /// The first figure that it moves, unless the rules then forbid the scenario.
+    /// This is the first figure that it moves, unless the rules then forbid the scenario.
     pub(crate) moved: Cell<Moved>,
 }
 
@@ -21,8 +21,8 @@ pub(crate) struct Moved {
 }
 
 impl Analyst<'_> {
-    /// Those that move success first, and the largest first. Each costs a solve, so `None` unless
-    /// the scenario can be solved.
+    /// Gives the readings that move success first, and the largest first. Each costs a solve, so there are none
+    /// unless the scenario can be solved.
     pub(crate) fn readings(
         &self,
         scenario: &Scenario,

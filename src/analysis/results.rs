@@ -1,4 +1,4 @@
-//! Everything that was found about one ritual.
+//! Holds what the solver and the sampler found about one ritual, and reads any measure from it.
 
 use super::distribution::share;
 use super::intervals::{self, Interval};
@@ -12,7 +12,7 @@ use crate::scenario::{Condition, Measure, Statistic};
 use crate::words::{count, list, quoted};
 use std::sync::Arc;
 
-/// A ritual's figures, sampled, exact or both.
+/// Results hold a ritual's figures: sampled, exact or both.
 ///
 /// ```
 /// use augury::{Options, Scenario};
@@ -32,18 +32,18 @@ pub struct Results {
     pub(crate) seed: u64,
     pub(super) exact: Option<Histograms>,
     pub(super) sample: Option<(Counts, Path)>,
-    /// Whether the solver was asked, and ran out of its budget.
+    /// This says whether the solver was asked, and ran out of its budget.
     pub(crate) solver_gave_up: bool,
-    /// The precision that was asked of the sample.
+    /// This is the precision that was asked of the sample.
     pub(super) precision: Option<f64>,
-    /// The most that a trial can run up, where the states were listed but not solved.
+    /// This is the most that a trial can run up, where the states were listed but not solved.
     pub(super) most: Option<Ledger>,
-    /// Of a campaign whose states were listed.
+    /// Only a campaign whose states were listed has totals by step.
     pub(super) by_step: Option<ByStep>,
     persistence: Persistence,
-    /// Empty unless a page asked for them.
+    /// These means are found only if a page needs them.
     pub(crate) by_outcome: Vec<MeanByOutcome>,
-    /// Which trials the figures describe, if not all.
+    /// This says which trials the figures describe, if not all.
     pub(crate) matching: Option<Matching>,
 }
 
@@ -57,7 +57,7 @@ pub(crate) struct MeanByOutcome {
 #[derive(Clone, Debug)]
 pub(crate) struct Matching {
     pub(crate) conditions: Vec<Condition>,
-    /// Of all the trials.
+    /// The share is of all the trials.
     pub(crate) share: Estimate,
 }
 
@@ -67,7 +67,7 @@ pub(crate) struct MissedPrecision {
     pub(crate) reached: f64,
 }
 
-/// The solver's or the sampler's side of the results.
+/// This is the solver's or the sampler's side of the results.
 #[derive(Clone, Copy)]
 pub(crate) struct Side<'a> {
     histograms: &'a Histograms,
@@ -86,13 +86,13 @@ impl Side<'_> {
             .with(metric, endless)
     }
 
-    /// A metric in the trials that were lost, and in those that were won.
+    /// Gives a metric in the trials that were lost, and in those that were won.
     pub(crate) fn lost_and_won(self, metric: Metric) -> [Distribution; 2] {
         let parts = self.histograms.totals[metric.slot()].each_ref();
         parts.map(|part| Distribution::of(metric, std::slice::from_ref(part), self.is_counted))
     }
 
-    /// 1 for the trials that ended so, and 0 for the others.
+    /// Gives 1 for the trials that ended so, and 0 for the others.
     fn indicator(self, ends_so: impl Fn(&Outcome) -> bool) -> Distribution {
         let weight = |wanted| {
             self.histograms
@@ -108,7 +108,7 @@ impl Side<'_> {
         )
     }
 
-    /// 1 for the trials that were lost with tries left, unless their outcome already says why.
+    /// Gives 1 for the trials that were lost with tries left, unless their outcome already says why.
     fn cut_short(self) -> Distribution {
         let [lost, _] = self.lost_and_won(Metric::TRIES);
         let early = lost.points.iter().filter(|(tries, _)| *tries < f64::from(self.most_tries));
@@ -121,7 +121,7 @@ impl Side<'_> {
         Distribution::new(points, self.is_counted)
     }
 
-    /// What a measure is a statistic of; for a figure for each success, its metric.
+    /// Gives the distribution that a measure is a statistic of. For a figure for each success, it is that of the metric.
     pub(crate) fn distribution_for(self, measure: Measure) -> Distribution {
         match measure {
             Measure::CutShort => self.cut_short(),
@@ -169,8 +169,8 @@ impl Results {
         }
     }
 
-    /// One figure, named as on the command line: `success`, `cost`, `cost.p95`,
-    /// `cost_per_success`, `cost_until_success`, `outcome.awry`.
+    /// Gives one figure, named as on the command line: `success`, `cost`, `cost.p95`, `cost_per_success`,
+    /// `cost_until_success`, `outcome.awry`.
     ///
     /// # Errors
     /// If this ritual has no such figure.
@@ -178,7 +178,7 @@ impl Results {
         Ok(self.measure(Measure::parse(metric, &self.sheet)?))
     }
 
-    /// The figures of only the sampled trials that meet every condition, such as `success=1` or
+    /// Gives the figures of only the sampled trials that meet every condition, such as `success=1` or
     /// `fatigue<=1`. The summary gains a row `where`, with their share of all trials.
     ///
     /// # Errors
@@ -228,24 +228,24 @@ impl Results {
         Ok(())
     }
 
-    /// How many trials were played, if any were.
+    /// Gives how many trials were played, if any were.
     pub fn trials(&self) -> Option<u64> {
         self.sample.as_ref().map(|sample| sample.0.trials)
     }
 
-    /// How many trials the figures rest on, if there are no exact ones.
+    /// Gives how many trials the figures rest on, if there are no exact ones.
     pub(crate) fn only_trials(&self) -> Option<u64> {
         self.trials().filter(|_| self.exact.is_none())
     }
 
-    /// A bound on one trial's total that rests on no sample.
+    /// Gives a bound on one trial's total that rests on no sample.
     pub(crate) fn most(&self, metric: Metric) -> Option<f64> {
         let solved = self.solved().map(|solved| solved.distribution(metric));
         let solved = solved.filter(|it| it.absence(Statistic::Max).is_none()).map(|it| it.max());
         solved.or(self.most.map(|most| metric.amount(most[metric])))
     }
 
-    /// What can stop a caster who has tries left, after "the caster": "passes out from fatigue".
+    /// Says what can stop a caster who has tries left, as in "passes out from fatigue".
     pub(crate) fn why_cut_short(&self) -> String {
         let halts =
             self.sheet.halts.iter().filter(|halt| !(halt.is_cured_by_rest && self.plan.rests));
@@ -253,7 +253,7 @@ impl Results {
         if whys.is_empty() { "is unable to go on".to_string() } else { whys }
     }
 
-    /// The precision that was asked for and the margin of success that was reached, if that is wider.
+    /// Gives the precision that was asked for and the margin of success that was reached, if that is wider.
     pub(crate) fn missed_precision(&self) -> Option<MissedPrecision> {
         let reached = Estimate { exact: None, ..self.measure(Measure::Success) }.margin();
         self.precision
@@ -261,13 +261,13 @@ impl Results {
             .map(|asked| MissedPrecision { asked, reached })
     }
 
-    /// How the trials were played, if any were.
+    /// Says how the trials were played, if any were.
     #[doc(hidden)]
     pub fn path(&self) -> Option<Path> {
         self.sample.as_ref().map(|sample| sample.1)
     }
 
-    /// How many draws the trials took on a tuned path: one for each trial at each of its rolls.
+    /// Gives how many draws the trials took on a tuned path: one for each trial at each of its rolls.
     #[doc(hidden)]
     pub fn draws(&self) -> Option<u64> {
         self.sample.as_ref().filter(|sample| sample.1 != Path::Direct).map(|sample| sample.0.steps)
@@ -289,7 +289,7 @@ impl Results {
         })
     }
 
-    /// The exact side, or else the sampled one.
+    /// Gives the exact side, or else the sampled one.
     pub(crate) fn best(&self) -> Side<'_> {
         self.solved().or(self.sampled()).expect("a ritual is solved, sampled or both")
     }
@@ -307,7 +307,7 @@ impl Results {
         solved?.distribution(metric).absence(statistic)
     }
 
-    /// The outcomes that the sheet lists, and any others that happened.
+    /// Gives the outcomes that the sheet lists, and any others that happened.
     pub(crate) fn listed_outcomes(&self) -> Vec<&'static Outcome> {
         let mut outcomes = self.sheet.outcomes.clone();
         for verdict in self.best().histograms.verdicts.keys() {
@@ -413,7 +413,7 @@ impl Results {
                 share(statistic).map(|share| intervals::quantile(sample, share))
             }
             Measure::PerSuccess(metric) => {
-                // The delta method for a ratio of two means.
+                // The delta method gives the variance of a ratio of two means.
                 let (counts, _) = self.sample.as_ref()?;
                 let successes = self.sampled()?.distribution(Metric::SUCCESSES);
                 let product =

@@ -1,4 +1,4 @@
-//! What do some dice come to?
+//! Works out `roll`: the distribution of each of some dice expressions.
 
 use super::{Analyst, Distribution, Results};
 use crate::engine::{Metric, Plan, Ritual};
@@ -12,7 +12,7 @@ use crate::words::{printable, quoted};
 use serde_json::json;
 use std::sync::Arc;
 
-/// A chart can tell no more apart.
+/// A chart cannot tell more expressions apart than this.
 const MOST_EXPRESSIONS: usize = 8;
 
 pub(crate) struct Rolls {
@@ -23,12 +23,11 @@ pub(crate) struct Rolls {
 pub(crate) struct Rolled {
     pub(crate) expression: DiceExpression,
     pub(crate) results: Results,
-    /// This is the total that has its value.
+    /// This total holds the expression's value.
     pub(crate) total: Metric,
     pub(crate) distribution: Distribution,
 }
 
-/// One value of a roll, with its chances.
 #[derive(Clone, Copy)]
 pub(crate) struct Chances {
     pub(crate) value: f64,

@@ -1,4 +1,4 @@
-//! The rows of a list as rituals down and casters across, and the rituals that stand out.
+//! Arranges a list's results as rituals down and casters across, and finds the rituals that stand out.
 
 use super::Estimate;
 use super::run::Played;
@@ -12,7 +12,6 @@ pub(crate) struct Roster<'a> {
 
 pub(crate) struct Entry<'a> {
     pub(crate) name: &'a str,
-    /// For each caster who plays it.
     pub(crate) played: Vec<Option<&'a Played>>,
     pub(crate) outliers: Vec<Outlier>,
 }
@@ -25,10 +24,10 @@ pub(crate) enum Outlier {
 }
 
 impl Outlier {
-    /// Every caster's chance is at least this; or under that.
+    /// A ritual is too sure if every caster's chance is at least `SURE`, and out of reach if each is under `IN_REACH`.
     pub(crate) const SURE: f64 = 0.95;
     pub(crate) const IN_REACH: f64 = 0.05;
-    /// How many times its price the median of the rituals that are no harder must be.
+    /// A ritual is too cheap if the median price of those that are no harder is so many times its own.
     pub(crate) const BARGAIN: f64 = 3.0;
 }
 
@@ -37,7 +36,7 @@ impl Played {
         self.results.measure(Measure::Success)
     }
 
-    /// Until success, unless nobody gets there.
+    /// Gives the mean price until success.
     pub(crate) fn price(&self) -> Estimate {
         self.figure(Measure::UntilSuccess(self.results.sheet.price()))
     }
@@ -74,11 +73,11 @@ impl<'a> Roster<'a> {
         roster
     }
 
-    /// For each ritual that has a price for this caster, whether it is far below those that are no harder.
+    /// Says of each ritual that has a price for this caster whether it is far cheaper than those that are no harder.
     fn bargains(&self, caster: usize) -> Vec<Option<bool>> {
         let priced = self.rituals.iter().enumerate().filter_map(|(row, entry)| {
             let played = entry.played[caster]?;
-            // So that chances which are equal but for rounding count as equal.
+            // Chances that are equal but for rounding must count as equal.
             let success = (played.success().value()? * 1e9).round() as i64;
             Some((
                 played.results.sheet.system,

@@ -1,4 +1,4 @@
-//! What are the odds and the costs?
+//! Works out `run`: each scenario's odds and costs, with its steps, its saved sweep and its other reading.
 
 use super::steps::StepFigures;
 use super::sweep::Sweep;
@@ -14,9 +14,9 @@ use std::collections::HashMap;
 pub(crate) struct Played {
     pub(crate) scenario: Scenario,
     pub(crate) results: Results,
-    /// Success under another reading of the rules, where that is a large lever.
+    /// This is success under another reading of the rules, where that is a large lever.
     pub(crate) alternative: Option<(Alternative, Estimate)>,
-    /// The price and the time of each further success, where learning is paid only once.
+    /// These are the price and the time of each further success, where learning is paid only once.
     pub(crate) once_learned: Option<[(Measure, Estimate); 2]>,
     pub(crate) sweep: Option<Sweep>,
     pub(crate) steps: Vec<StepFigures>,
@@ -71,7 +71,7 @@ impl Analyst<'_> {
             );
             let results = results?;
             let (_, steps) = rayon::join(
-                // Found here, in parallel, and not when a table first reads it.
+                // These figures are found here, in parallel, and not when a table first reads them.
                 || {
                     rayon::join(
                         || results.measure(Measure::NeverSucceeds),
@@ -97,7 +97,8 @@ impl Analyst<'_> {
         };
         let mut all =
             Error::gather(Vec::from_par_iter(scenarios.into_par_iter().with_max_len(1).map(play)))?;
-        // One by one: a thread of ours that waits for polars' threads takes on more jobs, until its stack is full.
+        // This loop is serial, since a thread of ours that waits for polars' threads takes on more jobs, until
+        // its stack is full.
         for Played { results, .. } in &mut all {
             if !conditions.is_empty() {
                 *results = results.matching(conditions)?;
@@ -114,7 +115,7 @@ impl Analyst<'_> {
         scenario: &Scenario,
         may_solve: bool,
     ) -> Option<(Alternative, Estimate)> {
-        /// About a second's worth.
+        /// So many steps take about a second.
         const MOST_STEPS: u64 = 10_000_000;
         let alternative = scenario.ritual.sheet.alternative.clone()?;
         let mut options = self.aside().options;

@@ -1,4 +1,4 @@
-//! A campaign, step by step.
+//! Finds the chances and costs of each step of a campaign.
 
 use super::{Estimate, Results, intervals};
 use crate::engine::{ByStep, Metric, Ritual};
@@ -7,12 +7,12 @@ use crate::error::Error;
 #[derive(Clone, Debug)]
 pub(crate) struct StepFigures {
     pub(crate) name: String,
-    /// The chances that it is begun, and that it is won.
+    /// These are the chances that it is begun, and that it is won.
     pub(crate) reached: Estimate,
     pub(crate) won: Estimate,
-    /// The mean of each metric, over all trials.
+    /// Each metric has its mean over all trials.
     pub(crate) totals: Vec<(Metric, Estimate)>,
-    /// The mean of what the caster has after it, in the trials that get so far.
+    /// Each level is the mean of what the caster has after the step, in the trials that get so far.
     pub(crate) levels: Vec<(&'static str, Option<f64>)>,
 }
 
@@ -27,7 +27,7 @@ impl StepFigures {
 }
 
 impl Results {
-    /// None unless it is a campaign's. They are exact if it could be solved.
+    /// Only a campaign has steps. Their figures are exact if it could be solved.
     pub(crate) fn steps(&self, ritual: &Ritual) -> Result<Vec<StepFigures>, Error> {
         let ByStep { mut steps, trials } = match &self.by_step {
             _ if !self.sheet.is_a_campaign() => return Ok(Vec::new()),

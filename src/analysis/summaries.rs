@@ -1,15 +1,14 @@
-//! A cell's rows of `summary.csv`, in a fraction of their usual room: a sweep holds millions.
+//! Finds the rows of `summary.csv`, and packs them tightly for a sweep, which holds millions.
 
 use super::{Absence, Estimate, Results};
 use crate::scenario::{Measure, Statistic};
 use std::sync::Arc;
 
-/// One row of `summary.csv`.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Summary {
     pub(crate) measure: Measure,
     pub(crate) estimate: Estimate,
-    /// From the sd to the max: the sample's, or with no sample the exact ones.
+    /// The statistics run from the sd to the max. They are the sample's, or with no sample the exact ones.
     pub(crate) statistics: [Option<f64>; 9],
 }
 
@@ -36,7 +35,7 @@ impl Results {
     }
 }
 
-/// The trials, the four figures of an estimate, and the statistics.
+/// A row's words are its trials, the four figures of its estimate, and its statistics.
 const WORDS: usize = 14;
 /// No figure has these bits.
 const NOTHING: u64 = u64::MAX;
@@ -44,8 +43,8 @@ const NOTHING: u64 = u64::MAX;
 #[derive(Default)]
 pub(crate) struct Summaries {
     pub(crate) measures: Arc<[Measure]>,
-    /// For each row, a head and then the words that differ from the one before them. The head's
-    /// low bits say which those are, and its next six are the estimate's flags.
+    /// Each row has a head, and then the words that differ from the one before them. The head's low bits say
+    /// which those are, and its next six are the estimate's flags.
     words: Box<[u64]>,
 }
 

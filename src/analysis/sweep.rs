@@ -1,4 +1,4 @@
-//! How do the figures change with the skill, the DC, the tier?
+//! Works out `sweep`: a scenario's figures in each cell of a grid of settings.
 
 use super::cells::{Cell, first_allowed};
 use super::summaries::Summaries;
@@ -11,13 +11,13 @@ use std::sync::Arc;
 
 pub(crate) struct Sweep {
     pub(crate) draft: Draft,
-    /// The first cell that the rules allow.
+    /// This is the first cell that the rules allow.
     pub(crate) scenario: Scenario,
     pub(crate) grid: Grid,
-    /// What the chart shows.
+    /// This is what the chart shows.
     pub(crate) measure: Measure,
     pub(crate) cells: Vec<Cell<Figures>>,
-    /// The names of the axes along which nothing changes.
+    /// These are the names of the axes along which nothing changes.
     pub(crate) idle_axes: Vec<String>,
     pub(crate) look: Look,
 }
@@ -26,9 +26,9 @@ pub(crate) struct Figures {
     pub(crate) charted: Estimate,
     pub(crate) summaries: Summaries,
     pub(crate) solver_gave_up: bool,
-    /// Whether its states were listed, for the solver or for a table.
+    /// This says whether its states were listed, for the solver or for a table.
     was_listed: bool,
-    /// Whether what the first cell's notes say is true of this one too.
+    /// This says whether what the first cell's notes say is true of this one too.
     pub(crate) shares_the_notes: bool,
     pub(crate) alternative: Option<Box<Alternative>>,
 }

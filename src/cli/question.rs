@@ -1,4 +1,4 @@
-//! The commands that ask a question, and write a report of its answer.
+//! Lists the commands that ask a question, and runs one: it asks, prints the answer and writes the report.
 
 use super::flags::{Playing, Styling};
 use super::output::Reporting;
@@ -35,7 +35,7 @@ pub(super) struct Asking {
 
 pub(super) trait Ask {
     fn asking(&self) -> &Asking;
-    /// The study has all of those flags.
+    /// The study already has the flags of [`Self::asking`].
     fn ask<'a>(&self, study: Study<'a>) -> Result<Answer<'a>, Error>;
 }
 

@@ -1,4 +1,4 @@
-//! The columns of the CSV files that `run` writes, which the library gives as dataframes too.
+//! Describes the columns of the CSV files that `run` writes, which the library gives as dataframes too.
 
 use super::data::DataTable;
 use super::figures;
@@ -103,7 +103,7 @@ pub(crate) fn endings(all: &[&Results]) -> DataTable {
         .data()
 }
 
-/// The values that either the sampler or the solver found.
+/// Gives the values that either the sampler or the solver found.
 fn points(results: &Results, measure: Measure) -> Vec<Point> {
     let (sampled, solved) = (
         results.sampled().map(|s| s.distribution_for(measure)),
@@ -160,7 +160,7 @@ pub(super) fn distributions_of(wanted: &[(&Results, Measure)]) -> DataTable {
         .data()
 }
 
-/// `steps.csv`: a row for each figure of each step of each named campaign.
+/// Gives `steps.csv`, which has a row for each figure of each step of each named campaign.
 pub(super) fn steps<'a>(
     campaigns: impl Iterator<Item = (&'a str, &'a [StepFigures])>,
 ) -> DataTable {

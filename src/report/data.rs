@@ -1,4 +1,5 @@
-//! Tables for programs to read: named columns of plain values, from which CSV, JSON, workbooks and dataframes are written.
+//! Defines tables for programs to read: named columns of plain values, from which CSV, JSON, workbooks and
+//! dataframes are written.
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -33,7 +34,7 @@ impl DataTable {
         self.columns.iter().map(|(name, _)| name.as_str())
     }
 
-    /// With the rows of another below its own. They have the same columns.
+    /// Appends the rows of another table that has the same columns.
     fn above(mut self, other: Self) -> Self {
         self.height += other.height;
         for ((_, column), (_, more)) in self.columns.iter_mut().zip(other.columns) {
@@ -59,10 +60,10 @@ impl DataTable {
     }
 }
 
-/// A table that may be too long to hold, and is then made a chunk at a time as it is written.
+/// A table may be too long to hold, and is then made a chunk at a time as it is written.
 pub(crate) enum Rows<'a> {
     Whole(DataTable),
-    /// There is at least one, and all have the same columns.
+    /// There is at least one chunk, and all have the same columns.
     InChunks(Vec<Chunk<'a>>),
 }
 

@@ -1,4 +1,4 @@
-//! Results as polars dataframes, for programs. The columns are those of the CSV files.
+//! Gives the library's users results as polars dataframes, with the columns of the CSV files.
 
 use super::csv_files;
 use super::data::{DataTable, Values};
@@ -25,23 +25,23 @@ impl DataTable {
 }
 
 impl Results {
-    /// A row for each metric, with the columns of `summary.csv`.
+    /// Gives a row for each metric, with the columns of `summary.csv`.
     pub fn summary(&self) -> DataFrame {
         csv_files::summary(&[self]).to_polars()
     }
 
-    /// A row for each outcome, with the columns of `outcomes.csv`.
+    /// Gives a row for each outcome, with the columns of `outcomes.csv`.
     pub fn outcomes(&self) -> DataFrame {
         csv_files::outcomes(&[self]).to_polars()
     }
 
-    /// A row for each value of each metric, with the columns of `distributions.csv`.
+    /// Gives a row for each value of each metric, with the columns of `distributions.csv`.
     pub fn distributions(&self) -> DataFrame {
         csv_files::distributions(&[self]).to_polars()
     }
 
-    /// A row for each way in which sampled trials ended, with the columns of `endings.csv`.
-    /// `None` if nothing was sampled, or there were more than 100,000 ways.
+    /// Gives a row for each way in which sampled trials ended, with the columns of `endings.csv`. There is no
+    /// table if nothing was sampled, or there were more than 100,000 ways.
     pub fn endings(&self) -> Option<DataFrame> {
         self.kept_endings().map(|_| csv_files::endings(&[self]).to_polars())
     }

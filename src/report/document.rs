@@ -1,4 +1,4 @@
-//! A page in no particular format. Every string in it is plain text, which each format escapes.
+//! Defines a page as blocks in no particular format. Every string in it is plain text, which each format escapes.
 
 use super::charts::{self, Chart};
 use crate::error::Error;
@@ -11,67 +11,67 @@ pub(crate) struct Page {
 
 pub(crate) enum Block {
     Heading(String),
-    /// One scenario's part of a page, which a table can link to.
+    /// A section is one scenario's part of a page, which a table can link to.
     Section {
         title: String,
         anchor: String,
         blocks: Vec<Block>,
     },
     Links(Vec<Link>),
-    /// The answer, in a sentence.
+    /// The lead is the answer's sentence.
     Lead(String),
     Text(String),
-    /// Small print.
+    /// A note is small print.
     Note(String),
     List(Vec<String>),
     Code(String),
     Table(TextTable),
     Charts(Vec<Chart>),
     Explorer(Explorer),
-    /// Detail that folds away, under its title.
+    /// A fold hides detail under its title.
     Fold(String, Vec<Block>),
-    /// The same, but left off paper.
+    /// An extra is a fold that is not printed on paper.
     Extra(String, Vec<Block>),
 }
 
 pub(crate) struct TextTable {
     pub(super) columns: Vec<(String, Align)>,
     pub(super) rows: Vec<Vec<String>>,
-    /// For each row, the anchor that its first cell links to.
+    /// Each row's first cell links to its anchor, if there are any.
     pub(super) anchors: Vec<String>,
     /// Each column that can be sorted has a key for each row, and any other has none.
     pub(super) sort_keys: Vec<Vec<Option<f64>>>,
-    /// Whether it must keep its columns even on a phone.
+    /// This says whether it must keep its columns even on a phone.
     pub(super) is_a_grid: bool,
 }
 
 pub(crate) struct Link {
     pub(super) text: String,
-    /// A file of the report's own.
+    /// The file is one of the report's own.
     pub(super) file: String,
 }
 
-/// Sliders and menus over a sweep's grid. Its script only looks figures up, so they read as they
+/// An explorer has sliders and menus over a sweep's grid. Its script only looks figures up, so they read as they
 /// do in every other format.
 pub(crate) struct Explorer {
-    /// Where it is written by itself.
+    /// The explorer is also written by itself, to this file.
     pub(super) file: String,
     pub(super) title: String,
-    /// What tells it from the others on a page, in the page's address.
+    /// The id tells it from other explorers in the page's address.
     pub(super) id: String,
     pub(super) controls: Vec<Control>,
     pub(super) headings: Vec<String>,
-    /// As JSON. For each cell: its sentence, its success in percent, and a figure for each heading.
+    /// This JSON array gives each cell's sentence, its success in percent, and a figure for each heading.
     pub(super) cells: String,
-    /// What no figure may be shown without.
+    /// These assumptions are shown with every figure.
     pub(super) assumes: String,
-    /// The rest of what the figures rest on, for where no page is around it.
+    /// The small print is shown only when no page is around the explorer.
     pub(super) small_print: Vec<Block>,
 }
 
 pub(super) struct Control {
     pub(super) name: String,
-    /// The key and its values, as an address has them.
+    /// The key and its values are spelt as in the page's address.
     pub(super) key: String,
     pub(super) values: Vec<String>,
     pub(super) labels: Vec<String>,
@@ -80,7 +80,7 @@ pub(super) struct Control {
 }
 
 impl Explorer {
-    /// Of a frame that shows all its figures, even on a phone.
+    /// Gives the height of an iframe that shows all the figures, even on a phone.
     pub(super) fn height(&self) -> usize {
         520 + 44 * self.controls.len().saturating_sub(2)
     }

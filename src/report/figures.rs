@@ -1,5 +1,5 @@
-//! Figures in words, the same in every format. Digits follow precision, and neither 0% nor 100%
-//! is shown for anything short of it.
+//! Puts figures into words, the same in every format. Digits follow precision, and neither 0% nor 100% is shown
+//! for anything short of it.
 
 use crate::analysis::{Difference, Estimate};
 use crate::engine::Unit;
@@ -13,7 +13,7 @@ pub(super) const UNKNOWN: &str = "not found";
 pub(super) const NEVER: &str = "never";
 pub(super) const MARGIN_NOTE: &str = "Each ±, or range in brackets, is a 95% confidence interval.";
 
-/// The decimal place of a number's first digit: 2 for 0.03, and −1 for 30.
+/// Gives the decimal place of a number's first digit: 2 for 0.03, and −1 for 30.
 fn first_place(number: f64) -> i32 {
     -(number.log10() + 1e-9).floor() as i32
 }
@@ -26,7 +26,7 @@ fn at_place(value: f64, place: i32) -> String {
     )
 }
 
-/// A chance, with more than so many decimals only if it would round to 0% or 100%.
+/// Words a chance, with more than so many decimals only if it would round to 0% or 100%.
 pub(super) fn percent(chance: f64, decimals: i32) -> String {
     let to_the_end = 100.0 * chance.min(1.0 - chance);
     match to_the_end {
@@ -52,7 +52,7 @@ fn one_in(chance: f64) -> String {
     }
 }
 
-/// Three digits, or every digit of the whole part.
+/// Words an amount with three digits, or with every digit of its whole part.
 pub(super) fn amount(value: f64, unit: Unit) -> String {
     match unit {
         Unit::Chance => percent(value, 1),
@@ -75,7 +75,7 @@ fn sampled_margin(estimate: &Estimate) -> f64 {
     Estimate { exact: None, ..*estimate }.margin()
 }
 
-/// The solver's figure, or nothing if it has none.
+/// Words the solver's figure, or nothing if it has none.
 pub(super) fn exact(estimate: &Estimate, unit: Unit) -> String {
     // Beside a sample, it has at least the sample's digits.
     let margin = sampled_margin(estimate);
@@ -94,7 +94,7 @@ pub(super) fn exact(estimate: &Estimate, unit: Unit) -> String {
     }
 }
 
-/// The sampler's figure, or nothing if it did not run.
+/// Words the sampler's figure, or nothing if it did not run.
 fn sample(estimate: &Estimate, unit: Unit, with_margin: bool) -> String {
     let Some(trials) = estimate
         .trials
@@ -180,17 +180,17 @@ fn best(estimate: &Estimate, unit: Unit, with_margin: bool) -> String {
     }
 }
 
-/// The exact figure, or else the sampled one with its margin.
+/// Words the exact figure, or else the sampled one with its margin.
 pub(super) fn figure(estimate: &Estimate, unit: Unit) -> String {
     best(estimate, unit, true)
 }
 
-/// [`figure`] without the margin, where there is no room for one.
+/// Words a [`figure`] without its margin, where there is no room for one.
 pub(super) fn briefly(estimate: &Estimate, unit: Unit) -> String {
     best(estimate, unit, false)
 }
 
-/// [`briefly`], after "from" or "to", where only a number will do.
+/// Words a figure [`briefly`] after "from" or "to", where only a number will do.
 pub(super) fn in_a_range(estimate: &Estimate, unit: Unit) -> String {
     match (unit, estimate.exact, estimate.sampled.zip(estimate.trials)) {
         (Unit::Chance, Some(0.0), _) if !estimate.open_ended => "0%".to_string(),
@@ -211,7 +211,7 @@ pub(super) fn heading(measure: Measure) -> String {
     capitalised(&measure.in_words())
 }
 
-/// A difference without its sign. Chances differ by points.
+/// Words a difference without its sign. Chances differ by points.
 pub(super) fn gap(size: f64, unit: Unit) -> String {
     match unit {
         Unit::Chance if 0.0 < size && size < 1e-7 => "under 0.00001 points".to_string(),
@@ -255,7 +255,7 @@ pub(super) fn difference(difference: Difference, unit: Unit) -> String {
     )
 }
 
-/// `success from 60% to 70%`.
+/// Words a demand, as in `success from 60% to 70%`.
 pub(super) fn demand(demand: &Demand) -> String {
     let bound = |value: f64| as_typed(significant(value, 8), demand.measure.unit());
     let bounds = match (demand.min.map(bound), demand.max.map(bound)) {
@@ -268,7 +268,7 @@ pub(super) fn demand(demand: &Demand) -> String {
     format!("{} {bounds}", demand.measure.in_words())
 }
 
-/// `fatigue of at most 1 level`, said of one trial.
+/// Words a condition on one trial, as in `fatigue of at most 1 level`.
 pub(super) fn condition(&Condition { measure, sign, amount }: &Condition) -> String {
     let with = if sign.holds(1.0, amount) { "" } else { "no " };
     match (measure, measure.metric()) {
@@ -283,12 +283,12 @@ pub(super) fn condition(&Condition { measure, sign, amount }: &Condition) -> Str
     }
 }
 
-/// `70%`, or `at least 70%`.
+/// Words a target, as in `70%` or `at least 70%`.
 pub(super) fn target(target: &Condition) -> String {
     format!("{}{}", target.sign.in_words(), as_typed(target.amount, target.measure.unit()))
 }
 
-/// A figure that the user gave, with all its digits.
+/// Words a figure that the user gave, with all its digits.
 pub(super) fn as_typed(value: f64, unit: Unit) -> String {
     match unit {
         Unit::Chance => trimmed(100.0 * value, 6) + "%",
@@ -297,7 +297,7 @@ pub(super) fn as_typed(value: f64, unit: Unit) -> String {
     }
 }
 
-/// `Works 3 times in 5 (60.0%)`.
+/// Words a chance of success, as in `Works 3 times in 5 (60.0%)`.
 pub(super) fn odds(success: &Estimate) -> String {
     let (chance, figure) = (success.value().unwrap_or_default(), figure(success, Unit::Chance));
     let times =

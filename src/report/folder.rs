@@ -1,4 +1,4 @@
-//! The files of a report.
+//! Gathers the files of a report's folder: its tables, charts and pages.
 
 use super::charts::Chart;
 use super::data::Rows;
@@ -11,12 +11,12 @@ use crate::error::Error;
 use rayon::prelude::*;
 use std::io::{self, Write};
 
-/// Each file's path in the folder, and its contents.
+/// A folder has each file's path and its contents.
 pub(crate) type Folder<'a> = Vec<(String, Contents<'a>)>;
 
 pub(crate) enum Contents<'a> {
     Bytes(Vec<u8>),
-    /// As CSV, which for a large sweep is far more than is worth holding.
+    /// A table is streamed as CSV, since that of a large sweep is too large to hold.
     Table(Rows<'a>),
 }
 
@@ -41,15 +41,15 @@ impl Contents<'_> {
     }
 }
 
-/// What a report holds beyond the usual files.
+/// Extras are what a report holds beyond the usual files.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Extras {
-    /// Each chart as PNG too.
+    /// Each chart is written as PNG too.
     pub png: bool,
-    /// For a run, `endings.csv`.
+    /// A run writes `endings.csv` too.
     pub endings: bool,
-    /// The tables as a workbook too, `tables.xlsx`.
+    /// The tables are written as a workbook too, `tables.xlsx`.
     pub xlsx: bool,
 }
 
@@ -80,7 +80,7 @@ pub(crate) fn files<'a>(
     Ok(files)
 }
 
-/// The files of a page's charts and explorers.
+/// Gives the files of a page's charts and explorers.
 pub(super) fn pictures(
     page: &Page,
     png: bool,

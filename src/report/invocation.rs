@@ -1,26 +1,26 @@
-//! The command line that gives an answer again.
+//! Records how a question was asked, and writes the command line that gives its answer again.
 
 use crate::analysis::Analyst;
 use crate::scenario::{Look, Scenario};
 use std::path::{Path, PathBuf};
 
-/// How a question was asked, without what does not change a figure.
+/// An invocation leaves out the flags that change no figure.
 pub(crate) struct Invocation<'a> {
     pub(crate) command: &'static str,
     /// These are the expressions of a `roll`. With them, a scenario is named by `--in`.
     pub(crate) operands: Vec<String>,
     pub(crate) flags: Vec<String>,
-    /// For what only a page shows, such as the rulings that matter.
+    /// The analyst finds what only a page shows, such as the rulings that matter.
     pub(crate) analyst: Analyst<'a>,
-    /// Whether the scenarios are the examples, which have no files to name.
+    /// This says whether the scenarios are the examples, which have no files to name.
     pub(crate) is_built_in: bool,
-    /// What the rows of lists are laid over.
+    /// The rows of lists are laid over these scenarios.
     pub(crate) bases: Vec<PathBuf>,
     pub(crate) look: Look,
 }
 
 impl Invocation<'_> {
-    /// It writes no file, so it cannot replace a report.
+    /// The command writes no file, so it cannot replace a report.
     pub(crate) fn line(&self, scenarios: &[&Scenario]) -> String {
         let mut drafts = Vec::from_iter(
             scenarios.iter().map(|scenario| &scenario.draft).filter(|_| !self.is_built_in),

@@ -1,4 +1,4 @@
-//! Putting a report in its folder without losing anything.
+//! Writes a report into its folder without losing any file of the user's.
 //!
 //! A manifest lists the files that Augury wrote there, each with a checksum. Only those are ever
 //! replaced or removed, and only after the whole new report has been written beside them.
@@ -18,7 +18,7 @@ const HEADING: &str = "# The files that Augury wrote here. It replaces or remove
 /// A manifest without this line may list an author's own pictures, which were taken for copies.
 const FORMAT: &str = "# format 2";
 
-/// Passes bytes on, and sums them. Git on Windows changes line endings, and the file is still ours.
+/// This writer passes bytes on and sums them. It skips carriage returns, which git on Windows may add.
 struct Summing<W>(W, crc32fast::Hasher);
 
 impl<W: Write> Write for Summing<W> {
@@ -41,7 +41,7 @@ fn checksum(
     write(&mut summing).map(|()| summing.1.finalize())
 }
 
-/// A file that has been written beside its place.
+/// A staged file has been written in full, but not yet moved into place.
 struct Staged<'a> {
     path: &'a str,
     file: PathBuf,
@@ -66,7 +66,7 @@ struct Manifest {
 }
 
 impl Manifest {
-    /// `None` if a file of the user's has the manifest's name.
+    /// There is no manifest to use if a file of the user's has its name.
     fn read(folder: &Path) -> Option<Self> {
         let mut manifest = Self::default();
         if existing(folder, MANIFEST).ok()?.is_none() {
@@ -103,7 +103,7 @@ impl Manifest {
     }
 }
 
-/// A plain file's checksum, or `None` if nothing is there. A link could lead out of the folder.
+/// Gives a plain file's checksum, or `None` if nothing is there. A link is refused, since it could lead out of the folder.
 fn existing(folder: &Path, path: &str) -> io::Result<Option<u32>> {
     let file = folder.join(path);
     let is_linked = file.ancestors().take(Path::new(path).iter().count()).any(Path::is_symlink);
@@ -116,7 +116,7 @@ fn existing(folder: &Path, path: &str) -> io::Result<Option<u32>> {
     }
 }
 
-/// The right to write to a folder. Runs take turns, on the systems where a folder can be locked.
+/// This lock has runs take turns to write to a folder, on the systems where a folder can be locked.
 pub(crate) struct Turn {
     _lock: Option<File>,
 }

@@ -1,4 +1,4 @@
-//! What a question comes to, in each of its forms.
+//! Defines the public [`Answer`], which gives a question's report in each format.
 
 use crate::analysis::Results;
 use crate::error::Error;
@@ -10,7 +10,7 @@ use crate::report::pages::run::Run;
 use crate::report::{Findings, Invocation, Report, csv_files, folder};
 use std::io::{self, Write};
 
-/// The answer to one of a [`Study`](crate::Study)'s questions.
+/// This is the answer to one of a [`Study`](crate::Study)'s questions.
 pub struct Answer<'a> {
     pub(super) kind: Kind,
     pub(crate) invocation: Invocation<'a>,
@@ -31,32 +31,33 @@ impl Answer<'_> {
         }
     }
 
-    /// The finding that it opens with.
+    /// Gives the finding that the answer opens with.
     pub fn sentence(&self) -> String {
         self.report().sentence.get()
     }
 
-    /// False where the command would exit with 1: a check fails, or a target or demand cannot be met.
+    /// This is false where the command would exit with 1: a check fails, or a target or demand cannot be met.
     pub fn is_met(&self) -> bool {
         !self.report().is_unmet
     }
 
-    /// As the terminal shows it.
+    /// Gives the answer as the terminal shows it.
     pub fn text(&self) -> String {
         terminal::write(&self.report().brief())
     }
 
-    /// As `--format markdown` prints it.
+    /// Gives the answer as `--format markdown` prints it.
     pub fn markdown(&self) -> String {
         markdown::write(&self.report().brief())
     }
 
-    /// As `--format html` prints it.
+    /// Gives the answer as `--format html` prints it.
     pub fn html(&self) -> String {
         html::pasted(&self.report().brief())
     }
 
-    /// The sentence, charts, tables and assumptions as a piece of HTML, with the classes of a report's page and no script.
+    /// Gives the sentence, charts, tables and assumptions as a piece of HTML, with the classes of a report's
+    /// page and no script.
     ///
     /// # Errors
     /// If the job is cancelled.
@@ -67,17 +68,17 @@ impl Answer<'_> {
         Ok(layout::fragment(&self.report(), &self.invocation))
     }
 
-    /// The command line that gives the same figures.
+    /// Gives the command line that gives the same figures.
     pub fn command(&self) -> String {
         self.invocation.line(&self.report().scenarios)
     }
 
-    /// As `--format csv` prints it.
+    /// Gives the answer as `--format csv` prints it.
     pub fn csv(&self) -> Vec<u8> {
         Contents::Table(self.report().rows.get()).into_bytes()
     }
 
-    /// Writes it as `--format json` prints it.
+    /// Writes the answer as `--format json` prints it.
     ///
     /// # Errors
     /// If the writer fails.
@@ -85,13 +86,13 @@ impl Answer<'_> {
         self.report().json().write(&mut to)
     }
 
-    /// The rows of [`Self::csv`].
+    /// Gives the rows of [`Self::csv`] as a dataframe.
     #[cfg(not(target_family = "wasm"))]
     pub fn frame(&self) -> polars_core::prelude::DataFrame {
         self.report().rows.get().whole().to_polars()
     }
 
-    /// Each scenario's figures, if this is a run.
+    /// Gives each scenario's figures, if this is a run.
     pub fn results(&self) -> Vec<&Results> {
         if let Kind::Run(run) = &self.kind { run.results() } else { Vec::new() }
     }
@@ -103,18 +104,18 @@ impl Answer<'_> {
         Some(terminal::write(&run.coverage.as_ref()?.blocks()))
     }
 
-    /// The baseline's new contents, if figures were accepted.
+    /// Gives the baseline's new contents, if figures were accepted.
     pub fn baseline(&self) -> Option<Vec<u8>> {
         let Kind::Check(checked) = &self.kind else { return None };
         checked.accepted.as_ref().map(|_| checked.verdicts.merged.to_csv())
     }
 
-    /// The findings as JUnit XML, if this is a check.
+    /// Gives the findings as JUnit XML, if this is a check.
     pub fn junit(&self) -> Option<String> {
         if let Kind::Check(checked) = &self.kind { Some(checked.junit()) } else { None }
     }
 
-    /// Every file of its report, by its path in the report's folder.
+    /// Gives every file of its report, by its path in the report's folder.
     ///
     /// # Errors
     /// If a chart cannot be drawn, or the job is cancelled.

@@ -1,4 +1,5 @@
-//! `run`, `roll`, `sweep`, `tune`, `compare`, `levers` and `best`.
+//! Holds the methods of [`Study`] that ask a question. Each reads its arguments, calls `analysis`, and wraps the
+//! findings in an [`Answer`].
 
 use super::Wanted;
 use super::answer::Kind;
@@ -13,17 +14,17 @@ use crate::report::pages::sweeps::Sweeps;
 use crate::scenario::{Axis, Demand, Draft, Grid, Look, Measure, Scenario};
 use std::collections::BTreeSet;
 
-/// What [`Study::best`] aims for: a metric, by its name on the command line.
+/// A goal names the metric that [`Study::best`] aims for, as the command line does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Goal<'a> {
-    /// As small as can be.
+    /// The metric is to be as small as can be.
     Minimize(&'a str),
-    /// As large as can be.
+    /// The metric is to be as large as can be.
     Maximize(&'a str),
 }
 
-/// How [`Study::tune`] fills a table.
+/// A fit says how [`Study::tune`] fills a table.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Fit {
@@ -35,7 +36,7 @@ pub enum Fit {
 }
 
 impl Goal<'_> {
-    /// With its flag.
+    /// Reads the goal for a scenario, and gives the flag that asks for it.
     fn of(self, scenario: &Scenario) -> Result<(best::Goal, Vec<String>), Error> {
         let (flag, metric, is_maximised) = match self {
             Self::Minimize(metric) => ("minimize", metric, false),
@@ -53,7 +54,7 @@ fn grid(draft: &Draft, typed: &[&str]) -> Result<Grid, Error> {
 }
 
 impl<'a> Study<'a> {
-    /// What are the odds and the costs? With `conditions`, such as `fatigue<=1`, only of the trials that meet them.
+    /// What are the odds and the costs? With `conditions`, such as `fatigue<=1`, only the trials that meet them count.
     ///
     /// # Errors
     /// This and every question fails if its input is wrong, or if it is cancelled.
@@ -112,7 +113,7 @@ impl<'a> Study<'a> {
         ))
     }
 
-    /// The same sweep for each of some scenarios, such as the rows of a list.
+    /// Plays the same sweep for each of some scenarios, such as the rows of a list.
     pub fn sweep_each(
         &self,
         drafts: &[Draft],
@@ -192,7 +193,7 @@ impl<'a> Study<'a> {
         Ok(Sweep { look, ..sweep })
     }
 
-    /// Which value of a key reaches a target? With `rows_by`, for each row of a table.
+    /// Which value of a key reaches a target? With `rows_by`, a value is found for each row of a table.
     pub fn tune(
         &self,
         draft: &Draft,
@@ -228,7 +229,7 @@ impl<'a> Study<'a> {
         self.compared(drafts, Lineup::of, Vec::new())
     }
 
-    /// The first against the second, the third against the fourth, and so on, each pair a step.
+    /// Compares the first with the second, the third with the fourth, and so on. Each pair is a step.
     pub fn compare_pairs(&self, drafts: &[Draft]) -> Result<Answer<'a>, Error> {
         self.compared(drafts, Lineup::in_pairs, vec!["--pairs".into()])
     }
@@ -277,7 +278,7 @@ impl<'a> Study<'a> {
         ))
     }
 
-    /// When should a player spend? What best play gains on a goal, and a short form of it.
+    /// When should a player spend? The answer says what best play gains on a goal, and gives a short form of it.
     pub fn advise(&self, draft: &Draft, goal: Goal) -> Result<Answer<'a>, Error> {
         let scenario = self.apply(draft)?.scenario()?;
         self.warn_of_each(std::slice::from_ref(&scenario));
@@ -319,7 +320,7 @@ impl<'a> Study<'a> {
         );
     }
 
-    /// The rules' own warnings, and the settings that do nothing in any cell of what was `played`.
+    /// Passes on the rules' own warnings, and notes the settings that do nothing in any cell of what was `played`.
     fn warn_of(&self, scenarios: &[&Scenario], played: &[(&Draft, &Grid)]) {
         let progress = self.analyst.progress;
         for scenario in scenarios {

@@ -1,4 +1,4 @@
-//! When should a player spend? Best play, and a short form of it that can be used at the table.
+//! Works out `advise`: the best way to make a scenario's decisions, and a few rules that come close to it.
 
 mod short_form;
 
@@ -17,9 +17,10 @@ const MOST_ROUNDS: usize = 30;
 pub(crate) struct Advice {
     pub(crate) scenario: Scenario,
     pub(crate) goal: Goal,
-    /// The goal first, and then success and what is spent: each under usual play, the short form and best play.
+    /// The goal comes first, then success and what is spent. Each has its figure under usual play, the short
+    /// form and best play.
     pub(crate) figures: Vec<(Measure, [Option<f64>; 3])>,
-    /// None if there is nothing to decide.
+    /// The list is empty if there is nothing to decide.
     pub(crate) questions: Vec<Question>,
 }
 
@@ -39,7 +40,7 @@ fn figure(played: &Yield, measure: Measure) -> Option<f64> {
     }
 }
 
-/// Plays out ways of deciding, and says how good each is.
+/// A judge plays a policy out exactly, and scores it on the goal.
 struct Judge<'a> {
     decisions: &'a Decisions,
     goal: Goal,
@@ -54,7 +55,7 @@ impl Judge<'_> {
         if self.goal.is_maximised { 1.0 } else { -1.0 }
     }
 
-    /// More is better.
+    /// A higher score is better.
     fn score(&self, played: Option<&Yield>) -> f64 {
         played
             .and_then(|played| figure(played, self.goal.measure))
@@ -72,7 +73,7 @@ impl Judge<'_> {
                 }),
             );
         };
-        // Dinkelbach's method: price a success at the best ratio so far, and play for the most profit.
+        // Dinkelbach's method prices a success at the best ratio so far, and plays for the most profit.
         let mut found = best(Aim::NOTHING.and(Metric::SUCCESSES, 1.0))?;
         for _ in 0..MOST_ROUNDS {
             let score = self.score(self.play(&found.picks).as_ref());
@@ -137,7 +138,7 @@ impl Analyst<'_> {
 }
 
 impl Advice {
-    /// How much better best play is than usual, if it is, and the share of that which the short form keeps.
+    /// Gives how much better best play is than usual, if it is, and the share of that which the short form keeps.
     pub(crate) fn gain(&self) -> Option<(f64, f64)> {
         let [usual, short, best] = self.figures[0].1;
         let gain = Some(best? - usual?)

@@ -1,4 +1,4 @@
-//! Best play in a few rules: for each question, a usual answer and some exceptions to it.
+//! Approximates the optimal policy by a decision list: for each question, a usual answer and a few exceptions.
 //!
 //! Rules are fitted to what each option loses, where trials really go. Each candidate is then played
 //! out exactly, and the shortest that keeps nearly all of the gain is given.
@@ -18,9 +18,9 @@ const ENOUGH: f64 = 0.95;
 #[derive(Clone)]
 pub(crate) struct Question {
     pub(crate) text: String,
-    /// The first that fits applies, and the last fits everywhere.
+    /// The first rule that fits applies, and the last fits everywhere.
     pub(crate) rules: Vec<Rule>,
-    /// Whether some answer is not always on offer.
+    /// This says whether some answer is not always on offer.
     pub(crate) may_be_out_of_reach: bool,
 }
 
@@ -28,16 +28,16 @@ pub(crate) struct Question {
 pub(crate) struct Rule {
     pub(crate) answer: String,
     pub(crate) bounds: Vec<Bound>,
-    /// The next best answer here, and what giving it every time would lose.
+    /// This is the next best answer here, and what giving it every time would lose.
     pub(crate) mistake: Option<(String, f64)>,
 }
 
-/// Something that a player can go by.
+/// A feature is something that a player knows when deciding.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Feature {
     Amount(&'static str),
     Truth(&'static str),
-    /// After this one.
+    /// The count leaves out the current try.
     TriesLeft,
     Step,
 }
@@ -61,12 +61,12 @@ fn hold(bounds: &[Bound], features: &[f64]) -> bool {
     bounds.iter().all(|bound| bound.holds(features))
 }
 
-/// The decisions that ask one question.
+/// A topic holds all the decisions that ask one question.
 struct Topic {
     text: String,
     names: Vec<Feature>,
     answers: Vec<String>,
-    /// Those that look alike to a player, by their features.
+    /// A case holds the decisions that have the same features, and so look alike to a player.
     cases: Vec<(Vec<f64>, Vec<usize>)>,
 }
 
@@ -135,11 +135,11 @@ fn option(decision: &Decision, answer: &str) -> usize {
     options.iter().position(|option| option == answer).unwrap_or(options.len() - 1)
 }
 
-/// A case's features, and what is gained by some other answer there.
+/// A stake is a case's features, and what some other answer gains there.
 type Stake<'a> = (&'a [f64], f64);
 
 impl Topic {
-    /// The stretch of one feature over which the most is gained, as the subarray of the greatest sum.
+    /// Finds the stretch of one feature over which the most is gained, as the subarray of the greatest sum.
     fn best_bound(
         &self,
         feature: usize,
@@ -171,7 +171,7 @@ impl Topic {
         least.or(most).map(|_| (Bound { on: self.names[feature], least, most, feature }, best.2))
     }
 
-    /// The bounds within which the most is gained, and that gain.
+    /// Finds the bounds within which the most is gained, and that gain.
     fn best_bounds(&self, stakes: &[Stake]) -> (Vec<Bound>, f64) {
         let gain = |bounds: &[Bound]| {
             stakes
@@ -233,7 +233,7 @@ impl Topic {
         if second > 1.02 * first.max(0.0) { (other, second) } else { (plain, first) }
     }
 
-    /// Exceptions, each with what it gains, to the answer that leaves the least loss with the fewest of them.
+    /// Fits a usual answer and its exceptions, each with its gain, so that the least is lost with the fewest rules.
     fn fit(
         &self,
         all: &[Decision],
@@ -319,7 +319,7 @@ fn picks(topics: &[Topic], forms: &[Vec<Rule>], all: &[Decision]) -> Vec<usize> 
     picks
 }
 
-/// The questions with their rules, and the option that those take in each decision.
+/// Gives the questions with their rules, and the option that those rules take in each decision.
 pub(super) fn find(
     judge: &Judge,
     best: &Best,

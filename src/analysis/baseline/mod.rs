@@ -1,4 +1,4 @@
-//! The baseline: the figures that were last accepted.
+//! The baseline holds the figures that were last accepted, which `check` compares against.
 
 mod reading;
 mod writing;
@@ -18,37 +18,37 @@ use unicode_normalization::UnicodeNormalization;
 /// Format 2 is the same, without casters and figures until success; and format 1 has no files either.
 const FORMAT: u32 = 3;
 const FIRST_LINE: &str = "# augury baseline format";
-/// Without it, a file that was cut short would pass for one with fewer scenarios.
+/// Without this line, a file that was cut short would pass for one with fewer scenarios.
 const LAST_LINE: &str = "# end";
 const NEVER: &str = "never";
-/// The name of the row of kind `file` that holds a list's caster.
+/// This is the name of the row of kind `file` that holds a list's caster.
 const CASTER: &str = "caster";
 
-/// By the scenarios' names.
+/// A baseline has a record under each scenario's name.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Baseline(pub(super) BTreeMap<String, Record>);
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Record {
-    /// From the baseline's folder, to tell a deleted scenario from one that was not asked about.
+    /// The path starts from the baseline's folder. It tells a deleted scenario from one that was not asked about.
     pub(super) file: Option<String>,
     /// A list's row has its caster's file here, also by its path from the baseline's folder.
     pub(super) caster: Option<String>,
-    /// What the file set, to say which keys changed.
+    /// The keys that the file set are kept, to say which of them changed.
     pub(super) keys: BTreeMap<String, String>,
-    /// By the settings of each cell of its saved sweep; the scenario itself has none.
+    /// Each cell of the saved sweep is under its settings, and the scenario itself under the empty string.
     pub(super) cells: BTreeMap<String, Figures>,
 }
 
-/// By their names on the command line. A cell that the rules forbid has none.
+/// The figures are under their names on the command line. A cell that the rules forbid has none.
 pub(super) type Figures = BTreeMap<String, Recorded>;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Recorded {
-    /// Infinite for a total until a success that may never come.
+    /// The value is infinite for a total until a success that may never come.
     pub(super) value: f64,
     pub(super) quantity: Quantity,
-    /// `None` if the figure is exact.
+    /// An exact figure has no trials.
     pub(super) trials: Option<u64>,
 }
 
@@ -56,7 +56,7 @@ pub(super) struct Recorded {
 pub(super) enum Quantity {
     Chance,
     Total(Scatter),
-    /// A total with no greatest value. Only a sample gives its scatter.
+    /// Such a total has no greatest value, and only a sample gives its scatter.
     UntilSuccess(Option<Scatter>),
 }
 
@@ -114,7 +114,7 @@ fn figures_until_success(results: &Results) -> impl Iterator<Item = (String, Rec
     metrics.map(Measure::UntilSuccess).chain([Measure::NeverSucceeds]).filter_map(recorded)
 }
 
-/// Stands among the keys for the checksum of the user's own rule files.
+/// The checksum of the user's own rule files is recorded as a key of this name.
 pub(super) const RULE_FILE: &str = "rule file";
 
 pub(super) fn text_of(value: &Value) -> String {

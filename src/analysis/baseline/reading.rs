@@ -1,4 +1,4 @@
-//! Reading a baseline, as git merges it and as spreadsheets save it.
+//! Reads a baseline's CSV file, even after git has merged it or a spreadsheet has saved it.
 
 use super::{
     Baseline, CASTER, FIRST_LINE, FORMAT, Kind, LAST_LINE, NEVER, Quantity, Recorded, Row, Scatter,
@@ -9,15 +9,15 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::ops::RangeInclusive;
 
-/// A file that must be neither trusted nor replaced.
+/// An unusable file must be neither trusted nor replaced.
 pub(crate) enum Unusable {
     Newer(u32),
     NoBaseline,
 }
 
-/// Why a baseline cannot be checked against, though its sound scenarios can be kept.
+/// A damaged baseline cannot be checked against, though its sound scenarios can be kept.
 pub(crate) enum Damage {
-    /// With the scenarios of which it has two versions.
+    /// A merge has left two versions of the `torn` scenarios.
     Merge {
         marker_at: Option<usize>,
         torn: BTreeSet<String>,
@@ -31,7 +31,7 @@ pub(crate) enum Damage {
 }
 
 impl Damage {
-    /// Whether a scenario's figures may be wrong or incomplete.
+    /// Says whether a scenario's figures may be wrong or incomplete.
     pub(crate) fn touches(&self, scenario: &str) -> bool {
         !matches!(self, Self::Merge { torn, .. } if !torn.contains(scenario))
     }
@@ -121,7 +121,7 @@ impl Baseline {
     }
 }
 
-/// A key's value, without what a spreadsheet does to a switch or a number.
+/// Gives a key's value, without what a spreadsheet does to a switch or a number.
 fn setting(saved: &str, separator: u8) -> String {
     let pointed = if separator == b',' { saved.into() } else { saved.replacen(',', ".", 1) };
     match pointed.parse::<f64>() {
@@ -131,13 +131,13 @@ fn setting(saved: &str, separator: u8) -> String {
     }
 }
 
-/// How far a figure may have been from this one before a spreadsheet cut it to 11 characters.
+/// Gives how far a figure may have been from this one before a spreadsheet cut it to 11 characters.
 pub(in crate::analysis) fn spreadsheet_rounding(figure: f64) -> f64 {
     let has_no_more = |digits: usize| significant(figure, digits) == figure;
     let has_9_decimals = format!("{figure:.9}").parse() == Ok(figure);
     match figure.abs() {
         0.0 => 0.0,
-        // These are written as 1.23457E-05.
+        // A spreadsheet writes such a figure as 1.23457E-05.
         size @ (..1e-4 | 1e11..) if has_no_more(6) && !(size < 1e-4 && has_9_decimals) => {
             1e-5 * size
         }
@@ -146,9 +146,8 @@ pub(in crate::analysis) fn spreadsheet_rounding(figure: f64) -> f64 {
     }
 }
 
-/// A file's rows of figures, from both sides of any merge.
+/// These are a file's numbered rows of figures, from both sides of any merge.
 struct Lines<'a> {
-    /// Each with its line's number.
     rows: Vec<(usize, &'a str)>,
     separator: u8,
     marker_at: Option<usize>,
@@ -181,7 +180,7 @@ impl<'a> Lines<'a> {
 
 const SEPARATORS: [char; 3] = [',', ';', '\t'];
 
-/// Without the empty cells and quotes that a spreadsheet adds.
+/// Strips the empty cells and quotes that a spreadsheet adds.
 fn bare(line: &str) -> &str {
     line.trim_matches(|c: char| c.is_whitespace() || c == '"' || SEPARATORS.contains(&c))
 }

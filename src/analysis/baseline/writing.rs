@@ -1,9 +1,9 @@
-//! The baseline as a sorted CSV file.
+//! Writes a baseline as a sorted CSV file.
 
 use super::{Baseline, CASTER, FIRST_LINE, FORMAT, Kind, LAST_LINE, NEVER, Quantity, Record, Row};
 use crate::words::{looks_like_a_formula, plain, significant};
 
-/// Fewer than the solver is good for, so that every platform writes the same file.
+/// The solver is good for more digits than this, so every platform writes the same file.
 const DIGITS: usize = 10;
 
 /// An apostrophe keeps a name from being a formula, and is doubled so that reading can undo it.
@@ -27,7 +27,7 @@ fn rows(scenario: &str, record: &Record) -> Vec<Row> {
         trials: None,
     };
     let number = |figure: f64| plain(significant(figure, DIGITS));
-    // With a point, so that upgrading a baseline changes no other line.
+    // These numbers keep their decimal point, so that upgrading a baseline changes no other line.
     let as_in_format_1 = |figure: f64| format!("{:?}", significant(figure, DIGITS));
     let setting =
         |value: &String| if value.parse::<f64>().is_ok() { value.clone() } else { guarded(value) };

@@ -1,4 +1,4 @@
-//! Which choices should a player make, and which are traps? Every legal combination is tried.
+//! Works out `best`: tries every legal combination of a player's choices, and finds the Pareto frontier.
 
 mod traps;
 
@@ -16,13 +16,12 @@ pub(crate) struct Goal {
     pub(crate) is_maximised: bool,
 }
 
-/// One legal combination of a player's choices.
+/// A build is one legal combination of a player's choices.
 pub(crate) struct Build {
-    /// The option taken at each decision.
     picks: Vec<usize>,
     pub(crate) label: String,
     pub(crate) settings: Vec<Setting>,
-    /// One for each of [`Search::goals`].
+    /// There is a figure for each of [`Search::goals`].
     figures: Vec<Estimate>,
     /// A build that never succeeds is cheap only because it does nothing.
     pub(crate) can_succeed: bool,
@@ -33,9 +32,9 @@ pub(crate) struct Build {
 pub(crate) struct Search {
     pub(crate) scenario: Scenario,
     pub(crate) demands: Vec<Demand>,
-    /// All that a build is judged on: the user's goal, success, the prices of a success, then the demands.
+    /// These are all that a build is judged on: the user's goal, success, the prices of a success, then the demands.
     pub(crate) goals: Vec<Goal>,
-    /// The best first.
+    /// The best build comes first.
     pub(crate) builds: Vec<Build>,
     pub(crate) traps: Vec<Trap>,
 }
@@ -139,7 +138,7 @@ impl Search {
         self.builds.first().filter(|build| build.meets_demands)
     }
 
-    /// The other builds that meet the demands, and that the best does not certainly beat on the user's goal.
+    /// Gives the other builds that meet the demands, and that the best does not certainly beat on the user's goal.
     pub(crate) fn rivals(&self) -> impl Iterator<Item = &Build> + Clone {
         let is_level = |other: &&Build| {
             self.best().is_some_and(|best| !best.figures[0].certainly_differs(&other.figures[0]))
@@ -148,7 +147,7 @@ impl Search {
         self.builds.iter().skip(1).filter(is_level)
     }
 
-    /// Every figure that builds are judged on, once each.
+    /// Gives every figure that builds are judged on, once each.
     pub(crate) fn measures(&self) -> Vec<Measure> {
         let mut measures = Vec::new();
         for goal in &self.goals {
@@ -157,7 +156,7 @@ impl Search {
         measures
     }
 
-    /// Whether a build is certainly no worse than another on any goal.
+    /// Says whether a build is certainly no worse than another on any goal.
     fn is_as_good(&self, build: &Build, other: &Build) -> bool {
         let is_no_worse =
             |(goal, (mine, theirs)): (&Goal, (&Estimate, &Estimate))| match mine.minus(theirs) {

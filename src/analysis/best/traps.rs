@@ -1,17 +1,17 @@
-//! Choices, and pairs of them, that are never better than leaving them out, whatever else is chosen.
+//! Finds traps: choices, or pairs of them, that are never better than leaving them out.
 
 use super::{Build, Search};
 use crate::scenario::Decision;
 use std::collections::HashMap;
 
-/// An option taken at a decision, other than its first, which is to do nothing special.
+/// A decision's first option is to do nothing special, so this is one of the others.
 #[derive(Clone, Copy)]
 struct Choice {
     decision: usize,
     option: usize,
 }
 
-/// By the labels of its choices.
+/// A trap holds the labels of its choices.
 pub(crate) enum Trap {
     Alone(String),
     Together(String, String),

@@ -1,4 +1,4 @@
-//! Whether an expectation is certainly broken.
+//! Judges whether a scenario certainly breaks a demand of its `[expect]` table.
 
 use crate::analysis::Results;
 use crate::analysis::distribution::share;
@@ -39,7 +39,7 @@ pub(super) fn judge(sure: SureBounds, results: &Results, demand: &Demand) -> Jud
     }
 }
 
-/// Where a sampled figure certainly lies.
+/// Says where a sampled figure certainly lies.
 fn bounds(sure: SureBounds, results: &Results, measure: Measure) -> Option<Interval> {
     if measure.is_until_success() {
         let estimate = results.measure(measure);

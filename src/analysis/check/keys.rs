@@ -1,11 +1,11 @@
-//! Which of a scenario's keys have changed since it was accepted.
+//! Finds which of a scenario's keys have changed since it was accepted.
 
 use crate::analysis::baseline::{RULE_FILE, Record, spreadsheet_rounding, text_of};
 use crate::scenario::{Address, Scenario};
 use serde_json::Value;
 use std::collections::BTreeSet;
 
-/// `None` where the key was not set, and has no default.
+/// A value is `None` where the key was not set and has no default.
 pub(crate) struct ChangedKey {
     pub(crate) key: String,
     pub(crate) old: Option<String>,

@@ -1,4 +1,4 @@
-//! Did an edit move the balance? Today's figures, held against the baseline and the intents.
+//! Works out `check`: compares today's figures with the baseline and with each scenario's expectations.
 
 mod intent;
 mod keys;
@@ -21,7 +21,6 @@ use std::collections::{BTreeMap, BTreeSet};
 
 const FALSE_ALARMS: f64 = 1e-6;
 
-/// Today's figures.
 pub(crate) struct Snapshot<'a> {
     baseline: Baseline,
     /// Each scenario is here under its name in `baseline`, with its results and its expectations.
@@ -30,32 +29,31 @@ pub(crate) struct Snapshot<'a> {
 
 pub(crate) struct Verdicts {
     pub(crate) findings: Vec<Finding>,
-    /// The accepted scenarios that were not asked about.
+    /// These are the accepted scenarios that were not asked about.
     pub(crate) left_alone: BTreeSet<String>,
-    /// Those, and today's figures.
+    /// The new baseline has those scenarios, and today's figures.
     pub(crate) merged: Baseline,
 }
 
-/// What was found of one scenario.
 pub(crate) struct Finding {
     pub(crate) name: String,
     pub(crate) renamed_from: Option<String>,
     pub(crate) changed_keys: Vec<ChangedKey>,
-    /// The scenario itself, and then each cell of its saved sweep.
+    /// The scenario itself comes first, and then each cell of its saved sweep.
     pub(crate) cells: Vec<CellFinding>,
     pub(crate) broken: Vec<(Demand, Estimate)>,
-    /// Expectations that no sample could ever break.
+    /// These are expectations that no sample could ever break.
     pub(crate) unjudged: Vec<Demand>,
-    /// Whether it has figures until success, and the baseline none to compare them with.
+    /// This says whether it has figures until success, and the baseline none to compare them with.
     pub(crate) predates_until_success: bool,
 }
 
 pub(crate) struct CellFinding {
-    /// Empty for the scenario itself.
+    /// The scenario itself has no settings.
     pub(crate) settings: String,
     pub(crate) standing: Standing,
     pub(crate) moves: Vec<Moved>,
-    /// The smallest change in success that the samples could have shown.
+    /// This is the smallest change in success that the samples could have shown.
     pub(crate) blind_below: Option<f64>,
 }
 
@@ -76,7 +74,7 @@ impl Standing {
 pub(crate) struct Moved {
     pub(crate) name: String,
     pub(crate) is_chance: bool,
-    /// `None` where the figure does not exist, as in a cell that the rules forbid; infinite for "never".
+    /// A figure is `None` where it does not exist, as in a cell that the rules forbid, and infinite for "never".
     pub(crate) old: Option<f64>,
     pub(crate) new: Option<f64>,
 }
@@ -142,7 +140,7 @@ impl Analyst<'_> {
 impl Snapshot<'_> {
     pub(crate) fn against(self, scope: &Scope, tolerance: f64) -> Verdicts {
         let accepted = scope.accepted;
-        // Up to two intervals, of the mean and the sd, for each sampled figure and each intent.
+        // Each sampled figure and each expectation has up to two intervals: of the mean and of the sd.
         let sampled = accepted.sampled_figures() + self.baseline.sampled_figures();
         let intents = self.played.values().map(|(.., demands)| demands.len());
         let intervals = 2 * (sampled + intents.sum::<usize>());

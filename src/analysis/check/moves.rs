@@ -1,4 +1,4 @@
-//! Whether a figure has certainly moved.
+//! Tests whether a figure has certainly moved from the baseline's.
 //!
 //! Exact figures are compared exactly. A sampled figure gets an interval so wide that all of a
 //! run's intervals hold together but once in a million, and has moved only if the two do not meet.
@@ -17,7 +17,7 @@ pub(super) fn has_figures_until_success(figures: &Figures) -> bool {
     figures.values().any(|figure| matches!(figure.quantity, Quantity::UntilSuccess(_)))
 }
 
-/// The most that a total until success moves for no other reason than that the tries do.
+/// Gives the most that a total until success moves for no other reason than that the tries do.
 fn move_from_the_tries(tries: [f64; 2], totals: [Recorded; 2]) -> f64 {
     let more = usize::from(tries[1] > tries[0]);
     match totals[more].quantity {
@@ -32,7 +32,7 @@ fn move_from_the_tries(tries: [f64; 2], totals: [Recorded; 2]) -> f64 {
 
 pub(super) struct Test {
     pub(super) sure: SureBounds,
-    /// Absolute for a figure up to 1, such as a chance, and a share of a larger one.
+    /// The tolerance is absolute for a figure up to 1, such as a chance, and a share of a larger one.
     pub(super) tolerance: f64,
 }
 
@@ -89,7 +89,7 @@ impl Test {
         names.into_iter().flat_map(moves).collect()
     }
 
-    /// The old and new tries until success, if the chance of a try has moved within the tolerance.
+    /// Gives the old and new tries until success, if the chance of a try has moved within the tolerance.
     fn tolerated_tries(&self, old: &Figures, new: &Figures) -> Option<[f64; 2]> {
         let [old, new] = [old.get(TRIES_UNTIL_SUCCESS)?.value, new.get(TRIES_UNTIL_SUCCESS)?.value];
         let is_tolerated =
@@ -118,7 +118,7 @@ impl Test {
         }
     }
 
-    /// Where each of two totals until success certainly lies, if nothing has changed.
+    /// Says where each of two totals until success certainly lies, if nothing has changed.
     fn until_success(&self, figures: [Recorded; 2]) -> [Interval; 2] {
         let scatters = figures.map(|figure| match figure.quantity {
             Quantity::UntilSuccess(scatter) => scatter,

@@ -1,4 +1,4 @@
-//! Which of the baseline's scenarios a check is about. The others must be left alone.
+//! Decides which of the baseline's scenarios a check is about, and which are renamed, missing or to be left alone.
 
 use crate::analysis::baseline::{Baseline, Record, composed};
 use crate::files::Files;
@@ -7,28 +7,28 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::hash::Hash;
 use std::path::{Component, Path, PathBuf};
 
-/// What was asked about, and where the baseline lies.
+/// A scope holds what was asked about, and where the baseline lies.
 pub(crate) struct Scope<'a> {
     files: &'a dyn Files,
     paths: &'a [PathBuf],
     baselines_folder: PathBuf,
     pub(super) accepted: &'a Baseline,
     is_accepting: bool,
-    /// The paths and the casters that were asked about, as the baseline would record them.
+    /// These are the paths and the casters that were asked about, as the baseline would record them.
     asked: Vec<PathBuf>,
     casters: BTreeSet<String>,
-    /// The names of today's scenarios, and of the rituals of each list.
+    /// These are the names of today's scenarios, and of the rituals of each list.
     names: BTreeSet<String>,
     rituals: BTreeSet<(String, String)>,
 }
 
-/// What became of the accepted scenarios whose names are not among today's.
+/// This says what became of the accepted scenarios whose names are not among today's.
 #[derive(Default)]
 pub(super) struct Absent {
-    /// Each old name, by the new.
+    /// Each new name maps to the old one.
     pub(super) renamed: BTreeMap<String, String>,
     pub(super) missing: BTreeSet<String>,
-    /// Those that were not asked about.
+    /// These scenarios were not asked about.
     pub(super) left_alone: BTreeSet<String>,
 }
 
@@ -65,13 +65,13 @@ impl<'a> Scope<'a> {
         scope
     }
 
-    /// Its file, and its caster's if it is a row of a list.
+    /// Gives a scenario's file, and its caster's file if it is a row of a list.
     pub(super) fn sources_of(&self, scenario: &Scenario) -> (String, Option<String>) {
         let caster = scenario.draft.listed().and_then(|listed| listed.caster_file.as_ref());
         (self.recorded(Path::new(scenario.draft.path())), caster.map(|file| self.recorded(file)))
     }
 
-    /// The name under which the baseline has a scenario's figures, or is to have them. It is the
+    /// Gives the name under which the baseline has a scenario's figures, or is to have them. It is the
     /// scenario's own, unless another file or caster has that.
     pub(super) fn name_of(&self, scenario: &Scenario) -> String {
         let (own, (file, caster)) = (composed(&scenario.name), self.sources_of(scenario));
@@ -102,7 +102,7 @@ impl<'a> Scope<'a> {
             .unwrap_or(own)
     }
 
-    /// Whether a record's files are still there, and this run is not about them.
+    /// Says whether a record's files are still there, and this run is not about them.
     fn is_left_out(&self, record: &Record) -> bool {
         let is_for_another =
             |caster: &String| !self.casters.contains(caster) && self.exists(caster);
@@ -127,7 +127,7 @@ impl<'a> Scope<'a> {
             && name.match_indices(" (").any(is_a_ritual_of_its_list)
     }
 
-    /// A file's path from the baseline's folder, which is the same wherever the command is run.
+    /// Gives a file's path from the baseline's folder, which is the same wherever the command is run.
     fn recorded(&self, file: &Path) -> String {
         let file = self
             .files

@@ -1,23 +1,23 @@
-//! The exchange rate at which a system of prices and one of coins change places.
+//! Searches for the exchange rate at which two systems swap places on cost, where one has abstract prices and one has coins.
 
 use super::Entry;
 use crate::analysis::Analyst;
 use crate::scenario::{Address, Measure};
 use crate::words::significant;
 
-/// Halvings that find a rate to six digits, wherever it lies in its key's range.
+/// So many halvings find a rate to six digits, wherever it lies in its key's range.
 const HALVINGS: usize = 28;
 
 #[derive(Clone)]
 pub(crate) struct Flip {
     pub(crate) aspect: Measure,
-    /// The scenario whose prices depend on the rate. It is the cheaper below `flips_at`.
+    /// This is the scenario whose prices depend on the rate. It is the cheaper below `flips_at`.
     pub(crate) priced: String,
     pub(crate) coined: String,
     pub(crate) assumed: f64,
-    /// What that much silver stands for.
+    /// This says what that much silver stands for.
     pub(crate) buys: &'static str,
-    /// `None` if one of the two is the cheaper at every rate, or never succeeds.
+    /// There is no such rate if one of the two is always the cheaper, or never succeeds.
     pub(crate) flips_at: Option<f64>,
 }
 

@@ -1,4 +1,4 @@
-//! Who is set against whom, and at which steps.
+//! Matches up the scenarios of a comparison, step by step if they are lists, pairs or saved sweeps.
 
 use crate::engine::Numbered;
 use crate::error::Error;
@@ -7,20 +7,21 @@ use crate::words::{count, list, quoted};
 
 pub(crate) struct Lineup {
     pub(super) sides: Vec<Side>,
-    /// If the comparison goes step by step.
+    /// The steps have names only if the comparison goes step by step.
     pub(super) across: Option<Across>,
-    /// What a reader must know of what was left out.
+    /// This is what a reader must know of what was left out.
     pub(super) note: Option<String>,
 }
 
 pub(super) struct Side {
     pub(super) name: String,
-    /// For each step, a draft and the settings that made it.
+    /// Each step has a draft, and the settings that made it.
     pub(super) steps: Vec<(Draft, String)>,
 }
 
 impl Lineup {
-    /// The rows of several lists, or of one list for several casters; or else files, through their saved sweeps if all have one.
+    /// Lines up the rows of several lists, or of one list for several casters; or else files, through their
+    /// saved sweeps if all have one.
     pub(crate) fn of(drafts: &[Draft], look: &Look) -> Result<Self, Error> {
         match Self::of_lists(drafts)? {
             Some(lineup) => look.label([]).and(lineup.named(look)),
@@ -28,7 +29,7 @@ impl Lineup {
         }
     }
 
-    /// The first against the second, the third against the fourth, and so on.
+    /// Sets the first draft against the second, the third against the fourth, and so on.
     pub(crate) fn in_pairs(drafts: &[Draft], look: &Look) -> Result<Self, Error> {
         let (pairs, []) = drafts.as_chunks::<2>() else {
             return Err(Error::with_help(
@@ -148,7 +149,7 @@ impl Lineup {
         Ok(Some(Self { sides, across: Some(across), note }))
     }
 
-    /// With the author's names for the steps, and no two sides of one name.
+    /// Takes the author's names for the steps, and numbers any sides that share a name.
     fn named(mut self, look: &Look) -> Result<Self, Error> {
         let steps = self.across.as_ref().map_or(0, |across| across.labels.len());
         if look.steps.len() == steps && steps > 0 {

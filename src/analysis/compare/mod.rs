@@ -1,4 +1,5 @@
-//! Which is cheaper, safer, quicker? Figures in different units are never subtracted.
+//! Works out `compare`: the same figures for each scenario, and their differences. Figures in different units
+//! are never subtracted.
 
 mod flip;
 mod lineup;
@@ -16,7 +17,7 @@ use crate::error::Error;
 use crate::scenario::{Across, Draft, Measure, Scenario, Setting};
 use rayon::prelude::*;
 
-/// The figures that scenarios are compared on, with their metrics in no system's unit.
+/// These are the figures that scenarios are compared on, with their metrics in no system's unit.
 const ASPECTS: [Measure; 15] = [
     Measure::Success,
     Measure::PerSuccess(Metric::TRIES),
@@ -35,7 +36,7 @@ const ASPECTS: [Measure; 15] = [
     Measure::NeverSucceeds,
 ];
 
-/// The usual figures, a campaign's totals, and those of the metrics of users' rule files.
+/// Gives the usual figures, a campaign's totals, and those of the metrics of users' rule files.
 fn aspects(scenarios: &[Scenario]) -> Vec<Measure> {
     let written = scenarios.iter().filter(|scenario| !scenario.rule_set().own_files.is_empty());
     let mut own = Vec::<Metric>::new();
@@ -72,28 +73,28 @@ pub(crate) struct Figure {
     pub(crate) unit: Unit,
 }
 
-/// One scenario at one step.
+/// A contender is one scenario at one step.
 pub(crate) struct Entry {
     pub(crate) name: String,
-    /// If the comparison goes step by step.
+    /// There is a step only if the comparison goes step by step.
     pub(crate) step: Option<Step>,
     pub(crate) draft: Draft,
     pub(crate) found: Cell<Found>,
-    /// Against the first scenario, for each figure of silver.
+    /// There is a flip against the first scenario for each figure of silver.
     flips: Vec<Flip>,
 }
 
-/// A cell of a saved sweep, a row of a list, or a pair of files.
+/// A step is a cell of a saved sweep, a row of a list, or a pair of files.
 pub(crate) struct Step {
     pub(crate) settings: String,
     pub(crate) in_words: String,
 }
 
 pub(crate) struct Found {
-    /// Those that the system has a rule for.
+    /// A figure is left out if the system has no rule for it.
     figures: Vec<(Measure, Figure)>,
     pub(crate) plan: Plan,
-    /// What its prices were turned into silver at, if they are not coins.
+    /// Prices that are not coins were turned into silver at this rate.
     pub(crate) exchange_rate: Option<f64>,
     pub(crate) alternative: Option<(Alternative, Estimate)>,
     pub(crate) steps: Vec<StepFigures>,
@@ -159,14 +160,14 @@ impl Entry {
 }
 
 pub(crate) struct Comparison {
-    /// Each file or row, as it was given.
+    /// There is a scenario for each file or row, as it was given.
     pub(crate) scenarios: Vec<Scenario>,
     pub(crate) aspects: Vec<Measure>,
-    /// At each step, an entry for each scenario. Differences are from the first.
+    /// Each step has an entry for each scenario. Differences are from the first.
     pub(crate) steps: Vec<Vec<Entry>>,
     pub(crate) across: Option<Across>,
     pub(crate) note: Option<String>,
-    /// On success, on the price if all have one in the same unit, and on time.
+    /// There are verdicts on success, on the price if all have one in the same unit, and on time.
     pub(crate) verdicts: Vec<Verdict>,
 }
 
@@ -220,7 +221,7 @@ impl Analyst<'_> {
         Ok(comparison)
     }
 
-    /// The same entry under some more settings, with only some of its figures.
+    /// Plays the same entry under some more settings, for only some of its figures.
     fn varied(
         &self,
         entry: &Entry,
@@ -244,7 +245,7 @@ impl Comparison {
         self.steps[0].len()
     }
 
-    /// The unit of an aspect, if every scenario has the rule and they agree.
+    /// Gives the unit of an aspect, if every scenario has the rule and they agree.
     pub(crate) fn shared_unit(&self, aspect: Measure) -> Option<Unit> {
         let allowed = self.entries().filter(|entry| entry.found.is_ok());
         let mut units = allowed.map(|entry| entry.figure(aspect).map(|figure| figure.unit));
@@ -256,7 +257,7 @@ impl Comparison {
         self.scenarios.iter().any(|scenario| scenario.ritual.sheet.is_a_campaign())
     }
 
-    /// The figure to quote for a metric: a campaign's mean; or that until success, if it is the one for any entry.
+    /// Gives the figure to quote for a metric: a campaign's mean; or that until success, if it is the one for any entry.
     pub(crate) fn leading(&self, metric: Metric) -> Measure {
         if self.has_a_campaign() {
             return Measure::mean(metric);

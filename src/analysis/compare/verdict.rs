@@ -1,4 +1,4 @@
-//! Who leads on a figure, by how much, and what would reverse that.
+//! Finds which scenario leads on a figure, by how much, and which assumptions would reverse that.
 
 use super::{Comparison, Entry, Figure, Flip};
 use crate::analysis::levers::other_readings;
@@ -8,30 +8,30 @@ use crate::error::Error;
 use crate::scenario::{Address, Measure, Setting};
 use rayon::prelude::*;
 
-/// Every ruling is tried on every entry, so only up to this many.
+/// Every ruling is tried on every entry, so none is tried if there are more entries than this.
 const MOST_REPLAYED: usize = 40;
 
 pub(crate) struct Verdict {
     pub(crate) aspect: Measure,
-    /// For each step.
+    /// Each step has a lead, unless no entry is certainly ahead.
     pub(crate) leads: Vec<Option<Lead>>,
     pub(crate) reversals: Vec<Reversal>,
-    /// Between the leader and the first entry of the other kind, in a single step.
+    /// A comparison of one step has the nearest flip between its leader and another entry.
     pub(crate) flip: Option<Flip>,
 }
 
 /// Some entries of a step, by their places, are certainly ahead of all the rest.
 pub(crate) struct Lead {
-    /// The best, and then those that it does not certainly beat.
+    /// The best entry comes first, and then those that it does not certainly beat.
     pub(crate) leaders: Vec<usize>,
     pub(crate) best: Figure,
-    /// The best of the rest, unless none has a figure.
+    /// The runner-up is the best of the rest that has a figure.
     pub(crate) runner_up: Option<(usize, Figure)>,
 }
 
 pub(crate) struct Reversal {
     pub(crate) under: Assumption,
-    /// At the first step that it reverses.
+    /// This is the new lead at the first step that is reversed.
     pub(crate) lead: Lead,
 }
 
@@ -99,7 +99,7 @@ impl Assumption {
 }
 
 impl Comparison {
-    /// The different plans, the longest first.
+    /// Gives the different plans, the longest first.
     pub(crate) fn plans(&self) -> Vec<Plan> {
         let mut plans =
             Vec::from_iter(self.entries().flat_map(|entry| &entry.found).map(|found| found.plan));
@@ -108,7 +108,7 @@ impl Comparison {
         plans
     }
 
-    /// Whether any step holds scenarios with different numbers of tries or successes.
+    /// Says whether any step holds scenarios with different numbers of tries or successes.
     pub(crate) fn has_unequal_plans(&self) -> bool {
         !self.has_a_campaign()
             && self.steps.iter().any(|entries| {
@@ -207,7 +207,7 @@ impl Analyst<'_> {
         Ok(verdicts)
     }
 
-    /// Of the flips between the leader and the others, that which takes the least change of rate.
+    /// Gives the flip between the leader and another entry that takes the least change of rate.
     fn nearest_flip(&self, entries: &[Entry], lead: &Lead, aspect: Measure) -> Option<Flip> {
         let flips =
             entries.iter().filter_map(|other| self.flip(&entries[lead.leaders[0]], other, aspect));

@@ -1,4 +1,5 @@
-//! Which DC gives 70%? Curves can be flat or turn back, so every value is tried.
+//! Works out `tune`: the value of a key that brings a figure nearest a target. Curves can be flat or turn back,
+//! so every value is tried.
 
 mod monotone;
 
@@ -11,32 +12,32 @@ use serde_json::Value;
 pub(crate) struct Tuning {
     pub(crate) scenario: Scenario,
     pub(crate) tuned: Axis,
-    /// The axes of `--for`. With none, there is one row.
+    /// These are the axes of `--for`. With none, there is one row.
     pub(crate) rows_by: Grid,
-    /// Those, and then the tuned one.
+    /// This grid has the axes of `--for`, and then the tuned one.
     pub(crate) grid: Grid,
     pub(crate) target: Condition,
     pub(crate) rows: Vec<Row>,
-    /// Whether some rows gave up their nearest value, so that the table never turns back.
+    /// This says whether some rows gave up their nearest value, so that the table never turns back.
     pub(crate) is_monotone: bool,
 }
 
 pub(crate) struct Row {
-    /// One for each value of the tuned key.
+    /// There is a figure for each value of the tuned key.
     pub(crate) tried: Vec<Cell<Estimate>>,
     pub(crate) as_written: Option<AsWritten>,
     pub(crate) nearest: Option<usize>,
-    /// Whether the target lies between the least and the most that the values give; or, of a bound, whether any meets it.
+    /// This says whether the target lies between the least and the most that the values give; or, of a bound,
+    /// whether any meets it.
     pub(crate) in_reach: bool,
 }
 
-/// The key's value without tuning, and the figure that this gives.
+/// This is the key's value without tuning, and the figure that it gives.
 pub(crate) struct AsWritten {
     pub(crate) value: Option<Value>,
     pub(crate) figure: Estimate,
 }
 
-/// One value of the tuned key, and what it gives.
 #[derive(Clone, Copy)]
 pub(crate) struct Tried {
     pub(crate) step: usize,
@@ -44,7 +45,7 @@ pub(crate) struct Tried {
 }
 
 impl Condition {
-    /// How far a figure is from this target. One on the wrong side of a bound is further than any on the right side.
+    /// Gives how far a figure is from this target. One on the wrong side of a bound is further than any on the right side.
     fn miss(&self, figure: &Estimate) -> (bool, f64) {
         let value = figure.value().unwrap_or_default();
         (
@@ -57,7 +58,7 @@ impl Condition {
 impl Row {
     fn new(tried: Vec<Cell<Estimate>>, as_written: Option<AsWritten>, target: &Condition) -> Self {
         let mut row = Self { tried, as_written, nearest: None, in_reach: false };
-        // Of values that are equally near, but for rounding, the first.
+        // Of values that are equally near, but for rounding, the first wins.
         let nearest = row.figures().reduce(|best, next| {
             let (is_wrong, miss) = target.miss(&best.figure);
             if target.miss(&next.figure) < (is_wrong, miss * (1.0 - 1e-9) - 1e-14) {
@@ -80,7 +81,7 @@ impl Row {
         row
     }
 
-    /// The rule that forbids its first value, if the rules allow none.
+    /// Gives the rule that forbids its first value, if the rules allow none.
     pub(crate) fn forbidden_by(&self) -> Option<&String> {
         self.tried.first()?.as_ref().err().filter(|_| !self.is_allowed())
     }
@@ -94,7 +95,7 @@ impl Row {
         Some(Tried { step, figure: self.figure(step)? })
     }
 
-    /// Whether the rules allow any of the values tried.
+    /// Says whether the rules allow any of the values tried.
     pub(crate) fn is_allowed(&self) -> bool {
         self.tried.iter().any(Result::is_ok)
     }
@@ -104,7 +105,7 @@ impl Row {
         !self.in_reach && self.is_allowed()
     }
 
-    /// The values that are allowed and have a figure.
+    /// Gives the values that are allowed and have a figure.
     pub(crate) fn figures(&self) -> impl Iterator<Item = Tried> + Clone {
         let allowed = (0..self.tried.len())
             .filter_map(|step| Some(Tried { step, figure: self.figure(step)? }));
@@ -120,7 +121,7 @@ impl Row {
         self.tried.get(step)?.as_ref().ok().copied()
     }
 
-    /// The other values that are as near the target, or too nearly so for the samples to tell.
+    /// Gives the other values that are as near the target, or too nearly so for the samples to tell.
     pub(crate) fn rivals(&self, target: &Condition) -> Vec<usize> {
         let Some(best) = self.chosen() else { return Vec::new() };
         let (is_wrong, miss) = target.miss(&best.figure);
@@ -174,7 +175,7 @@ impl Tuning {
         !self.rows.iter().any(Row::is_out_of_reach) && self.rows.iter().any(|row| row.in_reach)
     }
 
-    /// The rows in reach that have the least and the greatest value.
+    /// Gives the rows in reach that have the least and the greatest value.
     pub(crate) fn range(&self) -> Option<[(usize, Tried); 2]> {
         let in_reach = self.rows.iter().enumerate().filter(|(_, row)| row.in_reach);
         let chosen = in_reach.filter_map(|(place, row)| Some((place, row.chosen()?)));

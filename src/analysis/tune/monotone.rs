@@ -1,13 +1,13 @@
-//! A table whose values never turn back, as a published table of DCs must not.
+//! Fits tuned values that never turn back, as a published table of DCs must not, by dynamic programming.
 
 use super::Tuning;
 
-/// Penalties that outweigh misses of the target, which are scaled and capped.
+/// These penalties outweigh misses of the target, which are scaled and capped.
 const WRONG_SIDE: f64 = 1e6;
 const NO_FIGURE: f64 = 1e12;
 
 impl Tuning {
-    /// The rows that have a value, in runs along the first key of `--for`.
+    /// Gives the rows that have a value, in runs along the first key of `--for`.
     fn runs(&self) -> Vec<Vec<usize>> {
         let Some(first) = self.rows_by.axes.first() else { return Vec::new() };
         let (stride, steps) = (self.rows_by.stride(0), first.rising_steps());
@@ -21,7 +21,7 @@ impl Tuning {
         (0..stride).map(run).collect()
     }
 
-    /// The first row in reach whose value goes against the run of the table.
+    /// Gives the first row in reach whose value goes against the run of the table.
     pub(crate) fn first_turn(&self) -> Option<usize> {
         let ranks = self.tuned.ranks();
         self.runs().into_iter().find_map(|mut run| {
@@ -54,7 +54,7 @@ impl Tuning {
         self.is_monotone = true;
     }
 
-    /// The least total miss of rows that go through `steps` in order, and each row's step.
+    /// Gives the least total miss of rows that go through `steps` in order, and each row's step.
     fn fit(&self, run: &[usize], steps: &[usize]) -> (f64, Vec<usize>) {
         let miss = |row: usize, step: usize| match self.rows[row]
             .figure(step)
@@ -67,7 +67,7 @@ impl Tuning {
                     + if is_wrong { WRONG_SIDE } else { 0.0 }
             }
         };
-        // For each row and place among the steps: the least total so far at or before that place, and where it is.
+        // For each row and place among the steps, this holds the least total so far at or before that place, and where it is.
         let mut least = Vec::<Vec<(f64, usize)>>::new();
         for &row in run {
             let before = |place: usize| least.last().map_or(0.0, |totals| totals[place].0);

@@ -1,4 +1,4 @@
-//! One figure for each of some named things: bars, or dots on a log scale.
+//! Draws one figure for each of some named things, as bars or as dots on a log scale.
 
 use super::font::{STRONG, TICK};
 use super::palette::{Colour, GRID, INK};
@@ -14,7 +14,7 @@ use crate::report::figures;
 #[derive(Clone)]
 pub(in crate::report) struct Bar {
     pub(in crate::report) label: String,
-    /// The figure, or why there is none.
+    /// This is the figure, or why there is none.
     pub(in crate::report) figure: Result<Estimate, &'static str>,
     pub(in crate::report) colour: Colour,
 }
@@ -37,7 +37,7 @@ fn draw(all: &[Bar], unit: Unit, room: Room) -> Scene {
         .collect();
     let left = rows.edge + 10.0;
 
-    // The longest that the axis can be with every figure still fitting after its bar.
+    // The axis is as long as it can be with every figure still fitting after its bar.
     let share = |bar: &Bar| {
         bar.figure
             .ok()

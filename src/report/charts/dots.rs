@@ -1,4 +1,4 @@
-//! A row for each of many named things, with a dot in it for each of a few series.
+//! Draws a row for each of many named things, with a dot in it for each of a few series.
 
 use super::font::TICK;
 use super::lines::Lines;

@@ -1,11 +1,11 @@
-//! Text as the built-in font sets it. It is measured here, since plotters can measure none in a web worker.
+//! Measures and wraps text in the built-in font, since plotters can measure none in a web worker.
 
 use super::palette::{Colour, INK, SOFT};
 use crate::words::printable;
 use std::sync::LazyLock;
 use unicode_width::UnicodeWidthChar;
 
-// `EM`, and the `WIDTHS` of the regular and the bold face, by letter.
+// The build script writes `EM`, and the `WIDTHS` of each letter in the regular and the bold face.
 include!(concat!(env!("OUT_DIR"), "/widths.rs"));
 
 fn advance(letter: char, is_bold: bool) -> Option<u16> {
@@ -13,7 +13,7 @@ fn advance(letter: char, is_bold: bool) -> Option<u16> {
     widths.binary_search_by_key(&letter, |&(known, _)| known).ok().map(|at| widths[at].1)
 }
 
-/// In ems, with a little to spare for other fonts.
+/// The width is in ems, with a little to spare for other fonts.
 fn letter_width(letter: char, is_bold: bool) -> f64 {
     static LATIN: LazyLock<[[f64; 256]; 2]> = LazyLock::new(|| {
         [false, true]
@@ -60,7 +60,7 @@ impl Font {
         texts.into_iter().map(|text| self.width(text)).fold(0.0, f64::max)
     }
 
-    /// Lines no wider than `width`. Text too long for them loses its middle, where names differ least.
+    /// Breaks text into lines no wider than `width`. Text too long for them loses its middle, where names differ least.
     pub(super) fn wrap(self, text: &str, width: f64, most_lines: usize) -> Vec<String> {
         let (text, mut lines) = (printable(text), Vec::new());
         let mut rest = text.trim();
@@ -104,7 +104,7 @@ impl Font {
     }
 }
 
-/// Whether a space lies within `1 h 40 min` or `56,409 sp`.
+/// Says whether a space lies within `1 h 40 min` or `56,409 sp`.
 fn is_inside_a_figure((before, after): (&str, &str)) -> bool {
     let is_a_unit = |word: Option<&str>| word.is_some_and(is_an_abbreviation);
     let after = after.trim_start();
@@ -112,7 +112,7 @@ fn is_inside_a_figure((before, after): (&str, &str)) -> bool {
         || is_a_unit(before.rsplit(' ').next()) && after.starts_with(|c: char| c.is_ascii_digit())
 }
 
-/// As units are: `min`, or a letter or two with no vowel.
+/// A unit's abbreviation is `min`, or a letter or two with no vowel.
 fn is_an_abbreviation(word: &str) -> bool {
     word == "min"
         || (1..=2).contains(&word.len())

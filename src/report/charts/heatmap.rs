@@ -1,4 +1,4 @@
-//! A figure over two keys; and over more, small multiples of that on one scale.
+//! Draws a figure over two keys as a heatmap, and over more keys as small heatmaps on one scale.
 
 use super::font::{Font, STRONG, TICK};
 use super::palette::{self, Colour, NEVER, PAPER, SOFT, legible_on, shade};
@@ -14,22 +14,21 @@ use crate::words::{capitalised, significant};
 use std::sync::Arc;
 
 const WIDEST: f64 = 1100.0;
-/// Beyond these a picture shows only some values and panels, and says so.
+/// Beyond these limits a picture shows only some values and panels, and says so.
 const MOST_STEPS: usize = 60;
 const MOST_PANELS: usize = 24;
-/// In pixels.
+/// No row has fewer pixels than this.
 const THINNEST_ROW: f64 = 4.0;
 const CELL: Font = Font { size: 12.0, ..TICK };
 
-/// One of the two keys.
 pub(in crate::report) struct Side {
     pub(in crate::report) name: String,
     pub(in crate::report) labels: Vec<String>,
-    /// How many cells of the sweep lie between two of its values.
+    /// This says how many cells of the sweep lie between two of its values.
     pub(in crate::report) stride: usize,
 }
 
-/// A cell's settings in words, and its figure or the rule that forbids it.
+/// A cell is described by its settings in words, and its figure or the rule that forbids it.
 type Described<'a> = (String, Result<Estimate, &'a String>);
 
 pub(crate) struct Heatmap {
@@ -43,14 +42,14 @@ pub(crate) struct Heatmap {
 }
 
 pub(in crate::report) struct Tiles {
-    /// Empty for a lone panel.
+    /// A lone panel has no title.
     pub(in crate::report) title: String,
-    /// Row by row.
+    /// The tiles go row by row.
     pub(in crate::report) tiles: Vec<Tile>,
 }
 
 pub(in crate::report) struct Tile {
-    /// Its number in the sweep.
+    /// This is the cell's number in the sweep.
     pub(in crate::report) cell: usize,
     pub(in crate::report) text: String,
     pub(in crate::report) tip: String,
@@ -167,7 +166,7 @@ impl Heatmap {
         self.scale.caption(&capitalised(&self.measure.in_words()), unit)
     }
 
-    /// For where every cell shows its figure.
+    /// Gives the legend of a heatmap in which every cell shows its figure.
     pub(in crate::report) fn legend(&self) -> String {
         format!("{}. Darker is more.", self.name())
     }

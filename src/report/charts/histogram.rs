@@ -1,4 +1,4 @@
-//! A metric's distribution: a bar for each value where they are few or whole, and else bins.
+//! Draws a metric's distribution, with a bar for each value where they are few or whole, and otherwise in bins.
 
 use super::font::{STRONG, TICK};
 use super::palette::{Colour, PAPER};
@@ -16,12 +16,12 @@ use crate::words::{duration, significant};
 const MOST_BARS: f64 = 45.0;
 
 struct Bins {
-    /// Each with its label and its share of the trials.
+    /// Each bar has its label and its share of the trials.
     bars: Vec<(String, f64)>,
     notes: Vec<String>,
 }
 
-/// The largest step of which the gaps between the values are all multiples.
+/// Gives the largest step of which the gaps between the values are all multiples.
 fn common_step(points: &[(f64, f64)]) -> f64 {
     const PARTS: f64 = 60e6;
     let gaps = points.windows(2).map(|pair| ((pair[1].0 - pair[0].0) * PARTS).round() as i64);

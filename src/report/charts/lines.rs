@@ -1,4 +1,4 @@
-//! A few series over the same steps: as lines, or as rows of dots where the steps have too many names for that.
+//! Draws a few series over the same steps: as lines, or as rows of dots where the steps have too many names for that.
 
 use super::palette::Colour;
 use super::plot::{Plot, Series};
@@ -7,29 +7,29 @@ use crate::engine::Unit;
 use crate::scenario::{Across, Look};
 
 pub(in crate::report) const MOST_LINES: usize = Look::MOST_LINES;
-/// The names that fit side by side below a chart.
+/// So many names fit side by side below a chart.
 const MOST_NAMES: usize = 4;
 
 pub(in crate::report) struct Lines {
     pub(in crate::report) across: Across,
-    /// The name and unit of the figures. Without a unit they are a key's values.
+    /// The vertical axis has a name and a unit. Without a unit it shows a key's values.
     pub(in crate::report) up: (String, Option<Unit>),
     pub(in crate::report) lines: Vec<Line>,
-    /// What a step with no figure means.
+    /// This says what a step with no figure means.
     pub(in crate::report) gap_means: String,
 }
 
 pub(in crate::report) struct Line {
     pub(in crate::report) name: String,
     pub(in crate::report) colour: Colour,
-    /// For what is there only to be compared with.
+    /// A dashed line is there only to be compared with.
     pub(in crate::report) is_dashed: bool,
-    /// One for each step.
+    /// There is a figure for each step.
     pub(in crate::report) figures: Vec<Option<f64>>,
 }
 
 impl Line {
-    /// In the colour of its place.
+    /// The line's place decides its colour.
     pub(in crate::report) fn new(
         place: usize,
         name: String,

@@ -1,5 +1,5 @@
-//! Charts. Each kind measures its text, so that no label is clipped or overlaps another, and
-//! leaves room for panels, whose axes and series plotters draws.
+//! Draws charts. Each kind measures its text, so that no label is clipped or overlaps another, and leaves room
+//! for panels, whose axes and series plotters draws.
 
 pub(super) mod bars;
 mod dots;
@@ -28,13 +28,13 @@ use std::sync::{Arc, OnceLock};
 /// No chart is taller, unless its author asks.
 const SCREEN: f64 = 720.0;
 
-/// All of a chart but the picture.
+/// A caption is all of a chart but the picture.
 pub(super) struct Caption {
-    /// Its files' name, without an extension.
+    /// This is its files' name, without an extension.
     pub(super) name: String,
-    /// The finding.
+    /// The title states the finding.
     pub(super) title: String,
-    /// What is shown, and of what.
+    /// The subtitle says what is shown, and of what.
     pub(super) subtitle: String,
     pub(super) data: DataTable,
 }
@@ -43,7 +43,7 @@ pub(crate) struct Chart {
     pub(super) name: String,
     pub(super) title: String,
     pub(super) subtitle: String,
-    /// What a web page shows in place of the picture.
+    /// This is what a web page shows in place of the picture.
     pub(super) heatmap: Option<Arc<heatmap::Heatmap>>,
     pub(super) data: DataTable,
     width: Option<f64>,
@@ -125,7 +125,7 @@ impl Chart {
         })
     }
 
-    /// Its height, if its text leaves no way to make it as low as was asked.
+    /// Gives the chart's height, if its text leaves no way to make it as low as was asked.
     pub(super) fn outgrown_height(&self) -> Option<f64> {
         self.height.and(Some(self.scene().height)).filter(|&height| Some(height) > self.height)
     }
@@ -134,7 +134,7 @@ impl Chart {
         format!("{}. {}", self.title, self.subtitle)
     }
 
-    /// Whether the built-in font can set all its text.
+    /// Says whether the built-in font can set all its text.
     pub(super) fn suits_png(&self) -> bool {
         self.scene().texts.iter().all(|text| text.text.chars().all(font::can_set))
     }

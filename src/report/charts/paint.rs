@@ -1,4 +1,4 @@
-//! A scene as SVG or PNG. plotters draws each panel as a chart of its own.
+//! Paints a scene as SVG or PNG. plotters draws each panel as a chart of its own.
 
 use super::font::{Font, TICK};
 use super::palette::{GRID, PAPER, SOFT};
@@ -18,12 +18,11 @@ const ZOOM: f64 = 2.0;
 /// Between an axis and its labels, plotters leaves twice this.
 const TICK_MARK: f64 = 4.0;
 
-/// How a backend sets text.
 #[derive(Clone, Copy)]
 struct Setting {
-    /// A plotters font size, in ems.
+    /// This is a plotters font size, in ems.
     em: f64,
-    /// How far, in ems, text must be lowered to be centred.
+    /// This says how far, in ems, text must be lowered to be centred.
     drop: f64,
 }
 

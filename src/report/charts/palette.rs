@@ -1,4 +1,5 @@
-//! Colours, from Okabe and Ito's set for colour-blind readers. On a chart of one series, each means the same everywhere.
+//! Defines the colours, from Okabe and Ito's set for colour-blind readers. On a chart of one series, each means
+//! the same everywhere.
 
 use crate::engine::{Metric, Outcome, Tone};
 use crate::scenario::Measure;
@@ -8,20 +9,20 @@ pub(super) const INK: Colour = Colour(31, 36, 48);
 pub(super) const SOFT: Colour = Colour(90, 98, 114);
 pub(super) const GRID: Colour = Colour(221, 225, 231);
 pub(super) const PAPER: Colour = Colour(255, 255, 255);
-/// What is there only to be compared with.
+/// This grey marks what is there only to be compared with.
 pub(in crate::report) const MUTED: Colour = Colour(160, 166, 177);
 
 pub(in crate::report) const SUCCESS: Colour = Colour(0, 114, 178);
 const LESSER_SUCCESS: Colour = Colour(86, 180, 233);
 const FAILURE: Colour = Colour(230, 159, 0);
-/// Unlike every scale of costs, so that it reads as none of their shades.
+/// This colour is in no scale of costs, so it reads as none of their shades.
 pub(super) const NEVER: Colour = FAILURE;
 const HARM: Colour = Colour(213, 94, 0);
 const FATIGUE: Colour = Colour(204, 121, 167);
 const MONEY: Colour = Colour(0, 158, 115);
 const TIME: Colour = Colour(88, 84, 128);
 
-/// For telling the lines of one chart apart.
+/// These colours tell the lines of one chart apart.
 pub(in crate::report) fn of_series(place: usize) -> Colour {
     const COLOURS: [Colour; 8] =
         [SUCCESS, HARM, MONEY, FATIGUE, FAILURE, LESSER_SUCCESS, TIME, INK];
@@ -58,7 +59,7 @@ pub(in crate::report) fn of_measure(measure: Measure) -> Colour {
     colours.iter().find(|known| known.0.slot() == metric.slot()).map_or(TIME, |known| known.1)
 }
 
-/// From nearly white at 0 to a dark shade of the colour at 1.
+/// A shade runs from nearly white at 0 to a dark form of the colour at 1.
 pub(super) fn shade(Colour(red, green, blue): Colour, depth: f64) -> Colour {
     let (to_white, to_black) = ((0.95 - 1.25 * depth).max(0.0), (1.4 * (depth - 0.76)).max(0.0));
     let mix = |part: u8| {

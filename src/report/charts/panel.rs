@@ -1,4 +1,4 @@
-//! Two axes and what is drawn between them, in the figures' own units.
+//! Defines a panel: two axes and what is drawn between them, in the figures' own units.
 
 use super::font::TICK;
 use super::palette::Colour;
@@ -7,14 +7,14 @@ use super::scale::Scale;
 pub(super) type Point = (f64, f64);
 
 pub(super) enum Layer {
-    /// By opposite corners.
+    /// A bar is given by two opposite corners.
     Bars(Vec<([Point; 2], Colour)>),
-    /// With its width in pixels.
+    /// A line has a width in pixels.
     Line(Vec<Point>, Colour, f64),
     Dashes(Vec<Point>, Colour),
-    /// A translucent outline.
+    /// A band is a translucent polygon.
     Band(Vec<Point>, Colour),
-    /// With their radius in pixels.
+    /// Dots have a radius in pixels.
     Dots(Vec<Point>, Colour, f64),
     Crosses(Vec<Point>),
 }
@@ -27,7 +27,7 @@ pub(super) enum Grid {
 }
 
 pub(super) struct Panel {
-    /// In pixels, without the labels.
+    /// The panel's place and size are in pixels, without its labels.
     pub(super) left: f64,
     pub(super) top: f64,
     pub(super) width: f64,
@@ -59,7 +59,7 @@ impl Panel {
         }
     }
 
-    /// For rows of different heights, whose second coordinate is pixels down from the top.
+    /// Makes a panel for rows of different heights, whose second coordinate is pixels down from the top.
     pub(super) fn of_rows(corner: Point, (width, height): Point, across: Scale) -> Self {
         Self::new(corner, (width, height), across, Scale::bare(height.max(1.0), 0.0))
     }
@@ -68,7 +68,7 @@ impl Panel {
         self.top + self.height
     }
 
-    /// In pixels.
+    /// Turns a point into pixels.
     pub(super) fn place(&self, (across, up): Point) -> Point {
         (
             self.left + self.width * self.across.share(across),

@@ -1,4 +1,4 @@
-//! Curves and dots between two axes.
+//! Draws curves and dots between two axes.
 
 use super::font::{Font, LABEL, STRONG, TICK};
 use super::palette::{Colour, INK, PAPER};
@@ -10,7 +10,7 @@ use crate::engine::Unit;
 
 const HEIGHT: f64 = 200.0;
 const LEAST_HEIGHT: f64 = 80.0;
-/// Between a line's end and its name, with a dot of its colour in it.
+/// So much room lies between a line's end and its name, for a dot of its colour.
 const END_MARK: f64 = 20.0;
 
 /// Names the vertical axis, and gives a panel as wide as its labels allow, to go below that.
@@ -42,32 +42,32 @@ pub(super) fn between_axes(
 }
 
 pub(in crate::report) struct Series {
-    /// For the legend; none if it is empty.
+    /// The legend shows this name, unless it is empty.
     pub(in crate::report) name: String,
     pub(in crate::report) colour: Colour,
     pub(in crate::report) is_joined: bool,
     pub(in crate::report) is_dashed: bool,
     /// A point with no figure breaks the curve, and is marked on the axis.
     pub(in crate::report) points: Vec<(f64, Option<f64>)>,
-    /// The interval at each point, where there is one.
+    /// The band has the interval at each point, where there is one.
     pub(in crate::report) band: Vec<Option<(f64, f64)>>,
 }
 
 #[derive(Default)]
 pub(in crate::report) struct Plot {
-    /// Each axis's name and unit. An axis with no unit shows a key's values.
+    /// Each axis has a name and a unit. An axis with no unit shows a key's values.
     pub(in crate::report) across: (String, Option<Unit>),
     pub(in crate::report) up: (String, Option<Unit>),
-    /// If the points stand for names, at 0, 1, 2 and so on.
+    /// If there are names, the points stand for them, at 0, 1, 2 and so on.
     pub(in crate::report) names: Vec<String>,
     pub(in crate::report) series: Vec<Series>,
-    /// A level to draw a line at.
+    /// This is a level to draw a line at.
     pub(in crate::report) target: Option<f64>,
-    /// The point that the title is about, which the legend names.
+    /// This is the point that the title is about, which the legend names.
     pub(in crate::report) ringed: Option<(Point, String)>,
-    /// Points to name, where there is room.
+    /// These are points to name, where there is room.
     pub(in crate::report) callouts: Vec<(Point, String)>,
-    /// What a point with no figure means.
+    /// This says what a point with no figure means.
     pub(in crate::report) gap_means: String,
 }
 
@@ -171,7 +171,7 @@ impl Plot {
         scene
     }
 
-    /// The names of the lines, to stand at their ends; none if there is no room for them there.
+    /// Gives the names that stand at the lines' ends, or none if there is no room for them there.
     fn end_labels(&self, room: Room) -> Vec<(&Series, Vec<String>)> {
         let named = self.series.iter().filter(|series| series.is_joined && !series.name.is_empty());
         let labels = Vec::from_iter(

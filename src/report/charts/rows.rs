@@ -1,19 +1,19 @@
-//! Named rows down the side of a chart, fitted to its height.
+//! Lays out named rows down the side of a chart, fitted to its height.
 
 use super::font::{LABEL, TICK};
 use super::scene::{Anchor, LINE, MARGIN, Scene};
 
-/// More would make a picture too tall to paint.
+/// More rows would make a picture too tall to paint.
 const MOST_ROWS: usize = 200;
-/// Between the labels of two rows: as usual, and where room is short.
+/// These gaps lie between the labels of two rows: as usual, and where room is short.
 const GAP: f64 = 8.0;
 const LEAST_GAP: f64 = 2.0;
 
 pub(super) struct Rows {
-    /// Where the labels end.
+    /// This is where the labels end.
     pub(super) edge: f64,
     pub(super) height: f64,
-    /// The middle of each row that is shown. They are the first ones.
+    /// Each row that is shown has its middle here. Those are the first rows.
     pub(super) middles: Vec<f64>,
     labels: Vec<Vec<String>>,
     all: usize,
@@ -39,7 +39,7 @@ impl Rows {
             |heights: &[f64], gap: f64| heights.iter().map(|height| height + gap).sum::<f64>();
         let mut room = total(&heights, GAP) + stretch;
         if total(&heights, LEAST_GAP) > room {
-            // For the note that says so.
+            // The note that says so needs room too.
             room -= if count > MOST_ROWS { 0.0 } else { 2.0 * LINE };
             while heights.len() > 1 && total(&heights, LEAST_GAP) > room {
                 heights.pop();

@@ -1,4 +1,4 @@
-//! Axes: round ticks in the game's units, and a log scale where figures span decades.
+//! Chooses an axis's range and ticks: round ones in the game's units, and a log scale where figures span decades.
 
 use crate::engine::Unit;
 use crate::words::{significant, trimmed};
@@ -11,7 +11,7 @@ pub(super) struct Scale {
     pub(super) ticks: Vec<(f64, String)>,
 }
 
-/// The least of 1, 2, 5, 10, 20… that is at least this.
+/// Gives the least of 1, 2, 5, 10, 20… that is at least this.
 pub(super) fn round_step(least: f64) -> f64 {
     let power = 10f64.powi(least.log10().floor() as i32);
     [1.0, 2.0, 5.0]
@@ -21,7 +21,7 @@ pub(super) fn round_step(least: f64) -> f64 {
         .unwrap_or(10.0 * power)
 }
 
-/// The part of a unit that suits figures of this size: how many of the unit it is, and its sign.
+/// Gives the part of a unit that suits figures of this size: how many of the unit it is, and its sign.
 pub(super) fn measure_for(size: f64, unit: Unit) -> (f64, &'static str) {
     match (unit, size) {
         (Unit::Chance, _) => (0.01, "%"),
@@ -54,12 +54,12 @@ pub(super) fn spans_decades(values: impl Iterator<Item = f64>) -> Option<(f64, f
 }
 
 impl Scale {
-    /// With no ticks. It may run backwards.
+    /// Makes a scale with no ticks, which may run backwards.
     pub(super) fn bare(low: f64, high: f64) -> Self {
         Self { low, high, is_log: false, ticks: Vec::new() }
     }
 
-    /// A step of 1 for each label, with the label at its middle.
+    /// Makes a scale with a step of 1 for each label, and the label at its middle.
     pub(super) fn of_labels(labels: impl Iterator<Item = String>) -> Self {
         let ticks = Vec::from_iter((0..).map(f64::from).zip(labels));
         Self { low: -0.5, high: ticks.len() as f64 - 0.5, is_log: false, ticks }
@@ -73,12 +73,12 @@ impl Scale {
         Self { ticks: Vec::new(), ..self }
     }
 
-    /// With so much more of its length at each end.
+    /// Adds this share of the scale's length at each end.
     pub(super) fn padded(self, share: f64) -> Self {
         Self { low: self.at(-share), high: self.at(1.0 + share), ..self }
     }
 
-    /// The value that lies so far along.
+    /// Gives the value that lies so far along.
     pub(super) fn at(&self, share: f64) -> f64 {
         if self.is_log {
             self.low * pxfm::f_pow(self.high / self.low, share)
@@ -95,7 +95,7 @@ impl Scale {
             .unwrap_or_default()
     }
 
-    /// From 0, or logarithmic.
+    /// Makes a scale that starts from 0, or a logarithmic one.
     pub(super) fn covering(values: impl Iterator<Item = f64> + Clone, unit: Unit) -> Self {
         let (least, most) =
             (values.clone().fold(0.0, f64::min), values.clone().fold(0.0, f64::max));
@@ -150,7 +150,7 @@ impl Scale {
         }
     }
 
-    /// Exactly over a key's values, with whole ticks if those are whole.
+    /// Makes a scale exactly over a key's values, with whole ticks if those are whole.
     pub(super) fn over(values: &[f64]) -> Self {
         let (low, high) = values
             .iter()
@@ -165,7 +165,7 @@ impl Scale {
         Self { low, high, is_log: false, ticks: ticks.map(|tick| (tick, short(tick))).collect() }
     }
 
-    /// How far along the axis a value lies, from 0 to 1.
+    /// Gives how far along the axis a value lies, from 0 to 1.
     pub(super) fn share(&self, value: f64) -> f64 {
         let value = value.clamp(self.low.min(self.high), self.low.max(self.high));
         if self.is_log {
@@ -175,7 +175,7 @@ impl Scale {
         }
     }
 
-    /// An axis's name, with the unit that its ticks do not show.
+    /// Gives an axis's name, with the unit that its ticks do not show.
     pub(super) fn caption(&self, name: &str, unit: Unit) -> String {
         let unit = match unit {
             Unit::Of(unit) if !unit.is_empty() && !name.to_lowercase().contains(unit) => {

@@ -1,19 +1,19 @@
-//! Text and panels at their places, in pixels from the top left.
+//! Defines a scene: text and panels at their places, in pixels from the top left.
 
 use super::font::{Font, LABEL, TICK, TITLE};
 use super::palette::Colour;
 use super::panel::{Panel, Point};
 
-/// Narrow enough that a phone shows its text at a size that can be read.
+/// A chart is narrow enough that a phone shows its text at a size that can be read.
 pub(super) const WIDTH: f64 = 500.0;
 pub(super) const MARGIN: f64 = 10.0;
 pub(super) const LINE: f64 = 17.0;
 
-/// What a picture is to fit.
+/// A picture must fit this room.
 #[derive(Clone, Copy)]
 pub(super) struct Room {
     pub(super) width: Option<f64>,
-    /// How much taller it is to be than it would be by itself; below 0, shorter.
+    /// The picture is to be so much taller than it would be by itself, or shorter if this is below 0.
     pub(super) stretch: f64,
 }
 
@@ -31,7 +31,7 @@ pub(super) enum Anchor {
 }
 
 pub(super) struct Text {
-    /// At the middle of the text's height.
+    /// The point is at the middle of the text's height.
     pub(super) at: Point,
     pub(super) text: String,
     pub(super) font: Font,
@@ -50,7 +50,8 @@ impl Scene {
         Self { width, height: 0.0, panels: Vec::new(), texts: Vec::new() }
     }
 
-    /// It goes above the picture: that of plotters would lie on it, and measures text in a way that a web worker cannot.
+    /// The legend goes above the picture. That of plotters would lie on it, and measures text in a way that a
+    /// web worker cannot.
     pub(super) fn legend<'a>(width: f64, named: impl Iterator<Item = (&'a str, Colour)>) -> Self {
         let (mut scene, mut x) = (Self::new(width), width);
         for (name, colour) in named {
@@ -71,7 +72,7 @@ impl Scene {
         self.texts.push(Text { at, text: text.into(), font, anchor });
     }
 
-    /// Lines of text, centred on a height.
+    /// Adds lines of text, centred on a height.
     pub(super) fn lines(
         &mut self,
         (x, middle): Point,

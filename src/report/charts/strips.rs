@@ -1,4 +1,4 @@
-//! Many figures in a few groups: a dot for each, along its group's line.
+//! Draws many figures in a few groups, with a dot for each along its group's line.
 
 use super::palette::Colour;
 use super::panel::{Grid, Layer, Panel};

@@ -1,4 +1,4 @@
-//! Changes to either side of a base figure, the largest on top.
+//! Draws a tornado chart: changes to either side of a base figure, the largest on top.
 
 use super::font::{STRONG, TICK};
 use super::palette::{Colour, INK, MUTED, shade};
@@ -18,7 +18,7 @@ pub(in crate::report) struct Row {
 }
 
 pub(in crate::report) struct Bar {
-    /// Infinite if the figure comes to be, or ceases to.
+    /// The change is infinite if the figure comes to be, or ceases to.
     pub(in crate::report) change: f64,
     pub(in crate::report) text: String,
 }
@@ -41,13 +41,13 @@ fn fitted(rows: &[Row], width: f64, stretch: f64) -> Rows {
     Rows::new(heights, 0.34 * width, stretch)
 }
 
-/// What charts that stand side by side share, so that their bars can be compared.
+/// Charts that stand side by side share this, so that their bars can be compared.
 struct Layout {
     width: f64,
     edge: f64,
-    /// The largest finite change.
+    /// This is the largest finite change.
     largest: f64,
-    /// Pixels for each unit.
+    /// One unit takes so many pixels.
     scale: f64,
     centre: f64,
 }
@@ -62,7 +62,7 @@ impl Layout {
             .filter(|size| size.is_finite())
             .reduce(f64::max)
             .unwrap_or(1.0);
-        // How far the bars and their texts reach on one side.
+        // The bars and their texts reach so far on one side.
         let reach = |side: f64, scale: f64| {
             let on_that_side = bars.clone().filter(|bar| bar.change * side > 0.0);
             on_that_side
@@ -127,7 +127,7 @@ impl Layout {
     }
 }
 
-/// A chart for each group of rows, all on one scale.
+/// Draws a chart for each group of rows, all on one scale.
 pub(in crate::report) fn charts(
     groups: Vec<(Caption, Vec<Row>)>,
     base: &str,

@@ -1,4 +1,4 @@
-//! A page as one HTML file that needs no network.
+//! Writes a page as one HTML file that needs no network.
 
 use crate::report::charts::heatmap::{Heatmap, Tile};
 use crate::report::document::{Align, Block, Explorer, Page, TextTable};
@@ -22,7 +22,7 @@ pub(in crate::report) fn page(page: &Page) -> String {
     )
 }
 
-/// With no style sheet, script or class, so that it pastes into any blog.
+/// Writes blocks with no style sheet, script or class, so that they paste into any blog.
 pub(crate) fn pasted(all: &[Block]) -> String {
     let cell = |table: &TextTable, column: usize| {
         format!(
@@ -51,7 +51,7 @@ pub(crate) fn pasted(all: &[Block]) -> String {
     pasted.into_string()
 }
 
-/// An explorer by itself, for a blog to embed.
+/// Writes an explorer by itself, for a blog to embed.
 pub(in crate::report) fn explorer(explorer: &Explorer) -> String {
     file(
         &explorer.title,
@@ -135,7 +135,7 @@ fn controls(explorer: &Explorer, is_alone: bool) -> Markup {
     }
 }
 
-/// As a table, so that its labels stay in sight and its cells can be asked about.
+/// Writes a heatmap as a table, so that its labels stay in sight and its cells can be clicked.
 fn tiles(map: &Heatmap) -> Markup {
     let tile = |tile: &Tile| {
         let [fill, ink] = [tile.fill, tile.ink]

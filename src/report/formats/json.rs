@@ -1,4 +1,4 @@
-//! Answers as JSON.
+//! Writes an answer as JSON.
 
 use super::DIGITS;
 use crate::report::data::{DataTable, Datum, Rows};
@@ -6,7 +6,7 @@ use serde::ser::{Serialize, SerializeMap, SerializeSeq, Serializer};
 use serde_json::Value;
 use std::io::{self, Write};
 
-/// Frames stay frames until they are written: as values, a large sweep's would take gigabytes.
+/// Tables stay tables until they are written: as JSON values, a large sweep's would take gigabytes.
 #[derive(serde::Serialize)]
 #[serde(untagged)]
 pub(crate) enum Json<'a> {
@@ -40,7 +40,7 @@ fn write_object<S: Serializer>(
     object.end()
 }
 
-/// An object for each row. A figure that does not exist is `null`.
+/// Writes an object for each row. A figure that does not exist is `null`.
 fn write_rows<S: Serializer>(rows: &Rows, to: S) -> Result<S::Ok, S::Error> {
     let mut list = to.serialize_seq(None)?;
     for table in (0..rows.chunks()).map(|number| rows.chunk(number)) {

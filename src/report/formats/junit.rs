@@ -1,10 +1,10 @@
-//! What `check` found, as JUnit XML.
+//! Writes what `check` found as JUnit XML.
 
 use maud::html;
 
 pub(crate) struct Case {
     pub(crate) name: String,
-    /// A line, and then the details.
+    /// A failure has a headline, and then the details.
     pub(crate) failure: Option<(String, String)>,
 }
 

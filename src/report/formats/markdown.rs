@@ -1,4 +1,4 @@
-//! Blocks as Markdown, for a repository page or a pull request.
+//! Writes blocks as Markdown, for a repository page or a pull request.
 
 use crate::report::document::{Align, Block, Page, TextTable};
 use crate::words::printable;
@@ -6,14 +6,14 @@ use crate::words::printable;
 /// GitHub cuts a page off at 500 KiB.
 const MOST_BYTES: usize = 480_000;
 
-/// Where a page stands among the report's files.
+/// A placement says where a page stands among the report's files.
 #[derive(Clone, Copy, PartialEq)]
 enum Layout {
-    /// `README.md`, with every section in it.
+    /// The page is `README.md`, with every section in it.
     Whole,
-    /// `README.md`, with links to the sections.
+    /// The page is `README.md`, with links to the sections.
     Index,
-    /// A section, in the folder `pages`.
+    /// The page is one section, in the folder `pages`.
     Part,
 }
 
@@ -23,7 +23,7 @@ impl Layout {
     }
 }
 
-/// `README.md`, and if that would be too long, a file for each of its sections.
+/// Gives `README.md`, and if that would be too long, a file for each of its sections.
 pub(in crate::report) fn pages(page: &Page) -> Vec<(String, String)> {
     let titled = |title: &str, blocks, layout| {
         format!("# {}\n\n{}", escaped(title), laid_out(blocks, layout))
@@ -117,7 +117,7 @@ fn table(table: &TextTable, layout: Layout) -> String {
     [head, rule].into_iter().chain(rows).collect::<Vec<_>>().join("\n")
 }
 
-/// Text that CommonMark and GitHub show as it is.
+/// Escapes text so that CommonMark and GitHub show it as it is.
 pub(in crate::report) fn escaped(text: &str) -> String {
     let letters: Vec<char> = printable(text).trim().chars().collect();
     let is_in_a_word = |at: usize| {

@@ -1,4 +1,4 @@
-//! One file a format.
+//! Each file here writes blocks or data tables in one format.
 
 pub(crate) mod csv;
 pub(crate) mod html;
@@ -9,5 +9,5 @@ pub(crate) mod terminal;
 #[cfg(not(target_family = "wasm"))]
 pub(crate) mod xlsx;
 
-/// Fewer than the solver's figures have, so that rounding in the last bits changes no file.
+/// The solver's figures have more digits than this, so rounding in the last bits changes no file.
 const DIGITS: usize = 12;

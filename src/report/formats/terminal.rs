@@ -1,4 +1,4 @@
-//! Blocks as plain text, 80 columns wide.
+//! Writes blocks as plain text, 80 columns wide.
 
 use crate::report::document::{Align, Block, TextTable};
 use crate::words::printable;

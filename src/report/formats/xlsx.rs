@@ -1,4 +1,5 @@
-//! Frames as a workbook, a sheet for each. Its numbers are numbers in every language, and its text is never a formula.
+//! Writes tables as a workbook, with a sheet for each. Its numbers are numbers in every language, and its text
+//! is never a formula.
 
 use super::DIGITS;
 use crate::engine::Unit;
@@ -8,7 +9,7 @@ use crate::words::{printable, significant};
 use rust_xlsxwriter::{DocProperties, ExcelDateTime, Format, Workbook, Worksheet, XlsxError};
 use std::ops::Range;
 
-/// The columns that hold the figure which a row's `metric` or `unit` names.
+/// These are the columns that hold the figure which a row's `metric` or `unit` names.
 const OF_THE_ROW: [&str; 12] = [
     "mean",
     "exact",
@@ -32,7 +33,7 @@ fn is_a_chance(name: &str) -> bool {
 /// A sheet holds so many rows below its heading. A longer table goes on in another sheet.
 const MOST_ROWS: usize = (1 << 20) - 1;
 
-/// Two decimals, or as many more as keep a chance from showing as 0% or 100%.
+/// A percentage has two decimals, or as many more as keep a chance from showing as 0% or 100%.
 fn percent(chance: f64) -> Format {
     let size = chance.abs();
     Format::new().set_num_format(match size.min(1.0 - size) {

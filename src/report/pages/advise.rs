@@ -1,4 +1,4 @@
-//! The answer of `advise`: what best play gains, and short rules for playing that way.
+//! Describes the answer of `advise`: what best play gains, and short rules for playing that way.
 
 use super::notes::caveats;
 use crate::analysis::Estimate;
@@ -24,7 +24,7 @@ fn said(figure: Option<f64>, unit: Unit) -> String {
         .map_or(figures::NEVER.into(), |figure| figures::briefly(&Estimate::exactly(figure), unit))
 }
 
-/// `with 1 roll left`, `before the last try`, `when gathered is at most 3`.
+/// Words a bound, as in `with 1 roll left`, `before the last try` or `when gathered is at most 3`.
 fn bound(&Bound { on, least, most, .. }: &Bound) -> String {
     let (amount, last) = match (least.map(number), most.map(number)) {
         (Some(least), Some(most)) if least == most => (least, most),
@@ -63,7 +63,7 @@ fn when(bounds: &[Bound]) -> String {
     list(bounds.iter().map(bound), "and")
 }
 
-/// `Spend Willpower? Yes, with 1 roll left and with at most 3 successes short. Otherwise no.`
+/// Words a question and its rules, as in `Spend Willpower? Yes, with 1 roll left. Otherwise no.`
 fn line(Question { text, rules, may_be_out_of_reach }: &Question) -> String {
     if let [Rule { answer, mistake: Some((_, loss)), .. }] = rules.as_slice()
         && loss.abs() < 1e-11
@@ -99,7 +99,7 @@ impl Advice {
         Some(match self.gain() {
             _ if self.questions.is_empty() => return None,
             Some((_, 0.9995..)) => "The advice below keeps all of that gain.".into(),
-            // Rounded down, so that it never claims more than it keeps.
+            // The share is rounded down, so that it never claims more than it keeps.
             Some((_, kept @ 0.0..)) => {
                 format!("The advice below keeps {}% of that gain.", (kept * 100.0 + 1e-9).floor())
             }

@@ -1,4 +1,4 @@
-//! The answer of `best`: the winning choices, the frontier of those that nothing beats, and the traps.
+//! Describes the answer of `best`: the winning choices, the frontier of those that nothing beats, and the traps.
 
 use super::notes::{self, rates_for};
 use super::phrases::{none_succeeds, only_if};
@@ -28,7 +28,7 @@ impl Search {
         self.builds.iter().filter(|build| build.on_frontier)
     }
 
-    /// What the winner spends that its figure does not count, and who is level with it.
+    /// Says what the winner spends that its figure does not count, and who is level with it.
     fn qualifications(&self, best: &Build) -> String {
         let own_tolls =
             self.scenario.ritual.sheet.own_tolls.iter().map(|&toll| Measure::PerSuccess(toll));
@@ -94,7 +94,7 @@ impl Search {
         }
     }
 
-    /// The user's own figure, success, and every other that the builds are judged on and differ in.
+    /// Gives the user's own figure, success, and every other that the builds are judged on and differ in.
     fn shown(&self) -> Vec<Measure> {
         let sheet = &self.scenario.ritual.sheet;
         let able = self.builds.iter().filter(|build| build.can_succeed);

@@ -1,4 +1,4 @@
-//! The answer of `check`: a table of the scenarios that moved, the first few in full, and how to accept them.
+//! Describes the answer of `check`: a table of the scenarios that moved, the first few in full, and how to accept them.
 
 use super::phrases::only_if;
 use crate::analysis::check::{CellFinding, ChangedKey, Finding, Moved, Standing, Verdicts};
@@ -19,9 +19,9 @@ const MOST_TOLD: usize = 3;
 pub(crate) struct Checked {
     pub(crate) verdicts: Verdicts,
     pub(crate) accept_command: String,
-    /// The baseline's path, if today's figures go into it.
+    /// This is the baseline's path, if today's figures go into it.
     pub(crate) accepted: Option<String>,
-    /// Whether there was no baseline before.
+    /// This says whether there was no baseline before.
     pub(crate) is_first: bool,
 }
 
@@ -104,7 +104,7 @@ fn details(finding: &Finding, cell: &CellFinding) -> Vec<Block> {
 }
 
 impl Checked {
-    /// The scenarios that there is something to say of, the failures first.
+    /// Gives the scenarios that there is something to say of, the failures first.
     fn news(&self) -> Vec<&Finding> {
         let has_moved = |finding: &Finding| {
             !self.is_first

@@ -1,4 +1,4 @@
-//! The answer of `compare`: tables and charts of each scenario beside the first.
+//! Describes the answer of `compare`: tables and charts of each scenario beside the first.
 
 use super::headline::FEW_CASTERS;
 use super::notes::{self, method, other_readings, rates_for};
@@ -27,7 +27,7 @@ fn label(entry: &Entry) -> String {
         .map_or(entry.name.clone(), |step| format!("{} ({})", entry.name, step.in_words))
 }
 
-/// The figure, or why there is none.
+/// Gives the figure, or why there is none.
 fn figure(entry: &Entry, aspect: Measure) -> Result<Estimate, &'static str> {
     let estimate = entry
         .figure(aspect)
@@ -73,7 +73,7 @@ fn difference(first: &Entry, other: &Entry, aspect: Measure) -> String {
 }
 
 impl Comparison {
-    /// Each with the metric of its price, unless the comparison goes cell by cell.
+    /// Gives each campaign with the metric of its price, unless the comparison goes cell by cell.
     fn campaigns(&self) -> Vec<(&str, Metric, &[StepFigures])> {
         let in_silver = self.shared_unit(Measure::mean(Metric::SILVER)).map(|_| Metric::SILVER);
         let each = self.entries().zip(&self.scenarios).filter(|_| self.steps.len() == 1);
@@ -118,7 +118,7 @@ impl Comparison {
             .block()
     }
 
-    /// Each scenario beside the first, on every figure.
+    /// Shows each scenario beside the first, on every figure.
     fn pairs(&self) -> Vec<Block> {
         let pairs = self
             .steps

@@ -1,4 +1,4 @@
-//! A comparison's verdicts in words, each with what it assumes.
+//! Puts a comparison's verdicts into words, each with what it assumes.
 
 use super::notes::exchange_rates;
 use super::phrases::only_if;
@@ -11,7 +11,7 @@ use crate::scenario::Measure;
 use crate::words::{abridged, count, list};
 use std::collections::BTreeSet;
 
-/// `3 tries`, or `2 successes in 6 tries`.
+/// Words a plan, as in `3 tries` or `2 successes in 6 tries`.
 pub(super) fn plan(plan: Plan) -> String {
     let tries = count(plan.tries, "tries");
     if plan.successes == 1 {
@@ -59,7 +59,7 @@ impl Comparison {
         list(places.iter().map(|&place| abridged(&self.steps[0][place].name, 60)), "and")
     }
 
-    /// `54.2% against 17.5%`, with the plans behind a chance where they differ.
+    /// Words a lead, as in `54.2% against 17.5%`, with the plans behind a chance where they differ.
     fn margin(&self, entries: &[Entry], aspect: Measure, lead: &Lead) -> String {
         let with = |place: usize| match &entries[place].found {
             Ok(found) if aspect == Measure::Success && self.has_unequal_plans() => {
@@ -86,7 +86,7 @@ impl Comparison {
         )
     }
 
-    /// Each set of scenarios that leads at some step, and how: `cheaper at tier 1 and tier 2`.
+    /// Gives each set of scenarios that leads at some step, and how, as in `cheaper at tier 1 and tier 2`.
     fn claims(&self, verdict: &Verdict) -> Vec<(Vec<usize>, String)> {
         let leaders =
             |lead: &Lead| Vec::from_iter(BTreeSet::from_iter(lead.leaders.iter().copied()));
@@ -118,7 +118,7 @@ impl Comparison {
             .collect()
     }
 
-    /// `None` if nobody leads on any of these.
+    /// Says who leads on these verdicts, if anybody does.
     pub(super) fn who_leads<'a>(
         &self,
         verdicts: impl Iterator<Item = &'a Verdict>,
@@ -143,7 +143,7 @@ impl Comparison {
         Some(Vec::from_iter(clauses).join("; ")).filter(|verdict| !verdict.is_empty())
     }
 
-    /// A sentence for each thing that these verdicts hang on.
+    /// Gives a sentence for each thing that these verdicts hang on.
     pub(super) fn hinges<'a>(
         &self,
         verdicts: impl Iterator<Item = &'a Verdict> + Clone,

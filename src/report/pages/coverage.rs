@@ -1,4 +1,4 @@
-//! `run --coverage`: the lines that no trial reaches.
+//! Makes the part of `run --coverage` that lists the lines which no trial reaches.
 
 use super::MOST_ROWS;
 use crate::analysis::coverage::{Coverage, Line};

@@ -1,4 +1,4 @@
-//! A sweep's explorer, with all that its figures rest on, since it is embedded without its page.
+//! Builds a sweep's explorer, with all that its figures rest on, since it is embedded without its page.
 
 use super::headline::sentence;
 use super::notes::{credits, method};
@@ -19,7 +19,7 @@ use serde_json::{Value, json};
 const MOST_HELD: usize = 150;
 
 impl Sweep {
-    /// The sentence has success, and the price and time of getting there.
+    /// Gives the measures that the explorer lists. Its sentence already has the price and time of a success.
     fn explored(&self) -> Vec<Measure> {
         let sheet = &self.scenario.ritual.sheet;
         let means = [Metric::FATIGUE, Metric::BACKLASH, sheet.price(), Metric::MINUTES];

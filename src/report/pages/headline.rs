@@ -1,4 +1,4 @@
-//! The sentence that a scenario opens with.
+//! Words the sentence that a scenario's answer opens with.
 
 use crate::analysis::{Estimate, Results};
 use crate::engine::{Metric, Outcome, Sheet, Unit};
@@ -6,16 +6,16 @@ use crate::report::figures;
 use crate::scenario::Measure;
 use crate::words::{count, list};
 
-/// Fewer casters than this who never succeed are left to the table.
+/// The sentence does not mention a smaller share of casters who never succeed.
 pub(super) const FEW_CASTERS: f64 = 5e-4;
 
-/// `100 sp and 1 h 40 min`, without what is free.
+/// Words a price and a time, as in `100 sp and 1 h 40 min`, without what is free.
 pub(super) fn prices(prices: [(Measure, Estimate); 2]) -> String {
     let paid = prices.iter().filter(|(_, price)| price.is_something());
     list(paid.map(|(measure, price)| figures::briefly(price, measure.unit())), "and")
 }
 
-/// `Works 3 times in 5 (60.0%); expect 100 sp and 1 h 40 min for each success.`
+/// Words the odds and costs, as in `Works 3 times in 5 (60.0%); expect 100 sp and 1 h 40 min for each success.`
 pub(super) fn sentence(sheet: &Sheet, figure: impl Fn(Measure) -> Estimate) -> String {
     let odds = figures::odds(&figure(Measure::Success));
     let tolls = [sheet.price(), Metric::MINUTES];
@@ -55,7 +55,7 @@ pub(super) fn sentence(sheet: &Sheet, figure: impl Fn(Measure) -> Estimate) -> S
     lead + &stopping.unwrap_or_default()
 }
 
-/// What a run says first of a scenario.
+/// Gives the sentence of a scenario in a run.
 pub(super) fn of_results(results: &Results) -> String {
     if let Some(matching) = &results.matching {
         let conditions = list(matching.conditions.iter().map(figures::condition), "and");

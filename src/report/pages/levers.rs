@@ -1,4 +1,4 @@
-//! The answer of `levers`: what one step of each key is worth, ranked in a table and a chart for each group of keys.
+//! Describes the answer of `levers`: what one step of each key is worth, ranked in a table and a chart for each group of keys.
 
 use super::notes::{caveats, method, rates_for};
 use super::phrases::only_if;
@@ -21,12 +21,12 @@ const GROUPS: [(Group, &str); 3] = [
 ];
 
 impl Levers {
-    /// A group's levers that change the figure at all.
+    /// Gives a group's levers that change the figure at all.
     fn moving(&self, group: Group) -> impl Iterator<Item = &Lever> {
         self.levers.iter().filter(move |lever| lever.group == group && lever.size(&self.base) > 0.0)
     }
 
-    /// `rank: 9 in place of 8 takes success from 60.0% to 65.0%`.
+    /// Words a move, as in `rank: 9 in place of 8 takes success from 60.0% to 65.0%`.
     fn said(&self, Largest { lever, step, equals }: Largest) -> String {
         let unit = self.measure.unit();
         let [from, to] = [self.base, step.found.clone().unwrap_or_default()]

@@ -1,4 +1,4 @@
-//! Each question's answer in words, tables and charts, and the pieces that the answers share.
+//! Holds each question's answer in words, tables and charts, and the pieces that the answers share.
 
 mod advise;
 mod best;

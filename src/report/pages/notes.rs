@@ -1,4 +1,4 @@
-//! The small print that many answers share: the method, caveats, exchange rates and credits.
+//! Words the small print that many answers share: the method, caveats, exchange rates and credits.
 
 use super::phrases::only_if;
 use crate::analysis::Estimate;
@@ -33,7 +33,7 @@ pub(super) fn of_sheets<'a>(sheets: impl Iterator<Item = &'a Sheet>) -> Vec<Bloc
     notes.into_iter().cloned().map(Block::Note).collect()
 }
 
-/// How some figures were found.
+/// Says how some figures were found.
 pub(super) fn method(estimates: impl Iterator<Item = Estimate>) -> String {
     let (mut exact, mut sampled) = (false, None);
     for estimate in estimates {
@@ -49,7 +49,7 @@ pub(super) fn method(estimates: impl Iterator<Item = Estimate>) -> String {
     }
 }
 
-/// What a reader must know to read a figure right.
+/// Gives what a reader must know to read a figure right.
 pub(super) fn caveats(sheet: &Sheet, measure: Measure) -> impl Iterator<Item = Block> {
     let of_prices = sheet.notes.iter().filter(move |_| measure.unit() != Unit::Chance);
     let afresh = measure.metric().filter(|_| matches!(measure, Measure::PerSuccess(_)) && !sheet.is_a_campaign()).map(|metric| {
@@ -69,7 +69,7 @@ pub(in crate::report) fn other_reading(Alternative { key, value, why }: &Alterna
     format!("{why} For the other reading, add --set {key}={value}.")
 }
 
-/// Success under the other reading of a rule, for each of some named scenarios.
+/// Gives success under the other reading of a rule, for each of some named scenarios.
 pub(super) fn other_readings<'a>(
     named: impl Iterator<Item = (String, &'a (Alternative, Estimate))>,
 ) -> Vec<Block> {
@@ -87,7 +87,7 @@ pub(super) fn other_readings<'a>(
     by_rule.into_iter().map(note).collect()
 }
 
-/// For a chart of silver, which may be pasted without the page's notes.
+/// Names the exchange rates for a chart of silver, which may be pasted without the page's notes.
 pub(super) fn exchange_rates<'a>(scenarios: impl Iterator<Item = &'a Scenario>) -> String {
     let mut rates = BTreeMap::<&str, BTreeSet<String>>::new();
     for scenario in scenarios {

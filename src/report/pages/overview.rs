@@ -1,4 +1,4 @@
-//! The opening of a `run` of many scenarios: a table for each system, and charts of success and silver.
+//! Makes the opening of a `run` of many scenarios: a table for each system, and charts of success and silver.
 
 use super::MOST_ROWS;
 use super::headline::FEW_CASTERS;
@@ -23,7 +23,7 @@ const MOST_BARS_FIRST: usize = 12;
 
 pub(super) struct Overview<'a>(pub(super) &'a [Played]);
 
-/// The figure to quote for a metric: that until success, if it is the one for any of these.
+/// Gives the figure to quote for a metric: that until success, if it is the one for any of these.
 fn leading<'a>(all: impl Iterator<Item = &'a Played> + Clone, metric: Metric) -> Measure {
     let is_a_campaign = |played: &Played| played.results.sheet.is_a_campaign();
     if all.clone().all(is_a_campaign) {
@@ -66,7 +66,7 @@ impl Overview<'_> {
         }
     }
 
-    /// The scenarios of each system, by their places.
+    /// Gives the scenarios of each system, by their places.
     fn by_system(&self) -> Vec<Vec<usize>> {
         let rule_set = |place: usize| self.0[place].scenario.rule_set();
         let is_a_campaign = |place: usize| self.0[place].results.sheet.is_a_campaign();
@@ -144,7 +144,7 @@ impl Overview<'_> {
             .block()
     }
 
-    /// A table for each system, since their units differ.
+    /// Gives a table for each system, since their units differ.
     pub(super) fn tables(&self, stems: Option<&[String]>) -> Vec<Block> {
         let mut blocks = Vec::new();
         for places in self.by_system() {
@@ -196,7 +196,7 @@ impl Overview<'_> {
         note
     }
 
-    /// The charts to open the page with, and those for further down.
+    /// Gives the charts to open the page with, and those for further down.
     pub(super) fn charts(&self) -> (Vec<Chart>, Vec<Chart>) {
         let pays = |played: &Played| played.figure(Measure::mean(Metric::SILVER)).is_something();
         let rates = exchange_rates(self.0.iter().map(|played| &played.scenario));
@@ -220,7 +220,7 @@ impl Overview<'_> {
         if self.0.len() > MOST_BARS_FIRST { (strips, bars) } else { (bars, Vec::new()) }
     }
 
-    /// As dots by system, and as a bar for each scenario.
+    /// Draws a measure twice: as dots by system, and as a bar for each scenario.
     fn chart(
         &self,
         name: &str,

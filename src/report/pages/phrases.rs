@@ -1,4 +1,4 @@
-//! Pieces of sentences that many answers share.
+//! Words pieces of sentences that many answers share.
 
 use crate::analysis::Estimate;
 use crate::words::{count, list};
@@ -14,7 +14,7 @@ pub(super) fn first_few(items: impl ExactSizeIterator<Item = String>, most: usiz
     list(items.take(most).chain(more), "and")
 }
 
-/// `no cell can succeed`, but only if the solver says so.
+/// Says that `no cell can succeed` if the solver says so, and otherwise that none was seen to.
 pub(super) fn none_succeeds(what: &str, estimates: impl Iterator<Item = Estimate>) -> String {
     match estimates.filter_map(|estimate| estimate.only_trials()).min() {
         Some(trials) => {

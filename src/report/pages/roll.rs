@@ -1,4 +1,4 @@
-//! The answer of `roll`: the distribution of each dice expression, side by side.
+//! Describes the answer of `roll`: the distribution of each dice expression, side by side.
 
 use super::notes::method;
 use crate::analysis::Estimate;
@@ -23,7 +23,6 @@ const LEAST_SHOWN: f64 = 0.000_05;
 const MOST_VALUES: usize = 100;
 const MOST_POINTS: usize = 500;
 
-/// One way to read a roll's chances.
 #[derive(Clone, Copy, PartialEq)]
 enum Reading {
     Exactly,

@@ -1,4 +1,4 @@
-//! The answer of `run` on a list: a table with rituals down and casters across, and the rituals that stand out.
+//! Describes the answer of `run` on a list: a table with rituals down and casters across, and the rituals that stand out.
 
 use super::MOST_ROWS;
 use super::notes::{self, method, other_readings};
@@ -153,7 +153,7 @@ impl Roster<'_> {
         blocks
     }
 
-    /// The surest ritual first.
+    /// The chart has the surest ritual first.
     pub(super) fn chart(&self) -> Option<Chart> {
         let mean = |entry: &Entry| {
             let chances =

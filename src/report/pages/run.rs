@@ -1,4 +1,4 @@
-//! The answer of `run`. A list is told as a roster, one or two scenarios in full, and more as an overview.
+//! Describes the answer of `run`. A list is told as a roster, one or two scenarios in full, and more as an overview.
 
 use super::notes::{credits, other_readings};
 use super::overview::Overview;
@@ -53,7 +53,7 @@ impl Run {
         self.coverage.iter().flat_map(Coverage::blocks).collect()
     }
 
-    /// A name for each scenario's files: letters and digits only, so never a path, and each its own.
+    /// Gives each scenario a distinct name for its files, with only letters, digits and hyphens.
     fn stems(&self) -> Vec<String> {
         let (mut taken, mut repeats) =
             (HashSet::from(["TOP".to_string()]), BTreeMap::<String, u32>::new());

@@ -1,4 +1,4 @@
-//! One scenario's part of a `run`: its section in the terminal, and its longer one on the report's page.
+//! Makes one scenario's part of a `run`: its section in the terminal, and its longer one on the report's page.
 
 use super::notes::reproduction;
 use super::{headline, rulings, scenario_charts, steps};
@@ -54,7 +54,7 @@ pub(super) fn charts(played: &Played, stem: &str) -> Vec<Chart> {
     first_charts(played, stem).into_iter().chain(of_metrics).collect()
 }
 
-/// Among many scenarios, all but its opening folds away.
+/// Among many scenarios, all but a section's opening folds away.
 pub(super) fn on_the_page(
     played: &Played,
     stem: &str,
@@ -280,7 +280,7 @@ fn metrics(results: &Results, with_percentiles: bool) -> Block {
         .block()
 }
 
-/// What has been spent and suffered by the end, for each way of ending.
+/// Shows what has been spent and suffered by the end, for each way of ending.
 fn by_outcome(results: &Results) -> Vec<Block> {
     let rows = Vec::from_iter(results.by_outcome.chunk_by(|a, b| a.outcome == b.outcome));
     let Some(first) = rows.first() else {

@@ -1,4 +1,4 @@
-//! One scenario's charts, each titled with what it shows.
+//! Draws one scenario's charts, each titled with what it shows.
 
 use crate::analysis::{Estimate, Results, Side};
 use crate::engine::{Metric, Unit};
@@ -29,7 +29,7 @@ fn basis(results: &Results, side: Side) -> String {
     }
 }
 
-/// Whether a metric says anything that success and the cost do not.
+/// Says whether a metric says anything that success and the cost do not.
 pub(super) fn is_news(results: &Results, metric: Metric) -> bool {
     match metric {
         Metric::SUCCESSES => results.plan.successes > 1,
@@ -41,7 +41,7 @@ pub(super) fn is_news(results: &Results, metric: Metric) -> bool {
     }
 }
 
-/// None if only one outcome can happen.
+/// There is no chart if only one outcome can happen.
 pub(super) fn of_outcomes(results: &Results, stem: &str) -> Option<Chart> {
     let chances = results
         .listed_outcomes()
@@ -71,7 +71,7 @@ pub(super) fn of_outcomes(results: &Results, stem: &str) -> Option<Chart> {
 /// The chart of progress has a point for each step of the clock, and so no more than this.
 const MOST_STEPS_CHARTED: f64 = 100_000.0;
 
-/// The chance of being done by each try; or in a single try, by each page, roll or check.
+/// Draws the chance of being done by each try; or in a single try, by each page, roll or check.
 pub(super) fn of_progress(results: &Results, stem: &str) -> Option<Chart> {
     let clock = if results.plan.tries > 1 { Metric::TRIES } else { results.sheet.clock? };
     let side = results.with_a_histogram(clock)?;
@@ -118,7 +118,7 @@ pub(super) fn of_progress(results: &Results, stem: &str) -> Option<Chart> {
     Some(plot.chart(Caption::new(format!("{stem}--done-by"), title, &results.name, &shows, data)))
 }
 
-/// A chart for each metric that varies, and a sentence for each that does not.
+/// Gives a chart for each metric that varies, and a sentence for each that does not.
 pub(super) fn of_metrics(results: &Results, stem: &str) -> (Vec<Chart>, Vec<String>) {
     let (mut charts, mut constants) = (Vec::new(), Vec::new());
     for metric in

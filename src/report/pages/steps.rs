@@ -1,4 +1,4 @@
-//! Tables and charts of a campaign's steps, alone or beside those of other campaigns.
+//! Makes tables and charts of a campaign's steps, alone or beside those of other campaigns.
 
 use super::MOST_ROWS;
 use crate::analysis::Results;
@@ -12,7 +12,7 @@ use crate::report::{csv_files, figures};
 use crate::scenario::Measure;
 use crate::words::{abridged, capitalised, count};
 
-/// The terminal has room for so many of what the caster has.
+/// The terminal has room for so many levels, such as the purse and fatigue.
 const MOST_LEVELS: usize = 2;
 
 fn label(number: usize, step: &StepFigures) -> String {
@@ -33,7 +33,7 @@ fn note<'a>(steps: impl Iterator<Item = &'a StepFigures>) -> Block {
     ))
 }
 
-/// The places of the levels that change along the way: the purse, fatigue and the like.
+/// Gives the places of the levels that change along the way: the purse, fatigue and the like.
 fn changing(sheet: &Sheet, steps: &[StepFigures]) -> Vec<usize> {
     let changes = |&at: &usize| {
         steps.iter().any(|step| {
@@ -43,7 +43,7 @@ fn changing(sheet: &Sheet, steps: &[StepFigures]) -> Vec<usize> {
         })
     };
     let mut places = Vec::from_iter((0..sheet.levels.len()).filter(changes));
-    // What has a metric of its name, such as fatigue, comes next after the first, which is mostly the purse.
+    // The first level is mostly the purse, and fatigue comes next.
     places.sort_by_key(|&at| (at > 0, sheet.levels[at] != Metric::FATIGUE.name()));
     places
 }
@@ -64,7 +64,7 @@ pub(super) fn table(sheet: &Sheet, steps: &[StepFigures]) -> Vec<Block> {
     if steps.is_empty() { Vec::new() } else { vec![table, note(steps.iter())] }
 }
 
-/// The chance of winning each step, and how the purse and the body run down.
+/// Draws the chance of winning each step, and how the caster's levels run down.
 pub(super) fn charts(results: &Results, steps: &[StepFigures], stem: &str) -> Vec<Chart> {
     let chart = |name: &str,
                  title: String,
@@ -114,7 +114,7 @@ pub(super) fn charts(results: &Results, steps: &[StepFigures], stem: &str) -> Ve
     [won].into_iter().chain(levels).collect()
 }
 
-/// Some named campaigns, with the price of each, step by step.
+/// Shows some named campaigns, with the price of each, step by step.
 pub(super) fn side_by_side(campaigns: &[(&str, Metric, &[StepFigures])]) -> Vec<Block> {
     let longest = campaigns.iter().map(|(.., steps)| steps.len()).max().unwrap_or_default();
     let rows = (0..longest.min(MOST_ROWS)).flat_map(|number| {

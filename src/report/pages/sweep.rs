@@ -1,4 +1,4 @@
-//! The answer of `sweep` for one scenario: its cells as a list or a matrix, with a chart and an explorer.
+//! Describes the answer of `sweep` for one scenario: its cells as a list or a matrix, with a chart and an explorer.
 
 use super::MOST_ROWS;
 use super::notes::{caveats, method, other_reading};
@@ -23,7 +23,7 @@ impl Sweep {
         self.figures().any(|(_, figure)| figure.trials.is_some())
     }
 
-    /// A row for each cell.
+    /// Shows a row for each cell.
     fn listing(&self) -> Block {
         let (axes, sheet) = (&self.grid.axes, &self.scenario.ritual.sheet);
         let prices = [sheet.price(), Metric::MINUTES].map(|metric| self.leading(metric));

@@ -1,4 +1,4 @@
-//! A sweep's picture: a curve, bars, lines, a heatmap or small multiples.
+//! Chooses and draws a sweep's chart: a curve, bars, lines, or one or more heatmaps.
 
 use crate::analysis::Estimate;
 use crate::analysis::sweep::Sweep;
@@ -12,7 +12,7 @@ use crate::report::figures::{self, NOT_ALLOWED, heading};
 use crate::scenario::{Axis, Grid, Measure};
 use crate::words::{capitalised, count, list};
 
-/// Why some cells have no figure.
+/// Says why some cells have no figure.
 pub(super) fn gap_means(figures: &[Option<Estimate>]) -> String {
     let no_figure = figures.iter().flatten().filter(|figure| figure.value().is_none());
     let gaps = [
@@ -23,7 +23,7 @@ pub(super) fn gap_means(figures: &[Option<Estimate>]) -> String {
     list(gaps.iter().filter(|gap| gap.0).map(|gap| gap.1), "or")
 }
 
-/// A figure along one key: a curve with its interval, or bars if the values are names.
+/// Draws a figure along one key: a curve with its interval, or bars if the values are names.
 pub(super) fn along(
     caption: Caption,
     axis: &Axis,
@@ -62,7 +62,7 @@ impl Sweep {
         chart
     }
 
-    /// The key that runs along the bottom, if the others are to be lines.
+    /// Gives the key that runs along the bottom, if the others are to be lines.
     fn key_across(&self) -> Option<usize> {
         /// So many values are lines by default.
         const FEW: usize = 6;

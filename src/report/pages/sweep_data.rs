@@ -1,4 +1,4 @@
-//! The columns of a sweep's CSV files.
+//! Describes the columns of a sweep's CSV files.
 
 use crate::analysis::sweep::{Figures, Sweep};
 use crate::keys::label;

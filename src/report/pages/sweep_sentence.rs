@@ -1,4 +1,4 @@
-//! The sentence that says how a sweep's figure goes over its cells.
+//! Words the sentence that says how a sweep's figure goes over its cells.
 
 use super::notes::exchange_rates;
 use super::phrases::{none_succeeds, only_if};
@@ -28,7 +28,7 @@ impl Sweep {
         self.cells.iter().flatten().all(|found| found.shares_the_notes)
     }
 
-    /// How one figure goes over the cells.
+    /// Says how one figure goes over the cells.
     pub(super) fn course(
         &self,
         measure: Measure,
@@ -88,7 +88,7 @@ impl Sweep {
         }
     }
 
-    /// The figure to quote for a metric: that until success, if it is the one for any cell.
+    /// Gives the figure to quote for a metric: that until success, if it is the one for any cell.
     pub(super) fn leading(&self, metric: Metric) -> Measure {
         let cells = self.cells.iter().flatten();
         Measure::leading_among(
@@ -97,7 +97,7 @@ impl Sweep {
         )
     }
 
-    /// What a caster who keeps trying pays, where the charted figure is the same everywhere or says otherwise.
+    /// Gives a price to quote too, where the charted figure is the same everywhere or would mislead.
     fn also_worth_saying(&self) -> Option<Measure> {
         let is_flat = |measure: Measure| {
             let all =
@@ -118,7 +118,7 @@ impl Sweep {
         }
     }
 
-    /// Nothing if there is no rate, or the sweep varies it.
+    /// Names the exchange rate, unless there is none or the sweep varies it.
     pub(super) fn exchange_rate(&self) -> String {
         exchange_rates(self.cells_share_the_notes().then_some(&self.scenario).into_iter())
     }

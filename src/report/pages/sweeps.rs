@@ -1,4 +1,4 @@
-//! The answer of `sweep` for a list: one sweep for each ritual, with rituals down and cells across.
+//! Describes the answer of `sweep` for a list: one sweep for each ritual, with rituals down and cells across.
 
 use super::MOST_ROWS;
 use super::notes::{caveats, method, rates_for};
@@ -21,7 +21,7 @@ use serde_json::json;
 /// So many rituals are lines, or so many cells are dots; and a table has so many columns.
 const FEW: usize = 6;
 
-/// They have the same grid and the same figure.
+/// The sweeps have the same grid and the same figure.
 pub(crate) struct Sweeps(pub(crate) Vec<Sweep>);
 
 impl Sweeps {

@@ -1,4 +1,4 @@
-//! The answer of `tune`: the value nearest the target with its neighbours, or with `--for` a whole table.
+//! Describes the answer of `tune`: the value nearest the target with its neighbours, or with `--for` a whole table.
 
 use super::MOST_ROWS;
 use super::notes::{self, rates_for};
@@ -39,7 +39,7 @@ impl Tuning {
         self.tuned.value_in_words(step)
     }
 
-    /// `success nearest to 70%`, or `success of at least 70%`.
+    /// Words the aim, as in `success nearest to 70%` or `success of at least 70%`.
     fn aim(&self) -> String {
         let how = if self.target.sign == Sign::Equal { "nearest to" } else { "of" };
         format!("{} {how} {}", self.target.measure.in_words(), self.wanted())
@@ -267,7 +267,7 @@ impl Tuning {
         lines.chart(caption)
     }
 
-    /// The tuned value beside the official one, with a line for each value of the further keys.
+    /// Draws the tuned value beside the official one, with a line for each value of the further keys.
     fn lines(&self) -> Option<Lines> {
         self.tuned.numbers()?;
         let mut others = self.rows_by.clone();

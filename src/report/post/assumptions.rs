@@ -1,4 +1,4 @@
-//! What a post's figures rest on, gathered once.
+//! Gathers the assumptions of all of a post's figures into one closing section.
 
 use crate::report::document::Block;
 use crate::report::figures::MARGIN_NOTE;
@@ -11,7 +11,7 @@ use std::collections::BTreeSet;
 pub(super) struct Assumptions {
     scenarios: Vec<Scenario>,
     notes: BTreeSet<String>,
-    /// The words of those that a table would have below it.
+    /// These notes on other readings are left out below a table, since `notes` gives their reason.
     readings: BTreeSet<String>,
     is_sampled: bool,
 }

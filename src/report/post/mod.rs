@@ -1,4 +1,4 @@
-//! An author's own Markdown, with Augury's answers in the places that ask for them.
+//! Fills an author's own Markdown with Augury's answers, in the places that ask for them.
 
 mod assumptions;
 mod slots;
@@ -18,7 +18,7 @@ use assumptions::Assumptions;
 use std::path::Path;
 use std::sync::Arc;
 
-/// What a block can show of an answer.
+/// `--show` picks among these parts of a [`Report`].
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum Part {
     Sentence,
@@ -35,7 +35,7 @@ enum Filling {
 pub(crate) struct Post {
     source: Arc<Source>,
     pub(crate) slots: Vec<Slot>,
-    /// For each slot so far.
+    /// There is a filling for each slot so far.
     fillings: Vec<Filling>,
     assumptions: Assumptions,
 }
@@ -52,7 +52,7 @@ impl Post {
         })
     }
 
-    /// The error, at the post's line or with a note of it.
+    /// Points an error at the post's line, or notes that line in it.
     pub(crate) fn blaming(&self, slot: &Slot, error: Error) -> Error {
         let blame = |problem: &Diagnostic| {
             Err::<(), _>(match problem.location {

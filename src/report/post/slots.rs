@@ -1,4 +1,4 @@
-//! The places in a post that ask something.
+//! Finds the slots of a post: the braces and fenced blocks that ask something.
 
 use crate::error::{Diagnostic, DiagnosticKind::Syntax, Error, Location, Source};
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
@@ -9,9 +9,9 @@ const MOST_SLOTS: usize = 2000;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Form {
-    /// `{{ circle.toml success }}`.
+    /// Double braces ask for a figure, as in `{{ circle.toml success }}`.
     Figure,
-    /// A fenced `augury` block.
+    /// A fenced `augury` block asks a question.
     Block,
 }
 
@@ -20,11 +20,11 @@ pub(crate) struct Slot {
     pub(crate) form: Form,
     pub(crate) asks: String,
     pub(super) asked_at: Range<usize>,
-    /// With its braces or fences.
+    /// The span includes the braces or fences.
     pub(super) span: Range<usize>,
 }
 
-/// Whether a line looks like YAML. A post may also open with a horizontal rule, followed by prose.
+/// Says whether a line looks like YAML. A post may also open with a horizontal rule, followed by prose.
 fn is_of_front_matter(line: &str) -> bool {
     let is_a_key = |(key, _): (&str, &str)| key.split_whitespace().count() <= 2;
     line.is_empty()
@@ -32,7 +32,7 @@ fn is_of_front_matter(line: &str) -> bool {
         || line.split_once(':').is_some_and(is_a_key)
 }
 
-/// Where the post proper begins, after any front matter.
+/// Gives where the post proper begins, after any front matter.
 fn start_of(text: &str) -> usize {
     match Parser::new_ext(text, Options::ENABLE_YAML_STYLE_METADATA_BLOCKS)
         .into_offset_iter()
@@ -61,7 +61,7 @@ pub(super) fn opens_a_block(event: &Event) -> bool {
         if info.split_whitespace().next().is_some_and(|language| language.eq_ignore_ascii_case("augury")))
 }
 
-/// In their order.
+/// Finds the slots, in their order.
 pub(super) fn find(source: &Arc<Source>) -> Result<Vec<Slot>, Error> {
     let (mut slots, mut prose, mut from) = (Vec::new(), Vec::new(), start_of(&source.text));
     let mut events = events(&source.text);

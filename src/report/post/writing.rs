@@ -1,4 +1,4 @@
-//! A filled post as `README.md`, and as an `index.html` that needs no other file.
+//! Writes a filled post as `README.md`, and as an `index.html` that needs no other file.
 
 use super::slots::{events, opens_a_block};
 use super::{Filling, Post};
@@ -26,15 +26,15 @@ const PICTURES: [(&str, &str); 6] = [
     ("svg", "svg+xml"),
 ];
 
-/// One of the author's own.
+/// A picture is a file of the author's own.
 struct Picture {
-    /// Where its copy goes.
+    /// The picture is copied to this path.
     file: String,
     kind: &'static str,
     bytes: Vec<u8>,
 }
 
-/// The scheme of an address, if it has one.
+/// Gives the scheme of an address, if it has one.
 fn scheme(address: &str) -> Option<String> {
     address.split(['/', '?', '#']).next()?.split_once(':').map(|(scheme, _)| scheme.to_lowercase())
 }
@@ -44,7 +44,7 @@ fn path_of(address: &str) -> String {
 }
 
 impl Post {
-    /// The author's text with its figures in; and with `with_blocks`, the answers in place of the blocks.
+    /// Gives the author's text with its figures in, and if `with_blocks` is set, with the answers in place of the blocks.
     fn filled(&self, with_blocks: bool) -> String {
         let (text, mut filled, mut from) = (&self.source.text, String::new(), 0);
         for (slot, filling) in self.slots.iter().zip(&self.fillings) {
@@ -70,7 +70,7 @@ impl Post {
         filled + &text[from..]
     }
 
-    /// The address and span of each picture that is a file of the author's.
+    /// Gives the address and span of each picture that is a file of the author's.
     fn own_pictures(&self) -> impl Iterator<Item = (CowStr<'_>, Range<usize>)> {
         events(&self.source.text).filter_map(|(event, span)| match event {
             Event::Start(Tag::Image { dest_url, .. }) if scheme(&dest_url).is_none() => {

@@ -1,6 +1,6 @@
 //! Runs the solver and the sampler on one ritual, as the options ask, and gathers their results.
 
-use super::cells::LastListing;
+use super::last_listing::LastListing;
 use super::persistence::Persistence;
 use super::{Method, Options, Progress, Results, intervals};
 use crate::engine::sampler::{Forecast, Path, Sampler, Tally};

@@ -1,6 +1,6 @@
 //! Filters and groups the joint table of a sample's endings with polars, for what separate histograms cannot tell.
 
-use super::results::MeanByOutcome;
+use super::estimate::MeanByOutcome;
 use super::{Distribution, Estimate, intervals};
 use crate::engine::sampler::{Counts, Ending};
 use crate::engine::solver::Histograms;

@@ -1,6 +1,6 @@
 //! Defines [`Estimate`], a figure that is exact, sampled or missing, and how two of them are compared.
 
-use crate::engine::Metric;
+use crate::engine::{Metric, Outcome};
 use crate::scenario::Measure;
 
 /// An estimate is a figure from the solver, the sampler or both.
@@ -163,4 +163,12 @@ impl Difference {
     pub(crate) fn is_real(&self) -> bool {
         self.amount.abs() > self.margin
     }
+}
+
+/// This is one metric's mean among the trials that had one outcome.
+#[derive(Clone, Debug)]
+pub(crate) struct MeanByOutcome {
+    pub(crate) outcome: &'static Outcome,
+    pub(crate) metric: Metric,
+    pub(crate) mean: Estimate,
 }

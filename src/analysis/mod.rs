@@ -14,6 +14,7 @@ mod endings;
 mod estimate;
 pub(crate) mod idle;
 mod intervals;
+mod last_listing;
 pub(crate) mod levers;
 mod options;
 mod persistence;

@@ -6,14 +6,14 @@ use crate::engine::sampler::{Kernel, Path};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Method {
-    /// Sample, and solve too where that takes a second or less.
+    /// A ritual is sampled, and solved too where that takes a second or less.
     #[default]
     Both,
-    /// Solve, with a larger budget, and fail if even that runs out.
+    /// A ritual is solved with a larger budget, and the job fails if even that runs out.
     Exact,
-    /// Sample only.
+    /// A ritual is only sampled.
     Sampled,
-    /// Solve where that takes a second or less, and otherwise sample.
+    /// A ritual is solved where that takes a second or less, and otherwise sampled.
     ExactOrSampled,
 }
 
@@ -58,7 +58,7 @@ impl Options {
         Self { seed: Some(seed), ..self }
     }
 
-    /// Sample until the 95% interval of success is within ± this, or [`Self::trials`] are played.
+    /// Samples until the 95% interval of success is within ± this, or [`Self::trials`] are played.
     pub fn precision(self, precision: f64) -> Self {
         Self { precision: Some(precision), ..self }
     }

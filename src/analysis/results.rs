@@ -1,6 +1,7 @@
 //! Holds what the solver and the sampler found about one ritual, and reads any measure from it.
 
 use super::distribution::share;
+use super::estimate::MeanByOutcome;
 use super::intervals::{self, Interval};
 use super::persistence::Persistence;
 use super::{Absence, Distribution, Estimate, endings};
@@ -45,13 +46,6 @@ pub struct Results {
     pub(crate) by_outcome: Vec<MeanByOutcome>,
     /// This says which trials the figures describe, if not all.
     pub(crate) matching: Option<Matching>,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct MeanByOutcome {
-    pub(crate) outcome: &'static Outcome,
-    pub(crate) metric: Metric,
-    pub(crate) mean: Estimate,
 }
 
 #[derive(Clone, Debug)]

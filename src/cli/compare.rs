@@ -1,5 +1,5 @@
+use super::asking::{Ask, Asking};
 use super::flags::{Bases, Labels};
-use super::question::{Ask, Asking};
 use crate::error::Error;
 use crate::scenario::Look;
 use crate::study::{Answer, Study};

@@ -1,4 +1,4 @@
-use super::question::{Ask, Asking};
+use super::asking::{Ask, Asking};
 use crate::error::Error;
 use crate::study::{Answer, Study};
 use std::path::PathBuf;

@@ -1,6 +1,7 @@
 //! The command line: one file a command.
 
 mod advise;
+mod asking;
 mod best;
 mod check;
 mod compare;

@@ -1,11 +1,10 @@
 //! Lists the commands that ask a question, and runs one: it asks, prints the answer and writes the report.
 
-use super::flags::{Playing, Styling};
-use super::output::Reporting;
+use super::asking::{Ask, Asking};
 use super::{Exit, advise, best, compare, levers, roll, run, sweep, tune};
 use crate::analysis::Progress;
 use crate::error::Error;
-use crate::study::{Answer, Study};
+use crate::study::Study;
 use include_dir::Dir;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -20,23 +19,6 @@ pub(super) enum Question {
     Best(best::Best),
     Advise(advise::Advise),
     Roll(roll::Roll),
-}
-
-/// The flags of every question.
-#[derive(clap::Args)]
-pub(super) struct Asking {
-    #[command(flatten)]
-    pub(super) playing: Playing,
-    #[command(flatten)]
-    pub(super) reporting: Reporting,
-    #[command(flatten)]
-    pub(super) styling: Styling,
-}
-
-pub(super) trait Ask {
-    fn asking(&self) -> &Asking;
-    /// The study already has the flags of [`Self::asking`].
-    fn ask<'a>(&self, study: Study<'a>) -> Result<Answer<'a>, Error>;
 }
 
 fn files_in(folder: &'static Dir) -> BTreeMap<PathBuf, &'static [u8]> {

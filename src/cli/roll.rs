@@ -1,5 +1,5 @@
+use super::asking::{Ask, Asking};
 use super::flags::borrowed;
-use super::question::{Ask, Asking};
 use crate::error::Error;
 use crate::study::{Answer, Study};
 use std::path::PathBuf;

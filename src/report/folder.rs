@@ -11,6 +11,9 @@ use crate::error::Error;
 use rayon::prelude::*;
 use std::io::{self, Write};
 
+/// A post copies its author's pictures into this folder.
+pub(super) const PICTURES_FOLDER: &str = "pictures/";
+
 /// A folder has each file's path and its contents.
 pub(crate) type Folder<'a> = Vec<(String, Contents<'a>)>;
 

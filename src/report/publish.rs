@@ -3,8 +3,7 @@
 //! A manifest lists the files that Augury wrote there, each with a checksum. Only those are ever
 //! replaced or removed, and only after the whole new report has been written beside them.
 
-use super::folder::{Contents, Folder};
-use super::post::PICTURES_FOLDER;
+use super::folder::{Contents, Folder, PICTURES_FOLDER};
 use super::staging::Staging;
 use crate::error::Error;
 use rayon::prelude::*;

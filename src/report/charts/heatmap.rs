@@ -5,13 +5,11 @@ use super::palette::{self, Colour, NEVER, PAPER, SOFT, legible_on, shade};
 use super::panel::{Layer, Panel};
 use super::scale::{Scale, short};
 use super::scene::{Anchor, LINE, MARGIN, Room, Scene};
-use super::{Caption, Chart};
 use crate::analysis::Estimate;
 use crate::engine::Unit;
 use crate::report::figures;
 use crate::scenario::Measure;
 use crate::words::{capitalised, significant};
-use std::sync::Arc;
 
 const WIDEST: f64 = 1100.0;
 /// Beyond these limits a picture shows only some values and panels, and says so.
@@ -171,12 +169,7 @@ impl Heatmap {
         format!("{}. Darker is more.", self.name())
     }
 
-    pub(in crate::report) fn chart(self, caption: Caption) -> Chart {
-        let map = Arc::new(self);
-        Chart { heatmap: Some(map.clone()), ..caption.above(move |room| map.draw(room)) }
-    }
-
-    fn draw(&self, room: Room) -> Scene {
+    pub(super) fn draw(&self, room: Room) -> Scene {
         let (narrowest, widest) = (room.width(), room.width.unwrap_or(WIDEST));
         let [rows, columns] = [&self.rows, &self.columns].map(|labels| {
             Vec::from_iter(

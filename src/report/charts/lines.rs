@@ -1,8 +1,13 @@
 //! Draws a few series over the same steps: as lines, or as rows of dots where the steps have too many names for that.
 
-use super::palette::Colour;
+use super::font::TICK;
+use super::palette::{Colour, GRID};
+use super::panel::{Grid, Layer, Panel};
 use super::plot::{Plot, Series};
-use super::{Caption, Chart, dots};
+use super::rows::Rows;
+use super::scale::Scale;
+use super::scene::{MARGIN, Room, Scene};
+use super::{Caption, Chart};
 use crate::engine::Unit;
 use crate::scenario::{Across, Look};
 
@@ -50,7 +55,7 @@ impl Lines {
     }
 
     pub(in crate::report) fn in_rows(self, caption: Caption) -> Chart {
-        caption.above(move |room| dots::draw(&self, room))
+        caption.above(move |room| draw_dots(&self, room))
     }
 
     pub(in crate::report) fn chart(self, caption: Caption) -> Chart {
@@ -79,4 +84,58 @@ impl Lines {
         }
         .chart(caption)
     }
+}
+
+/// Draws a row for each step, with a dot in it for each series.
+fn draw_dots(Lines { across, up: (name, unit), lines, gap_means }: &Lines, room: Room) -> Scene {
+    let values =
+        Vec::from_iter(lines.iter().flat_map(|line| line.figures.iter().flatten().copied()));
+    let scale = unit.map_or_else(
+        || Scale::over(&[&values[..], &[0.0]].concat()),
+        |unit| Scale::covering(values.iter().copied(), unit),
+    );
+    let rows = Rows::new(
+        across.labels.iter().map(|label| (label.as_str(), 0.0)),
+        0.42 * room.width(),
+        room.stretch,
+    );
+    let named = lines.iter().filter(|line| !line.is_dashed);
+    let mut scene =
+        Scene::legend(room.width(), named.map(|line| (line.name.as_str(), line.colour)));
+    let (axis, top) = (scale.caption(name, unit.unwrap_or(Unit::Of(""))), scene.height);
+    let size = (scene.width - 3.0 * MARGIN - rows.edge - 10.0, rows.height);
+    let mut panel = Panel {
+        grid: Grid::Upright,
+        ..Panel::of_rows((rows.edge + 10.0, top), size, scale.padded(0.03))
+    };
+    rows.label(&mut scene, top);
+    for &middle in &rows.middles {
+        panel.layers.push(Layer::Line(
+            [0.0, 1.0].map(|end| (panel.across.at(end), middle)).into(),
+            GRID,
+            0.5,
+        ));
+    }
+    for (place, line) in lines.iter().enumerate() {
+        // Each series stands a little below the last, so that equal figures all show.
+        let down =
+            (place as f64 - (lines.len() - 1) as f64 / 2.0) * (9.0 / lines.len() as f64).min(3.0);
+        let dots = line
+            .figures
+            .iter()
+            .zip(&rows.middles)
+            .filter_map(|(figure, middle)| Some(((*figure)?, middle + down)));
+        panel.layers.push(if line.is_dashed {
+            Layer::Crosses(dots.collect())
+        } else {
+            Layer::Dots(dots.collect(), line.colour, 4.5)
+        });
+    }
+    scene.panel(panel);
+    scene.name_axis(&axis);
+    if lines.iter().any(|line| !line.is_dashed && line.figures.contains(&None)) {
+        scene.paragraph(&format!("No dot: {gap_means}."), TICK);
+    }
+    rows.own_up(&mut scene);
+    scene
 }

@@ -2,7 +2,6 @@
 //! for panels, whose axes and series plotters draws.
 
 pub(super) mod bars;
-mod dots;
 mod font;
 pub(super) mod heatmap;
 pub(super) mod histogram;
@@ -81,6 +80,13 @@ impl Caption {
             scene,
             svg,
         }
+    }
+}
+
+impl heatmap::Heatmap {
+    pub(super) fn chart(self, caption: Caption) -> Chart {
+        let map = Arc::new(self);
+        Chart { heatmap: Some(map.clone()), ..caption.above(move |room| map.draw(room)) }
     }
 }
 

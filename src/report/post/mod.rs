@@ -5,7 +5,6 @@ mod slots;
 mod writing;
 
 pub(crate) use slots::{Form, Slot};
-pub(super) use writing::PICTURES_FOLDER;
 
 use super::charts::{self, Chart};
 use super::document::{Block, Explorer};

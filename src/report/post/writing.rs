@@ -6,7 +6,7 @@ use crate::analysis::Progress;
 use crate::error::{Diagnostic, DiagnosticKind::Unreadable, Error, Location};
 use crate::files::Files;
 use crate::report::document::{Block, Page};
-use crate::report::folder::{self, Contents, Folder};
+use crate::report::folder::{self, Contents, Folder, PICTURES_FOLDER};
 use crate::report::formats::{html, markdown};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use maud::PreEscaped;
@@ -15,7 +15,6 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-pub(crate) const PICTURES_FOLDER: &str = "pictures/";
 const MOST_PICTURE_BYTES: u64 = 10 << 20;
 const PICTURES: [(&str, &str); 6] = [
     ("png", "png"),

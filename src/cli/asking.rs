@@ -1,0 +1,23 @@
+//! Defines what the commands that ask a question have in common.
+
+use super::flags::{Playing, Styling};
+use super::output::Reporting;
+use crate::error::Error;
+use crate::study::{Answer, Study};
+
+/// Every question takes these flags.
+#[derive(clap::Args)]
+pub(super) struct Asking {
+    #[command(flatten)]
+    pub(super) playing: Playing,
+    #[command(flatten)]
+    pub(super) reporting: Reporting,
+    #[command(flatten)]
+    pub(super) styling: Styling,
+}
+
+pub(super) trait Ask {
+    fn asking(&self) -> &Asking;
+    /// The study already has the flags of [`Self::asking`].
+    fn ask<'a>(&self, study: Study<'a>) -> Result<Answer<'a>, Error>;
+}

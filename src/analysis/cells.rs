@@ -7,7 +7,7 @@ use crate::scenario::{Draft, Grid, Scenario, Setting};
 use rayon::prelude::*;
 
 /// A variant gives either what was found, or the rule that forbids it.
-pub(crate) type Cell<T> = Result<T, String>;
+pub(crate) type IfAllowed<T> = Result<T, String>;
 
 impl Analyst<'_> {
     /// Only what `keep` takes from each variant's results is held on to.
@@ -17,7 +17,7 @@ impl Analyst<'_> {
         count: usize,
         settings: impl Fn(usize) -> Vec<Setting> + Sync,
         keep: impl Fn(&Scenario, &Results) -> T + Sync,
-    ) -> Result<Vec<Cell<T>>, Error> {
+    ) -> Result<Vec<IfAllowed<T>>, Error> {
         self.progress.expect(count);
         self.expected_cells(draft, count, settings, keep)
     }
@@ -29,7 +29,7 @@ impl Analyst<'_> {
         count: usize,
         settings: impl Fn(usize) -> Vec<Setting> + Sync,
         keep: impl Fn(&Scenario, &Results) -> T + Sync,
-    ) -> Result<Vec<Cell<T>>, Error> {
+    ) -> Result<Vec<IfAllowed<T>>, Error> {
         let last_listing = LastListing::default();
         let analyst = self.sharing(&last_listing);
         (0..count)
@@ -43,7 +43,7 @@ impl Analyst<'_> {
         &self,
         draft: &Draft,
         keep: impl Fn(&Scenario, &Results) -> T,
-    ) -> Result<Cell<T>, Error> {
+    ) -> Result<IfAllowed<T>, Error> {
         match draft.cell_for_figures() {
             Ok(scenario) => self.analyze(&scenario).map(|results| Ok(keep(&scenario, &results))),
             Err(rule) => {

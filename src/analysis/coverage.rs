@@ -1,12 +1,12 @@
 //! Finds the lines of the user's rule files that no trial reaches.
 
-use super::run::Played;
+use super::run::PlayedScenario;
 use crate::error::Error;
 use crate::words::{printable, shortened};
 use std::collections::BTreeMap;
 
 pub(crate) struct Coverage {
-    pub(crate) unreached: Vec<Line>,
+    pub(crate) unreached: Vec<UnreachedLine>,
     /// The user's files have so many statements in their functions.
     pub(crate) statements: usize,
     /// If some scenario was only sampled, it was played so many times for this.
@@ -14,16 +14,16 @@ pub(crate) struct Coverage {
 }
 
 #[derive(serde::Serialize)]
-pub(crate) struct Line {
+pub(crate) struct UnreachedLine {
     pub(crate) file: String,
     pub(crate) line: usize,
     pub(crate) text: String,
 }
 
 /// A statement counts as reached if any of the scenarios reaches it.
-pub(crate) fn find(all: &[Played]) -> Result<Coverage, Error> {
+pub(crate) fn find(all: &[PlayedScenario]) -> Result<Coverage, Error> {
     let (mut statements, mut fewest_trials) = (BTreeMap::new(), None::<u64>);
-    for Played { scenario, results, .. } in
+    for PlayedScenario { scenario, results, .. } in
         all.iter().filter(|it| !it.scenario.rule_set().own_files.is_empty())
     {
         let (rule_set, sampled) =
@@ -46,7 +46,7 @@ pub(crate) fn find(all: &[Played]) -> Result<Coverage, Error> {
     let unreached = statements.iter().filter(|(_, (is_reached, _))| !is_reached).map(
         |(&(file, start), (_, source))| {
             let text = source.text[start..].lines().next().unwrap_or_default();
-            Line {
+            UnreachedLine {
                 file: printable(file),
                 line: source.line_number(start),
                 text: printable(&shortened(text.trim_end(), 80)),

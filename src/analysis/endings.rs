@@ -21,7 +21,7 @@ struct JointTable {
 }
 
 /// A group holds the trials that share an outcome, a number of successes and one total.
-struct Group {
+struct EndingGroup {
     verdict: Verdict,
     successes: u32,
     ticks: i64,
@@ -73,7 +73,7 @@ impl JointTable {
         })
     }
 
-    fn groups(&self, slot: usize) -> PolarsResult<Vec<Group>> {
+    fn groups(&self, slot: usize) -> PolarsResult<Vec<EndingGroup>> {
         let (successes, total) = (Metric::SUCCESSES.slot().to_string(), slot.to_string());
         let mut keys = vec![OUTCOME, &successes, &total];
         keys.dedup();
@@ -92,7 +92,7 @@ impl JointTable {
                     trials[first..][..length as usize].iter().sum()
                 }
             };
-            Group {
+            EndingGroup {
                 verdict: self.verdicts[outcomes[first] as usize],
                 successes: Metric::SUCCESSES.amount(successes[first]) as u32,
                 ticks: ticks[first],
@@ -103,7 +103,7 @@ impl JointTable {
     }
 }
 
-fn histogram<'a>(groups: impl Iterator<Item = &'a Group>) -> Histogram {
+fn histogram<'a>(groups: impl Iterator<Item = &'a EndingGroup>) -> Histogram {
     let mut counts = BTreeMap::<i64, u64>::new();
     groups.for_each(|group| *counts.entry(group.ticks).or_default() += group.trials);
     Histogram::from_counts(counts.into_iter())

@@ -1,6 +1,6 @@
 //! Works out `levers`, a sensitivity analysis: moves each key by one step, and ranks the changes in a figure.
 
-use super::cells::Cell;
+use super::cells::IfAllowed;
 use super::estimate::Difference;
 use super::{Analyst, Estimate};
 use crate::engine::Metric;
@@ -12,7 +12,7 @@ use crate::systems::layout::STEP;
 use serde_json::Value;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Group {
+pub(crate) enum LeverGroup {
     /// These keys describe the caster, the ritual, the situation and the plan.
     Scenario,
     /// These keys are our readings of the text.
@@ -21,7 +21,7 @@ pub(crate) enum Group {
     Rule,
 }
 
-impl Group {
+impl LeverGroup {
     pub(crate) fn name(self) -> &'static str {
         ["scenario", "ruling", "rule"][self as usize]
     }
@@ -29,19 +29,19 @@ impl Group {
 
 pub(crate) struct Lever {
     pub(crate) key: Address,
-    pub(crate) group: Group,
+    pub(crate) group: LeverGroup,
     pub(crate) from: Value,
     /// A number has a step down and a step up; anything else has one move.
-    pub(crate) moves: Vec<Move>,
+    pub(crate) moves: Vec<LeverMove>,
 }
 
-pub(crate) struct Move {
+pub(crate) struct LeverMove {
     pub(crate) to: Value,
-    pub(crate) found: Cell<Estimate>,
+    pub(crate) found: IfAllowed<Estimate>,
     pub(crate) change: Option<Difference>,
 }
 
-impl Move {
+impl LeverMove {
     /// Making a figure exist or vanish is the largest change of all. Sizes are in single precision, so that
     /// rounding breaks no ties.
     pub(crate) fn size(&self, base: &Estimate) -> f32 {
@@ -61,7 +61,7 @@ impl Lever {
 
 pub(crate) struct Largest<'a> {
     pub(crate) lever: &'a Lever,
-    pub(crate) step: &'a Move,
+    pub(crate) step: &'a LeverMove,
     /// So many other levers are as large, or too nearly so for the samples to tell.
     pub(crate) equals: usize,
 }
@@ -82,9 +82,9 @@ impl Analyst<'_> {
         for section in scenario.rule_set().sections() {
             for key in section.children().iter().filter(|key| !key.is_no_lever) {
                 let group = match key.mark {
-                    _ if section.name != "rules" => Group::Scenario,
-                    Mark::Ruling(_) => Group::Ruling,
-                    Mark::Source | Mark::Host => Group::Rule,
+                    _ if section.name != "rules" => LeverGroup::Scenario,
+                    Mark::Ruling(_) => LeverGroup::Ruling,
+                    Mark::Source | Mark::Host => LeverGroup::Rule,
                 };
                 list(&scenario, &format!("{}.{}", section.name, key.name), group, &mut levers);
             }
@@ -94,7 +94,7 @@ impl Analyst<'_> {
             if Address::new(scenario.rule_set(), &path)
                 .is_ok_and(|address| !address.key.is_no_lever && address.key.name != "repeat")
             {
-                list(&scenario, &path, Group::Scenario, &mut levers);
+                list(&scenario, &path, LeverGroup::Scenario, &mut levers);
             }
         }
 
@@ -136,14 +136,14 @@ impl Analyst<'_> {
 pub(crate) fn other_readings(scenario: &Scenario) -> Vec<Setting> {
     let mut levers = Vec::new();
     for (key, ..) in scenario.rules().filter(|(key, ..)| matches!(key.mark, Mark::Ruling(_))) {
-        list(scenario, &format!("rules.{}", key.name), Group::Ruling, &mut levers);
+        list(scenario, &format!("rules.{}", key.name), LeverGroup::Ruling, &mut levers);
     }
     let settings = |lever: Lever| lever.moves.into_iter().map(move |step| lever.key.to(step.to));
     levers.into_iter().flat_map(settings).collect()
 }
 
 /// Adds the levers at and below a key.
-fn list(scenario: &Scenario, path: &str, group: Group, levers: &mut Vec<Lever>) {
+fn list(scenario: &Scenario, path: &str, group: LeverGroup, levers: &mut Vec<Lever>) {
     let Ok(key) = Address::new(scenario.rule_set(), path) else { return };
     let Some(from) = scenario.value(&key) else { return };
     let number = from.as_f64().unwrap_or_default();
@@ -187,7 +187,7 @@ fn list(scenario: &Scenario, path: &str, group: Group, levers: &mut Vec<Lever>) 
         let in_range = way.iter().filter_map(|to| Setting::new(scenario.rule_set(), path, to).ok());
         let moved = in_range.filter(|setting| label(&setting.value) != label(&from));
         let moves = moved
-            .map(|setting| Move { to: setting.value, found: Err(String::new()), change: None })
+            .map(|setting| LeverMove { to: setting.value, found: Err(String::new()), change: None })
             .collect();
         levers.push(Lever { key: key.clone(), group, from: from.clone(), moves });
     }
@@ -195,7 +195,7 @@ fn list(scenario: &Scenario, path: &str, group: Group, levers: &mut Vec<Lever>) 
 
 impl Levers {
     /// Gives the largest move in one group or in all, unless none changes the figure.
-    pub(crate) fn largest(&self, group: Option<Group>) -> Option<Largest<'_>> {
+    pub(crate) fn largest(&self, group: Option<LeverGroup>) -> Option<Largest<'_>> {
         let levers =
             self.levers.iter().filter(|lever| group.is_none_or(|group| lever.group == group));
         let lever = levers.clone().reduce(|best, next| {

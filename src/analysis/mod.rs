@@ -36,5 +36,5 @@ pub use estimate::Estimate;
 pub use options::{Method, Options};
 pub use progress::Progress;
 pub use results::Results;
-pub(crate) use results::{MissedPrecision, Side};
+pub(crate) use results::{MissedPrecision, ResultsSide};
 pub(crate) use summaries::Summary;

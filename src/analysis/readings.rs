@@ -1,6 +1,6 @@
 //! Finds which of our rulings matter to one scenario, by playing it under each other reading.
 
-use super::cells::Cell;
+use super::cells::IfAllowed;
 use super::levers::other_readings;
 use super::{Analyst, Estimate, Results};
 use crate::engine::Metric;
@@ -11,7 +11,7 @@ use crate::scenario::{Measure, Scenario, Setting};
 pub(crate) struct Reading {
     pub(crate) setting: Setting,
     /// This is the first figure that it moves, unless the rules then forbid the scenario.
-    pub(crate) moved: Cell<Moved>,
+    pub(crate) moved: IfAllowed<Moved>,
 }
 
 pub(crate) struct Moved {

@@ -63,13 +63,13 @@ pub(crate) struct MissedPrecision {
 
 /// This is the solver's or the sampler's side of the results.
 #[derive(Clone, Copy)]
-pub(crate) struct Side<'a> {
+pub(crate) struct ResultsSide<'a> {
     histograms: &'a Histograms,
     is_counted: bool,
     most_tries: u32,
 }
 
-impl Side<'_> {
+impl ResultsSide<'_> {
     pub(crate) fn is_exact(self) -> bool {
         !self.is_counted
     }
@@ -267,16 +267,16 @@ impl Results {
         self.sample.as_ref().filter(|sample| sample.1 != Path::Direct).map(|sample| sample.0.steps)
     }
 
-    pub(crate) fn solved(&self) -> Option<Side<'_>> {
-        self.exact.as_ref().map(|histograms| Side {
+    pub(crate) fn solved(&self) -> Option<ResultsSide<'_>> {
+        self.exact.as_ref().map(|histograms| ResultsSide {
             histograms,
             is_counted: false,
             most_tries: self.plan.tries,
         })
     }
 
-    pub(crate) fn sampled(&self) -> Option<Side<'_>> {
-        self.sample.as_ref().map(|sample| Side {
+    pub(crate) fn sampled(&self) -> Option<ResultsSide<'_>> {
+        self.sample.as_ref().map(|sample| ResultsSide {
             histograms: &sample.0.histograms,
             is_counted: true,
             most_tries: self.plan.tries,
@@ -284,12 +284,12 @@ impl Results {
     }
 
     /// Gives the exact side, or else the sampled one.
-    pub(crate) fn best(&self) -> Side<'_> {
+    pub(crate) fn best(&self) -> ResultsSide<'_> {
         self.solved().or(self.sampled()).expect("a ritual is solved, sampled or both")
     }
 
     /// Gives the exact side if it has this total's histogram, or else the sampled one.
-    pub(crate) fn with_a_histogram(&self, metric: Metric) -> Option<Side<'_>> {
+    pub(crate) fn with_a_histogram(&self, metric: Metric) -> Option<ResultsSide<'_>> {
         self.solved()
             .filter(|_| self.absence(metric, Statistic::Median).is_none())
             .or(self.sampled())

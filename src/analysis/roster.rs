@@ -1,18 +1,18 @@
 //! Arranges a list's results as rituals down and casters across, and finds the rituals that stand out.
 
 use super::Estimate;
-use super::run::Played;
+use super::run::PlayedScenario;
 use crate::engine::Numbered;
 use crate::scenario::{Listed, Measure};
 
 pub(crate) struct Roster<'a> {
     pub(crate) casters: Vec<&'a str>,
-    pub(crate) rituals: Vec<Entry<'a>>,
+    pub(crate) rituals: Vec<RosterRow<'a>>,
 }
 
-pub(crate) struct Entry<'a> {
+pub(crate) struct RosterRow<'a> {
     pub(crate) name: &'a str,
-    pub(crate) played: Vec<Option<&'a Played>>,
+    pub(crate) played: Vec<Option<&'a PlayedScenario>>,
     pub(crate) outliers: Vec<Outlier>,
 }
 
@@ -31,7 +31,7 @@ impl Outlier {
     pub(crate) const BARGAIN: f64 = 3.0;
 }
 
-impl Played {
+impl PlayedScenario {
     pub(crate) fn success(&self) -> Estimate {
         self.results.measure(Measure::Success)
     }
@@ -48,19 +48,19 @@ impl Played {
 
 impl<'a> Roster<'a> {
     /// Says whether every scenario is a row of a list, with no `--where` to pick out some of its trials.
-    pub(crate) fn suits(all: &[Played]) -> bool {
+    pub(crate) fn suits(all: &[PlayedScenario]) -> bool {
         all.iter().all(|it| it.scenario.draft.listed().is_some() && it.results.matching.is_none())
     }
 
     /// The scenarios must [suit](Self::suits) a roster.
-    pub(crate) fn of(all: &'a [Played]) -> Self {
+    pub(crate) fn of(all: &'a [PlayedScenario]) -> Self {
         let listed: Vec<&Listed> = all.iter().filter_map(|it| it.scenario.draft.listed()).collect();
         let (mut casters, mut names, mut rituals) =
             (Numbered::default(), Numbered::default(), Vec::new());
         listed.iter().for_each(|listed| _ = casters.number(&listed.caster.as_str()));
         for (listed, played) in listed.into_iter().zip(all) {
             let (row, is_new) = names.number(&listed.ritual.as_str());
-            rituals.extend(is_new.then(|| Entry {
+            rituals.extend(is_new.then(|| RosterRow {
                 name: &listed.ritual,
                 played: vec![None; casters.items.len()],
                 outliers: Vec::new(),

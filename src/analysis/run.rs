@@ -11,7 +11,7 @@ use crate::words::quoted;
 use rayon::prelude::*;
 use std::collections::HashMap;
 
-pub(crate) struct Played {
+pub(crate) struct PlayedScenario {
     pub(crate) scenario: Scenario,
     pub(crate) results: Results,
     /// This is success under another reading of the rules, where that is a large lever.
@@ -52,7 +52,7 @@ impl Analyst<'_> {
         conditions: &[&str],
         in_full: bool,
         with_sweeps: bool,
-    ) -> Result<Vec<Played>, Error> {
+    ) -> Result<Vec<PlayedScenario>, Error> {
         for scenario in &scenarios {
             let parsed =
                 conditions.iter().map(|typed| Condition::parse(typed, &scenario.ritual.sheet));
@@ -80,7 +80,7 @@ impl Analyst<'_> {
                 },
                 || has_remarks.then(|| results.steps(&scenario.ritual)),
             );
-            let mut played = Played {
+            let mut played = PlayedScenario {
                 alternative,
                 once_learned: None,
                 sweep: None,
@@ -99,7 +99,7 @@ impl Analyst<'_> {
             Error::gather(Vec::from_par_iter(scenarios.into_par_iter().with_max_len(1).map(play)))?;
         // This loop is serial, since a thread of ours that waits for polars' threads takes on more jobs, until
         // its stack is full.
-        for Played { results, .. } in &mut all {
+        for PlayedScenario { results, .. } in &mut all {
             if !conditions.is_empty() {
                 *results = results.matching(conditions)?;
             }

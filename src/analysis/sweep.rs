@@ -1,6 +1,6 @@
 //! Works out `sweep`: a scenario's figures in each cell of a grid of settings.
 
-use super::cells::{Cell, first_allowed};
+use super::cells::{IfAllowed, first_allowed};
 use super::summaries::Summaries;
 use super::{Analyst, Estimate};
 use crate::engine::Alternative;
@@ -16,13 +16,13 @@ pub(crate) struct Sweep {
     pub(crate) grid: Grid,
     /// This is what the chart shows.
     pub(crate) measure: Measure,
-    pub(crate) cells: Vec<Cell<Figures>>,
+    pub(crate) cells: Vec<IfAllowed<CellFigures>>,
     /// These are the names of the axes along which nothing changes.
     pub(crate) idle_axes: Vec<String>,
     pub(crate) look: Look,
 }
 
-pub(crate) struct Figures {
+pub(crate) struct CellFigures {
     pub(crate) charted: Estimate,
     pub(crate) summaries: Summaries,
     pub(crate) solver_gave_up: bool,
@@ -33,7 +33,7 @@ pub(crate) struct Figures {
     pub(crate) alternative: Option<Box<Alternative>>,
 }
 
-impl Figures {
+impl CellFigures {
     pub(crate) fn of(&self, measure: Measure) -> Option<Estimate> {
         let row = self.summaries.measures.iter().position(|known| *known == measure)?;
         Some(self.summaries.row(row).estimate)
@@ -58,7 +58,7 @@ impl Analyst<'_> {
                 draft,
                 grid.len(),
                 |cell| grid.settings(cell),
-                |_, results| Figures {
+                |_, results| CellFigures {
                     charted: results.measure(measure),
                     summaries: Summaries::new(
                         &if with_every_figure { results.summaries() } else { Vec::new() },

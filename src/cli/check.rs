@@ -5,7 +5,7 @@ use crate::analysis::Progress;
 use crate::error::Error;
 use crate::keys::spelling;
 use crate::report::formats::junit;
-use crate::report::publish::{Turn, write_file};
+use crate::report::publish::{FolderLock, write_file};
 use crate::study;
 use std::path::{Path, PathBuf};
 
@@ -100,7 +100,7 @@ impl Check {
             let study = bases.laid_on(study);
             // Two runs that accept different files must not undo each other.
             let folder = check.baseline().parent().filter(|_| accept);
-            let _turn = folder.map(|folder| Turn::at(folder, |waiting| watch.note(&waiting)));
+            let _turn = folder.map(|folder| FolderLock::at(folder, |waiting| watch.note(&waiting)));
             let answer = if accept { study.accept(&check) } else { study.check(&check) }?;
             outlast_interrupts();
             if let Some(baseline) = answer.baseline() {

@@ -7,8 +7,8 @@ use crate::analysis::{Options, Progress};
 use crate::error::Error;
 use crate::files::{Disk, Files, Within};
 use crate::keys::spelling::{folded, suggestion};
-use crate::report::post::{Form, Part, Post, Slot};
-use crate::report::publish::{Turn, publish};
+use crate::report::post::{Post, PostSlot, ShownPart, SlotForm};
+use crate::report::publish::{FolderLock, publish};
 use crate::scenario::{Draft, Measure};
 use crate::study::Study;
 use clap::Parser;
@@ -39,7 +39,7 @@ struct InABlock {
     #[command(subcommand)]
     asked: Asked,
     #[arg(long, global = true, value_delimiter = ',', ignore_case = true)]
-    show: Vec<Part>,
+    show: Vec<ShownPart>,
 }
 
 #[derive(clap::Subcommand)]
@@ -64,7 +64,7 @@ struct InBraces {
     playing: Playing,
 }
 
-fn parsed<T: Parser>(slot: &Slot, fix: &str) -> Result<T, Error> {
+fn parsed<T: Parser>(slot: &PostSlot, fix: &str) -> Result<T, Error> {
     let words = shlex::split(&slot.asks)
         .ok_or_else(|| Error::with_help("a quotation mark is never closed", "close it"))?;
     let words = words.iter().map(String::as_str).skip_while(|word| ["$", "augury"].contains(word));
@@ -105,8 +105,8 @@ impl InBraces {
     }
 }
 
-fn fill(post: &mut Post, slot: &Slot, study: Study) -> Result<(), Error> {
-    if slot.form == Form::Figure {
+fn fill(post: &mut Post, slot: &PostSlot, study: Study) -> Result<(), Error> {
+    if slot.form == SlotForm::Figure {
         let asked: InBraces = parsed(
             slot,
             "write {{ FILE METRIC }}, as in {{ circle.toml success --set caster.level=9 }}",
@@ -172,7 +172,7 @@ impl Publish {
                 ));
             }
             publish(&self.out, &files, is_the_authors, || {
-                let turn = Turn::at(&self.out, |waiting| watch.note(&waiting));
+                let turn = FolderLock::at(&self.out, |waiting| watch.note(&waiting));
                 outlast_interrupts();
                 turn
             })?;

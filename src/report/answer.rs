@@ -3,7 +3,7 @@
 use super::Invocation;
 use super::charts::Chart;
 use super::data::Rows;
-use super::document::{Block, Explorer};
+use super::document::{Block, SweepExplorer};
 use super::formats::json::Json;
 use crate::error::Error;
 use crate::scenario::Scenario;
@@ -61,7 +61,7 @@ pub(crate) struct Report<'a> {
     pub(super) wide_tables: Option<Lazy<'a, Vec<Block>>>,
     /// A post can choose one of these charts too, but the workbench leaves them out.
     pub(super) more_charts: Lazy<'a, Vec<Chart>>,
-    pub(super) explorer: Option<Fallible<'a, Explorer>>,
+    pub(super) explorer: Option<Fallible<'a, SweepExplorer>>,
     /// Only the report's page has this, after the notes.
     pub(super) appendix: Lazy<'a, Vec<Block>>,
     pub(super) layout: PageLayout<'a>,

@@ -3,7 +3,7 @@
 use super::data::DataTable;
 use super::figures;
 use super::table::{Style, Table};
-use crate::analysis::run::Played;
+use crate::analysis::run::PlayedScenario;
 use crate::analysis::steps::StepFigures;
 use crate::analysis::{Estimate, Results, Summary};
 use crate::engine::{Metric, Numbered, Outcome, Term, Unit};
@@ -104,7 +104,7 @@ pub(crate) fn endings(all: &[&Results]) -> DataTable {
 }
 
 /// Gives the values that either the sampler or the solver found.
-fn points(results: &Results, measure: Measure) -> Vec<Point> {
+fn points(results: &Results, measure: Measure) -> Vec<ValueFrequency> {
     let (sampled, solved) = (
         results.sampled().map(|s| s.distribution_for(measure)),
         results.solved().map(|s| s.distribution_for(measure)).filter(|it| !it.points.is_empty()),
@@ -117,7 +117,7 @@ fn points(results: &Results, measure: Measure) -> Vec<Point> {
     let point = |value| {
         let shown = sampled.as_ref().or(solved.as_ref())?;
         at_least += shown.weight_of(value);
-        Some(Point {
+        Some(ValueFrequency {
             value,
             count: sampled.as_ref().map(|sampled| sampled.weight_of(value) as u64),
             probability: shown.weight_of(value) / shown.weight,
@@ -125,13 +125,13 @@ fn points(results: &Results, measure: Measure) -> Vec<Point> {
             exact: solved.as_ref().map(|solved| solved.weight_of(value) / solved.weight),
         })
     };
-    let mut points: Vec<Point> = values.into_iter().filter_map(point).collect();
+    let mut points: Vec<ValueFrequency> = values.into_iter().filter_map(point).collect();
     points.reverse();
     points
 }
 
 #[derive(Clone, Copy)]
-struct Point {
+struct ValueFrequency {
     value: f64,
     count: Option<u64>,
     probability: f64,
@@ -208,7 +208,7 @@ pub(super) fn steps<'a>(
 }
 
 /// Gives `table.csv`, which has a row for each scenario and a column for each figure that any has.
-pub(super) fn one_row_each(all: &[Played]) -> DataTable {
+pub(super) fn one_row_each(all: &[PlayedScenario]) -> DataTable {
     let terms = pivot(all, |results| {
         let named = results.sheet.terms.iter().map(|term| {
             let name = slug(term.name).replace('-', "_");
@@ -242,7 +242,7 @@ pub(super) fn one_row_each(all: &[Played]) -> DataTable {
 
 /// Turns each scenario's named figures into columns. Of two figures with one name, the greater counts.
 fn pivot(
-    all: &[Played],
+    all: &[PlayedScenario],
     figures: impl Fn(&Results) -> Vec<(String, Option<f64>)>,
 ) -> Vec<(String, Vec<Option<f64>>)> {
     let (mut names, mut columns) = (Numbered::default(), Vec::new());

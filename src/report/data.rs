@@ -7,11 +7,11 @@ use std::sync::Arc;
 #[derive(Clone)]
 pub(crate) struct DataTable {
     pub(crate) height: usize,
-    pub(crate) columns: Vec<(String, Values)>,
+    pub(crate) columns: Vec<(String, ColumnData)>,
 }
 
 #[derive(Clone)]
-pub(crate) enum Values {
+pub(crate) enum ColumnData {
     /// Equal texts are shared, since a large sweep repeats a few names a million times.
     Text(Vec<Option<Arc<str>>>),
     /// A figure that does not exist is not finite.
@@ -39,10 +39,10 @@ impl DataTable {
         self.height += other.height;
         for ((_, column), (_, more)) in self.columns.iter_mut().zip(other.columns) {
             match (column, more) {
-                (Values::Text(cells), Values::Text(more)) => cells.extend(more),
-                (Values::Figure(cells), Values::Figure(more)) => cells.extend(more),
-                (Values::Count(cells), Values::Count(more)) => cells.extend(more),
-                (Values::Flag(cells), Values::Flag(more)) => cells.extend(more),
+                (ColumnData::Text(cells), ColumnData::Text(more)) => cells.extend(more),
+                (ColumnData::Figure(cells), ColumnData::Figure(more)) => cells.extend(more),
+                (ColumnData::Count(cells), ColumnData::Count(more)) => cells.extend(more),
+                (ColumnData::Flag(cells), ColumnData::Flag(more)) => cells.extend(more),
                 _ => unreachable!("the tables have the same columns"),
             }
         }
@@ -51,11 +51,11 @@ impl DataTable {
 
     pub(crate) fn row(&self, row: usize) -> impl Iterator<Item = Datum<'_>> {
         self.columns.iter().map(move |(_, column)| match column {
-            Values::Text(texts) => texts[row].as_deref().map_or(Datum::Empty, Datum::Text),
-            Values::Figure(figures) if figures[row].is_finite() => Datum::Figure(figures[row]),
-            Values::Figure(_) => Datum::Empty,
-            Values::Count(counts) => counts[row].map_or(Datum::Empty, Datum::Count),
-            Values::Flag(flags) => Datum::Flag(flags[row]),
+            ColumnData::Text(texts) => texts[row].as_deref().map_or(Datum::Empty, Datum::Text),
+            ColumnData::Figure(figures) if figures[row].is_finite() => Datum::Figure(figures[row]),
+            ColumnData::Figure(_) => Datum::Empty,
+            ColumnData::Count(counts) => counts[row].map_or(Datum::Empty, Datum::Count),
+            ColumnData::Flag(flags) => Datum::Flag(flags[row]),
         })
     }
 }

@@ -1,7 +1,7 @@
 //! Gives the library's users results as polars dataframes, with the columns of the CSV files.
 
 use super::csv_files;
-use super::data::{DataTable, Values};
+use super::data::{ColumnData, DataTable};
 use crate::analysis::Results;
 use polars_core::prelude::{DataFrame, NamedFrom, Series};
 
@@ -9,15 +9,15 @@ impl DataTable {
     /// A figure that does not exist is null, never NaN or infinite.
     pub(crate) fn to_polars(&self) -> DataFrame {
         let series = self.columns.iter().map(|(name, column)| match column {
-            Values::Text(texts) => {
+            ColumnData::Text(texts) => {
                 Series::new(name.into(), Vec::from_iter(texts.iter().map(Option::as_deref)))
             }
-            Values::Figure(figures) => {
+            ColumnData::Figure(figures) => {
                 let existing = figures.iter().map(|&figure| figure.is_finite().then_some(figure));
                 Series::new(name.into(), Vec::from_iter(existing))
             }
-            Values::Count(counts) => Series::new(name.into(), counts),
-            Values::Flag(flags) => Series::new(name.into(), flags),
+            ColumnData::Count(counts) => Series::new(name.into(), counts),
+            ColumnData::Flag(flags) => Series::new(name.into(), flags),
         });
         DataFrame::new(self.height, series.map(Series::into).collect())
             .expect("the columns are of one length, with distinct names")

@@ -27,7 +27,7 @@ pub(crate) enum Block {
     Code(String),
     Table(TextTable),
     Charts(Vec<Chart>),
-    Explorer(Explorer),
+    Explorer(SweepExplorer),
     /// A fold hides detail under its title.
     Fold(String, Vec<Block>),
     /// An extra is a fold that is not printed on paper.
@@ -53,7 +53,7 @@ pub(crate) struct Link {
 
 /// An explorer has sliders and menus over a sweep's grid. Its script only looks figures up, so they read as they
 /// do in every other format.
-pub(crate) struct Explorer {
+pub(crate) struct SweepExplorer {
     /// The explorer is also written by itself, to this file.
     pub(super) file: String,
     pub(super) title: String,
@@ -79,7 +79,7 @@ pub(super) struct Control {
     pub(super) start: usize,
 }
 
-impl Explorer {
+impl SweepExplorer {
     /// Gives the height of an iframe that shows all the figures, even on a phone.
     pub(super) fn height(&self) -> usize {
         520 + 44 * self.controls.len().saturating_sub(2)
@@ -137,7 +137,7 @@ impl Page {
         charts.flatten().collect()
     }
 
-    pub(super) fn explorers(&self) -> Vec<&Explorer> {
+    pub(super) fn explorers(&self) -> Vec<&SweepExplorer> {
         self.all_blocks()
             .into_iter()
             .filter_map(

@@ -116,11 +116,11 @@ fn existing(folder: &Path, path: &str) -> io::Result<Option<u32>> {
 }
 
 /// This lock has runs take turns to write to a folder, on the systems where a folder can be locked.
-pub(crate) struct Turn {
+pub(crate) struct FolderLock {
     _lock: Option<File>,
 }
 
-impl Turn {
+impl FolderLock {
     pub(crate) fn at(folder: &Path, on_waiting: impl FnOnce(String)) -> Self {
         let lock =
             File::open(Path::new(".").join(folder)).ok().filter(|lock| match lock.try_lock() {
@@ -143,7 +143,7 @@ pub(crate) fn publish(
     folder: &Path,
     files: &Folder,
     is_the_users: impl Fn(&str) -> bool,
-    take_turn: impl FnOnce() -> Turn,
+    take_turn: impl FnOnce() -> FolderLock,
 ) -> Result<(), Error> {
     fs::create_dir_all(folder).map_err(|error| {
         Error::new(format!("cannot write the report to {}: {error}", folder.display()))

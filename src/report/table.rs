@@ -5,7 +5,7 @@
 //! [`Table::block`], for the terminal, Markdown and HTML. [`Table::measure`] describes one that has
 //! both. Only the side that is asked for is worked out.
 
-use super::data::{DataTable, Values};
+use super::data::{ColumnData, DataTable};
 use super::document::{Align, Block, TextTable};
 use super::figures::{self, NOT_ALLOWED};
 use crate::analysis::Estimate;
@@ -26,7 +26,7 @@ pub(super) struct Table<'a, R> {
 }
 
 type Getter<'a, R, T> = Box<dyn Fn(R) -> T + 'a>;
-type ColumnGetter<'a, R> = Box<dyn Fn(&[R]) -> Values + 'a>;
+type ColumnGetter<'a, R> = Box<dyn Fn(&[R]) -> ColumnData + 'a>;
 
 struct NamedColumn<'a, R> {
     name: String,
@@ -97,7 +97,7 @@ impl<'a, R: Copy + 'a> Table<'a, R> {
 
 /// These columns are for programs.
 impl<'a, R: Copy + 'a> Table<'a, R> {
-    fn column(mut self, name: impl ToString, values: impl Fn(&[R]) -> Values + 'a) -> Self {
+    fn column(mut self, name: impl ToString, values: impl Fn(&[R]) -> ColumnData + 'a) -> Self {
         let mut name = name.to_string();
         match self.named.iter_mut().find(|column| column.name == name) {
             Some(earlier) if earlier.is_a_metric => earlier.name = own_name(&name),
@@ -129,11 +129,11 @@ impl<'a, R: Copy + 'a> Table<'a, R> {
     }
 
     pub(super) fn count(self, name: &str, get: impl Fn(R) -> Option<u64> + 'a) -> Self {
-        self.column(name, move |rows| Values::Count(rows.iter().map(|&row| get(row)).collect()))
+        self.column(name, move |rows| ColumnData::Count(rows.iter().map(|&row| get(row)).collect()))
     }
 
     pub(super) fn flag(self, name: &str, get: impl Fn(R) -> bool + 'a) -> Self {
-        self.column(name, move |rows| Values::Flag(rows.iter().map(|&row| get(row)).collect()))
+        self.column(name, move |rows| ColumnData::Flag(rows.iter().map(|&row| get(row)).collect()))
     }
 
     /// Adds the values of a key: as numbers if they all are, and otherwise as labels.
@@ -187,11 +187,11 @@ impl<'a, R: Copy + 'a> Table<'a, R> {
     }
 }
 
-fn numbers(numbers: impl Iterator<Item = Option<f64>>) -> Values {
-    Values::Figure(numbers.map(|number| number.unwrap_or(f64::NAN)).collect())
+fn numbers(numbers: impl Iterator<Item = Option<f64>>) -> ColumnData {
+    ColumnData::Figure(numbers.map(|number| number.unwrap_or(f64::NAN)).collect())
 }
 
-fn texts(texts: impl Iterator<Item = Option<impl ToString>>) -> Values {
+fn texts(texts: impl Iterator<Item = Option<impl ToString>>) -> ColumnData {
     let mut seen = FxHashSet::<Arc<str>>::default();
     let shared = texts.map(|text| {
         let text = text?.to_string();
@@ -200,7 +200,7 @@ fn texts(texts: impl Iterator<Item = Option<impl ToString>>) -> Values {
         }
         seen.get(text.as_str()).cloned()
     });
-    Values::Text(shared.collect())
+    ColumnData::Text(shared.collect())
 }
 
 /// These columns are for people.

@@ -4,30 +4,30 @@ use crate::analysis::Results;
 use crate::error::Error;
 use crate::report::folder::{Contents, Extras, Folder};
 use crate::report::formats::{html, markdown, terminal};
-use crate::report::pages::check::Checked;
+use crate::report::pages::check::CheckFindings;
 use crate::report::pages::layout;
-use crate::report::pages::run::Run;
+use crate::report::pages::run::RunFindings;
 use crate::report::{Findings, Invocation, Report, csv_files, folder};
 use std::io::{self, Write};
 
 /// This is the answer to one of a [`Study`](crate::Study)'s questions.
 pub struct Answer<'a> {
-    pub(super) kind: Kind,
+    pub(super) kind: AnswerKind,
     pub(crate) invocation: Invocation<'a>,
 }
 
-pub(super) enum Kind {
-    Run(Run),
-    Check(Checked),
+pub(super) enum AnswerKind {
+    Run(RunFindings),
+    Check(CheckFindings),
     Other(Box<dyn Findings>),
 }
 
 impl Answer<'_> {
     pub(crate) fn report(&self) -> Report<'_> {
         match &self.kind {
-            Kind::Run(run) => run.report(),
-            Kind::Check(checked) => checked.report(),
-            Kind::Other(findings) => findings.report(),
+            AnswerKind::Run(run) => run.report(),
+            AnswerKind::Check(checked) => checked.report(),
+            AnswerKind::Other(findings) => findings.report(),
         }
     }
 
@@ -94,25 +94,25 @@ impl Answer<'_> {
 
     /// Gives each scenario's figures, if this is a run.
     pub fn results(&self) -> Vec<&Results> {
-        if let Kind::Run(run) = &self.kind { run.results() } else { Vec::new() }
+        if let AnswerKind::Run(run) = &self.kind { run.results() } else { Vec::new() }
     }
 
     /// Gives the lines that no trial reaches as the terminal shows them, if they were asked for.
     #[cfg(not(target_family = "wasm"))]
     pub(crate) fn coverage(&self) -> Option<String> {
-        let Kind::Run(run) = &self.kind else { return None };
+        let AnswerKind::Run(run) = &self.kind else { return None };
         Some(terminal::write(&run.coverage.as_ref()?.blocks()))
     }
 
     /// Gives the baseline's new contents, if figures were accepted.
     pub fn baseline(&self) -> Option<Vec<u8>> {
-        let Kind::Check(checked) = &self.kind else { return None };
+        let AnswerKind::Check(checked) = &self.kind else { return None };
         checked.accepted.as_ref().map(|_| checked.verdicts.merged.to_csv())
     }
 
     /// Gives the findings as JUnit XML, if this is a check.
     pub fn junit(&self) -> Option<String> {
-        if let Kind::Check(checked) = &self.kind { Some(checked.junit()) } else { None }
+        if let AnswerKind::Check(checked) = &self.kind { Some(checked.junit()) } else { None }
     }
 
     /// Gives every file of its report, by its path in the report's folder.
@@ -159,14 +159,15 @@ impl Answer<'_> {
         extras: Extras,
         before_writing: impl FnOnce(),
     ) -> Result<(), Error> {
-        use crate::report::publish::{Turn, publish};
+        use crate::report::publish::{FolderLock, publish};
         publish(
             folder,
             &self.folder(extras)?,
             |_| false,
             || {
-                let turn =
-                    Turn::at(folder, |waiting| self.invocation.analyst.progress.note(&waiting));
+                let turn = FolderLock::at(folder, |waiting| {
+                    self.invocation.analyst.progress.note(&waiting)
+                });
                 before_writing();
                 turn
             },

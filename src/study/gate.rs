@@ -1,11 +1,11 @@
 //! `check`, and accepting what it found.
 
-use super::answer::Kind;
+use super::answer::AnswerKind;
 use super::{Answer, Study, spelt};
 use crate::analysis::baseline::{Baseline, Damage, Unusable};
 use crate::analysis::check::Scope;
 use crate::error::Error;
-use crate::report::pages::check::Checked;
+use crate::report::pages::check::CheckFindings;
 use crate::report::shell_line;
 use crate::words::quoted;
 use std::io::ErrorKind;
@@ -100,13 +100,16 @@ impl<'a> Study<'a> {
             );
             return Err(Error::with_help(why, "restore it, or accept all its scenarios at once"));
         }
-        let checked = Checked {
+        let checked = CheckFindings {
             verdicts,
             accept_command,
             accepted: is_accepting.then(|| name.to_string()),
             is_first: accepted.is_empty(),
         };
-        Ok(Answer { kind: Kind::Check(checked), invocation: self.invocation("check", Vec::new()) })
+        Ok(Answer {
+            kind: AnswerKind::Check(checked),
+            invocation: self.invocation("check", Vec::new()),
+        })
     }
 
     /// The folder `scenarios`, if it is there.

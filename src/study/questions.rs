@@ -2,14 +2,14 @@
 //! findings in an [`Answer`].
 
 use super::Wanted;
-use super::answer::Kind;
+use super::answer::AnswerKind;
 use super::{Answer, Study, spelt};
 use crate::analysis::compare::Lineup;
 use crate::analysis::sweep::Sweep;
 use crate::analysis::{Method, best, coverage, idle, run};
 use crate::error::Error;
 use crate::report::Findings;
-use crate::report::pages::run::Run;
+use crate::report::pages::run::RunFindings;
 use crate::report::pages::sweeps::Sweeps;
 use crate::scenario::{Axis, Demand, Draft, Grid, Look, Measure, Scenario};
 use std::collections::BTreeSet;
@@ -37,13 +37,16 @@ pub enum Fit {
 
 impl Goal<'_> {
     /// Reads the goal for a scenario, and gives the flag that asks for it.
-    fn of(self, scenario: &Scenario) -> Result<(best::Goal, Vec<String>), Error> {
+    fn of(self, scenario: &Scenario) -> Result<(best::Objective, Vec<String>), Error> {
         let (flag, metric, is_maximised) = match self {
             Self::Minimize(metric) => ("minimize", metric, false),
             Self::Maximize(metric) => ("maximize", metric, true),
         };
         Ok((
-            best::Goal { measure: Measure::parse(metric, &scenario.ritual.sheet)?, is_maximised },
+            best::Objective {
+                measure: Measure::parse(metric, &scenario.ritual.sheet)?,
+                is_maximised,
+            },
             spelt(flag, [metric]),
         ))
     }
@@ -76,7 +79,7 @@ impl<'a> Study<'a> {
         let flags =
             spelt("where", conditions).into_iter().chain(self.covers.then(|| "--coverage".into()));
         Ok(Answer {
-            kind: Kind::Run(Run { played, coverage }),
+            kind: AnswerKind::Run(RunFindings { played, coverage }),
             invocation: self.invocation("run", flags.collect()),
         })
     }
@@ -297,7 +300,7 @@ impl<'a> Study<'a> {
         flags: [Vec<String>; N],
     ) -> Answer<'a> {
         Answer {
-            kind: Kind::Other(Box::new(findings)),
+            kind: AnswerKind::Other(Box::new(findings)),
             invocation: self.invocation(command, flags.concat()),
         }
     }

@@ -2,9 +2,9 @@
 
 mod short_form;
 
-pub(crate) use short_form::{Bound, Feature, Question, Rule};
+pub(crate) use short_form::{DecisionList, Feature, FeatureBound, Rule};
 
-use super::best::Goal;
+use super::best::Objective;
 use super::{Analyst, Method};
 use crate::campaign::Decisions;
 use crate::engine::{Aim, Best, Metric, Outcome, Yield};
@@ -16,12 +16,12 @@ const MOST_ROUNDS: usize = 30;
 
 pub(crate) struct Advice {
     pub(crate) scenario: Scenario,
-    pub(crate) goal: Goal,
+    pub(crate) goal: Objective,
     /// The goal comes first, then success and what is spent. Each has its figure under usual play, the short
     /// form and best play.
     pub(crate) figures: Vec<(Measure, [Option<f64>; 3])>,
     /// The list is empty if there is nothing to decide.
-    pub(crate) questions: Vec<Question>,
+    pub(crate) questions: Vec<DecisionList>,
 }
 
 fn figure(played: &Yield, measure: Measure) -> Option<f64> {
@@ -43,7 +43,7 @@ fn figure(played: &Yield, measure: Measure) -> Option<f64> {
 /// A judge plays a policy out exactly, and scores it on the goal.
 struct Judge<'a> {
     decisions: &'a Decisions,
-    goal: Goal,
+    goal: Objective,
 }
 
 impl Judge<'_> {
@@ -91,7 +91,7 @@ impl Judge<'_> {
 }
 
 impl Analyst<'_> {
-    pub(crate) fn advise(&self, scenario: Scenario, goal: Goal) -> Result<Advice, Error> {
+    pub(crate) fn advise(&self, scenario: Scenario, goal: Objective) -> Result<Advice, Error> {
         let (measure, sheet) = (goal.measure, &scenario.ritual.sheet);
         if !matches!(
             measure,

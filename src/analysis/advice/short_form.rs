@@ -16,7 +16,7 @@ const MOST_ANSWERS: usize = 24;
 const ENOUGH: f64 = 0.95;
 
 #[derive(Clone)]
-pub(crate) struct Question {
+pub(crate) struct DecisionList {
     pub(crate) text: String,
     /// The first rule that fits applies, and the last fits everywhere.
     pub(crate) rules: Vec<Rule>,
@@ -27,7 +27,7 @@ pub(crate) struct Question {
 #[derive(Clone)]
 pub(crate) struct Rule {
     pub(crate) answer: String,
-    pub(crate) bounds: Vec<Bound>,
+    pub(crate) bounds: Vec<FeatureBound>,
     /// This is the next best answer here, and what giving it every time would lose.
     pub(crate) mistake: Option<(String, f64)>,
 }
@@ -43,21 +43,21 @@ pub(crate) enum Feature {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Bound {
+pub(crate) struct FeatureBound {
     pub(crate) on: Feature,
     pub(crate) least: Option<f64>,
     pub(crate) most: Option<f64>,
     feature: usize,
 }
 
-impl Bound {
+impl FeatureBound {
     fn holds(&self, features: &[f64]) -> bool {
         let value = features[self.feature];
         self.least.is_none_or(|least| value >= least) && self.most.is_none_or(|most| value <= most)
     }
 }
 
-fn hold(bounds: &[Bound], features: &[f64]) -> bool {
+fn hold(bounds: &[FeatureBound], features: &[f64]) -> bool {
     bounds.iter().all(|bound| bound.holds(features))
 }
 
@@ -144,8 +144,8 @@ impl Topic {
         &self,
         feature: usize,
         stakes: &[Stake],
-        others: &[Bound],
-    ) -> Option<(Bound, f64)> {
+        others: &[FeatureBound],
+    ) -> Option<(FeatureBound, f64)> {
         let inside = stakes
             .iter()
             .filter(|(features, _)| hold(others, features) && !features[feature].is_nan());
@@ -168,12 +168,14 @@ impl Topic {
             (best.0 > 0).then(|| points[best.0].0),
             (best.1 + 1 < points.len()).then(|| points[best.1].0),
         );
-        least.or(most).map(|_| (Bound { on: self.names[feature], least, most, feature }, best.2))
+        least
+            .or(most)
+            .map(|_| (FeatureBound { on: self.names[feature], least, most, feature }, best.2))
     }
 
     /// Finds the bounds within which the most is gained, and that gain.
-    fn best_bounds(&self, stakes: &[Stake]) -> (Vec<Bound>, f64) {
-        let gain = |bounds: &[Bound]| {
+    fn best_bounds(&self, stakes: &[Stake]) -> (Vec<FeatureBound>, f64) {
+        let gain = |bounds: &[FeatureBound]| {
             stakes
                 .iter()
                 .filter(|(features, _)| hold(bounds, features))
@@ -184,14 +186,14 @@ impl Topic {
             stakes.iter().max_by(|a, b| a.1.total_cmp(&b.1)).map_or(&[][..], |stake| stake.0);
         let at_the_peak =
             peak.iter().zip(&self.names).enumerate().filter(|(_, (value, _))| !value.is_nan());
-        let at_the_peak = at_the_peak.map(|(feature, (&value, &on))| Bound {
+        let at_the_peak = at_the_peak.map(|(feature, (&value, &on))| FeatureBound {
             on,
             least: Some(value),
             most: Some(value),
             feature,
         });
         let improved = [Vec::new(), at_the_peak.collect()].map(|mut bounds| {
-            let refit = |bounds: &mut Vec<Bound>, feature: usize| {
+            let refit = |bounds: &mut Vec<FeatureBound>, feature: usize| {
                 bounds.retain(|bound| bound.feature != feature);
                 bounds.extend(self.best_bound(feature, stakes, bounds).map(|(bound, _)| bound));
             };
@@ -200,16 +202,17 @@ impl Topic {
             // What hardly matters is left out, and so is an end that hardly does.
             loop {
                 let without = |at: usize| [&bounds[..at], &bounds[at + 1..]].concat();
-                let opened =
-                    |at: usize, bound: Bound| [&bounds[..at], &[bound], &bounds[at + 1..]].concat();
+                let opened = |at: usize, bound: FeatureBound| {
+                    [&bounds[..at], &[bound], &bounds[at + 1..]].concat()
+                };
                 let two_ended = bounds.iter().enumerate().filter(|(_, bound)| {
                     bounds.len() <= MOST_BOUNDS
                         && bound.least.zip(bound.most).is_some_and(|(least, most)| least < most)
                 });
                 let wider = two_ended.flat_map(|(at, &bound)| {
                     [
-                        opened(at, Bound { least: None, ..bound }),
-                        opened(at, Bound { most: None, ..bound }),
+                        opened(at, FeatureBound { least: None, ..bound }),
+                        opened(at, FeatureBound { most: None, ..bound }),
                     ]
                 });
                 let simpler = (0..bounds.len())
@@ -325,7 +328,7 @@ pub(super) fn find(
     best: &Best,
     at_best: &Yield,
     usually: Option<&Yield>,
-) -> (Vec<Question>, Vec<usize>) {
+) -> (Vec<DecisionList>, Vec<usize>) {
     let (all, topics) = (&judge.decisions.all, topics(&judge.decisions.all));
     let (top, usual) = (judge.score(Some(at_best)), judge.score(usually));
     let enough =
@@ -410,7 +413,7 @@ pub(super) fn find(
         let may_be_out_of_reach = members.any(|&member| {
             chosen[number].iter().any(|rule| !all[member].sight.options.contains(&rule.answer))
         });
-        Question {
+        DecisionList {
             text: topic.text.clone(),
             rules: chosen[number].iter().enumerate().map(with_its_mistake).collect(),
             may_be_out_of_reach,

@@ -37,11 +37,11 @@ pub(super) struct Record {
     /// The keys that the file set are kept, to say which of them changed.
     pub(super) keys: BTreeMap<String, String>,
     /// Each cell of the saved sweep is under its settings, and the scenario itself under the empty string.
-    pub(super) cells: BTreeMap<String, Figures>,
+    pub(super) cells: BTreeMap<String, RecordedFigures>,
 }
 
 /// The figures are under their names on the command line. A cell that the rules forbid has none.
-pub(super) type Figures = BTreeMap<String, Recorded>;
+pub(super) type RecordedFigures = BTreeMap<String, Recorded>;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Recorded {
@@ -77,7 +77,7 @@ pub(super) fn composed(name: &str) -> String {
     name.nfc().collect()
 }
 
-pub(super) fn figures_of(results: &Results) -> Figures {
+pub(super) fn figures_of(results: &Results) -> RecordedFigures {
     let outcomes = results.listed_outcomes().into_iter().map(Measure::Outcome);
     let totals = results.sheet.reported_metrics().into_iter().map(Measure::mean);
     let recorded = |measure: Measure| {
@@ -138,15 +138,18 @@ impl Baseline {
     }
 
     pub(super) fn sampled_figures(&self) -> usize {
-        let figures =
-            self.0.values().flat_map(|record| record.cells.values()).flat_map(Figures::values);
+        let figures = self
+            .0
+            .values()
+            .flat_map(|record| record.cells.values())
+            .flat_map(RecordedFigures::values);
         figures.filter(|figure| figure.trials.is_some()).count()
     }
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-enum Kind {
+enum RowKind {
     File,
     Key,
     Chance,
@@ -156,10 +159,10 @@ enum Kind {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Row {
+struct BaselineRow {
     scenario: String,
     cell: String,
-    kind: Kind,
+    kind: RowKind,
     name: String,
     value: String,
     sd: String,

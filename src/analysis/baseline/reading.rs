@@ -1,8 +1,8 @@
 //! Reads a baseline's CSV file, even after git has merged it or a spreadsheet has saved it.
 
 use super::{
-    Baseline, CASTER, FIRST_LINE, FORMAT, Kind, LAST_LINE, NEVER, Quantity, Recorded, Row, Scatter,
-    composed,
+    Baseline, BaselineRow, CASTER, FIRST_LINE, FORMAT, LAST_LINE, NEVER, Quantity, Recorded,
+    RowKind, Scatter, composed,
 };
 use crate::words::{list, quoted, shortened, significant};
 use std::collections::BTreeSet;
@@ -46,7 +46,7 @@ impl Baseline {
             Some(newer) if newer > FORMAT => return Err(Unusable::Newer(newer)),
             Some(_) => {}
         }
-        let Lines { rows, separator, marker_at, has_its_end } = Lines::of(&text);
+        let BaselineLines { rows, separator, marker_at, has_its_end } = BaselineLines::of(&text);
         let body = Vec::from_iter(rows.iter().map(|(_, row)| *row)).join("\n");
         let mut reader = csv::ReaderBuilder::new();
         reader.has_headers(false).flexible(true).delimiter(separator).trim(csv::Trim::All);
@@ -64,7 +64,12 @@ impl Baseline {
         Ok((baseline, (!has_its_end).then_some(Damage::CutShort).or(bad_row).or(merge).or(empty)))
     }
 
-    fn add(&mut self, row: Row, separator: u8, torn: &mut BTreeSet<String>) -> Result<(), String> {
+    fn add(
+        &mut self,
+        row: BaselineRow,
+        separator: u8,
+        torn: &mut BTreeSet<String>,
+    ) -> Result<(), String> {
         let unguarded = |name: &str| composed(name.strip_prefix('\'').unwrap_or(name));
         // Where commas do not part the cells, they are decimal commas.
         let number = |typed: &str, allowed: RangeInclusive<f64>| {
@@ -82,31 +87,33 @@ impl Baseline {
         };
         let (value, quantity) = match row.kind {
             _ if row.trials == Some(0) => return Err("a sample cannot have 0 trials".into()),
-            Kind::Chance => (number(&row.value, 0.0..=1.0)?, Quantity::Chance),
-            Kind::Total => (number(&row.value, f64::MIN..=f64::MAX)?, Quantity::Total(scatter()?)),
-            Kind::UntilSuccess if row.value == NEVER => {
+            RowKind::Chance => (number(&row.value, 0.0..=1.0)?, Quantity::Chance),
+            RowKind::Total => {
+                (number(&row.value, f64::MIN..=f64::MAX)?, Quantity::Total(scatter()?))
+            }
+            RowKind::UntilSuccess if row.value == NEVER => {
                 (f64::INFINITY, Quantity::UntilSuccess(None))
             }
-            Kind::UntilSuccess => (
+            RowKind::UntilSuccess => (
                 number(&row.value, f64::MIN..=f64::MAX)?,
                 Quantity::UntilSuccess(row.trials.map(|_| scatter()).transpose()?),
             ),
-            Kind::File | Kind::Key | Kind::NotAllowed => (0.0, Quantity::Chance),
+            RowKind::File | RowKind::Key | RowKind::NotAllowed => (0.0, Quantity::Chance),
         };
         let name = unguarded(&row.scenario);
         let record = self.0.entry(name.clone()).or_default();
         let is_torn = match row.kind {
-            Kind::File => {
+            RowKind::File => {
                 let file = if row.name == CASTER { &mut record.caster } else { &mut record.file };
                 file.replace(unguarded(&row.value))
                     .is_some_and(|other| other != unguarded(&row.value))
             }
-            Kind::Key => {
+            RowKind::Key => {
                 let value = setting(&unguarded(&row.value), separator);
                 record.keys.insert(row.name, value.clone()).is_some_and(|other| other != value)
             }
-            Kind::NotAllowed => !record.cells.entry(row.cell).or_default().is_empty(),
-            Kind::Chance | Kind::Total | Kind::UntilSuccess => {
+            RowKind::NotAllowed => !record.cells.entry(row.cell).or_default().is_empty(),
+            RowKind::Chance | RowKind::Total | RowKind::UntilSuccess => {
                 let figure = Recorded { value, quantity, trials: row.trials };
                 record
                     .cells
@@ -147,14 +154,14 @@ pub(in crate::analysis) fn spreadsheet_rounding(figure: f64) -> f64 {
 }
 
 /// These are a file's numbered rows of figures, from both sides of any merge.
-struct Lines<'a> {
+struct BaselineLines<'a> {
     rows: Vec<(usize, &'a str)>,
     separator: u8,
     marker_at: Option<usize>,
     has_its_end: bool,
 }
 
-impl<'a> Lines<'a> {
+impl<'a> BaselineLines<'a> {
     fn of(text: &'a str) -> Self {
         let mut lines =
             Self { rows: Vec::new(), separator: b',', marker_at: None, has_its_end: false };

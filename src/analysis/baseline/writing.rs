@@ -1,6 +1,8 @@
 //! Writes a baseline as a sorted CSV file.
 
-use super::{Baseline, CASTER, FIRST_LINE, FORMAT, Kind, LAST_LINE, NEVER, Quantity, Record, Row};
+use super::{
+    Baseline, BaselineRow, CASTER, FIRST_LINE, FORMAT, LAST_LINE, NEVER, Quantity, Record, RowKind,
+};
 use crate::words::{looks_like_a_formula, plain, significant};
 
 /// The solver is good for more digits than this, so every platform writes the same file.
@@ -15,8 +17,8 @@ fn guarded(name: &str) -> String {
     }
 }
 
-fn rows(scenario: &str, record: &Record) -> Vec<Row> {
-    let row = |cell: &str, kind, name: &str, value| Row {
+fn rows(scenario: &str, record: &Record) -> Vec<BaselineRow> {
+    let row = |cell: &str, kind, name: &str, value| BaselineRow {
         scenario: guarded(scenario),
         cell: cell.into(),
         kind,
@@ -32,21 +34,21 @@ fn rows(scenario: &str, record: &Record) -> Vec<Row> {
     let setting =
         |value: &String| if value.parse::<f64>().is_ok() { value.clone() } else { guarded(value) };
     let mut rows =
-        Vec::from_iter(record.file.iter().map(|file| row("", Kind::File, "", guarded(file))));
-    rows.extend(record.caster.iter().map(|file| row("", Kind::File, CASTER, guarded(file))));
-    rows.extend(record.keys.iter().map(|(key, value)| row("", Kind::Key, key, setting(value))));
+        Vec::from_iter(record.file.iter().map(|file| row("", RowKind::File, "", guarded(file))));
+    rows.extend(record.caster.iter().map(|file| row("", RowKind::File, CASTER, guarded(file))));
+    rows.extend(record.keys.iter().map(|(key, value)| row("", RowKind::Key, key, setting(value))));
     for (cell, figures) in &record.cells {
-        rows.extend(figures.is_empty().then(|| row(cell, Kind::NotAllowed, "", String::new())));
+        rows.extend(figures.is_empty().then(|| row(cell, RowKind::NotAllowed, "", String::new())));
         rows.extend(figures.iter().map(|(name, figure)| {
             let (kind, scatter) = match figure.quantity {
-                Quantity::Chance => (Kind::Chance, None),
-                Quantity::Total(scatter) => (Kind::Total, Some(scatter)),
-                Quantity::UntilSuccess(scatter) => (Kind::UntilSuccess, scatter),
+                Quantity::Chance => (RowKind::Chance, None),
+                Quantity::Total(scatter) => (RowKind::Total, Some(scatter)),
+                Quantity::UntilSuccess(scatter) => (RowKind::UntilSuccess, scatter),
             };
             let value = if figure.value.is_finite() { number(figure.value) } else { NEVER.into() };
             let [sd, range] =
                 scatter.map(|it| [it.sd, it.range].map(as_in_format_1)).unwrap_or_default();
-            Row { sd, range, trials: figure.trials, ..row(cell, kind, name, value) }
+            BaselineRow { sd, range, trials: figure.trials, ..row(cell, kind, name, value) }
         }));
     }
     rows

@@ -11,13 +11,13 @@ use crate::scenario::{Decision, Demand, Measure, Scenario, Setting};
 use std::cmp::Ordering;
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Goal {
+pub(crate) struct Objective {
     pub(crate) measure: Measure,
     pub(crate) is_maximised: bool,
 }
 
-/// A build is one legal combination of a player's choices.
-pub(crate) struct Build {
+/// This is one legal combination of a player's choices, which players call a build.
+pub(crate) struct Combination {
     picks: Vec<usize>,
     pub(crate) label: String,
     pub(crate) settings: Vec<Setting>,
@@ -33,9 +33,9 @@ pub(crate) struct Search {
     pub(crate) scenario: Scenario,
     pub(crate) demands: Vec<Demand>,
     /// These are all that a build is judged on: the user's goal, success, the prices of a success, then the demands.
-    pub(crate) goals: Vec<Goal>,
+    pub(crate) goals: Vec<Objective>,
     /// The best build comes first.
-    pub(crate) builds: Vec<Build>,
+    pub(crate) builds: Vec<Combination>,
     pub(crate) traps: Vec<Trap>,
 }
 
@@ -43,20 +43,19 @@ impl Analyst<'_> {
     pub(crate) fn best(
         &self,
         scenario: Scenario,
-        goal: Goal,
+        goal: Objective,
         demands: Vec<Demand>,
     ) -> Result<Search, Error> {
         let sheet = &scenario.ritual.sheet;
         let mut tolls = sheet.tolls();
         tolls.sort_by_key(|toll| toll.name() != Metric::SILVER.name());
         let prices = tolls.into_iter().map(Measure::PerSuccess);
-        let mut goals = vec![goal, Goal { measure: Measure::Success, is_maximised: true }];
-        goals.extend(prices.map(|measure| Goal { measure, is_maximised: false }));
-        goals.extend(
-            demands
-                .iter()
-                .map(|demand| Goal { measure: demand.measure, is_maximised: demand.min.is_some() }),
-        );
+        let mut goals = vec![goal, Objective { measure: Measure::Success, is_maximised: true }];
+        goals.extend(prices.map(|measure| Objective { measure, is_maximised: false }));
+        goals.extend(demands.iter().map(|demand| Objective {
+            measure: demand.measure,
+            is_maximised: demand.min.is_some(),
+        }));
 
         let decisions = scenario.decisions()?;
         let mut combinations = vec![Vec::new()];
@@ -107,7 +106,7 @@ impl Analyst<'_> {
             changes.retain(|change| {
                 search.scenario.value(&change.address).as_ref() != Some(&change.value)
             });
-            search.builds.push(Build {
+            search.builds.push(Combination {
                 label,
                 settings: changes,
                 picks,
@@ -126,7 +125,7 @@ impl Analyst<'_> {
 }
 
 impl Search {
-    pub(crate) fn figure(&self, build: &Build, measure: Measure) -> Estimate {
+    pub(crate) fn figure(&self, build: &Combination, measure: Measure) -> Estimate {
         self.goals
             .iter()
             .position(|goal| goal.measure == measure)
@@ -134,13 +133,13 @@ impl Search {
             .unwrap_or_default()
     }
 
-    pub(crate) fn best(&self) -> Option<&Build> {
+    pub(crate) fn best(&self) -> Option<&Combination> {
         self.builds.first().filter(|build| build.meets_demands)
     }
 
     /// Gives the other builds that meet the demands, and that the best does not certainly beat on the user's goal.
-    pub(crate) fn rivals(&self) -> impl Iterator<Item = &Build> + Clone {
-        let is_level = |other: &&Build| {
+    pub(crate) fn rivals(&self) -> impl Iterator<Item = &Combination> + Clone {
+        let is_level = |other: &&Combination| {
             self.best().is_some_and(|best| !best.figures[0].certainly_differs(&other.figures[0]))
                 && other.meets_demands
         };
@@ -157,14 +156,15 @@ impl Search {
     }
 
     /// Says whether a build is certainly no worse than another on any goal.
-    fn is_as_good(&self, build: &Build, other: &Build) -> bool {
-        let is_no_worse =
-            |(goal, (mine, theirs)): (&Goal, (&Estimate, &Estimate))| match mine.minus(theirs) {
-                Some(lead) => {
-                    lead.amount == 0.0 || lead.is_real() && (lead.amount > 0.0) == goal.is_maximised
-                }
-                None => mine.value().is_some() || theirs.value().is_none(),
-            };
+    fn is_as_good(&self, build: &Combination, other: &Combination) -> bool {
+        let is_no_worse = |(goal, (mine, theirs)): (&Objective, (&Estimate, &Estimate))| match mine
+            .minus(theirs)
+        {
+            Some(lead) => {
+                lead.amount == 0.0 || lead.is_real() && (lead.amount > 0.0) == goal.is_maximised
+            }
+            None => mine.value().is_some() || theirs.value().is_none(),
+        };
         let mut figures = self.goals.iter().zip(build.figures.iter().zip(&other.figures));
         !other.can_succeed || build.can_succeed && figures.all(is_no_worse)
     }
@@ -180,7 +180,7 @@ impl Search {
             build.meets_demands = build.can_succeed && self.demands.iter().all(meets);
         }
         // Single precision makes ties of figures that differ only by rounding; the simpler build wins those.
-        let rank = |build: &Build| {
+        let rank = |build: &Combination| {
             let figures = self.goals.iter().zip(&build.figures);
             let signed = figures.map(|(goal, figure)| {
                 figure
@@ -192,7 +192,7 @@ impl Search {
         builds.sort_by(|a, b| rank(a).partial_cmp(&rank(b)).unwrap_or(Ordering::Equal));
         for at in 0..builds.len() {
             let build = &builds[at];
-            let is_beaten = |(place, other): (usize, &Build)| {
+            let is_beaten = |(place, other): (usize, &Combination)| {
                 self.is_as_good(other, build) && (place < at || !self.is_as_good(build, other))
             };
             builds[at].on_frontier = build.can_succeed && !builds.iter().enumerate().any(is_beaten);

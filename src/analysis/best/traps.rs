@@ -1,12 +1,12 @@
 //! Finds traps: choices, or pairs of them, that are never better than leaving them out.
 
-use super::{Build, Search};
+use super::{Combination, Search};
 use crate::scenario::Decision;
 use std::collections::HashMap;
 
 /// A decision's first option is to do nothing special, so this is one of the others.
 #[derive(Clone, Copy)]
-struct Choice {
+struct TakenOption {
     decision: usize,
     option: usize,
 }
@@ -18,13 +18,13 @@ pub(crate) enum Trap {
 }
 
 pub(super) fn find(search: &Search, decisions: &[Decision]) -> Vec<Trap> {
-    let by_picks: HashMap<&[usize], &Build> =
+    let by_picks: HashMap<&[usize], &Combination> =
         search.builds.iter().map(|build| (build.picks.as_slice(), build)).collect();
-    let is_trap = |taken: &[Choice]| {
-        let takes = |build: &&Build| {
+    let is_trap = |taken: &[TakenOption]| {
+        let takes = |build: &&Combination| {
             taken.iter().all(|choice| build.picks[choice.decision] == choice.option)
         };
-        let is_no_better = |build: &Build| {
+        let is_no_better = |build: &Combination| {
             let mut without = build.picks.clone();
             taken.iter().for_each(|choice| without[choice.decision] = 0);
             by_picks
@@ -34,13 +34,14 @@ pub(super) fn find(search: &Search, decisions: &[Decision]) -> Vec<Trap> {
         let mut with = search.builds.iter().filter(takes).peekable();
         with.peek().is_some() && with.all(is_no_better)
     };
-    let options = |choice: Choice| &decisions[choice.decision].0;
-    let label = |choice: Choice| &options(choice)[choice.option].label;
+    let options = |choice: TakenOption| &decisions[choice.decision].0;
+    let label = |choice: TakenOption| &options(choice)[choice.option].label;
 
     let choices = decisions.iter().enumerate().flat_map(|(decision, Decision(options))| {
-        (1..options.len()).map(move |option| Choice { decision, option })
+        (1..options.len()).map(move |option| TakenOption { decision, option })
     });
-    let judged: Vec<(Choice, bool)> = choices.map(|choice| (choice, is_trap(&[choice]))).collect();
+    let judged: Vec<(TakenOption, bool)> =
+        choices.map(|choice| (choice, is_trap(&[choice]))).collect();
     let alone = judged.iter().filter(|(_, is_trap)| *is_trap);
     let mut traps = Vec::from_iter(alone.map(|&(choice, _)| Trap::Alone(label(choice).clone())));
     for (at, &(first, first_is_trap)) in judged.iter().enumerate() {

@@ -8,7 +8,7 @@ mod scope;
 pub(crate) use keys::ChangedKey;
 pub(crate) use scope::Scope;
 
-use super::baseline::{Baseline, Figures, Record, figures_of, keys_of};
+use super::baseline::{Baseline, Record, RecordedFigures, figures_of, keys_of};
 use super::intervals::SureBounds;
 use super::{Analyst, Estimate, Results};
 use crate::error::Error;
@@ -51,27 +51,27 @@ pub(crate) struct Finding {
 pub(crate) struct CellFinding {
     /// The scenario itself has no settings.
     pub(crate) settings: String,
-    pub(crate) standing: Standing,
-    pub(crate) moves: Vec<Moved>,
+    pub(crate) standing: CheckStatus,
+    pub(crate) moves: Vec<MovedFigure>,
     /// This is the smallest change in success that the samples could have shown.
     pub(crate) blind_below: Option<f64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Standing {
+pub(crate) enum CheckStatus {
     Unchanged,
     Changed,
     New,
     Missing,
 }
 
-impl Standing {
+impl CheckStatus {
     pub(crate) fn name(self) -> &'static str {
         ["unchanged", "changed", "new", "missing"][self as usize]
     }
 }
 
-pub(crate) struct Moved {
+pub(crate) struct MovedFigure {
     pub(crate) name: String,
     pub(crate) is_chance: bool,
     /// A figure is `None` where it does not exist, as in a cell that the rules forbid, and infinite for "never".
@@ -81,9 +81,9 @@ pub(crate) struct Moved {
 
 impl Finding {
     /// A scenario has changed if any of its cells has.
-    pub(crate) fn standing(&self) -> Standing {
-        match self.cells.first().map_or(Standing::Unchanged, |itself| itself.standing) {
-            Standing::Unchanged if self.moved_cells().next().is_some() => Standing::Changed,
+    pub(crate) fn standing(&self) -> CheckStatus {
+        match self.cells.first().map_or(CheckStatus::Unchanged, |itself| itself.standing) {
+            CheckStatus::Unchanged if self.moved_cells().next().is_some() => CheckStatus::Changed,
             standing => standing,
         }
     }
@@ -91,7 +91,7 @@ impl Finding {
     pub(crate) fn moved_cells(&self) -> impl Iterator<Item = &CellFinding> {
         self.cells
             .iter()
-            .filter(|cell| !cell.settings.is_empty() && cell.standing != Standing::Unchanged)
+            .filter(|cell| !cell.settings.is_empty() && cell.standing != CheckStatus::Unchanged)
     }
 }
 
@@ -201,15 +201,15 @@ fn cells(
     is_edited: bool,
 ) -> Vec<CellFinding> {
     let cell = |settings: &String| {
-        let [old, new]: [Option<&Figures>; 2] =
+        let [old, new]: [Option<&RecordedFigures>; 2] =
             [old, new].map(|record| record?.cells.get(settings));
         let moves =
             old.zip(new).map(|(old, new)| test.moves(old, new, is_edited)).unwrap_or_default();
         let standing = match (old, new) {
-            (None, _) => Standing::New,
-            (_, None) => Standing::Missing,
-            _ if moves.is_empty() => Standing::Unchanged,
-            _ => Standing::Changed,
+            (None, _) => CheckStatus::New,
+            (_, None) => CheckStatus::Missing,
+            _ if moves.is_empty() => CheckStatus::Unchanged,
+            _ => CheckStatus::Changed,
         };
         let blind_below = old.zip(new).and_then(|(old, new)| test.blind_below(old, new));
         CellFinding { settings: settings.clone(), standing, moves, blind_below }

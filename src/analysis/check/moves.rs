@@ -3,8 +3,10 @@
 //! Exact figures are compared exactly. A sampled figure gets an interval so wide that all of a
 //! run's intervals hold together but once in a million, and has moved only if the two do not meet.
 
-use super::Moved;
-use crate::analysis::baseline::{Figures, Quantity, Recorded, Scatter, spreadsheet_rounding};
+use super::MovedFigure;
+use crate::analysis::baseline::{
+    Quantity, Recorded, RecordedFigures, Scatter, spreadsheet_rounding,
+};
 use crate::analysis::intervals::{Interval, SureBounds};
 use std::collections::BTreeSet;
 
@@ -13,7 +15,7 @@ const OUTCOME: &str = "outcome.";
 const TRIES_UNTIL_SUCCESS: &str = "tries_until_success";
 const NEVER_SUCCEEDS: &str = "never_succeeds";
 
-pub(super) fn has_figures_until_success(figures: &Figures) -> bool {
+pub(super) fn has_figures_until_success(figures: &RecordedFigures) -> bool {
     figures.values().any(|figure| matches!(figure.quantity, Quantity::UntilSuccess(_)))
 }
 
@@ -38,7 +40,12 @@ pub(super) struct Test {
 
 impl Test {
     /// `is_edited` says whether the scenario's keys or rules have changed.
-    pub(super) fn moves(&self, old: &Figures, new: &Figures, is_edited: bool) -> Vec<Moved> {
+    pub(super) fn moves(
+        &self,
+        old: &RecordedFigures,
+        new: &RecordedFigures,
+        is_edited: bool,
+    ) -> Vec<MovedFigure> {
         // Either side may lack the figures until success: an earlier release kept none, and a sample may not find them.
         let both_have_them = has_figures_until_success(old) && has_figures_until_success(new);
         let is_until_success = |name: &str, figure: &Recorded| {
@@ -56,7 +63,7 @@ impl Test {
         });
         let moves = |name: &String| {
             // An outcome that is not listed has no chance.
-            let figure = |figures: &Figures| {
+            let figure = |figures: &RecordedFigures| {
                 let unlisted = figures.get(SUCCESS).filter(|_| name.starts_with(OUTCOME));
                 figures.get(name).copied().or(unlisted.map(|like| Recorded { value: 0.0, ..*like }))
             };
@@ -82,7 +89,7 @@ impl Test {
                     let is_chance =
                         old.or(new).is_some_and(|figure| figure.quantity == Quantity::Chance);
                     let [old, new] = [old, new].map(|figure| Some(figure?.value));
-                    vec![Moved { name: name.clone(), is_chance, old, new }]
+                    vec![MovedFigure { name: name.clone(), is_chance, old, new }]
                 }
             }
         };
@@ -90,14 +97,14 @@ impl Test {
     }
 
     /// Gives the old and new tries until success, if the chance of a try has moved within the tolerance.
-    fn tolerated_tries(&self, old: &Figures, new: &Figures) -> Option<[f64; 2]> {
+    fn tolerated_tries(&self, old: &RecordedFigures, new: &RecordedFigures) -> Option<[f64; 2]> {
         let [old, new] = [old.get(TRIES_UNTIL_SUCCESS)?.value, new.get(TRIES_UNTIL_SUCCESS)?.value];
         let is_tolerated =
             self.tolerance > 0.0 && (1.0 / old - 1.0 / new).abs() <= self.tolerance + 1e-9;
         (is_tolerated && old != new).then_some([old, new])
     }
 
-    pub(super) fn blind_below(&self, old: &Figures, new: &Figures) -> Option<f64> {
+    pub(super) fn blind_below(&self, old: &RecordedFigures, new: &RecordedFigures) -> Option<f64> {
         let reach = |figure: &Recorded| {
             let (low, high) = self.value(figure, 1.0);
             (high - figure.value).max(figure.value - low)
@@ -139,7 +146,13 @@ impl Test {
     }
 
     /// `also_allowed` is how far the figure may move beyond the tolerance.
-    fn moves_of(&self, name: &str, old: Recorded, new: Recorded, also_allowed: f64) -> Vec<Moved> {
+    fn moves_of(
+        &self,
+        name: &str,
+        old: Recorded,
+        new: Recorded,
+        also_allowed: f64,
+    ) -> Vec<MovedFigure> {
         if also_allowed.is_infinite() {
             return Vec::new();
         }
@@ -147,8 +160,12 @@ impl Test {
             let rounding = 2e-9 * before.0.abs().min(after.0.abs()) + 1e-12;
             (after.0 - before.1).max(before.0 - after.1) > allowed + rounding
         };
-        let moved =
-            |name, is_chance, old, new| Moved { name, is_chance, old: Some(old), new: Some(new) };
+        let moved = |name, is_chance, old, new| MovedFigure {
+            name,
+            is_chance,
+            old: Some(old),
+            new: Some(new),
+        };
         let allowed = self.tolerance * old.value.abs().max(1.0)
             + spreadsheet_rounding(old.value)
             + also_allowed;

@@ -1,6 +1,6 @@
 //! Searches for the exchange rate at which two systems swap places on cost, where one has abstract prices and one has coins.
 
-use super::Entry;
+use super::Contender;
 use crate::analysis::Analyst;
 use crate::scenario::{Address, Measure};
 use crate::words::significant;
@@ -23,8 +23,8 @@ pub(crate) struct Flip {
 
 impl Analyst<'_> {
     /// Prices are rounded to whole coins, so the rate is searched for, and not worked out in proportion.
-    pub(super) fn flip(&self, one: &Entry, other: &Entry, aspect: Measure) -> Option<Flip> {
-        let rate = |entry: &Entry| entry.found.as_ref().ok()?.exchange_rate;
+    pub(super) fn flip(&self, one: &Contender, other: &Contender, aspect: Measure) -> Option<Flip> {
+        let rate = |entry: &Contender| entry.found.as_ref().ok()?.exchange_rate;
         let (priced, coined, assumed) = match (rate(one), rate(other)) {
             (Some(rate), None) => (one, other, rate),
             (None, Some(rate)) => (other, one, rate),

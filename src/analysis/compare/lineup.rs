@@ -6,14 +6,14 @@ use crate::scenario::{Across, Draft, Grid, Look};
 use crate::words::{count, list, quoted};
 
 pub(crate) struct Lineup {
-    pub(super) sides: Vec<Side>,
+    pub(super) sides: Vec<LineupSide>,
     /// The steps have names only if the comparison goes step by step.
     pub(super) across: Option<Across>,
     /// This is what a reader must know of what was left out.
     pub(super) note: Option<String>,
 }
 
-pub(super) struct Side {
+pub(super) struct LineupSide {
     pub(super) name: String,
     /// Each step has a draft, and the settings that made it.
     pub(super) steps: Vec<(Draft, String)>,
@@ -45,7 +45,7 @@ impl Lineup {
             [Some(first), Some(second)] if first != second => [first, second],
             _ => ["The first", "The second"],
         };
-        let side = |side: usize| Side {
+        let side = |side: usize| LineupSide {
             name: names[side].into(),
             steps: pairs.iter().map(|pair| (pair[side].clone(), pair[side].name())).collect(),
         };
@@ -67,7 +67,7 @@ impl Lineup {
         };
         let mut grids = Vec::from_iter(drafts.iter().map(grid));
         look.label(grids.iter_mut().flat_map(|grid| &mut grid.axes))?;
-        let side = |(draft, grid): (&Draft, &Grid)| Side {
+        let side = |(draft, grid): (&Draft, &Grid)| LineupSide {
             name: draft.name(),
             steps: (0..grid.len())
                 .map(|cell| (draft.with(&grid.settings(cell)), grid.label(cell)))
@@ -119,7 +119,7 @@ impl Lineup {
             } else {
                 shared.iter().map(|name| (*name, by_name[place][name])).collect()
             };
-            Side {
+            LineupSide {
                 name,
                 steps: steps
                     .into_iter()

@@ -7,9 +7,9 @@ mod verdict;
 
 pub(crate) use flip::Flip;
 pub(crate) use lineup::Lineup;
-pub(crate) use verdict::{Assumption, Lead, Reversal, Verdict};
+pub(crate) use verdict::{AspectVerdict, Lead, Reversal, WhatIf};
 
-use super::cells::Cell;
+use super::cells::IfAllowed;
 use super::steps::StepFigures;
 use super::{Analyst, Difference, Estimate, Results};
 use crate::engine::{Alternative, Metric, Plan, Unit};
@@ -74,23 +74,23 @@ pub(crate) struct Figure {
 }
 
 /// A contender is one scenario at one step.
-pub(crate) struct Entry {
+pub(crate) struct Contender {
     pub(crate) name: String,
     /// There is a step only if the comparison goes step by step.
-    pub(crate) step: Option<Step>,
+    pub(crate) step: Option<ComparisonStep>,
     pub(crate) draft: Draft,
-    pub(crate) found: Cell<Found>,
+    pub(crate) found: IfAllowed<ContenderFigures>,
     /// There is a flip against the first scenario for each figure of silver.
     flips: Vec<Flip>,
 }
 
 /// A step is a cell of a saved sweep, a row of a list, or a pair of files.
-pub(crate) struct Step {
+pub(crate) struct ComparisonStep {
     pub(crate) settings: String,
     pub(crate) in_words: String,
 }
 
-pub(crate) struct Found {
+pub(crate) struct ContenderFigures {
     /// A figure is left out if the system has no rule for it.
     figures: Vec<(Measure, Figure)>,
     pub(crate) plan: Plan,
@@ -100,7 +100,7 @@ pub(crate) struct Found {
     pub(crate) steps: Vec<StepFigures>,
 }
 
-impl Found {
+impl ContenderFigures {
     fn new(scenario: &Scenario, results: &Results, aspects: &[Measure]) -> Self {
         let figure = |&aspect: &Measure| {
             // Two systems' own metrics are the same if their names are.
@@ -127,7 +127,7 @@ impl Found {
     }
 }
 
-impl Entry {
+impl Contender {
     pub(crate) fn figure(&self, aspect: Measure) -> Option<Figure> {
         self.found
             .as_ref()
@@ -164,11 +164,11 @@ pub(crate) struct Comparison {
     pub(crate) scenarios: Vec<Scenario>,
     pub(crate) aspects: Vec<Measure>,
     /// Each step has an entry for each scenario. Differences are from the first.
-    pub(crate) steps: Vec<Vec<Entry>>,
+    pub(crate) steps: Vec<Vec<Contender>>,
     pub(crate) across: Option<Across>,
     pub(crate) note: Option<String>,
     /// There are verdicts on success, on the price if all have one in the same unit, and on time.
-    pub(crate) verdicts: Vec<Verdict>,
+    pub(crate) verdicts: Vec<AspectVerdict>,
 }
 
 impl Analyst<'_> {
@@ -181,18 +181,18 @@ impl Analyst<'_> {
             Error::gather(drafts.iter().map(Draft::scenario)).map_err(Error::cut_short)?;
         let (aspects, length) = (aspects(&scenarios), sides[0].steps.len());
         self.progress.expect(length * sides.len());
-        let find = |cell: &Scenario, results: &Results| Found {
+        let find = |cell: &Scenario, results: &Results| ContenderFigures {
             alternative: self.alternative(cell, !results.solver_gave_up),
             steps: results.steps(&cell.ritual).unwrap_or_default(),
-            ..Found::new(cell, results, &aspects)
+            ..ContenderFigures::new(cell, results, &aspects)
         };
         let entries = |at: usize| {
-            let entry = |side: &lineup::Side| {
+            let entry = |side: &lineup::LineupSide| {
                 let (draft, settings) = side.steps[at].clone();
                 let step = across
                     .as_ref()
-                    .map(|across| Step { settings, in_words: across.labels[at].clone() });
-                Ok(Entry {
+                    .map(|across| ComparisonStep { settings, in_words: across.labels[at].clone() });
+                Ok(Contender {
                     name: side.name.clone(),
                     step,
                     found: self.deciding().cell(&draft, find)?,
@@ -202,7 +202,7 @@ impl Analyst<'_> {
             };
             sides.par_iter().map(entry).collect()
         };
-        let mut steps: Vec<Vec<Entry>> =
+        let mut steps: Vec<Vec<Contender>> =
             (0..length).into_par_iter().map(entries).collect::<Result<_, Error>>()?;
         steps.par_iter_mut().for_each(|entries| {
             let (first, others) = entries.split_at_mut(1);
@@ -224,20 +224,21 @@ impl Analyst<'_> {
     /// Plays the same entry under some more settings, for only some of its figures.
     fn varied(
         &self,
-        entry: &Entry,
+        entry: &Contender,
         settings: &[Setting],
         aspects: &[Measure],
-    ) -> Result<Entry, Error> {
+    ) -> Result<Contender, Error> {
         let draft = entry.draft.with(settings);
         self.progress.expect(1);
-        let found =
-            self.aside().cell(&draft, |cell, results| Found::new(cell, results, aspects))?;
-        Ok(Entry { name: entry.name.clone(), step: None, draft, found, flips: Vec::new() })
+        let found = self
+            .aside()
+            .cell(&draft, |cell, results| ContenderFigures::new(cell, results, aspects))?;
+        Ok(Contender { name: entry.name.clone(), step: None, draft, found, flips: Vec::new() })
     }
 }
 
 impl Comparison {
-    pub(crate) fn entries(&self) -> impl Iterator<Item = &Entry> + Clone {
+    pub(crate) fn entries(&self) -> impl Iterator<Item = &Contender> + Clone {
         self.steps.iter().flatten()
     }
 

@@ -1,6 +1,6 @@
 //! Finds which scenario leads on a figure, by how much, and which assumptions would reverse that.
 
-use super::{Comparison, Entry, Figure, Flip};
+use super::{Comparison, Contender, Figure, Flip};
 use crate::analysis::levers::other_readings;
 use crate::analysis::{Analyst, Estimate};
 use crate::engine::{Metric, Plan};
@@ -11,7 +11,7 @@ use rayon::prelude::*;
 /// Every ruling is tried on every entry, so none is tried if there are more entries than this.
 const MOST_REPLAYED: usize = 40;
 
-pub(crate) struct Verdict {
+pub(crate) struct AspectVerdict {
     pub(crate) aspect: Measure,
     /// Each step has a lead, unless no entry is certainly ahead.
     pub(crate) leads: Vec<Option<Lead>>,
@@ -30,27 +30,27 @@ pub(crate) struct Lead {
 }
 
 pub(crate) struct Reversal {
-    pub(crate) under: Assumption,
+    pub(crate) under: WhatIf,
     /// This is the new lead at the first step that is reversed.
     pub(crate) lead: Lead,
 }
 
 #[derive(Clone)]
-pub(crate) enum Assumption {
+pub(crate) enum WhatIf {
     /// Every scenario has this plan's tries and successes.
     SamePlan(Plan),
     /// Every scenario of a system is played under another reading of a ruling.
     Reading { system: &'static str, setting: Setting },
 }
 
-impl Entry {
+impl Contender {
     fn contending(&self, aspect: Measure) -> Option<Figure> {
         self.figure(aspect).filter(|figure| figure.estimate.value().is_some())
     }
 }
 
 impl Lead {
-    fn among(entries: &[Entry], aspect: Measure) -> Option<Self> {
+    fn among(entries: &[Contender], aspect: Measure) -> Option<Self> {
         let best_of = |places: &[usize]| {
             let figures = places
                 .iter()
@@ -79,8 +79,8 @@ impl Lead {
     }
 }
 
-impl Assumption {
-    fn settings(&self, entry: &Entry) -> Vec<Setting> {
+impl WhatIf {
+    fn settings(&self, entry: &Contender) -> Vec<Setting> {
         let rule_set = entry.draft.rule_set;
         let plan_key =
             |(key, value): (&str, u32)| Some(Address::new(rule_set, key).ok()?.to(value.into()));
@@ -120,9 +120,9 @@ impl Comparison {
             })
     }
 
-    fn assumptions(&self) -> Vec<Assumption> {
+    fn assumptions(&self) -> Vec<WhatIf> {
         let plans = self.plans().into_iter().filter(|_| self.has_unequal_plans()).take(4);
-        let mut assumptions = Vec::from_iter(plans.map(Assumption::SamePlan));
+        let mut assumptions = Vec::from_iter(plans.map(WhatIf::SamePlan));
         let is_solved =
             self.entries().all(|entry| entry.estimate(Measure::Success).only_trials().is_none());
         let mut seen = std::collections::HashSet::new();
@@ -140,14 +140,14 @@ impl Comparison {
                 .into_iter()
                 .filter(|setting| is_open(&setting.address.to_string()));
             let readings = readings.filter(|setting| seen.insert((system, setting.to_string())));
-            assumptions.extend(readings.map(|setting| Assumption::Reading { system, setting }));
+            assumptions.extend(readings.map(|setting| WhatIf::Reading { system, setting }));
         }
         assumptions
     }
 }
 
 impl Analyst<'_> {
-    pub(super) fn verdicts(&self, comparison: &Comparison) -> Result<Vec<Verdict>, Error> {
+    pub(super) fn verdicts(&self, comparison: &Comparison) -> Result<Vec<AspectVerdict>, Error> {
         let mut prices =
             [Metric::SILVER, Metric::COST].into_iter().map(|metric| comparison.leading(metric));
         let price = prices.find(|&aspect| comparison.shared_unit(aspect).is_some());
@@ -171,7 +171,7 @@ impl Analyst<'_> {
                 }
                 _ => None,
             };
-            Verdict { aspect, leads, reversals: Vec::new(), flip }
+            AspectVerdict { aspect, leads, reversals: Vec::new(), flip }
         }));
 
         let assumptions = if comparison.entries().count() <= MOST_REPLAYED {
@@ -179,13 +179,13 @@ impl Analyst<'_> {
         } else {
             Vec::new()
         };
-        let replay = |assumption: &Assumption| {
+        let replay = |assumption: &WhatIf| {
             let varied = |entry| self.varied(entry, &assumption.settings(entry), &aspects);
             comparison
                 .steps
                 .iter()
                 .map(|entries| entries.iter().map(varied).collect())
-                .collect::<Result<Vec<Vec<Entry>>, Error>>()
+                .collect::<Result<Vec<Vec<Contender>>, Error>>()
         };
         for (under, steps) in assumptions
             .iter()
@@ -208,7 +208,7 @@ impl Analyst<'_> {
     }
 
     /// Gives the flip between the leader and another entry that takes the least change of rate.
-    fn nearest_flip(&self, entries: &[Entry], lead: &Lead, aspect: Measure) -> Option<Flip> {
+    fn nearest_flip(&self, entries: &[Contender], lead: &Lead, aspect: Measure) -> Option<Flip> {
         let flips =
             entries.iter().filter_map(|other| self.flip(&entries[lead.leaders[0]], other, aspect));
         let distance = |flip: &Flip| {

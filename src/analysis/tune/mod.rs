@@ -3,7 +3,7 @@
 
 mod monotone;
 
-use super::cells::{Cell, first_allowed};
+use super::cells::{IfAllowed, first_allowed};
 use super::{Analyst, Estimate};
 use crate::error::Error;
 use crate::scenario::{Axis, Condition, Draft, Grid, Scenario, Sign};
@@ -17,14 +17,14 @@ pub(crate) struct Tuning {
     /// This grid has the axes of `--for`, and then the tuned one.
     pub(crate) grid: Grid,
     pub(crate) target: Condition,
-    pub(crate) rows: Vec<Row>,
+    pub(crate) rows: Vec<TunedRow>,
     /// This says whether some rows gave up their nearest value, so that the table never turns back.
     pub(crate) is_monotone: bool,
 }
 
-pub(crate) struct Row {
+pub(crate) struct TunedRow {
     /// There is a figure for each value of the tuned key.
-    pub(crate) tried: Vec<Cell<Estimate>>,
+    pub(crate) tried: Vec<IfAllowed<Estimate>>,
     pub(crate) as_written: Option<AsWritten>,
     pub(crate) nearest: Option<usize>,
     /// This says whether the target lies between the least and the most that the values give; or, of a bound,
@@ -55,8 +55,12 @@ impl Condition {
     }
 }
 
-impl Row {
-    fn new(tried: Vec<Cell<Estimate>>, as_written: Option<AsWritten>, target: &Condition) -> Self {
+impl TunedRow {
+    fn new(
+        tried: Vec<IfAllowed<Estimate>>,
+        as_written: Option<AsWritten>,
+        target: &Condition,
+    ) -> Self {
         let mut row = Self { tried, as_written, nearest: None, in_reach: false };
         // Of values that are equally near, but for rounding, the first wins.
         let nearest = row.figures().reduce(|best, next| {
@@ -164,7 +168,7 @@ impl Analyst<'_> {
         )?;
         let rows = tried.chunks(tuned.values.len()).zip(as_written);
         let rows = rows
-            .map(|(tried, as_written)| Row::new(tried.to_vec(), as_written.ok(), &target))
+            .map(|(tried, as_written)| TunedRow::new(tried.to_vec(), as_written.ok(), &target))
             .collect();
         Ok(Tuning { scenario, tuned, rows_by, grid, target, rows, is_monotone: false })
     }
@@ -172,7 +176,7 @@ impl Analyst<'_> {
 
 impl Tuning {
     pub(crate) fn is_met(&self) -> bool {
-        !self.rows.iter().any(Row::is_out_of_reach) && self.rows.iter().any(|row| row.in_reach)
+        !self.rows.iter().any(TunedRow::is_out_of_reach) && self.rows.iter().any(|row| row.in_reach)
     }
 
     /// Gives the rows in reach that have the least and the greatest value.

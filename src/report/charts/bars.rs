@@ -2,8 +2,8 @@
 
 use super::font::{STRONG, TICK};
 use super::palette::{Colour, GRID, INK};
-use super::panel::{Grid, Layer, Panel};
-use super::rows::Rows;
+use super::panel::{Gridlines, Panel, PanelLayer};
+use super::rows::RowLayout;
 use super::scale::Scale;
 use super::scene::{Anchor, MARGIN, Room, Scene};
 use super::{Caption, Chart};
@@ -27,7 +27,7 @@ pub(in crate::report) fn chart(caption: Caption, all: &[Bar], unit: Unit) -> Cha
 fn draw(all: &[Bar], unit: Unit, room: Room) -> Scene {
     let width = room.width();
     let rows =
-        Rows::new(all.iter().map(|bar| (bar.label.as_str(), 0.0)), 0.42 * width, room.stretch);
+        RowLayout::new(all.iter().map(|bar| (bar.label.as_str(), 0.0)), 0.42 * width, room.stretch);
     let bars = &all[..rows.middles.len()];
     let value = |bar: &Bar| bar.figure.ok()?.value();
     let scale = Scale::covering(all.iter().filter_map(value).filter(|&value| value != 0.0), unit);
@@ -59,13 +59,13 @@ fn draw(all: &[Bar], unit: Unit, room: Room) -> Scene {
     let thinnest = scale.at(1.5 / length) - scale.at(0.0);
     let mut panel = match scale.is_log {
         true => Panel {
-            grid: Grid::Upright,
+            grid: Gridlines::Upright,
             ..Panel::of_rows((left, 0.0), (length, height), scale.clone())
         },
         false => Panel::of_rows((left, 0.0), (length, height), scale.clone().without_ticks()),
     };
     let (at_nought, _) = panel.place((start, 0.0));
-    panel.layers.push(Layer::Line(vec![(start, 0.0), (start, height)], GRID, 1.0));
+    panel.layers.push(PanelLayer::Line(vec![(start, 0.0), (start, height)], GRID, 1.0));
     for ((bar, said), &middle) in bars.iter().zip(said).zip(&rows.middles) {
         let Some((value, margin)) = bar.figure.ok().and_then(|figure| {
             Some((figure.value().filter(|&value| value != 0.0)?, figure.margin()))
@@ -80,11 +80,11 @@ fn draw(all: &[Bar], unit: Unit, room: Room) -> Scene {
         };
         if scale.is_log {
             panel.layers.extend([
-                Layer::Line(vec![(start, middle), (value, middle)], GRID, 1.0),
-                Layer::Dots(vec![(value, middle)], bar.colour, 5.0),
+                PanelLayer::Line(vec![(start, middle), (value, middle)], GRID, 1.0),
+                PanelLayer::Dots(vec![(value, middle)], bar.colour, 5.0),
             ]);
         } else {
-            panel.layers.push(Layer::Bars(vec![(
+            panel.layers.push(PanelLayer::Bars(vec![(
                 [
                     (value.min(start), middle - 8.0),
                     (if value > 0.0 { value.max(thinnest) } else { start }, middle + 8.0),
@@ -93,7 +93,7 @@ fn draw(all: &[Bar], unit: Unit, room: Room) -> Scene {
             )]));
         }
         if margin > 0.0 {
-            panel.layers.push(Layer::Line(
+            panel.layers.push(PanelLayer::Line(
                 vec![(value - margin, middle), (value + margin, middle)],
                 INK,
                 1.0,

@@ -2,7 +2,7 @@
 
 use super::font::{Font, STRONG, TICK};
 use super::palette::{self, Colour, NEVER, PAPER, SOFT, legible_on, shade};
-use super::panel::{Layer, Panel};
+use super::panel::{Panel, PanelLayer};
 use super::scale::{Scale, short};
 use super::scene::{Anchor, LINE, MARGIN, Room, Scene};
 use crate::analysis::Estimate;
@@ -19,7 +19,7 @@ const MOST_PANELS: usize = 24;
 const THINNEST_ROW: f64 = 4.0;
 const CELL: Font = Font { size: 12.0, ..TICK };
 
-pub(in crate::report) struct Side {
+pub(in crate::report) struct HeatmapAxis {
     pub(in crate::report) name: String,
     pub(in crate::report) labels: Vec<String>,
     /// This says how many cells of the sweep lie between two of its values.
@@ -77,8 +77,8 @@ fn terse(estimate: &Estimate, unit: Unit) -> String {
 impl Heatmap {
     pub(in crate::report) fn new<'a>(
         measure: Measure,
-        down: Side,
-        across: Side,
+        down: HeatmapAxis,
+        across: HeatmapAxis,
         titles: &[String],
         describe: &dyn Fn(usize) -> Described<'a>,
     ) -> Self {
@@ -132,7 +132,7 @@ impl Heatmap {
                 "Only some values are drawn; the chart's CSV has them all.",
             ),
         ];
-        let labels = |side: &Side, steps: &[usize]| {
+        let labels = |side: &HeatmapAxis, steps: &[usize]| {
             steps.iter().map(|&step| side.labels[step].clone()).collect()
         };
         let tiles = panels.iter().zip(cells.chunks(offsets.len()));
@@ -225,7 +225,7 @@ impl Heatmap {
                     );
                 }
             }
-            panel.layers.push(Layer::Bars(bars));
+            panel.layers.push(PanelLayer::Bars(bars));
             scene.panel(panel);
             scene.height += 8.0;
             scene
@@ -274,7 +274,7 @@ impl Heatmap {
                 shade(palette::of_measure(self.measure), from.midpoint(to)),
             )
         };
-        let layers = vec![Layer::Bars((0..SWATCHES).map(swatch).collect())];
+        let layers = vec![PanelLayer::Bars((0..SWATCHES).map(swatch).collect())];
         scene.panel(Panel {
             layers,
             ..Panel::new(

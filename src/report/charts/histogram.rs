@@ -2,7 +2,7 @@
 
 use super::font::{STRONG, TICK};
 use super::palette::{Colour, PAPER};
-use super::panel::Layer;
+use super::panel::PanelLayer;
 use super::plot::between_axes;
 use super::scale::{Scale, measure_for, round_step, short, spans_decades};
 use super::scene::{Anchor, Room, Scene};
@@ -149,8 +149,8 @@ fn draw(bins: &Bins, name: &str, unit: Unit, colour: Colour, room: Room) -> Scen
     }
     let cut = [(-1.0, 0.88), (1.0, 0.92)]
         .map(|(side, height)| (tallest as f64 + side * (half + 1.0 / pitch), panel.up.at(height)));
-    panel.layers.push(Layer::Bars(bars));
-    panel.layers.extend(runner_up.map(|_| Layer::Line(cut.into(), PAPER, 5.0)));
+    panel.layers.push(PanelLayer::Bars(bars));
+    panel.layers.extend(runner_up.map(|_| PanelLayer::Line(cut.into(), PAPER, 5.0)));
     scene.panel(panel);
     scene.name_axis(&axis);
     notes.extend(runner_up.map(|_| "The tallest bar is cut short.".into()));

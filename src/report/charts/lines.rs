@@ -2,9 +2,9 @@
 
 use super::font::TICK;
 use super::palette::{Colour, GRID};
-use super::panel::{Grid, Layer, Panel};
+use super::panel::{Gridlines, Panel, PanelLayer};
 use super::plot::{Plot, Series};
-use super::rows::Rows;
+use super::rows::RowLayout;
 use super::scale::Scale;
 use super::scene::{MARGIN, Room, Scene};
 use super::{Caption, Chart};
@@ -15,16 +15,16 @@ pub(in crate::report) const MOST_LINES: usize = Look::MOST_LINES;
 /// So many names fit side by side below a chart.
 const MOST_NAMES: usize = 4;
 
-pub(in crate::report) struct Lines {
+pub(in crate::report) struct LineChart {
     pub(in crate::report) across: Across,
     /// The vertical axis has a name and a unit. Without a unit it shows a key's values.
     pub(in crate::report) up: (String, Option<Unit>),
-    pub(in crate::report) lines: Vec<Line>,
+    pub(in crate::report) lines: Vec<NamedLine>,
     /// This says what a step with no figure means.
     pub(in crate::report) gap_means: String,
 }
 
-pub(in crate::report) struct Line {
+pub(in crate::report) struct NamedLine {
     pub(in crate::report) name: String,
     pub(in crate::report) colour: Colour,
     /// A dashed line is there only to be compared with.
@@ -33,7 +33,7 @@ pub(in crate::report) struct Line {
     pub(in crate::report) figures: Vec<Option<f64>>,
 }
 
-impl Line {
+impl NamedLine {
     /// The line's place decides its colour.
     pub(in crate::report) fn new(
         place: usize,
@@ -49,7 +49,7 @@ impl Line {
     }
 }
 
-impl Lines {
+impl LineChart {
     pub(in crate::report) fn has_rows(&self) -> bool {
         self.across.numbers.is_none() && !(2..=MOST_NAMES).contains(&self.across.labels.len())
     }
@@ -66,7 +66,7 @@ impl Lines {
         let names = if numbers.is_some() { Vec::new() } else { labels };
         let places =
             numbers.unwrap_or_else(|| (0..names.len()).map(|place| place as f64).collect());
-        let series = lines.into_iter().map(|Line { name, colour, is_dashed, figures }| {
+        let series = lines.into_iter().map(|NamedLine { name, colour, is_dashed, figures }| {
             let points = places
                 .iter()
                 .copied()
@@ -87,14 +87,17 @@ impl Lines {
 }
 
 /// Draws a row for each step, with a dot in it for each series.
-fn draw_dots(Lines { across, up: (name, unit), lines, gap_means }: &Lines, room: Room) -> Scene {
+fn draw_dots(
+    LineChart { across, up: (name, unit), lines, gap_means }: &LineChart,
+    room: Room,
+) -> Scene {
     let values =
         Vec::from_iter(lines.iter().flat_map(|line| line.figures.iter().flatten().copied()));
     let scale = unit.map_or_else(
         || Scale::over(&[&values[..], &[0.0]].concat()),
         |unit| Scale::covering(values.iter().copied(), unit),
     );
-    let rows = Rows::new(
+    let rows = RowLayout::new(
         across.labels.iter().map(|label| (label.as_str(), 0.0)),
         0.42 * room.width(),
         room.stretch,
@@ -105,12 +108,12 @@ fn draw_dots(Lines { across, up: (name, unit), lines, gap_means }: &Lines, room:
     let (axis, top) = (scale.caption(name, unit.unwrap_or(Unit::Of(""))), scene.height);
     let size = (scene.width - 3.0 * MARGIN - rows.edge - 10.0, rows.height);
     let mut panel = Panel {
-        grid: Grid::Upright,
+        grid: Gridlines::Upright,
         ..Panel::of_rows((rows.edge + 10.0, top), size, scale.padded(0.03))
     };
     rows.label(&mut scene, top);
     for &middle in &rows.middles {
-        panel.layers.push(Layer::Line(
+        panel.layers.push(PanelLayer::Line(
             [0.0, 1.0].map(|end| (panel.across.at(end), middle)).into(),
             GRID,
             0.5,
@@ -126,9 +129,9 @@ fn draw_dots(Lines { across, up: (name, unit), lines, gap_means }: &Lines, room:
             .zip(&rows.middles)
             .filter_map(|(figure, middle)| Some(((*figure)?, middle + down)));
         panel.layers.push(if line.is_dashed {
-            Layer::Crosses(dots.collect())
+            PanelLayer::Crosses(dots.collect())
         } else {
-            Layer::Dots(dots.collect(), line.colour, 4.5)
+            PanelLayer::Dots(dots.collect(), line.colour, 4.5)
         });
     }
     scene.panel(panel);

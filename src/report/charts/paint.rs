@@ -2,7 +2,7 @@
 
 use super::font::{Font, TICK};
 use super::palette::{GRID, PAPER, SOFT};
-use super::panel::{Grid, Layer, Panel};
+use super::panel::{Gridlines, Panel, PanelLayer};
 use super::scale::Scale;
 use super::scene::{Anchor, Scene, Text};
 use plotters::coord::Shift;
@@ -19,7 +19,7 @@ const ZOOM: f64 = 2.0;
 const TICK_MARK: f64 = 4.0;
 
 #[derive(Clone, Copy)]
-struct Setting {
+struct TextMetrics {
     /// This is a plotters font size, in ems.
     em: f64,
     /// This says how far, in ems, text must be lowered to be centred.
@@ -53,7 +53,7 @@ impl Ranged for Scale {
     }
 }
 
-impl Setting {
+impl TextMetrics {
     fn style(self, Font { size, is_bold, colour }: Font) -> TextStyle<'static> {
         let weight = if is_bold { FontStyle::Bold } else { FontStyle::Normal };
         FontDesc::new(FontFamily::Name(FAMILY), size * ZOOM * self.em, weight).color(&colour)
@@ -107,38 +107,38 @@ impl Setting {
         // An axis that is switched off loses its labels too, so the axes are there but unseen.
         mesh.bold_line_style(GRID.stroke_width(2)).axis_style(TRANSPARENT);
         match panel.grid {
-            Grid::None => mesh.disable_mesh(),
-            Grid::Level => mesh.disable_x_mesh(),
-            Grid::Upright => mesh.disable_y_mesh(),
+            Gridlines::None => mesh.disable_mesh(),
+            Gridlines::Level => mesh.disable_x_mesh(),
+            Gridlines::Upright => mesh.disable_y_mesh(),
         }
         .draw()?;
-        if panel.grid != Grid::None {
+        if panel.grid != Gridlines::None {
             let floor = [0.0, 1.0].map(|end| (panel.across.at(end), panel.up.at(0.0)));
             chart.draw_series(LineSeries::new(floor, SOFT.stroke_width(2)))?;
         }
 
         for layer in &panel.layers {
             match layer {
-                Layer::Bars(bars) => chart.draw_series(
+                PanelLayer::Bars(bars) => chart.draw_series(
                     bars.iter().map(|(corners, colour)| Rectangle::new(*corners, colour.filled())),
                 ),
-                Layer::Line(points, colour, width) => chart.draw_series(LineSeries::new(
+                PanelLayer::Line(points, colour, width) => chart.draw_series(LineSeries::new(
                     points.clone(),
                     colour.stroke_width(pixels(*width) as u32),
                 )),
-                Layer::Dashes(points, colour) => chart.draw_series(DashedLineSeries::new(
+                PanelLayer::Dashes(points, colour) => chart.draw_series(DashedLineSeries::new(
                     points.clone(),
                     pixels(5.0),
                     pixels(4.0),
                     colour.stroke_width(3),
                 )),
-                Layer::Band(outline, colour) => {
+                PanelLayer::Band(outline, colour) => {
                     chart.draw_series([Polygon::new(outline.clone(), colour.mix(0.25))])
                 }
-                Layer::Dots(dots, colour, radius) => chart.draw_series(
+                PanelLayer::Dots(dots, colour, radius) => chart.draw_series(
                     dots.iter().map(|&dot| Circle::new(dot, pixels(*radius), colour.filled())),
                 ),
-                Layer::Crosses(points) => chart.draw_series(
+                PanelLayer::Crosses(points) => chart.draw_series(
                     points
                         .iter()
                         .map(|&point| Cross::new(point, pixels(3.5), SOFT.stroke_width(2))),
@@ -156,7 +156,7 @@ fn size(scene: &Scene) -> (u32, u32) {
 pub(super) fn svg(scene: &Scene, alt: &str) -> String {
     let mut painted = String::new();
     // The SVG backend divides a font's size by 1.24.
-    let setting = Setting { em: 1.24, drop: 0.08 };
+    let setting = TextMetrics { em: 1.24, drop: 0.08 };
     setting
         .paint(&SVGBackend::with_string(&mut painted, size(scene)).into_drawing_area(), scene)
         .expect("memory can be written to");
@@ -191,7 +191,7 @@ pub(super) fn png(scene: &Scene) -> Result<Vec<u8>, Box<dyn std::error::Error>> 
     let (width, height) = size(scene);
     let mut colours = vec![0; width as usize * height as usize * 3];
     // ab_glyph scales by DejaVu's line height.
-    let setting = Setting { em: 1.164, drop: 0.24 };
+    let setting = TextMetrics { em: 1.164, drop: 0.24 };
     setting.paint(
         &BitMapBackend::with_buffer(&mut colours, (width, height)).into_drawing_area(),
         scene,

@@ -4,23 +4,23 @@ use super::font::TICK;
 use super::palette::Colour;
 use super::scale::Scale;
 
-pub(super) type Point = (f64, f64);
+pub(super) type Position = (f64, f64);
 
-pub(super) enum Layer {
+pub(super) enum PanelLayer {
     /// A bar is given by two opposite corners.
-    Bars(Vec<([Point; 2], Colour)>),
+    Bars(Vec<([Position; 2], Colour)>),
     /// A line has a width in pixels.
-    Line(Vec<Point>, Colour, f64),
-    Dashes(Vec<Point>, Colour),
+    Line(Vec<Position>, Colour, f64),
+    Dashes(Vec<Position>, Colour),
     /// A band is a translucent polygon.
-    Band(Vec<Point>, Colour),
+    Band(Vec<Position>, Colour),
     /// Dots have a radius in pixels.
-    Dots(Vec<Point>, Colour, f64),
-    Crosses(Vec<Point>),
+    Dots(Vec<Position>, Colour, f64),
+    Crosses(Vec<Position>),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Grid {
+pub(super) enum Gridlines {
     None,
     Level,
     Upright,
@@ -34,15 +34,15 @@ pub(super) struct Panel {
     pub(super) height: f64,
     pub(super) across: Scale,
     pub(super) up: Scale,
-    pub(super) grid: Grid,
+    pub(super) grid: Gridlines,
     pub(super) labels_on_top: bool,
-    pub(super) layers: Vec<Layer>,
+    pub(super) layers: Vec<PanelLayer>,
 }
 
 impl Panel {
     pub(super) fn new(
-        (left, top): Point,
-        (width, height): Point,
+        (left, top): Position,
+        (width, height): Position,
         across: Scale,
         up: Scale,
     ) -> Self {
@@ -53,14 +53,14 @@ impl Panel {
             height,
             across,
             up,
-            grid: Grid::None,
+            grid: Gridlines::None,
             labels_on_top: false,
             layers: Vec::new(),
         }
     }
 
     /// Makes a panel for rows of different heights, whose second coordinate is pixels down from the top.
-    pub(super) fn of_rows(corner: Point, (width, height): Point, across: Scale) -> Self {
+    pub(super) fn of_rows(corner: Position, (width, height): Position, across: Scale) -> Self {
         Self::new(corner, (width, height), across, Scale::bare(height.max(1.0), 0.0))
     }
 
@@ -69,7 +69,7 @@ impl Panel {
     }
 
     /// Turns a point into pixels.
-    pub(super) fn place(&self, (across, up): Point) -> Point {
+    pub(super) fn place(&self, (across, up): Position) -> Position {
         (
             self.left + self.width * self.across.share(across),
             self.bottom() - self.height * self.up.share(up),

@@ -2,7 +2,7 @@
 
 use super::font::{Font, LABEL, STRONG, TICK};
 use super::palette::{Colour, INK, PAPER};
-use super::panel::{Grid, Layer, Panel, Point};
+use super::panel::{Gridlines, Panel, PanelLayer, Position};
 use super::scale::Scale;
 use super::scene::{Anchor, LINE, MARGIN, Room, Scene};
 use super::{Caption, Chart};
@@ -31,7 +31,7 @@ pub(super) fn between_axes(
             .map_or(0.0, |(_, label)| TICK.width(label) / 2.0)
             .clamp(MARGIN + 8.0, 60.0);
     Panel {
-        grid: Grid::Level,
+        grid: Gridlines::Level,
         ..Panel::new(
             (left, scene.height + 22.0),
             (right - left, (HEIGHT + stretch).max(LEAST_HEIGHT)),
@@ -64,9 +64,9 @@ pub(in crate::report) struct Plot {
     /// This is a level to draw a line at.
     pub(in crate::report) target: Option<f64>,
     /// This is the point that the title is about, which the legend names.
-    pub(in crate::report) ringed: Option<(Point, String)>,
+    pub(in crate::report) ringed: Option<(Position, String)>,
     /// These are points to name, where there is room.
-    pub(in crate::report) callouts: Vec<(Point, String)>,
+    pub(in crate::report) callouts: Vec<(Position, String)>,
     /// This says what a point with no figure means.
     pub(in crate::report) gap_means: String,
 }
@@ -136,7 +136,7 @@ impl Plot {
             label_the_ends(&mut scene, &panel, end_labels);
         }
         panel.layers.extend(self.target.map(|target| {
-            Layer::Dashes([0.0, 1.0].map(|end| (panel.across.at(end), target)).into(), INK)
+            PanelLayer::Dashes([0.0, 1.0].map(|end| (panel.across.at(end), target)).into(), INK)
         }));
         self.series.iter().for_each(|series| series.draw(&mut panel));
 
@@ -145,11 +145,11 @@ impl Plot {
         );
         panel
             .layers
-            .push(Layer::Crosses(gaps.iter().copied().step_by(gaps.len() / 60 + 1).collect()));
+            .push(PanelLayer::Crosses(gaps.iter().copied().step_by(gaps.len() / 60 + 1).collect()));
         if let Some((centre, _)) = self.ringed {
             panel.layers.extend(
                 [(INK, 7.0), (PAPER, 5.0), (INK, 3.0)]
-                    .map(|(colour, radius)| Layer::Dots(vec![centre], colour, radius)),
+                    .map(|(colour, radius)| PanelLayer::Dots(vec![centre], colour, radius)),
             );
         }
         self.call_out(&mut scene, &mut panel);
@@ -206,12 +206,12 @@ impl Plot {
             .iter()
             .flat_map(|series| &series.points)
             .filter_map(|&(x, y)| Some(panel.place((x, y?))));
-        let (dots, mut taken): (Vec<Point>, Vec<(Point, f64)>) = (dots.collect(), Vec::new());
+        let (dots, mut taken): (Vec<Position>, Vec<(Position, f64)>) = (dots.collect(), Vec::new());
         for (point, name) in
             self.callouts.iter().filter(|callout| LABEL.width(&callout.1) < 0.55 * width)
         {
             let (centre, half) = (panel.place(*point), LABEL.width(name) / 2.0);
-            let is_near = |dot: &&Point| (dot.0 - centre.0).hypot(dot.1 - centre.1) < LINE;
+            let is_near = |dot: &&Position| (dot.0 - centre.0).hypot(dot.1 - centre.1) < LINE;
             if dots.iter().filter(is_near).count() > 1 {
                 continue;
             }
@@ -225,18 +225,18 @@ impl Plot {
                     centre.1 + down,
                 )
             });
-            let is_free = |at: &Point| {
+            let is_free = |at: &Position| {
                 at.1 < panel.bottom() - 8.0
                     && taken.iter().all(|(other, reach)| {
                         (other.0 - at.0).abs() > reach + half + 6.0 || (other.1 - at.1).abs() > LINE
                     })
             };
-            let covers_a_dot = |at: &Point| {
+            let covers_a_dot = |at: &Position| {
                 dots.iter()
                     .any(|dot| (dot.0 - at.0).abs() < half + 5.0 && (dot.1 - at.1).abs() < 12.0)
             };
             if let Some(at) = places.into_iter().find(|at| is_free(at) && !covers_a_dot(at)) {
-                panel.layers.push(Layer::Dots(vec![*point], INK, 2.0));
+                panel.layers.push(PanelLayer::Dots(vec![*point], INK, 2.0));
                 scene.text(at, name, LABEL, Anchor::Middle);
                 taken.push((at, half));
             }
@@ -287,19 +287,21 @@ impl Series {
                 let (x, y) = panel.place(*point);
                 [x, y].map(|pixels| (2.0 * pixels) as i64)
             });
-            panel.layers.extend((outline.len() > 2).then_some(Layer::Band(outline, self.colour)));
+            panel
+                .layers
+                .extend((outline.len() > 2).then_some(PanelLayer::Band(outline, self.colour)));
             if self.is_dashed && points.len() > 1 {
-                panel.layers.push(Layer::Dashes(points, self.colour));
+                panel.layers.push(PanelLayer::Dashes(points, self.colour));
                 continue;
             }
             if !self.is_joined || self.points.len() <= 40 || points.len() == 1 {
-                panel.layers.push(Layer::Dots(
+                panel.layers.push(PanelLayer::Dots(
                     points.clone(),
                     self.colour,
                     if self.is_joined { 3.0 } else { 4.0 },
                 ));
             }
-            panel.layers.extend((self.is_joined && points.len() > 1).then_some(Layer::Line(
+            panel.layers.extend((self.is_joined && points.len() > 1).then_some(PanelLayer::Line(
                 points,
                 self.colour,
                 2.0,

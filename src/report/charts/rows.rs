@@ -9,7 +9,7 @@ const MOST_ROWS: usize = 200;
 const GAP: f64 = 8.0;
 const LEAST_GAP: f64 = 2.0;
 
-pub(super) struct Rows {
+pub(super) struct RowLayout {
     /// This is where the labels end.
     pub(super) edge: f64,
     pub(super) height: f64,
@@ -19,7 +19,7 @@ pub(super) struct Rows {
     all: usize,
 }
 
-impl Rows {
+impl RowLayout {
     /// Each label comes with the height that the rest of its row needs.
     pub(super) fn new<'a>(
         all: impl ExactSizeIterator<Item = (&'a str, f64)>,

@@ -2,7 +2,7 @@
 
 use super::font::{Font, LABEL, TICK, TITLE};
 use super::palette::Colour;
-use super::panel::{Panel, Point};
+use super::panel::{Panel, Position};
 
 /// A chart is narrow enough that a phone shows its text at a size that can be read.
 pub(super) const WIDTH: f64 = 500.0;
@@ -32,7 +32,7 @@ pub(super) enum Anchor {
 
 pub(super) struct Text {
     /// The point is at the middle of the text's height.
-    pub(super) at: Point,
+    pub(super) at: Position,
     pub(super) text: String,
     pub(super) font: Font,
     pub(super) anchor: Anchor,
@@ -68,14 +68,20 @@ impl Scene {
         scene
     }
 
-    pub(super) fn text(&mut self, at: Point, text: impl Into<String>, font: Font, anchor: Anchor) {
+    pub(super) fn text(
+        &mut self,
+        at: Position,
+        text: impl Into<String>,
+        font: Font,
+        anchor: Anchor,
+    ) {
         self.texts.push(Text { at, text: text.into(), font, anchor });
     }
 
     /// Adds lines of text, centred on a height.
     pub(super) fn lines(
         &mut self,
-        (x, middle): Point,
+        (x, middle): Position,
         lines: Vec<String>,
         font: Font,
         anchor: Anchor,
@@ -118,7 +124,7 @@ impl Scene {
         self.height += 18.0;
     }
 
-    pub(super) fn place(&mut self, other: Self, (right, down): Point) {
+    pub(super) fn place(&mut self, other: Self, (right, down): Position) {
         self.height = self.height.max(down + other.height);
         self.panels.extend(other.panels.into_iter().map(|panel| Panel {
             left: panel.left + right,

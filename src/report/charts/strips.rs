@@ -1,8 +1,8 @@
 //! Draws many figures in a few groups, with a dot for each along its group's line.
 
 use super::palette::Colour;
-use super::panel::{Grid, Layer, Panel};
-use super::rows::Rows;
+use super::panel::{Gridlines, Panel, PanelLayer};
+use super::rows::RowLayout;
 use super::scale::Scale;
 use super::scene::{MARGIN, Room, Scene};
 use super::{Caption, Chart};
@@ -31,7 +31,7 @@ pub(in crate::report) fn chart(
 fn draw(strips: &[Strip], name: &str, unit: Unit, colour: Colour, room: Room) -> Scene {
     let values = strips.iter().flat_map(|strip| strip.values.iter().copied());
     let scale = Scale::covering(values.filter(|&value| value != 0.0), unit).padded(0.02);
-    let rows = Rows::new(
+    let rows = RowLayout::new(
         strips.iter().map(|strip| (strip.label.as_str(), ROW)),
         0.3 * room.width(),
         room.stretch,
@@ -39,7 +39,7 @@ fn draw(strips: &[Strip], name: &str, unit: Unit, colour: Colour, room: Room) ->
     let (mut scene, axis) = (Scene::new(room.width()), scale.caption(name, unit));
     let size = (scene.width - 3.0 * MARGIN - rows.edge - 10.0, rows.height);
     let mut panel =
-        Panel { grid: Grid::Upright, ..Panel::of_rows((rows.edge + 10.0, 0.0), size, scale) };
+        Panel { grid: Gridlines::Upright, ..Panel::of_rows((rows.edge + 10.0, 0.0), size, scale) };
     rows.label(&mut scene, 0.0);
     for (strip, &middle) in strips.iter().zip(&rows.middles) {
         let (mut values, mut last_in_lane) =
@@ -52,7 +52,7 @@ fn draw(strips: &[Strip], name: &str, unit: Unit, colour: Colour, room: Room) ->
             (value, middle + 2.0 * RADIUS * SIDESTEPS[lane])
         };
         let dots = values.into_iter().map(dot).collect();
-        panel.layers.push(Layer::Dots(dots, colour, RADIUS));
+        panel.layers.push(PanelLayer::Dots(dots, colour, RADIUS));
     }
     scene.panel(panel);
     scene.name_axis(&axis);

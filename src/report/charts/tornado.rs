@@ -2,8 +2,8 @@
 
 use super::font::{STRONG, TICK};
 use super::palette::{Colour, INK, MUTED, shade};
-use super::panel::{Layer, Panel};
-use super::rows::Rows;
+use super::panel::{Panel, PanelLayer};
+use super::rows::RowLayout;
 use super::scale::Scale;
 use super::scene::{Anchor, LINE, MARGIN, Room, Scene};
 use super::{Caption, Chart};
@@ -12,37 +12,37 @@ use std::sync::Arc;
 const WIDTH: f64 = 620.0;
 const TOP: f64 = 20.0;
 
-pub(in crate::report) struct Row {
+pub(in crate::report) struct TornadoRow {
     pub(in crate::report) label: String,
-    pub(in crate::report) bars: Vec<Bar>,
+    pub(in crate::report) bars: Vec<TornadoBar>,
 }
 
-pub(in crate::report) struct Bar {
+pub(in crate::report) struct TornadoBar {
     /// The change is infinite if the figure comes to be, or ceases to.
     pub(in crate::report) change: f64,
     pub(in crate::report) text: String,
 }
 
-impl Row {
+impl TornadoRow {
     /// Two moves that push the same way get a line each.
     fn is_stacked(&self) -> bool {
         matches!(&self.bars[..], [first, second] if first.change * second.change > 0.0)
     }
 }
 
-fn said(bar: &Bar, width: f64) -> String {
+fn said(bar: &TornadoBar, width: f64) -> String {
     TICK.wrap(&bar.text, 0.25 * width, 1).concat()
 }
 
-fn fitted(rows: &[Row], width: f64, stretch: f64) -> Rows {
+fn fitted(rows: &[TornadoRow], width: f64, stretch: f64) -> RowLayout {
     let heights = rows
         .iter()
         .map(|row| (row.label.as_str(), if row.is_stacked() { 2.0 * LINE + 2.0 } else { 0.0 }));
-    Rows::new(heights, 0.34 * width, stretch)
+    RowLayout::new(heights, 0.34 * width, stretch)
 }
 
 /// Charts that stand side by side share this, so that their bars can be compared.
-struct Layout {
+struct SharedScale {
     width: f64,
     edge: f64,
     /// This is the largest finite change.
@@ -52,8 +52,8 @@ struct Layout {
     centre: f64,
 }
 
-impl Layout {
-    fn new(groups: &[Vec<Row>], width: f64) -> Self {
+impl SharedScale {
+    fn new(groups: &[Vec<TornadoRow>], width: f64) -> Self {
         let edge = groups.iter().map(|rows| fitted(rows, width, 0.0).edge).fold(0.0, f64::max);
         let bars = groups.iter().flatten().flat_map(|row| &row.bars);
         let largest = bars
@@ -80,7 +80,13 @@ impl Layout {
         Self { width, edge, largest, scale, centre: edge + 14.0 + reach(-1.0, scale) }
     }
 
-    fn scene(&self, rows: &[Row], fitted: &mut Rows, base: &str, colour: Colour) -> Scene {
+    fn scene(
+        &self,
+        rows: &[TornadoRow],
+        fitted: &mut RowLayout,
+        base: &str,
+        colour: Colour,
+    ) -> Scene {
         let &Self { width, edge, largest, scale, centre } = self;
         let (mut scene, half) = (Scene::new(width), STRONG.width(base) / 2.0);
         scene.text(
@@ -118,7 +124,8 @@ impl Layout {
             }
         }
         let across = Scale::bare((edge - centre) / scale, (width - MARGIN - centre) / scale);
-        let layers = vec![Layer::Bars(bars), Layer::Line(vec![(0.0, 0.0), (0.0, down)], INK, 1.0)];
+        let layers =
+            vec![PanelLayer::Bars(bars), PanelLayer::Line(vec![(0.0, 0.0), (0.0, down)], INK, 1.0)];
         scene.panel(Panel {
             layers,
             ..Panel::of_rows((edge, TOP), (width - MARGIN - edge, down), across)
@@ -129,16 +136,16 @@ impl Layout {
 
 /// Draws a chart for each group of rows, all on one scale.
 pub(in crate::report) fn charts(
-    groups: Vec<(Caption, Vec<Row>)>,
+    groups: Vec<(Caption, Vec<TornadoRow>)>,
     base: &str,
     colour: Colour,
 ) -> Vec<Chart> {
-    let (captions, groups): (Vec<Caption>, Vec<Vec<Row>>) = groups.into_iter().unzip();
+    let (captions, groups): (Vec<Caption>, Vec<Vec<TornadoRow>>) = groups.into_iter().unzip();
     let (has_siblings, base) = (groups.len() > 1, base.to_string());
     let draw = Arc::new(move |place: usize, room: Room| {
-        let (rows, width): (&[Row], _) = (&groups[place], room.width.unwrap_or(WIDTH));
+        let (rows, width): (&[TornadoRow], _) = (&groups[place], room.width.unwrap_or(WIDTH));
         let mut fitted = fitted(rows, width, room.stretch);
-        let mut scene = Layout::new(&groups, width).scene(rows, &mut fitted, &base, colour);
+        let mut scene = SharedScale::new(&groups, width).scene(rows, &mut fitted, &base, colour);
         let is_off_the_scale =
             rows.iter().flat_map(|row| &row.bars).any(|bar| bar.change.is_infinite());
         let notes = [

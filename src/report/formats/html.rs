@@ -1,7 +1,7 @@
 //! Writes a page as one HTML file that needs no network.
 
 use crate::report::charts::heatmap::{Heatmap, Tile};
-use crate::report::document::{Align, Block, Explorer, Page, TextTable};
+use crate::report::document::{Align, Block, Page, SweepExplorer, TextTable};
 use crate::report::figures::NO_SUCH_RULE;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use serde_json::json;
@@ -52,7 +52,7 @@ pub(crate) fn pasted(all: &[Block]) -> String {
 }
 
 /// Writes an explorer by itself, for a blog to embed.
-pub(in crate::report) fn explorer(explorer: &Explorer) -> String {
+pub(in crate::report) fn explorer(explorer: &SweepExplorer) -> String {
     file(
         &explorer.title,
         html! { div .embedded { h1 { (explorer.title) } (controls(explorer, true)) } },
@@ -107,7 +107,7 @@ pub(in crate::report) fn blocks(all: &[Block]) -> Markup {
     }
 }
 
-fn controls(explorer: &Explorer, is_alone: bool) -> Markup {
+fn controls(explorer: &SweepExplorer, is_alone: bool) -> Markup {
     html! {
         section .explorer aria-label="Explorer" data-id=[(!is_alone).then_some(&explorer.id)] data-cells=(explorer.cells) {
             @for control in &explorer.controls {

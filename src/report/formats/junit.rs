@@ -2,14 +2,14 @@
 
 use maud::html;
 
-pub(crate) struct Case {
+pub(crate) struct TestCase {
     pub(crate) name: String,
     /// A failure has a headline, and then the details.
     pub(crate) failure: Option<(String, String)>,
 }
 
 /// Tools insist on times. They are 0, so that the same findings give the same file.
-pub(crate) fn write(cases: &[Case]) -> String {
+pub(crate) fn write(cases: &[TestCase]) -> String {
     let failures = cases.iter().filter(|case| case.failure.is_some()).count();
     let suites = html! {
         testsuites tests=(cases.len()) failures=(failures) time="0" {

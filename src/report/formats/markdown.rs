@@ -8,7 +8,7 @@ const MOST_BYTES: usize = 480_000;
 
 /// A placement says where a page stands among the report's files.
 #[derive(Clone, Copy, PartialEq)]
-enum Layout {
+enum Placement {
     /// The page is `README.md`, with every section in it.
     Whole,
     /// The page is `README.md`, with links to the sections.
@@ -17,7 +17,7 @@ enum Layout {
     Part,
 }
 
-impl Layout {
+impl Placement {
     fn link_to(self, anchor: &str) -> String {
         if self == Self::Whole { format!("#{anchor}") } else { format!("pages/{anchor}.md") }
     }
@@ -25,37 +25,39 @@ impl Layout {
 
 /// Gives `README.md`, and if that would be too long, a file for each of its sections.
 pub(in crate::report) fn pages(page: &Page) -> Vec<(String, String)> {
-    let titled = |title: &str, blocks, layout| {
-        format!("# {}\n\n{}", escaped(title), laid_out(blocks, layout))
+    let titled = |title: &str, blocks, placement| {
+        format!("# {}\n\n{}", escaped(title), laid_out(blocks, placement))
     };
-    let whole = titled(&page.title, &page.blocks, Layout::Whole);
+    let whole = titled(&page.title, &page.blocks, Placement::Whole);
     if whole.len() <= MOST_BYTES {
         return vec![("README.md".into(), whole)];
     }
     let parts = page.blocks.iter().filter_map(|block| {
         let Block::Section { title, anchor, blocks } = block else { return None };
         Some((
-            Layout::Index.link_to(anchor),
-            titled(title, blocks, Layout::Part) + "\n[All scenarios](../README.md)\n",
+            Placement::Index.link_to(anchor),
+            titled(title, blocks, Placement::Part) + "\n[All scenarios](../README.md)\n",
         ))
     });
-    parts.chain([("README.md".into(), titled(&page.title, &page.blocks, Layout::Index))]).collect()
+    parts
+        .chain([("README.md".into(), titled(&page.title, &page.blocks, Placement::Index))])
+        .collect()
 }
 
 pub(crate) fn write(blocks: &[Block]) -> String {
-    laid_out(blocks, Layout::Whole)
+    laid_out(blocks, Placement::Whole)
 }
 
-fn laid_out(blocks: &[Block], layout: Layout) -> String {
-    let up = if layout == Layout::Part { "../" } else { "" };
+fn laid_out(blocks: &[Block], placement: Placement) -> String {
+    let up = if placement == Placement::Part { "../" } else { "" };
     let block = |block: &Block| match block {
         Block::Heading(text) => format!("## {}", escaped(text)),
-        Block::Section { .. } if layout == Layout::Index => String::new(),
+        Block::Section { .. } if placement == Placement::Index => String::new(),
         Block::Section { title, anchor, blocks } => {
             format!(
                 "<a id=\"{anchor}\"></a>\n\n## {}\n\n{}",
                 escaped(title),
-                laid_out(blocks, layout).trim_end()
+                laid_out(blocks, placement).trim_end()
             )
         }
         Block::Links(links) => Vec::from_iter(
@@ -74,7 +76,7 @@ fn laid_out(blocks: &[Block], layout: Layout) -> String {
             let fence = "`".repeat(longest_run.max(2) + 1);
             format!("{fence}text\n{}\n{fence}", code.trim_end())
         }
-        Block::Table(rows) => table(rows, layout),
+        Block::Table(rows) => table(rows, placement),
         Block::Charts(charts) => {
             let images = charts.iter().map(|chart| {
                 format!(
@@ -91,13 +93,13 @@ fn laid_out(blocks: &[Block], layout: Layout) -> String {
         Block::Fold(title, inner) | Block::Extra(title, inner) => format!(
             "<details>\n<summary>{}</summary>\n\n{}\n</details>",
             maud::html! { (title) }.0,
-            laid_out(inner, layout)
+            laid_out(inner, placement)
         ),
     };
     blocks.iter().map(block).filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n\n") + "\n"
 }
 
-fn table(table: &TextTable, layout: Layout) -> String {
+fn table(table: &TextTable, placement: Placement) -> String {
     let line = |cells: Vec<String>| format!("| {} |", cells.join(" | "));
     let head = line(table.columns.iter().map(|column| escaped(&column.0)).collect());
     let rule = line(
@@ -110,7 +112,7 @@ fn table(table: &TextTable, layout: Layout) -> String {
     let rows = table.rows.iter().enumerate().map(|(number, row)| {
         let mut cells: Vec<String> = row.iter().map(|cell| escaped(cell)).collect();
         if let Some(anchor) = table.anchors.get(number) {
-            cells[0] = format!("[{}]({})", cells[0], layout.link_to(anchor));
+            cells[0] = format!("[{}]({})", cells[0], placement.link_to(anchor));
         }
         line(cells)
     });

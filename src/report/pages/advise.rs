@@ -2,7 +2,7 @@
 
 use super::notes::caveats;
 use crate::analysis::Estimate;
-use crate::analysis::advice::{Advice, Bound, Feature, Question, Rule};
+use crate::analysis::advice::{Advice, DecisionList, Feature, FeatureBound, Rule};
 use crate::engine::Unit;
 use crate::report::answer::{Findings, Report, lazy};
 use crate::report::charts::bars::{self, Bar};
@@ -25,7 +25,7 @@ fn said(figure: Option<f64>, unit: Unit) -> String {
 }
 
 /// Words a bound, as in `with 1 roll left`, `before the last try` or `when gathered is at most 3`.
-fn bound(&Bound { on, least, most, .. }: &Bound) -> String {
+fn bound(&FeatureBound { on, least, most, .. }: &FeatureBound) -> String {
     let (amount, last) = match (least.map(number), most.map(number)) {
         (Some(least), Some(most)) if least == most => (least, most),
         (Some(least), Some(most)) => (format!("{least} to {most}"), most),
@@ -59,12 +59,12 @@ fn bound(&Bound { on, least, most, .. }: &Bound) -> String {
     }
 }
 
-fn when(bounds: &[Bound]) -> String {
+fn when(bounds: &[FeatureBound]) -> String {
     list(bounds.iter().map(bound), "and")
 }
 
 /// Words a question and its rules, as in `Spend Willpower? Yes, with 1 roll left. Otherwise no.`
-fn line(Question { text, rules, may_be_out_of_reach }: &Question) -> String {
+fn line(DecisionList { text, rules, may_be_out_of_reach }: &DecisionList) -> String {
     if let [Rule { answer, mistake: Some((_, loss)), .. }] = rules.as_slice()
         && loss.abs() < 1e-11
         && ["yes", "no"].contains(&answer.as_str())

@@ -3,7 +3,7 @@
 use super::notes::{self, rates_for};
 use super::phrases::{none_succeeds, only_if};
 use crate::analysis::Estimate;
-use crate::analysis::best::{Build, Search, Trap};
+use crate::analysis::best::{Combination, Search, Trap};
 use crate::engine::{Metric, Unit};
 use crate::report::answer::{Findings, Report, joined, lazy};
 use crate::report::charts::plot::{Plot, Series};
@@ -20,16 +20,16 @@ use serde_json::{Value, json};
 const MOST_LISTED: usize = 25;
 
 impl Search {
-    fn said(&self, build: &Build, measure: Measure) -> String {
+    fn said(&self, build: &Combination, measure: Measure) -> String {
         figures::figure(&self.figure(build, measure), measure.unit())
     }
 
-    fn frontier(&self) -> impl Iterator<Item = &Build> + Clone {
+    fn frontier(&self) -> impl Iterator<Item = &Combination> + Clone {
         self.builds.iter().filter(|build| build.on_frontier)
     }
 
     /// Says what the winner spends that its figure does not count, and who is level with it.
-    fn qualifications(&self, best: &Build) -> String {
+    fn qualifications(&self, best: &Combination) -> String {
         let own_tolls =
             self.scenario.ritual.sheet.own_tolls.iter().map(|&toll| Measure::PerSuccess(toll));
         let spent = own_tolls.filter(|&toll| {
@@ -127,7 +127,7 @@ impl Search {
     }
 
     fn chart(&self, price: Measure) -> Option<Chart> {
-        let place = |build: &Build| {
+        let place = |build: &Combination| {
             Some((
                 self.figure(build, price).value()?,
                 self.figure(build, Measure::Success).value()?,
@@ -183,7 +183,10 @@ impl Search {
         Some(plot.chart(caption))
     }
 
-    fn table<'a>(&'a self, builds: impl IntoIterator<Item = &'a Build>) -> Table<'a, &'a Build> {
+    fn table<'a>(
+        &'a self,
+        builds: impl IntoIterator<Item = &'a Combination>,
+    ) -> Table<'a, &'a Combination> {
         let shown = self.shown();
         Table::of(builds)
             .text("choices", |build| &build.label)

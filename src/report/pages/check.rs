@@ -1,7 +1,9 @@
 //! Describes the answer of `check`: a table of the scenarios that moved, the first few in full, and how to accept them.
 
 use super::phrases::only_if;
-use crate::analysis::check::{CellFinding, ChangedKey, Finding, Moved, Standing, Verdicts};
+use crate::analysis::check::{
+    CellFinding, ChangedKey, CheckStatus, Finding, MovedFigure, Verdicts,
+};
 use crate::engine::Unit;
 use crate::report::answer::{Findings, PageLayout, Report, joined, lazy};
 use crate::report::data::DataTable;
@@ -16,7 +18,7 @@ use serde_json::json;
 const MOST_LISTED: usize = 100;
 const MOST_TOLD: usize = 3;
 
-pub(crate) struct Checked {
+pub(crate) struct CheckFindings {
     pub(crate) verdicts: Verdicts,
     pub(crate) accept_command: String,
     /// This is the baseline's path, if today's figures go into it.
@@ -33,12 +35,12 @@ fn name(finding: &Finding, cell: &CellFinding) -> String {
     })
 }
 
-fn headline(standing: Standing) -> &'static str {
+fn headline(standing: CheckStatus) -> &'static str {
     match standing {
-        Standing::Changed => "its figures have changed",
-        Standing::New => "it is new, and not in the baseline",
-        Standing::Missing => "it is in the baseline, but missing from this run",
-        Standing::Unchanged => "it breaks what it expects",
+        CheckStatus::Changed => "its figures have changed",
+        CheckStatus::New => "it is new, and not in the baseline",
+        CheckStatus::Missing => "it is in the baseline, but missing from this run",
+        CheckStatus::Unchanged => "it breaks what it expects",
     }
 }
 
@@ -49,7 +51,7 @@ fn changed_key(ChangedKey { key, old, new }: &ChangedKey) -> String {
 }
 
 /// Words the old figure, the new one and their difference, with digits enough to tell them apart.
-fn in_words(moved: &Moved) -> [String; 3] {
+fn in_words(moved: &MovedFigure) -> [String; 3] {
     let (scale, sign, gap_unit) =
         if moved.is_chance { (100.0, "%", " points") } else { (1.0, "", "") };
     let gap = moved
@@ -75,7 +77,7 @@ fn in_words(moved: &Moved) -> [String; 3] {
 
 fn details(finding: &Finding, cell: &CellFinding) -> Vec<Block> {
     let mut blocks = Vec::new();
-    if cell.standing == Standing::Changed {
+    if cell.standing == CheckStatus::Changed {
         blocks.push(Block::Text(
             match Vec::from_iter(finding.changed_keys.iter().map(changed_key)).join("; ").as_str() {
                 "" => "None of its keys changed.".into(),
@@ -103,12 +105,12 @@ fn details(finding: &Finding, cell: &CellFinding) -> Vec<Block> {
     blocks
 }
 
-impl Checked {
+impl CheckFindings {
     /// Gives the scenarios that there is something to say of, the failures first.
     fn news(&self) -> Vec<&Finding> {
         let has_moved = |finding: &Finding| {
             !self.is_first
-                && (finding.standing() != Standing::Unchanged || finding.renamed_from.is_some())
+                && (finding.standing() != CheckStatus::Unchanged || finding.renamed_from.is_some())
         };
         let mut news = Vec::from_iter(
             self.verdicts
@@ -117,13 +119,13 @@ impl Checked {
                 .filter(|finding| has_moved(finding) || !finding.broken.is_empty()),
         );
         news.sort_by_key(|finding| {
-            (finding.broken.is_empty(), finding.standing() == Standing::Unchanged)
+            (finding.broken.is_empty(), finding.standing() == CheckStatus::Unchanged)
         });
         news
     }
 
     fn fails(&self, finding: &Finding, cell: &CellFinding) -> bool {
-        self.accepted.is_none() && cell.standing != Standing::Unchanged
+        self.accepted.is_none() && cell.standing != CheckStatus::Unchanged
             || cell.settings.is_empty() && !finding.broken.is_empty()
     }
 
@@ -134,8 +136,8 @@ impl Checked {
             .flat_map(|finding| finding.cells.iter().map(move |cell| (finding, cell)))
     }
 
-    fn status(&self, standing: Standing) -> &'static str {
-        if standing == Standing::Missing && self.accepted.is_some() {
+    fn status(&self, standing: CheckStatus) -> &'static str {
+        if standing == CheckStatus::Missing && self.accepted.is_some() {
             "removed"
         } else {
             standing.name()
@@ -148,7 +150,7 @@ impl Checked {
             .show_text("Status", |finding| {
                 let standing = finding.standing();
                 let status = [
-                    (standing != Standing::Unchanged).then(|| self.status(standing).to_string()),
+                    (standing != CheckStatus::Unchanged).then(|| self.status(standing).to_string()),
                     finding
                         .renamed_from
                         .as_ref()
@@ -207,12 +209,12 @@ impl Checked {
 
     pub(crate) fn junit(&self) -> String {
         let case = |(finding, cell): (&Finding, &CellFinding)| {
-            let accept = (cell.standing != Standing::Unchanged)
+            let accept = (cell.standing != CheckStatus::Unchanged)
                 .then(|| Block::Code(self.accept_command.clone()));
             let told = || {
                 terminal::write(&Vec::from_iter(details(finding, cell).into_iter().chain(accept)))
             };
-            junit::Case {
+            junit::TestCase {
                 name: name(finding, cell),
                 failure: self
                     .fails(finding, cell)
@@ -225,7 +227,7 @@ impl Checked {
     fn sentence(&self) -> String {
         let checked = self
             .cells()
-            .filter(|(_, cell)| self.accepted.is_none() || cell.standing != Standing::Missing);
+            .filter(|(_, cell)| self.accepted.is_none() || cell.standing != CheckStatus::Missing);
         let cells = checked.clone().filter(|(_, cell)| !cell.settings.is_empty()).count();
         let mut all = count((checked.count() - cells) as f64, "scenarios");
         if cells > 0 {
@@ -237,7 +239,7 @@ impl Checked {
                 .filter(|&some| some > 0)
                 .map(|some| format!("{some} {what}"))
         };
-        let moved = [Standing::Changed, Standing::New, Standing::Missing]
+        let moved = [CheckStatus::Changed, CheckStatus::New, CheckStatus::Missing]
             .into_iter()
             .filter(|_| !self.is_first);
         let mut counts = Vec::from_iter(moved.filter_map(|standing| {
@@ -287,7 +289,7 @@ impl Checked {
         });
         for (finding, cell) in first_failures.take(MOST_TOLD) {
             let standing =
-                if self.accepted.is_some() { Standing::Unchanged } else { cell.standing };
+                if self.accepted.is_some() { CheckStatus::Unchanged } else { cell.standing };
             blocks.push(Block::Heading(format!("{}: {}", name(finding, cell), headline(standing))));
             blocks.extend(details(finding, cell));
         }
@@ -304,7 +306,7 @@ impl Checked {
         let (mut blocks, news) = (Vec::new(), self.news());
         if self.accepted.is_none()
             && news.iter().any(|finding| {
-                finding.standing() != Standing::Unchanged || finding.renamed_from.is_some()
+                finding.standing() != CheckStatus::Unchanged || finding.renamed_from.is_some()
             })
         {
             blocks.extend([
@@ -366,7 +368,7 @@ struct CheckedFigure<'a> {
     new: Option<f64>,
 }
 
-impl Findings for Checked {
+impl Findings for CheckFindings {
     fn report(&self) -> Report<'_> {
         Report {
             title: "Balance check".into(),

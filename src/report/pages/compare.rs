@@ -5,12 +5,12 @@ use super::notes::{self, method, other_readings, rates_for};
 use super::phrases::only_if;
 use super::{MOST_ROWS, compare_verdict, steps};
 use crate::analysis::Estimate;
-use crate::analysis::compare::{Comparison, Entry, Verdict};
+use crate::analysis::compare::{AspectVerdict, Comparison, Contender};
 use crate::analysis::steps::StepFigures;
 use crate::engine::{Metric, Unit};
 use crate::report::answer::{Findings, Report, joined, lazy};
 use crate::report::charts::bars::{self, Bar};
-use crate::report::charts::lines::{Line, Lines, MOST_LINES};
+use crate::report::charts::lines::{LineChart, MOST_LINES, NamedLine};
 use crate::report::charts::{Caption, Chart, palette};
 use crate::report::csv_files;
 use crate::report::data::{DataTable, Rows};
@@ -20,7 +20,7 @@ use crate::report::table::Table;
 use crate::scenario::Measure;
 use crate::words::{abridged, capitalised, list, shortened};
 
-fn label(entry: &Entry) -> String {
+fn label(entry: &Contender) -> String {
     entry
         .step
         .as_ref()
@@ -28,7 +28,7 @@ fn label(entry: &Entry) -> String {
 }
 
 /// Gives the figure, or why there is none.
-fn figure(entry: &Entry, aspect: Measure) -> Result<Estimate, &'static str> {
+fn figure(entry: &Contender, aspect: Measure) -> Result<Estimate, &'static str> {
     let estimate = entry
         .figure(aspect)
         .ok_or(if entry.found.is_ok() { NO_SUCH_RULE } else { NOT_ALLOWED })?
@@ -41,7 +41,7 @@ fn figure(entry: &Entry, aspect: Measure) -> Result<Estimate, &'static str> {
     }
 }
 
-fn said(entry: &Entry, aspect: Measure) -> String {
+fn said(entry: &Contender, aspect: Measure) -> String {
     let unit = entry.figure(aspect).map_or(Unit::Chance, |figure| figure.unit);
     match figure(entry, aspect) {
         Ok(share) if aspect == Measure::NeverSucceeds && share.exact.is_some() => {
@@ -52,7 +52,7 @@ fn said(entry: &Entry, aspect: Measure) -> String {
     }
 }
 
-fn difference(first: &Entry, other: &Entry, aspect: Measure) -> String {
+fn difference(first: &Contender, other: &Contender, aspect: Measure) -> String {
     let Some((mine, theirs)) = first.figure(aspect).zip(other.figure(aspect)) else {
         return String::new();
     };
@@ -127,7 +127,7 @@ impl Comparison {
         pairs.take(MOST_ROWS / 10).flat_map(|(first, other)| self.pair(first, other)).collect()
     }
 
-    fn pair(&self, first: &Entry, other: &Entry) -> Vec<Block> {
+    fn pair(&self, first: &Contender, other: &Contender) -> Vec<Block> {
         let both = [first, other];
         let is_news = |&aspect: &Measure| {
             let units = both.map(|entry| entry.figure(aspect).map(|figure| figure.unit));
@@ -147,7 +147,7 @@ impl Comparison {
             Measure::PerSuccess(_) => 2,
             _ => 3,
         });
-        let plan = |entry: &Entry| {
+        let plan = |entry: &Contender| {
             entry.found.as_ref().map(|found| compare_verdict::plan(found.plan)).unwrap_or_default()
         };
         // A row with no aspect shows the plans.
@@ -178,10 +178,10 @@ impl Comparison {
         blocks
     }
 
-    fn chart(&self, verdict: &Verdict) -> Option<Chart> {
+    fn chart(&self, verdict: &AspectVerdict) -> Option<Chart> {
         let (aspect, is_stepwise) = (verdict.aspect, self.steps.len() > 1);
         let unit = self.shared_unit(aspect)?;
-        let bar = |entry: &Entry| {
+        let bar = |entry: &Contender| {
             let plan = entry
                 .found
                 .as_ref()
@@ -229,11 +229,11 @@ impl Comparison {
         let line = |side: usize| {
             let figures =
                 self.steps.iter().map(|entries| figure(&entries[side], aspect).ok()?.value());
-            Line::new(side, self.steps[0][side].name.clone(), figures)
+            NamedLine::new(side, self.steps[0][side].name.clone(), figures)
         };
         let (up, lines) = ((heading(aspect), Some(unit)), (0..self.sides()).map(line).collect());
         Some(
-            Lines {
+            LineChart {
                 across,
                 up,
                 lines,

@@ -3,7 +3,7 @@
 use super::notes::exchange_rates;
 use super::phrases::only_if;
 use crate::analysis::compare::{
-    Assumption, Comparison, Entry, Figure, Flip, Lead, Reversal, Verdict,
+    AspectVerdict, Comparison, Contender, Figure, Flip, Lead, Reversal, WhatIf,
 };
 use crate::engine::{Metric, Plan};
 use crate::report::figures;
@@ -60,7 +60,7 @@ impl Comparison {
     }
 
     /// Words a lead, as in `54.2% against 17.5%`, with the plans behind a chance where they differ.
-    fn margin(&self, entries: &[Entry], aspect: Measure, lead: &Lead) -> String {
+    fn margin(&self, entries: &[Contender], aspect: Measure, lead: &Lead) -> String {
         let with = |place: usize| match &entries[place].found {
             Ok(found) if aspect == Measure::Success && self.has_unequal_plans() => {
                 format!(" with {}", plan(found.plan))
@@ -87,7 +87,7 @@ impl Comparison {
     }
 
     /// Gives each set of scenarios that leads at some step, and how, as in `cheaper at tier 1 and tier 2`.
-    fn claims(&self, verdict: &Verdict) -> Vec<(Vec<usize>, String)> {
+    fn claims(&self, verdict: &AspectVerdict) -> Vec<(Vec<usize>, String)> {
         let leaders =
             |lead: &Lead| Vec::from_iter(BTreeSet::from_iter(lead.leaders.iter().copied()));
         let led = verdict
@@ -121,7 +121,7 @@ impl Comparison {
     /// Says who leads on these verdicts, if anybody does.
     pub(super) fn who_leads<'a>(
         &self,
-        verdicts: impl Iterator<Item = &'a Verdict>,
+        verdicts: impl Iterator<Item = &'a AspectVerdict>,
     ) -> Option<String> {
         let mut clauses = Vec::<(Vec<usize>, Vec<String>)>::new();
         for (who, virtue) in verdicts.flat_map(|verdict| self.claims(verdict)) {
@@ -146,15 +146,15 @@ impl Comparison {
     /// Gives a sentence for each thing that these verdicts hang on.
     pub(super) fn hinges<'a>(
         &self,
-        verdicts: impl Iterator<Item = &'a Verdict> + Clone,
+        verdicts: impl Iterator<Item = &'a AspectVerdict> + Clone,
     ) -> Vec<String> {
         let mut hinges = Vec::new();
         let standing = verdicts.filter(|verdict| verdict.leads.iter().any(Option::is_some));
         for verdict in standing.clone() {
             let on_equal_plans =
                 verdict.reversals.iter().find_map(|Reversal { under, lead }| match under {
-                    Assumption::SamePlan(same) => Some((*same, lead)),
-                    Assumption::Reading { .. } => None,
+                    WhatIf::SamePlan(same) => Some((*same, lead)),
+                    WhatIf::Reading { .. } => None,
                 });
             let virtue = self.virtue(verdict.aspect);
             match (on_equal_plans, self.steps.len()) {
@@ -193,8 +193,8 @@ impl Comparison {
         }
         let rulings = standing.filter_map(|verdict| {
             let settings = verdict.reversals.iter().filter_map(|reversal| match &reversal.under {
-                Assumption::Reading { setting, .. } => Some(setting.to_string()),
-                Assumption::SamePlan(_) => None,
+                WhatIf::Reading { setting, .. } => Some(setting.to_string()),
+                WhatIf::SamePlan(_) => None,
             });
             let (more, settings) = (settings.clone().count() > 2, list(settings.take(2), "or"));
             let others = if more { ", among others" } else { "" };

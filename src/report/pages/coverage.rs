@@ -1,7 +1,7 @@
 //! Makes the part of `run --coverage` that lists the lines which no trial reaches.
 
 use super::MOST_ROWS;
-use crate::analysis::coverage::{Coverage, Line};
+use crate::analysis::coverage::{Coverage, UnreachedLine};
 use crate::report::document::Block;
 use crate::report::table::Table;
 use crate::words::count;
@@ -21,7 +21,7 @@ impl Coverage {
 
     pub(crate) fn blocks(&self) -> Vec<Block> {
         let table = Table::of(self.unreached.iter().take(MOST_ROWS))
-            .show_text("Line", |Line { file, line, .. }| format!("{file}:{line}"))
+            .show_text("Line", |UnreachedLine { file, line, .. }| format!("{file}:{line}"))
             .show_text("Not reached", |line| &line.text);
         let mut blocks = vec![Block::Heading("Coverage".into()), Block::Text(self.sentence())];
         blocks.extend((!self.unreached.is_empty()).then(|| table.block()));

@@ -9,7 +9,7 @@ use crate::engine::Metric;
 use crate::error::Error;
 use crate::keys::label;
 use crate::report::Invocation;
-use crate::report::document::{Block, Control, Explorer};
+use crate::report::document::{Block, Control, SweepExplorer};
 use crate::report::figures::{self, NO_SUCH_RULE, heading};
 use crate::scenario::Measure;
 use crate::words::shortened;
@@ -35,7 +35,7 @@ impl Sweep {
         id: &str,
         file: String,
         invocation: &Invocation,
-    ) -> Result<Explorer, Error> {
+    ) -> Result<SweepExplorer, Error> {
         let (sheet, measures) = (&self.scenario.ritual.sheet, self.explored());
         let cells = self.cells.iter().map(|cell| match cell {
             Err(rule) => json!([format!("Not allowed: {rule}."), 0]),
@@ -87,7 +87,7 @@ impl Sweep {
             .map(|note| format!(" {note}"));
         let held_briefly =
             only_if(!held.is_empty(), format!("Held fixed: {}.", shortened(&held, MOST_HELD)));
-        Ok(Explorer {
+        Ok(SweepExplorer {
             file,
             title: self.scenario.name.clone(),
             id: id.into(),

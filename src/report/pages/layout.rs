@@ -4,7 +4,7 @@ use super::notes::{credits, reproduction};
 use super::rulings;
 use crate::error::Error;
 use crate::report::answer::{PageLayout, Section, joined};
-use crate::report::document::{Block, Explorer, Link, Page};
+use crate::report::document::{Block, Link, Page, SweepExplorer};
 use crate::report::formats::html;
 use crate::report::{Invocation, Report};
 
@@ -39,7 +39,7 @@ fn body(report: &Report, invocation: &Invocation) -> Result<Vec<Block>, Error> {
     }))
 }
 
-fn with_embedding(explorer: Explorer) -> [Block; 2] {
+fn with_embedding(explorer: SweepExplorer) -> [Block; 2] {
     let frame = format!(
         "<iframe src=\"{}\" title=\"Ritual odds\" width=\"100%\" height=\"{}\" style=\"border: 0\"></iframe>",
         explorer.file,

@@ -2,9 +2,10 @@
 
 use super::notes::{caveats, method, rates_for};
 use super::phrases::only_if;
-use crate::analysis::levers::{Group, Largest, Lever, Levers, Move};
+use crate::analysis::levers::{Largest, Lever, LeverGroup, LeverMove, Levers};
 use crate::engine::Unit;
 use crate::report::answer::{Findings, Report, lazy};
+use crate::report::charts::tornado::{TornadoBar, TornadoRow};
 use crate::report::charts::{Caption, Chart, palette, tornado};
 use crate::report::document::Block;
 use crate::report::figures;
@@ -14,15 +15,15 @@ use crate::words::{capitalised, count};
 use serde_json::json;
 
 const MOST_CHARTED: usize = 16;
-const GROUPS: [(Group, &str); 3] = [
-    (Group::Scenario, "The scenario"),
-    (Group::Ruling, "Our rulings"),
-    (Group::Rule, "The rules' constants"),
+const GROUPS: [(LeverGroup, &str); 3] = [
+    (LeverGroup::Scenario, "The scenario"),
+    (LeverGroup::Ruling, "Our rulings"),
+    (LeverGroup::Rule, "The rules' constants"),
 ];
 
 impl Levers {
     /// Gives a group's levers that change the figure at all.
-    fn moving(&self, group: Group) -> impl Iterator<Item = &Lever> {
+    fn moving(&self, group: LeverGroup) -> impl Iterator<Item = &Lever> {
         self.levers.iter().filter(move |lever| lever.group == group && lever.size(&self.base) > 0.0)
     }
 
@@ -48,7 +49,7 @@ impl Levers {
         &'a self,
         title: &str,
         levers: impl Iterator<Item = &'a Lever>,
-    ) -> Table<'a, (&'a Lever, &'a Move)> {
+    ) -> Table<'a, (&'a Lever, &'a LeverMove)> {
         let style = Style::of(self.measure).worded(figures::briefly);
         Table::of(levers.flat_map(|lever| lever.moves.iter().map(move |step| (lever, step))))
             .text("group", |(lever, _)| lever.group.name())
@@ -72,10 +73,10 @@ impl Levers {
             .flag("within_noise", |(_, step)| step.change.is_some_and(|change| change.is_noise()))
     }
 
-    fn tornado(&self, group: Group, title: &str) -> Option<(Caption, Vec<tornado::Row>)> {
+    fn tornado(&self, group: LeverGroup, title: &str) -> Option<(Caption, Vec<TornadoRow>)> {
         let unit = self.measure.unit();
         let row = |lever: &Lever| {
-            let bar = |step: &Move| {
+            let bar = |step: &LeverMove| {
                 let value = format!(
                     "{} {}",
                     if step.to.is_number() { "at" } else { "if" },
@@ -90,7 +91,7 @@ impl Levers {
                 };
                 let off_the_scale =
                     if self.base.value().is_some() { f64::INFINITY } else { f64::NEG_INFINITY };
-                tornado::Bar {
+                TornadoBar {
                     change: change.unwrap_or(off_the_scale),
                     text: format!("{said} {value}"),
                 }
@@ -100,7 +101,7 @@ impl Levers {
                 capitalised(&lever.key.in_words()),
                 lever.key.value_in_words(&lever.from)
             );
-            tornado::Row {
+            TornadoRow {
                 label,
                 bars: lever
                     .moves
@@ -144,11 +145,11 @@ impl Levers {
             return format!("No single step moves {unmoved}.");
         };
         let among = match largest.lever.group {
-            Group::Scenario => return format!("The largest lever is {}.", self.said(largest)),
-            Group::Ruling => "one of our rulings",
-            Group::Rule => "one of the rules' constants",
+            LeverGroup::Scenario => return format!("The largest lever is {}.", self.said(largest)),
+            LeverGroup::Ruling => "one of our rulings",
+            LeverGroup::Rule => "one of the rules' constants",
         };
-        let own = match self.largest(Some(Group::Scenario)) {
+        let own = match self.largest(Some(LeverGroup::Scenario)) {
             Some(own) => format!("Within the scenario it is {}.", self.said(own)),
             None => format!("No single step in the scenario moves {unmoved}."),
         };
@@ -160,7 +161,9 @@ impl Levers {
             self.base.only_trials().map_or("changes this figure", |_| "changed these samples");
         let block = |(group, title)| match (self.moving(group).next(), group) {
             (Some(_), _) => Some(self.table(title, self.moving(group)).block()),
-            (None, Group::Ruling) => Some(Block::Text(format!("None of our rulings {changes}."))),
+            (None, LeverGroup::Ruling) => {
+                Some(Block::Text(format!("None of our rulings {changes}.")))
+            }
             (None, _) => None,
         };
         GROUPS.into_iter().filter_map(block).collect()

@@ -5,7 +5,7 @@ use super::headline::FEW_CASTERS;
 use super::notes::{self, exchange_rates};
 use super::phrases::only_if;
 use crate::analysis::Estimate;
-use crate::analysis::run::Played;
+use crate::analysis::run::PlayedScenario;
 use crate::engine::{Metric, Unit};
 use crate::report::charts::bars::{self, Bar};
 use crate::report::charts::strips::{self, Strip};
@@ -21,11 +21,11 @@ use std::collections::BTreeSet;
 /// More bars than this do not fit a first screen.
 const MOST_BARS_FIRST: usize = 12;
 
-pub(super) struct Overview<'a>(pub(super) &'a [Played]);
+pub(super) struct Overview<'a>(pub(super) &'a [PlayedScenario]);
 
 /// Gives the figure to quote for a metric: that until success, if it is the one for any of these.
-fn leading<'a>(all: impl Iterator<Item = &'a Played> + Clone, metric: Metric) -> Measure {
-    let is_a_campaign = |played: &Played| played.results.sheet.is_a_campaign();
+fn leading<'a>(all: impl Iterator<Item = &'a PlayedScenario> + Clone, metric: Metric) -> Measure {
+    let is_a_campaign = |played: &PlayedScenario| played.results.sheet.is_a_campaign();
     if all.clone().all(is_a_campaign) {
         return Measure::mean(metric);
     }
@@ -198,7 +198,8 @@ impl Overview<'_> {
 
     /// Gives the charts to open the page with, and those for further down.
     pub(super) fn charts(&self) -> (Vec<Chart>, Vec<Chart>) {
-        let pays = |played: &Played| played.figure(Measure::mean(Metric::SILVER)).is_something();
+        let pays =
+            |played: &PlayedScenario| played.figure(Measure::mean(Metric::SILVER)).is_something();
         let rates = exchange_rates(self.0.iter().map(|played| &played.scenario));
         let (chance, chance_name) = self.chance();
         let silver = leading(self.0.iter().filter(|played| pays(played)), Metric::SILVER);
@@ -225,7 +226,7 @@ impl Overview<'_> {
         &self,
         name: &str,
         measure: Measure,
-        is_shown: &dyn Fn(&Played) -> bool,
+        is_shown: &dyn Fn(&PlayedScenario) -> bool,
         shows: &str,
     ) -> Option<(Chart, Chart)> {
         let (unit, colour) = (measure.unit(), palette::of_measure(measure));

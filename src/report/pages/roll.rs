@@ -24,13 +24,13 @@ const MOST_VALUES: usize = 100;
 const MOST_POINTS: usize = 500;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Reading {
+enum ChanceKind {
     Exactly,
     AtLeast,
     AtMost,
 }
 
-impl Reading {
+impl ChanceKind {
     const ALL: [Self; 3] = [Self::Exactly, Self::AtLeast, Self::AtMost];
 
     fn name(self) -> &'static str {
@@ -143,7 +143,7 @@ impl Rolls {
         method(self.each.iter().map(|rolled| rolled.results.measure(Measure::Success)))
     }
 
-    fn chart(&self, reading: Reading) -> Chart {
+    fn chart(&self, kind: ChanceKind) -> Chart {
         let series = |(place, rolled): (usize, &Rolled)| {
             let (shown, name) = (
                 rolled.shown(),
@@ -153,24 +153,24 @@ impl Rolls {
             Series::curve(
                 &name,
                 palette::of_series(place),
-                points.map(|it| (it.value, Some(reading.of(it)))),
+                points.map(|it| (it.value, Some(kind.of(it)))),
             )
         };
         let plot = Plot {
             across: ("Value".into(), Some(NO_UNIT)),
-            up: (format!("Chance of {} that", reading.name()), Some(Unit::Chance)),
+            up: (format!("Chance of {} that", kind.name()), Some(Unit::Chance)),
             series: self.each.iter().enumerate().map(series).collect(),
             ..Plot::default()
         };
         let names = list(self.each.iter().map(|rolled| abridged(&rolled.name(), 30)), "and");
-        let title = match reading {
-            Reading::Exactly if self.each.len() <= 2 => {
+        let title = match kind {
+            ChanceKind::Exactly if self.each.len() <= 2 => {
                 self.sentence().trim_end_matches('.').into()
             }
-            _ => format!("The chance of {} each value", reading.name()),
+            _ => format!("The chance of {} each value", kind.name()),
         };
         let (name, subtitle) = (
-            format!("roll--{}", reading.name().replace(' ', "-")),
+            format!("roll--{}", kind.name().replace(' ', "-")),
             format!("{names}. {}", self.method()),
         );
         plot.chart(Caption { name, title, subtitle, data: self.data(Rolled::shown) })
@@ -207,7 +207,7 @@ impl Findings for Rolls {
             sentence: lazy(|| self.sentence()),
             tables: lazy(|| self.tables()),
             notes: lazy(|| vec![Block::Note(self.method())]),
-            charts: lazy(|| Reading::ALL.map(|reading| self.chart(reading)).into()),
+            charts: lazy(|| ChanceKind::ALL.map(|kind| self.chart(kind)).into()),
             rows: lazy(|| self.data(Rolled::chances).into()),
             fields: lazy(|| json!({ "rolls": Vec::from_iter(self.each.iter().map(Rolled::json)) })),
             layout: PageLayout::WithoutRulings,

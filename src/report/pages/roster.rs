@@ -4,10 +4,10 @@ use super::MOST_ROWS;
 use super::notes::{self, method, other_readings};
 use super::phrases::{first_few, only_if};
 use crate::analysis::Estimate;
-use crate::analysis::roster::{Entry, Outlier, Roster};
-use crate::analysis::run::Played;
+use crate::analysis::roster::{Outlier, Roster, RosterRow};
+use crate::analysis::run::PlayedScenario;
 use crate::engine::{Metric, Numbered, Unit};
-use crate::report::charts::lines::{Line, Lines, MOST_LINES};
+use crate::report::charts::lines::{LineChart, MOST_LINES, NamedLine};
 use crate::report::charts::{Caption, Chart};
 use crate::report::document::Block;
 use crate::report::figures;
@@ -27,12 +27,12 @@ fn name(outlier: Outlier) -> &'static str {
     }
 }
 
-fn until_success(played: &Played, metric: Metric) -> String {
+fn until_success(played: &PlayedScenario, metric: Metric) -> String {
     figures::briefly(&played.figure(Measure::UntilSuccess(metric)), metric.unit())
 }
 
 /// Gives a term of a ritual, such as its DC, if it is the same for every caster.
-fn term(entry: &Entry, name: &str) -> String {
+fn term(entry: &RosterRow, name: &str) -> String {
     let sheets = entry.played.iter().flatten().map(|played| &played.results.sheet);
     let terms = sheets.filter_map(|sheet| sheet.terms.iter().find(|term| term.name == name));
     let mut said = Vec::from_iter(terms.map(|term| figures::amount(term.figure, term.unit)));
@@ -41,7 +41,7 @@ fn term(entry: &Entry, name: &str) -> String {
 }
 
 impl Roster<'_> {
-    fn all(&self) -> impl Iterator<Item = &Played> + Clone {
+    fn all(&self) -> impl Iterator<Item = &PlayedScenario> + Clone {
         self.rituals.iter().flat_map(|entry| entry.played.iter().flatten().copied())
     }
 
@@ -142,7 +142,10 @@ impl Roster<'_> {
             ),
         ];
         note.extend(parts.iter().filter(|(applies, _)| *applies).map(|(_, part)| *part));
-        vec![self.table(is_roomy), Block::Note(note + &method(self.all().map(Played::success)))]
+        vec![
+            self.table(is_roomy),
+            Block::Note(note + &method(self.all().map(PlayedScenario::success))),
+        ]
     }
 
     pub(super) fn notes(&self) -> Vec<Block> {
@@ -155,7 +158,7 @@ impl Roster<'_> {
 
     /// The chart has the surest ritual first.
     pub(super) fn chart(&self) -> Option<Chart> {
-        let mean = |entry: &Entry| {
+        let mean = |entry: &RosterRow| {
             let chances =
                 entry.played.iter().flatten().filter_map(|played| played.success().value());
             (chances.clone().sum::<f64>() / chances.count() as f64) as f32
@@ -163,7 +166,7 @@ impl Roster<'_> {
         let mut rituals = Vec::from_iter(&self.rituals);
         rituals.sort_by(|a, b| mean(b).total_cmp(&mean(a)));
         let line = |place: usize| {
-            Line::new(
+            NamedLine::new(
                 place,
                 self.caster(place),
                 rituals.iter().map(|entry| entry.played[place]?.success().value()),
@@ -185,7 +188,7 @@ impl Roster<'_> {
                 .estimate("success", |played| Some(played.success()))
                 .data(),
         };
-        let lines = Lines {
+        let lines = LineChart {
             across: Across::names(rituals.iter().map(|entry| entry.name.to_string())),
             up: ("Success".into(), Some(Unit::Chance)),
             lines: (0..self.casters.len()).map(line).collect(),

@@ -6,7 +6,7 @@ use super::{headline, scenario};
 use crate::analysis::Results;
 use crate::analysis::coverage::Coverage;
 use crate::analysis::roster::Roster;
-use crate::analysis::run::Played;
+use crate::analysis::run::PlayedScenario;
 use crate::error::Error;
 use crate::keys::spelling::slug;
 use crate::report::answer::{Findings, PageLayout, Report, joined, lazy};
@@ -21,8 +21,8 @@ use serde_json::json;
 use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
-pub(crate) struct Run {
-    pub(crate) played: Vec<Played>,
+pub(crate) struct RunFindings {
+    pub(crate) played: Vec<PlayedScenario>,
     pub(crate) coverage: Option<Coverage>,
 }
 
@@ -38,13 +38,13 @@ const TABLES: [(&str, Tabulate); 4] = [
     ("by_outcome", csv_files::by_outcome),
 ];
 
-fn steps(all: &[Played]) -> DataTable {
+fn steps(all: &[PlayedScenario]) -> DataTable {
     csv_files::steps(
         all.iter().map(|played| (played.results.name.as_str(), played.steps.as_slice())),
     )
 }
 
-impl Run {
+impl RunFindings {
     pub(crate) fn results(&self) -> Vec<&Results> {
         self.played.iter().map(|played| &played.results).collect()
     }
@@ -57,7 +57,7 @@ impl Run {
     fn stems(&self) -> Vec<String> {
         let (mut taken, mut repeats) =
             (HashSet::from(["TOP".to_string()]), BTreeMap::<String, u32>::new());
-        let stem = |played: &Played| {
+        let stem = |played: &PlayedScenario| {
             let name: String = slug(&played.results.name).chars().take(40).collect();
             let name = Some(name.trim_end_matches('-'))
                 .filter(|name| !name.is_empty())
@@ -76,7 +76,8 @@ impl Run {
 
     fn json(&self) -> Json<'_> {
         let scenario = |place: usize| {
-            let played @ Played { scenario, results, alternative, sweep, .. } = &self.played[place];
+            let played @ PlayedScenario { scenario, results, alternative, sweep, .. } =
+                &self.played[place];
             let fields = json!({
                 "name": results.name,
                 "system": results.sheet.system,
@@ -140,7 +141,7 @@ impl Run {
                     .push(Block::Fold("Every scenario, ranked".into(), vec![Block::Charts(later)]));
             }
         }
-        let section = |(played, stem): (&Played, &String)| {
+        let section = |(played, stem): (&PlayedScenario, &String)| {
             scenario::on_the_page(played, stem, self.played.len() > FEW, invocation)
         };
         let sections = self.played.par_iter().zip(&stems).map(section).collect::<Result<_, _>>()?;
@@ -204,7 +205,7 @@ impl Run {
     }
 }
 
-impl Findings for Run {
+impl Findings for RunFindings {
     fn report(&self) -> Report<'_> {
         Report {
             scenarios: self.played.iter().map(|played| &played.scenario).collect(),

@@ -2,7 +2,7 @@
 
 use super::notes::reproduction;
 use super::{headline, rulings, scenario_charts, steps};
-use crate::analysis::run::Played;
+use crate::analysis::run::PlayedScenario;
 use crate::analysis::{Absence, MissedPrecision, Results, idle};
 use crate::engine::{Metric, Outcome, Unit, narrator};
 use crate::error::Error;
@@ -17,7 +17,7 @@ use crate::words::{capitalised, count, list, significant};
 
 const MOST_TRACE_LINES: usize = 60;
 
-pub(super) fn section(played @ Played { results, .. }: &Played) -> Section {
+pub(super) fn section(played @ PlayedScenario { results, .. }: &PlayedScenario) -> Section {
     let mut body = Vec::new();
     if results.trials() != Some(0) {
         body.extend(steps::table(&results.sheet, &played.steps));
@@ -39,14 +39,14 @@ pub(super) fn section(played @ Played { results, .. }: &Played) -> Section {
     }
 }
 
-fn first_charts(Played { results, steps, .. }: &Played, stem: &str) -> Vec<Chart> {
+fn first_charts(PlayedScenario { results, steps, .. }: &PlayedScenario, stem: &str) -> Vec<Chart> {
     let charts = steps::charts(results, steps, stem)
         .into_iter()
         .chain(scenario_charts::of_outcomes(results, stem));
     charts.chain(scenario_charts::of_progress(results, stem)).collect()
 }
 
-pub(super) fn charts(played: &Played, stem: &str) -> Vec<Chart> {
+pub(super) fn charts(played: &PlayedScenario, stem: &str) -> Vec<Chart> {
     if played.results.trials() == Some(0) {
         return Vec::new();
     }
@@ -56,7 +56,7 @@ pub(super) fn charts(played: &Played, stem: &str) -> Vec<Chart> {
 
 /// Among many scenarios, all but a section's opening folds away.
 pub(super) fn on_the_page(
-    played: &Played,
+    played: &PlayedScenario,
     stem: &str,
     is_one_of_many: bool,
     invocation: &Invocation,
@@ -74,12 +74,12 @@ pub(super) fn on_the_page(
 }
 
 fn in_full(
-    played: &Played,
+    played: &PlayedScenario,
     stem: &str,
     is_one_of_many: bool,
     invocation: &Invocation,
 ) -> Result<Vec<Block>, Error> {
-    let Played { scenario, results, .. } = played;
+    let PlayedScenario { scenario, results, .. } = played;
     let (charts, constants) = scenario_charts::of_metrics(results, stem);
     let readings = invocation.analyst.readings(scenario, results.solved().is_some())?;
     let mut blocks = notes(played);
@@ -130,7 +130,7 @@ fn in_full(
 }
 
 /// Names the system and the plan, and gives the author's description.
-fn preface(Played { scenario, results, .. }: &Played) -> String {
+fn preface(PlayedScenario { scenario, results, .. }: &PlayedScenario) -> String {
     let plan = results.plan;
     let plan = match (plan.tries, plan.successes) {
         _ if results.sheet.is_a_campaign() => {
@@ -148,14 +148,14 @@ fn preface(Played { scenario, results, .. }: &Played) -> String {
     format!("{system}, {plan}{play}. {}", scenario.description).trim_end().to_string()
 }
 
-fn sentence(Played { results, once_learned, .. }: &Played) -> String {
+fn sentence(PlayedScenario { results, once_learned, .. }: &PlayedScenario) -> String {
     let further = once_learned.map(headline::prices).filter(|prices| !prices.is_empty());
     let further =
         further.map(|prices| format!(" Once it is learned, each further success takes {prices}."));
     headline::of_results(results) + &further.unwrap_or_default()
 }
 
-fn notes(Played { results, alternative, .. }: &Played) -> Vec<Block> {
+fn notes(PlayedScenario { results, alternative, .. }: &PlayedScenario) -> Vec<Block> {
     let alternative = alternative.iter().map(|(other, success)| {
         format!(
             "{} With {} = {}, success is {}.",

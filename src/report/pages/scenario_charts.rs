@@ -1,6 +1,6 @@
 //! Draws one scenario's charts, each titled with what it shows.
 
-use crate::analysis::{Estimate, Results, Side};
+use crate::analysis::{Estimate, Results, ResultsSide};
 use crate::engine::{Metric, Unit};
 use crate::report::charts::bars::{self, Bar};
 use crate::report::charts::plot::{Plot, Series};
@@ -11,7 +11,7 @@ use crate::report::table::Table;
 use crate::scenario::Measure;
 use crate::words::{capitalised, count, with_unit};
 
-fn basis(results: &Results, side: Side) -> String {
+fn basis(results: &Results, side: ResultsSide) -> String {
     match results.trials().filter(|_| !side.is_exact()) {
         Some(trials) => {
             let conditions = results

@@ -4,8 +4,8 @@ use crate::analysis::Estimate;
 use crate::analysis::sweep::Sweep;
 use crate::engine::Metric;
 use crate::report::charts::bars::{self, Bar};
-use crate::report::charts::heatmap::{Heatmap, Side};
-use crate::report::charts::lines::{Line, Lines, MOST_LINES};
+use crate::report::charts::heatmap::{Heatmap, HeatmapAxis};
+use crate::report::charts::lines::{LineChart, MOST_LINES, NamedLine};
 use crate::report::charts::plot::{Plot, Series};
 use crate::report::charts::{Caption, Chart, palette};
 use crate::report::figures::{self, NOT_ALLOWED, heading};
@@ -82,19 +82,19 @@ impl Sweep {
         }
     }
 
-    fn lines(&self, across: usize) -> Lines {
+    fn lines(&self, across: usize) -> LineChart {
         let mut others = self.grid.clone();
         let axis = others.axes.remove(across);
         let firsts = (0..self.cells.len()).filter(|&cell| self.grid.step(cell, across) == 0);
         let line = |(place, first): (usize, usize)| {
             let cells = (0..axis.values.len()).map(|step| first + step * self.grid.stride(across));
-            Line::new(
+            NamedLine::new(
                 place,
                 capitalised(&others.in_words(place)),
                 cells.map(|cell| self.charted(cell)?.value()),
             )
         };
-        Lines {
+        LineChart {
             across: axis.across(),
             up: (heading(self.measure), Some(self.measure.unit())),
             lines: firsts.enumerate().map(line).collect(),
@@ -158,7 +158,7 @@ impl Sweep {
         };
         let (down, across) = if longest(1) > longest(0) { (1, 0) } else { (0, 1) };
         let others = Grid { axes: axes[2..].to_vec() };
-        let side = |axis: usize| Side {
+        let side = |axis: usize| HeatmapAxis {
             name: axes[axis].in_words(),
             labels: axes[axis].labels(),
             stride: self.grid.stride(axis),

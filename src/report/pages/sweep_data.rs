@@ -1,6 +1,6 @@
 //! Describes the columns of a sweep's CSV files.
 
-use crate::analysis::sweep::{Figures, Sweep};
+use crate::analysis::sweep::{CellFigures, Sweep};
 use crate::keys::label;
 use crate::report::csv_files::summary_columns;
 use crate::report::data::{Chunk, DataTable};
@@ -46,7 +46,7 @@ impl Sweep {
         let mut rows = Vec::new();
         for cell in cells {
             match &self.cells[cell] {
-                Ok(Figures { summaries, .. }) => {
+                Ok(CellFigures { summaries, .. }) => {
                     let all = (0..summaries.measures.len()).map(|row| summaries.row(row));
                     rows.extend(all.map(|summary| (cell, summary.measure, Some(summary))));
                 }

@@ -3,7 +3,7 @@
 use super::notes::exchange_rates;
 use super::phrases::{none_succeeds, only_if};
 use crate::analysis::Estimate;
-use crate::analysis::sweep::{Figures, Sweep};
+use crate::analysis::sweep::{CellFigures, Sweep};
 use crate::engine::Metric;
 use crate::report::figures::{self, heading};
 use crate::scenario::Measure;
@@ -32,7 +32,7 @@ impl Sweep {
     pub(super) fn course(
         &self,
         measure: Measure,
-        of: impl Fn(&Figures) -> Option<Estimate> + Clone,
+        of: impl Fn(&CellFigures) -> Option<Estimate> + Clone,
     ) -> String {
         let all = self
             .cells

@@ -7,8 +7,8 @@ use super::sweep_charts::gap_means;
 use crate::analysis::Estimate;
 use crate::analysis::sweep::Sweep;
 use crate::report::answer::{Findings, Report, lazy};
-use crate::report::charts::heatmap::{Heatmap, Side};
-use crate::report::charts::lines::{Line, Lines};
+use crate::report::charts::heatmap::{Heatmap, HeatmapAxis};
+use crate::report::charts::lines::{LineChart, NamedLine};
 use crate::report::charts::{Caption, Chart};
 use crate::report::data::Rows;
 use crate::report::document::Block;
@@ -64,13 +64,13 @@ impl Sweeps {
         );
         if look.lines.unwrap_or(self.0.len() <= FEW) && self.0.len() <= 2 * FEW {
             let line = |(place, sweep): (usize, &Sweep)| {
-                Line::new(
+                NamedLine::new(
                     place,
                     names[place].clone(),
                     (0..grid.len()).map(|cell| sweep.charted(cell)?.value()),
                 )
             };
-            return Lines {
+            return LineChart {
                 across,
                 up,
                 lines: self.0.iter().enumerate().map(line).collect(),
@@ -79,13 +79,13 @@ impl Sweeps {
             .chart(caption);
         } else if look.lines.is_none() && grid.len() <= FEW / 2 {
             let line = |cell: usize| {
-                Line::new(
+                NamedLine::new(
                     cell,
                     capitalised(&grid.in_words(cell)),
                     self.0.iter().map(|sweep| sweep.charted(cell)?.value()),
                 )
             };
-            return Lines {
+            return LineChart {
                 across: Across::names(names),
                 up,
                 lines: (0..grid.len()).map(line).collect(),
@@ -100,11 +100,11 @@ impl Sweeps {
                 sweep.cells[cell].as_ref().map(|found| found.charted),
             )
         };
-        let down = Side { name: "ritual".into(), labels: names, stride: grid.len() };
+        let down = HeatmapAxis { name: "ritual".into(), labels: names, stride: grid.len() };
         Heatmap::new(
             *measure,
             down,
-            Side { name: keys, labels: across.labels, stride: 1 },
+            HeatmapAxis { name: keys, labels: across.labels, stride: 1 },
             &[String::new()],
             &describe,
         )

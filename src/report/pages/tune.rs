@@ -5,11 +5,11 @@ use super::notes::{self, rates_for};
 use super::phrases::{first_few, none_succeeds, only_if};
 use super::sweep_charts::along;
 use crate::analysis::Estimate;
-use crate::analysis::tune::{AsWritten, Row, Tried, Tuning};
+use crate::analysis::tune::{AsWritten, Tried, TunedRow, Tuning};
 use crate::keys::label;
 use crate::report::answer::{Findings, Report, lazy};
 use crate::report::charts::bars::{self, Bar};
-use crate::report::charts::lines::{Line, Lines, MOST_LINES};
+use crate::report::charts::lines::{LineChart, MOST_LINES, NamedLine};
 use crate::report::charts::plot::Plot;
 use crate::report::charts::{Caption, Chart, palette};
 use crate::report::data::DataTable;
@@ -46,7 +46,7 @@ impl Tuning {
     }
 
     /// Gives the one row that there is without `--for`.
-    fn only_row(&self) -> Option<&Row> {
+    fn only_row(&self) -> Option<&TunedRow> {
         self.rows.first().filter(|_| self.rows_by.axes.is_empty())
     }
 
@@ -54,7 +54,7 @@ impl Tuning {
         self.only_row().map_or_else(|| self.whole_table(), |row| self.one_value(row))
     }
 
-    fn one_value(&self, row: &Row) -> String {
+    fn one_value(&self, row: &TunedRow) -> String {
         let (measure, wanted) = (self.target.measure.in_words(), self.wanted());
         let at = |end: Tried| {
             format!("{} ({})", self.in_a_range(&end.figure), self.tuned.step_in_words(end.step))
@@ -106,7 +106,7 @@ impl Tuning {
     }
 
     /// Gives a row for each of some values of the tuned key.
-    fn values_tried<'a>(&'a self, row: &'a Row, steps: Range<usize>) -> Table<'a, usize> {
+    fn values_tried<'a>(&'a self, row: &'a TunedRow, steps: Range<usize>) -> Table<'a, usize> {
         let (measure, target) = (self.target.measure, Estimate::exactly(self.target.amount));
         Table::of(steps)
             .setting(&self.tuned.name(), |step| Some(&self.tuned.values[step]))
@@ -125,10 +125,10 @@ impl Tuning {
     }
 
     /// Gives the first rows of `--for`, each with its nearest value.
-    fn nearest_values(&self, most: usize) -> Table<'_, (usize, &Row)> {
+    fn nearest_values(&self, most: usize) -> Table<'_, (usize, &TunedRow)> {
         let measure = self.target.measure;
         let style = |heading| Style::new(heading, measure.unit()).or("");
-        let has_rivals = |row: &Row| !row.rivals(&self.target).is_empty();
+        let has_rivals = |row: &TunedRow| !row.rivals(&self.target).is_empty();
         Table::of(self.rows.iter().enumerate().take(most))
             .each(self.rows_by.axes.iter().enumerate(), |table, (at, axis)| {
                 let step = move |place| self.rows_by.step(place, at);
@@ -170,7 +170,7 @@ impl Tuning {
         }
     }
 
-    fn neighbours(&self, row: &Row) -> Vec<Block> {
+    fn neighbours(&self, row: &TunedRow) -> Vec<Block> {
         let (nearest, rivals) = (row.nearest.unwrap_or(0), row.rivals(&self.target));
         let steps = nearest.saturating_sub(2)..row.tried.len().min(nearest + 3);
         let mut blocks = vec![self.values_tried(row, steps).block()];
@@ -245,7 +245,7 @@ impl Tuning {
             );
         }
         let Some(lines) = self.lines() else {
-            let bar = |(number, row): (usize, &Row)| Bar {
+            let bar = |(number, row): (usize, &TunedRow)| Bar {
                 label: capitalised(&self.rows_by.in_words(number))
                     + &row
                         .nearest
@@ -268,7 +268,7 @@ impl Tuning {
     }
 
     /// Draws the tuned value beside the official one, with a line for each value of the further keys.
-    fn lines(&self) -> Option<Lines> {
+    fn lines(&self) -> Option<LineChart> {
         self.tuned.numbers()?;
         let mut others = self.rows_by.clone();
         // A scale goes along the bottom, wherever it was given.
@@ -278,7 +278,7 @@ impl Tuning {
         if others.len() > MOST_LINES {
             return None;
         }
-        let (mut official, mut tuned) = (Vec::<Line>::new(), Vec::new());
+        let (mut official, mut tuned) = (Vec::<NamedLine>::new(), Vec::new());
         for (place, first) in
             (0..self.rows.len()).filter(|&row| self.rows_by.step(row, across) == 0).enumerate()
         {
@@ -289,13 +289,13 @@ impl Tuning {
             } else {
                 capitalised(&others.in_words(place))
             };
-            tuned.push(Line::new(
+            tuned.push(NamedLine::new(
                 place,
                 name.clone(),
                 rows.clone()
                     .map(|row| self.tuned.values[row.nearest.filter(|_| row.in_reach)?].as_f64()),
             ));
-            let as_written = Line::new(
+            let as_written = NamedLine::new(
                 place,
                 format!("{name} as written"),
                 rows.map(|row| row.as_written.as_ref()?.value.as_ref()?.as_f64()),
@@ -310,7 +310,7 @@ impl Tuning {
                         .figures
                         .iter()
                         .any(Option::is_some)
-                        .then_some(Line { is_dashed: true, ..as_written }),
+                        .then_some(NamedLine { is_dashed: true, ..as_written }),
                 ),
             }
         }
@@ -326,7 +326,7 @@ impl Tuning {
             (false, _) => "not allowed by the rules",
         };
         official.extend(tuned);
-        Some(Lines {
+        Some(LineChart {
             across: axis.across(),
             up: (self.tuned.heading(), None),
             lines: official,
@@ -336,7 +336,7 @@ impl Tuning {
 
     fn fields(&self) -> Value {
         // With `--for`, each of these is a list with an entry for each row.
-        let of_rows = |cell: &dyn Fn(&Row) -> Value| {
+        let of_rows = |cell: &dyn Fn(&TunedRow) -> Value| {
             self.only_row().map_or_else(|| self.rows.iter().map(cell).collect(), cell)
         };
         json!({

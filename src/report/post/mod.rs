@@ -4,10 +4,10 @@ mod assumptions;
 mod slots;
 mod writing;
 
-pub(crate) use slots::{Form, Slot};
+pub(crate) use slots::{PostSlot, SlotForm};
 
 use super::charts::{self, Chart};
-use super::document::{Block, Explorer};
+use super::document::{Block, SweepExplorer};
 use super::{Invocation, Report, figures};
 use crate::analysis::{Estimate, Results};
 use crate::error::{Diagnostic, Error, Location, Source};
@@ -19,7 +19,7 @@ use std::sync::Arc;
 
 /// `--show` picks among these parts of a [`Report`].
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-pub(crate) enum Part {
+pub(crate) enum ShownPart {
     Sentence,
     Chart,
     Table,
@@ -33,7 +33,7 @@ enum Filling {
 
 pub(crate) struct Post {
     source: Arc<Source>,
-    pub(crate) slots: Vec<Slot>,
+    pub(crate) slots: Vec<PostSlot>,
     /// There is a filling for each slot so far.
     fillings: Vec<Filling>,
     assumptions: Assumptions,
@@ -52,7 +52,7 @@ impl Post {
     }
 
     /// Points an error at the post's line, or notes that line in it.
-    pub(crate) fn blaming(&self, slot: &Slot, error: Error) -> Error {
+    pub(crate) fn blaming(&self, slot: &PostSlot, error: Error) -> Error {
         let blame = |problem: &Diagnostic| {
             Err::<(), _>(match problem.location {
                 None => problem
@@ -89,7 +89,7 @@ impl Post {
         &mut self,
         report: &Report,
         invocation: &Invocation,
-        parts: &[Part],
+        parts: &[ShownPart],
     ) -> Result<(), Error> {
         let number = 1 + self
             .fillings
@@ -106,16 +106,17 @@ impl Post {
             Block::Note(note) => !self.assumptions.has(note),
             _ => !matches!(block, Block::Heading(_)),
         });
-        let (usual, mut blocks) = ([Part::Sentence, Part::Chart, Part::Table], Vec::new());
+        let (usual, mut blocks) =
+            ([ShownPart::Sentence, ShownPart::Chart, ShownPart::Table], Vec::new());
         let shown = if parts.is_empty() { &usual } else { parts };
         for (_, part) in shown.iter().enumerate().filter(|&(at, part)| !shown[..at].contains(part))
         {
             match part {
-                Part::Sentence => {
+                ShownPart::Sentence => {
                     blocks.extend(report.opening(|it| vec![Block::Lead(it.sentence)]))
                 }
-                Part::Table => blocks.append(&mut evidence),
-                Part::Chart => match chosen_chart(report, &invocation.look)? {
+                ShownPart::Table => blocks.append(&mut evidence),
+                ShownPart::Chart => match chosen_chart(report, &invocation.look)? {
                     Some(mut chart) => {
                         (chart.name, chart.heatmap) = (format!("{number}-{}", chart.name), None);
                         blocks.push(Block::Charts(vec![chart]));
@@ -126,13 +127,17 @@ impl Post {
                         return Err(Error::with_help("this answer has no chart", fix));
                     }
                 },
-                Part::Explorer => {
+                ShownPart::Explorer => {
                     let explorer = report.explorer.as_ref().ok_or_else(|| {
                         let fix = "show a chart or a table";
                         Error::with_help("only the sweep of one scenario has an explorer", fix)
                     })?;
                     let (id, file) = (number.to_string(), format!("explorers/{number}.html"));
-                    blocks.push(Block::Explorer(Explorer { id, file, ..explorer(invocation)? }));
+                    blocks.push(Block::Explorer(SweepExplorer {
+                        id,
+                        file,
+                        ..explorer(invocation)?
+                    }));
                 }
             }
         }

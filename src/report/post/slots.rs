@@ -8,7 +8,7 @@ use std::sync::Arc;
 const MOST_SLOTS: usize = 2000;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Form {
+pub(crate) enum SlotForm {
     /// Double braces ask for a figure, as in `{{ circle.toml success }}`.
     Figure,
     /// A fenced `augury` block asks a question.
@@ -16,8 +16,8 @@ pub(crate) enum Form {
 }
 
 #[derive(Clone)]
-pub(crate) struct Slot {
-    pub(crate) form: Form,
+pub(crate) struct PostSlot {
+    pub(crate) form: SlotForm,
     pub(crate) asks: String,
     pub(super) asked_at: Range<usize>,
     /// The span includes the braces or fences.
@@ -62,7 +62,7 @@ pub(super) fn opens_a_block(event: &Event) -> bool {
 }
 
 /// Finds the slots, in their order.
-pub(super) fn find(source: &Arc<Source>) -> Result<Vec<Slot>, Error> {
+pub(super) fn find(source: &Arc<Source>) -> Result<Vec<PostSlot>, Error> {
     let (mut slots, mut prose, mut from) = (Vec::new(), Vec::new(), start_of(&source.text));
     let mut events = events(&source.text);
     while let Some((event, span)) = events.next() {
@@ -85,8 +85,8 @@ pub(super) fn find(source: &Arc<Source>) -> Result<Vec<Slot>, Error> {
                 });
                 asked_at.get_or_insert(span);
             }
-            slots.push(Slot {
-                form: Form::Block,
+            slots.push(PostSlot {
+                form: SlotForm::Block,
                 asks: asks + after,
                 asked_at: asked_at.unwrap_or(span.clone()),
                 span: span.clone(),
@@ -124,8 +124,8 @@ pub(super) fn find(source: &Arc<Source>) -> Result<Vec<Slot>, Error> {
                 )
             })?;
             start += inside.len() + 2;
-            slots.push(Slot {
-                form: Form::Figure,
+            slots.push(PostSlot {
+                form: SlotForm::Figure,
                 asks: inside.replace("\n>", "\n"),
                 asked_at: open..start,
                 span: open..start,

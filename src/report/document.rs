@@ -115,7 +115,7 @@ impl Page {
         Ok(())
     }
 
-    fn all_blocks(&self) -> Vec<&Block> {
+    pub(super) fn all_blocks(&self) -> Vec<&Block> {
         let mut all: Vec<&Block> = self.blocks.iter().collect();
         let mut at = 0;
         while let Some(block) = all.get(at) {
@@ -131,18 +131,10 @@ impl Page {
     }
 
     pub(super) fn charts(&self) -> Vec<&Chart> {
-        let charts = self.all_blocks().into_iter().filter_map(|block| {
-            if let Block::Charts(charts) = block { Some(charts) } else { None }
+        let charts = self.all_blocks().into_iter().flat_map(|block| match block {
+            Block::Charts(charts) => charts.as_slice(),
+            _ => &[],
         });
-        charts.flatten().collect()
-    }
-
-    pub(super) fn explorers(&self) -> Vec<&SweepExplorer> {
-        self.all_blocks()
-            .into_iter()
-            .filter_map(
-                |block| if let Block::Explorer(explorer) = block { Some(explorer) } else { None },
-            )
-            .collect()
+        charts.collect()
     }
 }

@@ -2,7 +2,7 @@
 
 use super::charts::Chart;
 use super::data::Rows;
-use super::document::Page;
+use super::document::{Block, Page};
 use super::formats::{csv, html, markdown};
 use super::pages::layout;
 use super::{Invocation, Report};
@@ -114,10 +114,10 @@ pub(super) fn pictures(
     let mut files = Folder::from_iter(
         charts.into_iter().flatten().map(|(path, bytes)| (path, Contents::Bytes(bytes))),
     );
-    files.extend(
-        page.explorers()
-            .into_iter()
-            .map(|explorer| (explorer.file.clone(), html::explorer(explorer).into())),
-    );
+    for block in page.all_blocks() {
+        if let Block::Explorer(explorer) = block {
+            files.push((explorer.file.clone(), html::explorer(explorer).into()));
+        }
+    }
     Ok(files)
 }

@@ -1,7 +1,7 @@
 //! Describes the answer of `best`: the winning choices, the frontier of those that nothing beats, and the traps.
 
 use super::notes::{self, rates_for};
-use super::phrases::{none_succeeds, only_if};
+use super::phrases::{as_title, none_succeeds, only_if};
 use crate::analysis::Estimate;
 use crate::analysis::best::{Combination, Search, Trap};
 use crate::engine::{Metric, Unit};
@@ -128,37 +128,21 @@ impl Search {
 
     fn chart(&self, price: Measure) -> Option<Chart> {
         let place = |build: &Combination| {
-            Some((
-                self.figure(build, price).value()?,
-                self.figure(build, Measure::Success).value()?,
-            ))
+            self.figure(build, price).value().zip(self.figure(build, Measure::Success).value())
         };
         let dots = |name, colour, on_frontier: bool| {
-            let places = self
-                .builds
-                .iter()
-                .filter(|build| build.on_frontier == on_frontier)
-                .filter_map(place);
-            Series {
-                is_joined: false,
-                ..Series::curve(name, colour, places.map(|(x, y)| (x, Some(y))))
-            }
+            let builds = self.builds.iter().filter(|build| build.on_frontier == on_frontier);
+            let points = builds.filter_map(place).map(|(x, y)| (x, Some(y)));
+            Series { is_joined: false, ..Series::curve(name, colour, points) }
         };
         let [(cheapest, _), _] =
             Estimate::extremes(self.builds.iter().map(|build| (build, self.figure(build, price))))?;
         let (named, title) = match self.best() {
-            Some(best) if price == self.goals[0].measure => {
-                (best, self.sentence().trim_end_matches('.').to_string())
+            Some(best) if price == self.goals[0].measure => (best, as_title(self.sentence())),
+            _ => {
+                let (name, figure) = (capitalised(&cheapest.label), self.said(cheapest, price));
+                (cheapest, format!("{name} has the lowest {}: {figure}", price.in_words()))
             }
-            _ => (
-                cheapest,
-                format!(
-                    "{} has the lowest {}: {}",
-                    capitalised(&cheapest.label),
-                    price.in_words(),
-                    self.said(cheapest, price)
-                ),
-            ),
         };
         let series = [
             dots("Beaten by another choice", palette::MUTED, false),

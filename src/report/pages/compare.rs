@@ -78,11 +78,8 @@ impl Comparison {
         let in_silver = self.shared_unit(Measure::mean(Metric::SILVER)).map(|_| Metric::SILVER);
         let each = self.entries().zip(&self.scenarios).filter(|_| self.steps.len() == 1);
         each.filter_map(|(entry, scenario)| {
-            Some((
-                entry.name.as_str(),
-                in_silver.unwrap_or(scenario.ritual.sheet.price()),
-                entry.found.as_ref().ok()?.steps.as_slice(),
-            ))
+            let price = in_silver.unwrap_or(scenario.ritual.sheet.price());
+            Some((entry.name.as_str(), price, entry.found.as_ref().ok()?.steps.as_slice()))
         })
         .collect()
     }
@@ -160,41 +157,27 @@ impl Comparison {
                 })
             })
             .show_figure("Difference", |aspect| Some(difference(first, other, aspect?)));
+        let forbidding = both.iter().filter_map(|entry| entry.found.as_ref().err());
         let mut blocks = vec![table.block()];
-        blocks.extend(
-            both.iter()
-                .filter_map(|entry| entry.found.as_ref().err())
-                .map(|rule| Block::Note(format!("Not allowed: {rule}."))),
-        );
+        blocks.extend(forbidding.map(|rule| Block::Note(format!("Not allowed: {rule}."))));
         let is_in_the_lead = self.entries().count() == 2
             && self.verdicts.iter().any(|verdict| verdict.flip.is_some());
-        blocks.extend(
-            other
-                .flip(self.leading(Metric::SILVER))
-                .filter(|_| !is_in_the_lead)
-                .map(compare_verdict::flip)
-                .map(Block::Text),
-        );
+        let flip = other.flip(self.leading(Metric::SILVER)).filter(|_| !is_in_the_lead);
+        blocks.extend(flip.map(compare_verdict::flip).map(Block::Text));
         blocks
     }
 
     fn chart(&self, verdict: &AspectVerdict) -> Option<Chart> {
         let (aspect, is_stepwise) = (verdict.aspect, self.steps.len() > 1);
         let unit = self.shared_unit(aspect)?;
-        let bar = |entry: &Contender| {
-            let plan = entry
-                .found
-                .as_ref()
-                .ok()
-                .filter(|_| aspect == Measure::Success && self.has_unequal_plans());
-            Bar {
-                label: label(entry)
-                    + &plan
-                        .map(|found| format!(", {}", compare_verdict::plan(found.plan)))
-                        .unwrap_or_default(),
-                figure: figure(entry, aspect),
-                colour: palette::of_measure(aspect),
-            }
+        let shows_plans = aspect == Measure::Success && self.has_unequal_plans();
+        let bar = |entry: &Contender| Bar {
+            label: match entry.found.as_ref().ok().filter(|_| shows_plans) {
+                Some(found) => format!("{}, {}", label(entry), compare_verdict::plan(found.plan)),
+                None => label(entry),
+            },
+            figure: figure(entry, aspect),
+            colour: palette::of_measure(aspect),
         };
         let title = match self.who_leads(std::iter::once(verdict)) {
             Some(who_leads) => who_leads,
@@ -215,12 +198,8 @@ impl Comparison {
         let rates =
             rates_for(unit, self.scenarios.iter().filter(|_| !self.mixes_prices_and_coins()));
         let name = format!("compare-{}", aspect.to_string().replace('_', "-"));
-        let caption = Caption {
-            name,
-            title,
-            subtitle: subtitle.join(" ") + &rates,
-            data: self.data(&[aspect]),
-        };
+        let subtitle = subtitle.join(" ") + &rates;
+        let caption = Caption { name, title, subtitle, data: self.data(&[aspect]) };
         let Some(across) =
             self.across.clone().filter(|_| is_stepwise && self.sides() <= MOST_LINES)
         else {
@@ -232,15 +211,8 @@ impl Comparison {
             NamedLine::new(side, self.steps[0][side].name.clone(), figures)
         };
         let (up, lines) = ((heading(aspect), Some(unit)), (0..self.sides()).map(line).collect());
-        Some(
-            LineChart {
-                across,
-                up,
-                lines,
-                gap_means: "not allowed by the rules, or never a success".into(),
-            }
-            .chart(caption),
-        )
+        let gap_means = "not allowed by the rules, or never a success".into();
+        Some(LineChart { across, up, lines, gap_means }.chart(caption))
     }
 
     fn sentence(&self) -> String {
@@ -273,13 +245,9 @@ impl Comparison {
         if let [first, others @ ..] = self.scenarios.as_slice()
             && self.steps.len() == 1
         {
-            let reworks = others.iter().filter(|other| other.rule_set() == first.rule_set());
-            blocks.extend(
-                reworks
-                    .filter_map(|other| other.ritual.sheet.rework_note.clone())
-                    .take(1)
-                    .map(Block::Note),
-            );
+            let mut reworks = others.iter().filter(|other| other.rule_set() == first.rule_set());
+            let note = reworks.find_map(|other| other.ritual.sheet.rework_note.clone());
+            blocks.extend(note.map(Block::Note));
         }
         let named = self.entries().filter_map(|entry| {
             Some((label(entry), entry.found.as_ref().ok()?.alternative.as_ref()?))

@@ -80,11 +80,8 @@ impl Sweep {
             .sum();
 
         let held = rulings::keys_held(&self.scenario, |key| self.grid.overlaps(key));
-        let notes = sheet
-            .success_note
-            .iter()
-            .filter(|_| self.cells_share_the_notes())
-            .map(|note| format!(" {note}"));
+        let note = sheet.success_note.as_ref().filter(|_| self.cells_share_the_notes());
+        let note = note.map_or(String::new(), |note| format!(" {note}"));
         let held_briefly =
             only_if(!held.is_empty(), format!("Held fixed: {}.", shortened(&held, MOST_HELD)));
         Ok(SweepExplorer {
@@ -97,7 +94,7 @@ impl Sweep {
                 let comma = if all.len() > 1 { "," } else { "" };
                 all + comma + &cell.to_string()
             }) + "]",
-            assumes: format!("{held_briefly}{}{}", String::from_iter(notes), self.exchange_rate()),
+            assumes: format!("{held_briefly}{note}{}", self.exchange_rate()),
             small_print: self.small_print(first, &held, invocation)?,
         })
     }
@@ -124,16 +121,8 @@ impl Sweep {
         inner.extend(
             (held.chars().count() > MOST_HELD).then(|| Block::Text(format!("Held fixed: {held}."))),
         );
-        inner.extend(
-            scenario
-                .ritual
-                .sheet
-                .notes
-                .iter()
-                .filter(|_| self.cells_share_the_notes())
-                .cloned()
-                .map(Block::Text),
-        );
+        let notes = scenario.ritual.sheet.notes.iter().filter(|_| self.cells_share_the_notes());
+        inner.extend(notes.cloned().map(Block::Text));
         inner.extend(match invocation.analyst.readings(&scenario, is_solved)? {
             Some(readings) => {
                 let title =

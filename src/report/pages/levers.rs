@@ -77,11 +77,8 @@ impl Levers {
         let unit = self.measure.unit();
         let row = |lever: &Lever| {
             let bar = |step: &LeverMove| {
-                let value = format!(
-                    "{} {}",
-                    if step.to.is_number() { "at" } else { "if" },
-                    lever.key.value_in_words(&step.to)
-                );
+                let word = if step.to.is_number() { "at" } else { "if" };
+                let value = format!("{word} {}", lever.key.value_in_words(&step.to));
                 let change = step.change.map(|change| change.amount);
                 let said = match change {
                     Some(change) => {
@@ -96,20 +93,10 @@ impl Levers {
                     text: format!("{said} {value}"),
                 }
             };
-            let label = format!(
-                "{} ({})",
-                capitalised(&lever.key.in_words()),
-                lever.key.value_in_words(&lever.from)
-            );
-            TornadoRow {
-                label,
-                bars: lever
-                    .moves
-                    .iter()
-                    .filter(|step| step.size(&self.base) > 0.0)
-                    .map(bar)
-                    .collect(),
-            }
+            let (name, from) =
+                (capitalised(&lever.key.in_words()), lever.key.value_in_words(&lever.from));
+            let bars = lever.moves.iter().filter(|step| step.size(&self.base) > 0.0).map(bar);
+            TornadoRow { label: format!("{name} ({from})"), bars: bars.collect() }
         };
         let mut rows = Vec::from_iter(self.moving(group).map(row));
         let largest = format!(", the largest {MOST_CHARTED} levers of {}", rows.len());

@@ -72,12 +72,8 @@ impl Overview<'_> {
         let is_a_campaign = |place: usize| self.0[place].results.sheet.is_a_campaign();
         let mut places = Vec::from_iter(0..self.0.len());
         places.sort_by_key(|&place| {
-            (
-                is_a_campaign(place),
-                registry::rank(rule_set(place)),
-                rule_set(place).name,
-                rule_set(place).checksum(),
-            )
+            let rules = rule_set(place);
+            (is_a_campaign(place), registry::rank(rules), rules.name, rules.checksum())
         });
         places
             .chunk_by(|&a, &b| rule_set(a) == rule_set(b) && is_a_campaign(a) == is_a_campaign(b))
@@ -208,14 +204,10 @@ impl Overview<'_> {
         } else {
             capitalised(&chance_name) + "."
         };
+        let of_silver = format!("Failed tries included, for the scenarios that cost money.{rates}");
         let charts = [
             self.chart("success", chance, &|_| true, &of_chance),
-            self.chart(
-                "silver",
-                silver,
-                &pays,
-                &format!("Failed tries included, for the scenarios that cost money.{rates}"),
-            ),
+            self.chart("silver", silver, &pays, &of_silver),
         ];
         let (strips, bars): (Vec<_>, Vec<_>) = charts.into_iter().flatten().unzip();
         if self.0.len() > MOST_BARS_FIRST { (strips, bars) } else { (bars, Vec::new()) }
@@ -230,12 +222,9 @@ impl Overview<'_> {
         shows: &str,
     ) -> Option<(Chart, Chart)> {
         let (unit, colour) = (measure.unit(), palette::of_measure(measure));
-        let rows = Vec::from_iter(
-            self.0
-                .iter()
-                .filter(|played| is_shown(played))
-                .map(|played| (&played.results.name, played.figure(measure))),
-        );
+        let shown = self.0.iter().filter(|played| is_shown(played));
+        let rows =
+            Vec::from_iter(shown.map(|played| (&played.results.name, played.figure(measure))));
         let [least, most] = Estimate::extremes(rows.iter().copied())?
             .map(|(_, end)| figures::in_a_range(&end, unit));
         let what = heading(measure);
@@ -266,15 +255,9 @@ impl Overview<'_> {
             bar.figure.ok().and_then(|figure| figure.value()).unwrap_or(f64::INFINITY) as f32
         };
         bars.sort_by(|a, b| size(b).total_cmp(&size(a)));
-        Some((
-            strips::chart(
-                caption(format!("{name}-by-system"), format!("A dot for each scenario. {shows}")),
-                strips,
-                what,
-                unit,
-                colour,
-            ),
-            bars::chart(caption(name.into(), shows.into()), &bars, unit),
-        ))
+        let by_system =
+            caption(format!("{name}-by-system"), format!("A dot for each scenario. {shows}"));
+        let ranked = bars::chart(caption(name.into(), shows.into()), &bars, unit);
+        Some((strips::chart(by_system, strips, what, unit, colour), ranked))
     }
 }

@@ -8,6 +8,11 @@ pub(super) fn only_if(condition: bool, text: impl Into<String>) -> String {
     if condition { text.into() } else { String::new() }
 }
 
+/// Turns a sentence into a chart's title.
+pub(super) fn as_title(sentence: String) -> String {
+    sentence.trim_end_matches('.').into()
+}
+
 /// Lists the first few items, as in `a, b and 3 more`.
 pub(super) fn first_few(items: impl ExactSizeIterator<Item = String>, most: usize) -> String {
     let more = (items.len() > most).then(|| format!("{} more", items.len() - most));

@@ -1,6 +1,7 @@
 //! Describes the answer of `roll`: the distribution of each dice expression, side by side.
 
 use super::notes::method;
+use super::phrases::{as_title, only_if};
 use crate::analysis::Estimate;
 use crate::analysis::roll::{Chances, Rolled, Rolls};
 use crate::engine::Unit;
@@ -145,16 +146,11 @@ impl Rolls {
 
     fn chart(&self, kind: ChanceKind) -> Chart {
         let series = |(place, rolled): (usize, &Rolled)| {
-            let (shown, name) = (
-                rolled.shown(),
-                if self.each.len() > 1 { abridged(&rolled.name(), 30) } else { String::new() },
-            );
+            let shown = rolled.shown();
+            let name = only_if(self.each.len() > 1, abridged(&rolled.name(), 30));
             let points = shown.iter().step_by(shown.len().div_ceil(MOST_POINTS).max(1));
-            Series::curve(
-                &name,
-                palette::of_series(place),
-                points.map(|it| (it.value, Some(kind.of(it)))),
-            )
+            let points = points.map(|it| (it.value, Some(kind.of(it))));
+            Series::curve(&name, palette::of_series(place), points)
         };
         let plot = Plot {
             across: ("Value".into(), Some(NO_UNIT)),
@@ -164,15 +160,11 @@ impl Rolls {
         };
         let names = list(self.each.iter().map(|rolled| abridged(&rolled.name(), 30)), "and");
         let title = match kind {
-            ChanceKind::Exactly if self.each.len() <= 2 => {
-                self.sentence().trim_end_matches('.').into()
-            }
+            ChanceKind::Exactly if self.each.len() <= 2 => as_title(self.sentence()),
             _ => format!("The chance of {} each value", kind.name()),
         };
-        let (name, subtitle) = (
-            format!("roll--{}", kind.name().replace(' ', "-")),
-            format!("{names}. {}", self.method()),
-        );
+        let name = format!("roll--{}", kind.name().replace(' ', "-"));
+        let subtitle = format!("{names}. {}", self.method());
         plot.chart(Caption { name, title, subtitle, data: self.data(Rolled::shown) })
     }
 

@@ -86,15 +86,13 @@ fn in_full(
     blocks.extend(steps::table(&results.sheet, &played.steps));
     blocks.extend([Block::Charts(first_charts(played, stem)), outcomes(results, true)]);
     blocks.extend(by_outcome(results));
-    blocks.push(Block::Fold(
-        "Fatigue, backlash, cost and time".into(),
-        vec![
-            Block::Charts(charts),
-            Block::List(constants),
-            metrics(results, true),
-            method(results),
-        ],
-    ));
+    let totals = vec![
+        Block::Charts(charts),
+        Block::List(constants),
+        metrics(results, true),
+        method(results),
+    ];
+    blocks.push(Block::Fold("Fatigue, backlash, cost and time".into(), totals));
     if let Some(sweep) = &played.sweep {
         let name = format!("{stem}--sweep");
         let explorer =
@@ -114,15 +112,11 @@ fn in_full(
         );
         trace.splice(MOST_TRACE_LINES - 2..trace.len() - 2, [left_out]);
     }
+    let facts = [facts(results)].into_iter().chain(idle).collect();
+    let rulings = rulings::in_force(scenario, readings.as_deref());
     blocks.extend([
-        Block::Fold(
-            "The facts, with their working".into(),
-            [facts(results)].into_iter().chain(idle).collect(),
-        ),
-        Block::Fold(
-            "Rulings and house rules".into(),
-            rulings::in_force(scenario, readings.as_deref()),
-        ),
+        Block::Fold("The facts, with their working".into(), facts),
+        Block::Fold("Rulings and house rules".into(), rulings),
         Block::Fold("One trial, die by die".into(), vec![Block::Code(trace.join("\n"))]),
         reproduction(invocation, &[scenario]),
     ]);
@@ -157,13 +151,8 @@ fn sentence(PlayedScenario { results, once_learned, .. }: &PlayedScenario) -> St
 
 fn notes(PlayedScenario { results, alternative, .. }: &PlayedScenario) -> Vec<Block> {
     let alternative = alternative.iter().map(|(other, success)| {
-        format!(
-            "{} With {} = {}, success is {}.",
-            other.why,
-            other.key,
-            other.value,
-            figures::figure(success, Unit::Chance)
-        )
+        let success = figures::figure(success, Unit::Chance);
+        format!("{} With {} = {}, success is {success}.", other.why, other.key, other.value)
     });
     let warnings = results
         .sheet

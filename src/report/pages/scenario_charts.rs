@@ -9,24 +9,17 @@ use crate::report::csv_files;
 use crate::report::figures::{self, NO_SUCH_RULE, percent};
 use crate::report::table::Table;
 use crate::scenario::Measure;
-use crate::words::{capitalised, count, with_unit};
+use crate::words::{capitalised, count, list, with_unit};
 
 fn basis(results: &Results, side: ResultsSide) -> String {
-    match results.trials().filter(|_| !side.is_exact()) {
-        Some(trials) => {
-            let conditions = results
-                .matching
-                .iter()
-                .flat_map(|matching| &matching.conditions)
-                .map(figures::condition);
-            let only = results
-                .matching
-                .as_ref()
-                .map(|_| format!(", only those with {}", crate::words::list(conditions, "and")));
-            format!("sampled from {}{}", count(trials as f64, "trials"), only.unwrap_or_default())
-        }
-        None => "exact".to_string(),
-    }
+    let Some(trials) = results.trials().filter(|_| !side.is_exact()) else { return "exact".into() };
+    let only = results.matching.as_ref().map(|matching| {
+        format!(
+            ", only those with {}",
+            list(matching.conditions.iter().map(figures::condition), "and")
+        )
+    });
+    format!("sampled from {}{}", count(trials as f64, "trials"), only.unwrap_or_default())
 }
 
 /// Says whether a metric says anything that success and the cost do not.
@@ -43,28 +36,17 @@ pub(super) fn is_news(results: &Results, metric: Metric) -> bool {
 
 /// There is no chart if only one outcome can happen.
 pub(super) fn of_outcomes(results: &Results, stem: &str) -> Option<Chart> {
-    let chances = results
-        .listed_outcomes()
-        .into_iter()
-        .map(|outcome| (outcome, results.measure(Measure::Outcome(outcome))));
-    let seen: Vec<_> = chances.filter(|(_, chance)| chance.value() > Some(0.0)).collect();
-    let bars: Vec<Bar> = seen
-        .iter()
-        .map(|&(outcome, chance)| Bar {
-            label: outcome.name().into(),
-            figure: Ok(chance),
-            colour: palette::of_outcome(outcome),
-        })
-        .collect();
+    let bars = results.listed_outcomes().into_iter().filter_map(|outcome| {
+        let chance = results.measure(Measure::Outcome(outcome));
+        let (label, colour) = (outcome.name().into(), palette::of_outcome(outcome));
+        (chance.value() > Some(0.0)).then_some(Bar { label, figure: Ok(chance), colour })
+    });
+    let bars = Vec::from_iter(bars);
     let among = if results.matching.is_some() { " among the trials picked out" } else { "" };
     let title = figures::odds(&results.measure(Measure::Success)) + among;
-    let caption = Caption::new(
-        format!("{stem}--outcomes"),
-        title,
-        &results.name,
-        &format!("how trials end, {}", basis(results, results.best())),
-        csv_files::outcomes(&[results]),
-    );
+    let shows = format!("how trials end, {}", basis(results, results.best()));
+    let data = csv_files::outcomes(&[results]);
+    let caption = Caption::new(format!("{stem}--outcomes"), title, &results.name, &shows, data);
     (bars.len() > 1).then(|| bars::chart(caption, &bars, Unit::Chance))
 }
 
@@ -149,20 +131,11 @@ pub(super) fn of_metrics(results: &Results, stem: &str) -> (Vec<Chart>, Vec<Stri
                 ),
             };
             let data = csv_files::distributions_of(&[(results, Measure::mean(metric))]);
-            let caption = Caption::new(
-                format!("{stem}--{}", metric.name()),
-                title,
-                &results.name,
-                &format!("the total for one trial, {}", basis(results, side)),
-                data,
-            );
-            charts.push(histogram::chart(
-                caption,
-                &distribution,
-                &noun,
-                unit,
-                palette::of_measure(Measure::mean(metric)),
-            ));
+            let name = format!("{stem}--{}", metric.name());
+            let shows = format!("the total for one trial, {}", basis(results, side));
+            let caption = Caption::new(name, title, &results.name, &shows, data);
+            let colour = palette::of_measure(Measure::mean(metric));
+            charts.push(histogram::chart(caption, &distribution, &noun, unit, colour));
         }
     }
     (charts, constants)

@@ -1,8 +1,8 @@
 //! Makes tables and charts of a campaign's steps, alone or beside those of other campaigns.
 
 use super::MOST_ROWS;
-use crate::analysis::Results;
 use crate::analysis::steps::StepFigures;
+use crate::analysis::{Estimate, Results};
 use crate::engine::{Metric, Sheet, Unit};
 use crate::report::charts::bars::{self, Bar};
 use crate::report::charts::{Caption, Chart, palette};
@@ -66,52 +66,31 @@ pub(super) fn table(sheet: &Sheet, steps: &[StepFigures]) -> Vec<Block> {
 
 /// Draws the chance of winning each step, and how the caster's levels run down.
 pub(super) fn charts(results: &Results, steps: &[StepFigures], stem: &str) -> Vec<Chart> {
-    let chart = |name: &str,
-                 title: String,
-                 shows: &str,
-                 measure: Measure,
-                 unit,
-                 figure: &dyn Fn(&StepFigures) -> Option<crate::Estimate>| {
-        let bars = steps.iter().enumerate().map(|(number, step)| Bar {
-            label: label(number, step),
-            figure: figure(step).ok_or("never reached"),
+    let chart = |name, title, shows, measure: Measure, unit, figures: Vec<Option<Estimate>>| {
+        let bars = figures.into_iter().enumerate().map(|(number, figure)| Bar {
+            label: label(number, &steps[number]),
+            figure: figure.ok_or("never reached"),
             colour: palette::of_measure(measure),
         });
         let data = csv_files::steps(std::iter::once((results.name.as_str(), steps)));
-        bars::chart(
-            Caption::new(format!("{stem}--{name}"), title, &results.name, shows, data),
-            &Vec::from_iter(bars),
-            unit,
-        )
+        let caption = Caption::new(name, title, &results.name, shows, data);
+        bars::chart(caption, &Vec::from_iter(bars), unit)
     };
     if steps.len() < 2 {
         return Vec::new();
     }
-    let won = chart(
-        "steps",
-        "The chance of winning each step".into(),
-        "of all trials",
-        Measure::Success,
-        Unit::Chance,
-        &|step| Some(step.won),
-    );
-    let levels = (1..).zip(changing(&results.sheet, steps).into_iter().take(MOST_LEVELS)).map(
-        |(number, at)| {
-            let name = results.sheet.levels[at];
-            let metric = results.sheet.named(name).unwrap_or(Metric::COST);
-            let level = |step: &StepFigures| Some(crate::Estimate::exactly(step.levels[at].1?));
-            let shows = "the mean, in the trials that get so far";
-            chart(
-                &format!("level-{number}"),
-                format!("{} after each step", capitalised(name)),
-                shows,
-                Measure::mean(metric),
-                Unit::Of(""),
-                &level,
-            )
-        },
-    );
-    [won].into_iter().chain(levels).collect()
+    let (name, title) = (format!("{stem}--steps"), "The chance of winning each step".into());
+    let won = steps.iter().map(|step| Some(step.won)).collect();
+    let mut charts = vec![chart(name, title, "of all trials", Measure::Success, Unit::Chance, won)];
+    for (number, at) in (1..=MOST_LEVELS).zip(changing(&results.sheet, steps)) {
+        let (name, level) = (format!("{stem}--level-{number}"), results.sheet.levels[at]);
+        let title = format!("{} after each step", capitalised(level));
+        let shows = "the mean, in the trials that get so far";
+        let measure = Measure::mean(results.sheet.named(level).unwrap_or(Metric::COST));
+        let means = steps.iter().map(|step| step.levels[at].1.map(Estimate::exactly)).collect();
+        charts.push(chart(name, title, shows, measure, Unit::Of(""), means));
+    }
+    charts
 }
 
 /// Shows some named campaigns, with the price of each, step by step.

@@ -13,6 +13,7 @@ use crate::report::table::{Style, Table};
 use crate::scenario::Measure;
 use crate::words::count;
 use serde_json::json;
+use std::collections::HashSet;
 
 /// More cells than this are too many to read as a list.
 const MOST_LISTED: usize = 100;
@@ -27,14 +28,9 @@ impl Sweep {
     fn listing(&self) -> Block {
         let (axes, sheet) = (&self.grid.axes, &self.scenario.ritual.sheet);
         let prices = [sheet.price(), Metric::MINUTES].map(|metric| self.leading(metric));
-        let is_worth_a_column = |measure: &Measure| {
-            *measure != self.measure
-                && axes.len() == 1
-                && self
-                    .cells
-                    .iter()
-                    .flatten()
-                    .any(|found| found.of(*measure).is_some_and(|figure| figure.is_something()))
+        let is_worth_a_column = |&measure: &Measure| {
+            let mut all = self.cells.iter().flatten().filter_map(|found| found.of(measure));
+            measure != self.measure && axes.len() == 1 && all.any(|figure| figure.is_something())
         };
         let beside = [Measure::Success].into_iter().chain(prices).filter(is_worth_a_column).take(2);
         let exact = |figure: &Estimate, unit: Unit| match figure.value() {
@@ -95,23 +91,14 @@ impl Sweep {
         if labels.len() > MOST_ACROSS || names.len() > MOST_ROWS {
             blocks.push(Block::Text("Only some cells are shown; the CSV has them all.".into()));
         }
-        let mut rules = Vec::<(usize, &String)>::new();
         // Rules that differ only in their numbers are one rule.
-        let plain = |rule: &String| rule.replace(|c: char| c.is_ascii_digit(), "");
-        for (cell, rule) in self
-            .cells
-            .iter()
-            .enumerate()
-            .filter_map(|(cell, found)| Some((cell, found.as_ref().err()?)))
-        {
-            rules.extend(
-                (rules.len() < 20 && rules.iter().all(|(_, listed)| plain(listed) != plain(rule)))
-                    .then_some((cell, rule)),
-            );
-        }
-        blocks.extend(rules.iter().map(|(cell, rule)| {
-            Block::Text(format!("Not allowed, as at {}: {rule}.", self.grid.in_words(*cell)))
-        }));
+        let mut seen = HashSet::new();
+        let notes = self.cells.iter().enumerate().filter_map(|(cell, found)| {
+            let rule = found.as_ref().err()?;
+            seen.insert(rule.replace(|c: char| c.is_ascii_digit(), ""))
+                .then(|| format!("Not allowed, as at {}: {rule}.", self.grid.in_words(cell)))
+        });
+        blocks.extend(notes.take(20).map(Block::Text));
         blocks
     }
 

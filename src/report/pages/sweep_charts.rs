@@ -1,5 +1,6 @@
 //! Chooses and draws a sweep's chart: a curve, bars, lines, or one or more heatmaps.
 
+use super::phrases::{as_title, only_if};
 use crate::analysis::Estimate;
 use crate::analysis::sweep::Sweep;
 use crate::engine::Metric;
@@ -82,25 +83,24 @@ impl Sweep {
         }
     }
 
+    fn all_charted(&self) -> Vec<Option<Estimate>> {
+        (0..self.cells.len()).map(|cell| self.charted(cell)).collect()
+    }
+
     fn lines(&self, across: usize) -> LineChart {
         let mut others = self.grid.clone();
         let axis = others.axes.remove(across);
         let firsts = (0..self.cells.len()).filter(|&cell| self.grid.step(cell, across) == 0);
         let line = |(place, first): (usize, usize)| {
             let cells = (0..axis.values.len()).map(|step| first + step * self.grid.stride(across));
-            NamedLine::new(
-                place,
-                capitalised(&others.in_words(place)),
-                cells.map(|cell| self.charted(cell)?.value()),
-            )
+            let figures = cells.map(|cell| self.charted(cell)?.value());
+            NamedLine::new(place, capitalised(&others.in_words(place)), figures)
         };
         LineChart {
             across: axis.across(),
             up: (heading(self.measure), Some(self.measure.unit())),
             lines: firsts.enumerate().map(line).collect(),
-            gap_means: gap_means(&Vec::from_iter(
-                (0..self.cells.len()).map(|cell| self.charted(cell)),
-            )),
+            gap_means: gap_means(&self.all_charted()),
         }
     }
 
@@ -110,51 +110,27 @@ impl Sweep {
             None => "exact".to_string(),
             Some(trials) => format!("sampled from {} a cell", count(trials as f64, "trials")),
         };
-        let band = if axes.len() == 1
-            && axes[0].numbers().is_some()
-            && self.figures().any(|(_, figure)| figure.interval.is_some())
-        {
-            "; the band is the sample's 95% interval"
-        } else {
-            ""
-        };
-        let shows = format!(
-            "{} by {}, {basis}{band}",
-            self.measure.in_words(),
-            list(axes.iter().map(Axis::in_words), "and")
-        );
-        let mut caption = Caption::new(
-            name,
-            self.course(self.measure, |found| Some(found.charted))
-                .trim_end_matches('.')
-                .to_string(),
-            &self.scenario.name,
-            &shows,
-            self.charted_data(),
-        );
+        let has_a_band = matches!(axes.as_slice(), [only] if only.numbers().is_some())
+            && self.figures().any(|(_, figure)| figure.interval.is_some());
+        let band = only_if(has_a_band, "; the band is the sample's 95% interval");
+        let keys = list(axes.iter().map(Axis::in_words), "and");
+        let shows = format!("{} by {keys}, {basis}{band}", self.measure.in_words());
+        let title = as_title(self.course(self.measure, |found| Some(found.charted)));
+        let mut caption =
+            Caption::new(name, title, &self.scenario.name, &shows, self.charted_data());
         if self.measure.unit() == Metric::SILVER.unit() {
             caption.subtitle += &self.exchange_rate();
         }
         if let [axis] = axes.as_slice() {
-            return along(
-                caption,
-                axis,
-                self.measure,
-                &Vec::from_iter((0..self.cells.len()).map(|cell| self.charted(cell))),
-                Plot::default(),
-            );
+            return along(caption, axis, self.measure, &self.all_charted(), Plot::default());
         }
         if let Some(across) = self.key_across() {
             return self.lines(across).chart(caption);
         }
         // Names go down the side, where they have room.
         let longest = |axis: usize| {
-            axes[axis]
-                .labels()
-                .iter()
-                .map(String::len)
-                .max()
-                .filter(|_| axes[axis].numbers().is_none())
+            let longest = axes[axis].labels().iter().map(String::len).max();
+            longest.filter(|_| axes[axis].numbers().is_none())
         };
         let (down, across) = if longest(1) > longest(0) { (1, 0) } else { (0, 1) };
         let others = Grid { axes: axes[2..].to_vec() };

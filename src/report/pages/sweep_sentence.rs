@@ -11,13 +11,9 @@ use crate::words::{capitalised, count};
 
 impl Sweep {
     pub(super) fn sentence(&self) -> String {
-        let also = self
-            .also_worth_saying()
-            .map(|measure| self.course(measure, move |found| found.of(measure)));
-        Vec::from_iter(
-            [self.course(self.measure, |found| Some(found.charted))].into_iter().chain(also),
-        )
-        .join(" ")
+        let first = self.course(self.measure, |found| Some(found.charted));
+        let also = self.also_worth_saying().map(|it| self.course(it, move |found| found.of(it)));
+        first + &also.map_or(String::new(), |also| format!(" {also}"))
     }
 
     pub(super) fn figures(&self) -> impl Iterator<Item = (usize, Estimate)> + Clone {
@@ -34,11 +30,8 @@ impl Sweep {
         measure: Measure,
         of: impl Fn(&CellFigures) -> Option<Estimate> + Clone,
     ) -> String {
-        let all = self
-            .cells
-            .iter()
-            .enumerate()
-            .filter_map(move |(cell, found)| Some((cell, of(found.as_ref().ok()?)?)));
+        let all = self.cells.iter().enumerate();
+        let all = all.filter_map(move |(cell, found)| Some((cell, of(found.as_ref().ok()?)?)));
         let (name, unit) = (heading(measure), measure.unit());
         let Some([(lowest, least), (highest, most)]) = Estimate::extremes(all.clone()) else {
             return match all.clone().any(|(_, figure)| figure.is_unknown) {

@@ -2,7 +2,7 @@
 
 use super::MOST_ROWS;
 use super::notes::{caveats, method, rates_for};
-use super::phrases::{none_succeeds, only_if};
+use super::phrases::{as_title, none_succeeds, only_if};
 use super::sweep_charts::gap_means;
 use crate::analysis::Estimate;
 use crate::analysis::sweep::Sweep;
@@ -51,93 +51,51 @@ impl Sweeps {
         let (name, keys) = (heading(*measure), list(grid.axes.iter().map(Axis::in_words), "and"));
         let rates = rates_for(measure.unit(), self.0.iter().map(|sweep| &sweep.scenario));
         let subtitle = format!("{name} of each ritual, by {keys}.{rates}");
-        let caption = Caption {
-            name: "sweep".into(),
-            title: self.sentence().trim_end_matches('.').into(),
-            subtitle,
-            data: data.data(),
-        };
+        let (title, data) = (as_title(self.sentence()), data.data());
+        let caption = Caption { name: "sweep".into(), title, subtitle, data };
         let names = Vec::from_iter(self.0.iter().map(|sweep| sweep.scenario.name.clone()));
-        let (up, gap_means) = (
-            (name, Some(measure.unit())),
-            gap_means(&Vec::from_iter(cells.iter().map(|&(sweep, cell)| sweep.charted(cell)))),
-        );
+        let figures = Vec::from_iter(cells.iter().map(|&(sweep, cell)| sweep.charted(cell)));
+        let (up, gap_means) = ((name, Some(measure.unit())), gap_means(&figures));
         if look.lines.unwrap_or(self.0.len() <= FEW) && self.0.len() <= 2 * FEW {
-            let line = |(place, sweep): (usize, &Sweep)| {
-                NamedLine::new(
-                    place,
-                    names[place].clone(),
-                    (0..grid.len()).map(|cell| sweep.charted(cell)?.value()),
-                )
-            };
-            return LineChart {
-                across,
-                up,
-                lines: self.0.iter().enumerate().map(line).collect(),
-                gap_means,
-            }
-            .chart(caption);
+            let lines = self.0.iter().enumerate().map(|(place, sweep)| {
+                let figures = (0..grid.len()).map(|cell| sweep.charted(cell)?.value());
+                NamedLine::new(place, names[place].clone(), figures)
+            });
+            return LineChart { across, up, lines: lines.collect(), gap_means }.chart(caption);
         } else if look.lines.is_none() && grid.len() <= FEW / 2 {
-            let line = |cell: usize| {
-                NamedLine::new(
-                    cell,
-                    capitalised(&grid.in_words(cell)),
-                    self.0.iter().map(|sweep| sweep.charted(cell)?.value()),
-                )
-            };
-            return LineChart {
-                across: Across::names(names),
-                up,
-                lines: (0..grid.len()).map(line).collect(),
-                gap_means,
-            }
-            .in_rows(caption);
+            let lines = (0..grid.len()).map(|cell| {
+                let figures = self.0.iter().map(|sweep| sweep.charted(cell)?.value());
+                NamedLine::new(cell, capitalised(&grid.in_words(cell)), figures)
+            });
+            let across = Across::names(names);
+            return LineChart { across, up, lines: lines.collect(), gap_means }.in_rows(caption);
         }
         let describe = |place: usize| {
             let (sweep, cell) = cells[place];
-            (
-                format!("{}, {}", sweep.scenario.name, grid.in_words(cell)),
-                sweep.cells[cell].as_ref().map(|found| found.charted),
-            )
+            let name = format!("{}, {}", sweep.scenario.name, grid.in_words(cell));
+            (name, sweep.cells[cell].as_ref().map(|found| found.charted))
         };
         let down = HeatmapAxis { name: "ritual".into(), labels: names, stride: grid.len() };
-        Heatmap::new(
-            *measure,
-            down,
-            HeatmapAxis { name: keys, labels: across.labels, stride: 1 },
-            &[String::new()],
-            &describe,
-        )
-        .chart(caption)
+        let across = HeatmapAxis { name: keys, labels: across.labels, stride: 1 };
+        Heatmap::new(*measure, down, across, &[String::new()], &describe).chart(caption)
     }
 
     fn sentence(&self) -> String {
         let (measure, all) = (self.0[0].measure, count(self.0.len() as f64, "scenarios"));
-        let said = |((sweep, cell), figure): ((&Sweep, usize), Estimate)| {
-            format!(
-                "{} ({}, {})",
-                figures::in_a_range(&figure, measure.unit()),
-                abridged(&sweep.scenario.name, 60),
-                sweep.grid.in_words(cell)
-            )
+        let (name, said) = (measure.in_words(), |it| figures::in_a_range(&it, measure.unit()));
+        let at = |((sweep, cell), figure): ((&Sweep, usize), Estimate)| {
+            let scenario = abridged(&sweep.scenario.name, 60);
+            format!("{} ({scenario}, {})", said(figure), sweep.grid.in_words(cell))
         };
         match Estimate::extremes(self.figures()) {
-            None => {
-                capitalised(&none_succeeds("cell", self.figures().map(|(_, figure)| figure))) + "."
+            None => capitalised(&none_succeeds("cell", self.figures().map(|it| it.1))) + ".",
+            Some([least, most]) if most.1.certainly_differs(&least.1) => {
+                format!("Across {all}, {name} runs from {} to {}.", at(least), at(most))
             }
-            Some([least, most]) if most.1.certainly_differs(&least.1) => format!(
-                "Across {all}, {} runs from {} to {}.",
-                measure.in_words(),
-                said(least),
-                said(most)
-            ),
             Some([(_, least), _]) => {
-                let noise = if least.margin() > 0.0 { ", to within the noise" } else { "" };
-                format!(
-                    "In all {all}, {} is {} in every cell that has a figure{noise}.",
-                    measure.in_words(),
-                    figures::in_a_range(&least, measure.unit())
-                )
+                let (figure, noise) =
+                    (said(least), only_if(least.margin() > 0.0, ", to within the noise"));
+                format!("In all {all}, {name} is {figure} in every cell that has a figure{noise}.")
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use super::MOST_ROWS;
 use super::notes::{self, rates_for};
-use super::phrases::{first_few, none_succeeds, only_if};
+use super::phrases::{as_title, first_few, none_succeeds, only_if};
 use super::sweep_charts::along;
 use crate::analysis::Estimate;
 use crate::analysis::tune::{AsWritten, Tried, TunedRow, Tuning};
@@ -209,56 +209,38 @@ impl Tuning {
     fn chart(&self) -> Chart {
         let shows =
             format!("{} against a target of {}", self.target.measure.in_words(), self.wanted());
-        let nearest = self.rows[0].nearest.filter(|_| {
-            self.rows_by.axes.is_empty() && self.is_met() && self.target.sign == Sign::Equal
-        });
-        let title = nearest.and_then(|step| Some((step, self.rows[0].figure(step)?))).map_or(
-            self.sentence().trim_end_matches('.').into(),
-            |(step, figure)| {
-                capitalised(&format!(
-                    "{} comes nearest to {}: it gives {}",
-                    self.tuned.step_in_words(step),
-                    self.wanted(),
-                    self.said(&figure)
-                ))
-            },
-        );
+        let is_a_hit = self.is_met() && self.target.sign == Sign::Equal;
+        let title = match self.only_row().and_then(TunedRow::chosen).filter(|_| is_a_hit) {
+            Some(Tried { step, figure }) => {
+                let (value, figure) =
+                    (capitalised(&self.tuned.step_in_words(step)), self.said(&figure));
+                format!("{value} comes nearest to {}: it gives {figure}", self.wanted())
+            }
+            None => as_title(self.sentence()),
+        };
         let mut caption =
             Caption::new("tune".into(), title, &self.scenario.name, &shows, self.data());
         caption.subtitle += &rates_for(self.target.measure.unit(), [&self.scenario]);
-        let colour = palette::of_measure(self.target.measure);
+        let measure = self.target.measure;
         if let Some(row) = self.only_row() {
-            let callout = row.nearest.and_then(|step| {
-                Some((
-                    (self.tuned.values[step].as_f64()?, row.figure(step)?.value()?),
-                    self.tuned.step_in_words(step),
-                ))
+            let ringed = row.chosen().and_then(|Tried { step, figure }| {
+                let point = (self.tuned.values[step].as_f64()?, figure.value()?);
+                Some((point, self.tuned.step_in_words(step)))
             });
-            let extras =
-                Plot { target: Some(self.target.amount), ringed: callout, ..Plot::default() };
-            return along(
-                caption,
-                &self.tuned,
-                self.target.measure,
-                &Vec::from_iter((0..row.tried.len()).map(|step| row.figure(step))),
-                extras,
-            );
+            let extras = Plot { target: Some(self.target.amount), ringed, ..Plot::default() };
+            let figures = Vec::from_iter((0..row.tried.len()).map(|step| row.figure(step)));
+            return along(caption, &self.tuned, measure, &figures, extras);
         }
         let Some(lines) = self.lines() else {
-            let bar = |(number, row): (usize, &TunedRow)| Bar {
-                label: capitalised(&self.rows_by.in_words(number))
-                    + &row
-                        .nearest
-                        .map(|step| format!(": {}", self.tuned.step_in_words(step)))
-                        .unwrap_or_default(),
-                figure: row.nearest.and_then(|step| row.figure(step)).ok_or(NOT_ALLOWED),
-                colour,
-            };
-            return bars::chart(
-                caption,
-                &self.rows.iter().enumerate().map(bar).collect::<Vec<_>>(),
-                self.target.measure.unit(),
-            );
+            let bars = self.rows.iter().enumerate().map(|(number, row)| {
+                let value = row.nearest.map(|step| format!(": {}", self.tuned.step_in_words(step)));
+                Bar {
+                    label: capitalised(&self.rows_by.in_words(number)) + &value.unwrap_or_default(),
+                    figure: row.chosen().map(|tried| tried.figure).ok_or(NOT_ALLOWED),
+                    colour: palette::of_measure(measure),
+                }
+            });
+            return bars::chart(caption, &Vec::from_iter(bars), measure.unit());
         };
         if lines.lines.iter().any(|line| line.is_dashed) {
             caption.subtitle +=
@@ -289,29 +271,18 @@ impl Tuning {
             } else {
                 capitalised(&others.in_words(place))
             };
-            tuned.push(NamedLine::new(
-                place,
-                name.clone(),
-                rows.clone()
-                    .map(|row| self.tuned.values[row.nearest.filter(|_| row.in_reach)?].as_f64()),
-            ));
-            let as_written = NamedLine::new(
-                place,
-                format!("{name} as written"),
-                rows.map(|row| row.as_written.as_ref()?.value.as_ref()?.as_f64()),
-            );
+            let value =
+                |row: &TunedRow| self.tuned.values[row.nearest.filter(|_| row.in_reach)?].as_f64();
+            tuned.push(NamedLine::new(place, name.clone(), rows.clone().map(value)));
+            let values = rows.map(|row| row.as_written.as_ref()?.value.as_ref()?.as_f64());
+            let as_written = NamedLine::new(place, format!("{name} as written"), values);
             match official.iter_mut().find(|line| line.figures == as_written.figures) {
                 Some(shared) => {
                     (shared.name, shared.colour) =
                         (format!("{name}, {}", shared.name), palette::MUTED)
                 }
-                None => official.extend(
-                    as_written
-                        .figures
-                        .iter()
-                        .any(Option::is_some)
-                        .then_some(NamedLine { is_dashed: true, ..as_written }),
-                ),
+                None if as_written.figures.iter().all(Option::is_none) => {}
+                None => official.push(NamedLine { is_dashed: true, ..as_written }),
             }
         }
         if let [only] = official.as_mut_slice() {
@@ -326,12 +297,8 @@ impl Tuning {
             (false, _) => "not allowed by the rules",
         };
         official.extend(tuned);
-        Some(LineChart {
-            across: axis.across(),
-            up: (self.tuned.heading(), None),
-            lines: official,
-            gap_means: gap_means.into(),
-        })
+        let (across, up) = (axis.across(), (self.tuned.heading(), None));
+        Some(LineChart { across, up, lines: official, gap_means: gap_means.into() })
     }
 
     fn fields(&self) -> Value {

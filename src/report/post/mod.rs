@@ -91,11 +91,7 @@ impl Post {
         invocation: &Invocation,
         parts: &[ShownPart],
     ) -> Result<(), Error> {
-        let number = 1 + self
-            .fillings
-            .iter()
-            .filter(|filling| matches!(filling, Filling::Blocks(_)))
-            .count();
+        let number = 1 + self.fillings.iter().filter(|it| matches!(it, Filling::Blocks(_))).count();
         let mut evidence = report.evidence();
         let is_sampled = evidence
             .iter()
@@ -109,9 +105,9 @@ impl Post {
         let (usual, mut blocks) =
             ([ShownPart::Sentence, ShownPart::Chart, ShownPart::Table], Vec::new());
         let shown = if parts.is_empty() { &usual } else { parts };
-        for (_, part) in shown.iter().enumerate().filter(|&(at, part)| !shown[..at].contains(part))
-        {
+        for (at, part) in shown.iter().enumerate() {
             match part {
+                _ if shown[..at].contains(part) => {}
                 ShownPart::Sentence => {
                     blocks.extend(report.opening(|it| vec![Block::Lead(it.sentence)]))
                 }

@@ -159,7 +159,7 @@ impl<'a> Analyst<'a> {
                 Some(precision) => self.sample_to(precision, trials, &sampler)?,
                 None => self.sample(&sampler, 0..trials, 1.0)?,
             };
-            results.sample = Some((tally.counts(), sampler.path()));
+            results.sample = Some((tally.counts(&ritual.sheet), sampler.path()));
             if results.missed_precision().is_some() {
                 self.progress.warn(&format!(
                     "{}: --precision was not reached within the limit of --trials",

@@ -4,7 +4,7 @@ use super::estimate::MeanByOutcome;
 use super::{Distribution, Estimate, intervals};
 use crate::engine::sampler::{Counts, Ending};
 use crate::engine::solver::Histograms;
-use crate::engine::{Histogram, Metric, Outcome, SLOTS, Sheet, Verdict};
+use crate::engine::{Histogram, Metric, Outcome, SLOTS, Sheet};
 use crate::error::Error;
 use crate::scenario::{Condition, Sign};
 use polars_core::prelude::*;
@@ -16,13 +16,13 @@ const TRIALS: &str = "trials";
 
 struct JointTable {
     frame: DataFrame,
-    /// This says what the numbers in the outcome's column stand for.
-    verdicts: Vec<Verdict>,
+    /// What the numbers in the outcome's column stand for.
+    verdicts: Vec<&'static Outcome>,
 }
 
-/// A group holds the trials that share an outcome, a number of successes and one total.
-struct EndingGroup {
-    verdict: Verdict,
+/// The trials that share an outcome, a number of successes and one total.
+struct Group {
+    verdict: &'static Outcome,
     successes: u32,
     ticks: i64,
     trials: u64,
@@ -31,7 +31,7 @@ struct EndingGroup {
 impl JointTable {
     /// `endings` are in the order of their verdicts.
     fn new(endings: &[Ending]) -> PolarsResult<Self> {
-        let mut verdicts = Vec::from_iter(endings.iter().map(|ending| ending.verdict));
+        let mut verdicts = Vec::from_iter(endings.iter().map(|ending| ending.outcome));
         verdicts.dedup();
         let column = |name: &str, cell: &dyn Fn(&Ending) -> i64| {
             Column::new(name.into(), Vec::from_iter(endings.iter().map(cell)))
@@ -40,7 +40,7 @@ impl JointTable {
             (0..SLOTS).map(|slot| column(&slot.to_string(), &|ending| ending.totals.0[slot])),
         );
         columns.push(column(OUTCOME, &|ending| {
-            verdicts.partition_point(|verdict| *verdict < ending.verdict) as i64
+            verdicts.partition_point(|verdict| *verdict < ending.outcome) as i64
         }));
         columns.push(column(TRIALS, &|ending| ending.trials as i64));
         Ok(Self { frame: DataFrame::new(endings.len(), columns)?, verdicts })
@@ -52,7 +52,7 @@ impl JointTable {
     ) -> PolarsResult<BooleanChunked> {
         let Some(metric) = measure.metric() else {
             let meets = |outcome: &Outcome| sign.holds(f64::from(measure.counts(outcome)), amount);
-            let meets = Vec::from_iter(self.verdicts.iter().map(|verdict| meets(verdict.0)));
+            let meets = Vec::from_iter(self.verdicts.iter().map(|verdict| meets(verdict)));
             return Ok(self
                 .frame
                 .column(OUTCOME)?
@@ -121,15 +121,16 @@ pub(super) fn matching(endings: &[Ending], conditions: &[Condition]) -> Result<C
         let (mut histograms, mut with_successes) = (Histograms::default(), [0.0; SLOTS]);
         for (slot, product) in with_successes.iter_mut().enumerate() {
             let groups = table.groups(slot)?;
-            histograms.totals[slot] = [false, true]
-                .map(|won| histogram(groups.iter().filter(|group| group.verdict.won() == won)));
+            histograms.totals[slot] = [false, true].map(|won| {
+                histogram(groups.iter().filter(|group| group.verdict.is_success() == won))
+            });
             *product = groups
                 .iter()
                 .map(|group| group.ticks as f64 * f64::from(group.successes) * group.trials as f64)
                 .sum();
         }
         for group in table.groups(Metric::SUCCESSES.slot())? {
-            *histograms.verdicts.entry(group.verdict).or_default() += group.trials as f64;
+            *histograms.outcomes.entry(group.verdict).or_default() += group.trials as f64;
         }
         let endings = endings.iter().zip(kept.iter()).filter(|(_, is_kept)| *is_kept == Some(true));
         let trials = table.frame.column(TRIALS)?.i64()?.sum().unwrap_or(0) as u64;
@@ -155,7 +156,7 @@ pub(super) fn by_outcome(endings: &[Ending], sheet: &Sheet) -> Result<Vec<MeanBy
                 interval: intervals::mean(&totals),
                 ..Estimate::default()
             };
-            means.push(MeanByOutcome { outcome: verdict.0, metric, mean });
+            means.push(MeanByOutcome { outcome: verdict, metric, mean });
         }
     }
     means.sort_by_key(|of| sheet.outcomes.iter().position(|listed| *listed == of.outcome));

@@ -9,7 +9,8 @@ use serde_json::Value;
 fn play_alike(one: &Ritual, other: &Ritual) -> bool {
     let have_the_same_states = |one: &Ritual, other: &Ritual| {
         let states = |ritual: &Ritual| ritual.states(WorkLimit::GLANCE).ok().flatten();
-        states(one).is_some_and(|one| states(other).is_some_and(|other| one.are_as(&other)))
+        let sheets = [one.sheet(), other.sheet()];
+        states(one).is_some_and(|one| states(other).is_some_and(|it| one.are_as(&it, sheets)))
     };
     (one.plan.tries, one.plan.successes) == (other.plan.tries, other.plan.successes)
         && one.sheet.facts == other.sheet.facts

@@ -90,9 +90,9 @@ impl ResultsSide<'_> {
     fn indicator(self, ends_so: impl Fn(&Outcome) -> bool) -> Distribution {
         let weight = |wanted| {
             self.histograms
-                .verdicts
+                .outcomes
                 .iter()
-                .filter(|v| ends_so(v.0.0) == wanted)
+                .filter(|v| ends_so(v.0) == wanted)
                 .fold(0.0, |sum, v| sum + v.1)
         };
         let points = [(0.0, weight(false)), (1.0, weight(true))];
@@ -304,9 +304,9 @@ impl Results {
     /// Gives the outcomes that the sheet lists, and any others that happened.
     pub(crate) fn listed_outcomes(&self) -> Vec<&'static Outcome> {
         let mut outcomes = self.sheet.outcomes.clone();
-        for verdict in self.best().histograms.verdicts.keys() {
-            if outcomes.iter().all(|listed| listed.name() != verdict.0.name()) {
-                outcomes.push(verdict.0);
+        for &outcome in self.best().histograms.outcomes.keys() {
+            if outcomes.iter().all(|listed| listed.name() != outcome.name()) {
+                outcomes.push(outcome);
             }
         }
         outcomes

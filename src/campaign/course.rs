@@ -1,10 +1,11 @@
 //! A campaign's procedure: step after step, each by its own script and plan.
 
+use super::losses::StepEnd;
 use super::policy::Policy;
-use super::{Campaign, Step, sheet};
+use super::{Campaign, Step};
 use crate::engine::{
-    self, Context, Dealing, Growth, Landmark, Metric, Outcome, Procedure, Purpose, Stop, Trial,
-    Try, Turn, Verdict,
+    self, Context, Dealing, Growth, Landmark, Metric, Outcome, OutcomeId, Procedure, Purpose, Stop,
+    Trial,
 };
 use crate::error::Error;
 use crate::language::{Cooldown, SavedState, ScriptProcedure};
@@ -47,8 +48,6 @@ pub(super) struct Standing {
     pub(super) trial: Trial<SavedState>,
     /// The other rituals that will come again have their cooldowns here, sorted by ritual.
     cooldowns: Vec<(usize, Cooldown)>,
-    /// The solver keeps this among the totals, where it makes no further states.
-    first_loss: Option<&'static Outcome>,
 }
 
 impl Clone for Standing {
@@ -59,7 +58,7 @@ impl Clone for Standing {
     fn clone_from(&mut self, other: &Self) {
         self.trial.reset_to(&other.trial);
         self.cooldowns.clone_from(&other.cooldowns);
-        (self.at, self.first_loss) = (other.at, other.first_loss);
+        self.at = other.at;
     }
 }
 
@@ -156,13 +155,7 @@ impl<'a> Course<'a> {
         let Some(options) = standing.trial.state().options() else { return Ok(()) };
         let pick = match (self.play, context.dealing()) {
             (Play::Following(Err(error)), _) => return Err(Stop::Fault(error.clone())),
-            (Play::Following(Ok(policy)), _) => {
-                // The solver keeps the first loss among the totals, and not in its states.
-                let first_loss = standing.first_loss.take();
-                let pick = policy.picks.get(standing).copied();
-                standing.first_loss = first_loss;
-                pick
-            }
+            (Play::Following(Ok(policy)), _) => policy.picks.get(standing).copied(),
             (_, Dealing::Listed(explorer)) => Some(explorer.decide(options)),
             _ => None,
         };
@@ -173,39 +166,31 @@ impl<'a> Course<'a> {
     fn end_the_step(
         &mut self,
         standing: &mut Standing,
-        outcome: &'static Outcome,
+        end: StepEnd,
         context: &mut impl Context,
     ) -> Result<(), Stop> {
         let (step, player) = self.step_and_player(standing.at);
         player.hand_on(standing.trial.state_mut())?;
         let at = &mut standing.at;
+        let is_won = matches!(end, StepEnd::Played(outcome) if outcome.is_success());
         context.tell(|| {
-            format!(
-                "The step is {}: {}.",
-                if outcome.is_success() { "won" } else { "lost" },
-                outcome.name()
-            )
+            let outcome = match end {
+                StepEnd::Played(outcome) => step.sheet.outcome(outcome),
+                StepEnd::Skipped => Outcome::SKIPPED,
+            };
+            format!("The step is {}: {}.", if is_won { "won" } else { "lost" }, outcome.name())
         });
-        context.add(Metric::STEPS_WON, outcome.is_success().into());
-        if !outcome.is_success() && !std::mem::replace(&mut at.has_lost, true) {
-            let listed = sheet::as_listed(outcome);
-            let number = self
-                .campaign
-                .losses
-                .iter()
-                .position(|loss| loss.name() == listed.name())
-                .unwrap_or_default();
-            context.add(Metric::FIRST_LOSS, number as f64 + 1.0);
-            standing.first_loss =
-                Some(self.campaign.losses[number]).filter(|_| context.dealing().is_by_chance());
+        context.add(Metric::STEPS_WON, is_won.into());
+        if !is_won && !std::mem::replace(&mut at.has_lost, true) {
+            let step = self.place(at.steps_behind);
+            context.totals().record_failure(self.campaign.loss_places.of(step, end));
         }
         if let Dealing::Listed(explorer) = context.dealing() {
             // So that each step begins in a state of its own.
             explorer.fork(1, |_| 1.0);
         }
         at.steps_behind += 1;
-        let is_over = at.steps_behind == self.campaign.played.len()
-            || step.is_required && !outcome.is_success();
+        let is_over = at.steps_behind == self.campaign.played.len() || step.is_required && !is_won;
         at.phase = if is_over { Phase::Over } else { Phase::Arrived };
         at.learned &= if is_over { 0 } else { self.to_learn[at.steps_behind] };
         standing.trial.start_again();
@@ -230,14 +215,14 @@ impl Procedure for Course<'_> {
     fn start(&mut self) -> Standing {
         let at = Milestone { steps_behind: 0, phase: Phase::Arrived, has_lost: false, learned: 0 };
         let trial = Trial::new(self.step_and_player(at).1.start());
-        Standing { at, trial, cooldowns: Vec::new(), first_loss: None }
+        Standing { at, trial, cooldowns: Vec::new() }
     }
 
     fn attempt(
         &mut self,
         standing: &mut Standing,
         context: &mut impl Context,
-    ) -> engine::Step<Try> {
+    ) -> engine::Step<OutcomeId> {
         if !matches!(self.play, Play::Usual) {
             self.decide(standing, context)?;
         }
@@ -273,7 +258,7 @@ impl Procedure for Course<'_> {
             }
             Phase::BeforeStep => match player.can_go_on(position, false, context)? {
                 None => {}
-                Some(false) => ending = Some(Outcome::SKIPPED),
+                Some(false) => ending = Some(StepEnd::Skipped),
                 Some(true) if is_between_tries => *phase = Phase::Waiting,
                 Some(true) => self.begin_the_step(standing, step, context),
             },
@@ -283,24 +268,22 @@ impl Procedure for Course<'_> {
                 }
             }
             Phase::Playing => {
-                if let Turn::Over(Verdict(outcome)) =
-                    standing.trial.step(&step.plan, player, context)?
+                if let Some(outcome) =
+                    standing.trial.traced_step(&step.plan, &step.sheet, player, context)?
                 {
                     if !campaign.has_steps() {
-                        return Ok(Some(Try::Made(outcome)));
+                        return Ok(Some(outcome));
                     }
                     standing.at.learned |= u128::from(standing.trial.is_prepared()) << step.ritual;
-                    ending = Some(outcome);
+                    ending = Some(StepEnd::Played(outcome));
                 }
             }
-            Phase::Over if standing.at.has_lost => {
-                return Ok(Some(Try::Made(standing.first_loss.unwrap_or(Outcome::AS_FIRST_LOST))));
-            }
-            Phase::Over => return Ok(Some(Try::Made(Outcome::COMPLETED))),
+            Phase::Over if standing.at.has_lost => return Ok(Some(OutcomeId::RECORDED)),
+            Phase::Over => return Ok(Some(OutcomeId::new(0, Outcome::COMPLETED))),
         }
         standing.pass_the_time(context.totals()[Metric::MINUTES] - began_at);
-        if let Some(outcome) = ending {
-            self.end_the_step(standing, outcome, context)?;
+        if let Some(end) = ending {
+            self.end_the_step(standing, end, context)?;
         }
         Ok(None)
     }
@@ -346,9 +329,5 @@ impl Procedure for Course<'_> {
             steps_behind,
             levels: self.step_and_player(standing.at).1.levels(standing.trial.state()),
         })
-    }
-
-    fn losses(&self) -> &[&'static Outcome] {
-        &self.campaign.losses
     }
 }

@@ -4,6 +4,7 @@
 //! A plain scenario under best play is a course of one step.
 
 mod course;
+mod losses;
 mod policy;
 mod sheet;
 
@@ -14,6 +15,7 @@ use crate::engine::{
 };
 use crate::language::Script;
 use course::{Course, Play};
+use losses::LossPlaces;
 use policy::Policy;
 use std::sync::{Arc, OnceLock};
 
@@ -40,6 +42,7 @@ pub(crate) struct Campaign {
     played: Arc<[usize]>,
     /// How a step can be lost. There are none in a plain scenario, whose outcome is its plan's.
     losses: Arc<[&'static Outcome]>,
+    loss_places: Arc<LossPlaces>,
 }
 
 impl std::fmt::Debug for Campaign {
@@ -54,7 +57,9 @@ impl Campaign {
             .iter()
             .enumerate()
             .flat_map(|(place, step)| std::iter::repeat_n(place, step.repeat));
-        Self { played: played.collect(), losses: sheet::losses(&steps).into(), steps: steps.into() }
+        let losses = sheet::losses(&steps);
+        let loss_places = LossPlaces::new(&steps, &losses).into();
+        Self { played: played.collect(), losses: losses.into(), loss_places, steps: steps.into() }
     }
 
     pub(crate) fn of_a_scenario(script: Script, sheet: Sheet, plan: Plan) -> Self {
@@ -68,7 +73,12 @@ impl Campaign {
             is_required: false,
             rests_before: false,
         };
-        Self { steps: [step].into(), played: [0].into(), losses: [].into() }
+        Self {
+            steps: [step].into(),
+            played: [0].into(),
+            losses: [].into(),
+            loss_places: Arc::default(),
+        }
     }
 
     pub(crate) fn scripts(&self) -> impl Iterator<Item = &Arc<Script>> {
@@ -95,10 +105,12 @@ impl Campaign {
     pub(crate) fn ritual(&self, plays_best: bool) -> Ritual {
         let first = &self.steps[0];
         let policy = (plays_best && first.script.has_decisions()).then(OnceLock::new);
-        let (is_best, whole) = (policy.is_some(), Whole { campaign: self.clone(), policy });
+        let is_best = policy.is_some();
+        let whole = |sheet| Whole { campaign: self.clone(), sheet, policy };
         if self.has_steps() {
             let (sheet, plan) = sheet::of(self);
-            return Ritual::of(sheet, first.script.clone(), plan).played_whole(whole);
+            let sheet = Arc::new(sheet);
+            return Ritual::of_whole_trials(sheet.clone(), whole(sheet), plan);
         }
         let mut sheet = first.sheet.clone();
         if is_best {
@@ -107,19 +119,20 @@ impl Campaign {
             sheet.is_played_best = true;
         }
         let ritual = Ritual::of(sheet, first.script.clone(), first.plan);
-        if is_best { ritual.played_whole(whole) } else { ritual }
+        if is_best { ritual.played_whole(whole(ritual.sheet.clone())) } else { ritual }
     }
 }
 
 struct Whole {
     campaign: Campaign,
+    sheet: Arc<Sheet>,
     /// Under best play. It is found when it is first needed.
     policy: Option<OnceLock<Result<Policy, crate::Error>>>,
 }
 
 impl Whole {
     fn policy(&self) -> Option<&Result<Policy, crate::Error>> {
-        Some(self.policy.as_ref()?.get_or_init(|| Policy::new(&self.campaign)))
+        Some(self.policy.as_ref()?.get_or_init(|| Policy::new(&self.campaign, &self.sheet)))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::Campaign;
 use super::course::{Course, Play, Standing};
-use crate::engine::{Aim, Choices, Purpose, States, Stop};
+use crate::engine::{Aim, Choices, Purpose, Sheet, States, Stop};
 use crate::error::Error;
 use crate::language::Sight;
 use rustc_hash::FxHashMap;
@@ -45,17 +45,17 @@ impl Decisions {
     }
 }
 
-fn list(course: &mut Course) -> Result<(Choices, Vec<Standing>), Error> {
-    Choices::list(course).map_err(|stop| match stop {
+fn list(course: &mut Course, sheet: &Arc<Sheet>) -> Result<(Choices, Vec<Standing>), Error> {
+    Choices::list(course, sheet.clone()).map_err(|stop| match stop {
         Stop::Fault(error) => error,
         Stop::OutOfWork => Decisions::too_many(),
     })
 }
 
 impl Policy {
-    pub(super) fn new(campaign: &Campaign) -> Result<Self, Error> {
+    pub(super) fn new(campaign: &Campaign, sheet: &Arc<Sheet>) -> Result<Self, Error> {
         let mut course = Course::new(campaign, Play::Open, Purpose::Solving);
-        let (choices, standings) = list(&mut course)?;
+        let (choices, standings) = list(&mut course, sheet)?;
         let best = choices.best(Aim::SUCCESS).ok_or_else(Decisions::too_many)?;
         let (states, met) = choices.keeping_to(&best.picks).ok_or_else(Decisions::endless)?;
         let picks =
@@ -65,9 +65,10 @@ impl Policy {
 }
 
 impl Campaign {
-    pub(crate) fn decisions(&self) -> Result<Decisions, Error> {
+    /// `sheet` is that of the ritual which this campaign gives.
+    pub(crate) fn decisions(&self, sheet: &Arc<Sheet>) -> Result<Decisions, Error> {
         let mut course = Course::new(self, Play::Open, Purpose::Solving);
-        let (choices, standings) = list(&mut course)?;
+        let (choices, standings) = list(&mut course, sheet)?;
         let decision = |Standing { at, trial, .. }: Standing| {
             let (step, player) = course.step_and_player(at);
             Decision {

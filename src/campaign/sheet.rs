@@ -39,7 +39,7 @@ pub(super) fn losses(steps: &[Step]) -> Vec<&'static Outcome> {
 }
 
 /// The plan has the tries and successes of all steps together.
-pub(super) fn of(Campaign { steps, played, losses }: &Campaign) -> (Sheet, Plan) {
+pub(super) fn of(Campaign { steps, played, losses, .. }: &Campaign) -> (Sheet, Plan) {
     let first = &steps[0].sheet;
     let mut metrics =
         distinct(steps.iter().flat_map(|step| &step.sheet.metrics[2..]).copied(), |metric| {

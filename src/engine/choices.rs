@@ -2,8 +2,9 @@
 
 use super::order::{Order, Visit};
 use super::states::{Branch, Place, Target};
-use super::{Metric, Numbered, Outcome, SLOTS, States, WorkLimit};
+use super::{Metric, Numbered, Outcome, OutcomeId, SLOTS, Sheet, States, WorkLimit};
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 /// Options that differ by no more than this are as good as each other.
 const TIE: f64 = 1e-12;
@@ -15,6 +16,7 @@ pub(crate) struct Choices {
     /// For each state, which decision it is.
     decision_at: Vec<Option<u32>>,
     decisions: usize,
+    sheet: Arc<Sheet>,
 }
 
 /// What a player makes as large as can be: so much for each tick of each total, and for each outcome.
@@ -58,24 +60,35 @@ impl Yield {
 
 impl Choices {
     /// `at` has each decision's state.
-    pub(super) fn new(states: States, at: &[u32]) -> Self {
+    pub(super) fn new(states: States, at: &[u32], sheet: Arc<Sheet>) -> Self {
         let mut decision_at = vec![None; states.len()];
         at.iter()
             .zip(0..)
             .for_each(|(&state, decision)| decision_at[state as usize] = Some(decision));
         let order = states.in_order(&[0], &mut vec![Visit::NotYet; states.len()]);
-        Self { states, order, decision_at, decisions: at.len() }
+        Self { states, order, decision_at, decisions: at.len(), sheet }
     }
 
-    /// The outcome that a branch settles, if it does.
-    fn settles(&self, branch: &Branch) -> Option<&'static Outcome> {
-        let first_loss =
-            self.states.first_loss(self.states.gains[branch.gain as usize][Metric::FIRST_LOSS]);
-        first_loss.or(match branch.target.place() {
-            Place::Exit(exit) => Some(self.states.exits[exit].outcome)
-                .filter(|outcome| *outcome != Outcome::AS_FIRST_LOST),
-            Place::State(_) => None,
-        })
+    /// Gives a function that says what `of` makes of the outcome that a branch settles, if it
+    /// settles one. A failure counts on the branch that records it, and not at the trial's end.
+    fn settled<T: Copy, Of: Fn(OutcomeId) -> T>(
+        &self,
+        of: Of,
+    ) -> impl Fn(&Branch) -> Option<T> + use<T, Of> {
+        let States { gains, exits, .. } = &self.states;
+        let recorded = gains.iter().map(|gain| OutcomeId::recorded(gain[Metric::RECORDED_FAILURE]));
+        let by_gain = Vec::from_iter(recorded.map(|outcome| outcome.map(&of)));
+        let by_exit = Vec::from_iter(
+            exits
+                .iter()
+                .map(|exit| (exit.outcome != OutcomeId::RECORDED).then(|| of(exit.outcome))),
+        );
+        move |branch| {
+            by_gain[branch.gain as usize].or(match branch.target.place() {
+                Place::Exit(exit) => by_exit[exit],
+                Place::State(_) => None,
+            })
+        }
     }
 
     /// Ties go to the option that wins more steps, and then to the earliest. `None` if the work outgrows its limit.
@@ -87,6 +100,7 @@ impl Choices {
         };
         let (gains, steps) =
             (worth_of(aim.ticks), worth_of(Aim::NOTHING.and(Metric::STEPS_WON, 1.0).ticks));
+        let reward = self.settled(|outcome| (aim.outcome)(self.sheet.outcome(outcome)));
         let mut ahead = vec![[0.0; 2]; self.states.len()];
         let mut best =
             Best { picks: vec![0; self.decisions], losses: vec![Vec::new(); self.decisions] };
@@ -102,7 +116,7 @@ impl Choices {
                     } else {
                         [0.0; 2]
                     };
-                    let settled = self.settles(branch).map_or(0.0, aim.outcome);
+                    let settled = reward(branch).unwrap_or(0.0);
                     [
                         worth + gains[branch.gain as usize] + settled,
                         steps_won + steps[branch.gain as usize],
@@ -143,6 +157,7 @@ impl Choices {
         };
         let (mut reached, mut taken) =
             (vec![0.0; self.states.len()], vec![0.0; self.states.gains.len()]);
+        let (settled, mut outcomes) = (self.settled(|outcome| outcome), Vec::new());
         reached[0] = 1.0;
         let chance_of = |state: usize, option, branch: &Branch| {
             self.decision_at[state]
@@ -158,9 +173,9 @@ impl Choices {
                 self.decision_at[state]
                     .into_iter()
                     .for_each(|decision| found.met[decision as usize] += chance);
-                self.settles(branch)
-                    .into_iter()
-                    .for_each(|outcome| *found.outcomes.entry(outcome).or_default() += chance);
+                if let Some(outcome) = settled(branch) {
+                    *outcome.entry_in(&mut outcomes) += chance;
+                }
             },
         )?;
         for (gain, chance) in self.states.gains.iter().zip(taken) {
@@ -170,6 +185,7 @@ impl Choices {
                 .zip(gain.0)
                 .for_each(|(total, ticks)| *total += chance * ticks as f64);
         }
+        found.outcomes = self.sheet.by_outcome(outcomes);
         Some(found)
     }
 
@@ -184,7 +200,6 @@ impl Choices {
             tail: old.tail,
             laps: None,
             landmarks: Default::default(),
-            losses: old.losses.clone(),
         };
         kept.number(&0);
         while let Some(&state) = kept.items.get(states.rows.len()) {

@@ -3,8 +3,8 @@
 use super::states::{Branch, Exit, Place, Tail, Target};
 use super::trial::{Stage, TryEnd};
 use super::{
-    Choices, Context, Dealing, FIRST_ROOM, Growth, Ledger, Numbered, Outcome, Plan, Procedure,
-    States, Step, Stop, WorkLimit,
+    Choices, Context, Dealing, FIRST_ROOM, Growth, Ledger, Numbered, OutcomeId, Plan, Procedure,
+    Sheet, States, Step, Stop, WorkLimit,
 };
 use crate::dice::{Dice, Explorer, NEGLIGIBLE};
 use rustc_hash::FxHashMap;
@@ -62,10 +62,13 @@ impl Growth {
 
 impl Choices {
     /// Of a procedure that plays whole trials and leaves its decisions open. Gives the state of each too.
-    pub(crate) fn list<P: Procedure>(procedure: &mut P) -> Result<(Self, Vec<P::State>), Stop> {
+    pub(crate) fn list<P: Procedure>(
+        procedure: &mut P,
+        sheet: Arc<Sheet>,
+    ) -> Result<(Self, Vec<P::State>), Stop> {
         let found = list(procedure, &Plan::WHOLE, &mut { WorkLimit::PATIENT })?;
         let (numbers, standings): (Vec<_>, Vec<_>) = found.decisions.into_iter().unzip();
-        Ok((Self::new(found.states, &numbers), standings))
+        Ok((Self::new(found.states, &numbers, sheet), standings))
     }
 }
 
@@ -172,7 +175,6 @@ impl<'a, P: Procedure> Lister<'a, P> {
             tail,
             laps: None,
             landmarks: landmarks.collect(),
-            losses: self.procedure.losses().to_vec(),
         };
         if self.procedure.may_loop() {
             states.laps = self.laps(&states)?;
@@ -433,7 +435,7 @@ impl<'a, P: Procedure> Lister<'a, P> {
         &mut self,
         from: u32,
         stage: &Stage<P::State>,
-        ending: Option<(&'static Outcome, bool)>,
+        ending: Option<(OutcomeId, bool)>,
     ) -> Target {
         let mut enlist = |queue: &mut Vec<u32>| {
             let (state, is_new) = self.stages.number(stage);

@@ -4,7 +4,7 @@
 
 use super::listing::Listing;
 use super::trial::Next;
-use super::{Plan, Procedure, Step, Try};
+use super::{Plan, Procedure, Step};
 
 /// What takes more steps than this to find out counts as not sure.
 const MOST_STEPS: u32 = 2_000;
@@ -35,7 +35,7 @@ impl<'a, P: Procedure> Lookahead<'a, P> {
                 this.finish(|procedure, table| procedure.between_tries(state, rests, table))?;
             }
             let tried = this.finish(|procedure, table| procedure.attempt(state, table))?;
-            Some(matches!(tried, Try::Refused(_)))
+            Some(tried.is_a_refusal())
         })
     }
 

@@ -26,16 +26,22 @@ pub struct Ritual {
 
 impl Ritual {
     pub(crate) fn of(mut sheet: Sheet, rules: impl Playable, plan: Plan) -> Self {
-        if plan.successes > 1 && !sheet.is_a_campaign() {
+        if plan.successes > 1 {
             sheet.outcomes.push(Outcome::FELL_SHORT);
         }
         let machine = Arc::new(rules);
         Self { machine: machine.clone(), paced: plan, of_a_try: machine, plan, sheet: sheet.into() }
     }
 
-    /// The same ritual, with rules that play all of its plan.
-    pub(crate) fn played_whole(self, rules: impl Playable) -> Self {
-        Self { machine: Arc::new(rules), paced: Plan::WHOLE, ..self }
+    /// Makes a ritual whose rules play a whole trial as one try. `plan` only describes them.
+    pub(crate) fn of_whole_trials(sheet: Arc<Sheet>, rules: impl Playable, plan: Plan) -> Self {
+        let machine = Arc::new(rules);
+        Self { machine: machine.clone(), paced: Plan::WHOLE, of_a_try: machine, plan, sheet }
+    }
+
+    /// Gives the same ritual, with rules that play all of its plan as one try.
+    pub(crate) fn played_whole(&self, rules: impl Playable) -> Self {
+        Self { machine: Arc::new(rules), paced: Plan::WHOLE, ..self.clone() }
     }
 
     pub(crate) fn sample_steps(&self, seed: u64, trials: u64) -> Result<ByStep, Error> {

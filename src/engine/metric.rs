@@ -55,8 +55,8 @@ impl Metric {
 
     /// Of a campaign.
     pub(crate) const STEPS_WON: Self = Self::at(SLOTS - 3, "steps_won", Unit::Of("steps"));
-    /// These two are never reported. The first numbers, from 1, how a campaign first lost a step.
-    pub(crate) const FIRST_LOSS: Self = Self::at(SLOTS - 2, "", Unit::Of(""));
+    /// This total is never reported. It holds what [`Ledger::record_failure`] was given.
+    pub(super) const RECORDED_FAILURE: Self = Self::at(SLOTS - 2, "", Unit::Of(""));
     pub(crate) const STEPS_BEGUN: Self = Self::at(SLOTS - 1, "", Unit::Of(""));
 
     /// How many a rule file can have beyond those.

@@ -1,7 +1,7 @@
 //! One trial, played die by die and told in the game's words.
 
-use super::trial::{Trial, Turn};
-use super::{Context, Ledger, Metric, Outcome, Plan, Procedure, Ritual, Sheet, Verdict};
+use super::trial::Trial;
+use super::{Context, Ledger, Metric, Outcome, Plan, Procedure, Ritual, Sheet};
 use crate::dice::{Dice, Thrown};
 use crate::error::Error;
 use crate::words;
@@ -47,7 +47,7 @@ const MOST_DICE: u64 = 40_000_000;
 
 /// Tells trial number `trial` of a seed. Its first dice show the `given` faces.
 pub(crate) fn tell(ritual: &Ritual, seed: u64, trial: u64, given: &[i64]) -> Trace {
-    play(ritual, seed, trial, given, Some(&ritual.sheet))
+    play(ritual, seed, trial, given, true)
 }
 
 /// The numbers of the first `count` trials that end in the named outcome, or as many as can be
@@ -61,7 +61,7 @@ pub(crate) fn find(ritual: &Ritual, seed: u64, outcome: &str, count: usize) -> (
             let traces: Vec<Trace> = batch
                 .clone()
                 .into_par_iter()
-                .map(|trial| play(ritual, seed, trial, &[], None))
+                .map(|trial| play(ritual, seed, trial, &[], false))
                 .collect();
             played += traces.len() as u64;
             dice += traces.iter().map(|trace| trace.dice).sum::<u64>();
@@ -78,7 +78,7 @@ pub(crate) fn find(ritual: &Ritual, seed: u64, outcome: &str, count: usize) -> (
     (found, searched)
 }
 
-fn play(ritual: &Ritual, seed: u64, trial: u64, given: &[i64], listening: Option<&Sheet>) -> Trace {
+fn play(ritual: &Ritual, seed: u64, trial: u64, given: &[i64], is_told: bool) -> Trace {
     // The sampler numbers its blocks up from 0, so traces count down from the other end.
     let mut dice = Thrown::seeded(seed, u64::MAX - trial);
     let lean = if trial < SEARCH { 0 } else { (1 << dice.die(6)) / 2 * (dice.die(2) * 2 - 3) };
@@ -87,7 +87,8 @@ fn play(ritual: &Ritual, seed: u64, trial: u64, given: &[i64], listening: Option
         lean,
         given,
         misfit: None,
-        listening,
+        sheet: &ritual.sheet,
+        is_told,
         thrown: 0,
         lines: vec![],
         totals: Ledger::default(),
@@ -102,8 +103,9 @@ pub(super) struct Narrator<'a> {
     /// The faces that the next dice must show, and the first that a die could not, with its sides.
     given: &'a [i64],
     misfit: Option<(i64, u32)>,
-    /// What to account for, or `None` while a search wants only the outcome.
-    listening: Option<&'a Sheet>,
+    sheet: &'a Sheet,
+    /// This is false while a search wants only the outcome.
+    is_told: bool,
     thrown: u64,
     lines: Vec<String>,
     totals: Ledger,
@@ -113,7 +115,8 @@ impl Narrator<'_> {
     pub(super) fn play(mut self, mut procedure: impl Procedure, plan: &Plan) -> Trace {
         let mut trial = Trial::new(procedure.start());
         let outcome = loop {
-            let turn = trial.step(plan, &mut procedure, &mut self).map_err(Error::from);
+            let turn =
+                trial.traced_step(plan, self.sheet, &mut procedure, &mut self).map_err(Error::from);
             let turn = match self.misfit.map_or(turn, |(face, sides)| Err(misfit(face, sides))) {
                 Ok(turn) => turn,
                 Err(fault) => {
@@ -126,12 +129,13 @@ impl Narrator<'_> {
                 }
             };
             self.thrown += procedure.effort();
-            if let Turn::Over(Verdict(outcome)) = turn {
-                break outcome;
+            if let Some(outcome) = turn {
+                break self.sheet.outcome(outcome.resolved(&self.totals));
             }
         };
-        if let Some(Sheet { metrics, .. }) = self.listening {
-            let totals = metrics.iter().map(|&metric| self.entry(metric, self.totals[metric]));
+        if self.is_told {
+            let totals =
+                self.sheet.metrics.iter().map(|&metric| self.entry(metric, self.totals[metric]));
             let totals = totals.collect::<Vec<_>>().join(", ");
             self.lines.push(format!("Outcome: {}. {}", outcome.name(), outcome.meaning()));
             self.lines.push(format!("Totals: {totals}"));
@@ -213,16 +217,11 @@ impl Context for Narrator<'_> {
         self.totals.add(metric, amount);
         // Tries, pages and rolls are counted by the lines that tell them.
         let is_news = |sheet: &Sheet| {
-            let counted = [
-                Metric::TRIES,
-                Metric::SUCCESSES,
-                Metric::STEPS_WON,
-                Metric::FIRST_LOSS,
-                Metric::STEPS_BEGUN,
-            ];
+            let counted =
+                [Metric::TRIES, Metric::SUCCESSES, Metric::STEPS_WON, Metric::STEPS_BEGUN];
             !counted.contains(&metric) && sheet.clock != Some(metric)
         };
-        if self.misfit.is_none() && self.listening.is_some_and(is_news) && metric.ticks(amount) != 0
+        if self.misfit.is_none() && self.is_told && is_news(self.sheet) && metric.ticks(amount) != 0
         {
             let entry = self.entry(metric, metric.ticks(amount));
             match self.lines.last_mut() {
@@ -235,17 +234,17 @@ impl Context for Narrator<'_> {
     }
 
     fn tell(&mut self, line: impl FnOnce() -> String) {
-        if self.listening.is_some() {
+        if self.is_told {
             self.write(format!("  {}", words::printable(&line())));
         }
     }
 
     fn is_listening(&self) -> bool {
-        self.listening.is_some() && self.lines.len() <= MOST_LINES
+        self.is_told && self.lines.len() <= MOST_LINES
     }
 
     fn head(&mut self, line: impl FnOnce() -> String) {
-        if self.listening.is_some() {
+        if self.is_told {
             self.write(words::printable(&line()));
         }
     }

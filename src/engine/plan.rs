@@ -1,6 +1,6 @@
 //! How many tries a trial has, and when it is over.
 
-use super::Outcome;
+use super::OutcomeId;
 
 /// How many tries a trial has, how many must succeed, and whether the caster rests between them.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -24,26 +24,6 @@ impl Default for Plan {
     /// A single try.
     fn default() -> Self {
         Self::SINGLE
-    }
-}
-
-/// How a trial ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Verdict(pub(crate) &'static Outcome);
-
-impl Verdict {
-    /// A trial ends on a successful outcome only by winning: otherwise it fell short.
-    pub(crate) fn won(self) -> bool {
-        self.0.is_success()
-    }
-
-    /// Its place, which is added if need be. It goes by address, which is quick, so equal verdicts may lie apart.
-    #[inline]
-    pub(super) fn place_among<T: Default>(self, known: &mut Vec<(Self, T)>) -> usize {
-        known.iter().position(|(other, _)| std::ptr::eq(other.0, self.0)).unwrap_or_else(|| {
-            known.push((self, T::default()));
-            known.len() - 1
-        })
     }
 }
 
@@ -76,9 +56,10 @@ impl Plan {
         !can_go_on | (tries >= self.tries) | (successes >= self.successes)
     }
 
+    /// Gives a finished trial's outcome, which is a success only if the whole plan is won.
     #[inline]
-    pub(super) fn verdict(&self, last: &'static Outcome, successes: u32) -> Verdict {
+    pub(super) fn final_outcome(&self, last: OutcomeId, successes: u32) -> OutcomeId {
         let fell_short = last.is_success() & (successes < self.successes);
-        Verdict(if fell_short { Outcome::FELL_SHORT } else { last })
+        if fell_short { OutcomeId::FELL_SHORT } else { last }
     }
 }

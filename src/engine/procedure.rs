@@ -1,6 +1,6 @@
 //! What the engine asks of a ritual's rules.
 
-use super::{Landmark, Ledger, Metric, Outcome};
+use super::{Landmark, Ledger, Metric, OutcomeId};
 use crate::dice::{Dice, Explorer, Thrown};
 use crate::error::Error;
 use std::hash::Hash;
@@ -25,14 +25,6 @@ impl From<Stop> for Error {
 
 /// One step of a part of the procedure. With `None` the part is unfinished, and is called again.
 pub(crate) type Step<T> = Result<Option<T>, Stop>;
-
-/// How a try came out.
-#[derive(Clone, Copy)]
-pub(crate) enum Try {
-    Made(&'static Outcome),
-    /// The caster could not pay, so it does not count.
-    Refused(&'static Outcome),
-}
 
 /// What a procedure is wanted for. Its rules are compiled to suit.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -119,15 +111,11 @@ pub(crate) trait Procedure {
     }
 
     /// Gives the outcome that ends the trial before any try, if one does.
-    fn prepare(
-        &mut self,
-        _: &mut Self::State,
-        _: &mut impl Context,
-    ) -> Step<Option<&'static Outcome>> {
+    fn prepare(&mut self, _: &mut Self::State, _: &mut impl Context) -> Step<Option<OutcomeId>> {
         Ok(Some(None))
     }
 
-    fn attempt(&mut self, state: &mut Self::State, context: &mut impl Context) -> Step<Try>;
+    fn attempt(&mut self, state: &mut Self::State, context: &mut impl Context) -> Step<OutcomeId>;
 
     fn can_go_on(
         &mut self,
@@ -207,10 +195,5 @@ pub(crate) trait Procedure {
     #[inline(always)]
     fn landmark(&mut self, _: &Self::State) -> Option<Landmark> {
         None
-    }
-
-    /// The outcomes that [`Metric::FIRST_LOSS`](super::Metric::FIRST_LOSS) numbers.
-    fn losses(&self) -> &[&'static Outcome] {
-        &[]
     }
 }

@@ -2,23 +2,15 @@
 
 use super::{Metric, Unit};
 use std::collections::BTreeSet;
-use std::hash::{Hash, Hasher};
+use std::fmt;
 use std::sync::{Mutex, PoisonError};
 
 /// A way in which a try can end. Declare each as a `const` reference.
-#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Outcome {
     name: &'static str,
     meaning: &'static str,
     tone: Tone,
-}
-
-/// Its meaning is long, and adds nothing.
-impl Hash for Outcome {
-    #[inline]
-    fn hash<H: Hasher>(&self, hasher: &mut H) {
-        self.name.hash(hasher);
-    }
 }
 
 /// How an outcome feels at the table, which chooses its colour.
@@ -46,8 +38,6 @@ impl Outcome {
     pub(crate) const SKIPPED: &'static Self =
         &Self::failure("skipped", "The caster is unable to go on, and skips a step.")
             .with_tone(Tone::NotBegun);
-    /// Stands for the outcome that [`Metric::FIRST_LOSS`] numbers.
-    pub(crate) const AS_FIRST_LOST: &'static Self = &Self::failure("", "");
 
     /// An outcome that counts toward the plan's successes.
     pub(crate) const fn success(name: &'static str, meaning: &'static str) -> Self {

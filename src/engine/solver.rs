@@ -6,14 +6,15 @@
 use super::states::Tail;
 use super::tries::{LOOKUP, Totals, TryResults, TrySolver};
 use super::{
-    Histogram, Ledger, Metric, Moments, Outcome, Plan, SLOTS, States, Verdict, Weighed, WorkLimit,
+    Histogram, Ledger, Metric, Moments, Outcome, OutcomeId, Plan, SLOTS, Sheet, States, Weighed,
+    WorkLimit,
 };
 use std::collections::BTreeMap;
 
 /// What the solver or the sampler found. Weights are chances, or counts of trials.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Histograms {
-    pub(crate) verdicts: BTreeMap<Verdict, f64>,
+    pub(crate) outcomes: BTreeMap<&'static Outcome, f64>,
     /// For each metric's slot: its totals in the trials that were lost, and in those won.
     pub(crate) totals: Box<[[Histogram; 2]; SLOTS]>,
     /// With this, something that has no chance here may still have a negligible one.
@@ -56,6 +57,7 @@ impl Histograms {
 pub(crate) fn solve(
     states: &States,
     plan: &Plan,
+    sheet: &Sheet,
     limit: WorkLimit,
     wanted: &[Metric],
 ) -> Option<Histograms> {
@@ -70,17 +72,15 @@ pub(crate) fn solve(
         .map(|gain| if plan.is_whole { 0 } else { gain.count(Metric::TRIES).into() });
     let tries = Vec::from_iter(tries);
     let by_tries = solver.over_plan(&tries)?;
-    for (verdict, spread) in &by_tries {
-        *solved.verdicts.entry(*verdict).or_default() += spread.weight();
-    }
     solved.least_in_a_try = if plan.is_whole { 0.0 } else { solver.least_in_a_try };
     let tried = lost_and_won(&by_tries);
     let chances = tried.each_ref().map(Histogram::at_nought);
 
     let mut seen = vec![(tries, tried, None)];
-    let first_loss = (!states.losses.is_empty()).then_some(&Metric::FIRST_LOSS);
+    let records = by_tries.iter().any(|(outcome, _)| *outcome == OutcomeId::RECORDED);
     let mut is_wanted = [false; SLOTS];
-    wanted.iter().chain(first_loss).for_each(|metric| is_wanted[metric.slot()] = true);
+    wanted.iter().for_each(|metric| is_wanted[metric.slot()] = true);
+    is_wanted[Metric::RECORDED_FAILURE.slot()] = records;
     for slot in (0..SLOTS).filter(|&slot| is_wanted[slot]) {
         // Pages and minutes, or gold and silver, differ only by a factor: solve them once.
         let unit = common_unit(&states.gains, slot);
@@ -119,11 +119,12 @@ pub(crate) fn solve(
         solved.endless.extend(endless.map(|endless| (slot, in_ticks(endless))));
         totals.iter_mut().for_each(|spread| spread.scale_totals(unit));
     }
-    solved.verdicts.remove(&Verdict(Outcome::AS_FIRST_LOST));
-    let losses = solved.totals[Metric::FIRST_LOSS.slot()][0].points().iter();
-    solved.verdicts.extend(
-        losses.filter_map(|&(ticks, chance)| Some((Verdict(states.first_loss(ticks)?), chance))),
-    );
+    let returned = by_tries.iter().filter(|(outcome, _)| *outcome != OutcomeId::RECORDED);
+    let returned = returned.map(|(outcome, tries)| (*outcome, tries.weight()));
+    let recorded = solved.totals[Metric::RECORDED_FAILURE.slot()][0].points().iter();
+    let recorded =
+        recorded.filter_map(|&(ticks, chance)| Some((OutcomeId::recorded(ticks)?, chance)));
+    solved.outcomes = sheet.by_outcome(returned.chain(recorded));
     Some(solved)
 }
 
@@ -163,21 +164,19 @@ pub(crate) fn common_factor(numbers: impl Iterator<Item = i64>) -> i64 {
 
 /// Gives the chance of a try's least likely outcome.
 fn least_likely(states: &States, results: &TryResults<impl Totals>) -> f64 {
-    let mut chances = Vec::<(Verdict, f64)>::new();
+    let mut chances = Vec::<(OutcomeId, f64)>::new();
     for (exit, gained) in results {
-        let place = Verdict(states.exits[*exit].outcome).place_among(&mut chances);
-        chances[place].1 += gained.weight();
+        *states.exits[*exit].outcome.entry_in(&mut chances) += gained.weight();
     }
     chances.into_iter().fold(1.0, |least, (_, chance)| chance.min(least))
 }
 
-/// Equal verdicts may lie apart.
-type Ended<T> = Vec<(Verdict, T)>;
+type Ended<T> = Vec<(OutcomeId, T)>;
 
 fn lost_and_won(ended: &Ended<Histogram>) -> [Histogram; 2] {
     let mut both: [Histogram; 2] = Default::default();
-    for (verdict, spread) in ended {
-        both[usize::from(verdict.won())].add(spread, 0, 1.0);
+    for (outcome, spread) in ended {
+        both[usize::from(outcome.is_success())].add(spread, 0, 1.0);
     }
     both
 }
@@ -238,11 +237,7 @@ impl<'a, T: Totals> Solver<'a, T> {
                             let successes = if in_reach { successes } else { 0 };
                             going_on.weight_of(&(next as usize, successes))
                         }
-                        _ => {
-                            let place =
-                                plan.verdict(exit.outcome, successes).place_among(&mut ended);
-                            &mut ended[place].1
-                        }
+                        _ => plan.final_outcome(exit.outcome, successes).entry_in(&mut ended),
                     };
                     let (work, size) = (&mut self.tries.work, after.size());
                     after.add_sum(before, gained, work)?;

@@ -4,9 +4,8 @@
 //! end of a try points back at the state in which the next begins, so a long plan reuses the
 //! states of one try.
 
-use super::{Landmark, Ledger, Metric, Outcome};
+use super::{Landmark, Ledger, OutcomeId, Sheet};
 use rustc_hash::FxHashMap;
-use std::hash::{Hash, Hasher};
 
 /// Where a branch leads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -49,27 +48,11 @@ pub(super) struct Branch {
 }
 
 /// The end of a try.
-#[derive(Clone, Copy, Debug, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Exit {
-    pub(super) outcome: &'static Outcome,
+    pub(super) outcome: OutcomeId,
     /// The state before the next try, unless there can be none.
     pub(super) next: Option<u32>,
-}
-
-/// Mostly the address tells, which spares comparing the outcome's words.
-impl PartialEq for Exit {
-    #[inline]
-    fn eq(&self, other: &Self) -> bool {
-        self.next == other.next
-            && (std::ptr::eq(self.outcome, other.outcome) || self.outcome == other.outcome)
-    }
-}
-
-impl Hash for Exit {
-    #[inline]
-    fn hash<H: Hasher>(&self, hasher: &mut H) {
-        (self.outcome, self.next).hash(hasher);
-    }
 }
 
 /// What was left out of a roll with no upper limit, or of states with no end.
@@ -92,9 +75,8 @@ pub(crate) struct States {
     pub(crate) tail: Option<Tail>,
     /// If a try can come back to a state, it does so no more often than this, but for a chance under 1e-60.
     pub(super) laps: Option<i64>,
-    /// In a campaign: the states between steps, and the outcomes that [`Metric::FIRST_LOSS`] numbers.
+    /// In a campaign: the states between steps.
     pub(super) landmarks: FxHashMap<usize, Landmark>,
-    pub(super) losses: Vec<&'static Outcome>,
 }
 
 impl States {
@@ -103,15 +85,24 @@ impl States {
     }
 
     /// But for rounding, since the same chances may have been added up in another order.
-    pub(crate) fn are_as(&self, other: &Self) -> bool {
+    pub(crate) fn are_as(&self, other: &Self, sheets: [&Sheet; 2]) -> bool {
         let is_as = |(one, other): (&Branch, &Branch)| {
             (one.target, one.gain) == (other.target, other.gain)
                 && (one.chance - other.chance).abs() <= 1e-13 * one.chance
         };
-        let Self { rows, branches, exits, gains, tail, laps, landmarks, losses } = other;
-        (&self.rows, &self.exits, &self.gains) == (rows, exits, gains)
-            && (&self.tail, &self.laps) == (tail, laps)
-            && (&self.landmarks, &self.losses) == (landmarks, losses)
+        // One outcome may have another id in each sheet.
+        let ends_as = |(one, other): (&Exit, &Exit)| {
+            one.next == other.next
+                && (one.outcome == OutcomeId::RECORDED) == (other.outcome == OutcomeId::RECORDED)
+                && match one.outcome {
+                    OutcomeId::RECORDED => sheets[0].outcomes == sheets[1].outcomes,
+                    _ => sheets[0].outcome(one.outcome) == sheets[1].outcome(other.outcome),
+                }
+        };
+        let Self { rows, branches, exits, gains, tail, laps, landmarks } = other;
+        (&self.rows, &self.gains, &self.landmarks) == (rows, gains, landmarks)
+            && (&self.tail, &self.laps, self.exits.len()) == (tail, laps, exits.len())
+            && self.exits.iter().zip(exits).all(ends_as)
             && self.branches.iter().zip(branches).all(is_as)
     }
 
@@ -119,15 +110,6 @@ impl States {
     pub(super) fn row(&self, state: usize) -> &[Branch] {
         let (first, end) = self.rows[state];
         &self.branches[first as usize..end as usize]
-    }
-
-    #[inline]
-    pub(super) fn first_loss(&self, ticks: i64) -> Option<&'static Outcome> {
-        if ticks == 0 {
-            None
-        } else {
-            self.losses.get(Metric::FIRST_LOSS.amount(ticks) as usize - 1).copied()
-        }
     }
 
     /// The start of the trial, and of each further try.

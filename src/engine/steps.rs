@@ -2,7 +2,7 @@
 
 use super::order::Visit;
 use super::states::{Branch, Place};
-use super::trial::{Trial, Turn};
+use super::trial::Trial;
 use super::{Context, Ledger, Plan, Procedure, SLOTS, States, Stop, WorkLimit};
 use crate::dice::{Dice, Thrown};
 
@@ -143,7 +143,7 @@ pub(super) fn sample(
     let (mut trials, mut work) = (0, 0);
     while trials < most_trials.min(MOST_TRIALS) && work < MOST_STEPS {
         let mut trial = Trial::new(procedure.start());
-        while !matches!(trial.step(&Plan::WHOLE, &mut procedure, &mut context)?, Turn::Over(..)) {
+        while trial.step(&Plan::WHOLE, &mut procedure, &mut context)?.is_none() {
             work += 1 + procedure.effort();
             if let Some(landmark) = procedure.landmark(trial.state()) {
                 found.gain(landmark.steps_behind - 1, &std::mem::take(&mut context.gain), 1.0);

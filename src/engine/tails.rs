@@ -73,14 +73,14 @@ impl Ritual {
         limit: WorkLimit,
         wanted: &[Metric],
     ) -> Option<Histograms> {
-        let solved = solver::solve(states, &self.paced, limit, wanted)?;
+        let solved = solver::solve(states, &self.paced, &self.sheet, limit, wanted)?;
         let Some(tail) = solved.tail else { return Some(solved) };
         let first = Vec::from_iter(
             wanted.iter().map(|metric| (metric.slot(), Figures::of(&solved, metric.slot()))),
         );
         // A chance that is small only because many tries must all go one way is as exact as those of each try.
         let least_chance = solved
-            .verdicts
+            .outcomes
             .values()
             .fold(1.0, |least: f64, &chance| least.min(chance))
             .max(solved.least_in_a_try);
@@ -100,7 +100,7 @@ impl Ritual {
         let again = deeper
             .as_ref()
             .filter(|_| is_doubtful)
-            .and_then(|it| solver::solve(it, &self.paced, limit, wanted));
+            .and_then(|it| solver::solve(it, &self.paced, &self.sheet, limit, wanted));
         let again = again.filter(|it| {
             it.overflowed(wanted).is_none()
                 && (solved.lacks_a_histogram() || !it.lacks_a_histogram())

@@ -1,7 +1,7 @@
 //! Retries, several successes and rest, written once around any procedure.
 
 use super::lookahead::Lookahead;
-use super::{Context, Metric, Outcome, Plan, Procedure, Step, Stop, Try, Verdict};
+use super::{Context, Metric, OutcomeId, Plan, Procedure, Sheet, Step};
 
 /// Where a trial stands between two steps.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -19,7 +19,7 @@ enum Phase {
     Trying,
     /// The try has ended so, and the rules are asked whether the caster can go on, with a rest or without.
     Recovering {
-        outcome: &'static Outcome,
+        outcome: OutcomeId,
         resting: bool,
     },
     BetweenTries {
@@ -43,7 +43,7 @@ pub(super) enum Next {
 /// How a try ended, or why none was begun.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct TryEnd {
-    pub(super) outcome: &'static Outcome,
+    pub(super) outcome: OutcomeId,
     pub(super) can_go_on: bool,
 }
 
@@ -112,13 +112,13 @@ impl<State: Clone + Eq> Stage<State> {
             }
             Phase::Ready | Phase::Trying => match procedure.attempt(state, context)? {
                 None => *phase = Phase::Trying,
-                Some(Try::Refused(outcome)) => {
+                Some(outcome) if outcome.is_a_refusal() => {
                     *phase = Phase::Ready;
                     let can_go_on =
                         plan.is_persistent && self.remedy_a_refusal(plan, procedure, Next::Trying);
                     return Ok(Some(TryEnd { outcome, can_go_on }));
                 }
-                Some(Try::Made(outcome)) => {
+                Some(outcome) => {
                     *has_rested = false;
                     *phase = Phase::Recovering { outcome, resting: plan.rests };
                 }
@@ -222,12 +222,6 @@ pub(crate) struct Trial<State> {
     pub(crate) successes: u32,
 }
 
-/// What a step of a trial came to.
-pub(crate) enum Turn {
-    Playing,
-    Over(Verdict),
-}
-
 impl<State: Clone + Eq> Trial<State> {
     #[inline(always)]
     pub(crate) fn new(state: State) -> Self {
@@ -274,28 +268,49 @@ impl<State: Clone + Eq> Trial<State> {
         self.stage.phase = Phase::Ready;
     }
 
+    /// Plays one step, and gives the trial's outcome if that ends it.
     #[inline(always)]
     pub(crate) fn step(
         &mut self,
         plan: &Plan,
         procedure: &mut impl Procedure<State = State>,
         context: &mut impl Context,
-    ) -> Result<Turn, Stop> {
+    ) -> Step<OutcomeId> {
+        Ok(self.stage.advance(plan, procedure, context)?.and_then(|end| self.count(plan, end)))
+    }
+
+    /// Does the same, and tells a trace where each try begins and how it ends.
+    #[inline(always)]
+    pub(crate) fn traced_step(
+        &mut self,
+        plan: &Plan,
+        sheet: &Sheet,
+        procedure: &mut impl Procedure<State = State>,
+        context: &mut impl Context,
+    ) -> Step<OutcomeId> {
         if self.stage.phase == Phase::Ready && !plan.is_whole {
             context.head(|| format!("Try {}", self.tries + 1));
         }
-        let Some(TryEnd { outcome, can_go_on }) = self.stage.advance(plan, procedure, context)?
-        else {
-            return Ok(Turn::Playing);
-        };
-        if matches!(self.stage.phase, Phase::BetweenTries { .. }) {
+        let Some(end) = self.stage.advance(plan, procedure, context)? else { return Ok(None) };
+        if self.has_just_tried() && plan.tries > 1 {
+            context.tell(|| format!("=> {}", sheet.outcome(end.outcome).name()));
+        }
+        Ok(self.count(plan, end))
+    }
+
+    #[inline(always)]
+    fn has_just_tried(&self) -> bool {
+        matches!(self.stage.phase, Phase::BetweenTries { .. })
+    }
+
+    /// Counts a try, unless it was never begun, and gives the trial's outcome if the plan is over.
+    #[inline(always)]
+    fn count(&mut self, plan: &Plan, TryEnd { outcome, can_go_on }: TryEnd) -> Option<OutcomeId> {
+        if self.has_just_tried() {
             self.tries += 1;
             self.successes += u32::from(outcome.is_success());
-            if plan.tries > 1 {
-                context.tell(|| format!("=> {}", outcome.name()));
-            }
         }
-        let is_over = plan.is_over(can_go_on, self.tries, self.successes);
-        Ok(if is_over { Turn::Over(plan.verdict(outcome, self.successes)) } else { Turn::Playing })
+        plan.is_over(can_go_on, self.tries, self.successes)
+            .then(|| plan.final_outcome(outcome, self.successes))
     }
 }

@@ -10,7 +10,7 @@ use super::specialise::{Setting, specialise_to_what_stays};
 use super::top_level::{Runner, TopLevel};
 use super::values::{Constants, Heap, Restorer, Saver, Saving, Word};
 use super::{Rulebook, ScriptProcedure};
-use crate::engine::{self, Outcome, Playable, Procedure, Sheet};
+use crate::engine::{self, Outcome, OutcomeId, Playable, Procedure, Sheet};
 use crate::error::{Diagnostic, DiagnosticKind};
 use crate::keys::Problems;
 use serde_json::Value as Json;
@@ -25,7 +25,7 @@ pub(crate) struct Script {
     /// The first values of `state` and `progress` are saved here.
     pub(super) first_state: Vec<Word>,
     /// These two go by the symbols' numbers. One that this ritual does not have is `None`.
-    pub(super) outcomes: Vec<Option<&'static Outcome>>,
+    pub(super) outcomes: Vec<Option<OutcomeId>>,
     pub(super) totals: Vec<Option<Total>>,
     /// Whether it is a step of a campaign, and so may be handed a caster whom other rules have changed.
     pub(crate) shares_its_caster: bool,
@@ -117,6 +117,7 @@ impl Rulebook {
         list_figures(&mut sheet, &outcomes, &metrics);
         sheet.rule_notes.clone_from(&resolved.notes);
         sheet.has_a_purse = first_state.has_a_purse;
+        let outcomes = outcomes.into_iter().map(|outcome| sheet.outcome_id(outcome?)).collect();
         let totals = metrics.into_iter().map(|metric| Some(metric?.0)).collect();
         let (constants, first_state, programs) =
             (heap.into_constants(), first_state.words, Default::default());

@@ -110,7 +110,7 @@ impl Analyst<'_> {
             self.progress.note("best play is always solved, so --no-exact changes nothing here");
         }
         self.progress.expect(1);
-        let decisions = scenario.campaign.decisions()?;
+        let decisions = scenario.campaign.decisions(sheet)?;
         if self.progress.is_cancelled() {
             return Err(Error::cancelled());
         }

@@ -4,8 +4,8 @@ use super::pace::Pace;
 use super::tally::Recent;
 use super::{Path, Tally};
 use crate::dice::{Dice, Thrown};
-use crate::engine::trial::{Trial, Turn};
-use crate::engine::{Context, Dealing, Ledger, Plan, Procedure, Purpose, Stop, Verdict};
+use crate::engine::trial::Trial;
+use crate::engine::{Context, Dealing, Ledger, OutcomeId, Plan, Procedure, Purpose, Stop};
 use crate::error::Error;
 
 /// How a rule file's rolls are made.
@@ -65,7 +65,7 @@ impl Context for Direct {
 
 /// A finished trial.
 pub(in crate::engine) struct Played {
-    pub(super) verdict: Verdict,
+    pub(super) outcome: OutcomeId,
     pub(super) totals: Ledger,
     pub(in crate::engine) steps: u64,
 }
@@ -79,15 +79,15 @@ fn play_one<P: Procedure>(
     plan: &Plan,
     context: &mut Direct,
     most_steps: u64,
-) -> Result<(Verdict, u64), Stop> {
+) -> Result<(OutcomeId, u64), Stop> {
     let mut steps = 0;
     trial.start_afresh(plan, procedure);
     context.totals = Ledger::default();
     while steps < most_steps {
         let turn = trial.step(plan, procedure, context)?;
         steps += 1 + procedure.effort();
-        if let Turn::Over(verdict) = turn {
-            return Ok((verdict, steps));
+        if let Some(outcome) = turn {
+            return Ok((outcome, steps));
         }
     }
     Err(Stop::OutOfWork)
@@ -106,8 +106,8 @@ pub(in crate::engine) fn play(
         (Direct { dice, rolling, totals: Ledger::default() }, Recent::new());
     let mut trial = Trial::new(procedure.start());
     for _ in 0..trials {
-        let (verdict, steps) = play_one(&mut trial, &mut procedure, plan, &mut context, u64::MAX)?;
-        recent.add(verdict, &context.totals, tally);
+        let (outcome, steps) = play_one(&mut trial, &mut procedure, plan, &mut context, u64::MAX)?;
+        recent.add(outcome, &context.totals, tally);
         tally.steps += steps;
         pace.played(1, steps)?;
     }
@@ -126,8 +126,8 @@ pub(in crate::engine) fn trials(
     let mut context = Direct { dice, rolling, totals: Ledger::default() };
     let mut trial = Trial::new(procedure.start());
     move || {
-        let (verdict, steps) =
+        let (outcome, steps) =
             play_one(&mut trial, &mut procedure, &plan, &mut context, most_steps).ok()?;
-        Some(Played { verdict, totals: context.totals, steps })
+        Some(Played { outcome, totals: context.totals, steps })
     }
 }

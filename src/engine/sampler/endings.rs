@@ -44,10 +44,10 @@ impl<T: Totals> Endings<T> {
         if self.0.iter().any(|endings| endings.len() > MOST_ENDINGS) {
             tally.keep_only_histograms();
         }
-        for (last, endings) in route.outcomes.iter().zip(&mut self.0) {
+        for (&last, endings) in route.outcomes.iter().zip(&mut self.0) {
             for (totals, trials) in endings.drain() {
                 let totals = route.packing.unpack(totals.into());
-                tally.add(route.packing.verdict(last, &totals), &totals, trials);
+                tally.add(route.packing.final_outcome(last, &totals), &totals, trials);
             }
         }
     }

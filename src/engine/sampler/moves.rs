@@ -3,7 +3,7 @@
 
 use crate::engine::solver::common_unit;
 use crate::engine::states::{Branch, Place};
-use crate::engine::{Ledger, Metric, Numbered, Outcome, Plan, SLOTS, States, Verdict};
+use crate::engine::{Ledger, Metric, Numbered, OutcomeId, Plan, SLOTS, States};
 use std::hash::Hash;
 use std::ops::{Add, BitOr};
 
@@ -42,7 +42,7 @@ pub(super) struct Move {
 pub(super) struct Moves<'a> {
     pub(super) states: &'a States,
     pub(super) packing: Packing,
-    pub(super) outcomes: Vec<&'static Outcome>,
+    pub(super) outcomes: Vec<OutcomeId>,
     /// For each exit.
     outcome_numbers: Vec<u32>,
     gains: Vec<Packed>,
@@ -77,7 +77,6 @@ impl<'a> Moves<'a> {
 pub(super) struct Packing {
     plan: Plan,
     fields: [Field; SLOTS],
-    losses: Vec<&'static Outcome>,
     pub(super) bits: u32,
     /// A trial's totals at its start. Its two counts start as far below a power of two as the plan lets them rise.
     pub(super) fresh: Packed,
@@ -130,15 +129,7 @@ impl Packing {
             };
             shift = shift.max(fields[slot].shift + fields[slot].bits);
         }
-        let losses = states.losses.clone();
-        (shift < Packed::BITS).then_some(Self {
-            plan: *plan,
-            fields,
-            losses,
-            bits: shift,
-            fresh,
-            over,
-        })
+        (shift < Packed::BITS).then_some(Self { plan: *plan, fields, bits: shift, fresh, over })
     }
 
     pub(super) fn tries(&self) -> u32 {
@@ -165,13 +156,10 @@ impl Packing {
         ledger
     }
 
-    pub(super) fn verdict(&self, last: &'static Outcome, totals: &Ledger) -> Verdict {
+    pub(super) fn final_outcome(&self, last: OutcomeId, totals: &Ledger) -> OutcomeId {
         match self.plan.is_whole {
-            true if last == Outcome::AS_FIRST_LOST => {
-                Verdict(self.losses[totals.count(Metric::FIRST_LOSS).max(1) as usize - 1])
-            }
-            true => Verdict(last),
-            false => self.plan.verdict(last, totals.count(Metric::SUCCESSES)),
+            true => last,
+            false => self.plan.final_outcome(last, totals.count(Metric::SUCCESSES)),
         }
     }
 }

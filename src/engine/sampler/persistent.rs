@@ -5,7 +5,7 @@ use super::tally::Recent;
 use super::{AliasRows, Counts, Forecast, Path, Tally};
 use crate::dice::Thrown;
 use crate::engine::states::{Branch, Place};
-use crate::engine::{Ledger, Listed, Ritual, States, Verdict};
+use crate::engine::{Ledger, Listed, Ritual, States};
 
 const MOST_CASTERS: u64 = 100_000;
 /// No further caster starts after this many steps.
@@ -42,32 +42,33 @@ pub(crate) fn sample(
         Some(listed) => Box::new(on_table(&listed.states, dice)),
         None => machine.trials(*paced, dice, Rolling::on(path), MOST_STEPS_EACH),
     };
-    match unit {
+    let tally = match unit {
         SampleUnit::Caster => gather(forecast.trials, caster),
         SampleUnit::Success => gather(forecast.trials, || until_one_succeeds(&mut caster)),
-    }
+    };
+    Some(tally?.counts(&forecast.ritual.sheet))
 }
 
 fn until_one_succeeds(mut caster: impl FnMut() -> Option<Played>) -> Option<Played> {
     let mut all = caster()?;
-    while !all.verdict.won() {
+    while !all.outcome.is_success() {
         let next = caster().filter(|_| all.steps < MOST_STEPS_EACH)?;
         next.totals.gained().for_each(|(slot, ticks)| all.totals.add_ticks(slot, ticks));
-        (all.verdict, all.steps) = (next.verdict, all.steps + next.steps);
+        (all.outcome, all.steps) = (next.outcome, all.steps + next.steps);
     }
     Some(all)
 }
 
-fn gather(wanted: u64, mut caster: impl FnMut() -> Option<Played>) -> Option<Counts> {
+fn gather(wanted: u64, mut caster: impl FnMut() -> Option<Played>) -> Option<Tally> {
     let (mut tally, mut recent, mut casters) = (Tally::default(), Recent::new(), 0);
     while casters < wanted && tally.steps < MOST_STEPS {
         let played = caster().filter(|played| !played.totals.0.contains(&i64::MAX))?;
-        recent.add(played.verdict, &played.totals, &mut tally);
+        recent.add(played.outcome, &played.totals, &mut tally);
         tally.steps += played.steps;
         casters += 1;
     }
     recent.empty_into(&mut tally);
-    (casters >= wanted.min(FEWEST_CASTERS)).then(|| tally.counts())
+    (casters >= wanted.min(FEWEST_CASTERS)).then_some(tally)
 }
 
 fn on_table(states: &States, mut dice: Thrown) -> impl FnMut() -> Option<Played> {
@@ -88,11 +89,7 @@ fn on_table(states: &States, mut dice: Thrown) -> impl FnMut() -> Option<Played>
                 Place::Exit(exit) => match states.exits[exit].next {
                     Some(next) => next as usize,
                     None => {
-                        return Some(Played {
-                            verdict: Verdict(states.exits[exit].outcome),
-                            totals,
-                            steps,
-                        });
+                        return Some(Played { outcome: states.exits[exit].outcome, totals, steps });
                     }
                 },
             };

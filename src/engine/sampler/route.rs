@@ -5,7 +5,7 @@ use super::moves::{Moves, Packing};
 use super::splits::Splits;
 use super::survey::Survey;
 use crate::engine::states::Place;
-use crate::engine::{Outcome, Plan, States};
+use crate::engine::{OutcomeId, Plan, States};
 
 /// Beyond this, one leg for the whole trial costs a block more than it saves.
 const MOST_BRANCHES: usize = 60_000;
@@ -16,7 +16,7 @@ pub(super) struct Route {
     /// A trial starts on the first.
     pub(super) legs: Vec<Leg>,
     pub(super) splits: Splits,
-    pub(super) outcomes: Vec<&'static Outcome>,
+    pub(super) outcomes: Vec<OutcomeId>,
     pub(super) packing: Packing,
     /// Whether one leg takes every trial to its end.
     pub(super) is_whole: bool,

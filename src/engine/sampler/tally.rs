@@ -1,9 +1,8 @@
 //! Counts of how trials ended. They grow with the values seen, never with the trials.
 
 use crate::engine::solver::Histograms;
-use crate::engine::{Histogram, Ledger, Metric, Outcome, SLOTS, Verdict};
+use crate::engine::{Histogram, Ledger, Metric, Outcome, OutcomeId, SLOTS, Sheet};
 use rustc_hash::FxHashMap;
-use std::collections::BTreeMap;
 
 /// Past this many different endings, only the histograms are kept.
 pub(crate) const MOST_ENDINGS: usize = 100_000;
@@ -11,16 +10,15 @@ pub(crate) const MOST_ENDINGS: usize = 100_000;
 /// The trials that ended with one outcome and the same totals.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Ending {
-    pub(crate) verdict: Verdict,
+    pub(crate) outcome: &'static Outcome,
     pub(crate) totals: Ledger,
     pub(crate) trials: u64,
 }
 
 #[derive(Default)]
 pub(crate) struct Tally {
-    /// By the verdict's place in `verdicts`, and the totals.
-    endings: Option<FxHashMap<(usize, Ledger), u64>>,
-    verdicts: Vec<(Verdict, u64)>,
+    endings: Option<FxHashMap<(OutcomeId, Ledger), u64>>,
+    outcomes: Vec<(OutcomeId, u64)>,
     /// Totals of 0 are not kept: most metrics are always 0, and the count follows from the rest.
     totals: [[FxHashMap<i64, u64>; 2]; SLOTS],
     with_successes: [i128; SLOTS],
@@ -46,15 +44,17 @@ impl Tally {
         Self { endings: keeps_endings.then(FxHashMap::default), ..Self::default() }
     }
 
-    pub(super) fn add(&mut self, verdict: Verdict, totals: &Ledger, trials: u64) {
+    pub(super) fn add(&mut self, outcome: OutcomeId, totals: &Ledger, trials: u64) {
         if trials == 0 {
             return;
         }
-        let place = self.add_verdict(verdict, trials);
-        self.add_ending(place, *totals, trials);
+        let outcome = outcome.resolved(totals);
+        *outcome.entry_in(&mut self.outcomes) += trials;
+        self.add_ending(outcome, *totals, trials);
         let successes = i128::from(u64::from(totals.count(Metric::SUCCESSES)) * trials);
         for (slot, ticks) in totals.gained() {
-            *self.totals[slot][usize::from(verdict.won())].entry(ticks).or_default() += trials;
+            *self.totals[slot][usize::from(outcome.is_success())].entry(ticks).or_default() +=
+                trials;
             self.with_successes[slot] += i128::from(ticks) * successes;
         }
     }
@@ -64,28 +64,20 @@ impl Tally {
         self.endings = None;
     }
 
-    /// Gives the verdict's place.
-    fn add_verdict(&mut self, verdict: Verdict, trials: u64) -> usize {
-        // `counts` adds up any that are equal but apart.
-        let place = verdict.place_among(&mut self.verdicts);
-        self.verdicts[place].1 += trials;
-        place
-    }
-
-    fn add_ending(&mut self, place: usize, totals: Ledger, trials: u64) {
+    fn add_ending(&mut self, outcome: OutcomeId, totals: Ledger, trials: u64) {
         self.endings.take_if(|endings| {
-            *endings.entry((place, totals)).or_default() += trials;
+            *endings.entry((outcome, totals)).or_default() += trials;
             endings.len() > MOST_ENDINGS
         });
     }
 
     pub(crate) fn merged(mut self, other: Self) -> Self {
-        let places =
-            other.verdicts.into_iter().map(|(verdict, trials)| self.add_verdict(verdict, trials));
-        let places = Vec::from_iter(places);
+        for (outcome, trials) in other.outcomes {
+            *outcome.entry_in(&mut self.outcomes) += trials;
+        }
         self.endings.take_if(|_| other.endings.is_none());
-        for ((place, totals), trials) in other.endings.into_iter().flatten() {
-            self.add_ending(places[place], totals, trials);
+        for ((outcome, totals), trials) in other.endings.into_iter().flatten() {
+            self.add_ending(outcome, totals, trials);
         }
         let pairs = self.totals.iter_mut().flatten().zip(other.totals.into_iter().flatten());
         for (mine, theirs) in pairs {
@@ -101,16 +93,19 @@ impl Tally {
     /// The trials that were lost, and those that were won.
     pub(crate) fn lost_and_won(&self) -> [u64; 2] {
         [false, true].map(|won| {
-            self.verdicts.iter().filter(|known| known.0.won() == won).map(|known| known.1).sum()
+            self.outcomes
+                .iter()
+                .filter(|known| known.0.is_success() == won)
+                .map(|known| known.1)
+                .sum()
         })
     }
 
-    pub(crate) fn counts(&self) -> Counts {
+    pub(crate) fn counts(&self, sheet: &Sheet) -> Counts {
         let trials = self.lost_and_won();
-        let mut histograms = Histograms::default();
-        for &(verdict, trials) in &self.verdicts {
-            *histograms.verdicts.entry(verdict).or_default() += trials as f64;
-        }
+        let outcomes = self.outcomes.iter().map(|&(outcome, trials)| (outcome, trials as f64));
+        let mut histograms =
+            Histograms { outcomes: sheet.by_outcome(outcomes), ..Histograms::default() };
         *histograms.totals = std::array::from_fn(|slot| {
             [0, 1].map(|won| {
                 let counts = &self.totals[slot][won];
@@ -121,14 +116,11 @@ impl Tally {
         });
         let with_successes = self.with_successes.map(|sum| sum as f64);
         let endings = self.endings.as_ref().map(|endings| {
-            let mut in_order = BTreeMap::<(Verdict, Ledger), u64>::new();
-            for (&(place, totals), trials) in endings {
-                *in_order.entry((self.verdicts[place].0, totals)).or_default() += trials;
-            }
+            let mut in_order = Vec::from_iter(endings.iter().map(|(&(id, totals), &trials)| {
+                Ending { outcome: sheet.outcome(id), totals, trials }
+            }));
+            in_order.sort_unstable();
             in_order
-                .into_iter()
-                .map(|((verdict, totals), trials)| Ending { verdict, totals, trials })
-                .collect()
         });
         Counts {
             trials: trials.iter().sum(),
@@ -141,36 +133,35 @@ impl Tally {
 }
 
 /// Most trials end as another did, so those played one by one gather here on their way to a tally.
-pub(super) struct Recent(Vec<(Verdict, Ledger, u64)>);
+pub(super) struct Recent(Vec<(OutcomeId, Ledger, u64)>);
 
 impl Recent {
     const BITS: u32 = 10;
 
     pub(super) fn new() -> Self {
-        Self(vec![(Verdict(Outcome::UNAFFORDABLE), Ledger::default(), 0); 1 << Self::BITS])
+        Self(vec![(OutcomeId::FELL_SHORT, Ledger::default(), 0); 1 << Self::BITS])
     }
 
     #[inline(always)]
-    pub(super) fn add(&mut self, verdict: Verdict, totals: &Ledger, tally: &mut Tally) {
-        let outcome = std::ptr::from_ref(verdict.0);
+    pub(super) fn add(&mut self, outcome: OutcomeId, totals: &Ledger, tally: &mut Tally) {
         // The totals are summed in lanes, which vector instructions can do.
         let lanes = totals.0.as_chunks::<2>().0.iter().fold([0u64; 2], |lanes, pair| {
             [0, 1].map(|lane| {
                 (lanes[lane] << 2).wrapping_add(lanes[lane]).wrapping_add(pair[lane] as u64)
             })
         });
-        let mixed = outcome as u64 ^ lanes[0] ^ lanes[1].rotate_left(29);
+        let mixed = u64::from(outcome.bits()) ^ lanes[0] ^ lanes[1].rotate_left(29);
         let place = mixed.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (u64::BITS - Self::BITS);
-        let (seen_verdict, seen_totals, trials) = &mut self.0[place as usize];
+        let (seen_outcome, seen_totals, trials) = &mut self.0[place as usize];
         let differs = seen_totals.0.iter().zip(totals.0).fold(0, |bits, (a, b)| bits | (a ^ b));
-        if differs != 0 || !std::ptr::eq(seen_verdict.0, outcome) {
-            tally.add(*seen_verdict, seen_totals, *trials);
-            (*seen_verdict, *seen_totals, *trials) = (verdict, *totals, 0);
+        if differs != 0 || *seen_outcome != outcome {
+            tally.add(*seen_outcome, seen_totals, *trials);
+            (*seen_outcome, *seen_totals, *trials) = (outcome, *totals, 0);
         }
         *trials += 1;
     }
 
     pub(super) fn empty_into(self, tally: &mut Tally) {
-        self.0.iter().for_each(|(verdict, totals, trials)| tally.add(*verdict, totals, *trials));
+        self.0.iter().for_each(|(outcome, totals, trials)| tally.add(*outcome, totals, *trials));
     }
 }

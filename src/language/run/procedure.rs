@@ -7,7 +7,7 @@ use super::state::{Pause, SavedState};
 use super::waiting::Cooldown;
 use super::wide_roll::WideRoll;
 use super::work::OPERATIONS_IN_A_STEP;
-use crate::engine::{self, Context, Growth, Metric, Outcome, Procedure, Step, Stop, Try};
+use crate::engine::{self, Context, Growth, Metric, OutcomeId, Procedure, Step, Stop};
 use crate::error::{Error, Fault};
 use crate::language::bytecode::Purpose;
 use crate::language::mistake::{Evaluated, Mistake};
@@ -103,12 +103,11 @@ impl<'a> ScriptProcedure<'a> {
         Err(Stop::Fault(self.blame(Box::new((message.into(), fix.into())))))
     }
 
-    /// Gives what a hook has returned, with its number in the file.
+    /// Gives the outcome that a hook has returned.
     #[inline(always)]
-    fn outcome(&self, returned: Word) -> Result<(usize, &'static Outcome), Stop> {
+    fn outcome(&self, returned: Word) -> Result<OutcomeId, Stop> {
         let symbol = self.interpreter.heap.as_an_outcome(returned);
-        let known =
-            symbol.and_then(|symbol| Some((symbol.number, self.script.outcomes[symbol.number]?)));
+        let known = symbol.and_then(|symbol| self.script.outcomes[symbol.number]);
         known.map_or_else(|| self.no_outcome(returned), Ok)
     }
 
@@ -229,12 +228,12 @@ impl Procedure for ScriptProcedure<'_> {
         &mut self,
         state: &mut SavedState,
         context: &mut impl Context,
-    ) -> Step<Option<&'static Outcome>> {
+    ) -> Step<Option<OutcomeId>> {
         let Some(prepare) = self.hooks.prepare else { return Ok(Some(None)) };
         match self.play(prepare, Word::NONE, state, context)? {
             None => Ok(None),
             Some(Word::NONE) => Ok(Some(None)),
-            Some(returned) => match self.outcome(returned)?.1 {
+            Some(returned) => match self.outcome(returned)? {
                 outcome if outcome.is_success() => self.refuse(
                     "prepare() cannot win, since no try has been made",
                     "return it from attempt()",
@@ -245,18 +244,16 @@ impl Procedure for ScriptProcedure<'_> {
     }
 
     #[inline]
-    fn attempt(&mut self, state: &mut SavedState, context: &mut impl Context) -> Step<Try> {
+    fn attempt(&mut self, state: &mut SavedState, context: &mut impl Context) -> Step<OutcomeId> {
         let attempt = self.hooks.attempt.expect("a file with no attempt() is refused");
         let Some(returned) = self.play(attempt, Word::NONE, state, context)? else {
             return Ok(None);
         };
-        let (number, outcome) = self.outcome(returned)?;
-        // `unaffordable` is declared first.
-        if number == 0 {
-            return Ok(Some(Try::Refused(outcome)));
+        let outcome = self.outcome(returned)?;
+        if !outcome.is_a_refusal() {
+            state.cooldown = self.full_cooldown;
         }
-        state.cooldown = self.full_cooldown;
-        Ok(Some(Try::Made(outcome)))
+        Ok(Some(outcome))
     }
 
     #[inline]

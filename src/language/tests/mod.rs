@@ -7,7 +7,7 @@ mod values;
 
 use super::{ScriptProcedure, syntax};
 use crate::dice::{Dice, Explorer};
-use crate::engine::{Context, Ledger, Metric, Procedure, Purpose, Trial, Turn};
+use crate::engine::{Context, Ledger, Metric, Procedure, Purpose, Trial};
 use crate::{Draft, Method, Options, Scenario};
 use rayon::prelude::*;
 use reference::Reference;
@@ -84,10 +84,13 @@ fn thrown(scenario: &Scenario, purpose: Purpose) -> Option<Figures> {
             trial.start_afresh(&scenario.ritual.plan, &mut procedure);
         }
         loop {
-            if let Turn::Over(verdict) =
+            if let Some(outcome) =
                 trial.step(&scenario.ritual.plan, &mut procedure, &mut context).ok()?
             {
-                return Some((verdict.won(), Metric::COST.amount(context.totals[Metric::COST])));
+                return Some((
+                    outcome.is_success(),
+                    Metric::COST.amount(context.totals[Metric::COST]),
+                ));
             }
         }
     })

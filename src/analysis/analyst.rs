@@ -3,6 +3,7 @@
 use super::last_listing::LastListing;
 use super::persistence::Persistence;
 use super::{Method, Options, Progress, Results, intervals};
+use crate::campaign::ByStep;
 use crate::engine::sampler::{Forecast, Path, Sampler, Tally};
 use crate::engine::solver::Histograms;
 use crate::engine::{Growth, Listed, Metric, Ritual, States, WorkLimit, narrator};
@@ -140,8 +141,8 @@ impl<'a> Analyst<'a> {
             && !ritual.paced.is_whole;
         let mut results = Results::new(name, ritual, seed, exact, persistence);
         let by_step = || match states.filter(|_| ritual.sheet.is_a_campaign()) {
-            Some(states) if method != Method::Sampled => states.by_step(),
-            Some(states) if self.in_depth => Some(states.sample_steps(seed, trials)),
+            Some(states) if method != Method::Sampled => ByStep::solve(states),
+            Some(states) if self.in_depth => Some(ByStep::sample(states, seed, trials)),
             _ => None,
         };
         results.solver_gave_up = method != Method::Sampled && results.exact.is_none();

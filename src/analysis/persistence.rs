@@ -152,7 +152,7 @@ impl Persistence {
         if found.may_yet_get_there() || unsettled.iter().any(|it| it.slot() == metric.slot()) {
             return Estimate::unknown();
         }
-        let exact = means.as_ref().map(|means| means.until_success(metric));
+        let exact = means.as_ref().map(|means| means.until_success(metric.id()));
         // A sample has only those who got there, so it says nothing where some never do.
         let totals = self.sampled_totals(metric).filter(|_| exact != Some(None));
         Estimate {
@@ -200,10 +200,9 @@ impl Persistence {
         }
         let ritual = self.ritual.persistent();
         let listed = listed(&ritual, WorkLimit::QUICK);
-        match listed
-            .as_ref()
-            .map(|listed| persistence::budget(&listed.states, metric, ENOUGH, WorkLimit::QUICK))
-        {
+        match listed.as_ref().map(|listed| {
+            persistence::budget(&listed.states, metric.id(), ENOUGH, WorkLimit::QUICK)
+        }) {
             Some(Budget::Suffices(amount)) => Estimate::exactly(amount),
             Some(Budget::NoneSuffices) => none,
             _ if mean(Metric::TRIES) > MANY_TRIES
@@ -253,7 +252,9 @@ fn settled_means(ritual: &Ritual, first: &Listed) -> Option<(Means, Vec<Metric>)
     let has_gone_deeper = goes_deeper && again.is_some();
     let share = if again.is_some() { DOUBTFUL } else { UNSETTLED };
     let (errors, means) = again.unwrap_or((errors, means));
-    let stays = |metric: Metric| match before.until_success(metric).zip(means.until_success(metric))
+    let stays = |metric: Metric| match before
+        .until_success(metric.id())
+        .zip(means.until_success(metric.id()))
     {
         Some((before, now)) => has_gone_deeper && (now - before).abs() <= share * now.abs(),
         None => false,

@@ -1,7 +1,8 @@
 //! Finds the chances and costs of each step of a campaign.
 
 use super::{Estimate, Results, intervals};
-use crate::engine::{ByStep, Metric, Ritual};
+use crate::campaign::ByStep;
+use crate::engine::{Metric, Ritual};
 use crate::error::Error;
 
 #[derive(Clone, Debug)]
@@ -32,7 +33,7 @@ impl Results {
         let ByStep { mut steps, trials } = match &self.by_step {
             _ if !self.sheet.is_a_campaign() => return Ok(Vec::new()),
             Some(found) => found.clone(),
-            None => ritual.sample_steps(self.seed, self.trials().unwrap_or(u64::MAX))?,
+            None => ByStep::play(ritual, self.seed, self.trials().unwrap_or(u64::MAX))?,
         };
         steps.resize(self.sheet.steps.len(), Default::default());
         let all = trials.map_or(1.0, |trials| trials as f64);

@@ -4,8 +4,8 @@ use super::losses::StepEnd;
 use super::policy::Policy;
 use super::{Campaign, Step};
 use crate::engine::{
-    self, Context, Dealing, Growth, Landmark, Metric, Outcome, OutcomeId, Procedure, Purpose, Stop,
-    Trial,
+    self, Checkpoint, Context, Dealing, Growth, Metric, MetricId, Outcome, OutcomeId, Procedure,
+    Purpose, Stop, Trial,
 };
 use crate::error::Error;
 use crate::language::{Cooldown, SavedState, ScriptProcedure};
@@ -180,7 +180,7 @@ impl<'a> Course<'a> {
             };
             format!("The step is {}: {}.", if is_won { "won" } else { "lost" }, outcome.name())
         });
-        context.add(Metric::STEPS_WON, is_won.into());
+        context.totals().add(Metric::STEPS_WON.id(), is_won.into());
         if !is_won && !std::mem::replace(&mut at.has_lost, true) {
             let step = self.place(at.steps_behind);
             context.totals().record_failure(self.campaign.loss_places.of(step, end));
@@ -201,7 +201,7 @@ impl<'a> Course<'a> {
     }
 
     fn begin_the_step(&self, standing: &mut Standing, step: &Step, context: &mut impl Context) {
-        context.add(Metric::STEPS_BEGUN, self.campaign.has_steps().into());
+        context.totals().add(Metric::STEPS_BEGUN.id(), self.campaign.has_steps().into());
         standing.at.phase = Phase::Playing;
         if standing.at.learned >> step.ritual & 1 == 1 {
             standing.trial.skip_preparing();
@@ -230,7 +230,7 @@ impl Procedure for Course<'_> {
         let is_between_tries = self.between_tries.get(behind) == Some(&true);
         let (step, player) = self.step_and_player(standing.at);
         let (position, phase) = (standing.trial.state_mut(), &mut standing.at.phase);
-        let (began_at, mut ending) = (context.totals()[Metric::MINUTES], None);
+        let (began_at, mut ending) = (context.totals()[MetricId::MINUTES], None);
         match *phase {
             Phase::Arrived => {
                 if campaign.has_steps() {
@@ -281,7 +281,7 @@ impl Procedure for Course<'_> {
             Phase::Over if standing.at.has_lost => return Ok(Some(OutcomeId::RECORDED)),
             Phase::Over => return Ok(Some(OutcomeId::new(0, Outcome::COMPLETED))),
         }
-        standing.pass_the_time(context.totals()[Metric::MINUTES] - began_at);
+        standing.pass_the_time(context.totals()[MetricId::MINUTES] - began_at);
         if let Some(end) = ending {
             self.end_the_step(standing, end, context)?;
         }
@@ -318,16 +318,16 @@ impl Procedure for Course<'_> {
         self.step_and_player(standing.at).1.endless(standing.trial.state())
     }
 
-    fn landmark(&mut self, standing: &Standing) -> Option<Landmark> {
+    fn checkpoint(&mut self, standing: &Standing) -> Option<Checkpoint> {
         let Milestone {
             steps_behind: steps_behind @ 1.., phase: Phase::Arrived | Phase::Over, ..
         } = standing.at
         else {
             return None;
         };
-        Some(Landmark {
-            steps_behind,
-            levels: self.step_and_player(standing.at).1.levels(standing.trial.state()),
+        Some(Checkpoint {
+            number: steps_behind,
+            readings: self.step_and_player(standing.at).1.levels(standing.trial.state()),
         })
     }
 }

@@ -3,11 +3,14 @@
 //! To the engine, either is one long try whose states also hold the step and the count of tries.
 //! A plain scenario under best play is a course of one step.
 
+mod by_step;
 mod course;
+mod figures;
 mod losses;
 mod policy;
 mod sheet;
 
+pub(crate) use by_step::ByStep;
 pub(crate) use policy::{Decision, Decisions};
 
 use crate::engine::{

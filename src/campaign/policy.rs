@@ -2,7 +2,7 @@
 
 use super::Campaign;
 use super::course::{Course, Play, Standing};
-use crate::engine::{Aim, Choices, Purpose, Sheet, States, Stop};
+use crate::engine::{Aim, Choices, Metric, Purpose, Sheet, States, Stop};
 use crate::error::Error;
 use crate::language::Sight;
 use rustc_hash::FxHashMap;
@@ -46,7 +46,7 @@ impl Decisions {
 }
 
 fn list(course: &mut Course, sheet: &Arc<Sheet>) -> Result<(Choices, Vec<Standing>), Error> {
-    Choices::list(course, sheet.clone()).map_err(|stop| match stop {
+    Choices::list(course, sheet.clone(), Metric::STEPS_WON.id()).map_err(|stop| match stop {
         Stop::Fault(error) => error,
         Stop::OutOfWork => Decisions::too_many(),
     })

@@ -2,7 +2,7 @@
 
 use super::order::{Order, Visit};
 use super::states::{Branch, Place, Target};
-use super::{Metric, Numbered, Outcome, OutcomeId, SLOTS, Sheet, States, WorkLimit};
+use super::{Metric, MetricId, Numbered, Outcome, OutcomeId, SLOTS, Sheet, States, WorkLimit};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -17,6 +17,8 @@ pub(crate) struct Choices {
     decision_at: Vec<Option<u32>>,
     decisions: usize,
     sheet: Arc<Sheet>,
+    /// Of two options that are as good as each other, the one that adds more to this total is taken.
+    tie_break: MetricId,
 }
 
 /// What a player makes as large as can be: so much for each tick of each total, and for each outcome.
@@ -60,13 +62,13 @@ impl Yield {
 
 impl Choices {
     /// `at` has each decision's state.
-    pub(super) fn new(states: States, at: &[u32], sheet: Arc<Sheet>) -> Self {
+    pub(super) fn new(states: States, at: &[u32], sheet: Arc<Sheet>, tie_break: MetricId) -> Self {
         let mut decision_at = vec![None; states.len()];
         at.iter()
             .zip(0..)
             .for_each(|(&state, decision)| decision_at[state as usize] = Some(decision));
         let order = states.in_order(&[0], &mut vec![Visit::NotYet; states.len()]);
-        Self { states, order, decision_at, decisions: at.len(), sheet }
+        Self { states, order, decision_at, decisions: at.len(), sheet, tie_break }
     }
 
     /// Gives a function that says what `of` makes of the outcome that a branch settles, if it
@@ -76,7 +78,8 @@ impl Choices {
         of: Of,
     ) -> impl Fn(&Branch) -> Option<T> + use<T, Of> {
         let States { gains, exits, .. } = &self.states;
-        let recorded = gains.iter().map(|gain| OutcomeId::recorded(gain[Metric::RECORDED_FAILURE]));
+        let recorded =
+            gains.iter().map(|gain| OutcomeId::recorded(gain[MetricId::RECORDED_FAILURE]));
         let by_gain = Vec::from_iter(recorded.map(|outcome| outcome.map(&of)));
         let by_exit = Vec::from_iter(
             exits
@@ -91,15 +94,16 @@ impl Choices {
         }
     }
 
-    /// Ties go to the option that wins more steps, and then to the earliest. `None` if the work outgrows its limit.
+    /// Ties go to the option that wins more tie_gains, and then to the earliest. `None` if the work outgrows its limit.
     pub(crate) fn best(&self, aim: Aim) -> Option<Best> {
         let worth_of = |ticks: [f64; SLOTS]| {
             Vec::from_iter(self.states.gains.iter().map(|gain| {
                 gain.0.iter().zip(ticks).map(|(&gained, worth)| gained as f64 * worth).sum::<f64>()
             }))
         };
-        let (gains, steps) =
-            (worth_of(aim.ticks), worth_of(Aim::NOTHING.and(Metric::STEPS_WON, 1.0).ticks));
+        let mut tie_break = [0.0; SLOTS];
+        tie_break[self.tie_break.slot()] = 1.0 / self.tie_break.ticks_per_unit();
+        let (gains, tie_gains) = (worth_of(aim.ticks), worth_of(tie_break));
         let reward = self.settled(|outcome| (aim.outcome)(self.sheet.outcome(outcome)));
         let mut ahead = vec![[0.0; 2]; self.states.len()];
         let mut best =
@@ -111,7 +115,7 @@ impl Choices {
                 let row = self.states.row(state);
                 sums_left = sums_left.checked_sub(1 + row.len() as u64)?;
                 let worths = row.iter().map(|branch| {
-                    let [worth, steps_won] = if let Place::State(next) = branch.target.place() {
+                    let [worth, tie_worth] = if let Place::State(next) = branch.target.place() {
                         ahead[next]
                     } else {
                         [0.0; 2]
@@ -119,7 +123,7 @@ impl Choices {
                     let settled = reward(branch).unwrap_or(0.0);
                     [
                         worth + gains[branch.gain as usize] + settled,
-                        steps_won + steps[branch.gain as usize],
+                        tie_worth + tie_gains[branch.gain as usize],
                     ]
                 });
                 let here = match self.decision_at[state] {
@@ -179,11 +183,7 @@ impl Choices {
             },
         )?;
         for (gain, chance) in self.states.gains.iter().zip(taken) {
-            found
-                .totals
-                .iter_mut()
-                .zip(gain.0)
-                .for_each(|(total, ticks)| *total += chance * ticks as f64);
+            gain.add_to(&mut found.totals, chance);
         }
         found.outcomes = self.sheet.by_outcome(outcomes);
         Some(found)
@@ -199,7 +199,7 @@ impl Choices {
             gains: old.gains.clone(),
             tail: old.tail,
             laps: None,
-            landmarks: Default::default(),
+            checkpoints: Default::default(),
         };
         kept.number(&0);
         while let Some(&state) = kept.items.get(states.rows.len()) {
@@ -217,8 +217,10 @@ impl Choices {
                 };
                 states.branches.push(Branch { target, ..*branch });
             }
-            states.landmarks.extend(
-                old.landmarks.get(&state).map(|landmark| (states.rows.len(), landmark.clone())),
+            states.checkpoints.extend(
+                old.checkpoints
+                    .get(&state)
+                    .map(|checkpoint| (states.rows.len(), checkpoint.clone())),
             );
             states.rows.push((first, states.branches.len() as u32));
         }

@@ -3,8 +3,8 @@
 use super::states::{Branch, Exit, Place, Tail, Target};
 use super::trial::{Stage, TryEnd};
 use super::{
-    Choices, Context, Dealing, FIRST_ROOM, Growth, Ledger, Numbered, OutcomeId, Plan, Procedure,
-    Sheet, States, Step, Stop, WorkLimit,
+    Choices, Context, Dealing, FIRST_ROOM, Growth, Ledger, MetricId, Numbered, OutcomeId, Plan,
+    Procedure, Sheet, States, Step, Stop, WorkLimit,
 };
 use crate::dice::{Dice, Explorer, NEGLIGIBLE};
 use rustc_hash::FxHashMap;
@@ -65,10 +65,11 @@ impl Choices {
     pub(crate) fn list<P: Procedure>(
         procedure: &mut P,
         sheet: Arc<Sheet>,
+        tie_break: MetricId,
     ) -> Result<(Self, Vec<P::State>), Stop> {
         let found = list(procedure, &Plan::WHOLE, &mut { WorkLimit::PATIENT })?;
         let (numbers, standings): (Vec<_>, Vec<_>) = found.decisions.into_iter().unzip();
-        Ok((Self::new(found.states, &numbers, sheet), standings))
+        Ok((Self::new(found.states, &numbers, sheet, tie_break), standings))
     }
 }
 
@@ -161,12 +162,10 @@ impl<'a, P: Procedure> Lister<'a, P> {
     fn list(mut self, follow: fn(&mut Self) -> Result<(), Stop>) -> Result<Found<P::State>, Stop> {
         follow(&mut self)?;
         let tail = self.tail();
-        let landmarks = self
-            .stages
-            .items
-            .iter()
-            .enumerate()
-            .filter_map(|(state, stage)| Some((state, self.procedure.landmark(&stage.state)?)));
+        let checkpoints =
+            self.stages.items.iter().enumerate().filter_map(|(state, stage)| {
+                Some((state, self.procedure.checkpoint(&stage.state)?))
+            });
         let mut states = States {
             rows: std::mem::take(&mut self.rows),
             branches: std::mem::take(&mut self.branches),
@@ -174,7 +173,7 @@ impl<'a, P: Procedure> Lister<'a, P> {
             gains: std::mem::take(&mut self.gains.items),
             tail,
             laps: None,
-            landmarks: landmarks.collect(),
+            checkpoints: checkpoints.collect(),
         };
         if self.procedure.may_loop() {
             states.laps = self.laps(&states)?;

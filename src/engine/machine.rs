@@ -2,12 +2,9 @@
 
 use super::narrator::{Narrator, Trace};
 use super::sampler::Tally;
-use super::sampler::direct::{self, Rolling};
+use super::sampler::direct::{self, CheckpointVisitor, Rolling};
 use super::sampler::pace::Pace;
-use super::{
-    ByStep, Growth, Listed, Outcome, Plan, Procedure, Purpose, Sheet, States, Stop, WorkLimit,
-    steps,
-};
+use super::{Growth, Listed, Outcome, Plan, Procedure, Purpose, Sheet, States, Stop, WorkLimit};
 use crate::dice::Thrown;
 use crate::error::Error;
 use std::sync::Arc;
@@ -44,8 +41,15 @@ impl Ritual {
         Self { machine: Arc::new(rules), paced: Plan::WHOLE, ..self.clone() }
     }
 
-    pub(crate) fn sample_steps(&self, seed: u64, trials: u64) -> Result<ByStep, Error> {
-        Ok(self.machine.sample_steps(seed, trials)?)
+    /// Plays trials die by die until either limit is met, and gives how many it played.
+    pub(crate) fn visit_checkpoints(
+        &self,
+        dice: Thrown,
+        most_trials: u64,
+        most_steps: u64,
+        visit: CheckpointVisitor,
+    ) -> Result<u64, Stop> {
+        self.machine.visit_checkpoints(&self.paced, dice, most_trials, most_steps, visit)
     }
 
     /// Its metrics, outcomes and facts.
@@ -130,7 +134,14 @@ pub(super) trait Machine: Send + Sync {
     fn cover(&self, plan: &Plan, trials: Option<u64>, seed: u64) -> Result<Option<u64>, Stop>;
     fn growth(&self, plan: &Plan) -> Option<Growth>;
     fn narrate(&self, plan: &Plan, narrator: Narrator) -> Trace;
-    fn sample_steps(&self, seed: u64, trials: u64) -> Result<ByStep, Stop>;
+    fn visit_checkpoints(
+        &self,
+        plan: &Plan,
+        dice: Thrown,
+        most_trials: u64,
+        most_steps: u64,
+        visit: CheckpointVisitor,
+    ) -> Result<u64, Stop>;
 }
 
 impl<P: Playable> Machine for P {
@@ -138,8 +149,22 @@ impl<P: Playable> Machine for P {
         Playable::listed(self, plan, limit)
     }
 
-    fn sample_steps(&self, seed: u64, trials: u64) -> Result<ByStep, Stop> {
-        steps::sample(self.procedure(Purpose::Throwing), seed, trials)
+    fn visit_checkpoints(
+        &self,
+        plan: &Plan,
+        dice: Thrown,
+        most_trials: u64,
+        most_steps: u64,
+        visit: CheckpointVisitor,
+    ) -> Result<u64, Stop> {
+        direct::visit_checkpoints(
+            self.procedure(Purpose::Throwing),
+            plan,
+            dice,
+            most_trials,
+            most_steps,
+            visit,
+        )
     }
 
     fn play(

@@ -1,7 +1,7 @@
 //! One trial, played die by die and told in the game's words.
 
 use super::trial::Trial;
-use super::{Context, Ledger, Metric, Outcome, Plan, Procedure, Ritual, Sheet};
+use super::{Context, Ledger, Metric, MetricId, Outcome, Plan, Procedure, Ritual, Sheet};
 use crate::dice::{Dice, Thrown};
 use crate::error::Error;
 use crate::words;
@@ -162,7 +162,7 @@ impl Narrator<'_> {
         let amount = metric.amount(ticks);
         match metric.unit().name() {
             "minutes" => format!("time {}", words::duration(amount)),
-            _ if metric == Metric::STEPS_WON => format!("steps won {amount}"),
+            _ if metric.noun() != metric.name() => format!("{} {amount}", metric.noun()),
             unit if unit == metric.name() => format!("{unit} {}", words::number(amount)),
             unit => format!("{} {}", metric.name(), words::count(amount, unit)),
         }
@@ -213,17 +213,15 @@ impl Context for Narrator<'_> {
         &mut self.totals
     }
 
-    fn add(&mut self, metric: Metric, amount: f64) {
-        self.totals.add(metric, amount);
-        // Tries, pages and rolls are counted by the lines that tell them.
-        let is_news = |sheet: &Sheet| {
-            let counted =
-                [Metric::TRIES, Metric::SUCCESSES, Metric::STEPS_WON, Metric::STEPS_BEGUN];
-            !counted.contains(&metric) && sheet.clock != Some(metric)
-        };
-        if self.misfit.is_none() && self.is_told && is_news(self.sheet) && metric.ticks(amount) != 0
-        {
-            let entry = self.entry(metric, metric.ticks(amount));
+    fn add(&mut self, id: MetricId, amount: f64) {
+        self.totals.add(id, amount);
+        if !self.is_told || self.misfit.is_some() || id.ticks(amount) == 0 {
+            return;
+        }
+        let metric = self.sheet.metrics.iter().chain(&Metric::STANDARD).find(|it| it.id() == id);
+        // Pages and rolls are counted by the lines that tell them.
+        if let Some(&metric) = metric.filter(|&&it| self.sheet.clock != Some(it)) {
+            let entry = self.entry(metric, id.ticks(amount));
             match self.lines.last_mut() {
                 Some(line) if line.starts_with("      + ") && line.len() < 200 => {
                     *line += &format!(", {entry}")

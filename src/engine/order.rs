@@ -2,7 +2,7 @@
 
 use super::elimination::{Elimination, Transitions};
 use super::states::{Branch, Place};
-use super::{FIRST_ROOM, States, components};
+use super::{FIRST_ROOM, States, WorkLimit, components};
 use rustc_hash::FxHashMap;
 use std::ops::Range;
 
@@ -160,6 +160,19 @@ impl States {
             Elimination::new(chain, &mut left).filter(|it| it.traps().next().is_none());
         *sums_left -= allowed - left;
         Cycle { branches, elimination }
+    }
+
+    /// Calls `along` for each branch of the first try, with its state and how often it is taken.
+    /// It gives `None` if the work outgrows its limit.
+    pub(crate) fn flow_from_the_start(
+        &self,
+        limit: WorkLimit,
+        along: impl FnMut(usize, &Branch, f64),
+    ) -> Option<()> {
+        let order = self.in_order(&[0], &mut vec![Visit::NotYet; self.len()]);
+        let mut reached = vec![0.0; self.len()];
+        reached[0] = 1.0;
+        self.flow(&order, &mut reached, &mut { limit.sums }, along)
     }
 
     /// Moves the chances in `reached` through a try. `along` hears of each branch, with how often it

@@ -2,7 +2,7 @@
 //!
 //! Only the ritual's [`Sheet`] can turn it back into an [`Outcome`].
 
-use super::{Ledger, Metric, Outcome, Sheet};
+use super::{Ledger, MetricId, Outcome, Sheet};
 use std::collections::BTreeMap;
 
 /// An outcome's place in its [`Sheet`], with two flags in the low bits.
@@ -46,17 +46,17 @@ impl OutcomeId {
         self.0 & Self::REFUSAL != 0
     }
 
-    /// Gives the failure that so many ticks of [`Metric::RECORDED_FAILURE`] stand for, if any.
+    /// Gives the failure that so many ticks of [`MetricId::RECORDED_FAILURE`] stand for, if any.
     #[inline]
     pub(super) fn recorded(ticks: i64) -> Option<Self> {
-        (ticks != 0).then(|| Self::failure(Metric::RECORDED_FAILURE.amount(ticks) as usize))
+        (ticks != 0).then(|| Self::failure(MetricId::RECORDED_FAILURE.amount(ticks) as usize))
     }
 
     /// Replaces [`Self::RECORDED`] with the failure that a finished trial's totals hold.
     #[inline]
     pub(super) fn resolved(self, totals: &Ledger) -> Self {
         match self {
-            Self::RECORDED => Self::recorded(totals[Metric::RECORDED_FAILURE]).unwrap_or(self),
+            Self::RECORDED => Self::recorded(totals[MetricId::RECORDED_FAILURE]).unwrap_or(self),
             _ => self,
         }
     }
@@ -83,7 +83,7 @@ impl Ledger {
     ///
     /// The failure is kept as a total, because remembering it in the state would multiply the states.
     pub(crate) fn record_failure(&mut self, place: usize) {
-        self.add(Metric::RECORDED_FAILURE, place as f64);
+        self.add(MetricId::RECORDED_FAILURE, place as f64);
     }
 }
 

@@ -1,6 +1,6 @@
 //! What the engine asks of a ritual's rules.
 
-use super::{Landmark, Ledger, Metric, OutcomeId};
+use super::{Ledger, MetricId, OutcomeId};
 use crate::dice::{Dice, Explorer, Thrown};
 use crate::error::Error;
 use std::hash::Hash;
@@ -51,6 +51,17 @@ pub(crate) struct Growth {
     pub(crate) advice: &'static str,
 }
 
+/// A mark that a procedure puts on a state, where one part of a long try ends and the next begins.
+///
+/// The state graph keeps it for those who want figures part by part. Many paths meet at such
+/// states, so the sampler gathers its trials there.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Checkpoint {
+    pub(crate) number: usize,
+    /// These are any figures that the procedure reads from the state. The engine only keeps them.
+    pub(crate) readings: Vec<f64>,
+}
+
 /// How a context gives out its rolls.
 pub(crate) enum Dealing<'a> {
     Thrown,
@@ -75,7 +86,7 @@ pub(crate) trait Context: Dice {
 
     /// Adds an amount in the metric's unit.
     #[inline(always)]
-    fn add(&mut self, metric: Metric, amount: f64) {
+    fn add(&mut self, metric: MetricId, amount: f64) {
         self.totals().add(metric, amount);
     }
 
@@ -191,9 +202,9 @@ pub(crate) trait Procedure {
         Error::new("a try can come to a state from which it never ends")
     }
 
-    /// If this state lies between two steps of a campaign.
+    /// Gives the mark that this state carries, if it carries one.
     #[inline(always)]
-    fn landmark(&mut self, _: &Self::State) -> Option<Landmark> {
+    fn checkpoint(&mut self, _: &Self::State) -> Option<Checkpoint> {
         None
     }
 }

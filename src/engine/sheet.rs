@@ -34,11 +34,6 @@ impl Outcome {
     pub(crate) const FELL_SHORT: &'static Self =
         &Self::failure("fell-short", "The last try worked, but the plan needed more successes.");
 
-    pub(crate) const COMPLETED: &'static Self = &Self::success("completed", "Every step is won.");
-    pub(crate) const SKIPPED: &'static Self =
-        &Self::failure("skipped", "The caster is unable to go on, and skips a step.")
-            .with_tone(Tone::NotBegun);
-
     /// An outcome that counts toward the plan's successes.
     pub(crate) const fn success(name: &'static str, meaning: &'static str) -> Self {
         Self { name, meaning, tone: Tone::Success }
@@ -238,10 +233,6 @@ impl Sheet {
     /// What a reader must know to read the figures right.
     pub fn notes(&self) -> impl Iterator<Item = &str> {
         self.all_notes().map(String::as_str)
-    }
-
-    pub(crate) fn is_a_campaign(&self) -> bool {
-        !self.steps.is_empty()
     }
 
     pub(crate) fn all_notes(&self) -> impl Iterator<Item = &String> {

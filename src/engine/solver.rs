@@ -6,8 +6,8 @@
 use super::states::Tail;
 use super::tries::{LOOKUP, Totals, TryResults, TrySolver};
 use super::{
-    Histogram, Ledger, Metric, Moments, Outcome, OutcomeId, Plan, SLOTS, Sheet, States, Weighed,
-    WorkLimit,
+    Histogram, Ledger, Metric, MetricId, Moments, Outcome, OutcomeId, Plan, SLOTS, Sheet, States,
+    Weighed, WorkLimit,
 };
 use std::collections::BTreeMap;
 
@@ -69,7 +69,7 @@ pub(crate) fn solve(
     let tries = states
         .gains
         .iter()
-        .map(|gain| if plan.is_whole { 0 } else { gain.count(Metric::TRIES).into() });
+        .map(|gain| if plan.is_whole { 0 } else { gain.count(MetricId::TRIES).into() });
     let tries = Vec::from_iter(tries);
     let by_tries = solver.over_plan(&tries)?;
     solved.least_in_a_try = if plan.is_whole { 0.0 } else { solver.least_in_a_try };
@@ -80,7 +80,7 @@ pub(crate) fn solve(
     let records = by_tries.iter().any(|(outcome, _)| *outcome == OutcomeId::RECORDED);
     let mut is_wanted = [false; SLOTS];
     wanted.iter().for_each(|metric| is_wanted[metric.slot()] = true);
-    is_wanted[Metric::RECORDED_FAILURE.slot()] = records;
+    is_wanted[MetricId::RECORDED_FAILURE.slot()] = records;
     for slot in (0..SLOTS).filter(|&slot| is_wanted[slot]) {
         // Pages and minutes, or gold and silver, differ only by a factor: solve them once.
         let unit = common_unit(&states.gains, slot);
@@ -91,7 +91,7 @@ pub(crate) fn solve(
         let (totals, mut endless) = (&mut solved.totals[slot], None);
         if unit == 0 {
             totals.clone_from(&chances);
-        } else if slot == Metric::SUCCESSES.slot() && plan.successes == 1 && !plan.is_whole {
+        } else if slot == MetricId::SUCCESSES.slot() && plan.successes == 1 && !plan.is_whole {
             // A plan that stops at its first success has one just if it is won.
             totals[0].add(&chances[0], 0, 1.0);
             totals[1].add(&chances[1], 1, 1.0);
@@ -121,7 +121,7 @@ pub(crate) fn solve(
     }
     let returned = by_tries.iter().filter(|(outcome, _)| *outcome != OutcomeId::RECORDED);
     let returned = returned.map(|(outcome, tries)| (*outcome, tries.weight()));
-    let recorded = solved.totals[Metric::RECORDED_FAILURE.slot()][0].points().iter();
+    let recorded = solved.totals[MetricId::RECORDED_FAILURE.slot()][0].points().iter();
     let recorded =
         recorded.filter_map(|&(ticks, chance)| Some((OutcomeId::recorded(ticks)?, chance)));
     solved.outcomes = sheet.by_outcome(returned.chain(recorded));

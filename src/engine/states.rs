@@ -4,12 +4,12 @@
 //! end of a try points back at the state in which the next begins, so a long plan reuses the
 //! states of one try.
 
-use super::{Landmark, Ledger, OutcomeId, Sheet};
+use super::{Checkpoint, Ledger, OutcomeId, Sheet};
 use rustc_hash::FxHashMap;
 
 /// Where a branch leads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) struct Target(u32);
+pub(crate) struct Target(u32);
 
 pub(super) enum Place {
     State(usize),
@@ -34,15 +34,15 @@ impl Target {
     }
 
     #[inline]
-    pub(super) fn as_state(self) -> Option<usize> {
+    pub(crate) fn as_state(self) -> Option<usize> {
         (self.0 & Self::EXIT == 0).then_some(self.0 as usize)
     }
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Branch {
-    pub(super) chance: f64,
-    pub(super) target: Target,
+pub(crate) struct Branch {
+    pub(crate) chance: f64,
+    pub(crate) target: Target,
     /// What it adds to the totals, as an index into [`States::gains`].
     pub(super) gain: u32,
 }
@@ -75,12 +75,11 @@ pub(crate) struct States {
     pub(crate) tail: Option<Tail>,
     /// If a try can come back to a state, it does so no more often than this, but for a chance under 1e-60.
     pub(super) laps: Option<i64>,
-    /// In a campaign: the states between steps.
-    pub(super) landmarks: FxHashMap<usize, Landmark>,
+    pub(super) checkpoints: FxHashMap<usize, Checkpoint>,
 }
 
 impl States {
-    pub(super) fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.rows.len()
     }
 
@@ -99,17 +98,37 @@ impl States {
                     _ => sheets[0].outcome(one.outcome) == sheets[1].outcome(other.outcome),
                 }
         };
-        let Self { rows, branches, exits, gains, tail, laps, landmarks } = other;
-        (&self.rows, &self.gains, &self.landmarks) == (rows, gains, landmarks)
+        let Self { rows, branches, exits, gains, tail, laps, checkpoints } = other;
+        (&self.rows, &self.gains, &self.checkpoints) == (rows, gains, checkpoints)
             && (&self.tail, &self.laps, self.exits.len()) == (tail, laps, exits.len())
             && self.exits.iter().zip(exits).all(ends_as)
             && self.branches.iter().zip(branches).all(is_as)
     }
 
     #[inline]
-    pub(super) fn row(&self, state: usize) -> &[Branch] {
+    pub(crate) fn row(&self, state: usize) -> &[Branch] {
         let (first, end) = self.rows[state];
         &self.branches[first as usize..end as usize]
+    }
+
+    pub(crate) fn branch_count(&self) -> usize {
+        self.branches.len()
+    }
+
+    /// Gives the number of a state's first branch, among all the branches of the graph.
+    #[inline]
+    pub(crate) fn first_branch(&self, state: usize) -> usize {
+        self.rows[state].0 as usize
+    }
+
+    #[inline]
+    pub(crate) fn gain(&self, branch: &Branch) -> &Ledger {
+        &self.gains[branch.gain as usize]
+    }
+
+    #[inline]
+    pub(crate) fn checkpoint(&self, state: usize) -> Option<&Checkpoint> {
+        self.checkpoints.get(&state)
     }
 
     /// The start of the trial, and of each further try.

@@ -5,7 +5,7 @@
 
 use super::solver::{self, Histograms};
 use super::tries::Totals;
-use super::{Histogram, Metric, Moments, Ritual, States, WorkLimit};
+use super::{Histogram, Metric, MetricId, Moments, Ritual, States, WorkLimit};
 
 /// A figure that the tail may change by more than this share is worked out again, and left out if it still may.
 pub(crate) const DOUBTFUL: f64 = 1e-9;
@@ -25,7 +25,7 @@ struct Figures {
 
 /// The plan limits its two counts, so they are as exact as its chances.
 fn is_a_count(slot: usize) -> bool {
-    [Metric::SUCCESSES, Metric::TRIES].iter().any(|count| count.slot() == slot)
+    [MetricId::SUCCESSES, MetricId::TRIES].iter().any(|count| count.slot() == slot)
 }
 
 impl Figures {

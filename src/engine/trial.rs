@@ -1,7 +1,7 @@
 //! Retries, several successes and rest, written once around any procedure.
 
 use super::lookahead::Lookahead;
-use super::{Context, Metric, OutcomeId, Plan, Procedure, Sheet, Step};
+use super::{Context, MetricId, OutcomeId, Plan, Procedure, Sheet, Step};
 
 /// Where a trial stands between two steps.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -139,8 +139,8 @@ impl<State: Clone + Eq> Stage<State> {
         }
         self.phase = Phase::BetweenTries { resting };
         if !plan.is_whole {
-            context.add(Metric::TRIES, 1.0);
-            context.add(Metric::SUCCESSES, outcome.is_success().into());
+            context.totals().add(MetricId::TRIES, 1.0);
+            context.totals().add(MetricId::SUCCESSES, outcome.is_success().into());
         }
         Ok(Some(TryEnd { outcome, can_go_on: can_go_on && plan.may_retry }))
     }

@@ -3,7 +3,7 @@
 use crate::engine::elimination::{Elimination, Transitions};
 use crate::engine::order::Visit;
 use crate::engine::states::Place;
-use crate::engine::{Metric, Numbered, SLOTS, States, WorkLimit};
+use crate::engine::{MetricId, Numbered, SLOTS, States, WorkLimit};
 
 /// What a caster runs up from some point on, and how that ends.
 #[derive(Clone, Debug, Default)]
@@ -28,7 +28,7 @@ pub(crate) fn means(states: &States, limit: WorkLimit) -> Option<Means> {
     of_each_try.iter().zip(&visits).for_each(|(of_the_try, &visits)| means.add(of_the_try, visits));
     means.is_endless = elimination.traps().fold(0.0, |sum, trap| sum + visits[trap]);
     // Where gains and losses cancel, all that is left is rounding.
-    let tries = means.totals[Metric::TRIES.slot()] / Metric::TRIES.ticks_per_unit();
+    let tries = means.totals[MetricId::TRIES.slot()] / MetricId::TRIES.ticks_per_unit();
     for (slot, total) in means.totals.iter_mut().enumerate() {
         let greatest_loss = -states.gains.iter().map(|gain| gain.0[slot]).fold(0, i64::min) as f64;
         *total = if total.abs() < 1e-12 * greatest_loss * tries { 0.0 } else { *total };
@@ -65,9 +65,7 @@ fn chain(states: &States, sums_left: &mut u64) -> Option<(Vec<Transitions>, Vec<
             } += chance;
         })?;
         for gain in gains {
-            let chance = std::mem::take(&mut taken[gain]);
-            let totals = means.totals.iter_mut().zip(states.gains[gain].0);
-            totals.for_each(|(total, ticks)| *total += chance * ticks as f64);
+            states.gains[gain].add_to(&mut means.totals, std::mem::take(&mut taken[gain]));
         }
         chain.push(Transitions { leaves: means.succeeds + means.stops, ..transitions });
         of_each_try.push(means);
@@ -85,7 +83,7 @@ impl Means {
     /// Gives about the greatest share by which the tail that was left out of these states can change a mean until success.
     pub(crate) fn error(&self, states: &States, slot: usize) -> f64 {
         let Some(tail) = states.tail else { return 0.0 };
-        let tries = self.totals[Metric::TRIES.slot()] / Metric::TRIES.ticks_per_unit();
+        let tries = self.totals[MetricId::TRIES.slot()] / MetricId::TRIES.ticks_per_unit();
         let greatest = states.gains.iter().map(|gain| gain.0[slot].abs()).fold(0, i64::max) as f64;
         let beside_the_mean =
             if self.totals[slot] == 0.0 { 0.0 } else { greatest / self.totals[slot].abs() };
@@ -98,7 +96,7 @@ impl Means {
 
     /// What it takes to get the ritual done, in the metric's unit: a caster who has to stop is
     /// followed by a fresh one. `None` if it may never be done.
-    pub(crate) fn until_success(&self, metric: Metric) -> Option<f64> {
+    pub(crate) fn until_success(&self, metric: MetricId) -> Option<f64> {
         let total = self.totals[metric.slot()] / metric.ticks_per_unit();
         // Where nobody stops, the chance of success is 1 but for rounding.
         let casters = if self.stops > 0.0 { 1.0 / self.succeeds } else { 1.0 };

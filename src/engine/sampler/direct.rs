@@ -5,7 +5,9 @@ use super::tally::Recent;
 use super::{Path, Tally};
 use crate::dice::{Dice, Thrown};
 use crate::engine::trial::Trial;
-use crate::engine::{Context, Dealing, Ledger, OutcomeId, Plan, Procedure, Purpose, Stop};
+use crate::engine::{
+    Checkpoint, Context, Dealing, Ledger, OutcomeId, Plan, Procedure, Purpose, Stop,
+};
 use crate::error::Error;
 
 /// How a rule file's rolls are made.
@@ -130,4 +132,32 @@ pub(in crate::engine) fn trials(
             play_one(&mut trial, &mut procedure, &plan, &mut context, most_steps).ok()?;
         Some(Played { outcome, totals: context.totals, steps })
     }
+}
+
+/// This is called at each checkpoint, with what the totals have gained since the one before.
+pub(crate) type CheckpointVisitor<'a> = &'a mut dyn FnMut(&Checkpoint, &Ledger);
+
+/// Plays trials die by die until either limit is met, and gives how many it played.
+pub(in crate::engine) fn visit_checkpoints(
+    mut procedure: impl Procedure,
+    plan: &Plan,
+    dice: Thrown,
+    most_trials: u64,
+    most_steps: u64,
+    visit: CheckpointVisitor,
+) -> Result<u64, Stop> {
+    let mut context = Direct { dice, rolling: Rolling::DieByDie, totals: Ledger::default() };
+    let (mut trials, mut steps) = (0, 0);
+    while trials < most_trials && steps < most_steps {
+        let mut trial = Trial::new(procedure.start());
+        context.totals = Ledger::default();
+        while trial.step(plan, &mut procedure, &mut context)?.is_none() {
+            steps += 1 + procedure.effort();
+            if let Some(checkpoint) = procedure.checkpoint(trial.state()) {
+                visit(&checkpoint, &std::mem::take(&mut context.totals));
+            }
+        }
+        trials += 1;
+    }
+    Ok(trials)
 }

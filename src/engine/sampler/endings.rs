@@ -5,7 +5,7 @@ use super::route::Route;
 use super::{MOST_ENDINGS, Tally};
 use hashbrown::HashTable;
 
-/// Recording an ending is dear, and a campaign of 20 steps can have 300,000.
+/// Recording an ending is dear, and a long trial can have 300,000.
 const MOST_HELD: usize = 1 << 19;
 
 /// For each outcome of a last try, the trials that have ended with the same totals.

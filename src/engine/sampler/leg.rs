@@ -28,7 +28,7 @@ pub(super) struct End {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Onward {
     pub(super) leg: u32,
-    /// Whether it belongs to the same try, and the same step of a campaign.
+    /// Whether it belongs to the same try, and lies before the same checkpoint.
     pub(super) is_within: bool,
 }
 

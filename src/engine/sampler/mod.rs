@@ -45,7 +45,7 @@ use walkers::Walkers;
 pub enum Path {
     /// Trials in the same state, with the same totals, take their draws together. The fastest.
     Cohorts,
-    /// They do so for one try or one step of a campaign at a time, with their totals kept beside them.
+    /// They do so for one try or one stretch between checkpoints at a time, with their totals kept beside them.
     Walkers,
     /// The rules are played line by line, with no table; and if this path is asked for, die by die.
     Direct,

@@ -3,7 +3,7 @@
 
 use crate::engine::solver::common_unit;
 use crate::engine::states::{Branch, Place};
-use crate::engine::{Ledger, Metric, Numbered, OutcomeId, Plan, SLOTS, States};
+use crate::engine::{Ledger, MetricId, Numbered, OutcomeId, Plan, SLOTS, States};
 use std::hash::Hash;
 use std::ops::{Add, BitOr};
 
@@ -108,10 +108,9 @@ impl Packing {
                     fresh |= Packed::from(power - count) << shift;
                     over |= Packed::from(power) << shift;
                     // Successes never pass their goal, and tries never pass theirs.
-                    (Metric::TRIES.ticks(1.0), power.into())
+                    (MetricId::TRIES.ticks(1.0), power.into())
                 }
-                // Only the figures of each step read it, and it would tell more trials apart.
-                None if slot == Metric::STEPS_BEGUN.slot() => (i64::MAX, 0),
+                None if slot == MetricId::UNSAMPLED.slot() => (i64::MAX, 0),
                 None => {
                     let unit = common_unit(&states.gains, slot).max(1);
                     (unit, Some(most.0[slot]).filter(|&most| most < i64::MAX)? / unit)
@@ -159,7 +158,7 @@ impl Packing {
     pub(super) fn final_outcome(&self, last: OutcomeId, totals: &Ledger) -> OutcomeId {
         match self.plan.is_whole {
             true => last,
-            false => self.plan.final_outcome(last, totals.count(Metric::SUCCESSES)),
+            false => self.plan.final_outcome(last, totals.count(MetricId::SUCCESSES)),
         }
     }
 }

@@ -53,7 +53,7 @@ fn until_one_succeeds(mut caster: impl FnMut() -> Option<Played>) -> Option<Play
     let mut all = caster()?;
     while !all.outcome.is_success() {
         let next = caster().filter(|_| all.steps < MOST_STEPS_EACH)?;
-        next.totals.gained().for_each(|(slot, ticks)| all.totals.add_ticks(slot, ticks));
+        next.totals.nonzero().for_each(|(slot, ticks)| all.totals.add_ticks(slot, ticks));
         (all.outcome, all.steps) = (next.outcome, all.steps + next.steps);
     }
     Some(all)
@@ -73,7 +73,7 @@ fn gather(wanted: u64, mut caster: impl FnMut() -> Option<Played>) -> Option<Tal
 
 fn on_table(states: &States, mut dice: Thrown) -> impl FnMut() -> Option<Played> {
     let (mut alias, mut rows) = (AliasRows::default(), vec![None; states.len()]);
-    let gains = Vec::from_iter(states.gains.iter().map(|gain| Vec::from_iter(gain.gained())));
+    let gains = Vec::from_iter(states.gains.iter().map(|gain| Vec::from_iter(gain.nonzero())));
     move || {
         let (mut state, mut totals) = (0, Ledger::default());
         for steps in 1..MOST_STEPS_EACH {

@@ -38,7 +38,7 @@ impl Route {
                 (Vec::from_iter(waypoints.filter(is_followed)), vec![None; states.len()]);
             for (leg, &state) in (0..).zip(&starts) {
                 onward[state] =
-                    Some(Onward { leg, is_within: !states.landmarks.contains_key(&state) });
+                    Some(Onward { leg, is_within: !states.checkpoints.contains_key(&state) });
             }
             let room = MOST_BRANCHES + MOST_REPEATS * states.branches.len();
             survey.legs(&moves, &starts, &onward, room)
@@ -61,10 +61,10 @@ impl Route {
     }
 }
 
-/// Where a try begins, a campaign's step has ended or a loop comes back.
+/// Where a try begins, a checkpoint lies or a loop comes back.
 fn waypoints(states: &States) -> Vec<bool> {
     let mut is_waypoint = vec![false; states.len()];
-    for &state in states.landmarks.keys() {
+    for &state in states.checkpoints.keys() {
         // After the last step there is nothing to wait for.
         is_waypoint[state] =
             !matches!(states.row(state), [only] if matches!(only.target.place(), Place::Exit(_)));

@@ -1,7 +1,7 @@
 //! Counts of how trials ended. They grow with the values seen, never with the trials.
 
 use crate::engine::solver::Histograms;
-use crate::engine::{Histogram, Ledger, Metric, Outcome, OutcomeId, SLOTS, Sheet};
+use crate::engine::{Histogram, Ledger, MetricId, Outcome, OutcomeId, SLOTS, Sheet};
 use rustc_hash::FxHashMap;
 
 /// Past this many different endings, only the histograms are kept.
@@ -51,8 +51,8 @@ impl Tally {
         let outcome = outcome.resolved(totals);
         *outcome.entry_in(&mut self.outcomes) += trials;
         self.add_ending(outcome, *totals, trials);
-        let successes = i128::from(u64::from(totals.count(Metric::SUCCESSES)) * trials);
-        for (slot, ticks) in totals.gained() {
+        let successes = i128::from(u64::from(totals.count(MetricId::SUCCESSES)) * trials);
+        for (slot, ticks) in totals.nonzero() {
             *self.totals[slot][usize::from(outcome.is_success())].entry(ticks).or_default() +=
                 trials;
             self.with_successes[slot] += i128::from(ticks) * successes;

@@ -24,7 +24,7 @@ struct Arrival<T> {
 
 const NOBODY: u32 = u32::MAX;
 
-/// A campaign has thousands of waypoints with a few trials at each, so they all share two lists.
+/// A long trial has thousands of waypoints with a few trials at each, so they all share two lists.
 pub(super) struct Wave<T> {
     /// Those that anybody waits for.
     legs: Vec<u32>,

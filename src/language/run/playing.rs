@@ -374,7 +374,7 @@ impl ScriptProcedure<'_> {
             }
         };
         self.tell_the_rolls(context);
-        context.add(total.metric, amount);
+        context.add(total.metric.id(), amount);
         Ok(())
     }
 }

@@ -7,7 +7,7 @@ use super::state::{Pause, SavedState};
 use super::waiting::Cooldown;
 use super::wide_roll::WideRoll;
 use super::work::OPERATIONS_IN_A_STEP;
-use crate::engine::{self, Context, Growth, Metric, OutcomeId, Procedure, Step, Stop};
+use crate::engine::{self, Context, Growth, MetricId, OutcomeId, Procedure, Step, Stop};
 use crate::error::{Error, Fault};
 use crate::language::bytecode::Purpose;
 use crate::language::mistake::{Evaluated, Mistake};
@@ -281,7 +281,7 @@ impl Procedure for ScriptProcedure<'_> {
     ) -> Step<()> {
         let rested = self.play_any(self.hooks.rest, state, context)?;
         if self.hooks.rest.and(rested).is_some() {
-            context.add(Metric::MINUTES, minutes);
+            context.add(MetricId::MINUTES, minutes);
             self.pass_the_time(state, context);
         }
         Ok(rested)

@@ -2,7 +2,7 @@
 
 use super::procedure::ScriptProcedure;
 use super::state::SavedState;
-use crate::engine::{Context, Metric};
+use crate::engine::{Context, MetricId};
 use crate::language::Script;
 use crate::language::ir::{FIRST_STATIC, Slot};
 use crate::language::limits::GREATEST_AMOUNT;
@@ -47,7 +47,9 @@ impl Script {
         };
         let waits =
             hooks.flat_map(|hook| &self.rulebook.resolved.code.functions[hook].effects.waits);
-        Cooldown(Metric::MINUTES.ticks(waits.map(at_most).fold(0.0, f64::max).min(GREATEST_AMOUNT)))
+        Cooldown(
+            MetricId::MINUTES.ticks(waits.map(at_most).fold(0.0, f64::max).min(GREATEST_AMOUNT)),
+        )
     }
 }
 
@@ -55,7 +57,7 @@ impl ScriptProcedure<'_> {
     /// Shortens the cooldown by the time that has been added since the last call.
     #[inline]
     pub(super) fn pass_the_time(&mut self, state: &mut SavedState, context: &mut impl Context) {
-        let now = context.totals()[Metric::MINUTES];
+        let now = context.totals()[MetricId::MINUTES];
         state.cooldown.pass(now - std::mem::replace(&mut self.time_seen, now));
     }
 
@@ -73,10 +75,10 @@ impl ScriptProcedure<'_> {
         };
         self.pass_the_time(state, context);
         let since_the_last_try = self.full_cooldown.0 - state.cooldown.0;
-        let left = Metric::MINUTES.ticks(amount) - since_the_last_try;
+        let left = MetricId::MINUTES.ticks(amount) - since_the_last_try;
         if left > 0 {
             self.tell_the_rolls(context);
-            context.add(Metric::MINUTES, Metric::MINUTES.amount(left));
+            context.add(MetricId::MINUTES, MetricId::MINUTES.amount(left));
         }
         Ok(())
     }

@@ -1,0 +1,123 @@
+//! A campaign's figures for each step: what the step adds to each total, and what the caster has after it.
+//!
+//! The end of step n is the engine's checkpoint n, so a branch belongs to the step that follows
+//! the last checkpoint on the way to it.
+
+use crate::dice::Thrown;
+use crate::engine::{Branch, Checkpoint, Ledger, Ritual, SLOTS, States, WorkLimit};
+use crate::error::Error;
+
+/// These samples play their trials one by one, and so have no more than this many.
+const MOST_TRIALS: u64 = 20_000;
+/// No further trial starts after this much work, counted in the engine's steps.
+const MOST_WORK: u64 = 3_000_000;
+/// This block number is far from those of the other samples, so that they share no draws.
+const BLOCK: u64 = 1 << 62;
+
+/// One step's sums, in which each trial is weighted by 1 or by its chance.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct StepTotals {
+    /// This counts the trials that get as far as the step's end, even by skipping it.
+    pub(crate) passed: f64,
+    pub(crate) ticks: [f64; SLOTS],
+    pub(crate) levels_after: Vec<f64>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct ByStep {
+    pub(crate) steps: Vec<StepTotals>,
+    /// This is `None` if the figures are exact.
+    pub(crate) trials: Option<u64>,
+}
+
+impl ByStep {
+    /// Gives the exact figures, or `None` if they take too much work.
+    pub(crate) fn solve(states: &States) -> Option<Self> {
+        let (mut found, mut step_of) = (Self::default(), vec![0; states.len()]);
+        states.flow_from_the_start(WorkLimit::PATIENT, |state, branch, chance| {
+            if let Some((next, step)) = found.add_branch(states, branch, step_of[state], chance) {
+                step_of[next] = step;
+            }
+        })?;
+        Some(found)
+    }
+
+    /// Samples the figures by random walks on the campaign's states.
+    pub(crate) fn sample(states: &States, seed: u64, most_trials: u64) -> Self {
+        let (mut dice, mut trials, mut work) = (Thrown::seeded(seed, BLOCK), 0, 0);
+        let mut taken = vec![0u32; states.branch_count()];
+        while trials < most_trials.min(MOST_TRIALS) && work < MOST_WORK {
+            let mut at = Some(0);
+            while let Some(state) = at
+                && let Some(drawn) = draw(states.row(state), &mut dice)
+            {
+                taken[states.first_branch(state) + drawn] += 1;
+                (at, work) = (states.row(state)[drawn].target.as_state(), work + 1);
+            }
+            trials += 1;
+        }
+        // Each branch is added once, for all the trials that took it.
+        let (mut found, mut reached) = (Self::default(), vec![(0, 0)]);
+        while let Some((state, step)) = reached.pop() {
+            let counts = &mut taken[states.first_branch(state)..];
+            for (branch, count) in states.row(state).iter().zip(counts).filter(|it| *it.1 > 0) {
+                reached.extend(found.add_branch(
+                    states,
+                    branch,
+                    step,
+                    std::mem::take(count).into(),
+                ));
+            }
+        }
+        Self { trials: Some(trials), ..found }
+    }
+
+    /// Samples the figures by playing the rules, for a campaign whose states are not known.
+    pub(crate) fn play(ritual: &Ritual, seed: u64, most_trials: u64) -> Result<Self, Error> {
+        let mut found = Self::default();
+        let mut visit = |checkpoint: &Checkpoint, gain: &Ledger| {
+            gain.add_to(&mut found.step(checkpoint.number - 1).ticks, 1.0);
+            found.add_checkpoint(checkpoint, 1.0);
+        };
+        let (dice, most_trials) = (Thrown::seeded(seed, BLOCK), most_trials.min(MOST_TRIALS));
+        let trials = ritual.visit_checkpoints(dice, most_trials, MOST_WORK, &mut visit)?;
+        Ok(Self { trials: Some(trials), ..found })
+    }
+
+    fn step(&mut self, step: usize) -> &mut StepTotals {
+        self.steps.resize(self.steps.len().max(step + 1), StepTotals::default());
+        &mut self.steps[step]
+    }
+
+    /// Gives the state that the branch leads to, if any, and the step in which that lies.
+    fn add_branch(
+        &mut self,
+        states: &States,
+        branch: &Branch,
+        step: usize,
+        weight: f64,
+    ) -> Option<(usize, usize)> {
+        states.gain(branch).add_to(&mut self.step(step).ticks, weight);
+        let next = branch.target.as_state()?;
+        let Some(checkpoint) = states.checkpoint(next) else { return Some((next, step)) };
+        self.add_checkpoint(checkpoint, weight);
+        Some((next, checkpoint.number))
+    }
+
+    fn add_checkpoint(&mut self, Checkpoint { number, readings }: &Checkpoint, weight: f64) {
+        let step = self.step(number - 1);
+        step.passed += weight;
+        step.levels_after.resize(readings.len(), 0.0);
+        step.levels_after.iter_mut().zip(readings).for_each(|(sum, level)| *sum += weight * level);
+    }
+}
+
+/// Picks a branch by its chance. A state that was too unlikely to explore has none.
+fn draw(branches: &[Branch], dice: &mut Thrown) -> Option<usize> {
+    let mut left = f64::from(dice.word()) / 2f64.powi(32);
+    let drawn = branches.iter().position(|branch| {
+        left -= branch.chance;
+        left < 0.0
+    });
+    drawn.or(branches.len().checked_sub(1))
+}

@@ -6,13 +6,13 @@ use super::{Method, Options, Progress, Results, intervals};
 use crate::campaign::ByStep;
 use crate::engine::sampler::{Forecast, Path, Sampler, Tally};
 use crate::engine::solver::Histograms;
-use crate::engine::{Growth, Listed, Metric, Ritual, States, WorkLimit, narrator};
+use crate::engine::{Growth, Metric, Ritual, StateGraph, WorkLimit, narrator};
 use crate::error::Error;
 use crate::scenario::{Measure, Scenario};
 use crate::systems::layout::MOST_TRIALS;
 use crate::words::{count, quoted};
 use std::ops::Range;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 /// An analyst holds the options and the progress listener. Each question is a method of it.
 #[derive(Clone, Copy)]
@@ -83,7 +83,7 @@ impl<'a> Analyst<'a> {
     pub(crate) fn analyze(&self, scenario: &Scenario) -> Result<Results, Error> {
         let list = || match self.last_listing {
             Some(last) => last.get_or_list(scenario),
-            None => scenario.ritual.listed(WorkLimit::QUICK),
+            None => scenario.ritual.explore(WorkLimit::QUICK),
         };
         self.find_by(list, &scenario.name, &scenario.ritual, scenario.trials, scenario.seed)
             .map_err(|error| {
@@ -100,13 +100,13 @@ impl<'a> Analyst<'a> {
         usual_trials: u64,
         usual_seed: u64,
     ) -> Result<Results, Error> {
-        self.find_by(|| ritual.listed(WorkLimit::QUICK), name, ritual, usual_trials, usual_seed)
+        self.find_by(|| ritual.explore(WorkLimit::QUICK), name, ritual, usual_trials, usual_seed)
     }
 
     /// `list` gives the ritual's states, within the quick budget.
     fn find_by(
         &self,
-        list: impl FnOnce() -> Result<Option<Listed>, Error>,
+        list: impl FnOnce() -> Result<Option<Arc<StateGraph>>, Error>,
         name: &str,
         ritual: &Ritual,
         usual_trials: u64,
@@ -126,10 +126,10 @@ impl<'a> Analyst<'a> {
         let forecast = Forecast::new(ritual, trials);
         let listed = match method {
             Method::Sampled if path == Path::Direct => None,
-            Method::Sampled if !self.needs_bounds => forecast.list()?,
+            Method::Sampled if !self.needs_bounds => forecast.explore()?,
             _ => list()?,
         };
-        let states = listed.as_ref().map(|listed| &*listed.states);
+        let states = listed.as_deref();
         let exact = self.solve(name, ritual, states)?;
 
         let (seed, is_sampled) =
@@ -147,10 +147,9 @@ impl<'a> Analyst<'a> {
         };
         results.solver_gave_up = method != Method::Sampled && results.exact.is_none();
         if is_sampled {
-            let listed = listed.as_ref();
             let mut sampler;
             (sampler, results.by_step) =
-                rayon::join(move || Sampler::new(&forecast, listed, path, kernel, seed), by_step);
+                rayon::join(move || Sampler::new(&forecast, states, path, kernel, seed), by_step);
             sampler.keeps_endings = self.in_depth;
             results.precision = precision;
             results.most = states
@@ -194,7 +193,7 @@ impl<'a> Analyst<'a> {
         &self,
         name: &str,
         ritual: &Ritual,
-        states: Option<&States>,
+        states: Option<&StateGraph>,
     ) -> Result<Option<Histograms>, Error> {
         if self.options.method == Method::Sampled {
             return Ok(None);
@@ -296,7 +295,7 @@ fn solve_patiently(ritual: &Ritual, wanted: &[Metric]) -> Result<Option<Histogra
     static TURN: Mutex<()> = Mutex::new(());
     let _turn = TURN.lock();
     Ok(ritual
-        .states(WorkLimit::PATIENT)?
+        .explore(WorkLimit::PATIENT)?
         .and_then(|states| ritual.solve(&states, WorkLimit::PATIENT, wanted)))
 }
 

@@ -2,12 +2,44 @@
 
 use super::last_listing::LastListing;
 use super::{Analyst, Results};
+use crate::engine::{Plan, StateGraph, WorkLimit};
 use crate::error::Error;
 use crate::scenario::{Draft, Grid, Scenario, Setting};
 use rayon::prelude::*;
 
-/// A variant gives either what was found, or the rule that forbids it.
-pub(crate) type IfAllowed<T> = Result<T, String>;
+/// What was found for a variant, or else the rule that forbids it.
+pub(crate) type Cell<T> = Result<T, String>;
+
+/// The states of the cell that was listed last. They serve the next too if only its number of tries differs.
+#[derive(Default)]
+pub(super) struct LastListing(Mutex<Option<(Arc<Script>, Plan, Arc<StateGraph>)>>);
+
+impl LastListing {
+    /// Gives just what listing the scenario would, so that no figure depends on which cell came before.
+    pub(super) fn get_or_list(
+        &self,
+        scenario: &Scenario,
+    ) -> Result<Option<Arc<StateGraph>>, Error> {
+        let (ritual, lock) =
+            (&scenario.ritual, || self.0.lock().unwrap_or_else(PoisonError::into_inner));
+        let Some(script) = scenario.campaign.scripts().next().filter(|_| ritual.paced.tries > 1)
+        else {
+            return ritual.explore(WorkLimit::QUICK);
+        };
+        if let Some((last, plan, listed)) = &*lock()
+            && listed.holds_from.is_some_and(|tries| tries <= ritual.paced.tries)
+            && (Plan { tries: ritual.paced.tries, ..*plan }) == ritual.paced
+            && last.plays_as(script)
+        {
+            return Ok(Some(listed.clone()));
+        }
+        let listed = ritual.explore(WorkLimit::QUICK)?;
+        if let Some(listed) = listed.as_ref().filter(|listed| listed.holds_from.is_some()) {
+            *lock() = Some((script.clone(), ritual.paced, listed.clone()));
+        }
+        Ok(listed)
+    }
+}
 
 impl Analyst<'_> {
     /// Only what `keep` takes from each variant's results is held on to.

@@ -8,7 +8,7 @@ use serde_json::Value;
 /// Two rituals count as different if either is too large to list quickly.
 fn play_alike(one: &Ritual, other: &Ritual) -> bool {
     let have_the_same_states = |one: &Ritual, other: &Ritual| {
-        let states = |ritual: &Ritual| ritual.states(WorkLimit::GLANCE).ok().flatten();
+        let states = |ritual: &Ritual| ritual.explore(WorkLimit::GLANCE).ok().flatten();
         let sheets = [one.sheet(), other.sheet()];
         states(one).is_some_and(|one| states(other).is_some_and(|it| one.are_as(&it, sheets)))
     };

@@ -5,9 +5,9 @@ use crate::engine::persistence::{self, Budget, Means};
 use crate::engine::sampler::persistent::{self, SampleUnit};
 use crate::engine::sampler::{Counts, Forecast, Path};
 use crate::engine::tails::{DOUBTFUL, UNSETTLED};
-use crate::engine::{Histogram, Listed, Metric, Ritual, WorkLimit};
+use crate::engine::{Histogram, Metric, Ritual, StateGraph, WorkLimit};
 use std::panic::{RefUnwindSafe, UnwindSafe};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 /// The share of casters whom a budget must cover.
 const ENOUGH: f64 = 0.9;
@@ -106,27 +106,27 @@ impl Persistence {
 
     fn find(&self, ritual: &Ritual, unit: SampleUnit) -> Found {
         let (solves, forecast) = (self.options.method != Method::Sampled, self.forecast(ritual));
-        let listed = match self.options.path {
+        let graph = match self.options.path {
             _ if self.is_too_large => None,
-            _ if solves => listed(ritual, WorkLimit::QUICK),
+            _ if solves => explore(ritual, WorkLimit::QUICK),
             Path::Direct => None,
-            _ => forecast.list().ok().flatten(),
+            _ => forecast.explore().ok().flatten(),
         };
-        let (means, unsettled) = listed
+        let (means, unsettled) = graph
             .as_ref()
             .filter(|_| solves)
-            .and_then(|listed| settled_means(ritual, listed))
+            .and_then(|graph| settled_means(ritual, graph))
             .unzip();
         let is_worth_sampling = means.as_ref().is_none_or(|means| {
             self.is_sampled && (unit == SampleUnit::Caster || means.succeeds > 0.0)
         });
         Found {
             sample: is_worth_sampling
-                .then(|| self.sample(&forecast, listed.as_ref(), unit))
+                .then(|| self.sample(&forecast, graph.as_deref(), unit))
                 .flatten(),
             means,
             unsettled: unsettled.unwrap_or_default(),
-            open_ended: listed.is_some_and(|listed| solves && listed.states.tail.is_some()),
+            open_ended: graph.is_some_and(|graph| solves && graph.tail.is_some()),
         }
     }
 
@@ -137,12 +137,12 @@ impl Persistence {
     fn sample(
         &self,
         forecast: &Forecast,
-        listed: Option<&Listed>,
+        graph: Option<&StateGraph>,
         unit: SampleUnit,
     ) -> Option<Counts> {
         let may_sample = self.options.method != Method::Exact;
         may_sample
-            .then(|| persistent::sample(forecast, listed, self.options.path, self.seed, unit))
+            .then(|| persistent::sample(forecast, graph, self.options.path, self.seed, unit))
             .flatten()
     }
 
@@ -199,10 +199,11 @@ impl Persistence {
             return Estimate::exactly(0.0);
         }
         let ritual = self.ritual.persistent();
-        let listed = listed(&ritual, WorkLimit::QUICK);
-        match listed.as_ref().map(|listed| {
-            persistence::budget(&listed.states, metric.id(), ENOUGH, WorkLimit::QUICK)
-        }) {
+        let graph = explore(&ritual, WorkLimit::QUICK);
+        match graph
+            .as_ref()
+            .map(|graph| persistence::budget(graph, metric.id(), ENOUGH, WorkLimit::QUICK))
+        {
             Some(Budget::Suffices(amount)) => Estimate::exactly(amount),
             Some(Budget::NoneSuffices) => none,
             _ if mean(Metric::TRIES) > MANY_TRIES
@@ -214,7 +215,7 @@ impl Persistence {
                     ..Estimate::default()
                 }
             }
-            _ => match self.sample(&self.forecast(&ritual), listed.as_ref(), SampleUnit::Caster) {
+            _ => match self.sample(&self.forecast(&ritual), graph.as_deref(), SampleUnit::Caster) {
                 Some(sample) => sampled_budget(&sample, metric),
                 None => Estimate::unknown(),
             },
@@ -223,32 +224,31 @@ impl Persistence {
 }
 
 /// A fault that only tries beyond the plan would meet is none of the scenario's.
-fn listed(ritual: &Ritual, limit: WorkLimit) -> Option<Listed> {
-    ritual.listed(limit).ok()?
+fn explore(ritual: &Ritual, limit: WorkLimit) -> Option<Arc<StateGraph>> {
+    ritual.explore(limit).ok()?
 }
 
 /// Solves the means, again with a far smaller tail if that may change them. Gives the totals that even this does not settle.
-fn settled_means(ritual: &Ritual, first: &Listed) -> Option<(Means, Vec<Metric>)> {
-    let solve = |listed: &Listed| {
-        let means = persistence::means(&listed.states, WorkLimit::QUICK)?;
+fn settled_means(ritual: &Ritual, first: &StateGraph) -> Option<(Means, Vec<Metric>)> {
+    let solve = |graph: &StateGraph| {
+        let means = persistence::means(graph, WorkLimit::QUICK)?;
         let errors = ritual
             .sheet
             .reported_metrics()
             .into_iter()
-            .map(|metric| (metric, means.error(&listed.states, metric.slot())));
+            .map(|metric| (metric, means.error(graph, metric.slot())));
         Some((errors.collect::<Vec<_>>(), means))
     };
     let (errors, means) = solve(first)?;
     let worst = errors.iter().fold(0.0, |worst: f64, (_, error)| worst.max(*error));
     let enough = first
-        .states
         .tail
         .filter(|_| worst > DOUBTFUL)
         .map(|tail| tail.chance * (DOUBTFUL / worst).powi(2));
-    let deeper = enough.and_then(|chance| listed(ritual, WorkLimit::QUICK.leaving_out(chance)));
+    let deeper = enough.and_then(|chance| explore(ritual, WorkLimit::QUICK.leaving_out(chance)));
     let goes_deeper =
-        deeper.as_ref().is_some_and(|it| it.states.tail.is_none_or(|tail| !tail.meets_a_limit));
-    let (before, again) = (means.clone(), deeper.as_ref().and_then(solve));
+        deeper.as_ref().is_some_and(|it| it.tail.is_none_or(|tail| !tail.meets_a_limit));
+    let (before, again) = (means.clone(), deeper.as_deref().and_then(solve));
     let has_gone_deeper = goes_deeper && again.is_some();
     let share = if again.is_some() { DOUBTFUL } else { UNSETTLED };
     let (errors, means) = again.unwrap_or((errors, means));

@@ -4,7 +4,7 @@
 //! the last checkpoint on the way to it.
 
 use crate::dice::Thrown;
-use crate::engine::{Branch, Checkpoint, Ledger, Ritual, SLOTS, States, WorkLimit};
+use crate::engine::{Branch, Checkpoint, Ledger, Ritual, SLOTS, StateGraph, WorkLimit};
 use crate::error::Error;
 
 /// These samples play their trials one by one, and so have no more than this many.
@@ -32,7 +32,7 @@ pub(crate) struct ByStep {
 
 impl ByStep {
     /// Gives the exact figures, or `None` if they take too much work.
-    pub(crate) fn solve(states: &States) -> Option<Self> {
+    pub(crate) fn solve(states: &StateGraph) -> Option<Self> {
         let (mut found, mut step_of) = (Self::default(), vec![0; states.len()]);
         states.flow_from_the_start(WorkLimit::PATIENT, |state, branch, chance| {
             if let Some((next, step)) = found.add_branch(states, branch, step_of[state], chance) {
@@ -43,7 +43,7 @@ impl ByStep {
     }
 
     /// Samples the figures by random walks on the campaign's states.
-    pub(crate) fn sample(states: &States, seed: u64, most_trials: u64) -> Self {
+    pub(crate) fn sample(states: &StateGraph, seed: u64, most_trials: u64) -> Self {
         let (mut dice, mut trials, mut work) = (Thrown::seeded(seed, BLOCK), 0, 0);
         let mut taken = vec![0u32; states.branch_count()];
         while trials < most_trials.min(MOST_TRIALS) && work < MOST_WORK {
@@ -92,7 +92,7 @@ impl ByStep {
     /// Gives the state that the branch leads to, if any, and the step in which that lies.
     fn add_branch(
         &mut self,
-        states: &States,
+        states: &StateGraph,
         branch: &Branch,
         step: usize,
         weight: f64,

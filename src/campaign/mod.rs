@@ -14,7 +14,7 @@ pub(crate) use by_step::ByStep;
 pub(crate) use policy::{Decision, Decisions};
 
 use crate::engine::{
-    Listed, Outcome, Plan, Playable, Procedure, Purpose, Ritual, Sheet, Stop, WorkLimit,
+    Outcome, Plan, Playable, Procedure, Purpose, Ritual, Sheet, StateGraph, Stop, WorkLimit,
 };
 use crate::language::Script;
 use course::{Course, Play};
@@ -153,14 +153,12 @@ impl Playable for Whole {
         self.policy.is_some()
     }
 
-    fn listed(&self, plan: &Plan, limit: WorkLimit) -> Result<Listed, Stop> {
+    fn explore(&self, plan: &Plan, limit: WorkLimit) -> Result<Arc<StateGraph>, Stop> {
         match self.policy() {
-            None => Listed::new(&mut self.procedure(Purpose::Solving), plan, limit),
-            Some(policy) => policy
-                .as_ref()
-                // Any path needs the policy, so its states cost nothing more.
-                .map(|policy| Listed { states: policy.states.clone(), steps: 0, holds_from: None })
-                .map_err(|error| Stop::Fault(error.clone())),
+            None => StateGraph::explore(&mut self.procedure(Purpose::Solving), plan, limit)
+                .map(Arc::new),
+            Some(Ok(policy)) => Ok(policy.states.clone()),
+            Some(Err(error)) => Err(Stop::Fault(error.clone())),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::Campaign;
 use super::course::{Course, Play, Standing};
-use crate::engine::{Aim, Choices, Metric, Purpose, Sheet, States, Stop};
+use crate::engine::{Aim, Choices, Metric, Purpose, Sheet, StateGraph, Stop};
 use crate::error::Error;
 use crate::language::Sight;
 use rustc_hash::FxHashMap;
@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 pub(super) struct Policy {
     pub(super) picks: FxHashMap<Standing, usize>,
-    pub(super) states: Arc<States>,
+    pub(super) states: Arc<StateGraph>,
 }
 
 /// A decision as its player sees it.

@@ -2,18 +2,18 @@
 
 use super::order::Order;
 use super::states::Place;
-use super::{Ledger, Plan, SLOTS, States};
+use super::{Ledger, Plan, SLOTS, StateGraph};
 
 /// Going through the states costs more than adding up a few totals on the way.
 const AT_ONCE: usize = 4;
 
-impl States {
+impl StateGraph {
     /// `None` if a try has no limit.
     pub(crate) fn most(&self, plan: &Plan) -> Option<Ledger> {
         self.most_followed(plan).filter(|_| self.laps.is_none() && !self.is_cut())
     }
 
-    /// Each total's longest way through every try. A loop counts as often as [`States::laps`] says.
+    /// Each total's longest way through every try. A loop counts as often as [`StateGraph::laps`] says.
     pub(super) fn most_followed(&self, plan: &Plan) -> Option<Ledger> {
         let order = self.order();
         let is_gained = |&slot: &usize| self.gains.iter().any(|gain| gain.0[slot] != 0);

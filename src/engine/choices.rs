@@ -2,7 +2,7 @@
 
 use super::order::{Order, Visit};
 use super::states::{Branch, Place, Target};
-use super::{Metric, MetricId, Numbered, Outcome, OutcomeId, SLOTS, Sheet, States, WorkLimit};
+use super::{Metric, MetricId, Numbered, Outcome, OutcomeId, SLOTS, Sheet, StateGraph, WorkLimit};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -11,7 +11,7 @@ const TIE: f64 = 1e-12;
 
 /// A decision's branches are its options, in their order, and have no chance of their own.
 pub(crate) struct Choices {
-    states: States,
+    states: StateGraph,
     order: Order,
     /// For each state, which decision it is.
     decision_at: Vec<Option<u32>>,
@@ -62,7 +62,12 @@ impl Yield {
 
 impl Choices {
     /// `at` has each decision's state.
-    pub(super) fn new(states: States, at: &[u32], sheet: Arc<Sheet>, tie_break: MetricId) -> Self {
+    pub(super) fn new(
+        states: StateGraph,
+        at: &[u32],
+        sheet: Arc<Sheet>,
+        tie_break: MetricId,
+    ) -> Self {
         let mut decision_at = vec![None; states.len()];
         at.iter()
             .zip(0..)
@@ -77,7 +82,7 @@ impl Choices {
         &self,
         of: Of,
     ) -> impl Fn(&Branch) -> Option<T> + use<T, Of> {
-        let States { gains, exits, .. } = &self.states;
+        let StateGraph { gains, exits, .. } = &self.states;
         let recorded =
             gains.iter().map(|gain| OutcomeId::recorded(gain[MetricId::RECORDED_FAILURE]));
         let by_gain = Vec::from_iter(recorded.map(|outcome| outcome.map(&of)));
@@ -190,15 +195,18 @@ impl Choices {
     }
 
     /// The states of a player who keeps to these picks, and the decisions among them. `None` if trials may then never end.
-    pub(crate) fn keeping_to(&self, picks: &[usize]) -> Option<(States, Vec<usize>)> {
+    pub(crate) fn keeping_to(&self, picks: &[usize]) -> Option<(StateGraph, Vec<usize>)> {
         let (mut kept, mut met, old) = (Numbered::default(), Vec::new(), &self.states);
-        let mut states = States {
+        let mut states = StateGraph {
             rows: Vec::new(),
             branches: Vec::new(),
             exits: old.exits.clone(),
             gains: old.gains.clone(),
             tail: old.tail,
             laps: None,
+            // Every way of playing the ritual needs the picks, so this graph costs nothing more.
+            steps_to_explore: 0,
+            holds_from: None,
             checkpoints: Default::default(),
         };
         kept.number(&0);

@@ -4,7 +4,7 @@ use super::states::{Branch, Exit, Place, Tail, Target};
 use super::trial::{Stage, TryEnd};
 use super::{
     Choices, Context, Dealing, FIRST_ROOM, Growth, Ledger, MetricId, Numbered, OutcomeId, Plan,
-    Procedure, Sheet, States, Step, Stop, WorkLimit,
+    Procedure, Sheet, StateGraph, Step, Stop, WorkLimit,
 };
 use crate::dice::{Dice, Explorer, NEGLIGIBLE};
 use rustc_hash::FxHashMap;
@@ -21,32 +21,18 @@ const MOVES_FOR_A_STATE: usize = 200;
 /// A state takes so many bytes in the lister's tables, beside its own.
 const BYTES_FOR_A_STATE: usize = 96;
 
-/// The states of a ritual, and what it took to find them.
-#[derive(Clone)]
-pub(crate) struct Listed {
-    pub(crate) states: Arc<States>,
-    /// With any limit of as many steps or more, the same states are found.
-    pub(crate) steps: u64,
-    /// All plans of at least so many tries, and otherwise alike, have these same states.
-    pub(crate) holds_from: Option<u32>,
-}
+/// The graph, and for each decision in it the number of its state and the procedure's own state.
+type Explored<State> = (StateGraph, Vec<(u32, State)>);
 
-struct Found<State> {
-    states: States,
-    holds_from: Option<u32>,
-    /// With each decision: its state's number, and the state in which it is made.
-    decisions: Vec<(u32, State)>,
-}
-
-impl Listed {
-    pub(crate) fn new(
+impl StateGraph {
+    pub(crate) fn explore(
         procedure: &mut impl Procedure,
         plan: &Plan,
         limit: WorkLimit,
     ) -> Result<Self, Stop> {
         let mut left = limit;
-        let Found { states, holds_from, .. } = list(procedure, plan, &mut left)?;
-        Ok(Self { states: states.into(), steps: limit.steps - left.steps, holds_from })
+        let (graph, _) = list(procedure, plan, &mut left)?;
+        Ok(Self { steps_to_explore: limit.steps - left.steps, ..graph })
     }
 }
 
@@ -67,9 +53,9 @@ impl Choices {
         sheet: Arc<Sheet>,
         tie_break: MetricId,
     ) -> Result<(Self, Vec<P::State>), Stop> {
-        let found = list(procedure, &Plan::WHOLE, &mut { WorkLimit::PATIENT })?;
-        let (numbers, standings): (Vec<_>, Vec<_>) = found.decisions.into_iter().unzip();
-        Ok((Self::new(found.states, &numbers, sheet, tie_break), standings))
+        let (graph, decisions) = list(procedure, &Plan::WHOLE, &mut { WorkLimit::PATIENT })?;
+        let (numbers, standings): (Vec<_>, Vec<_>) = decisions.into_iter().unzip();
+        Ok((Self::new(graph, &numbers, sheet, tie_break), standings))
     }
 }
 
@@ -78,7 +64,7 @@ fn list<P: Procedure>(
     procedure: &mut P,
     plan: &Plan,
     left: &mut WorkLimit,
-) -> Result<Found<P::State>, Stop> {
+) -> Result<Explored<P::State>, Stop> {
     if !procedure.may_loop() {
         let found = Lister::new(procedure, plan, left, usize::MAX).list(Lister::follow_all);
         // The procedure may have met a loop only now. A large purse, too, gives more states than a caster is likely to reach.
@@ -159,26 +145,31 @@ impl<'a, P: Procedure> Lister<'a, P> {
         }
     }
 
-    fn list(mut self, follow: fn(&mut Self) -> Result<(), Stop>) -> Result<Found<P::State>, Stop> {
+    fn list(
+        mut self,
+        follow: fn(&mut Self) -> Result<(), Stop>,
+    ) -> Result<Explored<P::State>, Stop> {
         follow(&mut self)?;
         let tail = self.tail();
         let checkpoints =
             self.stages.items.iter().enumerate().filter_map(|(state, stage)| {
                 Some((state, self.procedure.checkpoint(&stage.state)?))
             });
-        let mut states = States {
+        let mut states = StateGraph {
             rows: std::mem::take(&mut self.rows),
             branches: std::mem::take(&mut self.branches),
             exits: std::mem::take(&mut self.exits.items),
             gains: std::mem::take(&mut self.gains.items),
             tail,
             laps: None,
+            steps_to_explore: 0,
+            holds_from: self.holds_from,
             checkpoints: checkpoints.collect(),
         };
         if self.procedure.may_loop() {
             states.laps = self.laps(&states)?;
         }
-        Ok(Found { states, holds_from: self.holds_from, decisions: self.decisions })
+        Ok((states, self.decisions))
     }
 
     fn tail(&self) -> Option<Tail> {
@@ -277,7 +268,7 @@ impl<'a, P: Procedure> Lister<'a, P> {
         self.faults.remove(&state).map_or(Ok(()), |(_, fault)| Err(fault))
     }
 
-    fn laps(&mut self, states: &States) -> Result<Option<i64>, Stop> {
+    fn laps(&mut self, states: &StateGraph) -> Result<Option<i64>, Stop> {
         let order = states.order();
         if !order.comes_back() {
             return Ok(None);

@@ -4,7 +4,7 @@ use super::narrator::{Narrator, Trace};
 use super::sampler::Tally;
 use super::sampler::direct::{self, CheckpointVisitor, Rolling};
 use super::sampler::pace::Pace;
-use super::{Growth, Listed, Outcome, Plan, Procedure, Purpose, Sheet, States, Stop, WorkLimit};
+use super::{Growth, Outcome, Plan, Procedure, Purpose, Sheet, StateGraph, Stop, WorkLimit};
 use crate::dice::Thrown;
 use crate::error::Error;
 use std::sync::Arc;
@@ -71,11 +71,6 @@ impl Ritual {
         Self { machine: self.of_a_try.clone(), paced: plan, plan, ..self.clone() }
     }
 
-    /// Every state that a trial can reach, unless there are too many for the budget.
-    pub(crate) fn states(&self, limit: WorkLimit) -> Result<Option<Arc<States>>, Error> {
-        Ok(self.listed(limit)?.map(|listed| listed.states))
-    }
-
     /// Has its rules note the lines that are reached: in every state, or else in up to so many `trials`.
     /// Gives how many trials were played, if any were.
     pub(crate) fn cover(&self, trials: Option<u64>, seed: u64) -> Result<Option<u64>, Error> {
@@ -87,10 +82,10 @@ impl Ritual {
         self.machine.growth(&self.paced)
     }
 
-    /// [`Self::states`], with what they took.
-    pub(crate) fn listed(&self, limit: WorkLimit) -> Result<Option<Listed>, Error> {
-        match self.machine.listed(&self.paced, limit) {
-            Ok(listed) => Ok(Some(listed)),
+    /// Finds every state that a trial can reach. It gives `None` if they are too many for the limit.
+    pub(crate) fn explore(&self, limit: WorkLimit) -> Result<Option<Arc<StateGraph>>, Error> {
+        match self.machine.explore(&self.paced, limit) {
+            Ok(graph) => Ok(Some(graph)),
             Err(Stop::OutOfWork) => Ok(None),
             Err(Stop::Fault(error)) => Err(error),
         }
@@ -107,8 +102,8 @@ impl std::fmt::Debug for Ritual {
 pub(crate) trait Playable: Send + Sync + 'static {
     fn procedure(&self, purpose: Purpose) -> impl Procedure;
 
-    fn listed(&self, plan: &Plan, limit: WorkLimit) -> Result<Listed, Stop> {
-        Listed::new(&mut self.procedure(Purpose::Solving), plan, limit)
+    fn explore(&self, plan: &Plan, limit: WorkLimit) -> Result<Arc<StateGraph>, Stop> {
+        StateGraph::explore(&mut self.procedure(Purpose::Solving), plan, limit).map(Arc::new)
     }
 
     /// Whether its decisions are looked up among its listed states, so that a trial cannot be played without those.
@@ -120,7 +115,7 @@ pub(crate) trait Playable: Send + Sync + 'static {
 type Trials<'a> = Box<dyn FnMut() -> Option<direct::Played> + 'a>;
 
 pub(super) trait Machine: Send + Sync {
-    fn listed(&self, plan: &Plan, limit: WorkLimit) -> Result<Listed, Stop>;
+    fn explore(&self, plan: &Plan, limit: WorkLimit) -> Result<Arc<StateGraph>, Stop>;
     fn play(
         &self,
         plan: &Plan,
@@ -145,8 +140,8 @@ pub(super) trait Machine: Send + Sync {
 }
 
 impl<P: Playable> Machine for P {
-    fn listed(&self, plan: &Plan, limit: WorkLimit) -> Result<Listed, Stop> {
-        Playable::listed(self, plan, limit)
+    fn explore(&self, plan: &Plan, limit: WorkLimit) -> Result<Arc<StateGraph>, Stop> {
+        Playable::explore(self, plan, limit)
     }
 
     fn visit_checkpoints(
@@ -188,7 +183,7 @@ impl<P: Playable> Machine for P {
     fn cover(&self, plan: &Plan, trials: Option<u64>, seed: u64) -> Result<Option<u64>, Stop> {
         let mut procedure = self.procedure(Purpose::Covering);
         let Some(most_trials) = trials.filter(|_| !self.needs_its_states()) else {
-            return Listed::new(&mut procedure, plan, WorkLimit::PATIENT).map(|_| None);
+            return StateGraph::explore(&mut procedure, plan, WorkLimit::PATIENT).map(|_| None);
         };
         let (dice, most_steps) = (Thrown::seeded(seed, 0), WorkLimit::PATIENT.steps);
         let (mut trial, mut trials, mut steps) =

@@ -2,7 +2,7 @@
 
 use super::elimination::{Elimination, Transitions};
 use super::states::{Branch, Place};
-use super::{FIRST_ROOM, States, WorkLimit, components};
+use super::{FIRST_ROOM, StateGraph, WorkLimit, components};
 use rustc_hash::FxHashMap;
 use std::ops::Range;
 
@@ -74,7 +74,7 @@ fn places(states: &[usize]) -> FxHashMap<usize, usize> {
     states.iter().copied().zip(0..).collect()
 }
 
-impl States {
+impl StateGraph {
     /// Gives the states of any try.
     pub(super) fn order(&self) -> Order {
         self.in_order(&self.entries(), &mut vec![Visit::NotYet; self.len()])

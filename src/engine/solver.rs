@@ -6,8 +6,8 @@
 use super::states::Tail;
 use super::tries::{LOOKUP, Totals, TryResults, TrySolver};
 use super::{
-    Histogram, Ledger, Metric, MetricId, Moments, Outcome, OutcomeId, Plan, SLOTS, Sheet, States,
-    Weighed, WorkLimit,
+    Histogram, Ledger, Metric, MetricId, Moments, Outcome, OutcomeId, Plan, SLOTS, Sheet,
+    StateGraph, Weighed, WorkLimit,
 };
 use std::collections::BTreeMap;
 
@@ -55,7 +55,7 @@ impl Histograms {
 
 /// `None` if the budget runs out. The totals of metrics that are not `wanted` are left empty.
 pub(crate) fn solve(
-    states: &States,
+    states: &StateGraph,
     plan: &Plan,
     sheet: &Sheet,
     limit: WorkLimit,
@@ -130,7 +130,7 @@ pub(crate) fn solve(
 
 /// Solves a total that the `repeated` gains add to.
 fn of_a_loop(
-    states: &States,
+    states: &StateGraph,
     plan: &Plan,
     limit: WorkLimit,
     gains: &[i64],
@@ -163,7 +163,7 @@ pub(crate) fn common_factor(numbers: impl Iterator<Item = i64>) -> i64 {
 }
 
 /// Gives the chance of a try's least likely outcome.
-fn least_likely(states: &States, results: &TryResults<impl Totals>) -> f64 {
+fn least_likely(states: &StateGraph, results: &TryResults<impl Totals>) -> f64 {
     let mut chances = Vec::<(OutcomeId, f64)>::new();
     for (exit, gained) in results {
         *states.exits[*exit].outcome.entry_in(&mut chances) += gained.weight();
@@ -182,7 +182,7 @@ fn lost_and_won(ended: &Ended<Histogram>) -> [Histogram; 2] {
 }
 
 struct Solver<'a, T> {
-    states: &'a States,
+    states: &'a StateGraph,
     plan: &'a Plan,
     tries: TrySolver<'a, T>,
     least_in_a_try: f64,
@@ -192,7 +192,7 @@ struct Solver<'a, T> {
 }
 
 impl<'a, T: Totals> Solver<'a, T> {
-    fn new(states: &'a States, plan: &'a Plan, limit: WorkLimit) -> Self {
+    fn new(states: &'a StateGraph, plan: &'a Plan, limit: WorkLimit) -> Self {
         let (playing, going_on) = Default::default();
         Self {
             states,

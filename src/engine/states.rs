@@ -43,7 +43,7 @@ impl Target {
 pub(crate) struct Branch {
     pub(crate) chance: f64,
     pub(crate) target: Target,
-    /// What it adds to the totals, as an index into [`States::gains`].
+    /// What it adds to the totals, as an index into [`StateGraph::gains`].
     pub(super) gain: u32,
 }
 
@@ -66,7 +66,7 @@ pub(crate) struct Tail {
 
 /// State 0 is the start of a trial.
 #[derive(Clone)]
-pub(crate) struct States {
+pub(crate) struct StateGraph {
     /// Where each state's branches lie in `branches`.
     pub(super) rows: Vec<(u32, u32)>,
     pub(super) branches: Vec<Branch>,
@@ -76,9 +76,13 @@ pub(crate) struct States {
     /// If a try can come back to a state, it does so no more often than this, but for a chance under 1e-60.
     pub(super) laps: Option<i64>,
     pub(super) checkpoints: FxHashMap<usize, Checkpoint>,
+    /// Any limit of at least this many steps finds the same graph.
+    pub(super) steps_to_explore: u64,
+    /// Every plan of at least this many tries, and otherwise alike, has this same graph.
+    pub(crate) holds_from: Option<u32>,
 }
 
-impl States {
+impl StateGraph {
     pub(crate) fn len(&self) -> usize {
         self.rows.len()
     }
@@ -98,7 +102,7 @@ impl States {
                     _ => sheets[0].outcome(one.outcome) == sheets[1].outcome(other.outcome),
                 }
         };
-        let Self { rows, branches, exits, gains, tail, laps, checkpoints } = other;
+        let Self { rows, branches, exits, gains, tail, laps, checkpoints, .. } = other;
         (&self.rows, &self.gains, &self.checkpoints) == (rows, gains, checkpoints)
             && (&self.tail, &self.laps, self.exits.len()) == (tail, laps, exits.len())
             && self.exits.iter().zip(exits).all(ends_as)

@@ -5,7 +5,7 @@
 
 use super::solver::{self, Histograms};
 use super::tries::Totals;
-use super::{Histogram, Metric, MetricId, Moments, Ritual, States, WorkLimit};
+use super::{Histogram, Metric, MetricId, Moments, Ritual, StateGraph, WorkLimit};
 
 /// A figure that the tail may change by more than this share is worked out again, and left out if it still may.
 pub(crate) const DOUBTFUL: f64 = 1e-9;
@@ -69,7 +69,7 @@ impl Ritual {
     /// Solves its states, and follows their tail as far as the figures need. It gives `None` if the budget runs out.
     pub(crate) fn solve(
         &self,
-        states: &States,
+        states: &StateGraph,
         limit: WorkLimit,
         wanted: &[Metric],
     ) -> Option<Histograms> {
@@ -94,7 +94,11 @@ impl Ritual {
 
         // A fault that lies only in the tail is none of the scenario's.
         let deeper = self
-            .states(limit.leaving_out(if has_a_heavy_tail { 0.0 } else { DOUBTFUL * least_chance }))
+            .explore(limit.leaving_out(if has_a_heavy_tail {
+                0.0
+            } else {
+                DOUBTFUL * least_chance
+            }))
             .ok()
             .flatten();
         let again = deeper
@@ -119,7 +123,7 @@ impl Ritual {
             });
             let goes_further = |sign: i64| {
                 let is_known =
-                    |deeper: &&States| deeper.tail.is_none_or(|tail| !tail.meets_a_limit);
+                    |deeper: &&StateGraph| deeper.tail.is_none_or(|tail| !tail.meets_a_limit);
                 let farthest = states.farthest(slot, sign);
                 farthest > 0
                     && deeper

@@ -3,7 +3,7 @@
 use super::elimination::Elimination;
 use super::order::{Cycle, LEFT_IN_A_CYCLE, Order, Visit};
 use super::states::Place;
-use super::{Histogram, States, WorkLimit};
+use super::{Histogram, StateGraph, WorkLimit};
 
 /// For each exit that a try can reach, what it adds to the total on the way.
 pub(super) type TryResults<T> = Vec<(usize, T)>;
@@ -103,7 +103,7 @@ impl Totals for Histogram {
 type OrderedTry = (Order, Vec<Cycle>);
 
 pub(super) struct TrySolver<'a, T> {
-    states: &'a States,
+    states: &'a StateGraph,
     pub(super) work: Work,
     /// For each state that a try begins in, this has the try's states in order, and their cycles.
     orders: Vec<Option<Box<OrderedTry>>>,
@@ -115,7 +115,7 @@ pub(super) struct TrySolver<'a, T> {
 }
 
 impl<'a, T: Totals> TrySolver<'a, T> {
-    pub(super) fn new(states: &'a States, limit: WorkLimit) -> Self {
+    pub(super) fn new(states: &'a StateGraph, limit: WorkLimit) -> Self {
         Self {
             states,
             work: Work { sums_left: limit.sums, most_points: limit.points },

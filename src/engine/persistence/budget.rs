@@ -1,7 +1,7 @@
 //! The least total within which enough persistent casters succeed.
 
 use crate::engine::tries::{TryResults, TrySolver};
-use crate::engine::{Histogram, MetricId, States, WorkLimit};
+use crate::engine::{Histogram, MetricId, StateGraph, WorkLimit};
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 
@@ -15,12 +15,17 @@ pub(crate) enum Budget {
 /// What an entry of the queue costs, in sums.
 const QUEUED: usize = 64;
 
-pub(crate) fn budget(states: &States, metric: MetricId, enough: f64, limit: WorkLimit) -> Budget {
+pub(crate) fn budget(
+    states: &StateGraph,
+    metric: MetricId,
+    enough: f64,
+    limit: WorkLimit,
+) -> Budget {
     follow(states, metric, enough, limit).unwrap_or(Budget::TooMuchWork)
 }
 
 /// Follows casters in the order of what they have spent.
-fn follow(states: &States, metric: MetricId, enough: f64, limit: WorkLimit) -> Option<Budget> {
+fn follow(states: &StateGraph, metric: MetricId, enough: f64, limit: WorkLimit) -> Option<Budget> {
     let gains = Vec::from_iter(states.gains.iter().map(|gain| gain[metric]));
     // A total that can fall has no such order.
     gains.iter().all(|&gain| gain >= 0).then_some(())?;

@@ -3,7 +3,7 @@
 use crate::engine::elimination::{Elimination, Transitions};
 use crate::engine::order::Visit;
 use crate::engine::states::Place;
-use crate::engine::{MetricId, Numbered, SLOTS, States, WorkLimit};
+use crate::engine::{MetricId, Numbered, SLOTS, StateGraph, WorkLimit};
 
 /// What a caster runs up from some point on, and how that ends.
 #[derive(Clone, Debug, Default)]
@@ -18,7 +18,7 @@ pub(crate) struct Means {
 }
 
 /// Gives `None` if the work outgrows its limit.
-pub(crate) fn means(states: &States, limit: WorkLimit) -> Option<Means> {
+pub(crate) fn means(states: &StateGraph, limit: WorkLimit) -> Option<Means> {
     let mut sums_left = limit.sums;
     let (chain, of_each_try) = chain(states, &mut sums_left)?;
     let (elimination, mut entering) =
@@ -37,7 +37,7 @@ pub(crate) fn means(states: &States, limit: WorkLimit) -> Option<Means> {
 }
 
 /// Gives the chain of the states in which tries begin, and the means of one try from each.
-fn chain(states: &States, sums_left: &mut u64) -> Option<(Vec<Transitions>, Vec<Means>)> {
+fn chain(states: &StateGraph, sums_left: &mut u64) -> Option<(Vec<Transitions>, Vec<Means>)> {
     let (mut entries, mut chain, mut of_each_try) = (Numbered::default(), Vec::new(), Vec::new());
     let (mut visits, mut reached) = (vec![Visit::NotYet; states.len()], vec![0.0; states.len()]);
     let mut taken = vec![0.0; states.gains.len()];
@@ -81,7 +81,7 @@ impl Means {
     }
 
     /// Gives about the greatest share by which the tail that was left out of these states can change a mean until success.
-    pub(crate) fn error(&self, states: &States, slot: usize) -> f64 {
+    pub(crate) fn error(&self, states: &StateGraph, slot: usize) -> f64 {
         let Some(tail) = states.tail else { return 0.0 };
         let tries = self.totals[MetricId::TRIES.slot()] / MetricId::TRIES.ticks_per_unit();
         let greatest = states.gains.iter().map(|gain| gain.0[slot].abs()).fold(0, i64::max) as f64;

@@ -2,9 +2,10 @@
 
 use super::direct::Rolling;
 use crate::dice::Thrown;
-use crate::engine::{Listed, Ritual, WorkLimit};
+use crate::engine::{Ritual, StateGraph, WorkLimit};
 use crate::error::Error;
 use std::cell::OnceCell;
+use std::sync::Arc;
 
 /// Listing that takes no more than this many steps, under a millisecond, is always worth it.
 const TRIFLE: u64 = 2_000;
@@ -55,16 +56,16 @@ impl<'a> Forecast<'a> {
         self.trials.saturating_mul(self.steps_a_trial()).min(self.most_steps) / SHARE
     }
 
-    pub(super) fn repays(&self, listed: &Listed) -> bool {
-        listed.steps <= TRIFLE || listed.steps <= self.steps_for_a_table()
+    pub(super) fn repays(&self, graph: &StateGraph) -> bool {
+        graph.steps_to_explore <= TRIFLE || graph.steps_to_explore <= self.steps_for_a_table()
     }
 
     /// Lists the states, and gives up as soon as the sample would not repay them.
-    pub(crate) fn list(&self) -> Result<Option<Listed>, Error> {
-        let within = |steps| self.ritual.listed(WorkLimit::QUICK.with_steps_up_to(steps));
+    pub(crate) fn explore(&self) -> Result<Option<Arc<StateGraph>>, Error> {
+        let within = |steps| self.ritual.explore(WorkLimit::QUICK.with_steps_up_to(steps));
         match within(TRIFLE)? {
             None if self.steps_for_a_table() > TRIFLE => within(self.steps_for_a_table()),
-            listed => Ok(listed),
+            graph => Ok(graph),
         }
     }
 

@@ -26,7 +26,7 @@ pub(crate) use forecast::Forecast;
 pub use kernel::Kernel;
 pub(crate) use tally::{Counts, Ending, MOST_ENDINGS, Tally};
 
-use super::{Listed, Ritual};
+use super::{Ritual, StateGraph};
 use crate::dice::Thrown;
 use crate::error::Error;
 use direct::Rolling;
@@ -87,15 +87,15 @@ impl<'a> Sampler<'a> {
     /// Takes the `fastest` path if the ritual fits it and the sample repays it, and otherwise the next.
     pub(crate) fn new(
         forecast: &Forecast<'a>,
-        listed: Option<&Listed>,
+        graph: Option<&StateGraph>,
         fastest: Path,
         kernel: Kernel,
         seed: u64,
     ) -> Self {
         let ritual = forecast.ritual;
-        let listed = listed.filter(|listed| fastest < Path::Direct && forecast.repays(listed));
-        let route = listed
-            .and_then(|listed| Route::new(&listed.states, &ritual.paced, fastest == Path::Cohorts));
+        let graph = graph.filter(|graph| fastest < Path::Direct && forecast.repays(graph));
+        let route =
+            graph.and_then(|graph| Route::new(graph, &ritual.paced, fastest == Path::Cohorts));
         let block =
             route.as_ref().map_or_else(|| forecast.block(), |route| route.block(forecast.trials));
         let tables =

@@ -3,7 +3,7 @@
 
 use crate::engine::solver::common_unit;
 use crate::engine::states::{Branch, Place};
-use crate::engine::{Ledger, MetricId, Numbered, OutcomeId, Plan, SLOTS, States};
+use crate::engine::{Ledger, MetricId, Numbered, OutcomeId, Plan, SLOTS, StateGraph};
 use std::hash::Hash;
 use std::ops::{Add, BitOr};
 
@@ -40,7 +40,7 @@ pub(super) struct Move {
 }
 
 pub(super) struct Moves<'a> {
-    pub(super) states: &'a States,
+    pub(super) states: &'a StateGraph,
     pub(super) packing: Packing,
     pub(super) outcomes: Vec<OutcomeId>,
     /// For each exit.
@@ -50,7 +50,7 @@ pub(super) struct Moves<'a> {
 
 impl<'a> Moves<'a> {
     /// `None` if the totals can outgrow their bits.
-    pub(super) fn new(states: &'a States, plan: &Plan) -> Option<Self> {
+    pub(super) fn new(states: &'a StateGraph, plan: &Plan) -> Option<Self> {
         let (packing, mut outcomes) = (Packing::new(states, plan)?, Numbered::default());
         let gains = states.gains.iter().map(|gain| packing.pack(gain)).collect();
         let outcome_numbers =
@@ -92,7 +92,7 @@ struct Field {
 }
 
 impl Packing {
-    fn new(states: &States, plan: &Plan) -> Option<Self> {
+    fn new(states: &StateGraph, plan: &Plan) -> Option<Self> {
         if states.gains.iter().flat_map(|gain| gain.0).any(|ticks| ticks < 0) {
             return None;
         }

@@ -5,7 +5,7 @@ use super::tally::Recent;
 use super::{AliasRows, Counts, Forecast, Path, Tally};
 use crate::dice::Thrown;
 use crate::engine::states::{Branch, Place};
-use crate::engine::{Ledger, Listed, Ritual, States};
+use crate::engine::{Ledger, Ritual, StateGraph};
 
 const MOST_CASTERS: u64 = 100_000;
 /// No further caster starts after this many steps.
@@ -32,14 +32,14 @@ pub(crate) enum SampleUnit {
 /// `None` if casters take too long to succeed or stop.
 pub(crate) fn sample(
     forecast: &Forecast,
-    listed: Option<&Listed>,
+    graph: Option<&StateGraph>,
     path: Path,
     seed: u64,
     unit: SampleUnit,
 ) -> Option<Counts> {
     let (Ritual { machine, paced, .. }, dice) = (forecast.ritual, Thrown::seeded(seed, BLOCK));
-    let mut caster = match listed.filter(|listed| path < Path::Direct && forecast.repays(listed)) {
-        Some(listed) => Box::new(on_table(&listed.states, dice)),
+    let mut caster = match graph.filter(|graph| path < Path::Direct && forecast.repays(graph)) {
+        Some(graph) => Box::new(on_table(graph, dice)),
         None => machine.trials(*paced, dice, Rolling::on(path), MOST_STEPS_EACH),
     };
     let tally = match unit {
@@ -71,7 +71,7 @@ fn gather(wanted: u64, mut caster: impl FnMut() -> Option<Played>) -> Option<Tal
     (casters >= wanted.min(FEWEST_CASTERS)).then_some(tally)
 }
 
-fn on_table(states: &States, mut dice: Thrown) -> impl FnMut() -> Option<Played> {
+fn on_table(states: &StateGraph, mut dice: Thrown) -> impl FnMut() -> Option<Played> {
     let (mut alias, mut rows) = (AliasRows::default(), vec![None; states.len()]);
     let gains = Vec::from_iter(states.gains.iter().map(|gain| Vec::from_iter(gain.nonzero())));
     move || {

@@ -5,7 +5,7 @@ use super::moves::{Moves, Packing};
 use super::splits::Splits;
 use super::survey::Survey;
 use crate::engine::states::Place;
-use crate::engine::{OutcomeId, Plan, States};
+use crate::engine::{OutcomeId, Plan, StateGraph};
 
 /// Beyond this, one leg for the whole trial costs a block more than it saves.
 const MOST_BRANCHES: usize = 60_000;
@@ -23,7 +23,7 @@ pub(super) struct Route {
 }
 
 impl Route {
-    pub(super) fn new(states: &States, plan: &Plan, may_be_whole: bool) -> Option<Self> {
+    pub(super) fn new(states: &StateGraph, plan: &Plan, may_be_whole: bool) -> Option<Self> {
         let (moves, survey) = rayon::join(|| Moves::new(states, plan), || Survey::new(states));
         let moves = moves?;
         let may_be_whole = may_be_whole && states.laps.is_none() && !states.is_cut();
@@ -62,7 +62,7 @@ impl Route {
 }
 
 /// Where a try begins, a checkpoint lies or a loop comes back.
-fn waypoints(states: &States) -> Vec<bool> {
+fn waypoints(states: &StateGraph) -> Vec<bool> {
     let mut is_waypoint = vec![false; states.len()];
     for &state in states.checkpoints.keys() {
         // After the last step there is nothing to wait for.

@@ -3,7 +3,7 @@
 use super::leg::{End, Leg, Onward, Row};
 use super::moves::{Move, Moves, Packed};
 use super::splits::Splits;
-use crate::engine::{Numbered, States};
+use crate::engine::{Numbered, StateGraph};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use std::cmp::Reverse;
@@ -23,7 +23,7 @@ pub(super) struct Survey {
 }
 
 impl Survey {
-    pub(super) fn new(states: &States) -> Self {
+    pub(super) fn new(states: &StateGraph) -> Self {
         let mut survey = Self { splits: Splits::default(), forks: Vec::new(), ways: Vec::new() };
         // By the bits of their chances, the likeliest first. Many states roll alike, and the cache holds few splits.
         let mut shared = FxHashMap::<Vec<u64>, (u32, Vec<usize>)>::default();

@@ -48,8 +48,7 @@ mod systems;
 mod words;
 
 pub use analysis::{Estimate, Method, Options, Progress, Results};
-pub use engine::narrator::Trace;
-pub use engine::{Fact, Metric, Outcome, Ritual, Sheet, Unit};
+pub use engine::{Fact, Metric, Outcome, Ritual, Sheet, Trace, Unit};
 pub use error::{Diagnostic, DiagnosticKind, Error};
 #[cfg(not(target_family = "wasm"))]
 pub use files::Disk;

@@ -6,7 +6,7 @@ use super::{Method, Options, Progress, Results, intervals};
 use crate::campaign::ByStep;
 use crate::engine::sampler::{Forecast, Path, Sampler, Tally};
 use crate::engine::solver::Histograms;
-use crate::engine::{Growth, Metric, Ritual, StateGraph, WorkLimit, narrator};
+use crate::engine::{Growth, Metric, Ritual, StateGraph, WorkLimit};
 use crate::error::Error;
 use crate::scenario::{Measure, Scenario};
 use crate::systems::layout::MOST_TRIALS;
@@ -138,7 +138,7 @@ impl<'a> Analyst<'a> {
         persistence.is_too_large = method != Method::Sampled
             && states.is_none()
             && ritual.plan.tries == 1
-            && !ritual.paced.is_whole;
+            && !ritual.played_plan.is_whole;
         let mut results = Results::new(name, ritual, seed, exact, persistence);
         let by_step = || match states.filter(|_| ritual.sheet.is_a_campaign()) {
             Some(states) if method != Method::Sampled => ByStep::solve(states),
@@ -154,7 +154,7 @@ impl<'a> Analyst<'a> {
             results.precision = precision;
             results.most = states
                 .filter(|_| self.needs_bounds && results.exact.is_none())
-                .and_then(|states| states.most(&ritual.paced));
+                .and_then(|states| states.most(&ritual.played_plan));
             let tally = match precision {
                 Some(precision) => self.sample_to(precision, trials, &sampler)?,
                 None => self.sample(&sampler, 0..trials, 1.0)?,
@@ -306,12 +306,5 @@ impl Scenario {
     /// If an option is out of range, or [`Method::Exact`] runs out of its budget.
     pub fn analyze(&self, options: Options) -> Result<Results, Error> {
         Analyst::new(options, &()).in_depth().analyze(self)
-    }
-}
-
-impl Ritual {
-    /// Tells one trial, die by die.
-    pub fn trace(&self, seed: u64) -> narrator::Trace {
-        narrator::tell(self, seed, 0, &[])
     }
 }

@@ -22,20 +22,21 @@ impl LastListing {
     ) -> Result<Option<Arc<StateGraph>>, Error> {
         let (ritual, lock) =
             (&scenario.ritual, || self.0.lock().unwrap_or_else(PoisonError::into_inner));
-        let Some(script) = scenario.campaign.scripts().next().filter(|_| ritual.paced.tries > 1)
+        let Some(script) =
+            scenario.campaign.scripts().next().filter(|_| ritual.played_plan.tries > 1)
         else {
             return ritual.explore(WorkLimit::QUICK);
         };
         if let Some((last, plan, listed)) = &*lock()
-            && listed.holds_from.is_some_and(|tries| tries <= ritual.paced.tries)
-            && (Plan { tries: ritual.paced.tries, ..*plan }) == ritual.paced
+            && listed.holds_from.is_some_and(|tries| tries <= ritual.played_plan.tries)
+            && (Plan { tries: ritual.played_plan.tries, ..*plan }) == ritual.played_plan
             && last.plays_as(script)
         {
             return Ok(Some(listed.clone()));
         }
         let listed = ritual.explore(WorkLimit::QUICK)?;
         if let Some(listed) = listed.as_ref().filter(|listed| listed.holds_from.is_some()) {
-            *lock() = Some((script.clone(), ritual.paced, listed.clone()));
+            *lock() = Some((script.clone(), ritual.played_plan, listed.clone()));
         }
         Ok(listed)
     }

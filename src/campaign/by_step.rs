@@ -3,7 +3,7 @@
 //! The end of step n is the engine's checkpoint n, so a branch belongs to the step that follows
 //! the last checkpoint on the way to it.
 
-use crate::dice::Thrown;
+use crate::dice::SeededDice;
 use crate::engine::{Branch, Checkpoint, Ledger, Ritual, SLOTS, StateGraph, WorkLimit};
 use crate::error::Error;
 
@@ -44,7 +44,7 @@ impl ByStep {
 
     /// Samples the figures by random walks on the campaign's states.
     pub(crate) fn sample(states: &StateGraph, seed: u64, most_trials: u64) -> Self {
-        let (mut dice, mut trials, mut work) = (Thrown::seeded(seed, BLOCK), 0, 0);
+        let (mut dice, mut trials, mut work) = (SeededDice::new(seed, BLOCK), 0, 0);
         let mut taken = vec![0u32; states.branch_count()];
         while trials < most_trials.min(MOST_TRIALS) && work < MOST_WORK {
             let mut at = Some(0);
@@ -79,7 +79,7 @@ impl ByStep {
             gain.add_to(&mut found.step(checkpoint.number - 1).ticks, 1.0);
             found.add_checkpoint(checkpoint, 1.0);
         };
-        let (dice, most_trials) = (Thrown::seeded(seed, BLOCK), most_trials.min(MOST_TRIALS));
+        let (dice, most_trials) = (SeededDice::new(seed, BLOCK), most_trials.min(MOST_TRIALS));
         let trials = ritual.visit_checkpoints(dice, most_trials, MOST_WORK, &mut visit)?;
         Ok(Self { trials: Some(trials), ..found })
     }
@@ -113,8 +113,8 @@ impl ByStep {
 }
 
 /// Picks a branch by its chance. A state that was too unlikely to explore has none.
-fn draw(branches: &[Branch], dice: &mut Thrown) -> Option<usize> {
-    let mut left = f64::from(dice.word()) / 2f64.powi(32);
+fn draw(branches: &[Branch], dice: &mut SeededDice) -> Option<usize> {
+    let mut left = f64::from(dice.next_u32()) / 2f64.powi(32);
     let drawn = branches.iter().position(|branch| {
         left -= branch.chance;
         left < 0.0

@@ -4,8 +4,8 @@ use super::losses::StepEnd;
 use super::policy::Policy;
 use super::{Campaign, Step};
 use crate::engine::{
-    self, Checkpoint, Context, Dealing, Growth, Metric, MetricId, Outcome, OutcomeId, Procedure,
-    Purpose, Stop, Trial,
+    Checkpoint, Context, Growth, Metric, MetricId, Outcome, OutcomeId, PlayPurpose, Procedure,
+    RollMode, StepResult, Stop, Trial,
 };
 use crate::error::Error;
 use crate::language::{Cooldown, SavedState, ScriptProcedure};
@@ -100,7 +100,7 @@ pub(super) struct Course<'a> {
 }
 
 impl<'a> Course<'a> {
-    pub(super) fn new(campaign: &'a Campaign, play: Play<'a>, purpose: Purpose) -> Self {
+    pub(super) fn new(campaign: &'a Campaign, play: Play<'a>, purpose: PlayPurpose) -> Self {
         let player = |step: &'a Step| {
             ScriptProcedure::new(&step.script, purpose, !matches!(play, Play::Usual))
         };
@@ -153,10 +153,10 @@ impl<'a> Course<'a> {
 
     fn decide(&mut self, standing: &mut Standing, context: &mut impl Context) -> Result<(), Stop> {
         let Some(options) = standing.trial.state().options() else { return Ok(()) };
-        let pick = match (self.play, context.dealing()) {
+        let pick = match (self.play, context.roll_mode()) {
             (Play::Following(Err(error)), _) => return Err(Stop::Fault(error.clone())),
             (Play::Following(Ok(policy)), _) => policy.picks.get(standing).copied(),
-            (_, Dealing::Listed(explorer)) => Some(explorer.decide(options)),
+            (_, RollMode::Enumerated(paths)) => Some(paths.decide(options)),
             _ => None,
         };
         standing.trial.state_mut().decide(pick);
@@ -185,9 +185,9 @@ impl<'a> Course<'a> {
             let step = self.place(at.steps_behind);
             context.totals().record_failure(self.campaign.loss_places.of(step, end));
         }
-        if let Dealing::Listed(explorer) = context.dealing() {
+        if let RollMode::Enumerated(paths) = context.roll_mode() {
             // So that each step begins in a state of its own.
-            explorer.fork(1, |_| 1.0);
+            paths.fork(1, |_| 1.0);
         }
         at.steps_behind += 1;
         let is_over = at.steps_behind == self.campaign.played.len() || step.is_required && !is_won;
@@ -222,7 +222,7 @@ impl Procedure for Course<'_> {
         &mut self,
         standing: &mut Standing,
         context: &mut impl Context,
-    ) -> engine::Step<OutcomeId> {
+    ) -> StepResult<OutcomeId> {
         if !matches!(self.play, Play::Usual) {
             self.decide(standing, context)?;
         }

@@ -14,7 +14,7 @@ pub(crate) use by_step::ByStep;
 pub(crate) use policy::{Decision, Decisions};
 
 use crate::engine::{
-    Outcome, Plan, Playable, Procedure, Purpose, Ritual, Sheet, StateGraph, Stop, WorkLimit,
+    Outcome, Plan, PlayPurpose, Playable, Procedure, Ritual, Sheet, StateGraph, Stop, WorkLimit,
 };
 use crate::language::Script;
 use course::{Course, Play};
@@ -140,10 +140,10 @@ impl Whole {
 }
 
 impl Playable for Whole {
-    fn procedure(&self, purpose: Purpose) -> impl Procedure {
+    fn procedure(&self, purpose: PlayPurpose) -> impl Procedure {
         let play = match purpose {
             // A line counts as reached if any choice leads there.
-            Purpose::Covering if self.policy.is_some() => Play::Open,
+            PlayPurpose::Covering if self.policy.is_some() => Play::Open,
             _ => self.policy().map_or(Play::Usual, Play::Following),
         };
         Course::new(&self.campaign, play, purpose)
@@ -155,7 +155,7 @@ impl Playable for Whole {
 
     fn explore(&self, plan: &Plan, limit: WorkLimit) -> Result<Arc<StateGraph>, Stop> {
         match self.policy() {
-            None => StateGraph::explore(&mut self.procedure(Purpose::Solving), plan, limit)
+            None => StateGraph::explore(&mut self.procedure(PlayPurpose::Solving), plan, limit)
                 .map(Arc::new),
             Some(Ok(policy)) => Ok(policy.states.clone()),
             Some(Err(error)) => Err(Stop::Fault(error.clone())),

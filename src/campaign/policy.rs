@@ -2,7 +2,7 @@
 
 use super::Campaign;
 use super::course::{Course, Play, Standing};
-use crate::engine::{Aim, Choices, Metric, Purpose, Sheet, StateGraph, Stop};
+use crate::engine::{DecisionProcess, Metric, Objective, PlayPurpose, Sheet, StateGraph, Stop};
 use crate::error::Error;
 use crate::language::Sight;
 use rustc_hash::FxHashMap;
@@ -25,7 +25,7 @@ pub(crate) struct Decision {
 }
 
 pub(crate) struct Decisions {
-    pub(crate) choices: Choices,
+    pub(crate) process: DecisionProcess,
     pub(crate) all: Vec<Decision>,
 }
 
@@ -45,19 +45,24 @@ impl Decisions {
     }
 }
 
-fn list(course: &mut Course, sheet: &Arc<Sheet>) -> Result<(Choices, Vec<Standing>), Error> {
-    Choices::list(course, sheet.clone(), Metric::STEPS_WON.id()).map_err(|stop| match stop {
-        Stop::Fault(error) => error,
-        Stop::OutOfWork => Decisions::too_many(),
-    })
+fn list(
+    course: &mut Course,
+    sheet: &Arc<Sheet>,
+) -> Result<(DecisionProcess, Vec<Standing>), Error> {
+    DecisionProcess::list(course, sheet.clone(), Metric::STEPS_WON.id()).map_err(
+        |stop| match stop {
+            Stop::Fault(error) => error,
+            Stop::OutOfWork => Decisions::too_many(),
+        },
+    )
 }
 
 impl Policy {
     pub(super) fn new(campaign: &Campaign, sheet: &Arc<Sheet>) -> Result<Self, Error> {
-        let mut course = Course::new(campaign, Play::Open, Purpose::Solving);
-        let (choices, standings) = list(&mut course, sheet)?;
-        let best = choices.best(Aim::SUCCESS).ok_or_else(Decisions::too_many)?;
-        let (states, met) = choices.keeping_to(&best.picks).ok_or_else(Decisions::endless)?;
+        let mut course = Course::new(campaign, Play::Open, PlayPurpose::Solving);
+        let (process, standings) = list(&mut course, sheet)?;
+        let best = process.optimise(Objective::SUCCESS).ok_or_else(Decisions::too_many)?;
+        let (states, met) = process.keeping_to(&best.picks).ok_or_else(Decisions::endless)?;
         let picks =
             met.into_iter().map(|decision| (standings[decision].clone(), best.picks[decision]));
         Ok(Self { picks: picks.collect(), states: states.into() })
@@ -67,8 +72,8 @@ impl Policy {
 impl Campaign {
     /// `sheet` is that of the ritual which this campaign gives.
     pub(crate) fn decisions(&self, sheet: &Arc<Sheet>) -> Result<Decisions, Error> {
-        let mut course = Course::new(self, Play::Open, Purpose::Solving);
-        let (choices, standings) = list(&mut course, sheet)?;
+        let mut course = Course::new(self, Play::Open, PlayPurpose::Solving);
+        let (process, standings) = list(&mut course, sheet)?;
         let decision = |Standing { at, trial, .. }: Standing| {
             let (step, player) = course.step_and_player(at);
             Decision {
@@ -79,6 +84,6 @@ impl Campaign {
                 successes_wanted: step.plan.successes - trial.successes,
             }
         };
-        Ok(Decisions { choices, all: standings.into_iter().map(decision).collect() })
+        Ok(Decisions { process, all: standings.into_iter().map(decision).collect() })
     }
 }

@@ -1,10 +1,12 @@
 //! Where the faces of dice come from: a seeded generator, or each possible face in turn.
 
-mod explorer;
-mod thrown;
+mod alias;
+mod enumerator;
+mod seeded;
 
-pub(crate) use explorer::Explorer;
-pub(crate) use thrown::Thrown;
+pub(crate) use alias::{AliasTable, AliasTables, shares};
+pub(crate) use enumerator::PathEnumerator;
+pub(crate) use seeded::SeededDice;
 
 /// A die with no upper limit is followed until less than this chance remains.
 pub(crate) const NEGLIGIBLE: f64 = 1e-15;

@@ -10,7 +10,7 @@ use std::sync::Arc;
 const TIE: f64 = 1e-12;
 
 /// A decision's branches are its options, in their order, and have no chance of their own.
-pub(crate) struct Choices {
+pub(crate) struct DecisionProcess {
     states: StateGraph,
     order: Order,
     /// For each state, which decision it is.
@@ -23,12 +23,12 @@ pub(crate) struct Choices {
 
 /// What a player makes as large as can be: so much for each tick of each total, and for each outcome.
 #[derive(Clone, Copy)]
-pub(crate) struct Aim<'a> {
+pub(crate) struct Objective<'a> {
     pub(crate) ticks: [f64; SLOTS],
     pub(crate) outcome: &'a dyn Fn(&Outcome) -> f64,
 }
 
-impl Aim<'_> {
+impl Objective<'_> {
     pub(crate) const SUCCESS: Self =
         Self { ticks: [0.0; SLOTS], outcome: &|outcome| outcome.is_success().into() };
     pub(crate) const NOTHING: Self = Self { ticks: [0.0; SLOTS], outcome: &|_| 0.0 };
@@ -39,7 +39,7 @@ impl Aim<'_> {
     }
 }
 
-pub(crate) struct Best {
+pub(crate) struct OptimalPolicy {
     /// For each decision, the option to take.
     pub(crate) picks: Vec<usize>,
     /// For each decision, what each option loses against that.
@@ -47,20 +47,20 @@ pub(crate) struct Best {
 }
 
 /// What some way of playing comes to.
-pub(crate) struct Yield {
+pub(crate) struct Evaluation {
     /// For each decision, how often a trial meets it.
     pub(crate) met: Vec<f64>,
     totals: [f64; SLOTS],
     pub(crate) outcomes: BTreeMap<&'static Outcome, f64>,
 }
 
-impl Yield {
+impl Evaluation {
     pub(crate) fn mean(&self, metric: Metric) -> f64 {
         self.totals[metric.slot()] / metric.ticks_per_unit()
     }
 }
 
-impl Choices {
+impl DecisionProcess {
     /// `at` has each decision's state.
     pub(super) fn new(
         states: StateGraph,
@@ -100,7 +100,7 @@ impl Choices {
     }
 
     /// Ties go to the option that wins more tie_gains, and then to the earliest. `None` if the work outgrows its limit.
-    pub(crate) fn best(&self, aim: Aim) -> Option<Best> {
+    pub(crate) fn optimise(&self, aim: Objective) -> Option<OptimalPolicy> {
         let worth_of = |ticks: [f64; SLOTS]| {
             Vec::from_iter(self.states.gains.iter().map(|gain| {
                 gain.0.iter().zip(ticks).map(|(&gained, worth)| gained as f64 * worth).sum::<f64>()
@@ -111,8 +111,10 @@ impl Choices {
         let (gains, tie_gains) = (worth_of(aim.ticks), worth_of(tie_break));
         let reward = self.settled(|outcome| (aim.outcome)(self.sheet.outcome(outcome)));
         let mut ahead = vec![[0.0; 2]; self.states.len()];
-        let mut best =
-            Best { picks: vec![0; self.decisions], losses: vec![Vec::new(); self.decisions] };
+        let mut best = OptimalPolicy {
+            picks: vec![0; self.decisions],
+            losses: vec![Vec::new(); self.decisions],
+        };
         let mut sums_left = WorkLimit::PATIENT.sums / 8;
         loop {
             let mut has_moved = false;
@@ -158,8 +160,8 @@ impl Choices {
     }
 
     /// `share` says how often each option of each decision is taken. `None` if trials may then never end.
-    pub(crate) fn play(&self, share: impl Fn(usize, usize) -> f64) -> Option<Yield> {
-        let mut found = Yield {
+    pub(crate) fn evaluate(&self, share: impl Fn(usize, usize) -> f64) -> Option<Evaluation> {
+        let mut found = Evaluation {
             met: vec![0.0; self.decisions],
             totals: [0.0; SLOTS],
             outcomes: BTreeMap::new(),

@@ -3,10 +3,10 @@
 use super::states::{Branch, Exit, Place, Tail, Target};
 use super::trial::{Stage, TryEnd};
 use super::{
-    Choices, Context, Dealing, FIRST_ROOM, Growth, Ledger, MetricId, Numbered, OutcomeId, Plan,
-    Procedure, Sheet, StateGraph, Step, Stop, WorkLimit,
+    Context, DecisionProcess, FIRST_ROOM, Growth, Ledger, MetricId, Numbered, OutcomeId, Plan,
+    Procedure, RollMode, Sheet, StateGraph, StepResult, Stop, WorkLimit,
 };
-use crate::dice::{Dice, Explorer, NEGLIGIBLE};
+use crate::dice::{Dice, NEGLIGIBLE, PathEnumerator};
 use rustc_hash::FxHashMap;
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -46,7 +46,7 @@ impl Growth {
     }
 }
 
-impl Choices {
+impl DecisionProcess {
     /// Of a procedure that plays whole trials and leaves its decisions open. Gives the state of each too.
     pub(crate) fn list<P: Procedure>(
         procedure: &mut P,
@@ -116,8 +116,10 @@ impl<'a, P: Procedure> Lister<'a, P> {
         left: &'a mut WorkLimit,
         most_states: usize,
     ) -> Self {
-        let context =
-            Listing { explorer: Explorer::leaving_out(left.negligible), gain: Ledger::default() };
+        let context = Listing {
+            paths: PathEnumerator::leaving_out(left.negligible),
+            gain: Ledger::default(),
+        };
         let mut stages = Numbered::default();
         stages.number(&Stage::start(procedure));
         Self {
@@ -174,7 +176,7 @@ impl<'a, P: Procedure> Lister<'a, P> {
 
     fn tail(&self) -> Option<Tail> {
         let of_rolls =
-            if self.context.explorer.met_open_ended_roll() { self.left.negligible } else { 0.0 };
+            if self.context.paths.met_open_ended_roll() { self.left.negligible } else { 0.0 };
         // What lies beyond a state may be far dearer than all that was listed, so its chance counts many times over.
         let chance = of_rolls.max(self.lost).max(self.left.negligible.min(100.0 * self.unfollowed));
         (chance > 0.0).then_some(Tail { chance, meets_a_limit: self.lost > 0.0 })
@@ -191,7 +193,7 @@ impl<'a, P: Procedure> Lister<'a, P> {
             while let Some(state) = self.within_try.pop() {
                 // Any chance may reach the state, for all that is known.
                 self.follow(state, 1.0, try_number < self.plan.tries)?;
-                self.lose(state, 1.0, self.context.explorer.met_open_ended_roll())?;
+                self.lose(state, 1.0, self.context.paths.met_open_ended_roll())?;
             }
         }
         Ok(())
@@ -293,7 +295,7 @@ impl<'a, P: Procedure> Lister<'a, P> {
     fn follow(&mut self, state: u32, reached: f64, more_tries: bool) -> Result<(), Stop> {
         let first = self.branches.len();
         self.branch_out(state, reached, more_tries)?;
-        if !self.context.explorer.has_decided() && self.branches.len() > first {
+        if !self.context.paths.has_decided() && self.branches.len() > first {
             merge_alike(&mut self.branches, first);
         }
         self.keep_to_the_limits()?;
@@ -315,15 +317,15 @@ impl<'a, P: Procedure> Lister<'a, P> {
     /// Gives the fault of a state's present path, unless the path is so unlikely that it is only noted.
     #[cold]
     fn meet_a_fault(&mut self, state: u32, reached: f64, mut fault: Stop) -> Result<(), Stop> {
-        let (explorer, effort) = (self.context.explorer.clone(), self.procedure.effort());
-        let chance = explorer.chance_of_path();
+        let (paths, effort) = (self.context.paths.clone(), self.procedure.effort());
+        let chance = paths.chance_of_path();
         let is_likely = reached * chance >= NEGLIGIBLE;
         if is_likely || !self.faults.contains_key(&state) {
             // It is played again from the start, so that the message has the rolls that led there.
-            let ways = self.ways_to(state).into_iter().chain(explorer.ways()).collect();
+            let ways = self.ways_to(state).into_iter().chain(paths.ways()).collect();
             fault =
                 self.replay(ways, true).filter(|it| matches!(it, Stop::Fault(_))).unwrap_or(fault);
-            self.context.explorer = explorer;
+            self.context.paths = paths;
         }
         if is_likely {
             return Err(fault);
@@ -342,8 +344,8 @@ impl<'a, P: Procedure> Lister<'a, P> {
     /// Plays a trial that takes these ways, and if `goes_on`, up to the roll after them.
     fn replay(&mut self, ways: Vec<usize>, goes_on: bool) -> Option<Stop> {
         let (mut stage, end) = (Stage::start(self.procedure), ways.len() + usize::from(goes_on));
-        self.context.explorer.take(ways);
-        while self.context.explorer.ways().len() < end {
+        self.context.paths.take(ways);
+        while self.context.paths.ways().len() < end {
             if let Err(stop) = self.advance(&mut stage) {
                 return Some(stop);
             }
@@ -352,7 +354,7 @@ impl<'a, P: Procedure> Lister<'a, P> {
     }
 
     #[inline(always)]
-    fn advance(&mut self, stage: &mut Stage<P::State>) -> Step<TryEnd> {
+    fn advance(&mut self, stage: &mut Stage<P::State>) -> StepResult<TryEnd> {
         let ending = stage.advance(self.plan, self.procedure, &mut self.context)?;
         let effort = self.procedure.effort();
         self.spend(1 + effort).map(|()| ending)
@@ -365,13 +367,13 @@ impl<'a, P: Procedure> Lister<'a, P> {
             self.spare_stages.take().unwrap_or_else(|| [first.clone(), first.clone()]);
         from.reset_to(first);
         let (mut gained, first_branch) = (Ledger::default(), self.branches.len());
-        self.context.explorer.start();
+        self.context.paths.start();
         loop {
             stage.reset_to(&from);
             self.context.gain = gained;
             let ending = loop {
                 let ending = self.advance(&mut stage);
-                if !matches!(ending, Ok(None)) || self.context.explorer.has_forked() {
+                if !matches!(ending, Ok(None)) || self.context.paths.has_forked() {
                     break ending;
                 }
                 // What needs no roll is played once, and goes with the roll that follows it.
@@ -394,11 +396,11 @@ impl<'a, P: Procedure> Lister<'a, P> {
             if self.bytes > self.left.bytes || self.branches.len() > self.left.branches {
                 return Err(Stop::OutOfWork);
             }
-            if !self.context.explorer.next_path() {
+            if !self.context.paths.next_path() {
                 break;
             }
         }
-        if self.context.explorer.has_decided() {
+        if self.context.paths.has_decided() {
             self.decisions.push((state, from.state.clone()));
         }
         self.spare_stages = Some([from, stage]);
@@ -408,11 +410,11 @@ impl<'a, P: Procedure> Lister<'a, P> {
     /// For the path just played. Neighbouring faces mostly gain alike, and often end alike too.
     #[inline(always)]
     fn add_a_branch(&mut self, target: Target, first_branch: usize) {
-        let Listing { explorer, gain } = &self.context;
-        let chance = explorer.chance_of_path();
+        let Listing { paths, gain } = &self.context;
+        let chance = paths.chance_of_path();
         let last = self.branches[first_branch..].last_mut();
         match last.filter(|last| self.gains.items[last.gain as usize] == *gain) {
-            Some(last) if last.target == target && !explorer.has_decided() => last.chance += chance,
+            Some(last) if last.target == target && !paths.has_decided() => last.chance += chance,
             last => {
                 let gain = last.map_or_else(|| self.gains.number(gain).0, |last| last.gain);
                 self.branches.push(Branch { chance, target, gain });
@@ -432,7 +434,7 @@ impl<'a, P: Procedure> Lister<'a, P> {
             if is_new {
                 queue.push(state);
                 let first = self.ways.len();
-                self.ways.extend(self.context.explorer.ways());
+                self.ways.extend(self.context.paths.ways());
                 self.came_by.push((from, first..self.ways.len()));
                 self.bytes +=
                     BYTES_FOR_A_STATE + size_of_val(stage) + self.procedure.bytes_of(&stage.state);
@@ -467,19 +469,19 @@ fn merge_alike(branches: &mut Vec<Branch>, first: usize) {
 
 #[derive(Default)]
 pub(super) struct Listing {
-    pub(super) explorer: Explorer,
+    pub(super) paths: PathEnumerator,
     gain: Ledger,
 }
 
 impl Dice for Listing {
     #[inline]
     fn die(&mut self, sides: u32) -> i32 {
-        self.explorer.die(sides)
+        self.paths.die(sides)
     }
 
     #[inline]
     fn chance(&mut self, chance: f64) -> bool {
-        self.explorer.chance(chance)
+        self.paths.chance(chance)
     }
 }
 
@@ -489,7 +491,7 @@ impl Context for Listing {
         &mut self.gain
     }
 
-    fn dealing(&mut self) -> Dealing<'_> {
-        Dealing::Listed(&mut self.explorer)
+    fn roll_mode(&mut self) -> RollMode<'_> {
+        RollMode::Enumerated(&mut self.paths)
     }
 }

@@ -4,7 +4,7 @@
 
 use super::listing::Listing;
 use super::trial::Next;
-use super::{Plan, Procedure, Step};
+use super::{Plan, Procedure, StepResult};
 
 /// What takes more steps than this to find out counts as not sure.
 const MOST_STEPS: u32 = 2_000;
@@ -55,10 +55,10 @@ impl<'a, P: Procedure> Lookahead<'a, P> {
         state: &P::State,
         holds: impl Fn(&mut Self, &mut P::State) -> Option<bool>,
     ) -> bool {
-        self.table.explorer.start();
+        self.table.paths.start();
         self.steps_left = MOST_STEPS;
         while holds(self, &mut state.clone()) == Some(true) {
-            if !self.table.explorer.next_path() {
+            if !self.table.paths.next_path() {
                 return true;
             }
         }
@@ -66,7 +66,10 @@ impl<'a, P: Procedure> Lookahead<'a, P> {
     }
 
     /// Plays one part to its end. A fault is left for real play to meet.
-    fn finish<T>(&mut self, mut part: impl FnMut(&mut P, &mut Listing) -> Step<T>) -> Option<T> {
+    fn finish<T>(
+        &mut self,
+        mut part: impl FnMut(&mut P, &mut Listing) -> StepResult<T>,
+    ) -> Option<T> {
         loop {
             self.steps_left = self.steps_left.checked_sub(1)?;
             if let Some(result) = part(self.procedure, &mut self.table).ok()? {

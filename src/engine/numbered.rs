@@ -51,15 +51,15 @@ impl<T: Clone + Eq + Hash> Numbered<T> {
 }
 
 /// Some things, in the order in which they were first met, each with a chance, a count or a spread.
-pub(crate) struct Weighed<T, Weight>(Numbered<T>, Vec<Weight>);
+pub(crate) struct WeightMap<T, Weight>(Numbered<T>, Vec<Weight>);
 
-impl<T, Weight> Default for Weighed<T, Weight> {
+impl<T, Weight> Default for WeightMap<T, Weight> {
     fn default() -> Self {
         Self(Numbered::default(), Vec::new())
     }
 }
 
-impl<T: Clone + Eq + Hash, Weight: Default> Weighed<T, Weight> {
+impl<T: Clone + Eq + Hash, Weight: Default> WeightMap<T, Weight> {
     #[inline(always)]
     pub(crate) fn weight_of(&mut self, item: &T) -> &mut Weight {
         let (number, is_new) = self.0.number(item);

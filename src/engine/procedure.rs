@@ -1,7 +1,7 @@
 //! What the engine asks of a ritual's rules.
 
 use super::{Ledger, MetricId, OutcomeId};
-use crate::dice::{Dice, Explorer, Thrown};
+use crate::dice::{Dice, PathEnumerator, SeededDice};
 use crate::error::Error;
 use std::hash::Hash;
 
@@ -24,11 +24,11 @@ impl From<Stop> for Error {
 }
 
 /// One step of a part of the procedure. With `None` the part is unfinished, and is called again.
-pub(crate) type Step<T> = Result<Option<T>, Stop>;
+pub(crate) type StepResult<T> = Result<Option<T>, Stop>;
 
 /// What a procedure is wanted for. Its rules are compiled to suit.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Purpose {
+pub(crate) enum PlayPurpose {
     /// Its states are listed, or a few trials are played as for drawing.
     Solving,
     /// A whole sample is played, with each roll drawn from its odds.
@@ -63,19 +63,19 @@ pub(crate) struct Checkpoint {
 }
 
 /// How a context gives out its rolls.
-pub(crate) enum Dealing<'a> {
-    Thrown,
+pub(crate) enum RollMode<'a> {
+    DieByDie,
     /// One result, drawn from the roll's odds where those are cheap to find.
-    Drawn(&'a mut Thrown),
+    Drawn(&'a mut SeededDice),
     /// Every result in turn, from the roll's odds.
-    Listed(&'a mut Explorer),
+    Enumerated(&'a mut PathEnumerator),
 }
 
-impl Dealing<'_> {
+impl RollMode<'_> {
     /// Whether a trial is really being played, and not worked out.
     #[inline(always)]
     pub(crate) fn is_by_chance(&self) -> bool {
-        matches!(self, Self::Thrown | Self::Drawn(_))
+        matches!(self, Self::DieByDie | Self::Drawn(_))
     }
 }
 
@@ -90,8 +90,8 @@ pub(crate) trait Context: Dice {
         self.totals().add(metric, amount);
     }
 
-    fn dealing(&mut self) -> Dealing<'_> {
-        Dealing::Thrown
+    fn roll_mode(&mut self) -> RollMode<'_> {
+        RollMode::DieByDie
     }
 
     fn is_listening(&self) -> bool {
@@ -122,22 +122,30 @@ pub(crate) trait Procedure {
     }
 
     /// Gives the outcome that ends the trial before any try, if one does.
-    fn prepare(&mut self, _: &mut Self::State, _: &mut impl Context) -> Step<Option<OutcomeId>> {
+    fn prepare(
+        &mut self,
+        _: &mut Self::State,
+        _: &mut impl Context,
+    ) -> StepResult<Option<OutcomeId>> {
         Ok(Some(None))
     }
 
-    fn attempt(&mut self, state: &mut Self::State, context: &mut impl Context) -> Step<OutcomeId>;
+    fn attempt(
+        &mut self,
+        state: &mut Self::State,
+        context: &mut impl Context,
+    ) -> StepResult<OutcomeId>;
 
     fn can_go_on(
         &mut self,
         _: &mut Self::State,
         _resting: bool,
         _: &mut impl Context,
-    ) -> Step<bool> {
+    ) -> StepResult<bool> {
         Ok(Some(true))
     }
 
-    fn rest(&mut self, _: &mut Self::State, _minutes: f64, _: &mut impl Context) -> Step<()> {
+    fn rest(&mut self, _: &mut Self::State, _minutes: f64, _: &mut impl Context) -> StepResult<()> {
         Ok(Some(()))
     }
 
@@ -146,7 +154,7 @@ pub(crate) trait Procedure {
         _: &mut Self::State,
         _after_a_rest: bool,
         _: &mut impl Context,
-    ) -> Step<()> {
+    ) -> StepResult<()> {
         Ok(Some(()))
     }
 

@@ -7,7 +7,7 @@ use super::states::Tail;
 use super::tries::{LOOKUP, Totals, TryResults, TrySolver};
 use super::{
     Histogram, Ledger, Metric, MetricId, Moments, Outcome, OutcomeId, Plan, SLOTS, Sheet,
-    StateGraph, Weighed, WorkLimit,
+    StateGraph, WeightMap, WorkLimit,
 };
 use std::collections::BTreeMap;
 
@@ -187,8 +187,8 @@ struct Solver<'a, T> {
     tries: TrySolver<'a, T>,
     least_in_a_try: f64,
     /// By the state that a try begins in and the successes before it: for this try, and for the next.
-    playing: Weighed<(usize, u32), T>,
-    going_on: Weighed<(usize, u32), T>,
+    playing: WeightMap<(usize, u32), T>,
+    going_on: WeightMap<(usize, u32), T>,
 }
 
 impl<'a, T: Totals> Solver<'a, T> {

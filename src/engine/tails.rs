@@ -73,7 +73,7 @@ impl Ritual {
         limit: WorkLimit,
         wanted: &[Metric],
     ) -> Option<Histograms> {
-        let solved = solver::solve(states, &self.paced, &self.sheet, limit, wanted)?;
+        let solved = solver::solve(states, &self.played_plan, &self.sheet, limit, wanted)?;
         let Some(tail) = solved.tail else { return Some(solved) };
         let first = Vec::from_iter(
             wanted.iter().map(|metric| (metric.slot(), Figures::of(&solved, metric.slot()))),
@@ -104,7 +104,7 @@ impl Ritual {
         let again = deeper
             .as_ref()
             .filter(|_| is_doubtful)
-            .and_then(|it| solver::solve(it, &self.paced, &self.sheet, limit, wanted));
+            .and_then(|it| solver::solve(it, &self.played_plan, &self.sheet, limit, wanted));
         let again = again.filter(|it| {
             it.overflowed(wanted).is_none()
                 && (solved.lacks_a_histogram() || !it.lacks_a_histogram())

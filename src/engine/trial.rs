@@ -1,7 +1,7 @@
 //! Retries, several successes and rest, written once around any procedure.
 
 use super::lookahead::Lookahead;
-use super::{Context, MetricId, OutcomeId, Plan, Procedure, Sheet, Step};
+use super::{Context, MetricId, OutcomeId, Plan, Procedure, Sheet, StepResult};
 
 /// Where a trial stands between two steps.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -67,7 +67,7 @@ impl<State: Clone + Eq> Stage<State> {
         plan: &Plan,
         procedure: &mut impl Procedure<State = State>,
         context: &mut impl Context,
-    ) -> Step<TryEnd> {
+    ) -> StepResult<TryEnd> {
         let Self { state, phase, has_rested } = self;
         match *phase {
             Phase::Preparing => match procedure.prepare(state, context)? {
@@ -275,7 +275,7 @@ impl<State: Clone + Eq> Trial<State> {
         plan: &Plan,
         procedure: &mut impl Procedure<State = State>,
         context: &mut impl Context,
-    ) -> Step<OutcomeId> {
+    ) -> StepResult<OutcomeId> {
         Ok(self.stage.advance(plan, procedure, context)?.and_then(|end| self.count(plan, end)))
     }
 
@@ -287,7 +287,7 @@ impl<State: Clone + Eq> Trial<State> {
         sheet: &Sheet,
         procedure: &mut impl Procedure<State = State>,
         context: &mut impl Context,
-    ) -> Step<OutcomeId> {
+    ) -> StepResult<OutcomeId> {
         if self.stage.phase == Phase::Ready && !plan.is_whole {
             context.head(|| format!("Try {}", self.tries + 1));
         }

@@ -36,7 +36,7 @@ pub(crate) struct Script {
 }
 
 impl Playable for Arc<Script> {
-    fn procedure(&self, purpose: engine::Purpose) -> impl Procedure {
+    fn procedure(&self, purpose: engine::PlayPurpose) -> impl Procedure {
         ScriptProcedure::new(self, purpose, false)
     }
 }

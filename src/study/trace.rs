@@ -2,7 +2,7 @@
 
 use super::Study;
 use crate::analysis::{Method, Options};
-use crate::engine::narrator::{self, SEARCH};
+use crate::engine::FIRST_LOADED_TRIAL;
 use crate::error::Error;
 use crate::keys::spelling;
 use crate::scenario::{Draft, Measure, Scenario};
@@ -54,12 +54,12 @@ impl Study<'_> {
             } else {
                 String::new()
             };
-            let loaded = if trial >= SEARCH {
+            let loaded = if trial >= FIRST_LOADED_TRIAL {
                 "This outcome is rare, so the dice were loaded to find it. Every roll is a legal one.\n"
             } else {
                 ""
             };
-            let trace = narrator::tell(ritual, seed, trial, &self.faces);
+            let trace = ritual.trace_trial(seed, trial, &self.faces);
             if hear(format!("\n{title}{loaded}{trace}")).is_break() {
                 break;
             } else if let Some(fault) = trace.fault() {
@@ -106,7 +106,7 @@ fn find(
     if chance.exact == Some(0.0) && !chance.open_ended {
         return cannot_happen(outcome.name());
     }
-    let (trials, searched) = narrator::find(&scenario.ritual, seed, outcome.name(), wanted);
+    let (trials, searched) = scenario.ritual.find_trials(seed, outcome.name(), wanted);
     let odds = chance
         .exact
         .filter(|&chance| chance > 0.0)

@@ -30,7 +30,7 @@ fn texts(frame: &DataFrame, column: &str) -> Vec<String> {
 
 /// The direct path plays a tenth of the trials. Gives the paths that were taken, unless the solver gave up and nothing could be compared.
 pub fn assert_conforms(scenario: &Scenario, trials: u64, context: &str) -> Option<[Path; 3]> {
-    let [first, second, third] = [Path::Cohorts, Path::Walkers, Path::Direct].map(|path| {
+    let [first, second, third] = [Path::Cohorts, Path::Particles, Path::Direct].map(|path| {
         let trials = if path == Path::Direct { trials.div_ceil(10) } else { trials };
         let results = scenario.analyze(Options::default().trials(trials).path(path)).unwrap();
         let (outcomes, context) = (results.outcomes(), format!("{path:?}, {context}"));
@@ -61,7 +61,7 @@ fn every_path_agrees_with_the_solver_on_the_workloads() {
     for system in SYSTEMS {
         assert_eq!(
             assert_conforms(&workload(system), 1_000_000, system).unwrap(),
-            [Path::Cohorts, Path::Walkers, Path::Direct]
+            [Path::Cohorts, Path::Particles, Path::Direct]
         );
     }
 }
@@ -79,7 +79,7 @@ fn every_path_agrees_with_the_solver_on_the_mixed_scenarios() {
 #[test]
 fn long_plans_stay_on_a_tuned_path_and_within_the_solvers_reach() {
     for name in ["true20-long", "bash-attacked"] {
-        assert_eq!(assert_conforms(&workload(name), 200_000, name).unwrap()[0], Path::Walkers);
+        assert_eq!(assert_conforms(&workload(name), 200_000, name).unwrap()[0], Path::Particles);
     }
 }
 
@@ -99,7 +99,7 @@ fn long_trials_are_spread_as_the_solver_says() {
         (gathering, 1_000_000),
     ] {
         let results = scenario.analyze(Options::default().trials(trials)).unwrap();
-        assert_eq!(results.path(), Some(Path::Walkers), "{scenario:?}");
+        assert_eq!(results.path(), Some(Path::Particles), "{scenario:?}");
         let frame = results.distributions();
         let [sampled, exact] = ["probability", "exact"].map(|column| {
             let chances = frame.column(column).unwrap().f64().unwrap();
@@ -126,7 +126,7 @@ fn a_rank_12_ritual_under_attack_can_be_tried_200_times() {
 #[test]
 fn every_kernel_gives_the_same_counts() {
     for name in SYSTEMS.into_iter().chain(["true20-long"]) {
-        for path in [Path::Cohorts, Path::Walkers] {
+        for path in [Path::Cohorts, Path::Particles] {
             let options = Options::default().method(Method::Sampled).trials(70_003).path(path);
             let [best, others @ ..] = [Kernel::Best, Kernel::Avx2, Kernel::Portable]
                 .map(|kernel| workload(name).analyze(options.kernel(kernel)).unwrap());
@@ -183,7 +183,7 @@ fn every_trial_takes_a_draw_for_each_of_its_rolls() {
         ("immu", "rolls"),
         ("skill-ritual", "checks"),
     ] {
-        for path in [Path::Cohorts, Path::Walkers] {
+        for path in [Path::Cohorts, Path::Particles] {
             let results =
                 workload(system).analyze(Options::default().trials(200_000).path(path)).unwrap();
             let rolls = results.estimate(steps).unwrap().sampled().unwrap() * 200_000.0;

@@ -7,7 +7,7 @@ pub(crate) use short_form::{DecisionList, Feature, FeatureBound, Rule};
 use super::best::Objective;
 use super::{Analyst, Method};
 use crate::campaign::Decisions;
-use crate::engine::{Aim, Best, Metric, Outcome, Yield};
+use crate::engine::{Evaluation, Metric, Objective, OptimalPolicy, Outcome};
 use crate::error::Error;
 use crate::scenario::{Measure, Scenario, Statistic};
 
@@ -24,7 +24,7 @@ pub(crate) struct Advice {
     pub(crate) questions: Vec<DecisionList>,
 }
 
-fn figure(played: &Yield, measure: Measure) -> Option<f64> {
+fn figure(played: &Evaluation, measure: Measure) -> Option<f64> {
     match measure {
         Measure::PerSuccess(metric) => Some(played.mean(metric) / played.mean(Metric::SUCCESSES))
             .filter(|ratio| ratio.is_finite()),
@@ -47,42 +47,44 @@ struct Judge<'a> {
 }
 
 impl Judge<'_> {
-    fn play(&self, picks: &[usize]) -> Option<Yield> {
-        self.decisions.choices.play(|decision, option| (picks[decision] == option).into())
+    fn play(&self, picks: &[usize]) -> Option<Evaluation> {
+        self.decisions.process.evaluate(|decision, option| (picks[decision] == option).into())
     }
 
     fn sign(&self) -> f64 {
         if self.goal.is_maximised { 1.0 } else { -1.0 }
     }
 
-    /// A higher score is better.
-    fn score(&self, played: Option<&Yield>) -> f64 {
+    /// More is better.
+    fn score(&self, played: Option<&Evaluation>) -> f64 {
         played
             .and_then(|played| figure(played, self.goal.measure))
             .map_or(f64::NEG_INFINITY, |figure| figure * self.sign())
     }
 
-    fn best(&self) -> Result<Best, Error> {
+    fn best(&self) -> Result<OptimalPolicy, Error> {
         let (measure, sign) = (self.goal.measure, self.sign());
-        let best = |aim| self.decisions.choices.best(aim).ok_or_else(Decisions::too_many);
+        let best = |aim| self.decisions.process.optimise(aim).ok_or_else(Decisions::too_many);
         let counted = |outcome: &Outcome| sign * f64::from(measure.counts(outcome));
         let Measure::PerSuccess(metric) = measure else {
             return best(
-                measure.metric().map_or(Aim { outcome: &counted, ..Aim::NOTHING }, |metric| {
-                    Aim::NOTHING.and(metric, sign)
-                }),
+                measure
+                    .metric()
+                    .map_or(Objective { outcome: &counted, ..Objective::NOTHING }, |metric| {
+                        Objective::NOTHING.and(metric, sign)
+                    }),
             );
         };
-        // Dinkelbach's method prices a success at the best ratio so far, and plays for the most profit.
-        let mut found = best(Aim::NOTHING.and(Metric::SUCCESSES, 1.0))?;
+        // Dinkelbach's method: price a success at the best ratio so far, and play for the most profit.
+        let mut found = best(Objective::NOTHING.and(Metric::SUCCESSES, 1.0))?;
         for _ in 0..MOST_ROUNDS {
             let score = self.score(self.play(&found.picks).as_ref());
             if !score.is_finite() {
                 return Ok(found);
             }
-            let next = best(Aim::NOTHING.and(metric, sign).and(Metric::SUCCESSES, -score))?;
+            let next = best(Objective::NOTHING.and(metric, sign).and(Metric::SUCCESSES, -score))?;
             if self.score(self.play(&next.picks).as_ref()) <= score + 1e-12 * score.abs() {
-                return Ok(Best { losses: next.losses, ..found });
+                return Ok(OptimalPolicy { losses: next.losses, ..found });
             }
             found = next;
         }

@@ -5,7 +5,7 @@
 
 use super::Judge;
 use crate::campaign::Decision;
-use crate::engine::{Best, Numbered, Yield};
+use crate::engine::{Evaluation, Numbered, OptimalPolicy};
 use std::collections::BTreeMap;
 
 const MOST_RULES: usize = 4;
@@ -240,7 +240,7 @@ impl Topic {
     fn fit(
         &self,
         all: &[Decision],
-        best: &Best,
+        best: &OptimalPolicy,
         weights: &[f64],
         most_rules: usize,
     ) -> Vec<(Rule, f64)> {
@@ -325,17 +325,17 @@ fn picks(topics: &[Topic], forms: &[Vec<Rule>], all: &[Decision]) -> Vec<usize> 
 /// Gives the questions with their rules, and the option that those rules take in each decision.
 pub(super) fn find(
     judge: &Judge,
-    best: &Best,
-    at_best: &Yield,
-    usually: Option<&Yield>,
-) -> (Vec<DecisionList>, Vec<usize>) {
+    best: &OptimalPolicy,
+    at_best: &Evaluation,
+    usually: Option<&Evaluation>,
+) -> (Vec<Question>, Vec<usize>) {
     let (all, topics) = (&judge.decisions.all, topics(&judge.decisions.all));
     let (top, usual) = (judge.score(Some(at_best)), judge.score(usually));
     let enough =
         if usual.is_finite() && top > usual { usual + ENOUGH * (top - usual) } else { top }
             - 1e-11 * top.abs().max(1.0);
     // A short form strays from best play, and must still make sense where it gets to.
-    let astray = judge.decisions.choices.play(|decision, option| {
+    let astray = judge.decisions.process.evaluate(|decision, option| {
         0.2 / all[decision].sight.options.len() as f64
             + if option == best.picks[decision] { 0.8 } else { 0.0 }
     });

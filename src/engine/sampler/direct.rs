@@ -3,10 +3,10 @@
 use super::pace::Pace;
 use super::tally::Recent;
 use super::{Path, Tally};
-use crate::dice::{Dice, Thrown};
+use crate::dice::{Dice, SeededDice};
 use crate::engine::trial::Trial;
 use crate::engine::{
-    Checkpoint, Context, Dealing, Ledger, OutcomeId, Plan, Procedure, Purpose, Stop,
+    Checkpoint, Context, Ledger, OutcomeId, Plan, PlayPurpose, Procedure, RollMode, Stop,
 };
 use crate::error::Error;
 
@@ -24,16 +24,16 @@ impl Rolling {
         if asked == Path::Direct { Self::DieByDie } else { Self::Whole }
     }
 
-    pub(in crate::engine) fn purpose(self) -> Purpose {
+    pub(in crate::engine) fn purpose(self) -> PlayPurpose {
         match self {
-            Self::Whole => Purpose::Solving,
-            Self::DieByDie => Purpose::Throwing,
+            Self::Whole => PlayPurpose::Solving,
+            Self::DieByDie => PlayPurpose::Throwing,
         }
     }
 }
 
 struct Direct {
-    dice: Thrown,
+    dice: SeededDice,
     rolling: Rolling,
     totals: Ledger,
 }
@@ -57,10 +57,10 @@ impl Context for Direct {
     }
 
     #[inline(always)]
-    fn dealing(&mut self) -> Dealing<'_> {
+    fn roll_mode(&mut self) -> RollMode<'_> {
         match self.rolling {
-            Rolling::Whole => Dealing::Drawn(&mut self.dice),
-            Rolling::DieByDie => Dealing::Thrown,
+            Rolling::Whole => RollMode::Drawn(&mut self.dice),
+            Rolling::DieByDie => RollMode::DieByDie,
         }
     }
 }
@@ -98,7 +98,7 @@ fn play_one<P: Procedure>(
 pub(in crate::engine) fn play(
     mut procedure: impl Procedure,
     plan: &Plan,
-    dice: Thrown,
+    dice: SeededDice,
     rolling: Rolling,
     trials: u32,
     tally: &mut Tally,
@@ -121,7 +121,7 @@ pub(in crate::engine) fn play(
 pub(in crate::engine) fn trials(
     mut procedure: impl Procedure,
     plan: Plan,
-    dice: Thrown,
+    dice: SeededDice,
     rolling: Rolling,
     most_steps: u64,
 ) -> impl FnMut() -> Option<Played> {
@@ -141,7 +141,7 @@ pub(crate) type CheckpointVisitor<'a> = &'a mut dyn FnMut(&Checkpoint, &Ledger);
 pub(in crate::engine) fn visit_checkpoints(
     mut procedure: impl Procedure,
     plan: &Plan,
-    dice: Thrown,
+    dice: SeededDice,
     most_trials: u64,
     most_steps: u64,
     visit: CheckpointVisitor,

@@ -1,7 +1,7 @@
 //! A block's draws, made a batch at a time and handed out once each.
 
 use super::kernel::{Kernel, ROUND, Round, STREAMS, Streams};
-use crate::dice::{Dice, Thrown};
+use crate::dice::{Dice, SeededDice};
 
 /// Few enough to stay in the first-level cache.
 const ROUNDS: usize = 127;
@@ -15,19 +15,19 @@ pub(super) struct Draws {
     batch: Batch,
     /// In rounds.
     used: usize,
-    lots: Thrown,
+    lots: SeededDice,
     /// How many steps have been drawn for.
     pub(super) taken: u64,
 }
 
 impl Draws {
     pub(super) fn new(kernel: Kernel, seed: u64, block: u64) -> Self {
-        let [streams @ .., lots] = Thrown::states::<{ STREAMS + 1 }>(seed, block);
+        let [streams @ .., lots] = SeededDice::states::<{ STREAMS + 1 }>(seed, block);
         Self {
             streams: Streams::new(kernel, &streams),
             batch: Batch([[0; ROUND]; ROUNDS]),
             used: ROUNDS,
-            lots: Thrown::from_state(lots),
+            lots: SeededDice::from_state(lots),
             taken: 0,
         }
     }

@@ -1,7 +1,7 @@
 //! Whether a sample repays a table. A few trials, the same for every seed, tell how long one is.
 
 use super::direct::Rolling;
-use crate::dice::Thrown;
+use crate::dice::SeededDice;
 use crate::engine::{Ritual, StateGraph, WorkLimit};
 use crate::error::Error;
 use std::cell::OnceCell;
@@ -41,8 +41,9 @@ impl<'a> Forecast<'a> {
     /// At most the steps of a block.
     pub(crate) fn steps_a_trial(&self) -> u64 {
         *self.steps_a_trial.get_or_init(|| {
-            let (Ritual { machine, paced, .. }, dice) = (self.ritual, Thrown::seeded(0, BLOCK));
-            let mut trial = machine.trials(*paced, dice, Rolling::Whole, LONGEST_TRIAL);
+            let (Ritual { machine, played_plan, .. }, dice) =
+                (self.ritual, SeededDice::new(0, BLOCK));
+            let mut trial = machine.trials(*played_plan, dice, Rolling::Whole, LONGEST_TRIAL);
             let (mut trials, mut steps) = (0, 0);
             while trials < MOST_TRIALS && steps < MOST_STEPS {
                 steps += trial().map_or(STEPS_IN_A_BLOCK, |played| played.steps);

@@ -4,7 +4,6 @@
 //! block's number, and counts are integers, so threads and processors cannot change a result.
 //! On every path each trial gets a draw of its own for each of its steps.
 
-mod alias;
 pub(super) mod direct;
 mod draws;
 mod endings;
@@ -21,13 +20,12 @@ mod tally;
 mod walkers;
 mod wave;
 
-pub(crate) use alias::{AliasRow, AliasRows};
 pub(crate) use forecast::Forecast;
 pub use kernel::Kernel;
 pub(crate) use tally::{Counts, Ending, MOST_ENDINGS, Tally};
 
 use super::{Ritual, StateGraph};
-use crate::dice::Thrown;
+use crate::dice::SeededDice;
 use crate::error::Error;
 use direct::Rolling;
 use draws::Draws;
@@ -37,7 +35,7 @@ use rayon::prelude::*;
 use route::Route;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use walkers::Walkers;
+use walkers::Particles;
 
 /// A way of playing trials. All three play the same rules with the same odds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -46,7 +44,7 @@ pub enum Path {
     /// Trials in the same state, with the same totals, take their draws together. The fastest.
     Cohorts,
     /// They do so for one try or one stretch between checkpoints at a time, with their totals kept beside them.
-    Walkers,
+    Particles,
     /// The rules are played line by line, with no table; and if this path is asked for, die by die.
     Direct,
 }
@@ -94,8 +92,8 @@ impl<'a> Sampler<'a> {
     ) -> Self {
         let ritual = forecast.ritual;
         let graph = graph.filter(|graph| fastest < Path::Direct && forecast.repays(graph));
-        let route =
-            graph.and_then(|graph| Route::new(graph, &ritual.paced, fastest == Path::Cohorts));
+        let route = graph
+            .and_then(|graph| Route::new(graph, &ritual.played_plan, fastest == Path::Cohorts));
         let block =
             route.as_ref().map_or_else(|| forecast.block(), |route| route.block(forecast.trials));
         let tables =
@@ -106,7 +104,7 @@ impl<'a> Sampler<'a> {
     pub(crate) fn path(&self) -> Path {
         match &self.tables {
             Tables::Route(route) if route.is_whole => Path::Cohorts,
-            Tables::Route(_) => Path::Walkers,
+            Tables::Route(_) => Path::Particles,
             Tables::None(_) => Path::Direct,
         }
     }
@@ -142,18 +140,18 @@ impl<'a> Sampler<'a> {
         let drawing = |(block, trials)| (Draws::new(self.kernel, self.seed, block), trials);
         match &self.tables {
             Tables::Route(route) if route.packing.bits <= u32::BITS => {
-                Walkers::<u32>::new(route).play(blocks.map(drawing), &mut tally, pace)
+                Particles::<u32>::new(route).play(blocks.map(drawing), &mut tally, pace)
             }
             Tables::Route(route) if route.packing.bits <= u64::BITS => {
-                Walkers::<u64>::new(route).play(blocks.map(drawing), &mut tally, pace)
+                Particles::<u64>::new(route).play(blocks.map(drawing), &mut tally, pace)
             }
             Tables::Route(route) => {
-                Walkers::<Packed>::new(route).play(blocks.map(drawing), &mut tally, pace)
+                Particles::<Packed>::new(route).play(blocks.map(drawing), &mut tally, pace)
             }
             Tables::None(rolling) => blocks.try_for_each(|(block, trials)| {
-                let (Ritual { machine, paced, .. }, dice) =
-                    (self.ritual, Thrown::seeded(self.seed, block));
-                machine.play(paced, dice, *rolling, trials, &mut tally, pace)
+                let (Ritual { machine, played_plan, .. }, dice) =
+                    (self.ritual, SeededDice::new(self.seed, block));
+                machine.play(played_plan, dice, *rolling, trials, &mut tally, pace)
             }),
         }?;
         pace.report()?;

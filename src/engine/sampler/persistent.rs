@@ -2,8 +2,8 @@
 
 use super::direct::{Played, Rolling};
 use super::tally::Recent;
-use super::{AliasRows, Counts, Forecast, Path, Tally};
-use crate::dice::Thrown;
+use super::{Counts, Forecast, Path, Tally};
+use crate::dice::{AliasTables, SeededDice};
 use crate::engine::states::{Branch, Place};
 use crate::engine::{Ledger, Ritual, StateGraph};
 
@@ -37,10 +37,11 @@ pub(crate) fn sample(
     seed: u64,
     unit: SampleUnit,
 ) -> Option<Counts> {
-    let (Ritual { machine, paced, .. }, dice) = (forecast.ritual, Thrown::seeded(seed, BLOCK));
+    let (Ritual { machine, played_plan, .. }, dice) =
+        (forecast.ritual, SeededDice::new(seed, BLOCK));
     let mut caster = match graph.filter(|graph| path < Path::Direct && forecast.repays(graph)) {
         Some(graph) => Box::new(on_table(graph, dice)),
-        None => machine.trials(*paced, dice, Rolling::on(path), MOST_STEPS_EACH),
+        None => machine.trials(*played_plan, dice, Rolling::on(path), MOST_STEPS_EACH),
     };
     let tally = match unit {
         SampleUnit::Caster => gather(forecast.trials, caster),
@@ -71,8 +72,8 @@ fn gather(wanted: u64, mut caster: impl FnMut() -> Option<Played>) -> Option<Tal
     (casters >= wanted.min(FEWEST_CASTERS)).then_some(tally)
 }
 
-fn on_table(states: &StateGraph, mut dice: Thrown) -> impl FnMut() -> Option<Played> {
-    let (mut alias, mut rows) = (AliasRows::default(), vec![None; states.len()]);
+fn on_table(states: &StateGraph, mut dice: SeededDice) -> impl FnMut() -> Option<Played> {
+    let (mut alias, mut rows) = (AliasTables::default(), vec![None; states.len()]);
     let gains = Vec::from_iter(states.gains.iter().map(|gain| Vec::from_iter(gain.nonzero())));
     move || {
         let (mut state, mut totals) = (0, Ledger::default());
@@ -80,7 +81,7 @@ fn on_table(states: &StateGraph, mut dice: Thrown) -> impl FnMut() -> Option<Pla
             let branches = Some(states.row(state)).filter(|row| !row.is_empty())?;
             let chances = branches.iter().map(|branch| branch.chance);
             let row = *rows[state].get_or_insert_with(|| alias.push(chances));
-            let Branch { target, gain, .. } = branches[alias.ways(row)(dice.word())];
+            let Branch { target, gain, .. } = branches[alias.picker(row)(dice.next_u32())];
             for &(slot, ticks) in &gains[gain as usize] {
                 totals.add_ticks(slot, ticks);
             }

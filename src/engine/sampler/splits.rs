@@ -4,8 +4,8 @@
 //! chance covers, and whoever has one of the spare tickets draws 32 bits more, which choose among
 //! what is left of the chances. Where the trials are few or the ways many, all draw 32 bits.
 
-use super::alias::{AliasRow, AliasRows, shares};
 use super::draws::Draws;
+use crate::dice::{AliasTable, AliasTables, shares};
 use std::ops::Range;
 
 const TICKETS: usize = 256;
@@ -18,14 +18,14 @@ const TRIALS_FOR_A_CUT: usize = 4;
 pub(super) struct Splits {
     all: Vec<Split>,
     cuts: Vec<i8>,
-    alias: AliasRows,
+    alias: AliasTables,
 }
 
 /// One state's part of the [`Splits`].
 #[derive(Clone)]
 struct Split {
     ways: usize,
-    all: AliasRow,
+    all: AliasTable,
     tickets: Option<Tickets>,
 }
 
@@ -34,7 +34,7 @@ struct Tickets {
     /// The signed bytes below which each way's tickets, or an earlier way's, lie. Ways that hold
     /// none come last and have no cut, and nor has one that holds all the rest.
     cuts: Range<usize>,
-    spare: Option<AliasRow>,
+    spare: Option<AliasTable>,
 }
 
 impl Splits {
@@ -93,7 +93,7 @@ impl Splits {
             let Some(spare) = spare else { return go(cuts.len(), trials - settled) };
             (row, unsettled) = (*spare, trials - settled);
         }
-        let way_of = self.alias.ways(row);
+        let way_of = self.alias.picker(row);
         draws.each_word(unsettled as usize, |word| go(way_of(word), 1));
     }
 }

@@ -12,11 +12,11 @@ use super::moves::Totals;
 use super::pace::Pace;
 use super::route::Route;
 use super::wave::{Party, Wave};
-use crate::engine::Weighed;
+use crate::engine::WeightMap;
 use crate::error::Error;
 
 /// One thread's trials.
-pub(super) struct Walkers<'a, T> {
+pub(super) struct Particles<'a, T> {
     route: &'a Route,
     /// Those still within this try or step, and those who wait for all to finish it.
     /// So most who come to a waypoint set out together.
@@ -29,11 +29,11 @@ pub(super) struct Walkers<'a, T> {
     // These are kept for their memory.
     cohort_sizes: Vec<u32>,
     ends: Vec<(&'a End, u32)>,
-    crowds: Weighed<T, u32>,
+    crowds: WeightMap<T, u32>,
     band: Vec<T>,
 }
 
-impl<'a, T: Totals> Walkers<'a, T> {
+impl<'a, T: Totals> Particles<'a, T> {
     pub(super) fn new(route: &'a Route) -> Self {
         Self {
             route,
@@ -44,7 +44,7 @@ impl<'a, T: Totals> Walkers<'a, T> {
             tried: 0,
             cohort_sizes: vec![0; route.legs.iter().map(Leg::cohorts).max().unwrap_or(0)],
             ends: Vec::new(),
-            crowds: Weighed::default(),
+            crowds: WeightMap::default(),
             band: Vec::new(),
         }
     }

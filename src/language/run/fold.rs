@@ -4,8 +4,8 @@ use super::branches::Branches;
 use super::interpreter::{Event, Interpreter};
 use super::odds::{FOR_ANY_SCENARIO, MOST_STEPS, Odds, OddsCache};
 use super::work::OPERATIONS_IN_A_STEP;
-use crate::dice::{NEGLIGIBLE, Thrown};
-use crate::engine::{Ledger, Weighed};
+use crate::dice::{NEGLIGIBLE, SeededDice};
+use crate::engine::{Ledger, WeightMap};
 use crate::language::Script;
 use crate::language::ir::{Address, FIRST_CARRIED, Need, Op, bits};
 use crate::language::notation::{LEAST, TAIL};
@@ -23,8 +23,8 @@ pub(super) struct Fold<'a> {
     interpreter: Interpreter<'a>,
     odds: OddsCache<'a>,
     negligible: f64,
-    returned: Weighed<Vec<Word>, f64>,
-    waiting: Weighed<Paused, f64>,
+    returned: WeightMap<Vec<Word>, f64>,
+    waiting: WeightMap<Paused, f64>,
     scratch: Paused,
     /// Whether some way was too unlikely to play.
     is_cut: bool,
@@ -69,7 +69,7 @@ impl<'a> Fold<'a> {
         }
         self.interpreter.begin(function);
         self.play_on(1.0)?;
-        let mut waiting = Weighed::default();
+        let mut waiting = WeightMap::default();
         for _ in 0..MOST_ROLLS {
             waiting.clear();
             std::mem::swap(&mut waiting, &mut self.waiting);
@@ -149,7 +149,7 @@ impl<'a> Fold<'a> {
         match *interpreter.op() {
             Op::Shuffle { list, kept } => {
                 interpreter
-                    .shuffle(interpreter.get(list), interpreter.get(kept), None::<&mut Thrown>)
+                    .shuffle(interpreter.get(list), interpreter.get(kept), None::<&mut SeededDice>)
                     .ok()?;
                 interpreter.pass();
             }

@@ -3,9 +3,8 @@
 use super::fold::Fold;
 use super::interpreter::Interpreter;
 use super::rolls::{Die, Notations, Throw};
-use crate::dice::{NEGLIGIBLE, Thrown};
-use crate::engine::Weighed;
-use crate::engine::sampler::{AliasRow, AliasRows};
+use crate::dice::{AliasTable, AliasTables, NEGLIGIBLE, SeededDice};
+use crate::engine::WeightMap;
 use crate::language::ir::{FIRST_CARRIED, FIRST_STATIC, Need, Op, bits};
 use crate::language::mistake::Evaluated;
 use crate::language::notation::LEAST;
@@ -69,7 +68,7 @@ impl Odds {
     }
 
     pub(super) fn of_weighed(
-        results: &mut Weighed<Vec<Word>, f64>,
+        results: &mut WeightMap<Vec<Word>, f64>,
         negligible: Option<f64>,
     ) -> Self {
         let mut results =
@@ -113,7 +112,7 @@ struct Cached {
     /// Each result that has been restored and cannot change lies here. The others are unset.
     results: Vec<Word>,
     collections: u32,
-    alias_row: Option<AliasRow>,
+    alias_table: Option<AliasTable>,
 }
 
 /// The odds that one interpreter has met. Each is paid for once, whether or not another found it
@@ -130,7 +129,7 @@ pub(super) struct OddsCache<'a> {
     recent: [(Vec<Word>, Option<u32>); 8],
     key: Vec<Word>,
     cached: Vec<Cached>,
-    alias: AliasRows,
+    alias: AliasTables,
     pub(super) steps: u64,
     pub(super) bytes: usize,
     pub(super) met_an_open_end: bool,
@@ -147,7 +146,7 @@ impl<'a> OddsCache<'a> {
             recent: Default::default(),
             key: Vec::new(),
             cached: Vec::new(),
-            alias: AliasRows::default(),
+            alias: AliasTables::default(),
             steps: 0,
             bytes: 0,
             met_an_open_end: false,
@@ -277,7 +276,7 @@ impl<'a> OddsCache<'a> {
             self.met_an_open_end |= odds.is_open_ended;
             let (results, collections) =
                 (vec![Word::UNSET; odds.chances.len()], interpreter.collections);
-            self.cached.push(Cached { odds, results, collections, alias_row: None });
+            self.cached.push(Cached { odds, results, collections, alias_table: None });
             self.cached.len() as u32 - 1
         }))
     }
@@ -300,10 +299,10 @@ impl<'a> OddsCache<'a> {
 
     /// Gives the way that one draw picks.
     #[inline(always)]
-    pub(super) fn draw(&mut self, number: u32, dice: &mut Thrown) -> usize {
-        let Cached { odds, alias_row, .. } = &mut self.cached[number as usize];
-        let row = *alias_row.get_or_insert_with(|| self.alias.push(odds.chances.iter().copied()));
-        self.alias.ways(row)(dice.word())
+    pub(super) fn draw(&mut self, number: u32, dice: &mut SeededDice) -> usize {
+        let Cached { odds, alias_table, .. } = &mut self.cached[number as usize];
+        let row = *alias_table.get_or_insert_with(|| self.alias.push(odds.chances.iter().copied()));
+        self.alias.picker(row)(dice.next_u32())
     }
 }
 
@@ -331,7 +330,7 @@ impl Cached {
 /// Gives no odds where throwing the dice is at fault too, and will say why.
 fn odds_of(throw: &Throw, heap: &mut Heap, negligible: f64) -> Found {
     let (mut results, mut sums) =
-        (Weighed::<Vec<Word>, f64>::default(), MOST_STEPS * SUMS_IN_A_STEP);
+        (WeightMap::<Vec<Word>, f64>::default(), MOST_STEPS * SUMS_IN_A_STEP);
     let mut add = |heap: &Heap, result: Word, chance: f64| {
         let mut words = Vec::new();
         Saver::new(heap, FOR_ANY_SCENARIO, &mut words).save(result).ok()?;

@@ -6,8 +6,8 @@ use super::interpreter::Event;
 use super::procedure::ScriptProcedure;
 use super::rolls::{Die, Throw};
 use super::state::{Pause, SavedState};
-use crate::dice::Thrown;
-use crate::engine::{Context, Dealing, Metric, Step, Stop};
+use crate::dice::SeededDice;
+use crate::engine::{Context, Metric, RollMode, StepResult, Stop};
 use crate::error::Fault;
 use crate::language::bytecode::Register;
 use crate::language::ir::{Op, Roll};
@@ -35,17 +35,17 @@ impl ScriptProcedure<'_> {
         argument: Word,
         state: &mut SavedState,
         context: &mut impl Context,
-    ) -> Step<Word> {
+    ) -> StepResult<Word> {
         self.time_seen = context.totals()[Metric::MINUTES];
-        let played = if self.keeps_the_state && context.dealing().is_by_chance() {
+        let played = if self.keeps_the_state && context.roll_mode().is_by_chance() {
             self.play_through(hook, argument, state, context).map(Some).map_err(Some)
         } else {
             self.play_on(hook, argument, state, context)
         };
         self.pass_the_time(state, context);
         self.tell_the_rolls(context);
-        if let Dealing::Listed(explorer) = context.dealing() {
-            explorer.meet_a_roll(self.odds.met_an_open_end);
+        if let RollMode::Enumerated(paths) = context.roll_mode() {
+            paths.note_a_roll(self.odds.met_an_open_end);
             let containers = self.interpreter.heap.count_containers();
             self.odds.steps +=
                 (state.words.len() / WORDS_IN_A_STEP + containers * STEPS_FOR_A_CONTAINER) as u64;
@@ -62,7 +62,7 @@ impl ScriptProcedure<'_> {
         state: &mut SavedState,
         context: &mut impl Context,
     ) -> Evaluated<Word> {
-        self.interpreter.folds = !matches!(context.dealing(), Dealing::Thrown);
+        self.interpreter.folds = !matches!(context.roll_mode(), RollMode::DieByDie);
         self.interpreter.work.start_a_try();
         self.interpreter.begin(hook);
         self.interpreter.set(0, argument);
@@ -83,12 +83,13 @@ impl ScriptProcedure<'_> {
         state: &mut SavedState,
         context: &mut impl Context,
     ) -> Result<Option<Word>, Halt> {
-        let (interpreter, is_by_chance) = (&mut self.interpreter, context.dealing().is_by_chance());
+        let (interpreter, is_by_chance) =
+            (&mut self.interpreter, context.roll_mode().is_by_chance());
         (interpreter.folds, interpreter.has_looped) =
-            (!matches!(context.dealing(), Dealing::Thrown), false);
+            (!matches!(context.roll_mode(), RollMode::DieByDie), false);
         interpreter.work.start_a_try();
-        self.odds.solve_to(if let Dealing::Listed(explorer) = context.dealing() {
-            Some(explorer.negligible())
+        self.odds.solve_to(if let RollMode::Enumerated(paths) = context.roll_mode() {
+            Some(paths.negligible())
         } else {
             None
         });
@@ -114,8 +115,8 @@ impl ScriptProcedure<'_> {
         }
         let returned = loop {
             let is_listening = context.is_listening();
-            let event = match context.dealing() {
-                Dealing::Listed(_) => self.interpreter.run(context.totals())?,
+            let event = match context.roll_mode() {
+                RollMode::Enumerated(_) => self.interpreter.run(context.totals())?,
                 _ if is_listening => self.interpreter.run(&mut Listening)?,
                 _ => self.interpreter.run(&mut Throwing(context))?,
             };
@@ -172,9 +173,9 @@ impl ScriptProcedure<'_> {
     fn fork(&mut self, branches: Branches, context: &mut impl Context) -> Evaluated<usize> {
         let (heap, ways) =
             (&self.interpreter.heap, self.odds.ways(&self.interpreter.heap, branches));
-        let way = match context.dealing() {
-            Dealing::Listed(explorer) => {
-                explorer.fork(ways, |way| self.odds.chance(heap, branches, way))
+        let way = match context.roll_mode() {
+            RollMode::Enumerated(paths) => {
+                paths.fork(ways, |way| self.odds.chance(heap, branches, way))
             }
             _ => 0,
         };
@@ -190,7 +191,7 @@ impl ScriptProcedure<'_> {
             Op::Roll { roll: Roll::Pool, ref arguments, .. } => {
                 let throw =
                     self.interpreter.throw_of(Roll::Pool, arguments, &mut self.odds.notations)?;
-                throw.throw(&mut self.interpreter.heap, &mut Thrown::seeded(0, 0), |_| ())?;
+                throw.throw(&mut self.interpreter.heap, &mut SeededDice::new(0, 0), |_| ())?;
                 return Err(None);
             }
             _ => return Err(None),
@@ -217,7 +218,7 @@ impl ScriptProcedure<'_> {
             }
             _ => None,
         };
-        if let Dealing::Drawn(dice) = context.dealing()
+        if let RollMode::Drawn(dice) = context.roll_mode()
             && matches!(throw, None | Some(Throw::Written(..)))
             && let Some(number) = self.odds.find(&mut self.interpreter, throw.as_ref())?
         {
@@ -296,7 +297,7 @@ impl ScriptProcedure<'_> {
 
     /// A player who is asked must not know the cards, so theirs are hidden even where dice are thrown.
     fn shuffle(&mut self, list: Word, kept: Word, context: &mut impl Context) -> Evaluated<()> {
-        let is_at_once = context.dealing().is_by_chance() && !self.interpreter.asks;
+        let is_at_once = context.roll_mode().is_by_chance() && !self.interpreter.asks;
         let cards = self.interpreter.shuffle(list, kept, is_at_once.then_some(&mut *context))?;
         if context.is_listening() {
             let (heap, label) = (

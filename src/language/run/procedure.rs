@@ -7,7 +7,7 @@ use super::state::{Pause, SavedState};
 use super::waiting::Cooldown;
 use super::wide_roll::WideRoll;
 use super::work::OPERATIONS_IN_A_STEP;
-use crate::engine::{self, Context, Growth, MetricId, OutcomeId, Procedure, Step, Stop};
+use crate::engine::{self, Context, Growth, MetricId, OutcomeId, Procedure, StepResult, Stop};
 use crate::error::{Error, Fault};
 use crate::language::bytecode::Purpose;
 use crate::language::mistake::{Evaluated, Mistake};
@@ -37,21 +37,21 @@ pub(crate) struct ScriptProcedure<'a> {
 
 impl<'a> ScriptProcedure<'a> {
     /// If it `asks`, it pauses at each decision, in place of taking the usual option.
-    pub(crate) fn new(script: &'a Script, purpose: engine::Purpose, asks: bool) -> Self {
+    pub(crate) fn new(script: &'a Script, purpose: engine::PlayPurpose, asks: bool) -> Self {
         let (program, constants) = script.program(match purpose {
-            engine::Purpose::Covering => Purpose::Covering,
+            engine::PlayPurpose::Covering => Purpose::Covering,
             // A trace of best play looks its decisions up by the solver's states, so both need one program.
             _ if asks => Purpose::Narrating,
-            engine::Purpose::Tracing => Purpose::Narrating,
-            engine::Purpose::Throwing => Purpose::Throwing,
-            engine::Purpose::Drawing => Purpose::Drawing,
-            engine::Purpose::Solving => Purpose::Solving,
+            engine::PlayPurpose::Tracing => Purpose::Narrating,
+            engine::PlayPurpose::Throwing => Purpose::Throwing,
+            engine::PlayPurpose::Drawing => Purpose::Drawing,
+            engine::PlayPurpose::Solving => Purpose::Solving,
         });
         let resolved = &script.rulebook.resolved;
         let mut interpreter = Interpreter::new(&resolved.code, program, Heap::on(constants));
         interpreter.asks = asks;
         let unless_idle = |hook: Option<usize>| {
-            hook.filter(|&it| purpose == engine::Purpose::Tracing || !program.is_idle(it))
+            hook.filter(|&it| purpose == engine::PlayPurpose::Tracing || !program.is_idle(it))
         };
         let Hooks { prepare, between_tries, .. } = resolved.hooks;
         Self {
@@ -135,7 +135,7 @@ impl<'a> ScriptProcedure<'a> {
         hook: Option<usize>,
         state: &mut SavedState,
         context: &mut impl Context,
-    ) -> Step<()> {
+    ) -> StepResult<()> {
         hook.map_or(Ok(Some(())), |hook| Ok(self.play(hook, Word::NONE, state, context)?.map(drop)))
     }
 
@@ -228,7 +228,7 @@ impl Procedure for ScriptProcedure<'_> {
         &mut self,
         state: &mut SavedState,
         context: &mut impl Context,
-    ) -> Step<Option<OutcomeId>> {
+    ) -> StepResult<Option<OutcomeId>> {
         let Some(prepare) = self.hooks.prepare else { return Ok(Some(None)) };
         match self.play(prepare, Word::NONE, state, context)? {
             None => Ok(None),
@@ -244,7 +244,11 @@ impl Procedure for ScriptProcedure<'_> {
     }
 
     #[inline]
-    fn attempt(&mut self, state: &mut SavedState, context: &mut impl Context) -> Step<OutcomeId> {
+    fn attempt(
+        &mut self,
+        state: &mut SavedState,
+        context: &mut impl Context,
+    ) -> StepResult<OutcomeId> {
         let attempt = self.hooks.attempt.expect("a file with no attempt() is refused");
         let Some(returned) = self.play(attempt, Word::NONE, state, context)? else {
             return Ok(None);
@@ -262,7 +266,7 @@ impl Procedure for ScriptProcedure<'_> {
         state: &mut SavedState,
         resting: bool,
         context: &mut impl Context,
-    ) -> Step<bool> {
+    ) -> StepResult<bool> {
         let Some(can_go_on) = self.hooks.can_go_on else { return Ok(Some(true)) };
         match self.play(can_go_on, Word::truth(resting), state, context)? {
             Some(Word::NONE) => self.refuse(
@@ -278,7 +282,7 @@ impl Procedure for ScriptProcedure<'_> {
         state: &mut SavedState,
         minutes: f64,
         context: &mut impl Context,
-    ) -> Step<()> {
+    ) -> StepResult<()> {
         let rested = self.play_any(self.hooks.rest, state, context)?;
         if self.hooks.rest.and(rested).is_some() {
             context.add(MetricId::MINUTES, minutes);
@@ -293,7 +297,7 @@ impl Procedure for ScriptProcedure<'_> {
         state: &mut SavedState,
         _: bool,
         context: &mut impl Context,
-    ) -> Step<()> {
+    ) -> StepResult<()> {
         self.play_any(self.hooks.between_tries, state, context)
     }
 

@@ -6,7 +6,7 @@ use super::branches::Branches;
 use super::interpreter::{Event, Interpreter};
 use super::procedure::ScriptProcedure;
 use super::rolls::Die;
-use crate::engine::{Context, Dealing, Ledger};
+use crate::engine::{Context, Ledger, RollMode};
 use crate::language::ir::Address;
 use crate::language::values::Word;
 
@@ -53,8 +53,8 @@ impl ScriptProcedure<'_> {
     pub(super) fn take_along_the_same(&mut self, returned: Word, context: &mut impl Context) {
         let (Self { interpreter, odds, wide_roll: roll, .. }, totals_after) =
             (self, *context.totals());
-        let (Dealing::Listed(explorer), Some(branches), ended_at) =
-            (context.dealing(), roll.branches, interpreter.at)
+        let (RollMode::Enumerated(paths), Some(branches), ended_at) =
+            (context.roll_mode(), roll.branches, interpreter.at)
         else {
             return;
         };
@@ -62,7 +62,7 @@ impl ScriptProcedure<'_> {
         // Words can be compared as they are only while no list is in play, and the heap has not been collected.
         let can_compare =
             |it: &Interpreter| !it.heap.has_containers() && it.collections == roll.collections;
-        while let Some(way) = explorer.next_way().filter(|_| can_compare(interpreter)) {
+        while let Some(way) = paths.next_branch().filter(|_| can_compare(interpreter)) {
             interpreter.registers[..roll.variables.len()].copy_from_slice(&roll.variables);
             interpreter.carried().copy_from_slice(&roll.carried);
             interpreter.at = roll.at;
@@ -78,7 +78,7 @@ impl ScriptProcedure<'_> {
             {
                 break;
             }
-            explorer.take_along(odds.chance(&interpreter.heap, branches, way));
+            paths.merge_next_path(odds.chance(&interpreter.heap, branches, way));
         }
         interpreter.at = ended_at;
     }

@@ -6,8 +6,8 @@ mod reference;
 mod values;
 
 use super::{ScriptProcedure, syntax};
-use crate::dice::{Dice, Explorer};
-use crate::engine::{Context, Ledger, Metric, Procedure, Purpose, Trial};
+use crate::dice::{Dice, PathEnumerator};
+use crate::engine::{Context, Ledger, Metric, PlayPurpose, Procedure, Trial};
 use crate::{Draft, Method, Options, Scenario};
 use rayon::prelude::*;
 use reference::Reference;
@@ -28,8 +28,10 @@ fn scenario(text: &str) -> Scenario {
 }
 
 /// `play` gives whether a trial is won, and its total. This gives `None` if there are too many paths.
-fn over_every_path(mut play: impl FnMut(&mut Explorer) -> Option<(bool, f64)>) -> Option<Figures> {
-    let (mut dice, mut sums) = (Explorer::default(), [0.0; 3]);
+fn over_every_path(
+    mut play: impl FnMut(&mut PathEnumerator) -> Option<(bool, f64)>,
+) -> Option<Figures> {
+    let (mut dice, mut sums) = (PathEnumerator::default(), [0.0; 3]);
     dice.start();
     for _ in 0..MOST_PATHS {
         let Some((is_won, total)) = play(&mut dice) else { return Some(None) };
@@ -45,7 +47,7 @@ fn over_every_path(mut play: impl FnMut(&mut Explorer) -> Option<(bool, f64)>) -
 
 /// A table at which each die is thrown, but shows every face in turn.
 struct EveryFace<'a> {
-    dice: &'a mut Explorer,
+    dice: &'a mut PathEnumerator,
     totals: Ledger,
     is_listening: bool,
 }
@@ -70,14 +72,14 @@ impl Context for EveryFace<'_> {
     }
 }
 
-fn thrown(scenario: &Scenario, purpose: Purpose) -> Option<Figures> {
+fn thrown(scenario: &Scenario, purpose: PlayPurpose) -> Option<Figures> {
     let mut procedure =
         ScriptProcedure::new(scenario.campaign.scripts().next().unwrap(), purpose, false);
     over_every_path(|dice| {
         let mut context = EveryFace {
             dice,
             totals: Ledger::default(),
-            is_listening: purpose == Purpose::Tracing,
+            is_listening: purpose == PlayPurpose::Tracing,
         };
         let mut trial = Trial::new(procedure.start());
         if !context.is_listening {
@@ -117,8 +119,8 @@ fn compared(text: &str, tries: u32) -> Option<Result<(), String>> {
     let scenario = scenario(text).with("plan.tries", &tries.to_string()).unwrap();
     let ways = [
         ("solved", Some(solved(&scenario))),
-        ("thrown", thrown(&scenario, Purpose::Throwing)),
-        ("traced", thrown(&scenario, Purpose::Tracing)),
+        ("thrown", thrown(&scenario, PlayPurpose::Throwing)),
+        ("traced", thrown(&scenario, PlayPurpose::Tracing)),
     ];
     for (way, found) in ways.into_iter().filter_map(|(way, found)| Some((way, found?))) {
         let is_close =

@@ -1,7 +1,7 @@
 //! An interpreter that walks the syntax tree. It shares only the parser with the compiler.
 
 use super::values::{self, Missing, Value, dict, list, set};
-use crate::dice::Explorer;
+use crate::dice::PathEnumerator;
 use crate::language::syntax::*;
 use crate::language::values::{Builtin, Kind};
 use std::collections::HashMap;
@@ -19,7 +19,7 @@ type Walked<T> = Result<T, Leaving>;
 type Taker<'t, 'a> = &'t mut dyn FnMut(&mut Reference<'a>, Value) -> Walked<()>;
 
 pub struct Reference<'a> {
-    dice: &'a mut Explorer,
+    dice: &'a mut PathEnumerator,
     functions: HashMap<&'a str, &'a Definition>,
     /// The top level's names come first, and the present function's last.
     scopes: Vec<HashMap<String, Value>>,
@@ -31,7 +31,7 @@ fn or_fault<T>(found: Option<T>) -> Walked<T> {
 }
 
 impl<'a> Reference<'a> {
-    pub fn new(file: &'a [Statement], dice: &'a mut Explorer) -> Self {
+    pub fn new(file: &'a [Statement], dice: &'a mut PathEnumerator) -> Self {
         let mut reference =
             Self { dice, functions: HashMap::new(), scopes: vec![HashMap::new()], total: 0.0 };
         assert!(reference.block(file).is_ok());

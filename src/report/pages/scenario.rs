@@ -4,7 +4,7 @@ use super::notes::reproduction;
 use super::{headline, rulings, scenario_charts, steps};
 use crate::analysis::run::PlayedScenario;
 use crate::analysis::{Absence, MissedPrecision, Results, idle};
-use crate::engine::{Metric, Outcome, Unit, narrator};
+use crate::engine::{Metric, Outcome, Unit};
 use crate::error::Error;
 use crate::report::answer::Section;
 use crate::report::charts::Chart;
@@ -104,7 +104,7 @@ fn in_full(
     let idle = if is_one_of_many { String::new() } else { list(idle::idle_keys(scenario), "and") };
     let idle = (!idle.is_empty())
         .then(|| Block::Note(format!("Every figure would be the same without setting {idle}.")));
-    let mut trace = narrator::tell(&scenario.ritual, results.seed, 0, &[]).lines;
+    let mut trace = scenario.ritual.trace(results.seed).lines;
     if trace.len() > MOST_TRACE_LINES {
         let left_out = format!(
             "  … {} more lines; augury trace tells them all …",

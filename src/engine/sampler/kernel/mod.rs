@@ -155,7 +155,7 @@ impl Streams {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::dice::Thrown;
+    use crate::dice::SeededDice;
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
     use rand::Rng;
@@ -168,8 +168,8 @@ mod tests {
         #[test]
         fn every_kernel_draws_what_rand_xoshiro_draws(seed: u64, block: u64, rounds in 0..40usize) {
             for kernel in KERNELS {
-                let states = Thrown::states::<STREAMS>(seed, block);
-                let (mut expected, mut streams) = (states.map(Thrown::generator), Streams::new(kernel, &states));
+                let states = SeededDice::states::<STREAMS>(seed, block);
+                let (mut expected, mut streams) = (states.map(SeededDice::generator), Streams::new(kernel, &states));
                 let mut draws = vec![[0; ROUND]; rounds + 3];
                 streams.fill(&mut draws[..rounds]);
                 streams.fill(&mut draws[rounds..]);

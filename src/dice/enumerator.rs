@@ -4,7 +4,7 @@
 use super::{Dice, NEGLIGIBLE};
 
 #[derive(Clone)]
-pub(crate) struct Explorer {
+pub(crate) struct PathEnumerator {
     forks: Vec<Fork>,
     depth: usize,
     chance: f64,
@@ -19,13 +19,13 @@ struct Fork {
     last: usize,
 }
 
-impl Default for Explorer {
+impl Default for PathEnumerator {
     fn default() -> Self {
         Self::leaving_out(NEGLIGIBLE)
     }
 }
 
-impl Explorer {
+impl PathEnumerator {
     /// It follows a roll with no upper limit until less than this chance remains.
     pub(crate) fn leaving_out(negligible: f64) -> Self {
         let forks = Vec::new();
@@ -78,14 +78,14 @@ impl Explorer {
 
     /// Gives the way that the next path takes, if this one has had only one fork.
     #[inline]
-    pub(crate) fn next_way(&self) -> Option<usize> {
+    pub(crate) fn next_branch(&self) -> Option<usize> {
         let [Fork { taken, last }] = self.forks[..] else { return None };
         (taken < last).then_some(taken + 1)
     }
 
     /// Makes that next path a part of this one, since it ends alike.
     #[inline]
-    pub(crate) fn take_along(&mut self, chance: f64) {
+    pub(crate) fn merge_next_path(&mut self, chance: f64) {
         self.forks[0].taken += 1;
         self.chance += chance;
     }
@@ -102,7 +102,7 @@ impl Explorer {
         self.met_open_ended_roll
     }
 
-    pub(crate) fn meet_a_roll(&mut self, is_open_ended: bool) {
+    pub(crate) fn note_a_roll(&mut self, is_open_ended: bool) {
         self.met_open_ended_roll |= is_open_ended;
     }
 
@@ -135,7 +135,7 @@ impl Explorer {
     }
 }
 
-impl Dice for Explorer {
+impl Dice for PathEnumerator {
     fn die(&mut self, sides: u32) -> i32 {
         self.fork(sides as usize, |_| 1.0 / f64::from(sides)) as i32 + 1
     }
@@ -151,7 +151,7 @@ mod tests {
 
     #[test]
     fn every_path_is_followed_once() {
-        let (mut dice, mut chances) = (Explorer::default(), [0.0; 13]);
+        let (mut dice, mut chances) = (PathEnumerator::default(), [0.0; 13]);
         dice.start();
         let mut has_more = true;
         while has_more {

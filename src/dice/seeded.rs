@@ -4,12 +4,12 @@ use super::Dice;
 use rand::{Rng, RngExt, SeedableRng};
 use rand_xoshiro::{SplitMix64, Xoshiro256PlusPlus};
 
-pub(crate) struct Thrown {
+pub(crate) struct SeededDice {
     generator: Xoshiro256PlusPlus,
 }
 
-impl Thrown {
-    pub(crate) fn seeded(seed: u64, block: u64) -> Self {
+impl SeededDice {
+    pub(crate) fn new(seed: u64, block: u64) -> Self {
         let [state] = Self::states(seed, block);
         Self::from_state(state)
     }
@@ -27,7 +27,7 @@ impl Thrown {
     }
 
     #[inline(always)]
-    pub(crate) fn word(&mut self) -> u32 {
+    pub(crate) fn next_u32(&mut self) -> u32 {
         (self.generator.next_u64() >> 32) as u32
     }
 
@@ -37,7 +37,7 @@ impl Thrown {
     }
 }
 
-impl Dice for Thrown {
+impl Dice for SeededDice {
     #[inline(always)]
     fn die(&mut self, sides: u32) -> i32 {
         // Scaling a whole 64-bit word leaves a bias under 2^-57, too small to reject draws for.
@@ -58,8 +58,10 @@ mod tests {
     #[test]
     fn neighbouring_seeds_and_blocks_share_no_word() {
         let pairs = (0..30).flat_map(|seed| (0..30).map(move |block| (seed, block)));
-        let words: HashSet<u64> =
-            pairs.flat_map(|(seed, block)| Thrown::states::<4>(seed, block)).flatten().collect();
+        let words: HashSet<u64> = pairs
+            .flat_map(|(seed, block)| SeededDice::states::<4>(seed, block))
+            .flatten()
+            .collect();
         assert_eq!(words.len(), 30 * 30 * 16);
     }
 }

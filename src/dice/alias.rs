@@ -3,7 +3,7 @@
 const WHOLE: u64 = 1 << 32;
 
 /// Each way's share of the 32-bit draws.
-pub(super) fn shares(chances: impl Iterator<Item = f64> + Clone) -> Vec<u64> {
+pub(crate) fn shares(chances: impl Iterator<Item = f64> + Clone) -> Vec<u64> {
     let total: f64 = chances.clone().sum();
     let (mut chance_so_far, mut shared_out) = (0.0, 0);
     let share = |chance| {
@@ -18,23 +18,23 @@ pub(super) fn shares(chances: impl Iterator<Item = f64> + Clone) -> Vec<u64> {
 /// Walker's alias tables, one after another. A draw's low bits pick a way and its cell. If the
 /// draw's high bits reach the cell's, it takes the way in the cell's low bits instead.
 #[derive(Default)]
-pub(crate) struct AliasRows {
+pub(crate) struct AliasTables {
     cells: Vec<u32>,
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct AliasRow {
+pub(crate) struct AliasTable {
     first: u32,
     mask: u32,
 }
 
-impl AliasRows {
+impl AliasTables {
     #[cold]
-    pub(crate) fn push(&mut self, chances: impl Iterator<Item = f64> + Clone) -> AliasRow {
+    pub(crate) fn push(&mut self, chances: impl Iterator<Item = f64> + Clone) -> AliasTable {
         self.push_shares(shares(chances))
     }
 
-    pub(super) fn push_shares(&mut self, mut shares: Vec<u64>) -> AliasRow {
+    pub(crate) fn push_shares(&mut self, mut shares: Vec<u64>) -> AliasTable {
         let (first, width) = (self.cells.len(), shares.len().next_power_of_two());
         let room = WHOLE / width as u64;
         shares.resize(width, 0);
@@ -49,12 +49,12 @@ impl AliasRows {
                 light.extend(heavy.pop());
             }
         }
-        AliasRow { first: first as u32, mask: width as u32 - 1 }
+        AliasTable { first: first as u32, mask: width as u32 - 1 }
     }
 
     /// Gives the way of any draw.
     #[inline(always)]
-    pub(crate) fn ways(&self, AliasRow { first, mask }: AliasRow) -> impl Fn(u32) -> usize {
+    pub(crate) fn picker(&self, AliasTable { first, mask }: AliasTable) -> impl Fn(u32) -> usize {
         let cells = &self.cells[first as usize..][..=mask as usize];
         move |draw| {
             let cell = cells[(draw & mask) as usize];
@@ -62,10 +62,10 @@ impl AliasRows {
         }
     }
 
-    /// How many of all draws take each way, found by asking [`Self::ways`] where each cell turns.
+    /// How many of all draws take each way, found by asking [`Self::picker`] where each cell turns.
     #[cfg(test)]
-    pub(super) fn draws_of_each_way(&self, row: AliasRow) -> Vec<u64> {
-        let (way_of, width) = (self.ways(row), u64::from(row.mask) + 1);
+    pub(crate) fn draws_of_each_way(&self, row: AliasTable) -> Vec<u64> {
+        let (way_of, width) = (self.picker(row), u64::from(row.mask) + 1);
         let mut draws = vec![0; width as usize];
         for own in 0..width {
             let way = |high: u64| way_of((high * width + own) as u32);

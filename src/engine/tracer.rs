@@ -1,22 +1,24 @@
 //! One trial, played die by die and told in the game's words.
 
 use super::trial::Trial;
-use super::{Context, Ledger, Metric, MetricId, Outcome, Plan, Procedure, Ritual, Sheet};
-use crate::dice::{Dice, Thrown};
+use super::{Context, Ledger, Metric, MetricId, Outcome, Plan, Procedure, Sheet};
+use crate::dice::{Dice, SeededDice};
 use crate::error::Error;
 use crate::words;
-use rayon::prelude::*;
 use std::fmt;
 
 /// The story of one trial. It prints as the lines that `augury trace` shows.
 #[derive(Clone, Debug)]
 pub struct Trace {
     pub(crate) lines: Vec<String>,
-    outcome: &'static Outcome,
+    pub(super) outcome: &'static Outcome,
     /// How many were thrown.
-    dice: u64,
+    pub(super) dice: u64,
     fault: Option<Error>,
 }
+
+/// Trials from this number on have loaded dice, so that a search can find a rare outcome.
+pub(crate) const FIRST_LOADED_TRIAL: u64 = 200_000;
 
 const FAULT: &Outcome = &Outcome::failure("fault", "The rule file is at fault.");
 /// A trace goes on past this many lines, but no more are kept.
@@ -40,64 +42,8 @@ impl fmt::Display for Trace {
     }
 }
 
-/// Trials from this number on have loaded dice. A search plays as many of each kind at most.
-pub(crate) const SEARCH: u64 = 200_000;
-/// Where trials are long, it gives each kind up sooner: after about so many dice.
-const MOST_DICE: u64 = 40_000_000;
-
-/// Tells trial number `trial` of a seed. Its first dice show the `given` faces.
-pub(crate) fn tell(ritual: &Ritual, seed: u64, trial: u64, given: &[i64]) -> Trace {
-    play(ritual, seed, trial, given, true)
-}
-
-/// The numbers of the first `count` trials that end in the named outcome, or as many as can be
-/// found; and how many trials were played.
-pub(crate) fn find(ritual: &Ritual, seed: u64, outcome: &str, count: usize) -> (Vec<u64>, u64) {
-    let (mut found, mut searched) = (Vec::new(), 0);
-    for first in [0, SEARCH] {
-        let (mut played, mut dice) = (0, 0);
-        while played < SEARCH && dice < MOST_DICE && found.len() < count {
-            let batch = first + played..first + (played + played.clamp(8, 1000)).min(SEARCH);
-            let traces: Vec<Trace> = batch
-                .clone()
-                .into_par_iter()
-                .map(|trial| play(ritual, seed, trial, &[], false))
-                .collect();
-            played += traces.len() as u64;
-            dice += traces.iter().map(|trace| trace.dice).sum::<u64>();
-            found.extend(
-                batch
-                    .zip(traces)
-                    .filter(|(_, trace)| trace.outcome.name() == outcome)
-                    .map(|(trial, _)| trial),
-            );
-        }
-        searched += played;
-    }
-    found.truncate(count);
-    (found, searched)
-}
-
-fn play(ritual: &Ritual, seed: u64, trial: u64, given: &[i64], is_told: bool) -> Trace {
-    // The sampler numbers its blocks up from 0, so traces count down from the other end.
-    let mut dice = Thrown::seeded(seed, u64::MAX - trial);
-    let lean = if trial < SEARCH { 0 } else { (1 << dice.die(6)) / 2 * (dice.die(2) * 2 - 3) };
-    let narrator = Narrator {
-        dice,
-        lean,
-        given,
-        misfit: None,
-        sheet: &ritual.sheet,
-        is_told,
-        thrown: 0,
-        lines: vec![],
-        totals: Ledger::default(),
-    };
-    ritual.machine.narrate(&ritual.paced, narrator)
-}
-
-pub(super) struct Narrator<'a> {
-    dice: Thrown,
+pub(super) struct Tracer<'a> {
+    dice: SeededDice,
     /// Loaded dice keep the highest (above 0) or lowest (below 0) of this many extra throws.
     lean: i32,
     /// The faces that the next dice must show, and the first that a die could not, with its sides.
@@ -111,7 +57,22 @@ pub(super) struct Narrator<'a> {
     totals: Ledger,
 }
 
-impl Narrator<'_> {
+impl<'a> Tracer<'a> {
+    pub(super) fn new(
+        sheet: &'a Sheet,
+        seed: u64,
+        trial: u64,
+        given: &'a [i64],
+        is_told: bool,
+    ) -> Self {
+        // The sampler numbers its blocks up from 0, so traces count down from the other end.
+        let mut dice = SeededDice::new(seed, u64::MAX - trial);
+        let is_fair = trial < FIRST_LOADED_TRIAL;
+        let lean = if is_fair { 0 } else { (1 << dice.die(6)) / 2 * (dice.die(2) * 2 - 3) };
+        let (lines, totals) = Default::default();
+        Self { dice, lean, given, misfit: None, sheet, is_told, thrown: 0, lines, totals }
+    }
+
     pub(super) fn play(mut self, mut procedure: impl Procedure, plan: &Plan) -> Trace {
         let mut trial = Trial::new(procedure.start());
         let outcome = loop {
@@ -176,7 +137,7 @@ fn misfit(face: i64, sides: u32) -> Error {
     )
 }
 
-impl Dice for Narrator<'_> {
+impl Dice for Tracer<'_> {
     fn die(&mut self, sides: u32) -> i32 {
         self.marked_die(sides, |side| Some(side.into()))
     }
@@ -207,7 +168,7 @@ impl Dice for Narrator<'_> {
     }
 }
 
-impl Context for Narrator<'_> {
+impl Context for Tracer<'_> {
     #[inline(always)]
     fn totals(&mut self) -> &mut Ledger {
         &mut self.totals

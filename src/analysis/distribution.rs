@@ -1,7 +1,6 @@
 //! Computes the statistics of one metric's distribution, whether exact or sampled.
 
-use crate::engine::solver::Endless;
-use crate::engine::{Histogram, Metric};
+use crate::engine::{Endless, Histogram, Metric};
 use crate::scenario::Statistic;
 
 /// A distribution has values in rising order, each with its weight: a chance, or a count of trials.

@@ -2,9 +2,7 @@
 
 use super::estimate::MeanByOutcome;
 use super::{Distribution, Estimate, intervals};
-use crate::engine::sampler::{Counts, Ending};
-use crate::engine::solver::Histograms;
-use crate::engine::{Histogram, Metric, Outcome, SLOTS, Sheet};
+use crate::engine::{Counts, Ending, Histogram, Histograms, Metric, Outcome, SLOTS, Sheet};
 use crate::error::Error;
 use crate::scenario::{Condition, Sign};
 use polars_core::prelude::*;

@@ -1,8 +1,7 @@
 //! In WebAssembly there is no polars, and so nothing is told from the joint table of endings.
 
-use super::estimate::MeanByOutcome;
-use crate::engine::Sheet;
-use crate::engine::sampler::{Counts, Ending};
+use super::results::MeanByOutcome;
+use crate::engine::{Counts, Ending, Sheet};
 use crate::error::Error;
 use crate::scenario::Condition;
 

@@ -1,11 +1,10 @@
 //! The figures of a caster who keeps trying until the first success. Each is found when first read.
 
 use super::{Distribution, Estimate, Method, Options, intervals};
-use crate::engine::persistence::{self, Budget, Means};
 use crate::engine::sampler::persistent::{self, SampleUnit};
-use crate::engine::sampler::{Counts, Forecast, Path};
-use crate::engine::tails::{DOUBTFUL, UNSETTLED};
-use crate::engine::{Histogram, Metric, Ritual, StateGraph, WorkLimit};
+use crate::engine::sampler::{Forecast, Path};
+use crate::engine::solver::{self, Budget, DOUBTFUL, Means, UNSETTLED};
+use crate::engine::{Counts, Histogram, Metric, Ritual, StateGraph, WorkLimit};
 use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::{Arc, OnceLock};
 
@@ -202,7 +201,7 @@ impl Persistence {
         let graph = explore(&ritual, WorkLimit::QUICK);
         match graph
             .as_ref()
-            .map(|graph| persistence::budget(graph, metric.id(), ENOUGH, WorkLimit::QUICK))
+            .map(|graph| solver::budget(graph, metric.id(), ENOUGH, WorkLimit::QUICK))
         {
             Some(Budget::Suffices(amount)) => Estimate::exactly(amount),
             Some(Budget::NoneSuffices) => none,
@@ -231,7 +230,7 @@ fn explore(ritual: &Ritual, limit: WorkLimit) -> Option<Arc<StateGraph>> {
 /// Solves the means, again with a far smaller tail if that may change them. Gives the totals that even this does not settle.
 fn settled_means(ritual: &Ritual, first: &StateGraph) -> Option<(Means, Vec<Metric>)> {
     let solve = |graph: &StateGraph| {
-        let means = persistence::means(graph, WorkLimit::QUICK)?;
+        let means = solver::means(graph, WorkLimit::QUICK)?;
         let errors = ritual
             .sheet
             .reported_metrics()

@@ -6,9 +6,11 @@ use super::intervals::{self, Interval};
 use super::persistence::Persistence;
 use super::{Absence, Distribution, Estimate, endings};
 use crate::campaign::ByStep;
-use crate::engine::sampler::{Counts, Ending, MOST_ENDINGS, Path};
-use crate::engine::solver::Histograms;
-use crate::engine::{Ledger, Metric, Outcome, Plan, Ritual, Sheet, Tone, Unit};
+use crate::engine::sampler::Path;
+use crate::engine::{
+    Counts, Ending, Histograms, Ledger, MOST_ENDINGS, Metric, Outcome, Plan, Ritual, Sheet, Tone,
+    Unit,
+};
 use crate::error::Error;
 use crate::scenario::{Condition, Measure, Statistic};
 use crate::words::{count, list, quoted};

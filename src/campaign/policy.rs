@@ -1,15 +1,15 @@
 //! Best play: every decision that a trial can meet, and the option to take in each.
 
 use super::Campaign;
-use super::course::{Course, Play, Standing};
+use super::procedure::{Course, Picks, Play};
+use super::state::Standing;
 use crate::engine::{DecisionProcess, Metric, Objective, PlayPurpose, Sheet, StateGraph, Stop};
 use crate::error::Error;
 use crate::language::Sight;
-use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
 pub(super) struct Policy {
-    pub(super) picks: FxHashMap<Standing, usize>,
+    pub(super) picks: Picks,
     pub(super) states: Arc<StateGraph>,
 }
 
@@ -49,12 +49,12 @@ fn list(
     course: &mut Course,
     sheet: &Arc<Sheet>,
 ) -> Result<(DecisionProcess, Vec<Standing>), Error> {
-    DecisionProcess::list(course, sheet.clone(), Metric::STEPS_WON.id()).map_err(
-        |stop| match stop {
+    DecisionProcess::explore(course, sheet.clone(), Metric::STEPS_WON.id()).map_err(|stop| {
+        match stop {
             Stop::Fault(error) => error,
             Stop::OutOfWork => Decisions::too_many(),
-        },
-    )
+        }
+    })
 }
 
 impl Policy {

@@ -1,7 +1,7 @@
 //! What a campaign says about itself, from what its steps do.
 
-use super::{Campaign, Step};
-use crate::engine::{Fact, Metric, Outcome, Plan, Sheet};
+use super::Step;
+use crate::engine::{Metric, Outcome, Plan, Sheet};
 use crate::language::intern;
 use crate::words::{count, list, own_name, quoted};
 
@@ -39,7 +39,7 @@ pub(super) fn losses(steps: &[Step]) -> Vec<&'static Outcome> {
 }
 
 /// The plan has the tries and successes of all steps together.
-pub(super) fn of(Campaign { steps, played, losses, .. }: &Campaign) -> (Sheet, Plan) {
+pub(super) fn of(steps: &[Step], played: &[usize], losses: &[&'static Outcome]) -> (Sheet, Plan) {
     let first = &steps[0].sheet;
     let mut metrics =
         distinct(steps.iter().flat_map(|step| &step.sheet.metrics[2..]).copied(), |metric| {
@@ -47,9 +47,7 @@ pub(super) fn of(Campaign { steps, played, losses, .. }: &Campaign) -> (Sheet, P
         });
     metrics.sort_by_key(|metric| metric.slot());
     metrics.push(Metric::STEPS_WON);
-    let mut sheet = Sheet::new(first.system);
-    sheet.metrics.extend(metrics);
-    sheet.outcomes = [&[Outcome::COMPLETED], &losses[..]].concat();
+    let mut sheet = Sheet::new(first.system, &metrics, &[&[Outcome::COMPLETED], losses].concat());
     (sheet.price, sheet.own_tolls, sheet.alternative) =
         (first.price, first.own_tolls.clone(), first.alternative.clone());
     sheet.foe_is_open_ended = steps.iter().any(|step| step.sheet.foe_is_open_ended);

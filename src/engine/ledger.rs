@@ -103,3 +103,13 @@ impl Index<MetricId> for Ledger {
         &self.0[metric.slot()]
     }
 }
+
+/// Gives the greatest common divisor, or 0 if every number is 0.
+pub(crate) fn common_factor(numbers: impl Iterator<Item = i64>) -> i64 {
+    numbers.map(i64::saturating_abs).fold(0, |mut factor, mut other| {
+        while other != 0 {
+            (factor, other) = (other, factor % other);
+        }
+        factor
+    })
+}

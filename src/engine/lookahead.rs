@@ -1,13 +1,22 @@
-//! What is sure to happen to a caster who keeps trying, however the dice fall.
+//! Finding what is sure to happen next to a caster who keeps trying, however the dice fall.
 //!
-//! It tells a caster who lacks money from one who needs a rest. Nothing that it plays counts.
+//! This tells a caster who lacks money from one who needs a rest. It plays a copy of the state, so
+//! nothing that happens here counts.
 
-use super::listing::Listing;
-use super::trial::Next;
+use super::context::Listing;
 use super::{Plan, Procedure, StepResult};
 
 /// What takes more steps than this to find out counts as not sure.
 const MOST_STEPS: u32 = 2_000;
+
+/// This is the part of a trial that follows a rest, or the refilling of the purse.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Next {
+    Preparing,
+    /// The wait between two tries, and then the try.
+    Waiting,
+    Trying,
+}
 
 pub(super) struct Lookahead<'a, P> {
     plan: &'a Plan,

@@ -1,53 +1,59 @@
-//! The sampler, the solver and the tracer, which know no game.
+//! The engine, which finds a ritual's odds and knows no game.
 //!
-//! Each plays a [`Procedure`] in a [`Context`] of its own, which gives out the rolls and keeps the totals.
+//! Its one model is the [`Procedure`], a Markov decision process that [`Trial`] wraps in a
+//! [`Plan`] of tries. Four parts read it:
+//!
+//! - `graph` explores its states into a [`StateGraph`];
+//! - `solver` works out exact figures and best play from that graph;
+//! - `sampler` plays seeded trials, on the graph or, through `direct`, on the procedure itself;
+//! - `tracer` tells one trial die by die.
+//!
+//! Inside, outcomes and metrics are the small ids [`OutcomeId`] and [`MetricId`]. The ritual's
+//! [`Sheet`] gives them their names as results leave.
 
-mod bounds;
-mod choices;
-mod components;
-mod elimination;
+mod context;
+mod direct;
+mod graph;
 mod histogram;
+mod histograms;
 mod ledger;
 mod limit;
-mod listing;
 mod lookahead;
-mod machine;
 mod metric;
 mod moments;
 mod numbered;
-mod order;
 mod outcome_id;
-pub(crate) mod persistence;
 mod plan;
+mod playable;
 mod procedure;
+mod progress;
+mod ritual;
 pub(crate) mod sampler;
 mod sheet;
 pub(crate) mod solver;
-mod states;
-pub(crate) mod tails;
+mod tally;
 mod tracer;
 mod traces;
 mod trial;
-mod tries;
 
-pub(crate) use choices::{DecisionProcess, Evaluation, Objective, OptimalPolicy};
-pub(crate) use components::components;
+pub(crate) use context::{Context, RollMode};
+pub(crate) use graph::{Branch, StateGraph, components};
 pub(crate) use histogram::Histogram;
-pub(crate) use ledger::{Ledger, MetricId, SLOTS};
+pub(crate) use histograms::{Endless, Histograms};
+pub(crate) use ledger::{Ledger, MetricId, SLOTS, common_factor};
 pub(crate) use limit::WorkLimit;
-pub(crate) use machine::Playable;
-pub use machine::Ritual;
 pub use metric::{Metric, Unit};
 pub(crate) use moments::Moments;
 pub(crate) use numbered::{FIRST_ROOM, Numbered, WeightMap};
 pub(crate) use outcome_id::OutcomeId;
 pub(crate) use plan::Plan;
-pub(crate) use procedure::{
-    Checkpoint, Context, Growth, PlayPurpose, Procedure, RollMode, StepResult, Stop,
-};
+pub(crate) use playable::Playable;
+pub(crate) use procedure::{Checkpoint, Growth, PlayPurpose, Procedure, StepResult, Stop};
+pub use ritual::Ritual;
 pub(crate) use sheet::{Alternative, Halt, Term, Tone, Working};
 pub use sheet::{Fact, Outcome, Sheet};
-pub(crate) use states::{Branch, StateGraph};
+pub(crate) use solver::{DecisionProcess, Evaluation, Objective, OptimalPolicy};
+pub(crate) use tally::{Counts, Ending, MOST_ENDINGS, Tally};
 pub(crate) use tracer::FIRST_LOADED_TRIAL;
 pub use tracer::Trace;
 pub(crate) use trial::Trial;

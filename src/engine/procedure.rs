@@ -1,7 +1,9 @@
-//! What the engine asks of a ritual's rules.
+//! The trait through which the engine plays a ritual's rules, one step at a time.
+//!
+//! A procedure is a Markov decision process: each step takes a state to a roll, a decision or an
+//! ending, and depends on nothing but that state and the context's dice.
 
-use super::{Ledger, MetricId, OutcomeId};
-use crate::dice::{Dice, PathEnumerator, SeededDice};
+use super::{Context, OutcomeId};
 use crate::error::Error;
 use std::hash::Hash;
 
@@ -60,51 +62,6 @@ pub(crate) struct Checkpoint {
     pub(crate) number: usize,
     /// These are any figures that the procedure reads from the state. The engine only keeps them.
     pub(crate) readings: Vec<f64>,
-}
-
-/// How a context gives out its rolls.
-pub(crate) enum RollMode<'a> {
-    DieByDie,
-    /// One result, drawn from the roll's odds where those are cheap to find.
-    Drawn(&'a mut SeededDice),
-    /// Every result in turn, from the roll's odds.
-    Enumerated(&'a mut PathEnumerator),
-}
-
-impl RollMode<'_> {
-    /// Whether a trial is really being played, and not worked out.
-    #[inline(always)]
-    pub(crate) fn is_by_chance(&self) -> bool {
-        matches!(self, Self::DieByDie | Self::Drawn(_))
-    }
-}
-
-/// What rules are played in: it throws their dice, keeps their totals and hears their trace.
-pub(crate) trait Context: Dice {
-    /// Unless somebody is listening, rules may add to these themselves.
-    fn totals(&mut self) -> &mut Ledger;
-
-    /// Adds an amount in the metric's unit.
-    #[inline(always)]
-    fn add(&mut self, metric: MetricId, amount: f64) {
-        self.totals().add(metric, amount);
-    }
-
-    fn roll_mode(&mut self) -> RollMode<'_> {
-        RollMode::DieByDie
-    }
-
-    fn is_listening(&self) -> bool {
-        false
-    }
-
-    /// Adds a line to a trace. `line` is not called unless somebody is listening.
-    #[inline(always)]
-    fn tell(&mut self, _line: impl FnOnce() -> String) {}
-
-    /// Adds a line that is not indented.
-    #[inline(always)]
-    fn head(&mut self, _: impl FnOnce() -> String) {}
 }
 
 /// A ritual's rules, in the hands of one player. Each part depends only on its state and the context.

@@ -1,7 +1,6 @@
-//! One trial, played die by die and told in the game's words.
+//! The context that plays one trial die by die, and writes down what happens in the game's words.
 
-use super::trial::Trial;
-use super::{Context, Ledger, Metric, MetricId, Outcome, Plan, Procedure, Sheet};
+use super::{Context, Ledger, Metric, MetricId, Outcome, Plan, Procedure, Sheet, Trial};
 use crate::dice::{Dice, SeededDice};
 use crate::error::Error;
 use crate::words;

@@ -1,6 +1,8 @@
-//! Retries, several successes and rest, written once around any procedure.
+//! The state machine that plays a trial: preparation, tries, and the rests and waits between them.
+//!
+//! It is written once around any procedure, so the explorer, the sampler and the tracer agree on it.
 
-use super::lookahead::Lookahead;
+use super::lookahead::{Lookahead, Next};
 use super::{Context, MetricId, OutcomeId, Plan, Procedure, Sheet, StepResult};
 
 /// Where a trial stands between two steps.
@@ -29,15 +31,6 @@ enum Phase {
     Waiting {
         after_a_rest: bool,
     },
-}
-
-/// This is the part of a trial that follows a rest, or the refilling of the purse.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Next {
-    Preparing,
-    /// The wait between two tries, and then the try.
-    Waiting,
-    Trying,
 }
 
 /// How a try ended, or why none was begun.

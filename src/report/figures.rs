@@ -2,8 +2,7 @@
 //! for anything short of it.
 
 use crate::analysis::{Difference, Estimate};
-use crate::engine::Unit;
-use crate::engine::solver::common_factor;
+use crate::engine::{Unit, common_factor};
 use crate::scenario::{Condition, Demand, Measure};
 use crate::words::{capitalised, count, duration, fixed, significant, trimmed, vast, with_unit};
 

@@ -1,11 +1,12 @@
-//! A block's draws, made a batch at a time and handed out once each.
+//! A block's random draws, which are generated a buffer at a time and used once each.
 
 use super::kernel::{Kernel, ROUND, Round, STREAMS, Streams};
 use crate::dice::{Dice, SeededDice};
+use rayon::prelude::*;
 
 /// Few enough to stay in the first-level cache.
 const ROUNDS: usize = 127;
-pub(super) const BATCH: usize = ROUNDS * ROUND;
+const BATCH: usize = ROUNDS * ROUND;
 
 #[repr(align(64))]
 struct Batch([Round; ROUNDS]);
@@ -45,7 +46,7 @@ impl Draws {
         (rounds, wanted)
     }
 
-    pub(super) fn batch(&mut self) -> &[Round] {
+    fn batch(&mut self) -> &[Round] {
         let (rounds, _) = self.claim(BATCH);
         &self.batch.0[rounds]
     }
@@ -80,5 +81,18 @@ impl Draws {
         for last in (unpicked..trials.len()).rev() {
             trials.swap(last, self.lots.die(last as u32 + 1) as usize - 1);
         }
+    }
+}
+
+impl Kernel {
+    /// Makes about so many draws on all threads, and plays nothing: the ceiling in the benchmarks.
+    #[doc(hidden)]
+    pub fn only_generate(self, draws: u64) -> u32 {
+        const BATCHES: u64 = 1024;
+        let block = |block| {
+            let mut draws = Draws::new(self, 1, block);
+            (0..BATCHES).fold(0, |bits, _| bits ^ u32::from(draws.batch()[0][0]))
+        };
+        (0..draws / BATCHES / BATCH as u64).into_par_iter().map(block).reduce(|| 0, |a, b| a ^ b)
     }
 }

@@ -1,8 +1,8 @@
-//! How trials on a route have ended. Their totals stay packed until they go to a tally.
+//! Counting how particles ended. Their totals stay packed until the counts go to a [`Tally`].
 
-use super::moves::{Packed, Totals};
-use super::route::Route;
-use super::{MOST_ENDINGS, Tally};
+use super::packing::{Packed, Totals};
+use super::segment_graph::Route;
+use crate::engine::{MOST_ENDINGS, Tally};
 use hashbrown::HashTable;
 
 /// Recording an ending is dear, and a long trial can have 300,000.

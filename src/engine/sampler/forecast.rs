@@ -1,7 +1,10 @@
-//! Whether a sample repays a table. A few trials, the same for every seed, tell how long one is.
+//! Judging whether a sample is large enough to repay exploring the state graph.
+//!
+//! A few pilot trials tell how many steps a trial takes. They are the same for every seed, and no
+//! clock is read, so every machine makes the same choice.
 
-use super::direct::Rolling;
 use crate::dice::SeededDice;
+use crate::engine::direct::Rolling;
 use crate::engine::{Ritual, StateGraph, WorkLimit};
 use crate::error::Error;
 use std::cell::OnceCell;

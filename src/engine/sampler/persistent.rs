@@ -1,11 +1,13 @@
-//! Casters who keep trying, played one after another. Nothing bounds their tries, so steps are counted.
+//! Sampling casters who keep trying until the first success, one after another.
+//!
+//! Nothing bounds their tries, so the sample is bounded by a count of steps.
 
-use super::direct::{Played, Rolling};
-use super::tally::Recent;
-use super::{Counts, Forecast, Path, Tally};
+use super::{Forecast, Path};
 use crate::dice::{AliasTables, SeededDice};
-use crate::engine::states::{Branch, Place};
-use crate::engine::{Ledger, Ritual, StateGraph};
+use crate::engine::direct::Played;
+use crate::engine::graph::Place;
+use crate::engine::tally::Recent;
+use crate::engine::{Branch, Counts, Ledger, Ritual, StateGraph, Tally};
 
 const MOST_CASTERS: u64 = 100_000;
 /// No further caster starts after this many steps.
@@ -41,7 +43,7 @@ pub(crate) fn sample(
         (forecast.ritual, SeededDice::new(seed, BLOCK));
     let mut caster = match graph.filter(|graph| path < Path::Direct && forecast.repays(graph)) {
         Some(graph) => Box::new(on_table(graph, dice)),
-        None => machine.trials(*played_plan, dice, Rolling::on(path), MOST_STEPS_EACH),
+        None => machine.trials(*played_plan, dice, path.rolling(), MOST_STEPS_EACH),
     };
     let tally = match unit {
         SampleUnit::Caster => gather(forecast.trials, caster),

@@ -8,8 +8,7 @@ use super::scale::{Scale, measure_for, round_step, short, spans_decades};
 use super::scene::{Anchor, Room, Scene};
 use super::{Caption, Chart};
 use crate::analysis::Distribution;
-use crate::engine::Unit;
-use crate::engine::solver::common_factor;
+use crate::engine::{Unit, common_factor};
 use crate::report::figures::percent;
 use crate::words::{duration, significant};
 

@@ -1,18 +1,17 @@
-//! Trials on a route. They keep their totals at a waypoint, while their cohorts play the next leg.
+//! Moving trials from segment to segment, as particles that carry their packed totals.
 //!
-//! A crowd of trials with the same totals plays a leg by itself. The stragglers play it together,
-//! as the rules cannot tell apart those that set out from one state. Which of them took which draws
-//! is then settled by lot, so that every way through that was played goes to just one trial.
+//! Many particles with equal totals play a segment as one group. All others that start a segment in
+//! the same state are pooled, since the rules never read a total. The pool plays the segment as
+//! cohorts, and a random shuffle then gives each path that was played to exactly one particle.
 
-use super::Tally;
+use super::batch::{Party, Wave};
 use super::draws::Draws;
 use super::endings::Endings;
-use super::leg::{End, Leg, Onward};
-use super::moves::Totals;
-use super::pace::Pace;
-use super::route::Route;
-use super::wave::{Party, Wave};
-use crate::engine::WeightMap;
+use super::packing::Totals;
+use super::segment::{End, Leg, Onward};
+use super::segment_graph::Route;
+use crate::engine::progress::Pace;
+use crate::engine::{Tally, WeightMap};
 use crate::error::Error;
 
 /// One thread's trials.

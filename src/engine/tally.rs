@@ -1,7 +1,6 @@
-//! Counts of how trials ended. They grow with the values seen, never with the trials.
+//! Counting how sampled trials ended. The counts grow with the values seen, and never with the trials.
 
-use crate::engine::solver::Histograms;
-use crate::engine::{Histogram, Ledger, MetricId, Outcome, OutcomeId, SLOTS, Sheet};
+use super::{Histogram, Histograms, Ledger, MetricId, Outcome, OutcomeId, SLOTS, Sheet};
 use rustc_hash::FxHashMap;
 
 /// Past this many different endings, only the histograms are kept.

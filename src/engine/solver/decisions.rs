@@ -1,8 +1,13 @@
-//! A trial whose states include a player's decisions: the best way to make them, by backward induction.
+//! A trial in which the player makes decisions, as a Markov decision process.
+//!
+//! The optimal policy is found by value iteration, which is one pass of backward induction if no
+//! state can recur. Any policy can be evaluated, or turned into a plain Markov chain.
 
-use super::order::{Order, Visit};
-use super::states::{Branch, Place, Target};
-use super::{Metric, MetricId, Numbered, Outcome, OutcomeId, SLOTS, Sheet, StateGraph, WorkLimit};
+use crate::engine::graph::{Order, Place, Target, Visit, list};
+use crate::engine::{
+    Branch, Metric, MetricId, Numbered, Outcome, OutcomeId, Plan, Procedure, SLOTS, Sheet,
+    StateGraph, Stop, WorkLimit,
+};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -61,19 +66,21 @@ impl Evaluation {
 }
 
 impl DecisionProcess {
-    /// `at` has each decision's state.
-    pub(super) fn new(
-        states: StateGraph,
-        at: &[u32],
+    /// Explores a procedure that plays whole trials and leaves its decisions open. It also gives
+    /// the procedure's state at each decision.
+    pub(crate) fn explore<P: Procedure>(
+        procedure: &mut P,
         sheet: Arc<Sheet>,
         tie_break: MetricId,
-    ) -> Self {
+    ) -> Result<(Self, Vec<P::State>), Stop> {
+        let (states, found) = list(procedure, &Plan::WHOLE, &mut { WorkLimit::PATIENT })?;
         let mut decision_at = vec![None; states.len()];
-        at.iter()
-            .zip(0..)
-            .for_each(|(&state, decision)| decision_at[state as usize] = Some(decision));
+        for (decision, (state, _)) in (0..).zip(&found) {
+            decision_at[*state as usize] = Some(decision);
+        }
         let order = states.in_order(&[0], &mut vec![Visit::NotYet; states.len()]);
-        Self { states, order, decision_at, decisions: at.len(), sheet, tie_break }
+        let process = Self { states, order, decision_at, decisions: found.len(), sheet, tie_break };
+        Ok((process, found.into_iter().map(|(_, state)| state).collect()))
     }
 
     /// Gives a function that says what `of` makes of the outcome that a branch settles, if it

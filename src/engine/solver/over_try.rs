@@ -1,104 +1,11 @@
-//! What one try adds to one total, for each way in which it can end.
+//! The distribution of what one try adds to one total, for each way in which the try can end.
 
-use super::elimination::Elimination;
-use super::order::{Cycle, LEFT_IN_A_CYCLE, Order, Visit};
-use super::states::Place;
-use super::{Histogram, StateGraph, WorkLimit};
+use super::distribution::{LOOKUP, Totals, Work};
+use crate::engine::graph::{Cycle, LEFT_IN_A_CYCLE, Order, Place, Visit};
+use crate::engine::{StateGraph, WorkLimit};
 
 /// For each exit that a try can reach, what it adds to the total on the way.
 pub(super) type TryResults<T> = Vec<(usize, T)>;
-
-/// What making or finding a spread costs, in sums.
-pub(super) const LOOKUP: usize = 16;
-
-/// What the solver may still do.
-pub(super) struct Work {
-    sums_left: u64,
-    pub(super) most_points: usize,
-}
-
-impl Work {
-    #[inline]
-    pub(super) fn spend(&mut self, sums: usize) -> Option<()> {
-        self.sums_left = self.sums_left.checked_sub(sums as u64)?;
-        Some(())
-    }
-}
-
-/// What is kept of the totals with which trials come to some place.
-pub(super) trait Totals: Clone + Default {
-    fn certain(total: i64) -> Self;
-
-    fn weight(&self) -> f64;
-
-    /// Counts the points that it holds.
-    fn size(&self) -> usize;
-
-    /// Adds `other`, with `shift` added to its totals and its weights multiplied by `factor`. Gives the sums that this took.
-    fn add(&mut self, other: &Self, shift: i64, factor: f64) -> usize;
-
-    /// Adds the sum of two independent totals.
-    fn add_sum(&mut self, one: &Self, other: &Self, work: &mut Work) -> Option<()>;
-
-    fn trim(&mut self) {}
-
-    /// Turns what enters at each state of a cycle that adds to the total into the sum of all its
-    /// visits there, and says whether it could. If not, the cycle must be gone round lap by lap.
-    fn sum_visits(
-        cycle: &Cycle,
-        elimination: &Elimination,
-        gains: &[i64],
-        entering: &mut [Self],
-        work: &mut Work,
-    ) -> Option<bool>;
-}
-
-impl Totals for Histogram {
-    fn certain(total: i64) -> Self {
-        Self::certain(total)
-    }
-
-    fn weight(&self) -> f64 {
-        self.weight()
-    }
-
-    #[inline(always)]
-    fn size(&self) -> usize {
-        self.points().len()
-    }
-
-    #[inline(always)]
-    fn add(&mut self, other: &Self, shift: i64, factor: f64) -> usize {
-        self.add(other, shift, factor)
-    }
-
-    #[inline]
-    fn add_sum(&mut self, one: &Self, other: &Self, work: &mut Work) -> Option<()> {
-        other.points().iter().try_for_each(|&(gain, chance)| {
-            work.spend(self.add(one, gain, chance)).filter(|()| self.size() <= work.most_points)
-        })
-    }
-
-    #[inline]
-    fn trim(&mut self) {
-        self.trim();
-    }
-
-    /// A histogram needs the laps. This only gives up at once where those would take too long.
-    fn sum_visits(
-        cycle: &Cycle,
-        elimination: &Elimination,
-        _: &[i64],
-        entering: &mut [Self],
-        work: &mut Work,
-    ) -> Option<bool> {
-        let weights = Vec::from_iter(entering.iter().map(Self::weight));
-        let entered: f64 = weights.iter().sum();
-        let laps = -LEFT_IN_A_CYCLE.ln() * cycle.returns(&elimination.visits(weights)) / entered;
-        let sums = laps * (LOOKUP * (entering.len() + cycle.branches.len())) as f64;
-        (sums <= work.sums_left as f64).then_some(false)
-    }
-}
 
 type OrderedTry = (Order, Vec<Cycle>);
 

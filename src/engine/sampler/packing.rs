@@ -1,9 +1,6 @@
-//! The listed states as the tuned paths want them: all of a trial's totals packed into one
-//! integer, so that a step is one addition.
+//! Packing all of a trial's totals into the bit fields of one integer, so that a step is one addition.
 
-use crate::engine::solver::common_unit;
-use crate::engine::states::{Branch, Place};
-use crate::engine::{Ledger, MetricId, Numbered, OutcomeId, Plan, SLOTS, StateGraph};
+use crate::engine::{Ledger, MetricId, OutcomeId, Plan, SLOTS, StateGraph};
 use std::hash::Hash;
 use std::ops::{Add, BitOr};
 
@@ -30,50 +27,6 @@ macro_rules! totals {
 
 totals!(u32, u64, Packed);
 
-/// Where some branches take a trial.
-pub(super) struct Move {
-    pub(super) gain: Packed,
-    /// `None` if the trial cannot go on.
-    pub(super) next: Option<u32>,
-    /// Among [`Moves::outcomes`], if a try ends here.
-    pub(super) outcome: Option<u32>,
-}
-
-pub(super) struct Moves<'a> {
-    pub(super) states: &'a StateGraph,
-    pub(super) packing: Packing,
-    pub(super) outcomes: Vec<OutcomeId>,
-    /// For each exit.
-    outcome_numbers: Vec<u32>,
-    gains: Vec<Packed>,
-}
-
-impl<'a> Moves<'a> {
-    /// `None` if the totals can outgrow their bits.
-    pub(super) fn new(states: &'a StateGraph, plan: &Plan) -> Option<Self> {
-        let (packing, mut outcomes) = (Packing::new(states, plan)?, Numbered::default());
-        let gains = states.gains.iter().map(|gain| packing.pack(gain)).collect();
-        let outcome_numbers =
-            states.exits.iter().map(|exit| outcomes.number(&exit.outcome).0).collect();
-        Some(Self { states, packing, outcomes: outcomes.items, outcome_numbers, gains })
-    }
-
-    /// For a trial that has gained so much on its way to the branch.
-    #[inline]
-    pub(super) fn along(&self, branch: &Branch, gained: Packed) -> Move {
-        let gain = gained + self.gains[branch.gain as usize];
-        let (next, outcome) = match branch.target.place() {
-            Place::State(next) => (Some(next as u32), None),
-            Place::Exit(exit) => (self.states.exits[exit].next, Some(self.outcome_numbers[exit])),
-        };
-        let next = next.filter(|_| !self.packing.is_over(self.packing.fresh + gain));
-        // One trial in 1e15 gets past the states that were followed, and starts its try again.
-        let next =
-            next.map(|next| if self.states.row(next as usize).is_empty() { 0 } else { next });
-        Move { gain, next, outcome }
-    }
-}
-
 pub(super) struct Packing {
     plan: Plan,
     fields: [Field; SLOTS],
@@ -92,7 +45,7 @@ struct Field {
 }
 
 impl Packing {
-    fn new(states: &StateGraph, plan: &Plan) -> Option<Self> {
+    pub(super) fn new(states: &StateGraph, plan: &Plan) -> Option<Self> {
         if states.gains.iter().flat_map(|gain| gain.0).any(|ticks| ticks < 0) {
             return None;
         }
@@ -112,7 +65,7 @@ impl Packing {
                 }
                 None if slot == MetricId::UNSAMPLED.slot() => (i64::MAX, 0),
                 None => {
-                    let unit = common_unit(&states.gains, slot).max(1);
+                    let unit = states.common_unit(slot).max(1);
                     (unit, Some(most.0[slot]).filter(|&most| most < i64::MAX)? / unit)
                 }
             };
@@ -140,7 +93,7 @@ impl Packing {
         totals.into() & self.over != 0
     }
 
-    fn pack(&self, ledger: &Ledger) -> Packed {
+    pub(super) fn pack(&self, ledger: &Ledger) -> Packed {
         let fields = self.fields.iter().zip(ledger.0);
         fields
             .map(|(field, ticks)| ((ticks / field.unit) as Packed) << field.shift)

@@ -1,16 +1,18 @@
-//! Finding a trial's states, by playing each step again for every way that its dice can fall.
+//! Building a [`StateGraph`], by playing each step of the rules again for every way that its dice can fall.
+//!
+//! A procedure with finitely many states is explored whole. Otherwise probability is pushed along
+//! the branches, and a state is expanded only once enough of it arrives there.
 
-use super::states::{Branch, Exit, Place, Tail, Target};
-use super::trial::{Stage, TryEnd};
-use super::{
-    Context, DecisionProcess, FIRST_ROOM, Growth, Ledger, MetricId, Numbered, OutcomeId, Plan,
-    Procedure, RollMode, Sheet, StateGraph, StepResult, Stop, WorkLimit,
+use super::state_graph::{Branch, Exit, Place, StateGraph, Tail, Target};
+use crate::dice::{NEGLIGIBLE, PathEnumerator};
+use crate::engine::context::Listing;
+use crate::engine::trial::{Stage, TryEnd};
+use crate::engine::{
+    FIRST_ROOM, Growth, Ledger, Numbered, OutcomeId, Plan, Procedure, StepResult, Stop, WorkLimit,
 };
-use crate::dice::{Dice, NEGLIGIBLE, PathEnumerator};
 use rustc_hash::FxHashMap;
 use std::collections::VecDeque;
 use std::ops::Range;
-use std::sync::Arc;
 
 /// A procedure that may have states without end is listed whole only if it has no more than this.
 const FEW_STATES: usize = 2000;
@@ -36,31 +38,19 @@ impl StateGraph {
     }
 }
 
-impl Growth {
-    /// Lists some of the states of a procedure that has too many, and finds what tells them apart.
-    pub(super) fn of(procedure: &mut impl Procedure, plan: &Plan) -> Option<Self> {
-        let mut left = WorkLimit { steps: WorkLimit::QUICK.steps / 8, ..WorkLimit::GLANCE };
-        let mut lister = Lister::new(procedure, plan, &mut left, usize::MAX);
-        lister.follow_the_likely().err()?;
-        lister.procedure.growth(lister.stages.items.iter().map(|stage| &stage.state))
-    }
-}
-
-impl DecisionProcess {
-    /// Of a procedure that plays whole trials and leaves its decisions open. Gives the state of each too.
-    pub(crate) fn list<P: Procedure>(
-        procedure: &mut P,
-        sheet: Arc<Sheet>,
-        tie_break: MetricId,
-    ) -> Result<(Self, Vec<P::State>), Stop> {
-        let (graph, decisions) = list(procedure, &Plan::WHOLE, &mut { WorkLimit::PATIENT })?;
-        let (numbers, standings): (Vec<_>, Vec<_>) = decisions.into_iter().unzip();
-        Ok((Self::new(graph, &numbers, sheet, tie_break), standings))
-    }
+/// Explores some of the states of a procedure that has too many, and finds what tells them apart.
+pub(in crate::engine) fn find_growth(
+    procedure: &mut impl Procedure,
+    plan: &Plan,
+) -> Option<Growth> {
+    let mut left = WorkLimit { steps: WorkLimit::QUICK.steps / 8, ..WorkLimit::GLANCE };
+    let mut lister = Lister::new(procedure, plan, &mut left, usize::MAX);
+    lister.follow_the_likely().err()?;
+    lister.procedure.growth(lister.stages.items.iter().map(|stage| &stage.state))
 }
 
 /// Each start takes its steps from `left`.
-fn list<P: Procedure>(
+pub(in crate::engine) fn list<P: Procedure>(
     procedure: &mut P,
     plan: &Plan,
     left: &mut WorkLimit,
@@ -465,33 +455,4 @@ fn merge_alike(branches: &mut Vec<Branch>, first: usize) {
         }
     }
     branches.truncate(kept + 1);
-}
-
-#[derive(Default)]
-pub(super) struct Listing {
-    pub(super) paths: PathEnumerator,
-    gain: Ledger,
-}
-
-impl Dice for Listing {
-    #[inline]
-    fn die(&mut self, sides: u32) -> i32 {
-        self.paths.die(sides)
-    }
-
-    #[inline]
-    fn chance(&mut self, chance: f64) -> bool {
-        self.paths.chance(chance)
-    }
-}
-
-impl Context for Listing {
-    #[inline(always)]
-    fn totals(&mut self) -> &mut Ledger {
-        &mut self.gain
-    }
-
-    fn roll_mode(&mut self) -> RollMode<'_> {
-        RollMode::Enumerated(&mut self.paths)
-    }
 }

@@ -1,11 +1,11 @@
-//! A stretch of play that trials set out on together, from one state.
+//! A segment of play, which many trials begin together in one state.
 //!
-//! Those that are in the same state and have gained the same on the way form a cohort, of which
-//! only the size is kept. Each of them still takes its own draw at each step.
+//! Trials that are in the same state, and have gained the same since the segment began, form a
+//! cohort. Only a cohort's size is kept, though each of its trials takes its own draw at each step.
 
+use super::branch_tables::Splits;
 use super::draws::Draws;
-use super::moves::Packed;
-use super::splits::Splits;
+use super::packing::Packed;
 
 /// A cohort that is playing.
 #[derive(Clone, Copy)]

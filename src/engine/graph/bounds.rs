@@ -1,8 +1,8 @@
-//! The most that a trial can run up, from its listed states.
+//! Upper bounds on a trial's totals, found as longest paths through the state graph.
 
 use super::order::Order;
-use super::states::Place;
-use super::{Ledger, Plan, SLOTS, StateGraph};
+use super::state_graph::{Place, StateGraph};
+use crate::engine::{Ledger, Plan, SLOTS};
 
 /// Going through the states costs more than adding up a few totals on the way.
 const AT_ONCE: usize = 4;
@@ -14,7 +14,7 @@ impl StateGraph {
     }
 
     /// Each total's longest way through every try. A loop counts as often as [`StateGraph::laps`] says.
-    pub(super) fn most_followed(&self, plan: &Plan) -> Option<Ledger> {
+    pub(in crate::engine) fn most_followed(&self, plan: &Plan) -> Option<Ledger> {
         let order = self.order();
         let is_gained = |&slot: &usize| self.gains.iter().any(|gain| gain.0[slot] != 0);
         let (mut most, mut ahead) = (Ledger::default(), Vec::new());
@@ -36,7 +36,7 @@ impl StateGraph {
     }
 
     /// Gives the most that one try or lap can add to a total or, with a `sign` of -1, take from it.
-    pub(super) fn farthest(&self, slot: usize, sign: i64) -> i64 {
+    pub(in crate::engine) fn farthest(&self, slot: usize, sign: i64) -> i64 {
         let mut ahead = Vec::new();
         self.most_ahead(&[slot], sign, &self.order(), &mut ahead);
         ahead.iter().map(|ahead| ahead[0]).fold(0, i64::max)

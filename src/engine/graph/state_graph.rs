@@ -1,17 +1,17 @@
-//! Every state that a trial can reach, listed once for the solver and the sampler's tables.
+//! The Markov chain of a ritual: every state that a trial can reach, with its branches and their chances.
 //!
-//! The states hold neither totals nor the count of tries. Totals ride on the branches, and the
-//! end of a try points back at the state in which the next begins, so a long plan reuses the
-//! states of one try.
+//! The states hold neither totals nor the count of tries. Each branch says what it adds to the
+//! totals, and the end of a try points at the state in which the next begins, so a long plan reuses
+//! the states of one try.
 
-use super::{Checkpoint, Ledger, OutcomeId, Sheet};
+use crate::engine::{Checkpoint, Ledger, OutcomeId, Sheet, common_factor};
 use rustc_hash::FxHashMap;
 
 /// Where a branch leads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Target(u32);
 
-pub(super) enum Place {
+pub(in crate::engine) enum Place {
     State(usize),
     Exit(usize),
 }
@@ -19,16 +19,16 @@ pub(super) enum Place {
 impl Target {
     const EXIT: u32 = 1 << 31;
 
-    pub(super) fn state(number: u32) -> Self {
+    pub(in crate::engine) fn state(number: u32) -> Self {
         Self(number)
     }
 
-    pub(super) fn exit(number: u32) -> Self {
+    pub(in crate::engine) fn exit(number: u32) -> Self {
         Self(number | Self::EXIT)
     }
 
     #[inline]
-    pub(super) fn place(self) -> Place {
+    pub(in crate::engine) fn place(self) -> Place {
         let number = (self.0 & !Self::EXIT) as usize;
         if self.0 & Self::EXIT == 0 { Place::State(number) } else { Place::Exit(number) }
     }
@@ -44,15 +44,15 @@ pub(crate) struct Branch {
     pub(crate) chance: f64,
     pub(crate) target: Target,
     /// What it adds to the totals, as an index into [`StateGraph::gains`].
-    pub(super) gain: u32,
+    pub(in crate::engine) gain: u32,
 }
 
 /// The end of a try.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Exit {
-    pub(super) outcome: OutcomeId,
+pub(in crate::engine) struct Exit {
+    pub(in crate::engine) outcome: OutcomeId,
     /// The state before the next try, unless there can be none.
-    pub(super) next: Option<u32>,
+    pub(in crate::engine) next: Option<u32>,
 }
 
 /// What was left out of a roll with no upper limit, or of states with no end.
@@ -68,16 +68,16 @@ pub(crate) struct Tail {
 #[derive(Clone)]
 pub(crate) struct StateGraph {
     /// Where each state's branches lie in `branches`.
-    pub(super) rows: Vec<(u32, u32)>,
-    pub(super) branches: Vec<Branch>,
-    pub(super) exits: Vec<Exit>,
-    pub(super) gains: Vec<Ledger>,
+    pub(in crate::engine) rows: Vec<(u32, u32)>,
+    pub(in crate::engine) branches: Vec<Branch>,
+    pub(in crate::engine) exits: Vec<Exit>,
+    pub(in crate::engine) gains: Vec<Ledger>,
     pub(crate) tail: Option<Tail>,
     /// If a try can come back to a state, it does so no more often than this, but for a chance under 1e-60.
-    pub(super) laps: Option<i64>,
-    pub(super) checkpoints: FxHashMap<usize, Checkpoint>,
+    pub(in crate::engine) laps: Option<i64>,
+    pub(in crate::engine) checkpoints: FxHashMap<usize, Checkpoint>,
     /// Any limit of at least this many steps finds the same graph.
-    pub(super) steps_to_explore: u64,
+    pub(in crate::engine) steps_to_explore: u64,
     /// Every plan of at least this many tries, and otherwise alike, has this same graph.
     pub(crate) holds_from: Option<u32>,
 }
@@ -135,18 +135,23 @@ impl StateGraph {
         self.checkpoints.get(&state)
     }
 
+    /// Gives the greatest number of ticks that divides all of a total's gains, or 0 if it has none.
+    pub(in crate::engine) fn common_unit(&self, slot: usize) -> i64 {
+        common_factor(self.gains.iter().map(|gain| gain.0[slot]))
+    }
+
     /// The start of the trial, and of each further try.
-    pub(super) fn entries(&self) -> Vec<usize> {
+    pub(in crate::engine) fn entries(&self) -> Vec<usize> {
         self.exits.iter().filter_map(|exit| Some(exit.next? as usize)).chain([0]).collect()
     }
 
     /// Whether some states were too unlikely to follow, and so have no branches.
-    pub(super) fn is_cut(&self) -> bool {
+    pub(in crate::engine) fn is_cut(&self) -> bool {
         self.rows.iter().any(|(first, end)| first == end)
     }
 
     /// A state from which the try can never end, if there is one.
-    pub(super) fn trap(&self) -> Option<usize> {
+    pub(in crate::engine) fn trap(&self) -> Option<usize> {
         let mut comes_from = vec![Vec::new(); self.len()];
         let mut ending =
             Vec::from_iter((0..self.len()).filter(|&state| self.row(state).is_empty()));

@@ -1,8 +1,9 @@
-//! Laying out legs, by following each way from a waypoint as far as the next.
+//! Building segments, by following every path from a segment's first state as far as the next segment.
 
-use super::leg::{End, Leg, Onward, Row};
-use super::moves::{Move, Moves, Packed};
-use super::splits::Splits;
+use super::branch_tables::Splits;
+use super::packed_graph::{Move, Moves};
+use super::packing::Packed;
+use super::segment::{End, Leg, Onward, Row};
 use crate::engine::{Numbered, StateGraph};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;

@@ -1,4 +1,4 @@
-//! Telling a watcher how a sample is going, by steps played and not by trials, which can be long.
+//! Reporting a sample's progress. Reports are spaced by steps played, because one trial can be long.
 
 use crate::error::Error;
 
@@ -8,7 +8,7 @@ pub(crate) type Watcher<'a> = &'a (dyn Fn(u64) -> Result<(), Error> + Sync);
 /// Some milliseconds' worth, at the slowest.
 const STEPS_BETWEEN_REPORTS: u64 = 1 << 19;
 
-pub(in crate::engine) struct Pace<'a> {
+pub(super) struct Pace<'a> {
     watcher: Watcher<'a>,
     trials: u64,
     steps: u64,

@@ -1,18 +1,19 @@
-//! The direct path: the rules played line by line, where a table would be too large or too dear.
+//! The sampler's direct path, which plays the rules one trial at a time and needs no state graph.
+//!
+//! It serves where the graph would be too large, or would cost more than the sample saves.
 
-use super::pace::Pace;
+use super::progress::Pace;
 use super::tally::Recent;
-use super::{Path, Tally};
-use crate::dice::{Dice, SeededDice};
-use crate::engine::trial::Trial;
-use crate::engine::{
-    Checkpoint, Context, Ledger, OutcomeId, Plan, PlayPurpose, Procedure, RollMode, Stop,
+use super::{
+    Checkpoint, Context, Ledger, OutcomeId, Plan, PlayPurpose, Procedure, RollMode, Stop, Tally,
+    Trial,
 };
+use crate::dice::{Dice, SeededDice};
 use crate::error::Error;
 
 /// How a rule file's rolls are made.
 #[derive(Clone, Copy)]
-pub(in crate::engine) enum Rolling {
+pub(super) enum Rolling {
     /// One draw for a roll, or for a function that only rolls, as on the other paths.
     Whole,
     /// With no odds worked out at all, which makes it a check on them.
@@ -20,11 +21,7 @@ pub(in crate::engine) enum Rolling {
 }
 
 impl Rolling {
-    pub(super) fn on(asked: Path) -> Self {
-        if asked == Path::Direct { Self::DieByDie } else { Self::Whole }
-    }
-
-    pub(in crate::engine) fn purpose(self) -> PlayPurpose {
+    pub(super) fn purpose(self) -> PlayPurpose {
         match self {
             Self::Whole => PlayPurpose::Solving,
             Self::DieByDie => PlayPurpose::Throwing,
@@ -66,10 +63,10 @@ impl Context for Direct {
 }
 
 /// A finished trial.
-pub(in crate::engine) struct Played {
+pub(super) struct Played {
     pub(super) outcome: OutcomeId,
     pub(super) totals: Ledger,
-    pub(in crate::engine) steps: u64,
+    pub(super) steps: u64,
 }
 
 /// Plays a trial in the memory of the last, and gives its verdict and its steps. Its totals are
@@ -95,7 +92,7 @@ fn play_one<P: Procedure>(
     Err(Stop::OutOfWork)
 }
 
-pub(in crate::engine) fn play(
+pub(super) fn play(
     mut procedure: impl Procedure,
     plan: &Plan,
     dice: SeededDice,
@@ -118,7 +115,7 @@ pub(in crate::engine) fn play(
 }
 
 /// Trial after trial, each of up to `most_steps`.
-pub(in crate::engine) fn trials(
+pub(super) fn trials(
     mut procedure: impl Procedure,
     plan: Plan,
     dice: SeededDice,
@@ -138,7 +135,7 @@ pub(in crate::engine) fn trials(
 pub(crate) type CheckpointVisitor<'a> = &'a mut dyn FnMut(&Checkpoint, &Ledger);
 
 /// Plays trials die by die until either limit is met, and gives how many it played.
-pub(in crate::engine) fn visit_checkpoints(
+pub(super) fn visit_checkpoints(
     mut procedure: impl Procedure,
     plan: &Plan,
     dice: SeededDice,

@@ -10,10 +10,10 @@ const LINK: u64 = 24;
 
 /// One state of a chain.
 #[derive(Default)]
-pub(super) struct Transitions {
-    pub(super) leads_to: BTreeMap<usize, f64>,
+pub(in crate::engine) struct Transitions {
+    pub(in crate::engine) leads_to: BTreeMap<usize, f64>,
     /// This is the chance of leaving the chain altogether.
-    pub(super) leaves: f64,
+    pub(in crate::engine) leaves: f64,
 }
 
 /// A state as it was when it was taken out, with its links to the states that were left.
@@ -25,11 +25,11 @@ struct Pivot {
     inward: Vec<(usize, f64)>,
 }
 
-pub(super) struct Elimination(Vec<Pivot>);
+pub(in crate::engine) struct Elimination(Vec<Pivot>);
 
 impl Elimination {
     /// Gives `None` if the sums run out.
-    pub(super) fn new(mut chain: Vec<Transitions>, sums_left: &mut u64) -> Option<Self> {
+    pub(in crate::engine) fn new(mut chain: Vec<Transitions>, sums_left: &mut u64) -> Option<Self> {
         let mut comes_from = vec![BTreeSet::new(); chain.len()];
         for (before, transitions) in chain.iter_mut().enumerate() {
             // How often a state is stayed in follows from its ways out.
@@ -74,12 +74,12 @@ impl Elimination {
     }
 
     /// Gives one state of each part of the chain that can never be left. Only its first visit is counted.
-    pub(super) fn traps(&self) -> impl Iterator<Item = usize> {
+    pub(in crate::engine) fn traps(&self) -> impl Iterator<Item = usize> {
         self.0.iter().filter(|pivot| pivot.stays.is_none()).map(|pivot| pivot.state)
     }
 
     /// Turns what enters at each state into the sum of all its visits there. `add` adds a multiple of one weight to another.
-    pub(super) fn sum_visits<Weight: Default>(
+    pub(in crate::engine) fn sum_visits<Weight: Default>(
         &self,
         weights: &mut [Weight],
         mut add: impl FnMut(&mut Weight, &Weight, f64) -> Option<()>,
@@ -103,7 +103,7 @@ impl Elimination {
     }
 
     /// Does the same for plain numbers.
-    pub(super) fn visits(&self, mut entering: Vec<f64>) -> Vec<f64> {
+    pub(in crate::engine) fn visits(&self, mut entering: Vec<f64>) -> Vec<f64> {
         self.sum_visits(&mut entering, |sum, weight, factor| {
             *sum += weight * factor;
             Some(())

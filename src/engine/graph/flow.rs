@@ -1,67 +1,35 @@
-//! The states of a try in the order in which they are solved: one strongly connected component at a time.
+//! Pushing probability through the states of a try, to find how often each branch is taken.
+//!
+//! States outside cycles are passed once, in topological order. Each cycle is solved as a linear
+//! system or, if it is too dense for that, iterated until almost nothing is left in it.
 
 use super::elimination::{Elimination, Transitions};
-use super::states::{Branch, Place};
-use super::{FIRST_ROOM, StateGraph, WorkLimit, components};
-use rustc_hash::FxHashMap;
-use std::ops::Range;
+use super::order::{Order, Visit, places};
+use super::state_graph::{Branch, Place, StateGraph};
+use crate::engine::WorkLimit;
 
 /// A cycle that is too dense to eliminate is gone round until this share of what entered is left.
-pub(super) const LEFT_IN_A_CYCLE: f64 = 1e-18;
+pub(in crate::engine) const LEFT_IN_A_CYCLE: f64 = 1e-18;
 /// Eliminating a cycle may take so many sums for each of its branches. Past that, going round it is mostly quicker.
 const SUMS_FOR_A_BRANCH: u64 = 6000;
 
-/// Some states, each before those that it leads to, but for the ways back within a cycle.
-#[derive(Clone, Default)]
-pub(super) struct Order {
-    pub(super) states: Vec<usize>,
-    /// The states of each of these ranges can all reach each other.
-    cycles: Vec<Range<usize>>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Visit {
-    NotYet,
-    Open,
-    Done,
-}
-
 /// A branch that stays within a cycle. Its states are counted from the cycle's first.
-pub(super) struct InnerBranch {
-    pub(super) from: usize,
-    pub(super) to: usize,
-    pub(super) chance: f64,
-    pub(super) gain: usize,
+pub(in crate::engine) struct InnerBranch {
+    pub(in crate::engine) from: usize,
+    pub(in crate::engine) to: usize,
+    pub(in crate::engine) chance: f64,
+    pub(in crate::engine) gain: usize,
 }
 
-pub(super) struct Cycle {
-    pub(super) branches: Vec<InnerBranch>,
+pub(in crate::engine) struct Cycle {
+    pub(in crate::engine) branches: Vec<InnerBranch>,
     /// This is `None` if it takes too much work, or if the cycle cannot be left.
-    pub(super) elimination: Option<Elimination>,
-}
-
-impl Order {
-    pub(super) fn comes_back(&self) -> bool {
-        !self.cycles.is_empty()
-    }
-
-    pub(super) fn cycles(&self) -> impl Iterator<Item = &[usize]> {
-        self.cycles.iter().map(|cycle| &self.states[cycle.clone()])
-    }
-
-    /// Gives the states before each cycle, with those of the cycle. The last cycle is empty.
-    pub(super) fn parts(&self) -> impl Iterator<Item = (&[usize], &[usize])> {
-        let (all, mut done) = (self.states.len(), 0);
-        self.cycles.iter().cloned().chain(std::iter::once(all..all)).map(move |cycle| {
-            let before = std::mem::replace(&mut done, cycle.end)..cycle.start;
-            (&self.states[before], &self.states[cycle])
-        })
-    }
+    pub(in crate::engine) elimination: Option<Elimination>,
 }
 
 impl Cycle {
     /// Gives how often a way back is taken, from the visits of each state.
-    pub(super) fn returns(&self, visits: &[f64]) -> f64 {
+    pub(in crate::engine) fn returns(&self, visits: &[f64]) -> f64 {
         self.branches
             .iter()
             .filter(|it| it.to <= it.from)
@@ -70,70 +38,9 @@ impl Cycle {
     }
 }
 
-fn places(states: &[usize]) -> FxHashMap<usize, usize> {
-    states.iter().copied().zip(0..).collect()
-}
-
 impl StateGraph {
-    /// Gives the states of any try.
-    pub(super) fn order(&self) -> Order {
-        self.in_order(&self.entries(), &mut vec![Visit::NotYet; self.len()])
-    }
-
-    /// Gives the states of a try that begins in one of `entries`. `visits` is scratch space, left as it was found.
-    pub(super) fn in_order(&self, entries: &[usize], visits: &mut [Visit]) -> Order {
-        let (mut states, mut comes_back) = (Vec::with_capacity(FIRST_ROOM), false);
-        let mut path: Vec<(usize, usize)> = Vec::with_capacity(FIRST_ROOM);
-        for &entry in entries {
-            if visits[entry] == Visit::NotYet {
-                visits[entry] = Visit::Open;
-                path.push((entry, 0));
-            }
-            while let Some((state, taken)) = path.last_mut() {
-                let unvisited = self.row(*state)[*taken..].iter().find_map(|branch| {
-                    *taken += 1;
-                    branch.target.as_state().filter(|&next| visits[next] != Visit::Done)
-                });
-                match unvisited {
-                    Some(next) if visits[next] == Visit::Open => comes_back = true,
-                    Some(next) => {
-                        visits[next] = Visit::Open;
-                        path.push((next, 0));
-                    }
-                    None => {
-                        visits[*state] = Visit::Done;
-                        states.push(*state);
-                        path.pop();
-                    }
-                }
-            }
-        }
-        states.iter().for_each(|&state| visits[state] = Visit::NotYet);
-        states.reverse();
-        if comes_back { self.by_component(&states) } else { Order { states, cycles: Vec::new() } }
-    }
-
-    /// Brings the states of each cycle together, and keeps their order.
-    fn by_component(&self, states: &[usize]) -> Order {
-        let (places, mut order) = (places(states), Order::default());
-        let leads_to = |place: usize| {
-            self.row(states[place])
-                .iter()
-                .filter_map(|branch| Some(places[&branch.target.as_state()?]))
-        };
-        for mut component in components(states.len(), 0..states.len(), leads_to).into_iter().rev() {
-            component.sort_unstable();
-            let first = order.states.len();
-            order.states.extend(component.iter().map(|&place| states[place]));
-            if component.len() > 1 || leads_to(component[0]).any(|next| next == component[0]) {
-                order.cycles.push(first..order.states.len());
-            }
-        }
-        order
-    }
-
     /// `chance_of` gives the chance of each branch by its state and its place there.
-    pub(super) fn cycle(
+    pub(in crate::engine) fn cycle(
         &self,
         states: &[usize],
         chance_of: impl Fn(usize, usize, &Branch) -> f64,
@@ -177,7 +84,7 @@ impl StateGraph {
 
     /// Moves the chances in `reached` through a try. `along` hears of each branch, with how often it
     /// is taken. It gives `None` if the sums run out.
-    pub(super) fn flow(
+    pub(in crate::engine) fn flow(
         &self,
         order: &Order,
         reached: &mut [f64],
@@ -188,7 +95,7 @@ impl StateGraph {
     }
 
     /// Does the same with the chance of each branch by its state and its place there.
-    pub(super) fn flow_by(
+    pub(in crate::engine) fn flow_by(
         &self,
         order: &Order,
         reached: &mut [f64],
@@ -233,7 +140,7 @@ impl StateGraph {
     }
 
     /// Gives a number of returns that a try passes with a chance under 1e-60, or `None` if the sums run out.
-    pub(super) fn most_laps(&self, order: &Order, sums_left: &mut u64) -> Option<i64> {
+    pub(in crate::engine) fn most_laps(&self, order: &Order, sums_left: &mut u64) -> Option<i64> {
         let (places, mut reached, mut returns) =
             (places(&order.states), vec![0.0; self.len()], 1.0);
         let back_to = |state: usize, branch: &Branch| {
@@ -251,7 +158,7 @@ impl StateGraph {
     }
 
     /// Gives the gains of the branches that a try can take again and again.
-    pub(super) fn repeated_gains(&self) -> Vec<usize> {
+    pub(in crate::engine) fn repeated_gains(&self) -> Vec<usize> {
         let mut gains = Vec::new();
         for cycle in self.laps.map(|_| self.order()).unwrap_or_default().cycles() {
             let places = places(cycle);

@@ -1,8 +1,9 @@
-//! Mean totals until success, from how often a caster begins a try in each state.
+//! The exact mean totals of a caster who keeps trying until the first success.
+//!
+//! Such a caster has no last try, so the states in which tries begin form an absorbing Markov
+//! chain. The means follow from the expected number of visits to each of those states.
 
-use crate::engine::elimination::{Elimination, Transitions};
-use crate::engine::order::Visit;
-use crate::engine::states::Place;
+use crate::engine::graph::{Elimination, Place, Transitions, Visit};
 use crate::engine::{MetricId, Numbered, SLOTS, StateGraph, WorkLimit};
 
 /// What a caster runs up from some point on, and how that ends.

@@ -1,10 +1,14 @@
-//! A trial's states, cut into legs: one if that is small enough, and otherwise one from each waypoint.
+//! The state graph cut into segments, with the tables that the two fast paths sample from.
+//!
+//! A small trial is one segment. Otherwise one starts wherever many paths meet: at the start of a
+//! try, at a checkpoint, and where a loop comes back.
 
-use super::leg::{Leg, Onward};
-use super::moves::{Moves, Packing};
-use super::splits::Splits;
-use super::survey::Survey;
-use crate::engine::states::Place;
+use super::branch_tables::Splits;
+use super::packed_graph::Moves;
+use super::packing::Packing;
+use super::segment::{Leg, Onward};
+use super::segment_builder::Survey;
+use crate::engine::graph::Place;
 use crate::engine::{OutcomeId, Plan, StateGraph};
 
 /// Beyond this, one leg for the whole trial costs a block more than it saves.

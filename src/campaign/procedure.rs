@@ -1,14 +1,15 @@
-//! A campaign's procedure: step after step, each by its own script and plan.
+//! A campaign as the engine's [`Procedure`], which plays step after step as one long try.
 
 use super::losses::StepEnd;
-use super::policy::Policy;
+use super::state::{Milestone, Phase, Standing};
 use super::{Campaign, Step};
 use crate::engine::{
     Checkpoint, Context, Growth, Metric, MetricId, Outcome, OutcomeId, PlayPurpose, Procedure,
     RollMode, StepResult, Stop, Trial,
 };
 use crate::error::Error;
-use crate::language::{Cooldown, SavedState, ScriptProcedure};
+use crate::language::ScriptProcedure;
+use rustc_hash::FxHashMap;
 
 /// How decisions are made.
 #[derive(Clone, Copy)]
@@ -16,72 +17,11 @@ pub(super) enum Play<'a> {
     Usual,
     /// In every way, for the solver.
     Open,
-    Following(&'a Result<Policy, Error>),
+    Following(Result<&'a Picks, &'a Error>),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-enum Phase {
-    Arrived,
-    /// Asking whether the caster can take a rest.
-    BeforeRest,
-    Resting,
-    /// Asking whether the caster can go on.
-    BeforeStep,
-    Waiting,
-    Playing,
-    Over,
-}
-
-/// Where a trial stands, but for the ritual in play.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Milestone {
-    pub(super) steps_behind: usize,
-    phase: Phase,
-    pub(super) has_lost: bool,
-    /// A bit for each ritual that has been learned, and will come again.
-    learned: u128,
-}
-
-#[derive(PartialEq, Eq, Hash)]
-pub(super) struct Standing {
-    pub(super) at: Milestone,
-    pub(super) trial: Trial<SavedState>,
-    /// The other rituals that will come again have their cooldowns here, sorted by ritual.
-    cooldowns: Vec<(usize, Cooldown)>,
-}
-
-impl Clone for Standing {
-    fn clone(&self) -> Self {
-        Self { trial: self.trial.clone(), cooldowns: self.cooldowns.clone(), ..*self }
-    }
-
-    fn clone_from(&mut self, other: &Self) {
-        self.trial.reset_to(&other.trial);
-        self.cooldowns.clone_from(&other.cooldowns);
-        self.at = other.at;
-    }
-}
-
-impl Standing {
-    /// Puts one ritual's cooldown aside and takes up another's. Only those of rituals `to_come` are kept.
-    fn change_rituals(&mut self, last: usize, next: usize, to_come: u128) {
-        let in_play = &mut self.trial.state_mut().cooldown;
-        if in_play.is_running() {
-            self.cooldowns.push((last, *in_play));
-            self.cooldowns.sort();
-        }
-        self.cooldowns.retain(|(ritual, _)| to_come >> ritual & 1 == 1);
-        let place = self.cooldowns.iter().position(|&(ritual, _)| ritual == next);
-        *in_play = place.map(|place| self.cooldowns.remove(place).1).unwrap_or_default();
-    }
-
-    fn pass_the_time(&mut self, ticks: i64) {
-        self.cooldowns.retain_mut(|(_, cooldown)| {
-            cooldown.pass(ticks);
-            cooldown.is_running()
-        });
-    }
-}
+/// This gives the option to take in each state that has a decision.
+pub(super) type Picks = FxHashMap<Standing, usize>;
 
 pub(super) struct Course<'a> {
     campaign: &'a Campaign,
@@ -155,7 +95,7 @@ impl<'a> Course<'a> {
         let Some(options) = standing.trial.state().options() else { return Ok(()) };
         let pick = match (self.play, context.roll_mode()) {
             (Play::Following(Err(error)), _) => return Err(Stop::Fault(error.clone())),
-            (Play::Following(Ok(policy)), _) => policy.picks.get(standing).copied(),
+            (Play::Following(Ok(picks)), _) => picks.get(standing).copied(),
             (_, RollMode::Enumerated(paths)) => Some(paths.decide(options)),
             _ => None,
         };

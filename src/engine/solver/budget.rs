@@ -1,6 +1,9 @@
-//! The least total within which enough persistent casters succeed.
+//! An exact quantile of what a caster who keeps trying spends before the first success.
+//!
+//! Casters are followed in the order of what they have spent, as in Dijkstra's algorithm, until
+//! enough of them have succeeded.
 
-use crate::engine::tries::{TryResults, TrySolver};
+use super::over_try::{TryResults, TrySolver};
 use crate::engine::{Histogram, MetricId, StateGraph, WorkLimit};
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;

@@ -1,4 +1,4 @@
-//! Trials that wait at their waypoints, and will each play one leg before any plays a second.
+//! A batch of particles that wait at the starts of segments. Each plays one segment before any plays a second.
 
 /// Some trials that came to a waypoint together.
 pub(super) enum Party<'a, T> {

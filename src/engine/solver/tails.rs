@@ -1,11 +1,14 @@
-//! Whether the tail that was left out of an endless roll can change a figure.
+//! Solving a ritual to enough depth, where an unbounded roll has had its tail cut off.
 //!
-//! Mostly its chance times the range of a total shows that it cannot. Otherwise the ritual is solved
-//! again with a far smaller tail, and a figure that even this does not settle is marked.
+//! Mostly the tail's chance, times the range of a total, shows that it can change no figure.
+//! Otherwise the ritual is solved again with a far smaller tail, and a figure that even this does
+//! not settle is marked.
 
-use super::solver::{self, Histograms};
-use super::tries::Totals;
-use super::{Histogram, Metric, MetricId, Moments, Ritual, StateGraph, WorkLimit};
+use super::chain;
+use super::distribution::Totals;
+use crate::engine::{
+    Histogram, Histograms, Metric, MetricId, Moments, Ritual, StateGraph, WorkLimit,
+};
 
 /// A figure that the tail may change by more than this share is worked out again, and left out if it still may.
 pub(crate) const DOUBTFUL: f64 = 1e-9;
@@ -73,7 +76,7 @@ impl Ritual {
         limit: WorkLimit,
         wanted: &[Metric],
     ) -> Option<Histograms> {
-        let solved = solver::solve(states, &self.played_plan, &self.sheet, limit, wanted)?;
+        let solved = chain::solve(states, &self.played_plan, &self.sheet, limit, wanted)?;
         let Some(tail) = solved.tail else { return Some(solved) };
         let first = Vec::from_iter(
             wanted.iter().map(|metric| (metric.slot(), Figures::of(&solved, metric.slot()))),
@@ -104,7 +107,7 @@ impl Ritual {
         let again = deeper
             .as_ref()
             .filter(|_| is_doubtful)
-            .and_then(|it| solver::solve(it, &self.played_plan, &self.sheet, limit, wanted));
+            .and_then(|it| chain::solve(it, &self.played_plan, &self.sheet, limit, wanted));
         let again = again.filter(|it| {
             it.overflowed(wanted).is_none()
                 && (solved.lacks_a_histogram() || !it.lacks_a_histogram())

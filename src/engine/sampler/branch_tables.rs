@@ -1,8 +1,9 @@
-//! How a state shares out its trials among its branches, by a draw for each trial.
+//! The tables by which a cohort is divided among its state's branches, with one draw for each trial.
 //!
-//! In a crowd, most draws are one byte, a ticket. Each way holds as many whole tickets as its
-//! chance covers, and whoever has one of the spare tickets draws 32 bits more, which choose among
-//! what is left of the chances. Where the trials are few or the ways many, all draw 32 bits.
+//! In a large cohort most draws are one byte, which picks one of 256 buckets. Each branch owns as
+//! many whole buckets as its chance covers. A trial that lands in a spare bucket draws 32 bits more,
+//! and an alias table chooses among what is left of the chances. Where the trials are few or the
+//! branches many, every trial draws 32 bits.
 
 use super::draws::Draws;
 use crate::dice::{AliasTable, AliasTables, shares};

@@ -1,0 +1,105 @@
+//! Sorting the states of a try topologically, with each strongly connected component kept together.
+
+use super::components::components;
+use super::state_graph::StateGraph;
+use crate::engine::FIRST_ROOM;
+use rustc_hash::FxHashMap;
+use std::ops::Range;
+
+/// Some states, each before those that it leads to, but for the ways back within a cycle.
+#[derive(Clone, Default)]
+pub(in crate::engine) struct Order {
+    pub(in crate::engine) states: Vec<usize>,
+    /// The states of each of these ranges can all reach each other.
+    cycles: Vec<Range<usize>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(in crate::engine) enum Visit {
+    NotYet,
+    Open,
+    Done,
+}
+
+impl Order {
+    pub(in crate::engine) fn comes_back(&self) -> bool {
+        !self.cycles.is_empty()
+    }
+
+    pub(in crate::engine) fn cycles(&self) -> impl Iterator<Item = &[usize]> {
+        self.cycles.iter().map(|cycle| &self.states[cycle.clone()])
+    }
+
+    /// Gives the states before each cycle, with those of the cycle. The last cycle is empty.
+    pub(in crate::engine) fn parts(&self) -> impl Iterator<Item = (&[usize], &[usize])> {
+        let (all, mut done) = (self.states.len(), 0);
+        self.cycles.iter().cloned().chain(std::iter::once(all..all)).map(move |cycle| {
+            let before = std::mem::replace(&mut done, cycle.end)..cycle.start;
+            (&self.states[before], &self.states[cycle])
+        })
+    }
+}
+
+/// Gives each state's place in the list.
+pub(in crate::engine) fn places(states: &[usize]) -> FxHashMap<usize, usize> {
+    states.iter().copied().zip(0..).collect()
+}
+
+impl StateGraph {
+    /// Gives the states of any try.
+    pub(in crate::engine) fn order(&self) -> Order {
+        self.in_order(&self.entries(), &mut vec![Visit::NotYet; self.len()])
+    }
+
+    /// Gives the states of a try that begins in one of `entries`. `visits` is scratch space, left as it was found.
+    pub(in crate::engine) fn in_order(&self, entries: &[usize], visits: &mut [Visit]) -> Order {
+        let (mut states, mut comes_back) = (Vec::with_capacity(FIRST_ROOM), false);
+        let mut path: Vec<(usize, usize)> = Vec::with_capacity(FIRST_ROOM);
+        for &entry in entries {
+            if visits[entry] == Visit::NotYet {
+                visits[entry] = Visit::Open;
+                path.push((entry, 0));
+            }
+            while let Some((state, taken)) = path.last_mut() {
+                let unvisited = self.row(*state)[*taken..].iter().find_map(|branch| {
+                    *taken += 1;
+                    branch.target.as_state().filter(|&next| visits[next] != Visit::Done)
+                });
+                match unvisited {
+                    Some(next) if visits[next] == Visit::Open => comes_back = true,
+                    Some(next) => {
+                        visits[next] = Visit::Open;
+                        path.push((next, 0));
+                    }
+                    None => {
+                        visits[*state] = Visit::Done;
+                        states.push(*state);
+                        path.pop();
+                    }
+                }
+            }
+        }
+        states.iter().for_each(|&state| visits[state] = Visit::NotYet);
+        states.reverse();
+        if comes_back { self.by_component(&states) } else { Order { states, cycles: Vec::new() } }
+    }
+
+    /// Brings the states of each cycle together, and keeps their order.
+    fn by_component(&self, states: &[usize]) -> Order {
+        let (places, mut order) = (places(states), Order::default());
+        let leads_to = |place: usize| {
+            self.row(states[place])
+                .iter()
+                .filter_map(|branch| Some(places[&branch.target.as_state()?]))
+        };
+        for mut component in components(states.len(), 0..states.len(), leads_to).into_iter().rev() {
+            component.sort_unstable();
+            let first = order.states.len();
+            order.states.extend(component.iter().map(|&place| states[place]));
+            if component.len() > 1 || leads_to(component[0]).any(|next| next == component[0]) {
+                order.cycles.push(first..order.states.len());
+            }
+        }
+        order
+    }
+}

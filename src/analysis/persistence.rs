@@ -24,9 +24,9 @@ pub(super) struct Persistence {
     /// Whether even one try is known to have too many states.
     pub(super) is_too_large: bool,
     /// These figures describe one caster, on the purse as written.
-    as_written: OnceLock<Found>,
+    as_written: OnceLock<CasterFigures>,
     /// These describe getting the ritual done, with a refilled purse or a fresh caster where that takes one.
-    until_done: OnceLock<Found>,
+    until_done: OnceLock<CasterFigures>,
 }
 
 // A system keeps no state between calls, and `Results` has always been unwind safe.
@@ -34,7 +34,7 @@ impl UnwindSafe for Persistence {}
 impl RefUnwindSafe for Persistence {}
 
 #[derive(Clone, Debug)]
-struct Found {
+struct CasterFigures {
     means: Option<Means>,
     open_ended: bool,
     /// The means of these totals rest on a tail that cannot be followed far enough.
@@ -42,7 +42,7 @@ struct Found {
     sample: Option<Counts>,
 }
 
-impl Found {
+impl CasterFigures {
     /// An estimate with no figure yet.
     fn blank(&self) -> Estimate {
         Estimate {
@@ -89,13 +89,14 @@ impl Persistence {
         }
     }
 
-    fn as_written(&self) -> &Found {
+    fn as_written(&self) -> &CasterFigures {
         self.as_written.get_or_init(|| self.find(&self.ritual.persistent(), SampleUnit::Caster))
     }
 
-    fn until_done(&self) -> &Found {
+    fn until_done(&self) -> &CasterFigures {
         // With no purse to fill, the same solution serves, and only a sample has to be played anew.
-        let needs_a_sample = |found: &Found| found.sample.is_some() && found.may_fall_short();
+        let needs_a_sample =
+            |found: &CasterFigures| found.sample.is_some() && found.may_fall_short();
         if self.ritual.sheet.has_a_purse || needs_a_sample(self.as_written()) {
             self.until_done.get_or_init(|| self.find(&self.ritual.refilling(), SampleUnit::Success))
         } else {
@@ -103,7 +104,7 @@ impl Persistence {
         }
     }
 
-    fn find(&self, ritual: &Ritual, unit: SampleUnit) -> Found {
+    fn find(&self, ritual: &Ritual, unit: SampleUnit) -> CasterFigures {
         let (solves, forecast) = (self.options.method != Method::Sampled, self.forecast(ritual));
         let graph = match self.options.path {
             _ if self.is_too_large => None,
@@ -119,7 +120,7 @@ impl Persistence {
         let is_worth_sampling = means.as_ref().is_none_or(|means| {
             self.is_sampled && (unit == SampleUnit::Caster || means.succeeds > 0.0)
         });
-        Found {
+        CasterFigures {
             sample: is_worth_sampling
                 .then(|| self.sample(&forecast, graph.as_deref(), unit))
                 .flatten(),
@@ -147,7 +148,7 @@ impl Persistence {
 
     /// What it takes to get the ritual done. There is no figure if it may never be.
     pub(super) fn mean(&self, metric: Metric) -> Estimate {
-        let found @ Found { means, unsettled, .. } = self.until_done();
+        let found @ CasterFigures { means, unsettled, .. } = self.until_done();
         if found.may_yet_get_there() || unsettled.iter().any(|it| it.slot() == metric.slot()) {
             return Estimate::unknown();
         }
@@ -167,7 +168,7 @@ impl Persistence {
     }
 
     pub(super) fn never_succeeds(&self) -> Estimate {
-        let found @ Found { means, sample, .. } = self.as_written();
+        let found @ CasterFigures { means, sample, .. } = self.as_written();
         if found.may_yet_get_there() {
             return Estimate::unknown();
         }
@@ -183,7 +184,7 @@ impl Persistence {
 
     /// What suffices 9 times in 10. There is none if more than 1 caster in 10 never succeeds.
     pub(super) fn budget(&self, metric: Metric) -> Estimate {
-        let found @ Found { means, sample, .. } = self.as_written();
+        let found @ CasterFigures { means, sample, .. } = self.as_written();
         let Some(means) = means else {
             return sample.as_ref().map_or(found.blank(), |sample| sampled_budget(sample, metric));
         };

@@ -32,10 +32,10 @@ pub(crate) struct ByStep {
 
 impl ByStep {
     /// Gives the exact figures, or `None` if they take too much work.
-    pub(crate) fn solve(states: &StateGraph) -> Option<Self> {
-        let (mut found, mut step_of) = (Self::default(), vec![0; states.len()]);
-        states.flow_from_the_start(WorkLimit::PATIENT, |state, branch, chance| {
-            if let Some((next, step)) = found.add_branch(states, branch, step_of[state], chance) {
+    pub(crate) fn solve(graph: &StateGraph) -> Option<Self> {
+        let (mut found, mut step_of) = (Self::default(), vec![0; graph.len()]);
+        graph.flow_from_the_start(WorkLimit::PATIENT, |state, branch, chance| {
+            if let Some((next, step)) = found.add_branch(graph, branch, step_of[state], chance) {
                 step_of[next] = step;
             }
         })?;
@@ -43,30 +43,27 @@ impl ByStep {
     }
 
     /// Samples the figures by random walks on the campaign's states.
-    pub(crate) fn sample(states: &StateGraph, seed: u64, most_trials: u64) -> Self {
+    pub(crate) fn sample(graph: &StateGraph, seed: u64, most_trials: u64) -> Self {
         let (mut dice, mut trials, mut work) = (SeededDice::new(seed, BLOCK), 0, 0);
-        let mut taken = vec![0u32; states.branch_count()];
+        let mut taken = vec![0u32; graph.branch_count()];
         while trials < most_trials.min(MOST_TRIALS) && work < MOST_WORK {
             let mut at = Some(0);
             while let Some(state) = at
-                && let Some(drawn) = draw(states.row(state), &mut dice)
+                && let Some(drawn) = draw(graph.branches_of(state), &mut dice)
             {
-                taken[states.first_branch(state) + drawn] += 1;
-                (at, work) = (states.row(state)[drawn].target.as_state(), work + 1);
+                taken[graph.first_branch(state) + drawn] += 1;
+                (at, work) = (graph.branches_of(state)[drawn].target.as_state(), work + 1);
             }
             trials += 1;
         }
         // Each branch is added once, for all the trials that took it.
         let (mut found, mut reached) = (Self::default(), vec![(0, 0)]);
         while let Some((state, step)) = reached.pop() {
-            let counts = &mut taken[states.first_branch(state)..];
-            for (branch, count) in states.row(state).iter().zip(counts).filter(|it| *it.1 > 0) {
-                reached.extend(found.add_branch(
-                    states,
-                    branch,
-                    step,
-                    std::mem::take(count).into(),
-                ));
+            let counts = &mut taken[graph.first_branch(state)..];
+            for (branch, count) in
+                graph.branches_of(state).iter().zip(counts).filter(|it| *it.1 > 0)
+            {
+                reached.extend(found.add_branch(graph, branch, step, std::mem::take(count).into()));
             }
         }
         Self { trials: Some(trials), ..found }
@@ -92,14 +89,14 @@ impl ByStep {
     /// Gives the state that the branch leads to, if any, and the step in which that lies.
     fn add_branch(
         &mut self,
-        states: &StateGraph,
+        graph: &StateGraph,
         branch: &Branch,
         step: usize,
         weight: f64,
     ) -> Option<(usize, usize)> {
-        states.gain(branch).add_to(&mut self.step(step).ticks, weight);
+        graph.gain(branch).add_to(&mut self.step(step).ticks, weight);
         let next = branch.target.as_state()?;
-        let Some(checkpoint) = states.checkpoint(next) else { return Some((next, step)) };
+        let Some(checkpoint) = graph.checkpoint(next) else { return Some((next, step)) };
         self.add_checkpoint(checkpoint, weight);
         Some((next, checkpoint.number))
     }

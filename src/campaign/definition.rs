@@ -65,7 +65,7 @@ impl Campaign {
     }
 
     /// Says of each step as played whether `between_tries` comes before it. After other rituals it
-    /// does only if it calls `wait`, since a time that it adds would be counted whole.
+    /// does only if it calls `wait`, since a time that it adds would be counted rules.
     pub(super) fn between_tries(&self) -> Vec<bool> {
         let (mut last, mut earlier) = (None, 0u128);
         let comes_before = |&place: &usize| {

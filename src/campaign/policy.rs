@@ -1,8 +1,8 @@
 //! Best play: every decision that a trial can meet, and the option to take in each.
 
 use super::Campaign;
-use super::procedure::{Course, Picks, Play};
-use super::state::Standing;
+use super::procedure::{CampaignProcedure, DecisionMode, Picks};
+use super::state::CampaignState;
 use crate::engine::{DecisionProcess, Metric, Objective, PlayPurpose, Sheet, StateGraph, Stop};
 use crate::error::Error;
 use crate::language::Sight;
@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 pub(super) struct Policy {
     pub(super) picks: Picks,
-    pub(super) states: Arc<StateGraph>,
+    pub(super) graph: Arc<StateGraph>,
 }
 
 /// A decision as its player sees it.
@@ -45,11 +45,11 @@ impl Decisions {
     }
 }
 
-fn list(
-    course: &mut Course,
+fn explore(
+    procedure: &mut CampaignProcedure,
     sheet: &Arc<Sheet>,
-) -> Result<(DecisionProcess, Vec<Standing>), Error> {
-    DecisionProcess::explore(course, sheet.clone(), Metric::STEPS_WON.id()).map_err(|stop| {
+) -> Result<(DecisionProcess, Vec<CampaignState>), Error> {
+    DecisionProcess::explore(procedure, sheet.clone(), Metric::STEPS_WON.id()).map_err(|stop| {
         match stop {
             Stop::Fault(error) => error,
             Stop::OutOfWork => Decisions::too_many(),
@@ -59,31 +59,32 @@ fn list(
 
 impl Policy {
     pub(super) fn new(campaign: &Campaign, sheet: &Arc<Sheet>) -> Result<Self, Error> {
-        let mut course = Course::new(campaign, Play::Open, PlayPurpose::Solving);
-        let (process, standings) = list(&mut course, sheet)?;
+        let mut procedure =
+            CampaignProcedure::new(campaign, DecisionMode::Open, PlayPurpose::Solving);
+        let (process, states) = explore(&mut procedure, sheet)?;
         let best = process.optimise(Objective::SUCCESS).ok_or_else(Decisions::too_many)?;
-        let (states, met) = process.keeping_to(&best.picks).ok_or_else(Decisions::endless)?;
+        let (graph, met) = process.chain_under(&best.picks).ok_or_else(Decisions::endless)?;
         let picks =
-            met.into_iter().map(|decision| (standings[decision].clone(), best.picks[decision]));
-        Ok(Self { picks: picks.collect(), states: states.into() })
+            met.into_iter().map(|decision| (states[decision].clone(), best.picks[decision]));
+        Ok(Self { picks: picks.collect(), graph: graph.into() })
     }
 }
 
 impl Campaign {
     /// `sheet` is that of the ritual which this campaign gives.
     pub(crate) fn decisions(&self, sheet: &Arc<Sheet>) -> Result<Decisions, Error> {
-        let mut course = Course::new(self, Play::Open, PlayPurpose::Solving);
-        let (process, standings) = list(&mut course, sheet)?;
-        let decision = |Standing { at, trial, .. }: Standing| {
-            let (step, player) = course.step_and_player(at);
+        let mut procedure = CampaignProcedure::new(self, DecisionMode::Open, PlayPurpose::Solving);
+        let (process, states) = explore(&mut procedure, sheet)?;
+        let decision = |CampaignState { at, trial, .. }: CampaignState| {
+            let (step, procedure) = procedure.step_and_procedure(at);
             Decision {
-                sight: player.sight(trial.state()),
+                sight: procedure.sight(trial.state()),
                 step: self.has_steps().then_some(at.steps_behind + 1),
                 has_lost_a_step: at.has_lost,
                 tries_left: step.plan.tries.saturating_sub(trial.tries + 1),
                 successes_wanted: step.plan.successes - trial.successes,
             }
         };
-        Ok(Decisions { process, all: standings.into_iter().map(decision).collect() })
+        Ok(Decisions { process, all: states.into_iter().map(decision).collect() })
     }
 }

@@ -1,7 +1,7 @@
-//! Turning a campaign, or a scenario under best play, into a [`Ritual`] that the engine can play.
+//! Turning a campaign, or a scenario under best mode, into a [`Ritual`] that the engine can mode.
 
 use super::policy::Policy;
-use super::procedure::{Course, Play};
+use super::procedure::{CampaignProcedure, DecisionMode};
 use super::{Campaign, sheet};
 use crate::engine::{
     Plan, PlayPurpose, Playable, Procedure, Ritual, Sheet, StateGraph, Stop, WorkLimit,
@@ -14,11 +14,11 @@ impl Campaign {
         let first = &self.steps[0];
         let policy = (plays_best && first.script.has_decisions()).then(OnceLock::new);
         let is_best = policy.is_some();
-        let whole = |sheet| Whole { campaign: self.clone(), sheet, policy };
+        let rules = |sheet| CampaignRules { campaign: self.clone(), sheet, policy };
         if self.has_steps() {
             let (sheet, plan) = sheet::of(&self.steps, &self.played, &self.losses);
             let sheet = Arc::new(sheet);
-            return Ritual::of_whole_trials(sheet.clone(), whole(sheet), plan);
+            return Ritual::of_whole_trials(sheet.clone(), rules(sheet), plan);
         }
         let mut sheet = first.sheet.clone();
         if is_best {
@@ -27,34 +27,34 @@ impl Campaign {
             sheet.is_played_best = true;
         }
         let ritual = Ritual::of(sheet, first.script.clone(), first.plan);
-        if is_best { ritual.played_whole(whole(ritual.sheet.clone())) } else { ritual }
+        if is_best { ritual.played_whole(rules(ritual.sheet.clone())) } else { ritual }
     }
 }
 
-struct Whole {
+struct CampaignRules {
     campaign: Campaign,
     sheet: Arc<Sheet>,
     /// Under best play. It is found when it is first needed.
     policy: Option<OnceLock<Result<Policy, Error>>>,
 }
 
-impl Whole {
+impl CampaignRules {
     fn policy(&self) -> Option<&Result<Policy, Error>> {
         Some(self.policy.as_ref()?.get_or_init(|| Policy::new(&self.campaign, &self.sheet)))
     }
 }
 
-impl Playable for Whole {
+impl Playable for CampaignRules {
     fn procedure(&self, purpose: PlayPurpose) -> impl Procedure {
-        let play = match purpose {
+        let mode = match purpose {
             // A line counts as reached if any choice leads there.
-            PlayPurpose::Covering if self.policy.is_some() => Play::Open,
+            PlayPurpose::Covering if self.policy.is_some() => DecisionMode::Open,
             _ => match self.policy() {
-                None => Play::Usual,
-                Some(policy) => Play::Following(policy.as_ref().map(|it| &it.picks)),
+                None => DecisionMode::Usual,
+                Some(policy) => DecisionMode::Following(policy.as_ref().map(|it| &it.picks)),
             },
         };
-        Course::new(&self.campaign, play, purpose)
+        CampaignProcedure::new(&self.campaign, mode, purpose)
     }
 
     fn needs_its_states(&self) -> bool {
@@ -65,7 +65,7 @@ impl Playable for Whole {
         match self.policy() {
             None => StateGraph::explore(&mut self.procedure(PlayPurpose::Solving), plan, limit)
                 .map(Arc::new),
-            Some(Ok(policy)) => Ok(policy.states.clone()),
+            Some(Ok(policy)) => Ok(policy.graph.clone()),
             Some(Err(error)) => Err(Stop::Fault(error.clone())),
         }
     }

@@ -4,7 +4,7 @@ use crate::engine::Trial;
 use crate::language::{Cooldown, SavedState};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Phase {
+pub(super) enum StepPhase {
     Arrived,
     /// Asking whether the caster can take a rest.
     BeforeRest,
@@ -18,23 +18,23 @@ pub(super) enum Phase {
 
 /// Where a trial stands, but for the ritual in play.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Milestone {
+pub(super) struct CampaignPosition {
     pub(super) steps_behind: usize,
-    pub(super) phase: Phase,
+    pub(super) phase: StepPhase,
     pub(super) has_lost: bool,
     /// A bit for each ritual that has been learned, and will come again.
     pub(super) learned: u128,
 }
 
 #[derive(PartialEq, Eq, Hash)]
-pub(super) struct Standing {
-    pub(super) at: Milestone,
+pub(super) struct CampaignState {
+    pub(super) at: CampaignPosition,
     pub(super) trial: Trial<SavedState>,
     /// The other rituals that will come again have their cooldowns here, sorted by ritual.
     pub(super) cooldowns: Vec<(usize, Cooldown)>,
 }
 
-impl Clone for Standing {
+impl Clone for CampaignState {
     fn clone(&self) -> Self {
         Self { trial: self.trial.clone(), cooldowns: self.cooldowns.clone(), ..*self }
     }
@@ -46,7 +46,7 @@ impl Clone for Standing {
     }
 }
 
-impl Standing {
+impl CampaignState {
     /// Puts one ritual's cooldown aside and takes up another's. Only those of rituals `to_come` are kept.
     pub(super) fn change_rituals(&mut self, last: usize, next: usize, to_come: u128) {
         let in_play = &mut self.trial.state_mut().cooldown;

@@ -41,10 +41,10 @@ impl AliasTables {
         self.cells.extend(0..width as u32);
 
         let (mut light, mut heavy): (Vec<_>, Vec<_>) =
-            (0..width).partition(|&way| shares[way] < room);
-        while let (Some(way), Some(&donor)) = (light.pop(), heavy.last()) {
-            self.cells[first + way] = (shares[way] * width as u64) as u32 | donor as u32;
-            shares[donor] -= room - shares[way];
+            (0..width).partition(|&branch| shares[branch] < room);
+        while let (Some(branch), Some(&donor)) = (light.pop(), heavy.last()) {
+            self.cells[first + branch] = (shares[branch] * width as u64) as u32 | donor as u32;
+            shares[donor] -= room - shares[branch];
             if shares[donor] < room {
                 light.extend(heavy.pop());
             }
@@ -62,21 +62,21 @@ impl AliasTables {
         }
     }
 
-    /// How many of all draws take each way, found by asking [`Self::picker`] where each cell turns.
+    /// How many of all draws take each branch, found by asking [`Self::picker`] where each cell turns.
     #[cfg(test)]
-    pub(crate) fn draws_of_each_way(&self, row: AliasTable) -> Vec<u64> {
-        let (way_of, width) = (self.picker(row), u64::from(row.mask) + 1);
+    pub(crate) fn draws_of_each_branch(&self, alias_table: AliasTable) -> Vec<u64> {
+        let (branch_of, width) = (self.picker(alias_table), u64::from(alias_table.mask) + 1);
         let mut draws = vec![0; width as usize];
         for own in 0..width {
-            let way = |high: u64| way_of((high * width + own) as u32);
+            let branch = |high: u64| branch_of((high * width + own) as u32);
             let (mut below, mut end) = (0, WHOLE / width);
             while below < end {
                 let middle = below.midpoint(end);
                 (below, end) =
-                    if way(middle) as u64 == own { (middle + 1, end) } else { (below, middle) };
+                    if branch(middle) as u64 == own { (middle + 1, end) } else { (below, middle) };
             }
             draws[own as usize] += below;
-            draws[way(WHOLE / width - 1)] += WHOLE / width - below;
+            draws[branch(WHOLE / width - 1)] += WHOLE / width - below;
         }
         draws
     }

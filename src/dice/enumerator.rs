@@ -52,13 +52,13 @@ impl PathEnumerator {
     }
 
     /// Starts a path that takes these ways at its first forks.
-    pub(crate) fn take(&mut self, ways: Vec<usize>) {
+    pub(crate) fn start_along(&mut self, branches: Vec<usize>) {
         self.start();
-        self.forks.extend(ways.into_iter().map(|way| Fork { taken: way, last: way }));
+        self.forks.extend(branches.into_iter().map(|branch| Fork { taken: branch, last: branch }));
     }
 
     /// The ways that this path has taken so far.
-    pub(crate) fn ways(&self) -> impl ExactSizeIterator<Item = usize> {
+    pub(crate) fn taken(&self) -> impl ExactSizeIterator<Item = usize> {
         self.forks[..self.depth].iter().map(|fork| fork.taken)
     }
 
@@ -116,11 +116,11 @@ impl PathEnumerator {
         self.has_decided
     }
 
-    /// Takes one of `ways`, never one that has no chance.
+    /// Takes one of `branches`, never one that has no chance.
     #[inline(always)]
-    pub(crate) fn fork(&mut self, ways: usize, chance_of: impl Fn(usize) -> f64) -> usize {
+    pub(crate) fn fork(&mut self, branches: usize, chance_of: impl Fn(usize) -> f64) -> usize {
         if self.depth == self.forks.len() {
-            let last = (0..ways).rfind(|&way| chance_of(way) > 0.0).unwrap_or(0);
+            let last = (0..branches).rfind(|&branch| chance_of(branch) > 0.0).unwrap_or(0);
             self.forks.push(Fork { taken: 0, last });
         }
         let fork = &mut self.forks[self.depth];
@@ -141,7 +141,8 @@ impl Dice for PathEnumerator {
     }
 
     fn chance(&mut self, chance: f64) -> bool {
-        chance > 0.0 && (chance >= 1.0 || self.fork(2, |way| [chance, 1.0 - chance][way]) == 0)
+        chance > 0.0
+            && (chance >= 1.0 || self.fork(2, |branch| [chance, 1.0 - chance][branch]) == 0)
     }
 }
 

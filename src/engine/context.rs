@@ -51,12 +51,12 @@ pub(crate) trait Context: Dice {
 }
 
 #[derive(Default)]
-pub(super) struct Listing {
+pub(super) struct EnumeratingContext {
     pub(super) paths: PathEnumerator,
     pub(super) gain: Ledger,
 }
 
-impl Dice for Listing {
+impl Dice for EnumeratingContext {
     #[inline]
     fn die(&mut self, sides: u32) -> i32 {
         self.paths.die(sides)
@@ -68,7 +68,7 @@ impl Dice for Listing {
     }
 }
 
-impl Context for Listing {
+impl Context for EnumeratingContext {
     #[inline(always)]
     fn totals(&mut self) -> &mut Ledger {
         &mut self.gain

@@ -2,8 +2,8 @@
 //!
 //! It serves where the graph would be too large, or would cost more than the sample saves.
 
-use super::progress::Pace;
-use super::tally::Recent;
+use super::progress::ProgressMeter;
+use super::tally::EndingCache;
 use super::{
     Checkpoint, Context, Ledger, OutcomeId, Plan, PlayPurpose, Procedure, RollMode, Stop, Tally,
     Trial,
@@ -13,29 +13,29 @@ use crate::error::Error;
 
 /// How a rule file's rolls are made.
 #[derive(Clone, Copy)]
-pub(super) enum Rolling {
+pub(super) enum DirectRolls {
     /// One draw for a roll, or for a function that only rolls, as on the other paths.
-    Whole,
+    FromOdds,
     /// With no odds worked out at all, which makes it a check on them.
     DieByDie,
 }
 
-impl Rolling {
+impl DirectRolls {
     pub(super) fn purpose(self) -> PlayPurpose {
         match self {
-            Self::Whole => PlayPurpose::Solving,
+            Self::FromOdds => PlayPurpose::Solving,
             Self::DieByDie => PlayPurpose::Throwing,
         }
     }
 }
 
-struct Direct {
+struct DirectContext {
     dice: SeededDice,
-    rolling: Rolling,
+    rolls: DirectRolls,
     totals: Ledger,
 }
 
-impl Dice for Direct {
+impl Dice for DirectContext {
     #[inline(always)]
     fn die(&mut self, sides: u32) -> i32 {
         self.dice.die(sides)
@@ -47,7 +47,7 @@ impl Dice for Direct {
     }
 }
 
-impl Context for Direct {
+impl Context for DirectContext {
     #[inline(always)]
     fn totals(&mut self) -> &mut Ledger {
         &mut self.totals
@@ -55,15 +55,15 @@ impl Context for Direct {
 
     #[inline(always)]
     fn roll_mode(&mut self) -> RollMode<'_> {
-        match self.rolling {
-            Rolling::Whole => RollMode::Drawn(&mut self.dice),
-            Rolling::DieByDie => RollMode::DieByDie,
+        match self.rolls {
+            DirectRolls::FromOdds => RollMode::Drawn(&mut self.dice),
+            DirectRolls::DieByDie => RollMode::DieByDie,
         }
     }
 }
 
 /// A finished trial.
-pub(super) struct Played {
+pub(super) struct FinishedTrial {
     pub(super) outcome: OutcomeId,
     pub(super) totals: Ledger,
     pub(super) steps: u64,
@@ -76,16 +76,16 @@ fn play_one<P: Procedure>(
     trial: &mut Trial<P::State>,
     procedure: &mut P,
     plan: &Plan,
-    context: &mut Direct,
+    context: &mut DirectContext,
     most_steps: u64,
 ) -> Result<(OutcomeId, u64), Stop> {
     let mut steps = 0;
     trial.start_afresh(plan, procedure);
     context.totals = Ledger::default();
     while steps < most_steps {
-        let turn = trial.step(plan, procedure, context)?;
+        let ending = trial.step(plan, procedure, context)?;
         steps += 1 + procedure.effort();
-        if let Some(outcome) = turn {
+        if let Some(outcome) = ending {
             return Ok((outcome, steps));
         }
     }
@@ -96,21 +96,21 @@ pub(super) fn play(
     mut procedure: impl Procedure,
     plan: &Plan,
     dice: SeededDice,
-    rolling: Rolling,
+    rolls: DirectRolls,
     trials: u32,
     tally: &mut Tally,
-    pace: &mut Pace,
+    meter: &mut ProgressMeter,
 ) -> Result<(), Error> {
-    let (mut context, mut recent) =
-        (Direct { dice, rolling, totals: Ledger::default() }, Recent::new());
+    let (mut context, mut cache) =
+        (DirectContext { dice, rolls, totals: Ledger::default() }, EndingCache::new());
     let mut trial = Trial::new(procedure.start());
     for _ in 0..trials {
         let (outcome, steps) = play_one(&mut trial, &mut procedure, plan, &mut context, u64::MAX)?;
-        recent.add(outcome, &context.totals, tally);
+        cache.add(outcome, &context.totals, tally);
         tally.steps += steps;
-        pace.played(1, steps)?;
+        meter.played(1, steps)?;
     }
-    recent.empty_into(tally);
+    cache.empty_into(tally);
     Ok(())
 }
 
@@ -119,15 +119,15 @@ pub(super) fn trials(
     mut procedure: impl Procedure,
     plan: Plan,
     dice: SeededDice,
-    rolling: Rolling,
+    rolls: DirectRolls,
     most_steps: u64,
-) -> impl FnMut() -> Option<Played> {
-    let mut context = Direct { dice, rolling, totals: Ledger::default() };
+) -> impl FnMut() -> Option<FinishedTrial> {
+    let mut context = DirectContext { dice, rolls, totals: Ledger::default() };
     let mut trial = Trial::new(procedure.start());
     move || {
         let (outcome, steps) =
             play_one(&mut trial, &mut procedure, &plan, &mut context, most_steps).ok()?;
-        Some(Played { outcome, totals: context.totals, steps })
+        Some(FinishedTrial { outcome, totals: context.totals, steps })
     }
 }
 
@@ -143,7 +143,8 @@ pub(super) fn visit_checkpoints(
     most_steps: u64,
     visit: CheckpointVisitor,
 ) -> Result<u64, Stop> {
-    let mut context = Direct { dice, rolling: Rolling::DieByDie, totals: Ledger::default() };
+    let mut context =
+        DirectContext { dice, rolls: DirectRolls::DieByDie, totals: Ledger::default() };
     let (mut trials, mut steps) = (0, 0);
     while trials < most_trials && steps < most_steps {
         let mut trial = Trial::new(procedure.start());

@@ -1,7 +1,7 @@
 //! A histogram of one total.
 
 /// A total in ticks, and its weight: a chance, or a count of trials.
-type Point = (i64, f64);
+type HistogramPoint = (i64, f64);
 
 /// Points in rising order.
 #[derive(Clone, Debug)]
@@ -10,8 +10,8 @@ pub(crate) struct Histogram(Points);
 #[derive(Clone, Debug)]
 enum Points {
     /// Within a try, most totals follow from the state.
-    One(Point),
-    Any(Vec<Point>),
+    One(HistogramPoint),
+    Any(Vec<HistogramPoint>),
 }
 
 impl Default for Histogram {
@@ -38,7 +38,7 @@ impl Histogram {
     }
 
     /// The same weight, all at a total of 0.
-    pub(super) fn at_nought(&self) -> Self {
+    pub(super) fn at_zero(&self) -> Self {
         if self.points().is_empty() {
             Self::default()
         } else {
@@ -53,7 +53,7 @@ impl Histogram {
     }
 
     #[inline]
-    pub(crate) fn points(&self) -> &[Point] {
+    pub(crate) fn points(&self) -> &[HistogramPoint] {
         match &self.0 {
             Points::One(point) => std::slice::from_ref(point),
             Points::Any(points) => points,
@@ -65,7 +65,7 @@ impl Histogram {
     }
 
     pub(crate) fn scale_totals(&mut self, factor: i64) {
-        let scale = |point: &mut Point| point.0 = point.0.saturating_mul(factor);
+        let scale = |point: &mut HistogramPoint| point.0 = point.0.saturating_mul(factor);
         match &mut self.0 {
             Points::One(point) => scale(point),
             Points::Any(points) => points.iter_mut().for_each(scale),
@@ -76,7 +76,7 @@ impl Histogram {
     /// Gives the number of points that this passed over.
     #[inline(always)]
     pub(crate) fn add(&mut self, other: &Self, shift: i64, factor: f64) -> usize {
-        let moved = move |&(total, weight): &Point| {
+        let moved = move |&(total, weight): &HistogramPoint| {
             (total.saturating_add(shift), (weight * factor).max(Self::LEAST))
         };
         match (&mut self.0, &other.0) {
@@ -92,7 +92,10 @@ impl Histogram {
     }
 
     #[inline(never)]
-    fn add_points(&mut self, points: impl ExactSizeIterator<Item = Point> + Clone) -> usize {
+    fn add_points(
+        &mut self,
+        points: impl ExactSizeIterator<Item = HistogramPoint> + Clone,
+    ) -> usize {
         if points.len() == 0 {
             return 1;
         }
@@ -126,7 +129,10 @@ impl Histogram {
 }
 
 #[inline(always)]
-fn add_in_order(known: &mut Vec<Point>, mut points: impl Iterator<Item = Point> + Clone) -> usize {
+fn add_in_order(
+    known: &mut Vec<HistogramPoint>,
+    mut points: impl Iterator<Item = HistogramPoint> + Clone,
+) -> usize {
     let Some(first) = points.clone().next() else { return 1 };
     let start = if known.len() > 8 { known.partition_point(|p| p.0 < first.0) } else { 0 };
 
@@ -149,7 +155,7 @@ fn add_in_order(known: &mut Vec<Point>, mut points: impl Iterator<Item = Point> 
 }
 
 #[cold]
-fn merge(known: &mut Vec<Point>, at: usize, points: impl Iterator<Item = Point>) {
+fn merge(known: &mut Vec<HistogramPoint>, at: usize, points: impl Iterator<Item = HistogramPoint>) {
     let mut tail = known.split_off(at).into_iter().peekable();
     for (total, weight) in points {
         while let Some(point) = tail.next_if(|point| point.0 < total) {

@@ -40,8 +40,9 @@ impl Histograms {
 
     /// A metric whose total has outgrown what can be held.
     pub(crate) fn overflowed(&self, metrics: &[Metric]) -> Option<Metric> {
-        let is_full =
-            |spread: &Histogram| spread.points().last().is_some_and(|point| point.0 == i64::MAX);
+        let is_full = |histogram: &Histogram| {
+            histogram.points().last().is_some_and(|point| point.0 == i64::MAX)
+        };
         metrics.iter().copied().find(|metric| self.totals[metric.slot()].iter().any(is_full))
     }
 }

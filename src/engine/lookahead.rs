@@ -3,7 +3,7 @@
 //! This tells a caster who lacks money from one who needs a rest. It plays a copy of the state, so
 //! nothing that happens here counts.
 
-use super::context::Listing;
+use super::context::EnumeratingContext;
 use super::{Plan, Procedure, StepResult};
 
 /// What takes more steps than this to find out counts as not sure.
@@ -11,7 +11,7 @@ const MOST_STEPS: u32 = 2_000;
 
 /// This is the part of a trial that follows a rest, or the refilling of the purse.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Next {
+pub(super) enum ResumeAt {
     Preparing,
     /// The wait between two tries, and then the try.
     Waiting,
@@ -21,29 +21,29 @@ pub(super) enum Next {
 pub(super) struct Lookahead<'a, P> {
     plan: &'a Plan,
     procedure: &'a mut P,
-    table: Listing,
+    context: EnumeratingContext,
     steps_left: u32,
 }
 
 impl<'a, P: Procedure> Lookahead<'a, P> {
     pub(super) fn new(plan: &'a Plan, procedure: &'a mut P) -> Self {
-        Self { plan, procedure, table: Listing::default(), steps_left: 0 }
+        Self { plan, procedure, context: EnumeratingContext::default(), steps_left: 0 }
     }
 
     /// Whether what comes next is sure to end in a refusal, after a rest if `rests`.
-    pub(super) fn is_refused(&mut self, state: &P::State, rests: bool, next: Next) -> bool {
+    pub(super) fn is_refused(&mut self, state: &P::State, rests: bool, next: ResumeAt) -> bool {
         let minutes = self.plan.rest_minutes;
         self.always(state, |this, state| {
             if rests {
-                this.finish(|procedure, table| procedure.rest(state, minutes, table))?;
+                this.finish(|procedure, context| procedure.rest(state, minutes, context))?;
             }
-            if next == Next::Preparing {
-                let ending = this.finish(|procedure, table| procedure.prepare(state, table))?;
+            if next == ResumeAt::Preparing {
+                let ending = this.finish(|procedure, context| procedure.prepare(state, context))?;
                 return Some(ending?.is_a_refusal());
-            } else if next == Next::Waiting {
-                this.finish(|procedure, table| procedure.between_tries(state, rests, table))?;
+            } else if next == ResumeAt::Waiting {
+                this.finish(|procedure, context| procedure.between_tries(state, rests, context))?;
             }
-            let tried = this.finish(|procedure, table| procedure.attempt(state, table))?;
+            let tried = this.finish(|procedure, context| procedure.attempt(state, context))?;
             Some(tried.is_a_refusal())
         })
     }
@@ -52,7 +52,7 @@ impl<'a, P: Procedure> Lookahead<'a, P> {
     pub(super) fn can_go_on_is(&mut self, state: &P::State, resting: bool, answer: bool) -> bool {
         self.always(state, |this, state| {
             Some(
-                this.finish(|procedure, table| procedure.can_go_on(state, resting, table))?
+                this.finish(|procedure, context| procedure.can_go_on(state, resting, context))?
                     == answer,
             )
         })
@@ -64,10 +64,10 @@ impl<'a, P: Procedure> Lookahead<'a, P> {
         state: &P::State,
         holds: impl Fn(&mut Self, &mut P::State) -> Option<bool>,
     ) -> bool {
-        self.table.paths.start();
+        self.context.paths.start();
         self.steps_left = MOST_STEPS;
         while holds(self, &mut state.clone()) == Some(true) {
-            if !self.table.paths.next_path() {
+            if !self.context.paths.next_path() {
                 return true;
             }
         }
@@ -77,11 +77,11 @@ impl<'a, P: Procedure> Lookahead<'a, P> {
     /// Plays one part to its end. A fault is left for real play to meet.
     fn finish<T>(
         &mut self,
-        mut part: impl FnMut(&mut P, &mut Listing) -> StepResult<T>,
+        mut part: impl FnMut(&mut P, &mut EnumeratingContext) -> StepResult<T>,
     ) -> Option<T> {
         loop {
             self.steps_left = self.steps_left.checked_sub(1)?;
-            if let Some(result) = part(self.procedure, &mut self.table).ok()? {
+            if let Some(result) = part(self.procedure, &mut self.context).ok()? {
                 return Some(result);
             }
         }

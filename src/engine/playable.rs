@@ -3,9 +3,9 @@
 //! Each loop that plays rules is compiled for their own type here, so a dynamic call is made for a
 //! whole job, and not for each step.
 
-use super::direct::{self, CheckpointVisitor, Rolling};
+use super::direct::{self, CheckpointVisitor, DirectRolls};
 use super::graph::find_growth;
-use super::progress::Pace;
+use super::progress::ProgressMeter;
 use super::tracer::{Trace, Tracer};
 use super::{Growth, Plan, PlayPurpose, Procedure, StateGraph, Stop, Tally, WorkLimit};
 use crate::dice::SeededDice;
@@ -26,21 +26,26 @@ pub(crate) trait Playable: Send + Sync + 'static {
     }
 }
 
-type Trials<'a> = Box<dyn FnMut() -> Option<direct::Played> + 'a>;
+type TrialSource<'a> = Box<dyn FnMut() -> Option<direct::FinishedTrial> + 'a>;
 
-pub(super) trait Machine: Send + Sync {
+pub(super) trait DynPlayable: Send + Sync {
     fn explore(&self, plan: &Plan, limit: WorkLimit) -> Result<Arc<StateGraph>, Stop>;
     fn play(
         &self,
         plan: &Plan,
         dice: SeededDice,
-        rolling: Rolling,
+        rolls: DirectRolls,
         trials: u32,
         tally: &mut Tally,
-        pace: &mut Pace,
+        meter: &mut ProgressMeter,
     ) -> Result<(), Error>;
-    fn trials(&self, plan: Plan, dice: SeededDice, rolling: Rolling, most_steps: u64)
-    -> Trials<'_>;
+    fn trials(
+        &self,
+        plan: Plan,
+        dice: SeededDice,
+        rolls: DirectRolls,
+        most_steps: u64,
+    ) -> TrialSource<'_>;
     fn cover(&self, plan: &Plan, trials: Option<u64>, seed: u64) -> Result<Option<u64>, Stop>;
     fn growth(&self, plan: &Plan) -> Option<Growth>;
     fn trace(&self, plan: &Plan, tracer: Tracer) -> Trace;
@@ -54,7 +59,7 @@ pub(super) trait Machine: Send + Sync {
     ) -> Result<u64, Stop>;
 }
 
-impl<P: Playable> Machine for P {
+impl<P: Playable> DynPlayable for P {
     fn explore(&self, plan: &Plan, limit: WorkLimit) -> Result<Arc<StateGraph>, Stop> {
         Playable::explore(self, plan, limit)
     }
@@ -81,27 +86,27 @@ impl<P: Playable> Machine for P {
         &self,
         plan: &Plan,
         dice: SeededDice,
-        rolling: Rolling,
+        rolls: DirectRolls,
         trials: u32,
         tally: &mut Tally,
-        pace: &mut Pace,
+        meter: &mut ProgressMeter,
     ) -> Result<(), Error> {
-        let purpose = if matches!(rolling, Rolling::Whole) {
+        let purpose = if matches!(rolls, DirectRolls::FromOdds) {
             PlayPurpose::Drawing
         } else {
             PlayPurpose::Throwing
         };
-        direct::play(self.procedure(purpose), plan, dice, rolling, trials, tally, pace)
+        direct::play(self.procedure(purpose), plan, dice, rolls, trials, tally, meter)
     }
 
     fn trials(
         &self,
         plan: Plan,
         dice: SeededDice,
-        rolling: Rolling,
+        rolls: DirectRolls,
         most_steps: u64,
-    ) -> Trials<'_> {
-        Box::new(direct::trials(self.procedure(rolling.purpose()), plan, dice, rolling, most_steps))
+    ) -> TrialSource<'_> {
+        Box::new(direct::trials(self.procedure(rolls.purpose()), plan, dice, rolls, most_steps))
     }
 
     fn cover(&self, plan: &Plan, trials: Option<u64>, seed: u64) -> Result<Option<u64>, Stop> {
@@ -111,7 +116,7 @@ impl<P: Playable> Machine for P {
         };
         let (dice, most_steps) = (SeededDice::new(seed, 0), WorkLimit::PATIENT.steps);
         let (mut trial, mut trials, mut steps) =
-            (direct::trials(procedure, *plan, dice, Rolling::DieByDie, most_steps), 0, 0);
+            (direct::trials(procedure, *plan, dice, DirectRolls::DieByDie, most_steps), 0, 0);
         while trials < most_trials && steps < most_steps {
             steps += trial().map_or(most_steps, |played| played.steps);
             trials += 1;

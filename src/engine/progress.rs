@@ -8,13 +8,13 @@ pub(crate) type Watcher<'a> = &'a (dyn Fn(u64) -> Result<(), Error> + Sync);
 /// Some milliseconds' worth, at the slowest.
 const STEPS_BETWEEN_REPORTS: u64 = 1 << 19;
 
-pub(super) struct Pace<'a> {
+pub(super) struct ProgressMeter<'a> {
     watcher: Watcher<'a>,
     trials: u64,
     steps: u64,
 }
 
-impl<'a> Pace<'a> {
+impl<'a> ProgressMeter<'a> {
     pub(super) fn new(watcher: Watcher<'a>) -> Self {
         Self { watcher, trials: 0, steps: 0 }
     }

@@ -1,7 +1,7 @@
 //! A ritual's rules together with its plan and its sheet, as one type that is not generic.
 
 use super::direct::CheckpointVisitor;
-use super::playable::Machine;
+use super::playable::DynPlayable;
 use super::{Growth, Outcome, Plan, Playable, Sheet, StateGraph, Stop, WorkLimit};
 use crate::dice::SeededDice;
 use crate::error::Error;
@@ -10,11 +10,11 @@ use std::sync::Arc;
 /// A ritual that is ready to play: its rules, under its plan.
 #[derive(Clone)]
 pub struct Ritual {
-    pub(super) machine: Arc<dyn Machine>,
-    /// The plan that the machine is played under: `plan`, unless it plays whole trials.
+    pub(super) rules: Arc<dyn DynPlayable>,
+    /// The plan that the rules is played under: `plan`, unless it plays whole trials.
     pub(crate) played_plan: Plan,
     /// The machine of one try, for a caster who keeps trying.
-    of_a_try: Arc<dyn Machine>,
+    rules_of_a_try: Arc<dyn DynPlayable>,
     pub(crate) plan: Plan,
     pub(crate) sheet: Arc<Sheet>,
 }
@@ -24,11 +24,11 @@ impl Ritual {
         if plan.successes > 1 {
             sheet.outcomes.push(Outcome::FELL_SHORT);
         }
-        let machine = Arc::new(rules);
+        let rules = Arc::new(rules);
         Self {
-            machine: machine.clone(),
+            rules: rules.clone(),
             played_plan: plan,
-            of_a_try: machine,
+            rules_of_a_try: rules,
             plan,
             sheet: sheet.into(),
         }
@@ -36,13 +36,13 @@ impl Ritual {
 
     /// Makes a ritual whose rules play a whole trial as one try. `plan` only describes them.
     pub(crate) fn of_whole_trials(sheet: Arc<Sheet>, rules: impl Playable, plan: Plan) -> Self {
-        let machine = Arc::new(rules);
-        Self { machine: machine.clone(), played_plan: Plan::WHOLE, of_a_try: machine, plan, sheet }
+        let rules = Arc::new(rules);
+        Self { rules: rules.clone(), played_plan: Plan::WHOLE, rules_of_a_try: rules, plan, sheet }
     }
 
     /// Gives the same ritual, with rules that play all of its plan as one try.
     pub(crate) fn played_whole(&self, rules: impl Playable) -> Self {
-        Self { machine: Arc::new(rules), played_plan: Plan::WHOLE, ..self.clone() }
+        Self { rules: Arc::new(rules), played_plan: Plan::WHOLE, ..self.clone() }
     }
 
     /// Plays trials die by die until either limit is met, and gives how many it played.
@@ -53,7 +53,7 @@ impl Ritual {
         most_steps: u64,
         visit: CheckpointVisitor,
     ) -> Result<u64, Stop> {
-        self.machine.visit_checkpoints(&self.played_plan, dice, most_trials, most_steps, visit)
+        self.rules.visit_checkpoints(&self.played_plan, dice, most_trials, most_steps, visit)
     }
 
     /// Its metrics, outcomes and facts.
@@ -72,23 +72,23 @@ impl Ritual {
     }
 
     fn under(&self, plan: Plan) -> Self {
-        Self { machine: self.of_a_try.clone(), played_plan: plan, plan, ..self.clone() }
+        Self { rules: self.rules_of_a_try.clone(), played_plan: plan, plan, ..self.clone() }
     }
 
     /// Has its rules note the lines that are reached: in every state, or else in up to so many `trials`.
     /// Gives how many trials were played, if any were.
     pub(crate) fn cover(&self, trials: Option<u64>, seed: u64) -> Result<Option<u64>, Error> {
-        Ok(self.machine.cover(&self.played_plan, trials, seed)?)
+        Ok(self.rules.cover(&self.played_plan, trials, seed)?)
     }
 
     /// Finds what multiplies its states, if they are many and its rules have a name for it.
     pub(crate) fn growth(&self) -> Option<Growth> {
-        self.machine.growth(&self.played_plan)
+        self.rules.growth(&self.played_plan)
     }
 
     /// Finds every state that a trial can reach. It gives `None` if they are too many for the limit.
     pub(crate) fn explore(&self, limit: WorkLimit) -> Result<Option<Arc<StateGraph>>, Error> {
-        match self.machine.explore(&self.played_plan, limit) {
+        match self.rules.explore(&self.played_plan, limit) {
             Ok(graph) => Ok(Some(graph)),
             Err(Stop::OutOfWork) => Ok(None),
             Err(Stop::Fault(error)) => Err(error),

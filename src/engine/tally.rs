@@ -132,9 +132,9 @@ impl Tally {
 }
 
 /// Most trials end as another did, so those played one by one gather here on their way to a tally.
-pub(super) struct Recent(Vec<(OutcomeId, Ledger, u64)>);
+pub(super) struct EndingCache(Vec<(OutcomeId, Ledger, u64)>);
 
-impl Recent {
+impl EndingCache {
     const BITS: u32 = 10;
 
     pub(super) fn new() -> Self {

@@ -44,10 +44,10 @@ impl fmt::Display for Trace {
 pub(super) struct Tracer<'a> {
     dice: SeededDice,
     /// Loaded dice keep the highest (above 0) or lowest (below 0) of this many extra throws.
-    lean: i32,
+    bias: i32,
     /// The faces that the next dice must show, and the first that a die could not, with its sides.
     given: &'a [i64],
-    misfit: Option<(i64, u32)>,
+    bad_face: Option<(i64, u32)>,
     sheet: &'a Sheet,
     /// This is false while a search wants only the outcome.
     is_told: bool,
@@ -67,29 +67,30 @@ impl<'a> Tracer<'a> {
         // The sampler numbers its blocks up from 0, so traces count down from the other end.
         let mut dice = SeededDice::new(seed, u64::MAX - trial);
         let is_fair = trial < FIRST_LOADED_TRIAL;
-        let lean = if is_fair { 0 } else { (1 << dice.die(6)) / 2 * (dice.die(2) * 2 - 3) };
+        let bias = if is_fair { 0 } else { (1 << dice.die(6)) / 2 * (dice.die(2) * 2 - 3) };
         let (lines, totals) = Default::default();
-        Self { dice, lean, given, misfit: None, sheet, is_told, thrown: 0, lines, totals }
+        Self { dice, bias, given, bad_face: None, sheet, is_told, thrown: 0, lines, totals }
     }
 
     pub(super) fn play(mut self, mut procedure: impl Procedure, plan: &Plan) -> Trace {
         let mut trial = Trial::new(procedure.start());
         let outcome = loop {
-            let turn =
+            let ending =
                 trial.traced_step(plan, self.sheet, &mut procedure, &mut self).map_err(Error::from);
-            let turn = match self.misfit.map_or(turn, |(face, sides)| Err(misfit(face, sides))) {
-                Ok(turn) => turn,
-                Err(fault) => {
-                    return Trace {
-                        lines: self.lines,
-                        outcome: FAULT,
-                        dice: self.thrown,
-                        fault: Some(fault),
-                    };
-                }
-            };
+            let ending =
+                match self.bad_face.map_or(ending, |(face, sides)| Err(bad_face(face, sides))) {
+                    Ok(ending) => ending,
+                    Err(fault) => {
+                        return Trace {
+                            lines: self.lines,
+                            outcome: FAULT,
+                            dice: self.thrown,
+                            fault: Some(fault),
+                        };
+                    }
+                };
             self.thrown += procedure.effort();
-            if let Some(outcome) = turn {
+            if let Some(outcome) = ending {
                 break self.sheet.outcome(outcome.resolved(&self.totals));
             }
         };
@@ -111,7 +112,7 @@ impl<'a> Tracer<'a> {
 
     fn write(&mut self, line: String) {
         match self.lines.len() {
-            _ if self.misfit.is_some() => {}
+            _ if self.bad_face.is_some() => {}
             ..MOST_LINES => self.lines.push(line),
             MOST_LINES => self.lines.push("  … and so on, at too great a length to tell.".into()),
             _ => {}
@@ -129,7 +130,7 @@ impl<'a> Tracer<'a> {
     }
 }
 
-fn misfit(face: i64, sides: u32) -> Error {
+fn bad_face(face: i64, sides: u32) -> Error {
     Error::with_help(
         format!("the next die, which has {sides} sides, cannot show {face}"),
         "give the faces in the order in which the trace throws its dice",
@@ -143,26 +144,26 @@ impl Dice for Tracer<'_> {
 
     fn marked_die(&mut self, sides: u32, shown_on: impl Fn(i32) -> Option<i64>) -> i32 {
         let mut face = self.dice.die(sides);
-        self.thrown += 1 + u64::from(self.lean.unsigned_abs());
+        self.thrown += 1 + u64::from(self.bias.unsigned_abs());
         // One loaded die in a few stays fair, so that every face can show and explosions end.
-        if self.lean != 0 && self.dice.die(self.lean.unsigned_abs() + 1) > 1 {
-            for _ in 0..self.lean.abs() {
+        if self.bias != 0 && self.dice.die(self.bias.unsigned_abs() + 1) > 1 {
+            for _ in 0..self.bias.abs() {
                 let other = self.dice.die(sides);
-                face = if self.lean > 0 { face.max(other) } else { face.min(other) };
+                face = if self.bias > 0 { face.max(other) } else { face.min(other) };
             }
         }
         if let Some(&given) = self.given.split_off_first() {
             // A die of words or lists is told by the number of its side.
             match (1..=sides as i32).find(|&side| shown_on(side).unwrap_or(side.into()) == given) {
                 Some(side) => face = side,
-                None => self.misfit = self.misfit.or(Some((given, sides))),
+                None => self.bad_face = self.bad_face.or(Some((given, sides))),
             }
         }
         face
     }
 
     fn chance(&mut self, chance: f64) -> bool {
-        let evened = self.lean != 0 && 0.0 < chance && chance < 1.0 && self.dice.chance(0.1);
+        let evened = self.bias != 0 && 0.0 < chance && chance < 1.0 && self.dice.chance(0.1);
         self.dice.chance(if evened { 0.5 } else { chance })
     }
 }
@@ -175,7 +176,7 @@ impl Context for Tracer<'_> {
 
     fn add(&mut self, id: MetricId, amount: f64) {
         self.totals.add(id, amount);
-        if !self.is_told || self.misfit.is_some() || id.ticks(amount) == 0 {
+        if !self.is_told || self.bad_face.is_some() || id.ticks(amount) == 0 {
             return;
         }
         let metric = self.sheet.metrics.iter().chain(&Metric::STANDARD).find(|it| it.id() == id);

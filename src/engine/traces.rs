@@ -17,14 +17,14 @@ impl Ritual {
 
     /// Tells the trial of this number. Its first dice show the `given` faces.
     pub(crate) fn trace_trial(&self, seed: u64, trial: u64, given: &[i64]) -> Trace {
-        self.machine.trace(&self.played_plan, Tracer::new(&self.sheet, seed, trial, given, true))
+        self.rules.trace(&self.played_plan, Tracer::new(&self.sheet, seed, trial, given, true))
     }
 
     /// Gives the numbers of the first `count` trials that end in the named outcome, or as many as
     /// can be found, and how many trials were played.
     pub(crate) fn find_trials(&self, seed: u64, outcome: &str, count: usize) -> (Vec<u64>, u64) {
         let play_silently = |trial| {
-            self.machine.trace(&self.played_plan, Tracer::new(&self.sheet, seed, trial, &[], false))
+            self.rules.trace(&self.played_plan, Tracer::new(&self.sheet, seed, trial, &[], false))
         };
         let (mut found, mut searched) = (Vec::new(), 0);
         for first in [0, FIRST_LOADED_TRIAL] {

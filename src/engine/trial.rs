@@ -2,20 +2,20 @@
 //!
 //! It is written once around any procedure, so the explorer, the sampler and the tracer agree on it.
 
-use super::lookahead::{Lookahead, Next};
+use super::lookahead::{Lookahead, ResumeAt};
 use super::{Context, MetricId, OutcomeId, Plan, Procedure, Sheet, StepResult};
 
 /// Where a trial stands between two steps.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) struct Stage<State> {
+pub(super) struct TryState<State> {
     pub(super) state: State,
-    phase: Phase,
+    phase: TrialPhase,
     /// Whether a caster who keeps trying has rested since their last try.
     has_rested: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Phase {
+enum TrialPhase {
     Preparing,
     Ready,
     Trying,
@@ -27,7 +27,7 @@ enum Phase {
     BetweenTries {
         resting: bool,
     },
-    Resting(Next),
+    Resting(ResumeAt),
     Waiting {
         after_a_rest: bool,
     },
@@ -40,10 +40,10 @@ pub(super) struct TryEnd {
     pub(super) can_go_on: bool,
 }
 
-impl<State: Clone + Eq> Stage<State> {
+impl<State: Clone + Eq> TryState<State> {
     #[inline]
     pub(super) fn start(procedure: &mut impl Procedure<State = State>) -> Self {
-        Self { state: procedure.start(), phase: Phase::Preparing, has_rested: false }
+        Self { state: procedure.start(), phase: TrialPhase::Preparing, has_rested: false }
     }
 
     /// Keeps its own memory, which a derived `clone_from` would not.
@@ -63,62 +63,64 @@ impl<State: Clone + Eq> Stage<State> {
     ) -> StepResult<TryEnd> {
         let Self { state, phase, has_rested } = self;
         match *phase {
-            Phase::Preparing => match procedure.prepare(state, context)? {
+            TrialPhase::Preparing => match procedure.prepare(state, context)? {
                 None => {}
                 Some(None) => {
-                    (*phase, *has_rested) = (Phase::Ready, false);
+                    (*phase, *has_rested) = (TrialPhase::Ready, false);
                     if plan.refills {
-                        self.forestall_a_refusal(plan, procedure, Next::Trying);
+                        self.forestall_a_refusal(plan, procedure, ResumeAt::Trying);
                     }
                 }
                 Some(Some(outcome)) => {
                     let can_go_on = plan.is_persistent
                         && outcome.is_a_refusal()
-                        && self.remedy_a_refusal(plan, procedure, Next::Preparing);
+                        && self.remedy_a_refusal(plan, procedure, ResumeAt::Preparing);
                     return Ok(Some(TryEnd { outcome, can_go_on }));
                 }
             },
-            Phase::BetweenTries { resting: true } => *phase = Phase::Resting(Next::Waiting),
-            Phase::BetweenTries { resting: false } => {
-                *phase = Phase::Waiting { after_a_rest: false };
+            TrialPhase::BetweenTries { resting: true } => {
+                *phase = TrialPhase::Resting(ResumeAt::Waiting)
+            }
+            TrialPhase::BetweenTries { resting: false } => {
+                *phase = TrialPhase::Waiting { after_a_rest: false };
                 if plan.refills || plan.is_persistent && procedure.has_a_between_tries() {
-                    self.forestall_a_refusal(plan, procedure, Next::Waiting);
+                    self.forestall_a_refusal(plan, procedure, ResumeAt::Waiting);
                 }
             }
-            Phase::Resting(next) => {
+            TrialPhase::Resting(next) => {
                 if procedure.rest(state, plan.rest_minutes, context)?.is_some() {
                     *has_rested = plan.is_persistent && procedure.may_refuse();
                     *phase = match next {
-                        Next::Preparing => Phase::Preparing,
-                        Next::Waiting => Phase::Waiting { after_a_rest: true },
-                        Next::Trying => Phase::Ready,
+                        ResumeAt::Preparing => TrialPhase::Preparing,
+                        ResumeAt::Waiting => TrialPhase::Waiting { after_a_rest: true },
+                        ResumeAt::Trying => TrialPhase::Ready,
                     };
-                    if plan.refills && next == Next::Waiting {
+                    if plan.refills && next == ResumeAt::Waiting {
                         self.forestall_a_refusal(plan, procedure, next);
                     }
                 }
             }
-            Phase::Waiting { after_a_rest } => {
+            TrialPhase::Waiting { after_a_rest } => {
                 if procedure.between_tries(state, after_a_rest, context)?.is_some() {
-                    *phase = Phase::Ready;
+                    *phase = TrialPhase::Ready;
                 }
             }
-            Phase::Ready | Phase::Trying => match procedure.attempt(state, context)? {
-                None => *phase = Phase::Trying,
+            TrialPhase::Ready | TrialPhase::Trying => match procedure.attempt(state, context)? {
+                None => *phase = TrialPhase::Trying,
                 Some(outcome) if outcome.is_a_refusal() => {
-                    *phase = Phase::Ready;
-                    let can_go_on =
-                        plan.is_persistent && self.remedy_a_refusal(plan, procedure, Next::Trying);
+                    *phase = TrialPhase::Ready;
+                    let can_go_on = plan.is_persistent
+                        && self.remedy_a_refusal(plan, procedure, ResumeAt::Trying);
                     return Ok(Some(TryEnd { outcome, can_go_on }));
                 }
                 Some(outcome) => {
                     *has_rested = false;
-                    *phase = Phase::Recovering { outcome, resting: plan.rests };
+                    *phase = TrialPhase::Recovering { outcome, resting: plan.rests };
                 }
             },
-            Phase::Recovering { .. } => {}
+            TrialPhase::Recovering { .. } => {}
         }
-        let Phase::Recovering { outcome, resting } = self.phase else { return Ok(None) };
+        let TrialPhase::Recovering { outcome, resting } = self.phase else { return Ok(None) };
         let Some(can_go_on) = procedure.can_go_on(&mut self.state, resting, context)? else {
             return Ok(None);
         };
@@ -126,11 +128,11 @@ impl<State: Clone + Eq> Stage<State> {
             if self.refill_for_going_on(plan, procedure, resting) {
                 return Ok(None);
             } else if !resting && procedure.can_rest() {
-                self.phase = Phase::Recovering { outcome, resting: true };
+                self.phase = TrialPhase::Recovering { outcome, resting: true };
                 return Ok(None);
             }
         }
-        self.phase = Phase::BetweenTries { resting };
+        self.phase = TrialPhase::BetweenTries { resting };
         if !plan.is_whole {
             context.totals().add(MetricId::TRIES, 1.0);
             context.totals().add(MetricId::SUCCESSES, outcome.is_success().into());
@@ -154,7 +156,7 @@ impl<State: Clone + Eq> Stage<State> {
         &mut self,
         plan: &Plan,
         procedure: &mut impl Procedure<State = State>,
-        next: Next,
+        next: ResumeAt,
     ) {
         if Lookahead::new(plan, procedure).is_refused(&self.state, false, next) {
             self.remedy_a_refusal(plan, procedure, next);
@@ -167,7 +169,7 @@ impl<State: Clone + Eq> Stage<State> {
         &mut self,
         plan: &Plan,
         procedure: &mut impl Procedure<State = State>,
-        next: Next,
+        next: ResumeAt,
     ) -> bool {
         let can_rest = procedure.can_rest() && !self.has_rested;
         if let Some(refilled) = self.refilled(plan, procedure) {
@@ -180,7 +182,7 @@ impl<State: Clone + Eq> Stage<State> {
             }
         }
         if can_rest {
-            self.phase = Phase::Resting(next);
+            self.phase = TrialPhase::Resting(next);
         }
         can_rest
     }
@@ -210,7 +212,7 @@ impl<State: Clone + Eq> Stage<State> {
 /// One trial in play, with its count of tries and successes.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) struct Trial<State> {
-    stage: Stage<State>,
+    try_state: TryState<State>,
     pub(crate) tries: u32,
     pub(crate) successes: u32,
 }
@@ -218,27 +220,27 @@ pub(crate) struct Trial<State> {
 impl<State: Clone + Eq> Trial<State> {
     #[inline(always)]
     pub(crate) fn new(state: State) -> Self {
-        let stage = Stage { state, phase: Phase::Preparing, has_rested: false };
-        Self { stage, tries: 0, successes: 0 }
+        let try_state = TryState { state, phase: TrialPhase::Preparing, has_rested: false };
+        Self { try_state, tries: 0, successes: 0 }
     }
 
     pub(crate) fn state(&self) -> &State {
-        &self.stage.state
+        &self.try_state.state
     }
 
     pub(crate) fn state_mut(&mut self) -> &mut State {
-        &mut self.stage.state
+        &mut self.try_state.state
     }
 
     #[inline]
     pub(crate) fn reset_to(&mut self, other: &Self) {
-        self.stage.reset_to(&other.stage);
+        self.try_state.reset_to(&other.try_state);
         (self.tries, self.successes) = (other.tries, other.successes);
     }
 
     /// As a new trial, from the state that this one has come to.
     pub(crate) fn start_again(&mut self) {
-        (self.stage.phase, self.tries, self.successes) = (Phase::Preparing, 0, 0);
+        (self.try_state.phase, self.tries, self.successes) = (TrialPhase::Preparing, 0, 0);
     }
 
     /// As a new trial by chance, from the procedure's first state. Only the plan may then look at its state.
@@ -248,17 +250,17 @@ impl<State: Clone + Eq> Trial<State> {
         plan: &Plan,
         procedure: &mut impl Procedure<State = State>,
     ) {
-        procedure.start_again(&mut self.stage.state, !plan.is_persistent);
-        self.stage.has_rested = false;
+        procedure.start_again(&mut self.try_state.state, !plan.is_persistent);
+        self.try_state.has_rested = false;
         self.start_again();
     }
 
     pub(crate) fn is_prepared(&self) -> bool {
-        self.stage.phase != Phase::Preparing
+        self.try_state.phase != TrialPhase::Preparing
     }
 
     pub(crate) fn skip_preparing(&mut self) {
-        self.stage.phase = Phase::Ready;
+        self.try_state.phase = TrialPhase::Ready;
     }
 
     /// Plays one step, and gives the trial's outcome if that ends it.
@@ -269,7 +271,7 @@ impl<State: Clone + Eq> Trial<State> {
         procedure: &mut impl Procedure<State = State>,
         context: &mut impl Context,
     ) -> StepResult<OutcomeId> {
-        Ok(self.stage.advance(plan, procedure, context)?.and_then(|end| self.count(plan, end)))
+        Ok(self.try_state.advance(plan, procedure, context)?.and_then(|end| self.count(plan, end)))
     }
 
     /// Does the same, and tells a trace where each try begins and how it ends.
@@ -281,10 +283,10 @@ impl<State: Clone + Eq> Trial<State> {
         procedure: &mut impl Procedure<State = State>,
         context: &mut impl Context,
     ) -> StepResult<OutcomeId> {
-        if self.stage.phase == Phase::Ready && !plan.is_whole {
+        if self.try_state.phase == TrialPhase::Ready && !plan.is_whole {
             context.head(|| format!("Try {}", self.tries + 1));
         }
-        let Some(end) = self.stage.advance(plan, procedure, context)? else { return Ok(None) };
+        let Some(end) = self.try_state.advance(plan, procedure, context)? else { return Ok(None) };
         if self.has_just_tried() && plan.tries > 1 {
             context.tell(|| format!("=> {}", sheet.outcome(end.outcome).name()));
         }
@@ -293,7 +295,7 @@ impl<State: Clone + Eq> Trial<State> {
 
     #[inline(always)]
     fn has_just_tried(&self) -> bool {
-        matches!(self.stage.phase, Phase::BetweenTries { .. })
+        matches!(self.try_state.phase, TrialPhase::BetweenTries { .. })
     }
 
     /// Counts a try, unless it was never begun, and gives the trial's outcome if the plan is over.

@@ -1,7 +1,7 @@
 //! Upper bounds on a trial's totals, found as longest paths through the state graph.
 
-use super::order::Order;
-use super::state_graph::{Place, StateGraph};
+use super::order::TopologicalOrder;
+use super::state_graph::{Node, StateGraph};
 use crate::engine::{Ledger, Plan, SLOTS};
 
 /// Going through the states costs more than adding up a few totals on the way.
@@ -10,11 +10,11 @@ const AT_ONCE: usize = 4;
 impl StateGraph {
     /// `None` if a try has no limit.
     pub(crate) fn most(&self, plan: &Plan) -> Option<Ledger> {
-        self.most_followed(plan).filter(|_| self.laps.is_none() && !self.is_cut())
+        self.most_explored(plan).filter(|_| self.most_returns.is_none() && !self.is_truncated())
     }
 
-    /// Each total's longest way through every try. A loop counts as often as [`StateGraph::laps`] says.
-    pub(in crate::engine) fn most_followed(&self, plan: &Plan) -> Option<Ledger> {
+    /// Each total's longest way through every try. A loop counts as often as [`StateGraph::most_returns`] says.
+    pub(in crate::engine) fn most_explored(&self, plan: &Plan) -> Option<Ledger> {
         let order = self.order();
         let is_gained = |&slot: &usize| self.gains.iter().any(|gain| gain.0[slot] != 0);
         let (mut most, mut ahead) = (Ledger::default(), Vec::new());
@@ -22,9 +22,9 @@ impl StateGraph {
             self.most_ahead(slots, 1, &order, &mut ahead);
             for (place, &slot) in slots.iter().enumerate() {
                 let tries = i64::from(plan.tries);
-                most.0[slot] = if let Some(laps) = self.laps {
-                    let lap = ahead.iter().map(|ahead| ahead[place]).fold(0, i64::max);
-                    lap.saturating_mul(laps).saturating_mul(tries)
+                most.0[slot] = if let Some(most_returns) = self.most_returns {
+                    let one_pass = ahead.iter().map(|ahead| ahead[place]).fold(0, i64::max);
+                    one_pass.saturating_mul(most_returns).saturating_mul(tries)
                 } else {
                     let further = self.exits.iter().filter_map(|exit| exit.next);
                     let further = further.map(|next| ahead[next as usize][place]).fold(0, i64::max);
@@ -35,19 +35,19 @@ impl StateGraph {
         Some(most)
     }
 
-    /// Gives the most that one try or lap can add to a total or, with a `sign` of -1, take from it.
+    /// Gives the most that one try or one_pass can add to a total or, with a `sign` of -1, take from it.
     pub(in crate::engine) fn farthest(&self, slot: usize, sign: i64) -> i64 {
         let mut ahead = Vec::new();
         self.most_ahead(&[slot], sign, &self.order(), &mut ahead);
         ahead.iter().map(|ahead| ahead[0]).fold(0, i64::max)
     }
 
-    /// For each state, the most that the rest of its try or lap can add to some totals, times `sign`.
+    /// For each state, the most that the rest of its try or one_pass can add to some totals, times `sign`.
     fn most_ahead(
         &self,
         slots: &[usize],
         sign: i64,
-        order: &Order,
+        order: &TopologicalOrder,
         ahead: &mut Vec<[i64; AT_ONCE]>,
     ) {
         let of_the_slots = |gain: &Ledger| {
@@ -57,10 +57,10 @@ impl StateGraph {
         ahead.clear();
         ahead.resize(self.len(), [0; AT_ONCE]);
         for &state in order.states.iter().rev() {
-            ahead[state] = self.row(state).iter().fold([0; AT_ONCE], |most, branch| {
-                let after = match branch.target.place() {
-                    Place::State(next) => ahead[next],
-                    Place::Exit(_) => [0; AT_ONCE],
+            ahead[state] = self.branches_of(state).iter().fold([0; AT_ONCE], |most, branch| {
+                let after = match branch.target.node() {
+                    Node::State(next) => ahead[next],
+                    Node::Exit(_) => [0; AT_ONCE],
                 };
                 let gain = gains[branch.gain as usize];
                 std::array::from_fn(|at| most[at].max(gain[at].saturating_add(after[at])))

@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 /// An entry of a map costs so many sums.
-const LINK: u64 = 24;
+const SUMS_FOR_AN_ENTRY: u64 = 24;
 
 /// One state of a chain.
 #[derive(Default)]
@@ -53,7 +53,8 @@ impl Elimination {
                 comes_from[*after].remove(&state);
             }
             for before in std::mem::take(&mut comes_from[state]) {
-                *sums_left = sums_left.checked_sub(LINK * (2 + onward.len() as u64))?;
+                *sums_left =
+                    sums_left.checked_sub(SUMS_FOR_AN_ENTRY * (2 + onward.len() as u64))?;
                 let Some(chance) = chain[before].leads_to.remove(&state) else { continue };
                 inward.push((before, chance));
                 chain[before].leaves += chance * stays.map_or(1.0, |stays| stays * leaves);

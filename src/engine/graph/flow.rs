@@ -4,8 +4,8 @@
 //! system or, if it is too dense for that, iterated until almost nothing is left in it.
 
 use super::elimination::{Elimination, Transitions};
-use super::order::{Order, Visit, places};
-use super::state_graph::{Branch, Place, StateGraph};
+use super::order::{TopologicalOrder, VisitMark, places};
+use super::state_graph::{Branch, Node, StateGraph};
 use crate::engine::WorkLimit;
 
 /// A cycle that is too dense to eliminate is gone round until this share of what entered is left.
@@ -49,7 +49,7 @@ impl StateGraph {
         let (places, mut branches, mut chain) = (places(states), Vec::new(), Vec::new());
         for (from, &state) in states.iter().enumerate() {
             let mut transitions = Transitions::default();
-            for (place, branch) in self.row(state).iter().enumerate() {
+            for (place, branch) in self.branches_of(state).iter().enumerate() {
                 let chance = chance_of(state, place, branch);
                 match branch.target.as_state().and_then(|next| places.get(&next)) {
                     Some(&to) => {
@@ -76,17 +76,17 @@ impl StateGraph {
         limit: WorkLimit,
         along: impl FnMut(usize, &Branch, f64),
     ) -> Option<()> {
-        let order = self.in_order(&[0], &mut vec![Visit::NotYet; self.len()]);
+        let order = self.in_order(&[0], &mut vec![VisitMark::NotYet; self.len()]);
         let mut reached = vec![0.0; self.len()];
         reached[0] = 1.0;
         self.flow(&order, &mut reached, &mut { limit.sums }, along)
     }
 
-    /// Moves the chances in `reached` through a try. `along` hears of each branch, with how often it
+    /// PackedGraph the chances in `reached` through a try. `along` hears of each branch, with how often it
     /// is taken. It gives `None` if the sums run out.
     pub(in crate::engine) fn flow(
         &self,
-        order: &Order,
+        order: &TopologicalOrder,
         reached: &mut [f64],
         sums_left: &mut u64,
         along: impl FnMut(usize, &Branch, f64),
@@ -97,22 +97,22 @@ impl StateGraph {
     /// Does the same with the chance of each branch by its state and its place there.
     pub(in crate::engine) fn flow_by(
         &self,
-        order: &Order,
+        order: &TopologicalOrder,
         reached: &mut [f64],
         sums_left: &mut u64,
         chance_of: impl Fn(usize, usize, &Branch) -> f64,
         mut along: impl FnMut(usize, &Branch, f64),
     ) -> Option<()> {
         let mut leave = |state: usize, here: f64, reached: &mut [f64], sums_left: &mut u64| {
-            let row = if here > 0.0 { self.row(state) } else { &[] };
-            for (place, branch) in row.iter().enumerate() {
+            let branches = if here > 0.0 { self.branches_of(state) } else { &[] };
+            for (place, branch) in branches.iter().enumerate() {
                 let chance = here * chance_of(state, place, branch);
-                if let Place::State(next) = branch.target.place() {
+                if let Node::State(next) = branch.target.node() {
                     reached[next] += chance;
                 }
                 along(state, branch, chance);
             }
-            sums_left.checked_sub(4 + 4 * row.len() as u64).map(|left| *sums_left = left)
+            sums_left.checked_sub(4 + 4 * branches.len() as u64).map(|left| *sums_left = left)
         };
         for (before, cycle) in order.parts() {
             before.iter().try_for_each(|&state| {
@@ -140,14 +140,18 @@ impl StateGraph {
     }
 
     /// Gives a number of returns that a try passes with a chance under 1e-60, or `None` if the sums run out.
-    pub(in crate::engine) fn most_laps(&self, order: &Order, sums_left: &mut u64) -> Option<i64> {
+    pub(in crate::engine) fn most_returns(
+        &self,
+        order: &TopologicalOrder,
+        sums_left: &mut u64,
+    ) -> Option<i64> {
         let (places, mut reached, mut returns) =
             (places(&order.states), vec![0.0; self.len()], 1.0);
         let back_to = |state: usize, branch: &Branch| {
             branch.target.as_state().filter(|next| places[next] <= places[&state])
         };
         let after_a_return = order.cycles().flatten().flat_map(|&state| {
-            self.row(state).iter().filter_map(move |branch| back_to(state, branch))
+            self.branches_of(state).iter().filter_map(move |branch| back_to(state, branch))
         });
         after_a_return.for_each(|state| reached[state] = 1.0);
         self.flow(order, &mut reached, sums_left, |state, branch, chance| {
@@ -160,7 +164,7 @@ impl StateGraph {
     /// Gives the gains of the branches that a try can take again and again.
     pub(in crate::engine) fn repeated_gains(&self) -> Vec<usize> {
         let mut gains = Vec::new();
-        for cycle in self.laps.map(|_| self.order()).unwrap_or_default().cycles() {
+        for cycle in self.most_returns.map(|_| self.order()).unwrap_or_default().cycles() {
             let places = places(cycle);
             let stays = |branch: &&Branch| {
                 branch.target.as_state().is_some_and(|next| places.contains_key(&next))
@@ -168,7 +172,7 @@ impl StateGraph {
             gains.extend(
                 cycle
                     .iter()
-                    .flat_map(|&state| self.row(state))
+                    .flat_map(|&state| self.branches_of(state))
                     .filter(stays)
                     .map(|branch| branch.gain as usize),
             );

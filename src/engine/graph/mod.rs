@@ -10,8 +10,8 @@ mod state_graph;
 
 pub(crate) use components::components;
 pub(super) use elimination::{Elimination, Transitions};
-pub(super) use explorer::{find_growth, list};
+pub(super) use explorer::{explore, find_growth};
 pub(super) use flow::{Cycle, LEFT_IN_A_CYCLE};
-pub(super) use order::{Order, Visit};
+pub(super) use order::{TopologicalOrder, VisitMark};
 pub(crate) use state_graph::{Branch, StateGraph};
-pub(super) use state_graph::{Place, Tail, Target};
+pub(super) use state_graph::{Node, Tail, Target};

@@ -8,21 +8,21 @@ use std::ops::Range;
 
 /// Some states, each before those that it leads to, but for the ways back within a cycle.
 #[derive(Clone, Default)]
-pub(in crate::engine) struct Order {
+pub(in crate::engine) struct TopologicalOrder {
     pub(in crate::engine) states: Vec<usize>,
     /// The states of each of these ranges can all reach each other.
     cycles: Vec<Range<usize>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(in crate::engine) enum Visit {
+pub(in crate::engine) enum VisitMark {
     NotYet,
     Open,
     Done,
 }
 
-impl Order {
-    pub(in crate::engine) fn comes_back(&self) -> bool {
+impl TopologicalOrder {
+    pub(in crate::engine) fn has_cycles(&self) -> bool {
         !self.cycles.is_empty()
     }
 
@@ -47,48 +47,56 @@ pub(in crate::engine) fn places(states: &[usize]) -> FxHashMap<usize, usize> {
 
 impl StateGraph {
     /// Gives the states of any try.
-    pub(in crate::engine) fn order(&self) -> Order {
-        self.in_order(&self.entries(), &mut vec![Visit::NotYet; self.len()])
+    pub(in crate::engine) fn order(&self) -> TopologicalOrder {
+        self.in_order(&self.entries(), &mut vec![VisitMark::NotYet; self.len()])
     }
 
     /// Gives the states of a try that begins in one of `entries`. `visits` is scratch space, left as it was found.
-    pub(in crate::engine) fn in_order(&self, entries: &[usize], visits: &mut [Visit]) -> Order {
-        let (mut states, mut comes_back) = (Vec::with_capacity(FIRST_ROOM), false);
+    pub(in crate::engine) fn in_order(
+        &self,
+        entries: &[usize],
+        visits: &mut [VisitMark],
+    ) -> TopologicalOrder {
+        let (mut states, mut has_cycles) = (Vec::with_capacity(FIRST_ROOM), false);
         let mut path: Vec<(usize, usize)> = Vec::with_capacity(FIRST_ROOM);
         for &entry in entries {
-            if visits[entry] == Visit::NotYet {
-                visits[entry] = Visit::Open;
+            if visits[entry] == VisitMark::NotYet {
+                visits[entry] = VisitMark::Open;
                 path.push((entry, 0));
             }
             while let Some((state, taken)) = path.last_mut() {
-                let unvisited = self.row(*state)[*taken..].iter().find_map(|branch| {
+                let unvisited = self.branches_of(*state)[*taken..].iter().find_map(|branch| {
                     *taken += 1;
-                    branch.target.as_state().filter(|&next| visits[next] != Visit::Done)
+                    branch.target.as_state().filter(|&next| visits[next] != VisitMark::Done)
                 });
                 match unvisited {
-                    Some(next) if visits[next] == Visit::Open => comes_back = true,
+                    Some(next) if visits[next] == VisitMark::Open => has_cycles = true,
                     Some(next) => {
-                        visits[next] = Visit::Open;
+                        visits[next] = VisitMark::Open;
                         path.push((next, 0));
                     }
                     None => {
-                        visits[*state] = Visit::Done;
+                        visits[*state] = VisitMark::Done;
                         states.push(*state);
                         path.pop();
                     }
                 }
             }
         }
-        states.iter().for_each(|&state| visits[state] = Visit::NotYet);
+        states.iter().for_each(|&state| visits[state] = VisitMark::NotYet);
         states.reverse();
-        if comes_back { self.by_component(&states) } else { Order { states, cycles: Vec::new() } }
+        if has_cycles {
+            self.by_component(&states)
+        } else {
+            TopologicalOrder { states, cycles: Vec::new() }
+        }
     }
 
     /// Brings the states of each cycle together, and keeps their order.
-    fn by_component(&self, states: &[usize]) -> Order {
-        let (places, mut order) = (places(states), Order::default());
+    fn by_component(&self, states: &[usize]) -> TopologicalOrder {
+        let (places, mut order) = (places(states), TopologicalOrder::default());
         let leads_to = |place: usize| {
-            self.row(states[place])
+            self.branches_of(states[place])
                 .iter()
                 .filter_map(|branch| Some(places[&branch.target.as_state()?]))
         };

@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Target(u32);
 
-pub(in crate::engine) enum Place {
+pub(in crate::engine) enum Node {
     State(usize),
     Exit(usize),
 }
@@ -28,9 +28,9 @@ impl Target {
     }
 
     #[inline]
-    pub(in crate::engine) fn place(self) -> Place {
+    pub(in crate::engine) fn node(self) -> Node {
         let number = (self.0 & !Self::EXIT) as usize;
-        if self.0 & Self::EXIT == 0 { Place::State(number) } else { Place::Exit(number) }
+        if self.0 & Self::EXIT == 0 { Node::State(number) } else { Node::Exit(number) }
     }
 
     #[inline]
@@ -49,7 +49,7 @@ pub(crate) struct Branch {
 
 /// The end of a try.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(in crate::engine) struct Exit {
+pub(in crate::engine) struct TryExit {
     pub(in crate::engine) outcome: OutcomeId,
     /// The state before the next try, unless there can be none.
     pub(in crate::engine) next: Option<u32>,
@@ -68,13 +68,13 @@ pub(crate) struct Tail {
 #[derive(Clone)]
 pub(crate) struct StateGraph {
     /// Where each state's branches lie in `branches`.
-    pub(in crate::engine) rows: Vec<(u32, u32)>,
+    pub(in crate::engine) branch_ranges: Vec<(u32, u32)>,
     pub(in crate::engine) branches: Vec<Branch>,
-    pub(in crate::engine) exits: Vec<Exit>,
+    pub(in crate::engine) exits: Vec<TryExit>,
     pub(in crate::engine) gains: Vec<Ledger>,
     pub(crate) tail: Option<Tail>,
     /// If a try can come back to a state, it does so no more often than this, but for a chance under 1e-60.
-    pub(in crate::engine) laps: Option<i64>,
+    pub(in crate::engine) most_returns: Option<i64>,
     pub(in crate::engine) checkpoints: FxHashMap<usize, Checkpoint>,
     /// Any limit of at least this many steps finds the same graph.
     pub(in crate::engine) steps_to_explore: u64,
@@ -84,7 +84,7 @@ pub(crate) struct StateGraph {
 
 impl StateGraph {
     pub(crate) fn len(&self) -> usize {
-        self.rows.len()
+        self.branch_ranges.len()
     }
 
     /// But for rounding, since the same chances may have been added up in another order.
@@ -94,7 +94,7 @@ impl StateGraph {
                 && (one.chance - other.chance).abs() <= 1e-13 * one.chance
         };
         // One outcome may have another id in each sheet.
-        let ends_as = |(one, other): (&Exit, &Exit)| {
+        let ends_as = |(one, other): (&TryExit, &TryExit)| {
             one.next == other.next
                 && (one.outcome == OutcomeId::RECORDED) == (other.outcome == OutcomeId::RECORDED)
                 && match one.outcome {
@@ -102,16 +102,18 @@ impl StateGraph {
                     _ => sheets[0].outcome(one.outcome) == sheets[1].outcome(other.outcome),
                 }
         };
-        let Self { rows, branches, exits, gains, tail, laps, checkpoints, .. } = other;
-        (&self.rows, &self.gains, &self.checkpoints) == (rows, gains, checkpoints)
-            && (&self.tail, &self.laps, self.exits.len()) == (tail, laps, exits.len())
+        let Self { branch_ranges, branches, exits, gains, tail, most_returns, checkpoints, .. } =
+            other;
+        (&self.branch_ranges, &self.gains, &self.checkpoints) == (branch_ranges, gains, checkpoints)
+            && (&self.tail, &self.most_returns, self.exits.len())
+                == (tail, most_returns, exits.len())
             && self.exits.iter().zip(exits).all(ends_as)
             && self.branches.iter().zip(branches).all(is_as)
     }
 
     #[inline]
-    pub(crate) fn row(&self, state: usize) -> &[Branch] {
-        let (first, end) = self.rows[state];
+    pub(crate) fn branches_of(&self, state: usize) -> &[Branch] {
+        let (first, end) = self.branch_ranges[state];
         &self.branches[first as usize..end as usize]
     }
 
@@ -122,7 +124,7 @@ impl StateGraph {
     /// Gives the number of a state's first branch, among all the branches of the graph.
     #[inline]
     pub(crate) fn first_branch(&self, state: usize) -> usize {
-        self.rows[state].0 as usize
+        self.branch_ranges[state].0 as usize
     }
 
     #[inline]
@@ -146,20 +148,20 @@ impl StateGraph {
     }
 
     /// Whether some states were too unlikely to follow, and so have no branches.
-    pub(in crate::engine) fn is_cut(&self) -> bool {
-        self.rows.iter().any(|(first, end)| first == end)
+    pub(in crate::engine) fn is_truncated(&self) -> bool {
+        self.branch_ranges.iter().any(|(first, end)| first == end)
     }
 
     /// A state from which the try can never end, if there is one.
     pub(in crate::engine) fn trap(&self) -> Option<usize> {
         let mut comes_from = vec![Vec::new(); self.len()];
         let mut ending =
-            Vec::from_iter((0..self.len()).filter(|&state| self.row(state).is_empty()));
+            Vec::from_iter((0..self.len()).filter(|&state| self.branches_of(state).is_empty()));
         for state in 0..self.len() {
-            for branch in self.row(state) {
-                match branch.target.place() {
-                    Place::State(next) => comes_from[next].push(state),
-                    Place::Exit(_) => ending.push(state),
+            for branch in self.branches_of(state) {
+                match branch.target.node() {
+                    Node::State(next) => comes_from[next].push(state),
+                    Node::Exit(_) => ending.push(state),
                 }
             }
         }

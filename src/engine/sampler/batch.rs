@@ -1,88 +1,90 @@
 //! A batch of particles that wait at the starts of segments. Each plays one segment before any plays a second.
 
 /// Some trials that came to a waypoint together.
-pub(super) enum Party<'a, T> {
+pub(super) enum ParticleGroup<'a, T> {
     /// So many, with the same totals.
-    Crowd(T, u32),
+    Equal(T, u32),
     /// Each with its own.
-    Stragglers(&'a [T]),
+    Single(&'a [T]),
 }
 
 #[derive(Clone, Copy)]
-enum Totals<T> {
+enum GroupTotals<T> {
     Shared(T),
     /// Where they start among the stragglers.
     From(u32),
 }
 
 struct Arrival<T> {
-    totals: Totals<T>,
+    totals: GroupTotals<T>,
     trials: u32,
     /// The one before it at the same waypoint.
-    after: u32,
+    previous: u32,
 }
 
-const NOBODY: u32 = u32::MAX;
+const NONE: u32 = u32::MAX;
 
 /// A long trial has thousands of waypoints with a few trials at each, so they all share two lists.
-pub(super) struct Wave<T> {
+pub(super) struct Batch<T> {
     /// Those that anybody waits for.
-    legs: Vec<u32>,
+    segments: Vec<u32>,
     /// For each leg of the route.
     last_arrivals: Vec<u32>,
     arrivals: Vec<Arrival<T>>,
-    stragglers: Vec<T>,
+    singles: Vec<T>,
 }
 
-impl<T: Copy> Wave<T> {
-    pub(super) fn new(legs: usize) -> Self {
+impl<T: Copy> Batch<T> {
+    pub(super) fn new(segments: usize) -> Self {
         Self {
-            legs: Vec::new(),
-            last_arrivals: vec![NOBODY; legs],
+            segments: Vec::new(),
+            last_arrivals: vec![NONE; segments],
             arrivals: Vec::new(),
-            stragglers: Vec::new(),
+            singles: Vec::new(),
         }
     }
 
     /// Room that stays empty is never touched, and growing into it would touch twice as much.
-    pub(super) fn make_room(&mut self, stragglers: usize) {
-        self.stragglers.reserve(stragglers);
+    pub(super) fn reserve(&mut self, singles: usize) {
+        self.singles.reserve(singles);
     }
 
     #[inline]
-    pub(super) fn add_a_crowd(&mut self, leg: u32, totals: T, trials: u32) {
-        self.add(leg, Totals::Shared(totals), trials);
+    pub(super) fn add_equal(&mut self, segment: u32, totals: T, trials: u32) {
+        self.add(segment, GroupTotals::Shared(totals), trials);
     }
 
     #[inline]
-    pub(super) fn add_stragglers(&mut self, leg: u32, totals: impl ExactSizeIterator<Item = T>) {
-        self.add(leg, Totals::From(self.stragglers.len() as u32), totals.len() as u32);
-        self.stragglers.extend(totals);
+    pub(super) fn add_singles(&mut self, segment: u32, totals: impl ExactSizeIterator<Item = T>) {
+        self.add(segment, GroupTotals::From(self.singles.len() as u32), totals.len() as u32);
+        self.singles.extend(totals);
     }
 
     #[inline]
-    fn add(&mut self, leg: u32, totals: Totals<T>, trials: u32) {
-        let after =
-            std::mem::replace(&mut self.last_arrivals[leg as usize], self.arrivals.len() as u32);
-        if after == NOBODY {
-            self.legs.push(leg);
+    fn add(&mut self, segment: u32, totals: GroupTotals<T>, trials: u32) {
+        let previous = std::mem::replace(
+            &mut self.last_arrivals[segment as usize],
+            self.arrivals.len() as u32,
+        );
+        if previous == NONE {
+            self.segments.push(segment);
         }
-        self.arrivals.push(Arrival { totals, trials, after });
+        self.arrivals.push(Arrival { totals, trials, previous });
     }
 
-    pub(super) fn legs(&self) -> &[u32] {
-        &self.legs
+    pub(super) fn segments(&self) -> &[u32] {
+        &self.segments
     }
 
     /// Those who wait for a leg.
     #[inline]
-    pub(super) fn parties(&self, leg: u32) -> impl Iterator<Item = Party<'_, T>> {
-        let last = self.arrivals.get(self.last_arrivals[leg as usize] as usize);
-        std::iter::successors(last, |arrival| self.arrivals.get(arrival.after as usize)).map(
+    pub(super) fn groups(&self, segment: u32) -> impl Iterator<Item = ParticleGroup<'_, T>> {
+        let last = self.arrivals.get(self.last_arrivals[segment as usize] as usize);
+        std::iter::successors(last, |arrival| self.arrivals.get(arrival.previous as usize)).map(
             |&Arrival { totals, trials, .. }| match totals {
-                Totals::Shared(totals) => Party::Crowd(totals, trials),
-                Totals::From(first) => {
-                    Party::Stragglers(&self.stragglers[first as usize..][..trials as usize])
+                GroupTotals::Shared(totals) => ParticleGroup::Equal(totals, trials),
+                GroupTotals::From(first) => {
+                    ParticleGroup::Single(&self.singles[first as usize..][..trials as usize])
                 }
             },
         )
@@ -90,8 +92,8 @@ impl<T: Copy> Wave<T> {
 
     /// Keeps its memory.
     pub(super) fn clear(&mut self) {
-        self.legs.drain(..).for_each(|leg| self.last_arrivals[leg as usize] = NOBODY);
+        self.segments.drain(..).for_each(|segment| self.last_arrivals[segment as usize] = NONE);
         self.arrivals.clear();
-        self.stragglers.clear();
+        self.singles.clear();
     }
 }

@@ -6,25 +6,25 @@
 use super::draws::Draws;
 use super::packing::Packed;
 use super::particles::Particles;
-use super::segment_graph::Route;
+use super::segment_graph::SegmentGraph;
 use super::{Forecast, Kernel, Path};
 use crate::dice::SeededDice;
-use crate::engine::direct::Rolling;
-use crate::engine::progress::{Pace, Watcher};
+use crate::engine::direct::DirectRolls;
+use crate::engine::progress::{ProgressMeter, Watcher};
 use crate::engine::{Ritual, StateGraph, Tally};
 use crate::error::Error;
 use rayon::prelude::*;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-enum Tables {
-    Route(Box<Route>),
-    None(Rolling),
+enum SamplingMethod {
+    Segments(Box<SegmentGraph>),
+    Direct(DirectRolls),
 }
 
 pub(crate) struct Sampler<'a> {
     ritual: &'a Ritual,
-    tables: Tables,
+    method: SamplingMethod,
     kernel: Kernel,
     seed: u64,
     /// The trials of a block.
@@ -44,20 +44,22 @@ impl<'a> Sampler<'a> {
     ) -> Self {
         let ritual = forecast.ritual;
         let graph = graph.filter(|graph| fastest < Path::Direct && forecast.repays(graph));
-        let route = graph
-            .and_then(|graph| Route::new(graph, &ritual.played_plan, fastest == Path::Cohorts));
+        let segments = graph.and_then(|graph| {
+            SegmentGraph::new(graph, &ritual.played_plan, fastest == Path::Cohorts)
+        });
         let block =
-            route.as_ref().map_or_else(|| forecast.block(), |route| route.block(forecast.trials));
-        let tables =
-            route.map_or(Tables::None(fastest.rolling()), |route| Tables::Route(route.into()));
-        Self { ritual, tables, kernel, seed, block, keeps_endings: false }
+            segments.as_ref().map_or_else(|| forecast.block(), |it| it.block(forecast.trials));
+        let method = segments.map_or(SamplingMethod::Direct(fastest.rolls()), |graph| {
+            SamplingMethod::Segments(graph.into())
+        });
+        Self { ritual, method, kernel, seed, block, keeps_endings: false }
     }
 
     pub(crate) fn path(&self) -> Path {
-        match &self.tables {
-            Tables::Route(route) if route.is_whole => Path::Cohorts,
-            Tables::Route(_) => Path::Particles,
-            Tables::None(_) => Path::Direct,
+        match &self.method {
+            SamplingMethod::Segments(graph) if graph.is_one_segment => Path::Cohorts,
+            SamplingMethod::Segments(_) => Path::Particles,
+            SamplingMethod::Direct(_) => Path::Direct,
         }
     }
 
@@ -75,7 +77,7 @@ impl<'a> Sampler<'a> {
                 .take_while(|&first| first < end)
                 .flat_map(|first| first..(first + run).min(end));
             let blocks = blocks.map(|block| (block, (trials.end - block * size).min(size) as u32));
-            self.play_blocks(blocks, &mut Pace::new(watcher))
+            self.play_blocks(blocks, &mut ProgressMeter::new(watcher))
         };
         (0..workers)
             .into_par_iter()
@@ -86,27 +88,27 @@ impl<'a> Sampler<'a> {
     fn play_blocks(
         &self,
         mut blocks: impl Iterator<Item = (u64, u32)>,
-        pace: &mut Pace,
+        meter: &mut ProgressMeter,
     ) -> Result<Tally, Error> {
         let mut tally = Tally::new(self.keeps_endings);
         let drawing = |(block, trials)| (Draws::new(self.kernel, self.seed, block), trials);
-        match &self.tables {
-            Tables::Route(route) if route.packing.bits <= u32::BITS => {
-                Particles::<u32>::new(route).play(blocks.map(drawing), &mut tally, pace)
+        match &self.method {
+            SamplingMethod::Segments(graph) if graph.packing.bits <= u32::BITS => {
+                Particles::<u32>::new(graph).play(blocks.map(drawing), &mut tally, meter)
             }
-            Tables::Route(route) if route.packing.bits <= u64::BITS => {
-                Particles::<u64>::new(route).play(blocks.map(drawing), &mut tally, pace)
+            SamplingMethod::Segments(graph) if graph.packing.bits <= u64::BITS => {
+                Particles::<u64>::new(graph).play(blocks.map(drawing), &mut tally, meter)
             }
-            Tables::Route(route) => {
-                Particles::<Packed>::new(route).play(blocks.map(drawing), &mut tally, pace)
+            SamplingMethod::Segments(graph) => {
+                Particles::<Packed>::new(graph).play(blocks.map(drawing), &mut tally, meter)
             }
-            Tables::None(rolling) => blocks.try_for_each(|(block, trials)| {
-                let (Ritual { machine, played_plan, .. }, dice) =
+            SamplingMethod::Direct(rolls) => blocks.try_for_each(|(block, trials)| {
+                let (Ritual { rules, played_plan, .. }, dice) =
                     (self.ritual, SeededDice::new(self.seed, block));
-                machine.play(played_plan, dice, *rolling, trials, &mut tally, pace)
+                rules.play(played_plan, dice, *rolls, trials, &mut tally, meter)
             }),
         }?;
-        pace.report()?;
+        meter.report()?;
         Ok(tally)
     }
 }

@@ -6,29 +6,29 @@ use rayon::prelude::*;
 
 /// Few enough to stay in the first-level cache.
 const ROUNDS: usize = 127;
-const BATCH: usize = ROUNDS * ROUND;
+const BUFFER_BYTES: usize = ROUNDS * ROUND;
 
 #[repr(align(64))]
-struct Batch([Round; ROUNDS]);
+struct DrawBuffer([Round; ROUNDS]);
 
 pub(super) struct Draws {
     streams: Streams,
-    batch: Batch,
+    buffer: DrawBuffer,
     /// In rounds.
     used: usize,
-    lots: SeededDice,
+    shuffler: SeededDice,
     /// How many steps have been drawn for.
     pub(super) taken: u64,
 }
 
 impl Draws {
     pub(super) fn new(kernel: Kernel, seed: u64, block: u64) -> Self {
-        let [streams @ .., lots] = SeededDice::states::<{ STREAMS + 1 }>(seed, block);
+        let [streams @ .., shuffler] = SeededDice::states::<{ STREAMS + 1 }>(seed, block);
         Self {
             streams: Streams::new(kernel, &streams),
-            batch: Batch([[0; ROUND]; ROUNDS]),
+            buffer: DrawBuffer([[0; ROUND]; ROUNDS]),
             used: ROUNDS,
-            lots: SeededDice::from_state(lots),
+            shuffler: SeededDice::from_state(shuffler),
             taken: 0,
         }
     }
@@ -37,7 +37,7 @@ impl Draws {
     #[inline]
     fn claim(&mut self, most: usize) -> (std::ops::Range<usize>, usize) {
         if self.used == ROUNDS {
-            self.streams.fill(&mut self.batch.0);
+            self.streams.fill(&mut self.buffer.0);
             self.used = 0;
         }
         let rounds = self.used..ROUNDS.min(self.used + most.div_ceil(ROUND));
@@ -46,19 +46,19 @@ impl Draws {
         (rounds, wanted)
     }
 
-    fn batch(&mut self) -> &[Round] {
-        let (rounds, _) = self.claim(BATCH);
-        &self.batch.0[rounds]
+    fn buffer(&mut self) -> &[Round] {
+        let (rounds, _) = self.claim(BUFFER_BYTES);
+        &self.buffer.0[rounds]
     }
 
-    /// Draws a ticket for each of `trials`, and counts those that fall below each cut.
-    pub(super) fn count_below(&mut self, mut trials: usize, cuts: &[i8], counts: &mut [u32]) {
+    /// Draws a ticket for each of `trials`, and counts those that fall below each threshold.
+    pub(super) fn count_below(&mut self, mut trials: usize, thresholds: &[i8], counts: &mut [u32]) {
         while trials > 0 {
             let (rounds, wanted) = self.claim(trials);
-            let rounds = &mut self.batch.0[rounds];
+            let rounds = &mut self.buffer.0[rounds];
             // What is left of the last round is put below no cut.
             rounds.as_flattened_mut()[wanted..].fill(i8::MAX as u8);
-            self.streams.count_below(rounds, cuts, counts);
+            self.streams.count_below(rounds, thresholds, counts);
             trials -= wanted;
         }
     }
@@ -69,7 +69,7 @@ impl Draws {
         let mut bytes = trials * size_of::<u32>();
         while bytes > 0 {
             let (rounds, wanted) = self.claim(bytes);
-            let (words, _) = self.batch.0[rounds].as_flattened()[..wanted].as_chunks();
+            let (words, _) = self.buffer.0[rounds].as_flattened()[..wanted].as_chunks();
             words.iter().for_each(|&word| take(u32::from_le_bytes(word)));
             bytes -= wanted;
         }
@@ -77,9 +77,9 @@ impl Draws {
 
     /// Puts some trials in a random order, but for the order among the first so many.
     #[inline(never)]
-    pub(super) fn pick_by_lot<Trial>(&mut self, trials: &mut [Trial], unpicked: usize) {
+    pub(super) fn shuffle<T>(&mut self, trials: &mut [T], unpicked: usize) {
         for last in (unpicked..trials.len()).rev() {
-            trials.swap(last, self.lots.die(last as u32 + 1) as usize - 1);
+            trials.swap(last, self.shuffler.die(last as u32 + 1) as usize - 1);
         }
     }
 }
@@ -88,11 +88,14 @@ impl Kernel {
     /// Makes about so many draws on all threads, and plays nothing: the ceiling in the benchmarks.
     #[doc(hidden)]
     pub fn only_generate(self, draws: u64) -> u32 {
-        const BATCHES: u64 = 1024;
+        const BUFFERS: u64 = 1024;
         let block = |block| {
             let mut draws = Draws::new(self, 1, block);
-            (0..BATCHES).fold(0, |bits, _| bits ^ u32::from(draws.batch()[0][0]))
+            (0..BUFFERS).fold(0, |bits, _| bits ^ u32::from(draws.buffer()[0][0]))
         };
-        (0..draws / BATCHES / BATCH as u64).into_par_iter().map(block).reduce(|| 0, |a, b| a ^ b)
+        (0..draws / BUFFERS / BUFFER_BYTES as u64)
+            .into_par_iter()
+            .map(block)
+            .reduce(|| 0, |a, b| a ^ b)
     }
 }

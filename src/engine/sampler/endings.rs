@@ -1,7 +1,7 @@
 //! Counting how particles ended. Their totals stay packed until the counts go to a [`Tally`].
 
-use super::packing::{Packed, Totals};
-use super::segment_graph::Route;
+use super::packing::{Packed, PackedWord};
+use super::segment_graph::SegmentGraph;
 use crate::engine::{MOST_ENDINGS, Tally};
 use hashbrown::HashTable;
 
@@ -9,19 +9,19 @@ use hashbrown::HashTable;
 const MOST_HELD: usize = 1 << 19;
 
 /// For each outcome of a last try, the trials that have ended with the same totals.
-pub(super) struct Endings<T>(Vec<HashTable<(T, u64)>>);
+pub(super) struct PackedEndings<T>(Vec<HashTable<(T, u64)>>);
 
 /// Totals may differ only in their highest bits, which a plain product would not carry down.
 #[inline(always)]
-fn hash(totals: impl Totals) -> u64 {
+fn hash(totals: impl PackedWord) -> u64 {
     let totals: Packed = totals.into();
     let product = u128::from(totals as u64 ^ (totals >> 64) as u64) * 0x9E37_79B9_7F4A_7C15;
     product as u64 ^ (product >> 64) as u64
 }
 
-impl<T: Totals> Endings<T> {
-    pub(super) fn new(route: &Route) -> Self {
-        Self(vec![HashTable::new(); route.outcomes.len()])
+impl<T: PackedWord> PackedEndings<T> {
+    pub(super) fn new(graph: &SegmentGraph) -> Self {
+        Self(vec![HashTable::new(); graph.outcomes.len()])
     }
 
     /// So many trials have ended with each of these totals.
@@ -40,14 +40,14 @@ impl<T: Totals> Endings<T> {
         self.0.iter().map(HashTable::len).sum::<usize>() > MOST_HELD
     }
 
-    pub(super) fn empty_into(&mut self, tally: &mut Tally, route: &Route) {
+    pub(super) fn empty_into(&mut self, tally: &mut Tally, graph: &SegmentGraph) {
         if self.0.iter().any(|endings| endings.len() > MOST_ENDINGS) {
             tally.keep_only_histograms();
         }
-        for (&last, endings) in route.outcomes.iter().zip(&mut self.0) {
+        for (&last, endings) in graph.outcomes.iter().zip(&mut self.0) {
             for (totals, trials) in endings.drain() {
-                let totals = route.packing.unpack(totals.into());
-                tally.add(route.packing.final_outcome(last, &totals), &totals, trials);
+                let totals = graph.packing.unpack(totals.into());
+                tally.add(graph.packing.final_outcome(last, &totals), &totals, trials);
             }
         }
     }

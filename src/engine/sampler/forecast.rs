@@ -4,14 +4,14 @@
 //! clock is read, so every machine makes the same choice.
 
 use crate::dice::SeededDice;
-use crate::engine::direct::Rolling;
+use crate::engine::direct::DirectRolls;
 use crate::engine::{Ritual, StateGraph, WorkLimit};
 use crate::error::Error;
 use std::cell::OnceCell;
 use std::sync::Arc;
 
 /// Listing that takes no more than this many steps, under a millisecond, is always worth it.
-const TRIFLE: u64 = 2_000;
+const ALWAYS_WORTH_IT: u64 = 2_000;
 /// The forecast starts no trial after so many trials or steps, and gives up on one that is this long.
 const MOST_TRIALS: u64 = 64;
 const MOST_STEPS: u64 = 1_000;
@@ -44,9 +44,9 @@ impl<'a> Forecast<'a> {
     /// At most the steps of a block.
     pub(crate) fn steps_a_trial(&self) -> u64 {
         *self.steps_a_trial.get_or_init(|| {
-            let (Ritual { machine, played_plan, .. }, dice) =
+            let (Ritual { rules, played_plan, .. }, dice) =
                 (self.ritual, SeededDice::new(0, BLOCK));
-            let mut trial = machine.trials(*played_plan, dice, Rolling::Whole, LONGEST_TRIAL);
+            let mut trial = rules.trials(*played_plan, dice, DirectRolls::FromOdds, LONGEST_TRIAL);
             let (mut trials, mut steps) = (0, 0);
             while trials < MOST_TRIALS && steps < MOST_STEPS {
                 steps += trial().map_or(STEPS_IN_A_BLOCK, |played| played.steps);
@@ -56,19 +56,22 @@ impl<'a> Forecast<'a> {
         })
     }
 
-    fn steps_for_a_table(&self) -> u64 {
+    fn steps_for_exploring(&self) -> u64 {
         self.trials.saturating_mul(self.steps_a_trial()).min(self.most_steps) / SHARE
     }
 
     pub(super) fn repays(&self, graph: &StateGraph) -> bool {
-        graph.steps_to_explore <= TRIFLE || graph.steps_to_explore <= self.steps_for_a_table()
+        graph.steps_to_explore <= ALWAYS_WORTH_IT
+            || graph.steps_to_explore <= self.steps_for_exploring()
     }
 
     /// Lists the states, and gives up as soon as the sample would not repay them.
     pub(crate) fn explore(&self) -> Result<Option<Arc<StateGraph>>, Error> {
         let within = |steps| self.ritual.explore(WorkLimit::QUICK.with_steps_up_to(steps));
-        match within(TRIFLE)? {
-            None if self.steps_for_a_table() > TRIFLE => within(self.steps_for_a_table()),
+        match within(ALWAYS_WORTH_IT)? {
+            None if self.steps_for_exploring() > ALWAYS_WORTH_IT => {
+                within(self.steps_for_exploring())
+            }
             graph => Ok(graph),
         }
     }

@@ -1,20 +1,20 @@
 //! A view of the state graph in which each branch's gain is packed into one integer.
 
 use super::packing::{Packed, Packing};
-use crate::engine::graph::Place;
+use crate::engine::graph::Node;
 use crate::engine::{Branch, Numbered, OutcomeId, Plan, StateGraph};
 
 /// Where some branches take a trial.
-pub(super) struct Move {
+pub(super) struct PackedBranch {
     pub(super) gain: Packed,
     /// `None` if the trial cannot go on.
     pub(super) next: Option<u32>,
-    /// Among [`Moves::outcomes`], if a try ends here.
+    /// Among [`PackedGraph::outcomes`], if a try ends here.
     pub(super) outcome: Option<u32>,
 }
 
-pub(super) struct Moves<'a> {
-    pub(super) states: &'a StateGraph,
+pub(super) struct PackedGraph<'a> {
+    pub(super) graph: &'a StateGraph,
     pub(super) packing: Packing,
     pub(super) outcomes: Vec<OutcomeId>,
     /// For each exit.
@@ -22,28 +22,28 @@ pub(super) struct Moves<'a> {
     gains: Vec<Packed>,
 }
 
-impl<'a> Moves<'a> {
+impl<'a> PackedGraph<'a> {
     /// `None` if the totals can outgrow their bits.
-    pub(super) fn new(states: &'a StateGraph, plan: &Plan) -> Option<Self> {
-        let (packing, mut outcomes) = (Packing::new(states, plan)?, Numbered::default());
-        let gains = states.gains.iter().map(|gain| packing.pack(gain)).collect();
+    pub(super) fn new(graph: &'a StateGraph, plan: &Plan) -> Option<Self> {
+        let (packing, mut outcomes) = (Packing::new(graph, plan)?, Numbered::default());
+        let gains = graph.gains.iter().map(|gain| packing.pack(gain)).collect();
         let outcome_numbers =
-            states.exits.iter().map(|exit| outcomes.number(&exit.outcome).0).collect();
-        Some(Self { states, packing, outcomes: outcomes.items, outcome_numbers, gains })
+            graph.exits.iter().map(|exit| outcomes.number(&exit.outcome).0).collect();
+        Some(Self { graph, packing, outcomes: outcomes.items, outcome_numbers, gains })
     }
 
     /// For a trial that has gained so much on its way to the branch.
     #[inline]
-    pub(super) fn along(&self, branch: &Branch, gained: Packed) -> Move {
+    pub(super) fn along(&self, branch: &Branch, gained: Packed) -> PackedBranch {
         let gain = gained + self.gains[branch.gain as usize];
-        let (next, outcome) = match branch.target.place() {
-            Place::State(next) => (Some(next as u32), None),
-            Place::Exit(exit) => (self.states.exits[exit].next, Some(self.outcome_numbers[exit])),
+        let (next, outcome) = match branch.target.node() {
+            Node::State(next) => (Some(next as u32), None),
+            Node::Exit(exit) => (self.graph.exits[exit].next, Some(self.outcome_numbers[exit])),
         };
-        let next = next.filter(|_| !self.packing.is_over(self.packing.fresh + gain));
+        let next = next.filter(|_| !self.packing.is_over(self.packing.initial + gain));
         // One trial in 1e15 gets past the states that were followed, and starts its try again.
-        let next =
-            next.map(|next| if self.states.row(next as usize).is_empty() { 0 } else { next });
-        Move { gain, next, outcome }
+        let next = next
+            .map(|next| if self.graph.branches_of(next as usize).is_empty() { 0 } else { next });
+        PackedBranch { gain, next, outcome }
     }
 }

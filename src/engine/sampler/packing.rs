@@ -8,7 +8,7 @@ use std::ops::{Add, BitOr};
 pub(super) type Packed = u128;
 
 /// [`Packed`], or as much of it as a ritual needs. The narrower, the more trials the cache holds.
-pub(super) trait Totals:
+pub(super) trait PackedWord:
     Copy + Default + 'static + Eq + Hash + Add<Output = Self> + BitOr<Output = Self> + Into<Packed>
 {
     fn of(packed: Packed) -> Self;
@@ -16,7 +16,7 @@ pub(super) trait Totals:
 
 macro_rules! totals {
     ($($width:ty),*) => {$(
-        impl Totals for $width {
+        impl PackedWord for $width {
             #[inline(always)]
             fn of(packed: Packed) -> Self {
                 packed as Self
@@ -29,43 +29,43 @@ totals!(u32, u64, Packed);
 
 pub(super) struct Packing {
     plan: Plan,
-    fields: [Field; SLOTS],
+    fields: [BitField; SLOTS],
     pub(super) bits: u32,
     /// A trial's totals at its start. Its two counts start as far below a power of two as the plan lets them rise.
-    pub(super) fresh: Packed,
+    pub(super) initial: Packed,
     /// The bits of those powers: once either is set, the plan is over.
     over: Packed,
 }
 
 #[derive(Clone, Copy, Default)]
-struct Field {
+struct BitField {
     shift: u32,
     bits: u32,
     unit: i64,
 }
 
 impl Packing {
-    pub(super) fn new(states: &StateGraph, plan: &Plan) -> Option<Self> {
-        if states.gains.iter().flat_map(|gain| gain.0).any(|ticks| ticks < 0) {
+    pub(super) fn new(graph: &StateGraph, plan: &Plan) -> Option<Self> {
+        if graph.gains.iter().flat_map(|gain| gain.0).any(|ticks| ticks < 0) {
             return None;
         }
-        let most = states.most_followed(plan)?;
-        let mut fields = [Field::default(); SLOTS];
-        let (mut shift, mut fresh, mut over) = (0, 0, 0);
+        let most = graph.most_explored(plan)?;
+        let mut fields = [BitField::default(); SLOTS];
+        let (mut shift, mut initial, mut over) = (0, 0, 0);
         // No count ends a trial that is played whole.
         let counts = if plan.is_whole { &[][..] } else { &[plan.successes, plan.tries] };
         for slot in 0..SLOTS {
             let (unit, most) = match counts.get(slot) {
                 Some(&count) => {
                     let power = count.next_power_of_two();
-                    fresh |= Packed::from(power - count) << shift;
+                    initial |= Packed::from(power - count) << shift;
                     over |= Packed::from(power) << shift;
                     // Successes never pass their goal, and tries never pass theirs.
                     (MetricId::TRIES.ticks(1.0), power.into())
                 }
                 None if slot == MetricId::UNSAMPLED.slot() => (i64::MAX, 0),
                 None => {
-                    let unit = states.common_unit(slot).max(1);
+                    let unit = graph.common_unit(slot).max(1);
                     (unit, Some(most.0[slot]).filter(|&most| most < i64::MAX)? / unit)
                 }
             };
@@ -73,15 +73,15 @@ impl Packing {
             let is_alike = |&other: &usize| {
                 let in_units =
                     |gain: &Ledger| gain.0[other] / fields[other].unit == gain.0[slot] / unit;
-                fields[other].bits > 0 && most > 0 && states.gains.iter().all(in_units)
+                fields[other].bits > 0 && most > 0 && graph.gains.iter().all(in_units)
             };
             fields[slot] = match (counts.len()..slot).find(is_alike) {
-                Some(other) => Field { unit, ..fields[other] },
-                None => Field { shift, bits: i64::BITS - most.leading_zeros(), unit },
+                Some(other) => BitField { unit, ..fields[other] },
+                None => BitField { shift, bits: i64::BITS - most.leading_zeros(), unit },
             };
             shift = shift.max(fields[slot].shift + fields[slot].bits);
         }
-        (shift < Packed::BITS).then_some(Self { plan: *plan, fields, bits: shift, fresh, over })
+        (shift < Packed::BITS).then_some(Self { plan: *plan, fields, bits: shift, initial, over })
     }
 
     pub(super) fn tries(&self) -> u32 {
@@ -89,7 +89,7 @@ impl Packing {
     }
 
     #[inline(always)]
-    pub(super) fn is_over(&self, totals: impl Totals) -> bool {
+    pub(super) fn is_over(&self, totals: impl PackedWord) -> bool {
         totals.into() & self.over != 0
     }
 
@@ -101,7 +101,7 @@ impl Packing {
     }
 
     pub(super) fn unpack(&self, totals: Packed) -> Ledger {
-        let (mut ledger, gained) = (Ledger::default(), totals - self.fresh);
+        let (mut ledger, gained) = (Ledger::default(), totals - self.initial);
         for (total, field) in ledger.0.iter_mut().zip(&self.fields).filter(|it| it.1.bits > 0) {
             *total = ((gained >> field.shift) as u64 & ((1 << field.bits) - 1)) as i64 * field.unit;
         }

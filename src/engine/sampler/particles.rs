@@ -4,47 +4,47 @@
 //! the same state are pooled, since the rules never read a total. The pool plays the segment as
 //! cohorts, and a random shuffle then gives each path that was played to exactly one particle.
 
-use super::batch::{Party, Wave};
+use super::batch::{Batch, ParticleGroup};
 use super::draws::Draws;
-use super::endings::Endings;
-use super::packing::Totals;
-use super::segment::{End, Leg, Onward};
-use super::segment_graph::Route;
-use crate::engine::progress::Pace;
+use super::endings::PackedEndings;
+use super::packing::PackedWord;
+use super::segment::{NextSegment, Segment, SegmentEnd};
+use super::segment_graph::SegmentGraph;
+use crate::engine::progress::ProgressMeter;
 use crate::engine::{Tally, WeightMap};
 use crate::error::Error;
 
 /// One thread's trials.
 pub(super) struct Particles<'a, T> {
-    route: &'a Route,
+    graph: &'a SegmentGraph,
     /// Those still within this try or step, and those who wait for all to finish it.
     /// So most who come to a waypoint set out together.
-    within: Wave<T>,
-    beyond: Wave<T>,
-    endings: Endings<T>,
+    within: Batch<T>,
+    beyond: Batch<T>,
+    endings: PackedEndings<T>,
     /// Of this block: the trials, and the tries.
     ended: u64,
     tried: u64,
     // These are kept for their memory.
     cohort_sizes: Vec<u32>,
-    ends: Vec<(&'a End, u32)>,
-    crowds: WeightMap<T, u32>,
-    band: Vec<T>,
+    ends: Vec<(&'a SegmentEnd, u32)>,
+    equal_groups: WeightMap<T, u32>,
+    pool: Vec<T>,
 }
 
-impl<'a, T: Totals> Particles<'a, T> {
-    pub(super) fn new(route: &'a Route) -> Self {
+impl<'a, T: PackedWord> Particles<'a, T> {
+    pub(super) fn new(graph: &'a SegmentGraph) -> Self {
         Self {
-            route,
-            within: Wave::new(route.legs.len()),
-            beyond: Wave::new(route.legs.len()),
-            endings: Endings::new(route),
+            graph,
+            within: Batch::new(graph.segments.len()),
+            beyond: Batch::new(graph.segments.len()),
+            endings: PackedEndings::new(graph),
             ended: 0,
             tried: 0,
-            cohort_sizes: vec![0; route.legs.iter().map(Leg::cohorts).max().unwrap_or(0)],
+            cohort_sizes: vec![0; graph.segments.iter().map(Segment::len).max().unwrap_or(0)],
             ends: Vec::new(),
-            crowds: WeightMap::default(),
-            band: Vec::new(),
+            equal_groups: WeightMap::default(),
+            pool: Vec::new(),
         }
     }
 
@@ -52,133 +52,140 @@ impl<'a, T: Totals> Particles<'a, T> {
         mut self,
         blocks: impl Iterator<Item = (Draws, u32)>,
         tally: &mut Tally,
-        pace: &mut Pace,
+        meter: &mut ProgressMeter,
     ) -> Result<(), Error> {
-        let mut wave = Wave::new(self.route.legs.len());
+        let mut batch = Batch::new(self.graph.segments.len());
         for (mut draws, trials) in blocks {
-            if !self.route.is_whole {
-                wave.make_room(trials as usize);
-                self.beyond.make_room(trials as usize);
+            if !self.graph.is_one_segment {
+                batch.reserve(trials as usize);
+                self.beyond.reserve(trials as usize);
             }
-            wave.add_a_crowd(0, T::of(self.route.packing.fresh), trials);
-            self.play_a_block(&mut wave, trials.into(), &mut draws, pace)?;
+            batch.add_equal(0, T::of(self.graph.packing.initial), trials);
+            self.play_a_block(&mut batch, trials.into(), &mut draws, meter)?;
             tally.steps += draws.taken;
             if self.endings.are_many() {
-                self.endings.empty_into(tally, self.route);
+                self.endings.empty_into(tally, self.graph);
             }
         }
-        self.endings.empty_into(tally, self.route);
+        self.endings.empty_into(tally, self.graph);
         Ok(())
     }
 
     fn play_a_block(
         &mut self,
-        wave: &mut Wave<T>,
+        batch: &mut Batch<T>,
         trials: u64,
         draws: &mut Draws,
-        pace: &mut Pace,
+        meter: &mut ProgressMeter,
     ) -> Result<(), Error> {
         (self.ended, self.tried) = (0, 0);
         let (mut trials_told, mut steps_told) = (0, 0);
-        while !wave.legs().is_empty() {
-            for &leg in wave.legs() {
-                self.lead(&self.route.legs[leg as usize], wave.parties(leg), draws);
+        while !batch.segments().is_empty() {
+            for &segment in batch.segments() {
+                self.advance(&self.graph.segments[segment as usize], batch.groups(segment), draws);
             }
-            wave.clear();
-            let is_through = self.within.legs().is_empty();
-            std::mem::swap(wave, if is_through { &mut self.beyond } else { &mut self.within });
+            batch.clear();
+            let is_through = self.within.segments().is_empty();
+            std::mem::swap(batch, if is_through { &mut self.beyond } else { &mut self.within });
 
             // A block's trials may all last to its end, so their tries count too.
-            let done = self.ended.max(self.tried / u64::from(self.route.packing.tries()));
-            pace.played(done - trials_told, 1 + draws.taken - steps_told)?;
+            let done = self.ended.max(self.tried / u64::from(self.graph.packing.tries()));
+            meter.played(done - trials_told, 1 + draws.taken - steps_told)?;
             (trials_told, steps_told) = (done, draws.taken);
         }
-        pace.played(trials - trials_told, trials)
+        meter.played(trials - trials_told, trials)
     }
 
-    fn lead<'w>(
+    fn advance<'w>(
         &mut self,
-        leg: &'a Leg,
-        parties: impl Iterator<Item = Party<'w, T>>,
+        segment: &'a Segment,
+        groups: impl Iterator<Item = ParticleGroup<'w, T>>,
         draws: &mut Draws,
     ) {
-        let mut crowds = std::mem::take(&mut self.crowds);
-        for party in parties {
-            match party {
-                Party::Crowd(totals, trials) => *crowds.weight_of(&totals) += trials,
-                Party::Stragglers(totals) => self.straggle(leg, totals.iter().copied(), draws),
+        let mut equal_groups = std::mem::take(&mut self.equal_groups);
+        for group in groups {
+            match group {
+                ParticleGroup::Equal(totals, trials) => *equal_groups.weight_of(&totals) += trials,
+                ParticleGroup::Single(totals) => {
+                    self.add_to_the_pool(segment, totals.iter().copied(), draws)
+                }
             }
         }
-        for (&totals, &mut trials) in crowds.each_mut() {
-            if trials as usize >= leg.fewest_trials() {
-                self.lead_a_crowd(leg, totals, trials, draws);
+        for (&totals, &mut trials) in equal_groups.each_mut() {
+            if trials as usize >= segment.fewest_trials() {
+                self.advance_equal(segment, totals, trials, draws);
             } else {
-                self.straggle(leg, std::iter::repeat_n(totals, trials as usize), draws);
+                self.add_to_the_pool(segment, std::iter::repeat_n(totals, trials as usize), draws);
             }
         }
-        self.lead_the_band(leg, draws);
-        crowds.clear();
-        self.crowds = crowds;
+        self.advance_the_pool(segment, draws);
+        equal_groups.clear();
+        self.equal_groups = equal_groups;
     }
 
     #[inline]
-    fn straggle(
+    fn add_to_the_pool(
         &mut self,
-        leg: &'a Leg,
-        stragglers: impl ExactSizeIterator<Item = T>,
+        segment: &'a Segment,
+        singles: impl ExactSizeIterator<Item = T>,
         draws: &mut Draws,
     ) {
-        if self.band.len() + stragglers.len() > leg.band() {
-            self.lead_the_band(leg, draws);
+        if self.pool.len() + singles.len() > segment.pool_size() {
+            self.advance_the_pool(segment, draws);
         }
-        self.band.extend(stragglers);
+        self.pool.extend(singles);
     }
 
     /// Gives [`Self::ends`], with the trials that come to each.
-    fn play_a_leg(&mut self, leg: &'a Leg, trials: u32, draws: &mut Draws) -> Vec<(&'a End, u32)> {
+    fn play_a_segment(
+        &mut self,
+        segment: &'a Segment,
+        trials: u32,
+        draws: &mut Draws,
+    ) -> Vec<(&'a SegmentEnd, u32)> {
         let mut ends = std::mem::take(&mut self.ends);
         ends.clear();
-        leg.play(trials, &self.route.splits, draws, &mut self.cohort_sizes, &mut ends);
+        segment.play(trials, &self.graph.tables, draws, &mut self.cohort_sizes, &mut ends);
         ends
     }
 
-    fn lead_a_crowd(&mut self, leg: &'a Leg, before: T, trials: u32, draws: &mut Draws) {
-        let ends = self.play_a_leg(leg, trials, draws);
+    fn advance_equal(&mut self, segment: &'a Segment, before: T, trials: u32, draws: &mut Draws) {
+        let ends = self.play_a_segment(segment, trials, draws);
         for &(end, trials) in &ends {
             let totals = before + T::of(end.gain);
             self.tried += u64::from(end.outcome.map_or(0, |_| trials));
-            match end.onward.filter(|_| !self.route.packing.is_over(totals)) {
-                Some(onward) => self.wave(onward).add_a_crowd(onward.leg, totals, trials),
+            match end.onward.filter(|_| !self.graph.packing.is_over(totals)) {
+                Some(onward) => self.batch(onward).add_equal(onward.segment, totals, trials),
                 None => self.finish(end, &[before], trials),
             }
         }
         self.ends = ends;
     }
 
-    fn lead_the_band(&mut self, leg: &'a Leg, draws: &mut Draws) {
-        if self.band.is_empty() {
+    fn advance_the_pool(&mut self, segment: &'a Segment, draws: &mut Draws) {
+        if self.pool.is_empty() {
             return;
         }
-        let mut band = std::mem::take(&mut self.band);
-        let mut ends = self.play_a_leg(leg, band.len() as u32, draws);
+        let mut pool = std::mem::take(&mut self.pool);
+        let mut ends = self.play_a_segment(segment, pool.len() as u32, draws);
         // Those whom no lot picks have come to the commonest end.
         let commonest = (0..ends.len()).max_by_key(|&end| ends[end].1).unwrap_or_default();
         ends.swap(0, commonest);
-        draws.pick_by_lot(&mut band, ends[0].1 as usize);
-        let mut rest = band.as_mut_slice();
+        draws.shuffle(&mut pool, ends[0].1 as usize);
+        let mut rest = pool.as_mut_slice();
         for &(end, trials) in &ends {
             self.tried += u64::from(end.outcome.map_or(0, |_| trials));
             self.arrive(end, rest.split_off_mut(..trials as usize).unwrap_or_default());
         }
-        band.clear();
-        (self.band, self.ends) = (band, ends);
+        pool.clear();
+        (self.pool, self.ends) = (pool, ends);
     }
 
     /// Stragglers that set out with these totals have come to one end of their leg.
     #[inline]
-    fn arrive(&mut self, end: &End, mut trials: &mut [T]) {
+    fn arrive(&mut self, end: &SegmentEnd, mut trials: &mut [T]) {
         let Some(onward) = end.onward else { return self.finish(end, trials, 1) };
-        let (packing, gain) = (&self.route.packing, T::of(end.gain));
+        let (packing, gain) = (&self.graph.packing, T::of(end.gain));
         let any = || trials.iter().fold(T::default(), |any, &before| any | (before + gain));
         if end.outcome.is_some() && packing.is_over(any()) {
             let mut over = 0;
@@ -189,18 +196,18 @@ impl<'a, T: Totals> Particles<'a, T> {
             self.finish(end, trials.split_off_mut(..over).unwrap_or_default(), 1);
         }
         if !trials.is_empty() {
-            self.wave(onward).add_stragglers(onward.leg, trials.iter().map(|&it| it + gain));
+            self.batch(onward).add_singles(onward.segment, trials.iter().map(|&it| it + gain));
         }
     }
 
     #[inline]
-    fn wave(&mut self, onward: Onward) -> &mut Wave<T> {
+    fn batch(&mut self, onward: NextSegment) -> &mut Batch<T> {
         if onward.is_within { &mut self.within } else { &mut self.beyond }
     }
 
     /// So many trials that set out with each of these totals have ended.
     #[inline]
-    fn finish(&mut self, end: &End, before: &[T], trials: u32) {
+    fn finish(&mut self, end: &SegmentEnd, before: &[T], trials: u32) {
         let (Some(outcome), gain) = (end.outcome, T::of(end.gain)) else { return };
         self.endings.add(outcome, before.iter().map(|&before| before + gain), trials.into());
         self.ended += before.len() as u64 * u64::from(trials);

@@ -1,6 +1,6 @@
 //! The three ways in which the sampler can play trials.
 
-use crate::engine::direct::Rolling;
+use crate::engine::direct::DirectRolls;
 
 /// A way of playing trials. All three play the same rules with the same odds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -16,7 +16,7 @@ pub enum Path {
 
 impl Path {
     /// Says how trials that are played directly make their rolls, when this path was asked for.
-    pub(super) fn rolling(self) -> Rolling {
-        if self == Self::Direct { Rolling::DieByDie } else { Rolling::Whole }
+    pub(super) fn rolls(self) -> DirectRolls {
+        if self == Self::Direct { DirectRolls::DieByDie } else { DirectRolls::FromOdds }
     }
 }

@@ -4,9 +4,9 @@
 
 use super::{Forecast, Path};
 use crate::dice::{AliasTables, SeededDice};
-use crate::engine::direct::Played;
-use crate::engine::graph::Place;
-use crate::engine::tally::Recent;
+use crate::engine::direct::FinishedTrial;
+use crate::engine::graph::Node;
+use crate::engine::tally::EndingCache;
 use crate::engine::{Branch, Counts, Ledger, Ritual, StateGraph, Tally};
 
 const MOST_CASTERS: u64 = 100_000;
@@ -39,11 +39,10 @@ pub(crate) fn sample(
     seed: u64,
     unit: SampleUnit,
 ) -> Option<Counts> {
-    let (Ritual { machine, played_plan, .. }, dice) =
-        (forecast.ritual, SeededDice::new(seed, BLOCK));
+    let (Ritual { rules, played_plan, .. }, dice) = (forecast.ritual, SeededDice::new(seed, BLOCK));
     let mut caster = match graph.filter(|graph| path < Path::Direct && forecast.repays(graph)) {
-        Some(graph) => Box::new(on_table(graph, dice)),
-        None => machine.trials(*played_plan, dice, path.rolling(), MOST_STEPS_EACH),
+        Some(graph) => Box::new(on_the_graph(graph, dice)),
+        None => rules.trials(*played_plan, dice, path.rolls(), MOST_STEPS_EACH),
     };
     let tally = match unit {
         SampleUnit::Caster => gather(forecast.trials, caster),
@@ -52,7 +51,7 @@ pub(crate) fn sample(
     Some(tally?.counts(&forecast.ritual.sheet))
 }
 
-fn until_one_succeeds(mut caster: impl FnMut() -> Option<Played>) -> Option<Played> {
+fn until_one_succeeds(mut caster: impl FnMut() -> Option<FinishedTrial>) -> Option<FinishedTrial> {
     let mut all = caster()?;
     while !all.outcome.is_success() {
         let next = caster().filter(|_| all.steps < MOST_STEPS_EACH)?;
@@ -62,37 +61,41 @@ fn until_one_succeeds(mut caster: impl FnMut() -> Option<Played>) -> Option<Play
     Some(all)
 }
 
-fn gather(wanted: u64, mut caster: impl FnMut() -> Option<Played>) -> Option<Tally> {
-    let (mut tally, mut recent, mut casters) = (Tally::default(), Recent::new(), 0);
+fn gather(wanted: u64, mut caster: impl FnMut() -> Option<FinishedTrial>) -> Option<Tally> {
+    let (mut tally, mut cache, mut casters) = (Tally::default(), EndingCache::new(), 0);
     while casters < wanted && tally.steps < MOST_STEPS {
         let played = caster().filter(|played| !played.totals.0.contains(&i64::MAX))?;
-        recent.add(played.outcome, &played.totals, &mut tally);
+        cache.add(played.outcome, &played.totals, &mut tally);
         tally.steps += played.steps;
         casters += 1;
     }
-    recent.empty_into(&mut tally);
+    cache.empty_into(&mut tally);
     (casters >= wanted.min(FEWEST_CASTERS)).then_some(tally)
 }
 
-fn on_table(states: &StateGraph, mut dice: SeededDice) -> impl FnMut() -> Option<Played> {
-    let (mut alias, mut rows) = (AliasTables::default(), vec![None; states.len()]);
-    let gains = Vec::from_iter(states.gains.iter().map(|gain| Vec::from_iter(gain.nonzero())));
+fn on_the_graph(graph: &StateGraph, mut dice: SeededDice) -> impl FnMut() -> Option<FinishedTrial> {
+    let (mut alias, mut tables) = (AliasTables::default(), vec![None; graph.len()]);
+    let gains = Vec::from_iter(graph.gains.iter().map(|gain| Vec::from_iter(gain.nonzero())));
     move || {
         let (mut state, mut totals) = (0, Ledger::default());
         for steps in 1..MOST_STEPS_EACH {
-            let branches = Some(states.row(state)).filter(|row| !row.is_empty())?;
+            let branches = Some(graph.branches_of(state)).filter(|all| !all.is_empty())?;
             let chances = branches.iter().map(|branch| branch.chance);
-            let row = *rows[state].get_or_insert_with(|| alias.push(chances));
-            let Branch { target, gain, .. } = branches[alias.picker(row)(dice.next_u32())];
+            let table = *tables[state].get_or_insert_with(|| alias.push(chances));
+            let Branch { target, gain, .. } = branches[alias.picker(table)(dice.next_u32())];
             for &(slot, ticks) in &gains[gain as usize] {
                 totals.add_ticks(slot, ticks);
             }
-            state = match target.place() {
-                Place::State(next) => next,
-                Place::Exit(exit) => match states.exits[exit].next {
+            state = match target.node() {
+                Node::State(next) => next,
+                Node::Exit(exit) => match graph.exits[exit].next {
                     Some(next) => next as usize,
                     None => {
-                        return Some(Played { outcome: states.exits[exit].outcome, totals, steps });
+                        return Some(FinishedTrial {
+                            outcome: graph.exits[exit].outcome,
+                            totals,
+                            steps,
+                        });
                     }
                 },
             };

@@ -1,9 +1,9 @@
 //! Building segments, by following every path from a segment's first state as far as the next segment.
 
-use super::branch_tables::Splits;
-use super::packed_graph::{Move, Moves};
+use super::branch_tables::BranchTables;
+use super::packed_graph::{PackedBranch, PackedGraph};
 use super::packing::Packed;
-use super::segment::{End, Leg, Onward, Row};
+use super::segment::{Cohort, NextSegment, Segment, SegmentEnd};
 use crate::engine::{Numbered, StateGraph};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -12,75 +12,79 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 /// Fewer legs than this are not worth another thread.
-const LEGS_FOR_A_THREAD: usize = 256;
+const SEGMENTS_FOR_A_THREAD: usize = 256;
 
 /// How each state shares out its trials.
-pub(super) struct Survey {
-    pub(super) splits: Splits,
-    /// For each state: its split, and where its ways lie in `ways`.
-    forks: Vec<(u32, Range<u32>)>,
+pub(super) struct SegmentBuilder {
+    pub(super) tables: BranchTables,
+    /// For each state: its table, and where its branch_order lie in `branch_order`.
+    by_state: Vec<(u32, Range<u32>)>,
     /// Each way's place among its state's branches.
-    ways: Vec<u32>,
+    branch_order: Vec<u32>,
 }
 
-impl Survey {
-    pub(super) fn new(states: &StateGraph) -> Self {
-        let mut survey = Self { splits: Splits::default(), forks: Vec::new(), ways: Vec::new() };
+impl SegmentBuilder {
+    pub(super) fn new(graph: &StateGraph) -> Self {
+        let mut builder = Self {
+            tables: BranchTables::default(),
+            by_state: Vec::new(),
+            branch_order: Vec::new(),
+        };
         // By the bits of their chances, the likeliest first. Many states roll alike, and the cache holds few splits.
         let mut shared = FxHashMap::<Vec<u64>, (u32, Vec<usize>)>::default();
         let (mut order, mut chances) = (Vec::new(), Vec::new());
-        for branches in (0..states.len()).map(|state| states.row(state)) {
+        for branches in (0..graph.len()).map(|state| graph.branches_of(state)) {
             let (bits, first) =
-                (|at: u32| branches[at as usize].chance.to_bits(), survey.ways.len());
+                (|at: u32| branches[at as usize].chance.to_bits(), builder.branch_order.len());
             order.splice(.., 0..branches.len() as u32);
             order.sort_by_key(|&branch| Reverse(bits(branch)));
             chances.splice(.., order.iter().map(|&branch| bits(branch)));
-            let (split, ways) = match shared.get(&chances) {
+            let (table, branch_order) = match shared.get(&chances) {
                 Some(known) => known,
                 None => {
-                    let split = survey.splits.add(chances.iter().map(|&it| f64::from_bits(it)));
-                    shared.entry(chances.clone()).or_insert(split)
+                    let table = builder.tables.add(chances.iter().map(|&it| f64::from_bits(it)));
+                    shared.entry(chances.clone()).or_insert(table)
                 }
             };
-            survey.ways.extend(ways.iter().map(|&way| order[way]));
-            survey.forks.push((*split, first as u32..survey.ways.len() as u32));
+            builder.branch_order.extend(branch_order.iter().map(|&branch| order[branch]));
+            builder.by_state.push((*table, first as u32..builder.branch_order.len() as u32));
         }
-        survey
+        builder
     }
 
-    /// One from each of the `starts`, as far as the trial's end or a state that has a way `onward`,
+    /// One from each of the `starts`, as far as the trial's end or a state that has a branch `onward`,
     /// of which every loop must have one. `None` if together they have more branches than `room`.
-    pub(super) fn legs(
+    pub(super) fn segments(
         &self,
-        moves: &Moves,
+        packed: &PackedGraph,
         starts: &[usize],
-        onward: &[Option<Onward>],
+        onward: &[Option<NextSegment>],
         room: usize,
-    ) -> Option<Vec<Leg>> {
+    ) -> Option<Vec<Segment>> {
         let taken = AtomicUsize::new(0);
-        let lay_out = |cohorts: &mut Cohorts, &start: &usize| {
-            cohorts.follow(start, self, moves, onward, room.checked_sub(taken.load(Relaxed))?)?;
+        let build = |cohorts: &mut CohortGraph, &start: &usize| {
+            cohorts.explore(start, self, packed, onward, room.checked_sub(taken.load(Relaxed))?)?;
             let branches = cohorts.next.len();
             (taken.fetch_add(branches, Relaxed) + branches <= room).then(|| cohorts.in_order(self))
         };
         starts
             .par_iter()
-            .with_min_len(LEGS_FOR_A_THREAD)
-            .map_init(Cohorts::default, lay_out)
+            .with_min_len(SEGMENTS_FOR_A_THREAD)
+            .map_init(CohortGraph::default, build)
             .collect()
     }
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-enum Cohort {
+enum CohortKey {
     Playing(u32, Packed),
-    Arrived(End),
+    Arrived(SegmentEnd),
 }
 
 /// Of one leg after another.
 #[derive(Default)]
-struct Cohorts {
-    met: Numbered<Cohort>,
+struct CohortGraph {
+    met: Numbered<CohortKey>,
     /// For each, where the cohorts that it leads to lie in `next`.
     leads_to: Vec<Range<usize>>,
     next: Vec<u32>,
@@ -90,28 +94,30 @@ struct Cohorts {
     numbers: Vec<u32>,
 }
 
-impl Cohorts {
-    fn follow(
+impl CohortGraph {
+    fn explore(
         &mut self,
         start: usize,
-        survey: &Survey,
-        moves: &Moves,
-        onward: &[Option<Onward>],
+        builder: &SegmentBuilder,
+        packed: &PackedGraph,
+        onward: &[Option<NextSegment>],
         room: usize,
     ) -> Option<()> {
         let Self { met, leads_to, next, .. } = self;
         met.clear();
         leads_to.clear();
         next.clear();
-        met.number(&Cohort::Playing(start as u32, 0));
+        met.number(&CohortKey::Playing(start as u32, 0));
         while let Some(cohort) = met.items.get(leads_to.len()).filter(|_| next.len() <= room) {
             let first = next.len();
-            if let Cohort::Playing(state, gained) = *cohort {
-                let (branches, ways) =
-                    (moves.states.row(state as usize), &survey.forks[state as usize].1);
-                for &way in &survey.ways[ways.start as usize..ways.end as usize] {
+            if let CohortKey::Playing(state, gained) = *cohort {
+                let (branches, branch_order) =
+                    (packed.graph.branches_of(state as usize), &builder.by_state[state as usize].1);
+                for &branch in
+                    &builder.branch_order[branch_order.start as usize..branch_order.end as usize]
+                {
                     let cohort =
-                        Cohort::after(moves.along(&branches[way as usize], gained), onward);
+                        CohortKey::after(packed.along(&branches[branch as usize], gained), onward);
                     next.push(met.number(&cohort).0);
                 }
             }
@@ -121,11 +127,11 @@ impl Cohorts {
     }
 
     /// Numbers the cohorts anew, by Kahn's algorithm.
-    fn in_order(&mut self, survey: &Survey) -> Leg {
+    fn in_order(&mut self, builder: &SegmentBuilder) -> Segment {
         let Self { met, leads_to, next, waiting_for, ready, numbers } = self;
-        let is_playing = |cohort: &&Cohort| matches!(cohort, Cohort::Playing(..));
+        let is_playing = |cohort: &&CohortKey| matches!(cohort, CohortKey::Playing(..));
         let playing = met.items.iter().filter(is_playing).count();
-        let (mut rows, mut ends) =
+        let (mut cohorts, mut ends) =
             (Vec::with_capacity(playing), Vec::with_capacity(met.items.len() - playing));
         // Each wait is counted down to 0 again.
         waiting_for.resize(met.items.len(), 0);
@@ -135,12 +141,12 @@ impl Cohorts {
         while let Some(cohort) = ready.pop().map(|cohort| cohort as usize) {
             let leads_to = leads_to[cohort].clone();
             numbers[cohort] = match met.items[cohort] {
-                Cohort::Playing(state, _) => {
-                    let split = survey.forks[state as usize].0;
-                    rows.push(Row { split, first_next: leads_to.start as u32 });
-                    rows.len() - 1
+                CohortKey::Playing(state, _) => {
+                    let table = builder.by_state[state as usize].0;
+                    cohorts.push(Cohort { table, first_next: leads_to.start as u32 });
+                    cohorts.len() - 1
                 }
-                Cohort::Arrived(end) => {
+                CohortKey::Arrived(end) => {
                     ends.push(end);
                     playing + ends.len() - 1
                 }
@@ -151,20 +157,23 @@ impl Cohorts {
             }
         }
         let next = next.iter().map(|&cohort| numbers[cohort as usize]).collect();
-        Leg { rows: rows.into(), next, ends: ends.into() }
+        Segment { cohorts: cohorts.into(), next, ends: ends.into() }
     }
 }
 
-impl Cohort {
+impl CohortKey {
     #[inline]
-    fn after(Move { gain, next, outcome }: Move, onward: &[Option<Onward>]) -> Self {
+    fn after(
+        PackedBranch { gain, next, outcome }: PackedBranch,
+        onward: &[Option<NextSegment>],
+    ) -> Self {
         let onward = match next.map(|state| (state, onward[state as usize])) {
             Some((state, None)) => return Self::Playing(state, gain),
             Some((_, Some(it))) => {
-                Some(Onward { is_within: it.is_within && outcome.is_none(), ..it })
+                Some(NextSegment { is_within: it.is_within && outcome.is_none(), ..it })
             }
             None => None,
         };
-        Self::Arrived(End { gain, onward, outcome })
+        Self::Arrived(SegmentEnd { gain, onward, outcome })
     }
 }

@@ -16,24 +16,24 @@ pub(crate) enum Budget {
 }
 
 /// What an entry of the queue costs, in sums.
-const QUEUED: usize = 64;
+const SUMS_FOR_AN_ENTRY: usize = 64;
 
 pub(crate) fn budget(
-    states: &StateGraph,
+    graph: &StateGraph,
     metric: MetricId,
     enough: f64,
     limit: WorkLimit,
 ) -> Budget {
-    follow(states, metric, enough, limit).unwrap_or(Budget::TooMuchWork)
+    search(graph, metric, enough, limit).unwrap_or(Budget::TooMuchWork)
 }
 
 /// Follows casters in the order of what they have spent.
-fn follow(states: &StateGraph, metric: MetricId, enough: f64, limit: WorkLimit) -> Option<Budget> {
-    let gains = Vec::from_iter(states.gains.iter().map(|gain| gain[metric]));
+fn search(graph: &StateGraph, metric: MetricId, enough: f64, limit: WorkLimit) -> Option<Budget> {
+    let gains = Vec::from_iter(graph.gains.iter().map(|gain| gain[metric]));
     // A total that can fall has no such order.
     gains.iter().all(|&gain| gain >= 0).then_some(())?;
     let (mut solver, mut tries) =
-        (TrySolver::new(states, limit), BTreeMap::<u32, TryResults<Histogram>>::new());
+        (TrySolver::new(graph, limit), BTreeMap::<u32, TryResults<Histogram>>::new());
     // By the ticks spent and where the next try begins; nowhere, for those who have succeeded.
     let mut casters = BTreeMap::from([((0i128, Some(0)), 1.0)]);
     let mut succeeded = 0.0;
@@ -49,16 +49,16 @@ fn follow(states: &StateGraph, metric: MetricId, enough: f64, limit: WorkLimit) 
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(unknown) => unknown.insert(solver.over_try(entry as usize, &gains)?),
         };
-        let ways = results.iter().flat_map(|(exit, gained)| {
-            gained.points().iter().map(|&(gain, chance)| (states.exits[*exit], gain, chance))
+        let endings = results.iter().flat_map(|(exit, gained)| {
+            gained.points().iter().map(|&(gain, chance)| (graph.exits[*exit], gain, chance))
         });
         // A failure that costs nothing and changes nothing can be left out.
-        let ways = ways.filter(|&(exit, gain, _)| gain > 0 || exit.next != Some(entry));
-        let leaves: f64 = ways.clone().map(|(.., chance)| chance).sum();
+        let endings = endings.filter(|&(exit, gain, _)| gain > 0 || exit.next != Some(entry));
+        let leaves: f64 = endings.clone().map(|(.., chance)| chance).sum();
         for (exit, gain, chance) in
-            ways.filter(|(exit, ..)| exit.outcome.is_success() || exit.next.is_some())
+            endings.filter(|(exit, ..)| exit.outcome.is_success() || exit.next.is_some())
         {
-            solver.work.spend(QUEUED)?;
+            solver.work.spend(SUMS_FOR_AN_ENTRY)?;
             if share * chance / leaves > 1e-20 {
                 *casters.entry((spent + i128::from(gain), exit.next)).or_default() +=
                     share * chance / leaves;

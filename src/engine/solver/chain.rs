@@ -2,8 +2,8 @@
 //!
 //! Each total is solved by itself, which keeps the work far below that of their joint distribution.
 
-use super::distribution::Totals;
-use super::over_plan::{Ended, Solver};
+use super::distribution::TotalDistribution;
+use super::over_plan::{ByOutcome, PlanSolver};
 use crate::engine::{
     Endless, Histogram, Histograms, Metric, MetricId, Moments, OutcomeId, Plan, SLOTS, Sheet,
     StateGraph, WorkLimit,
@@ -11,18 +11,18 @@ use crate::engine::{
 
 /// `None` if the budget runs out. The totals of metrics that are not `wanted` are left empty.
 pub(super) fn solve(
-    states: &StateGraph,
+    graph: &StateGraph,
     plan: &Plan,
     sheet: &Sheet,
     limit: WorkLimit,
     wanted: &[Metric],
 ) -> Option<Histograms> {
-    let mut solver = Solver::<Histogram>::new(states, plan, limit);
-    let mut solved = Histograms { tail: states.tail, ..Histograms::default() };
-    let (repeated, mut of_loops) = (states.repeated_gains(), None);
+    let mut solver = PlanSolver::<Histogram>::new(graph, plan, limit);
+    let mut solved = Histograms { tail: graph.tail, ..Histograms::default() };
+    let (repeated, mut of_loops) = (graph.repeated_gains(), None);
 
     // Counting the tries of a plan costs next to nothing more than finding its chances.
-    let tries = states
+    let tries = graph
         .gains
         .iter()
         .map(|gain| if plan.is_whole { 0 } else { gain.count(MetricId::TRIES).into() });
@@ -30,7 +30,7 @@ pub(super) fn solve(
     let by_tries = solver.over_plan(&tries)?;
     solved.least_in_a_try = if plan.is_whole { 0.0 } else { solver.least_in_a_try };
     let tried = lost_and_won(&by_tries);
-    let chances = tried.each_ref().map(Histogram::at_nought);
+    let chances = tried.each_ref().map(Histogram::at_zero);
 
     let mut seen = vec![(tries, tried, None)];
     let records = by_tries.iter().any(|(outcome, _)| *outcome == OutcomeId::RECORDED);
@@ -39,8 +39,8 @@ pub(super) fn solve(
     is_wanted[MetricId::RECORDED_FAILURE.slot()] = records;
     for slot in (0..SLOTS).filter(|&slot| is_wanted[slot]) {
         // Pages and minutes, or gold and silver, differ only by a factor: solve them once.
-        let unit = states.common_unit(slot);
-        let ticks = states.gains.iter().map(|gain| gain.0[slot]);
+        let unit = graph.common_unit(slot);
+        let ticks = graph.gains.iter().map(|gain| gain.0[slot]);
         let is_alike = |units: &[i64]| {
             units.iter().zip(ticks.clone()).all(|(it, ticks)| it.checked_mul(unit) == Some(ticks))
         };
@@ -61,19 +61,19 @@ pub(super) fn solve(
             } else {
                 // These histograms have a budget of their own, since the other figures can do without them.
                 let of_loops = of_loops
-                    .get_or_insert_with(|| Some(Solver::<Histogram>::new(states, plan, limit)));
+                    .get_or_insert_with(|| Some(PlanSolver::<Histogram>::new(graph, plan, limit)));
                 match of_loops.as_mut().and_then(|solver| solver.over_plan(&gains)) {
                     Some(ended) => *totals = lost_and_won(&ended),
                     None => *of_loops = None,
                 }
-                endless = Some(of_a_loop(states, plan, limit, &gains, &repeated)?);
+                endless = Some(moments_of_a_loop(graph, plan, limit, &gains, &repeated)?);
             }
             seen.push((gains, totals.clone(), endless));
         }
         let in_ticks =
             |it: Endless| Endless { moments: it.moments.map(|it| it.scaled(unit as f64)), ..it };
         solved.endless.extend(endless.map(|endless| (slot, in_ticks(endless))));
-        totals.iter_mut().for_each(|spread| spread.scale_totals(unit));
+        totals.iter_mut().for_each(|histogram| histogram.scale_totals(unit));
     }
     let returned = by_tries.iter().filter(|(outcome, _)| *outcome != OutcomeId::RECORDED);
     let returned = returned.map(|(outcome, tries)| (*outcome, tries.weight()));
@@ -85,15 +85,15 @@ pub(super) fn solve(
 }
 
 /// Solves a total that the `repeated` gains add to.
-fn of_a_loop(
-    states: &StateGraph,
+fn moments_of_a_loop(
+    graph: &StateGraph,
     plan: &Plan,
     limit: WorkLimit,
     gains: &[i64],
     repeated: &[usize],
 ) -> Option<Endless> {
     let mut moments = Moments::default();
-    for (_, part) in Solver::<Moments>::new(states, plan, limit).over_plan(gains)? {
+    for (_, part) in PlanSolver::<Moments>::new(graph, plan, limit).over_plan(gains)? {
         moments.add(&part, 0, 1.0);
     }
     Some(Endless {
@@ -104,10 +104,10 @@ fn of_a_loop(
     })
 }
 
-fn lost_and_won(ended: &Ended<Histogram>) -> [Histogram; 2] {
+fn lost_and_won(ended: &ByOutcome<Histogram>) -> [Histogram; 2] {
     let mut both: [Histogram; 2] = Default::default();
-    for (outcome, spread) in ended {
-        both[usize::from(outcome.is_success())].add(spread, 0, 1.0);
+    for (outcome, histogram) in ended {
+        both[usize::from(outcome.is_success())].add(histogram, 0, 1.0);
     }
     both
 }

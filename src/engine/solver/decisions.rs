@@ -3,7 +3,7 @@
 //! The optimal policy is found by value iteration, which is one pass of backward induction if no
 //! state can recur. Any policy can be evaluated, or turned into a plain Markov chain.
 
-use crate::engine::graph::{Order, Place, Target, Visit, list};
+use crate::engine::graph::{Node, Target, TopologicalOrder, VisitMark, explore};
 use crate::engine::{
     Branch, Metric, MetricId, Numbered, Outcome, OutcomeId, Plan, Procedure, SLOTS, Sheet,
     StateGraph, Stop, WorkLimit,
@@ -16,8 +16,8 @@ const TIE: f64 = 1e-12;
 
 /// A decision's branches are its options, in their order, and have no chance of their own.
 pub(crate) struct DecisionProcess {
-    states: StateGraph,
-    order: Order,
+    graph: StateGraph,
+    order: TopologicalOrder,
     /// For each state, which decision it is.
     decision_at: Vec<Option<u32>>,
     decisions: usize,
@@ -73,13 +73,13 @@ impl DecisionProcess {
         sheet: Arc<Sheet>,
         tie_break: MetricId,
     ) -> Result<(Self, Vec<P::State>), Stop> {
-        let (states, found) = list(procedure, &Plan::WHOLE, &mut { WorkLimit::PATIENT })?;
-        let mut decision_at = vec![None; states.len()];
+        let (graph, found) = explore(procedure, &Plan::WHOLE, &mut { WorkLimit::PATIENT })?;
+        let mut decision_at = vec![None; graph.len()];
         for (decision, (state, _)) in (0..).zip(&found) {
             decision_at[*state as usize] = Some(decision);
         }
-        let order = states.in_order(&[0], &mut vec![Visit::NotYet; states.len()]);
-        let process = Self { states, order, decision_at, decisions: found.len(), sheet, tie_break };
+        let order = graph.in_order(&[0], &mut vec![VisitMark::NotYet; graph.len()]);
+        let process = Self { graph, order, decision_at, decisions: found.len(), sheet, tie_break };
         Ok((process, found.into_iter().map(|(_, state)| state).collect()))
     }
 
@@ -89,7 +89,7 @@ impl DecisionProcess {
         &self,
         of: Of,
     ) -> impl Fn(&Branch) -> Option<T> + use<T, Of> {
-        let StateGraph { gains, exits, .. } = &self.states;
+        let StateGraph { gains, exits, .. } = &self.graph;
         let recorded =
             gains.iter().map(|gain| OutcomeId::recorded(gain[MetricId::RECORDED_FAILURE]));
         let by_gain = Vec::from_iter(recorded.map(|outcome| outcome.map(&of)));
@@ -99,25 +99,25 @@ impl DecisionProcess {
                 .map(|exit| (exit.outcome != OutcomeId::RECORDED).then(|| of(exit.outcome))),
         );
         move |branch| {
-            by_gain[branch.gain as usize].or(match branch.target.place() {
-                Place::Exit(exit) => by_exit[exit],
-                Place::State(_) => None,
+            by_gain[branch.gain as usize].or(match branch.target.node() {
+                Node::Exit(exit) => by_exit[exit],
+                Node::State(_) => None,
             })
         }
     }
 
     /// Ties go to the option that wins more tie_gains, and then to the earliest. `None` if the work outgrows its limit.
-    pub(crate) fn optimise(&self, aim: Objective) -> Option<OptimalPolicy> {
+    pub(crate) fn optimise(&self, objective: Objective) -> Option<OptimalPolicy> {
         let worth_of = |ticks: [f64; SLOTS]| {
-            Vec::from_iter(self.states.gains.iter().map(|gain| {
+            Vec::from_iter(self.graph.gains.iter().map(|gain| {
                 gain.0.iter().zip(ticks).map(|(&gained, worth)| gained as f64 * worth).sum::<f64>()
             }))
         };
         let mut tie_break = [0.0; SLOTS];
         tie_break[self.tie_break.slot()] = 1.0 / self.tie_break.ticks_per_unit();
-        let (gains, tie_gains) = (worth_of(aim.ticks), worth_of(tie_break));
-        let reward = self.settled(|outcome| (aim.outcome)(self.sheet.outcome(outcome)));
-        let mut ahead = vec![[0.0; 2]; self.states.len()];
+        let (gains, tie_gains) = (worth_of(objective.ticks), worth_of(tie_break));
+        let reward = self.settled(|outcome| (objective.outcome)(self.sheet.outcome(outcome)));
+        let mut ahead = vec![[0.0; 2]; self.graph.len()];
         let mut best = OptimalPolicy {
             picks: vec![0; self.decisions],
             losses: vec![Vec::new(); self.decisions],
@@ -126,10 +126,10 @@ impl DecisionProcess {
         loop {
             let mut has_moved = false;
             for &state in self.order.states.iter().rev() {
-                let row = self.states.row(state);
-                sums_left = sums_left.checked_sub(1 + row.len() as u64)?;
-                let worths = row.iter().map(|branch| {
-                    let [worth, tie_worth] = if let Place::State(next) = branch.target.place() {
+                let branches = self.graph.branches_of(state);
+                sums_left = sums_left.checked_sub(1 + branches.len() as u64)?;
+                let worths = branches.iter().map(|branch| {
+                    let [worth, tie_worth] = if let Node::State(next) = branch.target.node() {
                         ahead[next]
                     } else {
                         [0.0; 2]
@@ -141,7 +141,7 @@ impl DecisionProcess {
                     ]
                 });
                 let here = match self.decision_at[state] {
-                    None => worths.zip(row).fold([0.0; 2], |sum, (worth, branch)| {
+                    None => worths.zip(branches).fold([0.0; 2], |sum, (worth, branch)| {
                         [0, 1].map(|at| sum[at] + worth[at] * branch.chance)
                     }),
                     Some(decision) => {
@@ -160,7 +160,7 @@ impl DecisionProcess {
                     (here[at] - before[at]).abs() > 2.0 * TIE * here[at].abs().max(1.0) / 1e3
                 });
             }
-            if !(has_moved && self.order.comes_back()) {
+            if !(has_moved && self.order.has_cycles()) {
                 return Some(best);
             }
         }
@@ -174,14 +174,14 @@ impl DecisionProcess {
             outcomes: BTreeMap::new(),
         };
         let (mut reached, mut taken) =
-            (vec![0.0; self.states.len()], vec![0.0; self.states.gains.len()]);
+            (vec![0.0; self.graph.len()], vec![0.0; self.graph.gains.len()]);
         let (settled, mut outcomes) = (self.settled(|outcome| outcome), Vec::new());
         reached[0] = 1.0;
         let chance_of = |state: usize, option, branch: &Branch| {
             self.decision_at[state]
                 .map_or(branch.chance, |decision| share(decision as usize, option))
         };
-        self.states.flow_by(
+        self.graph.flow_by(
             &self.order,
             &mut reached,
             &mut { WorkLimit::QUICK.sums * 2 },
@@ -196,7 +196,7 @@ impl DecisionProcess {
                 }
             },
         )?;
-        for (gain, chance) in self.states.gains.iter().zip(taken) {
+        for (gain, chance) in self.graph.gains.iter().zip(taken) {
             gain.add_to(&mut found.totals, chance);
         }
         found.outcomes = self.sheet.by_outcome(outcomes);
@@ -204,51 +204,52 @@ impl DecisionProcess {
     }
 
     /// The states of a player who keeps to these picks, and the decisions among them. `None` if trials may then never end.
-    pub(crate) fn keeping_to(&self, picks: &[usize]) -> Option<(StateGraph, Vec<usize>)> {
-        let (mut kept, mut met, old) = (Numbered::default(), Vec::new(), &self.states);
-        let mut states = StateGraph {
-            rows: Vec::new(),
+    pub(crate) fn chain_under(&self, picks: &[usize]) -> Option<(StateGraph, Vec<usize>)> {
+        let (mut kept, mut met, old) = (Numbered::default(), Vec::new(), &self.graph);
+        let mut graph = StateGraph {
+            branch_ranges: Vec::new(),
             branches: Vec::new(),
             exits: old.exits.clone(),
             gains: old.gains.clone(),
             tail: old.tail,
-            laps: None,
+            most_returns: None,
             // Every way of playing the ritual needs the picks, so this graph costs nothing more.
             steps_to_explore: 0,
             holds_from: None,
             checkpoints: Default::default(),
         };
         kept.number(&0);
-        while let Some(&state) = kept.items.get(states.rows.len()) {
+        while let Some(&state) = kept.items.get(graph.branch_ranges.len()) {
             let (first, decision) = (
-                states.branches.len() as u32,
+                graph.branches.len() as u32,
                 self.decision_at[state].map(|decision| decision as usize),
             );
             met.extend(decision);
-            for branch in decision.map_or(old.row(state), |decision| {
-                &old.row(state)[picks[decision]..=picks[decision]]
+            for branch in decision.map_or(old.branches_of(state), |decision| {
+                &old.branches_of(state)[picks[decision]..=picks[decision]]
             }) {
-                let target = match branch.target.place() {
-                    Place::State(next) => Target::state(kept.number(&next).0),
-                    Place::Exit(_) => branch.target,
+                let target = match branch.target.node() {
+                    Node::State(next) => Target::state(kept.number(&next).0),
+                    Node::Exit(_) => branch.target,
                 };
-                states.branches.push(Branch { target, ..*branch });
+                graph.branches.push(Branch { target, ..*branch });
             }
-            states.checkpoints.extend(
+            graph.checkpoints.extend(
                 old.checkpoints
                     .get(&state)
-                    .map(|checkpoint| (states.rows.len(), checkpoint.clone())),
+                    .map(|checkpoint| (graph.branch_ranges.len(), checkpoint.clone())),
             );
-            states.rows.push((first, states.branches.len() as u32));
+            graph.branch_ranges.push((first, graph.branches.len() as u32));
         }
-        if self.order.comes_back()
-            && let order = states.order()
-            && order.comes_back()
+        if self.order.has_cycles()
+            && let order = graph.order()
+            && order.has_cycles()
         {
-            states.trap().is_none().then_some(())?;
-            states.laps = Some(states.most_laps(&order, &mut { WorkLimit::PATIENT.sums })?);
+            graph.trap().is_none().then_some(())?;
+            graph.most_returns =
+                Some(graph.most_returns(&order, &mut { WorkLimit::PATIENT.sums })?);
         }
-        Some((states, met))
+        Some((graph, met))
     }
 }
 

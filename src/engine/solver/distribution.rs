@@ -6,15 +6,15 @@ use crate::engine::graph::{Cycle, Elimination, LEFT_IN_A_CYCLE};
 use crate::engine::{Histogram, Moments};
 
 /// What making or finding a spread costs, in sums.
-pub(super) const LOOKUP: usize = 16;
+pub(super) const SUMS_FOR_A_LOOKUP: usize = 16;
 
 /// What the solver may still do.
-pub(super) struct Work {
+pub(super) struct SolverBudget {
     pub(super) sums_left: u64,
     pub(super) most_points: usize,
 }
 
-impl Work {
+impl SolverBudget {
     #[inline]
     pub(super) fn spend(&mut self, sums: usize) -> Option<()> {
         self.sums_left = self.sums_left.checked_sub(sums as u64)?;
@@ -23,7 +23,7 @@ impl Work {
 }
 
 /// What is kept of the totals with which trials come to some place.
-pub(super) trait Totals: Clone + Default {
+pub(super) trait TotalDistribution: Clone + Default {
     fn certain(total: i64) -> Self;
 
     fn weight(&self) -> f64;
@@ -35,7 +35,7 @@ pub(super) trait Totals: Clone + Default {
     fn add(&mut self, other: &Self, shift: i64, factor: f64) -> usize;
 
     /// Adds the sum of two independent totals.
-    fn add_sum(&mut self, one: &Self, other: &Self, work: &mut Work) -> Option<()>;
+    fn add_sum(&mut self, one: &Self, other: &Self, work: &mut SolverBudget) -> Option<()>;
 
     fn trim(&mut self) {}
 
@@ -46,11 +46,11 @@ pub(super) trait Totals: Clone + Default {
         elimination: &Elimination,
         gains: &[i64],
         entering: &mut [Self],
-        work: &mut Work,
+        work: &mut SolverBudget,
     ) -> Option<bool>;
 }
 
-impl Totals for Histogram {
+impl TotalDistribution for Histogram {
     fn certain(total: i64) -> Self {
         Self::certain(total)
     }
@@ -70,7 +70,7 @@ impl Totals for Histogram {
     }
 
     #[inline]
-    fn add_sum(&mut self, one: &Self, other: &Self, work: &mut Work) -> Option<()> {
+    fn add_sum(&mut self, one: &Self, other: &Self, work: &mut SolverBudget) -> Option<()> {
         other.points().iter().try_for_each(|&(gain, chance)| {
             work.spend(self.add(one, gain, chance)).filter(|()| self.size() <= work.most_points)
         })
@@ -87,17 +87,19 @@ impl Totals for Histogram {
         elimination: &Elimination,
         _: &[i64],
         entering: &mut [Self],
-        work: &mut Work,
+        work: &mut SolverBudget,
     ) -> Option<bool> {
         let weights = Vec::from_iter(entering.iter().map(Self::weight));
         let entered: f64 = weights.iter().sum();
-        let laps = -LEFT_IN_A_CYCLE.ln() * cycle.returns(&elimination.visits(weights)) / entered;
-        let sums = laps * (LOOKUP * (entering.len() + cycle.branches.len())) as f64;
+        let iterations =
+            -LEFT_IN_A_CYCLE.ln() * cycle.returns(&elimination.visits(weights)) / entered;
+        let sums =
+            iterations * (SUMS_FOR_A_LOOKUP * (entering.len() + cycle.branches.len())) as f64;
         (sums <= work.sums_left as f64).then_some(false)
     }
 }
 
-impl Totals for Moments {
+impl TotalDistribution for Moments {
     fn certain(total: i64) -> Self {
         Self { weight: 1.0, mean: total as f64, squares: 0.0 }
     }
@@ -119,7 +121,7 @@ impl Totals for Moments {
         4
     }
 
-    fn add_sum(&mut self, one: &Self, other: &Self, work: &mut Work) -> Option<()> {
+    fn add_sum(&mut self, one: &Self, other: &Self, work: &mut SolverBudget) -> Option<()> {
         let squares = one.squares * other.weight + other.squares * one.weight;
         self.join(Self { weight: one.weight * other.weight, mean: one.mean + other.mean, squares });
         work.spend(4)
@@ -131,7 +133,7 @@ impl Totals for Moments {
         elimination: &Elimination,
         gains: &[i64],
         entering: &mut [Self],
-        work: &mut Work,
+        work: &mut SolverBudget,
     ) -> Option<bool> {
         let mut all = Self::default();
         entering.iter().for_each(|it| all.join(*it));

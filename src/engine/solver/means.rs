@@ -3,7 +3,7 @@
 //! Such a caster has no last try, so the states in which tries begin form an absorbing Markov
 //! chain. The means follow from the expected number of visits to each of those states.
 
-use crate::engine::graph::{Elimination, Place, Transitions, Visit};
+use crate::engine::graph::{Elimination, Node, Transitions, VisitMark};
 use crate::engine::{MetricId, Numbered, SLOTS, StateGraph, WorkLimit};
 
 /// What a caster runs up from some point on, and how that ends.
@@ -19,9 +19,9 @@ pub(crate) struct Means {
 }
 
 /// Gives `None` if the work outgrows its limit.
-pub(crate) fn means(states: &StateGraph, limit: WorkLimit) -> Option<Means> {
+pub(crate) fn means(graph: &StateGraph, limit: WorkLimit) -> Option<Means> {
     let mut sums_left = limit.sums;
-    let (chain, of_each_try) = chain(states, &mut sums_left)?;
+    let (chain, of_each_try) = chain(graph, &mut sums_left)?;
     let (elimination, mut entering) =
         (Elimination::new(chain, &mut sums_left)?, vec![0.0; of_each_try.len()]);
     entering[0] = 1.0;
@@ -31,34 +31,34 @@ pub(crate) fn means(states: &StateGraph, limit: WorkLimit) -> Option<Means> {
     // Where gains and losses cancel, all that is left is rounding.
     let tries = means.totals[MetricId::TRIES.slot()] / MetricId::TRIES.ticks_per_unit();
     for (slot, total) in means.totals.iter_mut().enumerate() {
-        let greatest_loss = -states.gains.iter().map(|gain| gain.0[slot]).fold(0, i64::min) as f64;
+        let greatest_loss = -graph.gains.iter().map(|gain| gain.0[slot]).fold(0, i64::min) as f64;
         *total = if total.abs() < 1e-12 * greatest_loss * tries { 0.0 } else { *total };
     }
     Some(means)
 }
 
 /// Gives the chain of the states in which tries begin, and the means of one try from each.
-fn chain(states: &StateGraph, sums_left: &mut u64) -> Option<(Vec<Transitions>, Vec<Means>)> {
+fn chain(graph: &StateGraph, sums_left: &mut u64) -> Option<(Vec<Transitions>, Vec<Means>)> {
     let (mut entries, mut chain, mut of_each_try) = (Numbered::default(), Vec::new(), Vec::new());
-    let (mut visits, mut reached) = (vec![Visit::NotYet; states.len()], vec![0.0; states.len()]);
-    let mut taken = vec![0.0; states.gains.len()];
+    let (mut visits, mut reached) = (vec![VisitMark::NotYet; graph.len()], vec![0.0; graph.len()]);
+    let mut taken = vec![0.0; graph.gains.len()];
     entries.number(&0);
     while let Some(&entry) = entries.items.get(chain.len()) {
         let (mut transitions, mut means, mut gains) =
             (Transitions::default(), Means::default(), Vec::new());
         reached[entry] = 1.0;
-        let order = states.in_order(&[entry], &mut visits);
-        states.flow(&order, &mut reached, sums_left, |_, branch, chance| {
+        let order = graph.in_order(&[entry], &mut visits);
+        graph.flow(&order, &mut reached, sums_left, |_, branch, chance| {
             let gain = branch.gain as usize;
             gains.extend((taken[gain] == 0.0 && chance > 0.0).then_some(gain));
             taken[gain] += chance;
-            let Place::Exit(exit) = branch.target.place() else { return };
-            let exit = states.exits[exit];
+            let Node::Exit(exit) = branch.target.node() else { return };
+            let exit = graph.exits[exit];
             *match exit.next {
                 _ if exit.outcome.is_success() => &mut means.succeeds,
                 None => &mut means.stops,
                 // A try that was too unlikely to list is left out.
-                Some(next) if states.row(next as usize).is_empty() => return,
+                Some(next) if graph.branches_of(next as usize).is_empty() => return,
                 Some(next) => transitions
                     .leads_to
                     .entry(entries.number(&(next as usize)).0 as usize)
@@ -66,7 +66,7 @@ fn chain(states: &StateGraph, sums_left: &mut u64) -> Option<(Vec<Transitions>, 
             } += chance;
         })?;
         for gain in gains {
-            states.gains[gain].add_to(&mut means.totals, std::mem::take(&mut taken[gain]));
+            graph.gains[gain].add_to(&mut means.totals, std::mem::take(&mut taken[gain]));
         }
         chain.push(Transitions { leaves: means.succeeds + means.stops, ..transitions });
         of_each_try.push(means);
@@ -82,10 +82,10 @@ impl Means {
     }
 
     /// Gives about the greatest share by which the tail that was left out of these states can change a mean until success.
-    pub(crate) fn error(&self, states: &StateGraph, slot: usize) -> f64 {
-        let Some(tail) = states.tail else { return 0.0 };
+    pub(crate) fn error(&self, graph: &StateGraph, slot: usize) -> f64 {
+        let Some(tail) = graph.tail else { return 0.0 };
         let tries = self.totals[MetricId::TRIES.slot()] / MetricId::TRIES.ticks_per_unit();
-        let greatest = states.gains.iter().map(|gain| gain.0[slot].abs()).fold(0, i64::max) as f64;
+        let greatest = graph.gains.iter().map(|gain| gain.0[slot].abs()).fold(0, i64::max) as f64;
         let beside_the_mean =
             if self.totals[slot] == 0.0 { 0.0 } else { greatest / self.totals[slot].abs() };
         if self.succeeds > 0.0 {

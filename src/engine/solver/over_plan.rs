@@ -2,25 +2,25 @@
 //!
 //! Between tries, all that matters is the state in which the next begins and the successes so far.
 
-use super::distribution::{LOOKUP, Totals};
+use super::distribution::{SUMS_FOR_A_LOOKUP, TotalDistribution};
 use super::over_try::{TryResults, TrySolver};
 use crate::engine::{OutcomeId, Plan, StateGraph, WeightMap, WorkLimit};
 use std::collections::BTreeMap;
 
 /// Gives the chance of a try's least likely outcome.
-fn least_likely(states: &StateGraph, results: &TryResults<impl Totals>) -> f64 {
+fn least_likely(graph: &StateGraph, results: &TryResults<impl TotalDistribution>) -> f64 {
     let mut chances = Vec::<(OutcomeId, f64)>::new();
     for (exit, gained) in results {
-        *states.exits[*exit].outcome.entry_in(&mut chances) += gained.weight();
+        *graph.exits[*exit].outcome.entry_in(&mut chances) += gained.weight();
     }
     chances.into_iter().fold(1.0, |least, (_, chance)| chance.min(least))
 }
 
 /// This has the total's distribution in the trials that end in each outcome.
-pub(super) type Ended<T> = Vec<(OutcomeId, T)>;
+pub(super) type ByOutcome<T> = Vec<(OutcomeId, T)>;
 
-pub(super) struct Solver<'a, T> {
-    states: &'a StateGraph,
+pub(super) struct PlanSolver<'a, T> {
+    graph: &'a StateGraph,
     plan: &'a Plan,
     tries: TrySolver<'a, T>,
     pub(super) least_in_a_try: f64,
@@ -29,23 +29,23 @@ pub(super) struct Solver<'a, T> {
     going_on: WeightMap<(usize, u32), T>,
 }
 
-impl<'a, T: Totals> Solver<'a, T> {
-    pub(super) fn new(states: &'a StateGraph, plan: &'a Plan, limit: WorkLimit) -> Self {
+impl<'a, T: TotalDistribution> PlanSolver<'a, T> {
+    pub(super) fn new(graph: &'a StateGraph, plan: &'a Plan, limit: WorkLimit) -> Self {
         let (playing, going_on) = Default::default();
         Self {
-            states,
+            graph,
             plan,
-            tries: TrySolver::new(states, limit),
+            tries: TrySolver::new(graph, limit),
             least_in_a_try: 1.0,
             playing,
             going_on,
         }
     }
 
-    pub(super) fn over_plan(&mut self, gains: &[i64]) -> Option<Ended<T>> {
-        let Self { states, plan, playing, going_on, .. } = self;
+    pub(super) fn over_plan(&mut self, gains: &[i64]) -> Option<ByOutcome<T>> {
+        let Self { graph, plan, playing, going_on, .. } = self;
         let mut known_tries = BTreeMap::<usize, TryResults<T>>::new();
-        let (mut ended, mut points) = (Ended::with_capacity(8), 1);
+        let (mut ended, mut points) = (ByOutcome::with_capacity(8), 1);
         *playing.weight_of(&(0, 0)) = T::certain(0);
 
         for tries in 1..=plan.tries {
@@ -58,15 +58,15 @@ impl<'a, T: Totals> Solver<'a, T> {
                         let results = self.tries.over_try(entry, gains)?;
                         points +=
                             results.iter().map(|(_, gained)| 2 + gained.size()).sum::<usize>();
-                        if states.tail.is_some() {
+                        if graph.tail.is_some() {
                             self.least_in_a_try =
-                                self.least_in_a_try.min(least_likely(states, &results));
+                                self.least_in_a_try.min(least_likely(graph, &results));
                         }
                         known_tries.entry(entry).or_insert(results)
                     }
                 };
                 for (exit, gained) in results {
-                    let exit = states.exits[*exit];
+                    let exit = graph.exits[*exit];
                     let successes = successes + u32::from(exit.outcome.is_success());
                     let after = match exit.next {
                         Some(next) if !plan.is_over(true, tries, successes) => {
@@ -80,7 +80,7 @@ impl<'a, T: Totals> Solver<'a, T> {
                     let (work, size) = (&mut self.tries.work, after.size());
                     after.add_sum(before, gained, work)?;
                     points += after.size() - size;
-                    work.spend(LOOKUP).filter(|()| points <= work.most_points)?;
+                    work.spend(SUMS_FOR_A_LOOKUP).filter(|()| points <= work.most_points)?;
                 }
                 *before = T::default();
             }

@@ -1,35 +1,35 @@
 //! The distribution of what one try adds to one total, for each way in which the try can end.
 
-use super::distribution::{LOOKUP, Totals, Work};
-use crate::engine::graph::{Cycle, LEFT_IN_A_CYCLE, Order, Place, Visit};
+use super::distribution::{SUMS_FOR_A_LOOKUP, SolverBudget, TotalDistribution};
+use crate::engine::graph::{Cycle, LEFT_IN_A_CYCLE, Node, TopologicalOrder, VisitMark};
 use crate::engine::{StateGraph, WorkLimit};
 
 /// For each exit that a try can reach, what it adds to the total on the way.
 pub(super) type TryResults<T> = Vec<(usize, T)>;
 
-type OrderedTry = (Order, Vec<Cycle>);
+type OrderedTry = (TopologicalOrder, Vec<Cycle>);
 
 pub(super) struct TrySolver<'a, T> {
-    states: &'a StateGraph,
-    pub(super) work: Work,
+    graph: &'a StateGraph,
+    pub(super) work: SolverBudget,
     /// For each state that a try begins in, this has the try's states in order, and their cycles.
     orders: Vec<Option<Box<OrderedTry>>>,
-    visits: Vec<Visit>,
+    visits: Vec<VisitMark>,
     at_state: Vec<T>,
     at_exit: Vec<T>,
     /// So many points lie in `at_state` and `at_exit`.
     points: usize,
 }
 
-impl<'a, T: Totals> TrySolver<'a, T> {
-    pub(super) fn new(states: &'a StateGraph, limit: WorkLimit) -> Self {
+impl<'a, T: TotalDistribution> TrySolver<'a, T> {
+    pub(super) fn new(graph: &'a StateGraph, limit: WorkLimit) -> Self {
         Self {
-            states,
-            work: Work { sums_left: limit.sums, most_points: limit.points },
-            orders: std::iter::repeat_with(|| None).take(states.len()).collect(),
-            visits: vec![Visit::NotYet; states.len()],
-            at_state: vec![T::default(); states.len()],
-            at_exit: vec![T::default(); states.exits.len()],
+            graph,
+            work: SolverBudget { sums_left: limit.sums, most_points: limit.points },
+            orders: std::iter::repeat_with(|| None).take(graph.len()).collect(),
+            visits: vec![VisitMark::NotYet; graph.len()],
+            at_state: vec![T::default(); graph.len()],
+            at_exit: vec![T::default(); graph.exits.len()],
             points: 0,
         }
     }
@@ -37,9 +37,9 @@ impl<'a, T: Totals> TrySolver<'a, T> {
     /// `gains` are the total's share of each of the states' gains. After `None` it is of no further use.
     pub(super) fn over_try(&mut self, entry: usize, gains: &[i64]) -> Option<TryResults<T>> {
         let known = self.orders[entry].take().unwrap_or_else(|| {
-            let order = self.states.in_order(&[entry], &mut self.visits);
+            let order = self.graph.in_order(&[entry], &mut self.visits);
             let cycles = order.cycles().map(|cycle| {
-                self.states.cycle(cycle, |_, _, branch| branch.chance, &mut self.work.sums_left)
+                self.graph.cycle(cycle, |_, _, branch| branch.chance, &mut self.work.sums_left)
             });
             let cycles = cycles.collect();
             Box::new((order, cycles))
@@ -49,7 +49,7 @@ impl<'a, T: Totals> TrySolver<'a, T> {
         for (number, (before, cycle)) in order.parts().enumerate() {
             self.leave_each(before, gains, &mut exits)?;
             if let Some(solved) = cycles.get(number) {
-                self.go_round(cycle, solved, gains, &mut exits)?;
+                self.solve_cycle(cycle, solved, gains, &mut exits)?;
             }
         }
         // The orders of many long tries would together take more memory than the states.
@@ -61,7 +61,7 @@ impl<'a, T: Totals> TrySolver<'a, T> {
     }
 
     /// Moves all that has entered a cycle out of it.
-    fn go_round(
+    fn solve_cycle(
         &mut self,
         states: &[usize],
         cycle: &Cycle,
@@ -128,11 +128,11 @@ impl<'a, T: Totals> TrySolver<'a, T> {
         gains: &[i64],
         exits: &mut TryResults<T>,
     ) -> Option<()> {
-        let mut sums = LOOKUP;
-        for branch in self.states.row(state) {
-            let (there, exit) = match branch.target.place() {
-                Place::State(next) => (&mut self.at_state[next], None),
-                Place::Exit(exit) => (&mut self.at_exit[exit], Some(exit)),
+        let mut sums = SUMS_FOR_A_LOOKUP;
+        for branch in self.graph.branches_of(state) {
+            let (there, exit) = match branch.target.node() {
+                Node::State(next) => (&mut self.at_state[next], None),
+                Node::Exit(exit) => (&mut self.at_exit[exit], Some(exit)),
             };
             let before = there.size();
             sums += there.add(here, gains[branch.gain as usize], branch.chance);

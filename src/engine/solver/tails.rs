@@ -5,7 +5,7 @@
 //! not settle is marked.
 
 use super::chain;
-use super::distribution::Totals;
+use super::distribution::TotalDistribution;
 use crate::engine::{
     Histogram, Histograms, Metric, MetricId, Moments, Ritual, StateGraph, WorkLimit,
 };
@@ -18,7 +18,7 @@ pub(crate) const UNSETTLED: f64 = 1e-6;
 const RARE_END: f64 = 1e-12;
 
 /// One total's figures, in ticks.
-struct Figures {
+struct TailEstimate {
     mean_and_variance: [f64; 2],
     /// The tail can change each by about this much.
     errors: [f64; 2],
@@ -31,7 +31,7 @@ fn is_a_count(slot: usize) -> bool {
     [MetricId::SUCCESSES, MetricId::TRIES].iter().any(|count| count.slot() == slot)
 }
 
-impl Figures {
+impl TailEstimate {
     fn of(solved: &Histograms, slot: usize) -> Self {
         let (mut all, mut moments) = (Histogram::default(), Moments::default());
         solved.totals[slot].iter().for_each(|part| _ = all.add(part, 0, 1.0));
@@ -72,14 +72,14 @@ impl Ritual {
     /// Solves its states, and follows their tail as far as the figures need. It gives `None` if the budget runs out.
     pub(crate) fn solve(
         &self,
-        states: &StateGraph,
+        graph: &StateGraph,
         limit: WorkLimit,
         wanted: &[Metric],
     ) -> Option<Histograms> {
-        let solved = chain::solve(states, &self.played_plan, &self.sheet, limit, wanted)?;
+        let solved = chain::solve(graph, &self.played_plan, &self.sheet, limit, wanted)?;
         let Some(tail) = solved.tail else { return Some(solved) };
         let first = Vec::from_iter(
-            wanted.iter().map(|metric| (metric.slot(), Figures::of(&solved, metric.slot()))),
+            wanted.iter().map(|metric| (metric.slot(), TailEstimate::of(&solved, metric.slot()))),
         );
         // A chance that is small only because many tries must all go one way is as exact as those of each try.
         let least_chance = solved
@@ -117,7 +117,7 @@ impl Ritual {
         let share = if again.is_some() { DOUBTFUL } else { UNSETTLED };
         let mut solved = again.unwrap_or(solved);
         for (slot, first) in first {
-            let last = Figures::of(&solved, slot);
+            let last = TailEstimate::of(&solved, slot);
             let [mean_is_unsettled, sd_is_unsettled] = [0, 1].map(|at| {
                 let (before, now) = (first.mean_and_variance[at], last.mean_and_variance[at]);
                 last.may_change(share)[at]
@@ -127,7 +127,7 @@ impl Ritual {
             let goes_further = |sign: i64| {
                 let is_known =
                     |deeper: &&StateGraph| deeper.tail.is_none_or(|tail| !tail.meets_a_limit);
-                let farthest = states.farthest(slot, sign);
+                let farthest = graph.farthest(slot, sign);
                 farthest > 0
                     && deeper
                         .as_deref()

@@ -32,9 +32,9 @@ fn rotated<const LEFT: i32, const RIGHT: i32>(words: Vector) -> Vector {
 
 #[inline]
 #[target_feature(enable = "avx2")]
-fn counted(counts: Vector, draws: Vector, cut: Vector) -> Vector {
+fn counted(counts: Vector, draws: Vector, threshold: Vector) -> Vector {
     // A true comparison is −1.
-    _mm256_sub_epi8(counts, _mm256_cmpgt_epi8(cut, draws))
+    _mm256_sub_epi8(counts, _mm256_cmpgt_epi8(threshold, draws))
 }
 
 #[inline]

@@ -32,9 +32,14 @@ fn rotated<const LEFT: i32, const RIGHT: i32>(words: Vector) -> Vector {
 
 #[inline]
 #[target_feature(enable = "avx512bw")]
-fn counted(counts: Vector, draws: Vector, cut: Vector) -> Vector {
+fn counted(counts: Vector, draws: Vector, threshold: Vector) -> Vector {
     // The compiler turns a masked addition of a plain 1 into two instructions.
-    _mm512_mask_adds_epu8(counts, _mm512_cmpgt_epi8_mask(cut, draws), counts, _mm512_set1_epi8(1))
+    _mm512_mask_adds_epu8(
+        counts,
+        _mm512_cmpgt_epi8_mask(threshold, draws),
+        counts,
+        _mm512_set1_epi8(1),
+    )
 }
 
 #[inline]

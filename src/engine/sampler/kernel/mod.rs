@@ -8,7 +8,7 @@ pub(super) const ROUND: usize = 8 * STREAMS;
 /// A word of each stream, as bytes.
 pub(super) type Round = [u8; ROUND];
 /// Each of the four words of state, for all streams.
-type Words = [[u64; STREAMS]; 4];
+type StreamStates = [[u64; STREAMS]; 4];
 
 /// `fill` and `count_below`, from a module's `Vector` and its operations on that.
 macro_rules! loops {
@@ -20,7 +20,7 @@ macro_rules! loops {
 
         /// xoshiro256++ (Blackman and Vigna).
         $(#[$features])?
-        pub(super) fn fill(state: &mut super::Words, rounds: &mut [super::Round]) {
+        pub(super) fn fill(state: &mut super::StreamStates, rounds: &mut [super::Round]) {
             let mut words: [[Vector; PARTS]; 4] = bytemuck::cast(*state);
             for first in (0..PARTS).step_by(AT_ONCE) {
                 let mut streams: [[Vector; 4]; AT_ONCE] =
@@ -46,18 +46,18 @@ macro_rules! loops {
         }
 
         $(#[$features])?
-        pub(super) fn count_below(rounds: &[super::Round], cuts: &[i8], counts: &mut [u32]) {
+        pub(super) fn count_below(rounds: &[super::Round], thresholds: &[i8], counts: &mut [u32]) {
             // A lane counts in one byte.
             for draws in rounds.as_flattened().as_chunks::<BYTES>().0.chunks(254) {
                 // Six cuts and their counts fill the registers.
-                for (cuts, counts) in cuts.chunks(6).zip(counts.chunks_mut(6)) {
-                    match cuts.len() {
-                        1 => pass::<1>(draws, cuts, counts),
-                        2 => pass::<2>(draws, cuts, counts),
-                        3 => pass::<3>(draws, cuts, counts),
-                        4 => pass::<4>(draws, cuts, counts),
-                        5 => pass::<5>(draws, cuts, counts),
-                        _ => pass::<6>(draws, cuts, counts),
+                for (thresholds, counts) in thresholds.chunks(6).zip(counts.chunks_mut(6)) {
+                    match thresholds.len() {
+                        1 => pass::<1>(draws, thresholds, counts),
+                        2 => pass::<2>(draws, thresholds, counts),
+                        3 => pass::<3>(draws, thresholds, counts),
+                        4 => pass::<4>(draws, thresholds, counts),
+                        5 => pass::<5>(draws, thresholds, counts),
+                        _ => pass::<6>(draws, thresholds, counts),
                     }
                 }
             }
@@ -65,16 +65,17 @@ macro_rules! loops {
 
         #[inline]
         $(#[$features])?
-        fn pass<const CUTS: usize>(draws: &[[u8; BYTES]], cuts: &[i8], counts: &mut [u32]) {
-            let cuts: [Vector; CUTS] = std::array::from_fn(|cut| bytemuck::cast([cuts[cut]; BYTES]));
-            let mut below: [Vector; CUTS] = [bytemuck::cast([0u8; BYTES]); CUTS];
+        fn pass<const N: usize>(draws: &[[u8; BYTES]], thresholds: &[i8], counts: &mut [u32]) {
+            let thresholds: [Vector; N] =
+                std::array::from_fn(|at| bytemuck::cast([thresholds[at]; BYTES]));
+            let mut below: [Vector; N] = [bytemuck::cast([0u8; BYTES]); N];
             for &draws in draws {
-                for cut in 0..CUTS {
-                    below[cut] = counted(below[cut], bytemuck::cast(draws), cuts[cut]);
+                for at in 0..N {
+                    below[at] = counted(below[at], bytemuck::cast(draws), thresholds[at]);
                 }
             }
-            for cut in 0..CUTS {
-                counts[cut] += sum_of_bytes(below[cut]);
+            for at in 0..N {
+                counts[at] += sum_of_bytes(below[at]);
             }
         }
     };
@@ -100,7 +101,7 @@ pub enum Kernel {
 }
 
 #[derive(Clone, Copy)]
-enum Width {
+enum VectorWidth {
     Portable,
     #[cfg(target_arch = "x86_64")]
     Avx2,
@@ -109,9 +110,9 @@ enum Width {
 }
 
 pub(super) struct Streams {
-    words: Words,
+    words: StreamStates,
     /// One that this processor has.
-    width: Width,
+    width: VectorWidth,
 }
 
 #[allow(unsafe_code)]
@@ -119,10 +120,10 @@ impl Streams {
     pub(super) fn new(kernel: Kernel, states: &[[u64; 4]]) -> Self {
         let width = match kernel {
             #[cfg(target_arch = "x86_64")]
-            Kernel::Best if is_x86_feature_detected!("avx512bw") => Width::Avx512,
+            Kernel::Best if is_x86_feature_detected!("avx512bw") => VectorWidth::Avx512,
             #[cfg(target_arch = "x86_64")]
-            Kernel::Best | Kernel::Avx2 if is_x86_feature_detected!("avx2") => Width::Avx2,
-            _ => Width::Portable,
+            Kernel::Best | Kernel::Avx2 if is_x86_feature_detected!("avx2") => VectorWidth::Avx2,
+            _ => VectorWidth::Portable,
         };
         let words = std::array::from_fn(|word| std::array::from_fn(|stream| states[stream][word]));
         Self { words, width }
@@ -131,23 +132,23 @@ impl Streams {
     pub(super) fn fill(&mut self, rounds: &mut [Round]) {
         // SAFETY: `new` chose a width whose instructions were detected.
         match self.width {
-            Width::Portable => portable::fill(&mut self.words, rounds),
+            VectorWidth::Portable => portable::fill(&mut self.words, rounds),
             #[cfg(target_arch = "x86_64")]
-            Width::Avx2 => unsafe { avx2::fill(&mut self.words, rounds) },
+            VectorWidth::Avx2 => unsafe { avx2::fill(&mut self.words, rounds) },
             #[cfg(target_arch = "x86_64")]
-            Width::Avx512 => unsafe { avx512::fill(&mut self.words, rounds) },
+            VectorWidth::Avx512 => unsafe { avx512::fill(&mut self.words, rounds) },
         }
     }
 
-    /// Adds to each of `counts` the number of draws that, read as signed, are below its cut.
-    pub(super) fn count_below(&self, rounds: &[Round], cuts: &[i8], counts: &mut [u32]) {
+    /// Adds to each of `counts` the number of draws that, read as signed, are below its threshold.
+    pub(super) fn count_below(&self, rounds: &[Round], thresholds: &[i8], counts: &mut [u32]) {
         // SAFETY: as in `fill`.
         match self.width {
-            Width::Portable => portable::count_below(rounds, cuts, counts),
+            VectorWidth::Portable => portable::count_below(rounds, thresholds, counts),
             #[cfg(target_arch = "x86_64")]
-            Width::Avx2 => unsafe { avx2::count_below(rounds, cuts, counts) },
+            VectorWidth::Avx2 => unsafe { avx2::count_below(rounds, thresholds, counts) },
             #[cfg(target_arch = "x86_64")]
-            Width::Avx512 => unsafe { avx512::count_below(rounds, cuts, counts) },
+            VectorWidth::Avx512 => unsafe { avx512::count_below(rounds, thresholds, counts) },
         }
     }
 }
@@ -183,14 +184,14 @@ mod tests {
         fn every_kernel_counts_every_draw(
             pattern in prop::collection::vec(any::<u8>(), 1..200),
             rounds in 0..600usize,
-            cuts in prop::collection::vec(prop_oneof![any::<i8>(), Just(i8::MAX)], 0..14),
+            thresholds in prop::collection::vec(prop_oneof![any::<i8>(), Just(i8::MAX)], 0..14),
         ) {
             let draws = Vec::from_iter(pattern.iter().copied().cycle().take(rounds * ROUND));
-            let below = |&cut: &i8| draws.iter().filter(|&&draw| (draw as i8) < cut).count();
-            let expected: Vec<u32> = cuts.iter().map(|cut| 1 + below(cut) as u32).collect();
+            let below = |&threshold: &i8| draws.iter().filter(|&&draw| (draw as i8) < threshold).count();
+            let expected: Vec<u32> = thresholds.iter().map(|threshold| 1 + below(threshold) as u32).collect();
             for kernel in KERNELS {
-                let mut counts = vec![1; cuts.len()];
-                Streams::new(kernel, &[[1; 4]; STREAMS]).count_below(draws.as_chunks().0, &cuts, &mut counts);
+                let mut counts = vec![1; thresholds.len()];
+                Streams::new(kernel, &[[1; 4]; STREAMS]).count_below(draws.as_chunks().0, &thresholds, &mut counts);
                 prop_assert_eq!(&counts, &expected);
             }
         }

@@ -28,10 +28,10 @@ fn rotated<const LEFT: i32, const RIGHT: i32>(words: Vector) -> Vector {
 }
 
 #[inline]
-fn counted(counts: Vector, draws: Vector, cut: Vector) -> Vector {
-    let [counts, draws, cut]: [i8x16; 3] = cast([counts, draws, cut]);
+fn counted(counts: Vector, draws: Vector, threshold: Vector) -> Vector {
+    let [counts, draws, threshold]: [i8x16; 3] = cast([counts, draws, threshold]);
     // A true comparison is −1.
-    cast(counts - cut.simd_gt(draws))
+    cast(counts - threshold.simd_gt(draws))
 }
 
 #[inline]

@@ -1,4 +1,6 @@
-//! The figures of a caster who keeps trying until the first success. Each is found when first read.
+//! The figures of a caster who keeps trying until the first success.
+//!
+//! They cost a solution or a sample of their own, so each is found only when it is first read.
 
 use super::{Distribution, Estimate, Method, Options, intervals};
 use crate::engine::sampler::persistent::{self, SampleUnit};
@@ -8,28 +10,31 @@ use crate::engine::{Counts, Histogram, Metric, Ritual, StateGraph, WorkLimit};
 use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::{Arc, OnceLock};
 
-/// The share of casters whom a budget must cover.
+/// A budget must cover this share of casters.
 const ENOUGH: f64 = 0.9;
-/// From this many tries on, totals are all but exponential.
+/// From this mean number of tries on, a total is close to exponentially distributed.
 const MANY_TRIES: f64 = 1000.0;
 
 #[derive(Clone, Debug)]
 pub(super) struct Persistence {
     ritual: Ritual,
     options: Options,
-    /// How many to sample, and whether even beside an exact figure.
+    /// A sample has this many casters. With `is_sampled`, one is played even beside an exact
+    /// figure.
     casters: u64,
     is_sampled: bool,
     seed: u64,
-    /// Whether even one try is known to have too many states.
+    /// This is set if even one try is known to have too many states, so that exploring is
+    /// pointless.
     pub(super) is_too_large: bool,
     /// These figures describe one caster, on the purse as written.
     as_written: OnceLock<CasterFigures>,
-    /// These describe getting the ritual done, with a refilled purse or a fresh caster where that takes one.
+    /// These describe getting the ritual done, with a refilled purse or a fresh caster where that
+    /// takes one.
     until_done: OnceLock<CasterFigures>,
 }
 
-// A system keeps no state between calls, and `Results` has always been unwind safe.
+// The rules keep no state between calls, and the public `Results` must stay unwind safe.
 impl UnwindSafe for Persistence {}
 impl RefUnwindSafe for Persistence {}
 
@@ -43,7 +48,7 @@ struct CasterFigures {
 }
 
 impl CasterFigures {
-    /// An estimate with no figure yet.
+    /// Gives an estimate that says how it was found, and has no figure yet.
     fn blank(&self) -> Estimate {
         Estimate {
             trials: self.sample.as_ref().map(|sample| sample.trials),
@@ -61,7 +66,8 @@ impl CasterFigures {
         }
     }
 
-    /// Dice with no upper limit get there in the end, by a chance too small to have been listed.
+    /// Says whether dice with no upper limit may still win, by a chance too small to be in the
+    /// graph.
     fn may_yet_get_there(&self) -> bool {
         self.open_ended && self.means.as_ref().is_some_and(|means| means.is_endless > 0.0)
     }
@@ -75,7 +81,7 @@ impl Persistence {
         is_sampled: bool,
         seed: u64,
     ) -> Self {
-        // They are far slower to play than trials.
+        // Casters are far slower to play than trials, so a large sample has fewer of them.
         let casters = (trials / 100).max(trials.min(10_000));
         Self {
             ritual: ritual.clone(),
@@ -146,7 +152,7 @@ impl Persistence {
             .flatten()
     }
 
-    /// What it takes to get the ritual done. There is no figure if it may never be.
+    /// Gives the mean total until success. There is no figure if the ritual may never be done.
     pub(super) fn mean(&self, metric: Metric) -> Estimate {
         let found @ CasterFigures { means, unsettled, .. } = self.until_done();
         if found.may_yet_get_there() || unsettled.iter().any(|it| it.slot() == metric.slot()) {
@@ -182,7 +188,8 @@ impl Persistence {
         }
     }
 
-    /// What suffices 9 times in 10. There is none if more than 1 caster in 10 never succeeds.
+    /// Gives the total that suffices 9 times in 10. There is none if more than 1 caster in 10 never
+    /// succeeds.
     pub(super) fn budget(&self, metric: Metric) -> Estimate {
         let found @ CasterFigures { means, sample, .. } = self.as_written();
         let Some(means) = means else {
@@ -223,12 +230,13 @@ impl Persistence {
     }
 }
 
-/// A fault that only tries beyond the plan would meet is none of the scenario's.
+/// Ignores a fault, because one that only tries beyond the plan would meet is not the scenario's.
 fn explore(ritual: &Ritual, limit: WorkLimit) -> Option<Arc<StateGraph>> {
     ritual.explore(limit).ok()?
 }
 
-/// Solves the means, again with a far smaller tail if that may change them. Gives the totals that even this does not settle.
+/// Solves the means, and again with a far smaller tail if that may change them. It also gives the
+/// totals that even this does not settle.
 fn settled_means(ritual: &Ritual, first: &StateGraph) -> Option<(Means, Vec<Metric>)> {
     let solve = |graph: &StateGraph| {
         let means = solver::means(graph, WorkLimit::QUICK)?;
@@ -264,7 +272,7 @@ fn settled_means(ritual: &Ritual, first: &StateGraph) -> Option<(Means, Vec<Metr
     Some((means, unsettled))
 }
 
-/// How many of a sample had to stop with no success.
+/// Counts the casters of a sample who had to stop with no success.
 fn lost(sample: &Counts) -> f64 {
     let [lost, _] = &sample.histograms.totals[Metric::TRIES.slot()];
     lost.weight()

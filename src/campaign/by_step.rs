@@ -1,7 +1,8 @@
-//! A campaign's figures for each step: what the step adds to each total, and what the caster has after it.
+//! A campaign's figures for each step: what the step adds to each total, and what the caster has
+//! after it.
 //!
-//! The end of step n is the engine's checkpoint n, so a branch belongs to the step that follows
-//! the last checkpoint on the way to it.
+//! The end of step n is the engine's checkpoint n, so a branch belongs to the step that follows the
+//! last checkpoint on the way to it.
 
 use crate::dice::SeededDice;
 use crate::engine::{Branch, Checkpoint, Ledger, Ritual, SLOTS, StateGraph, WorkLimit};
@@ -14,7 +15,7 @@ const MOST_WORK: u64 = 3_000_000;
 /// This block number is far from those of the other samples, so that they share no draws.
 const BLOCK: u64 = 1 << 62;
 
-/// One step's sums, in which each trial is weighted by 1 or by its chance.
+/// These are one step's sums, in which each trial is weighted by 1 or by its chance.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct StepTotals {
     /// This counts the trials that get as far as the step's end, even by skipping it.

@@ -8,11 +8,13 @@ use std::sync::Arc;
 
 #[derive(Clone)]
 pub(crate) struct Campaign {
-    /// As they are written.
+    /// The steps are in the order in which they are written.
     pub(super) steps: Arc<[Step]>,
-    /// As they are played, by their places among those.
+    /// This has a place in `steps` for each step that is played, so a repeated step comes several
+    /// times.
     pub(super) played: Arc<[usize]>,
-    /// How a step can be lost. There are none in a plain scenario, whose outcome is its plan's.
+    /// A step can be lost with these outcomes. A plain scenario has none, since it ends as its plan
+    /// does.
     pub(super) losses: Arc<[&'static Outcome]>,
     pub(super) loss_places: Arc<LossPlaces>,
 }
@@ -60,12 +62,13 @@ impl Campaign {
         self.steps.iter().map(|step| &step.script)
     }
 
+    /// Says whether it is a real campaign, and not a plain scenario.
     pub(super) fn has_steps(&self) -> bool {
         !self.losses.is_empty()
     }
 
     /// Says of each step as played whether `between_tries` comes before it. After other rituals it
-    /// does only if it calls `wait`, since a time that it adds would be counted rules.
+    /// does only if it calls `wait`, since a time that it adds would be counted whole.
     pub(super) fn between_tries(&self) -> Vec<bool> {
         let (mut last, mut earlier) = (None, 0u128);
         let comes_before = |&place: &usize| {

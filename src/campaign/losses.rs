@@ -8,7 +8,7 @@ use crate::engine::{Outcome, OutcomeId};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum StepEnd {
-    /// The id is one of the step's own sheet.
+    /// The id refers to the step's own sheet.
     Played(OutcomeId),
     Skipped,
 }

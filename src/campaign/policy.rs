@@ -13,13 +13,13 @@ pub(super) struct Policy {
     pub(super) graph: Arc<StateGraph>,
 }
 
-/// A decision as its player sees it.
+/// This describes a decision as its player sees it.
 pub(crate) struct Decision {
     pub(crate) sight: Sight,
-    /// Counted from 1, in a campaign.
+    /// Steps are counted from 1. A plain scenario has none.
     pub(crate) step: Option<usize>,
     pub(crate) has_lost_a_step: bool,
-    /// After this one.
+    /// This does not count the try in play.
     pub(crate) tries_left: u32,
     pub(crate) successes_wanted: u32,
 }

@@ -11,11 +11,11 @@ use crate::error::Error;
 use crate::language::ScriptProcedure;
 use rustc_hash::FxHashMap;
 
-/// How decisions are made.
+/// This says who makes the player's decisions.
 #[derive(Clone, Copy)]
 pub(super) enum DecisionMode<'a> {
     Usual,
-    /// In every way, for the solver.
+    /// Every option is taken in turn, so that the solver can compare them.
     Open,
     Following(Result<&'a Picks, &'a Error>),
 }
@@ -26,15 +26,15 @@ pub(super) type Picks = FxHashMap<CampaignState, usize>;
 pub(super) struct CampaignProcedure<'a> {
     campaign: &'a Campaign,
     mode: DecisionMode<'a>,
-    /// For each step as written.
+    /// Each step as written has a procedure.
     procedures: Vec<ScriptProcedure<'a>>,
-    /// For each step as played, the rituals from there on that have anything to learn.
+    /// Each step as played has a bit for each ritual, from there on, that has anything to learn.
     to_learn: Vec<u128>,
-    /// For each step as played, the rituals from there on.
+    /// Each step as played has a bit for each ritual from there on.
     to_come: Vec<u128>,
     /// This says of each step as played whether `between_tries` comes before it.
     between_tries: Vec<bool>,
-    /// The player that last played, and the work that others did before it.
+    /// This is the procedure that played last. `effort` has the work that others did before it.
     last: usize,
     effort: u64,
 }
@@ -76,7 +76,7 @@ impl<'a> CampaignProcedure<'a> {
         }
     }
 
-    /// The step in play, by its place among those written. After the last, it is the last.
+    /// Gives the place in the written steps of the step in play, or of the last once all are over.
     fn place(&self, steps_behind: usize) -> usize {
         self.campaign.played[steps_behind.min(self.campaign.played.len() - 1)]
     }
@@ -134,7 +134,7 @@ impl<'a> CampaignProcedure<'a> {
             context.totals().record_failure(self.campaign.loss_places.of(step, end));
         }
         if let RollMode::Enumerated(paths) = context.roll_mode() {
-            // So that each step begins in a state of its own.
+            // A fork with one branch makes the explorer keep this state, which is a checkpoint.
             paths.fork(1, |_| 1.0);
         }
         at.steps_behind += 1;
@@ -256,7 +256,7 @@ impl Procedure for CampaignProcedure<'_> {
         self.procedures.iter().map(ScriptProcedure::bytes_held).sum()
     }
 
-    /// Looks at the step that the last of the states lies in.
+    /// Looks only at the step in which the last state lies, since exploring stopped there.
     fn growth<'s>(&mut self, states: impl Iterator<Item = &'s CampaignState>) -> Option<Growth> {
         let states = Vec::from_iter(states);
         let place = self.place(states.last()?.at.steps_behind);

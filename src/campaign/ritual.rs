@@ -1,4 +1,4 @@
-//! Turning a campaign, or a scenario under best mode, into a [`Ritual`] that the engine can mode.
+//! Turning a campaign, or a scenario under best play, into a [`Ritual`] that the engine can play.
 
 use super::policy::Policy;
 use super::procedure::{CampaignProcedure, DecisionMode};
@@ -34,7 +34,7 @@ impl Campaign {
 struct CampaignRules {
     campaign: Campaign,
     sheet: Arc<Sheet>,
-    /// Under best play. It is found when it is first needed.
+    /// Only best play has a policy. It is costly, so it is found when it is first needed.
     policy: Option<OnceLock<Result<Policy, Error>>>,
 }
 

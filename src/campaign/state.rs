@@ -6,23 +6,24 @@ use crate::language::{Cooldown, SavedState};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum StepPhase {
     Arrived,
-    /// Asking whether the caster can take a rest.
+    /// The rules are asked whether the caster can take a rest.
     BeforeRest,
     Resting,
-    /// Asking whether the caster can go on.
+    /// The rules are asked whether the caster can go on.
     BeforeStep,
     Waiting,
     Playing,
     Over,
 }
 
-/// Where a trial stands, but for the ritual in play.
+/// This says where a trial stands in the campaign, apart from the ritual in play.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct CampaignPosition {
     pub(super) steps_behind: usize,
     pub(super) phase: StepPhase,
     pub(super) has_lost: bool,
-    /// A bit for each ritual that has been learned, and will come again.
+    /// Each ritual that has been learned has a bit here. It is cleared once the ritual will not
+    /// come again, so that more states are equal.
     pub(super) learned: u128,
 }
 
@@ -47,7 +48,8 @@ impl Clone for CampaignState {
 }
 
 impl CampaignState {
-    /// Puts one ritual's cooldown aside and takes up another's. Only those of rituals `to_come` are kept.
+    /// Puts one ritual's cooldown aside and takes up another's. Only those of rituals `to_come` are
+    /// kept.
     pub(super) fn change_rituals(&mut self, last: usize, next: usize, to_come: u128) {
         let in_play = &mut self.trial.state_mut().cooldown;
         if in_play.is_running() {

@@ -4,16 +4,17 @@ use crate::engine::{Plan, Sheet};
 use crate::language::Script;
 use std::sync::Arc;
 
-/// One ritual with its plan.
+/// A step is one ritual with its plan.
 #[derive(Clone)]
 pub(crate) struct Step {
     pub(crate) name: String,
     pub(crate) script: Arc<Script>,
     pub(crate) sheet: Sheet,
     pub(crate) plan: Plan,
-    /// How many times in a row it is played.
+    /// The step is played this many times in a row.
     pub(crate) repeat: usize,
-    /// The first of the steps whose `ritual` table equals its own.
+    /// Steps with equal `ritual` tables are one ritual, which goes by the place of the first of
+    /// them.
     pub(crate) ritual: usize,
     pub(crate) is_required: bool,
     pub(crate) rests_before: bool,

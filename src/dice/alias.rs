@@ -1,8 +1,10 @@
-//! Turning 32 random bits into one of some ways, each within 2^-32 of its chance.
+//! Walker's alias method, which turns 32 random bits into one of several branches in constant time.
+//!
+//! Each branch's chance is met to within 2^-32.
 
 const WHOLE: u64 = 1 << 32;
 
-/// Each way's share of the 32-bit draws.
+/// Divides the 2^32 draws among the branches, in proportion to their chances.
 pub(crate) fn shares(chances: impl Iterator<Item = f64> + Clone) -> Vec<u64> {
     let total: f64 = chances.clone().sum();
     let (mut chance_so_far, mut shared_out) = (0.0, 0);
@@ -15,8 +17,8 @@ pub(crate) fn shares(chances: impl Iterator<Item = f64> + Clone) -> Vec<u64> {
     chances.map(share).collect()
 }
 
-/// Walker's alias tables, one after another. A draw's low bits pick a way and its cell. If the
-/// draw's high bits reach the cell's, it takes the way in the cell's low bits instead.
+/// This stores many alias tables end to end. A draw's low bits pick a branch and its cell. If the
+/// draw's high bits reach the cell's, the draw takes the branch in the cell's low bits instead.
 #[derive(Default)]
 pub(crate) struct AliasTables {
     cells: Vec<u32>,
@@ -52,7 +54,7 @@ impl AliasTables {
         AliasTable { first: first as u32, mask: width as u32 - 1 }
     }
 
-    /// Gives the way of any draw.
+    /// Gives the function from a draw to its branch.
     #[inline(always)]
     pub(crate) fn picker(&self, AliasTable { first, mask }: AliasTable) -> impl Fn(u32) -> usize {
         let cells = &self.cells[first as usize..][..=mask as usize];
@@ -62,7 +64,7 @@ impl AliasTables {
         }
     }
 
-    /// How many of all draws take each branch, found by asking [`Self::picker`] where each cell turns.
+    /// Counts the draws that take each branch, by bisecting for the point at which each cell turns.
     #[cfg(test)]
     pub(crate) fn draws_of_each_branch(&self, alias_table: AliasTable) -> Vec<u64> {
         let (branch_of, width) = (self.picker(alias_table), u64::from(alias_table.mask) + 1);

@@ -1,5 +1,7 @@
-//! Dice that show every face in turn: playing a procedure again and again with them lists
-//! all that can happen in it.
+//! Dice that show every face in turn.
+//!
+//! A procedure that is played again and again with them takes every path through its rolls, depth
+//! first, and each path comes with its chance.
 
 use super::{Dice, NEGLIGIBLE};
 
@@ -26,7 +28,7 @@ impl Default for PathEnumerator {
 }
 
 impl PathEnumerator {
-    /// It follows a roll with no upper limit until less than this chance remains.
+    /// Makes dice that follow a roll with no upper limit until less than this chance remains.
     pub(crate) fn leaving_out(negligible: f64) -> Self {
         let forks = Vec::new();
         Self {
@@ -51,13 +53,13 @@ impl PathEnumerator {
         (self.depth, self.chance) = (0, 1.0);
     }
 
-    /// Starts a path that takes these ways at its first forks.
+    /// Starts a path that takes these branches at its first forks.
     pub(crate) fn start_along(&mut self, branches: Vec<usize>) {
         self.start();
         self.forks.extend(branches.into_iter().map(|branch| Fork { taken: branch, last: branch }));
     }
 
-    /// The ways that this path has taken so far.
+    /// Gives the branches that this path has taken so far.
     pub(crate) fn taken(&self) -> impl ExactSizeIterator<Item = usize> {
         self.forks[..self.depth].iter().map(|fork| fork.taken)
     }
@@ -76,14 +78,15 @@ impl PathEnumerator {
         false
     }
 
-    /// Gives the way that the next path takes, if this one has had only one fork.
+    /// Gives the branch that the next path takes, if this one has had only one fork.
     #[inline]
     pub(crate) fn next_branch(&self) -> Option<usize> {
         let [Fork { taken, last }] = self.forks[..] else { return None };
         (taken < last).then_some(taken + 1)
     }
 
-    /// Makes that next path a part of this one, since it ends alike.
+    /// Makes that next path a part of this one, for a caller who knows that it ends in the same
+    /// way.
     #[inline]
     pub(crate) fn merge_next_path(&mut self, chance: f64) {
         self.forks[0].taken += 1;
@@ -106,7 +109,7 @@ impl PathEnumerator {
         self.met_open_ended_roll |= is_open_ended;
     }
 
-    /// Takes one of a player's options, which is as sure as any other.
+    /// Takes one of a player's options. A decision leaves the path's chance as it is.
     pub(crate) fn decide(&mut self, options: usize) -> usize {
         self.has_decided = true;
         self.fork(options, |_| 1.0)
@@ -116,7 +119,7 @@ impl PathEnumerator {
         self.has_decided
     }
 
-    /// Takes one of `branches`, never one that has no chance.
+    /// Takes one of `branches`, and skips those that have no chance.
     #[inline(always)]
     pub(crate) fn fork(&mut self, branches: usize, chance_of: impl Fn(usize) -> f64) -> usize {
         if self.depth == self.forks.len() {

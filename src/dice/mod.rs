@@ -15,7 +15,8 @@ pub(crate) trait Dice: Sized {
     /// Gives a number from 1 to `sides`.
     fn die(&mut self, sides: u32) -> i32;
 
-    /// Throws a die whose sides need not show their own numbers. `shown_on` gives what a side shows, if that is a whole number.
+    /// Throws a die whose sides need not show their own numbers. `shown_on` gives what a side
+    /// shows, if that is a whole number.
     #[inline(always)]
     fn marked_die(&mut self, sides: u32, _shown_on: impl Fn(i32) -> Option<i64>) -> i32 {
         self.die(sides)

@@ -1,4 +1,4 @@
-//! Real dice, from a seeded generator.
+//! Dice that fall by chance, from a seeded xoshiro256++ generator.
 
 use super::Dice;
 use rand::{Rng, RngExt, SeedableRng};
@@ -18,7 +18,7 @@ impl SeededDice {
         Self { generator: Self::generator(state) }
     }
 
-    /// The starting states of a block's streams. Each word is hashed from both numbers, so
+    /// Gives the starting states of a block's streams. Each word is hashed from both numbers, so
     /// that neighbouring seeds and blocks share nothing.
     pub(crate) fn states<const STREAMS: usize>(seed: u64, block: u64) -> [[u64; 4]; STREAMS] {
         let mut keys = SplitMix64::seed_from_u64(seed);

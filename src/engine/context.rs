@@ -1,33 +1,34 @@
 //! The context in which rules are played, which gives them their dice and keeps their totals.
 //!
-//! The rules are written once. Whether they are sampled, explored or traced depends on the context alone.
+//! The rules are written once. Whether they are sampled, explored or traced depends on the context
+//! alone.
 
 use super::{Ledger, MetricId};
 use crate::dice::{Dice, PathEnumerator, SeededDice};
 
-/// How a context gives out its rolls.
+/// This says how a context wants its rolls made.
 pub(crate) enum RollMode<'a> {
     DieByDie,
-    /// One result, drawn from the roll's odds where those are cheap to find.
+    /// One result is drawn from the roll's odds, where those are cheap to find.
     Drawn(&'a mut SeededDice),
-    /// Every result in turn, from the roll's odds.
+    /// Every result of the roll's odds is taken in turn.
     Enumerated(&'a mut PathEnumerator),
 }
 
 impl RollMode<'_> {
-    /// Whether a trial is really being played, and not worked out.
+    /// Says whether a trial is really being played, and not explored.
     #[inline(always)]
     pub(crate) fn is_by_chance(&self) -> bool {
         matches!(self, Self::DieByDie | Self::Drawn(_))
     }
 }
 
-/// What rules are played in: it throws their dice, keeps their totals and hears their trace.
+/// A context throws the rules' dice, keeps their totals and takes down their trace.
 pub(crate) trait Context: Dice {
-    /// Unless somebody is listening, rules may add to these themselves.
+    /// Gives the totals themselves. What is added through them does not show in a trace.
     fn totals(&mut self) -> &mut Ledger;
 
-    /// Adds an amount in the metric's unit.
+    /// Adds an amount in the metric's unit, and shows it in a trace.
     #[inline(always)]
     fn add(&mut self, metric: MetricId, amount: f64) {
         self.totals().add(metric, amount);
@@ -50,6 +51,7 @@ pub(crate) trait Context: Dice {
     fn head(&mut self, _: impl FnOnce() -> String) {}
 }
 
+/// This context takes every path through the rolls in turn, and keeps what the present one gains.
 #[derive(Default)]
 pub(super) struct EnumeratingContext {
     pub(super) paths: PathEnumerator,

@@ -11,12 +11,12 @@ use super::{
 use crate::dice::{Dice, SeededDice};
 use crate::error::Error;
 
-/// How a rule file's rolls are made.
+/// This says how the direct path makes its rolls.
 #[derive(Clone, Copy)]
 pub(super) enum DirectRolls {
-    /// One draw for a roll, or for a function that only rolls, as on the other paths.
+    /// A roll, or a function that only rolls, takes one draw, as on the other paths.
     FromOdds,
-    /// With no odds worked out at all, which makes it a check on them.
+    /// Every die is thrown and no odds are worked out, which makes this a check on them.
     DieByDie,
 }
 
@@ -62,14 +62,13 @@ impl Context for DirectContext {
     }
 }
 
-/// A finished trial.
 pub(super) struct FinishedTrial {
     pub(super) outcome: OutcomeId,
     pub(super) totals: Ledger,
     pub(super) steps: u64,
 }
 
-/// Plays a trial in the memory of the last, and gives its verdict and its steps. Its totals are
+/// Plays a trial in the memory of the last one, and gives its outcome and its steps. Its totals are
 /// left in the context. It runs out of work if it takes more than `most_steps`.
 #[inline(always)]
 fn play_one<P: Procedure>(
@@ -92,6 +91,7 @@ fn play_one<P: Procedure>(
     Err(Stop::OutOfWork)
 }
 
+/// Plays one block of trials into a tally.
 pub(super) fn play(
     mut procedure: impl Procedure,
     plan: &Plan,
@@ -114,7 +114,8 @@ pub(super) fn play(
     Ok(())
 }
 
-/// Trial after trial, each of up to `most_steps`.
+/// Gives a function that plays one more trial at each call. That gives `None` for a trial that
+/// meets a fault or takes more than `most_steps`.
 pub(super) fn trials(
     mut procedure: impl Procedure,
     plan: Plan,

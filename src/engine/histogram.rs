@@ -1,15 +1,16 @@
-//! A histogram of one total.
+//! A sparse histogram of one total, with the shifted and scaled addition that the solver is built
+//! on.
 
-/// A total in ticks, and its weight: a chance, or a count of trials.
+/// A point is a total in ticks with its weight, which is a chance or a count of trials.
 type HistogramPoint = (i64, f64);
 
-/// Points in rising order.
+/// A histogram keeps its points in rising order of their totals.
 #[derive(Clone, Debug)]
 pub(crate) struct Histogram(Points);
 
 #[derive(Clone, Debug)]
 enum Points {
-    /// Within a try, most totals follow from the state.
+    /// Within a try, most totals follow from the state, and one point needs no allocation.
     One(HistogramPoint),
     Any(Vec<HistogramPoint>),
 }
@@ -37,7 +38,7 @@ impl Histogram {
         Self(Points::One((total, 1.0)))
     }
 
-    /// The same weight, all at a total of 0.
+    /// Gives the same weight, all at a total of 0.
     pub(super) fn at_zero(&self) -> Self {
         if self.points().is_empty() {
             Self::default()
@@ -112,8 +113,8 @@ impl Histogram {
         passed
     }
 
-    /// Drops the ends that are too light to show in any figure, so that a long plan's spreads
-    /// widen with the root of its tries.
+    /// Drops the ends that are too light to show in any figure, so that a long plan's histograms
+    /// widen only with the square root of its tries.
     #[inline]
     pub(crate) fn trim(&mut self) {
         if let Points::Any(points) = &mut self.0

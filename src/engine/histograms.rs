@@ -4,13 +4,13 @@ use super::graph::Tail;
 use super::{Histogram, Metric, Moments, Outcome, SLOTS};
 use std::collections::BTreeMap;
 
-/// What the solver or the sampler found. Weights are chances, or counts of trials.
+/// The weights are chances if they come from the solver, and counts of trials if from the sampler.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Histograms {
     pub(crate) outcomes: BTreeMap<&'static Outcome, f64>,
-    /// For each metric's slot: its totals in the trials that were lost, and in those won.
+    /// Each slot has one histogram for the trials that were lost, and one for those that were won.
     pub(crate) totals: Box<[[Histogram; 2]; SLOTS]>,
-    /// With this, something that has no chance here may still have a negligible one.
+    /// If a tail was left out, something that has no chance here may still have a negligible one.
     pub(crate) tail: Option<Tail>,
     /// No outcome that a try can end in is less likely than this, wherever the try begins.
     pub(super) least_in_a_try: f64,
@@ -18,10 +18,11 @@ pub(crate) struct Histograms {
     pub(crate) endless: BTreeMap<usize, Endless>,
 }
 
-/// What is known of a total that a loop adds to, or that the tail of a roll does.
+/// This is what is known of a total that a loop, or the tail of a roll, can add to without end.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Endless {
-    /// These are in ticks, and leave out no tail. With them the histogram may be empty, if it takes too much work.
+    /// These are in ticks, and leave out no tail. With them the histogram may be empty, if it takes
+    /// too much work.
     pub(crate) moments: Option<Moments>,
     pub(crate) has_no_min: bool,
     pub(crate) has_no_max: bool,
@@ -38,7 +39,7 @@ impl Histograms {
             .any(|&slot| self.totals[slot].iter().all(|part| part.points().is_empty()))
     }
 
-    /// A metric whose total has outgrown what can be held.
+    /// Finds a metric whose total has outgrown 64 bits.
     pub(crate) fn overflowed(&self, metrics: &[Metric]) -> Option<Metric> {
         let is_full = |histogram: &Histogram| {
             histogram.points().last().is_some_and(|point| point.0 == i64::MAX)

@@ -8,7 +8,7 @@ use std::ops::Index;
 /// A trial can keep this many totals.
 pub(crate) const SLOTS: usize = MetricId::FIRST_OWN + MetricId::MOST_OWN + 3;
 
-/// A metric's slot in a [`Ledger`], which is all that the engine needs to know of it.
+/// This is a metric's slot in a [`Ledger`], which is all that the engine needs to know of it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct MetricId(u8);
 

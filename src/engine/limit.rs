@@ -1,20 +1,20 @@
-//! The solver's budgets.
+//! The limits on how much work may go into exploring and solving a ritual.
 
 use crate::dice::NEGLIGIBLE;
 
-/// How much work may go into listing and solving. It is counted, never timed, so that a scenario
-/// takes the same path on every machine.
+/// Work is counted and never timed, so that a scenario takes the same path on every machine.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct WorkLimit {
-    /// These are calls of a system's rules.
+    /// The explorer may call the rules this many times.
     pub(super) steps: u64,
     pub(super) states: usize,
     pub(super) branches: usize,
-    /// The states may take this much memory, with all that they hold, their branches and the odds of their rolls.
+    /// The states may take this much memory, with all that they hold, their branches and the odds
+    /// of their rolls.
     pub(super) bytes: usize,
-    /// The solver may move so many chances.
+    /// The solver may make this many additions of chances.
     pub(super) sums: u64,
-    /// It may hold so many at once.
+    /// The solver may hold this many points of histograms at once.
     pub(super) points: usize,
     /// A roll with no upper limit is followed until less than this chance remains.
     pub(super) negligible: f64,
@@ -25,13 +25,14 @@ impl WorkLimit {
         Self { steps: self.steps.min(steps), ..self }
     }
 
-    /// Gives the same budget with a tail of at most this chance. There are few depths, so that scenarios share their odds.
+    /// Gives the same budget with a tail of at most this chance. There are few depths, so that
+    /// scenarios share their odds.
     pub(crate) fn leaving_out(self, chance: f64) -> Self {
         let mut depths = [1e-20, 1e-25, 1e-30].into_iter();
         Self { negligible: depths.find(|&depth| depth <= chance).unwrap_or(1e-40), ..self }
     }
 
-    /// This is for a side remark.
+    /// This is for a side remark, which must not slow the answer itself.
     pub(crate) const GLANCE: Self =
         Self { steps: 500_000, states: 20_000, branches: 200_000, ..Self::QUICK };
     /// This takes about a second.

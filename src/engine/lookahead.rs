@@ -6,14 +6,14 @@
 use super::context::EnumeratingContext;
 use super::{Plan, Procedure, StepResult};
 
-/// What takes more steps than this to find out counts as not sure.
+/// Anything that takes more steps than this to find out counts as not sure.
 const MOST_STEPS: u32 = 2_000;
 
 /// This is the part of a trial that follows a rest, or the refilling of the purse.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum ResumeAt {
     Preparing,
-    /// The wait between two tries, and then the try.
+    /// The wait between two tries comes next, and then the try.
     Waiting,
     Trying,
 }
@@ -30,7 +30,7 @@ impl<'a, P: Procedure> Lookahead<'a, P> {
         Self { plan, procedure, context: EnumeratingContext::default(), steps_left: 0 }
     }
 
-    /// Whether what comes next is sure to end in a refusal, after a rest if `rests`.
+    /// Says whether what comes next is sure to end in a refusal, after a rest if `rests`.
     pub(super) fn is_refused(&mut self, state: &P::State, rests: bool, next: ResumeAt) -> bool {
         let minutes = self.plan.rest_minutes;
         self.always(state, |this, state| {
@@ -48,7 +48,7 @@ impl<'a, P: Procedure> Lookahead<'a, P> {
         })
     }
 
-    /// Whether the rules are sure to give this answer.
+    /// Says whether the rules are sure to give this answer.
     pub(super) fn can_go_on_is(&mut self, state: &P::State, resting: bool, answer: bool) -> bool {
         self.always(state, |this, state| {
             Some(
@@ -58,7 +58,8 @@ impl<'a, P: Procedure> Lookahead<'a, P> {
         })
     }
 
-    /// Plays a copy of the state in every way that the dice can fall, until something does not hold.
+    /// Plays a copy of the state in every way that the dice can fall, until something does not
+    /// hold.
     fn always(
         &mut self,
         state: &P::State,

@@ -3,20 +3,20 @@
 use super::{Ledger, MetricId};
 use std::ops::Index;
 
-/// What a metric is counted in.
+/// A unit is what a metric is counted in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Unit {
-    /// A fraction from 0 to 1.
+    /// The figure is a fraction from 0 to 1.
     Chance,
-    /// Minutes of game time.
+    /// The figure is in minutes of game time.
     Minutes,
-    /// Anything else, by its name in the plural: `"sp"`, `"Hero Points"`.
+    /// Any other unit goes by its name in the plural, such as `"sp"` or `"Hero Points"`.
     Of(&'static str),
 }
 
 impl Unit {
-    /// The unit as the CSV files name it.
+    /// Gives the unit as the CSV files name it.
     pub fn name(self) -> &'static str {
         match self {
             Self::Chance => "probability",
@@ -26,7 +26,7 @@ impl Unit {
     }
 }
 
-/// A total over one trial, such as the money spent.
+/// A metric is a total over one trial, such as the money spent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Metric {
     id: MetricId,
@@ -36,24 +36,23 @@ pub struct Metric {
 }
 
 impl Metric {
-    /// Tries that succeeded. The engine counts them.
     pub(crate) const SUCCESSES: Self =
         Self::new(MetricId::SUCCESSES, "successes", Unit::Of("successes"));
-    /// Tries begun. The engine counts them.
+    /// The engine counts the tries that are begun, and those that succeed.
     pub(crate) const TRIES: Self = Self::new(MetricId::TRIES, "tries", Unit::Of("tries"));
-    /// What the ritual takes out of the caster.
+    /// Fatigue is what the ritual takes out of the caster.
     pub const FATIGUE: Self = Self::new(MetricId::FATIGUE, "fatigue", Unit::Of(""));
-    /// The times that the magic turns on the caster.
+    /// Backlash counts the times that the magic turns on the caster.
     pub const BACKLASH: Self = Self::new(MetricId::BACKLASH, "backlash", Unit::Of(""));
-    /// What is paid, in the system's own currency.
+    /// The cost is what is paid, in the system's own currency.
     pub const COST: Self = Self::new(MetricId::COST, "cost", Unit::Of(""));
-    /// Game time.
+    /// This is the time that passes in the game.
     pub const MINUTES: Self =
         Self::new(MetricId::MINUTES, "minutes", Unit::Minutes).spoken_as("time");
-    /// What is paid, in silver pieces, for systems that have coins.
+    /// This is what is paid in silver pieces, in systems that have coins.
     pub const SILVER: Self = Self::new(MetricId::SILVER, "silver", Unit::Of("sp"));
 
-    /// How many a rule file can have beyond those.
+    /// A rule file can have this many metrics of its own.
     pub(crate) const MOST_OWN: usize = MetricId::MOST_OWN;
 
     /// Every system reports these, with 0 where it has no such rule.
@@ -74,22 +73,22 @@ impl Metric {
         Self::new(MetricId::own(number), name, Unit::Of(unit))
     }
 
-    /// The same metric, in a system's own unit: `Metric::COST.counted_in("Waka")`.
+    /// Gives the same metric in a system's own unit, as in `Metric::COST.counted_in("Waka")`.
     pub(crate) const fn counted_in(self, unit: &'static str) -> Self {
         Self { unit: Unit::Of(unit), ..self }
     }
 
-    /// The name in files and on the command line.
+    /// Gives its name in files and on the command line.
     pub fn name(self) -> &'static str {
         self.name
     }
 
-    /// What it is counted in.
+    /// Gives what it is counted in.
     pub fn unit(self) -> Unit {
         self.unit
     }
 
-    /// The name in a sentence.
+    /// Gives its name in a sentence.
     pub(crate) fn noun(self) -> &'static str {
         self.noun
     }

@@ -4,7 +4,8 @@
 pub(crate) struct Moments {
     pub(super) weight: f64,
     pub(crate) mean: f64,
-    /// This sums the weighted squares of the distances from the mean, so a large mean costs it no digits.
+    /// This sums the weighted squares of the distances from the mean, so a large mean costs it no
+    /// digits.
     pub(super) squares: f64,
 }
 
@@ -17,7 +18,7 @@ impl Moments {
         Self { mean: self.mean * factor, squares: self.squares * factor * factor, ..self }
     }
 
-    /// Chan, Golub and LeVeque (1979) give this way to join two groups.
+    /// Joins two groups, by the formula of Chan, Golub and LeVeque (1979).
     pub(super) fn join(&mut self, other: Self) {
         if other.weight > 0.0 {
             let (gap, share) =

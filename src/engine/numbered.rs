@@ -1,15 +1,18 @@
-//! Numbering things in the order in which they are first met.
+//! Hash tables that number their items in the order in which they are first met.
+//!
+//! That order does not depend on the hashes, so results that follow from it are reproducible.
 
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 use std::hash::{BuildHasher, Hash};
 
-/// Most are small, and growing costs more than all that they are asked.
+/// A table starts with room for this many items. Most stay small, and growing would cost more than
+/// all their lookups.
 pub(crate) const FIRST_ROOM: usize = 28;
 
 pub(crate) struct Numbered<T> {
     pub(crate) items: Vec<T>,
-    /// Each item's hash and number.
+    /// This has each item's hash and number.
     numbers: HashTable<(u64, u32)>,
 }
 
@@ -20,7 +23,7 @@ impl<T> Default for Numbered<T> {
 }
 
 impl<T: Clone + Eq + Hash> Numbered<T> {
-    /// The item's number, and whether it is new.
+    /// Gives the item's number, and whether it is new.
     #[inline(always)]
     pub(crate) fn number(&mut self, item: &T) -> (u32, bool) {
         let hash = FxBuildHasher.hash_one(item);
@@ -31,7 +34,7 @@ impl<T: Clone + Eq + Hash> Numbered<T> {
         }
     }
 
-    /// Keeps its memory.
+    /// Empties it, and keeps its memory.
     pub(crate) fn clear(&mut self) {
         self.items.clear();
         self.numbers.clear();
@@ -50,7 +53,8 @@ impl<T: Clone + Eq + Hash> Numbered<T> {
     }
 }
 
-/// Some things, in the order in which they were first met, each with a chance, a count or a spread.
+/// This maps each item to a chance, a count or a histogram, in the order in which they were first
+/// met.
 pub(crate) struct WeightMap<T, Weight>(Numbered<T>, Vec<Weight>);
 
 impl<T, Weight> Default for WeightMap<T, Weight> {
@@ -84,7 +88,7 @@ impl<T: Clone + Eq + Hash, Weight: Default> WeightMap<T, Weight> {
         self.1.is_empty()
     }
 
-    /// Keeps its memory.
+    /// Empties it, and keeps its memory.
     pub(crate) fn clear(&mut self) {
         self.0.clear();
         self.1.clear();

@@ -5,7 +5,7 @@
 use super::{Ledger, MetricId, Outcome, Sheet};
 use std::collections::BTreeMap;
 
-/// An outcome's place in its [`Sheet`], with two flags in the low bits.
+/// An id is an outcome's place in its [`Sheet`], with two flags in the low bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct OutcomeId(u32);
 
@@ -66,7 +66,8 @@ impl OutcomeId {
         self.0
     }
 
-    /// Finds this outcome's value in a list, and adds it if need be. Outcomes are too few to repay a map.
+    /// Finds this outcome's value in a list, and adds it if need be. Outcomes are too few to repay
+    /// a map.
     #[inline]
     pub(super) fn entry_in<T: Default>(self, list: &mut Vec<(Self, T)>) -> &mut T {
         let place = list.iter().position(|known| known.0 == self).unwrap_or_else(|| {
@@ -81,7 +82,8 @@ impl Ledger {
     /// Settles how the trial will fail, while play goes on. It may be called once in a trial, with
     /// any place in the sheet's outcomes but 0.
     ///
-    /// The failure is kept as a total, because remembering it in the state would multiply the states.
+    /// The failure is kept as a total, because remembering it in the state would multiply the
+    /// states.
     pub(crate) fn record_failure(&mut self, place: usize) {
         self.add(MetricId::RECORDED_FAILURE, place as f64);
     }

@@ -12,7 +12,7 @@ use crate::dice::SeededDice;
 use crate::error::Error;
 use std::sync::Arc;
 
-/// Rules that any number of threads can play at once.
+/// Any number of threads can play these rules at once, each with a procedure of its own.
 pub(crate) trait Playable: Send + Sync + 'static {
     fn procedure(&self, purpose: PlayPurpose) -> impl Procedure;
 
@@ -20,7 +20,8 @@ pub(crate) trait Playable: Send + Sync + 'static {
         StateGraph::explore(&mut self.procedure(PlayPurpose::Solving), plan, limit).map(Arc::new)
     }
 
-    /// Whether its decisions are looked up among its listed states, so that a trial cannot be played without those.
+    /// Says whether its decisions are looked up by state, so that no trial can be played before
+    /// exploring.
     fn needs_its_states(&self) -> bool {
         false
     }
@@ -28,6 +29,7 @@ pub(crate) trait Playable: Send + Sync + 'static {
 
 type TrialSource<'a> = Box<dyn FnMut() -> Option<direct::FinishedTrial> + 'a>;
 
+/// This is [`Playable`] as a trait object. It has a method for each job that plays a procedure.
 pub(super) trait DynPlayable: Send + Sync {
     fn explore(&self, plan: &Plan, limit: WorkLimit) -> Result<Arc<StateGraph>, Stop>;
     fn play(

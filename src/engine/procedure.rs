@@ -7,7 +7,7 @@ use super::{Context, OutcomeId};
 use crate::error::Error;
 use std::hash::Hash;
 
-/// Why play cannot go on.
+/// This says why play cannot go on.
 #[derive(Debug)]
 pub(crate) enum Stop {
     /// The rules are at fault.
@@ -25,13 +25,13 @@ impl From<Stop> for Error {
     }
 }
 
-/// One step of a part of the procedure. With `None` the part is unfinished, and is called again.
+/// One step gives this. With `None` the part in play is unfinished, and must be called again.
 pub(crate) type StepResult<T> = Result<Option<T>, Stop>;
 
-/// What a procedure is wanted for. Its rules are compiled to suit.
+/// This says what a procedure is wanted for, so that its rules can be compiled to suit.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum PlayPurpose {
-    /// Its states are listed, or a few trials are played as for drawing.
+    /// Its states are explored, or a few trials are played as for drawing.
     Solving,
     /// A whole sample is played, with each roll drawn from its odds.
     Drawing,
@@ -42,18 +42,18 @@ pub(crate) enum PlayPurpose {
     Covering,
 }
 
-/// What multiplies the states of a ritual that is too large to solve.
+/// This names what multiplies the states of a ritual that is too large to solve.
 pub(crate) struct Growth {
     /// This is `None` for a list that is still being made.
     pub(crate) variable: Option<String>,
-    /// It has at least so many values.
+    /// The variable has at least this many values.
     pub(crate) values: usize,
     /// This names the file and the line of the roll at which most of them are met.
     pub(crate) line: String,
     pub(crate) advice: &'static str,
 }
 
-/// A mark that a procedure puts on a state, where one part of a long try ends and the next begins.
+/// A checkpoint is a mark on a state, where one part of a long try ends and the next begins.
 ///
 /// The state graph keeps it for those who want figures part by part. Many paths meet at such
 /// states, so the sampler gathers its trials there.
@@ -64,15 +64,17 @@ pub(crate) struct Checkpoint {
     pub(crate) readings: Vec<f64>,
 }
 
-/// A ritual's rules, in the hands of one player. Each part depends only on its state and the context.
+/// A procedure plays a ritual's rules on one thread. Each part of a trial has a method, which plays
+/// one step and depends only on the state and the context.
 pub(crate) trait Procedure {
-    /// The caster, and how far the part in play has come.
+    /// A state holds the caster, and how far the part in play has come.
     type State: Clone + Eq + Hash;
 
     fn start(&mut self) -> Self::State;
 
-    /// Does the same in a state that is there already, and keeps its memory. A trial that `is_unwatched` is
-    /// played by chance, and nobody reads or copies its state, so the procedure may keep that to itself.
+    /// Starts again in a state that is there already, and keeps its memory. A trial that
+    /// `is_unwatched` is played by chance, and nobody reads or copies its state, so the procedure
+    /// may keep that to itself.
     #[inline]
     fn start_again(&mut self, state: &mut Self::State, _is_unwatched: bool) {
         *state = self.start();
@@ -87,6 +89,7 @@ pub(crate) trait Procedure {
         Ok(Some(None))
     }
 
+    /// Plays a try. One that gives a refusal was never begun, and is not counted.
     fn attempt(
         &mut self,
         state: &mut Self::State,
@@ -119,22 +122,22 @@ pub(crate) trait Procedure {
         true
     }
 
-    /// Whether [`Self::between_tries`] may do anything.
+    /// Says whether [`Self::between_tries`] may do anything.
     fn has_a_between_tries(&self) -> bool {
         true
     }
 
-    /// Whether a try may be refused.
+    /// Says whether a try may be refused.
     fn may_refuse(&self) -> bool {
         true
     }
 
-    /// The same state with the caster's purse at its first value.
+    /// Gives the same state with the caster's purse at its first value.
     fn refilled(&mut self, state: &Self::State) -> Self::State {
         state.clone()
     }
 
-    /// The work done since it was last asked, beyond the steps themselves, in steps.
+    /// Gives the work done since the last call, beyond the steps themselves, counted in steps.
     fn effort(&mut self) -> u64 {
         0
     }
@@ -157,12 +160,13 @@ pub(crate) trait Procedure {
         None
     }
 
-    /// Whether a try may have states without end, so that only the likely ones can be listed.
+    /// Says whether a try may have states without end, so that only the likely ones can be
+    /// explored.
     fn may_loop(&self) -> bool {
         false
     }
 
-    /// The fault of a try that cannot end once it is in this state.
+    /// Words the fault of a try that cannot end once it is in this state.
     fn endless(&mut self, _: &Self::State) -> Error {
         Error::new("a try can come to a state from which it never ends")
     }

@@ -1,11 +1,12 @@
-//! Reporting a sample's progress. Reports are spaced by steps played, because one trial can be long.
+//! Reporting a sample's progress. Reports are spaced by steps played, because one trial can be
+//! long.
 
 use crate::error::Error;
 
-/// Hears of so many more finished trials, and may stop the sample.
+/// A watcher is told how many more trials have finished, and may stop the sample with an error.
 pub(crate) type Watcher<'a> = &'a (dyn Fn(u64) -> Result<(), Error> + Sync);
 
-/// Some milliseconds' worth, at the slowest.
+/// This many steps take some milliseconds at the slowest.
 const STEPS_BETWEEN_REPORTS: u64 = 1 << 19;
 
 pub(super) struct ProgressMeter<'a> {

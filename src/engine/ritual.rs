@@ -7,13 +7,13 @@ use crate::dice::SeededDice;
 use crate::error::Error;
 use std::sync::Arc;
 
-/// A ritual that is ready to play: its rules, under its plan.
+/// A ritual is a set of rules under a plan, ready to play.
 #[derive(Clone)]
 pub struct Ritual {
     pub(super) rules: Arc<dyn DynPlayable>,
-    /// The plan that the rules is played under: `plan`, unless it plays whole trials.
+    /// The engine plays `rules` under this plan. It is `plan`, unless the rules play whole trials.
     pub(crate) played_plan: Plan,
-    /// The machine of one try, for a caster who keeps trying.
+    /// These rules play one try, which is what a caster who keeps trying needs.
     rules_of_a_try: Arc<dyn DynPlayable>,
     pub(crate) plan: Plan,
     pub(crate) sheet: Arc<Sheet>,
@@ -56,17 +56,18 @@ impl Ritual {
         self.rules.visit_checkpoints(&self.played_plan, dice, most_trials, most_steps, visit)
     }
 
-    /// Its metrics, outcomes and facts.
+    /// Gives its metrics, outcomes and facts.
     pub fn sheet(&self) -> &Sheet {
         &self.sheet
     }
 
-    /// The same ritual, for a caster who keeps trying until the first success, on the purse as written.
+    /// Gives the same ritual for a caster who keeps trying until the first success, on the purse as
+    /// written.
     pub(crate) fn persistent(&self) -> Self {
         self.under(self.plan.persistent(self.sheet.may_retry, false))
     }
 
-    /// The same, for a caster whose purse is filled again whenever they go broke.
+    /// Gives it for such a caster whose purse is filled again whenever they go broke.
     pub(crate) fn refilling(&self) -> Self {
         self.under(self.plan.persistent(self.sheet.may_retry, self.sheet.has_a_purse))
     }
@@ -75,8 +76,8 @@ impl Ritual {
         Self { rules: self.rules_of_a_try.clone(), played_plan: plan, plan, ..self.clone() }
     }
 
-    /// Has its rules note the lines that are reached: in every state, or else in up to so many `trials`.
-    /// Gives how many trials were played, if any were.
+    /// Has its rules note the lines that are reached, in up to so many `trials` or else in every
+    /// state. It gives how many trials were played, if any were.
     pub(crate) fn cover(&self, trials: Option<u64>, seed: u64) -> Result<Option<u64>, Error> {
         Ok(self.rules.cover(&self.played_plan, trials, seed)?)
     }
@@ -86,7 +87,8 @@ impl Ritual {
         self.rules.growth(&self.played_plan)
     }
 
-    /// Finds every state that a trial can reach. It gives `None` if they are too many for the limit.
+    /// Finds every state that a trial can reach. It gives `None` if they are too many for the
+    /// limit.
     pub(crate) fn explore(&self, limit: WorkLimit) -> Result<Option<Arc<StateGraph>>, Error> {
         match self.rules.explore(&self.played_plan, limit) {
             Ok(graph) => Ok(Some(graph)),

@@ -1,4 +1,5 @@
-//! Counting how sampled trials ended. The counts grow with the values seen, and never with the trials.
+//! Counting how sampled trials ended. The counts grow with the values seen, and never with the
+//! trials.
 
 use super::{Histogram, Histograms, Ledger, MetricId, Outcome, OutcomeId, SLOTS, Sheet};
 use rustc_hash::FxHashMap;
@@ -6,7 +7,7 @@ use rustc_hash::FxHashMap;
 /// Past this many different endings, only the histograms are kept.
 pub(crate) const MOST_ENDINGS: usize = 100_000;
 
-/// The trials that ended with one outcome and the same totals.
+/// An ending counts the trials that ended with one outcome and the same totals.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Ending {
     pub(crate) outcome: &'static Outcome,
@@ -18,23 +19,24 @@ pub(crate) struct Ending {
 pub(crate) struct Tally {
     endings: Option<FxHashMap<(OutcomeId, Ledger), u64>>,
     outcomes: Vec<(OutcomeId, u64)>,
-    /// Totals of 0 are not kept: most metrics are always 0, and the count follows from the rest.
+    /// Totals of 0 are not kept, since most metrics are always 0, and their count follows from the
+    /// rest.
     totals: [[FxHashMap<i64, u64>; 2]; SLOTS],
     with_successes: [i128; SLOTS],
     pub(super) steps: u64,
 }
 
-/// A finished tally.
+/// This is a finished tally, with outcomes in place of their ids.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Counts {
     pub(crate) trials: u64,
     pub(crate) histograms: Histograms,
-    /// For each metric, the sum over trials of its ticks × the successes, which the interval of
-    /// a figure "for each success" needs.
+    /// Each slot has the sum over trials of its ticks times the successes, which the interval of a
+    /// figure "for each success" needs.
     pub(crate) with_successes: [f64; SLOTS],
-    /// In order, if they were kept.
+    /// The endings are sorted. They are `None` if they were not asked for, or were too many.
     pub(crate) endings: Option<Vec<Ending>>,
-    /// On the tuned paths, each took one draw.
+    /// On the fast paths, each step took one draw.
     pub(crate) steps: u64,
 }
 
@@ -58,7 +60,7 @@ impl Tally {
         }
     }
 
-    /// For one who knows that there will be too many endings.
+    /// Drops the endings, for a caller who knows that there will be too many.
     pub(super) fn keep_only_histograms(&mut self) {
         self.endings = None;
     }
@@ -89,7 +91,7 @@ impl Tally {
         self
     }
 
-    /// The trials that were lost, and those that were won.
+    /// Counts the trials that were lost, and those that were won.
     pub(crate) fn lost_and_won(&self) -> [u64; 2] {
         [false, true].map(|won| {
             self.outcomes
@@ -131,7 +133,8 @@ impl Tally {
     }
 }
 
-/// Most trials end as another did, so those played one by one gather here on their way to a tally.
+/// This is a direct-mapped cache in front of a tally. Most trials end as another did, and adding to
+/// a tally is slow.
 pub(super) struct EndingCache(Vec<(OutcomeId, Ledger, u64)>);
 
 impl EndingCache {

@@ -6,12 +6,12 @@ use crate::error::Error;
 use crate::words;
 use std::fmt;
 
-/// The story of one trial. It prints as the lines that `augury trace` shows.
+/// A trace is the story of one trial. It prints as the lines that `augury trace` shows.
 #[derive(Clone, Debug)]
 pub struct Trace {
     pub(crate) lines: Vec<String>,
     pub(super) outcome: &'static Outcome,
-    /// How many were thrown.
+    /// This counts the dice that were thrown, which a search takes as the trial's cost.
     pub(super) dice: u64,
     fault: Option<Error>,
 }
@@ -24,12 +24,12 @@ const FAULT: &Outcome = &Outcome::failure("fault", "The rule file is at fault.")
 const MOST_LINES: usize = 100_000;
 
 impl Trace {
-    /// How the trial ended.
+    /// Gives how the trial ended.
     pub fn outcome(&self) -> &'static Outcome {
         self.outcome
     }
 
-    /// What was wrong with the rule file, if that cut the trial short.
+    /// Gives what was wrong with the rule file, if that cut the trial short.
     pub fn fault(&self) -> Option<&Error> {
         self.fault.as_ref()
     }
@@ -45,7 +45,8 @@ pub(super) struct Tracer<'a> {
     dice: SeededDice,
     /// Loaded dice keep the highest (above 0) or lowest (below 0) of this many extra throws.
     bias: i32,
-    /// The faces that the next dice must show, and the first that a die could not, with its sides.
+    /// The next dice must show these faces. `bad_face` has the first that a die could not, with
+    /// that die's sides.
     given: &'a [i64],
     bad_face: Option<(i64, u32)>,
     sheet: &'a Sheet,

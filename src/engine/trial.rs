@@ -1,11 +1,13 @@
 //! The state machine that plays a trial: preparation, tries, and the rests and waits between them.
 //!
-//! It is written once around any procedure, so the explorer, the sampler and the tracer agree on it.
+//! It is written once around any procedure, so the explorer, the sampler and the tracer agree on
+//! it.
 
 use super::lookahead::{Lookahead, ResumeAt};
 use super::{Context, MetricId, OutcomeId, Plan, Procedure, Sheet, StepResult};
 
-/// Where a trial stands between two steps.
+/// This says where a trial stands between two steps, apart from its counts. The explorer's states
+/// are these, so all tries can share them.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct TryState<State> {
     pub(super) state: State,
@@ -19,7 +21,8 @@ enum TrialPhase {
     Preparing,
     Ready,
     Trying,
-    /// The try has ended so, and the rules are asked whether the caster can go on, with a rest or without.
+    /// A try has ended, and the rules are asked whether the caster can go on, with a rest or
+    /// without.
     Recovering {
         outcome: OutcomeId,
         resting: bool,
@@ -33,7 +36,7 @@ enum TrialPhase {
     },
 }
 
-/// How a try ended, or why none was begun.
+/// This says how a try ended, or why none was begun.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct TryEnd {
     pub(super) outcome: OutcomeId,
@@ -46,14 +49,14 @@ impl<State: Clone + Eq> TryState<State> {
         Self { state: procedure.start(), phase: TrialPhase::Preparing, has_rested: false }
     }
 
-    /// Keeps its own memory, which a derived `clone_from` would not.
+    /// Copies another state into its own memory, which a derived `clone_from` would not.
     #[inline]
     pub(super) fn reset_to(&mut self, other: &Self) {
         self.state.clone_from(&other.state);
         (self.phase, self.has_rested) = (other.phase, other.has_rested);
     }
 
-    /// Plays one step. After an ending, the stage is that before the next try.
+    /// Plays one step. After an ending, the state is that before the next try.
     #[inline(always)]
     pub(super) fn advance(
         &mut self,
@@ -140,7 +143,7 @@ impl<State: Clone + Eq> TryState<State> {
         Ok(Some(TryEnd { outcome, can_go_on: can_go_on && plan.may_retry }))
     }
 
-    /// The state with the purse at its first value, if the plan refills it.
+    /// Gives the state with the purse at its first value, if the plan refills it.
     fn refilled(
         &self,
         plan: &Plan,
@@ -163,7 +166,8 @@ impl<State: Clone + Eq> TryState<State> {
         }
     }
 
-    /// Refills the purse of a caster who is refused, or else has them rest. Gives false if neither can be done.
+    /// Refills the purse of a caster who is refused, or else has them rest. Gives false if neither
+    /// can be done.
     #[cold]
     fn remedy_a_refusal(
         &mut self,
@@ -209,7 +213,7 @@ impl<State: Clone + Eq> TryState<State> {
     }
 }
 
-/// One trial in play, with its count of tries and successes.
+/// This is one trial in play, with its count of tries and successes.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) struct Trial<State> {
     try_state: TryState<State>,
@@ -238,12 +242,13 @@ impl<State: Clone + Eq> Trial<State> {
         (self.tries, self.successes) = (other.tries, other.successes);
     }
 
-    /// As a new trial, from the state that this one has come to.
+    /// Begins a new trial from the state that this one has come to.
     pub(crate) fn start_again(&mut self) {
         (self.try_state.phase, self.tries, self.successes) = (TrialPhase::Preparing, 0, 0);
     }
 
-    /// As a new trial by chance, from the procedure's first state. Only the plan may then look at its state.
+    /// Begins a new trial by chance, from the procedure's first state. Only the plan may then look
+    /// at the state.
     #[inline(always)]
     pub(crate) fn start_afresh(
         &mut self,

@@ -4,16 +4,17 @@ use super::order::TopologicalOrder;
 use super::state_graph::{Node, StateGraph};
 use crate::engine::{Ledger, Plan, SLOTS};
 
-/// Going through the states costs more than adding up a few totals on the way.
+/// One pass serves this many totals, since passing the states costs more than the additions.
 const AT_ONCE: usize = 4;
 
 impl StateGraph {
-    /// `None` if a try has no limit.
+    /// Gives the most that a trial can add to each total, or `None` if a try has no limit.
     pub(crate) fn most(&self, plan: &Plan) -> Option<Ledger> {
         self.most_explored(plan).filter(|_| self.most_returns.is_none() && !self.is_truncated())
     }
 
-    /// Each total's longest way through every try. A loop counts as often as [`StateGraph::most_returns`] says.
+    /// Gives each total's longest path through all tries, among the explored states. A loop counts
+    /// as often as [`StateGraph::most_returns`] says.
     pub(in crate::engine) fn most_explored(&self, plan: &Plan) -> Option<Ledger> {
         let order = self.order();
         let is_gained = |&slot: &usize| self.gains.iter().any(|gain| gain.0[slot] != 0);
@@ -35,14 +36,16 @@ impl StateGraph {
         Some(most)
     }
 
-    /// Gives the most that one try or one_pass can add to a total or, with a `sign` of -1, take from it.
+    /// Gives the most that one try, or one pass of a loop, can add to a total or, with a `sign` of
+    /// -1, take from it.
     pub(in crate::engine) fn farthest(&self, slot: usize, sign: i64) -> i64 {
         let mut ahead = Vec::new();
         self.most_ahead(&[slot], sign, &self.order(), &mut ahead);
         ahead.iter().map(|ahead| ahead[0]).fold(0, i64::max)
     }
 
-    /// For each state, the most that the rest of its try or one_pass can add to some totals, times `sign`.
+    /// Finds for each state the most that the rest of its try or pass can add to some totals, times
+    /// `sign`.
     fn most_ahead(
         &self,
         slots: &[usize],

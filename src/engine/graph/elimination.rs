@@ -1,14 +1,14 @@
-//! How often a Markov chain visits each of its states, by Gaussian elimination.
+//! The expected number of visits to each state of a Markov chain, by sparse Gaussian elimination.
 //!
-//! Nothing is ever subtracted (Grassmann, Taksar and Heyman, 1985), so a way out of one in a
-//! trillion loses no digits.
+//! Nothing is ever subtracted (Grassmann, Taksar and Heyman, 1985), so even a chance of one in a
+//! trillion of leaving a cycle loses no digits.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-/// An entry of a map costs so many sums.
+/// Updating an entry of a map takes about as long as this many additions.
 const SUMS_FOR_AN_ENTRY: u64 = 24;
 
-/// One state of a chain.
+/// These are the transitions out of one state of a chain.
 #[derive(Default)]
 pub(in crate::engine) struct Transitions {
     pub(in crate::engine) leads_to: BTreeMap<usize, f64>,
@@ -16,10 +16,11 @@ pub(in crate::engine) struct Transitions {
     pub(in crate::engine) leaves: f64,
 }
 
-/// A state as it was when it was taken out, with its links to the states that were left.
+/// A pivot is a state as it was when it was eliminated, with its links to the states that remained.
 struct Pivot {
     state: usize,
-    /// The chain visits it so often for each time that it gets there. It is `None` if it can never leave.
+    /// The chain visits the state this often for each arrival. It is `None` if the chain can never
+    /// leave.
     stays: Option<f64>,
     onward: Vec<(usize, f64)>,
     inward: Vec<(usize, f64)>,
@@ -32,13 +33,14 @@ impl Elimination {
     pub(in crate::engine) fn new(mut chain: Vec<Transitions>, sums_left: &mut u64) -> Option<Self> {
         let mut comes_from = vec![BTreeSet::new(); chain.len()];
         for (before, transitions) in chain.iter_mut().enumerate() {
-            // How often a state is stayed in follows from its ways out.
+            // A self-loop is not needed, because its chance follows from the chances of leaving.
             transitions.leads_to.remove(&before);
             for &after in transitions.leads_to.keys() {
                 comes_from[after].insert(before);
             }
         }
-        // The state that makes the fewest new links goes first (Markowitz, 1957), which keeps the chain sparse.
+        // The state that makes the fewest new links goes first (Markowitz, 1957), which keeps the
+        // chain sparse.
         let mut new_links = Vec::from_iter(
             comes_from.iter().zip(&chain).map(|(from, it)| from.len() * it.leads_to.len()),
         );
@@ -74,12 +76,14 @@ impl Elimination {
         Some(Self(pivots))
     }
 
-    /// Gives one state of each part of the chain that can never be left. Only its first visit is counted.
+    /// Gives one state of each closed class, which the chain can never leave. Only its first visit
+    /// is counted.
     pub(in crate::engine) fn traps(&self) -> impl Iterator<Item = usize> {
         self.0.iter().filter(|pivot| pivot.stays.is_none()).map(|pivot| pivot.state)
     }
 
-    /// Turns what enters at each state into the sum of all its visits there. `add` adds a multiple of one weight to another.
+    /// Turns what enters at each state into the sum of all its visits there. `add` adds a multiple
+    /// of one weight to another.
     pub(in crate::engine) fn sum_visits<Weight: Default>(
         &self,
         weights: &mut [Weight],
@@ -103,7 +107,7 @@ impl Elimination {
         Some(())
     }
 
-    /// Does the same for plain numbers.
+    /// Gives the expected visits to each state, from the chance of entering the chain there.
     pub(in crate::engine) fn visits(&self, mut entering: Vec<f64>) -> Vec<f64> {
         self.sum_visits(&mut entering, |sum, weight, factor| {
             *sum += weight * factor;

@@ -1,4 +1,5 @@
-//! Building a [`StateGraph`], by playing each step of the rules again for every way that its dice can fall.
+//! Building a [`StateGraph`], by playing each step of the rules again for every way that its dice
+//! can fall.
 //!
 //! A procedure with finitely many states is explored whole. Otherwise probability is pushed along
 //! the branches, and a state is expanded only once enough of it arrives there.
@@ -14,16 +15,18 @@ use rustc_hash::FxHashMap;
 use std::collections::VecDeque;
 use std::ops::Range;
 
-/// A procedure that may have states without end is listed whole only if it has no more than this.
+/// A procedure that may have endless states is explored whole only if it has no more than this
+/// many.
 const FEW_STATES: usize = 2000;
-/// Otherwise a state is followed once it has this share of what is negligible.
+/// Otherwise a state is expanded once its chance reaches this share of what is negligible.
 const WORTH_EXPANDING: f64 = 1e-6;
-/// Where chance goes round and round, one more state is followed each time that it has moved so often.
+/// While probability circles in a loop, one more state is expanded for each so many moves.
 const MOVES_FOR_A_STATE: usize = 200;
-/// A state takes so many bytes in the lister's tables, beside its own.
+/// A state takes this many bytes in the explorer's tables, beside its own.
 const BYTES_FOR_A_STATE: usize = 96;
 
-/// The graph, and for each decision in it the number of its state and the procedure's own state.
+/// This is the graph, and for each decision in it the number of its state and the procedure's own
+/// state.
 type Explored<State> = (StateGraph, Vec<(u32, State)>);
 
 impl StateGraph {
@@ -49,7 +52,8 @@ pub(in crate::engine) fn find_growth(
     explorer.procedure.growth(explorer.try_states.items.iter().map(|try_state| &try_state.state))
 }
 
-/// Each start takes its steps from `left`.
+/// Explores a procedure whole if it can, and otherwise only its likely states. Each attempt takes
+/// its steps from `left`.
 pub(in crate::engine) fn explore<P: Procedure>(
     procedure: &mut P,
     plan: &Plan,
@@ -57,7 +61,8 @@ pub(in crate::engine) fn explore<P: Procedure>(
 ) -> Result<Explored<P::State>, Stop> {
     if !procedure.may_loop() {
         let found = Explorer::new(procedure, plan, left, usize::MAX).run(Explorer::expand_all);
-        // The procedure may have met a loop only now. A large purse, too, gives more states than a caster is likely to reach.
+        // The procedure may have met a loop only now. A large purse, too, gives more states than a
+        // caster is likely to reach.
         let is_too_long = plan.is_persistent && matches!(found, Err(Stop::OutOfWork));
         if found.is_ok() || !procedure.may_loop() && !is_too_long {
             return found;
@@ -74,7 +79,7 @@ struct Explorer<'a, P: Procedure> {
     left: &'a mut WorkLimit,
     most_states: usize,
     holds_from: Option<u32>,
-    /// The states and their ways take this much memory.
+    /// The states and the paths to them take this much memory.
     bytes: usize,
     try_states: Numbered<TryState<P::State>>,
     exits: Numbered<TryExit>,
@@ -82,17 +87,19 @@ struct Explorer<'a, P: Procedure> {
     branch_ranges: Vec<(u32, u32)>,
     branches: Vec<Branch>,
     context: EnumeratingContext,
-    /// Kept for their memory.
+    /// These are scratch space, kept to save allocations.
     spare_states: Option<[TryState<P::State>; 2]>,
-    /// For each state but the first: the state that it was first reached from, and by which of `taken`.
+    /// Each state but the first has here the state that it was first reached from, and the range of
+    /// `taken` that led from there. With them a fault can be replayed.
     parents: Vec<(u32, Range<usize>)>,
     taken: Vec<usize>,
-    /// The states that have been met and not followed.
+    /// These two hold the states that have been met and not yet expanded.
     within_try: Vec<u32>,
     next_try: Vec<u32>,
-    /// So much chance has come to states that were not followed.
+    /// This much probability has come to states that were not expanded.
     unexpanded: f64,
-    /// Each of these states has the chance of its branches that are at fault, and the first such fault.
+    /// Each of these states has the chance of its branches that are at fault, and the first such
+    /// fault.
     faults: FxHashMap<u32, (f64, Stop)>,
     /// A trial meets those faults with this chance.
     fault_chance: f64,
@@ -167,13 +174,14 @@ impl<'a, P: Procedure> Explorer<'a, P> {
     fn tail(&self) -> Option<Tail> {
         let of_rolls =
             if self.context.paths.met_open_ended_roll() { self.left.negligible } else { 0.0 };
-        // What lies beyond a state may be far dearer than all that was listed, so its chance counts many times over.
+        // What lies beyond an unexpanded state may cost far more than all that was explored, so its
+        // chance counts many times over.
         let chance =
             of_rolls.max(self.fault_chance).max(self.left.negligible.min(100.0 * self.unexpanded));
         (chance > 0.0).then_some(Tail { chance, meets_a_limit: self.fault_chance > 0.0 })
     }
 
-    /// Try by try, so that states beyond the plan's last try are never listed.
+    /// Expands every state, try by try, so that states beyond the plan's last try are never met.
     fn expand_all(&mut self) -> Result<(), Stop> {
         for try_number in 1..=self.plan.tries {
             if self.next_try.is_empty() {
@@ -182,7 +190,7 @@ impl<'a, P: Procedure> Explorer<'a, P> {
             }
             std::mem::swap(&mut self.within_try, &mut self.next_try);
             while let Some(state) = self.within_try.pop() {
-                // Any chance may reach the state, for all that is known.
+                // The state's chance is not known here, so it is taken as 1.
                 self.expand(state, 1.0, try_number < self.plan.tries)?;
                 self.count_faults(state, 1.0, self.context.paths.met_open_ended_roll())?;
             }
@@ -190,7 +198,8 @@ impl<'a, P: Procedure> Explorer<'a, P> {
         Ok(())
     }
 
-    /// Moves the trial's chance along, and follows each state that enough of it reaches.
+    /// Pushes the trial's probability along the branches, and expands each state that enough of it
+    /// reaches.
     fn expand_the_likely(&mut self) -> Result<(), Stop> {
         let (mut waiting, mut expanded, mut moves) = (vec![0.0], 0, 0);
         let (mut entering, mut first_unexpanded) = (vec![(0, 1.0)], 0);
@@ -207,7 +216,8 @@ impl<'a, P: Procedure> Explorer<'a, P> {
                 arrive(state, chance, &mut waiting, &mut queue);
             }
             while let Some(state) = queue.pop_front() {
-                // A long walk between two ends is listed far sooner than its chance gets to them.
+                // A long random walk between two ends can be expanded whole far sooner than its
+                // probability reaches them, so some states are expanded ahead of it.
                 moves += 1;
                 let ahead = (moves > MOVES_FOR_A_STATE * expanded).then(|| {
                     first_unexpanded =
@@ -251,7 +261,8 @@ impl<'a, P: Procedure> Explorer<'a, P> {
             || self.faults.contains_key(&(state as u32))
     }
 
-    /// Counts the chance of a state's faults. They are an error unless they lie in the far tail of something `endless`.
+    /// Counts the chance of a state's faults. They are an error unless they lie in the far tail of
+    /// something that `is_endless`.
     #[inline]
     fn count_faults(&mut self, state: u32, reached: f64, is_endless: bool) -> Result<(), Stop> {
         let Some((chance, _)) = self.faults.get(&state) else { return Ok(()) };
@@ -262,6 +273,7 @@ impl<'a, P: Procedure> Explorer<'a, P> {
         self.faults.remove(&state).map_or(Ok(()), |(_, fault)| Err(fault))
     }
 
+    /// Refuses a try that can never end, and otherwise gives [`StateGraph::most_returns`].
     fn check_cycles(&mut self, graph: &StateGraph) -> Result<Option<i64>, Stop> {
         let order = graph.order();
         if !order.has_cycles() {
@@ -270,7 +282,7 @@ impl<'a, P: Procedure> Explorer<'a, P> {
             self.replay(self.path_to(state as u32), false);
             return Err(Stop::Fault(self.procedure.endless(&self.try_states.items[state].state)));
         }
-        // Until the decisions are made, laps have no chances.
+        // A cycle has no chances until its decisions are made.
         if self.decisions.is_empty() {
             graph.most_returns(&order, &mut self.left.sums).map(Some).ok_or(Stop::OutOfWork)
         } else {
@@ -306,14 +318,16 @@ impl<'a, P: Procedure> Explorer<'a, P> {
         if is_within && bytes <= self.left.bytes { Ok(()) } else { Err(Stop::OutOfWork) }
     }
 
-    /// Gives the fault of a state's present path, unless the path is so unlikely that it is only noted.
+    /// Gives the fault of a state's present path, unless the path is so unlikely that it is only
+    /// noted.
     #[cold]
     fn meet_a_fault(&mut self, state: u32, reached: f64, mut fault: Stop) -> Result<(), Stop> {
         let (paths, effort) = (self.context.paths.clone(), self.procedure.effort());
         let chance = paths.chance_of_path();
         let is_likely = reached * chance >= NEGLIGIBLE;
         if is_likely || !self.faults.contains_key(&state) {
-            // It is played again from the start, so that the message has the rolls that led there.
+            // The trial is replayed from the start, so that the message has the rolls that led
+            // there.
             let taken = self.path_to(state).into_iter().chain(paths.taken()).collect();
             fault =
                 self.replay(taken, true).filter(|it| matches!(it, Stop::Fault(_))).unwrap_or(fault);
@@ -333,7 +347,7 @@ impl<'a, P: Procedure> Explorer<'a, P> {
         steps.into_iter().rev().flat_map(|(_, taken)| &self.taken[taken.clone()]).copied().collect()
     }
 
-    /// Plays a trial that takes these taken, and if `goes_on`, up to the roll after them.
+    /// Plays a trial along these branches and, if it `goes_on`, up to the roll after them.
     fn replay(&mut self, taken: Vec<usize>, goes_on: bool) -> Option<Stop> {
         let (mut try_state, end) =
             (TryState::start(self.procedure), taken.len() + usize::from(goes_on));
@@ -400,7 +414,8 @@ impl<'a, P: Procedure> Explorer<'a, P> {
         Ok(())
     }
 
-    /// For the path just played. Neighbouring faces mostly gain alike, and often end alike too.
+    /// Adds a branch for the path just played. Neighbouring faces mostly gain the same, and often
+    /// end the same too, so the last branch is checked first.
     #[inline(always)]
     fn add_a_branch(&mut self, target: Target, first_branch: usize) {
         let EnumeratingContext { paths, gain } = &self.context;

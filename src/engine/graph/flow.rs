@@ -8,12 +8,13 @@ use super::order::{TopologicalOrder, VisitMark, places};
 use super::state_graph::{Branch, Node, StateGraph};
 use crate::engine::WorkLimit;
 
-/// A cycle that is too dense to eliminate is gone round until this share of what entered is left.
+/// A cycle that is too dense to eliminate is iterated until this share of what entered it is left.
 pub(in crate::engine) const LEFT_IN_A_CYCLE: f64 = 1e-18;
-/// Eliminating a cycle may take so many sums for each of its branches. Past that, going round it is mostly quicker.
+/// Eliminating a cycle may take this many sums for each of its branches. Past that, iterating is
+/// mostly quicker.
 const SUMS_FOR_A_BRANCH: u64 = 6000;
 
-/// A branch that stays within a cycle. Its states are counted from the cycle's first.
+/// This is a branch that stays within a cycle. Its states are counted from the cycle's first.
 pub(in crate::engine) struct InnerBranch {
     pub(in crate::engine) from: usize,
     pub(in crate::engine) to: usize,
@@ -28,7 +29,7 @@ pub(in crate::engine) struct Cycle {
 }
 
 impl Cycle {
-    /// Gives how often a way back is taken, from the visits of each state.
+    /// Gives how often a back edge is taken, from the visits to each state.
     pub(in crate::engine) fn returns(&self, visits: &[f64]) -> f64 {
         self.branches
             .iter()
@@ -39,7 +40,8 @@ impl Cycle {
 }
 
 impl StateGraph {
-    /// `chance_of` gives the chance of each branch by its state and its place there.
+    /// Prepares a strongly connected component for solving. `chance_of` gives each branch's chance
+    /// from its state and its place there.
     pub(in crate::engine) fn cycle(
         &self,
         states: &[usize],
@@ -82,8 +84,8 @@ impl StateGraph {
         self.flow(&order, &mut reached, &mut { limit.sums }, along)
     }
 
-    /// PackedGraph the chances in `reached` through a try. `along` hears of each branch, with how often it
-    /// is taken. It gives `None` if the sums run out.
+    /// Pushes the probability in `reached` through a try, and calls `along` for each branch with
+    /// how often it is taken. It gives `None` if the sums run out.
     pub(in crate::engine) fn flow(
         &self,
         order: &TopologicalOrder,
@@ -94,7 +96,8 @@ impl StateGraph {
         self.flow_by(order, reached, sums_left, |_, _, branch| branch.chance, along)
     }
 
-    /// Does the same with the chance of each branch by its state and its place there.
+    /// Does the same, where `chance_of` gives each branch's chance from its state and its place
+    /// there.
     pub(in crate::engine) fn flow_by(
         &self,
         order: &TopologicalOrder,
@@ -139,7 +142,8 @@ impl StateGraph {
         Some(())
     }
 
-    /// Gives a number of returns that a try passes with a chance under 1e-60, or `None` if the sums run out.
+    /// Gives a bound on the back edges that a try takes, which it passes with a chance under 1e-60.
+    /// It gives `None` if the sums run out.
     pub(in crate::engine) fn most_returns(
         &self,
         order: &TopologicalOrder,
@@ -157,7 +161,8 @@ impl StateGraph {
         self.flow(order, &mut reached, sums_left, |state, branch, chance| {
             returns += back_to(state, branch).map_or(0.0, |_| chance)
         })?;
-        // From any state, e times the mean is passed with a chance under 1/e (Markov), and 139 of those make 1e-60.
+        // By Markov's inequality, e times the mean is passed with a chance under 1/e from any
+        // state, and 139 of those in a row make 1e-60.
         Some((139.0 * std::f64::consts::E * returns) as i64)
     }
 

@@ -6,11 +6,12 @@ use crate::engine::FIRST_ROOM;
 use rustc_hash::FxHashMap;
 use std::ops::Range;
 
-/// Some states, each before those that it leads to, but for the ways back within a cycle.
+/// Each of these states comes before those that it leads to, but for the back edges within a cycle.
 #[derive(Clone, Default)]
 pub(in crate::engine) struct TopologicalOrder {
     pub(in crate::engine) states: Vec<usize>,
-    /// The states of each of these ranges can all reach each other.
+    /// Each range is a strongly connected component in which a state can recur. This is called a
+    /// cycle.
     cycles: Vec<Range<usize>>,
 }
 
@@ -30,7 +31,8 @@ impl TopologicalOrder {
         self.cycles.iter().map(|cycle| &self.states[cycle.clone()])
     }
 
-    /// Gives the states before each cycle, with those of the cycle. The last cycle is empty.
+    /// Gives the states before each cycle, with those of the cycle. The last cycle is empty, so
+    /// that every state is given.
     pub(in crate::engine) fn parts(&self) -> impl Iterator<Item = (&[usize], &[usize])> {
         let (all, mut done) = (self.states.len(), 0);
         self.cycles.iter().cloned().chain(std::iter::once(all..all)).map(move |cycle| {
@@ -46,12 +48,13 @@ pub(in crate::engine) fn places(states: &[usize]) -> FxHashMap<usize, usize> {
 }
 
 impl StateGraph {
-    /// Gives the states of any try.
+    /// Sorts the states of all tries.
     pub(in crate::engine) fn order(&self) -> TopologicalOrder {
         self.in_order(&self.entries(), &mut vec![VisitMark::NotYet; self.len()])
     }
 
-    /// Gives the states of a try that begins in one of `entries`. `visits` is scratch space, left as it was found.
+    /// Sorts the states of a try that begins in one of `entries`. `visits` is scratch space, and is
+    /// left as it was found.
     pub(in crate::engine) fn in_order(
         &self,
         entries: &[usize],

@@ -1,4 +1,5 @@
-//! The Markov chain of a ritual: every state that a trial can reach, with its branches and their chances.
+//! The Markov chain of a ritual: every state that a trial can reach, with its branches and their
+//! chances.
 //!
 //! The states hold neither totals nor the count of tries. Each branch says what it adds to the
 //! totals, and the end of a try points at the state in which the next begins, so a long plan reuses
@@ -7,7 +8,7 @@
 use crate::engine::{Checkpoint, Ledger, OutcomeId, Sheet, common_factor};
 use rustc_hash::FxHashMap;
 
-/// Where a branch leads.
+/// A target is a [`Node`] packed into 32 bits, which keeps a branch at 16 bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Target(u32);
 
@@ -43,37 +44,38 @@ impl Target {
 pub(crate) struct Branch {
     pub(crate) chance: f64,
     pub(crate) target: Target,
-    /// What it adds to the totals, as an index into [`StateGraph::gains`].
+    /// This indexes [`StateGraph::gains`], for what the branch adds to the totals.
     pub(in crate::engine) gain: u32,
 }
 
-/// The end of a try.
+/// An exit is one way in which a try ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(in crate::engine) struct TryExit {
     pub(in crate::engine) outcome: OutcomeId,
-    /// The state before the next try, unless there can be none.
+    /// The next try begins in this state, unless there can be none.
     pub(in crate::engine) next: Option<u32>,
 }
 
-/// What was left out of a roll with no upper limit, or of states with no end.
+/// The tail is what was left out of a roll with no upper limit, or of states with no end.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Tail {
-    /// It has at most about this chance.
+    /// The tail has at most about this chance.
     pub(crate) chance: f64,
-    /// Whether some of it could not be followed, since it meets a limit of the rules.
+    /// This is set if some of the tail could not be followed, since it meets a limit of the rules.
     pub(crate) meets_a_limit: bool,
 }
 
-/// State 0 is the start of a trial.
+/// A trial starts in state 0.
 #[derive(Clone)]
 pub(crate) struct StateGraph {
-    /// Where each state's branches lie in `branches`.
+    /// Each state has its range of `branches` here.
     pub(in crate::engine) branch_ranges: Vec<(u32, u32)>,
     pub(in crate::engine) branches: Vec<Branch>,
     pub(in crate::engine) exits: Vec<TryExit>,
     pub(in crate::engine) gains: Vec<Ledger>,
     pub(crate) tail: Option<Tail>,
-    /// If a try can come back to a state, it does so no more often than this, but for a chance under 1e-60.
+    /// If a try can come back to a state, it does so no more often than this, but for a chance
+    /// under 1e-60.
     pub(in crate::engine) most_returns: Option<i64>,
     pub(in crate::engine) checkpoints: FxHashMap<usize, Checkpoint>,
     /// Any limit of at least this many steps finds the same graph.
@@ -87,7 +89,8 @@ impl StateGraph {
         self.branch_ranges.len()
     }
 
-    /// But for rounding, since the same chances may have been added up in another order.
+    /// Says whether two graphs are equal but for rounding, since the same chances may have been
+    /// added up in another order.
     pub(crate) fn are_as(&self, other: &Self, sheets: [&Sheet; 2]) -> bool {
         let is_as = |(one, other): (&Branch, &Branch)| {
             (one.target, one.gain) == (other.target, other.gain)
@@ -142,17 +145,17 @@ impl StateGraph {
         common_factor(self.gains.iter().map(|gain| gain.0[slot]))
     }
 
-    /// The start of the trial, and of each further try.
+    /// Gives the states in which the trial, or a further try, can begin.
     pub(in crate::engine) fn entries(&self) -> Vec<usize> {
         self.exits.iter().filter_map(|exit| Some(exit.next? as usize)).chain([0]).collect()
     }
 
-    /// Whether some states were too unlikely to follow, and so have no branches.
+    /// Says whether some states were too unlikely to expand, and so have no branches.
     pub(in crate::engine) fn is_truncated(&self) -> bool {
         self.branch_ranges.iter().any(|(first, end)| first == end)
     }
 
-    /// A state from which the try can never end, if there is one.
+    /// Finds a state from which the try can never end, if there is one.
     pub(in crate::engine) fn trap(&self) -> Option<usize> {
         let mut comes_from = vec![Vec::new(); self.len()];
         let mut ending =

@@ -1,34 +1,36 @@
-//! A batch of particles that wait at the starts of segments. Each plays one segment before any plays a second.
+//! A batch of particles that wait at the starts of segments. Each plays one segment before any
+//! plays a second.
 
-/// Some trials that came to a waypoint together.
+/// These particles came to the start of a segment together.
 pub(super) enum ParticleGroup<'a, T> {
-    /// So many, with the same totals.
+    /// This many particles have the same totals.
     Equal(T, u32),
-    /// Each with its own.
+    /// Each particle has totals of its own.
     Single(&'a [T]),
 }
 
 #[derive(Clone, Copy)]
 enum GroupTotals<T> {
     Shared(T),
-    /// Where they start among the stragglers.
+    /// The totals start at this place in [`Batch::singles`].
     From(u32),
 }
 
 struct Arrival<T> {
     totals: GroupTotals<T>,
     trials: u32,
-    /// The one before it at the same waypoint.
+    /// This links to the arrival before it at the same segment.
     previous: u32,
 }
 
 const NONE: u32 = u32::MAX;
 
-/// A long trial has thousands of waypoints with a few trials at each, so they all share two lists.
+/// A long trial has thousands of segments with a few particles at each, so they all share two
+/// lists.
 pub(super) struct Batch<T> {
-    /// Those that anybody waits for.
+    /// These are the segments that any particle waits for.
     segments: Vec<u32>,
-    /// For each leg of the route.
+    /// Each segment has here the head of its linked list in `arrivals`.
     last_arrivals: Vec<u32>,
     arrivals: Vec<Arrival<T>>,
     singles: Vec<T>,
@@ -44,7 +46,8 @@ impl<T: Copy> Batch<T> {
         }
     }
 
-    /// Room that stays empty is never touched, and growing into it would touch twice as much.
+    /// Makes room ahead. Memory that stays empty is never touched, while growing would touch twice
+    /// as much.
     pub(super) fn reserve(&mut self, singles: usize) {
         self.singles.reserve(singles);
     }
@@ -76,7 +79,7 @@ impl<T: Copy> Batch<T> {
         &self.segments
     }
 
-    /// Those who wait for a leg.
+    /// Gives the particles that wait for a segment.
     #[inline]
     pub(super) fn groups(&self, segment: u32) -> impl Iterator<Item = ParticleGroup<'_, T>> {
         let last = self.arrivals.get(self.last_arrivals[segment as usize] as usize);
@@ -90,7 +93,7 @@ impl<T: Copy> Batch<T> {
         )
     }
 
-    /// Keeps its memory.
+    /// Empties it, and keeps its memory.
     pub(super) fn clear(&mut self) {
         self.segments.drain(..).for_each(|segment| self.last_arrivals[segment as usize] = NONE);
         self.arrivals.clear();

@@ -27,14 +27,15 @@ pub(crate) struct Sampler<'a> {
     method: SamplingMethod,
     kernel: Kernel,
     seed: u64,
-    /// The trials of a block.
+    /// A block has this many trials.
     pub(crate) block: u64,
-    /// Whether the joint table of endings is kept beside the histograms.
+    /// If this is set, the joint table of endings is kept beside the histograms.
     pub(crate) keeps_endings: bool,
 }
 
 impl<'a> Sampler<'a> {
-    /// Takes the `fastest` path if the ritual fits it and the sample repays it, and otherwise the next.
+    /// Takes the `fastest` path if the ritual fits it and the sample repays it, and otherwise the
+    /// next.
     pub(crate) fn new(
         forecast: &Forecast<'a>,
         graph: Option<&StateGraph>,
@@ -63,7 +64,8 @@ impl<'a> Sampler<'a> {
         }
     }
 
-    /// Plays the trials with these numbers, which start at a block's edge, unless the watcher stops it.
+    /// Plays the trials with these numbers, which start at a block's edge, unless the watcher stops
+    /// it.
     pub(crate) fn play(&self, trials: Range<u64>, watcher: Watcher) -> Result<Tally, Error> {
         let size = self.block;
         let end = trials.end.div_ceil(size);

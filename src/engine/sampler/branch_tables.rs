@@ -1,18 +1,19 @@
-//! The tables by which a cohort is divided among its state's branches, with one draw for each trial.
+//! The tables by which a cohort is divided among its state's branches, with one draw for each
+//! trial.
 //!
 //! In a large cohort most draws are one byte, which picks one of 256 buckets. Each branch owns as
-//! many whole buckets as its chance covers. A trial that lands in a spare bucket draws 32 bits more,
-//! and an alias table chooses among what is left of the chances. Where the trials are few or the
-//! branches many, every trial draws 32 bits.
+//! many whole buckets as its chance covers. A trial that lands in a spare bucket draws 32 bits
+//! more, and an alias table chooses among what is left of the chances. Where the trials are few or
+//! the branches many, every trial draws 32 bits.
 
 use super::draws::Draws;
 use crate::dice::{AliasTable, AliasTables, shares};
 use std::ops::Range;
 
 const BUCKETS: usize = 256;
-/// Holding a ticket against more cuts than this takes longer than a draw of 32 bits.
+/// Comparing a byte with more thresholds than this takes longer than a draw of 32 bits.
 const MOST_THRESHOLDS: usize = 64;
-/// A cut costs about as much as the draws of so many trials, however few there are.
+/// A threshold costs about as much as the draws of this many trials, however few there are.
 const TRIALS_FOR_A_THRESHOLD: usize = 4;
 
 #[derive(Default)]
@@ -22,7 +23,7 @@ pub(super) struct BranchTables {
     alias: AliasTables,
 }
 
-/// One state's part of the [`BranchTables`].
+/// States that roll with the same chances share one table.
 #[derive(Clone)]
 struct BranchTable {
     branches: usize,
@@ -32,17 +33,19 @@ struct BranchTable {
 
 #[derive(Clone)]
 struct Buckets {
-    /// The signed bytes below which each way's tickets, or an earlier way's, lie. Ways that hold
-    /// none come last and have no cut, and nor has one that holds all the rest.
+    /// A branch's buckets are the signed bytes from the threshold before its own up to that one.
+    /// Branches that own no bucket come last and have no threshold, and nor has one that owns all
+    /// the rest.
     thresholds: Range<usize>,
     spare: Option<AliasTable>,
 }
 
 impl BranchTables {
-    /// Gives the split's number, and for each way its place among the chances. One that no draw can take is left out.
+    /// Adds a table. It gives the table's number, and for each of its branches the place among the
+    /// chances. A branch that no draw can take is left out.
     pub(super) fn add(&mut self, chances: impl Iterator<Item = f64> + Clone) -> (u32, Vec<usize>) {
         let scale = BUCKETS as f64 / chances.clone().sum::<f64>();
-        // The nudge keeps a rounded quarter from losing a ticket.
+        // The small addition keeps a quarter that was rounded down from losing a bucket.
         let held = Vec::from_iter(chances.clone().map(|chance| (chance * scale + 1e-12) as usize));
         let has_buckets = held.iter().filter(|&&held| held > 0).count() <= MOST_THRESHOLDS;
         let has_spares = has_buckets && held.iter().sum::<usize>() < BUCKETS;
@@ -72,7 +75,8 @@ impl BranchTables {
         (self.all.len() as u32 - 1, branches)
     }
 
-    /// Draws for each of `trials`. `go` hears of a branch, and of so many more trials that take it.
+    /// Draws for each of `trials`, and calls `go` with a branch and a further number of trials that
+    /// take it.
     #[inline(always)]
     pub(super) fn divide(
         &self,

@@ -4,7 +4,7 @@ use super::kernel::{Kernel, ROUND, Round, STREAMS, Streams};
 use crate::dice::{Dice, SeededDice};
 use rayon::prelude::*;
 
-/// Few enough to stay in the first-level cache.
+/// The buffer has few enough rounds to stay in the first-level cache.
 const ROUNDS: usize = 127;
 const BUFFER_BYTES: usize = ROUNDS * ROUND;
 
@@ -14,10 +14,10 @@ struct DrawBuffer([Round; ROUNDS]);
 pub(super) struct Draws {
     streams: Streams,
     buffer: DrawBuffer,
-    /// In rounds.
+    /// This many rounds of the buffer have been used.
     used: usize,
     shuffler: SeededDice,
-    /// How many steps have been drawn for.
+    /// This counts the steps that have been drawn for.
     pub(super) taken: u64,
 }
 
@@ -33,7 +33,8 @@ impl Draws {
         }
     }
 
-    /// Whole rounds, and how many of their draws are wanted.
+    /// Takes whole rounds for up to `most` bytes. It gives them, and how many of their bytes are
+    /// wanted.
     #[inline]
     fn claim(&mut self, most: usize) -> (std::ops::Range<usize>, usize) {
         if self.used == ROUNDS {
@@ -51,12 +52,12 @@ impl Draws {
         &self.buffer.0[rounds]
     }
 
-    /// Draws a ticket for each of `trials`, and counts those that fall below each threshold.
+    /// Draws a byte for each of `trials`, and counts those that fall below each threshold.
     pub(super) fn count_below(&mut self, mut trials: usize, thresholds: &[i8], counts: &mut [u32]) {
         while trials > 0 {
             let (rounds, wanted) = self.claim(trials);
             let rounds = &mut self.buffer.0[rounds];
-            // What is left of the last round is put below no cut.
+            // The unwanted bytes of the last round are set so that they lie below no threshold.
             rounds.as_flattened_mut()[wanted..].fill(i8::MAX as u8);
             self.streams.count_below(rounds, thresholds, counts);
             trials -= wanted;
@@ -75,7 +76,8 @@ impl Draws {
         }
     }
 
-    /// Puts some trials in a random order, but for the order among the first so many.
+    /// Shuffles trials by Fisher and Yates's method. It stops early, since the order among the
+    /// first `unpicked` does not matter.
     #[inline(never)]
     pub(super) fn shuffle<T>(&mut self, trials: &mut [T], unpicked: usize) {
         for last in (unpicked..trials.len()).rev() {
@@ -85,7 +87,8 @@ impl Draws {
 }
 
 impl Kernel {
-    /// Makes about so many draws on all threads, and plays nothing: the ceiling in the benchmarks.
+    /// Makes about so many draws on all threads, and plays nothing. The benchmarks use it as their
+    /// ceiling.
     #[doc(hidden)]
     pub fn only_generate(self, draws: u64) -> u32 {
         const BUFFERS: u64 = 1024;

@@ -5,10 +5,10 @@ use super::segment_graph::SegmentGraph;
 use crate::engine::{MOST_ENDINGS, Tally};
 use hashbrown::HashTable;
 
-/// Recording an ending is dear, and a long trial can have 300,000.
+/// Adding an ending to a tally is slow, so up to this many are held. A long trial can have 300,000.
 const MOST_HELD: usize = 1 << 19;
 
-/// For each outcome of a last try, the trials that have ended with the same totals.
+/// Each outcome of a last try has a table, which counts the trials that ended with the same totals.
 pub(super) struct PackedEndings<T>(Vec<HashTable<(T, u64)>>);
 
 /// Totals may differ only in their highest bits, which a plain product would not carry down.
@@ -24,7 +24,7 @@ impl<T: PackedWord> PackedEndings<T> {
         Self(vec![HashTable::new(); graph.outcomes.len()])
     }
 
-    /// So many trials have ended with each of these totals.
+    /// Counts so many `trials` for each of these totals.
     #[inline]
     pub(super) fn add(&mut self, outcome: u32, totals: impl Iterator<Item = T>, trials: u64) {
         let endings = &mut self.0[outcome as usize];

@@ -10,24 +10,25 @@ use crate::error::Error;
 use std::cell::OnceCell;
 use std::sync::Arc;
 
-/// Listing that takes no more than this many steps, under a millisecond, is always worth it.
+/// Exploring that takes no more than this many steps, under a millisecond, is always worth it.
 const ALWAYS_WORTH_IT: u64 = 2_000;
-/// The forecast starts no trial after so many trials or steps, and gives up on one that is this long.
+/// The forecast starts no trial after so many trials or steps, and gives up on one that is this
+/// long.
 const MOST_TRIALS: u64 = 64;
 const MOST_STEPS: u64 = 1_000;
 const LONGEST_TRIAL: u64 = 20_000;
 /// A direct block has about this many steps. A trial that outlasts the forecast counts as so many.
 const STEPS_IN_A_BLOCK: u64 = 1 << 19;
-/// A table may take an eighth of the steps of playing without one. Its steps are dearer, fall to
-/// one thread, and are lost if it proves larger.
+/// Exploring may take an eighth of the steps of playing directly. Its steps are slower, fall to one
+/// thread, and are wasted if the graph proves larger.
 const SHARE: u64 = 8;
-/// Far from the blocks of every sample.
+/// This block number is far from those of every sample, so that they share no draws.
 const BLOCK: u64 = 3 << 61;
 
 pub(crate) struct Forecast<'a> {
     pub(super) ritual: &'a Ritual,
     pub(super) trials: u64,
-    /// Where the sample stops, with trials left or not.
+    /// The sample stops after this many steps, even with trials left.
     most_steps: u64,
     steps_a_trial: OnceCell<u64>,
 }
@@ -41,7 +42,7 @@ impl<'a> Forecast<'a> {
         Self { most_steps, ..self }
     }
 
-    /// At most the steps of a block.
+    /// Estimates the mean steps of a trial, up to the steps of a block.
     pub(crate) fn steps_a_trial(&self) -> u64 {
         *self.steps_a_trial.get_or_init(|| {
             let (Ritual { rules, played_plan, .. }, dice) =
@@ -65,7 +66,7 @@ impl<'a> Forecast<'a> {
             || graph.steps_to_explore <= self.steps_for_exploring()
     }
 
-    /// Lists the states, and gives up as soon as the sample would not repay them.
+    /// Explores the states, and gives up as soon as the sample would not repay them.
     pub(crate) fn explore(&self) -> Result<Option<Arc<StateGraph>>, Error> {
         let within = |steps| self.ritual.explore(WorkLimit::QUICK.with_steps_up_to(steps));
         match within(ALWAYS_WORTH_IT)? {
@@ -76,7 +77,8 @@ impl<'a> Forecast<'a> {
         }
     }
 
-    /// The trials of a direct block: few where they are long, so that all threads have some.
+    /// Gives the trials of a direct block. They are few where they are long, so that all threads
+    /// have some.
     pub(super) fn block(&self) -> u64 {
         (STEPS_IN_A_BLOCK / self.steps_a_trial()).next_power_of_two().min(1 << 16)
     }

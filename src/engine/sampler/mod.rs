@@ -1,7 +1,7 @@
 //! Monte Carlo sampling: seeded trials, played in parallel blocks.
 //!
 //! On every [`Path`], each trial takes a random draw of its own at each step. The two fast paths
-//! walk the state graph with many trials at once. They threshold it into segments (`segment_graph`), play
+//! walk the state graph with many trials at once. They cut it into segments (`segment_graph`), play
 //! each segment with cohorts of trials that are only counted (`segment`), and carry the trials'
 //! totals from one segment to the next (`particles`). The third is [`direct`](super::direct).
 

@@ -4,12 +4,12 @@ use super::packing::{Packed, Packing};
 use crate::engine::graph::Node;
 use crate::engine::{Branch, Numbered, OutcomeId, Plan, StateGraph};
 
-/// Where some branches take a trial.
+/// This says where a branch takes a trial, and all that the trial has then gained in its segment.
 pub(super) struct PackedBranch {
     pub(super) gain: Packed,
-    /// `None` if the trial cannot go on.
+    /// This is `None` if the trial cannot go on.
     pub(super) next: Option<u32>,
-    /// Among [`PackedGraph::outcomes`], if a try ends here.
+    /// If a try ends here, this is the outcome's place in [`PackedGraph::outcomes`].
     pub(super) outcome: Option<u32>,
 }
 
@@ -17,13 +17,13 @@ pub(super) struct PackedGraph<'a> {
     pub(super) graph: &'a StateGraph,
     pub(super) packing: Packing,
     pub(super) outcomes: Vec<OutcomeId>,
-    /// For each exit.
+    /// Each exit has the place of its outcome in `outcomes` here.
     outcome_numbers: Vec<u32>,
     gains: Vec<Packed>,
 }
 
 impl<'a> PackedGraph<'a> {
-    /// `None` if the totals can outgrow their bits.
+    /// Gives `None` if a total can fall, or the totals can outgrow their bits.
     pub(super) fn new(graph: &'a StateGraph, plan: &Plan) -> Option<Self> {
         let (packing, mut outcomes) = (Packing::new(graph, plan)?, Numbered::default());
         let gains = graph.gains.iter().map(|gain| packing.pack(gain)).collect();
@@ -32,7 +32,7 @@ impl<'a> PackedGraph<'a> {
         Some(Self { graph, packing, outcomes: outcomes.items, outcome_numbers, gains })
     }
 
-    /// For a trial that has gained so much on its way to the branch.
+    /// Follows a branch, for a trial that has `gained` so much on its way there.
     #[inline]
     pub(super) fn along(&self, branch: &Branch, gained: Packed) -> PackedBranch {
         let gain = gained + self.gains[branch.gain as usize];
@@ -41,7 +41,7 @@ impl<'a> PackedGraph<'a> {
             Node::Exit(exit) => (self.graph.exits[exit].next, Some(self.outcome_numbers[exit])),
         };
         let next = next.filter(|_| !self.packing.is_over(self.packing.initial + gain));
-        // One trial in 1e15 gets past the states that were followed, and starts its try again.
+        // One trial in 1e15 gets past the states that were expanded, and starts its try again.
         let next = next
             .map(|next| if self.graph.branches_of(next as usize).is_empty() { 0 } else { next });
         PackedBranch { gain, next, outcome }

@@ -1,13 +1,15 @@
-//! Packing all of a trial's totals into the bit fields of one integer, so that a step is one addition.
+//! Packing all of a trial's totals into the bit fields of one integer, so that a step is one
+//! addition.
 
 use crate::engine::{Ledger, MetricId, OutcomeId, Plan, SLOTS, StateGraph};
 use std::hash::Hash;
 use std::ops::{Add, BitOr};
 
-/// A trial's totals. Successes and tries have the lowest bits.
+/// This holds all of a trial's totals. Successes and tries have the lowest bits.
 pub(super) type Packed = u128;
 
-/// [`Packed`], or as much of it as a ritual needs. The narrower, the more trials the cache holds.
+/// This is [`Packed`], or as much of it as a ritual needs. The narrower it is, the more trials the
+/// cache holds.
 pub(super) trait PackedWord:
     Copy + Default + 'static + Eq + Hash + Add<Output = Self> + BitOr<Output = Self> + Into<Packed>
 {
@@ -31,9 +33,10 @@ pub(super) struct Packing {
     plan: Plan,
     fields: [BitField; SLOTS],
     pub(super) bits: u32,
-    /// A trial's totals at its start. Its two counts start as far below a power of two as the plan lets them rise.
+    /// A trial starts with these totals. Its two counts start as far below a power of two as the
+    /// plan lets them rise.
     pub(super) initial: Packed,
-    /// The bits of those powers: once either is set, the plan is over.
+    /// This masks those two powers, so one test tells whether the plan is over.
     over: Packed,
 }
 

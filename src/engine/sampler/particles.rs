@@ -14,18 +14,18 @@ use crate::engine::progress::ProgressMeter;
 use crate::engine::{Tally, WeightMap};
 use crate::error::Error;
 
-/// One thread's trials.
+/// These are the trials of one thread.
 pub(super) struct Particles<'a, T> {
     graph: &'a SegmentGraph,
-    /// Those still within this try or step, and those who wait for all to finish it.
-    /// So most who come to a waypoint set out together.
+    /// Particles in `within` have not finished this try or reached the next checkpoint. Those in
+    /// `beyond` wait for them, so that most who come to a segment play it together.
     within: Batch<T>,
     beyond: Batch<T>,
     endings: PackedEndings<T>,
-    /// Of this block: the trials, and the tries.
+    /// These two count the block's finished trials and tries, for reports of progress.
     ended: u64,
     tried: u64,
-    // These are kept for their memory.
+    // The rest is scratch space, kept to save allocations.
     cohort_sizes: Vec<u32>,
     ends: Vec<(&'a SegmentEnd, u32)>,
     equal_groups: WeightMap<T, u32>,
@@ -136,7 +136,7 @@ impl<'a, T: PackedWord> Particles<'a, T> {
         self.pool.extend(singles);
     }
 
-    /// Gives [`Self::ends`], with the trials that come to each.
+    /// Gives each end that the trials come to, and how many do, in the memory of [`Self::ends`].
     fn play_a_segment(
         &mut self,
         segment: &'a Segment,
@@ -168,7 +168,7 @@ impl<'a, T: PackedWord> Particles<'a, T> {
         }
         let mut pool = std::mem::take(&mut self.pool);
         let mut ends = self.play_a_segment(segment, pool.len() as u32, draws);
-        // Those whom no lot picks have come to the commonest end.
+        // The commonest end goes first, because its particles need no draws in the shuffle.
         let commonest = (0..ends.len()).max_by_key(|&end| ends[end].1).unwrap_or_default();
         ends.swap(0, commonest);
         draws.shuffle(&mut pool, ends[0].1 as usize);
@@ -181,7 +181,8 @@ impl<'a, T: PackedWord> Particles<'a, T> {
         (self.pool, self.ends) = (pool, ends);
     }
 
-    /// Stragglers that set out with these totals have come to one end of their leg.
+    /// Moves on some single particles, which began a segment with these totals and came to this
+    /// end.
     #[inline]
     fn arrive(&mut self, end: &SegmentEnd, mut trials: &mut [T]) {
         let Some(onward) = end.onward else { return self.finish(end, trials, 1) };
@@ -205,7 +206,8 @@ impl<'a, T: PackedWord> Particles<'a, T> {
         if onward.is_within { &mut self.within } else { &mut self.beyond }
     }
 
-    /// So many trials that set out with each of these totals have ended.
+    /// Counts so many finished `trials` for each of the totals with which they began their last
+    /// segment.
     #[inline]
     fn finish(&mut self, end: &SegmentEnd, before: &[T], trials: u32) {
         let (Some(outcome), gain) = (end.outcome, T::of(end.gain)) else { return };

@@ -2,15 +2,17 @@
 
 use crate::engine::direct::DirectRolls;
 
-/// A way of playing trials. All three play the same rules with the same odds.
+/// A path is a way of playing trials. All three play the same rules with the same odds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Path {
-    /// Trials in the same state, with the same totals, take their draws together. The fastest.
+    /// Trials in the same state, with the same totals, take their draws together. This is the
+    /// fastest.
     Cohorts,
-    /// They do so for one try or one stretch between checkpoints at a time, with their totals kept beside them.
+    /// Trials do so for one segment at a time, and carry their totals between segments.
     Particles,
-    /// The rules are played line by line, with no table; and if this path is asked for, die by die.
+    /// The rules are played line by line, with no state graph. If this path is asked for, every die
+    /// is thrown.
     Direct,
 }
 

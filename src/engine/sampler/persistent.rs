@@ -15,23 +15,23 @@ const MOST_STEPS: u64 = 1_000_000;
 /// Past either of these, the casters who finish are no fair sample of all.
 const MOST_STEPS_EACH: u64 = 200_000;
 const FEWEST_CASTERS: u64 = 30;
-/// Far from the sampler's blocks, which count up, and the traces, which count down.
+/// This block number is far from the sampler's, which count up, and the traces', which count down.
 const BLOCK: u64 = 1 << 63;
 
 pub(crate) fn forecast(ritual: &Ritual, wanted: u64) -> Forecast<'_> {
     Forecast::new(ritual, wanted.min(MOST_CASTERS)).stopping_at(MOST_STEPS)
 }
 
-/// What one member of a sample is.
+/// This says what one member of a sample is.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum SampleUnit {
-    /// One caster, who succeeds or has to stop.
+    /// A member is one caster, who succeeds or has to stop.
     Caster,
-    /// As many casters in a row as it takes for one to succeed.
+    /// A member is as many casters in a row as it takes for one to succeed.
     Success,
 }
 
-/// `None` if casters take too long to succeed or stop.
+/// Gives `None` if casters take too long to succeed or stop.
 pub(crate) fn sample(
     forecast: &Forecast,
     graph: Option<&StateGraph>,

@@ -7,32 +7,32 @@ use super::branch_tables::BranchTables;
 use super::draws::Draws;
 use super::packing::Packed;
 
-/// A cohort that is playing.
+/// This is a cohort that has not yet come to an end of its segment.
 #[derive(Clone, Copy)]
 pub(super) struct Cohort {
     pub(super) table: u32,
-    /// Where the len that it leads to start in `next`.
+    /// The cohorts that its branches lead to start at this place in [`Segment::next`].
     pub(super) first_next: u32,
 }
 
-/// One way through a leg.
+/// An end stands for all paths through a segment that gain the same and lead to the same place.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct SegmentEnd {
     pub(super) gain: Packed,
-    /// `None` if the trial cannot go on.
+    /// This is `None` if the trial cannot go on.
     pub(super) onward: Option<NextSegment>,
-    /// Among the route's outcomes, if a try ends here.
+    /// If a try ends here, this is the outcome's place among those of the segment graph.
     pub(super) outcome: Option<u32>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct NextSegment {
     pub(super) segment: u32,
-    /// Whether it belongs to the same try, and lies before the same checkpoint.
+    /// This is set if the segment belongs to the same try, and does not start at a checkpoint.
     pub(super) is_within: bool,
 }
 
-/// The cohorts are numbered: first the rows, each before those that it leads to, and then the ends.
+/// A segment numbers its cohorts in topological order, and then its ends.
 pub(super) struct Segment {
     pub(super) cohorts: Box<[Cohort]>,
     pub(super) next: Box<[u32]>,
@@ -44,12 +44,14 @@ impl Segment {
         self.cohorts.len() + self.ends.len()
     }
 
-    /// For fewer than so many, going through its cohorts costs more than drawing lots for them.
+    /// Gives the fewest trials that repay a pass through the cohorts. Fewer are cheaper to pool and
+    /// shuffle.
     pub(super) fn fewest_trials(&self) -> usize {
         2 * self.len() + self.next.len() / 2
     }
 
-    /// How many stragglers play it together: enough to repay it, or else as many as fit the cache.
+    /// Gives how many particles are pooled at once: enough to repay the pass, or else as many as
+    /// fit the cache.
     pub(super) fn pool_size(&self) -> usize {
         (4 * self.fewest_trials()).max(1 << 14)
     }

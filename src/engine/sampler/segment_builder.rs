@@ -1,4 +1,5 @@
-//! Building segments, by following every path from a segment's first state as far as the next segment.
+//! Building segments, by following every path from a segment's first state as far as the next
+//! segment.
 
 use super::branch_tables::BranchTables;
 use super::packed_graph::{PackedBranch, PackedGraph};
@@ -11,15 +12,15 @@ use std::cmp::Reverse;
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-/// Fewer legs than this are not worth another thread.
+/// Fewer segments than this are not worth another thread.
 const SEGMENTS_FOR_A_THREAD: usize = 256;
 
-/// How each state shares out its trials.
+/// The builder first gives each state a branch table, which all segments then share.
 pub(super) struct SegmentBuilder {
     pub(super) tables: BranchTables,
-    /// For each state: its table, and where its branch_order lie in `branch_order`.
+    /// Each state has here its table, and its range of `branch_order`.
     by_state: Vec<(u32, Range<u32>)>,
-    /// Each way's place among its state's branches.
+    /// This maps each branch of a state's table to its place among the state's own branches.
     branch_order: Vec<u32>,
 }
 
@@ -30,7 +31,8 @@ impl SegmentBuilder {
             by_state: Vec::new(),
             branch_order: Vec::new(),
         };
-        // By the bits of their chances, the likeliest first. Many states roll alike, and the cache holds few splits.
+        // Tables are shared by the bits of their chances, the likeliest first. Many states roll
+        // alike, and the cache holds few tables.
         let mut shared = FxHashMap::<Vec<u64>, (u32, Vec<usize>)>::default();
         let (mut order, mut chances) = (Vec::new(), Vec::new());
         for branches in (0..graph.len()).map(|state| graph.branches_of(state)) {
@@ -52,8 +54,9 @@ impl SegmentBuilder {
         builder
     }
 
-    /// One from each of the `starts`, as far as the trial's end or a state that has a branch `onward`,
-    /// of which every loop must have one. `None` if together they have more branches than `room`.
+    /// Builds a segment from each of the `starts`, as far as the trial's end or a state that has an
+    /// entry in `onward`. Every loop must have such a state. It gives `None` if together the
+    /// segments have more branches than `room`.
     pub(super) fn segments(
         &self,
         packed: &PackedGraph,
@@ -81,14 +84,14 @@ enum CohortKey {
     Arrived(SegmentEnd),
 }
 
-/// Of one leg after another.
+/// This holds the cohorts of the segment that is being built, and is reused for the next.
 #[derive(Default)]
 struct CohortGraph {
     met: Numbered<CohortKey>,
-    /// For each, where the cohorts that it leads to lie in `next`.
+    /// Each cohort has here its range of `next`, which lists the cohorts that it leads to.
     leads_to: Vec<Range<usize>>,
     next: Vec<u32>,
-    // These are kept for their memory.
+    // The rest is scratch space, kept to save allocations.
     waiting_for: Vec<u32>,
     ready: Vec<u32>,
     numbers: Vec<u32>,
@@ -126,14 +129,14 @@ impl CohortGraph {
         (next.len() <= room).then_some(())
     }
 
-    /// Numbers the cohorts anew, by Kahn's algorithm.
+    /// Numbers the cohorts in topological order, by Kahn's algorithm.
     fn in_order(&mut self, builder: &SegmentBuilder) -> Segment {
         let Self { met, leads_to, next, waiting_for, ready, numbers } = self;
         let is_playing = |cohort: &&CohortKey| matches!(cohort, CohortKey::Playing(..));
         let playing = met.items.iter().filter(is_playing).count();
         let (mut cohorts, mut ends) =
             (Vec::with_capacity(playing), Vec::with_capacity(met.items.len() - playing));
-        // Each wait is counted down to 0 again.
+        // The last call counted every entry down to 0, so none needs clearing.
         waiting_for.resize(met.items.len(), 0);
         numbers.resize(met.items.len(), 0);
         next.iter().for_each(|&cohort| waiting_for[cohort as usize] += 1);

@@ -11,18 +11,18 @@ use super::segment_builder::SegmentBuilder;
 use crate::engine::graph::Node;
 use crate::engine::{OutcomeId, Plan, StateGraph};
 
-/// Beyond this, one leg for the whole trial costs a block more than it saves.
+/// Beyond this many branches, one segment for the whole trial costs a block more than it saves.
 const MOST_BRANCHES: usize = 60_000;
-/// Legs may hold each of the listed branches so many times over, with other gains behind it.
+/// The segments may hold each of the graph's branches this many times, after different gains.
 const MOST_REPEATS: usize = 4;
 
 pub(super) struct SegmentGraph {
-    /// A trial starts on the first.
+    /// A trial starts in the first segment.
     pub(super) segments: Vec<Segment>,
     pub(super) tables: BranchTables,
     pub(super) outcomes: Vec<OutcomeId>,
     pub(super) packing: Packing,
-    /// Whether one leg takes every trial to its end.
+    /// This is set if one segment takes every trial to its end.
     pub(super) is_one_segment: bool,
 }
 
@@ -57,8 +57,8 @@ impl SegmentGraph {
         Some(Self { segments, tables: builder.tables, outcomes, packing, is_one_segment })
     }
 
-    /// The trials of a block. A cohort costs a little however few are in it, so more is faster,
-    /// but threads need blocks to share, and stragglers take memory.
+    /// Gives the trials of a block. A cohort costs a little however few are in it, so more is
+    /// faster, but threads need blocks to share, and particles take memory.
     pub(super) fn block(&self, trials: u64) -> u64 {
         if self.is_one_segment {
             return 1 << 20;
@@ -69,11 +69,11 @@ impl SegmentGraph {
     }
 }
 
-/// Where a try begins, a checkpoint lies or a loop comes back.
+/// Marks each state where a try begins, a checkpoint lies or a loop comes back.
 fn segment_starts(graph: &StateGraph) -> Vec<bool> {
     let mut is_start = vec![false; graph.len()];
     for &state in graph.checkpoints.keys() {
-        // After the last step there is nothing to wait for.
+        // A checkpoint that leads straight to the end is not worth waiting at.
         is_start[state] = !matches!(graph.branches_of(state), [only] if matches!(only.target.node(), Node::Exit(_)));
     }
     graph.entries().into_iter().for_each(|state| is_start[state] = true);

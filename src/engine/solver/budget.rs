@@ -15,7 +15,7 @@ pub(crate) enum Budget {
     TooMuchWork,
 }
 
-/// What an entry of the queue costs, in sums.
+/// An entry of the queue takes about as long as this many additions.
 const SUMS_FOR_AN_ENTRY: usize = 64;
 
 pub(crate) fn budget(
@@ -27,14 +27,15 @@ pub(crate) fn budget(
     search(graph, metric, enough, limit).unwrap_or(Budget::TooMuchWork)
 }
 
-/// Follows casters in the order of what they have spent.
+/// Gives `None` if the work outgrows its limit, or the total can fall.
 fn search(graph: &StateGraph, metric: MetricId, enough: f64, limit: WorkLimit) -> Option<Budget> {
     let gains = Vec::from_iter(graph.gains.iter().map(|gain| gain[metric]));
     // A total that can fall has no such order.
     gains.iter().all(|&gain| gain >= 0).then_some(())?;
     let (mut solver, mut tries) =
         (TrySolver::new(graph, limit), BTreeMap::<u32, TryResults<Histogram>>::new());
-    // By the ticks spent and where the next try begins; nowhere, for those who have succeeded.
+    // The queue is keyed by the ticks spent and the state in which the next try begins, which is
+    // `None` after a success.
     let mut casters = BTreeMap::from([((0i128, Some(0)), 1.0)]);
     let mut succeeded = 0.0;
     while let Some(((spent, entry), share)) = casters.pop_first() {

@@ -9,7 +9,7 @@ use crate::engine::{
     StateGraph, WorkLimit,
 };
 
-/// `None` if the budget runs out. The totals of metrics that are not `wanted` are left empty.
+/// Gives `None` if the budget runs out. The totals of metrics that are not `wanted` are left empty.
 pub(super) fn solve(
     graph: &StateGraph,
     plan: &Plan,
@@ -38,7 +38,7 @@ pub(super) fn solve(
     wanted.iter().for_each(|metric| is_wanted[metric.slot()] = true);
     is_wanted[MetricId::RECORDED_FAILURE.slot()] = records;
     for slot in (0..SLOTS).filter(|&slot| is_wanted[slot]) {
-        // Pages and minutes, or gold and silver, differ only by a factor: solve them once.
+        // Pages and minutes, or gold and silver, differ only by a factor, so they are solved once.
         let unit = graph.common_unit(slot);
         let ticks = graph.gains.iter().map(|gain| gain.0[slot]);
         let is_alike = |units: &[i64]| {
@@ -59,7 +59,8 @@ pub(super) fn solve(
             if repeated.iter().all(|&gain| gains[gain] == 0) {
                 *totals = lost_and_won(&solver.over_plan(&gains)?);
             } else {
-                // These histograms have a budget of their own, since the other figures can do without them.
+                // These histograms have a budget of their own, since the other figures can do
+                // without them.
                 let of_loops = of_loops
                     .get_or_insert_with(|| Some(PlanSolver::<Histogram>::new(graph, plan, limit)));
                 match of_loops.as_mut().and_then(|solver| solver.over_plan(&gains)) {
@@ -84,7 +85,7 @@ pub(super) fn solve(
     Some(solved)
 }
 
-/// Solves a total that the `repeated` gains add to.
+/// Solves the moments of a total that the `repeated` gains add to, and so may have no bound.
 fn moments_of_a_loop(
     graph: &StateGraph,
     plan: &Plan,

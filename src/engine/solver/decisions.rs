@@ -18,15 +18,17 @@ const TIE: f64 = 1e-12;
 pub(crate) struct DecisionProcess {
     graph: StateGraph,
     order: TopologicalOrder,
-    /// For each state, which decision it is.
+    /// Each state that is a decision has the decision's number here.
     decision_at: Vec<Option<u32>>,
     decisions: usize,
     sheet: Arc<Sheet>,
-    /// Of two options that are as good as each other, the one that adds more to this total is taken.
+    /// Of two options that are as good as each other, the one that adds more to this total is
+    /// taken.
     tie_break: MetricId,
 }
 
-/// What a player makes as large as can be: so much for each tick of each total, and for each outcome.
+/// An objective is the reward that a player maximises: so much for each tick of each total, and so
+/// much for each outcome.
 #[derive(Clone, Copy)]
 pub(crate) struct Objective<'a> {
     pub(crate) ticks: [f64; SLOTS],
@@ -45,15 +47,15 @@ impl Objective<'_> {
 }
 
 pub(crate) struct OptimalPolicy {
-    /// For each decision, the option to take.
+    /// This has the option to take at each decision.
     pub(crate) picks: Vec<usize>,
-    /// For each decision, what each option loses against that.
+    /// This has each option's regret at each decision, which is what it loses against the pick.
     pub(crate) losses: Vec<Vec<f64>>,
 }
 
-/// What some way of playing comes to.
+/// These are the expected results of one policy.
 pub(crate) struct Evaluation {
-    /// For each decision, how often a trial meets it.
+    /// This says how often a trial meets each decision, on average.
     pub(crate) met: Vec<f64>,
     totals: [f64; SLOTS],
     pub(crate) outcomes: BTreeMap<&'static Outcome, f64>,
@@ -106,7 +108,9 @@ impl DecisionProcess {
         }
     }
 
-    /// Ties go to the option that wins more tie_gains, and then to the earliest. `None` if the work outgrows its limit.
+    /// Finds the optimal policy by value iteration. Ties go to the option that adds more to the
+    /// tie-breaking total, and then to the earliest. It gives `None` if the work outgrows its
+    /// limit.
     pub(crate) fn optimise(&self, objective: Objective) -> Option<OptimalPolicy> {
         let worth_of = |ticks: [f64; SLOTS]| {
             Vec::from_iter(self.graph.gains.iter().map(|gain| {
@@ -166,7 +170,8 @@ impl DecisionProcess {
         }
     }
 
-    /// `share` says how often each option of each decision is taken. `None` if trials may then never end.
+    /// Evaluates the policy that takes each option of each decision with the chance that `share`
+    /// gives. It gives `None` if trials may then never end.
     pub(crate) fn evaluate(&self, share: impl Fn(usize, usize) -> f64) -> Option<Evaluation> {
         let mut found = Evaluation {
             met: vec![0.0; self.decisions],
@@ -203,7 +208,8 @@ impl DecisionProcess {
         Some(found)
     }
 
-    /// The states of a player who keeps to these picks, and the decisions among them. `None` if trials may then never end.
+    /// Gives the Markov chain of a player who keeps to these picks, and the decisions that it
+    /// meets. It gives `None` if trials may then never end.
     pub(crate) fn chain_under(&self, picks: &[usize]) -> Option<(StateGraph, Vec<usize>)> {
         let (mut kept, mut met, old) = (Numbered::default(), Vec::new(), &self.graph);
         let mut graph = StateGraph {

@@ -1,14 +1,15 @@
-//! The two forms in which the solver carries a total's distribution: a histogram, or only its moments.
+//! The two forms in which the solver carries a total's distribution: a histogram, or only its
+//! moments.
 //!
 //! Both offer the same few operations, so the solver is written once for either.
 
 use crate::engine::graph::{Cycle, Elimination, LEFT_IN_A_CYCLE};
 use crate::engine::{Histogram, Moments};
 
-/// What making or finding a spread costs, in sums.
+/// Making or finding a distribution takes about as long as this many additions.
 pub(super) const SUMS_FOR_A_LOOKUP: usize = 16;
 
-/// What the solver may still do.
+/// This is the work that the solver may still do.
 pub(super) struct SolverBudget {
     pub(super) sums_left: u64,
     pub(super) most_points: usize,
@@ -22,7 +23,8 @@ impl SolverBudget {
     }
 }
 
-/// What is kept of the totals with which trials come to some place.
+/// This is the distribution of a total among the trials that come to some place. Its weight is
+/// their chance.
 pub(super) trait TotalDistribution: Clone + Default {
     fn certain(total: i64) -> Self;
 
@@ -31,16 +33,18 @@ pub(super) trait TotalDistribution: Clone + Default {
     /// Counts the points that it holds.
     fn size(&self) -> usize;
 
-    /// Adds `other`, with `shift` added to its totals and its weights multiplied by `factor`. Gives the sums that this took.
+    /// Adds `other`, with `shift` added to its totals and its weights multiplied by `factor`. Gives
+    /// the sums that this took.
     fn add(&mut self, other: &Self, shift: i64, factor: f64) -> usize;
 
-    /// Adds the sum of two independent totals.
+    /// Adds the convolution of two distributions, which is that of the sum of two independent
+    /// totals.
     fn add_sum(&mut self, one: &Self, other: &Self, work: &mut SolverBudget) -> Option<()>;
 
     fn trim(&mut self) {}
 
     /// Turns what enters at each state of a cycle that adds to the total into the sum of all its
-    /// visits there, and says whether it could. If not, the cycle must be gone round lap by lap.
+    /// visits there, and says whether it could. If not, the cycle must be iterated.
     fn sum_visits(
         cycle: &Cycle,
         elimination: &Elimination,
@@ -81,7 +85,7 @@ impl TotalDistribution for Histogram {
         self.trim();
     }
 
-    /// A histogram needs the laps. This only gives up at once where those would take too long.
+    /// A histogram can only be iterated. This gives up at once where that would take too long.
     fn sum_visits(
         cycle: &Cycle,
         elimination: &Elimination,

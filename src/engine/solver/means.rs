@@ -6,15 +6,16 @@
 use crate::engine::graph::{Elimination, Node, Transitions, VisitMark};
 use crate::engine::{MetricId, Numbered, SLOTS, StateGraph, WorkLimit};
 
-/// What a caster runs up from some point on, and how that ends.
+/// These are a caster's mean totals from some point on, and the chances of how that ends.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Means {
-    /// These are in ticks, by slot. They leave out most of what a caster spends who goes on for ever.
+    /// These are in ticks, by slot. They leave out most of what a caster spends who goes on for
+    /// ever.
     pub(crate) totals: [f64; SLOTS],
     pub(crate) succeeds: f64,
-    /// The chance of having to stop first.
+    /// This is the chance of having to stop before a success.
     pub(crate) stops: f64,
-    /// The chance of going on for ever.
+    /// This is the chance of going on for ever.
     pub(crate) is_endless: f64,
 }
 
@@ -57,7 +58,7 @@ fn chain(graph: &StateGraph, sums_left: &mut u64) -> Option<(Vec<Transitions>, V
             *match exit.next {
                 _ if exit.outcome.is_success() => &mut means.succeeds,
                 None => &mut means.stops,
-                // A try that was too unlikely to list is left out.
+                // A try that was too unlikely to explore is left out.
                 Some(next) if graph.branches_of(next as usize).is_empty() => return,
                 Some(next) => transitions
                     .leads_to
@@ -81,7 +82,8 @@ impl Means {
         self.stops += times * other.stops;
     }
 
-    /// Gives about the greatest share by which the tail that was left out of these states can change a mean until success.
+    /// Gives about the greatest share by which the tail that was left out of these states can
+    /// change a mean until success.
     pub(crate) fn error(&self, graph: &StateGraph, slot: usize) -> f64 {
         let Some(tail) = graph.tail else { return 0.0 };
         let tries = self.totals[MetricId::TRIES.slot()] / MetricId::TRIES.ticks_per_unit();
@@ -95,8 +97,8 @@ impl Means {
         }
     }
 
-    /// What it takes to get the ritual done, in the metric's unit: a caster who has to stop is
-    /// followed by a fresh one. `None` if it may never be done.
+    /// Gives the mean total until success, in the metric's unit, where a caster who has to stop is
+    /// followed by a fresh one. It gives `None` if the ritual may never be done.
     pub(crate) fn until_success(&self, metric: MetricId) -> Option<f64> {
         let total = self.totals[metric.slot()] / metric.ticks_per_unit();
         // Where nobody stops, the chance of success is 1 but for rounding.
@@ -104,7 +106,8 @@ impl Means {
         (self.is_endless == 0.0 && self.succeeds > 0.0).then_some(total * casters)
     }
 
-    /// Exactly 0 or 1 only if nothing else can happen.
+    /// Gives the chance that the caster never succeeds. It is exactly 0 or 1 only if nothing else
+    /// can happen.
     pub(crate) fn never_succeeds(&self) -> f64 {
         let never = self.stops + self.is_endless;
         let share = never / (never + self.succeeds);

@@ -24,7 +24,8 @@ pub(super) struct PlanSolver<'a, T> {
     plan: &'a Plan,
     tries: TrySolver<'a, T>,
     pub(super) least_in_a_try: f64,
-    /// By the state that a try begins in and the successes before it: for this try, and for the next.
+    /// These two are keyed by the state in which a try begins and the successes before it. The
+    /// first is for this try, and the second for the next.
     playing: WeightMap<(usize, u32), T>,
     going_on: WeightMap<(usize, u32), T>,
 }
@@ -70,7 +71,7 @@ impl<'a, T: TotalDistribution> PlanSolver<'a, T> {
                     let successes = successes + u32::from(exit.outcome.is_success());
                     let after = match exit.next {
                         Some(next) if !plan.is_over(true, tries, successes) => {
-                            // Trials that can no longer win all play alike.
+                            // Trials that can no longer win all play alike, so they are merged.
                             let in_reach = successes + plan.tries - tries >= plan.successes;
                             let successes = if in_reach { successes } else { 0 };
                             going_on.weight_of(&(next as usize, successes))

@@ -4,7 +4,8 @@ use super::distribution::{SUMS_FOR_A_LOOKUP, SolverBudget, TotalDistribution};
 use crate::engine::graph::{Cycle, LEFT_IN_A_CYCLE, Node, TopologicalOrder, VisitMark};
 use crate::engine::{StateGraph, WorkLimit};
 
-/// For each exit that a try can reach, what it adds to the total on the way.
+/// This lists each exit that a try can reach, with the distribution of what it adds to the total on
+/// the way.
 pub(super) type TryResults<T> = Vec<(usize, T)>;
 
 type OrderedTry = (TopologicalOrder, Vec<Cycle>);
@@ -17,7 +18,7 @@ pub(super) struct TrySolver<'a, T> {
     visits: Vec<VisitMark>,
     at_state: Vec<T>,
     at_exit: Vec<T>,
-    /// So many points lie in `at_state` and `at_exit`.
+    /// This many points lie in `at_state` and `at_exit`.
     points: usize,
 }
 
@@ -34,7 +35,8 @@ impl<'a, T: TotalDistribution> TrySolver<'a, T> {
         }
     }
 
-    /// `gains` are the total's share of each of the states' gains. After `None` it is of no further use.
+    /// Solves a try that begins in `entry`. `gains` has this total's part of each of the graph's
+    /// gains. After `None`, which means that the budget ran out, the solver is of no further use.
     pub(super) fn over_try(&mut self, entry: usize, gains: &[i64]) -> Option<TryResults<T>> {
         let known = self.orders[entry].take().unwrap_or_else(|| {
             let order = self.graph.in_order(&[entry], &mut self.visits);
@@ -52,7 +54,8 @@ impl<'a, T: TotalDistribution> TrySolver<'a, T> {
                 self.solve_cycle(cycle, solved, gains, &mut exits)?;
             }
         }
-        // The orders of many long tries would together take more memory than the states.
+        // The orders of many long tries would together take more memory than the graph, so only
+        // short ones are kept.
         self.orders[entry] = Some(known).filter(|known| entry == 0 || known.0.states.len() < 64);
         exits
             .iter_mut()

@@ -10,14 +10,15 @@ use crate::engine::{
     Histogram, Histograms, Metric, MetricId, Moments, Ritual, StateGraph, WorkLimit,
 };
 
-/// A figure that the tail may change by more than this share is worked out again, and left out if it still may.
+/// A figure that the tail may change by more than this share is worked out again, and left out if
+/// it still may.
 pub(crate) const DOUBTFUL: f64 = 1e-9;
 /// If that takes too much work, the figure is kept as long as its first six digits are sure.
 pub(crate) const UNSETTLED: f64 = 1e-6;
-/// An end of a histogram that is less likely than this may only be where the listing stopped.
+/// An end of a histogram that is less likely than this may only be where exploring stopped.
 const RARE_END: f64 = 1e-12;
 
-/// One total's figures, in ticks.
+/// This has one total's figures in ticks, and how far the tail may change them.
 struct TailEstimate {
     mean_and_variance: [f64; 2],
     /// The tail can change each by about this much.
@@ -54,7 +55,8 @@ impl TailEstimate {
 
     /// Says of the mean and of the variance whether the tail may change it by more than this share.
     fn may_change(&self, share: f64) -> [bool; 2] {
-        // The mean of a total that can fall may be 0, and is then as exact as the least digit of its sd.
+        // The mean of a total that can fall may be 0, and is then as exact as the least digit of
+        // its sd.
         let [mean, variance] = self.mean_and_variance;
         let sizes = [
             if self.errors[0] > 0.0 && mean.abs() < 1e-9 * variance.sqrt() {
@@ -69,7 +71,8 @@ impl TailEstimate {
 }
 
 impl Ritual {
-    /// Solves its states, and follows their tail as far as the figures need. It gives `None` if the budget runs out.
+    /// Solves the ritual's graph, and follows its tail as far as the figures need. It gives `None`
+    /// if the budget runs out.
     pub(crate) fn solve(
         &self,
         graph: &StateGraph,
@@ -81,7 +84,8 @@ impl Ritual {
         let first = Vec::from_iter(
             wanted.iter().map(|metric| (metric.slot(), TailEstimate::of(&solved, metric.slot()))),
         );
-        // A chance that is small only because many tries must all go one way is as exact as those of each try.
+        // A chance that is small only because many tries must all go one way is as exact as those
+        // of each try.
         let least_chance = solved
             .outcomes
             .values()
@@ -95,7 +99,7 @@ impl Ritual {
             return Some(solved);
         }
 
-        // A fault that lies only in the tail is none of the scenario's.
+        // A fault that lies only in the tail is not the scenario's, so it is ignored.
         let deeper = self
             .explore(limit.leaving_out(if has_a_heavy_tail {
                 0.0

@@ -1,4 +1,4 @@
-//! Vectors of 256 bits.
+//! The kernel's vector operations for AVX2, on 256 bits.
 
 use std::arch::x86_64::*;
 

@@ -1,4 +1,4 @@
-//! Vectors of 512 bits.
+//! The kernel's vector operations for AVX-512, on 512 bits.
 
 use std::arch::x86_64::*;
 

@@ -1,16 +1,19 @@
-//! The two loops in which cohorts spend their time: making draws and comparing them. They are
-//! written once, and compiled for each width of vector. The crate's only `unsafe` code is here.
+//! The two loops in which the sampler spends its time: generating draws, and comparing them with
+//! thresholds.
+//!
+//! They are written once, and compiled for each width of vector. The crate's only `unsafe` code is
+//! here.
 
-/// A block's draws come from this many xoshiro256++ streams in turn, eight from each word.
+/// A block's draws come from this many xoshiro256++ streams in turn, eight bytes from each word.
 pub(super) const STREAMS: usize = 8;
 pub(super) const ROUND: usize = 8 * STREAMS;
 
-/// A word of each stream, as bytes.
+/// A round is one word of each stream, as bytes.
 pub(super) type Round = [u8; ROUND];
-/// Each of the four words of state, for all streams.
+/// Each of the four words of state is stored for all streams together, as vectors need it.
 type StreamStates = [[u64; STREAMS]; 4];
 
-/// `fill` and `count_below`, from a module's `Vector` and its operations on that.
+/// Defines `fill` and `count_below`, from a module's `Vector` and its operations on that.
 macro_rules! loops {
     ($(#[$features:meta])?) => {
         const BYTES: usize = size_of::<Vector>();
@@ -18,7 +21,7 @@ macro_rules! loops {
         /// Two vectors of streams fit the registers, and hide each other's latency.
         const AT_ONCE: usize = if PARTS > 1 { 2 } else { 1 };
 
-        /// xoshiro256++ (Blackman and Vigna).
+        /// Fills the rounds by xoshiro256++ (Blackman and Vigna).
         $(#[$features])?
         pub(super) fn fill(state: &mut super::StreamStates, rounds: &mut [super::Round]) {
             let mut words: [[Vector; PARTS]; 4] = bytemuck::cast(*state);
@@ -47,9 +50,9 @@ macro_rules! loops {
 
         $(#[$features])?
         pub(super) fn count_below(rounds: &[super::Round], thresholds: &[i8], counts: &mut [u32]) {
-            // A lane counts in one byte.
+            // A lane counts in one byte, so it must be summed before it overflows.
             for draws in rounds.as_flattened().as_chunks::<BYTES>().0.chunks(254) {
-                // Six cuts and their counts fill the registers.
+                // Six thresholds and their counts fill the registers.
                 for (thresholds, counts) in thresholds.chunks(6).zip(counts.chunks_mut(6)) {
                     match thresholds.len() {
                         1 => pass::<1>(draws, thresholds, counts),
@@ -87,16 +90,16 @@ mod avx2;
 mod avx512;
 mod portable;
 
-/// The instructions that the tuned path uses. Results are the same with any.
+/// A kernel is the set of instructions that the fast paths use. Results are the same with any.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Kernel {
-    /// The widest vectors that this processor has.
+    /// This uses the widest vectors that the processor has.
     #[default]
     Best,
-    /// The 128-bit vectors that every processor has, and WebAssembly too.
+    /// This uses the 128-bit vectors that every processor has, and WebAssembly too.
     Portable,
-    /// As `Best`, but never AVX-512.
+    /// This is as `Best`, but never uses AVX-512.
     Avx2,
 }
 
@@ -111,7 +114,7 @@ enum VectorWidth {
 
 pub(super) struct Streams {
     words: StreamStates,
-    /// One that this processor has.
+    /// The processor has this width, which the `unsafe` calls rely on.
     width: VectorWidth,
 }
 
@@ -142,7 +145,7 @@ impl Streams {
 
     /// Adds to each of `counts` the number of draws that, read as signed, are below its threshold.
     pub(super) fn count_below(&self, rounds: &[Round], thresholds: &[i8], counts: &mut [u32]) {
-        // SAFETY: as in `fill`.
+        // SAFETY: `new` chose a width whose instructions were detected.
         match self.width {
             VectorWidth::Portable => portable::count_below(rounds, thresholds, counts),
             #[cfg(target_arch = "x86_64")]

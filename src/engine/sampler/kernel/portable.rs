@@ -1,4 +1,4 @@
-//! Vectors of 128 bits: SSE2, NEON or WebAssembly's, as `wide` finds them.
+//! The kernel's vector operations on 128 bits, in SSE2, NEON or WebAssembly, as `wide` finds them.
 
 use bytemuck::cast;
 use wide::{i8x16, u64x2};

@@ -16,7 +16,7 @@ pub(crate) struct Campaign {
     /// A step can be lost with these outcomes. A plain scenario has none, since it ends as its plan
     /// does.
     pub(super) losses: Arc<[&'static Outcome]>,
-    pub(super) loss_places: Arc<LossPlaces>,
+    pub(super) loss_places: LossPlaces,
 }
 
 impl std::fmt::Debug for Campaign {
@@ -35,7 +35,7 @@ impl Campaign {
             .enumerate()
             .flat_map(|(place, step)| std::iter::repeat_n(place, step.repeat));
         let losses = sheet::losses(&steps);
-        let loss_places = LossPlaces::new(&steps, &losses).into();
+        let loss_places = LossPlaces::new(&steps, &losses);
         Self { played: played.collect(), losses: losses.into(), loss_places, steps: steps.into() }
     }
 
@@ -54,7 +54,7 @@ impl Campaign {
             steps: [step].into(),
             played: [0].into(),
             losses: [].into(),
-            loss_places: Arc::default(),
+            loss_places: LossPlaces::default(),
         }
     }
 

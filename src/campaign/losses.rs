@@ -5,6 +5,7 @@
 use super::Step;
 use super::sheet::as_listed;
 use crate::engine::{Outcome, OutcomeId};
+use std::sync::Arc;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum StepEnd {
@@ -14,8 +15,8 @@ pub(super) enum StepEnd {
 }
 
 /// This lists, for each step as written, its losses and their places in the campaign's sheet.
-#[derive(Default)]
-pub(super) struct LossPlaces(Vec<Vec<(StepEnd, usize)>>);
+#[derive(Clone, Default)]
+pub(super) struct LossPlaces(Arc<[Vec<(StepEnd, usize)>]>);
 
 impl LossPlaces {
     /// The campaign's sheet lists [`Outcome::COMPLETED`] first, and then `losses`.

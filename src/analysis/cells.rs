@@ -12,7 +12,9 @@ pub(crate) type Cell<T> = Result<T, String>;
 
 /// The states of the cell that was listed last. They serve the next too if only its number of tries differs.
 #[derive(Default)]
-pub(super) struct LastListing(Mutex<Option<(Arc<Script>, Plan, Arc<StateGraph>)>>);
+pub(super) struct LastListing(Mutex<Option<ExploredCell>>);
+
+type ExploredCell = (Arc<Script>, Plan, Arc<StateGraph>);
 
 impl LastListing {
     /// Gives just what listing the scenario would, so that no figure depends on which cell came before.

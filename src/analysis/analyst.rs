@@ -1,6 +1,6 @@
 //! Runs the solver and the sampler on one ritual, as the options ask, and gathers their results.
 
-use super::last_listing::LastListing;
+use super::last_graph::LastGraph;
 use super::persistence::Persistence;
 use super::{Method, Options, Progress, Results, intervals};
 use crate::campaign::ByStep;
@@ -25,7 +25,7 @@ pub(crate) struct Analyst<'a> {
     /// This is the one figure that will be read, if no other will.
     only: Option<Measure>,
     /// The cells of one grid share this cache.
-    last_listing: Option<&'a LastListing>,
+    last_graph: Option<&'a LastGraph>,
 }
 
 impl<'a> Analyst<'a> {
@@ -36,7 +36,7 @@ impl<'a> Analyst<'a> {
             in_depth: false,
             needs_bounds: false,
             only: None,
-            last_listing: None,
+            last_graph: None,
         }
     }
 
@@ -52,8 +52,8 @@ impl<'a> Analyst<'a> {
         Self { only: Some(measure), ..self }
     }
 
-    pub(super) fn sharing(self, last_listing: &'a LastListing) -> Self {
-        Self { last_listing: Some(last_listing), ..self }
+    pub(super) fn sharing(self, last_graph: &'a LastGraph) -> Self {
+        Self { last_graph: Some(last_graph), ..self }
     }
 
     /// Samples only where the solver fails, for the commands that choose between figures.
@@ -80,8 +80,8 @@ impl<'a> Analyst<'a> {
     }
 
     pub(crate) fn analyze(&self, scenario: &Scenario) -> Result<Results, Error> {
-        let list = || match self.last_listing {
-            Some(last) => last.get_or_list(scenario),
+        let list = || match self.last_graph {
+            Some(last) => last.get_or_explore(scenario),
             None => scenario.ritual.explore(WorkLimit::QUICK),
         };
         self.find_by(list, &scenario.name, &scenario.ritual, scenario.trials, scenario.seed)

@@ -1,48 +1,13 @@
 //! Analyses many variants of one scenario in parallel. Each variant is called a cell.
 
-use super::last_listing::LastListing;
+use super::last_graph::LastGraph;
 use super::{Analyst, Results};
-use crate::engine::{Plan, StateGraph, WorkLimit};
 use crate::error::Error;
 use crate::scenario::{Draft, Grid, Scenario, Setting};
 use rayon::prelude::*;
 
-/// What was found for a variant, or else the rule that forbids it.
-pub(crate) type Cell<T> = Result<T, String>;
-
-/// The states of the cell that was listed last. They serve the next too if only its number of tries differs.
-#[derive(Default)]
-pub(super) struct LastListing(Mutex<Option<ExploredCell>>);
-
-type ExploredCell = (Arc<Script>, Plan, Arc<StateGraph>);
-
-impl LastListing {
-    /// Gives just what listing the scenario would, so that no figure depends on which cell came before.
-    pub(super) fn get_or_list(
-        &self,
-        scenario: &Scenario,
-    ) -> Result<Option<Arc<StateGraph>>, Error> {
-        let (ritual, lock) =
-            (&scenario.ritual, || self.0.lock().unwrap_or_else(PoisonError::into_inner));
-        let Some(script) =
-            scenario.campaign.scripts().next().filter(|_| ritual.played_plan.tries > 1)
-        else {
-            return ritual.explore(WorkLimit::QUICK);
-        };
-        if let Some((last, plan, listed)) = &*lock()
-            && listed.holds_from.is_some_and(|tries| tries <= ritual.played_plan.tries)
-            && (Plan { tries: ritual.played_plan.tries, ..*plan }) == ritual.played_plan
-            && last.plays_as(script)
-        {
-            return Ok(Some(listed.clone()));
-        }
-        let listed = ritual.explore(WorkLimit::QUICK)?;
-        if let Some(listed) = listed.as_ref().filter(|listed| listed.holds_from.is_some()) {
-            *lock() = Some((script.clone(), ritual.played_plan, listed.clone()));
-        }
-        Ok(listed)
-    }
-}
+/// A variant gives either what was found, or the rule that forbids it.
+pub(crate) type IfAllowed<T> = Result<T, String>;
 
 impl Analyst<'_> {
     /// Only what `keep` takes from each variant's results is held on to.
@@ -65,8 +30,8 @@ impl Analyst<'_> {
         settings: impl Fn(usize) -> Vec<Setting> + Sync,
         keep: impl Fn(&Scenario, &Results) -> T + Sync,
     ) -> Result<Vec<IfAllowed<T>>, Error> {
-        let last_listing = LastListing::default();
-        let analyst = self.sharing(&last_listing);
+        let last_graph = LastGraph::default();
+        let analyst = self.sharing(&last_graph);
         (0..count)
             .into_par_iter()
             .with_max_len(16)

@@ -14,12 +14,12 @@ const TRIALS: &str = "trials";
 
 struct JointTable {
     frame: DataFrame,
-    /// What the numbers in the outcome's column stand for.
+    /// This says what the numbers in the outcome's column stand for.
     verdicts: Vec<&'static Outcome>,
 }
 
-/// The trials that share an outcome, a number of successes and one total.
-struct Group {
+/// A group holds the trials that share an outcome, a number of successes and one total.
+struct EndingGroup {
     verdict: &'static Outcome,
     successes: u32,
     ticks: i64,

@@ -14,7 +14,7 @@ mod endings;
 mod estimate;
 pub(crate) mod idle;
 mod intervals;
-mod last_listing;
+mod last_graph;
 pub(crate) mod levers;
 mod options;
 mod persistence;

@@ -1,6 +1,6 @@
 //! In WebAssembly there is no polars, and so nothing is told from the joint table of endings.
 
-use super::results::MeanByOutcome;
+use super::estimate::MeanByOutcome;
 use crate::engine::{Counts, Ending, Sheet};
 use crate::error::Error;
 use crate::scenario::Condition;

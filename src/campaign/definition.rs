@@ -26,9 +26,6 @@ impl std::fmt::Debug for Campaign {
 }
 
 impl Campaign {
-    pub(crate) const MOST_WRITTEN: usize = 100;
-    pub(crate) const MOST_PLAYED: usize = 1000;
-
     pub(crate) fn new(steps: Vec<Step>) -> Self {
         let played = steps
             .iter()

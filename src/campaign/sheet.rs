@@ -1,7 +1,7 @@
 //! What a campaign says about itself, from what its steps do.
 
 use super::Step;
-use crate::engine::{Metric, Outcome, Plan, Sheet};
+use crate::engine::{Fact, Metric, Outcome, Plan, Sheet};
 use crate::language::intern;
 use crate::words::{count, list, own_name, quoted};
 
@@ -47,7 +47,9 @@ pub(super) fn of(steps: &[Step], played: &[usize], losses: &[&'static Outcome]) 
         });
     metrics.sort_by_key(|metric| metric.slot());
     metrics.push(Metric::STEPS_WON);
-    let mut sheet = Sheet::new(first.system, &metrics, &[&[Outcome::COMPLETED], losses].concat());
+    let mut sheet = Sheet::new(first.system);
+    sheet.metrics.extend(metrics);
+    sheet.outcomes = [&[Outcome::COMPLETED], losses].concat();
     (sheet.price, sheet.own_tolls, sheet.alternative) =
         (first.price, first.own_tolls.clone(), first.alternative.clone());
     sheet.foe_is_open_ended = steps.iter().any(|step| step.sheet.foe_is_open_ended);

@@ -50,7 +50,7 @@ pub(crate) use plan::Plan;
 pub(crate) use playable::Playable;
 pub(crate) use procedure::{Checkpoint, Growth, PlayPurpose, Procedure, StepResult, Stop};
 pub use ritual::Ritual;
-pub(crate) use sheet::{Alternative, Halt, Term, Tone, Working};
+pub(crate) use sheet::{Alternative, Halt, Term, Tone};
 pub use sheet::{Fact, Outcome, Sheet};
 pub(crate) use solver::{DecisionProcess, Evaluation, Objective, OptimalPolicy};
 pub(crate) use tally::{Counts, Ending, MOST_ENDINGS, Tally};

@@ -2,7 +2,6 @@
 
 use super::{Metric, Unit};
 use std::collections::BTreeSet;
-use std::fmt;
 use std::sync::{Mutex, PoisonError};
 
 /// A way in which a try can end. Declare each as a `const` reference.

@@ -93,7 +93,7 @@ pub(crate) fn endings(all: &[&Results]) -> DataTable {
     }
     Table::of(pairs(all, |results| results.kept_endings().unwrap_or_default()))
         .text("scenario", |(results, _)| &results.name)
-        .text("outcome", |(_, ending)| ending.verdict.0.name())
+        .text("outcome", |(_, ending)| ending.outcome.name())
         .each(names.items, |table, name| {
             table.metric(name, move |(results, ending)| {
                 results.sheet.named(name).map(|metric| metric.amount(ending.totals[metric]))

@@ -37,13 +37,13 @@ pub enum Fit {
 
 impl Goal<'_> {
     /// Reads the goal for a scenario, and gives the flag that asks for it.
-    fn of(self, scenario: &Scenario) -> Result<(best::Objective, Vec<String>), Error> {
+    fn of(self, scenario: &Scenario) -> Result<(best::SearchGoal, Vec<String>), Error> {
         let (flag, metric, is_maximised) = match self {
             Self::Minimize(metric) => ("minimize", metric, false),
             Self::Maximize(metric) => ("maximize", metric, true),
         };
         Ok((
-            best::Objective {
+            best::SearchGoal {
                 measure: Measure::parse(metric, &scenario.ritual.sheet)?,
                 is_maximised,
             },

@@ -4,7 +4,7 @@ mod short_form;
 
 pub(crate) use short_form::{DecisionList, Feature, FeatureBound, Rule};
 
-use super::best::Objective;
+use super::best::SearchGoal;
 use super::{Analyst, Method};
 use crate::campaign::Decisions;
 use crate::engine::{Evaluation, Metric, Objective, OptimalPolicy, Outcome};
@@ -16,7 +16,7 @@ const MOST_ROUNDS: usize = 30;
 
 pub(crate) struct Advice {
     pub(crate) scenario: Scenario,
-    pub(crate) goal: Objective,
+    pub(crate) goal: SearchGoal,
     /// The goal comes first, then success and what is spent. Each has its figure under usual play, the short
     /// form and best play.
     pub(crate) figures: Vec<(Measure, [Option<f64>; 3])>,
@@ -43,7 +43,7 @@ fn figure(played: &Evaluation, measure: Measure) -> Option<f64> {
 /// A judge plays a policy out exactly, and scores it on the goal.
 struct Judge<'a> {
     decisions: &'a Decisions,
-    goal: Objective,
+    goal: SearchGoal,
 }
 
 impl Judge<'_> {
@@ -55,7 +55,7 @@ impl Judge<'_> {
         if self.goal.is_maximised { 1.0 } else { -1.0 }
     }
 
-    /// More is better.
+    /// A higher score is better.
     fn score(&self, played: Option<&Evaluation>) -> f64 {
         played
             .and_then(|played| figure(played, self.goal.measure))
@@ -75,7 +75,7 @@ impl Judge<'_> {
                     }),
             );
         };
-        // Dinkelbach's method: price a success at the best ratio so far, and play for the most profit.
+        // Dinkelbach's method prices a success at the best ratio so far, and plays for the most profit.
         let mut found = best(Objective::NOTHING.and(Metric::SUCCESSES, 1.0))?;
         for _ in 0..MOST_ROUNDS {
             let score = self.score(self.play(&found.picks).as_ref());
@@ -93,7 +93,7 @@ impl Judge<'_> {
 }
 
 impl Analyst<'_> {
-    pub(crate) fn advise(&self, scenario: Scenario, goal: Objective) -> Result<Advice, Error> {
+    pub(crate) fn advise(&self, scenario: Scenario, goal: SearchGoal) -> Result<Advice, Error> {
         let (measure, sheet) = (goal.measure, &scenario.ritual.sheet);
         if !matches!(
             measure,

@@ -328,7 +328,7 @@ pub(super) fn find(
     best: &OptimalPolicy,
     at_best: &Evaluation,
     usually: Option<&Evaluation>,
-) -> (Vec<Question>, Vec<usize>) {
+) -> (Vec<DecisionList>, Vec<usize>) {
     let (all, topics) = (&judge.decisions.all, topics(&judge.decisions.all));
     let (top, usual) = (judge.score(Some(at_best)), judge.score(usually));
     let enough =

@@ -11,7 +11,7 @@ use crate::scenario::{Decision, Demand, Measure, Scenario, Setting};
 use std::cmp::Ordering;
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Objective {
+pub(crate) struct SearchGoal {
     pub(crate) measure: Measure,
     pub(crate) is_maximised: bool,
 }
@@ -33,7 +33,7 @@ pub(crate) struct Search {
     pub(crate) scenario: Scenario,
     pub(crate) demands: Vec<Demand>,
     /// These are all that a build is judged on: the user's goal, success, the prices of a success, then the demands.
-    pub(crate) goals: Vec<Objective>,
+    pub(crate) goals: Vec<SearchGoal>,
     /// The best build comes first.
     pub(crate) builds: Vec<Combination>,
     pub(crate) traps: Vec<Trap>,
@@ -43,16 +43,16 @@ impl Analyst<'_> {
     pub(crate) fn best(
         &self,
         scenario: Scenario,
-        goal: Objective,
+        goal: SearchGoal,
         demands: Vec<Demand>,
     ) -> Result<Search, Error> {
         let sheet = &scenario.ritual.sheet;
         let mut tolls = sheet.tolls();
         tolls.sort_by_key(|toll| toll.name() != Metric::SILVER.name());
         let prices = tolls.into_iter().map(Measure::PerSuccess);
-        let mut goals = vec![goal, Objective { measure: Measure::Success, is_maximised: true }];
-        goals.extend(prices.map(|measure| Objective { measure, is_maximised: false }));
-        goals.extend(demands.iter().map(|demand| Objective {
+        let mut goals = vec![goal, SearchGoal { measure: Measure::Success, is_maximised: true }];
+        goals.extend(prices.map(|measure| SearchGoal { measure, is_maximised: false }));
+        goals.extend(demands.iter().map(|demand| SearchGoal {
             measure: demand.measure,
             is_maximised: demand.min.is_some(),
         }));
@@ -157,7 +157,7 @@ impl Search {
 
     /// Says whether a build is certainly no worse than another on any goal.
     fn is_as_good(&self, build: &Combination, other: &Combination) -> bool {
-        let is_no_worse = |(goal, (mine, theirs)): (&Objective, (&Estimate, &Estimate))| match mine
+        let is_no_worse = |(goal, (mine, theirs)): (&SearchGoal, (&Estimate, &Estimate))| match mine
             .minus(theirs)
         {
             Some(lead) => {

@@ -14,8 +14,8 @@ pub(super) struct Policy {
 }
 
 /// This describes a decision as its player sees it.
-pub(crate) struct Decision {
-    pub(crate) sight: Sight,
+pub(crate) struct Decision<'a> {
+    pub(crate) sight: Sight<'a>,
     /// Steps are counted from 1. A plain scenario has none.
     pub(crate) step: Option<usize>,
     pub(crate) has_lost_a_step: bool,
@@ -24,12 +24,12 @@ pub(crate) struct Decision {
     pub(crate) successes_wanted: u32,
 }
 
-pub(crate) struct Decisions {
+pub(crate) struct Decisions<'a> {
     pub(crate) process: DecisionProcess,
-    pub(crate) all: Vec<Decision>,
+    pub(crate) all: Vec<Decision<'a>>,
 }
 
-impl Decisions {
+impl Decisions<'_> {
     pub(crate) fn too_many() -> Error {
         Error::with_help(
             "best play cannot be worked out here: there are too many states for the solver, and a sample would be only a guess",
@@ -72,7 +72,7 @@ impl Policy {
 
 impl Campaign {
     /// `sheet` is that of the ritual which this campaign gives.
-    pub(crate) fn decisions(&self, sheet: &Arc<Sheet>) -> Result<Decisions, Error> {
+    pub(crate) fn decisions(&self, sheet: &Arc<Sheet>) -> Result<Decisions<'_>, Error> {
         let mut procedure = CampaignProcedure::new(self, DecisionMode::Open, PlayPurpose::Solving);
         let (process, states) = explore(&mut procedure, sheet)?;
         let decision = |CampaignState { at, trial, .. }: CampaignState| {

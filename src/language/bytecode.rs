@@ -4,7 +4,7 @@
 //! numbers and plain lists. Given anything else, it leaves the work to the operation, which is general.
 
 use super::analysis::Needs;
-use super::ir::{Address, Code, FIRST_STATIC, Op, Slot};
+use super::ir::{Address, Code, FIRST_STATIC, Op, Slot, VariableName};
 use super::values::Word;
 use std::sync::atomic::AtomicBool;
 
@@ -303,14 +303,17 @@ impl Program {
     }
 
     /// Gives the name and the register of each variable that an operation's function, or one that it is inlined in, has.
-    pub(super) fn names_at(&self, code: &Code, at: Address) -> Vec<(&'static str, Register)> {
+    pub(super) fn names_at<'c>(
+        &self,
+        code: &'c Code,
+        at: Address,
+    ) -> Vec<(&'c VariableName, Register)> {
         let each = self.inlined_in(at).flat_map(|(call, _)| {
             code.functions[call.function]
                 .names
                 .iter()
-                .copied()
                 .zip(self.variables[call.first_variable..].iter().copied())
         });
-        each.filter(|(name, _)| *name != "_").collect()
+        each.filter(|(name, _)| name.written != "_").collect()
     }
 }

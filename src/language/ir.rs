@@ -419,6 +419,20 @@ pub(super) enum Need {
     Live,
 }
 
+/// A variable's name is kept in both spellings, so that each decision can borrow the one it needs.
+#[derive(Debug)]
+pub(super) struct VariableName {
+    pub(super) written: String,
+    /// Advice spells the name with spaces.
+    pub(super) in_words: String,
+}
+
+impl VariableName {
+    pub(super) fn new(written: &str) -> Self {
+        Self { written: written.into(), in_words: written.replace('_', " ").trim().into() }
+    }
+}
+
 /// Each statement of the top level is a function too, with no name.
 #[derive(Debug, Default)]
 pub(super) struct Function {
@@ -426,7 +440,7 @@ pub(super) struct Function {
     pub(super) span: Span,
     pub(super) ops: Range<Address>,
     /// These name its first variables. The parameters come first, and the parts of expressions last.
-    pub(super) names: Vec<&'static str>,
+    pub(super) names: Vec<VariableName>,
     pub(super) variables: usize,
     pub(super) parameters: Vec<Need>,
     /// These variables may be read before they are set.
@@ -492,7 +506,7 @@ pub(super) struct Code {
     /// Each static has a literal here, or is a top-level name and has its first value.
     pub(super) statics: Vec<Static>,
     pub(super) functions: Vec<Function>,
-    pub(super) labels: Vec<&'static str>,
+    pub(super) labels: Vec<String>,
     pub(super) loops: Vec<LoopInfo>,
     /// So many names stand under `state` and `progress`.
     pub(super) carried: usize,

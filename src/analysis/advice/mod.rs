@@ -42,7 +42,7 @@ fn figure(played: &Evaluation, measure: Measure) -> Option<f64> {
 
 /// A judge plays a policy out exactly, and scores it on the goal.
 struct Judge<'a> {
-    decisions: &'a Decisions,
+    decisions: &'a Decisions<'a>,
     goal: SearchGoal,
 }
 

@@ -7,6 +7,7 @@ use super::Judge;
 use crate::campaign::Decision;
 use crate::engine::{Evaluation, Numbered, OptimalPolicy};
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 const MOST_RULES: usize = 4;
 const MOST_BOUNDS: usize = 3;
@@ -32,17 +33,29 @@ pub(crate) struct Rule {
     pub(crate) mistake: Option<(String, f64)>,
 }
 
-/// A feature is something that a player knows when deciding.
+/// A feature is something that a player knows when deciding. Decisions borrow its name from
+/// the rules, and a finished list owns it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Feature {
-    Amount(&'static str),
-    Truth(&'static str),
+pub(crate) enum Feature<Name = Arc<str>> {
+    Amount(Name),
+    Truth(Name),
     /// The count leaves out the current try.
     TriesLeft,
     Step,
 }
 
-#[derive(Clone, Copy)]
+impl Feature<&str> {
+    fn into_owned(self) -> Feature {
+        match self {
+            Self::Amount(name) => Feature::Amount(name.into()),
+            Self::Truth(name) => Feature::Truth(name.into()),
+            Self::TriesLeft => Feature::TriesLeft,
+            Self::Step => Feature::Step,
+        }
+    }
+}
+
+#[derive(Clone)]
 pub(crate) struct FeatureBound {
     pub(crate) on: Feature,
     pub(crate) least: Option<f64>,
@@ -70,7 +83,7 @@ struct Topic {
     cases: Vec<(Vec<f64>, Vec<usize>)>,
 }
 
-fn known(decision: &Decision) -> impl Iterator<Item = (Feature, f64)> {
+fn known<'a>(decision: &Decision<'a>) -> impl Iterator<Item = (Feature<&'a str>, f64)> {
     let own = decision.sight.knowing.iter().map(|&(name, value, is_a_truth)| {
         (if is_a_truth { Feature::Truth(name) } else { Feature::Amount(name) }, value)
     });
@@ -124,7 +137,8 @@ fn topics(all: &[Decision]) -> Vec<Topic> {
             cases[case as usize].1.push(member);
         }
         answers.items.truncate(MOST_ANSWERS);
-        Topic { text, names: names.items, answers: answers.items, cases }
+        let names = names.items.into_iter().map(Feature::into_owned).collect();
+        Topic { text, names, answers: answers.items, cases }
     };
     texts.items.into_iter().zip(members).map(topic).collect()
 }
@@ -168,9 +182,9 @@ impl Topic {
             (best.0 > 0).then(|| points[best.0].0),
             (best.1 + 1 < points.len()).then(|| points[best.1].0),
         );
-        least
-            .or(most)
-            .map(|_| (FeatureBound { on: self.names[feature], least, most, feature }, best.2))
+        least.or(most).map(|_| {
+            (FeatureBound { on: self.names[feature].clone(), least, most, feature }, best.2)
+        })
     }
 
     /// Finds the bounds within which the most is gained, and that gain.
@@ -186,8 +200,8 @@ impl Topic {
             stakes.iter().max_by(|a, b| a.1.total_cmp(&b.1)).map_or(&[][..], |stake| stake.0);
         let at_the_peak =
             peak.iter().zip(&self.names).enumerate().filter(|(_, (value, _))| !value.is_nan());
-        let at_the_peak = at_the_peak.map(|(feature, (&value, &on))| FeatureBound {
-            on,
+        let at_the_peak = at_the_peak.map(|(feature, (&value, on))| FeatureBound {
+            on: on.clone(),
             least: Some(value),
             most: Some(value),
             feature,
@@ -209,10 +223,10 @@ impl Topic {
                     bounds.len() <= MOST_BOUNDS
                         && bound.least.zip(bound.most).is_some_and(|(least, most)| least < most)
                 });
-                let wider = two_ended.flat_map(|(at, &bound)| {
+                let wider = two_ended.flat_map(|(at, bound)| {
                     [
-                        opened(at, FeatureBound { least: None, ..bound }),
-                        opened(at, FeatureBound { most: None, ..bound }),
+                        opened(at, FeatureBound { least: None, ..bound.clone() }),
+                        opened(at, FeatureBound { most: None, ..bound.clone() }),
                     ]
                 });
                 let simpler = (0..bounds.len())

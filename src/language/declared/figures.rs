@@ -83,7 +83,7 @@ pub(in crate::language) fn metric(
                 "choose another name",
             );
         }
-        None if own < Metric::MOST_OWN => Metric::own(own, symbol.name, unit),
+        None if own < Metric::MOST_OWN => Metric::own(own, intern(symbol.name), unit),
         None => {
             return fault(
                 format!("there are over {} metrics beside the standard ones", Metric::MOST_OWN),

@@ -1,8 +1,7 @@
 //! Functions, and the statements in them.
 
 use super::{Frame, Resolver};
-use crate::language::intern;
-use crate::language::ir::{Address, Op, Slot, Variables};
+use crate::language::ir::{Address, Op, Slot, VariableName, Variables};
 use crate::language::mistake::{Checked, Span};
 use crate::language::syntax::{Action, Definition, Expression, Form, Statement};
 use crate::language::values::Word;
@@ -20,7 +19,7 @@ impl Resolver<'_, '_> {
                     this.new_local(name, target.span)?;
                 }
             }
-            let names = this.frame.locals.iter().map(|(name, _)| intern(name));
+            let names = this.frame.locals.iter().map(|(name, _)| VariableName::new(name));
             this.code.functions[function].names = names.collect();
             this.find_deleted(&definition.body);
             this.block(&definition.body);

@@ -3,7 +3,6 @@
 use super::Resolver;
 use super::calls::Callee;
 use super::declarations::REMARKS;
-use crate::language::intern;
 use crate::language::ir::{Op, Roll, Slot};
 use crate::language::mistake::{Checked, Span};
 use crate::language::notation::Notation;
@@ -107,7 +106,7 @@ impl Resolver<'_, '_> {
         let at = self.emit(span, op) as usize;
         self.code.info[at].label = self.code.labels.len() as u32;
         let function = &self.code.functions[self.frame.function];
-        self.code.labels.push(intern(self.frame.label.as_ref().unwrap_or(&function.name)));
+        self.code.labels.push(self.frame.label.as_ref().unwrap_or(&function.name).clone());
     }
 
     fn roll(
@@ -193,7 +192,7 @@ impl Resolver<'_, '_> {
             let Form::Items(Kind::Dict, pairs) = &*value.form else { return misfit() };
             for pair in pairs.chunks(2) {
                 let Some(name) = pair[0].text() else { return misfit() };
-                names.push(intern(&printable(&shortened(name, 60))));
+                names.push(printable(&shortened(name, 60)));
                 arguments.push(self.value(&pair[1]));
             }
         }

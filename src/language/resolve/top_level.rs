@@ -5,7 +5,6 @@ use super::names::{KEY_TABLES, Meaning, Parameter, Version, is_replaceable};
 use super::{Frame, Resolver, TopStatement};
 use crate::error::Fix;
 use crate::keys::spelling;
-use crate::language::intern;
 use crate::language::ir::{Code, FIRST_CARRIED, Function, Need, Slot};
 use crate::language::limits::MOST_CARRIED;
 use crate::language::mistake::{Checked, Span};
@@ -17,7 +16,7 @@ use crate::language::values::{Operator, Symbol, Value, Word};
 /// A name under `fact`.
 #[derive(Debug)]
 pub(in crate::language) struct Fact {
-    pub(in crate::language) name: &'static str,
+    pub(in crate::language) name: String,
     pub(in crate::language) slot: Slot,
     /// This is the last file that gives it a value.
     pub(in crate::language) file: u8,
@@ -132,7 +131,7 @@ impl Resolver<'_, '_> {
 
     fn new_symbol(&mut self, name: &str, is_an_outcome: bool) -> Meaning {
         let all = if is_an_outcome { &mut self.names.outcomes } else { &mut self.names.metrics };
-        let symbol = Symbol { number: all.len(), name: intern(name) };
+        let symbol = Symbol { number: all.len(), name };
         all.push(name.to_string());
         let word = if is_an_outcome { self.heap.outcome(symbol) } else { self.heap.metric(symbol) };
         Meaning::Declared(self.code.new_static(word, true))
@@ -263,7 +262,7 @@ impl Resolver<'_, '_> {
             ("" | "fact" | "catalogue", None) => {
                 let slot = self.code.new_static(Word::UNSET, true);
                 if table == "fact" {
-                    let (name, file) = (intern(name), span.file);
+                    let (name, file) = (name.to_string(), span.file);
  self.facts.push(Fact { name, slot, file, shows_itself: false, working: None });
                 }
                 Ok(Meaning::Value(slot))

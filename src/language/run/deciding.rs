@@ -11,14 +11,14 @@ use crate::language::values::{Heap, Kind, Value, Word};
 use crate::words::printable;
 
 /// What a decision is, and what its player knows.
-pub(crate) struct Sight {
+pub(crate) struct Sight<'a> {
     /// This is where it stands in the rules.
     pub(crate) place: u32,
     pub(crate) question: String,
     pub(crate) options: Vec<String>,
     pub(crate) usual: usize,
     /// Truths are 0 or 1, and are marked.
-    pub(crate) knowing: Vec<(&'static str, f64, bool)>,
+    pub(crate) knowing: Vec<(&'a str, f64, bool)>,
 }
 
 const NO_OR_YES: [Word; 2] = [Word::truth(false), Word::truth(true)];
@@ -30,7 +30,7 @@ fn in_words(heap: &Heap, option: Word) -> String {
     }
 }
 
-impl Interpreter<'_> {
+impl<'a> Interpreter<'a> {
     fn options_in(&self, options: Word) -> &[Word] {
         if options == Word::UNSET { &NO_OR_YES } else { self.heap.items(options) }
     }
@@ -61,7 +61,7 @@ impl Interpreter<'_> {
 
     /// Gives the count of each loop over a range that it has paused in. A loop keeps its place by a
     /// count of its own, so its variable may not be live.
-    fn laps(&self) -> Vec<(&'static str, Word)> {
+    fn laps(&self) -> Vec<(&'a str, Word)> {
         let mut all = Vec::new();
         for (at, _, frame) in self.paused_frames() {
             for (call, address) in self.program.inlined_in(at) {
@@ -76,10 +76,14 @@ impl Interpreter<'_> {
                     self.code.ops[function.ops.start as usize..address as usize].iter().filter_map(
                         |op| {
                             let &Op::Count { to, next, step, target, .. } = op else { return None };
-                            let name = function.names.get(to as usize).filter(|name| **name != "_");
+                            let name =
+                                function.names.get(to as usize).filter(|name| name.written != "_");
                             let lap = Word::whole(value(next)? - value(step)?)
                                 .filter(|_| target > address)?;
-                            Some((*name.unwrap_or(&"the loop's count, from 0,"), lap))
+                            Some((
+                                name.map_or("the loop's count, from 0,", |name| &name.in_words),
+                                lap,
+                            ))
                         },
                     ),
                 );
@@ -89,7 +93,7 @@ impl Interpreter<'_> {
     }
 }
 
-impl ScriptProcedure<'_> {
+impl<'a> ScriptProcedure<'a> {
     /// Gives the pause at a decision, unless it has only one option.
     #[inline]
     pub(super) fn meet_a_decision(&mut self, arguments: &[Register]) -> Evaluated<Option<Pause>> {
@@ -123,7 +127,7 @@ impl ScriptProcedure<'_> {
     }
 
     /// `state` must have paused at a decision.
-    pub(crate) fn sight(&mut self, state: &SavedState) -> Sight {
+    pub(crate) fn sight(&mut self, state: &SavedState) -> Sight<'a> {
         let interpreter = &mut self.interpreter;
         interpreter
             .restore(&state.words, state.pause.map(Pause::at))
@@ -133,7 +137,10 @@ impl ScriptProcedure<'_> {
         };
         let names = &interpreter.code.labels[interpreter.info().label as usize..];
         let mut known = Vec::from_iter(
-            names.iter().copied().zip(arguments[3..].iter().map(|&it| interpreter.get(it))),
+            names
+                .iter()
+                .map(String::as_str)
+                .zip(arguments[3..].iter().map(|&it| interpreter.get(it))),
         );
         if known.is_empty() {
             // The file does not say what matters, so all that has a name and is still to be used may.
@@ -143,9 +150,10 @@ impl ScriptProcedure<'_> {
                 .zip(interpreter.carried())
                 .enumerate()
                 .filter(|(at, _)| carried_read >> at & 1 == 1);
-            known.extend(carried.map(|(_, (carried, word))| (carried.name, *word)));
-            let variables = [interpreter.laps(), interpreter.live_variables()].concat().into_iter();
-            known.extend(variables.map(|(name, word)| (crate::language::in_words(name), word)));
+            known.extend(carried.map(|(_, (carried, word))| (&carried.name[..], *word)));
+            known.extend(interpreter.laps());
+            let variables = interpreter.live_variables().into_iter();
+            known.extend(variables.map(|(name, word)| (name.in_words.as_str(), word)));
         }
         let (heap, (options, usual)) =
             (&interpreter.heap, interpreter.options(arguments).expect("they have been checked"));

@@ -43,7 +43,9 @@ impl ScriptProcedure<'_> {
         let (rulebook, interpreter) = (self.script.rulebook, &mut self.interpreter);
         for (state, at) in states.filter_map(|state| Some((state, state.pause.map(Pause::at)?))) {
             interpreter.restore(&state.words, Some(at)).ok()?;
-            let mut variables = interpreter.live_variables();
+            let live = interpreter.live_variables().into_iter();
+            let mut variables =
+                Vec::from_iter(live.map(|(name, word)| (name.written.as_str(), word)));
             let paths = rulebook.resolved.carried.iter().map(|(path, _)| path.as_str());
             variables.extend(paths.zip(interpreter.carried().iter().copied()));
             // A list that a comprehension is making has no name yet.

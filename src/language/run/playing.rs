@@ -243,7 +243,7 @@ impl ScriptProcedure<'_> {
             let is_told = !(says && matches!(throw, Throw::Chance(_)));
             self.untold.throw(
                 throw,
-                is_told.then_some(self.interpreter.code.labels[info.label as usize]),
+                is_told.then_some(&self.interpreter.code.labels[info.label as usize]),
                 heap,
                 context,
             )?
@@ -302,7 +302,7 @@ impl ScriptProcedure<'_> {
         if context.is_listening() {
             let (heap, label) = (
                 &self.interpreter.heap,
-                self.interpreter.code.labels[self.interpreter.info().label as usize],
+                &self.interpreter.code.labels[self.interpreter.info().label as usize],
             );
             let cards = count(cards as f64, "items");
             let (line, faces) = match kept {

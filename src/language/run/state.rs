@@ -3,7 +3,7 @@
 use super::interpreter::Interpreter;
 use super::waiting::Cooldown;
 use crate::language::bytecode::{Program, SavedRegisters};
-use crate::language::ir::{Address, FIRST_CARRIED, bits};
+use crate::language::ir::{Address, FIRST_CARRIED, VariableName, bits};
 use crate::language::mistake::Evaluated;
 use crate::language::values::{Restorer, Saver, Saving, Word};
 
@@ -83,7 +83,7 @@ fn restore_frame(
     Ok(())
 }
 
-impl Interpreter<'_> {
+impl<'a> Interpreter<'a> {
     /// Gives the way to save for itself. With `merges`, states that can only play alike are saved alike.
     #[inline(always)]
     pub(super) fn saving(&self, merges: bool) -> Saving {
@@ -155,7 +155,7 @@ impl Interpreter<'_> {
     }
 
     /// Gives each named variable that can still matter where it has paused, the outermost first.
-    pub(super) fn live_variables(&self) -> Vec<(&'static str, Word)> {
+    pub(super) fn live_variables(&self) -> Vec<(&'a VariableName, Word)> {
         let mut all = Vec::new();
         for (at, saved, frame) in self.paused_frames() {
             let mut live = self.program.registers(saved).0.to_vec();

@@ -18,10 +18,10 @@ const OVERHEAD: usize = 4;
 const MOST_REUSED: usize = 4096;
 
 /// An outcome or a metric, with its place among those declared.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(in crate::language) struct Symbol {
+#[derive(Clone, Copy, Debug)]
+pub(in crate::language) struct Symbol<'a> {
     pub(in crate::language) number: usize,
-    pub(in crate::language) name: &'static str,
+    pub(in crate::language) name: &'a str,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -111,8 +111,8 @@ impl Hash for Collection {
 enum Object {
     Unset,
     None,
-    Outcome(Symbol),
-    Metric(Symbol),
+    Outcome(usize, Box<str>),
+    Metric(usize, Box<str>),
     Whole(i64),
     /// These are the bits of a finite `f64`.
     Decimal(u64),
@@ -128,8 +128,8 @@ pub(in crate::language) enum Value<'a> {
     Truth(bool),
     Whole(i64),
     Decimal(f64),
-    Outcome(Symbol),
-    Metric(Symbol),
+    Outcome(Symbol<'a>),
+    Metric(Symbol<'a>),
     Text(&'a str),
     Collection(&'a Collection),
     Hidden,
@@ -295,11 +295,11 @@ impl Heap {
     }
 
     pub(in crate::language) fn outcome(&mut self, symbol: Symbol) -> Word {
-        self.intern(Tag::Unique, Object::Outcome(symbol))
+        self.intern(Tag::Unique, Object::Outcome(symbol.number, symbol.name.into()))
     }
 
     pub(in crate::language) fn metric(&mut self, symbol: Symbol) -> Word {
-        self.intern(Tag::Unique, Object::Metric(symbol))
+        self.intern(Tag::Unique, Object::Metric(symbol.number, symbol.name.into()))
     }
 
     /// Makes a collection of items that need no sorting. It is interned if nothing in it can ever change.
@@ -370,8 +370,8 @@ impl Heap {
             Tag::Unique | Tag::Interned => match self.object(word) {
                 Object::Unset => Value::Unset,
                 Object::None => Value::None,
-                Object::Outcome(symbol) => Value::Outcome(*symbol),
-                Object::Metric(symbol) => Value::Metric(*symbol),
+                &Object::Outcome(number, ref name) => Value::Outcome(Symbol { number, name }),
+                &Object::Metric(number, ref name) => Value::Metric(Symbol { number, name }),
                 Object::Whole(whole) => Value::Whole(*whole),
                 Object::Decimal(bits) => Value::Decimal(f64::from_bits(*bits)),
                 Object::Text(text) => Value::Text(text),
@@ -395,11 +395,11 @@ impl Heap {
     }
 
     #[inline(always)]
-    pub(in crate::language) fn as_an_outcome(&self, word: Word) -> Option<Symbol> {
+    pub(in crate::language) fn as_an_outcome(&self, word: Word) -> Option<Symbol<'_>> {
         if word.is_interned()
-            && let Object::Outcome(symbol) = self.object(word)
+            && let &Object::Outcome(number, ref name) = self.object(word)
         {
-            Some(*symbol)
+            Some(Symbol { number, name })
         } else {
             None
         }

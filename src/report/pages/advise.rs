@@ -25,7 +25,7 @@ fn said(figure: Option<f64>, unit: Unit) -> String {
 }
 
 /// Words a bound, as in `with 1 roll left`, `before the last try` or `when gathered is at most 3`.
-fn bound(&FeatureBound { on, least, most, .. }: &FeatureBound) -> String {
+fn bound(&FeatureBound { ref on, least, most, .. }: &FeatureBound) -> String {
     let (amount, last) = match (least.map(number), most.map(number)) {
         (Some(least), Some(most)) if least == most => (least, most),
         (Some(least), Some(most)) => (format!("{least} to {most}"), most),

@@ -5,7 +5,7 @@ use super::procedure::{CampaignProcedure, DecisionMode, Picks};
 use super::state::CampaignState;
 use crate::engine::{DecisionProcess, Metric, Objective, PlayPurpose, Sheet, StateGraph, Stop};
 use crate::error::Error;
-use crate::language::Sight;
+use crate::language::DecisionView;
 use std::sync::Arc;
 
 pub(super) struct Policy {
@@ -15,7 +15,7 @@ pub(super) struct Policy {
 
 /// This describes a decision as its player sees it.
 pub(crate) struct Decision<'a> {
-    pub(crate) sight: Sight<'a>,
+    pub(crate) view: DecisionView<'a>,
     /// Steps are counted from 1. A plain scenario has none.
     pub(crate) step: Option<usize>,
     pub(crate) has_lost_a_step: bool,
@@ -78,7 +78,7 @@ impl Campaign {
         let decision = |CampaignState { at, trial, .. }: CampaignState| {
             let (step, procedure) = procedure.step_and_procedure(at);
             Decision {
-                sight: procedure.sight(trial.state()),
+                view: procedure.view(trial.state()),
                 step: self.has_steps().then_some(at.steps_behind + 1),
                 has_lost_a_step: at.has_lost,
                 tries_left: step.plan.tries.saturating_sub(trial.tries + 1),

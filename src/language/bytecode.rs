@@ -3,8 +3,8 @@
 //! Each address has an [`Instruction`] and an [`Op`]. The instruction does the operation on whole
 //! numbers and plain lists. Given anything else, it leaves the work to the operation, which is general.
 
-use super::analysis::Needs;
-use super::ir::{Address, Code, FIRST_STATIC, Op, Slot, VariableName};
+use super::analysis::LiveSet;
+use super::ir::{Code, CodeAddress, FIRST_STATIC, Op, Slot, VariableName};
 use super::values::Word;
 use std::sync::atomic::AtomicBool;
 
@@ -126,54 +126,54 @@ pub(super) enum Instruction {
         from: Register,
     },
     Require(Register),
-    Jump(Address),
+    Jump(CodeAddress),
     /// Jumps unless a trace is being told.
-    SkipNarration(Address),
+    SkipNarration(CodeAddress),
     /// These three jump if their test comes out as `when`.
     JumpIf {
         on: Register,
         when: bool,
-        target: Address,
+        target: CodeAddress,
     },
     JumpIfLess {
         left: Register,
         right: Register,
         when: bool,
-        target: Address,
+        target: CodeAddress,
     },
     JumpIfEqual {
         left: Register,
         right: Register,
         when: bool,
-        target: Address,
+        target: CodeAddress,
     },
     /// Jumps back to the start of a loop.
-    Repeat(Address),
+    Repeat(CodeAddress),
     /// These two start a loop over a range or a list, and jump if it has no more.
     Count {
         to: u8,
         next: u8,
         stop: Register,
-        done: Address,
+        done: CodeAddress,
     },
     Next {
         to: u8,
         next: u8,
         items: Register,
-        done: Address,
+        done: CodeAddress,
     },
     /// These two end its lap, and jump back if it has more.
     CountAgain {
         to: u8,
         next: u8,
         stop: Register,
-        body: Address,
+        body: CodeAddress,
     },
     NextAgain {
         to: u8,
         next: u8,
         items: Register,
-        body: Address,
+        body: CodeAddress,
     },
     Die {
         to: Register,
@@ -200,7 +200,7 @@ pub(super) enum Instruction {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Origin {
     /// This is its address in the rulebook's code.
-    pub(super) address: Address,
+    pub(super) address: CodeAddress,
     /// This is its function's place in [`Program::calls`].
     pub(super) call: u32,
 }
@@ -225,11 +225,11 @@ pub(super) struct SavedRegisters {
 }
 
 impl SavedRegisters {
-    pub(super) fn new(needs: &Needs, list: &mut Vec<u8>) -> Self {
+    pub(super) fn new(live_set: &LiveSet, list: &mut Vec<u8>) -> Self {
         let first = list.len();
-        list.extend(needs.live.slots().map(|register| register as u8));
+        list.extend(live_set.live.slots().map(|register| register as u8));
         let live = (list.len() - first) as u16;
-        list.extend((needs.read - needs.live).slots().map(|register| register as u8));
+        list.extend((live_set.read - live_set.live).slots().map(|register| register as u8));
         Self { first: first as u32, live, all: (list.len() - first) as u16 }
     }
 }
@@ -245,7 +245,7 @@ pub(super) struct Program {
     pub(super) saved: Vec<[SavedRegisters; 2]>,
     pub(super) saved_registers: Vec<u8>,
     /// Each function of the rulebook has here the address at which it stands by itself, if it does.
-    pub(super) entries: Vec<Option<Address>>,
+    pub(super) entries: Vec<Option<CodeAddress>>,
     pub(super) constants: Vec<Word>,
     /// No function needs more registers than this for its variables.
     pub(super) frame_size: usize,
@@ -278,7 +278,7 @@ impl Program {
 
     /// Says whether a function does nothing in this scenario but return `None`, unless a trace is told.
     pub(super) fn is_idle(&self, function: usize) -> bool {
-        let onward = |&at: &Address| match self.ops[at as usize] {
+        let onward = |&at: &CodeAddress| match self.ops[at as usize] {
             Op::Narration(target) | Op::Jump(target) => Some(target),
             _ => None,
         };
@@ -295,7 +295,10 @@ impl Program {
     }
 
     /// Gives the function of an operation, and then each that it is inlined in, with its place there.
-    pub(super) fn inlined_in(&self, at: Address) -> impl Iterator<Item = (&InlinedCall, Address)> {
+    pub(super) fn inlined_in(
+        &self,
+        at: CodeAddress,
+    ) -> impl Iterator<Item = (&InlinedCall, CodeAddress)> {
         let call = |origin: &Origin| &self.calls[origin.call as usize];
         let origins =
             std::iter::successors(Some(self.origins[at as usize]), move |it| call(it).caller);
@@ -306,7 +309,7 @@ impl Program {
     pub(super) fn names_at<'c>(
         &self,
         code: &'c Code,
-        at: Address,
+        at: CodeAddress,
     ) -> Vec<(&'c VariableName, Register)> {
         let each = self.inlined_in(at).flat_map(|(call, _)| {
             code.functions[call.function]

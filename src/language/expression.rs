@@ -2,7 +2,7 @@
 
 use super::mistake;
 use super::notation::Notation;
-use super::syntax::{self, Action, Form};
+use super::syntax::{self, ExpressionKind, StatementKind};
 use super::{Role, RuleFile};
 use crate::error::{Error, Source};
 use std::sync::Arc;
@@ -65,8 +65,8 @@ impl DiceExpression {
         if !parsed.mistakes.is_empty() {
             return Err(mistake::report(parsed.mistakes, |mistake| mistake.in_file(&alone)));
         }
-        let (Some(Action::Evaluate(value)), []) =
-            (parsed.statements.pop().map(|it| it.action), &parsed.statements[..])
+        let (Some(StatementKind::Evaluate(value)), []) =
+            (parsed.statements.pop().map(|it| it.kind), &parsed.statements[..])
         else {
             return Err(Error::with_help(
                 "a roll is one expression",
@@ -78,10 +78,10 @@ impl DiceExpression {
         let rest = format!("\n{opening}{AROUND}");
         let mut file = RuleFile::parse(&source("#".repeat(line.len()) + &rest), number, role)?;
         file.source = source(line + &rest);
-        if let Some(Action::Define(attempt)) =
-            file.parsed.statements.last_mut().map(|it| &mut it.action)
-            && let Action::Evaluate(add) = &mut attempt.body[0].action
-            && let Form::Call(_, arguments) = &mut *add.form
+        if let Some(StatementKind::Define(attempt)) =
+            file.parsed.statements.last_mut().map(|it| &mut it.kind)
+            && let StatementKind::Evaluate(add) = &mut attempt.body[0].kind
+            && let ExpressionKind::Call(_, arguments) = &mut *add.kind
         {
             add.span = value.span;
             arguments[1].value = value;

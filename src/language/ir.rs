@@ -6,13 +6,13 @@
 
 use super::limits::{MOST_CARRIED, MOST_VARIABLES};
 use super::mistake::Span;
-use super::values::{Builtin, Comparison, Detail, Kind, Operator, Word};
+use super::values::{Builtin, Comparator, Detail, Kind, Operator, Word};
 use std::collections::BTreeSet;
 use std::ops::{BitAnd, BitOr, BitOrAssign, Range, Sub};
 
 pub(super) type Slot = u32;
 /// This is the place of an operation in its code.
-pub(super) type Address = u32;
+pub(super) type CodeAddress = u32;
 
 pub(super) const FIRST_CARRIED: Slot = MOST_VARIABLES as Slot;
 pub(super) const FIRST_STATIC: Slot = FIRST_CARRIED + MOST_CARRIED as Slot;
@@ -33,7 +33,7 @@ pub(super) fn bits(mut set: u64) -> impl Iterator<Item = u32> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Roll {
+pub(super) enum RollKind {
     /// Takes the sides or the faces, as `d` does.
     Die,
     Notation,
@@ -98,29 +98,29 @@ pub(super) enum Op {
     },
     /// Is at fault if the slot is unset.
     Require(Slot),
-    Jump(Address),
+    Jump(CodeAddress),
     Branch {
         on: Slot,
         when: bool,
-        target: Address,
+        target: CodeAddress,
     },
     Test {
         left: Slot,
-        comparison: Comparison,
+        comparison: Comparator,
         right: Slot,
         when: bool,
-        target: Address,
+        target: CodeAddress,
     },
     /// Starts a loop, whose one [`Op::Repeat`] lies at this address.
-    Loop(Address),
-    Repeat(Address),
+    Loop(CodeAddress),
+    Repeat(CodeAddress),
     /// Gives the next number of a range, or else jumps.
     Count {
         to: Slot,
         next: Slot,
         stop: Slot,
         step: Slot,
-        target: Address,
+        target: CodeAddress,
     },
     /// Gives the item at the place `next` and moves that on, or else jumps.
     Next {
@@ -128,13 +128,13 @@ pub(super) enum Op {
         next: Slot,
         items: Slot,
         backwards: bool,
-        target: Address,
+        target: CodeAddress,
     },
     /// Takes the last item off a loop's own copy of a list, or else jumps.
     Take {
         to: Slot,
         items: Slot,
-        target: Address,
+        target: CodeAddress,
     },
     Call {
         to: Slot,
@@ -143,10 +143,10 @@ pub(super) enum Op {
     },
     Return(Slot),
     /// Jumps over what only a trace needs, unless one is being told.
-    Narration(Address),
+    Narration(CodeAddress),
     Roll {
         to: Slot,
-        roll: Roll,
+        roll: RollKind,
         arguments: Box<[Slot]>,
     },
     /// Shuffles a list, and keeps so many of its items unless `kept` is unset.
@@ -357,12 +357,12 @@ impl Op {
     }
 
     #[inline(always)]
-    pub(super) fn target(&self) -> Option<Address> {
+    pub(super) fn target(&self) -> Option<CodeAddress> {
         if let jumping!(target) = self { Some(*target) } else { None }
     }
 
     #[inline(always)]
-    pub(super) fn target_mut(&mut self) -> Option<&mut Address> {
+    pub(super) fn target_mut(&mut self) -> Option<&mut CodeAddress> {
         if let jumping!(target) = self { Some(target) } else { None }
     }
 
@@ -381,9 +381,9 @@ impl Op {
             {
                 Some(arguments[0])
             }
-            Self::Test { comparison: Comparison::In | Comparison::NotIn, right, .. }
+            Self::Test { comparison: Comparator::In | Comparator::NotIn, right, .. }
             | Self::Combine {
-                operator: Operator::Compare(Comparison::In | Comparison::NotIn),
+                operator: Operator::Compare(Comparator::In | Comparator::NotIn),
                 right,
                 ..
             } => Some(right),
@@ -402,7 +402,7 @@ impl Op {
 
     /// Says whether the operation after it may come next.
     #[inline(always)]
-    pub(super) fn goes_on(&self) -> bool {
+    pub(super) fn falls_through(&self) -> bool {
         !matches!(
             self,
             Self::Jump(_) | Self::Repeat(_) | Self::Return(_) | Self::Fail(_) | Self::Unresolved
@@ -412,7 +412,7 @@ impl Op {
 
 /// What a variable's value is to the rest of a try.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Need {
+pub(super) enum Usage {
     Dead,
     /// It is worked with, but nothing that follows from it is used outside a trace.
     TypeOnly,
@@ -438,13 +438,13 @@ impl VariableName {
 pub(super) struct Function {
     pub(super) name: String,
     pub(super) span: Span,
-    pub(super) ops: Range<Address>,
+    pub(super) ops: Range<CodeAddress>,
     /// These name its first variables. The parameters come first, and the parts of expressions last.
     pub(super) names: Vec<VariableName>,
     pub(super) variables: usize,
-    pub(super) parameters: Vec<Need>,
+    pub(super) parameters: Vec<Usage>,
     /// These variables may be read before they are set.
-    pub(super) unsure: Variables,
+    pub(super) maybe_unset: Variables,
     /// These are the variables that any of its operations set.
     pub(super) assigned: Variables,
     pub(super) effects: Effects,
@@ -518,7 +518,7 @@ pub(super) struct Code {
 pub(super) struct LoopInfo {
     pub(super) assigned: Variables,
     /// These variables may be read in a lap before it sets them.
-    pub(super) outlasting: Variables,
+    pub(super) loop_carried: Variables,
 }
 
 #[derive(Clone, Copy, Debug)]

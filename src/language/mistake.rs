@@ -40,16 +40,16 @@ pub(super) struct Mistake {
     pub(super) kind: DiagnosticKind,
     fault: Box<Fault>,
     /// Whether it may well go away once another is mended.
-    follows: bool,
+    is_cascading: bool,
 }
 
 impl Mistake {
     pub(super) fn new(span: Span, fault: Box<Fault>) -> Self {
-        Self { span, kind: DiagnosticKind::Rule, fault, follows: false }
+        Self { span, kind: DiagnosticKind::Rule, fault, is_cascading: false }
     }
 
-    pub(super) fn following(self, follows: bool) -> Self {
-        Self { follows, ..self }
+    pub(super) fn cascading(self, is_cascading: bool) -> Self {
+        Self { is_cascading, ..self }
     }
 
     pub(super) fn in_file(self, source: &Arc<Source>) -> Diagnostic {
@@ -67,8 +67,8 @@ pub(super) fn report(
     mut mistakes: Vec<Mistake>,
     diagnose: impl Fn(Mistake) -> Diagnostic,
 ) -> Error {
-    if mistakes.iter().any(|mistake| !mistake.follows) {
-        mistakes.retain(|mistake| !mistake.follows);
+    if mistakes.iter().any(|mistake| !mistake.is_cascading) {
+        mistakes.retain(|mistake| !mistake.is_cascading);
     }
     mistakes.sort_by_key(|mistake| mistake.span);
     mistakes.dedup_by_key(|mistake| (mistake.span.file, mistake.span.start));

@@ -34,7 +34,7 @@ pub(crate) use declared::{Assumption, ExchangeRate, Offer, OwnKey};
 pub(crate) use expression::DiceExpression;
 pub(crate) use opening::{Opening, Role, RuleFile};
 pub(crate) use rulebook::Rulebook;
-pub(crate) use run::{Cooldown, SavedState, ScriptProcedure, Sight};
+pub(crate) use run::{Cooldown, DecisionView, SavedState, ScriptProcedure};
 pub(crate) use script::{Extent, Script};
 
 use std::collections::BTreeSet;

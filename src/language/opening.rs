@@ -2,7 +2,7 @@
 
 use super::intern;
 use super::mistake::{self, Checked, Span};
-use super::syntax::{self, Action, Argument, Expression, Parsed, Statement};
+use super::syntax::{self, Argument, Expression, Parsed, Statement, StatementKind};
 use crate::error::{DiagnosticKind, Error, Location, Source};
 use crate::keys::spelling;
 use crate::words::{printable, shortened};
@@ -43,8 +43,8 @@ pub(crate) enum Opening {
 }
 
 fn value(statement: Option<&Statement>) -> Option<&Expression> {
-    match &statement?.action {
-        Action::Evaluate(value) => Some(value),
+    match &statement?.kind {
+        StatementKind::Evaluate(value) => Some(value),
         _ => None,
     }
 }
@@ -52,7 +52,7 @@ fn value(statement: Option<&Statement>) -> Option<&Expression> {
 /// Gives the place of the first statement that is neither a docstring nor an import.
 fn first_line(statements: &[Statement]) -> usize {
     let may_come_first =
-        |it: &&Statement| it.is_a_docstring() || matches!(it.action, Action::Import(_));
+        |it: &&Statement| it.is_a_docstring() || matches!(it.kind, StatementKind::Import(_));
     statements.iter().take_while(may_come_first).count()
 }
 
@@ -84,7 +84,7 @@ impl RuleFile {
             Err(mut mistake) => {
                 mistake.kind = DiagnosticKind::Syntax;
                 let is_unread = |it: &Statement| {
-                    it.span == mistake.span && matches!(it.action, Action::Unread(_))
+                    it.span == mistake.span && matches!(it.kind, StatementKind::Invalid(_))
                 };
                 if !parsed.statements.iter().any(is_unread) {
                     parsed.mistakes.push(mistake);
@@ -102,7 +102,7 @@ impl RuleFile {
         // A file may have a function of its own with this name.
         let is_taken = statements
             .iter()
-            .any(|it| matches!(&it.action, Action::Define(own) if own.name.text == "include"));
+            .any(|it| matches!(&it.kind, StatementKind::Define(own) if own.name.text == "include"));
         for statement in statements[first..].iter().take_while(|_| !is_taken) {
             let Some(("include", arguments)) = value(Some(statement)).and_then(Expression::call)
             else {

@@ -4,9 +4,9 @@ use super::bytecode::{Program, Purpose};
 use super::declared::{Assumption, ExchangeRate, OwnKey};
 use super::ir::Subject;
 use super::mistake::{self, Checked, Mistake, Span};
-use super::resolve::{self, Input, Resolved};
+use super::resolve::{self, KeyInput, Resolved};
 use super::run::SharedOdds;
-use super::specialise::{Setting, specialise};
+use super::specialise::{Specialisation, specialise};
 use super::top_level::{Runner, TopLevel};
 use super::values::{Constants, Heap, Word};
 use super::{Role, RuleFile, in_words};
@@ -74,7 +74,7 @@ impl Resolved {
                 function
                     .span
                     .refuse("this needs what has a mistake", "")
-                    .map_err(|it| it.following(true))
+                    .map_err(|it| it.cascading(true))
             } else if statement.varies {
                 Ok(())
             } else {
@@ -120,7 +120,7 @@ fn with_their_starters(keys: Vec<(OwnKey, Span)>, files: &[RuleFile]) -> Vec<Own
 }
 
 /// Gives an input its shape, now that the keys are declared, and gives its default as a word.
-fn settle(input: &mut Input, given: &[Key], own: &[OwnKey], heap: &mut Heap) -> Checked<Word> {
+fn settle(input: &mut KeyInput, given: &[Key], own: &[OwnKey], heap: &mut Heap) -> Checked<Word> {
     let (table, name, parts) = (&input.path[0], &input.path[1], &input.path[2..]);
     let given = given.iter().filter(|section| section.name == table).flat_map(Key::children);
     let own = own.iter().filter(|own| own.table == table).map(|own| &own.key);
@@ -154,7 +154,7 @@ impl Rulebook {
         let (top, mut mistakes) =
             (TopLevel::new(&resolved), std::mem::take(&mut resolved.mistakes));
 
-        let setting = Setting {
+        let specialisation = Specialisation {
             code: &resolved.code,
             purpose: Purpose::TopLevel,
             statics: &top.statics,
@@ -162,7 +162,7 @@ impl Rulebook {
             carried: &[],
         };
         let top_level =
-            specialise(setting, resolved.top_level.iter().map(|it| it.function), &mut heap);
+            specialise(specialisation, resolved.top_level.iter().map(|it| it.function), &mut heap);
         let mut runner = Runner::new(&resolved, &top_level, Heap::on(&heap.into_constants()), top);
         resolved.run_what_is_fixed(&mut runner, &mut mistakes);
         if !mistakes.is_empty() {

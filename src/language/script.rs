@@ -6,7 +6,7 @@ use super::ir::{Op, Subject};
 use super::mistake::Checked;
 use super::resolve::TopStatement;
 use super::rulebook::LAYERS;
-use super::specialise::{Setting, specialise_to_what_stays};
+use super::specialise::{Specialisation, specialise_with_constant_state};
 use super::top_level::{Runner, TopLevel};
 use super::values::{Constants, Heap, Restorer, Saver, Saving, Word};
 use super::{Rulebook, ScriptProcedure};
@@ -160,7 +160,7 @@ impl Rulebook {
     fn run_what_varies(&self, runner: &mut Runner, extent: Extent) -> Checked<FirstState> {
         let resolved = &self.resolved;
         let is_to_run = |it: &&TopStatement| {
-            (extent == Extent::Whole || !it.only_words)
+            (extent == Extent::Whole || !it.is_report_only)
                 && (it.varies
                     || !resolved.keeps_constants && !it.declares(Subject::System, &resolved.code))
         };
@@ -213,7 +213,7 @@ impl Script {
             let carried = Vec::from_iter(
                 self.first_state.iter().map(|&word| Some(word)).take_while(|_| is_worth_it),
             );
-            let setting = Setting {
+            let specialisation = Specialisation {
                 code: &resolved.code,
                 purpose,
                 statics: &self.statics,
@@ -221,7 +221,11 @@ impl Script {
                 carried: &carried,
             };
             (
-                specialise_to_what_stays(setting, &Vec::from_iter(resolved.hooks.all()), &mut heap),
+                specialise_with_constant_state(
+                    specialisation,
+                    &Vec::from_iter(resolved.hooks.all()),
+                    &mut heap,
+                ),
                 heap.into_constants(),
             )
                 .into()

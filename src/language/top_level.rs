@@ -71,19 +71,19 @@ impl<'a> Runner<'a> {
             let event = self.interpreter.run(&mut Ledger::default());
             let (op, span) = (self.interpreter.op(), self.interpreter.info().span);
             let is_unresolved = matches!(op, Op::Unresolved);
-            match (event.map_err(|fault| Mistake::new(span, fault).following(is_unresolved))?, op) {
+            match (event.map_err(|fault| Mistake::new(span, fault).cascading(is_unresolved))?, op) {
                 (Event::Returned(_), _) => return Ok(()),
                 (_, Op::Declare { what, arguments }) => {
                     let arguments =
                         Vec::from_iter(arguments.iter().map(|&it| self.interpreter.get(it)));
                     self.declare(*what, &arguments, span)?;
-                    self.interpreter.pass();
+                    self.interpreter.advance();
                 }
                 // That the top level reaches the table has been reported already.
                 _ => {
                     return span
                         .refuse("this cannot be done here", "")
-                        .map_err(|it| it.following(true));
+                        .map_err(|it| it.cascading(true));
                 }
             }
         }

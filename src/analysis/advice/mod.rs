@@ -119,7 +119,7 @@ impl Analyst<'_> {
         let judge = Judge { decisions: &decisions, goal };
         let (best, usual) = (
             judge.best()?,
-            Vec::from_iter(decisions.all.iter().map(|decision| decision.sight.usual)),
+            Vec::from_iter(decisions.all.iter().map(|decision| decision.view.usual)),
         );
         let (usually, at_best) =
             (judge.play(&usual), judge.play(&best.picks).ok_or_else(Decisions::endless)?);

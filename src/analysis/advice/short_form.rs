@@ -84,7 +84,7 @@ struct Topic {
 }
 
 fn known<'a>(decision: &Decision<'a>) -> impl Iterator<Item = (Feature<&'a str>, f64)> {
-    let own = decision.sight.knowing.iter().map(|&(name, value, is_a_truth)| {
+    let own = decision.view.knowing.iter().map(|&(name, value, is_a_truth)| {
         (if is_a_truth { Feature::Truth(name) } else { Feature::Amount(name) }, value)
     });
     let plan = [
@@ -104,17 +104,17 @@ fn topics(all: &[Decision]) -> Vec<Topic> {
     let mut wordings = BTreeMap::<u32, Numbered<&str>>::new();
     all.iter().for_each(|decision| {
         _ = wordings
-            .entry(decision.sight.place)
+            .entry(decision.view.place)
             .or_default()
-            .number(&decision.sight.question.as_str())
+            .number(&decision.view.question.as_str())
     });
     let (mut texts, mut members) = (Numbered::default(), Vec::<Vec<usize>>::new());
     for (number, decision) in all.iter().enumerate() {
-        let ways = &wordings[&decision.sight.place].items;
+        let ways = &wordings[&decision.view.place].items;
         let text = if ways.len() > MOST_WORDINGS {
             format!("{} (and the like)", ways[0])
         } else {
-            decision.sight.question.clone()
+            decision.view.question.clone()
         };
         let topic = texts.number(&text).0 as usize;
         members.resize(texts.items.len(), Vec::new());
@@ -125,7 +125,7 @@ fn topics(all: &[Decision]) -> Vec<Topic> {
             (Numbered::default(), Numbered::default(), Numbered::default(), Vec::new());
         for &member in &members {
             known(&all[member]).for_each(|(feature, _)| _ = names.number(&feature));
-            all[member].sight.options.iter().for_each(|option| _ = answers.number(option));
+            all[member].view.options.iter().for_each(|option| _ = answers.number(option));
         }
         for member in members {
             let mut features = vec![f64::NAN; names.items.len()];
@@ -145,7 +145,7 @@ fn topics(all: &[Decision]) -> Vec<Topic> {
 
 /// An answer that is not on offer stands for the last option, which is mostly the most that is allowed.
 fn option(decision: &Decision, answer: &str) -> usize {
-    let options = &decision.sight.options;
+    let options = &decision.view.options;
     options.iter().position(|option| option == answer).unwrap_or(options.len() - 1)
 }
 
@@ -350,7 +350,7 @@ pub(super) fn find(
             - 1e-11 * top.abs().max(1.0);
     // A short form strays from best play, and must still make sense where it gets to.
     let astray = judge.decisions.process.evaluate(|decision, option| {
-        0.2 / all[decision].sight.options.len() as f64
+        0.2 / all[decision].view.options.len() as f64
             + if option == best.picks[decision] { 0.8 } else { 0.0 }
     });
     let (mut chosen, mut chosen_score) = (Vec::new(), f64::NAN);
@@ -425,7 +425,7 @@ pub(super) fn find(
         };
         let mut members = topic.cases.iter().flat_map(|(_, members)| members);
         let may_be_out_of_reach = members.any(|&member| {
-            chosen[number].iter().any(|rule| !all[member].sight.options.contains(&rule.answer))
+            chosen[number].iter().any(|rule| !all[member].view.options.contains(&rule.answer))
         });
         DecisionList {
             text: topic.text.clone(),

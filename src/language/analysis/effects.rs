@@ -1,32 +1,34 @@
 //! What each function does, with all that it calls.
 
 use super::points_to::PointsTo;
-use super::sites::Sites;
+use super::sites::SiteSet;
 use crate::language::ir::{Code, Effects, FIRST_CARRIED, Op, carried_bit};
 
 /// `callees_first` has the functions that call each other in groups, each after those that it calls.
 pub(super) fn find(code: &mut Code, callees_first: &[Vec<usize>], points_to: &PointsTo) {
     let outside = points_to.deep(points_to.statics.iter().copied().collect());
-    let (carried, mut changes) = (points_to.carried(), vec![Sites::NONE; code.functions.len()]);
+    let (carried, mut changes) = (points_to.carried(), vec![SiteSet::NONE; code.functions.len()]);
     for group in callees_first {
         let addresses = || group.iter().flat_map(|&function| code.functions[function].addresses());
-        let changed = Sites::from_iter(addresses().map(|at| match code.ops[at] {
+        let changed = SiteSet::from_iter(addresses().map(|at| match code.ops[at] {
             Op::Call { function, .. } => changes[function as usize],
             _ => shared_changes(points_to, at),
         }));
         let parameters = points_to
             .deep(group.iter().flat_map(|&it| &points_to.parameters[it]).copied().collect());
         let mut effects = Effects {
-            changes_shared: changed.meets((parameters | outside).containers()),
+            changes_shared: changed.intersects((parameters | outside).containers()),
             is_recursive: addresses().any(|at| matches!(code.ops[at], Op::Call { function, .. } if group.contains(&(function as usize)))),
             ..Effects::default()
         };
-        addresses().for_each(|at| effects.take_on_the_deeds(code, at));
+        addresses().for_each(|at| effects.add_side_effects(code, at));
         for &function in group {
             changes[function] = changed;
             code.functions[function].effects = effects.clone();
         }
-        group.iter().for_each(|&function| play_what_narration_does(code, function, points_to));
+        group
+            .iter()
+            .for_each(|&function| unguard_narration_with_effects(code, function, points_to));
 
         let has_no_end = effects.is_recursive
             || group.iter().any(|&it| has_an_endless_loop(code, it, points_to));
@@ -34,34 +36,36 @@ pub(super) fn find(code: &mut Code, callees_first: &[Vec<usize>], points_to: &Po
             (has_no_end && effects.rolls, has_no_end && effects.rolls);
         for &function in group {
             code.outside_narration(code.functions[function].addresses())
-                .for_each(|at| effects.take_on_the_needs(code, at));
+                .for_each(|at| effects.add_reads(code, at));
         }
         // A call that counts as one roll is given copies, and gives one.
         let inputs = parameters | carried.only_if(effects.carried != 0);
         for &function in group {
             let result = points_to.results[function];
-            let held = if result.meets(Sites::SHARED) { result } else { points_to.inside(result) };
+            let held =
+                if result.intersects(SiteSet::SHARED) { result } else { points_to.inside(result) };
             let shares_an_input =
-                points_to.deep(held).meets(inputs.changeable() - points_to.tuples);
+                points_to.deep(held).intersects(inputs.changeable() - points_to.tuples);
             // Each trial takes its own draw for each step of a try.
             let is_a_step = code.functions[function].name != "attempt"
-                && (has_no_end || !only_hands_on(code, function));
+                && (has_no_end || !only_forwards_rolls(code, function));
             let only_rolls =
                 effects.rolls && !(effects.adds || effects.acts || effects.changes_shared);
-            let folds = only_rolls && is_a_step && !shares_an_input && !inputs.meets(Sites::HIDDEN);
+            let folds =
+                only_rolls && is_a_step && !shares_an_input && !inputs.intersects(SiteSet::HIDDEN);
             code.functions[function].effects = Effects { folds, ..effects.clone() };
         }
     }
 }
 
-fn shared_changes(points_to: &PointsTo, at: usize) -> Sites {
+fn shared_changes(points_to: &PointsTo, at: usize) -> SiteSet {
     let changes = points_to.operations[at].changes;
-    changes.containers().only_if(changes.meets(Sites::SHARED))
+    changes.containers().only_if(changes.intersects(SiteSet::SHARED))
 }
 
 impl Effects {
     /// Takes on what an operation does that makes a difference to play, even in narration.
-    pub(super) fn take_on_the_deeds(&mut self, code: &Code, at: usize) {
+    pub(super) fn add_side_effects(&mut self, code: &Code, at: usize) {
         let op = &code.ops[at];
         self.acts |= op.results().iter().any(|&slot| carried_bit(slot) != 0);
         match *op {
@@ -79,7 +83,7 @@ impl Effects {
     }
 
     /// Takes on what an operation reads, and the loops of what it calls.
-    fn take_on_the_needs(&mut self, code: &Code, at: usize) {
+    fn add_reads(&mut self, code: &Code, at: usize) {
         code.ops[at].each_read(|slot| {
             self.carried |= carried_bit(slot);
             self.globals.extend(code.is_global(slot).then_some(slot));
@@ -108,7 +112,7 @@ pub(super) fn changes_shared(code: &Code, points_to: &PointsTo, at: usize) -> bo
 }
 
 /// A trial must play alike whether or not it is told, so narration that does anything is always played.
-fn play_what_narration_does(code: &mut Code, function: usize, points_to: &PointsTo) {
+fn unguard_narration_with_effects(code: &mut Code, function: usize, points_to: &PointsTo) {
     let named = code.functions[function].names.len();
     let is_named = |slot: u32| (slot as usize) < named || slot >= FIRST_CARRIED;
     for start in code.functions[function].addresses() {
@@ -116,7 +120,7 @@ fn play_what_narration_does(code: &mut Code, function: usize, points_to: &Points
         let mut effects = Effects::default();
         let changes_anything = (start..end as usize).any(|at| {
             let (op, changes) = (&code.ops[at], points_to.operations[at].changes);
-            effects.take_on_the_deeds(code, at);
+            effects.add_side_effects(code, at);
             changes_shared(code, points_to, at)
                 || op.writes().any(is_named)
                 || changes.has_containers() && is_named(op.reads()[0])
@@ -138,7 +142,7 @@ fn has_an_endless_loop(code: &Code, function: usize, points_to: &PointsTo) -> bo
                     Op::Call { .. } => {
                         items.has_containers() && changes_shared(code, points_to, at)
                     }
-                    _ => shared_changes(points_to, at).meets(items),
+                    _ => shared_changes(points_to, at).intersects(items),
                 })
             }
             (op, _) => matches!(op, Op::Loop(_)),
@@ -147,10 +151,10 @@ fn has_an_endless_loop(code: &Code, function: usize, points_to: &PointsTo) -> bo
 }
 
 /// Says whether a function returns each roll as it is, which makes it one roll already.
-fn only_hands_on(code: &Code, function: usize) -> bool {
+fn only_forwards_rolls(code: &Code, function: usize) -> bool {
     let rolls = |&at: &usize| {
         let mut effects = Effects::default();
-        effects.take_on_the_deeds(code, at);
+        effects.add_side_effects(code, at);
         effects.rolls
     };
     code.functions[function].addresses().filter(rolls).all(|mut at| {

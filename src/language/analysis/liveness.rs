@@ -1,7 +1,7 @@
 //! Liveness: which variables outlast each operation. Only those tell one state of a try from another.
 
 use crate::language::ir::{
-    Code, FIRST_CARRIED, Function, Looking, Need, Op, Slot, Variables, carried_bit,
+    Code, FIRST_CARRIED, Function, Looking, Op, Slot, Usage, Variables, carried_bit,
 };
 use crate::language::values::{Builtin, Kind, Operator};
 
@@ -9,19 +9,19 @@ use crate::language::values::{Builtin, Kind, Operator};
 const MOST_ROUNDS: usize = 16;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(in crate::language) struct Needs {
+pub(in crate::language) struct LiveSet {
     /// These variables are read again.
     pub(in crate::language) read: Variables,
     /// These are the ones among them whose value makes a difference.
     pub(in crate::language) live: Variables,
 }
 
-impl Needs {
-    pub(in crate::language) fn of(&self, slot: Slot) -> Need {
+impl LiveSet {
+    pub(in crate::language) fn of(&self, slot: Slot) -> Usage {
         match (self.read.contains(slot), self.live.contains(slot)) {
-            (_, true) => Need::Live,
-            (true, _) => Need::TypeOnly,
-            _ => Need::Dead,
+            (_, true) => Usage::Live,
+            (true, _) => Usage::TypeOnly,
+            _ => Usage::Dead,
         }
     }
 }
@@ -46,23 +46,24 @@ impl<'a> Liveness<'a> {
         ops: &[Op],
         first: usize,
         is_removable: impl Fn(usize) -> bool,
-    ) -> Vec<Needs> {
-        let mut before = vec![Needs::default(); ops.len() + 1];
+    ) -> Vec<LiveSet> {
+        let mut before = vec![LiveSet::default(); ops.len() + 1];
         let has_a_loop = ops.iter().any(|op| matches!(op, Op::Repeat(_)));
         loop {
             let mut has_changed = false;
             for (at, op) in ops.iter().enumerate().rev() {
-                let goes_on = op.goes_on() && (self.narrates || !matches!(op, Op::Narration(_)));
-                let mut needs = if goes_on { before[at + 1] } else { Needs::default() };
-                if !(is_removable(at) && Self::is_unread(op, &needs)) {
-                    self.go_back_through(op, &mut needs);
+                let falls_through =
+                    op.falls_through() && (self.narrates || !matches!(op, Op::Narration(_)));
+                let mut live_set = if falls_through { before[at + 1] } else { LiveSet::default() };
+                if !(is_removable(at) && Self::is_unread(op, &live_set)) {
+                    self.transfer(op, &mut live_set);
                 }
                 if let Some(target) = op.target() {
-                    needs.read |= before[target as usize - first].read;
-                    needs.live |= before[target as usize - first].live;
+                    live_set.read |= before[target as usize - first].read;
+                    live_set.live |= before[target as usize - first].live;
                 }
-                has_changed |= has_a_loop && before[at] != needs;
-                before[at] = needs;
+                has_changed |= has_a_loop && before[at] != live_set;
+                before[at] = live_set;
             }
             if !has_changed {
                 return before;
@@ -72,7 +73,7 @@ impl<'a> Liveness<'a> {
 
     /// Says whether nothing reads what an operation gives.
     #[inline]
-    pub(in crate::language) fn is_unread(op: &Op, after: &Needs) -> bool {
+    pub(in crate::language) fn is_unread(op: &Op, after: &LiveSet) -> bool {
         let is_unread = |slot: &Slot| *slot < FIRST_CARRIED && !after.read.contains(*slot);
         match op {
             Op::Reveal(card, Looking::AtTheCard) => is_unread(card),
@@ -81,38 +82,38 @@ impl<'a> Liveness<'a> {
     }
 
     #[inline]
-    fn go_back_through(&mut self, op: &Op, needs: &mut Needs) {
+    fn transfer(&mut self, op: &Op, live_set: &mut LiveSet) {
         let mut is_result_live = false;
         for &slot in op.results() {
             let is_a_variable = slot < FIRST_CARRIED;
             let is_idle = carried_bit(slot) & !self.carried_read != 0;
-            is_result_live |= if is_a_variable { needs.live.contains(slot) } else { !is_idle };
-            needs.read.remove(slot);
-            needs.live.remove(slot);
+            is_result_live |= if is_a_variable { live_set.live.contains(slot) } else { !is_idle };
+            live_set.read.remove(slot);
+            live_set.live.remove(slot);
         }
-        let mut uses = |slot: Slot, need: Need| {
-            if need != Need::Dead {
-                needs.read.insert(slot);
+        let mut uses = |slot: Slot, usage: Usage| {
+            if usage != Usage::Dead {
+                live_set.read.insert(slot);
             }
-            if need == Need::Live {
-                needs.live.insert(slot);
+            if usage == Usage::Live {
+                live_set.live.insert(slot);
                 self.carried_read |= carried_bit(slot);
             }
         };
-        let passed_on = if is_result_live { Need::Live } else { Need::TypeOnly };
+        let passed_on = if is_result_live { Usage::Live } else { Usage::TypeOnly };
         match *op {
             Op::Call { function, ref arguments, .. } if !self.narrates => {
                 let parameters = &self.functions[function as usize].parameters;
-                arguments.iter().zip(parameters).for_each(|(&slot, &need)| uses(slot, need));
+                arguments.iter().zip(parameters).for_each(|(&slot, &usage)| uses(slot, usage));
             }
             // The right operand keeps its true value, so that `x = x + x` still overflows for the solver.
             Op::Combine { operator: Operator::Plus | Operator::Minus, left, right, .. }
             | Op::Update { operator: Operator::Plus | Operator::Minus, left, right, .. } => {
                 uses(left, passed_on);
-                uses(right, Need::Live);
+                uses(right, Usage::Live);
             }
             _ if only_passes_on(op) => op.each_read(|slot| uses(slot, passed_on)),
-            _ => op.each_read(|slot| uses(slot, Need::Live)),
+            _ => op.each_read(|slot| uses(slot, Usage::Live)),
         }
     }
 }
@@ -136,7 +137,7 @@ fn only_passes_on(op: &Op) -> bool {
 
 /// Finds what each parameter is to its function, and which carried names make a difference to play.
 pub(super) fn find(code: &mut Code, callees_first: &[usize]) {
-    code.functions.iter_mut().for_each(|function| function.parameters.fill(Need::Dead));
+    code.functions.iter_mut().for_each(|function| function.parameters.fill(Usage::Dead));
     for _ in 0..MOST_ROUNDS {
         let mut has_changed = false;
         for &function in callees_first {
@@ -145,8 +146,8 @@ pub(super) fn find(code: &mut Code, callees_first: &[usize]) {
             let first = liveness.solve(&code.ops[range.clone()], range.start, |_| false)[0];
             let carried_read = liveness.carried_read;
             let parameters = &mut code.functions[function].parameters;
-            for (slot, need) in (0..).zip(parameters) {
-                has_changed |= std::mem::replace(need, first.of(slot)) != first.of(slot);
+            for (slot, usage) in (0..).zip(parameters) {
+                has_changed |= std::mem::replace(usage, first.of(slot)) != first.of(slot);
             }
             has_changed |= std::mem::replace(&mut code.carried_read, carried_read) != carried_read;
         }
@@ -154,6 +155,6 @@ pub(super) fn find(code: &mut Code, callees_first: &[usize]) {
             return;
         }
     }
-    code.functions.iter_mut().for_each(|function| function.parameters.fill(Need::Live));
+    code.functions.iter_mut().for_each(|function| function.parameters.fill(Usage::Live));
     code.carried_read = u64::MAX;
 }

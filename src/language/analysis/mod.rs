@@ -9,10 +9,10 @@ mod points_to;
 mod sites;
 mod transfer;
 
-pub(super) use liveness::{Liveness, Needs};
+pub(super) use liveness::{LiveSet, Liveness};
 
 use super::ir::{Code, LoopInfo, Op};
-use super::resolve::Input;
+use super::resolve::KeyInput;
 use super::values::Heap;
 use crate::engine::components;
 
@@ -20,7 +20,7 @@ use crate::engine::components;
 pub(super) fn analyse(
     code: &mut Code,
     hooks: impl Iterator<Item = usize>,
-    inputs: &[Input],
+    inputs: &[KeyInput],
     heap: &Heap,
 ) {
     let callees = |function: usize| {
@@ -40,7 +40,7 @@ pub(super) fn analyse(
             let assigned = code.ops[start..end as usize].iter().flat_map(Op::writes).collect();
             code.info[start].label = code.loops.len() as u32;
             code.loops
-                .push(LoopInfo { assigned, outlasting: points_to.operations[start].read_after });
+                .push(LoopInfo { assigned, loop_carried: points_to.operations[start].read_after });
         }
     }
 }

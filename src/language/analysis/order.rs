@@ -4,38 +4,43 @@
 
 use super::commuting;
 use super::points_to::PointsTo;
-use super::sites::Sites;
-use crate::language::ir::{Code, Op, Roll, Slot};
-use crate::language::values::{Builtin, Comparison, Detail, Kind, Operator, Word};
+use super::sites::SiteSet;
+use crate::language::ir::{Code, Op, RollKind, Slot};
+use crate::language::values::{Builtin, Comparator, Detail, Kind, Operator, Word};
 
-struct Observer<'a> {
+struct OrderAnalysis<'a> {
     points_to: &'a PointsTo,
-    contents: Sites,
-    ordered: Sites,
+    contents: SiteSet,
+    ordered: SiteSet,
     /// As much matters of the first of each pair as of the second, which is made from it.
-    flows: Vec<(Sites, Sites)>,
+    flows: Vec<(SiteSet, SiteSet)>,
     /// These loops may go through their items in any order, and pause on the way.
     pausing_loops: Vec<usize>,
 }
 
 pub(super) fn find(code: &mut Code, hooks: impl Iterator<Item = usize>, points_to: &PointsTo) {
-    let (contents, ordered) = (Sites::NONE, Sites::NONE);
-    let mut observer =
-        Observer { points_to, contents, ordered, flows: Vec::new(), pausing_loops: Vec::new() };
+    let (contents, ordered) = (SiteSet::NONE, SiteSet::NONE);
+    let mut analysis = OrderAnalysis {
+        points_to,
+        contents,
+        ordered,
+        flows: Vec::new(),
+        pausing_loops: Vec::new(),
+    };
     for function in code.played_from(hooks) {
         code.outside_narration(code.functions[function].addresses())
-            .for_each(|at| observer.observe(code, at));
+            .for_each(|at| analysis.observe(code, at));
     }
-    observer.follow_the_flows();
+    analysis.propagate();
 
-    let changed = Sites::from_iter(points_to.operations.iter().map(|it| it.changes)).containers();
+    let changed = SiteSet::from_iter(points_to.operations.iter().map(|it| it.changes)).containers();
     for (at, (op, info)) in code.ops.iter().zip(&mut code.info).enumerate() {
         let found = &points_to.operations[at];
-        let hides = |sites: Sites| sites.meets(Sites::HIDDEN);
-        info.detail = observer.detail(found.makes);
-        info.is_changed = points_to.deep(found.makes).meets(changed);
-        let has_weights =
-            matches!(op, Op::Roll { roll: Roll::Choice, .. }) && found.operands[1].has_containers();
+        let hides = |sites: SiteSet| sites.intersects(SiteSet::HIDDEN);
+        info.detail = analysis.detail(found.makes);
+        info.is_changed = points_to.deep(found.makes).intersects(changed);
+        let has_weights = matches!(op, Op::Roll { roll: RollKind::Choice, .. })
+            && found.operands[1].has_containers();
         info.looks_at_cards = (has_weights || looks_inside(op))
             && hides(points_to.deep(found.operands.iter().copied().collect()));
         info.draws_a_card =
@@ -43,8 +48,9 @@ pub(super) fn find(code: &mut Code, hooks: impl Iterator<Item = usize>, points_t
     }
     // Saving sorts a list, so such a loop takes its items off a copy. That holds only those still to come.
     let saved = (points_to.made_in_functions | points_to.carried()).changeable() - points_to.sets;
-    for &start in &observer.pausing_loops {
-        let is_sorted = points_to.operations[start + 1].operands[1].meets(saved - observer.ordered);
+    for &start in &analysis.pausing_loops {
+        let is_sorted =
+            points_to.operations[start + 1].operands[1].intersects(saved - analysis.ordered);
         if let [Op::Apply { function, .. }, _, next] = &mut code.ops[start - 1..=start + 1]
             && let Op::Next { to, items, target, .. } = *next
             && is_sorted
@@ -63,7 +69,7 @@ fn drawn_from(op: &Op) -> Option<usize> {
         Op::Combine { operator: Operator::Index, .. }
         | Op::Apply { function: Builtin::Pop, .. }
         | Op::Unpack { .. }
-        | Op::Roll { roll: Roll::Die | Roll::Choice, .. } => Some(0),
+        | Op::Roll { roll: RollKind::Die | RollKind::Choice, .. } => Some(0),
         _ => None,
     }
 }
@@ -77,9 +83,9 @@ fn looks_inside(op: &Op) -> bool {
             Operator::Plus
                 | Operator::Times
                 | Operator::Index
-                | Operator::Compare(Comparison::Is | Comparison::IsNot)
+                | Operator::Compare(Comparator::Is | Comparator::IsNot)
         ),
-        Op::Test { comparison, .. } => !matches!(comparison, Comparison::Is | Comparison::IsNot),
+        Op::Test { comparison, .. } => !matches!(comparison, Comparator::Is | Comparator::IsNot),
         Op::Apply { function, .. } => !matches!(
             function,
             Not | Make(_)
@@ -104,7 +110,7 @@ fn looks_inside(op: &Op) -> bool {
                 | View(_)
                 | SetDefault
         ),
-        Op::Roll { roll: Roll::Pool, .. } | Op::Choose { .. } | Op::Say(_) => true,
+        Op::Roll { roll: RollKind::Pool, .. } | Op::Choose { .. } | Op::Say(_) => true,
         _ => false,
     }
 }
@@ -131,15 +137,15 @@ fn takes_a_random_place(code: &Code, points_to: &PointsTo, at: usize) -> bool {
     };
     let rolled = |op: &Op, up_to: Slot, is_the_last: bool| match op {
         Op::Roll { to, roll, arguments } => match (roll, &arguments[..], is_the_last) {
-            (Roll::Range, &[start, stop, step], false)
+            (RollKind::Range, &[start, stop, step], false)
                 if is(start, Word::ZERO) && stop == up_to && is(step, Word::ONE) =>
             {
                 Some((*to, 0))
             }
-            (Roll::Between, &[first, last], true) if is(first, Word::ZERO) && last == up_to => {
+            (RollKind::Between, &[first, last], true) if is(first, Word::ZERO) && last == up_to => {
                 Some((*to, 0))
             }
-            (Roll::Die, &[sides], false) if sides == up_to => Some((*to, 1)),
+            (RollKind::Die, &[sides], false) if sides == up_to => Some((*to, 1)),
             _ => None,
         },
         _ => None,
@@ -163,45 +169,45 @@ fn takes_a_random_place(code: &Code, points_to: &PointsTo, at: usize) -> bool {
     drawn == (index, 0) && is_unset_after(at, index) && !before.iter().any(jumps_in)
 }
 
-impl Observer<'_> {
-    fn detail(&self, sites: Sites) -> Detail {
-        match (sites.meets(self.ordered), sites.meets(self.contents)) {
+impl OrderAnalysis<'_> {
+    fn detail(&self, sites: SiteSet) -> Detail {
+        match (sites.intersects(self.ordered), sites.intersects(self.contents)) {
             (false, false) if sites.has_containers() => Detail::Length,
             (false, true) => Detail::Contents,
             _ => Detail::Order,
         }
     }
 
-    fn follow_the_flows(&mut self) {
+    fn propagate(&mut self) {
         let mut has_grown = true;
         while std::mem::take(&mut has_grown) {
             self.contents |= self.ordered;
             for &(from, to) in &self.flows {
                 // A set has an order of its own.
-                let is_ordered = (to.containers() - self.points_to.sets).meets(self.ordered);
+                let is_ordered = (to.containers() - self.points_to.sets).intersects(self.ordered);
                 has_grown |= self.ordered.grows_by(from.containers().only_if(is_ordered));
                 has_grown |= self
                     .contents
-                    .grows_by(from.containers().only_if(to.containers().meets(self.contents)));
+                    .grows_by(from.containers().only_if(to.containers().intersects(self.contents)));
             }
         }
     }
 
-    fn look_at_all_of(&mut self, sites: Sites) {
+    fn look_at_all_of(&mut self, sites: SiteSet) {
         self.ordered |= self.points_to.deep(sites).containers();
     }
 
-    fn compare(&mut self, one: Sites, other: Sites) {
+    fn compare(&mut self, one: SiteSet, other: SiteSet) {
         self.look_at_all_of((one | other).only_if(one.has_containers() && other.has_containers()));
     }
 
-    fn search(&mut self, container: Sites, wanted: Sites) {
+    fn search(&mut self, container: SiteSet, wanted: SiteSet) {
         self.contents |= container;
         self.compare(self.points_to.inside(container), wanted);
     }
 
     /// Takes a place in a list, or a key in a dict.
-    fn index(&mut self, container: Sites, key: Sites) {
+    fn index(&mut self, container: SiteSet, key: SiteSet) {
         self.search(container, key);
         self.look_at_all_of(key);
         self.ordered |= container.containers() - self.points_to.dicts;
@@ -220,8 +226,8 @@ impl Observer<'_> {
             }
             Op::Combine { operator: Operator::Compare(comparison), .. }
             | Op::Test { comparison, .. } => match comparison {
-                Comparison::Is | Comparison::IsNot => {}
-                Comparison::In | Comparison::NotIn => self.search(second, first),
+                Comparator::Is | Comparator::IsNot => {}
+                Comparator::In | Comparator::NotIn => self.search(second, first),
                 _ => self.compare(first, second),
             },
             Op::Combine { operator: Operator::Lesser | Operator::Greater, .. } => {
@@ -246,22 +252,22 @@ impl Observer<'_> {
                 }
                 None => self.ordered |= second.containers(),
             },
-            Op::Roll { roll: Roll::Choice, .. } if second.has_containers() => {
+            Op::Roll { roll: RollKind::Choice, .. } if second.has_containers() => {
                 self.ordered |= (first | second).containers()
             }
-            Op::Roll { roll: Roll::Pool, .. } => self.sort(second),
+            Op::Roll { roll: RollKind::Pool, .. } => self.sort(second),
             Op::Roll { .. } | Op::Shuffle { .. } => self.contents |= first,
             Op::Choose { .. } => self.look_at_all_of(found.operands.iter().copied().collect()),
             _ => {}
         }
     }
 
-    fn sort(&mut self, list: Sites) {
+    fn sort(&mut self, list: SiteSet) {
         self.contents |= list;
         self.look_at_all_of(self.points_to.inside(list));
     }
 
-    fn apply(&mut self, function: Builtin, operands: &[Sites], result: Sites, has_keys: bool) {
+    fn apply(&mut self, function: Builtin, operands: &[SiteSet], result: SiteSet, has_keys: bool) {
         use Builtin::*;
         let operand = |place: usize| operands.get(place).copied().unwrap_or_default();
         let (first, second) = (operand(0), operand(1));
@@ -293,7 +299,7 @@ impl Observer<'_> {
             Sorted | Sort | Reduce(Operator::Lesser | Operator::Greater) => self.sort(first),
             Reduce(_)
                 if !second.has_containers()
-                    && !(self.points_to.inside(first) | second).meets(Sites::DECIMAL) =>
+                    && !(self.points_to.inside(first) | second).intersects(SiteSet::DECIMAL) =>
             {
                 self.contents |= first
             }

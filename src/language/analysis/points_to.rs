@@ -4,10 +4,10 @@
 //! and the items of containers each have one set for the whole rulebook.
 
 use super::Liveness;
-use super::sites::Sites;
+use super::sites::SiteSet;
 use crate::keys::Shape;
 use crate::language::ir::{Code, FIRST_CARRIED, FIRST_STATIC, Op, Slot, Variables};
-use crate::language::resolve::Input;
+use crate::language::resolve::KeyInput;
 use crate::language::values::{Heap, Kind, Value, Word};
 use rustc_hash::FxHashMap;
 
@@ -16,67 +16,67 @@ const MOST_WORK: usize = 20_000_000;
 
 /// What one operation was found to work on.
 #[derive(Clone, Default)]
-pub(super) struct Operation {
+pub(super) struct OpPointsTo {
     /// These are in the order of [`Op::each_read`].
-    pub(super) operands: Vec<Sites>,
-    pub(super) result: Sites,
+    pub(super) operands: Vec<SiteSet>,
+    pub(super) result: SiteSet,
     /// This is the operation's own site, if it makes a container.
-    pub(super) makes: Sites,
+    pub(super) makes: SiteSet,
     /// It may change these, which are marked if they may be shared.
-    pub(super) changes: Sites,
+    pub(super) changes: SiteSet,
     pub(super) read_after: Variables,
 }
 
 pub(super) struct PointsTo {
-    pub(super) operations: Vec<Operation>,
+    pub(super) operations: Vec<OpPointsTo>,
     /// Each site has here what its containers may hold, keys and entries alike.
-    items: [Sites; Sites::COUNT],
+    items: [SiteSet; SiteSet::COUNT],
     /// What is carried comes first, and then the statics.
-    pub(super) statics: Vec<Sites>,
-    pub(super) parameters: Vec<Vec<Sites>>,
-    pub(super) results: Vec<Sites>,
-    pub(super) tuples: Sites,
-    pub(super) dicts: Sites,
-    pub(super) sets: Sites,
+    pub(super) statics: Vec<SiteSet>,
+    pub(super) parameters: Vec<Vec<SiteSet>>,
+    pub(super) results: Vec<SiteSet>,
+    pub(super) tuples: SiteSet,
+    pub(super) dicts: SiteSet,
+    pub(super) sets: SiteSet,
     /// Looking up a key may change these.
-    pub(super) default_dicts: Sites,
-    pub(super) made_in_functions: Sites,
+    pub(super) default_dicts: SiteSet,
+    pub(super) made_in_functions: SiteSet,
     sites: FxHashMap<(usize, Option<u8>), u32>,
     pub(super) has_grown: bool,
 }
 
-fn of_a_constant(heap: &Heap, word: Word) -> Sites {
+fn of_a_constant(heap: &Heap, word: Word) -> SiteSet {
     match heap.value(word) {
-        Value::Text(_) => Sites::TEXT,
-        Value::Decimal(_) => Sites::DECIMAL,
+        Value::Text(_) => SiteSet::TEXT,
+        Value::Decimal(_) => SiteSet::DECIMAL,
         Value::Collection(it) => {
-            let inner = Sites::from_iter(
+            let inner = SiteSet::from_iter(
                 it.items.iter().chain(&it.entries).map(|&it| of_a_constant(heap, it)),
             );
-            if inner.meets(Sites::DECIMAL | Sites::FIXED_DECIMALS) {
-                Sites::FIXED_DECIMALS
+            if inner.intersects(SiteSet::DECIMAL | SiteSet::FIXED_DECIMALS) {
+                SiteSet::FIXED_DECIMALS
             } else {
-                Sites::FIXED
+                SiteSet::FIXED
             }
         }
-        _ => Sites::NONE,
+        _ => SiteSet::NONE,
     }
 }
 
 /// A key that a file declares gets its marks from its declaration.
-fn of_an_input(input: &Input) -> Sites {
+fn of_an_input(input: &KeyInput) -> SiteSet {
     match &input.shape {
-        None if input.path.len() > 2 => Sites::TEXT | Sites::DECIMAL | Sites::FIXED_DECIMALS,
-        Some(Shape::Number { .. }) => Sites::DECIMAL,
-        Some(Shape::Choice(_)) => Sites::TEXT,
-        _ => Sites::NONE,
+        None if input.path.len() > 2 => SiteSet::TEXT | SiteSet::DECIMAL | SiteSet::FIXED_DECIMALS,
+        Some(Shape::Number { .. }) => SiteSet::DECIMAL,
+        Some(Shape::Choice(_)) => SiteSet::TEXT,
+        _ => SiteSet::NONE,
     }
 }
 
 pub(super) fn find(
     code: &Code,
     callees_first: &[usize],
-    inputs: &[Input],
+    inputs: &[KeyInput],
     heap: &Heap,
 ) -> PointsTo {
     let mut found = PointsTo::new(code, inputs, heap);
@@ -96,13 +96,13 @@ pub(super) fn find(
 }
 
 impl PointsTo {
-    fn new(code: &Code, inputs: &[Input], heap: &Heap) -> Self {
-        let mut statics = vec![Sites::NONE; (FIRST_STATIC - FIRST_CARRIED) as usize];
+    fn new(code: &Code, inputs: &[KeyInput], heap: &Heap) -> Self {
+        let mut statics = vec![SiteSet::NONE; (FIRST_STATIC - FIRST_CARRIED) as usize];
         statics.extend(code.statics.iter().map(|it| of_a_constant(heap, it.value)));
         for input in inputs {
             statics[(input.slot - FIRST_CARRIED) as usize] = of_an_input(input);
         }
-        let mut operations = vec![Operation::default(); code.ops.len()];
+        let mut operations = vec![OpPointsTo::default(); code.ops.len()];
         for range in code.functions.iter().map(|function| function.addresses()) {
             let before =
                 Liveness::new(code, true).solve(&code.ops[range.clone()], range.start, |_| false);
@@ -113,46 +113,46 @@ impl PointsTo {
         }
         let mut found = Self {
             operations,
-            items: [Sites::NONE; Sites::COUNT],
+            items: [SiteSet::NONE; SiteSet::COUNT],
             statics,
             parameters: code
                 .functions
                 .iter()
-                .map(|it| vec![Sites::NONE; it.parameters.len()])
+                .map(|it| vec![SiteSet::NONE; it.parameters.len()])
                 .collect(),
-            results: vec![Sites::NONE; code.functions.len()],
-            tuples: Sites::NONE,
-            dicts: Sites::NONE,
-            sets: Sites::NONE,
-            default_dicts: Sites::site(Sites::LAST),
-            made_in_functions: Sites::THAWED,
+            results: vec![SiteSet::NONE; code.functions.len()],
+            tuples: SiteSet::NONE,
+            dicts: SiteSet::NONE,
+            sets: SiteSet::NONE,
+            default_dicts: SiteSet::site(SiteSet::LAST),
+            made_in_functions: SiteSet::THAWED,
             sites: FxHashMap::default(),
             has_grown: true,
         };
         for (site, marks) in [
-            (Sites::FIXED, Sites::NONE),
-            (Sites::FIXED_DECIMALS, Sites::DECIMAL),
-            (Sites::THAWED, Sites::DECIMAL),
+            (SiteSet::FIXED, SiteSet::NONE),
+            (SiteSet::FIXED_DECIMALS, SiteSet::DECIMAL),
+            (SiteSet::THAWED, SiteSet::DECIMAL),
         ] {
-            site.numbers().for_each(|number| found.items[number] = site | marks | Sites::TEXT);
+            site.numbers().for_each(|number| found.items[number] = site | marks | SiteSet::TEXT);
         }
         found
     }
 
     fn give_up(&mut self, code: &Code) {
         for (operation, op) in self.operations.iter_mut().zip(&code.ops) {
-            operation.operands = vec![Sites::ANYTHING; op.reads().len()];
-            (operation.result, operation.makes) = (Sites::ANYTHING, Sites::ANYTHING);
+            operation.operands = vec![SiteSet::ANYTHING; op.reads().len()];
+            (operation.result, operation.makes) = (SiteSet::ANYTHING, SiteSet::ANYTHING);
             let may_change = matches!(
                 op,
                 Op::Apply { .. } | Op::Update { .. } | Op::Combine { .. } | Op::Shuffle { .. }
             );
-            operation.changes = Sites::ANYTHING.only_if(may_change);
+            operation.changes = SiteSet::ANYTHING.only_if(may_change);
         }
         let shuffles = code.ops.iter().any(|op| matches!(op, Op::Shuffle { .. }));
-        self.items.fill(Sites::ANYTHING - Sites::HIDDEN.only_if(!shuffles));
-        self.statics.fill(Sites::ANYTHING);
-        [self.tuples, self.dicts, self.sets] = [Sites::NONE; 3];
+        self.items.fill(SiteSet::ANYTHING - SiteSet::HIDDEN.only_if(!shuffles));
+        self.statics.fill(SiteSet::ANYTHING);
+        [self.tuples, self.dicts, self.sets] = [SiteSet::NONE; 3];
     }
 
     fn follow(
@@ -160,10 +160,10 @@ impl PointsTo {
         code: &Code,
         heap: &Heap,
         function: usize,
-        at_jumps: &mut FxHashMap<usize, Vec<Sites>>,
+        at_jumps: &mut FxHashMap<usize, Vec<SiteSet>>,
     ) {
         let mut variables = self.parameters[function].clone();
-        variables.resize(code.functions[function].variables.max(variables.len()), Sites::NONE);
+        variables.resize(code.functions[function].variables.max(variables.len()), SiteSet::NONE);
         for at in code.functions[function].addresses() {
             for (own, other) in variables.iter_mut().zip(at_jumps.get(&at).into_iter().flatten()) {
                 *own |= *other;
@@ -171,49 +171,49 @@ impl PointsTo {
             let op = &code.ops[at];
             if let Some(target) = op.target().map(|target| target as usize) {
                 let there =
-                    at_jumps.entry(target).or_insert_with(|| vec![Sites::NONE; variables.len()]);
+                    at_jumps.entry(target).or_insert_with(|| vec![SiteSet::NONE; variables.len()]);
                 let grown =
                     there.iter_mut().zip(&variables).map(|(there, here)| there.grows_by(*here));
                 self.has_grown |= grown.fold(false, |any, grown| any | grown) && target <= at;
             }
             self.transfer(code, heap, function, at, &mut variables);
-            if !op.goes_on() {
-                variables.fill(Sites::NONE);
+            if !op.falls_through() {
+                variables.fill(SiteSet::NONE);
             }
         }
     }
 
-    pub(super) fn of(&self, slot: Slot, variables: &[Sites]) -> Sites {
+    pub(super) fn of(&self, slot: Slot, variables: &[SiteSet]) -> SiteSet {
         match slot.checked_sub(FIRST_CARRIED) {
-            Some(place) => self.statics[place as usize] | Sites::SHARED,
+            Some(place) => self.statics[place as usize] | SiteSet::SHARED,
             None => variables[slot as usize],
         }
     }
 
     /// Gives what some containers may hold. The items of a text are texts.
-    pub(super) fn inside(&self, sites: Sites) -> Sites {
-        Sites::from_iter(sites.numbers().map(|number| self.items[number])) | sites & Sites::TEXT
+    pub(super) fn inside(&self, sites: SiteSet) -> SiteSet {
+        SiteSet::from_iter(sites.numbers().map(|number| self.items[number])) | sites & SiteSet::TEXT
     }
 
     /// Gives some containers with all that they may hold, at any depth.
-    pub(super) fn deep(&self, mut sites: Sites) -> Sites {
+    pub(super) fn deep(&self, mut sites: SiteSet) -> SiteSet {
         while sites.grows_by(self.inside(sites)) {}
         sites
     }
 
-    pub(super) fn store(&mut self, into: Sites, items: Sites) {
+    pub(super) fn store(&mut self, into: SiteSet, items: SiteSet) {
         for number in into.changeable().numbers() {
-            self.has_grown |= self.items[number].grows_by(items - Sites::SHARED);
+            self.has_grown |= self.items[number].grows_by(items - SiteSet::SHARED);
         }
     }
 
     /// Gives the site of an operation, whose containers may hold these items. One that makes tuples
     /// inside its result has a second site for those. `kind` is `None` where it depends on an operand.
-    pub(super) fn site(&mut self, at: usize, kind: Option<Kind>, items: Sites) -> Sites {
-        let next = (Sites::FIRST_FREE + self.sites.len() as u32).min(Sites::LAST);
+    pub(super) fn site(&mut self, at: usize, kind: Option<Kind>, items: SiteSet) -> SiteSet {
+        let next = (SiteSet::FIRST_FREE + self.sites.len() as u32).min(SiteSet::LAST);
         let number = *self.sites.entry((at, kind.map(|kind| kind as u8))).or_insert(next);
-        let site = Sites::site(number);
-        match kind.filter(|_| number < Sites::LAST) {
+        let site = SiteSet::site(number);
+        match kind.filter(|_| number < SiteSet::LAST) {
             Some(Kind::Tuple) => self.tuples |= site,
             Some(Kind::Set) => self.sets |= site,
             Some(kind) if kind.is_a_dict() => self.dicts |= site,
@@ -224,7 +224,7 @@ impl PointsTo {
     }
 
     /// Gives all that what is carried may be, or may hold.
-    pub(super) fn carried(&self) -> Sites {
+    pub(super) fn carried(&self) -> SiteSet {
         self.deep(self.statics[..(FIRST_STATIC - FIRST_CARRIED) as usize].iter().copied().collect())
     }
 }

@@ -4,9 +4,9 @@ use std::ops::{BitAnd, BitOr, BitOrAssign, Sub};
 
 /// The lowest bits are marks, and each of the others is a site. A whole number has no bit.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct Sites(u128);
+pub(super) struct SiteSet(u128);
 
-impl Sites {
+impl SiteSet {
     pub(super) const NONE: Self = Self(0);
     pub(super) const ANYTHING: Self = Self(u128::MAX);
     pub(super) const TEXT: Self = Self(1);
@@ -31,7 +31,7 @@ impl Sites {
         Self(1 << number)
     }
 
-    pub(super) fn meets(self, other: Self) -> bool {
+    pub(super) fn intersects(self, other: Self) -> bool {
         self.0 & other.0 != 0
     }
 
@@ -67,7 +67,7 @@ impl Sites {
     }
 }
 
-impl BitOr for Sites {
+impl BitOr for SiteSet {
     type Output = Self;
 
     fn bitor(self, other: Self) -> Self {
@@ -75,13 +75,13 @@ impl BitOr for Sites {
     }
 }
 
-impl BitOrAssign for Sites {
+impl BitOrAssign for SiteSet {
     fn bitor_assign(&mut self, other: Self) {
         self.0 |= other.0;
     }
 }
 
-impl BitAnd for Sites {
+impl BitAnd for SiteSet {
     type Output = Self;
 
     fn bitand(self, other: Self) -> Self {
@@ -89,7 +89,7 @@ impl BitAnd for Sites {
     }
 }
 
-impl Sub for Sites {
+impl Sub for SiteSet {
     type Output = Self;
 
     fn sub(self, other: Self) -> Self {
@@ -97,7 +97,7 @@ impl Sub for Sites {
     }
 }
 
-impl FromIterator<Self> for Sites {
+impl FromIterator<Self> for SiteSet {
     fn from_iter<I: IntoIterator<Item = Self>>(all: I) -> Self {
         all.into_iter().fold(Self::NONE, BitOr::bitor)
     }

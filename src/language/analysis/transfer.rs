@@ -1,26 +1,26 @@
 //! What each operation does to the sets of the points-to analysis.
 
 use super::points_to::PointsTo;
-use super::sites::Sites;
+use super::sites::SiteSet;
 use crate::language::ir::{
-    Code, Declaration, FIRST_CARRIED, Op, Roll, Slot, Unpacking, carried_bit,
+    Code, Declaration, FIRST_CARRIED, Op, RollKind, Slot, Unpacking, carried_bit,
 };
 use crate::language::values::{Builtin, Heap, Kind, Operator, Word};
 
 /// One operation that is being followed.
 struct Transfer<'a> {
     found: &'a mut PointsTo,
-    variables: &'a mut [Sites],
+    variables: &'a mut [SiteSet],
     at: usize,
     slots: Vec<Slot>,
-    operands: Vec<Sites>,
-    makes: Sites,
-    changes: Sites,
+    operands: Vec<SiteSet>,
+    makes: SiteSet,
+    changes: SiteSet,
 }
 
 /// A copy that is made of a constant can be changed.
-fn thawed(sites: Sites) -> Sites {
-    sites | Sites::THAWED.only_if(sites.meets(Sites::FIXED | Sites::FIXED_DECIMALS))
+fn thawed(sites: SiteSet) -> SiteSet {
+    sites | SiteSet::THAWED.only_if(sites.intersects(SiteSet::FIXED | SiteSet::FIXED_DECIMALS))
 }
 
 impl PointsTo {
@@ -30,12 +30,12 @@ impl PointsTo {
         heap: &Heap,
         function: usize,
         at: usize,
-        variables: &mut [Sites],
+        variables: &mut [SiteSet],
     ) {
         let (op, is_top_level) = (&code.ops[at], code.functions[function].name.is_empty());
         let slots = op.reads();
         let operands = Vec::from_iter(slots.iter().map(|&slot| self.of(slot, variables)));
-        let (makes, changes) = (Sites::NONE, Sites::NONE);
+        let (makes, changes) = (SiteSet::NONE, SiteSet::NONE);
         let mut transfer = Transfer { found: self, variables, at, slots, operands, makes, changes };
         let result = transfer.result_of(op, code, heap, function);
         let Transfer { operands, makes, changes, .. } = transfer;
@@ -55,7 +55,8 @@ impl PointsTo {
         if is_top_level {
             // The constants inside a first value are copied for each trial too.
             let first_values = self.carried();
-            for site in first_values.changeable().numbers().map(|number| Sites::site(number as u32))
+            for site in
+                first_values.changeable().numbers().map(|number| SiteSet::site(number as u32))
             {
                 self.store(site, thawed(self.inside(site)));
             }
@@ -69,54 +70,54 @@ impl PointsTo {
 }
 
 impl Transfer<'_> {
-    fn operand(&self, place: usize) -> Sites {
+    fn operand(&self, place: usize) -> SiteSet {
         self.operands.get(place).copied().unwrap_or_default()
     }
 
-    fn inside(&self, place: usize) -> Sites {
+    fn inside(&self, place: usize) -> SiteSet {
         self.found.inside(self.operand(place))
     }
 
     /// Gives an item that is taken out of an operand. A hidden card is revealed by then.
-    fn item_of(&self, place: usize) -> Sites {
-        (self.inside(place) - Sites::HIDDEN) | Sites::SHARED
+    fn item_of(&self, place: usize) -> SiteSet {
+        (self.inside(place) - SiteSet::HIDDEN) | SiteSet::SHARED
     }
 
     /// Gives an operand that something else is about to hold too.
-    fn shared(&mut self, place: usize) -> Sites {
+    fn shared(&mut self, place: usize) -> SiteSet {
         let slot = self.slots.get(place).map_or(usize::MAX, |&slot| slot as usize);
-        self.variables.get_mut(slot).into_iter().for_each(|variable| *variable |= Sites::SHARED);
-        self.operand(place) | Sites::SHARED
+        self.variables.get_mut(slot).into_iter().for_each(|variable| *variable |= SiteSet::SHARED);
+        self.operand(place) | SiteSet::SHARED
     }
 
-    fn all_shared(&mut self, from: usize) -> Sites {
+    fn all_shared(&mut self, from: usize) -> SiteSet {
         (from..self.operands.len()).map(|place| self.shared(place)).collect()
     }
 
-    fn make(&mut self, kind: Option<Kind>, items: Sites) -> Sites {
+    fn make(&mut self, kind: Option<Kind>, items: SiteSet) -> SiteSet {
         self.makes = self.found.site(self.at, kind, items);
-        let is_like_one = kind.is_none() && self.operand(0).meets(self.found.default_dicts);
+        let is_like_one = kind.is_none() && self.operand(0).intersects(self.found.default_dicts);
         let default_dict = self.makes.only_if(is_like_one || kind == Some(Kind::DefaultDict));
         self.found.has_grown |= self.found.default_dicts.grows_by(default_dict);
         self.makes
     }
 
-    fn pairs_of(&mut self, items: Sites) -> Sites {
+    fn pairs_of(&mut self, items: SiteSet) -> SiteSet {
         let pairs = self.found.site(self.at, Some(Kind::Tuple), items);
         self.make(Some(Kind::List), pairs)
     }
 
     /// Changes some containers, which then may hold these items.
-    fn change(&mut self, containers: Sites, items: Sites) {
+    fn change(&mut self, containers: SiteSet, items: SiteSet) {
         self.found.store(containers, items);
-        self.changes |= containers.changeable() | containers & Sites::SHARED;
+        self.changes |= containers.changeable() | containers & SiteSet::SHARED;
     }
 
     /// A list that one variable alone holds counts as made anew when its order is.
-    fn reorder(&mut self, more_items: Sites) {
+    fn reorder(&mut self, more_items: SiteSet) {
         let list = self.operand(0);
-        self.change(list, Sites::NONE);
-        if list.meets(Sites::SHARED) {
+        self.change(list, SiteSet::NONE);
+        if list.intersects(SiteSet::SHARED) {
             self.found.store(list, more_items);
             self.makes = list.containers();
         } else {
@@ -125,7 +126,7 @@ impl Transfer<'_> {
         }
     }
 
-    fn result_of(&mut self, op: &Op, code: &Code, heap: &Heap, function: usize) -> Sites {
+    fn result_of(&mut self, op: &Op, code: &Code, heap: &Heap, function: usize) -> SiteSet {
         let first = self.operand(0);
         match *op {
             Op::Move { from, .. } if self.found.operations[self.at].read_after.contains(from) => {
@@ -157,13 +158,15 @@ impl Transfer<'_> {
             }
             Op::Unpack { .. } => self.item_of(0) | self.all_shared(1),
             Op::Next { .. } => self.item_of(1),
-            Op::Take { .. } | Op::Roll { roll: Roll::Die | Roll::Choice, .. } => self.item_of(0),
-            Op::Roll { roll: Roll::Pool, .. } => self.make(Some(Kind::List), self.item_of(1)),
+            Op::Take { .. } | Op::Roll { roll: RollKind::Die | RollKind::Choice, .. } => {
+                self.item_of(0)
+            }
+            Op::Roll { roll: RollKind::Pool, .. } => self.make(Some(Kind::List), self.item_of(1)),
             Op::Choose { .. } => self.item_of(1),
-            Op::Thrown(_) => Sites::FIXED_DECIMALS,
+            Op::Thrown(_) => SiteSet::FIXED_DECIMALS,
             Op::Shuffle { .. } => {
-                self.reorder(Sites::HIDDEN);
-                Sites::NONE
+                self.reorder(SiteSet::HIDDEN);
+                SiteSet::NONE
             }
             Op::Call { function, .. } => {
                 for place in 0..self.operands.len() {
@@ -175,7 +178,7 @@ impl Transfer<'_> {
             }
             Op::Return(_) => {
                 self.found.has_grown |= self.found.results[function].grows_by(first);
-                Sites::NONE
+                SiteSet::NONE
             }
             // A key's values are of the kind of its default, ends, choices and example. Any list or table may have decimals.
             Op::Declare { what: Declaration::Key(slot), .. } => {
@@ -183,21 +186,21 @@ impl Transfer<'_> {
                     [2, 3, 4, 8, 9, 10].map(|place| self.operand(place));
                 let marks = self.found.deep(first | min | max | choices | example);
                 let is_a_container =
-                    (first | example | fields).has_containers() || entries != Sites::NONE;
-                let value = marks & (Sites::TEXT | Sites::DECIMAL)
-                    | Sites::FIXED_DECIMALS.only_if(is_a_container);
+                    (first | example | fields).has_containers() || entries != SiteSet::NONE;
+                let value = marks & (SiteSet::TEXT | SiteSet::DECIMAL)
+                    | SiteSet::FIXED_DECIMALS.only_if(is_a_container);
                 self.found.has_grown |=
                     self.found.statics[(slot - FIRST_CARRIED) as usize].grows_by(value);
-                Sites::NONE
+                SiteSet::NONE
             }
-            _ => Sites::NONE,
+            _ => SiteSet::NONE,
         }
     }
 
-    fn index(&mut self) -> Sites {
+    fn index(&mut self) -> SiteSet {
         let may_grow = self.operand(0) & self.found.default_dicts;
         if may_grow.has_containers() {
-            self.change(may_grow | self.operand(0) & Sites::SHARED, self.operand(1));
+            self.change(may_grow | self.operand(0) & SiteSet::SHARED, self.operand(1));
         }
         self.item_of(0)
     }
@@ -205,27 +208,33 @@ impl Transfer<'_> {
     fn combine(
         &mut self,
         operator: Operator,
-        [left, right]: [Sites; 2],
+        [left, right]: [SiteSet; 2],
         may_be_decimal: bool,
-    ) -> Sites {
+    ) -> SiteSet {
         let (marks, makes_one) = match operator {
-            Operator::Compare(_) => return Sites::NONE,
+            Operator::Compare(_) => return SiteSet::NONE,
             Operator::Times => {
-                ((left | right) & Sites::TEXT, left.has_containers() || right.has_containers())
+                ((left | right) & SiteSet::TEXT, left.has_containers() || right.has_containers())
             }
-            _ => (left & right & Sites::TEXT, left.has_containers() && right.has_containers()),
+            _ => (left & right & SiteSet::TEXT, left.has_containers() && right.has_containers()),
         };
-        let is_decimal =
-            may_be_decimal || operator == Operator::Over || (left | right).meets(Sites::DECIMAL);
-        let container =
-            if makes_one { self.make(None, self.found.inside(left | right)) } else { Sites::NONE };
-        marks | Sites::DECIMAL.only_if(is_decimal) | container
+        let is_decimal = may_be_decimal
+            || operator == Operator::Over
+            || (left | right).intersects(SiteSet::DECIMAL);
+        let container = if makes_one {
+            self.make(None, self.found.inside(left | right))
+        } else {
+            SiteSet::NONE
+        };
+        marks | SiteSet::DECIMAL.only_if(is_decimal) | container
     }
 
-    fn update(&mut self, operator: Operator, [left, right]: [Sites; 2]) -> Sites {
+    fn update(&mut self, operator: Operator, [left, right]: [SiteSet; 2]) -> SiteSet {
         let combined = self.combine(operator, [left, right], operator == Operator::Power);
         if !left.has_containers()
-            || !(operator == Operator::Times || right.has_containers() || right.meets(Sites::TEXT))
+            || !(operator == Operator::Times
+                || right.has_containers()
+                || right.intersects(SiteSet::TEXT))
         {
             return combined;
         }
@@ -233,15 +242,15 @@ impl Transfer<'_> {
         combined
             | self.make(None, self.found.inside(left | right))
             | left.containers()
-            | left & Sites::SHARED
+            | left & SiteSet::SHARED
     }
 
-    fn literal_table(&mut self, heap: &Heap, table: Word) -> Sites {
+    fn literal_table(&mut self, heap: &Heap, table: Word) -> SiteSet {
         let words =
             heap.collection(table).into_iter().flat_map(|it| it.items.iter().chain(&it.entries));
         let is_nested = words.clone().any(|&word| heap.kind(word).is_some());
-        let marks = self.inside(0) & Sites::DECIMAL
-            | Sites::TEXT
+        let marks = self.inside(0) & SiteSet::DECIMAL
+            | SiteSet::TEXT
                 .only_if(is_nested || words.into_iter().any(|&it| heap.as_text(it).is_some()));
         if !is_nested {
             return self.make(heap.kind(table), marks);
@@ -252,27 +261,27 @@ impl Transfer<'_> {
         self.make(heap.kind(table), marks | inner)
     }
 
-    fn apply(&mut self, function: Builtin) -> Sites {
+    fn apply(&mut self, function: Builtin) -> SiteSet {
         use Builtin::*;
         let (first, inside) = (self.operand(0), self.inside(0));
         if function.changes_its_receiver() {
             return self.change_by(function);
         }
         match function {
-            Abs | Negative | Positive | Round => first & Sites::DECIMAL,
-            Float | Sqrt | Log => Sites::DECIMAL,
+            Abs | Negative | Positive | Round => first & SiteSet::DECIMAL,
+            Float | Sqrt | Log => SiteSet::DECIMAL,
             Concatenate | Format | Term | Counted | Listed | Duration | Folded | Nearest
-            | Upper | Lower | Title | Capitalize | Strip | Join | Replace => Sites::TEXT,
-            Split => self.make(Some(Kind::List), Sites::TEXT),
+            | Upper | Lower | Title | Capitalize | Strip | Join | Replace => SiteSet::TEXT,
+            Split => self.make(Some(Kind::List), SiteSet::TEXT),
             Make(kind) => {
                 let items = self.all_shared(0);
                 self.make(Some(kind), items)
             }
             DefaultDict => self.make(Some(Kind::DefaultDict), thawed(first)),
-            Range => Sites::FIXED,
+            Range => SiteSet::FIXED,
             Convert(Kind::Dict) => self.make(Some(Kind::Dict), inside | self.found.inside(inside)),
             Convert(kind) => self.make(Some(kind), inside),
-            Slice => self.make(None, inside) | first & Sites::TEXT,
+            Slice => self.make(None, inside) | first & SiteSet::TEXT,
             Copy => self.make(None, inside),
             Snapshot | Sorted | Elements => self.make(Some(Kind::List), inside),
             View(Kind::Entries) | MostCommon => self.pairs_of(inside),
@@ -284,17 +293,17 @@ impl Transfer<'_> {
             }
             Reduce(_) => self.item_of(0),
             Get => self.item_of(0) | self.shared(2),
-            _ => Sites::NONE,
+            _ => SiteSet::NONE,
         }
     }
 
-    fn change_by(&mut self, method: Builtin) -> Sites {
+    fn change_by(&mut self, method: Builtin) -> SiteSet {
         use Builtin::*;
         let receiver = self.operand(0);
         let added = match method {
             Sort => {
-                self.reorder(Sites::NONE);
-                return Sites::NONE;
+                self.reorder(SiteSet::NONE);
+                return SiteSet::NONE;
             }
             Append | Include | Insert | SetItem | SetDefault => self.all_shared(1),
             Extend | Subtract => self.inside(1),
@@ -304,13 +313,13 @@ impl Transfer<'_> {
                 let before = self.item_of(0) | self.shared(3);
                 self.update(operator, [before, self.operand(2)]) | self.operand(1)
             }
-            _ => Sites::NONE,
+            _ => SiteSet::NONE,
         };
         self.change(receiver, added);
         match method {
             Pop | SetDefault => self.item_of(0) | self.shared(2),
             PopItem => self.make(Some(Kind::Tuple), self.inside(0)),
-            _ => Sites::NONE,
+            _ => SiteSet::NONE,
         }
     }
 }

@@ -7,7 +7,7 @@ use crate::error::Source;
 use crate::language::intern;
 use crate::language::ir::Slot;
 use crate::language::mistake::{Evaluated, Span, fault};
-use crate::language::resolve::{Fact, Mention, Resolved};
+use crate::language::resolve::{DeclaredFact, Mention, Resolved};
 use crate::language::run::Interpreter;
 use crate::language::values::{Heap, Value, Word};
 use crate::words::{capitalised, count, duration, number, printable, term};
@@ -116,7 +116,7 @@ impl<'a> Facts<'a> {
 
     /// Shows each fact of a file that has no `show` of its own.
     pub(in crate::language) fn show_the_rest(&self, interpreter: &Interpreter, sheet: &mut Sheet) {
-        let is_left = |fact: &&Fact| fact.shows_itself && !self.shown.contains(&fact.slot);
+        let is_left = |fact: &&DeclaredFact| fact.shows_itself && !self.shown.contains(&fact.slot);
         for fact in self.resolved.facts.iter().filter(is_left) {
             let (heap, value) = (&interpreter.heap, interpreter.get(fact.slot));
             if value == Word::UNSET {
@@ -134,7 +134,12 @@ impl<'a> Facts<'a> {
     }
 
     /// Gives a working from the expression that gives a fact its value, if one does.
-    fn derived(&self, interpreter: &Interpreter, fact: &Fact, figure: &str) -> Option<String> {
+    fn derived(
+        &self,
+        interpreter: &Interpreter,
+        fact: &DeclaredFact,
+        figure: &str,
+    ) -> Option<String> {
         let (span, mentions) =
             fact.working.as_ref().filter(|(_, mentions)| !mentions.is_empty())?;
         let working = self.with_values(interpreter, *span, mentions);

@@ -32,8 +32,8 @@ struct Typed<'a> {
 }
 
 /// Why some dice are refused, and what to write.
-type Refusal = (String, String);
-type Read = Result<Notation, Refusal>;
+type NotationError = (String, String);
+type Read = Result<Notation, NotationError>;
 
 peg::parser! {
     /// `is_literal` says that no part of the text comes from a key.
@@ -90,7 +90,7 @@ fn signed_factor(signs: &[i64], gap: &str, atom: Notation) -> Read {
     Ok(if signs.iter().product::<i64>() < 0 { Notation::Sum(vec![(-1, atom)]) } else { atom })
 }
 
-fn compared_sum(text: &str, bound: Bound) -> Refusal {
+fn compared_sum(text: &str, bound: Bound) -> NotationError {
     let sum = text.trim_end().rsplit_once(bound.sign).map_or(text, |(sum, _)| sum).trim();
     let fix = format!(
         "to compare the total, write roll(\"{sum}\") {} {}; to count dice, put a target right after them, as in 5d6>=5",
@@ -106,7 +106,7 @@ impl Bound<'_> {
     }
 
     /// `written` is the text before the bound. In Roll20, `>` and `<` include the number itself.
-    fn range(self, written: &str) -> Result<RangeInclusive<i64>, Refusal> {
+    fn range(self, written: &str) -> Result<RangeInclusive<i64>, NotationError> {
         let Self { sign, number } = self;
         let beyond = match sign {
             ">=" => return Ok(number..=i64::MAX),
@@ -170,7 +170,7 @@ impl Typed<'_> {
         }))
     }
 
-    fn reroll(&self) -> Result<Option<Reroll>, Refusal> {
+    fn reroll(&self) -> Result<Option<Reroll>, NotationError> {
         let Some((how, bound)) = self.reroll else { return Ok(None) };
         let (dice, rest) = self.text.split_once(['r', 'R']).unwrap_or_default();
         if how.is_empty() {
@@ -191,7 +191,7 @@ impl Typed<'_> {
         &self,
         clamp: &RangeInclusive<i64>,
         is_literal: bool,
-    ) -> Result<Option<RangeInclusive<i64>>, Refusal> {
+    ) -> Result<Option<RangeInclusive<i64>>, NotationError> {
         let Some((dice, has_cs, bound)) = self.target else { return Ok(None) };
         let Bound { sign, number } = bound;
         let of_the_total =

@@ -1,7 +1,7 @@
 //! Matching a call's arguments to a function's parameters.
 
 use super::Resolver;
-use super::names::Parameter;
+use super::names::ResolvedParameter;
 use crate::keys::spelling;
 use crate::language::ir::{Op, Slot, Unpacking};
 use crate::language::mistake::{Checked, Span};
@@ -12,7 +12,7 @@ use crate::words::count;
 /// Gives the place of each argument's parameter. With a starred argument, those by place have none.
 pub(super) fn bind(
     function: &str,
-    parameters: &[Parameter],
+    parameters: &[ResolvedParameter],
     arguments: &[Argument],
     span: Span,
 ) -> Checked<Vec<Option<usize>>> {
@@ -26,11 +26,12 @@ pub(super) fn bind(
         let place = match name {
             Some(name) => {
                 has_a_name = true;
-                let is_it = |it: &Parameter| it.name == name.text && it.passing != Passing::Rest;
+                let is_it =
+                    |it: &ResolvedParameter| it.name == name.text && it.passing != Passing::Rest;
                 let Some(place) = parameters.iter().position(is_it) else {
                     let nearest =
                         spelling::nearest(&name.text, names.clone().filter(|it| *it != name.text));
-                    let fix = super::left_out::instead_of(&name.text).map(String::from);
+                    let fix = super::unsupported::instead_of(&name.text).map(String::from);
                     let fix = fix
                         .or(nearest.map(|near| format!("did you mean `{near}`?")))
                         .unwrap_or_else(usage);
@@ -65,7 +66,7 @@ pub(super) fn bind(
     }
     let by_the_star =
         (0..by_place).take_while(|&place| is_starred && !places.contains(&Some(place))).count();
-    let is_missing = |(place, it): &(usize, &Parameter)| {
+    let is_missing = |(place, it): &(usize, &ResolvedParameter)| {
         it.default.is_none() && it.passing != Passing::Rest && !places.contains(&Some(*place))
     };
     match parameters.iter().enumerate().skip(by_the_star).find(is_missing) {
@@ -78,13 +79,13 @@ pub(super) fn bind(
 
 impl Resolver<'_, '_> {
     /// Reads a signature such as `items * key? reverse?`, where a `?` marks what may be left out.
-    fn parameters(&mut self, signature: &str) -> Vec<Parameter> {
+    fn parameters(&mut self, signature: &str) -> Vec<ResolvedParameter> {
         let (unset, (by_place, by_name)) =
             (self.unset(), signature.split_once('*').unwrap_or((signature, "")));
         let all = [(by_place, Passing::ByPlaceOrName), (by_name, Passing::ByName)].into_iter();
         let all = all
             .flat_map(|(names, passing)| names.split_whitespace().map(move |name| (name, passing)));
-        let parameter = |(name, passing): (&str, _)| Parameter {
+        let parameter = |(name, passing): (&str, _)| ResolvedParameter {
             name: name.trim_end_matches('?').into(),
             default: name.ends_with('?').then_some(unset),
             passing,
@@ -131,7 +132,7 @@ impl Resolver<'_, '_> {
     /// Works out the arguments in the order in which they are written, and gives a slot for each parameter.
     pub(super) fn arguments(
         &mut self,
-        parameters: &[Parameter],
+        parameters: &[ResolvedParameter],
         arguments: &[Argument],
         places: &[Option<usize>],
         span: Span,
@@ -148,14 +149,14 @@ impl Resolver<'_, '_> {
             if let Some(place) = *place {
                 let is_all = takes_all_items(&parameters[place].name);
                 let slot = if is_all { self.iterable(values[at]) } else { self.value(values[at]) };
-                slots[place] = self.kept_from(slot, &values[at + 1..])?;
+                slots[place] = self.protect_from(slot, &values[at + 1..])?;
             } else if at == unplaced.start {
                 others = Some(self.display(Kind::Tuple, &values[unplaced.clone()], None, span)?);
             }
         }
         match (others, rest) {
             (Some(from), _) if values.iter().any(|value| value.starred().is_some()) => {
-                let is_open = |(place, it): &(usize, &Parameter)| {
+                let is_open = |(place, it): &(usize, &ResolvedParameter)| {
                     it.passing != Passing::ByName && !places.contains(&Some(*place))
                 };
                 let open = parameters.iter().enumerate().take_while(is_open).count();
@@ -172,12 +173,12 @@ impl Resolver<'_, '_> {
     fn spread(
         &mut self,
         from: Slot,
-        parameters: &[Parameter],
+        parameters: &[ResolvedParameter],
         slots: &mut [Slot],
         span: Span,
     ) -> Checked<()> {
         for slot in &mut *slots {
-            let default = std::mem::replace(slot, self.spare(span)?);
+            let default = std::mem::replace(slot, self.new_temporary(span)?);
             self.copy(default, *slot, span);
         }
         let rest = parameters.iter().position(|it| it.passing == Passing::Rest);

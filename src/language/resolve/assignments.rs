@@ -1,10 +1,10 @@
 //! Assignments: to names, to several at once, and to the items and slices of containers.
 
 use super::Resolver;
-use super::names::{KEY_TABLES, Meaning};
+use super::names::{Binding, KEY_TABLES};
 use crate::language::ir::{Op, Slot, Unpacking};
 use crate::language::mistake::{Checked, Span};
-use crate::language::syntax::{Expression, Form};
+use crate::language::syntax::{Expression, ExpressionKind};
 use crate::language::values::{Builtin, Kind, Operator, Value, Word};
 
 fn has_a_star(parts: &[Expression]) -> bool {
@@ -13,63 +13,67 @@ fn has_a_star(parts: &[Expression]) -> bool {
 
 impl Resolver<'_, '_> {
     pub(super) fn assignment(&mut self, targets: &[Expression], value: &Expression) -> Checked<()> {
-        self.frame.label = targets[0].path();
-        let slots = match (targets, &*targets[0].form, &*value.form) {
-            ([target], Form::Name(_) | Form::Part(..), _) => {
-                let place = self.place(target);
-                let Some(slot) = self.note(place) else {
+        self.scope.label = targets[0].path();
+        let slots = match (targets, &*targets[0].kind, &*value.kind) {
+            ([target], ExpressionKind::Name(_) | ExpressionKind::Attribute(..), _) => {
+                let place = self.target_slot(target);
+                let Some(slot) = self.record(place) else {
                     self.value(value);
                     return Ok(());
                 };
-                self.put(value, slot)?;
-                self.mark_set(slot);
+                self.value_into(value, slot)?;
+                self.mark_assigned(slot);
                 return Ok(());
             }
             ([target], ..) if let Some(tallied) = self.tally_with_a_default(target, value) => {
                 return tallied;
             }
             // No tuple is made, so that each value is dead or live by itself.
-            ([_], Form::Items(Kind::Tuple, parts), Form::Items(Kind::Tuple, values))
-                if parts.len() == values.len() && !has_a_star(parts) && !has_a_star(values) =>
-            {
+            (
+                [_],
+                ExpressionKind::Collection(Kind::Tuple, parts),
+                ExpressionKind::Collection(Kind::Tuple, values),
+            ) if parts.len() == values.len() && !has_a_star(parts) && !has_a_star(values) => {
                 let each = parts.iter().zip(values).map(|(part, value)| {
-                    self.frame.label = part.path();
-                    Ok((part, self.copy_of(value)?))
+                    self.scope.label = part.path();
+                    Ok((part, self.value_in_temporary(value)?))
                 });
                 each.collect::<Checked<_>>()?
             }
-            ([target], Form::Items(..), _) => vec![(target, self.iterable(value))],
+            ([target], ExpressionKind::Collection(..), _) => vec![(target, self.iterable(value))],
             ([target], ..) => {
                 let slot = self.value(value);
-                vec![(target, self.kept_from(slot, &[target])?)]
+                vec![(target, self.protect_from(slot, &[target])?)]
             }
             _ => {
-                let slot = self.copy_of(value)?;
+                let slot = self.value_in_temporary(value)?;
                 Vec::from_iter(targets.iter().map(|target| (target, slot)))
             }
         };
         slots.into_iter().try_for_each(|(target, slot)| self.assign(target, slot))
     }
 
-    pub(super) fn mark_set(&mut self, slot: Slot) {
-        self.frame.surely_set.insert(slot);
-        self.frame.ever_set.insert(slot);
+    pub(super) fn mark_assigned(&mut self, slot: Slot) {
+        self.scope.definitely_assigned.insert(slot);
+        self.scope.maybe_assigned.insert(slot);
     }
 
     pub(super) fn assign(&mut self, target: &Expression, from: Slot) -> Checked<()> {
-        match &*target.form {
-            Form::Items(Kind::Tuple | Kind::List, parts) => self.briefly(|this| {
-                let to = this.unpack(parts, from, target.span)?;
-                let parts = parts.iter().map(|part| part.starred().unwrap_or(part));
-                parts.zip(to).try_for_each(|(part, slot)| this.assign(part, slot))
-            }),
-            Form::Name(_) | Form::Part(..) => {
-                let to = self.place(target)?;
+        match &*target.kind {
+            ExpressionKind::Collection(Kind::Tuple | Kind::List, parts) => {
+                self.with_temporaries(|this| {
+                    let to = this.unpack(parts, from, target.span)?;
+                    let parts = parts.iter().map(|part| part.starred().unwrap_or(part));
+                    parts.zip(to).try_for_each(|(part, slot)| this.assign(part, slot))
+                })
+            }
+            ExpressionKind::Name(_) | ExpressionKind::Attribute(..) => {
+                let to = self.target_slot(target)?;
                 self.copy(from, to, target.span);
-                self.mark_set(to);
+                self.mark_assigned(to);
                 Ok(())
             }
-            _ => self.change_part(target, Some(from)),
+            _ => self.assign_subscript(target, Some(from)),
         }
     }
 
@@ -86,31 +90,42 @@ impl Resolver<'_, '_> {
             return second.span.refuse("only one name can take the rest", "remove this *");
         }
         let locals: Option<Vec<Slot>> = parts.iter().map(|part| self.local(part.name()?)).collect();
-        let to = locals.map_or_else(|| parts.iter().map(|_| self.spare(span)).collect(), Ok)?;
+        let to =
+            locals.map_or_else(|| parts.iter().map(|_| self.new_temporary(span)).collect(), Ok)?;
         self.emit(span, Op::Unpack { to: to.as_slice().into(), from, how });
         Ok(to)
     }
 
     /// Sets an item or a slice, or with no value deletes it.
-    pub(super) fn change_part(&mut self, target: &Expression, value: Option<Slot>) -> Checked<()> {
-        let in_use = self.frame.in_use;
-        let (functions, mut arguments) = match &*target.form {
-            Form::Binary(of, Operator::Index, index) => {
+    pub(super) fn assign_subscript(
+        &mut self,
+        target: &Expression,
+        value: Option<Slot>,
+    ) -> Checked<()> {
+        let slots_in_use = self.scope.slots_in_use;
+        let (functions, mut arguments) = match &*target.kind {
+            ExpressionKind::Binary(of, Operator::Index, index) => {
                 ([Builtin::Delete, Builtin::SetItem], self.operands(&[of, index])?)
             }
-            Form::Slice(of, ends) => {
+            ExpressionKind::Slice(of, ends) => {
                 ([Builtin::DeleteSlice, Builtin::SetSlice], self.slice_operands(of, ends)?)
             }
             _ => return self.unassignable(target),
         };
         arguments.extend(value);
-        self.apply(functions[usize::from(value.is_some())], arguments, in_use, None, target.span)?;
-        self.frame.in_use = in_use;
+        self.apply(
+            functions[usize::from(value.is_some())],
+            arguments,
+            slots_in_use,
+            None,
+            target.span,
+        )?;
+        self.scope.slots_in_use = slots_in_use;
         Ok(())
     }
 
     /// Gives the slot of a name that is assigned to.
-    pub(super) fn place(&mut self, target: &Expression) -> Checked<Slot> {
+    pub(super) fn target_slot(&mut self, target: &Expression) -> Checked<Slot> {
         let Some(path) = target.path() else { return self.unassignable(target) };
         let table = path.split('.').next().unwrap_or_default();
         match self.local(table) {
@@ -120,14 +135,14 @@ impl Resolver<'_, '_> {
         }
         let name = path.rsplit('.').next().unwrap_or_default();
         match self.global(&path, target.span)?.0 {
-            Meaning::Carried(slot) => Ok(slot),
-            Meaning::Value(slot) if self.frame.is_top_level => Ok(slot),
+            Binding::Carried(slot) => Ok(slot),
+            Binding::Value(slot) if self.scope.is_top_level => Ok(slot),
             _ => {
                 let what = if KEY_TABLES.contains(&table) { "a key" } else { "a fact" };
                 let fix = format!(
                     "write state.{name} = {path} at the top level, and change state.{name}"
                 );
-                self.unless_excused(
+                self.cascading_if_poisoned(
                     name,
                     target.span.refuse(format!("{what} cannot be changed in play"), fix),
                 )
@@ -149,23 +164,23 @@ impl Resolver<'_, '_> {
         value: &Expression,
         span: Span,
     ) -> Checked<()> {
-        self.frame.label = target.path();
-        match &*target.form {
-            Form::Binary(of, Operator::Index, index) => {
+        self.scope.label = target.path();
+        match &*target.kind {
+            ExpressionKind::Binary(of, Operator::Index, index) => {
                 return self.update_an_item([of, index, value], operator, span);
             }
-            Form::Name(name)
-                if self.local(name).is_some_and(|it| !self.frame.ever_set.contains(it)) =>
+            ExpressionKind::Name(name)
+                if self.local(name).is_some_and(|it| !self.scope.maybe_assigned.contains(it)) =>
             {
                 self.refuse_changing(name, target.span)?
             }
             _ => {}
         }
-        let to = self.place(target)?;
+        let to = self.target_slot(target)?;
         let left = self.value(target);
-        let (left, right) = (self.kept_from(left, &[value])?, self.iterable(value));
+        let (left, right) = (self.protect_from(left, &[value])?, self.iterable(value));
         self.emit(span, Op::Update { to, operator, left, right });
-        self.mark_set(to);
+        self.mark_assigned(to);
         Ok(())
     }
 
@@ -175,16 +190,22 @@ impl Resolver<'_, '_> {
         operator: Operator,
         span: Span,
     ) -> Checked<()> {
-        let in_use = self.frame.in_use;
+        let slots_in_use = self.scope.slots_in_use;
         if !self.may_change_anything(value) {
             let arguments = self.operands(&[of, index, value])?;
-            return self.apply(Builtin::Tally(operator), arguments, in_use, None, span).map(drop);
+            return self
+                .apply(Builtin::Tally(operator), arguments, slots_in_use, None, span)
+                .map(drop);
         }
-        let (of, index, to) = (self.copy_of(of)?, self.copy_of(index)?, self.spare(span)?);
+        let (of, index, to) = (
+            self.value_in_temporary(of)?,
+            self.value_in_temporary(index)?,
+            self.new_temporary(span)?,
+        );
         self.emit(span, Op::Combine { to, operator: Operator::Index, left: of, right: index });
         let right = self.iterable(value);
         self.emit(span, Op::Update { to, operator, left: to, right });
-        self.apply(Builtin::SetItem, vec![of, index, to], in_use, None, span).map(drop)
+        self.apply(Builtin::SetItem, vec![of, index, to], slots_in_use, None, span).map(drop)
     }
 
     /// Makes one operation of `counts[key] = counts.get(key, 0) + amount`, if that is what this is.
@@ -194,14 +215,15 @@ impl Resolver<'_, '_> {
         value: &Expression,
     ) -> Option<Checked<()>> {
         let (
-            Form::Binary(of, Operator::Index, key),
-            Form::Binary(got, operator @ (Operator::Plus | Operator::Minus), amount),
-        ) = (&*target.form, &*value.form)
+            ExpressionKind::Binary(of, Operator::Index, key),
+            ExpressionKind::Binary(got, operator @ (Operator::Plus | Operator::Minus), amount),
+        ) = (&*target.kind, &*value.kind)
         else {
             return None;
         };
-        let Form::Call(method, arguments) = &*got.form else { return None };
-        let (Form::Part(same_of, name), [same_key, default]) = (&*method.form, &arguments[..])
+        let ExpressionKind::Call(method, arguments) = &*got.kind else { return None };
+        let (ExpressionKind::Attribute(same_of, name), [same_key, default]) =
+            (&*method.kind, &arguments[..])
         else {
             return None;
         };
@@ -213,13 +235,19 @@ impl Resolver<'_, '_> {
             && is_same(key, &same_key.value)
             && arguments.iter().all(|it| {
                 it.name.is_none()
-                    && matches!(*it.value.form, Form::Literal(_) | Form::Name(_) | Form::Part(..))
+                    && matches!(
+                        *it.value.kind,
+                        ExpressionKind::Literal(_)
+                            | ExpressionKind::Name(_)
+                            | ExpressionKind::Attribute(..)
+                    )
             })
             && !self.may_change_anything(amount);
         is_a_tally.then(|| {
-            let (in_use, arguments) =
-                (self.frame.in_use, self.operands(&[of, key, amount, &default.value])?);
-            self.apply(Builtin::Tally(*operator), arguments, in_use, None, value.span).map(drop)
+            let (slots_in_use, arguments) =
+                (self.scope.slots_in_use, self.operands(&[of, key, amount, &default.value])?);
+            self.apply(Builtin::Tally(*operator), arguments, slots_in_use, None, value.span)
+                .map(drop)
         })
     }
 

@@ -4,11 +4,11 @@ use super::Resolver;
 use super::arguments::bind;
 use super::declarations::REMARKS;
 use super::imports::{self, Imported};
-use super::names::{HIDDEN, Meaning, is_a_table};
+use super::names::{Binding, HIDDEN, is_a_table};
 use crate::keys::spelling;
 use crate::language::ir::{Op, Slot};
 use crate::language::mistake::{Checked, Span};
-use crate::language::syntax::{Argument, Expression, Form, Literal, Name};
+use crate::language::syntax::{Argument, Expression, ExpressionKind, Literal, Name};
 use crate::words::count;
 
 /// These functions need no import.
@@ -34,15 +34,17 @@ pub(super) enum Callee<'e> {
 impl Resolver<'_, '_> {
     pub(super) fn callee<'e>(&self, function: &'e Expression) -> Checked<Callee<'e>> {
         let span = function.span;
-        match &*function.form {
-            Form::Name(name) if let Some(Imported::Member(member)) = self.imported(name, span) => {
+        match &*function.kind {
+            ExpressionKind::Name(name)
+                if let Some(Imported::Member(member)) = self.imported(name, span) =>
+            {
                 return Ok(Callee::Library(member));
             }
-            Form::Name(name)
+            ExpressionKind::Name(name)
                 if self.local(name).is_none() && self.imported(name, span).is_none() =>
             {
                 match (self.names.visible(name, span), functions().find(|known| known == name)) {
-                    (Some(Meaning::Function), _) => {
+                    (Some(Binding::Function), _) => {
                         return Ok(Callee::Own { name, before: u8::MAX });
                     }
                     (None, Some(name)) => return Ok(Callee::Library(name)),
@@ -50,7 +52,7 @@ impl Resolver<'_, '_> {
                     (Some(_), _) => {}
                 }
             }
-            Form::Part(whole, name) => {
+            ExpressionKind::Attribute(whole, name) => {
                 return match whole.name().filter(|it| !self.is_taken(it, span)) {
                     Some(module)
                         if let Some(Imported::Module(module)) = self.imported(module, span) =>
@@ -79,22 +81,24 @@ impl Resolver<'_, '_> {
         &mut self,
         function: &Expression,
         arguments: &[Argument],
-        wanted: Option<Slot>,
+        destination: Option<Slot>,
         span: Span,
     ) -> Checked<Slot> {
         match self.callee(function) {
             Ok(Callee::Own { name, before }) => {
-                self.call_own(name, before, arguments, wanted, span)
+                self.call_own(name, before, arguments, destination, span)
             }
-            Ok(Callee::Library(name)) => self.call_library(name, arguments, wanted, span),
+            Ok(Callee::Library(name)) => self.call_library(name, arguments, destination, span),
             Ok(Callee::Method(receiver, name)) => {
-                self.call_method(receiver, name, arguments, wanted, span)
+                self.call_method(receiver, name, arguments, destination, span)
             }
             Err(mistake) => {
                 // The arguments may have mistakes of their own.
                 let plain = arguments.iter().map(|it| it.value.starred().unwrap_or(&it.value));
-                for value in plain.filter(|value| !matches!(*value.form, Form::Lambda(..))) {
-                    self.briefly(|this| Ok(this.iterable(value)))?;
+                for value in
+                    plain.filter(|value| !matches!(*value.kind, ExpressionKind::Lambda(..)))
+                {
+                    self.with_temporaries(|this| Ok(this.iterable(value)))?;
                 }
                 Err(mistake)
             }
@@ -115,7 +119,7 @@ impl Resolver<'_, '_> {
             Ok(())
         } else {
             let fix = spelling::suggestion(&name.text, known);
-            self.unless_excused(
+            self.cascading_if_poisoned(
                 &name.text,
                 name.span.refuse(format!("the base has no function `{}`", name.text), fix),
             )
@@ -127,11 +131,11 @@ impl Resolver<'_, '_> {
         name: &str,
         before: u8,
         arguments: &[Argument],
-        wanted: Option<Slot>,
+        destination: Option<Slot>,
         span: Span,
     ) -> Checked<Slot> {
-        let (in_use, versions) =
-            (self.frame.in_use, &self.names.versions[&*self.names.scoped(name, span)]);
+        let (slots_in_use, versions) =
+            (self.scope.slots_in_use, &self.names.versions[&*self.names.scoped(name, span)]);
         let version =
             versions.iter().rfind(|version| version.file < before).expect("it is visible");
         let places =
@@ -151,24 +155,25 @@ impl Resolver<'_, '_> {
             )?;
         let (function, parameters) = (version.function as u32, version.parameters.clone());
         let arguments = self.arguments(&parameters, arguments, &places, span, |_| false)?.into();
-        self.finish(in_use, wanted, span, |to| Op::Call { to, function, arguments })
+        self.finish(slots_in_use, destination, span, |to| Op::Call { to, function, arguments })
     }
 
     /// Calls a lambda, or a function or a method that is given by its name, with values that are at hand.
     pub(super) fn call_with(&mut self, function: &Expression, values: &[Slot]) -> Checked<Slot> {
-        let (span, outside) = (function.span, self.frame.locals.len());
+        let (span, outside) = (function.span, self.scope.locals.len());
         // No file can write these names.
         let mut names = Vec::from_iter((0..values.len()).map(|at| at.to_string()));
-        let arguments = names
-            .iter()
-            .map(|name| Argument { name: None, value: Form::Name(name.clone()).at(span) });
+        let arguments = names.iter().map(|name| Argument {
+            name: None,
+            value: ExpressionKind::Name(name.clone()).at(span),
+        });
         let mut arguments = Vec::from_iter(arguments);
-        let body = match &*function.form {
-            Form::Lambda(parameters, body) if parameters.len() == values.len() => {
+        let body = match &*function.kind {
+            ExpressionKind::Lambda(parameters, body) if parameters.len() == values.len() => {
                 names = parameters.iter().map(|name| name.text.clone()).collect();
                 body.clone()
             }
-            Form::Lambda(..) => {
+            ExpressionKind::Lambda(..) => {
                 let message =
                     format!("this lambda is given {}", count(values.len() as f64, "values"));
                 return span.refuse(
@@ -176,17 +181,19 @@ impl Resolver<'_, '_> {
                     "give it one name for each, and take a tuple apart with [0] and [1]",
                 );
             }
-            Form::Part(kind, method)
+            ExpressionKind::Attribute(kind, method)
                 if matches!(kind.name(), Some(name @ ("str" | "list" | "dict" | "set")) if !self.is_taken(name, span))
                     && !values.is_empty() =>
             {
-                Form::Call(
-                    Form::Part(arguments.remove(0).value, method.clone()).at(span),
+                ExpressionKind::Call(
+                    ExpressionKind::Attribute(arguments.remove(0).value, method.clone()).at(span),
                     arguments,
                 )
                 .at(span)
             }
-            _ if function.path().is_some() => Form::Call(function.clone(), arguments).at(span),
+            _ if function.path().is_some() => {
+                ExpressionKind::Call(function.clone(), arguments).at(span)
+            }
             _ => {
                 return span.refuse(
                     "this is not a function",
@@ -197,16 +204,16 @@ impl Resolver<'_, '_> {
         for (name, &value) in names.iter().zip(values) {
             let slot = self.new_local(name, span)?;
             self.copy(value, slot, span);
-            self.mark_set(slot);
+            self.mark_assigned(slot);
         }
         let result = self.value(&body);
-        self.frame.locals.truncate(outside);
+        self.scope.locals.truncate(outside);
         Ok(result)
     }
 
     /// Gives what a `key=` makes of an item. With none, or with `None`, that is the item itself.
     pub(super) fn key_of(&mut self, key: Option<&Expression>, item: Slot) -> Checked<Slot> {
-        match key.filter(|key| !matches!(*key.form, Form::Literal(Literal::None))) {
+        match key.filter(|key| !matches!(*key.kind, ExpressionKind::Literal(Literal::None))) {
             Some(key) => self.call_with(key, &[item]),
             None => Ok(item),
         }

@@ -1,7 +1,7 @@
 //! The calls that declare something: `key(…)`, `metric(…)`, `forbid(…)`, `show(…)` and their kin.
 
 use super::Resolver;
-use super::names::{KEY_TABLES, Meaning};
+use super::names::{Binding, KEY_TABLES};
 use crate::error::Fix;
 use crate::keys::spelling;
 use crate::language::declared::{FIELD, KEY_SIGNATURE};
@@ -84,13 +84,13 @@ impl Resolver<'_, '_> {
             match (parameter.trim_end_matches('?'), value) {
                 ("condition", Some(condition)) => {
                     skips = self.branch(condition, false)?;
-                    before = Some(self.frame.surely_set);
+                    before = Some(self.scope.definitely_assigned);
                 }
                 (parameter, Some(value)) => {
                     if let ("key", Some(path)) = (parameter, value.text()) {
                         self.check_a_key(path, value.span)?;
                     }
-                    slots.push(self.copy_of(value)?);
+                    slots.push(self.value_in_temporary(value)?);
                 }
                 (_, None) => slots.push(self.unset()),
             }
@@ -105,8 +105,8 @@ impl Resolver<'_, '_> {
             _ => what,
         };
         self.emit(span, Op::Declare { what, arguments: slots.into() });
-        self.frame.surely_set = before.unwrap_or(self.frame.surely_set);
-        self.land(skips);
+        self.scope.definitely_assigned = before.unwrap_or(self.scope.definitely_assigned);
+        self.patch_jumps(skips);
         Ok(())
     }
 
@@ -124,7 +124,7 @@ impl Resolver<'_, '_> {
             .map_or("name a key with its table, as in \"ritual.level\"".into(), |near| {
                 Fix::Nearest(near.into())
             });
-        self.unless_excused(name, span.refuse("there is no key of this name", fix))
+        self.cascading_if_poisoned(name, span.refuse("there is no key of this name", fix))
     }
 
     /// Gives the items of the tuple that stands for a `field(…)`.
@@ -142,7 +142,7 @@ impl Resolver<'_, '_> {
         let mut names = Vec::new();
         for Argument { value, .. } in arguments {
             match value.text() {
-                Some(name) if self.names.visible(name, span) == Some(Meaning::Function) => {
+                Some(name) if self.names.visible(name, span) == Some(Binding::Function) => {
                     names.push(name)
                 }
                 _ => {

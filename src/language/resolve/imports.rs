@@ -1,9 +1,9 @@
 //! The three modules that a file may import.
 
-use super::{Resolver, left_out};
+use super::{Resolver, unsupported};
 use crate::keys::spelling;
 use crate::language::mistake::{Checked, Span};
-use crate::language::syntax::{Action, Import, Name, Statement};
+use crate::language::syntax::{Import, Name, Statement, StatementKind};
 use crate::words::list;
 
 /// Each module has its members beside it. No two members have the same name.
@@ -31,7 +31,7 @@ pub(super) fn line_for(name: &str) -> Option<String> {
 pub(super) fn member(module: usize, name: &Name) -> Checked<&'static str> {
     let (module, members) = MODULES[module];
     let unknown = || {
-        let fix = left_out::instead_of(&name.text)
+        let fix = unsupported::instead_of(&name.text)
             .map_or_else(|| spelling::suggestion(&name.text, members.iter().copied()), Into::into);
         name.span.refuse(format!("rule files have no `{module}.{}`", name.text), fix)
     };
@@ -41,17 +41,17 @@ pub(super) fn member(module: usize, name: &Name) -> Checked<&'static str> {
 impl Resolver<'_, '_> {
     /// An import holds for all of its file, wherever it stands.
     pub(super) fn gather_imports(&mut self, statement: &Statement) {
-        match &statement.action {
-            Action::Import(imports) => {
+        match &statement.kind {
+            StatementKind::Import(imports) => {
                 for import in imports {
                     let imported = self.import(import);
-                    if self.note(imported).is_none() {
+                    if self.record(imported).is_none() {
                         let name = import.alias.as_ref().or(import.member.as_ref());
-                        self.excused.insert(name.unwrap_or(&import.module).text.clone());
+                        self.poisoned.insert(name.unwrap_or(&import.module).text.clone());
                     }
                 }
             }
-            Action::Define(definition) => {
+            StatementKind::Define(definition) => {
                 definition.body.iter().for_each(|it| self.gather_imports(it))
             }
             _ => statement.blocks().into_iter().flatten().for_each(|it| self.gather_imports(it)),

@@ -1,11 +1,11 @@
 //! Calls of Python's own functions.
 
 use super::Resolver;
-use super::loops::{Item, LAZY};
+use super::loops::{LAZY, LoopItem};
 use crate::language::ir::{FIRST_STATIC, Op, Slot};
 use crate::language::mistake::{Checked, Span};
-use crate::language::syntax::{Argument, Comprehension, Expression, Form, Literal};
-use crate::language::values::{Builtin, Comparison, Kind, Operator, Word};
+use crate::language::syntax::{Argument, Comprehension, Expression, ExpressionKind, Literal};
+use crate::language::values::{Builtin, Comparator, Kind, Operator, Word};
 
 /// Gives a function that is one operation, with its signature.
 fn plain_function(name: &str) -> Option<(Builtin, &'static str)> {
@@ -36,10 +36,10 @@ impl Resolver<'_, '_> {
         &mut self,
         name: &'static str,
         arguments: &[Argument],
-        wanted: Option<Slot>,
+        destination: Option<Slot>,
         span: Span,
     ) -> Checked<Slot> {
-        let in_use = self.frame.in_use;
+        let slots_in_use = self.scope.slots_in_use;
         let (function, arguments) = match (name, arguments) {
             ("int" | "float" | "str" | "bool", []) => {
                 let empty = match name {
@@ -48,7 +48,7 @@ impl Resolver<'_, '_> {
                     "str" => Literal::Text(String::new()),
                     _ => Literal::Truth(false),
                 };
-                return Ok(self.value(&Form::Literal(empty).at(span)));
+                return Ok(self.value(&ExpressionKind::Literal(empty).at(span)));
             }
             ("len", [Argument { name: None, value }])
                 if self.is_a_stream(value) && !self.is_lazy(value) =>
@@ -77,8 +77,12 @@ impl Resolver<'_, '_> {
             ("Counter", _) => return self.convert(name, Kind::Counter, arguments, span),
             ("defaultdict", _) => return self.default_dict(arguments, span),
             ("fromkeys", _) => return self.dict_of_keys(arguments, span),
-            ("min", _) => return self.extreme(name, Operator::Lesser, arguments, wanted, span),
-            ("max", _) => return self.extreme(name, Operator::Greater, arguments, wanted, span),
+            ("min", _) => {
+                return self.min_or_max(name, Operator::Lesser, arguments, destination, span);
+            }
+            ("max", _) => {
+                return self.min_or_max(name, Operator::Greater, arguments, destination, span);
+            }
             ("sum", _) => {
                 let [items, start] =
                     self.written_arguments(name, "items start?", arguments, span)?;
@@ -93,7 +97,7 @@ impl Resolver<'_, '_> {
             }
             ("any" | "all", _) => {
                 let [items] = self.written_arguments(name, "items", arguments, span)?;
-                return self.settle(name == "any", items.expect("it is required"));
+                return self.any_or_all(name == "any", items.expect("it is required"));
             }
             ("next", _) => return self.first_item(arguments, span),
             ("sorted", _) => {
@@ -108,9 +112,9 @@ impl Resolver<'_, '_> {
             _ if LAZY.contains(&name) => return self.cannot_be_kept(&format!("{name}()"), span),
             ("field", _) => (Builtin::Make(Kind::Tuple), self.field(arguments, span)?),
             ("is_replaced", _) => return self.is_replaced(arguments, span),
-            _ => return self.call_the_table(name, arguments, wanted, span),
+            _ => return self.call_intrinsic(name, arguments, destination, span),
         };
-        self.apply(function, arguments, in_use, wanted, span)
+        self.apply(function, arguments, slots_in_use, destination, span)
     }
 
     /// Gives the start, the stop and the step.
@@ -145,13 +149,13 @@ impl Resolver<'_, '_> {
         span: Span,
     ) -> Checked<Vec<Slot>> {
         let unset = self.unset();
-        let reverse = reverse.map_or(Ok(unset), |reverse| self.copy_of(reverse))?;
+        let reverse = reverse.map_or(Ok(unset), |reverse| self.value_in_temporary(reverse))?;
         let keys = key.map_or(Ok(unset), |_| self.applied(Builtin::Make(Kind::List), &[], span))?;
         if key.is_some() {
             self.each_in(list, false, None, span, &mut |this, item| {
-                let item = this.whole(item, span)?;
+                let item = this.materialise(item, span)?;
                 let key = this.key_of(key, item)?;
-                this.change(Builtin::Append, &[keys, key], span)
+                this.mutate(Builtin::Append, &[keys, key], span)
             })?;
         }
         Ok(vec![list, keys, reverse])
@@ -166,8 +170,8 @@ impl Resolver<'_, '_> {
     ) -> Checked<Slot> {
         let by_place =
             arguments.iter().take_while(|it| it.name.is_none() || !kind.is_a_dict()).count();
-        let (in_use, [items]) = (
-            self.frame.in_use,
+        let (slots_in_use, [items]) = (
+            self.scope.slots_in_use,
             self.written_arguments(name, "items?", &arguments[..by_place], span)?,
         );
         let whole = match items {
@@ -176,7 +180,7 @@ impl Resolver<'_, '_> {
             }
             Some(items) => {
                 let items = self.iterable(items);
-                self.apply(Builtin::Convert(kind), vec![items], in_use, None, span)?
+                self.apply(Builtin::Convert(kind), vec![items], slots_in_use, None, span)?
             }
             None => self.applied(Builtin::Make(kind), &[], span)?,
         };
@@ -191,10 +195,10 @@ impl Resolver<'_, '_> {
                     .span
                     .refuse("this has no name, but follows a value that has", "put it first");
             };
-            self.briefly(|this| {
+            self.with_temporaries(|this| {
                 let pair = [this.text_literal(&name.text, name.span)?, this.value(value)];
                 let entry = this.applied(Builtin::Make(Kind::Dict), &pair, value.span)?;
-                this.change(Builtin::Update, &[dict, entry], value.span)
+                this.mutate(Builtin::Update, &[dict, entry], value.span)
             })
         })
     }
@@ -203,11 +207,14 @@ impl Resolver<'_, '_> {
     fn default_dict(&mut self, arguments: &[Argument], span: Span) -> Checked<Slot> {
         let [factory, items] =
             self.written_arguments("defaultdict", "factory items?", arguments, span)?;
-        let (factory, start, outside) =
-            (factory.expect("it is required"), self.here() as usize, self.frame.in_use as Slot);
+        let (factory, start, outside) = (
+            factory.expect("it is required"),
+            self.here() as usize,
+            self.scope.slots_in_use as Slot,
+        );
         let default = self.call_with(factory, &[])?;
         let is_fixed = |slot: Slot| {
-            (outside..self.code.functions[self.frame.function].variables as Slot).contains(&slot)
+            (outside..self.code.functions[self.scope.function].variables as Slot).contains(&slot)
                 || slot >= FIRST_STATIC
         };
         let is_plain = |op: &Op| {
@@ -229,7 +236,7 @@ impl Resolver<'_, '_> {
         let dict = self.applied(Builtin::DefaultDict, &[default], span)?;
         if let Some(items) = items {
             let items = self.iterable(items);
-            self.change(Builtin::Update, &[dict, items], span)?;
+            self.mutate(Builtin::Update, &[dict, items], span)?;
         }
         Ok(dict)
     }
@@ -244,8 +251,8 @@ impl Resolver<'_, '_> {
             self.applied(Builtin::Make(Kind::Dict), &[], span)?,
         );
         self.each_in(of[0], false, None, span, &mut |this, key| {
-            let key = this.whole(key, span)?;
-            this.change(Builtin::SetItem, &[dict, key, entry], span)
+            let key = this.materialise(key, span)?;
+            this.mutate(Builtin::SetItem, &[dict, key, entry], span)
         })?;
         Ok(dict)
     }
@@ -263,40 +270,42 @@ impl Resolver<'_, '_> {
             let items = self.value(items);
             return self.applied(Builtin::Reduce(operator), &[items, first], span);
         }
-        let to = self.spare(span)?;
+        let to = self.new_temporary(span)?;
         self.copy(first, to, span);
-        let mut take = |this: &mut Self, item: Item| {
-            let right = each.map_or_else(|| this.whole(item, span), Ok)?;
+        let mut take = |this: &mut Self, item: LoopItem| {
+            let right = each.map_or_else(|| this.materialise(item, span), Ok)?;
             this.emit(span, Op::Combine { to, operator, left: to, right });
             Ok(())
         };
-        self.briefly(|this| this.stream(items, &mut take)).map(|()| to)
+        self.with_temporaries(|this| this.stream(items, &mut take)).map(|()| to)
     }
 
     /// `any` settles on an item that is true, and `all` on one that is false.
-    fn settle(&mut self, truth: bool, items: &Expression) -> Checked<Slot> {
-        let (span, to, mut stops) = (items.span, self.spare(items.span)?, Vec::new());
+    fn any_or_all(&mut self, truth: bool, items: &Expression) -> Checked<Slot> {
+        let (span, to, mut stops) = (items.span, self.new_temporary(items.span)?, Vec::new());
         let [otherwise, settled] = [!truth, truth].map(|truth| self.literal(Word::truth(truth)));
         // A list is made whole before it is looked at.
-        let may_stop =
-            !matches!(*items.form, Form::Comprehension(Comprehension { kind: Some(_), .. }));
+        let may_stop = !matches!(
+            *items.kind,
+            ExpressionKind::Comprehension(Comprehension { kind: Some(_), .. })
+        );
         self.copy(otherwise, to, span);
-        let mut take = |this: &mut Self, item: Item| {
-            let on = this.whole(item, span)?;
+        let mut take = |this: &mut Self, item: LoopItem| {
+            let on = this.materialise(item, span)?;
             let skip = this.emit(span, Op::Branch { on, when: !truth, target: 0 });
             this.copy(settled, to, span);
             stops.extend(may_stop.then(|| this.emit(span, Op::Jump(0))));
-            this.land([skip]);
+            this.patch_jumps([skip]);
             Ok(())
         };
-        self.briefly(|this| {
+        self.with_temporaries(|this| {
             if this.is_a_stream(items) {
                 this.stream(items, &mut take)
             } else {
                 this.each(items, None, &mut take)
             }
         })?;
-        self.land(stops);
+        self.patch_jumps(stops);
         Ok(to)
     }
 
@@ -309,41 +318,41 @@ impl Resolver<'_, '_> {
                 "for a list, write items[0]",
             );
         };
-        let (to, unset, mut stops) = (self.spare(span)?, self.unset(), Vec::new());
-        let default = default.map_or(Ok(unset), |default| self.copy_of(default))?;
+        let (to, unset, mut stops) = (self.new_temporary(span)?, self.unset(), Vec::new());
+        let default = default.map_or(Ok(unset), |default| self.value_in_temporary(default))?;
         self.copy(unset, to, span);
         self.each(items, None, &mut |this, item| {
-            let item = this.whole(item, span)?;
+            let item = this.materialise(item, span)?;
             this.copy(item, to, span);
             stops.push(this.emit(span, Op::Jump(0)));
             Ok(())
         })?;
-        self.land(stops);
+        self.patch_jumps(stops);
         self.applied(Builtin::Found, &[to, default], span)
     }
 
     /// Does `min` or `max`.
-    fn extreme(
+    fn min_or_max(
         &mut self,
         name: &str,
         operator: Operator,
         arguments: &[Argument],
-        wanted: Option<Slot>,
+        destination: Option<Slot>,
         span: Span,
     ) -> Checked<Slot> {
-        let (in_use, unset) = (self.frame.in_use, self.unset());
+        let (slots_in_use, unset) = (self.scope.slots_in_use, self.unset());
         let (by_place, by_name) =
             arguments.split_at(arguments.iter().take_while(|it| it.name.is_none()).count());
         let values = Vec::from_iter(by_place.iter().map(|it| &it.value));
         let is_starred = values.iter().any(|value| value.starred().is_some());
         if by_name.is_empty() && !is_starred && (2..100).contains(&values.len()) {
-            let (all, to) = (self.operands(&values)?, self.spare(span)?);
+            let (all, to) = (self.operands(&values)?, self.new_temporary(span)?);
             let mut left = all[0];
             for &right in &all[1..all.len() - 1] {
                 self.emit(span, Op::Combine { to, operator, left, right });
                 left = to;
             }
-            return self.finish(in_use, wanted, span, |to| Op::Combine {
+            return self.finish(slots_in_use, destination, span, |to| Op::Combine {
                 to,
                 operator,
                 left,
@@ -352,39 +361,41 @@ impl Resolver<'_, '_> {
         }
         let mut arguments = arguments.to_vec();
         if values.len() > 1 || is_starred {
-            let value = Form::Items(Kind::Tuple, values.into_iter().cloned().collect()).at(span);
+            let value =
+                ExpressionKind::Collection(Kind::Tuple, values.into_iter().cloned().collect())
+                    .at(span);
             arguments.splice(..by_place.len(), [Argument { name: None, value }]);
         }
         let [items, key, default] =
             self.written_arguments(name, "items * key? default?", &arguments, span)?;
         let items = items.expect("it is required");
         let found = match key {
-            Some(key) => self.extreme_by(operator, items, key)?,
+            Some(key) => self.min_or_max_by(operator, items, key)?,
             None => self.accumulate(operator, unset, items, None)?,
         };
         let default = default.map_or(unset, |default| self.value(default));
-        self.apply(Builtin::Found, vec![found, default], in_use, wanted, span)
+        self.apply(Builtin::Found, vec![found, default], slots_in_use, destination, span)
     }
 
-    fn extreme_by(
+    fn min_or_max_by(
         &mut self,
         operator: Operator,
         items: &Expression,
         key: &Expression,
     ) -> Checked<Slot> {
         let (span, unset) = (items.span, self.unset());
-        let (best, best_key) = (self.spare(span)?, self.spare(span)?);
+        let (best, best_key) = (self.new_temporary(span)?, self.new_temporary(span)?);
         [best, best_key].into_iter().for_each(|slot| self.copy(unset, slot, span));
         let comparison =
-            if operator == Operator::Greater { Comparison::Above } else { Comparison::Below };
+            if operator == Operator::Greater { Comparator::Above } else { Comparator::Below };
         self.each(items, None, &mut |this, item| {
-            let item = this.whole(item, span)?;
+            let item = this.materialise(item, span)?;
             let left = this.key_of(Some(key), item)?;
             let is_first = this.emit(
                 span,
                 Op::Test {
                     left: best_key,
-                    comparison: Comparison::Is,
+                    comparison: Comparator::Is,
                     right: unset,
                     when: true,
                     target: 0,
@@ -392,10 +403,10 @@ impl Resolver<'_, '_> {
             );
             let is_worse = this
                 .emit(span, Op::Test { left, comparison, right: best_key, when: false, target: 0 });
-            this.land([is_first]);
+            this.patch_jumps([is_first]);
             this.copy(left, best_key, span);
             this.copy(item, best, span);
-            this.land([is_worse]);
+            this.patch_jumps([is_worse]);
             Ok(())
         })?;
         Ok(best)

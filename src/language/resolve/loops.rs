@@ -4,11 +4,11 @@
 
 use super::Resolver;
 use super::calls::Callee;
-use crate::language::ir::{Address, FIRST_STATIC, Op, Slot};
+use crate::language::ir::{CodeAddress, FIRST_STATIC, Op, Slot};
 use crate::language::limits::DEEPEST;
 use crate::language::mistake::{Checked, Span};
 use crate::language::syntax::{
-    Argument, Clause, Comprehension, Expression, Form, Literal, Statement,
+    Argument, Clause, Comprehension, Expression, ExpressionKind, Literal, Statement,
 };
 use crate::language::values::{Builtin, Kind, Operator, Word};
 
@@ -17,13 +17,13 @@ pub(super) const LAZY: [&str; 5] = ["enumerate", "zip", "reversed", "map", "filt
 
 /// The jumps out of a loop's body that have yet to land.
 #[derive(Default)]
-pub(super) struct Exits {
-    breaks: Vec<Address>,
-    continues: Vec<Address>,
+pub(super) struct LoopExits {
+    breaks: Vec<CodeAddress>,
+    continues: Vec<CodeAddress>,
 }
 
-impl Exits {
-    pub(super) fn forget_from(&mut self, start: Address) {
+impl LoopExits {
+    pub(super) fn forget_from(&mut self, start: CodeAddress) {
         [&mut self.breaks, &mut self.continues]
             .into_iter()
             .for_each(|all| all.retain(|&at| at < start));
@@ -31,13 +31,13 @@ impl Exits {
 }
 
 /// One item of a loop. A tuple is left in parts until it is known to be needed whole.
-pub(super) enum Item {
+pub(super) enum LoopItem {
     Whole(Slot),
-    Parts(Vec<Item>),
+    Parts(Vec<LoopItem>),
 }
 
 /// Resolves what is done with each item. It is called once.
-type Body<'b, 'a, 'heap> = &'b mut dyn FnMut(&mut Resolver<'a, 'heap>, Item) -> Checked<()>;
+type LoopBody<'b, 'a, 'heap> = &'b mut dyn FnMut(&mut Resolver<'a, 'heap>, LoopItem) -> Checked<()>;
 
 impl<'a, 'heap> Resolver<'a, 'heap> {
     /// Resolves a loop that `break` can leave, and its `else`.
@@ -46,28 +46,28 @@ impl<'a, 'heap> Resolver<'a, 'heap> {
         the_loop: impl FnOnce(&mut Self) -> Checked<()>,
         otherwise: &[Statement],
     ) -> Checked<()> {
-        self.frame.loops.push(Exits::default());
+        self.scope.loops.push(LoopExits::default());
         the_loop(self)?;
-        let (Exits { breaks, continues }, before) =
-            (self.frame.loops.pop().unwrap_or_default(), self.frame.surely_set);
+        let (LoopExits { breaks, continues }, before) =
+            (self.scope.loops.pop().unwrap_or_default(), self.scope.definitely_assigned);
         self.block(otherwise);
-        self.frame.surely_set = before;
-        self.land(breaks.into_iter().chain(continues));
+        self.scope.definitely_assigned = before;
+        self.patch_jumps(breaks.into_iter().chain(continues));
         Ok(())
     }
 
-    fn lap(&mut self, body: &[Statement]) {
+    fn loop_body(&mut self, body: &[Statement]) {
         self.block(body);
-        let continues = self.frame.loops.last_mut().map(|it| std::mem::take(&mut it.continues));
-        self.land(continues.into_iter().flatten());
+        let continues = self.scope.loops.last_mut().map(|it| std::mem::take(&mut it.continues));
+        self.patch_jumps(continues.into_iter().flatten());
     }
 
-    pub(super) fn leave_the_lap(&mut self, is_last: bool, span: Span) -> Checked<()> {
-        let jump = self.leave(span, Op::Jump(0));
-        let Some(innermost) = self.frame.loops.last_mut() else {
+    pub(super) fn break_or_continue(&mut self, is_break: bool, span: Span) -> Checked<()> {
+        let jump = self.emit_terminator(span, Op::Jump(0));
+        let Some(innermost) = self.scope.loops.last_mut() else {
             return span.refuse("this is not inside a loop", "to leave the function, write return");
         };
-        (if is_last { &mut innermost.breaks } else { &mut innermost.continues }).push(jump);
+        (if is_break { &mut innermost.breaks } else { &mut innermost.continues }).push(jump);
         Ok(())
     }
 
@@ -75,21 +75,21 @@ impl<'a, 'heap> Resolver<'a, 'heap> {
     fn repeat(
         &mut self,
         span: Span,
-        lap: impl FnOnce(&mut Self) -> Checked<Vec<Address>>,
+        iteration: impl FnOnce(&mut Self) -> Checked<Vec<CodeAddress>>,
     ) -> Checked<()> {
-        if self.frame.loops_deep > DEEPEST {
+        if self.scope.loops_deep > DEEPEST {
             return span.refuse(
                 format!("loops are nested over {DEEPEST} deep"),
                 "move some into a function",
             );
         }
-        let (start, before) = (self.emit(span, Op::Loop(0)), self.frame.surely_set);
-        self.frame.loops_deep += 1;
-        let ends = lap(self)?;
-        self.frame.loops_deep -= 1;
+        let (start, before) = (self.emit(span, Op::Loop(0)), self.scope.definitely_assigned);
+        self.scope.loops_deep += 1;
+        let ends = iteration(self)?;
+        self.scope.loops_deep -= 1;
         self.code.ops[start as usize] = Op::Loop(self.emit(span, Op::Repeat(start + 1)));
-        self.land(ends);
-        self.frame.surely_set = before;
+        self.patch_jumps(ends);
+        self.scope.definitely_assigned = before;
         Ok(())
     }
 
@@ -103,7 +103,7 @@ impl<'a, 'heap> Resolver<'a, 'heap> {
         let the_loop = |this: &mut Self| {
             this.repeat(span, |this| {
                 let ends = this.branch(condition, false)?;
-                this.lap(body);
+                this.loop_body(body);
                 Ok(ends)
             })
         };
@@ -117,22 +117,24 @@ impl<'a, 'heap> Resolver<'a, 'heap> {
         body: &[Statement],
         otherwise: &[Statement],
     ) -> Checked<()> {
-        let wanted = target.name().and_then(|name| self.local(name));
+        let destination = target.name().and_then(|name| self.local(name));
         let the_loop = |this: &mut Self| {
-            this.each(items, wanted, &mut |this, item| {
+            this.each(items, destination, &mut |this, item| {
                 this.recovering(target.span, |this| this.assign_item(target, item));
-                this.lap(body);
+                this.loop_body(body);
                 Ok(())
             })
         };
         self.with_exits(the_loop, otherwise)
     }
 
-    fn assign_item(&mut self, target: &Expression, item: Item) -> Checked<()> {
-        match (&*target.form, item) {
-            (Form::Items(Kind::Tuple | Kind::List, targets), Item::Parts(parts))
-                if targets.len() == parts.len()
-                    && targets.iter().all(|it| it.starred().is_none()) =>
+    fn assign_item(&mut self, target: &Expression, item: LoopItem) -> Checked<()> {
+        match (&*target.kind, item) {
+            (
+                ExpressionKind::Collection(Kind::Tuple | Kind::List, targets),
+                LoopItem::Parts(parts),
+            ) if targets.len() == parts.len()
+                && targets.iter().all(|it| it.starred().is_none()) =>
             {
                 targets
                     .iter()
@@ -140,34 +142,34 @@ impl<'a, 'heap> Resolver<'a, 'heap> {
                     .try_for_each(|(target, part)| self.assign_item(target, part))
             }
             (_, item) => {
-                let slot = self.whole(item, target.span)?;
+                let slot = self.materialise(item, target.span)?;
                 self.assign(target, slot)
             }
         }
     }
 
-    pub(super) fn whole(&mut self, item: Item, span: Span) -> Checked<Slot> {
+    pub(super) fn materialise(&mut self, item: LoopItem, span: Span) -> Checked<Slot> {
         match item {
-            Item::Whole(slot) => Ok(slot),
-            Item::Parts(parts) => {
-                let parts = self.wholes(parts, span)?;
+            LoopItem::Whole(slot) => Ok(slot),
+            LoopItem::Parts(parts) => {
+                let parts = self.materialise_all(parts, span)?;
                 self.applied(Builtin::Make(Kind::Tuple), &parts, span)
             }
         }
     }
 
-    fn wholes(&mut self, items: Vec<Item>, span: Span) -> Checked<Vec<Slot>> {
-        items.into_iter().map(|item| self.whole(item, span)).collect()
+    fn materialise_all(&mut self, items: Vec<LoopItem>, span: Span) -> Checked<Vec<Slot>> {
+        items.into_iter().map(|item| self.materialise(item, span)).collect()
     }
 
     fn library_call<'e>(&self, source: &'e Expression) -> Option<(&'static str, &'e [Argument])> {
-        let Form::Call(function, arguments) = &*source.form else { return None };
+        let ExpressionKind::Call(function, arguments) = &*source.kind else { return None };
         let Ok(Callee::Library(name)) = self.callee(function) else { return None };
         Some((name, arguments))
     }
 
     pub(super) fn is_lazy(&self, source: &Expression) -> bool {
-        matches!(*source.form, Form::Comprehension(Comprehension { kind: None, .. }))
+        matches!(*source.kind, ExpressionKind::Comprehension(Comprehension { kind: None, .. }))
             || self.library_call(source).is_some_and(|(name, _)| LAZY.contains(&name))
     }
 
@@ -175,8 +177,8 @@ impl<'a, 'heap> Resolver<'a, 'heap> {
     pub(super) fn is_a_stream(&self, source: &Expression) -> bool {
         self.is_lazy(source)
             || matches!(
-                *source.form,
-                Form::Comprehension(Comprehension { kind: Some(Kind::List), .. })
+                *source.kind,
+                ExpressionKind::Comprehension(Comprehension { kind: Some(Kind::List), .. })
             )
     }
 
@@ -192,25 +194,29 @@ impl<'a, 'heap> Resolver<'a, 'heap> {
     /// Makes a list, a set or a dict of what a comprehension or a lazy function gives.
     pub(super) fn gathered(&mut self, kind: Kind, source: &Expression) -> Checked<Slot> {
         let (span, whole) = (source.span, self.applied(Builtin::Make(kind), &[], source.span)?);
-        let mut take = |this: &mut Self, item: Item| {
+        let mut take = |this: &mut Self, item: LoopItem| {
             let (method, parts) = match (kind, item) {
-                (Kind::Dict, Item::Parts(pair)) => (Builtin::SetItem, pair),
+                (Kind::Dict, LoopItem::Parts(pair)) => (Builtin::SetItem, pair),
                 (Kind::Set, item) => (Builtin::Include, vec![item]),
                 (_, item) => (Builtin::Append, vec![item]),
             };
-            let parts = this.wholes(parts, span)?;
-            this.change(method, &[&[whole], &parts[..]].concat(), span)
+            let parts = this.materialise_all(parts, span)?;
+            this.mutate(method, &[&[whole], &parts[..]].concat(), span)
         };
-        self.briefly(|this| this.stream(source, &mut take)).map(|()| whole)
+        self.with_temporaries(|this| this.stream(source, &mut take)).map(|()| whole)
     }
 
     /// Goes through a source. A comprehension gives each item as soon as it has it, whatever its brackets.
-    pub(super) fn stream(&mut self, source: &Expression, body: Body<'_, 'a, 'heap>) -> Checked<()> {
-        match &*source.form {
-            Form::Comprehension(comprehension) => {
-                let outside = self.frame.locals.len();
+    pub(super) fn stream(
+        &mut self,
+        source: &Expression,
+        body: LoopBody<'_, 'a, 'heap>,
+    ) -> Checked<()> {
+        match &*source.kind {
+            ExpressionKind::Comprehension(comprehension) => {
+                let outside = self.scope.locals.len();
                 self.clauses(comprehension, 0, outside, body)?;
-                self.frame.locals.truncate(outside);
+                self.scope.locals.truncate(outside);
                 Ok(())
             }
             _ => self.each(source, None, body),
@@ -223,35 +229,38 @@ impl<'a, 'heap> Resolver<'a, 'heap> {
         comprehension: &Comprehension,
         first: usize,
         outside: usize,
-        body: Body<'_, 'a, 'heap>,
+        body: LoopBody<'_, 'a, 'heap>,
     ) -> Checked<()> {
         let Some(Clause { target, items, conditions }) = comprehension.clauses.get(first) else {
-            let item = match (&*comprehension.item.form, comprehension.kind) {
-                (Form::Items(_, pair), Some(Kind::Dict)) => Item::Parts(
-                    self.operands(&Vec::from_iter(pair))?.into_iter().map(Item::Whole).collect(),
+            let item = match (&*comprehension.item.kind, comprehension.kind) {
+                (ExpressionKind::Collection(_, pair), Some(Kind::Dict)) => LoopItem::Parts(
+                    self.operands(&Vec::from_iter(pair))?
+                        .into_iter()
+                        .map(LoopItem::Whole)
+                        .collect(),
                 ),
-                _ => Item::Whole(self.value(&comprehension.item)),
+                _ => LoopItem::Whole(self.value(&comprehension.item)),
             };
             // What takes the item cannot see the comprehension's names.
-            let own = self.frame.locals.split_off(outside);
+            let own = self.scope.locals.split_off(outside);
             body(self, item)?;
-            self.frame.locals.extend(own);
+            self.scope.locals.extend(own);
             return Ok(());
         };
         let mut names = Vec::new();
         for leaf in target.leaves() {
             let Some(name) = leaf.name() else { return self.unassignable(leaf) };
-            names.push((name.to_string(), self.spare(leaf.span)?));
+            names.push((name.to_string(), self.new_temporary(leaf.span)?));
         }
         self.each(items, target.name().map(|_| names[0].1), &mut |this, item| {
-            let known = this.frame.locals.len();
-            this.frame.locals.extend(names.clone());
+            let known = this.scope.locals.len();
+            this.scope.locals.extend(names.clone());
             this.assign_item(target, item)?;
             let skips = conditions.iter().map(|condition| this.branch(condition, false));
             let skips = skips.collect::<Checked<Vec<_>>>()?;
             this.clauses(comprehension, first + 1, outside, body)?;
-            this.land(skips.concat());
-            this.frame.locals.truncate(known);
+            this.patch_jumps(skips.concat());
+            this.scope.locals.truncate(known);
             Ok(())
         })
     }
@@ -260,8 +269,8 @@ impl<'a, 'heap> Resolver<'a, 'heap> {
     pub(super) fn each(
         &mut self,
         source: &Expression,
-        wanted: Option<Slot>,
-        body: Body<'_, 'a, 'heap>,
+        destination: Option<Slot>,
+        body: LoopBody<'_, 'a, 'heap>,
     ) -> Checked<()> {
         let span = source.span;
         let is_plain = |all: &[Argument]| {
@@ -270,21 +279,26 @@ impl<'a, 'heap> Resolver<'a, 'heap> {
         match self.library_call(source) {
             None if self.is_lazy(source) => self.stream(source, body),
             Some(("range", ends)) if is_plain(ends) && (1..=3).contains(&ends.len()) => {
-                let ends =
-                    ends.iter().map(|end| self.held(&end.value)).collect::<Checked<Vec<_>>>()?;
+                let ends = ends
+                    .iter()
+                    .map(|end| self.loop_invariant(&end.value))
+                    .collect::<Checked<Vec<_>>>()?;
                 let [zero, one] = [Word::ZERO, Word::ONE].map(|word| self.literal(word));
                 let ends = match ends[..] {
                     [start, stop, step] => [start, stop, step],
                     [start, stop] => [start, stop, one],
                     _ => [zero, ends[0], one],
                 };
-                self.count(ends, wanted, span, body)
+                self.count(ends, destination, span, body)
             }
             Some(("enumerate", arguments)) => {
                 let [items, start] =
                     self.written_arguments("enumerate", "items start?", arguments, span)?;
-                let (next, number) = (self.spare(span)?, self.spare(span)?);
-                self.put(start.unwrap_or(&Form::Literal(Literal::Whole(0)).at(span)), next)?;
+                let (next, number) = (self.new_temporary(span)?, self.new_temporary(span)?);
+                self.value_into(
+                    start.unwrap_or(&ExpressionKind::Literal(Literal::Whole(0)).at(span)),
+                    next,
+                )?;
                 self.each(items.unwrap_or(source), None, &mut |this, item| {
                     let right = this.literal(Word::ONE);
                     this.copy(next, number, span);
@@ -292,17 +306,17 @@ impl<'a, 'heap> Resolver<'a, 'heap> {
                         span,
                         Op::Combine { to: next, operator: Operator::Plus, left: next, right },
                     );
-                    body(this, Item::Parts(vec![Item::Whole(number), item]))
+                    body(this, LoopItem::Parts(vec![LoopItem::Whole(number), item]))
                 })
             }
             Some(("reversed", arguments)) => {
                 let items = self.builtin_arguments("reversed", "sequence", arguments, span)?[0];
-                self.each_in(items, true, wanted, span, body)
+                self.each_in(items, true, destination, span, body)
             }
             Some(("zip", [rows])) if let Some(rows) = rows.value.starred() => {
                 let rows = self.iterable(rows);
                 let columns = self.applied(Builtin::Transpose, &[rows], span)?;
-                self.each_in(columns, false, wanted, span, body)
+                self.each_in(columns, false, destination, span, body)
             }
             Some(("zip", sources @ [_, ..])) if is_plain(sources) => {
                 self.zipped(sources, span, body)
@@ -311,19 +325,19 @@ impl<'a, 'heap> Resolver<'a, 'heap> {
                 if is_plain(all) && !sources.is_empty() =>
             {
                 self.zipped(sources, span, &mut |this, item| {
-                    let parts = if let Item::Parts(parts) = item { parts } else { vec![item] };
-                    let arguments = this.wholes(parts, span)?;
+                    let parts = if let LoopItem::Parts(parts) = item { parts } else { vec![item] };
+                    let arguments = this.materialise_all(parts, span)?;
                     let mapped = this.call_with(&function.value, &arguments)?;
-                    body(this, Item::Whole(mapped))
+                    body(this, LoopItem::Whole(mapped))
                 })
             }
             Some(("filter", all @ [function, items])) if is_plain(all) => {
                 self.each(&items.value, None, &mut |this, item| {
-                    let item = this.whole(item, span)?;
+                    let item = this.materialise(item, span)?;
                     let on = this.key_of(Some(&function.value), item)?;
                     let skip = this.emit(span, Op::Branch { on, when: false, target: 0 });
-                    body(this, Item::Whole(item))?;
-                    this.land([skip]);
+                    body(this, LoopItem::Whole(item))?;
+                    this.patch_jumps([skip]);
                     Ok(())
                 })
             }
@@ -336,20 +350,20 @@ impl<'a, 'heap> Resolver<'a, 'heap> {
             }
             _ => {
                 let items = self.value(source);
-                self.each_in(items, false, wanted, span, body)
+                self.each_in(items, false, destination, span, body)
             }
         }
     }
 
     /// Gives a value that the loop's body cannot change.
-    fn held(&mut self, value: &Expression) -> Checked<Slot> {
-        let (in_use, slot) = (self.frame.in_use, self.value(value));
+    fn loop_invariant(&mut self, value: &Expression) -> Checked<Slot> {
+        let (slots_in_use, slot) = (self.scope.slots_in_use, self.value(value));
         let is_fixed =
-            slot >= FIRST_STATIC && !(self.frame.is_top_level && self.code.is_global(slot));
-        if is_fixed || (in_use..self.frame.in_use).contains(&(slot as usize)) {
+            slot >= FIRST_STATIC && !(self.scope.is_top_level && self.code.is_global(slot));
+        if is_fixed || (slots_in_use..self.scope.slots_in_use).contains(&(slot as usize)) {
             return Ok(slot);
         }
-        let to = self.spare(value.span)?;
+        let to = self.new_temporary(value.span)?;
         self.copy(slot, to, value.span);
         Ok(to)
     }
@@ -357,15 +371,16 @@ impl<'a, 'heap> Resolver<'a, 'heap> {
     pub(super) fn count(
         &mut self,
         [start, stop, step]: [Slot; 3],
-        wanted: Option<Slot>,
+        destination: Option<Slot>,
         span: Span,
-        body: Body<'_, 'a, 'heap>,
+        body: LoopBody<'_, 'a, 'heap>,
     ) -> Checked<()> {
-        let (next, to) = (self.spare(span)?, wanted.map_or_else(|| self.spare(span), Ok)?);
+        let (next, to) =
+            (self.new_temporary(span)?, destination.map_or_else(|| self.new_temporary(span), Ok)?);
         self.copy(start, next, span);
         self.repeat(span, |this| {
             let end = this.emit(span, Op::Count { to, next, stop, step, target: 0 });
-            body(this, Item::Whole(to)).map(|()| vec![end])
+            body(this, LoopItem::Whole(to)).map(|()| vec![end])
         })
     }
 
@@ -374,10 +389,11 @@ impl<'a, 'heap> Resolver<'a, 'heap> {
         &mut self,
         value: Slot,
         backwards: bool,
-        wanted: Option<Slot>,
+        destination: Option<Slot>,
         span: Span,
     ) -> Checked<(Op, Slot)> {
-        let (next, to) = (self.spare(span)?, wanted.map_or_else(|| self.spare(span), Ok)?);
+        let (next, to) =
+            (self.new_temporary(span)?, destination.map_or_else(|| self.new_temporary(span), Ok)?);
         let [zero, one] = [Word::ZERO, Word::ONE].map(|word| self.literal(word));
         if backwards {
             self.emit(
@@ -399,14 +415,14 @@ impl<'a, 'heap> Resolver<'a, 'heap> {
         &mut self,
         value: Slot,
         backwards: bool,
-        wanted: Option<Slot>,
+        destination: Option<Slot>,
         span: Span,
-        body: Body<'_, 'a, 'heap>,
+        body: LoopBody<'_, 'a, 'heap>,
     ) -> Checked<()> {
-        let (next, to) = self.start_on(value, backwards, wanted, span)?;
+        let (next, to) = self.start_on(value, backwards, destination, span)?;
         self.repeat(span, |this| {
             let end = this.emit(span, next);
-            body(this, Item::Whole(to)).map(|()| vec![end])
+            body(this, LoopItem::Whole(to)).map(|()| vec![end])
         })
     }
 
@@ -416,11 +432,14 @@ impl<'a, 'heap> Resolver<'a, 'heap> {
         &mut self,
         sources: &[Argument],
         span: Span,
-        body: Body<'_, 'a, 'heap>,
+        body: LoopBody<'_, 'a, 'heap>,
     ) -> Checked<()> {
         let first = &sources[0].value;
-        let leader =
-            if self.is_lazy(first) || sources.len() == 1 { None } else { Some(self.held(first)?) };
+        let leader = if self.is_lazy(first) || sources.len() == 1 {
+            None
+        } else {
+            Some(self.loop_invariant(first)?)
+        };
         let (mut others, mut ends) = (Vec::new(), Vec::new());
         for Argument { value, .. } in &sources[1..] {
             if self.is_lazy(value) && self.may_change_anything(value) {
@@ -429,19 +448,19 @@ impl<'a, 'heap> Resolver<'a, 'heap> {
             let items = self.iterable(value);
             others.push(self.start_on(items, false, None, span)?);
         }
-        let mut with_the_others = |this: &mut Self, item: Item| {
+        let mut with_the_others = |this: &mut Self, item: LoopItem| {
             let mut parts = vec![item];
             for (next, to) in others.drain(..) {
                 ends.push(this.emit(span, next));
-                parts.push(Item::Whole(to));
+                parts.push(LoopItem::Whole(to));
             }
-            body(this, Item::Parts(parts))
+            body(this, LoopItem::Parts(parts))
         };
         match leader {
             Some(items) => self.each_in(items, false, None, span, &mut with_the_others)?,
             None => self.each(first, None, &mut with_the_others)?,
         }
-        self.land(ends);
+        self.patch_jumps(ends);
         Ok(())
     }
 }

@@ -5,11 +5,11 @@ use crate::keys::spelling;
 use crate::language::ir::{Op, Slot};
 use crate::language::mistake::{Checked, Span};
 use crate::language::syntax::{Argument, Expression, Name};
-use crate::language::values::{Builtin, Comparison, Kind, Operator, Word};
+use crate::language::values::{Builtin, Comparator, Kind, Operator, Word};
 
 /// How a method is done.
 #[derive(Clone, Copy)]
-enum Method {
+enum MethodKind {
     /// It is one operation, with this signature.
     Plain(Builtin, &'static str),
     Sort,
@@ -17,13 +17,13 @@ enum Method {
     Total,
     /// It combines a set with each argument. With `true` it changes the set.
     OnSets(Operator, bool),
-    Compare(Comparison),
+    Compare(Comparator),
     IsDisjoint,
 }
 
-const METHODS: &[(&str, Method)] = &{
+const METHODS: &[(&str, MethodKind)] = &{
     use Builtin::*;
-    use Method::{OnSets, Plain};
+    use MethodKind::{OnSets, Plain};
     [
         ("append", Plain(Append, "item")),
         ("extend", Plain(Extend, "items")),
@@ -33,7 +33,7 @@ const METHODS: &[(&str, Method)] = &{
         ("clear", Plain(Clear, "")),
         ("index", Plain(Find, "item start? stop?")),
         ("count", Plain(Count, "item")),
-        ("sort", Method::Sort),
+        ("sort", MethodKind::Sort),
         ("reverse", Plain(Reverse, "")),
         ("copy", Plain(Copy, "")),
         ("get", Plain(Get, "key default?")),
@@ -42,7 +42,7 @@ const METHODS: &[(&str, Method)] = &{
         ("items", Plain(View(Kind::Entries), "")),
         ("popitem", Plain(PopItem, "")),
         ("setdefault", Plain(SetDefault, "key default?")),
-        ("update", Method::Update),
+        ("update", MethodKind::Update),
         ("add", Plain(Include, "item")),
         ("discard", Plain(Discard, "item")),
         ("union", OnSets(Operator::Union, false)),
@@ -52,13 +52,13 @@ const METHODS: &[(&str, Method)] = &{
         ("intersection_update", OnSets(Operator::Intersection, true)),
         ("difference_update", OnSets(Operator::Minus, true)),
         ("symmetric_difference_update", OnSets(Operator::ExclusiveOr, true)),
-        ("issubset", Method::Compare(Comparison::AtMost)),
-        ("issuperset", Method::Compare(Comparison::AtLeast)),
-        ("isdisjoint", Method::IsDisjoint),
+        ("issubset", MethodKind::Compare(Comparator::AtMost)),
+        ("issuperset", MethodKind::Compare(Comparator::AtLeast)),
+        ("isdisjoint", MethodKind::IsDisjoint),
         ("most_common", Plain(MostCommon, "n?")),
         ("elements", Plain(Elements, "")),
         ("subtract", Plain(Subtract, "items")),
-        ("total", Method::Total),
+        ("total", MethodKind::Total),
         ("upper", Plain(Upper, "")),
         ("lower", Plain(Lower, "")),
         ("title", Plain(Title, "")),
@@ -78,60 +78,60 @@ impl Resolver<'_, '_> {
         receiver: &Expression,
         name: &Name,
         arguments: &[Argument],
-        wanted: Option<Slot>,
+        destination: Option<Slot>,
         span: Span,
     ) -> Checked<Slot> {
-        let (in_use, slot) = (self.frame.in_use, self.value(receiver));
+        let (slots_in_use, slot) = (self.scope.slots_in_use, self.value(receiver));
         let values = Vec::from_iter(arguments.iter().map(|argument| &argument.value));
-        let (slot, text) = (self.kept_from(slot, &values)?, name.text.as_str());
+        let (slot, text) = (self.protect_from(slot, &values)?, name.text.as_str());
         let Some(&(_, method)) = METHODS.iter().find(|(known, _)| *known == text) else {
             let fix = match text {
-                _ if let Some(instead) = super::left_out::instead_of(text) => instead.into(),
+                _ if let Some(instead) = super::unsupported::instead_of(text) => instead.into(),
 _ => spelling::nearest(text, METHODS.iter().map(|(known, _)| *known)).map_or(
                     "rule files have the methods of list, dict and set, and the common ones of text".into(),
                     |near| format!("did you mean `{near}`?"),
                 ),
             };
             let refusal = name.span.refuse(format!("there is no method `{text}`"), fix);
-            return self.unless_excused(receiver.name().unwrap_or_default(), refusal);
+            return self.cascading_if_poisoned(receiver.name().unwrap_or_default(), refusal);
         };
         let (function, arguments) = match method {
-            Method::Plain(function, signature) => (
+            MethodKind::Plain(function, signature) => (
                 function,
                 [vec![slot], self.builtin_arguments(text, signature, arguments, span)?].concat(),
             ),
-            Method::Sort => {
+            MethodKind::Sort => {
                 let [key, reverse] =
                     self.written_arguments(text, "* key? reverse?", arguments, span)?;
                 (Builtin::Sort, self.sorting(slot, key, reverse, span)?)
             }
-            Method::Update => {
+            MethodKind::Update => {
                 let (by_place, by_name) =
                     arguments.split_at(arguments.iter().take_while(|it| it.name.is_none()).count());
                 for Argument { value, .. } in by_place {
                     let items = self.iterable(value);
-                    self.change(Builtin::Update, &[slot, items], span)?;
+                    self.mutate(Builtin::Update, &[slot, items], span)?;
                 }
                 return self.update_by_names(slot, by_name).map(|()| self.literal(Word::NONE));
             }
-            Method::Total => {
+            MethodKind::Total => {
                 self.builtin_arguments(text, "", arguments, span)?;
                 let counts = self.applied(Builtin::View(Kind::Values), &[slot], span)?;
                 (Builtin::Reduce(Operator::Plus), vec![counts, self.literal(Word::ZERO)])
             }
-            Method::OnSets(operator, changes) => {
+            MethodKind::OnSets(operator, changes) => {
                 return self.on_sets(slot, operator, changes, &values, span);
             }
-            Method::Compare(_) | Method::IsDisjoint => {
+            MethodKind::Compare(_) | MethodKind::IsDisjoint => {
                 let items = self.builtin_arguments(text, "items", arguments, span)?;
                 let other = self.applied(Builtin::Convert(Kind::Set), &items, span)?;
-                if let Method::Compare(comparison) = method {
+                if let MethodKind::Compare(comparison) = method {
                     return self.combined(slot, Operator::Compare(comparison), other, span);
                 }
                 (Builtin::Not, vec![self.combined(slot, Operator::Intersection, other, span)?])
             }
         };
-        self.apply(function, arguments, in_use, wanted, span)
+        self.apply(function, arguments, slots_in_use, destination, span)
     }
 
     fn on_sets(
@@ -144,9 +144,9 @@ _ => spelling::nearest(text, METHODS.iter().map(|(known, _)| *known)).map_or(
     ) -> Checked<Slot> {
         let result = self.applied(Builtin::Copy, &[set], span)?;
         for &other in others {
-            self.briefly(|this| {
+            self.with_temporaries(|this| {
                 let mut combine = |this: &mut Self, item| {
-                    let items = this.whole(item, span)?;
+                    let items = this.materialise(item, span)?;
                     let right = this.applied(Builtin::Convert(Kind::Set), &[items], span)?;
                     this.emit(span, Op::Combine { to: result, operator, left: result, right });
                     Ok(())
@@ -155,7 +155,7 @@ _ => spelling::nearest(text, METHODS.iter().map(|(known, _)| *known)).map_or(
                     Some(several) => this.each(several, None, &mut combine),
                     None => {
                         let items = this.iterable(other);
-                        combine(this, super::loops::Item::Whole(items))
+                        combine(this, super::loops::LoopItem::Whole(items))
                     }
                 }
             })?;
@@ -163,7 +163,7 @@ _ => spelling::nearest(text, METHODS.iter().map(|(known, _)| *known)).map_or(
         if !changes {
             return Ok(result);
         }
-        self.change(Builtin::Clear, &[set], span)?;
+        self.mutate(Builtin::Clear, &[set], span)?;
         self.applied(Builtin::Update, &[set, result], span)
     }
 }

@@ -7,7 +7,7 @@ mod calls;
 mod declarations;
 mod expressions;
 mod imports;
-mod left_out;
+mod intrinsics;
 mod library;
 mod loops;
 mod methods;
@@ -15,15 +15,15 @@ mod names;
 mod patterns;
 mod schedule;
 mod statements;
-mod table_calls;
 mod top_level;
+mod unsupported;
 mod unused;
 
-pub(super) use names::Input;
+pub(super) use names::KeyInput;
 pub(super) use schedule::TopStatement;
-pub(super) use top_level::{Fact, Hooks, Mention};
+pub(super) use top_level::{DeclaredFact, Hooks, Mention};
 
-use super::ir::{Address, Code, Op, OpInfo, Slot, Variables};
+use super::ir::{Code, CodeAddress, Op, OpInfo, Slot, Variables};
 use super::limits::MOST_VARIABLES;
 use super::mistake::{Checked, Mistake, Span};
 use super::values::{Detail, Heap, Word};
@@ -44,8 +44,8 @@ pub(super) struct Resolved {
     pub(super) read_in_play: BTreeSet<Slot>,
     /// A cell of a search needs no names but these.
     pub(super) needed_by_a_cell: BTreeSet<Slot>,
-    pub(super) facts: Vec<Fact>,
-    pub(super) inputs: Vec<Input>,
+    pub(super) facts: Vec<DeclaredFact>,
+    pub(super) inputs: Vec<KeyInput>,
     /// These are the names under `state` and `progress`, each with its declaration.
     pub(super) carried: Vec<(String, Span)>,
     /// `money` marks the names at these places in `carried`.
@@ -73,16 +73,19 @@ pub(super) fn resolve(files: &[RuleFile], given: &[Key], heap: &mut Heap) -> Res
         names: Names::new(given, files.iter().map(|file| file.role).collect()),
         imports: files.iter().map(|_| FxHashMap::default()).collect(),
         literals: FxHashMap::default(),
-        frame: Frame::default(),
+        scope: FunctionScope::default(),
         top_level: Vec::new(),
         facts: Vec::new(),
         says: vec![false; files.len()],
         shows: vec![false; files.len()],
         purses: Vec::new(),
         mistakes: files.iter().flat_map(|file| file.parsed.mistakes.clone()).collect(),
-        excused: files.iter().flat_map(|file| file.parsed.unread_words.clone()).collect(),
+        poisoned: files
+            .iter()
+            .flat_map(|file| file.parsed.words_of_invalid_lines.clone())
+            .collect(),
     };
-    resolver.declare_the_usual();
+    resolver.predeclare();
     let statements = || files.iter().flat_map(|file| &file.parsed.statements);
     statements().for_each(|statement| resolver.gather(statement));
     statements().for_each(|statement| resolver.top_statement(statement));
@@ -94,13 +97,12 @@ pub(super) fn resolve(files: &[RuleFile], given: &[Key], heap: &mut Heap) -> Res
     mistakes.extend(schedule::put_changes_first(&code, &names, &mut top_level).err());
     let keeps_constants = schedule::mark_what_varies(&code, &names, &mut top_level, &mut mistakes);
     let read_in_play = schedule::read_in_play(&code, hooks.all());
-    let needed_by_a_cell =
-        schedule::mark_what_only_words(&code, &mut top_level, read_in_play.clone());
+    let needed_by_a_cell = schedule::mark_report_only(&code, &mut top_level, read_in_play.clone());
     for fact in &mut facts {
         fact.forget_a_stale_working(&top_level, &code);
         fact.shows_itself = !resolver.shows[usize::from(files[usize::from(fact.file)].role.layer)];
     }
-    let notes = unused::find(&code, &names, &resolver.excused, &mut mistakes);
+    let notes = unused::find(&code, &names, &resolver.poisoned, &mut mistakes);
     let [outcomes_named_in, metrics_named_in] = [&names.outcomes, &names.metrics]
         .map(|all| all.iter().map(|name| names.named_in(name)).collect());
     let Names { inputs, carried, metrics: metric_names, outcomes: outcome_names, .. } = names;
@@ -134,32 +136,32 @@ struct Resolver<'a, 'heap> {
     /// Each file has its own.
     imports: Vec<FxHashMap<String, imports::Imported>>,
     literals: FxHashMap<Word, Slot>,
-    frame: Frame,
+    scope: FunctionScope,
     top_level: Vec<TopStatement>,
-    facts: Vec<Fact>,
+    facts: Vec<DeclaredFact>,
     says: Vec<bool>,
     /// This says of each layer whether it has a `show`.
     shows: Vec<bool>,
     purses: Vec<usize>,
     mistakes: Vec<Mistake>,
     /// A line with a mistake may have been meant to define these names, so their use is no further mistake.
-    excused: BTreeSet<String>,
+    poisoned: BTreeSet<String>,
 }
 
 /// The function that is being resolved.
 #[derive(Default)]
-struct Frame {
+struct FunctionScope {
     function: usize,
     is_top_level: bool,
     /// A comprehension's names come last, and hide the others.
     locals: Vec<(String, Slot)>,
     /// The named variables come first, and then those that hold the parts of an expression.
-    in_use: usize,
+    slots_in_use: usize,
     /// These variables are set on every way to this point.
-    surely_set: Variables,
-    ever_set: Variables,
+    definitely_assigned: Variables,
+    maybe_assigned: Variables,
     deleted: Variables,
-    loops: Vec<loops::Exits>,
+    loops: Vec<loops::LoopExits>,
     /// Comprehensions count here too.
     loops_deep: usize,
     /// A trace calls the rolls of this statement so.
@@ -173,11 +175,11 @@ impl Resolver<'_, '_> {
         self.files[usize::from(span.file)].role
     }
 
-    fn here(&self) -> Address {
-        self.code.ops.len() as Address
+    fn here(&self) -> CodeAddress {
+        self.code.ops.len() as CodeAddress
     }
 
-    fn emit(&mut self, span: Span, op: Op) -> Address {
+    fn emit(&mut self, span: Span, op: Op) -> CodeAddress {
         self.code.ops.push(op);
         self.code.info.push(OpInfo {
             span,
@@ -192,7 +194,7 @@ impl Resolver<'_, '_> {
     }
 
     /// Points some jumps at the next operation.
-    fn land(&mut self, jumps: impl IntoIterator<Item = Address>) {
+    fn patch_jumps(&mut self, jumps: impl IntoIterator<Item = CodeAddress>) {
         let here = self.here();
         for jump in jumps {
             self.code.ops[jump as usize].target_mut().into_iter().for_each(|it| *it = here);
@@ -210,26 +212,26 @@ impl Resolver<'_, '_> {
     }
 
     /// Gives a variable, which is free again once `in_use` is set back.
-    fn spare(&mut self, span: Span) -> Checked<Slot> {
-        if self.frame.in_use == MOST_VARIABLES {
+    fn new_temporary(&mut self, span: Span) -> Checked<Slot> {
+        if self.scope.slots_in_use == MOST_VARIABLES {
             let message = format!("this needs over {MOST_VARIABLES} variables and values at once");
             return span.refuse(message, "split it into several functions, or lines");
         }
-        self.frame.in_use += 1;
-        let variables = &mut self.code.functions[self.frame.function].variables;
-        *variables = self.frame.in_use.max(*variables);
-        Ok(self.frame.in_use as Slot - 1)
+        self.scope.slots_in_use += 1;
+        let variables = &mut self.code.functions[self.scope.function].variables;
+        *variables = self.scope.slots_in_use.max(*variables);
+        Ok(self.scope.slots_in_use as Slot - 1)
     }
 
     /// Frees the variables that `work` takes.
-    fn briefly<T>(&mut self, work: impl FnOnce(&mut Self) -> Checked<T>) -> Checked<T> {
-        let in_use = self.frame.in_use;
+    fn with_temporaries<T>(&mut self, work: impl FnOnce(&mut Self) -> Checked<T>) -> Checked<T> {
+        let slots_in_use = self.scope.slots_in_use;
         let result = work(self);
-        self.frame.in_use = in_use;
+        self.scope.slots_in_use = slots_in_use;
         result
     }
 
-    fn note<T>(&mut self, result: Checked<T>) -> Option<T> {
+    fn record<T>(&mut self, result: Checked<T>) -> Option<T> {
         result.map_err(|mistake| self.mistakes.push(mistake)).ok()
     }
 
@@ -239,23 +241,23 @@ impl Resolver<'_, '_> {
         span: Span,
         work: impl FnOnce(&mut Self) -> Checked<T>,
     ) -> Option<T> {
-        let Frame { in_use, loops_deep, is_in_a_say, .. } = self.frame;
-        let (start, locals, loops) = (self.here(), self.frame.locals.len(), self.frame.loops.len());
+        let FunctionScope { slots_in_use, loops_deep, is_in_a_say, .. } = self.scope;
+        let (start, locals, loops) = (self.here(), self.scope.locals.len(), self.scope.loops.len());
         let result = work(self);
         if result.is_err() {
             for op in self.code.ops.split_off(start as usize) {
                 if let Op::Call { function, .. } = op {
-                    self.excused.insert(self.code.functions[function as usize].name.clone());
+                    self.poisoned.insert(self.code.functions[function as usize].name.clone());
                 }
             }
             self.code.info.truncate(start as usize);
-            self.frame.locals.truncate(locals);
-            self.frame.loops.truncate(loops);
-            self.frame.loops.iter_mut().for_each(|exits| exits.forget_from(start));
-            (self.frame.in_use, self.frame.loops_deep) = (in_use, loops_deep);
-            self.frame.is_in_a_say = is_in_a_say;
+            self.scope.locals.truncate(locals);
+            self.scope.loops.truncate(loops);
+            self.scope.loops.iter_mut().for_each(|exits| exits.forget_from(start));
+            (self.scope.slots_in_use, self.scope.loops_deep) = (slots_in_use, loops_deep);
+            self.scope.is_in_a_say = is_in_a_say;
             self.emit(span, Op::Unresolved);
         }
-        self.note(result)
+        self.record(result)
     }
 }

@@ -34,7 +34,7 @@ pub(super) fn as_written(path: &str) -> &str {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Meaning {
+pub(super) enum Binding {
     /// The top level gives it a value, and may give it another.
     Value(Slot),
     /// It is a key, a metric or an outcome, and nothing can be assigned to it.
@@ -43,7 +43,7 @@ pub(super) enum Meaning {
     Function,
 }
 
-impl Meaning {
+impl Binding {
     pub(super) fn slot(self) -> Option<Slot> {
         match self {
             Self::Value(slot) | Self::Declared(slot) | Self::Carried(slot) => Some(slot),
@@ -52,12 +52,12 @@ impl Meaning {
     }
 }
 
-pub(super) struct Entry {
-    pub(super) meaning: Meaning,
+pub(super) struct NameEntry {
+    pub(super) binding: Binding,
     /// This is where it was last declared, or `None` if it is there from the start.
     pub(super) declared: Option<Span>,
     /// Whether the top level may end without having given it a value.
-    pub(super) is_unsure: bool,
+    pub(super) may_be_unset: bool,
     /// It is a key whose name a later file may take for a key of its own.
     pub(super) gives_way: bool,
     /// These are the first file that can see it, and the last that names it.
@@ -66,14 +66,14 @@ pub(super) struct Entry {
 }
 
 /// One `def`.
-pub(super) struct Version {
+pub(super) struct FunctionVersion {
     pub(super) file: u8,
     pub(super) function: usize,
-    pub(super) parameters: Vec<Parameter>,
+    pub(super) parameters: Vec<ResolvedParameter>,
 }
 
 #[derive(Clone)]
-pub(super) struct Parameter {
+pub(super) struct ResolvedParameter {
     pub(super) name: String,
     pub(super) default: Option<Slot>,
     pub(super) passing: Passing,
@@ -81,7 +81,7 @@ pub(super) struct Parameter {
 
 /// A slot that each scenario fills with the value of a key, or of a part of one.
 #[derive(Debug)]
-pub(in crate::language) struct Input {
+pub(in crate::language) struct KeyInput {
     pub(in crate::language) slot: Slot,
     pub(in crate::language) path: Vec<String>,
     /// It is first named here.
@@ -97,11 +97,11 @@ pub(super) struct Names<'a> {
     given: &'a [Key],
     roles: Vec<Role>,
     /// These go by paths such as `pool`, `fact.dc` and `state.purse`.
-    pub(super) entries: BTreeMap<String, Entry>,
+    pub(super) entries: BTreeMap<String, NameEntry>,
     /// The user's files have so many of the entries.
     own_entries: usize,
-    pub(super) versions: BTreeMap<String, Vec<Version>>,
-    pub(super) inputs: Vec<Input>,
+    pub(super) versions: BTreeMap<String, Vec<FunctionVersion>>,
+    pub(super) inputs: Vec<KeyInput>,
     pub(super) carried: Vec<(String, Span)>,
     pub(super) outcomes: Vec<String>,
     pub(super) metrics: Vec<String>,
@@ -138,11 +138,11 @@ impl<'a> Names<'a> {
         hidden.filter(|hidden| self.entries.contains_key(hidden)).map_or(path.into(), Cow::Owned)
     }
 
-    pub(super) fn entry(&self, path: &str, from: Span) -> Option<&Entry> {
+    pub(super) fn entry(&self, path: &str, from: Span) -> Option<&NameEntry> {
         self.entries.get(&*self.scoped(path, from))
     }
 
-    pub(super) fn entry_mut(&mut self, path: &str, from: Span) -> Option<&mut Entry> {
+    pub(super) fn entry_mut(&mut self, path: &str, from: Span) -> Option<&mut NameEntry> {
         self.entries.get_mut(&*self.scoped(path, from))
     }
 
@@ -152,13 +152,13 @@ impl<'a> Names<'a> {
             self.entries.get(path).is_some_and(|it| it.gives_way && it.seen_from < span.file);
         if let Some(entry) = gives_way.then(|| self.entries.remove(path)).flatten() {
             let input =
-                self.inputs.iter_mut().find(|input| Some(input.slot) == entry.meaning.slot());
+                self.inputs.iter_mut().find(|input| Some(input.slot) == entry.binding.slot());
             input.into_iter().for_each(|input| input.has_given_way = true);
             self.entries.insert(format!("{path}{HIDDEN}"), entry);
         }
     }
 
-    pub(super) fn add(&mut self, path: &str, meaning: Meaning, span: Span) -> Checked<()> {
+    pub(super) fn add(&mut self, path: &str, binding: Binding, span: Span) -> Checked<()> {
         self.own_entries += usize::from(!self.is_built_in(span));
         if self.own_entries > MOST_NAMES {
             return span.refuse(
@@ -166,16 +166,16 @@ impl<'a> Names<'a> {
                 "gather some in a table",
             );
         }
-        self.insert(&self.scoped(path, span), meaning, Some(span));
+        self.insert(&self.scoped(path, span), binding, Some(span));
         Ok(())
     }
 
-    pub(super) fn insert(&mut self, path: &str, meaning: Meaning, declared: Option<Span>) {
+    pub(super) fn insert(&mut self, path: &str, binding: Binding, declared: Option<Span>) {
         let seen_from = declared.unwrap_or_default().file;
-        let entry = Entry {
-            meaning,
+        let entry = NameEntry {
+            binding,
             declared,
-            is_unsure: false,
+            may_be_unset: false,
             gives_way: false,
             seen_from,
             named_in: None,
@@ -183,15 +183,15 @@ impl<'a> Names<'a> {
         self.entries.insert(path.to_string(), entry);
     }
 
-    pub(super) fn visible(&self, path: &str, from: Span) -> Option<Meaning> {
+    pub(super) fn visible(&self, path: &str, from: Span) -> Option<Binding> {
         self.entry(path, from)
             .filter(|entry| entry.seen_from <= from.file)
-            .map(|entry| entry.meaning)
+            .map(|entry| entry.binding)
     }
 
     pub(super) fn slots(&self, is_wanted: impl Fn(&str) -> bool) -> BTreeSet<Slot> {
-        let wanted = self.entries.iter().filter(|(path, _)| is_wanted(path));
-        wanted.filter_map(|(_, entry)| entry.meaning.slot()).collect()
+        let destination = self.entries.iter().filter(|(path, _)| is_wanted(path));
+        destination.filter_map(|(_, entry)| entry.binding.slot()).collect()
     }
 
     /// Gives the slots that have a value before any statement is run.
@@ -219,7 +219,7 @@ impl<'a> Names<'a> {
     }
 
     pub(super) fn too_early(&self, slot: Slot, span: Span) -> Mistake {
-        let entry = self.entries.iter().find(|(_, entry)| entry.meaning.slot() == Some(slot));
+        let entry = self.entries.iter().find(|(_, entry)| entry.binding.slot() == Some(slot));
         let name = entry
             .map_or("a function's default".into(), |(path, _)| format!("`{}`", as_written(path)));
         let fix = "the top level is read in order: move this line below that one";
@@ -232,7 +232,7 @@ impl<'a> Names<'a> {
 
 impl Resolver<'_, '_> {
     pub(super) fn local(&self, name: &str) -> Option<Slot> {
-        self.frame.locals.iter().rfind(|(local, _)| local == name).map(|&(_, slot)| slot)
+        self.scope.locals.iter().rfind(|(local, _)| local == name).map(|&(_, slot)| slot)
     }
 
     /// Says whether a name means something of the file's own here, and so not a table or a built-in function.
@@ -243,7 +243,7 @@ impl Resolver<'_, '_> {
     pub(super) fn new_input(&mut self, path: &str, shape: Option<Shape>, span: Span) -> Slot {
         let (slot, path) =
             (self.code.new_static(Word::UNSET, true), path.split('.').map(String::from).collect());
-        self.names.inputs.push(Input { slot, path, span, shape, has_given_way: false });
+        self.names.inputs.push(KeyInput { slot, path, span, shape, has_given_way: false });
         slot
     }
 
@@ -266,36 +266,36 @@ impl Resolver<'_, '_> {
                 _ => return,
             };
         let slot = self.new_input(path, shape, span);
-        self.names.insert(path, Meaning::Declared(slot), None);
+        self.names.insert(path, Binding::Declared(slot), None);
     }
 
     /// Gives what a name stands for, and whether it may have no value.
-    pub(super) fn global(&mut self, path: &str, span: Span) -> Checked<(Meaning, bool)> {
+    pub(super) fn global(&mut self, path: &str, span: Span) -> Checked<(Binding, bool)> {
         self.take_given(path, span);
         let Some(entry) = self.names.entry_mut(path, span).filter(|it| it.seen_from <= span.file)
         else {
             return self.unknown(path, span);
         };
         entry.named_in = entry.named_in.max(Some(span.file));
-        if let Meaning::Value(slot) | Meaning::Declared(slot) = entry.meaning
-            && self.frame.is_top_level
+        if let Binding::Value(slot) | Binding::Declared(slot) = entry.binding
+            && self.scope.is_top_level
         {
-            self.frame.mentions.push(Mention { span, slot });
+            self.scope.mentions.push(Mention { span, slot });
         }
-        Ok((entry.meaning, entry.is_unsure))
+        Ok((entry.binding, entry.may_be_unset))
     }
 
     /// Marks a mistake about a name as one that only follows from another, if it does.
-    pub(super) fn unless_excused<T>(&self, name: &str, result: Checked<T>) -> Checked<T> {
-        result.map_err(|mistake| mistake.following(self.excused.contains(name)))
+    pub(super) fn cascading_if_poisoned<T>(&self, name: &str, result: Checked<T>) -> Checked<T> {
+        result.map_err(|mistake| mistake.cascading(self.poisoned.contains(name)))
     }
 
     pub(super) fn unknown<T>(&self, path: &str, span: Span) -> Checked<T> {
         let (table, name) = path.rsplit_once('.').unwrap_or(("", path));
         let is_called =
             self.files[usize::from(span.file)].source.text[span.end as usize..].starts_with('(');
-        if let Some(instead) = super::left_out::instead_of(path).filter(|_| is_called) {
-            return self.unless_excused(
+        if let Some(instead) = super::unsupported::instead_of(path).filter(|_| is_called) {
+            return self.cascading_if_poisoned(
                 name,
                 span.refuse(format!("rule files have no `{path}`"), instead),
             );
@@ -303,7 +303,7 @@ impl Resolver<'_, '_> {
         // Looking for the nearest name takes time, and no more mistakes will be shown.
         let fix =
             if self.mistakes.len() > 1000 { "".into() } else { self.fix_for(table, name, span) };
-        self.unless_excused(name, span.refuse(format!("`{path}` has no value here"), fix))
+        self.cascading_if_poisoned(name, span.refuse(format!("`{path}` has no value here"), fix))
     }
 
     fn fix_for(&self, table: &str, name: &str, span: Span) -> Fix {
@@ -311,7 +311,7 @@ impl Resolver<'_, '_> {
         let home = homes.clone().find(|home| self.names.inside(home).contains(&name));
         let neighbours = match table {
             "" => {
-                let locals = self.frame.locals.iter().map(|(name, _)| name.as_str());
+                let locals = self.scope.locals.iter().map(|(name, _)| name.as_str());
                 let paths = self.names.entries.keys().map(|path| as_written(path));
                 let is_near =
                     |path: &&str| !path.contains('.') && self.names.visible(path, span).is_some();

@@ -1,16 +1,18 @@
 //! The `match` statement.
 
 use super::Resolver;
-use crate::language::ir::{Address, Op, Slot};
+use crate::language::ir::{CodeAddress, Op, Slot};
 use crate::language::mistake::{Checked, Span};
-use crate::language::syntax::{Case, Expression, Form, Literal};
-use crate::language::values::{Builtin, Comparison, Kind, Operator, Word};
+use crate::language::syntax::{Case, Expression, ExpressionKind, Literal};
+use crate::language::values::{Builtin, Comparator, Kind, Operator, Word};
 
 /// Gives the name in a pattern that matches anything, if it is one.
 fn catches_all(pattern: &Expression) -> Option<&Expression> {
-    match &*pattern.form {
-        Form::Name(_) => Some(pattern),
-        Form::Binary(left, Operator::Union, right) => catches_all(left).or(catches_all(right)),
+    match &*pattern.kind {
+        ExpressionKind::Name(_) => Some(pattern),
+        ExpressionKind::Binary(left, Operator::Union, right) => {
+            catches_all(left).or(catches_all(right))
+        }
         _ => None,
     }
 }
@@ -22,14 +24,14 @@ impl Resolver<'_, '_> {
         cases: &[Case],
         span: Span,
     ) -> Checked<()> {
-        let subject = self.copy_of(subject)?;
+        let subject = self.value_in_temporary(subject)?;
         let unguarded = cases.iter().rev().skip(1).filter(|case| case.guard.is_none());
         for name in unguarded.filter_map(|case| catches_all(&case.pattern)) {
             let fix = match name.name().unwrap_or_default() {
                 "_" => "put it last".into(),
                 name => format!("to compare with it, write: case value if value == {name}"),
             };
-            self.note(
+            self.record(
                 name.span
                     .refuse::<()>("a name here matches anything, so no later case is reached", fix),
             );
@@ -40,7 +42,7 @@ impl Resolver<'_, '_> {
             let mut bound = Vec::<(&Expression, Slot)>::new();
             for name in pattern.captures() {
                 if bound.iter().all(|(known, _)| known.name() != name.name()) {
-                    bound.push((name, this.spare(name.span)?));
+                    bound.push((name, this.new_temporary(name.span)?));
                 }
             }
             let mut fails = this.pattern(pattern, subject, &bound)?;
@@ -60,15 +62,15 @@ impl Resolver<'_, '_> {
         pattern: &Expression,
         subject: Slot,
         bound: &[(&Expression, Slot)],
-    ) -> Checked<Vec<Address>> {
+    ) -> Checked<Vec<CodeAddress>> {
         let span = pattern.span;
-        let comparison = match &*pattern.form {
-            Form::Name(_) => {
+        let comparison = match &*pattern.kind {
+            ExpressionKind::Name(_) => {
                 let named = bound.iter().filter(|(name, _)| name.name() == pattern.name());
                 named.for_each(|&(_, slot)| self.copy(subject, slot, span));
                 return Ok(Vec::new());
             }
-            Form::Binary(first, Operator::Union, second) => {
+            ExpressionKind::Binary(first, Operator::Union, second) => {
                 let names = |it: &'_ Expression| {
                     std::collections::BTreeSet::from_iter(
                         it.captures().into_iter().filter_map(Expression::path),
@@ -80,18 +82,20 @@ impl Resolver<'_, '_> {
                 }
                 let fails = self.pattern(first, subject, bound)?;
                 let matched = self.emit(span, Op::Jump(0));
-                self.land(fails);
+                self.patch_jumps(fails);
                 let fails = self.pattern(second, subject, bound)?;
-                self.land([matched]);
+                self.patch_jumps([matched]);
                 return Ok(fails);
             }
-            Form::Items(Kind::Tuple | Kind::List, parts) => {
+            ExpressionKind::Collection(Kind::Tuple | Kind::List, parts) => {
                 return self.sequence_pattern(parts, subject, bound, span);
             }
-            Form::Literal(Literal::None | Literal::Truth(_)) => Comparison::Is,
-            Form::Literal(_) | Form::Part(..) => Comparison::Equal,
-            Form::Unary(Builtin::Negative, number) if matches!(*number.form, Form::Literal(_)) => {
-                Comparison::Equal
+            ExpressionKind::Literal(Literal::None | Literal::Truth(_)) => Comparator::Is,
+            ExpressionKind::Literal(_) | ExpressionKind::Attribute(..) => Comparator::Equal,
+            ExpressionKind::Unary(Builtin::Negative, number)
+                if matches!(*number.kind, ExpressionKind::Literal(_)) =>
+            {
+                Comparator::Equal
             }
             _ => {
                 let fix = "write a literal, a tuple or a name; for any other test, write: case value if …";
@@ -110,22 +114,22 @@ impl Resolver<'_, '_> {
         subject: Slot,
         bound: &[(&Expression, Slot)],
         span: Span,
-    ) -> Checked<Vec<Address>> {
+    ) -> Checked<Vec<CodeAddress>> {
         let stars = parts.iter().filter(|part| part.starred().is_some()).count();
         let shape =
             [Word::small(parts.len() - stars), Word::truth(stars > 0)].map(|it| self.literal(it));
         let on = self.apply(
             Builtin::Fits,
             vec![subject, shape[0], shape[1]],
-            self.frame.in_use,
+            self.scope.slots_in_use,
             None,
             span,
         )?;
         let mut fails = vec![self.emit(span, Op::Branch { on, when: false, target: 0 })];
         // The names are hidden, so that the items go to spare slots.
-        let locals = std::mem::take(&mut self.frame.locals);
+        let locals = std::mem::take(&mut self.scope.locals);
         let items = self.unpack(parts, subject, span);
-        self.frame.locals = locals;
+        self.scope.locals = locals;
         for (part, item) in parts.iter().zip(items?) {
             fails.extend(self.pattern(part.starred().unwrap_or(part), item, bound)?);
         }

@@ -21,7 +21,7 @@ pub(in crate::language) struct TopStatement {
     /// It must be run for each scenario.
     pub(in crate::language) varies: bool,
     /// Only the words of a report need it, so the cells of a search skip it.
-    pub(in crate::language) only_words: bool,
+    pub(in crate::language) is_report_only: bool,
 }
 
 impl TopStatement {
@@ -199,7 +199,7 @@ pub(super) fn read_in_play(code: &Code, hooks: impl Iterator<Item = usize>) -> B
 }
 
 /// Marks the statements that neither play nor any check needs. Gives the names that those need, from `needed` on.
-pub(super) fn mark_what_only_words(
+pub(super) fn mark_report_only(
     code: &Code,
     statements: &mut [TopStatement],
     mut needed: BTreeSet<Slot>,
@@ -208,11 +208,11 @@ pub(super) fn mark_what_only_words(
         let effects = &code.functions[statement.function].effects;
         let is_for_words = statement.subjects(code).all(|it| it == Subject::Report)
             && (statement.declares(Subject::Report, code) || !statement.gives.is_empty());
-        statement.only_words = is_for_words
+        statement.is_report_only = is_for_words
             && !(effects.acts || effects.changes_shared)
             && !statement.ops(code).iter().any(|op| matches!(op, Op::Fail(_)))
             && !statement.gives.iter().any(|slot| needed.contains(slot) || carried_bit(*slot) != 0);
-        if !statement.only_words {
+        if !statement.is_report_only {
             needed.extend(&effects.globals);
         }
     }

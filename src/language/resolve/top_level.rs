@@ -1,21 +1,21 @@
 //! The top level. A first pass gathers its names, so that functions can use any of them.
 
 use super::declarations::declaring;
-use super::names::{KEY_TABLES, Meaning, Parameter, Version, is_replaceable};
-use super::{Frame, Resolver, TopStatement};
+use super::names::{Binding, FunctionVersion, KEY_TABLES, ResolvedParameter, is_replaceable};
+use super::{FunctionScope, Resolver, TopStatement};
 use crate::error::Fix;
 use crate::keys::spelling;
-use crate::language::ir::{Code, FIRST_CARRIED, Function, Need, Slot};
+use crate::language::ir::{Code, FIRST_CARRIED, Function, Slot, Usage};
 use crate::language::limits::MOST_CARRIED;
 use crate::language::mistake::{Checked, Span};
 use crate::language::syntax::{
-    Action, Argument, Definition, Expression, Form, Literal, Passing, Statement,
+    Argument, Definition, Expression, ExpressionKind, Literal, Passing, Statement, StatementKind,
 };
 use crate::language::values::{Operator, Symbol, Value, Word};
 
 /// A name under `fact`.
 #[derive(Debug)]
-pub(in crate::language) struct Fact {
+pub(in crate::language) struct DeclaredFact {
     pub(in crate::language) name: String,
     pub(in crate::language) slot: Slot,
     /// This is the last file that gives it a value.
@@ -53,7 +53,7 @@ impl Hooks {
     }
 }
 
-impl Fact {
+impl DeclaredFact {
     /// A working shows the last value of each name, so it must not have one that is set twice.
     pub(super) fn forget_a_stale_working(&mut self, statements: &[TopStatement], code: &Code) {
         let file = |statement: &TopStatement| code.functions[statement.function].span.file;
@@ -73,18 +73,20 @@ impl Fact {
 /// Gives the catalogues into which a statement puts something, or whose methods it calls for their effect.
 fn catalogues_changed(statement: &Statement) -> Vec<String> {
     fn root(part: &Expression) -> Option<String> {
-        match &*part.form {
-            Form::Part(table, _) if table.name() == Some("catalogue") => part.path(),
-            Form::Part(whole, _)
-            | Form::Call(whole, _)
-            | Form::Slice(whole, _)
-            | Form::Binary(whole, Operator::Index, _) => root(whole),
+        match &*part.kind {
+            ExpressionKind::Attribute(table, _) if table.name() == Some("catalogue") => part.path(),
+            ExpressionKind::Attribute(whole, _)
+            | ExpressionKind::Call(whole, _)
+            | ExpressionKind::Slice(whole, _)
+            | ExpressionKind::Binary(whole, Operator::Index, _) => root(whole),
             _ => None,
         }
     }
-    let changed = match &statement.action {
-        Action::Assign(targets, _) => targets.iter().collect(),
-        Action::Update(target, ..) | Action::Delete(target) | Action::Evaluate(target) => {
+    let changed = match &statement.kind {
+        StatementKind::Assign(targets, _) => targets.iter().collect(),
+        StatementKind::AugmentedAssign(target, ..)
+        | StatementKind::Delete(target)
+        | StatementKind::Evaluate(target) => {
             vec![target]
         }
         _ => Vec::new(),
@@ -95,11 +97,11 @@ fn catalogues_changed(statement: &Statement) -> Vec<String> {
 
 /// Says whether a statement declares a key with `gives_way=True`.
 fn gives_way(statement: &Statement) -> bool {
-    let Action::Assign(_, value) = &statement.action else { return false };
+    let StatementKind::Assign(_, value) = &statement.kind else { return false };
     declaring(value).into_iter().flat_map(|(_, arguments)| arguments).any(
         |Argument { name, value }| {
             name.as_ref().is_some_and(|name| name.text == "gives_way")
-                && matches!(*value.form, Form::Literal(Literal::Truth(true)))
+                && matches!(*value.kind, ExpressionKind::Literal(Literal::Truth(true)))
         },
     )
 }
@@ -122,19 +124,19 @@ fn distinct<'a>(
 }
 
 impl Resolver<'_, '_> {
-    pub(super) fn declare_the_usual(&mut self) {
+    pub(super) fn predeclare(&mut self) {
         for (name, is_an_outcome) in [("minutes", false), ("unaffordable", true)] {
-            let meaning = self.new_symbol(name, is_an_outcome);
-            self.names.insert(name, meaning, None);
+            let binding = self.new_symbol(name, is_an_outcome);
+            self.names.insert(name, binding, None);
         }
     }
 
-    fn new_symbol(&mut self, name: &str, is_an_outcome: bool) -> Meaning {
+    fn new_symbol(&mut self, name: &str, is_an_outcome: bool) -> Binding {
         let all = if is_an_outcome { &mut self.names.outcomes } else { &mut self.names.metrics };
         let symbol = Symbol { number: all.len(), name };
         all.push(name.to_string());
         let word = if is_an_outcome { self.heap.outcome(symbol) } else { self.heap.metric(symbol) };
-        Meaning::Declared(self.code.new_static(word, true))
+        Binding::Declared(self.code.new_static(word, true))
     }
 
     pub(super) fn static_value(&self, slot: Slot) -> Value<'_> {
@@ -144,12 +146,12 @@ impl Resolver<'_, '_> {
     pub(super) fn gather(&mut self, statement: &Statement) {
         self.gather_imports(statement);
         let targets = statement.targets();
-        let declares = match &statement.action {
-            Action::Define(definition) => {
+        let declares = match &statement.kind {
+            StatementKind::Define(definition) => {
                 let gathered = self.gather_function(definition);
-                return self.excuse_unless(gathered, &definition.name.text);
+                return self.poison_on_mistake(gathered, &definition.name.text);
             }
-            Action::Assign(_, value) => declaring(value).map(|(function, _)| function),
+            StatementKind::Assign(_, value) => declaring(value).map(|(function, _)| function),
             _ => None,
         };
         for target in &targets {
@@ -160,13 +162,13 @@ impl Resolver<'_, '_> {
                 }
                 _ => self.gather_name(&path, target.span, declares, statement),
             };
-            self.excuse_unless(gathered, path.rsplit('.').next().unwrap_or_default());
+            self.poison_on_mistake(gathered, path.rsplit('.').next().unwrap_or_default());
         }
     }
 
-    fn excuse_unless(&mut self, gathered: Checked<()>, name: &str) {
-        if self.note(gathered).is_none() {
-            self.excused.insert(name.into());
+    fn poison_on_mistake(&mut self, gathered: Checked<()>, name: &str) {
+        if self.record(gathered).is_none() {
+            self.poisoned.insert(name.into());
         }
     }
 
@@ -203,26 +205,26 @@ impl Resolver<'_, '_> {
         if declares == Some("key") {
             self.names.make_way_for(path, span);
         }
-        let is_sure = matches!(statement.action, Action::Assign(..));
+        let is_sure = matches!(statement.kind, StatementKind::Assign(..));
         let known =
-            self.names.entry(path, span).map(|it| (it.meaning, it.declared.map(|it| it.file)));
+            self.names.entry(path, span).map(|it| (it.binding, it.declared.map(|it| it.file)));
         match (known, declares) {
             (None, _) => {
-                let meaning = self.new_name(path, span, declares)?;
-                self.names.add(path, meaning, span)?;
+                let binding = self.new_name(path, span, declares)?;
+                self.names.add(path, binding, span)?;
             }
-            (Some((Meaning::Carried(_), _)), None) => return Ok(()),
-            (Some((Meaning::Value(_), file)), None) if file == Some(span.file) => {}
-            (Some((Meaning::Value(slot), _)), None) if is_replaceable(path) => {
+            (Some((Binding::Carried(_), _)), None) => return Ok(()),
+            (Some((Binding::Value(_), file)), None) if file == Some(span.file) => {}
+            (Some((Binding::Value(slot), _)), None) if is_replaceable(path) => {
                 self.facts
                     .iter_mut()
                     .filter(|it| it.slot == slot)
                     .for_each(|it| it.file = span.file);
                 return Ok(());
             }
-            (Some((meaning, _)), _) => {
+            (Some((binding, _)), _) => {
                 let is_alike = matches!(
-                    (meaning.slot().map(|slot| self.static_value(slot)), declares),
+                    (binding.slot().map(|slot| self.static_value(slot)), declares),
                     (Some(Value::Metric(_)), Some("metric"))
                         | (Some(Value::Outcome(_)), Some("outcome"))
                 );
@@ -230,13 +232,13 @@ impl Resolver<'_, '_> {
             }
         }
         if let Some(entry) = self.names.entry_mut(path, span) {
-            entry.is_unsure |= !is_sure;
+            entry.may_be_unset |= !is_sure;
             entry.gives_way = gives_way(statement);
         }
         Ok(())
     }
 
-    fn new_name(&mut self, path: &str, span: Span, declares: Option<&str>) -> Checked<Meaning> {
+    fn new_name(&mut self, path: &str, span: Span, declares: Option<&str>) -> Checked<Binding> {
         let (table, name) = path.rsplit_once('.').unwrap_or(("", path));
         let is_a_key = KEY_TABLES.contains(&table);
         match (table, declares) {
@@ -248,7 +250,7 @@ impl Resolver<'_, '_> {
             }
             (_, Some("key")) if is_a_key => {
                 distinct(name, self.names.inside(table).into_iter(), span)?;
-                Ok(Meaning::Declared(self.new_input(path, None, span)))
+                Ok(Binding::Declared(self.new_input(path, None, span)))
             }
             (_, Some("key")) => {
                 let fix = format!(
@@ -263,13 +265,13 @@ impl Resolver<'_, '_> {
                 let slot = self.code.new_static(Word::UNSET, true);
                 if table == "fact" {
                     let (name, file) = (name.to_string(), span.file);
- self.facts.push(Fact { name, slot, file, shows_itself: false, working: None });
+ self.facts.push(DeclaredFact { name, slot, file, shows_itself: false, working: None });
                 }
-                Ok(Meaning::Value(slot))
+                Ok(Binding::Value(slot))
             }
             ("state" | "progress", None) if self.names.carried.len() < MOST_CARRIED => {
                 self.names.carried.push((path.into(), span));
-                Ok(Meaning::Carried(FIRST_CARRIED + self.names.carried.len() as Slot - 1))
+                Ok(Binding::Carried(FIRST_CARRIED + self.names.carried.len() as Slot - 1))
             }
             ("state" | "progress", None) => span
                 .refuse(format!("over {MOST_CARRIED} values are carried"), "keep some in one dict"),
@@ -293,7 +295,7 @@ impl Resolver<'_, '_> {
     }
 
     fn gather_function(&mut self, Definition { name, parameters, .. }: &Definition) -> Checked<()> {
-        let mut known = Vec::<Parameter>::new();
+        let mut known = Vec::<ResolvedParameter>::new();
         for written in parameters {
             let (span, passing) = (written.name.span, written.passing);
             let follows_a_default = known.last().is_some_and(|last| last.default.is_some());
@@ -309,15 +311,15 @@ impl Resolver<'_, '_> {
                 return span.refuse("a function takes at most 255 values", "pass some in one list");
             }
             let default = written.default.as_ref().map(|_| self.code.new_static(Word::UNSET, true));
-            known.push(Parameter { name: written.name.text.clone(), default, passing });
+            known.push(ResolvedParameter { name: written.name.text.clone(), default, passing });
         }
-        match self.names.entry(&name.text, name.span).map(|entry| entry.meaning) {
-            Some(known) => self.declare_again(&name.text, name.span, known == Meaning::Function)?,
-            None => self.names.add(&name.text, Meaning::Function, name.span)?,
+        match self.names.entry(&name.text, name.span).map(|entry| entry.binding) {
+            Some(known) => self.declare_again(&name.text, name.span, known == Binding::Function)?,
+            None => self.names.add(&name.text, Binding::Function, name.span)?,
         }
         let function = self.new_function(&name.text, name.span);
-        self.code.functions[function].parameters = vec![Need::Live; known.len()];
-        let version = Version { file: name.span.file, function, parameters: known };
+        self.code.functions[function].parameters = vec![Usage::Live; known.len()];
+        let version = FunctionVersion { file: name.span.file, function, parameters: known };
         let scoped = self.names.scoped(&name.text, name.span).into_owned();
         self.names.versions.entry(scoped).or_default().push(version);
         Ok(())
@@ -325,31 +327,31 @@ impl Resolver<'_, '_> {
 
     pub(super) fn top_statement(&mut self, statement: &Statement) {
         let span = statement.span;
-        match &statement.action {
-            Action::Define(definition) => self.define(definition),
-            Action::Pass | Action::Import(_) => {}
-            Action::Evaluate(_) if statement.is_a_docstring() => {}
-            Action::Evaluate(value) if let Some(("money", arguments)) = value.call() => {
+        match &statement.kind {
+            StatementKind::Define(definition) => self.define(definition),
+            StatementKind::Pass | StatementKind::Import(_) => {}
+            StatementKind::Evaluate(_) if statement.is_a_docstring() => {}
+            StatementKind::Evaluate(value) if let Some(("money", arguments)) = value.call() => {
                 let marked = self.mark_a_purse(arguments, span);
-                self.note(marked);
+                self.record(marked);
             }
-            action => {
+            kind => {
                 let paths = statement.targets().into_iter().filter_map(Expression::path);
                 let paths = paths.chain(catalogues_changed(statement));
                 let mut gives = Vec::from_iter(
-                    paths.filter_map(|path| self.names.entry(&path, span)?.meaning.slot()),
+                    paths.filter_map(|path| self.names.entry(&path, span)?.binding.slot()),
                 );
                 gives.dedup();
-                let is_simple = matches!(action, Action::Assign(..));
-                self.run_once(span, gives.clone(), is_simple, |this| match (action, &gives[..]) {
-                    (Action::Assign(_, value), _)
+                let is_simple = matches!(kind, StatementKind::Assign(..));
+                self.run_once(span, gives.clone(), is_simple, |this| match (kind, &gives[..]) {
+                    (StatementKind::Assign(_, value), _)
                         if let Some((function, arguments)) = declaring(value) =>
                     {
                         this.declare(function, gives.first().copied(), arguments, value.span)
                     }
-                    (Action::Assign(_, value), &[slot]) => {
+                    (StatementKind::Assign(_, value), &[slot]) => {
                         this.statement(statement)?;
-                        let mut mentions = std::mem::take(&mut this.frame.mentions);
+                        let mut mentions = std::mem::take(&mut this.scope.mentions);
                         mentions.retain(|mention| mention.span.start >= value.span.start);
                         let working = Some((value.span, mentions));
                         this.facts
@@ -373,12 +375,12 @@ impl Resolver<'_, '_> {
             .flatten();
         let mut versions =
             versions.filter(|it| self.code.functions[it.function].span == definition.name.span);
-        let Some(Version { function, parameters, .. }) = versions.next() else { return };
+        let Some(FunctionVersion { function, parameters, .. }) = versions.next() else { return };
         let (function, slots) =
             (*function, Vec::from_iter(parameters.iter().filter_map(|it| it.default)));
         let defaults = definition.parameters.iter().flat_map(|parameter| &parameter.default);
         for (slot, default) in slots.into_iter().zip(defaults) {
-            self.run_once(default.span, vec![slot], true, |this| this.put(default, slot));
+            self.run_once(default.span, vec![slot], true, |this| this.value_into(default, slot));
         }
         self.function(function, definition);
     }
@@ -391,13 +393,13 @@ impl Resolver<'_, '_> {
         body: impl FnOnce(&mut Self) -> Checked<()>,
     ) {
         let function = self.new_function("", span);
-        self.body(Frame { function, is_top_level: true, ..Frame::default() }, body);
+        self.body(FunctionScope { function, is_top_level: true, ..FunctionScope::default() }, body);
         self.top_level.push(TopStatement {
             function,
             gives,
             is_simple,
             varies: false,
-            only_words: false,
+            is_report_only: false,
         });
     }
 
@@ -423,7 +425,7 @@ impl Resolver<'_, '_> {
                         || "give it a first value at the top level, as in state.wealth = 10".into(),
                         |near| Fix::Nearest(near.into()),
                     );
-                return self.unless_excused(
+                return self.cascading_if_poisoned(
                     name,
                     value.span.refuse("there is no `state` of this name", fix),
                 );
@@ -441,7 +443,7 @@ impl Resolver<'_, '_> {
                     format!("rename `{name}`")
                 });
             let opening = self.files[self.files.len() - 1].opening_span;
-            self.note(self.unless_excused::<()>(
+            self.record(self.cascading_if_poisoned::<()>(
                 "attempt",
                 opening.refuse("this system has no attempt()", fix),
             ));
@@ -457,11 +459,11 @@ impl Resolver<'_, '_> {
 
     fn hook(&mut self, name: &str, takes: &[&str]) -> Option<usize> {
         let last = self.names.versions.get(name)?.last()?;
-        let is_plain = |parameter: &Parameter| parameter.passing != Passing::Rest;
+        let is_plain = |parameter: &ResolvedParameter| parameter.passing != Passing::Rest;
         if last.parameters.len() == takes.len() && last.parameters.iter().all(is_plain) {
             return Some(last.function);
         }
-        self.note(self.code.functions[last.function].span.refuse(
+        self.record(self.code.functions[last.function].span.refuse(
             format!("Augury calls `{name}` with other arguments"),
             format!("write def {name}({}):", takes.concat()),
         ))

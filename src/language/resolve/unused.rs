@@ -1,7 +1,7 @@
 //! Functions that nothing calls and keys that nothing reads. Either is mostly a typo, which leaves the odds unchanged.
 
 use super::Hooks;
-use super::names::{KEY_TABLES, Names, Version, as_written};
+use super::names::{FunctionVersion, KEY_TABLES, Names, as_written};
 use crate::error::Fix;
 use crate::keys::spelling::folded;
 use crate::language::ir::{Code, Op};
@@ -20,7 +20,7 @@ fn is_a_near_miss(typed: &str, name: &str) -> bool {
 pub(super) fn find(
     code: &Code,
     names: &Names,
-    excused: &BTreeSet<String>,
+    poisoned: &BTreeSet<String>,
     mistakes: &mut Vec<Mistake>,
 ) -> Vec<String> {
     let calls = code.functions.iter().enumerate().flat_map(|(caller, it)| {
@@ -39,7 +39,7 @@ pub(super) fn find(
         {
             continue;
         }
-        let Version { file, function, .. } = versions[0];
+        let FunctionVersion { file, function, .. } = versions[0];
         // What this file defines itself is not what it meant to replace.
         let is_free = |other: &&str| {
             names.versions.get(*other).is_none_or(|all| all.iter().all(|it| it.file != file))
@@ -53,7 +53,7 @@ pub(super) fn find(
         if let Some(meant) = meant.find(|meant| is_a_near_miss(name, meant)) {
             let fault = (format!("nothing calls `{name}`"), Fix::Nearest(meant.into()));
             let mistake = Mistake::new(code.functions[function].span, fault.into());
-            mistakes.push(mistake.following(excused.contains(name)));
+            mistakes.push(mistake.cascading(poisoned.contains(name)));
         }
         uncalled.push(format!("{name}()"));
     }

@@ -63,7 +63,7 @@ impl OddsCache<'_> {
 
     /// Counts the ways. Some may have no chance.
     #[inline(always)]
-    pub(super) fn ways(&self, heap: &Heap, branches: Branches) -> usize {
+    pub(super) fn branch_count(&self, heap: &Heap, branches: Branches) -> usize {
         match branches {
             Branches::Die(die) => die.sides(heap),
             Branches::Weighted { items, .. } => heap.items(items).len(),
@@ -75,17 +75,17 @@ impl OddsCache<'_> {
     }
 
     #[inline(always)]
-    pub(super) fn chance(&self, heap: &Heap, branches: Branches, way: usize) -> f64 {
+    pub(super) fn chance(&self, heap: &Heap, branches: Branches, branch: usize) -> f64 {
         match branches {
             Branches::Die(Die::Numbers { sides, .. }) => 1.0 / f64::from(sides),
-            Branches::Die(Die::Faces(faces)) => chance_of_a_face(heap.items(faces), way),
+            Branches::Die(Die::Faces(faces)) => chance_of_a_face(heap.items(faces), branch),
             Branches::Weighted { weights, total, .. } => {
-                heap.amount(heap.items(weights)[way]).unwrap_or_default() / total
+                heap.amount(heap.items(weights)[branch]).unwrap_or_default() / total
             }
             Branches::Coin(0.0 | 1.0) => 1.0,
-            Branches::Coin(chance) => [1.0 - chance, chance][way],
-            Branches::Card(hidden) => chance_of_a_face(heap.items(hidden.undrawn_cards()), way),
-            Branches::Odds(number) => self.odds(number).chances[way],
+            Branches::Coin(chance) => [1.0 - chance, chance][branch],
+            Branches::Card(hidden) => chance_of_a_face(heap.items(hidden.undrawn_cards()), branch),
+            Branches::Odds(number) => self.odds(number).chances[branch],
         }
     }
 
@@ -95,20 +95,20 @@ impl OddsCache<'_> {
         &mut self,
         interpreter: &mut Interpreter,
         branches: Branches,
-        way: usize,
+        branch: usize,
         is_sure: bool,
     ) -> Evaluated<()> {
         let result = match branches {
-            Branches::Die(die) => die.face(&mut interpreter.heap, way),
-            Branches::Weighted { items, .. } => interpreter.heap.items(items)[way],
-            Branches::Coin(chance) => Word::truth(way == 1 || chance == 1.0),
-            Branches::Card(hidden) => return interpreter.reveal(hidden, way),
-            Branches::Odds(number) => self.result(interpreter, number, way)?,
+            Branches::Die(die) => die.face(&mut interpreter.heap, branch),
+            Branches::Weighted { items, .. } => interpreter.heap.items(items)[branch],
+            Branches::Coin(chance) => Word::truth(branch == 1 || chance == 1.0),
+            Branches::Card(hidden) => return interpreter.reveal(hidden, branch),
+            Branches::Odds(number) => self.result(interpreter, number, branch)?,
         };
         if !is_sure {
             interpreter.note_a_roll(result);
         }
-        interpreter.give(result);
+        interpreter.complete(result);
         Ok(())
     }
 }

@@ -11,7 +11,7 @@ use crate::language::values::{Heap, Kind, Value, Word};
 use crate::words::printable;
 
 /// What a decision is, and what its player knows.
-pub(crate) struct Sight<'a> {
+pub(crate) struct DecisionView<'a> {
     /// This is where it stands in the rules.
     pub(crate) place: u32,
     pub(crate) question: String,
@@ -61,7 +61,7 @@ impl<'a> Interpreter<'a> {
 
     /// Gives the count of each loop over a range that it has paused in. A loop keeps its place by a
     /// count of its own, so its variable may not be live.
-    fn laps(&self) -> Vec<(&'a str, Word)> {
+    fn loop_counters(&self) -> Vec<(&'a str, Word)> {
         let mut all = Vec::new();
         for (at, _, frame) in self.paused_frames() {
             for (call, address) in self.program.inlined_in(at) {
@@ -78,11 +78,11 @@ impl<'a> Interpreter<'a> {
                             let &Op::Count { to, next, step, target, .. } = op else { return None };
                             let name =
                                 function.names.get(to as usize).filter(|name| name.written != "_");
-                            let lap = Word::whole(value(next)? - value(step)?)
+                            let iteration = Word::whole(value(next)? - value(step)?)
                                 .filter(|_| target > address)?;
                             Some((
                                 name.map_or("the loop's count, from 0,", |name| &name.in_words),
-                                lap,
+                                iteration,
                             ))
                         },
                     ),
@@ -96,11 +96,11 @@ impl<'a> Interpreter<'a> {
 impl<'a> ScriptProcedure<'a> {
     /// Gives the pause at a decision, unless it has only one option.
     #[inline]
-    pub(super) fn meet_a_decision(&mut self, arguments: &[Register]) -> Evaluated<Option<Pause>> {
+    pub(super) fn pause_at_decision(&mut self, arguments: &[Register]) -> Evaluated<Option<Pause>> {
         let (options, _) = self.interpreter.options(arguments)?;
         Ok(match *self.interpreter.options_in(options) {
             [only] => {
-                self.interpreter.give(only);
+                self.interpreter.complete(only);
                 None
             }
             ref all => Some(Pause::Deciding { at: self.interpreter.at, options: all.len() as u32 }),
@@ -122,12 +122,12 @@ impl<'a> ScriptProcedure<'a> {
         context.tell(|| {
             format!("{} Best play: {}.", heap.abridged(question, 10_000), in_words(heap, option))
         });
-        self.interpreter.give(option);
+        self.interpreter.complete(option);
         Ok(())
     }
 
     /// `state` must have paused at a decision.
-    pub(crate) fn sight(&mut self, state: &SavedState) -> Sight<'a> {
+    pub(crate) fn view(&mut self, state: &SavedState) -> DecisionView<'a> {
         let interpreter = &mut self.interpreter;
         interpreter
             .restore(&state.words, state.pause.map(Pause::at))
@@ -151,14 +151,14 @@ impl<'a> ScriptProcedure<'a> {
                 .enumerate()
                 .filter(|(at, _)| carried_read >> at & 1 == 1);
             known.extend(carried.map(|(_, (carried, word))| (&carried.name[..], *word)));
-            known.extend(interpreter.laps());
+            known.extend(interpreter.loop_counters());
             let variables = interpreter.live_variables().into_iter();
             known.extend(variables.map(|(name, word)| (name.in_words.as_str(), word)));
         }
         let (heap, (options, usual)) =
             (&interpreter.heap, interpreter.options(arguments).expect("they have been checked"));
         let amount = |(name, word): (_, Word)| Some((name, heap.amount(word)?, word.is_a_truth()));
-        Sight {
+        DecisionView {
             place: interpreter.program.origins[interpreter.at as usize].address,
             question: printable(&heap.abridged(interpreter.get(arguments[0]), 200)),
             options: interpreter

@@ -36,9 +36,9 @@ impl Host for Ledger {
 }
 
 /// A context where the dice fall by chance, and nobody is told of them.
-pub(super) struct Throwing<'a, C>(pub(super) &'a mut C);
+pub(super) struct ThrowingHost<'a, C>(pub(super) &'a mut C);
 
-impl<C: Context> Host for Throwing<'_, C> {
+impl<C: Context> Host for ThrowingHost<'_, C> {
     #[inline(always)]
     fn totals(&mut self) -> Option<&mut Ledger> {
         Some(self.0.totals())
@@ -51,9 +51,9 @@ impl<C: Context> Host for Throwing<'_, C> {
 }
 
 /// A trace is told of every roll and every amount.
-pub(super) struct Listening;
+pub(super) struct TracingHost;
 
-impl Host for Listening {
+impl Host for TracingHost {
     const LISTENS: bool = true;
 
     fn totals(&mut self) -> Option<&mut Ledger> {
@@ -76,7 +76,7 @@ impl Interpreter<'_> {
                 };
             }
             // Gives what the words alone settle, or else leaves the work to the operation.
-            macro_rules! settled {
+            macro_rules! or_general {
                 ($result:expr) => {{
                     let Some(result) = $result else {
                         std::hint::cold_path();
@@ -97,17 +97,17 @@ impl Interpreter<'_> {
             macro_rules! count {
                 ($to:expr, $next:expr, $stop:expr) => {{
                     let number = get!($next);
-                    let has_more = settled!(number.is_below(get!($stop)));
+                    let has_more = or_general!(number.is_below(get!($stop)));
                     if has_more {
-                        get!($next) = settled!(number.plus(Word::ONE));
-                        get!($to) = settled!(number.plus(Word::ZERO));
+                        get!($next) = or_general!(number.plus(Word::ONE));
+                        get!($to) = or_general!(number.plus(Word::ZERO));
                     }
                     has_more
                 }};
             }
             macro_rules! next {
                 ($to:expr, $next:expr, $items:expr) => {{
-                    let all = settled!(
+                    let all = or_general!(
                         self.heap.collection(get!($items)).filter(|it| it.kind != Kind::Cursor)
                     );
                     let place = get!($next);
@@ -118,9 +118,9 @@ impl Interpreter<'_> {
                     item.is_some()
                 }};
             }
-            macro_rules! lap {
+            macro_rules! start_iteration {
                 () => {{
-                    settled!((done < self.work.next_check).then_some(()));
+                    or_general!((done < self.work.next_check).then_some(()));
                     self.has_looped = true;
                 }};
             }
@@ -140,24 +140,24 @@ impl Interpreter<'_> {
                 Instruction::General | Instruction::Roll { .. } => break ExitReason::General,
                 Instruction::Move { to, from } => get!(to) = get!(from),
                 Instruction::Add { to, left, right } => {
-                    get!(to) = settled!(get!(left).plus(get!(right)))
+                    get!(to) = or_general!(get!(left).plus(get!(right)))
                 }
                 Instruction::Subtract { to, left, right } => {
-                    get!(to) = settled!(get!(left).minus(get!(right)))
+                    get!(to) = or_general!(get!(left).minus(get!(right)))
                 }
                 Instruction::Multiply { to, left, right } => {
-                    get!(to) = settled!(get!(left).times(get!(right)))
+                    get!(to) = or_general!(get!(left).times(get!(right)))
                 }
                 Instruction::FloorDivide { to, left, right } => {
-                    get!(to) = settled!(get!(left).floor_over(get!(right)))
+                    get!(to) = or_general!(get!(left).floor_over(get!(right)))
                 }
                 Instruction::Remainder { to, left, right } => {
-                    get!(to) = settled!(get!(left).remainder(get!(right)))
+                    get!(to) = or_general!(get!(left).remainder(get!(right)))
                 }
                 Instruction::Min { to, left, right } => {
                     let (left, right) = (get!(left), get!(right));
                     get!(to) = std::hint::select_unpredictable(
-                        settled!(right.is_below(left)),
+                        or_general!(right.is_below(left)),
                         right,
                         left,
                     );
@@ -165,37 +165,37 @@ impl Interpreter<'_> {
                 Instruction::Max { to, left, right } => {
                     let (left, right) = (get!(left), get!(right));
                     get!(to) = std::hint::select_unpredictable(
-                        settled!(left.is_below(right)),
+                        or_general!(left.is_below(right)),
                         right,
                         left,
                     );
                 }
                 Instruction::Less { to, left, right, if_so } => {
-                    get!(to) = Word::truth(settled!(get!(left).is_below(get!(right))) == if_so)
+                    get!(to) = Word::truth(or_general!(get!(left).is_below(get!(right))) == if_so)
                 }
                 Instruction::Equal { to, left, right, if_so } => {
-                    get!(to) = Word::truth(settled!(get!(left).equals(get!(right))) == if_so)
+                    get!(to) = Word::truth(or_general!(get!(left).equals(get!(right))) == if_so)
                 }
                 Instruction::Not { to, of } => get!(to) = Word::truth(!self.heap.is_true(get!(of))),
                 Instruction::Index { to, items, index } => {
                     let (items, index) =
-                        settled!(self.heap.sequence(get!(items)).zip(get!(index).number()));
+                        or_general!(self.heap.sequence(get!(items)).zip(get!(index).number()));
                     let place = if index < 0 { index + items.len() as i64 } else { index };
-                    get!(to) = *settled!(items.get(place as usize));
+                    get!(to) = *or_general!(items.get(place as usize));
                 }
                 Instruction::Length { to, items } => {
-                    get!(to) = Word::small(settled!(self.heap.sequence(get!(items))).len())
+                    get!(to) = Word::small(or_general!(self.heap.sequence(get!(items))).len())
                 }
                 Instruction::Append { list, item } => {
-                    settled!(self.heap.try_append(get!(list), get!(item)))
+                    or_general!(self.heap.try_append(get!(list), get!(item)))
                 }
                 Instruction::UnpackPair { first, second, from } => {
                     let pair =
-                        settled!(self.heap.sequence(get!(from)).and_then(<[Word]>::as_array));
+                        or_general!(self.heap.sequence(get!(from)).and_then(<[Word]>::as_array));
                     [get!(first), get!(second)] = *pair;
                 }
                 Instruction::Require(register) => {
-                    settled!((get!(register) != Word::UNSET).then_some(()))
+                    or_general!((get!(register) != Word::UNSET).then_some(()))
                 }
                 Instruction::Jump(target) => jump_if!(true, target),
                 Instruction::SkipNarration(target) => jump_if!(!H::LISTENS, target),
@@ -203,13 +203,13 @@ impl Interpreter<'_> {
                     jump_if!(self.heap.is_true(get!(on)) == when, target)
                 }
                 Instruction::JumpIfLess { left, right, when, target } => {
-                    jump_if!(settled!(get!(left).is_below(get!(right))) == when, target)
+                    jump_if!(or_general!(get!(left).is_below(get!(right))) == when, target)
                 }
                 Instruction::JumpIfEqual { left, right, when, target } => {
-                    jump_if!(settled!(get!(left).equals(get!(right))) == when, target)
+                    jump_if!(or_general!(get!(left).equals(get!(right))) == when, target)
                 }
                 Instruction::Repeat(first) => {
-                    lap!();
+                    start_iteration!();
                     jump_if!(true, first)
                 }
                 Instruction::Count { to, next, stop, done } => {
@@ -219,26 +219,27 @@ impl Interpreter<'_> {
                     jump_if!(!next!(to, next, items), done)
                 }
                 Instruction::CountAgain { to, next, stop, body } => {
-                    lap!();
+                    start_iteration!();
                     jump_if!(count!(to, next, stop), body)
                 }
                 Instruction::NextAgain { to, next, items, body } => {
-                    lap!();
+                    start_iteration!();
                     jump_if!(next!(to, next, items), body)
                 }
                 Instruction::Die { to, sides } => throw!(to, sides),
                 Instruction::DieOf { to, sides } => {
-                    let sides =
-                        settled!(get!(sides).number().filter(|it| (2..=MOST_SIDES).contains(it)));
+                    let sides = or_general!(
+                        get!(sides).number().filter(|it| (2..=MOST_SIDES).contains(it))
+                    );
                     throw!(to, sides as u32)
                 }
                 Instruction::AddTicks { total, ticks } => {
-                    settled!(host.totals()).add_ticks(total.into(), ticks)
+                    or_general!(host.totals()).add_ticks(total.into(), ticks)
                 }
                 Instruction::AddWhole { total, amount, ticks_per_unit } => {
                     let amount =
-                        settled!(get!(amount).number().and_then(|it| u32::try_from(it).ok()));
-                    settled!(host.totals())
+                        or_general!(get!(amount).number().and_then(|it| u32::try_from(it).ok()));
+                    or_general!(host.totals())
                         .add_ticks(total.into(), i64::from(amount) * i64::from(ticks_per_unit))
                 }
                 Instruction::Return(value) => break ExitReason::Returned(get!(value)),

@@ -7,7 +7,7 @@ use super::work::OPERATIONS_IN_A_STEP;
 use crate::dice::{NEGLIGIBLE, SeededDice};
 use crate::engine::{Ledger, WeightMap};
 use crate::language::Script;
-use crate::language::ir::{Address, FIRST_CARRIED, Need, Op, bits};
+use crate::language::ir::{CodeAddress, FIRST_CARRIED, Op, Usage, bits};
 use crate::language::notation::{LEAST, TAIL};
 use crate::language::values::{Kind, Restorer, Saver, Word};
 
@@ -17,9 +17,9 @@ const MOST_ROLLS: usize = 10_000;
 const STEPS_FOR_A_STATE: u64 = 4;
 
 /// Holds the address of a roll, and the state that is saved there.
-type Paused = (Address, Vec<Word>);
+type Paused = (CodeAddress, Vec<Word>);
 
-pub(super) struct Fold<'a> {
+pub(super) struct FunctionFold<'a> {
     interpreter: Interpreter<'a>,
     odds: OddsCache<'a>,
     negligible: f64,
@@ -30,7 +30,7 @@ pub(super) struct Fold<'a> {
     is_cut: bool,
 }
 
-impl<'a> Fold<'a> {
+impl<'a> FunctionFold<'a> {
     pub(super) fn new(
         script: &'a Script,
         caller: &Interpreter<'a>,
@@ -61,7 +61,7 @@ impl<'a> Fold<'a> {
     /// which playing the function roll by roll then finds with its rolls.
     pub(super) fn solve(&mut self, function: usize, key: &[Word]) -> Option<Odds> {
         let callee = &self.interpreter.code.functions[function];
-        let parameters = (0..).zip(&callee.parameters).filter(|(_, need)| **need != Need::Dead);
+        let parameters = (0..).zip(&callee.parameters).filter(|(_, usage)| **usage != Usage::Dead);
         let carried = bits(callee.effects.carried).map(|bit| FIRST_CARRIED + bit);
         let mut restorer = Restorer::new(&mut self.interpreter.heap, key);
         for register in parameters.map(|(register, _)| register).chain(carried) {
@@ -93,27 +93,27 @@ impl<'a> Fold<'a> {
     /// Plays on with each result that has at least some chance.
     fn roll(&mut self, (at, words): &Paused, chance: f64, may_cut: bool) -> Option<()> {
         let least = if may_cut { self.negligible * TAIL * TAIL } else { 0.0 };
-        let (mut way, mut ways) = (0, 1);
-        while way < ways {
+        let (mut branch, mut branch_count) = (0, 1);
+        while branch < branch_count {
             self.interpreter.restore(words, Some(*at)).ok()?;
             let branches = self.odds.branches(&mut self.interpreter).ok()??;
             // Rolls build on rolls, so even the results that are negligible by themselves are played.
-            ways = match branches {
+            branch_count = match branches {
                 Branches::Odds(number) => self.odds.odds(number).chances.len(),
-                _ => self.odds.ways(&self.interpreter.heap, branches),
+                _ => self.odds.branch_count(&self.interpreter.heap, branches),
             };
-            let its_chance = self.odds.chance(&self.interpreter.heap, branches, way);
+            let its_chance = self.odds.chance(&self.interpreter.heap, branches, branch);
             if its_chance > 0.0 && chance * its_chance < least {
                 self.is_cut = true;
             } else if its_chance > 0.0 {
-                self.odds.take(&mut self.interpreter, branches, way, true).ok()?;
+                self.odds.take(&mut self.interpreter, branches, branch, true).ok()?;
                 let is_played = self.play_on((chance * its_chance).max(LEAST)).is_some();
                 // A limit that is met only in the far tail of an endless roll is no fault.
                 let is_in_the_tail = may_cut && chance * its_chance < NEGLIGIBLE * TAIL.sqrt();
                 self.is_cut |= !is_played;
                 (is_played || is_in_the_tail && self.steps() <= MOST_STEPS).then_some(())?;
             }
-            way += 1;
+            branch += 1;
         }
         Some(())
     }
@@ -151,15 +151,15 @@ impl<'a> Fold<'a> {
                 interpreter
                     .shuffle(interpreter.get(list), interpreter.get(kept), None::<&mut SeededDice>)
                     .ok()?;
-                interpreter.pass();
+                interpreter.advance();
             }
-            Op::Say(_) => interpreter.pass(),
+            Op::Say(_) => interpreter.advance(),
             Op::Thrown(_) => {
                 let nothing = interpreter.heap.collect(Kind::List, Vec::new()).ok()?;
-                interpreter.give(nothing);
+                interpreter.complete(nothing);
             }
             _ => match self.odds.branches(interpreter).ok()?? {
-                only if self.odds.ways(&interpreter.heap, only) == 1 => {
+                only if self.odds.branch_count(&interpreter.heap, only) == 1 => {
                     self.odds.take(interpreter, only, 0, true).ok()?
                 }
                 _ => return Some(true),

@@ -3,7 +3,7 @@
 use super::interpreter::Interpreter;
 use super::work;
 use crate::language::bytecode::Register;
-use crate::language::ir::{Address, Looking, Op, Unpacking};
+use crate::language::ir::{CodeAddress, Looking, Op, Unpacking};
 use crate::language::mistake::{Evaluated, fault};
 use crate::language::values::{Builtin, Heap, Kind, Word, is_short_of};
 use crate::words::{count, printable};
@@ -11,9 +11,9 @@ use crate::words::{count, printable};
 impl Interpreter<'_> {
     /// Does the present operation, unless it needs something from outside. Says whether it did.
     #[inline(never)]
-    pub(super) fn do_in_general(&mut self) -> Evaluated<bool> {
+    pub(super) fn run_general(&mut self) -> Evaluated<bool> {
         self.work.done += work::GENERAL;
-        self.keep_to_the_limits()?;
+        self.enforce_limits()?;
         match *self.op() {
             Op::Combine { operator, left, right, .. } => {
                 let (left, right) = (self.get(left), self.counted(right)?);
@@ -56,16 +56,16 @@ impl Interpreter<'_> {
                 self.call()?
             }
             Op::Reveal(register, looking) if self.hidden(register, looking)?.is_none() => {
-                self.pass()
+                self.advance()
             }
             Op::Choose { ref arguments, .. } if !self.asks => {
                 let (options, usual) = self.options(arguments)?;
-                self.give(self.option(options, usual))
+                self.complete(self.option(options, usual))
             }
             Op::Reach => {
                 let statement = self.program.origins[self.at as usize].address as usize;
                 self.program.reached[statement].store(true, std::sync::atomic::Ordering::Relaxed);
-                self.pass()
+                self.advance()
             }
             Op::Require(_) | Op::Unresolved => {
                 return fault(
@@ -103,11 +103,11 @@ impl Interpreter<'_> {
         Ok(word)
     }
 
-    fn jump_if(&mut self, condition: bool, target: Address) {
+    fn jump_if(&mut self, condition: bool, target: CodeAddress) {
         self.at = if condition { target } else { self.at + 1 };
     }
 
-    fn take_or_jump(&mut self, to: Register, item: Option<Word>, target: Address) {
+    fn take_or_jump(&mut self, to: Register, item: Option<Word>, target: CodeAddress) {
         item.into_iter().for_each(|item| self.set(to, item));
         self.jump_if(item.is_none(), target);
     }
@@ -120,7 +120,7 @@ impl Interpreter<'_> {
         if result.is_a_container() {
             self.heap.set_detail(result, known, self.info().detail);
         }
-        self.give(result);
+        self.complete(result);
         Ok(())
     }
 
@@ -165,7 +165,7 @@ impl Interpreter<'_> {
         }
         to.iter().zip(&items).for_each(|(&register, &item)| self.set(register, item));
         self.arguments = items;
-        self.pass();
+        self.advance();
         Ok(())
     }
 

@@ -11,7 +11,7 @@ use std::hash::BuildHasher;
 
 /// The values that one variable has been seen with.
 #[derive(Default)]
-struct Seen {
+struct SeenValues {
     values: FxHashSet<u64>,
     /// This counts the states at each roll where it was live.
     rolls: BTreeMap<Span, usize>,
@@ -39,7 +39,7 @@ impl ScriptProcedure<'_> {
         &mut self,
         states: impl Iterator<Item = &'s SavedState>,
     ) -> Option<Growth> {
-        let (mut seen, mut words) = (BTreeMap::<&str, Seen>::new(), Vec::new());
+        let (mut seen, mut words) = (BTreeMap::<&str, SeenValues>::new(), Vec::new());
         let (rulebook, interpreter) = (self.script.rulebook, &mut self.interpreter);
         for (state, at) in states.filter_map(|state| Some((state, state.pause.map(Pause::at)?))) {
             interpreter.restore(&state.words, Some(at)).ok()?;

@@ -4,7 +4,7 @@ use super::dispatch::{ExitReason, Host};
 use super::last_rolls::LastRolls;
 use super::work::{GENERAL, Work};
 use crate::language::bytecode::{Program, Register};
-use crate::language::ir::{Address, Code, FIRST_STATIC, Op, OpInfo};
+use crate::language::ir::{Code, CodeAddress, FIRST_STATIC, Op, OpInfo};
 use crate::language::limits::{MOST_CALLS_DEEP, MOST_ITEMS_HELD};
 use crate::language::mistake::{Evaluated, fault};
 use crate::language::values::{Heap, Restorer, Saver, Saving, Word};
@@ -16,7 +16,7 @@ const ROOM_FOR_GARBAGE: usize = MOST_ITEMS_HELD / 8;
 pub(in crate::language) enum Event {
     Returned(Word),
     /// The present operation needs dice, a player, or something else from outside.
-    Needs,
+    Suspended,
 }
 
 pub(in crate::language) struct Interpreter<'a> {
@@ -25,9 +25,9 @@ pub(in crate::language) struct Interpreter<'a> {
     pub(in crate::language) heap: Heap,
     pub(in crate::language) registers: Vec<Word>,
     /// This is the next operation, or the one at which it has stopped or is at fault.
-    pub(super) at: Address,
+    pub(super) at: CodeAddress,
     /// These calls wait for their callees. The variables of each lie in `frames`.
-    pub(super) calls: Vec<Address>,
+    pub(super) calls: Vec<CodeAddress>,
     pub(super) frames: Vec<Word>,
     /// This counts those calls, with the ones that they are inlined in.
     pub(super) depth: usize,
@@ -93,31 +93,31 @@ impl<'a> Interpreter<'a> {
 
     /// Ends the present operation.
     #[inline(always)]
-    pub(in crate::language) fn pass(&mut self) {
+    pub(in crate::language) fn advance(&mut self) {
         self.at += 1;
     }
 
     /// Ends the present operation, with its result.
     #[inline(always)]
-    pub(super) fn give(&mut self, result: Word) {
+    pub(super) fn complete(&mut self, result: Word) {
         self.set(self.op().results()[0], result);
-        self.pass();
+        self.advance();
     }
 
     /// Notes what the present roll has come to.
     #[inline(always)]
     pub(super) fn note_a_roll(&mut self, result: Word) {
-        let lasting = if result.is_a_container() || result.is_hidden() {
-            self.lasting(result)
+        let frozen_copy = if result.is_a_container() || result.is_hidden() {
+            self.frozen_copy(result)
         } else {
             result
         };
-        self.last_rolls.note(self.at, lasting);
+        self.last_rolls.note(self.at, frozen_copy);
         self.work.note_a_roll();
     }
 
     #[inline(never)]
-    fn lasting(&mut self, word: Word) -> Word {
+    fn frozen_copy(&mut self, word: Word) -> Word {
         let is_known = matches!(self.heap.hidden_in(word, 0), Ok(None));
         is_known.then(|| self.heap.freeze(word).ok()).flatten().unwrap_or(Word::UNSET)
     }
@@ -146,16 +146,16 @@ impl<'a> Interpreter<'a> {
                 ExitReason::Returned(value) => self.return_to_the_caller(value),
                 ExitReason::Roll => {
                     self.work.done += GENERAL;
-                    return self.keep_to_the_limits().map(|()| Event::Needs);
+                    return self.enforce_limits().map(|()| Event::Suspended);
                 }
-                ExitReason::General if self.do_in_general()? => {}
-                ExitReason::General => return Ok(Event::Needs),
+                ExitReason::General if self.run_general()? => {}
+                ExitReason::General => return Ok(Event::Suspended),
             }
         }
     }
 
     /// Counts the call at an address, with those that it is inlined in.
-    pub(super) fn depth_of(&self, call: Address) -> usize {
+    pub(super) fn depth_of(&self, call: CodeAddress) -> usize {
         1 + self.program.calls[self.program.origins[call as usize].call as usize].depth
     }
 
@@ -196,12 +196,12 @@ impl<'a> Interpreter<'a> {
         self.frames.truncate(first);
         self.at = self.calls.pop().unwrap_or_default();
         self.depth -= self.depth_of(self.at);
-        self.give(value);
+        self.complete(value);
     }
 
     /// Counts the work of the heap, and keeps to the limits on work and memory.
     #[inline(always)]
-    pub(super) fn keep_to_the_limits(&mut self) -> Evaluated<()> {
+    pub(super) fn enforce_limits(&mut self) -> Evaluated<()> {
         self.work.done += self.heap.take_work();
         self.work.check()?;
         if self.heap.size() > self.collect_at { self.collect_garbage() } else { Ok(()) }

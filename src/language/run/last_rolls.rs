@@ -1,6 +1,6 @@
 //! The rolls that led to a fault, for its message.
 
-use crate::language::ir::Address;
+use crate::language::ir::CodeAddress;
 use crate::language::values::{Heap, Word};
 use crate::words::{list, shortened};
 
@@ -8,7 +8,7 @@ const REMEMBERED: usize = 16;
 
 #[derive(Default)]
 pub(super) struct LastRolls {
-    addresses: [Address; REMEMBERED],
+    addresses: [CodeAddress; REMEMBERED],
     /// None of these is a container, since those do not last.
     pub(super) results: [Word; REMEMBERED],
     rolls: usize,
@@ -16,7 +16,7 @@ pub(super) struct LastRolls {
 
 impl LastRolls {
     #[inline(always)]
-    pub(super) fn note(&mut self, at: Address, result: Word) {
+    pub(super) fn note(&mut self, at: CodeAddress, result: Word) {
         let place = self.rolls % REMEMBERED;
         (self.addresses[place], self.results[place]) = (at, result);
         self.rolls += 1;
@@ -27,10 +27,10 @@ impl LastRolls {
     }
 
     /// Gives `None` before the first roll. `written` gives a roll as it stands in its file.
-    pub(super) fn told<'a>(
+    pub(super) fn describe<'a>(
         &self,
         heap: &Heap,
-        written: impl Fn(Address) -> &'a str,
+        written: impl Fn(CodeAddress) -> &'a str,
     ) -> Option<String> {
         let places = (self.rolls.saturating_sub(REMEMBERED)..self.rolls).map(|it| it % REMEMBERED);
         let rolls = places.map(|place| {

@@ -18,7 +18,7 @@ mod waiting;
 mod wide_roll;
 mod work;
 
-pub(crate) use deciding::Sight;
+pub(crate) use deciding::DecisionView;
 pub(super) use interpreter::{Event, Interpreter};
 pub(super) use odds::SharedOdds;
 pub(crate) use procedure::ScriptProcedure;

@@ -9,14 +9,14 @@ use crate::language::values::{Heap, Kind, Restorer, Saver, Saving, Word};
 const MOST: usize = 1000;
 
 #[derive(Default)]
-pub(super) struct UntoldRolls {
+pub(super) struct PendingRolls {
     /// Each face is saved by itself, since it may outlast its word.
     faces: Vec<Vec<Word>>,
     /// These are told of them, unless the next `say` shows them.
     lines: Vec<String>,
 }
 
-impl UntoldRolls {
+impl PendingRolls {
     /// With no label, the roll gets no line of its own.
     pub(super) fn throw(
         &mut self,
@@ -30,7 +30,7 @@ impl UntoldRolls {
             throw.throw(heap, dice, |face| faces.extend((faces.len() < MOST).then_some(face)))?;
         let listed = heap.collect(Kind::List, faces)?;
         let line = label.map(|label| {
-            format!("{label}: {}", throw.told(heap, &heap.abridged(listed, 10 * MOST), result))
+            format!("{label}: {}", throw.describe(heap, &heap.abridged(listed, 10 * MOST), result))
         });
         self.add(heap.items(listed), line, heap, dice).map(|()| result)
     }

@@ -1,11 +1,11 @@
 //! The odds of written dice, of pools and of the functions that only roll, each found once.
 
-use super::fold::Fold;
+use super::fold::FunctionFold;
 use super::interpreter::Interpreter;
 use super::rolls::{Die, Notations, Throw};
 use crate::dice::{AliasTable, AliasTables, NEGLIGIBLE, SeededDice};
 use crate::engine::WeightMap;
-use crate::language::ir::{FIRST_CARRIED, FIRST_STATIC, Need, Op, bits};
+use crate::language::ir::{FIRST_CARRIED, FIRST_STATIC, Op, Usage, bits};
 use crate::language::mistake::Evaluated;
 use crate::language::notation::LEAST;
 use crate::language::values::{Heap, Kind, Restorer, Saver, Saving, Word};
@@ -84,14 +84,14 @@ impl Odds {
 }
 
 /// Holds the odds, unless they take too much work, and the steps that finding that out took.
-type Found = (Option<Arc<Odds>>, u64);
+type FoundOdds = (Option<Arc<Odds>>, u64);
 
 /// What has been found for any scenario of one rulebook, by all that it depends on.
 #[derive(Debug, Default)]
-pub(in crate::language) struct SharedOdds(Mutex<(FxHashMap<Vec<Word>, Found>, usize)>);
+pub(in crate::language) struct SharedOdds(Mutex<(FxHashMap<Vec<Word>, FoundOdds>, usize)>);
 
 impl SharedOdds {
-    fn get_or_find(&self, key: Vec<Word>, find: impl FnOnce() -> Found) -> Found {
+    fn get_or_find(&self, key: Vec<Word>, find: impl FnOnce() -> FoundOdds) -> FoundOdds {
         let lock = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let known = lock().0.get(&key).cloned();
         known.unwrap_or_else(|| {
@@ -107,7 +107,7 @@ impl SharedOdds {
     }
 }
 
-struct Cached {
+struct CachedOdds {
     odds: Arc<Odds>,
     /// Each result that has been restored and cannot change lies here. The others are unset.
     results: Vec<Word>,
@@ -128,7 +128,7 @@ pub(super) struct OddsCache<'a> {
     /// Most rolls are made as they last were, so this has that key and its number, by address as far as there is room.
     recent: [(Vec<Word>, Option<u32>); 8],
     key: Vec<Word>,
-    cached: Vec<Cached>,
+    cached: Vec<CachedOdds>,
     alias: AliasTables,
     pub(super) steps: u64,
     pub(super) bytes: usize,
@@ -176,11 +176,11 @@ impl<'a> OddsCache<'a> {
         match *interpreter.op() {
             Op::Call { function, ref arguments, .. } => {
                 let callee = &interpreter.code.functions[function as usize];
-                for (&register, need) in arguments.iter().zip(&callee.parameters) {
-                    match need {
-                        Need::Live => saver.save(interpreter.get(register))?,
-                        Need::TypeOnly => saver.save_type(interpreter.get(register))?,
-                        Need::Dead => {}
+                for (&register, usage) in arguments.iter().zip(&callee.parameters) {
+                    match usage {
+                        Usage::Live => saver.save(interpreter.get(register))?,
+                        Usage::TypeOnly => saver.save_type(interpreter.get(register))?,
+                        Usage::Dead => {}
                     }
                 }
                 bits(callee.effects.carried)
@@ -257,7 +257,8 @@ impl<'a> OddsCache<'a> {
         let mut find = || match (throw, interpreter.op()) {
             (Some(throw), _) => odds_of(throw, &mut interpreter.heap, negligible),
             (_, &Op::Call { function, .. }) if self.folds_deep < MOST_FOLDS_DEEP => {
-                let mut fold = Fold::new(self.script, interpreter, self.folds_deep + 1, negligible);
+                let mut fold =
+                    FunctionFold::new(self.script, interpreter, self.folds_deep + 1, negligible);
                 (fold.solve(function as usize, &self.key).map(Arc::new), fold.steps())
             }
             _ => (None, 0),
@@ -276,7 +277,7 @@ impl<'a> OddsCache<'a> {
             self.met_an_open_end |= odds.is_open_ended;
             let (results, collections) =
                 (vec![Word::UNSET; odds.chances.len()], interpreter.collections);
-            self.cached.push(Cached { odds, results, collections, alias_table: None });
+            self.cached.push(CachedOdds { odds, results, collections, alias_table: None });
             self.cached.len() as u32 - 1
         }))
     }
@@ -286,40 +287,40 @@ impl<'a> OddsCache<'a> {
         &mut self,
         interpreter: &mut Interpreter,
         number: u32,
-        way: usize,
+        branch: usize,
     ) -> Evaluated<Word> {
         let cached = &mut self.cached[number as usize];
-        match cached.results[way] {
+        match cached.results[branch] {
             known if known != Word::UNSET && cached.collections == interpreter.collections => {
                 Ok(known)
             }
-            _ => cached.restore(interpreter, way),
+            _ => cached.restore(interpreter, branch),
         }
     }
 
     /// Gives the way that one draw picks.
     #[inline(always)]
     pub(super) fn draw(&mut self, number: u32, dice: &mut SeededDice) -> usize {
-        let Cached { odds, alias_table, .. } = &mut self.cached[number as usize];
+        let CachedOdds { odds, alias_table, .. } = &mut self.cached[number as usize];
         let row = *alias_table.get_or_insert_with(|| self.alias.push(odds.chances.iter().copied()));
         self.alias.picker(row)(dice.next_u32())
     }
 }
 
-impl Cached {
+impl CachedOdds {
     #[inline(never)]
-    fn restore(&mut self, interpreter: &mut Interpreter, way: usize) -> Evaluated<Word> {
+    fn restore(&mut self, interpreter: &mut Interpreter, branch: usize) -> Evaluated<Word> {
         if std::mem::replace(&mut self.collections, interpreter.collections) != self.collections {
             self.results.fill(Word::UNSET);
         }
-        let first = way.checked_sub(1).map_or(0, |before| self.odds.ends[before]);
-        let words = &self.odds.words[first as usize..self.odds.ends[way] as usize];
+        let first = branch.checked_sub(1).map_or(0, |before| self.odds.ends[before]);
+        let words = &self.odds.words[first as usize..self.odds.ends[branch] as usize];
         let (known, result) = (
             interpreter.heap.count_containers(),
             Restorer::new(&mut interpreter.heap, words).restore()?,
         );
         if !result.is_a_container() {
-            self.results[way] = result;
+            self.results[branch] = result;
         } else if matches!(interpreter.op(), Op::Roll { .. }) {
             interpreter.heap.set_detail(result, known, interpreter.info().detail);
         }
@@ -328,7 +329,7 @@ impl Cached {
 }
 
 /// Gives no odds where throwing the dice is at fault too, and will say why.
-fn odds_of(throw: &Throw, heap: &mut Heap, negligible: f64) -> Found {
+fn odds_of(throw: &Throw, heap: &mut Heap, negligible: f64) -> FoundOdds {
     let (mut results, mut sums) =
         (WeightMap::<Vec<Word>, f64>::default(), MOST_STEPS * SUMS_IN_A_STEP);
     let mut add = |heap: &Heap, result: Word, chance: f64| {

@@ -1,7 +1,7 @@
 //! Playing one hook. Thrown dice are played straight through; for the solver, it pauses at each roll.
 
 use super::branches::Branches;
-use super::dispatch::{Listening, Throwing};
+use super::dispatch::{ThrowingHost, TracingHost};
 use super::interpreter::Event;
 use super::procedure::ScriptProcedure;
 use super::rolls::{Die, Throw};
@@ -10,7 +10,7 @@ use crate::dice::SeededDice;
 use crate::engine::{Context, Metric, RollMode, StepResult, Stop};
 use crate::error::Fault;
 use crate::language::bytecode::Register;
-use crate::language::ir::{Op, Roll};
+use crate::language::ir::{Op, RollKind};
 use crate::language::mistake::{Evaluated, fault};
 use crate::language::values::{Value, Word};
 use crate::words::count;
@@ -24,7 +24,7 @@ const WORDS_IN_A_STEP: usize = 8;
 const STEPS_FOR_A_CONTAINER: usize = 2;
 
 /// Why a hook cannot go on: a fault, or else too much work.
-type Halt = Option<Box<Fault>>;
+type Interruption = Option<Box<Fault>>;
 
 impl ScriptProcedure<'_> {
     /// Plays a hook on from where it has paused, or else from its start. Gives what it returns.
@@ -43,14 +43,16 @@ impl ScriptProcedure<'_> {
             self.play_on(hook, argument, state, context)
         };
         self.pass_the_time(state, context);
-        self.tell_the_rolls(context);
+        self.flush_rolls(context);
         if let RollMode::Enumerated(paths) = context.roll_mode() {
             paths.note_a_roll(self.odds.met_an_open_end);
             let containers = self.interpreter.heap.count_containers();
             self.odds.steps +=
                 (state.words.len() / WORDS_IN_A_STEP + containers * STEPS_FOR_A_CONTAINER) as u64;
         }
-        played.map_err(|halt| halt.map_or(Stop::OutOfWork, |fault| Stop::Fault(self.blame(fault))))
+        played.map_err(|interruption| {
+            interruption.map_or(Stop::OutOfWork, |fault| Stop::Fault(self.blame(fault)))
+        })
     }
 
     /// Plays a whole hook by chance, on what the registers carry.
@@ -67,10 +69,10 @@ impl ScriptProcedure<'_> {
         self.interpreter.begin(hook);
         self.interpreter.set(0, argument);
         loop {
-            match self.interpreter.run(&mut Throwing(context))? {
+            match self.interpreter.run(&mut ThrowingHost(context))? {
                 Event::Returned(value) => return Ok(value),
-                Event::Needs if self.interpreter.op().may_pause() => self.roll(context)?,
-                Event::Needs => self.serve(state, context)?,
+                Event::Suspended if self.interpreter.op().may_pause() => self.roll(context)?,
+                Event::Suspended => self.run_command(state, context)?,
             }
         }
     }
@@ -82,7 +84,7 @@ impl ScriptProcedure<'_> {
         argument: Word,
         state: &mut SavedState,
         context: &mut impl Context,
-    ) -> Result<Option<Word>, Halt> {
+    ) -> Result<Option<Word>, Interruption> {
         let (interpreter, is_by_chance) =
             (&mut self.interpreter, context.roll_mode().is_by_chance());
         (interpreter.folds, interpreter.has_looped) =
@@ -106,7 +108,7 @@ impl ScriptProcedure<'_> {
             }
             Some(Pause::Rolling(_)) => {
                 let branches = self.odds.branches(interpreter)?.ok_or(None)?;
-                is_wide = self.odds.ways(&interpreter.heap, branches) > FEW_RESULTS
+                is_wide = self.odds.branch_count(&interpreter.heap, branches) > FEW_RESULTS
                     && self.wide_roll.begin(interpreter, branches, context.totals());
                 results_so_far = self.fork(branches, context)?;
             }
@@ -117,8 +119,8 @@ impl ScriptProcedure<'_> {
             let is_listening = context.is_listening();
             let event = match context.roll_mode() {
                 RollMode::Enumerated(_) => self.interpreter.run(context.totals())?,
-                _ if is_listening => self.interpreter.run(&mut Listening)?,
-                _ => self.interpreter.run(&mut Throwing(context))?,
+                _ if is_listening => self.interpreter.run(&mut TracingHost)?,
+                _ => self.interpreter.run(&mut ThrowingHost(context))?,
             };
             match (event, self.interpreter.op()) {
                 (Event::Returned(value), _) => break Some(value),
@@ -126,12 +128,12 @@ impl ScriptProcedure<'_> {
                     self.roll(context)?
                 }
                 (_, Op::Roll { .. } | Op::Call { .. } | Op::Reveal(..)) => {
-                    state.pause = self.branch(&mut results_so_far, context)?
+                    state.pause = self.branch_or_pause(&mut results_so_far, context)?
                 }
                 (_, Op::Choose { arguments, .. }) => {
-                    state.pause = self.meet_a_decision(arguments)?
+                    state.pause = self.pause_at_decision(arguments)?
                 }
-                _ => self.serve(state, context)?,
+                _ => self.run_command(state, context)?,
             }
             if state.pause.is_some() {
                 break None;
@@ -141,25 +143,26 @@ impl ScriptProcedure<'_> {
         let saving = self.interpreter.saving(!is_by_chance || returned.is_none());
         self.interpreter.save(&mut state.words, saving, returned.is_none())?;
         if let Some(returned) = returned.filter(|_| is_wide) {
-            self.take_along_the_same(returned, context);
+            self.merge_equal_results(returned, context);
         }
         Ok(returned)
     }
 
     /// Meets a roll for the solver, and gives the pause there unless it belongs to the present step.
     #[inline(always)]
-    fn branch(
+    fn branch_or_pause(
         &mut self,
         results_so_far: &mut usize,
         context: &mut impl Context,
-    ) -> Result<Option<Pause>, Halt> {
+    ) -> Result<Option<Pause>, Interruption> {
         let Some(branches) = self.odds.branches(&mut self.interpreter)? else {
             return self.unfold().map(|()| None);
         };
-        match self.odds.ways(&self.interpreter.heap, branches) {
+        match self.odds.branch_count(&self.interpreter.heap, branches) {
             1 => self.odds.take(&mut self.interpreter, branches, 0, true)?,
-            ways if ways.saturating_mul(*results_so_far) <= FEW_RESULTS
-                && !self.interpreter.has_looped =>
+            branch_count
+                if branch_count.saturating_mul(*results_so_far) <= FEW_RESULTS
+                    && !self.interpreter.has_looped =>
             {
                 *results_so_far *= self.fork(branches, context)?
             }
@@ -171,26 +174,29 @@ impl ScriptProcedure<'_> {
     /// Takes the way that the solver asks for, and gives how many there are.
     #[inline(always)]
     fn fork(&mut self, branches: Branches, context: &mut impl Context) -> Evaluated<usize> {
-        let (heap, ways) =
-            (&self.interpreter.heap, self.odds.ways(&self.interpreter.heap, branches));
-        let way = match context.roll_mode() {
+        let (heap, branch_count) =
+            (&self.interpreter.heap, self.odds.branch_count(&self.interpreter.heap, branches));
+        let branch = match context.roll_mode() {
             RollMode::Enumerated(paths) => {
-                paths.fork(ways, |way| self.odds.chance(heap, branches, way))
+                paths.fork(branch_count, |branch| self.odds.chance(heap, branches, branch))
             }
             _ => 0,
         };
-        self.odds.take(&mut self.interpreter, branches, way, false).map(|()| ways)
+        self.odds.take(&mut self.interpreter, branches, branch, false).map(|()| branch_count)
     }
 
     /// Goes into a call whose odds take too much work.
     #[cold]
-    fn unfold(&mut self) -> Result<(), Halt> {
+    fn unfold(&mut self) -> Result<(), Interruption> {
         let function = match *self.interpreter.op() {
             Op::Call { function, .. } => function as usize,
             // Throwing a pool once shows whether its faces are at fault.
-            Op::Roll { roll: Roll::Pool, ref arguments, .. } => {
-                let throw =
-                    self.interpreter.throw_of(Roll::Pool, arguments, &mut self.odds.notations)?;
+            Op::Roll { roll: RollKind::Pool, ref arguments, .. } => {
+                let throw = self.interpreter.throw_of(
+                    RollKind::Pool,
+                    arguments,
+                    &mut self.odds.notations,
+                )?;
                 throw.throw(&mut self.interpreter.heap, &mut SeededDice::new(0, 0), |_| ())?;
                 return Err(None);
             }
@@ -223,9 +229,9 @@ impl ScriptProcedure<'_> {
             && let Some(number) = self.odds.find(&mut self.interpreter, throw.as_ref())?
         {
             let is_sure = self.odds.odds(number).chances.len() == 1;
-            let way = if is_sure { 0 } else { self.odds.draw(number, dice) };
+            let branch = if is_sure { 0 } else { self.odds.draw(number, dice) };
             self.interpreter.work.done += DRAW;
-            return self.odds.take(&mut self.interpreter, Branches::Odds(number), way, is_sure);
+            return self.odds.take(&mut self.interpreter, Branches::Odds(number), branch, is_sure);
         }
         match throw {
             Some(throw) => self.throw(&throw, context),
@@ -240,10 +246,10 @@ impl ScriptProcedure<'_> {
         let result = if context.is_listening() {
             // A file that tells its own story says what came of a chance.
             let says = self.script.rulebook.resolved.says[usize::from(info.span.file)];
-            let is_told = !(says && matches!(throw, Throw::Chance(_)));
-            self.untold.throw(
+            let has_a_line = !(says && matches!(throw, Throw::Chance(_)));
+            self.pending_rolls.throw(
                 throw,
-                is_told.then_some(&self.interpreter.code.labels[info.label as usize]),
+                has_a_line.then_some(&self.interpreter.code.labels[info.label as usize]),
                 heap,
                 context,
             )?
@@ -255,7 +261,7 @@ impl ScriptProcedure<'_> {
         if !throw.is_sure() {
             self.interpreter.note_a_roll(result);
         }
-        self.interpreter.give(result);
+        self.interpreter.complete(result);
         Ok(())
     }
 
@@ -264,7 +270,7 @@ impl ScriptProcedure<'_> {
         let (undrawn, heap) = (hidden.undrawn_cards(), &mut self.interpreter.heap);
         let throw = Throw::Die(Die::Faces(undrawn));
         let card = match context.is_listening() {
-            true => self.untold.throw(&throw, Some("A card is turned"), heap, context)?,
+            true => self.pending_rolls.throw(&throw, Some("A card is turned"), heap, context)?,
             false => throw.throw(heap, context, |_| ())?,
         };
         let place = heap.items(undrawn).iter().position(|&it| it == card);
@@ -273,7 +279,7 @@ impl ScriptProcedure<'_> {
 
     /// Does an operation that needs the context, but has only one result.
     #[inline(never)]
-    fn serve(&mut self, state: &mut SavedState, context: &mut impl Context) -> Evaluated<()> {
+    fn run_command(&mut self, state: &mut SavedState, context: &mut impl Context) -> Evaluated<()> {
         match *self.interpreter.op() {
             Op::Add { metric, amount } => self.add(metric, amount, context)?,
             Op::Wait(minutes) => self.wait(self.interpreter.get(minutes), state, context)?,
@@ -282,16 +288,16 @@ impl ScriptProcedure<'_> {
             }
             Op::Say(line) if context.is_listening() => {
                 let line = self.interpreter.heap.shown(self.interpreter.get(line))?;
-                self.untold.tell(context);
+                self.pending_rolls.tell(context);
                 context.tell(|| line);
             }
             Op::Thrown(to) => {
-                let faces = self.untold.thrown(&mut self.interpreter.heap)?;
+                let faces = self.pending_rolls.thrown(&mut self.interpreter.heap)?;
                 self.interpreter.set(to, faces);
             }
             _ => {}
         }
-        self.interpreter.pass();
+        self.interpreter.advance();
         Ok(())
     }
 
@@ -317,16 +323,16 @@ impl ScriptProcedure<'_> {
                 ),
                 _ => (format!("{label}: draws {} from {cards}", heap.written(kept)), &[][..]),
             };
-            self.untold.add(faces, Some(line), heap, context)?;
+            self.pending_rolls.add(faces, Some(line), heap, context)?;
         }
         Ok(())
     }
 
     /// Tells a trace of the rolls that no line has shown yet.
     #[inline(always)]
-    pub(super) fn tell_the_rolls(&mut self, context: &mut impl Context) {
+    pub(super) fn flush_rolls(&mut self, context: &mut impl Context) {
         if context.is_listening() {
-            self.untold.tell(context);
+            self.pending_rolls.tell(context);
         }
     }
 
@@ -374,7 +380,7 @@ impl ScriptProcedure<'_> {
                 );
             }
         };
-        self.tell_the_rolls(context);
+        self.flush_rolls(context);
         context.add(total.metric.id(), amount);
         Ok(())
     }

@@ -1,7 +1,7 @@
 //! A script as the engine's [`Procedure`]: each part of a trial is one of its hooks.
 
 use super::interpreter::Interpreter;
-use super::narration::UntoldRolls;
+use super::narration::PendingRolls;
 use super::odds::OddsCache;
 use super::state::{Pause, SavedState};
 use super::waiting::Cooldown;
@@ -19,7 +19,7 @@ pub(crate) struct ScriptProcedure<'a> {
     pub(super) script: &'a Script,
     pub(super) interpreter: Interpreter<'a>,
     pub(super) odds: OddsCache<'a>,
-    pub(super) untold: UntoldRolls,
+    pub(super) pending_rolls: PendingRolls,
     /// This leaves out those that do nothing in this scenario.
     hooks: Hooks,
     pub(super) is_solving: bool,
@@ -58,7 +58,7 @@ impl<'a> ScriptProcedure<'a> {
             script,
             interpreter,
             odds: OddsCache::new(script, 0),
-            untold: UntoldRolls::default(),
+            pending_rolls: PendingRolls::default(),
             hooks: Hooks {
                 prepare: unless_idle(prepare),
                 between_tries: unless_idle(between_tries),
@@ -92,7 +92,7 @@ impl<'a> ScriptProcedure<'a> {
         let error = Error::from(Mistake::new(self.interpreter.info().span, fault).among(sources));
         let written =
             |at: u32| code.info[program.origins[at as usize].address as usize].span.text(sources);
-        match last_rolls.told(heap, written) {
+        match last_rolls.describe(heap, written) {
             Some(rolls) => error.noting(rolls),
             None => error,
         }

@@ -3,7 +3,7 @@
 use super::interpreter::Interpreter;
 use crate::dice::Dice;
 use crate::language::bytecode::Register;
-use crate::language::ir::{FIRST_STATIC, Roll};
+use crate::language::ir::{FIRST_STATIC, RollKind};
 use crate::language::limits::{MOST_DICE, MOST_SIDES};
 use crate::language::mistake::{Evaluated, fault};
 use crate::language::notation::Notation;
@@ -108,7 +108,7 @@ impl Die {
         self.face(heap, side as usize - 1)
     }
 
-    fn told(self, heap: &Heap) -> String {
+    fn describe(self, heap: &Heap) -> String {
         match self {
             Self::Numbers { first: 1, step: 1, sides } => format!("d{sides}"),
             Self::Numbers { sides, .. } => format!("one of {}", count(sides, "numbers")),
@@ -122,7 +122,7 @@ impl Interpreter<'_> {
     #[inline]
     pub(super) fn throw_of(
         &mut self,
-        roll: Roll,
+        roll: RollKind,
         arguments: &[Register],
         notations: &mut Notations,
     ) -> Evaluated<Throw> {
@@ -130,14 +130,14 @@ impl Interpreter<'_> {
         let (first, second, third, heap) = (at(0), at(1), at(2), &mut self.heap);
         let end = |word: Word| heap.whole_as(word, "a range's end");
         match roll {
-            Roll::Die => Die::new(heap, first).map(Throw::Die),
-            Roll::Between => {
+            RollKind::Die => Die::new(heap, first).map(Throw::Die),
+            RollKind::Between => {
                 Die::counting(end(first)?, i128::from(end(second)?) + 1, 1).map(Throw::Die)
             }
-            Roll::Range => {
+            RollKind::Range => {
                 Die::counting(end(first)?, end(second)?.into(), end(third)?).map(Throw::Die)
             }
-            Roll::Pool => match heap.whole_as(first, "the number of dice")? {
+            RollKind::Pool => match heap.whole_as(first, "the number of dice")? {
                 dice @ 0..=MOST_DICE => {
                     Ok(Throw::Pool { dice: dice as usize, die: Die::new(heap, second)? })
                 }
@@ -145,15 +145,15 @@ impl Interpreter<'_> {
                     fault(format!("a pool cannot have {dice} dice"), "give it 0 to 10,000 dice")
                 }
             },
-            Roll::Choice => choice(heap, first, second),
-            Roll::Chance => match heap.amount(first) {
+            RollKind::Choice => choice(heap, first, second),
+            RollKind::Chance => match heap.amount(first) {
                 Some(chance @ 0.0..=1.0) => Ok(Throw::Chance(chance)),
                 _ => fault(
                     format!("{} is no chance", heap.described(first)),
                     "a chance runs from 0 to 1: write 25% as 0.25",
                 ),
             },
-            Roll::Notation => match heap.as_text(first) {
+            RollKind::Notation => match heap.as_text(first) {
                 Some(text) => Ok(Throw::Written(notations.read(text)?, first)),
                 None => fault(
                     format!("{} is no dice", heap.described(first)),
@@ -324,10 +324,10 @@ impl Throw {
     }
 
     /// Gives its line in a trace.
-    pub(super) fn told(&self, heap: &Heap, faces: &str, result: Word) -> String {
+    pub(super) fn describe(&self, heap: &Heap, faces: &str, result: Word) -> String {
         match *self {
-            Self::Die(die) => format!("{} {faces}", die.told(heap)),
-            Self::Pool { dice, die } => format!("{dice} × {} {faces}", die.told(heap)),
+            Self::Die(die) => format!("{} {faces}", die.describe(heap)),
+            Self::Pool { dice, die } => format!("{dice} × {} {faces}", die.describe(heap)),
             Self::Weighted { items, .. } => format!(
                 "one of {} by weight {faces}",
                 count(heap.items(items).len() as f64, "items")

@@ -3,7 +3,7 @@
 use super::interpreter::Interpreter;
 use super::waiting::Cooldown;
 use crate::language::bytecode::{Program, SavedRegisters};
-use crate::language::ir::{Address, FIRST_CARRIED, VariableName, bits};
+use crate::language::ir::{CodeAddress, FIRST_CARRIED, VariableName, bits};
 use crate::language::mistake::Evaluated;
 use crate::language::values::{Restorer, Saver, Saving, Word};
 
@@ -19,20 +19,20 @@ pub(crate) struct SavedState {
 /// The operation at which a hook has paused is done again when it goes on.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Pause {
-    Rolling(Address),
+    Rolling(CodeAddress),
     Deciding {
-        at: Address,
+        at: CodeAddress,
         options: u32,
     },
     /// With no pick, the usual option is taken.
     Decided {
-        at: Address,
+        at: CodeAddress,
         pick: Option<u16>,
     },
 }
 
 impl Pause {
-    pub(super) fn at(self) -> Address {
+    pub(super) fn at(self) -> CodeAddress {
         let (Self::Rolling(at) | Self::Deciding { at, .. } | Self::Decided { at, .. }) = self;
         at
     }
@@ -126,7 +126,11 @@ impl<'a> Interpreter<'a> {
     }
 
     #[inline(always)]
-    pub(super) fn restore(&mut self, words: &[Word], paused_at: Option<Address>) -> Evaluated<()> {
+    pub(super) fn restore(
+        &mut self,
+        words: &[Word],
+        paused_at: Option<CodeAddress>,
+    ) -> Evaluated<()> {
         let program = self.program;
         if self.heap.has_containers() {
             self.heap.drop_containers();
@@ -139,8 +143,10 @@ impl<'a> Interpreter<'a> {
         self.at = at;
         restore_frame(&mut restorer, program, program.saved[at as usize][0], &mut self.registers)?;
         while !restorer.is_done() {
-            let (call, first) =
-                (restorer.restore()?.number().unwrap_or_default() as Address, self.frames.len());
+            let (call, first) = (
+                restorer.restore()?.number().unwrap_or_default() as CodeAddress,
+                self.frames.len(),
+            );
             self.calls.push(call);
             self.frames.resize(first + program.frame_size, Word::UNSET);
             restore_frame(
@@ -170,8 +176,10 @@ impl<'a> Interpreter<'a> {
     }
 
     /// Gives each waiting call and then the present operation, with the registers that it saves and its variables.
-    pub(super) fn paused_frames(&self) -> impl Iterator<Item = (Address, SavedRegisters, &[Word])> {
-        let saved = |at: Address| self.program.saved[at as usize];
+    pub(super) fn paused_frames(
+        &self,
+    ) -> impl Iterator<Item = (CodeAddress, SavedRegisters, &[Word])> {
+        let saved = |at: CodeAddress| self.program.saved[at as usize];
         let waiting = self.calls.iter().zip(self.frames.chunks(self.program.frame_size));
         let waiting = waiting.map(move |(&call, frame)| (call, saved(call)[1], frame));
         waiting.chain([(self.at, saved(self.at)[0], &self.registers[..])])

@@ -77,7 +77,7 @@ impl ScriptProcedure<'_> {
         let since_the_last_try = self.full_cooldown.0 - state.cooldown.0;
         let left = MetricId::MINUTES.ticks(amount) - since_the_last_try;
         if left > 0 {
-            self.tell_the_rolls(context);
+            self.flush_rolls(context);
             context.add(MetricId::MINUTES, MetricId::MINUTES.amount(left));
         }
         Ok(())

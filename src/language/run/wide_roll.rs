@@ -7,7 +7,7 @@ use super::interpreter::{Event, Interpreter};
 use super::procedure::ScriptProcedure;
 use super::rolls::Die;
 use crate::engine::{Context, Ledger, RollMode};
-use crate::language::ir::Address;
+use crate::language::ir::CodeAddress;
 use crate::language::values::Word;
 
 /// A result that takes more operations than this gains little here, and is left to the solver's budget.
@@ -16,7 +16,7 @@ const MOST_WORK: u64 = 500;
 /// All that stood before a roll of many results.
 #[derive(Default)]
 pub(super) struct WideRoll {
-    at: Address,
+    at: CodeAddress,
     branches: Option<Branches>,
     variables: Vec<Word>,
     carried: Vec<Word>,
@@ -50,7 +50,7 @@ impl WideRoll {
 impl ScriptProcedure<'_> {
     /// Plays the roll's next results for as long as they end just as the one that has `returned`.
     #[inline(never)]
-    pub(super) fn take_along_the_same(&mut self, returned: Word, context: &mut impl Context) {
+    pub(super) fn merge_equal_results(&mut self, returned: Word, context: &mut impl Context) {
         let (Self { interpreter, odds, wide_roll: roll, .. }, totals_after) =
             (self, *context.totals());
         let (RollMode::Enumerated(paths), Some(branches), ended_at) =
@@ -62,14 +62,14 @@ impl ScriptProcedure<'_> {
         // Words can be compared as they are only while no list is in play, and the heap has not been collected.
         let can_compare =
             |it: &Interpreter| !it.heap.has_containers() && it.collections == roll.collections;
-        while let Some(way) = paths.next_branch().filter(|_| can_compare(interpreter)) {
+        while let Some(branch) = paths.next_branch().filter(|_| can_compare(interpreter)) {
             interpreter.registers[..roll.variables.len()].copy_from_slice(&roll.variables);
             interpreter.carried().copy_from_slice(&roll.carried);
             interpreter.at = roll.at;
             interpreter.work.start_a_try();
             let (mut totals, work) = (roll.totals, interpreter.work.done);
             let event = odds
-                .take(interpreter, branches, way, true)
+                .take(interpreter, branches, branch, true)
                 .and_then(|()| interpreter.run(&mut totals));
             let is_the_same = matches!(event, Ok(Event::Returned(value)) if value == returned)
                 && totals == totals_after
@@ -78,7 +78,7 @@ impl ScriptProcedure<'_> {
             {
                 break;
             }
-            paths.merge_next_path(odds.chance(&interpreter.heap, branches, way));
+            paths.merge_next_path(odds.chance(&interpreter.heap, branches, branch));
         }
         interpreter.at = ended_at;
     }

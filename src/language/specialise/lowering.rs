@@ -1,15 +1,15 @@
 //! From specialised operations to instructions, and to the registers that each pause saves.
 
-use super::Builder;
-use crate::language::analysis::Needs;
+use super::ProgramBuilder;
+use crate::language::analysis::LiveSet;
 use crate::language::bytecode::{Instruction, Purpose, SavedRegisters};
-use crate::language::ir::{Address, FIRST_STATIC, Op, Roll, Slot, Unpacking};
+use crate::language::ir::{CodeAddress, FIRST_STATIC, Op, RollKind, Slot, Unpacking};
 use crate::language::limits::MOST_SIDES;
-use crate::language::values::{Builtin, Comparison, Operator, Value, Word};
+use crate::language::values::{Builtin, Comparator, Operator, Value, Word};
 
 /// Lowers the operations from `first` on. `needs` has the needs before each.
-pub(super) fn lower(builder: &mut Builder, first: usize, needs: &[Needs]) {
-    for (at, [before, after]) in (first..).zip(needs.array_windows()) {
+pub(super) fn lower(builder: &mut ProgramBuilder, first: usize, live_sets: &[LiveSet]) {
+    for (at, [before, after]) in (first..).zip(live_sets.array_windows()) {
         let instruction = builder.instruction(at, after).unwrap_or(Instruction::General);
         let program = &mut builder.program;
         program.instructions.push(instruction);
@@ -33,10 +33,10 @@ enum Compared {
     Equal(Slot, Slot, bool),
 }
 
-impl Builder<'_> {
+impl ProgramBuilder<'_> {
     fn constant_in(&self, register: Slot) -> Option<Word> {
-        let is_a_name = self.setting.purpose == Purpose::TopLevel
-            && (register - FIRST_STATIC.min(register)) < self.setting.statics.len() as Slot;
+        let is_a_name = self.specialisation.purpose == Purpose::TopLevel
+            && (register - FIRST_STATIC.min(register)) < self.specialisation.statics.len() as Slot;
         self.program
             .constants
             .get(register.checked_sub(FIRST_STATIC)? as usize)
@@ -44,24 +44,24 @@ impl Builder<'_> {
             .filter(|_| !is_a_name)
     }
 
-    fn compared(&self, left: Slot, comparison: Comparison, right: Slot) -> Option<Compared> {
+    fn compared(&self, left: Slot, comparison: Comparator, right: Slot) -> Option<Compared> {
         // 1 equals True, but is not it.
         let is_one_of_a_kind = || self.constant_in(right).is_some_and(|word| !word.is_a_truth());
         Some(match comparison {
-            Comparison::Below => Compared::Less(left, right, true),
-            Comparison::AtLeast => Compared::Less(left, right, false),
-            Comparison::Above => Compared::Less(right, left, true),
-            Comparison::AtMost => Compared::Less(right, left, false),
-            Comparison::Equal => Compared::Equal(left, right, true),
-            Comparison::Unequal => Compared::Equal(left, right, false),
-            Comparison::Is if is_one_of_a_kind() => Compared::Equal(left, right, true),
-            Comparison::IsNot if is_one_of_a_kind() => Compared::Equal(left, right, false),
+            Comparator::Below => Compared::Less(left, right, true),
+            Comparator::AtLeast => Compared::Less(left, right, false),
+            Comparator::Above => Compared::Less(right, left, true),
+            Comparator::AtMost => Compared::Less(right, left, false),
+            Comparator::Equal => Compared::Equal(left, right, true),
+            Comparator::Unequal => Compared::Equal(left, right, false),
+            Comparator::Is if is_one_of_a_kind() => Compared::Equal(left, right, true),
+            Comparator::IsNot if is_one_of_a_kind() => Compared::Equal(left, right, false),
             _ => return None,
         })
     }
 
     /// Gives `None` for an operation that has no instruction of its own.
-    fn instruction(&self, at: usize, after: &Needs) -> Option<Instruction> {
+    fn instruction(&self, at: usize, after: &LiveSet) -> Option<Instruction> {
         let variable = |register: Slot| u8::try_from(register).ok();
         Some(match self.program.ops[at] {
             Op::Move { to, from } => Instruction::Move { to, from },
@@ -92,7 +92,7 @@ impl Builder<'_> {
                 (Builtin::Append, &[list, item])
                     if variable(to).is_some()
                         && !after.read.contains(to)
-                        && self.setting.purpose != Purpose::Narrating =>
+                        && self.specialisation.purpose != Purpose::Narrating =>
                 {
                     Instruction::Append { list, item }
                 }
@@ -125,17 +125,18 @@ impl Builder<'_> {
             }
             Op::Repeat(first) => self.repeat(at, first),
             Op::Return(value) => Instruction::Return(value),
-            Op::Roll { to, roll: Roll::Die, ref arguments } => match self.constant_in(arguments[0])
-            {
-                Some(sides) => Instruction::Die {
-                    to,
-                    sides: sides.number().filter(|it| (2..=MOST_SIDES).contains(it))? as u32,
-                },
-                None => Instruction::DieOf { to, sides: arguments[0] },
-            },
+            Op::Roll { to, roll: RollKind::Die, ref arguments } => {
+                match self.constant_in(arguments[0]) {
+                    Some(sides) => Instruction::Die {
+                        to,
+                        sides: sides.number().filter(|it| (2..=MOST_SIDES).contains(it))? as u32,
+                    },
+                    None => Instruction::DieOf { to, sides: arguments[0] },
+                }
+            }
             Op::Roll { .. } => Instruction::Roll { is_a_call: false },
             Op::Call { function, .. } => {
-                let effects = &self.setting.code.functions[function as usize].effects;
+                let effects = &self.specialisation.code.functions[function as usize].effects;
                 (effects.folds && !effects.is_recursive)
                     .then_some(Instruction::Roll { is_a_call: true })?
             }
@@ -145,8 +146,8 @@ impl Builder<'_> {
     }
 
     /// A loop's end takes the next item itself, which saves a jump in each lap.
-    fn repeat(&self, at: usize, first: Address) -> Instruction {
-        let (body, after) = (first + 1, at as Address + 1);
+    fn repeat(&self, at: usize, first: CodeAddress) -> Instruction {
+        let (body, after) = (first + 1, at as CodeAddress + 1);
         match self.program.instructions.get(first as usize) {
             Some(&Instruction::Count { to, next, stop, done }) if done == after => {
                 Instruction::CountAgain { to, next, stop, body }
@@ -160,7 +161,7 @@ impl Builder<'_> {
 
     fn add(&self, metric: Slot, amount: Slot) -> Option<Instruction> {
         let Value::Metric(symbol) = self.heap.value(self.constant_in(metric)?) else { return None };
-        let total = (*self.setting.metrics.get(symbol.number)?)?;
+        let total = (*self.specialisation.metrics.get(symbol.number)?)?;
         let (metric, slot) = (total.metric, total.metric.slot() as u8);
         Some(match self.constant_in(amount) {
             Some(amount) => {

@@ -3,8 +3,8 @@
 //! Partial evaluation folds the constants and inlines the calls. Jumps are then threaded, what
 //! nothing reads is removed, and each operation is lowered to an instruction.
 
-mod folding;
-mod knowledge;
+mod constant_folding;
+mod lattice;
 mod lowering;
 mod partial;
 mod simplify;
@@ -21,7 +21,7 @@ const MOST_ROUNDS: usize = 4;
 
 /// What a program is specialised to.
 #[derive(Clone, Copy)]
-pub(super) struct Setting<'a> {
+pub(super) struct Specialisation<'a> {
     pub(super) code: &'a Code,
     pub(super) purpose: Purpose,
     /// Each static has its value here.
@@ -33,8 +33,8 @@ pub(super) struct Setting<'a> {
 }
 
 /// A program that is being made.
-struct Builder<'a> {
-    setting: Setting<'a>,
+struct ProgramBuilder<'a> {
+    specialisation: Specialisation<'a>,
     heap: &'a mut Heap,
     program: Program,
     registers_of_constants: FxHashMap<Word, Slot>,
@@ -42,7 +42,7 @@ struct Builder<'a> {
     work: usize,
 }
 
-impl Builder<'_> {
+impl ProgramBuilder<'_> {
     fn constant(&mut self, word: Word) -> Slot {
         *self.registers_of_constants.entry(word).or_insert_with(|| {
             self.program.constants.push(word);
@@ -53,15 +53,18 @@ impl Builder<'_> {
 
 /// Specialises to the first values of what is carried too, as far as nothing changes them. Each round takes those
 /// that are left to be constant, and gives up on any that its program then sets to something else.
-pub(super) fn specialise_to_what_stays(
-    setting: Setting,
+pub(super) fn specialise_with_constant_state(
+    specialisation: Specialisation,
     entries: &[usize],
     heap: &mut Heap,
 ) -> Program {
-    let mut carried = setting.carried.to_vec();
+    let mut carried = specialisation.carried.to_vec();
     for round in 1.. {
-        let program =
-            specialise(Setting { carried: &carried, ..setting }, entries.iter().copied(), heap);
+        let program = specialise(
+            Specialisation { carried: &carried, ..specialisation },
+            entries.iter().copied(),
+            heap,
+        );
         let mut has_changed = false;
         for (op, slot) in program.ops.iter().flat_map(|op| op.writes().map(move |slot| (op, slot)))
         {
@@ -84,17 +87,18 @@ pub(super) fn specialise_to_what_stays(
 
 /// Makes the program that has these functions, and all that they call. Its constants go to `heap`.
 pub(super) fn specialise(
-    setting: Setting,
+    specialisation: Specialisation,
     entries: impl Iterator<Item = usize>,
     heap: &mut Heap,
 ) -> Program {
-    let mut program = Program::new(setting.purpose, setting.code);
-    if setting.purpose == Purpose::TopLevel {
-        program.constants.extend(setting.statics);
+    let mut program = Program::new(specialisation.purpose, specialisation.code);
+    if specialisation.purpose == Purpose::TopLevel {
+        program.constants.extend(specialisation.statics);
     }
     let registers_of_constants = FxHashMap::with_capacity_and_hasher(56, Default::default());
-    let mut builder = Builder { setting, heap, program, registers_of_constants, work: 0 };
-    let (mut waiting, mut body) = (Vec::from_iter(entries), partial::Body::default());
+    let mut builder =
+        ProgramBuilder { specialisation, heap, program, registers_of_constants, work: 0 };
+    let (mut waiting, mut body) = (Vec::from_iter(entries), partial::Residual::default());
     while let Some(function) = waiting.pop() {
         if builder.program.entries[function].is_some() {
             continue;
@@ -104,8 +108,8 @@ pub(super) fn specialise(
         partial::evaluate(&mut builder, function, &mut body);
         // Each round of threading lays bare more for the next, but a sweep solves too many small programs to repay that.
         let (narrates, rounds) = (
-            setting.purpose == Purpose::Narrating,
-            match setting.purpose {
+            specialisation.purpose == Purpose::Narrating,
+            match specialisation.purpose {
                 Purpose::TopLevel => 0,
                 Purpose::Throwing | Purpose::Drawing | Purpose::Narrating => 3,
                 _ => 1,
@@ -113,16 +117,16 @@ pub(super) fn specialise(
         );
         for round in 0..rounds {
             if round > 0 {
-                simplify::simplify(&mut body, setting.code, narrates);
+                simplify::simplify(&mut body, specialisation.code, narrates);
             }
             threading::thread(&mut builder, &mut body);
         }
-        let needs = simplify::simplify(&mut body, setting.code, narrates);
+        let live_sets = simplify::simplify(&mut body, specialisation.code, narrates);
         body.ops.iter_mut().filter_map(Op::target_mut).for_each(|target| *target += first as u32);
         builder.program.ops.append(&mut body.ops);
         builder.program.origins.append(&mut body.origins);
         body.is_removable.clear();
-        lowering::lower(&mut builder, first, &needs);
+        lowering::lower(&mut builder, first, &live_sets);
         waiting.extend(builder.program.ops[first..].iter().filter_map(|op| match op {
             Op::Call { function, .. } => Some(*function as usize),
             _ => None,

@@ -3,37 +3,38 @@
 //! It goes through the code once, in order. A loop is taken to keep the types of its variables, and
 //! is gone through again if it does not.
 
-use super::Builder;
-use super::knowledge::Known;
+use super::ProgramBuilder;
+use super::lattice::Known;
 use crate::language::bytecode::{InlinedCall, Origin, Purpose};
 use crate::language::ir::{
-    Address, FIRST_CARRIED, FIRST_STATIC, Function, Looking, LoopInfo, Op, OpInfo, Slot, Variables,
+    CodeAddress, FIRST_CARRIED, FIRST_STATIC, Function, Looking, LoopInfo, Op, OpInfo, Slot,
+    Variables,
 };
 use crate::language::limits::MOST_VARIABLES;
-use crate::language::values::{Builtin, Comparison, Operator, Word, is_short_of};
+use crate::language::values::{Builtin, Comparator, Operator, Word, is_short_of};
 
 /// Past so many operations in one function, or in the whole program, no more calls are inlined.
 const MOST_WORK_IN_A_BODY: usize = 10_000;
 const MOST_WORK: usize = 300_000;
 const MOST_INLINED_DEEP: usize = 24;
 /// Where each die is thrown, a loop of so many laps is written out. Elsewhere only one of a single lap is.
-const MOST_LAPS_UNROLLED: usize = 8;
+const MOST_ITERATIONS_UNROLLED: usize = 8;
 
 /// The operations that are left of one function. Their jumps name labels until it has been evaluated, and then addresses.
 #[derive(Default)]
-pub(super) struct Body {
+pub(super) struct Residual {
     pub(super) ops: Vec<Op>,
     pub(super) origins: Vec<Origin>,
     /// This says of each whether it can be left out if nothing reads its result, or if both its ways lead to the same place.
     pub(super) is_removable: Vec<bool>,
     /// Each label has its place here.
-    labels: Vec<Address>,
+    labels: Vec<CodeAddress>,
     /// These two keep their memory from one function to the next.
     known: Vec<Known>,
     spare_states: Vec<Vec<Known>>,
 }
 
-impl Body {
+impl Residual {
     #[inline]
     pub(super) fn push(&mut self, op: Op, origin: Origin, is_removable: bool) {
         self.ops.push(op);
@@ -49,7 +50,7 @@ impl Body {
 }
 
 /// Some jumps to an operation that has not been reached yet, and what is known on all of them.
-struct Pending {
+struct PendingJumps {
     target: usize,
     label: u32,
     known: Vec<Known>,
@@ -63,14 +64,14 @@ struct OpenLoop {
 }
 
 /// A function that is being followed.
-pub(super) struct Frame {
+pub(super) struct InlineFrame {
     /// This is its place among the program's inlined calls.
     call: u32,
     /// Its registers start here, and the register of each of its variables starts there in the program's list.
     base: usize,
     first_variable: usize,
     at: usize,
-    pending: Vec<Pending>,
+    pending: Vec<PendingJumps>,
     loops: Vec<OpenLoop>,
     /// These are the first operations of the loops that are written out lap by lap.
     unrolled: Vec<usize>,
@@ -79,18 +80,18 @@ pub(super) struct Frame {
     returned: Option<Known>,
 }
 
-pub(super) struct Evaluator<'b, 'a> {
-    pub(super) builder: &'b mut Builder<'a>,
-    body: &'b mut Body,
+pub(super) struct PartialEvaluator<'b, 'a> {
+    pub(super) builder: &'b mut ProgramBuilder<'a>,
+    body: &'b mut Residual,
     /// Other registers may be known as copies of these.
     copied: Variables,
     work_at_the_start: usize,
 }
 
-pub(super) fn evaluate(builder: &mut Builder, function: usize, body: &mut Body) {
+pub(super) fn evaluate(builder: &mut ProgramBuilder, function: usize, body: &mut Residual) {
     body.labels.clear();
     let work_at_the_start = builder.work;
-    Evaluator { builder, body, copied: Variables::default(), work_at_the_start }.follow(
+    PartialEvaluator { builder, body, copied: Variables::default(), work_at_the_start }.follow(
         function,
         None,
         &[],
@@ -100,18 +101,18 @@ pub(super) fn evaluate(builder: &mut Builder, function: usize, body: &mut Body) 
     targets.for_each(|label| *label = body.labels[*label as usize]);
 }
 
-impl Evaluator<'_, '_> {
+impl PartialEvaluator<'_, '_> {
     fn is_over_budget(&self) -> bool {
         self.builder.work > MOST_WORK
             || self.builder.work - self.work_at_the_start > MOST_WORK_IN_A_BODY
     }
 
-    pub(super) fn info(&self, frame: &Frame) -> OpInfo {
-        self.builder.setting.code.info[frame.at]
+    pub(super) fn info(&self, frame: &InlineFrame) -> OpInfo {
+        self.builder.specialisation.code.info[frame.at]
     }
 
     #[inline]
-    pub(super) fn register(&self, frame: &Frame, slot: Slot) -> Slot {
+    pub(super) fn register(&self, frame: &InlineFrame, slot: Slot) -> Slot {
         if slot < FIRST_CARRIED {
             self.builder.program.variables[frame.first_variable + slot as usize]
         } else {
@@ -120,16 +121,17 @@ impl Evaluator<'_, '_> {
     }
 
     #[inline]
-    pub(super) fn known(&self, frame: &Frame, slot: Slot) -> Known {
-        let setting = &self.builder.setting;
+    pub(super) fn known(&self, frame: &InlineFrame, slot: Slot) -> Known {
+        let specialisation = &self.builder.specialisation;
         match slot {
             ..FIRST_CARRIED => self.body.known[self.register(frame, slot) as usize],
             FIRST_STATIC..
-                if setting.purpose != Purpose::TopLevel || !setting.code.is_global(slot) =>
+                if specialisation.purpose != Purpose::TopLevel
+                    || !specialisation.code.is_global(slot) =>
             {
-                Known::Constant(setting.statics[(slot - FIRST_STATIC) as usize])
+                Known::Constant(specialisation.statics[(slot - FIRST_STATIC) as usize])
             }
-            _ => setting
+            _ => specialisation
                 .carried
                 .get((slot - FIRST_CARRIED) as usize)
                 .copied()
@@ -140,7 +142,7 @@ impl Evaluator<'_, '_> {
 
     /// Gives the register from which to read a slot.
     #[inline]
-    pub(super) fn operand(&mut self, frame: &Frame, slot: Slot) -> Slot {
+    pub(super) fn operand(&mut self, frame: &InlineFrame, slot: Slot) -> Slot {
         match self.known(frame, slot) {
             Known::Constant(word) => self.builder.constant(word),
             Known::Copy(register, _) => register,
@@ -165,12 +167,22 @@ impl Evaluator<'_, '_> {
     }
 
     #[inline]
-    pub(super) fn emit(&mut self, frame: &Frame, op: Op, is_removable: bool) {
-        self.body.push(op, Origin { address: frame.at as Address, call: frame.call }, is_removable);
+    pub(super) fn emit(&mut self, frame: &InlineFrame, op: Op, is_removable: bool) {
+        self.body.push(
+            op,
+            Origin { address: frame.at as CodeAddress, call: frame.call },
+            is_removable,
+        );
     }
 
     /// Emits the present operation on its registers, with the reveals that it needs. Its results are then known so.
-    pub(super) fn keep(&mut self, frame: &Frame, op: &Op, result: Known, is_removable: bool) {
+    pub(super) fn residualise(
+        &mut self,
+        frame: &InlineFrame,
+        op: &Op,
+        result: Known,
+        is_removable: bool,
+    ) {
         let (mut kept, info) = (op.clone(), self.info(frame));
         kept.map_reads(|slot| self.operand(frame, slot));
         if let (
@@ -211,25 +223,25 @@ impl Evaluator<'_, '_> {
         let constant = right
             .checked_sub(FIRST_STATIC)
             .map(|place| self.builder.program.constants[place as usize]);
-        matches!(comparison, Comparison::Equal | Comparison::Unequal)
+        matches!(comparison, Comparator::Equal | Comparator::Unequal)
             && constant
                 .and_then(|word| self.builder.heap.sequence(word))
                 .is_some_and(<[Word]>::is_empty)
     }
 
-    pub(super) fn set_constant(&mut self, frame: &Frame, to: Slot, word: Word) {
+    pub(super) fn set_constant(&mut self, frame: &InlineFrame, to: Slot, word: Word) {
         let (to, from) = (self.register(frame, to), self.builder.constant(word));
         self.emit(frame, Op::Move { to, from }, true);
         self.learn(to, Known::Constant(word));
     }
 
-    pub(super) fn set_copy(&mut self, frame: &Frame, to: Slot, from: Slot) {
+    pub(super) fn set_copy(&mut self, frame: &InlineFrame, to: Slot, from: Slot) {
         let known = self.known(frame, from);
         let (to, from) = (self.register(frame, to), self.operand(frame, from));
         self.move_register(frame, to, from, known);
     }
 
-    fn move_register(&mut self, frame: &Frame, to: Slot, from: Slot, known: Known) {
+    fn move_register(&mut self, frame: &InlineFrame, to: Slot, from: Slot, known: Known) {
         if to != from {
             self.emit(frame, Op::Move { to, from }, true);
             self.copied.insert(from);
@@ -246,17 +258,17 @@ impl Evaluator<'_, '_> {
     }
 
     fn place(&mut self, label: u32) {
-        self.body.labels[label as usize] = self.body.ops.len() as Address;
+        self.body.labels[label as usize] = self.body.ops.len() as CodeAddress;
     }
 
-    fn state(&mut self, frame: &Frame) -> Vec<Known> {
+    fn state(&mut self, frame: &InlineFrame) -> Vec<Known> {
         let mut state = self.body.spare_states.pop().unwrap_or_default();
         self.body.known[frame.base..].clone_into(&mut state);
         state
     }
 
     /// Gives the label for a jump from here to a later operation.
-    pub(super) fn label_for(&mut self, frame: &mut Frame, target: Address) -> u32 {
+    pub(super) fn label_for(&mut self, frame: &mut InlineFrame, target: CodeAddress) -> u32 {
         let target = target as usize;
         if let Some(pending) = frame.pending.iter_mut().find(|it| it.target == target) {
             let now = &self.body.known[frame.base..];
@@ -264,12 +276,12 @@ impl Evaluator<'_, '_> {
             return pending.label;
         }
         let (label, known) = (self.new_label(), self.state(frame));
-        frame.pending.push(Pending { target, label, known });
+        frame.pending.push(PendingJumps { target, label, known });
         label
     }
 
     /// Gives the next operation to follow, unless the way ends here.
-    pub(super) fn jump(&mut self, frame: &mut Frame, target: Address) -> Option<usize> {
+    pub(super) fn jump(&mut self, frame: &mut InlineFrame, target: CodeAddress) -> Option<usize> {
         if frame.pending.iter().all(|it| it.target >= target as usize) {
             return Some(target as usize);
         }
@@ -279,13 +291,13 @@ impl Evaluator<'_, '_> {
     }
 
     /// Moves on to the next operation that can be reached, and takes in the jumps to it. Says whether there is one.
-    fn arrive(&mut self, frame: &mut Frame, next: Option<usize>) -> bool {
+    fn arrive(&mut self, frame: &mut InlineFrame, next: Option<usize>) -> bool {
         let Some(at) = next.or_else(|| frame.pending.iter().map(|it| it.target).min()) else {
             return false;
         };
         frame.at = at;
         if let Some(place) = frame.pending.iter().position(|it| it.target == at) {
-            let Pending { label, known, .. } = frame.pending.swap_remove(place);
+            let PendingJumps { label, known, .. } = frame.pending.swap_remove(place);
             for (now, known) in self.body.known[frame.base..].iter_mut().zip(&known) {
                 *now = if next.is_some() { now.or(*known) } else { *known };
             }
@@ -299,24 +311,24 @@ impl Evaluator<'_, '_> {
     fn follow(
         &mut self,
         function: usize,
-        caller: Option<&Frame>,
+        caller: Option<&InlineFrame>,
         arguments: &[Slot],
         to: Option<Slot>,
     ) -> Option<Known> {
-        let code = self.builder.setting.code;
-        let it @ Function { variables, unsure, .. } = &code.functions[function];
+        let code = self.builder.specialisation.code;
+        let it @ Function { variables, maybe_unset, .. } = &code.functions[function];
         let (base, first_variable) = (self.body.known.len(), self.builder.program.variables.len());
         let program = &mut self.builder.program;
         let depth = caller.map_or(0, |caller| program.calls[caller.call as usize].depth + 1);
         let caller_origin =
-            caller.map(|caller| Origin { address: caller.at as Address, call: caller.call });
+            caller.map(|caller| Origin { address: caller.at as CodeAddress, call: caller.call });
         program.calls.push(InlinedCall { function, caller: caller_origin, first_variable, depth });
         program.variables.extend(base as Slot..(base + variables) as Slot);
         program.frame_size = program.frame_size.max(base + variables);
         self.body.known.resize(base + variables, Known::NOTHING);
         let (call, result) = (program.calls.len() as u32 - 1, to.map(|to| (to, self.new_label())));
         let (at, pending, loops) = (it.ops.start as usize, Vec::new(), Vec::new());
-        let mut frame = Frame {
+        let mut frame = InlineFrame {
             call,
             base,
             first_variable,
@@ -333,7 +345,7 @@ impl Evaluator<'_, '_> {
         {
             self.pass(caller, argument, &frame, parameter, it.assigned.contains(parameter));
         }
-        let locals = unsure.slots().filter(|&slot| slot as usize >= it.parameters.len());
+        let locals = maybe_unset.slots().filter(|&slot| slot as usize >= it.parameters.len());
         locals.for_each(|slot| self.set_constant(&frame, slot, Word::UNSET));
         loop {
             self.builder.work += 1;
@@ -351,9 +363,9 @@ impl Evaluator<'_, '_> {
     /// A parameter that is never assigned needs no register of its own.
     fn pass(
         &mut self,
-        caller: &Frame,
+        caller: &InlineFrame,
         argument: Slot,
-        callee: &Frame,
+        callee: &InlineFrame,
         parameter: Slot,
         is_assigned: bool,
     ) {
@@ -371,15 +383,15 @@ impl Evaluator<'_, '_> {
 
     /// Follows one operation, and gives the next unless the way ends here.
     #[inline]
-    fn step(&mut self, frame: &mut Frame) -> Option<usize> {
-        let (setting, at) = (self.builder.setting, frame.at);
-        let (op, info) = (&setting.code.ops[at], &setting.code.info[at]);
-        if setting.purpose == Purpose::Covering && info.starts.is_some() {
+    fn step(&mut self, frame: &mut InlineFrame) -> Option<usize> {
+        let (specialisation, at) = (self.builder.specialisation, frame.at);
+        let (op, info) = (&specialisation.code.ops[at], &specialisation.code.info[at]);
+        if specialisation.purpose == Purpose::Covering && info.starts.is_some() {
             self.emit(frame, Op::Reach, false);
         }
         match *op {
             Op::Jump(target) => return self.jump(frame, target),
-            Op::Narration(end) if setting.purpose != Purpose::Narrating => {
+            Op::Narration(end) if specialisation.purpose != Purpose::Narrating => {
                 return self.jump(frame, end);
             }
             Op::Narration(end) => {
@@ -389,32 +401,35 @@ impl Evaluator<'_, '_> {
             Op::Branch { target, .. } | Op::Test { target, .. } => match self.is_taken(frame, op) {
                 Some(true) => return self.jump(frame, target),
                 Some(false) => {}
-                None => self.keep_a_jump(frame, op, target, Known::NOTHING),
+                None => self.residualise_jump(frame, op, target, Known::NOTHING),
             },
             Op::Count { to, next, target, .. } | Op::Next { to, next, target, .. }
                 if frame.unrolled.contains(&at) =>
             {
                 let Some((item, after)) =
-                    self.laps(frame, at).and_then(|laps| laps.first().copied())
+                    self.iterations(frame, at).and_then(|iterations| iterations.first().copied())
                 else {
                     return self.jump(frame, target);
                 };
                 self.set_constant(frame, to, item);
                 self.set_constant(frame, next, after);
             }
-            Op::Count { target, .. } => {
-                self.keep_a_jump(frame, op, target, Known::Constant(Word::ZERO).only_the_type())
-            }
+            Op::Count { target, .. } => self.residualise_jump(
+                frame,
+                op,
+                target,
+                Known::Constant(Word::ZERO).only_the_type(),
+            ),
             Op::Next { target, .. } | Op::Take { target, .. } => {
-                self.keep_a_jump(frame, op, target, Known::NOTHING)
+                self.residualise_jump(frame, op, target, Known::NOTHING)
             }
             Op::Loop(_) => {
                 frame.unrolled.retain(|&first| first != at + 1);
-                match self.laps(frame, at + 1) {
-                    Some(laps) if laps.is_empty() || !self.is_over_budget() => {
+                match self.iterations(frame, at + 1) {
+                    Some(iterations) if iterations.is_empty() || !self.is_over_budget() => {
                         frame.unrolled.push(at + 1)
                     }
-                    _ => self.open_a_loop(frame, setting.code.loops[info.label as usize]),
+                    _ => self.open_a_loop(frame, specialisation.code.loops[info.label as usize]),
                 }
             }
             Op::Repeat(first) if frame.unrolled.contains(&(first as usize)) => {
@@ -439,10 +454,16 @@ impl Evaluator<'_, '_> {
             }
             _ => self.fold(frame, op),
         }
-        op.goes_on().then_some(at + 1)
+        op.falls_through().then_some(at + 1)
     }
 
-    fn keep_a_jump(&mut self, frame: &mut Frame, op: &Op, target: Address, result: Known) {
+    fn residualise_jump(
+        &mut self,
+        frame: &mut InlineFrame,
+        op: &Op,
+        target: CodeAddress,
+        result: Known,
+    ) {
         if let Op::Count { next, .. } | Op::Next { next, .. } = *op {
             self.learn(self.register(frame, next), Known::NOTHING);
         }
@@ -450,37 +471,41 @@ impl Evaluator<'_, '_> {
         let is_a_number = |slot: Slot| self.known(frame, slot).is_a_number();
         let cannot_fail = match *op {
             Op::Test {
-                left, comparison: Comparison::Equal | Comparison::Unequal, right, ..
+                left, comparison: Comparator::Equal | Comparator::Unequal, right, ..
             } => is_a_number(left) || is_a_number(right),
             Op::Test { left, comparison, right, .. } => {
                 is_a_number(left)
                     && is_a_number(right)
-                    && !matches!(comparison, Comparison::In | Comparison::NotIn)
+                    && !matches!(comparison, Comparator::In | Comparator::NotIn)
             }
             _ => matches!(op, Op::Branch { .. }),
         };
-        self.keep(frame, op, result, cannot_fail);
+        self.residualise(frame, op, result, cannot_fail);
         self.body.ops[first..]
             .iter_mut()
             .filter_map(Op::target_mut)
             .for_each(|target| *target = label);
     }
 
-    fn may_inline(&self, frame: &Frame, function: usize) -> bool {
-        let Function { effects, variables, .. } = &self.builder.setting.code.functions[function];
-        let stays_a_roll = effects.folds && self.builder.setting.purpose.folds();
+    fn may_inline(&self, frame: &InlineFrame, function: usize) -> bool {
+        let Function { effects, variables, .. } =
+            &self.builder.specialisation.code.functions[function];
+        let stays_a_roll = effects.folds && self.builder.specialisation.purpose.folds();
         !(stays_a_roll || effects.is_recursive || self.is_over_budget())
             && self.body.known.len() + variables <= MOST_VARIABLES
             && self.builder.program.calls[frame.call as usize].depth < MOST_INLINED_DEEP
     }
 
     /// Gives each item that is left for the loop whose first operation this is, with the loop's place after it, if they are known and few.
-    fn laps(&self, frame: &Frame, first: usize) -> Option<Vec<(Word, Word)>> {
+    fn iterations(&self, frame: &InlineFrame, first: usize) -> Option<Vec<(Word, Word)>> {
         let (constant, heap) =
             (|slot: Slot| self.known(frame, slot).constant(), &self.builder.heap);
-        let most =
-            if self.builder.setting.purpose == Purpose::Throwing { MOST_LAPS_UNROLLED } else { 1 };
-        let laps = match self.builder.setting.code.ops[first] {
+        let most = if self.builder.specialisation.purpose == Purpose::Throwing {
+            MOST_ITERATIONS_UNROLLED
+        } else {
+            1
+        };
+        let iterations = match self.builder.specialisation.code.ops[first] {
             Op::Count { next, stop, step, .. } => {
                 let (next, stop, step) = (
                     constant(next)?.number()?,
@@ -488,8 +513,8 @@ impl Evaluator<'_, '_> {
                     constant(step)?.number()?,
                 );
                 is_short_of(next, stop, step).ok()?;
-                let numbers =
-                    (0..=most as i64).map_while(|lap| next.checked_add(step.checked_mul(lap)?));
+                let numbers = (0..=most as i64)
+                    .map_while(|iteration| next.checked_add(step.checked_mul(iteration)?));
                 let numbers = numbers
                     .take_while(|&number| matches!(is_short_of(number, stop, step), Ok(true)));
                 numbers
@@ -506,17 +531,21 @@ impl Evaluator<'_, '_> {
             }
             _ => return None,
         };
-        Some(laps).filter(|laps| laps.len() <= most)
+        Some(iterations).filter(|iterations| iterations.len() <= most)
     }
 
-    fn open_a_loop(&mut self, frame: &mut Frame, LoopInfo { assigned, outlasting }: LoopInfo) {
+    fn open_a_loop(
+        &mut self,
+        frame: &mut InlineFrame,
+        LoopInfo { assigned, loop_carried }: LoopInfo,
+    ) {
         let keeps_types = !self.is_over_budget();
         for slot in assigned.slots() {
-            let is_kept = keeps_types && outlasting.contains(slot);
+            let is_kept = keeps_types && loop_carried.contains(slot);
             let known = match self.known(frame, slot) {
                 // Most loops must then be followed twice, which only a long run repays.
                 constant @ Known::Constant(_)
-                    if is_kept && self.builder.setting.purpose.runs_long() =>
+                    if is_kept && self.builder.specialisation.purpose.runs_long() =>
                 {
                     constant
                 }
@@ -526,7 +555,7 @@ impl Evaluator<'_, '_> {
             self.learn(self.register(frame, slot), known);
         }
         if let Op::Count { next, .. } | Op::Next { next, .. } =
-            self.builder.setting.code.ops[frame.at + 1]
+            self.builder.specialisation.code.ops[frame.at + 1]
         {
             self.learn(self.register(frame, next), Known::NOTHING);
         }
@@ -537,12 +566,12 @@ impl Evaluator<'_, '_> {
     }
 
     /// Ends a lap, unless a variable has changed its type: then the loop is taken back, and followed again.
-    fn close_a_loop(&mut self, frame: &mut Frame, start: usize) -> Option<usize> {
+    fn close_a_loop(&mut self, frame: &mut InlineFrame, start: usize) -> Option<usize> {
         let place = frame.loops.iter().rposition(|open| open.start == start)?;
         let OpenLoop { label, known: taken, .. } = &mut frame.loops[place];
         let (label, gives_up, mut has_changed) = (*label, self.is_over_budget(), false);
-        let assigned = self.builder.setting.code.loops
-            [self.builder.setting.code.info[start].label as usize]
+        let assigned = self.builder.specialisation.code.loops
+            [self.builder.specialisation.code.info[start].label as usize]
             .assigned;
         for slot in assigned.slots().map(|slot| slot as usize) {
             let both = taken[slot].or(self.body.known[frame.base + slot]);

@@ -3,22 +3,22 @@
 //! Inlining leaves much code such as `r = True`, a jump, and then `if r`, or a tuple that is made
 //! only to be unpacked. The few operations after such a join are copied onto each way that gains by it.
 
-use super::Builder;
-use super::partial::Body;
+use super::ProgramBuilder;
+use super::partial::Residual;
 use crate::language::bytecode::Origin;
-use crate::language::ir::{Address, FIRST_CARRIED, FIRST_STATIC, Op, Slot, Unpacking};
+use crate::language::ir::{CodeAddress, FIRST_CARRIED, FIRST_STATIC, Op, Slot, Unpacking};
 use crate::language::values::{Builtin, Kind, Word};
 
 /// One way gets a copy of at most so many operations, and of so many in a row that gain nothing.
 const MOST_COPIED: usize = 24;
-const MOST_IN_VAIN: usize = 4;
+const MOST_WITHOUT_GAIN: usize = 4;
 /// Only so many of the latest facts are kept.
 const MOST_FACTS: usize = 24;
 const MOST_FIELDS: usize = 4;
 
 /// What one register is known to hold.
 #[derive(Clone, Copy, PartialEq)]
-enum Fact {
+enum RegisterFact {
     /// It has the value of this constant, or of this other register.
     Same(Slot),
     IsTrue(bool),
@@ -31,22 +31,22 @@ enum Fact {
 }
 
 #[derive(Clone, Default)]
-struct Facts(Vec<(Slot, Fact)>);
+struct RegisterFacts(Vec<(Slot, RegisterFact)>);
 
-impl Facts {
-    fn of(&self, register: Slot) -> Option<Fact> {
+impl RegisterFacts {
+    fn of(&self, register: Slot) -> Option<RegisterFact> {
         self.0.iter().find(|(known, _)| *known == register).map(|(_, fact)| *fact)
     }
 
     fn source(&self, register: Slot) -> Slot {
-        if let Some(Fact::Same(source)) = self.of(register) { source } else { register }
+        if let Some(RegisterFact::Same(source)) = self.of(register) { source } else { register }
     }
 
     fn forget(&mut self, written: Slot) {
         self.0.retain(|(register, fact)| *register != written && !fact.rests_on(written));
     }
 
-    fn learn(&mut self, register: Slot, fact: Fact) {
+    fn learn(&mut self, register: Slot, fact: RegisterFact) {
         if self.0.len() == MOST_FACTS {
             self.0.remove(0);
         }
@@ -56,7 +56,7 @@ impl Facts {
     /// Keeps only what nothing but an assignment to a variable can make untrue.
     fn keep_the_constants(&mut self) {
         self.0.retain(|(register, fact)| {
-            *register < FIRST_CARRIED && matches!(fact, Fact::Same(FIRST_STATIC..))
+            *register < FIRST_CARRIED && matches!(fact, RegisterFact::Same(FIRST_STATIC..))
         });
     }
 
@@ -65,7 +65,7 @@ impl Facts {
     }
 }
 
-impl Fact {
+impl RegisterFact {
     fn rests_on(&self, register: Slot) -> bool {
         match self {
             Self::Same(source) => *source == register,
@@ -84,20 +84,20 @@ enum Rewritten {
 }
 
 struct Threader<'b, 'a> {
-    builder: &'b mut Builder<'a>,
-    old: &'b Body,
+    builder: &'b mut ProgramBuilder<'a>,
+    old: &'b Residual,
     new: Vec<(Op, Origin, bool)>,
     /// Each old operation has here what holds on all the jumps to it so far.
-    entering: Vec<Option<Facts>>,
+    entering: Vec<Option<RegisterFacts>>,
     is_a_join: Vec<bool>,
     /// The first operation of a loop has the address of its last here.
     loop_ends: Vec<Option<usize>>,
     /// The body uses no register from this one on.
-    spare: Slot,
+    scratch: Slot,
 }
 
 /// The body's jumps must name addresses.
-pub(super) fn thread(builder: &mut Builder, body: &mut Body) {
+pub(super) fn thread(builder: &mut ProgramBuilder, body: &mut Residual) {
     let (mut is_a_join, mut loop_ends) =
         (vec![false; body.ops.len() + 1], vec![None; body.ops.len() + 1]);
     for (at, target) in
@@ -108,19 +108,20 @@ pub(super) fn thread(builder: &mut Builder, body: &mut Body) {
             loop_ends[target] = Some(at);
         }
     }
-    let (spare, entering) = (builder.program.frame_size as Slot, vec![None; body.ops.len() + 1]);
+    let (scratch, entering) = (builder.program.frame_size as Slot, vec![None; body.ops.len() + 1]);
     let new = Vec::with_capacity(2 * body.ops.len());
-    let mut threader = Threader { builder, old: body, new, entering, is_a_join, loop_ends, spare };
+    let mut threader =
+        Threader { builder, old: body, new, entering, is_a_join, loop_ends, scratch };
     let (mut addresses, mut facts) =
-        (Vec::with_capacity(body.ops.len() + 1), Some(Facts::default()));
+        (Vec::with_capacity(body.ops.len() + 1), Some(RegisterFacts::default()));
     for at in 0..body.ops.len() {
         if let Some(falling) = facts.take_if(|_| threader.is_a_join[at]) {
             threader.jump(at, falling, at);
         }
-        addresses.push(threader.new.len() as Address);
+        addresses.push(threader.new.len() as CodeAddress);
         facts = facts.or(threader.entering[at].take()).and_then(|facts| threader.follow(at, facts));
     }
-    addresses.push(threader.new.len() as Address);
+    addresses.push(threader.new.len() as CodeAddress);
 
     let new = threader.new;
     body.truncate(0);
@@ -135,7 +136,7 @@ impl Threader<'_, '_> {
         self.new.push((op, self.old.origins[at], is_removable));
     }
 
-    fn enter(&mut self, target: usize, facts: Facts) {
+    fn enter(&mut self, target: usize, facts: RegisterFacts) {
         match &mut self.entering[target] {
             Some(known) => known.meet(&facts),
             none => *none = Some(facts),
@@ -143,7 +144,7 @@ impl Threader<'_, '_> {
     }
 
     /// Rewrites an operation in its own place. Gives what is known after it, if the next operation follows.
-    fn follow(&mut self, at: usize, mut facts: Facts) -> Option<Facts> {
+    fn follow(&mut self, at: usize, mut facts: RegisterFacts) -> Option<RegisterFacts> {
         if let Some(end) = self.loop_ends[at] {
             facts.keep_the_constants();
             self.old.ops[at..=end]
@@ -155,28 +156,28 @@ impl Threader<'_, '_> {
         match (self.rewrite(at, &mut facts), op.target()) {
             (Rewritten::Settled(next), _) if next == at + 1 => return Some(facts),
             (Rewritten::Settled(next), _) => self.jump(next, facts, at),
-            (Rewritten::Kept, Some(target)) if op.goes_on() => {
+            (Rewritten::Kept, Some(target)) if op.falls_through() => {
                 let mut taken = facts.clone();
                 if let Some(&(Op::Branch { on, when, .. }, ..)) = self.new.last() {
-                    taken.learn(on, Fact::IsTrue(when));
-                    facts.learn(on, Fact::IsTrue(!when));
+                    taken.learn(on, RegisterFact::IsTrue(when));
+                    facts.learn(on, RegisterFact::IsTrue(!when));
                 }
                 let target = self.past_what_is_known(target as usize, &taken);
                 self.new
                     .last_mut()
                     .and_then(|(op, ..)| op.target_mut())
                     .into_iter()
-                    .for_each(|it| *it = target as Address);
+                    .for_each(|it| *it = target as CodeAddress);
                 self.enter(target, taken);
                 return Some(facts);
             }
-            (Rewritten::Kept, _) => return op.goes_on().then_some(facts),
+            (Rewritten::Kept, _) => return op.falls_through().then_some(facts),
         }
         None
     }
 
     /// Follows the jumps that these facts settle, as far as nothing else has to be done.
-    fn past_what_is_known(&mut self, mut at: usize, facts: &Facts) -> usize {
+    fn past_what_is_known(&mut self, mut at: usize, facts: &RegisterFacts) -> usize {
         while let Some(next) = self
             .old
             .ops
@@ -191,10 +192,10 @@ impl Threader<'_, '_> {
     }
 
     /// Ends a way with a jump, after a copy of the operations at its target for as long as that gains something.
-    fn jump(&mut self, mut at: usize, mut facts: Facts, from: usize) {
+    fn jump(&mut self, mut at: usize, mut facts: RegisterFacts, from: usize) {
         let (first, mut best) = (self.new.len(), (self.new.len(), at, facts.clone()));
         while self.loop_ends[at].is_none()
-            && self.new.len() < (first + MOST_COPIED).min(best.0 + MOST_IN_VAIN)
+            && self.new.len() < (first + MOST_COPIED).min(best.0 + MOST_WITHOUT_GAIN)
         {
             // A roll is never copied, since the solver tells states apart by where they pause.
             let op = &self.old.ops[at];
@@ -204,14 +205,14 @@ impl Threader<'_, '_> {
                 Some(Rewritten::Settled(next)) => {
                     (at, best) = (next, (self.new.len(), next, facts.clone()))
                 }
-                Some(Rewritten::Kept) if op.goes_on() => at += 1,
+                Some(Rewritten::Kept) if op.falls_through() => at += 1,
                 Some(Rewritten::Kept) => return,
                 None => break,
             }
         }
         let (length, target, facts) = best;
         self.new.truncate(length);
-        self.emit(from, Op::Jump(target as Address), false);
+        self.emit(from, Op::Jump(target as CodeAddress), false);
         self.is_a_join[target] = true;
         self.enter(target, facts);
     }
@@ -221,22 +222,22 @@ impl Threader<'_, '_> {
     }
 
     /// Gives both operands, if they are known numbers.
-    fn numbers(&self, operands: [Slot; 2], facts: &Facts) -> Option<(Word, Word)> {
+    fn numbers(&self, operands: [Slot; 2], facts: &RegisterFacts) -> Option<(Word, Word)> {
         let [left, right] = operands.map(|it| {
             self.constant(facts.source(it)).filter(|&word| self.builder.heap.amount(word).is_some())
         });
         left.zip(right)
     }
 
-    fn is_true(&self, register: Slot, facts: &Facts) -> Option<bool> {
+    fn is_true(&self, register: Slot, facts: &RegisterFacts) -> Option<bool> {
         match facts.of(facts.source(register)) {
-            Some(Fact::IsTrue(truth)) => Some(truth),
+            Some(RegisterFact::IsTrue(truth)) => Some(truth),
             _ => Some(self.builder.heap.is_true(self.constant(facts.source(register))?)),
         }
     }
 
     /// Gives where a jump or a test leads, if that is known.
-    fn settled(&self, at: usize, op: &Op, facts: &Facts) -> Option<usize> {
+    fn settled(&self, at: usize, op: &Op, facts: &RegisterFacts) -> Option<usize> {
         let is_taken = match *op {
             Op::Jump(_) => true,
             Op::Branch { on, when, .. } => self.is_true(on, facts)? == when,
@@ -249,20 +250,20 @@ impl Threader<'_, '_> {
         if is_taken { op.target().map(|target| target as usize) } else { Some(at + 1) }
     }
 
-    fn set(&mut self, at: usize, to: Slot, from: Slot, facts: &mut Facts) {
+    fn set(&mut self, at: usize, to: Slot, from: Slot, facts: &mut RegisterFacts) {
         let from = facts.source(from);
         if to != from {
             let fact = facts
                 .of(from)
-                .filter(|it| matches!(it, Fact::Tuple { .. }))
-                .unwrap_or(Fact::Same(from));
+                .filter(|it| matches!(it, RegisterFact::Tuple { .. }))
+                .unwrap_or(RegisterFact::Same(from));
             self.emit(at, Op::Move { to, from }, true);
             facts.forget(to);
             facts.learn(to, fact);
         }
     }
 
-    fn rewrite(&mut self, at: usize, facts: &mut Facts) -> Rewritten {
+    fn rewrite(&mut self, at: usize, facts: &mut RegisterFacts) -> Rewritten {
         let op = &self.old.ops[at];
         let result = match *op {
             _ if let Some(next) = self.settled(at, op, facts) => return Rewritten::Settled(next),
@@ -286,7 +287,7 @@ impl Threader<'_, '_> {
             _ => None,
         };
         let Some(result) = result else {
-            self.keep(at, facts);
+            self.emit_unchanged(at, facts);
             return Rewritten::Kept;
         };
         let constant = self.builder.constant(result);
@@ -295,9 +296,9 @@ impl Threader<'_, '_> {
     }
 
     /// Gives the registers of a tuple's fields, if they can be moved to their targets one by one.
-    fn fields(&mut self, tuple: Slot, to: &[Slot], facts: &Facts) -> Option<Vec<Slot>> {
+    fn fields(&mut self, tuple: Slot, to: &[Slot], facts: &RegisterFacts) -> Option<Vec<Slot>> {
         let fields = match facts.of(tuple) {
-            Some(Fact::Tuple { fields, length, made_at }) => {
+            Some(RegisterFact::Tuple { fields, length, made_at }) => {
                 self.new[made_at].2 = true;
                 fields[..length].to_vec()
             }
@@ -316,7 +317,7 @@ impl Threader<'_, '_> {
             .then_some(fields)
     }
 
-    fn keep(&mut self, at: usize, facts: &mut Facts) {
+    fn emit_unchanged(&mut self, at: usize, facts: &mut RegisterFacts) {
         let mut op = self.old.ops[at].clone();
         if matches!(
             op,
@@ -332,21 +333,25 @@ impl Threader<'_, '_> {
         }
         let tuple = match &mut op {
             Op::Apply { to, function: Builtin::Make(Kind::Tuple), arguments }
-                if arguments.len() <= MOST_FIELDS && self.spare < FIRST_CARRIED =>
+                if arguments.len() <= MOST_FIELDS && self.scratch < FIRST_CARRIED =>
             {
                 // A field must outlast the tuple that takes its register.
                 if arguments.contains(to) {
                     self.builder.program.frame_size =
-                        self.builder.program.frame_size.max(self.spare as usize + 1);
-                    self.emit(at, Op::Move { to: self.spare, from: *to }, true);
-                    facts.forget(self.spare);
-                    arguments.iter_mut().filter(|it| **it == *to).for_each(|it| *it = self.spare);
+                        self.builder.program.frame_size.max(self.scratch as usize + 1);
+                    self.emit(at, Op::Move { to: self.scratch, from: *to }, true);
+                    facts.forget(self.scratch);
+                    arguments.iter_mut().filter(|it| **it == *to).for_each(|it| *it = self.scratch);
                 }
                 let fields =
                     std::array::from_fn(|place| arguments.get(place).copied().unwrap_or_default());
                 Some((
                     *to,
-                    Fact::Tuple { fields, length: arguments.len(), made_at: self.new.len() },
+                    RegisterFact::Tuple {
+                        fields,
+                        length: arguments.len(),
+                        made_at: self.new.len(),
+                    },
                 ))
             }
             _ => None,
@@ -359,7 +364,7 @@ impl Threader<'_, '_> {
             Op::Apply { .. } | Op::Update { .. } | Op::Shuffle { .. } | Op::Take { .. }
         ) {
             // A list that is changed may become true or false.
-            facts.0.retain(|(_, fact)| !matches!(fact, Fact::IsTrue(_)));
+            facts.0.retain(|(_, fact)| !matches!(fact, RegisterFact::IsTrue(_)));
         }
         op.writes().for_each(|register| facts.forget(register));
         tuple.into_iter().for_each(|(register, fact)| facts.learn(register, fact));

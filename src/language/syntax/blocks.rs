@@ -1,8 +1,8 @@
 //! From lines to statements, by their indentation.
 
-use super::grammar::{self, Header, Parsed as ParsedLine};
+use super::grammar::{self, Header, ParsedLine};
 use super::lexer::Line;
-use super::{Action, Block, Case, Definition, Parsed, Statement, hints};
+use super::{Case, Definition, Parsed, Statement, StatementKind, Suite, hints};
 use crate::language::limits::DEEPEST;
 use crate::language::mistake::{Checked, Span};
 use std::iter::Peekable;
@@ -13,7 +13,8 @@ struct Gatherer<'a> {
 }
 
 pub(super) fn gather(lines: Vec<Line>) -> Parsed {
-    let parsed = Parsed { statements: Vec::new(), mistakes: Vec::new(), unread_words: Vec::new() };
+    let parsed =
+        Parsed { statements: Vec::new(), mistakes: Vec::new(), words_of_invalid_lines: Vec::new() };
     let mut gatherer = Gatherer { lines: lines.into_iter().peekable(), parsed };
     let statements = gatherer.block(None, 0, None);
     Parsed { statements, ..gatherer.parsed }
@@ -49,7 +50,9 @@ impl<'a> Gatherer<'a> {
 
     fn leave_unread(&mut self, line: &str) {
         let words = line.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
-        self.parsed.unread_words.extend(words.filter(|word| !word.is_empty()).map(String::from));
+        self.parsed
+            .words_of_invalid_lines
+            .extend(words.filter(|word| !word.is_empty()).map(String::from));
     }
 
     /// Gathers the lines under a header with this indentation. Under a `match`, its cases go to `cases`.
@@ -58,11 +61,11 @@ impl<'a> Gatherer<'a> {
         header: Option<&'a str>,
         depth: usize,
         mut cases: Option<&mut Vec<Case>>,
-    ) -> Block {
+    ) -> Suite {
         let first = header.and(self.lines.peek()).map_or("", |line| line.indent);
         // A block mixes tabs and spaces if its indentation does not start with its header's.
         let usual = header.filter(|header| !first.starts_with(header)).unwrap_or(first);
-        let (mut block, mut last_indent) = (Block::new(), usual);
+        let (mut block, mut last_indent) = (Suite::new(), usual);
         // An `else` may follow a statement only once.
         let mut is_open = false;
         while let Some(Line { indent, text, span, tokens }) = self.next_under(header) {
@@ -77,10 +80,10 @@ impl<'a> Gatherer<'a> {
                 grammar::line(&tokens).or_else(|error| hints::explain(&tokens, &error))
             });
             let was_open = std::mem::take(&mut is_open);
-            let action = match self.note(line) {
+            let kind = match self.note(line) {
                 None => {
                     self.leave_unread(text);
-                    Action::Unread(self.unread_block(indent, text, depth))
+                    StatementKind::Invalid(self.invalid_block(indent, text, depth))
                 }
                 Some(ParsedLine::Simple(statements)) => {
                     block.extend(statements);
@@ -89,14 +92,15 @@ impl<'a> Gatherer<'a> {
                 Some(ParsedLine::Header(Header::Match(subject), _)) => {
                     let mut cases = Vec::new();
                     let others = self.body(indent, span, depth, Some(&mut cases));
-                    let stray = others.iter().find(|it| !matches!(it.action, Action::Unread(_)));
+                    let stray =
+                        others.iter().find(|it| !matches!(it.kind, StatementKind::Invalid(_)));
                     if let Some(Statement { span, .. }) = stray {
                         self.note(span.refuse::<()>(
                             "only `case` lines stand under a `match`",
                             "indent this under a case",
                         ));
                     }
-                    block.push(Statement { action: Action::Match(subject, cases), span });
+                    block.push(Statement { kind: StatementKind::Match(subject, cases), span });
                     block.extend(others);
                     continue;
                 }
@@ -107,20 +111,20 @@ impl<'a> Gatherer<'a> {
                         beside
                     };
                     is_open = !matches!(header, Header::Else);
-                    let before = block.last_mut().map(|it| &mut it.action);
+                    let before = block.last_mut().map(|it| &mut it.kind);
                     match self.statement(
                         header,
                         body,
-                        before.filter(|it| was_open || matches!(it, Action::Unread(_))),
+                        before.filter(|it| was_open || matches!(it, StatementKind::Invalid(_))),
                         cases.as_deref_mut(),
                         span,
                     ) {
-                        Some(action) => action,
+                        Some(kind) => kind,
                         None => continue,
                     }
                 }
             };
-            block.push(Statement { action, span });
+            block.push(Statement { kind, span });
         }
         block
     }
@@ -131,7 +135,7 @@ impl<'a> Gatherer<'a> {
         span: Span,
         depth: usize,
         cases: Option<&mut Vec<Case>>,
-    ) -> Block {
+    ) -> Suite {
         let next = self.lines.peek();
         if next.is_none_or(|line| width(line.indent) <= width(header)) {
             let fix = "indent the lines under it by four more spaces, or put `pass` there";
@@ -147,53 +151,55 @@ impl<'a> Gatherer<'a> {
 
     /// Gathers the block under a line that cannot be read. That of a function is searched only for
     /// syntax errors, since its parameters are not known.
-    fn unread_block(&mut self, header: &'a str, text: &str, depth: usize) -> Block {
+    fn invalid_block(&mut self, header: &'a str, text: &str, depth: usize) -> Suite {
         if depth > DEEPEST {
             while let Some(line) = self.next_under(Some(header)) {
                 self.leave_unread(line.text);
             }
-            return Block::new();
+            return Suite::new();
         }
         let block = self.block(Some(header), depth + 1, Some(&mut Vec::new()));
-        if text.starts_with("def") || depth == 0 { Block::new() } else { block }
+        if text.starts_with("def") || depth == 0 { Suite::new() } else { block }
     }
 
     /// Gives a new statement, unless the header continues the one `before` it or is one of the `cases`.
     fn statement(
         &mut self,
         header: Header,
-        body: Block,
-        before: Option<&mut Action>,
+        body: Suite,
+        before: Option<&mut StatementKind>,
         cases: Option<&mut Vec<Case>>,
         span: Span,
-    ) -> Option<Action> {
-        let otherwise = Block::new();
+    ) -> Option<StatementKind> {
+        let otherwise = Suite::new();
         match (header, before, cases) {
             (Header::If(condition), ..) => {
-                return Some(Action::If(vec![(condition, body)], otherwise));
+                return Some(StatementKind::If(vec![(condition, body)], otherwise));
             }
             (Header::While(condition), ..) => {
-                return Some(Action::While { condition, body, otherwise });
+                return Some(StatementKind::While { condition, body, otherwise });
             }
             (Header::For(target, items), ..) => {
-                return Some(Action::For { target, items, body, otherwise });
+                return Some(StatementKind::For { target, items, body, otherwise });
             }
             (Header::Def(name, parameters), ..) => {
-                return Some(Action::Define(Definition { name, parameters, body }));
+                return Some(StatementKind::Define(Definition { name, parameters, body }));
             }
-            (Header::Elif(condition), Some(Action::If(cases, _)), _) => {
+            (Header::Elif(condition), Some(StatementKind::If(cases, _)), _) => {
                 cases.push((condition, body))
             }
             (
                 Header::Else,
                 Some(
-                    Action::If(_, otherwise)
-                    | Action::While { otherwise, .. }
-                    | Action::For { otherwise, .. },
+                    StatementKind::If(_, otherwise)
+                    | StatementKind::While { otherwise, .. }
+                    | StatementKind::For { otherwise, .. },
                 ),
                 _,
             ) => *otherwise = body,
-            (Header::Elif(_) | Header::Else, Some(Action::Unread(block)), _) => block.extend(body),
+            (Header::Elif(_) | Header::Else, Some(StatementKind::Invalid(block)), _) => {
+                block.extend(body)
+            }
             (Header::Case(pattern, capture, guard), _, Some(cases)) => {
                 cases.push(Case { pattern, capture, guard, body })
             }
@@ -203,7 +209,7 @@ impl<'a> Gatherer<'a> {
                     _ => ("this follows no `if`", "line it up with its `if`"),
                 };
                 self.note(span.refuse::<()>(message, fix));
-                return Some(Action::Unread(body));
+                return Some(StatementKind::Invalid(body));
             }
         }
         None

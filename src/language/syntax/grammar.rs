@@ -3,16 +3,16 @@
 
 use super::lexer::{Token, TokenKind, Tokens};
 use super::{
-    Action, Argument, Clause, Comprehension, Expression, Form, Import, Literal, Name, Parameter,
-    Passing, Statement, quotes,
+    Argument, Clause, Comprehension, Expression, ExpressionKind, Import, Literal, Name, Parameter,
+    Passing, Statement, StatementKind, quotes,
 };
 use crate::language::mistake::Span;
-use crate::language::values::{Builtin, Comparison, Kind, Operator};
+use crate::language::values::{Builtin, Comparator, Kind, Operator};
 use peg::RuleResult;
 
 pub(super) use python::{expressions, line};
 
-pub(super) enum Parsed {
+pub(super) enum ParsedLine {
     Simple(Vec<Statement>),
     /// Holds the statements that follow the colon on the same line too.
     Header(Header, Vec<Statement>),
@@ -39,28 +39,32 @@ enum Rest {
 }
 
 impl Rest {
-    fn after(self, item: Expression, kind: Kind) -> Form {
+    fn after(self, item: Expression, kind: Kind) -> ExpressionKind {
         match self {
             Self::For(clauses) => {
                 let kind = Some(kind).filter(|kind| *kind != Kind::Tuple);
-                Form::Comprehension(Comprehension { kind, item, clauses })
+                ExpressionKind::Comprehension(Comprehension { kind, item, clauses })
             }
-            Self::Nothing if kind == Kind::Tuple => *item.form,
-            Self::Nothing => Form::Items(kind, vec![item]),
-            Self::Items(others) => Form::Items(kind, [item].into_iter().chain(others).collect()),
+            Self::Nothing if kind == Kind::Tuple => *item.kind,
+            Self::Nothing => ExpressionKind::Collection(kind, vec![item]),
+            Self::Items(others) => {
+                ExpressionKind::Collection(kind, [item].into_iter().chain(others).collect())
+            }
         }
     }
 
-    fn after_a_pair(self, [key, entry]: [Expression; 2]) -> Form {
+    fn after_a_pair(self, [key, entry]: [Expression; 2]) -> ExpressionKind {
         let span = key.span.to(entry.span);
         match self {
-            Self::For(_) => {
-                self.after(Form::Items(Kind::Tuple, vec![key, entry]).at(span), Kind::Dict)
-            }
-            Self::Items(others) => {
-                Form::Items(Kind::Dict, [key, entry].into_iter().chain(others).collect())
-            }
-            Self::Nothing => Form::Items(Kind::Dict, vec![key, entry]),
+            Self::For(_) => self.after(
+                ExpressionKind::Collection(Kind::Tuple, vec![key, entry]).at(span),
+                Kind::Dict,
+            ),
+            Self::Items(others) => ExpressionKind::Collection(
+                Kind::Dict,
+                [key, entry].into_iter().chain(others).collect(),
+            ),
+            Self::Nothing => ExpressionKind::Collection(Kind::Dict, vec![key, entry]),
         }
     }
 }
@@ -79,31 +83,34 @@ fn with_passing(written: Vec<Option<Parameter>>) -> Vec<Parameter> {
 
 /// A number or a text after a colon is no type hint, but a value that was meant to be assigned.
 fn is_a_hint(hint: &Expression) -> bool {
-    matches!(*hint.form, Form::Name(_) | Form::Binary(_, Operator::Index | Operator::Union, _))
+    matches!(
+        *hint.kind,
+        ExpressionKind::Name(_) | ExpressionKind::Binary(_, Operator::Index | Operator::Union, _)
+    )
 }
 
 /// What follows a value, such as an index.
-type Suffix = Box<dyn FnOnce(Expression) -> Form>;
+type Suffix = Box<dyn FnOnce(Expression) -> ExpressionKind>;
 
 fn binary(left: Expression, operator: Operator, right: Expression) -> Expression {
     let span = left.span.to(right.span);
-    Form::Binary(left, operator, right).at(span)
+    ExpressionKind::Binary(left, operator, right).at(span)
 }
 
 fn either(all: Vec<Expression>, stops_at: bool) -> Result<Expression, &'static str> {
     let join = |left: Expression, right: Expression| {
         let span = left.span.to(right.span);
-        Form::Either { left, stops_at, right }.at(span)
+        ExpressionKind::ShortCircuit { left, stops_at, right }.at(span)
     };
     all.into_iter().reduce(join).ok_or("a value")
 }
 
 peg::parser! {
     grammar python<'a>() for Tokens<'a> {
-        pub(in super::super) rule line() -> Parsed
-            = header:header() ":" beside:(line_end() { Vec::new() } / simple_line()) { Parsed::Header(header, beside) }
-            / "match" subject:expressions() ":" line_end() { Parsed::Header(Header::Match(subject), Vec::new()) }
-            / statements:simple_line() { Parsed::Simple(statements) }
+        pub(in super::super) rule line() -> ParsedLine
+            = header:header() ":" beside:(line_end() { Vec::new() } / simple_line()) { ParsedLine::Header(header, beside) }
+            / "match" subject:expressions() ":" line_end() { ParsedLine::Header(Header::Match(subject), Vec::new()) }
+            / statements:simple_line() { ParsedLine::Simple(statements) }
         rule simple_line() -> Vec<Statement> = all:simple() ++ ";" ";"? line_end() { all }
         rule line_end() = quiet! { [Token { kind: TokenKind::LineEnd, .. }] } / expected!("the line's end")
 
@@ -123,23 +130,23 @@ peg::parser! {
                 Some(Parameter { name, default, passing: Passing::ByPlaceOrName })
             }
 
-        rule simple() -> Statement = start:next() action:action() end:last() { Statement { action, span: start.to(end) } }
-        rule action() -> Action
-            = "pass" { Action::Pass } / "break" { Action::Break } / "continue" { Action::Continue }
-            / "return" value:expressions()? { Action::Return(value) }
-            / "del" target:targets() { Action::Delete(target) }
-            / "assert" condition:expression() message:("," e:expression() { e })? { Action::Assert(condition, message) }
-            / imports:imports() { Action::Import(imports) }
+        rule simple() -> Statement = start:next() kind:statement_kind() end:last() { Statement { kind, span: start.to(end) } }
+        rule statement_kind() -> StatementKind
+            = "pass" { StatementKind::Pass } / "break" { StatementKind::Break } / "continue" { StatementKind::Continue }
+            / "return" value:expressions()? { StatementKind::Return(value) }
+            / "del" target:targets() { StatementKind::Delete(target) }
+            / "assert" condition:expression() message:("," e:expression() { e })? { StatementKind::Assert(condition, message) }
+            / imports:imports() { StatementKind::Import(imports) }
             / first:expressions() hint:(":" hint:expression() { hint })?
               update:(&[_ if hint.is_none()] operator:update() e:expressions() { (operator, e) })?
               others:(&[_ if update.is_none()] "=" e:expressions() { e })* {?
                 let mut targets = others;
                 Ok(match (update, targets.pop(), hint) {
-                    (Some((operator, value)), ..) => Action::Update(first, operator, value),
-                    (_, Some(value), _) => Action::Assign([first].into_iter().chain(targets).collect(), value),
-                    (.., Some(hint)) if is_a_hint(&hint) && first.name().is_some() => Action::Pass,
+                    (Some((operator, value)), ..) => StatementKind::AugmentedAssign(first, operator, value),
+                    (_, Some(value), _) => StatementKind::Assign([first].into_iter().chain(targets).collect(), value),
+                    (.., Some(hint)) if is_a_hint(&hint) && first.name().is_some() => StatementKind::Pass,
                     (.., Some(_)) => return Err("="),
-                    _ => Action::Evaluate(first),
+                    _ => StatementKind::Evaluate(first),
                 })
             }
         rule update() -> Operator
@@ -159,32 +166,32 @@ peg::parser! {
 
         pub(in super::super) rule expressions() -> Expression = tuple_of(<starred(<expression()>)>)
         rule targets() -> Expression = tuple_of(<starred(<primary()>)>)
-        rule starred(item: rule<Expression>) -> Expression = spanned(<"*" e:item() { Form::Starred(e) }>) / item()
+        rule starred(item: rule<Expression>) -> Expression = spanned(<"*" e:item() { ExpressionKind::Starred(e) }>) / item()
         rule tuple_of(item: rule<Expression>) -> Expression
             = spanned(<first:item() rest:more(<item()>) { rest.after(first, Kind::Tuple) }>)
         rule more(item: rule<Expression>) -> Rest = "," items:listed(<item()>) { Rest::Items(items) } / { Rest::Nothing }
         rule listed<T>(item: rule<T>) -> Vec<T> = items:item() ** "," (&[_ if !items.is_empty()] ",")? { items }
 
-        rule named() -> Expression = spanned(<name:variable() ":=" e:expression() { Form::Named(name, e) }>) / expression()
+        rule named() -> Expression = spanned(<name:variable() ":=" e:expression() { ExpressionKind::Walrus(name, e) }>) / expression()
         rule expression() -> Expression
-            = spanned(<"lambda" names:name() ** "," ":" body:conditional() { Form::Lambda(names, body) }>) / conditional()
+            = spanned(<"lambda" names:name() ** "," ":" body:conditional() { ExpressionKind::Lambda(names, body) }>) / conditional()
         rule conditional() -> Expression = then:disjunction() choice:("if" c:disjunction() "else" e:conditional() { (c, e) })? {
             choice.into_iter().fold(then, |then, (condition, otherwise)| {
                 let span = then.span.to(otherwise.span);
-                Form::Choice { condition, then, otherwise }.at(span)
+                ExpressionKind::Conditional { condition, then, otherwise }.at(span)
             })
         }
         rule disjunction() -> Expression = all:conjunction() ++ "or" {? either(all, true) }
         rule conjunction() -> Expression = all:negation() ++ "and" {? either(all, false) }
-        rule negation() -> Expression = spanned(<"not" e:negation() { Form::Unary(Builtin::Not, e) }>) / comparisons()
+        rule negation() -> Expression = spanned(<"not" e:negation() { ExpressionKind::Unary(Builtin::Not, e) }>) / comparisons()
         rule comparisons() -> Expression = first:union() rest:(c:comparison() e:union() { (c, e) })* end:last() {
-            if rest.is_empty() { first } else { let span = first.span.to(end); Form::Compare(first, rest).at(span) }
+            if rest.is_empty() { first } else { let span = first.span.to(end); ExpressionKind::Compare(first, rest).at(span) }
         }
-        rule comparison() -> Comparison
-            = "==" { Comparison::Equal } / "!=" { Comparison::Unequal } / "<" { Comparison::Below }
-            / "<=" { Comparison::AtMost } / ">" { Comparison::Above } / ">=" { Comparison::AtLeast }
-            / "in" { Comparison::In } / "not" "in" { Comparison::NotIn }
-            / "is" "not" { Comparison::IsNot } / "is" { Comparison::Is }
+        rule comparison() -> Comparator
+            = "==" { Comparator::Equal } / "!=" { Comparator::Unequal } / "<" { Comparator::Below }
+            / "<=" { Comparator::AtMost } / ">" { Comparator::Above } / ">=" { Comparator::AtLeast }
+            / "in" { Comparator::In } / "not" "in" { Comparator::NotIn }
+            / "is" "not" { Comparator::IsNot } / "is" { Comparator::Is }
         rule union() -> Expression = chain(<exclusive_or()>, <"|" { Operator::Union }>)
         rule exclusive_or() -> Expression = chain(<intersection()>, <"^" { Operator::ExclusiveOr }>)
         rule intersection() -> Expression = chain(<sum()>, <"&" { Operator::Intersection }>)
@@ -196,7 +203,7 @@ peg::parser! {
             rest.into_iter().fold(first, |left, (operator, right)| binary(left, operator, right))
         }
         rule signed() -> Expression
-            = spanned(<sign:("-" { Builtin::Negative } / "+" { Builtin::Positive }) e:signed() { Form::Unary(sign, e) }>)
+            = spanned(<sign:("-" { Builtin::Negative } / "+" { Builtin::Positive }) e:signed() { ExpressionKind::Unary(sign, e) }>)
             / base:primary() power:("**" e:signed() { e })? {
                 power.into_iter().fold(base, |base, power| binary(base, Operator::Power, power))
             }
@@ -205,12 +212,12 @@ peg::parser! {
             rest.into_iter().fold(first, |of, (suffix, end)| { let span = of.span.to(end); suffix(of).at(span) })
         }
         rule suffix() -> Suffix
-            = "." name:name() { Box::new(|of| Form::Part(of, name)) }
-            / "(" arguments:listed(<argument()>) ")" { Box::new(|of| Form::Call(of, arguments)) }
+            = "." name:name() { Box::new(|of| ExpressionKind::Attribute(of, name)) }
+            / "(" arguments:listed(<argument()>) ")" { Box::new(|of| ExpressionKind::Call(of, arguments)) }
             / "[" start:tuple_of(<named()>)? ends:(":" stop:expression()? step:(":" e:expression()? { e })? { (stop, step) })? "]" {?
                 match (start, ends) {
-                    (start, Some((stop, step))) => Ok(Box::new(|of| Form::Slice(of, [start, stop, step.flatten()])) as Suffix),
-                    (Some(index), None) => Ok(Box::new(|of| Form::Binary(of, Operator::Index, index)) as Suffix),
+                    (start, Some((stop, step))) => Ok(Box::new(|of| ExpressionKind::Slice(of, [start, stop, step.flatten()])) as Suffix),
+                    (Some(index), None) => Ok(Box::new(|of| ExpressionKind::Binary(of, Operator::Index, index)) as Suffix),
                     (None, None) => Err("a value"),
                 }
             }
@@ -222,17 +229,17 @@ peg::parser! {
         rule clause() -> Clause = "for" target:targets() "in" items:disjunction() conditions:("if" e:disjunction() { e })* {
             Clause { target, items, conditions }
         }
-        rule inside(kind: Kind) -> Form
-            = form:(first:element() rest:(clauses() / more(<element()>)) { rest.after(first, kind) })? {
-                form.unwrap_or(Form::Items(kind, Vec::new()))
+        rule inside(kind: Kind) -> ExpressionKind
+            = inner:(first:element() rest:(clauses() / more(<element()>)) { rest.after(first, kind) })? {
+                inner.unwrap_or(ExpressionKind::Collection(kind, Vec::new()))
             }
-        rule merged() -> [Expression; 2] = other:spanned(<"**" e:union() { Form::Starred(e) }>) {
-            let nothing = Form::Literal(Literal::None).at(other.span);
+        rule merged() -> [Expression; 2] = other:spanned(<"**" e:union() { ExpressionKind::Starred(e) }>) {
+            let nothing = ExpressionKind::Literal(Literal::None).at(other.span);
             [other, nothing]
         }
         rule pair() -> [Expression; 2] = merged() / key:expression() ":" entry:expression() { [key, entry] }
         rule more_pairs() -> Rest = "," pairs:listed(<pair()>) { Rest::Items(pairs.into_iter().flatten().collect()) } / { Rest::Nothing }
-        rule in_braces() -> Form
+        rule in_braces() -> ExpressionKind
             = pair:merged() rest:more_pairs() { rest.after_a_pair(pair) }
             / first:element() entry:(":" e:expression() { e })?
               rest:(clauses() / &[_ if entry.is_some()] rest:more_pairs() { rest } / more(<element()>)) {
@@ -241,19 +248,19 @@ peg::parser! {
                     None => rest.after(first, Kind::Set),
                 }
             }
-            / { Form::Items(Kind::Dict, Vec::new()) }
-        rule atom() -> Form
-            = name:name() { Form::Name(name.text) }
-            / [Token { kind: TokenKind::Literal(value), .. }] { Form::Literal(value.clone()) }
+            / { ExpressionKind::Collection(Kind::Dict, Vec::new()) }
+        rule atom() -> ExpressionKind
+            = name:name() { ExpressionKind::Name(name.text) }
+            / [Token { kind: TokenKind::Literal(value), .. }] { ExpressionKind::Literal(value.clone()) }
             / texts:([Token { kind: TokenKind::Quoted(pieces), .. }] { pieces.clone() })+ { quotes::joined(texts.concat()) }
-            / "(" form:inside(Kind::Tuple) ")" { form }
-            / "[" form:inside(Kind::List) "]" { form }
-            / "{" form:in_braces() "}" { form }
+            / "(" kind:inside(Kind::Tuple) ")" { kind }
+            / "[" kind:inside(Kind::List) "]" { kind }
+            / "{" kind:in_braces() "}" { kind }
             / expected!("a value")
 
-        rule variable() -> Expression = name:name() { Form::Name(name.text).at(name.span) }
+        rule variable() -> Expression = name:name() { ExpressionKind::Name(name.text).at(name.span) }
         rule name() -> Name = [Token { kind: TokenKind::Name, text, span }] { Name { text: text.to_string(), span: *span } }
-        rule spanned(form: rule<Form>) -> Expression = start:next() form:form() end:last() { form.at(start.to(end)) }
+        rule spanned(kind: rule<ExpressionKind>) -> Expression = start:next() kind:kind() end:last() { kind.at(start.to(end)) }
         rule next() -> Span = token:&[_] { token.span }
         rule last() -> Span = #{|tokens, at| RuleResult::Matched(at, tokens.0[at - 1].span)}
     }

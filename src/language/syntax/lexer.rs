@@ -1,6 +1,6 @@
 //! A file's lines, each with its indentation and its tokens.
 
-use super::{Literal, Piece, hints, quotes};
+use super::{FStringPart, Literal, hints, quotes};
 use crate::language::limits::{DEEPEST, LONGEST_NAME, MOST_OPERATORS};
 use crate::language::mistake::{Checked, Mistake, Span};
 
@@ -20,7 +20,7 @@ pub(super) enum TokenKind {
     /// A keyword counts as a sign.
     Sign,
     Literal(Literal),
-    Quoted(Vec<Piece>),
+    Quoted(Vec<FStringPart>),
     LineEnd,
 }
 
@@ -42,7 +42,7 @@ pub(super) struct Line<'a> {
     pub(super) tokens: Checked<Tokens<'a>>,
 }
 
-enum Raw {
+enum RawToken {
     Gap,
     LineEnd,
     Name,
@@ -60,17 +60,17 @@ peg::parser! {
         rule quoted()
             = "\"\"\"" until(<"\"\"\"">) "\"\"\"" / "'''" until(<"'''">) "'''"
             / !"\"\"\"" "\"" until(<"\"" / "\n" / "\r">) "\"" / !"'''" "'" until(<"'" / "\n" / "\r">) "'"
-        rule kind() -> Raw
-            = ([' ' | '\t' | '\x0c']+ / "#" (!line_end() [_])* / "\\" line_end()) { Raw::Gap }
-            / line_end() { Raw::LineEnd }
-            / ['f' | 'F' | 'r' | 'R']? quoted() { Raw::Quoted }
-            / "."? ['0'..='9'] (['e' | 'E'] ['+' | '-'] / letter() / ".")* { Raw::Number }
-            / letter()+ { Raw::Name }
+        rule kind() -> RawToken
+            = ([' ' | '\t' | '\x0c']+ / "#" (!line_end() [_])* / "\\" line_end()) { RawToken::Gap }
+            / line_end() { RawToken::LineEnd }
+            / ['f' | 'F' | 'r' | 'R']? quoted() { RawToken::Quoted }
+            / "."? ['0'..='9'] (['e' | 'E'] ['+' | '-'] / letter() / ".")* { RawToken::Number }
+            / letter()+ { RawToken::Name }
             / ("->" / "..." / "!=" / ("**" / "//" / ['+' | '-' | '*' | '/' | '%' | '<' | '>' | '=' | '|' | '&' | '^' | ':']) "="?
-               / ['(' | ')' | '[' | ']' | '{' | '}' | ',' | ';' | '.']) { Raw::Sign }
-            / [_] { Raw::Stray }
+               / ['(' | ')' | '[' | ']' | '{' | '}' | ',' | ';' | '.']) { RawToken::Sign }
+            / [_] { RawToken::Stray }
         #[no_eof]
-        pub(super) rule next() -> (Raw, usize) = kind:kind() length:position!() { (kind, length) }
+        pub(super) rule next() -> (RawToken, usize) = kind:kind() length:position!() { (kind, length) }
     }
 }
 
@@ -90,9 +90,9 @@ pub(super) fn lines(file: u8, text: &str) -> Vec<Line<'_>> {
     let mut lexer = Lexer::new(Span { file, ..Span::default() }, text);
     let (mut lines, mut line_start, mut unread) = (Vec::new(), 0, 0);
     while let Ok((raw, length)) = raw::next(&text[lexer.at..]) {
-        if matches!(raw, Raw::Gap | Raw::LineEnd) {
+        if matches!(raw, RawToken::Gap | RawToken::LineEnd) {
             lexer.at += length;
-            line_start = if matches!(raw, Raw::LineEnd) { lexer.at } else { line_start };
+            line_start = if matches!(raw, RawToken::LineEnd) { lexer.at } else { line_start };
             continue;
         }
         let (start, span) = (lexer.at, lexer.span(length));
@@ -129,10 +129,10 @@ impl<'a> Lexer<'a> {
         while let Ok((raw, length)) = raw::next(&self.text[self.at..]) {
             let (text, span) = (&self.text[self.at..][..length], self.span(length));
             match raw {
-                Raw::Gap => {}
-                Raw::LineEnd if is_a_line && self.brackets.is_empty() => break,
-                Raw::LineEnd => starts_a_line = true,
-                Raw::Stray => return hints::stray(&self.text[self.at..], span),
+                RawToken::Gap => {}
+                RawToken::LineEnd if is_a_line && self.brackets.is_empty() => break,
+                RawToken::LineEnd => starts_a_line = true,
+                RawToken::Stray => return hints::stray(&self.text[self.at..], span),
                 _ if std::mem::take(&mut starts_a_line) && ONLY_IN_STATEMENTS.contains(&text) => {
                     break;
                 }
@@ -162,30 +162,34 @@ impl<'a> Lexer<'a> {
             self.at += line.len();
             let next = lines.clone().next().unwrap_or_default();
             let words = next.trim_start();
-            let goes_on = words.is_empty()
+            let falls_through = words.is_empty()
                 || words.starts_with([')', ']', '}'])
                 || next.len() - words.len() > indent.len();
             let opens_a_block =
                 line.split('#').next().is_some_and(|it| it.trim_end().ends_with(':'));
-            if !(is_the_last || is_endless) && (opens_a_block || !goes_on) {
+            if !(is_the_last || is_endless) && (opens_a_block || !falls_through) {
                 break;
             }
         }
     }
 
-    fn kind(&self, raw: &Raw, text: &str, span: Span) -> Checked<TokenKind> {
+    fn kind(&self, raw: &RawToken, text: &str, span: Span) -> Checked<TokenKind> {
         Ok(match (raw, text) {
-            (Raw::Number, _) => {
+            (RawToken::Number, _) => {
                 TokenKind::Literal(number(text).map_or_else(|| hints::number(text, span), Ok)?)
             }
-            (Raw::Quoted, _) => TokenKind::Quoted(quotes::pieces(text, span, self.operators + 10)?),
-            (Raw::Name, "True" | "False") => TokenKind::Literal(Literal::Truth(text == "True")),
-            (Raw::Name, "None") | (Raw::Sign, "...") => TokenKind::Literal(Literal::None),
-            (Raw::Name, _) if text.chars().count() > LONGEST_NAME => {
+            (RawToken::Quoted, _) => {
+                TokenKind::Quoted(quotes::pieces(text, span, self.operators + 10)?)
+            }
+            (RawToken::Name, "True" | "False") => {
+                TokenKind::Literal(Literal::Truth(text == "True"))
+            }
+            (RawToken::Name, "None") | (RawToken::Sign, "...") => TokenKind::Literal(Literal::None),
+            (RawToken::Name, _) if text.chars().count() > LONGEST_NAME => {
                 return span
                     .refuse(format!("this name has over {LONGEST_NAME} letters"), "shorten it");
             }
-            (Raw::Name, _) if !KEYWORDS.contains(&text) => {
+            (RawToken::Name, _) if !KEYWORDS.contains(&text) => {
                 hints::left_out(text, span).map(|()| TokenKind::Name)?
             }
             _ => TokenKind::Sign,

@@ -18,7 +18,7 @@ pub(super) struct Parsed {
     pub(super) statements: Vec<Statement>,
     pub(super) mistakes: Vec<Mistake>,
     /// These words stand in lines that cannot be read, and so may be names that those lines define.
-    pub(super) unread_words: Vec<String>,
+    pub(super) words_of_invalid_lines: Vec<String>,
 }
 
 /// `file` is how many files this one builds on.

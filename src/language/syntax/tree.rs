@@ -1,7 +1,7 @@
 //! The syntax tree of a rule file.
 
 use crate::language::mistake::Span;
-use crate::language::values::{Builtin, Comparison, Kind, Operator};
+use crate::language::values::{Builtin, Comparator, Kind, Operator};
 
 #[derive(Clone, Debug)]
 pub(in crate::language) struct Name {
@@ -11,33 +11,33 @@ pub(in crate::language) struct Name {
 
 #[derive(Debug)]
 pub(in crate::language) struct Statement {
-    pub(in crate::language) action: Action,
+    pub(in crate::language) kind: StatementKind,
     /// A statement with a block has the span of its first word.
     pub(in crate::language) span: Span,
 }
 
-pub(in crate::language) type Block = Vec<Statement>;
+pub(in crate::language) type Suite = Vec<Statement>;
 
 #[derive(Debug)]
-pub(in crate::language) enum Action {
+pub(in crate::language) enum StatementKind {
     Evaluate(Expression),
     /// Each target in turn gets the value.
     Assign(Vec<Expression>, Expression),
-    Update(Expression, Operator, Expression),
+    AugmentedAssign(Expression, Operator, Expression),
     Delete(Expression),
     Assert(Expression, Option<Expression>),
     /// Holds the conditions with their blocks, and the `else`.
-    If(Vec<(Expression, Block)>, Block),
+    If(Vec<(Expression, Suite)>, Suite),
     While {
         condition: Expression,
-        body: Block,
-        otherwise: Block,
+        body: Suite,
+        otherwise: Suite,
     },
     For {
         target: Expression,
         items: Expression,
-        body: Block,
-        otherwise: Block,
+        body: Suite,
+        otherwise: Suite,
     },
     Match(Expression, Vec<Case>),
     Return(Option<Expression>),
@@ -47,7 +47,7 @@ pub(in crate::language) enum Action {
     Import(Vec<Import>),
     Define(Definition),
     /// Stands for a line that cannot be read, and holds the block under it.
-    Unread(Block),
+    Invalid(Suite),
 }
 
 #[derive(Debug)]
@@ -57,7 +57,7 @@ pub(in crate::language) struct Case {
     /// This is the name after `as`.
     pub(in crate::language) capture: Option<Expression>,
     pub(in crate::language) guard: Option<Expression>,
-    pub(in crate::language) body: Block,
+    pub(in crate::language) body: Suite,
 }
 
 #[derive(Debug)]
@@ -72,7 +72,7 @@ pub(in crate::language) struct Import {
 pub(in crate::language) struct Definition {
     pub(in crate::language) name: Name,
     pub(in crate::language) parameters: Vec<Parameter>,
-    pub(in crate::language) body: Block,
+    pub(in crate::language) body: Suite,
 }
 
 #[derive(Debug)]
@@ -92,7 +92,7 @@ pub(in crate::language) enum Passing {
 
 #[derive(Clone, Debug)]
 pub(in crate::language) struct Expression {
-    pub(in crate::language) form: Box<Form>,
+    pub(in crate::language) kind: Box<ExpressionKind>,
     pub(in crate::language) span: Span,
 }
 
@@ -106,24 +106,24 @@ pub(in crate::language) enum Literal {
 }
 
 #[derive(Clone, Debug)]
-pub(in crate::language) enum Form {
+pub(in crate::language) enum ExpressionKind {
     Literal(Literal),
     Name(String),
-    Part(Expression, Name),
-    Template(Vec<Piece>),
+    Attribute(Expression, Name),
+    FString(Vec<FStringPart>),
     /// A dict has its keys and entries in turn, and `**other` as a starred key.
-    Items(Kind, Vec<Expression>),
+    Collection(Kind, Vec<Expression>),
     Comprehension(Comprehension),
     Unary(Builtin, Expression),
     Binary(Expression, Operator, Expression),
-    Compare(Expression, Vec<(Comparison, Expression)>),
+    Compare(Expression, Vec<(Comparator, Expression)>),
     /// `and` stops at what is false, and `or` at what is true.
-    Either {
+    ShortCircuit {
         left: Expression,
         stops_at: bool,
         right: Expression,
     },
-    Choice {
+    Conditional {
         condition: Expression,
         then: Expression,
         otherwise: Expression,
@@ -132,7 +132,7 @@ pub(in crate::language) enum Form {
     Call(Expression, Vec<Argument>),
     Starred(Expression),
     /// Holds the two sides of `:=`.
-    Named(Expression, Expression),
+    Walrus(Expression, Expression),
     Lambda(Vec<Name>, Expression),
 }
 
@@ -161,52 +161,58 @@ pub(in crate::language) struct Argument {
 
 /// A part of an f-string.
 #[derive(Clone, Debug)]
-pub(in crate::language) enum Piece {
-    Words(String),
+pub(in crate::language) enum FStringPart {
+    Text(String),
     /// Holds a value, and what follows its colon.
     Field(Expression, String),
 }
 
-impl Form {
+impl ExpressionKind {
     pub(in crate::language) fn at(self, span: Span) -> Expression {
-        Expression { form: Box::new(self), span }
+        Expression { kind: Box::new(self), span }
     }
 }
 
 impl Expression {
     pub(in crate::language) fn name(&self) -> Option<&str> {
-        if let Form::Name(name) = &*self.form { Some(name) } else { None }
+        if let ExpressionKind::Name(name) = &*self.kind { Some(name) } else { None }
     }
 
     /// Gives a name with its dots, such as `pool`, `state.purse` or `situation.crafter.fee`.
     pub(in crate::language) fn path(&self) -> Option<String> {
-        match &*self.form {
-            Form::Part(whole, part) => Some(format!("{}.{}", whole.path()?, part.text)),
+        match &*self.kind {
+            ExpressionKind::Attribute(whole, part) => {
+                Some(format!("{}.{}", whole.path()?, part.text))
+            }
             _ => self.name().map(String::from),
         }
     }
 
     /// Gives the function's name and the arguments, if this calls one by a plain name.
     pub(in crate::language) fn call(&self) -> Option<(&str, &[Argument])> {
-        let Form::Call(function, arguments) = &*self.form else { return None };
+        let ExpressionKind::Call(function, arguments) = &*self.kind else { return None };
         Some((function.name()?, arguments))
     }
 
     pub(in crate::language) fn text(&self) -> Option<&str> {
-        if let Form::Literal(Literal::Text(text)) = &*self.form { Some(text) } else { None }
+        if let ExpressionKind::Literal(Literal::Text(text)) = &*self.kind {
+            Some(text)
+        } else {
+            None
+        }
     }
 
     pub(in crate::language) fn starred(&self) -> Option<&Self> {
-        if let Form::Starred(inner) = &*self.form { Some(inner) } else { None }
+        if let ExpressionKind::Starred(inner) = &*self.kind { Some(inner) } else { None }
     }
 
     /// Gives what an assignment to this sets: each name, path, item or slice in it.
     pub(in crate::language) fn leaves(&self) -> Vec<&Self> {
-        match &*self.form {
-            Form::Items(Kind::Tuple | Kind::List, parts) => {
+        match &*self.kind {
+            ExpressionKind::Collection(Kind::Tuple | Kind::List, parts) => {
                 parts.iter().flat_map(Self::leaves).collect()
             }
-            Form::Starred(inner) => inner.leaves(),
+            ExpressionKind::Starred(inner) => inner.leaves(),
             _ => vec![self],
         }
     }
@@ -220,29 +226,31 @@ impl Expression {
             return true;
         }
         let mut has = |inner: &'a Self| inner.has(is_wanted);
-        match &*self.form {
-            Form::Literal(_) | Form::Name(_) => false,
-            Form::Part(one, _)
-            | Form::Unary(_, one)
-            | Form::Starred(one)
-            | Form::Lambda(_, one) => has(one),
-            Form::Binary(left, _, right)
-            | Form::Either { left, right, .. }
-            | Form::Named(left, right) => has(left) || has(right),
-            Form::Template(pieces) => {
-                pieces.iter().any(|piece| matches!(piece, Piece::Field(value, _) if has(value)))
-            }
-            Form::Items(_, items) => items.iter().any(has),
-            Form::Comprehension(Comprehension { item, clauses, .. }) => {
+        match &*self.kind {
+            ExpressionKind::Literal(_) | ExpressionKind::Name(_) => false,
+            ExpressionKind::Attribute(one, _)
+            | ExpressionKind::Unary(_, one)
+            | ExpressionKind::Starred(one)
+            | ExpressionKind::Lambda(_, one) => has(one),
+            ExpressionKind::Binary(left, _, right)
+            | ExpressionKind::ShortCircuit { left, right, .. }
+            | ExpressionKind::Walrus(left, right) => has(left) || has(right),
+            ExpressionKind::FString(pieces) => pieces
+                .iter()
+                .any(|piece| matches!(piece, FStringPart::Field(value, _) if has(value))),
+            ExpressionKind::Collection(_, items) => items.iter().any(has),
+            ExpressionKind::Comprehension(Comprehension { item, clauses, .. }) => {
                 has(item)
                     || clauses.iter().any(|it| has(&it.items) || it.conditions.iter().any(&mut has))
             }
-            Form::Compare(first, chain) => has(first) || chain.iter().any(|(_, next)| has(next)),
-            Form::Choice { condition, then, otherwise } => {
+            ExpressionKind::Compare(first, chain) => {
+                has(first) || chain.iter().any(|(_, next)| has(next))
+            }
+            ExpressionKind::Conditional { condition, then, otherwise } => {
                 has(condition) || has(then) || has(otherwise)
             }
-            Form::Slice(of, ends) => has(of) || ends.iter().flatten().any(has),
-            Form::Call(function, arguments) => {
+            ExpressionKind::Slice(of, ends) => has(of) || ends.iter().flatten().any(has),
+            ExpressionKind::Call(function, arguments) => {
                 has(function) || arguments.iter().any(|it| has(&it.value))
             }
         }
@@ -250,11 +258,11 @@ impl Expression {
 
     /// Gives the names that a `match` pattern binds.
     pub(in crate::language) fn captures(&self) -> Vec<&Self> {
-        match &*self.form {
-            Form::Name(name) if name != "_" => vec![self],
-            Form::Items(_, parts) => parts.iter().flat_map(Self::captures).collect(),
-            Form::Binary(left, _, right) => [left.captures(), right.captures()].concat(),
-            Form::Starred(inner) => inner.captures(),
+        match &*self.kind {
+            ExpressionKind::Name(name) if name != "_" => vec![self],
+            ExpressionKind::Collection(_, parts) => parts.iter().flat_map(Self::captures).collect(),
+            ExpressionKind::Binary(left, _, right) => [left.captures(), right.captures()].concat(),
+            ExpressionKind::Starred(inner) => inner.captures(),
             _ => Vec::new(),
         }
     }
@@ -262,40 +270,42 @@ impl Expression {
 
 impl Statement {
     pub(in crate::language) fn is_a_docstring(&self) -> bool {
-        matches!(&self.action, Action::Evaluate(value) if value.text().is_some())
+        matches!(&self.kind, StatementKind::Evaluate(value) if value.text().is_some())
     }
 
     /// Gives the blocks that run as part of it, which a function's body does not.
-    pub(in crate::language) fn blocks(&self) -> Vec<&Block> {
-        match &self.action {
-            Action::If(cases, last) => cases.iter().map(|case| &case.1).chain([last]).collect(),
-            Action::While { body, otherwise, .. } | Action::For { body, otherwise, .. } => {
+    pub(in crate::language) fn blocks(&self) -> Vec<&Suite> {
+        match &self.kind {
+            StatementKind::If(cases, last) => {
+                cases.iter().map(|case| &case.1).chain([last]).collect()
+            }
+            StatementKind::While { body, otherwise, .. }
+            | StatementKind::For { body, otherwise, .. } => {
                 vec![body, otherwise]
             }
-            Action::Match(_, cases) => cases.iter().map(|case| &case.body).collect(),
-            Action::Unread(body) => vec![body],
+            StatementKind::Match(_, cases) => cases.iter().map(|case| &case.body).collect(),
+            StatementKind::Invalid(body) => vec![body],
             _ => Vec::new(),
         }
     }
 
     /// Gives all that it assigns to, in its blocks too.
     pub(in crate::language) fn targets(&self) -> Vec<&Expression> {
-        let (mut targets, values): (Vec<_>, Vec<_>) = match &self.action {
-            Action::Assign(all, value) => {
+        let (mut targets, values): (Vec<_>, Vec<_>) = match &self.kind {
+            StatementKind::Assign(all, value) => {
                 (all.iter().flat_map(Expression::leaves).collect(), vec![value])
             }
-            Action::Update(target, _, value) | Action::For { target, items: value, .. } => {
-                (target.leaves(), vec![value])
-            }
-            Action::Delete(target) => (target.leaves(), Vec::new()),
-            Action::Evaluate(value)
-            | Action::Return(Some(value))
-            | Action::While { condition: value, .. } => (Vec::new(), vec![value]),
-            Action::Assert(condition, message) => {
+            StatementKind::AugmentedAssign(target, _, value)
+            | StatementKind::For { target, items: value, .. } => (target.leaves(), vec![value]),
+            StatementKind::Delete(target) => (target.leaves(), Vec::new()),
+            StatementKind::Evaluate(value)
+            | StatementKind::Return(Some(value))
+            | StatementKind::While { condition: value, .. } => (Vec::new(), vec![value]),
+            StatementKind::Assert(condition, message) => {
                 (Vec::new(), message.iter().chain([condition]).collect())
             }
-            Action::If(cases, _) => (Vec::new(), cases.iter().map(|case| &case.0).collect()),
-            Action::Match(subject, cases) => (
+            StatementKind::If(cases, _) => (Vec::new(), cases.iter().map(|case| &case.0).collect()),
+            StatementKind::Match(subject, cases) => (
                 cases
                     .iter()
                     .flat_map(|it| it.pattern.captures().into_iter().chain(&it.capture))
@@ -306,7 +316,7 @@ impl Statement {
         };
         for value in values {
             value.has(&mut |inner| {
-                if let Form::Named(target, _) = &*inner.form {
+                if let ExpressionKind::Walrus(target, _) = &*inner.kind {
                     targets.push(target);
                 }
                 false

@@ -44,33 +44,33 @@ impl<'a> Reference<'a> {
     }
 
     fn block(&mut self, statements: &'a [Statement]) -> Walked<()> {
-        statements.iter().try_for_each(|statement| self.statement(&statement.action))
+        statements.iter().try_for_each(|statement| self.statement(&statement.kind))
     }
 
-    fn statement(&mut self, action: &'a Action) -> Walked<()> {
-        match action {
-            Action::Evaluate(value) => self.value(value).map(drop),
-            Action::Assign(targets, value) => {
+    fn statement(&mut self, kind: &'a StatementKind) -> Walked<()> {
+        match kind {
+            StatementKind::Evaluate(value) => self.value(value).map(drop),
+            StatementKind::Assign(targets, value) => {
                 let value = self.value(value)?;
                 targets.iter().try_for_each(|target| self.assign(target, value.clone()))
             }
-            Action::Update(target, operator, value) => {
+            StatementKind::AugmentedAssign(target, operator, value) => {
                 let (old, more) = (self.value(target)?, self.value(value)?);
                 let new = or_fault(old.combine(operator.sign(), &more))?;
                 let is_in_place = matches!(old, Value::List(_) | Value::Set(_));
                 is_in_place.then(|| old.replace(new.items()));
                 self.assign(target, if is_in_place { old } else { new })
             }
-            Action::Delete(target) => match &*target.form {
-                Form::Binary(of, _, key) => {
+            StatementKind::Delete(target) => match &*target.kind {
+                ExpressionKind::Binary(of, _, key) => {
                     or_fault(self.value(of)?.method("pop", &[self.value(key)?])).map(drop)
                 }
                 _ => self.assign(target, list([])),
             },
-            Action::Assert(condition, _) => {
+            StatementKind::Assert(condition, _) => {
                 or_fault(self.value(condition)?.is_true().then_some(()))
             }
-            Action::If(cases, otherwise) => {
+            StatementKind::If(cases, otherwise) => {
                 for (condition, body) in cases {
                     if self.value(condition)?.is_true() {
                         return self.block(body);
@@ -78,7 +78,7 @@ impl<'a> Reference<'a> {
                 }
                 self.block(otherwise)
             }
-            Action::While { condition, body, otherwise } => {
+            StatementKind::While { condition, body, otherwise } => {
                 let laps = (|| {
                     while self.value(condition)?.is_true() {
                         self.lap(body)?;
@@ -87,13 +87,13 @@ impl<'a> Reference<'a> {
                 })();
                 self.after_a_loop(laps, otherwise)
             }
-            Action::For { target, items, body, otherwise } => {
+            StatementKind::For { target, items, body, otherwise } => {
                 let laps = self.each(items, &mut |this, item| {
                     this.assign(target, item).and_then(|()| this.lap(body))
                 });
                 self.after_a_loop(laps, otherwise)
             }
-            Action::Match(subject, cases) => {
+            StatementKind::Match(subject, cases) => {
                 let subject = self.value(subject)?;
                 for Case { pattern, guard, body, .. } in cases {
                     let mut captures = Vec::new();
@@ -111,23 +111,25 @@ impl<'a> Reference<'a> {
                 }
                 Ok(())
             }
-            Action::Return(value) => Err(Leaving::Return(self.value(value.as_ref().unwrap())?)),
-            Action::Break => Err(Leaving::Break),
-            Action::Continue => Err(Leaving::Continue),
-            Action::Define(function) => {
+            StatementKind::Return(value) => {
+                Err(Leaving::Return(self.value(value.as_ref().unwrap())?))
+            }
+            StatementKind::Break => Err(Leaving::Break),
+            StatementKind::Continue => Err(Leaving::Continue),
+            StatementKind::Define(function) => {
                 self.functions.insert(&function.name.text, function);
                 Ok(())
             }
-            Action::Pass | Action::Import(_) | Action::Unread(_) => Ok(()),
+            StatementKind::Pass | StatementKind::Import(_) | StatementKind::Invalid(_) => Ok(()),
         }
     }
 
-    fn lap(&mut self, body: &'a Block) -> Walked<()> {
+    fn lap(&mut self, body: &'a Suite) -> Walked<()> {
         self.block(body)
             .or_else(|leaving| if let Leaving::Continue = leaving { Ok(()) } else { Err(leaving) })
     }
 
-    fn after_a_loop(&mut self, laps: Walked<()>, otherwise: &'a Block) -> Walked<()> {
+    fn after_a_loop(&mut self, laps: Walked<()>, otherwise: &'a Suite) -> Walked<()> {
         if let Err(Leaving::Break) = laps {
             Ok(())
         } else {
@@ -141,16 +143,16 @@ impl<'a> Reference<'a> {
         value: Value,
         captures: &mut Vec<(&'a Expression, Value)>,
     ) -> Walked<bool> {
-        Ok(match &*pattern.form {
-            Form::Name(_) | Form::Starred(_) => {
+        Ok(match &*pattern.kind {
+            ExpressionKind::Name(_) | ExpressionKind::Starred(_) => {
                 captures.push((pattern.starred().unwrap_or(pattern), value));
                 true
             }
-            Form::Binary(one, _, other) => {
+            ExpressionKind::Binary(one, _, other) => {
                 self.matches(one, value.clone(), captures)?
                     || self.matches(other, value, captures)?
             }
-            Form::Items(_, parts) => match shared_among(parts, &value) {
+            ExpressionKind::Collection(_, parts) => match shared_among(parts, &value) {
                 Some(items) => parts.iter().zip(items).try_fold(true, |all, (part, item)| {
                     Ok(all && self.matches(part, item, captures)?)
                 })?,
@@ -161,22 +163,26 @@ impl<'a> Reference<'a> {
     }
 
     fn assign(&mut self, target: &'a Expression, value: Value) -> Walked<()> {
-        match &*target.form {
-            Form::Name(name) => drop(self.scopes.last_mut().unwrap().insert(name.clone(), value)),
-            Form::Part(..) => drop(self.scopes[0].insert(target.path().unwrap(), value)),
-            Form::Starred(inner) => self.assign(inner, value)?,
-            Form::Items(_, parts) => parts
+        match &*target.kind {
+            ExpressionKind::Name(name) => {
+                drop(self.scopes.last_mut().unwrap().insert(name.clone(), value))
+            }
+            ExpressionKind::Attribute(..) => {
+                drop(self.scopes[0].insert(target.path().unwrap(), value))
+            }
+            ExpressionKind::Starred(inner) => self.assign(inner, value)?,
+            ExpressionKind::Collection(_, parts) => parts
                 .iter()
                 .zip(or_fault(shared_among(parts, &value))?)
                 .try_for_each(|(part, item)| self.assign(part, item))?,
-            Form::Binary(of, _, key) => {
+            ExpressionKind::Binary(of, _, key) => {
                 let (of, key) = (self.value(of)?, self.value(key)?);
                 or_fault(
                     (matches!(of, Value::Dict(..)) || of.at(&key).is_some())
                         .then(|| of.put(key, value)),
                 )?
             }
-            Form::Slice(of, ends) => {
+            ExpressionKind::Slice(of, ends) => {
                 let of = self.value(of)?;
                 let (range, mut items) = (self.range(&of, ends)?, of.items());
                 items.splice(range, value.items());
@@ -200,7 +206,9 @@ impl<'a> Reference<'a> {
 
     /// Goes through some items one by one, so that a list may change on the way, and a comprehension be left early.
     fn each(&mut self, items: &'a Expression, take: Taker<'_, 'a>) -> Walked<()> {
-        if let Form::Comprehension(Comprehension { kind: None, item, clauses }) = &*items.form {
+        if let ExpressionKind::Comprehension(Comprehension { kind: None, item, clauses }) =
+            &*items.kind
+        {
             return self.comprehend(item, clauses, take);
         }
         let items = self.value(items)?;
@@ -260,13 +268,13 @@ impl<'a> Reference<'a> {
             Kind::Dict => dict(items, Missing::Fails),
             _ => list(items),
         };
-        Ok(match &*expression.form {
-            Form::Literal(Literal::None) => Value::None,
-            Form::Literal(Literal::Truth(truth)) => Value::Truth(*truth),
-            Form::Literal(Literal::Whole(whole)) => Value::Whole(*whole),
-            Form::Literal(Literal::Decimal(decimal)) => Value::Decimal(*decimal),
-            Form::Literal(Literal::Text(text)) => Value::Text(text.clone()),
-            Form::Name(_) | Form::Part(..) => {
+        Ok(match &*expression.kind {
+            ExpressionKind::Literal(Literal::None) => Value::None,
+            ExpressionKind::Literal(Literal::Truth(truth)) => Value::Truth(*truth),
+            ExpressionKind::Literal(Literal::Whole(whole)) => Value::Whole(*whole),
+            ExpressionKind::Literal(Literal::Decimal(decimal)) => Value::Decimal(*decimal),
+            ExpressionKind::Literal(Literal::Text(text)) => Value::Text(text.clone()),
+            ExpressionKind::Name(_) | ExpressionKind::Attribute(..) => {
                 let path = expression.path().unwrap();
                 self.scopes
                     .last()
@@ -275,19 +283,19 @@ impl<'a> Reference<'a> {
                     .unwrap_or_else(|| &self.scopes[0][&path])
                     .clone()
             }
-            Form::Template(pieces) => {
-                let piece = |piece: &'a Piece| match piece {
-                    Piece::Words(words) => Ok(words.clone()),
-                    Piece::Field(value, _) => Ok(self.value(value)?.text()),
+            ExpressionKind::FString(pieces) => {
+                let piece = |piece: &'a FStringPart| match piece {
+                    FStringPart::Text(words) => Ok(words.clone()),
+                    FStringPart::Field(value, _) => Ok(self.value(value)?.text()),
                 };
                 Value::Text(pieces.iter().map(piece).collect::<Walked<_>>()?)
             }
-            Form::Items(Kind::Dict, parts) => dict(
+            ExpressionKind::Collection(Kind::Dict, parts) => dict(
                 self.values(parts.iter())?.chunks(2).map(|pair| Value::Tuple(pair.into())),
                 Missing::Fails,
             ),
-            Form::Items(kind, items) => collected(*kind, self.values(items.iter())?),
-            Form::Comprehension(Comprehension { kind, item, clauses }) => {
+            ExpressionKind::Collection(kind, items) => collected(*kind, self.values(items.iter())?),
+            ExpressionKind::Comprehension(Comprehension { kind, item, clauses }) => {
                 let mut items = Vec::new();
                 self.comprehend(item, clauses, &mut |_, item| {
                     items.push(item);
@@ -295,12 +303,12 @@ impl<'a> Reference<'a> {
                 })?;
                 collected(kind.unwrap_or(Kind::List), items)
             }
-            Form::Unary(Builtin::Not, of) => Value::Truth(!self.value(of)?.is_true()),
-            Form::Unary(_, of) => Value::Whole(-self.value(of)?.whole()),
-            Form::Binary(left, operator, right) => {
+            ExpressionKind::Unary(Builtin::Not, of) => Value::Truth(!self.value(of)?.is_true()),
+            ExpressionKind::Unary(_, of) => Value::Whole(-self.value(of)?.whole()),
+            ExpressionKind::Binary(left, operator, right) => {
                 or_fault(self.value(left)?.combine(operator.sign(), &self.value(right)?))?
             }
-            Form::Compare(first, chain) => {
+            ExpressionKind::Compare(first, chain) => {
                 let mut left = self.value(first)?;
                 for (comparison, right) in chain {
                     let right = self.value(right)?;
@@ -311,35 +319,39 @@ impl<'a> Reference<'a> {
                 }
                 Value::Truth(true)
             }
-            Form::Either { left, stops_at, right } => match self.value(left)? {
+            ExpressionKind::ShortCircuit { left, stops_at, right } => match self.value(left)? {
                 left if left.is_true() == *stops_at => left,
                 _ => self.value(right)?,
             },
-            Form::Choice { condition, then, otherwise } => {
+            ExpressionKind::Conditional { condition, then, otherwise } => {
                 let holds = self.value(condition)?.is_true();
                 self.value(if holds { then } else { otherwise })?
             }
-            Form::Slice(of, ends) => {
+            ExpressionKind::Slice(of, ends) => {
                 let of = self.value(of)?;
                 of.slice(self.range(&of, ends)?, ends[2].is_some())
             }
-            Form::Named(name, value) => {
+            ExpressionKind::Walrus(name, value) => {
                 let value = self.value(value)?;
                 self.assign(name, value.clone()).map(|()| value)?
             }
-            Form::Call(function, arguments) => self.call(function, arguments)?,
-            Form::Starred(_) | Form::Lambda(..) => panic!("{expression:?} has no value"),
+            ExpressionKind::Call(function, arguments) => self.call(function, arguments)?,
+            ExpressionKind::Starred(_) | ExpressionKind::Lambda(..) => {
+                panic!("{expression:?} has no value")
+            }
         })
     }
 
     /// Calls a function that is the argument of another.
     fn apply(&mut self, function: &'a Expression, item: Value) -> Walked<Value> {
-        match &*function.form {
-            Form::Lambda(names, body) => self.hiding(&[&names[0].text], |this| {
+        match &*function.kind {
+            ExpressionKind::Lambda(names, body) => self.hiding(&[&names[0].text], |this| {
                 this.scopes.last_mut().unwrap().insert(names[0].text.clone(), item);
                 this.value(body)
             }),
-            Form::Part(of, method) => or_fault(self.value(of)?.method(&method.text, &[item])),
+            ExpressionKind::Attribute(of, method) => {
+                or_fault(self.value(of)?.method(&method.text, &[item]))
+            }
             _ => or_fault(values::function(function.name().unwrap(), &[item])),
         }
     }
@@ -383,8 +395,8 @@ impl<'a> Reference<'a> {
 
     fn call(&mut self, function: &'a Expression, arguments: &'a [Argument]) -> Walked<Value> {
         let is_a_module = |of: &Expression| matches!(of.name(), Some("math" | "random"));
-        let (name, receiver) = match &*function.form {
-            Form::Part(of, method) if !is_a_module(of) => {
+        let (name, receiver) = match &*function.kind {
+            ExpressionKind::Attribute(of, method) if !is_a_module(of) => {
                 (method.text.clone(), Some(self.value(of)?))
             }
             _ => (function.path().unwrap(), None),

@@ -2,7 +2,7 @@
 
 use super::heap::{Heap, Kind, Value};
 use super::numbers::Number;
-use super::{Comparison, Word};
+use super::{Comparator, Word};
 use crate::language::mistake::{Evaluated, fault};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,7 +21,7 @@ pub(in crate::language) enum Operator {
     Lesser,
     Greater,
     Index,
-    Compare(Comparison),
+    Compare(Comparator),
 }
 
 impl Operator {
@@ -61,8 +61,8 @@ impl Heap {
             Ok(if takes_right { right } else { left })
         };
         match (operator, self.number(left).zip(self.number(right))) {
-            (Operator::Lesser, _) => keep(Comparison::Below),
-            (Operator::Greater, _) => keep(Comparison::Above),
+            (Operator::Lesser, _) => keep(Comparator::Below),
+            (Operator::Greater, _) => keep(Comparator::Above),
             (Operator::Index, _) => self.index(left, right),
             (Operator::Compare(comparison), _) => {
                 self.holds(comparison, left, right).map(Word::truth)

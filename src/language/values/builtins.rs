@@ -191,7 +191,8 @@ impl Heap {
             Not => Ok(Word::truth(!self.is_true(first))),
             Concatenate => self.concatenate(of),
             Format => {
-                let format = self.as_text(at(1)).and_then(super::Format::parse).unwrap_or_default();
+                let format =
+                    self.as_text(at(1)).and_then(super::FormatSpec::parse).unwrap_or_default();
                 self.text(&format.apply(self, first)?)
             }
             Term | Counted | Listed | Duration | Folded | Nearest => {

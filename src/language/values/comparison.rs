@@ -6,7 +6,7 @@ use crate::language::mistake::{Evaluated, fault};
 use std::cmp::Ordering;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::language) enum Comparison {
+pub(in crate::language) enum Comparator {
     Equal,
     Unequal,
     Below,
@@ -19,7 +19,7 @@ pub(in crate::language) enum Comparison {
     IsNot,
 }
 
-impl Comparison {
+impl Comparator {
     pub(in crate::language) fn sign(self) -> &'static str {
         ["==", "!=", "<", "<=", ">", ">=", "in", "not in", "is", "is not"][self as usize]
     }
@@ -28,22 +28,22 @@ impl Comparison {
 impl Heap {
     pub(in crate::language) fn holds(
         &self,
-        comparison: Comparison,
+        comparison: Comparator,
         left: Word,
         right: Word,
     ) -> Evaluated<bool> {
         let order = || self.order(left, right, 0);
         Ok(match comparison {
-            Comparison::Equal => self.equals(left, right)?,
-            Comparison::Unequal => !self.equals(left, right)?,
-            Comparison::Below => order()?.is_some_and(Ordering::is_lt),
-            Comparison::AtMost => order()?.is_some_and(Ordering::is_le),
-            Comparison::Above => order()?.is_some_and(Ordering::is_gt),
-            Comparison::AtLeast => order()?.is_some_and(Ordering::is_ge),
-            Comparison::In => self.contains(right, left)?,
-            Comparison::NotIn => !self.contains(right, left)?,
-            Comparison::Is => left == right,
-            Comparison::IsNot => left != right,
+            Comparator::Equal => self.equals(left, right)?,
+            Comparator::Unequal => !self.equals(left, right)?,
+            Comparator::Below => order()?.is_some_and(Ordering::is_lt),
+            Comparator::AtMost => order()?.is_some_and(Ordering::is_le),
+            Comparator::Above => order()?.is_some_and(Ordering::is_gt),
+            Comparator::AtLeast => order()?.is_some_and(Ordering::is_ge),
+            Comparator::In => self.contains(right, left)?,
+            Comparator::NotIn => !self.contains(right, left)?,
+            Comparator::Is => left == right,
+            Comparator::IsNot => left != right,
         })
     }
 

@@ -6,7 +6,7 @@ use crate::language::mistake::{Evaluated, fault};
 
 /// What follows the colon in `{value:+d}`.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(in crate::language) struct Format {
+pub(in crate::language) struct FormatSpec {
     fill_and_side: Option<(char, char)>,
     sign: Option<char>,
     has_zeros: bool,
@@ -20,17 +20,17 @@ peg::parser! {
     grammar formats() for str {
         rule side() -> char = ['<' | '>' | '^']
         rule number() -> usize = digits:$(['0'..='9']*<1,3>) {? digits.parse().or(Err("digits")) }
-        pub(super) rule format() -> Format
+        pub(super) rule format() -> FormatSpec
             = fill_and_side:(fill:[_] side:side() { (fill, side) } / side:side() { (' ', side) })?
               sign:['+' | '-' | ' ']? zeros:"0"? width:number()? commas:","?
               places:("." places:number() &['f' | '%'] { places })? style:['d' | 'f' | '%' | 's']? {
                 let (has_zeros, has_commas) = (zeros.is_some(), commas.is_some());
-                Format { fill_and_side, sign, has_zeros, width: width.unwrap_or(0), has_commas, places, style }
+                FormatSpec { fill_and_side, sign, has_zeros, width: width.unwrap_or(0), has_commas, places, style }
             }
     }
 }
 
-impl Format {
+impl FormatSpec {
     pub(in crate::language) fn parse(typed: &str) -> Option<Self> {
         let is_plain = |format: &Self| {
             !(format.has_zeros && (format.has_commas || format.fill_and_side.is_some()))

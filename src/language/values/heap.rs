@@ -136,13 +136,13 @@ pub(in crate::language) enum Value<'a> {
 }
 
 #[derive(Debug, Default)]
-struct Layer {
+struct HeapLayer {
     objects: Vec<Object>,
     /// Each object has its hash and its word here.
     words: HashTable<(u64, Word)>,
 }
 
-impl Layer {
+impl HeapLayer {
     fn find(&self, object: &Object, hash: u64) -> Option<Word> {
         let is_it = |&(known, word): &(u64, Word)| {
             known == hash && self.objects[word.layer_and_index().1] == *object
@@ -153,12 +153,12 @@ impl Layer {
 
 /// Layers that are complete, and that any number of heaps can share.
 #[derive(Clone, Debug, Default)]
-pub(in crate::language) struct Constants(Vec<Arc<Layer>>);
+pub(in crate::language) struct Constants(Vec<Arc<HeapLayer>>);
 
 #[derive(Default)]
 pub(in crate::language) struct Heap {
     shared: Constants,
-    own: Layer,
+    own: HeapLayer,
     own_size: usize,
     pub(super) containers: Vec<Collection>,
     containers_size: usize,

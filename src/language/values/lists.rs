@@ -1,7 +1,7 @@
 //! Lists, tuples, ranges and text, as things that hold items in an order.
 
 use super::heap::{Collection, Heap, Kind, Value, within_limit};
-use super::{Comparison, Operator, Word};
+use super::{Comparator, Operator, Word};
 use crate::language::limits::MOST_ITEMS;
 use crate::language::mistake::{Evaluated, fault};
 use crate::words::count;
@@ -373,7 +373,7 @@ impl Heap {
         let mut pairs = Vec::from_iter(keys.iter().copied().zip(items.iter().copied()));
         self.sort_by(&mut pairs, |&(one, _), &(other, _)| {
             let (one, other) = if reverse { (other, one) } else { (one, other) };
-            one.is_below(other).map_or_else(|| self.holds(Comparison::Below, one, other), Ok)
+            one.is_below(other).map_or_else(|| self.holds(Comparator::Below, one, other), Ok)
         })?;
         items.iter_mut().zip(pairs).for_each(|(item, (_, sorted))| *item = sorted);
         Ok(())

@@ -18,8 +18,8 @@ mod word;
 
 pub(super) use arithmetic::Operator;
 pub(super) use builtins::Builtin;
-pub(super) use comparison::Comparison;
-pub(super) use format::Format;
+pub(super) use comparison::Comparator;
+pub(super) use format::FormatSpec;
 pub(super) use heap::{Constants, Detail, Heap, Kind, Symbol, Value};
 pub(super) use lists::is_short_of;
 pub(super) use saved::{Restorer, Saver, Saving};

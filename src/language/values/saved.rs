@@ -20,7 +20,7 @@ pub(in crate::language) struct Saving {
 
 /// What the words after it are.
 #[derive(Clone, Copy)]
-enum Header {
+enum SavedHeader {
     Whole,
     Decimal,
     Text {
@@ -38,7 +38,7 @@ enum Header {
     },
 }
 
-impl Header {
+impl SavedHeader {
     fn word(self) -> Word {
         let (code, number) = match self {
             Self::Whole => (0, 0),
@@ -142,11 +142,11 @@ impl<'a> Saver<'a> {
     }
 
     fn write_decimal(&mut self, decimal: f64) {
-        self.words.extend([Header::Decimal.word(), Word(decimal.to_bits() as i64)]);
+        self.words.extend([SavedHeader::Decimal.word(), Word(decimal.to_bits() as i64)]);
     }
 
     fn write_text(&mut self, text: &str) -> Evaluated<()> {
-        self.words.push(Header::Text { bytes: text.len() }.word());
+        self.words.push(SavedHeader::Text { bytes: text.len() }.word());
         self.words.extend(text.as_bytes().chunks(8).map(|bytes| {
             let mut all = [0; 8];
             all[..bytes.len()].copy_from_slice(bytes);
@@ -157,7 +157,7 @@ impl<'a> Saver<'a> {
 
     fn write_header(&mut self, it: &Collection, is_frozen: bool, depth: usize) -> Evaluated<()> {
         let (kind, detail, length) = (it.kind, it.detail, it.items.len());
-        self.words.push(Header::Collection { kind, detail, is_frozen, length }.word());
+        self.words.push(SavedHeader::Collection { kind, detail, is_frozen, length }.word());
         within_depth(depth + 1)?;
         self.heap.spend(1 + length + it.entries.len())
     }
@@ -165,13 +165,13 @@ impl<'a> Saver<'a> {
     #[inline(never)]
     fn write_out(&mut self, word: Word, depth: usize) -> Evaluated<()> {
         match self.heap.value(word) {
-            Value::Whole(whole) => self.words.extend([Header::Whole.word(), Word(whole)]),
+            Value::Whole(whole) => self.words.extend([SavedHeader::Whole.word(), Word(whole)]),
             Value::Decimal(decimal) => self.write_decimal(decimal),
             Value::Text(text) => self.write_text(text)?,
             Value::Hidden => {
                 let next = self.numbers.len() - self.containers;
                 let serial = *self.numbers.entry(word).or_insert(next);
-                self.words.push(Header::Hidden { serial }.word());
+                self.words.push(SavedHeader::Hidden { serial }.word());
                 self.write_out(word.undrawn_cards(), depth)?;
             }
             Value::Collection(collection) => self.write_collection(word, collection, depth)?,
@@ -298,22 +298,22 @@ impl<'a> Restorer<'a> {
         if first.tag() == Tag::Reference {
             return Ok(Word::new(Tag::Container, self.first_container + first.payload() as usize));
         }
-        match Header::of(first) {
-            Header::Whole => {
+        match SavedHeader::of(first) {
+            SavedHeader::Whole => {
                 let whole = self.raw().0;
                 Ok(self.heap.whole(whole))
             }
-            Header::Decimal => {
+            SavedHeader::Decimal => {
                 let bits = self.raw().0 as u64;
                 self.heap.decimal(f64::from_bits(bits))
             }
-            Header::Text { bytes } => {
+            SavedHeader::Text { bytes } => {
                 let words = self.words.by_ref().take(bytes.div_ceil(8));
                 let all = Vec::from_iter(words.flat_map(|word| word.0.to_le_bytes()));
                 self.heap.text(&String::from_utf8_lossy(&all[..bytes]))
             }
-            Header::Hidden { serial } => Ok(Word::hidden(self.restore()?, serial)),
-            Header::Collection { kind, detail, is_frozen, length } => {
+            SavedHeader::Hidden { serial } => Ok(Word::hidden(self.restore()?, serial)),
+            SavedHeader::Collection { kind, detail, is_frozen, length } => {
                 let reserved = (!is_frozen).then(|| self.heap.reserve());
                 let mut collection = Collection::new(kind, self.heap.vector());
                 collection.detail = detail;

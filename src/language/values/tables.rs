@@ -1,7 +1,7 @@
 //! Sets, dicts and counters.
 
 use super::heap::{Collection, Heap, Kind, within_limit};
-use super::{Comparison, Operator, Word};
+use super::{Comparator, Operator, Word};
 use crate::language::limits::MOST_ENTRIES;
 use crate::language::mistake::{Evaluated, fault};
 use crate::words::{list, shortened};
@@ -195,7 +195,7 @@ impl Heap {
 
     pub(super) fn most_common(&mut self, counter: Word, wanted: Option<Word>) -> Evaluated<Word> {
         let mut pairs = self.pairs(counter);
-        self.sort_by(&mut pairs, |one, other| self.holds(Comparison::Above, one.1, other.1))?;
+        self.sort_by(&mut pairs, |one, other| self.holds(Comparator::Above, one.1, other.1))?;
         if let Some(wanted) = wanted {
             pairs.truncate(self.whole_as(wanted, "a count")?.clamp(0, i32::MAX.into()) as usize);
         }
@@ -271,7 +271,7 @@ impl Heap {
         for key in [self.items(left), self.items(right)].concat() {
             let (one, other) = (self.entry(left, key)?, self.entry(right, key)?);
             let count = self.combine(operator, one, other)?;
-            if self.holds(Comparison::Above, count, Word::ZERO)? {
+            if self.holds(Comparator::Above, count, Word::ZERO)? {
                 self.set_entry(result, key, count)?;
             }
         }

@@ -1,11 +1,11 @@
 //! Constant folding, and what else is known of the result of one operation.
 
-use super::knowledge::{Known, Type};
-use super::partial::{Evaluator, Frame};
+use super::lattice::{Known, Type};
+use super::partial::{InlineFrame, PartialEvaluator};
 use crate::language::bytecode::Purpose;
-use crate::language::ir::{Looking, Op, Roll, Slot, Unpacking};
+use crate::language::ir::{Looking, Op, RollKind, Slot, Unpacking};
 use crate::language::mistake::Evaluated;
-use crate::language::values::{Builtin, Comparison, Heap, Kind, Operator, Value, Word};
+use crate::language::values::{Builtin, Comparator, Heap, Kind, Operator, Value, Word};
 
 /// Once a program's constants hold so many items, or have taken so many operations, no more are made.
 const MOST_FOLDED: usize = 200_000;
@@ -15,11 +15,11 @@ const MOST_WORK: usize = 1_000_000;
 const WHOLE: Known = Known::Typed(Type::Whole);
 const TRUTH: Known = Known::Typed(Type::Truth);
 
-impl Evaluator<'_, '_> {
+impl PartialEvaluator<'_, '_> {
     /// Gives the constant that an operation comes to. One that is at fault is left for play to meet.
     fn evaluate(
         &mut self,
-        frame: &Frame,
+        frame: &InlineFrame,
         work: impl FnOnce(&mut Heap) -> Evaluated<Word>,
     ) -> Option<Word> {
         let (info, heap) = (self.info(frame), &mut *self.builder.heap);
@@ -36,7 +36,7 @@ impl Evaluator<'_, '_> {
     }
 
     /// Says whether a test jumps, if that is known.
-    pub(super) fn is_taken(&mut self, frame: &Frame, op: &Op) -> Option<bool> {
+    pub(super) fn is_taken(&mut self, frame: &InlineFrame, op: &Op) -> Option<bool> {
         match *op {
             Op::Branch { on, when, .. } => {
                 Some(self.builder.heap.is_true(self.known(frame, on).constant()?) == when)
@@ -53,8 +53,8 @@ impl Evaluator<'_, '_> {
     }
 
     /// Follows an operation that does not jump.
-    pub(super) fn fold(&mut self, frame: &Frame, op: &Op) {
-        let purpose = self.builder.setting.purpose;
+    pub(super) fn fold(&mut self, frame: &InlineFrame, op: &Op) {
+        let purpose = self.builder.specialisation.purpose;
         match *op {
             Op::Move { to, from } => self.set_copy(frame, to, from),
             Op::Update { to, operator, left, right } if self.known(frame, left).is_a_number() => {
@@ -83,36 +83,42 @@ impl Evaluator<'_, '_> {
                 self.roll(frame, op, to, roll, self.known(frame, arguments[0]))
             }
             Op::Shuffle { list, .. } => {
-                self.keep(
+                self.residualise(
                     frame,
                     &Op::Reveal(list, Looking::BeforeShuffling),
                     Known::NOTHING,
                     false,
                 );
-                self.keep(frame, op, Known::NOTHING, false);
+                self.residualise(frame, op, Known::NOTHING, false);
             }
             Op::Choose { to, ref arguments } if !purpose.may_ask() => {
                 self.take_the_usual(frame, to, arguments[1], arguments[2])
             }
             Op::Add { metric, amount } if self.adds_nothing(frame, metric, amount) => {}
-            _ => self.keep(frame, op, Known::NOTHING, false),
+            _ => self.residualise(frame, op, Known::NOTHING, false),
         }
     }
 
-    fn is_surely_set(&self, frame: &Frame, slot: Slot) -> bool {
+    fn is_surely_set(&self, frame: &InlineFrame, slot: Slot) -> bool {
         let known = self.known(frame, slot);
         known.is_a_number() || known.constant().is_some_and(|word| word != Word::UNSET)
     }
 
-    fn adds_nothing(&self, frame: &Frame, metric: Slot, amount: Slot) -> bool {
+    fn adds_nothing(&self, frame: &InlineFrame, metric: Slot, amount: Slot) -> bool {
         let [metric, amount] = [metric, amount].map(|slot| self.known(frame, slot).constant());
-        let (heap, metrics) = (&self.builder.heap, self.builder.setting.metrics);
-        self.builder.setting.purpose != Purpose::Narrating
+        let (heap, metrics) = (&self.builder.heap, self.builder.specialisation.metrics);
+        self.builder.specialisation.purpose != Purpose::Narrating
             && amount.and_then(|amount| heap.amount(amount)) == Some(0.0)
             && matches!(metric.map(|it| heap.value(it)), Some(Value::Metric(it)) if metrics.get(it.number).is_some_and(Option::is_some))
     }
 
-    fn combine(&mut self, frame: &Frame, to: Slot, operator: Operator, [left, right]: [Slot; 2]) {
+    fn combine(
+        &mut self,
+        frame: &InlineFrame,
+        to: Slot,
+        operator: Operator,
+        [left, right]: [Slot; 2],
+    ) {
         let (first, second) = (self.known(frame, left), self.known(frame, right));
         if let (Some(first), Some(second)) = (first.constant(), second.constant())
             && let Some(result) = self.evaluate(frame, |heap| heap.combine(operator, first, second))
@@ -136,8 +142,8 @@ impl Evaluator<'_, '_> {
             Operator::Plus | Operator::Times if leaves_it(second, first) => {
                 return self.set_copy(frame, to, right);
             }
-            Operator::Compare(Comparison::In | Comparison::NotIn) => (TRUTH, false),
-            Operator::Compare(Comparison::Equal | Comparison::Unequal) => {
+            Operator::Compare(Comparator::In | Comparator::NotIn) => (TRUTH, false),
+            Operator::Compare(Comparator::Equal | Comparator::Unequal) => {
                 (TRUTH, first.is_a_number() || second.is_a_number())
             }
             Operator::Compare(_) => (TRUTH, are_numbers),
@@ -147,10 +153,17 @@ impl Evaluator<'_, '_> {
             Operator::Times | Operator::FloorOver | Operator::Remainder => (WHOLE, false),
             _ => (Known::NOTHING, false),
         };
-        self.keep(frame, &Op::Combine { to, operator, left, right }, result, cannot_fail);
+        self.residualise(frame, &Op::Combine { to, operator, left, right }, result, cannot_fail);
     }
 
-    fn apply(&mut self, frame: &Frame, op: &Op, to: Slot, function: Builtin, arguments: &[Slot]) {
+    fn apply(
+        &mut self,
+        frame: &InlineFrame,
+        op: &Op,
+        to: Slot,
+        function: Builtin,
+        arguments: &[Slot],
+    ) {
         use Builtin::*;
         let known = |slot: &Slot| self.known(frame, *slot);
         let are_numbers = arguments.iter().all(|slot| known(slot).is_a_number());
@@ -177,27 +190,27 @@ impl Evaluator<'_, '_> {
             Make(Kind::List | Kind::Tuple) => (Known::NOTHING, are_numbers),
             _ => (Known::NOTHING, false),
         };
-        self.keep(frame, op, result, cannot_fail);
+        self.residualise(frame, op, result, cannot_fail);
     }
 
-    fn roll(&mut self, frame: &Frame, op: &Op, to: Slot, roll: Roll, first: Known) {
+    fn roll(&mut self, frame: &InlineFrame, op: &Op, to: Slot, roll: RollKind, first: Known) {
         let amount = first.constant().and_then(|word| self.builder.heap.amount(word));
         let result = match (roll, amount) {
-            (Roll::Chance, Some(chance @ (0.0 | 1.0)))
-                if self.builder.setting.purpose != Purpose::Narrating =>
+            (RollKind::Chance, Some(chance @ (0.0 | 1.0)))
+                if self.builder.specialisation.purpose != Purpose::Narrating =>
             {
                 return self.set_constant(frame, to, Word::truth(chance == 1.0));
             }
-            (Roll::Chance, _) => TRUTH,
-            (Roll::Die, _) if first.is_a_number() => WHOLE,
-            (Roll::Notation | Roll::Between | Roll::Range, _) => WHOLE,
+            (RollKind::Chance, _) => TRUTH,
+            (RollKind::Die, _) if first.is_a_number() => WHOLE,
+            (RollKind::Notation | RollKind::Between | RollKind::Range, _) => WHOLE,
             _ => Known::NOTHING,
         };
-        self.keep(frame, op, result, false);
+        self.residualise(frame, op, result, false);
     }
 
     /// Nobody is asked, so the question and what is known are not needed.
-    fn take_the_usual(&mut self, frame: &Frame, to: Slot, options: Slot, usually: Slot) {
+    fn take_the_usual(&mut self, frame: &InlineFrame, to: Slot, options: Slot, usually: Slot) {
         let is_yes_or_no = self.known(frame, options) == Known::Constant(Word::UNSET);
         match self.known(frame, usually) {
             Known::Constant(Word::UNSET) if is_yes_or_no => {
@@ -206,7 +219,7 @@ impl Evaluator<'_, '_> {
             usual if is_yes_or_no && usual.type_of() == Type::Truth => {
                 self.set_copy(frame, to, usually)
             }
-            _ => self.keep(
+            _ => self.residualise(
                 frame,
                 &Op::Choose { to, arguments: [options, options, usually].into() },
                 Known::NOTHING,

@@ -3,63 +3,63 @@
 use super::Resolver;
 use super::calls::Callee;
 use super::declarations::REMARKS;
-use crate::language::ir::{Op, Roll, Slot};
+use crate::language::ir::{Op, RollKind, Slot};
 use crate::language::mistake::{Checked, Span};
 use crate::language::notation::Notation;
-use crate::language::syntax::{Argument, Expression, Form};
-use crate::language::values::{Builtin, Comparison, Kind, Operator, Word};
+use crate::language::syntax::{Argument, Expression, ExpressionKind};
+use crate::language::values::{Builtin, Comparator, Kind, Operator, Word};
 use crate::words::{printable, shortened};
 
 impl Resolver<'_, '_> {
-    pub(super) fn call_the_table(
+    pub(super) fn call_intrinsic(
         &mut self,
         name: &'static str,
         arguments: &[Argument],
-        wanted: Option<Slot>,
+        destination: Option<Slot>,
         span: Span,
     ) -> Checked<Slot> {
-        let (in_use, unset) = (self.frame.in_use, self.unset());
+        let (slots_in_use, unset) = (self.scope.slots_in_use, self.unset());
         let mut given = |signature| self.builtin_arguments(name, signature, arguments, span);
         let (roll, arguments) = match name {
-            "d" => (Roll::Die, given("sides")?),
-            "roll" => (Roll::Notation, given("dice")?),
-            "chance" => (Roll::Chance, given("chance")?),
-            "pool" => (Roll::Pool, given("dice sides")?),
-            "randint" => (Roll::Between, given("a b")?),
-            "choice" => (Roll::Choice, vec![given("seq")?[0], unset]),
-            "randrange" => (Roll::Range, self.range_arguments(name, arguments, span)?),
+            "d" => (RollKind::Die, given("sides")?),
+            "roll" => (RollKind::Notation, given("dice")?),
+            "chance" => (RollKind::Chance, given("chance")?),
+            "pool" => (RollKind::Pool, given("dice sides")?),
+            "randint" => (RollKind::Between, given("a b")?),
+            "choice" => (RollKind::Choice, vec![given("seq")?[0], unset]),
+            "randrange" => (RollKind::Range, self.range_arguments(name, arguments, span)?),
             "choices" => return self.choices(arguments, span),
             "random" => return self.refuse_a_random_decimal(span),
-            "choose" => return self.choose(arguments, wanted, span),
+            "choose" => return self.choose(arguments, destination, span),
             "say" | "print" => return self.say(name, arguments, span),
             "thrown" => {
                 given("")?;
-                if !self.frame.is_in_a_say {
+                if !self.scope.is_in_a_say {
                     return span
                         .refuse("thrown() is known only to a trace", "use it inside say(…)");
                 }
-                return self.finish(in_use, wanted, span, Op::Thrown);
+                return self.finish(slots_in_use, destination, span, Op::Thrown);
             }
             "sample" => {
                 let of = given("population k")?;
                 let list = self.applied(Builtin::Convert(Kind::List), &of[..1], span)?;
-                self.labelled(span, Op::Shuffle { list, kept: of[1] });
+                self.emit_labelled(span, Op::Shuffle { list, kept: of[1] });
                 return Ok(list);
             }
             _ => return self.command(name, arguments, span).map(|()| self.literal(Word::NONE)),
         };
-        if let (Roll::Notation, Some(text)) = (roll, self.code.literal(arguments[0])) {
+        if let (RollKind::Notation, Some(text)) = (roll, self.code.literal(arguments[0])) {
             self.heap
                 .as_text(text)
                 .map_or(Ok(()), |text| span.blame(Notation::parse_literal(text)).map(drop))?;
         }
-        self.frame.in_use = in_use;
-        self.roll(roll, &arguments, wanted, span)
+        self.scope.slots_in_use = slots_in_use;
+        self.roll(roll, &arguments, destination, span)
     }
 
     /// Resolves a call that gives `None`.
     fn command(&mut self, name: &str, arguments: &[Argument], span: Span) -> Checked<()> {
-        let (is_top_level, unset) = (self.frame.is_top_level, self.unset());
+        let (is_top_level, unset) = (self.scope.is_top_level, self.unset());
         let mut given = |signature| self.builtin_arguments(name, signature, arguments, span);
         let op = match name {
             "add" => given("metric amount").map(|of| Op::Add { metric: of[0], amount: of[1] })?,
@@ -97,27 +97,27 @@ impl Resolver<'_, '_> {
                 );
             }
         };
-        self.labelled(span, op);
+        self.emit_labelled(span, op);
         Ok(())
     }
 
     /// Emits an operation that a trace calls by the variable that it sets, or else by its function.
-    fn labelled(&mut self, span: Span, op: Op) {
+    fn emit_labelled(&mut self, span: Span, op: Op) {
         let at = self.emit(span, op) as usize;
         self.code.info[at].label = self.code.labels.len() as u32;
-        let function = &self.code.functions[self.frame.function];
-        self.code.labels.push(self.frame.label.as_ref().unwrap_or(&function.name).clone());
+        let function = &self.code.functions[self.scope.function];
+        self.code.labels.push(self.scope.label.as_ref().unwrap_or(&function.name).clone());
     }
 
     fn roll(
         &mut self,
-        roll: Roll,
+        roll: RollKind,
         arguments: &[Slot],
-        wanted: Option<Slot>,
+        destination: Option<Slot>,
         span: Span,
     ) -> Checked<Slot> {
-        let to = wanted.map_or_else(|| self.spare(span), Ok)?;
-        self.labelled(span, Op::Roll { to, roll, arguments: arguments.into() });
+        let to = destination.map_or_else(|| self.new_temporary(span), Ok)?;
+        self.emit_labelled(span, Op::Roll { to, roll, arguments: arguments.into() });
         Ok(to)
     }
 
@@ -127,14 +127,14 @@ impl Resolver<'_, '_> {
         let draws = self.applied(Builtin::Found, &[of[2], one], span)?;
         let list = self.applied(Builtin::Make(Kind::List), &[], span)?;
         self.count([zero, draws, one], None, span, &mut |this, _| {
-            let drawn = this.roll(Roll::Choice, &of[..2], None, span)?;
-            this.change(Builtin::Append, &[list, drawn], span)
+            let drawn = this.roll(RollKind::Choice, &of[..2], None, span)?;
+            this.mutate(Builtin::Append, &[list, drawn], span)
         })?;
         Ok(list)
     }
 
     pub(super) fn is_a_random_decimal(&self, expression: &Expression) -> bool {
-        matches!(&*expression.form, Form::Call(function, arguments)
+        matches!(&*expression.kind, ExpressionKind::Call(function, arguments)
             if arguments.is_empty() && matches!(self.callee(function), Ok(Callee::Library("random"))))
     }
 
@@ -149,11 +149,11 @@ impl Resolver<'_, '_> {
     pub(super) fn random_compared(
         &mut self,
         left: &Expression,
-        comparison: Comparison,
+        comparison: Comparator,
         right: &Expression,
     ) -> Option<Checked<Slot>> {
-        let is_below = matches!(comparison, Comparison::Below | Comparison::AtMost);
-        let is_above = matches!(comparison, Comparison::Above | Comparison::AtLeast);
+        let is_below = matches!(comparison, Comparator::Below | Comparator::AtMost);
+        let is_above = matches!(comparison, Comparator::Above | Comparator::AtLeast);
         let (left, right, is_below, is_above) = if self.is_a_random_decimal(right) {
             (right, left, is_above, is_below)
         } else {
@@ -165,7 +165,7 @@ impl Resolver<'_, '_> {
             let [zero, one] = [Word::ZERO, Word::ONE].map(|word| self.literal(word));
             let bound = self.combined(bound, Operator::Greater, zero, span)?;
             let bound = self.combined(bound, Operator::Lesser, one, span)?;
-            let is_so = self.roll(Roll::Chance, &[bound], None, span)?;
+            let is_so = self.roll(RollKind::Chance, &[bound], None, span)?;
             if is_below { Ok(is_so) } else { self.applied(Builtin::Not, &[is_so], span) }
         })
     }
@@ -173,10 +173,10 @@ impl Resolver<'_, '_> {
     fn choose(
         &mut self,
         arguments: &[Argument],
-        wanted: Option<Slot>,
+        destination: Option<Slot>,
         span: Span,
     ) -> Checked<Slot> {
-        let (in_use, mut names) = (self.frame.in_use, Vec::new());
+        let (slots_in_use, mut names) = (self.scope.slots_in_use, Vec::new());
         let is_knowing =
             |it: &Argument| it.name.as_ref().is_some_and(|name| name.text == "knowing");
         let (known, others): (Vec<_>, Vec<_>) = arguments.iter().cloned().partition(is_knowing);
@@ -189,15 +189,19 @@ impl Resolver<'_, '_> {
                     "write knowing={\"rolls left\": left}",
                 )
             };
-            let Form::Items(Kind::Dict, pairs) = &*value.form else { return misfit() };
+            let ExpressionKind::Collection(Kind::Dict, pairs) = &*value.kind else {
+                return misfit();
+            };
             for pair in pairs.chunks(2) {
                 let Some(name) = pair[0].text() else { return misfit() };
                 names.push(printable(&shortened(name, 60)));
                 arguments.push(self.value(&pair[1]));
             }
         }
-        let to =
-            self.finish(in_use, wanted, span, |to| Op::Choose { to, arguments: arguments.into() })?;
+        let to = self.finish(slots_in_use, destination, span, |to| Op::Choose {
+            to,
+            arguments: arguments.into(),
+        })?;
         let at = self.here() as usize - 1;
         self.code.info[at].label = self.code.labels.len() as u32;
         self.code.labels.extend(names);
@@ -209,11 +213,11 @@ impl Resolver<'_, '_> {
         self.says[usize::from(span.file)] = true;
         let (skip, was_in_a_say) = (
             self.emit(span, Op::Narration(0)),
-            std::mem::replace(&mut self.frame.is_in_a_say, true),
+            std::mem::replace(&mut self.scope.is_in_a_say, true),
         );
         let (by_place, by_name) =
             arguments.split_at(arguments.iter().take_while(|it| it.name.is_none()).count());
-        let line = self.briefly(|this| {
+        let line = self.with_temporaries(|this| {
             let [line, between, _] =
                 this.written_arguments(name, "* line? sep? end?", by_name, span)?;
             let values = Vec::from_iter(by_place.iter().map(|it| &it.value).chain(line));
@@ -229,15 +233,15 @@ impl Resolver<'_, '_> {
             };
             let texts = this.applied(Builtin::Make(Kind::List), &[], span)?;
             this.each_in(values, false, None, span, &mut |this, value| {
-                let value = this.whole(value, span)?;
+                let value = this.materialise(value, span)?;
                 let text = this.applied(Builtin::Concatenate, &[value], span)?;
-                this.change(Builtin::Append, &[texts, text], span)
+                this.mutate(Builtin::Append, &[texts, text], span)
             })?;
             this.applied(Builtin::Join, &[between, texts], span)
         })?;
         self.emit(span, Op::Say(line));
-        self.frame.is_in_a_say = was_in_a_say;
-        self.land([skip]);
+        self.scope.is_in_a_say = was_in_a_say;
+        self.patch_jumps([skip]);
         Ok(self.literal(Word::NONE))
     }
 }

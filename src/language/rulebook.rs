@@ -2,9 +2,9 @@
 
 use super::bytecode::{Program, Purpose};
 use super::declared::{Assumption, ExchangeRate, OwnKey};
-use super::ir::Subject;
+use super::ir::{KeyInput, Subject};
 use super::mistake::{self, Checked, Mistake, Span};
-use super::resolve::{self, KeyInput, Resolved};
+use super::resolve::{self, Resolved};
 use super::run::SharedOdds;
 use super::specialise::{Specialisation, specialise};
 use super::top_level::{Runner, TopLevel};

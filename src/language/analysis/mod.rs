@@ -11,8 +11,7 @@ mod transfer;
 
 pub(super) use liveness::{LiveSet, Liveness};
 
-use super::ir::{Code, LoopInfo, Op};
-use super::resolve::KeyInput;
+use super::ir::{Code, KeyInput, LoopInfo, Op};
 use super::values::Heap;
 use crate::engine::components;
 

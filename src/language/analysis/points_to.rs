@@ -6,8 +6,7 @@
 use super::Liveness;
 use super::sites::SiteSet;
 use crate::keys::Shape;
-use crate::language::ir::{Code, FIRST_CARRIED, FIRST_STATIC, Op, Slot, Variables};
-use crate::language::resolve::KeyInput;
+use crate::language::ir::{Code, FIRST_CARRIED, FIRST_STATIC, KeyInput, Op, Slot, Variables};
 use crate::language::values::{Heap, Kind, Value, Word};
 use rustc_hash::FxHashMap;
 

@@ -3,17 +3,11 @@
 use super::{given, one_of, prose, switch};
 use crate::keys::{Key, Mark, Presence, Shape, spelling};
 use crate::language::intern;
+use crate::language::ir::{FIELD, KEY_SIGNATURE};
 use crate::language::mistake::{Evaluated, fault};
 use crate::language::values::{Heap, Kind, Value, Word};
 use crate::words::printable;
 use std::ops::RangeInclusive;
-
-/// `key` and `field` take these. A name with a `?` may be left out, and those after the `*` must be named.
-pub(in crate::language) const KEY_SIGNATURE: &str = "default meaning min? max? choices? ruling? player? convert? \
-    * example? fields? entries? kind? step? length? most? required? host? only_for? first? lever? bare? gives_way?";
-
-/// `field(…)` gives a tuple of this text and its arguments.
-pub(in crate::language) const FIELD: &str = "field";
 
 const LONGEST_LIST: usize = 1000;
 const LONGEST_TEXT: usize = 1000;

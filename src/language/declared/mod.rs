@@ -8,7 +8,7 @@ mod remarks;
 pub(super) use facts::Facts;
 pub(super) use figures::{Listed, Part, Total, metric, outcome, standard};
 pub(crate) use keys::OwnKey;
-pub(super) use keys::{FIELD, KEY_SIGNATURE, key};
+pub(super) use keys::key;
 pub(crate) use remarks::{Assumption, ExchangeRate, Offer};
 pub(super) use remarks::{RitualRemarks, SystemRemarks};
 

@@ -6,6 +6,9 @@ mod assignments;
 mod calls;
 mod declarations;
 mod expressions;
+mod facts;
+mod gathering;
+mod hooks;
 mod imports;
 mod intrinsics;
 mod library;
@@ -19,11 +22,11 @@ mod top_level;
 mod unsupported;
 mod unused;
 
-pub(super) use names::KeyInput;
+pub(super) use facts::{DeclaredFact, Mention};
+pub(super) use hooks::Hooks;
 pub(super) use schedule::TopStatement;
-pub(super) use top_level::{DeclaredFact, Hooks, Mention};
 
-use super::ir::{Code, CodeAddress, Op, OpInfo, Slot, Variables};
+use super::ir::{Code, CodeAddress, KeyInput, Op, OpInfo, Slot, Variables};
 use super::limits::MOST_VARIABLES;
 use super::mistake::{Checked, Mistake, Span};
 use super::values::{Detail, Heap, Word};

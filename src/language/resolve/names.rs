@@ -5,7 +5,7 @@ use super::{Mention, Resolver, imports};
 use crate::error::Fix;
 use crate::keys::{Key, Shape, spelling};
 use crate::language::Role;
-use crate::language::ir::Slot;
+use crate::language::ir::{KeyInput, Slot};
 use crate::language::limits::MOST_NAMES;
 use crate::language::mistake::{Checked, Mistake, Span};
 use crate::language::notation::Notation;
@@ -77,19 +77,6 @@ pub(super) struct ResolvedParameter {
     pub(super) name: String,
     pub(super) default: Option<Slot>,
     pub(super) passing: Passing,
-}
-
-/// A slot that each scenario fills with the value of a key, or of a part of one.
-#[derive(Debug)]
-pub(in crate::language) struct KeyInput {
-    pub(in crate::language) slot: Slot,
-    pub(in crate::language) path: Vec<String>,
-    /// It is first named here.
-    pub(in crate::language) span: Span,
-    /// A key that a file declares has no shape until its declaration has been run.
-    pub(in crate::language) shape: Option<Shape>,
-    /// A later file has taken its name, so no scenario can set it.
-    pub(in crate::language) has_given_way: bool,
 }
 
 pub(super) struct Names<'a> {

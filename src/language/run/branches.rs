@@ -1,7 +1,7 @@
 //! The ways in which the present roll can fall, for the solver.
 
 use super::interpreter::Interpreter;
-use super::odds::OddsCache;
+use super::odds_cache::OddsCache;
 use super::rolls::{Die, Throw};
 use crate::language::ir::Op;
 use crate::language::mistake::Evaluated;

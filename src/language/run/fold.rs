@@ -2,7 +2,8 @@
 
 use super::branches::Branches;
 use super::interpreter::{Event, Interpreter};
-use super::odds::{FOR_ANY_SCENARIO, MOST_STEPS, Odds, OddsCache};
+use super::odds::{FOR_ANY_SCENARIO, MOST_STEPS, Odds};
+use super::odds_cache::OddsCache;
 use super::work::OPERATIONS_IN_A_STEP;
 use crate::dice::{NEGLIGIBLE, SeededDice};
 use crate::engine::{Ledger, WeightMap};

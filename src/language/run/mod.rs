@@ -1,6 +1,7 @@
 //! The fourth phase: running a program as far as its next event, which is a chance, a decision or its end.
 
 mod branches;
+mod commands;
 mod deciding;
 mod dispatch;
 mod fold;
@@ -10,6 +11,7 @@ mod interpreter;
 mod last_rolls;
 mod narration;
 mod odds;
+mod odds_cache;
 mod playing;
 mod procedure;
 mod rolls;
@@ -20,7 +22,7 @@ mod work;
 
 pub(crate) use deciding::DecisionView;
 pub(super) use interpreter::{Event, Interpreter};
-pub(super) use odds::SharedOdds;
+pub(super) use odds_cache::SharedOdds;
 pub(crate) use procedure::ScriptProcedure;
 pub(crate) use state::SavedState;
 pub(crate) use waiting::Cooldown;

@@ -2,7 +2,7 @@
 
 use super::interpreter::Interpreter;
 use super::narration::PendingRolls;
-use super::odds::OddsCache;
+use super::odds_cache::OddsCache;
 use super::state::{Pause, SavedState};
 use super::waiting::Cooldown;
 use super::wide_roll::WideRoll;

@@ -1,30 +1,33 @@
-//! A program: the bytecode of one scenario, for a machine with registers.
+//! A [`Program`] is one scenario's bytecode, for a register machine.
 //!
-//! Each address has an [`Instruction`] and an [`Op`]. The instruction does the operation on whole
-//! numbers and plain lists. Given anything else, it leaves the work to the operation, which is general.
+//! Each address has an [`Instruction`] and an [`Op`]. The instruction is the fast path, for whole
+//! numbers and plain lists. For any other value the interpreter falls back on the general
+//! operation.
 
 use super::analysis::LiveSet;
 use super::ir::{Code, CodeAddress, FIRST_STATIC, Op, Slot, VariableName};
 use super::values::Word;
 use std::sync::atomic::AtomicBool;
 
-/// The variables come first, then what is carried, and then the constants.
+/// The variables come first, then the carried values, and then the constants.
 pub(super) type Register = Slot;
 
-/// What a program is made for.
+/// A scenario has one program for each purpose, since each allows different optimisations.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Purpose {
-    /// The top-level names are registers too, and are not yet known.
+    /// The program runs the top level, whose names are registers with values that are not yet
+    /// known.
     TopLevel,
     /// Each die is thrown, and so every call may be inlined.
     Throwing,
     /// A function that only rolls stays a call, and can count as one roll.
     Solving,
-    /// As for solving, but each roll is drawn from its odds.
+    /// Calls stay as for solving, but each roll is drawn from its odds.
     Drawing,
-    /// As for solving, and with all that a trace tells or a player is asked.
+    /// Calls stay as for solving, and the narration and the decisions are kept.
     Narrating,
-    /// As for solving, and with the decisions. It notes which statements it reaches.
+    /// Calls stay as for solving, the decisions are kept, and each statement notes that it was
+    /// reached.
     Covering,
 }
 
@@ -33,7 +36,8 @@ impl Purpose {
         !matches!(self, Self::TopLevel | Self::Throwing)
     }
 
-    /// Says whether the program plays a whole sample, and so runs long enough to repay more work on it.
+    /// Returns whether the program plays a whole sample, and so runs long enough to repay more work
+    /// on it.
     pub(super) fn runs_long(self) -> bool {
         matches!(self, Self::Throwing | Self::Drawing)
     }
@@ -45,9 +49,9 @@ impl Purpose {
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Instruction {
-    /// Only the operation can do it.
+    /// The operation has no fast path.
     General,
-    /// It rolls, or calls a function that counts as one roll wherever any does.
+    /// The operation rolls, or calls a function that counts as one roll when folding is on.
     Roll {
         is_a_call: bool,
     },
@@ -90,7 +94,7 @@ pub(super) enum Instruction {
         left: Register,
         right: Register,
     },
-    /// These two give `if_so` where the comparison holds, and its opposite elsewhere.
+    /// `Less` and `Equal` yield `if_so` where the comparison holds, and its opposite elsewhere.
     Less {
         to: Register,
         left: Register,
@@ -127,9 +131,9 @@ pub(super) enum Instruction {
     },
     Require(Register),
     Jump(CodeAddress),
-    /// Jumps unless a trace is being told.
+    /// The jump is taken unless a trace is being written.
     SkipNarration(CodeAddress),
-    /// These three jump if their test comes out as `when`.
+    /// A conditional jump is taken if its test comes out as `when`.
     JumpIf {
         on: Register,
         when: bool,
@@ -147,9 +151,9 @@ pub(super) enum Instruction {
         when: bool,
         target: CodeAddress,
     },
-    /// Jumps back to the start of a loop.
+    /// `Repeat` is a loop's back edge.
     Repeat(CodeAddress),
-    /// These two start a loop over a range or a list, and jump if it has no more.
+    /// `Count` and `Next` start a loop over a range or a list, and jump if no item is left.
     Count {
         to: u8,
         next: u8,
@@ -162,7 +166,7 @@ pub(super) enum Instruction {
         items: Register,
         done: CodeAddress,
     },
-    /// These two end its lap, and jump back if it has more.
+    /// `CountAgain` and `NextAgain` end an iteration, and jump back if an item is left.
     CountAgain {
         to: u8,
         next: u8,
@@ -183,7 +187,7 @@ pub(super) enum Instruction {
         to: Register,
         sides: Register,
     },
-    /// These two add to the total in a slot of the ledger.
+    /// `AddTicks` and `AddWhole` add to the total in a slot of the ledger.
     AddTicks {
         total: u8,
         ticks: i64,
@@ -196,27 +200,27 @@ pub(super) enum Instruction {
     Return(Register),
 }
 
-/// Where an operation comes from.
+/// An origin maps an operation of a program back to the intermediate code.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Origin {
-    /// This is its address in the rulebook's code.
     pub(super) address: CodeAddress,
-    /// This is its function's place in [`Program::calls`].
+    /// `call` is an index into [`Program::calls`].
     pub(super) call: u32,
 }
 
-/// One function as it stands in a program: by itself, or inlined in its caller.
+/// A program has one of these for each copy of a function, whether inlined or standing alone.
 #[derive(Debug)]
 pub(super) struct InlinedCall {
     pub(super) function: usize,
     pub(super) caller: Option<Origin>,
-    /// The registers of its variables start here in [`Program::variables`].
+    /// The registers of the function's variables start at this index of [`Program::variables`].
     pub(super) first_variable: usize,
-    /// So many inlined calls lie between it and a function that stands by itself.
+    /// The depth of inlining is 0 for a function that stands alone.
     pub(super) depth: usize,
 }
 
-/// Where some registers are listed in [`Program::saved_registers`]: the live ones, and then those of which only the type matters.
+/// This range of [`Program::saved_registers`] lists the live registers, and then those of which
+/// only the type matters.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct SavedRegisters {
     first: u32,
@@ -237,21 +241,23 @@ impl SavedRegisters {
 #[derive(Debug)]
 pub(super) struct Program {
     pub(super) purpose: Purpose,
-    /// These four go by address.
+    /// `instructions`, `ops`, `origins` and `saved` are indexed by address.
     pub(super) instructions: Vec<Instruction>,
     pub(super) ops: Vec<Op>,
     pub(super) origins: Vec<Origin>,
-    /// A pause at an operation saves the first, and a call that waits for its callee the second.
+    /// A pause saves the first set of registers, and a call that waits for its callee the second.
     pub(super) saved: Vec<[SavedRegisters; 2]>,
     pub(super) saved_registers: Vec<u8>,
-    /// Each function of the rulebook has here the address at which it stands by itself, if it does.
+    /// Each function of the rulebook has its entry address here, unless it is only inlined or
+    /// unused.
     pub(super) entries: Vec<Option<CodeAddress>>,
     pub(super) constants: Vec<Word>,
     /// No function needs more registers than this for its variables.
     pub(super) frame_size: usize,
     pub(super) calls: Vec<InlinedCall>,
     pub(super) variables: Vec<Register>,
-    /// For coverage, this says of each operation of the rulebook whether its statement has been reached.
+    /// A program for coverage flags each operation of the rulebook whose statement has been
+    /// reached.
     pub(super) reached: Vec<AtomicBool>,
 }
 
@@ -276,7 +282,8 @@ impl Program {
         }
     }
 
-    /// Says whether a function does nothing in this scenario but return `None`, unless a trace is told.
+    /// Returns whether a function does nothing in this scenario but return `None`, unless a trace
+    /// is written.
     pub(super) fn is_idle(&self, function: usize) -> bool {
         let onward = |&at: &CodeAddress| match self.ops[at as usize] {
             Op::Narration(target) | Op::Jump(target) => Some(target),
@@ -288,13 +295,14 @@ impl Program {
         last.is_some_and(|at| matches!(self.ops[at as usize], Op::Return(value) if constant(value) == Some(&Word::NONE)))
     }
 
-    /// Gives the live registers, and those of which only the type matters.
+    /// Returns the live registers, and those of which only the type matters.
     #[inline(always)]
     pub(super) fn registers(&self, saved: SavedRegisters) -> (&[u8], &[u8]) {
         self.saved_registers[saved.first as usize..][..saved.all.into()].split_at(saved.live.into())
     }
 
-    /// Gives the function of an operation, and then each that it is inlined in, with its place there.
+    /// Returns an operation's function and then each caller that it is inlined in, with the address
+    /// there.
     pub(super) fn inlined_in(
         &self,
         at: CodeAddress,
@@ -305,7 +313,8 @@ impl Program {
         origins.map(move |origin| (call(&origin), origin.address))
     }
 
-    /// Gives the name and the register of each variable that an operation's function, or one that it is inlined in, has.
+    /// Returns the name and the register of each variable that an operation's function, or one that
+    /// it is inlined in, has.
     pub(super) fn names_at<'c>(
         &self,
         code: &'c Code,

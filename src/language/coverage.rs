@@ -1,4 +1,4 @@
-//! Which statements of a rulebook's functions have been reached.
+//! Coverage reports which statements of a rulebook's functions have been reached.
 
 use super::Script;
 use super::bytecode::Purpose;
@@ -8,23 +8,23 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-/// One statement, and whether a trial has come to it.
 pub(crate) struct Covered<'a> {
     pub(crate) source: &'a Arc<Source>,
-    /// This is how many files its file builds on.
+    /// Files are counted from the one that all the others extend.
     pub(crate) file: usize,
-    /// It starts at this byte.
+    /// The statement starts at this byte of its file.
     pub(crate) start: usize,
     pub(crate) is_reached: bool,
 }
 
 impl Script {
-    /// Gives each statement that trials are meant to reach, as the procedures for coverage have found it so far.
+    /// Returns each statement that trials are meant to reach, as the procedures for coverage have
+    /// found it so far.
     pub(crate) fn coverage(&self) -> Vec<Covered<'_>> {
         let (resolved, reached) =
             (&self.rulebook.resolved, &self.program(Purpose::Covering).0.reached);
         let code = &resolved.code;
-        // What only the top level or a trace calls is in use, though no trial plays it.
+        // A function that only the top level or a trace calls is in use, though no trial plays it.
         let mut is_in_a_trial = vec![false; code.ops.len()];
         for function in code.functions.iter().filter(|function| !function.name.is_empty()) {
             code.outside_narration(function.addresses()).for_each(|at| is_in_a_trial[at] = true);

@@ -1,4 +1,4 @@
-//! A program as text, so that a change to the compiler shows as a change to a snapshot.
+//! The disassembler writes a program as text, so that a change to the compiler shows in a snapshot.
 
 use super::Script;
 use super::bytecode::{Instruction, Program, Purpose, Register};
@@ -13,7 +13,7 @@ struct Disassembler<'a> {
 }
 
 impl Script {
-    /// Gives the program that the solver plays, or else the one that throws each die.
+    /// Returns the program that the solver plays, or else the one that throws each die.
     pub(crate) fn disassemble(&self, is_for_the_solver: bool) -> String {
         let (program, constants) =
             self.program(if is_for_the_solver { Purpose::Solving } else { Purpose::Throwing });

@@ -23,6 +23,6 @@ pub(super) const MOST_DICE: i64 = 10_000;
 pub(super) const MOST_SIDES: i64 = 1_000_000;
 /// One `add` may add this much.
 pub(super) const GREATEST_AMOUNT: f64 = 1e11;
-/// So many operations may lie between two rolls, or in all of the top level.
+/// This many operations may lie between two rolls, or in all of the top level.
 pub(super) const MOST_WORK_UNROLLED: u64 = 10_000_000;
 pub(super) const MOST_WORK_IN_A_TRY: u64 = 100_000_000;

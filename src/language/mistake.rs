@@ -1,9 +1,10 @@
-//! What is wrong with a rule file, before it is known in which file that is.
+//! The compiler has two kinds of error. A [`Fault`] is a message and a fix, from code that knows no
+//! source. A [`Mistake`] is a fault with the [`Span`] of the rule file that caused it.
 
 use crate::error::{Diagnostic, DiagnosticKind, Error, Fault, Fix, Location, Source};
 use std::sync::Arc;
 
-/// Some bytes of one of the files that extend each other.
+/// A span is a range of bytes in one of the files that extend each other.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Span {
     /// Files are counted from the one that all the others extend.
@@ -39,7 +40,7 @@ pub(super) struct Mistake {
     pub(super) span: Span,
     pub(super) kind: DiagnosticKind,
     fault: Box<Fault>,
-    /// Whether it may well go away once another is mended.
+    /// A cascading mistake may only follow from another, and so is reported only if all are such.
     is_cascading: bool,
 }
 
@@ -62,7 +63,7 @@ impl Mistake {
     }
 }
 
-/// Gives the mistakes in the order in which they stand in their files, and one for each place.
+/// Reports the mistakes in source order, with at most one for each position.
 pub(super) fn report(
     mut mistakes: Vec<Mistake>,
     diagnose: impl Fn(Mistake) -> Diagnostic,
@@ -77,7 +78,7 @@ pub(super) fn report(
 
 pub(super) type Checked<T> = Result<T, Mistake>;
 
-/// Work on values gives this result, which knows of no line.
+/// Work on values knows no source, so its caller adds the span with [`Span::blame`].
 pub(super) type Evaluated<T> = Result<T, Box<Fault>>;
 
 #[cold]

@@ -1,7 +1,7 @@
-//! Whether a loop comes to the same in whatever order it meets its items.
+//! Checks whether a loop has the same effect whatever the order of its items.
 //!
-//! It does if all that passes from one lap to the next is a count, a least or greatest value, a
-//! flag, or a container of its own that only gathers. A loop that gathers nothing may also stop early.
+//! A loop commutes if each loop-carried variable is a count, a minimum or maximum, a flag, or an
+//! unshared container that only gathers items. A loop that gathers nothing may also stop early.
 
 use super::effects::changes_shared;
 use super::points_to::PointsTo;
@@ -10,22 +10,22 @@ use crate::language::ir::{Code, Effects, FIRST_CARRIED, Op, Slot, Variables, car
 use crate::language::values::{Builtin, Operator};
 use rustc_hash::FxHashMap;
 
-/// How a loop uses a variable that outlasts a lap. All its uses must be of one kind.
+/// All uses of one loop-carried variable must be of the same kind for the loop to commute.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum LoopUse {
     Reads,
     Accumulates(Operator),
-    /// It is set to this literal.
+    /// The variable is set to this literal.
     Flags(Slot),
     Gathers,
-    /// It is a dict whose entry follows from its key, which is the loop's item.
+    /// The variable is a dict keyed by the loop's item, and each entry depends only on its key.
     Maps,
 }
 
 pub(super) struct Commuting {
     /// The order of these containers follows from that of the items.
     pub(super) gathered: SiteSet,
-    /// Whether a state may be saved inside the loop.
+    /// A loop pauses if a state may be saved inside it.
     pub(super) pauses: bool,
 }
 
@@ -157,7 +157,7 @@ pub(super) fn check(code: &Code, points_to: &PointsTo, start: usize) -> Option<C
     })
 }
 
-/// Decimals and texts come to something else in another order.
+/// Sums of decimals and of texts depend on their order, so only whole numbers commute.
 fn tallies_whole_numbers(points_to: &PointsTo, at: usize) -> bool {
     let operands = &points_to.operations[at].operands;
     let amounts = SiteSet::from_iter(operands[2..].iter().copied());

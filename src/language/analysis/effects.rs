@@ -1,10 +1,11 @@
-//! What each function does, with all that it calls.
+//! Effect analysis finds what each function, with its callees, rolls, reads and changes.
 
 use super::points_to::PointsTo;
 use super::sites::SiteSet;
 use crate::language::ir::{Code, Effects, FIRST_CARRIED, Op, carried_bit};
 
-/// `callees_first` has the functions that call each other in groups, each after those that it calls.
+/// `callees_first` has the call graph's strongly connected components, in reverse topological
+/// order.
 pub(super) fn find(code: &mut Code, callees_first: &[Vec<usize>], points_to: &PointsTo) {
     let outside = points_to.deep(points_to.statics.iter().copied().collect());
     let (carried, mut changes) = (points_to.carried(), vec![SiteSet::NONE; code.functions.len()]);
@@ -38,7 +39,7 @@ pub(super) fn find(code: &mut Code, callees_first: &[Vec<usize>], points_to: &Po
             code.outside_narration(code.functions[function].addresses())
                 .for_each(|at| effects.add_reads(code, at));
         }
-        // A call that counts as one roll is given copies, and gives one.
+        // A folded call gets copies of its inputs, so its result must share no container with them.
         let inputs = parameters | carried.only_if(effects.carried != 0);
         for &function in group {
             let result = points_to.results[function];
@@ -46,7 +47,8 @@ pub(super) fn find(code: &mut Code, callees_first: &[Vec<usize>], points_to: &Po
                 if result.intersects(SiteSet::SHARED) { result } else { points_to.inside(result) };
             let shares_an_input =
                 points_to.deep(held).intersects(inputs.changeable() - points_to.tuples);
-            // Each trial takes its own draw for each step of a try.
+            // `attempt` is never folded, since each trial takes its own draw for each step of a
+            // try.
             let is_a_step = code.functions[function].name != "attempt"
                 && (has_no_end || !only_forwards_rolls(code, function));
             let only_rolls =
@@ -64,7 +66,7 @@ fn shared_changes(points_to: &PointsTo, at: usize) -> SiteSet {
 }
 
 impl Effects {
-    /// Takes on what an operation does that makes a difference to play, even in narration.
+    /// Adds an operation's rolls, totals and actions, which affect play even inside narration.
     pub(super) fn add_side_effects(&mut self, code: &Code, at: usize) {
         let op = &code.ops[at];
         self.acts |= op.results().iter().any(|&slot| carried_bit(slot) != 0);
@@ -82,7 +84,7 @@ impl Effects {
         }
     }
 
-    /// Takes on what an operation reads, and the loops of what it calls.
+    /// Adds the slots that an operation reads, and the loops of the function that it calls.
     fn add_reads(&mut self, code: &Code, at: usize) {
         code.ops[at].each_read(|slot| {
             self.carried |= carried_bit(slot);
@@ -103,7 +105,7 @@ impl Effects {
     }
 }
 
-/// Says whether an operation may change a container that something else holds.
+/// Returns whether an operation may change a container that something else holds.
 pub(super) fn changes_shared(code: &Code, points_to: &PointsTo, at: usize) -> bool {
     match code.ops[at] {
         Op::Call { function, .. } => code.functions[function as usize].effects.changes_shared,
@@ -111,7 +113,7 @@ pub(super) fn changes_shared(code: &Code, points_to: &PointsTo, at: usize) -> bo
     }
 }
 
-/// A trial must play alike whether or not it is told, so narration that does anything is always played.
+/// A trial must play alike with and without a trace, so narration with side effects always runs.
 fn unguard_narration_with_effects(code: &mut Code, function: usize, points_to: &PointsTo) {
     let named = code.functions[function].names.len();
     let is_named = |slot: u32| (slot as usize) < named || slot >= FIRST_CARRIED;
@@ -150,7 +152,7 @@ fn has_an_endless_loop(code: &Code, function: usize, points_to: &PointsTo) -> bo
     })
 }
 
-/// Says whether a function returns each roll as it is, which makes it one roll already.
+/// Returns whether a function returns each roll as it is, which makes it one roll already.
 fn only_forwards_rolls(code: &Code, function: usize) -> bool {
     let rolls = |&at: &usize| {
         let mut effects = Effects::default();

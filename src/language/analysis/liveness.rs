@@ -1,18 +1,19 @@
-//! Liveness: which variables outlast each operation. Only those tell one state of a try from another.
+//! Liveness analysis finds the variables that each operation leaves for later use. Only those are
+//! saved, so states that differ in dead variables are one state to the solver.
 
 use crate::language::ir::{
     Code, FIRST_CARRIED, Function, Looking, Op, Slot, Usage, Variables, carried_bit,
 };
 use crate::language::values::{Builtin, Kind, Operator};
 
-/// If parameters have not settled after so many rounds, all count as live.
+/// If the parameters reach no fixed point in this many rounds, all count as live.
 const MOST_ROUNDS: usize = 16;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(in crate::language) struct LiveSet {
     /// These variables are read again.
     pub(in crate::language) read: Variables,
-    /// These are the ones among them whose value makes a difference.
+    /// The live variables are those in `read` whose value, and not only their type, affects play.
     pub(in crate::language) live: Variables,
 }
 
@@ -28,9 +29,9 @@ impl LiveSet {
 
 pub(in crate::language) struct Liveness<'a> {
     functions: &'a [Function],
-    /// Whether what only a trace needs counts too.
+    /// Reads inside narration count only if this flag is set.
     narrates: bool,
-    /// This has a bit for each carried name that makes a difference. More are added as they are found.
+    /// The mask has a bit for each carried name that affects play, and grows as more are found.
     carried_read: u64,
 }
 
@@ -39,8 +40,9 @@ impl<'a> Liveness<'a> {
         Self { functions: &code.functions, narrates, carried_read: code.carried_read }
     }
 
-    /// Gives the needs before each of one function's operations, and none after the last. They start
-    /// at the address `first`. One that `is_removable` needs nothing if nothing reads its result.
+    /// Returns the live set before each operation of a function, and an empty one after the last.
+    /// `ops` starts at the address `first`. A removable operation whose result is dead reads
+    /// nothing.
     pub(in crate::language) fn solve(
         &mut self,
         ops: &[Op],
@@ -71,7 +73,7 @@ impl<'a> Liveness<'a> {
         }
     }
 
-    /// Says whether nothing reads what an operation gives.
+    /// Returns whether all results of an operation are dead.
     #[inline]
     pub(in crate::language) fn is_unread(op: &Op, after: &LiveSet) -> bool {
         let is_unread = |slot: &Slot| *slot < FIRST_CARRIED && !after.read.contains(*slot);
@@ -106,7 +108,8 @@ impl<'a> Liveness<'a> {
                 let parameters = &self.functions[function as usize].parameters;
                 arguments.iter().zip(parameters).for_each(|(&slot, &usage)| uses(slot, usage));
             }
-            // The right operand keeps its true value, so that `x = x + x` still overflows for the solver.
+            // The right operand keeps its true value, so that `x = x + x` still overflows for the
+            // solver.
             Op::Combine { operator: Operator::Plus | Operator::Minus, left, right, .. }
             | Op::Update { operator: Operator::Plus | Operator::Minus, left, right, .. } => {
                 uses(left, passed_on);
@@ -118,7 +121,8 @@ impl<'a> Liveness<'a> {
     }
 }
 
-/// Says whether its operands matter only if its result does: it can be at fault for their types and sizes alone.
+/// Returns whether an operation's operands are live only if its result is, because any fault
+/// depends on their types and sizes alone.
 #[inline]
 fn only_passes_on(op: &Op) -> bool {
     use Builtin::*;
@@ -135,7 +139,7 @@ fn only_passes_on(op: &Op) -> bool {
     }
 }
 
-/// Finds what each parameter is to its function, and which carried names make a difference to play.
+/// Finds the [`Usage`] of each parameter, and the carried names that affect play.
 pub(super) fn find(code: &mut Code, callees_first: &[usize]) {
     code.functions.iter_mut().for_each(|function| function.parameters.fill(Usage::Dead));
     for _ in 0..MOST_ROUNDS {

@@ -1,5 +1,6 @@
-//! What can be known of the intermediate code before any scenario: which containers are shared,
-//! what each function does, which variables matter, and where the order of a list never does.
+//! These static analyses of the intermediate code hold for every scenario. They find which
+//! containers are shared, each function's effects, the live variables, and the lists whose order
+//! never matters.
 
 mod commuting;
 mod effects;

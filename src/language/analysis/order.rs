@@ -1,4 +1,5 @@
-//! How much of each site's containers makes a difference to play: their order, their contents, or only their length.
+//! Order analysis finds how much of each allocation site's containers affects play: their order,
+//! their contents, or only their length.
 //!
 //! The solver keeps a list whose order never matters as a multiset, so that a pool has few states.
 
@@ -12,9 +13,9 @@ struct OrderAnalysis<'a> {
     points_to: &'a PointsTo,
     contents: SiteSet,
     ordered: SiteSet,
-    /// As much matters of the first of each pair as of the second, which is made from it.
+    /// Each pair is a source and a container made from it, whose [`Detail`] the source must keep.
     flows: Vec<(SiteSet, SiteSet)>,
-    /// These loops may go through their items in any order, and pause on the way.
+    /// These loops may go through their items in any order, and pause on the path.
     pausing_loops: Vec<usize>,
 }
 
@@ -46,7 +47,8 @@ pub(super) fn find(code: &mut Code, hooks: impl Iterator<Item = usize>, points_t
         info.draws_a_card =
             drawn_from(op).is_some_and(|place| hides(points_to.inside(found.operands[place])));
     }
-    // Saving sorts a list, so such a loop takes its items off a copy. That holds only those still to come.
+    // Saving sorts a list, so such a loop takes its items off a copy, which holds only those to
+    // come.
     let saved = (points_to.made_in_functions | points_to.carried()).changeable() - points_to.sets;
     for &start in &analysis.pausing_loops {
         let is_sorted =
@@ -62,7 +64,7 @@ pub(super) fn find(code: &mut Code, hooks: impl Iterator<Item = usize>, points_t
     }
 }
 
-/// Gives the operand of which an operation takes out an item, if it does.
+/// Returns the index of the operand that an operation takes an item from, if there is one.
 fn drawn_from(op: &Op) -> Option<usize> {
     match op {
         Op::Next { .. } => Some(1),
@@ -74,7 +76,8 @@ fn drawn_from(op: &Op) -> Option<usize> {
     }
 }
 
-/// Says whether an operation needs to know the cards in its operands. The others only move them about.
+/// Returns whether an operation needs to know the cards in its operands. The others only move them
+/// about.
 fn looks_inside(op: &Op) -> bool {
     use Builtin::*;
     match op {
@@ -115,7 +118,8 @@ fn looks_inside(op: &Op) -> bool {
     }
 }
 
-/// Says whether the index of an operation on a list has just been drawn evenly from its places, and has no other use.
+/// Returns whether the index of an operation on a list has just been drawn evenly from its places,
+/// and has no other use.
 fn takes_a_random_place(code: &Code, points_to: &PointsTo, at: usize) -> bool {
     let [list, index, ..] = code.ops[at].reads()[..] else { return false };
     let is = |slot: Slot, word: Word| code.literal(slot) == Some(word);
@@ -162,7 +166,7 @@ fn takes_a_random_place(code: &Code, points_to: &PointsTo, at: usize) -> bool {
     let by_three =
         || before.last_chunk().and_then(|ops| by_randint(ops).or(by_a_die(ops))).zip(Some(3));
     let Some((drawn, steps)) = by_two.or_else(by_three) else { return false };
-    // No other way may lead into the middle of those operations.
+    // No jump may enter the middle of that sequence of operations.
     let jumps_in = |op: &Op| {
         op.target().is_some_and(|target| (at + 1 - steps..=at).contains(&(target as usize)))
     };
@@ -206,7 +210,7 @@ impl OrderAnalysis<'_> {
         self.compare(self.points_to.inside(container), wanted);
     }
 
-    /// Takes a place in a list, or a key in a dict.
+    /// Records the use of an index into a list, or of a key into a dict.
     fn index(&mut self, container: SiteSet, key: SiteSet) {
         self.search(container, key);
         self.look_at_all_of(key);

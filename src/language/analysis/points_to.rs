@@ -1,6 +1,6 @@
-//! Points-to analysis: which sites' containers each operand may be.
+//! Points-to analysis finds the allocation sites whose containers each operand may hold.
 //!
-//! It follows the flow of each function for its variables. Parameters, results, top-level names
+//! The analysis is flow-sensitive for a function's variables. Parameters, results, top-level names
 //! and the items of containers each have one set for the whole rulebook.
 
 use super::Liveness;
@@ -10,34 +10,34 @@ use crate::language::ir::{Code, FIRST_CARRIED, FIRST_STATIC, KeyInput, Op, Slot,
 use crate::language::values::{Heap, Kind, Value, Word};
 use rustc_hash::FxHashMap;
 
-/// Past so many variables looked at, it gives up, and takes any operand for anything.
+/// After visiting this many variables, the analysis assumes that any operand may be anything.
 const MOST_WORK: usize = 20_000_000;
 
-/// What one operation was found to work on.
+/// The analysis records these sets for each operation.
 #[derive(Clone, Default)]
 pub(super) struct OpPointsTo {
-    /// These are in the order of [`Op::each_read`].
+    /// The operands are in the order of [`Op::each_read`].
     pub(super) operands: Vec<SiteSet>,
     pub(super) result: SiteSet,
-    /// This is the operation's own site, if it makes a container.
+    /// An operation that makes a container has its own site here.
     pub(super) makes: SiteSet,
-    /// It may change these, which are marked if they may be shared.
+    /// The operation may mutate these containers, which are marked if they may be shared.
     pub(super) changes: SiteSet,
     pub(super) read_after: Variables,
 }
 
 pub(super) struct PointsTo {
     pub(super) operations: Vec<OpPointsTo>,
-    /// Each site has here what its containers may hold, keys and entries alike.
+    /// Each site has one set for all that its containers may hold, keys and entries alike.
     items: [SiteSet; SiteSet::COUNT],
-    /// What is carried comes first, and then the statics.
+    /// The carried slots come first, and then the statics.
     pub(super) statics: Vec<SiteSet>,
     pub(super) parameters: Vec<Vec<SiteSet>>,
     pub(super) results: Vec<SiteSet>,
     pub(super) tuples: SiteSet,
     pub(super) dicts: SiteSet,
     pub(super) sets: SiteSet,
-    /// Looking up a key may change these.
+    /// Looking up a key may mutate the containers of these sites.
     pub(super) default_dicts: SiteSet,
     pub(super) made_in_functions: SiteSet,
     sites: FxHashMap<(usize, Option<u8>), u32>,
@@ -189,12 +189,12 @@ impl PointsTo {
         }
     }
 
-    /// Gives what some containers may hold. The items of a text are texts.
+    /// Returns what some containers may hold. The items of a text are texts.
     pub(super) fn inside(&self, sites: SiteSet) -> SiteSet {
         SiteSet::from_iter(sites.numbers().map(|number| self.items[number])) | sites & SiteSet::TEXT
     }
 
-    /// Gives some containers with all that they may hold, at any depth.
+    /// Returns some containers with all that they may hold, at any depth.
     pub(super) fn deep(&self, mut sites: SiteSet) -> SiteSet {
         while sites.grows_by(self.inside(sites)) {}
         sites
@@ -206,8 +206,9 @@ impl PointsTo {
         }
     }
 
-    /// Gives the site of an operation, whose containers may hold these items. One that makes tuples
-    /// inside its result has a second site for those. `kind` is `None` where it depends on an operand.
+    /// Returns an operation's site, and adds `items` to what it may hold. An operation that makes
+    /// tuples inside its result has a second site for those. `kind` is `None` where it depends on
+    /// an operand.
     pub(super) fn site(&mut self, at: usize, kind: Option<Kind>, items: SiteSet) -> SiteSet {
         let next = (SiteSet::FIRST_FREE + self.sites.len() as u32).min(SiteSet::LAST);
         let number = *self.sites.entry((at, kind.map(|kind| kind as u8))).or_insert(next);
@@ -222,7 +223,7 @@ impl PointsTo {
         site
     }
 
-    /// Gives all that what is carried may be, or may hold.
+    /// Returns all that the carried values may be or hold.
     pub(super) fn carried(&self) -> SiteSet {
         self.deep(self.statics[..(FIRST_STATIC - FIRST_CARRIED) as usize].iter().copied().collect())
     }

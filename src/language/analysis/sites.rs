@@ -1,4 +1,5 @@
-//! What a value may be, as a set of bits. A site is an operation that makes a container, and stands for all that it makes.
+//! The points-to analysis describes a value by a bit set of allocation sites. A site is an
+//! operation that makes a container, and stands for all containers that it makes.
 
 use std::ops::{BitAnd, BitOr, BitOrAssign, Sub};
 
@@ -11,19 +12,20 @@ impl SiteSet {
     pub(super) const ANYTHING: Self = Self(u128::MAX);
     pub(super) const TEXT: Self = Self(1);
     pub(super) const DECIMAL: Self = Self(1 << 1);
-    /// Among a list's items, this marks hidden cards.
+    /// Among a list's items, `HIDDEN` marks hidden cards.
     pub(super) const HIDDEN: Self = Self(1 << 2);
-    /// This marks a container that something other than this one variable may hold.
+    /// `SHARED` marks a container that may have an alias.
     pub(super) const SHARED: Self = Self(1 << 3);
-    /// These two sites stand for literal tuples and the values of keys: with no decimal inside, or with any.
+    /// Literal tuples and the values of keys are `FIXED`, or `FIXED_DECIMALS` if they may hold a
+    /// decimal.
     pub(super) const FIXED: Self = Self(1 << 4);
     pub(super) const FIXED_DECIMALS: Self = Self(1 << 5);
-    /// This site stands for the copies of those that can be changed.
+    /// `THAWED` stands for the mutable copies of constants.
     pub(super) const THAWED: Self = Self(1 << 6);
 
     const FIRST_SITE: u32 = 4;
     pub(super) const FIRST_FREE: u32 = 7;
-    /// All further sites share this one.
+    /// Once the bits run out, all further sites share the last.
     pub(super) const LAST: u32 = u128::BITS - 1;
     pub(super) const COUNT: usize = u128::BITS as usize;
 
@@ -61,7 +63,7 @@ impl SiteSet {
         if condition { self } else { Self::NONE }
     }
 
-    /// Adds to it, and says whether it has grown.
+    /// Adds `more` to the set, and returns whether that grew.
     pub(super) fn grows_by(&mut self, more: Self) -> bool {
         std::mem::replace(self, *self | more) != *self
     }

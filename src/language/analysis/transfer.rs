@@ -1,4 +1,4 @@
-//! What each operation does to the sets of the points-to analysis.
+//! These transfer functions say what each operation does to the points-to sets.
 
 use super::points_to::PointsTo;
 use super::sites::SiteSet;
@@ -7,7 +7,6 @@ use crate::language::ir::{
 };
 use crate::language::values::{Builtin, Heap, Kind, Operator, Word};
 
-/// One operation that is being followed.
 struct Transfer<'a> {
     found: &'a mut PointsTo,
     variables: &'a mut [SiteSet],
@@ -18,7 +17,7 @@ struct Transfer<'a> {
     changes: SiteSet,
 }
 
-/// A copy that is made of a constant can be changed.
+/// A mutable copy of a constant belongs to the site `THAWED`.
 fn thawed(sites: SiteSet) -> SiteSet {
     sites | SiteSet::THAWED.only_if(sites.intersects(SiteSet::FIXED | SiteSet::FIXED_DECIMALS))
 }
@@ -78,12 +77,12 @@ impl Transfer<'_> {
         self.found.inside(self.operand(place))
     }
 
-    /// Gives an item that is taken out of an operand. A hidden card is revealed by then.
+    /// Returns an item that is taken out of an operand. A hidden card is revealed by then.
     fn item_of(&self, place: usize) -> SiteSet {
         (self.inside(place) - SiteSet::HIDDEN) | SiteSet::SHARED
     }
 
-    /// Gives an operand that something else is about to hold too.
+    /// Marks an operand as aliased, and returns it.
     fn shared(&mut self, place: usize) -> SiteSet {
         let slot = self.slots.get(place).map_or(usize::MAX, |&slot| slot as usize);
         self.variables.get_mut(slot).into_iter().for_each(|variable| *variable |= SiteSet::SHARED);
@@ -107,13 +106,14 @@ impl Transfer<'_> {
         self.make(Some(Kind::List), pairs)
     }
 
-    /// Changes some containers, which then may hold these items.
+    /// Records a mutation that may store `items` in `containers`.
     fn change(&mut self, containers: SiteSet, items: SiteSet) {
         self.found.store(containers, items);
         self.changes |= containers.changeable() | containers & SiteSet::SHARED;
     }
 
-    /// A list that one variable alone holds counts as made anew when its order is.
+    /// Reordering an unaliased list counts as making a new one, which can then have its own
+    /// detail.
     fn reorder(&mut self, more_items: SiteSet) {
         let list = self.operand(0);
         self.change(list, SiteSet::NONE);
@@ -180,7 +180,8 @@ impl Transfer<'_> {
                 self.found.has_grown |= self.found.results[function].grows_by(first);
                 SiteSet::NONE
             }
-            // A key's values are of the kind of its default, ends, choices and example. Any list or table may have decimals.
+            // A key's values are of the kind of its default, ends, choices and example. Any list or
+            // table may have decimals.
             Op::Declare { what: Declaration::Key(slot), .. } => {
                 let [min, max, choices, example, fields, entries] =
                     [2, 3, 4, 8, 9, 10].map(|place| self.operand(place));

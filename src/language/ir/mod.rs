@@ -1,8 +1,10 @@
-//! The intermediate code of a rulebook: operations on numbered slots, which hold for any scenario.
+//! The intermediate representation of a rulebook is a list of operations on numbered slots, and is
+//! the same for every scenario.
 //!
-//! A function's variables come first, then what is carried under `state` and `progress`, and then
-//! the statics: literals, keys, facts and other top-level names. A specialised program has the same
-//! operations on registers, where constants stand in place of the statics.
+//! A function's variables come first, then the carried values (the names under `state` and
+//! `progress`), and then the statics: literals, keys, facts and other top-level names. A
+//! specialised program has the same operations on registers, with constants in place of the
+//! statics.
 
 mod declaration;
 mod op;
@@ -19,18 +21,17 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 pub(super) type Slot = u32;
-/// This is the place of an operation in its code.
 pub(super) type CodeAddress = u32;
 
 pub(super) const FIRST_CARRIED: Slot = MOST_VARIABLES as Slot;
 pub(super) const FIRST_STATIC: Slot = FIRST_CARRIED + MOST_CARRIED as Slot;
 
-/// Gives the bit that a set of carried slots has for this one, or 0 for any other slot.
+/// Returns a carried slot's bit in a mask, or 0 for any other slot.
 pub(super) fn carried_bit(slot: Slot) -> u64 {
     if (FIRST_CARRIED..FIRST_STATIC).contains(&slot) { 1 << (slot - FIRST_CARRIED) } else { 0 }
 }
 
-/// Gives the numbers of the bits that are set, from the lowest.
+/// Returns the numbers of the bits that are set, from the lowest.
 #[inline(always)]
 pub(super) fn bits(mut set: u64) -> impl Iterator<Item = u32> {
     std::iter::from_fn(move || {
@@ -40,11 +41,11 @@ pub(super) fn bits(mut set: u64) -> impl Iterator<Item = u32> {
     })
 }
 
-/// What a variable's value is to the rest of a try.
+/// A usage says how much of a variable the rest of a try depends on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Usage {
     Dead,
-    /// It is worked with, but nothing that follows from it is used outside a trace.
+    /// The variable is read, but only a trace depends on its value.
     TypeOnly,
     Live,
 }
@@ -69,13 +70,13 @@ pub(super) struct Function {
     pub(super) name: String,
     pub(super) span: Span,
     pub(super) ops: Range<CodeAddress>,
-    /// These name its first variables. The parameters come first, and the parts of expressions last.
+    /// The parameters come first, then the other named variables. Temporaries have no name.
     pub(super) names: Vec<VariableName>,
     pub(super) variables: usize,
     pub(super) parameters: Vec<Usage>,
     /// These variables may be read before they are set.
     pub(super) maybe_unset: Variables,
-    /// These are the variables that any of its operations set.
+    /// Some operation of the function writes each of these variables.
     pub(super) assigned: Variables,
     pub(super) effects: Effects,
 }
@@ -86,68 +87,67 @@ impl Function {
     }
 }
 
-/// What a function does outside a trace, with all that it calls.
+/// A function's effects include those of its callees, and leave out its narration.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Effects {
     pub(super) rolls: bool,
     pub(super) adds: bool,
-    /// Whether it chooses, waits, or sets something under `state` or `progress`.
+    /// A function acts if it chooses, waits, or sets something under `state` or `progress`.
     pub(super) acts: bool,
-    /// Whether it may change a container that it has not made for itself alone.
+    /// The function may mutate a container that has an alias outside it.
     pub(super) changes_shared: bool,
-    /// Whether it rolls in a loop or a recursion that has no end in sight.
+    /// The function rolls in a loop or a recursion with no known bound.
     pub(super) loops: bool,
-    /// The same holds here, but for the calls that count as one roll.
+    /// The function loops even when each foldable call counts as one roll.
     pub(super) loops_unfolded: bool,
-    /// Whether a call of it can count as one roll.
+    /// A call of the function can be folded: solved once, and then counted as one roll.
     pub(super) folds: bool,
     pub(super) is_recursive: bool,
-    /// This has a bit for each name under `state` or `progress` that it reads.
+    /// The mask has a bit for each carried name that the function reads.
     pub(super) carried: u64,
     pub(super) globals: BTreeSet<Slot>,
     /// These slots hold the minutes of each `wait`.
     pub(super) waits: BTreeSet<Slot>,
 }
 
-/// What is known of one operation, beyond its operands.
+/// Each operation has its source span and the results of analysis beside it.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct OpInfo {
     pub(super) span: Span,
-    /// For a roll this is the place of its name in [`Code::labels`], and for a decision that of the
-    /// first thing that it knows. For a loop it is its place in [`Code::loops`].
+    /// For a roll, the label indexes its name in [`Code::labels`], and for a decision the first
+    /// name in `knowing`. For a loop, it indexes [`Code::loops`].
     pub(super) label: u32,
-    /// This says how much matters of the container that it makes.
+    /// Only this much of the container that the operation makes affects play.
     pub(super) detail: Detail,
-    /// Whether the container that it makes may ever be changed. If not, a constant can stand for it.
+    /// The new container may be mutated later. Otherwise a constant can stand for it.
     pub(super) is_changed: bool,
-    /// Whether it looks into a list that may have hidden cards.
+    /// The operation looks into a list that may have hidden cards.
     pub(super) looks_at_cards: bool,
-    /// Whether its result may be a hidden card.
+    /// The operation's result may be a hidden card.
     pub(super) draws_a_card: bool,
-    /// This is the span of the statement that it starts, if it starts one.
+    /// The first operation of a statement has that statement's span, for coverage.
     pub(super) starts: Option<Span>,
 }
 
 #[derive(Debug, Default)]
 pub(super) struct Code {
     pub(super) ops: Vec<Op>,
-    /// Each operation has one.
+    /// `info` is parallel to `ops`.
     pub(super) info: Vec<OpInfo>,
-    /// Each static has a literal here, or is a top-level name and has its first value.
     pub(super) statics: Vec<Static>,
     pub(super) functions: Vec<Function>,
     pub(super) labels: Vec<String>,
     pub(super) loops: Vec<LoopInfo>,
-    /// So many names stand under `state` and `progress`.
+    /// This many names stand under `state` and `progress`.
     pub(super) carried: usize,
-    /// This has a bit for each name under `state` or `progress` that makes a difference to play.
+    /// The mask has a bit for each carried name that affects play.
     pub(super) carried_read: u64,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct LoopInfo {
     pub(super) assigned: Variables,
-    /// These variables may be read in a lap before it sets them.
+    /// An iteration may read these variables before it sets them.
     pub(super) loop_carried: Variables,
 }
 
@@ -175,7 +175,7 @@ impl Code {
         self.as_static(slot).is_some_and(|it| it.is_global)
     }
 
-    /// Gives some functions, and all that they come to call even when no trace is told.
+    /// Returns the roots, and all functions that they reach outside narration.
     pub(super) fn played_from(&self, roots: impl Iterator<Item = usize>) -> BTreeSet<usize> {
         let (mut found, mut waiting) = (BTreeSet::new(), Vec::from_iter(roots));
         while let Some(function) = waiting.pop() {
@@ -189,7 +189,7 @@ impl Code {
         found
     }
 
-    /// Gives the addresses in a range that are played even when no trace is told.
+    /// Returns the addresses in a range that lie outside narration.
     pub(super) fn outside_narration(&self, range: Range<usize>) -> impl Iterator<Item = usize> {
         let next = |&at: &usize| match self.ops.get(at)? {
             Op::Narration(end) => Some(*end as usize),

@@ -1,21 +1,22 @@
-//! The operations of the intermediate code, and what each reads, writes and jumps to.
+//! This file defines the operations of the intermediate code, and what each reads, writes and jumps
+//! to.
 
 use super::{CodeAddress, Declaration, Slot};
 use crate::language::values::{Builtin, Comparator, Detail, Kind, Operator};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::language) enum RollKind {
-    /// Takes the sides or the faces, as `d` does.
+    /// The argument is the sides or the faces, as for `d`.
     Die,
     Notation,
     Chance,
-    /// Takes the number of dice, and their sides or faces.
+    /// The arguments are the number of dice, and their sides or faces.
     Pool,
-    /// Takes both ends, as `randint` does.
+    /// The arguments are both ends, as for `randint`.
     Between,
-    /// Takes a start, a stop and a step, as `randrange` does.
+    /// The arguments are a start, a stop and a step, as for `randrange`.
     Range,
-    /// Takes some items, and their weights or nothing.
+    /// The arguments are the items, and their weights or nothing.
     Choice,
 }
 
@@ -24,16 +25,16 @@ pub(in crate::language) enum Unpacking {
     Exactly,
     /// The slot at this place takes a list of all that the others leave.
     Starred(u8),
-    /// The slots after so many keep their values if the items run out.
+    /// The slots after this many keep their values if the items run out.
     AtLeast(u8),
 }
 
-/// Which hidden cards an operation needs to see.
+/// An operation may need some hidden cards to be revealed before it runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::language) enum Looking {
     AtTheCard,
     AtAllInside,
-    /// It needs to know which cards a list has, but not where each lies.
+    /// The operation needs to know which cards a list has, but not their order.
     AtTheContents,
     BeforeShuffling,
 }
@@ -50,7 +51,7 @@ pub(in crate::language) enum Op {
         left: Slot,
         right: Slot,
     },
-    /// Does `+=` and its kin, which may change the left operand in place.
+    /// `Update` is an augmented assignment such as `+=`, which may mutate its left operand.
     Update {
         to: Slot,
         operator: Operator,
@@ -67,7 +68,7 @@ pub(in crate::language) enum Op {
         from: Slot,
         how: Unpacking,
     },
-    /// Is at fault if the slot is unset.
+    /// `Require` faults if the slot is unset.
     Require(Slot),
     Jump(CodeAddress),
     Branch {
@@ -82,10 +83,10 @@ pub(in crate::language) enum Op {
         when: bool,
         target: CodeAddress,
     },
-    /// Starts a loop, whose one [`Op::Repeat`] lies at this address.
+    /// `Loop` marks a loop's header, and holds the address of its one [`Op::Repeat`].
     Loop(CodeAddress),
     Repeat(CodeAddress),
-    /// Gives the next number of a range, or else jumps.
+    /// `Count` yields the next number of a range, or else jumps.
     Count {
         to: Slot,
         next: Slot,
@@ -93,7 +94,7 @@ pub(in crate::language) enum Op {
         step: Slot,
         target: CodeAddress,
     },
-    /// Gives the item at the place `next` and moves that on, or else jumps.
+    /// `Next` yields the item at the index `next` and advances that, or else jumps.
     Next {
         to: Slot,
         next: Slot,
@@ -101,7 +102,7 @@ pub(in crate::language) enum Op {
         backwards: bool,
         target: CodeAddress,
     },
-    /// Takes the last item off a loop's own copy of a list, or else jumps.
+    /// `Take` pops an item off a loop's own copy of a list, or else jumps.
     Take {
         to: Slot,
         items: Slot,
@@ -113,21 +114,21 @@ pub(in crate::language) enum Op {
         arguments: Box<[Slot]>,
     },
     Return(Slot),
-    /// Jumps over what only a trace needs, unless one is being told.
+    /// `Narration` jumps over code that only a trace needs, unless one is being written.
     Narration(CodeAddress),
     Roll {
         to: Slot,
         roll: RollKind,
         arguments: Box<[Slot]>,
     },
-    /// Shuffles a list, and keeps so many of its items unless `kept` is unset.
+    /// `Shuffle` keeps only `kept` of the list's items, unless that is unset.
     Shuffle {
         list: Slot,
         kept: Slot,
     },
-    /// Decides the hidden cards that the next operation needs.
+    /// `Reveal` draws the hidden cards that the next operation needs.
     Reveal(Slot, Looking),
-    /// Takes the question, the options, the usual one, and then all that advice may go by.
+    /// The arguments are the question, the options, the usual option, and the values in `knowing`.
     Choose {
         to: Slot,
         arguments: Box<[Slot]>,
@@ -136,23 +137,24 @@ pub(in crate::language) enum Op {
         metric: Slot,
         amount: Slot,
     },
-    /// Adds what is left of so many minutes since the last try.
+    /// `Wait` adds what is left of these minutes since the last try.
     Wait(Slot),
     Say(Slot),
     Thrown(Slot),
-    /// Stands for an `assert` that does not hold, and takes its message.
+    /// `Fail` is a failed `assert`, and holds its message.
     Fail(Slot),
-    /// Stands for code with a mistake, which has been reported already.
+    /// `Unresolved` replaces code whose mistake has been reported already.
     Unresolved,
     Declare {
         what: Declaration,
         arguments: Box<[Slot]>,
     },
-    /// Notes that a statement has been reached, for coverage.
+    /// `Reach` notes for coverage that a statement has been reached.
     Reach,
 }
 
-/// Runs a block for each slot that an operation reads, whether the operation is borrowed mutably or not.
+/// Runs a block for each slot that an operation reads, whether the operation is borrowed mutably or
+/// not.
 macro_rules! each_read {
     ($op:expr, $read:expr) => {
         match $op {
@@ -247,7 +249,7 @@ impl Op {
         slots
     }
 
-    /// Gives the slots that take its results, unless it jumps.
+    /// Returns the slots that the operation writes its results to, unless it jumps.
     #[inline(always)]
     pub(in crate::language) fn results(&self) -> &[Slot] {
         match self {
@@ -266,7 +268,7 @@ impl Op {
         }
     }
 
-    /// Gives its results, and the slot in which a loop keeps its place.
+    /// Returns the slots of the results, and that of a loop's counter.
     #[inline(always)]
     pub(in crate::language) fn writes(&self) -> impl Iterator<Item = Slot> {
         let place = match *self {
@@ -286,7 +288,8 @@ impl Op {
         if let jumping!(target) = self { Some(target) } else { None }
     }
 
-    /// Gives the operand that it only counts, searches or sorts. `detail` says how much matters of what it makes.
+    /// Returns the operand that the operation only counts, searches or sorts. `detail` is that of
+    /// its result.
     #[inline]
     pub(in crate::language) fn ignores_the_order_of(&self, detail: Detail) -> Option<Slot> {
         use Builtin::{Convert, Count, Reduce, Sorted};
@@ -311,7 +314,7 @@ impl Op {
         }
     }
 
-    /// Says whether play may stop at it, and be saved.
+    /// Returns whether play may pause at the operation, and save its state.
     #[inline(always)]
     pub(in crate::language) fn may_pause(&self) -> bool {
         matches!(
@@ -320,7 +323,6 @@ impl Op {
         )
     }
 
-    /// Says whether the operation after it may come next.
     #[inline(always)]
     pub(in crate::language) fn falls_through(&self) -> bool {
         !matches!(

@@ -1,17 +1,16 @@
-//! A set of one function's variables, as a bit set.
+//! [`Variables`] is a bit set of one function's variables.
 
 use super::{Slot, bits};
 use crate::language::limits::MOST_VARIABLES;
 use std::ops::{BitAnd, BitOr, BitOrAssign, Sub};
 
-/// Some of one function's variables.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(in crate::language) struct Variables([u64; MOST_VARIABLES / 64]);
 
 impl Variables {
     pub(in crate::language) const ALL: Self = Self([u64::MAX; MOST_VARIABLES / 64]);
 
-    /// Does nothing for a slot that is no variable.
+    /// A slot that is no variable is ignored.
     #[inline(always)]
     pub(in crate::language) fn insert(&mut self, slot: Slot) {
         if let Some(word) = self.0.get_mut(slot as usize / 64) {

@@ -1,4 +1,4 @@
-//! Dice as they are written, such as `4d6kh3 + 2`: what that means, and how it is thrown.
+//! This module parses, throws and finds the odds of dice notation, such as `4d6kh3 + 2`.
 
 mod odds;
 mod parse;
@@ -9,7 +9,7 @@ pub(super) use odds::{LEAST, TAIL};
 use crate::dice::Dice;
 use std::ops::RangeInclusive;
 
-/// Parsing has made sure that no value of it overflows.
+/// The parser has checked that no total of a notation overflows.
 #[derive(Clone, Debug)]
 pub(super) enum Notation {
     Number(i64),
@@ -19,7 +19,7 @@ pub(super) enum Notation {
     Product(Vec<Notation>),
 }
 
-/// Some dice of one kind. The fields apply in their order.
+/// A pool is some dice of one kind. Its fields apply in their order.
 #[derive(Clone, Debug)]
 pub(super) struct Pool {
     dice: i64,
@@ -39,7 +39,7 @@ struct Reroll {
     is_once: bool,
 }
 
-/// What becomes of the die that a top face earns.
+/// An explosion says what becomes of the die that a top face earns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Explosion {
     AddsUp,
@@ -53,7 +53,7 @@ struct Keep {
 }
 
 impl Notation {
-    /// How many dice it starts with.
+    /// Counts the dice that are thrown before any reroll or explosion.
     pub(super) fn dice(&self) -> usize {
         match self {
             Self::Number(_) => 0,
@@ -74,7 +74,7 @@ impl Notation {
         }
     }
 
-    /// `shown` hears every face.
+    /// `shown` is called with every face.
     pub(super) fn throw(&self, dice: &mut impl Dice, shown: &mut impl FnMut(i64)) -> i64 {
         match self {
             Self::Number(number) => *number,
@@ -102,7 +102,7 @@ impl Pool {
         face.clamp(*self.clamp.start(), *self.clamp.end())
     }
 
-    /// What a die adds to the pool's total.
+    /// Returns what a die adds to the pool's total.
     fn worth(&self, die: i64) -> i64 {
         self.target.as_ref().map_or(die, |target| i64::from(target.contains(&die)))
     }
@@ -126,7 +126,8 @@ impl Pool {
         }
     }
 
-    /// One die with those that it earns. Where they count alone, it gives their worth together.
+    /// Throws one die with those that it earns. Where they count alone, the result is their worth
+    /// together.
     fn throw_one(&self, face: &mut impl FnMut() -> i64) -> i64 {
         let mut last = face();
         if let Some(Reroll { faces, is_once }) = &self.reroll {
@@ -145,7 +146,7 @@ impl Pool {
         total
     }
 
-    /// What one face adds to [`Self::throw_one`].
+    /// Returns what one face adds to [`Self::throw_one`].
     fn part(&self, face: i64) -> i64 {
         if self.explosion == Some(Explosion::CountsAlone) {
             self.worth(face)

@@ -1,15 +1,17 @@
-//! The exact odds of written dice. Each function gives `None` once its `sums` run out.
+//! This file finds the exact odds of dice notation. Each function returns `None` once its budget of
+//! `sums` runs out.
 
 use super::{Explosion, Keep, Notation, Pool, Reroll};
 use statrs::distribution::{Binomial, Discrete};
 use std::collections::BTreeMap;
 
-/// Rolls build on rolls, so one with no upper limit leaves out only this share of what is negligible.
+/// Rolls build on rolls, so one with no upper limit leaves out only this share of what is
+/// negligible.
 pub(in crate::language) const TAIL: f64 = 1e-4;
 /// A chance is never rounded down to 0, which is kept for what cannot happen.
 pub(in crate::language) const LEAST: f64 = 1e-280;
 
-/// Chances by total.
+/// Each total maps to its chance.
 type Totals = BTreeMap<i64, f64>;
 
 fn add_to(totals: &mut Totals, total: i64, chance: f64) {
@@ -84,7 +86,7 @@ fn added(one: &Totals, other: &Totals, least: f64, sums: &mut u64) -> Option<Tot
 }
 
 impl Pool {
-    /// The chance that a die lies on this face once any rerolls are over.
+    /// Returns the chance that a die shows this face once any rerolls are over.
     fn chance_of(&self, face: i64) -> f64 {
         let sides = self.sides() as f64;
         let Some(Reroll { faces, is_once }) = &self.reroll else { return 1.0 / sides };
@@ -95,7 +97,7 @@ impl Pool {
         if *is_once { (stands + rerolled / sides) / sides } else { stands / (sides - rerolled) }
     }
 
-    /// Gives the odds of what [`Self::throw_one`] returns.
+    /// Returns the odds of what [`Self::throw_one`] returns.
     fn one_die(&self, negligible: f64, sums: &mut u64) -> Option<Totals> {
         let (mut totals, mut so_far, mut reached) = (Totals::new(), 0, 1.0);
         let explodes = self.explosion.is_some();
@@ -135,7 +137,8 @@ impl Pool {
         }
     }
 
-    /// Face by face, from the best: how many of the dice that are left show it?
+    /// The faces are taken from the best down, branching on how many of the remaining dice show
+    /// each.
     fn odds_of_the_first(
         &self,
         kept: usize,

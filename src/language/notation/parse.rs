@@ -1,4 +1,5 @@
-//! Reading dice as Roll20, Foundry and Avrae write them. A form that has several meanings there is refused.
+//! This parser reads dice as Roll20, Foundry and Avrae write them, and refuses a form on which they
+//! disagree.
 
 use super::{Explosion, Keep, Notation, Pool, Reroll};
 use crate::language::limits::{DEEPEST, MOST_DICE, MOST_SIDES};
@@ -9,19 +10,19 @@ use std::ops::RangeInclusive;
 /// No die explodes so many times in a row: that has a chance of under 1 in 10^300.
 const MOST_EXPLOSIONS: f64 = 1000.0;
 
-/// A comparison, such as `>=5`. A bare number has no sign.
+/// A bound is a comparison, such as `>=5`. A bare number has no sign.
 #[derive(Clone, Copy)]
 struct Bound<'a> {
     sign: &'a str,
     number: i64,
 }
 
-/// A pool as it was typed, before any of it is checked.
+/// A pool is parsed as it was typed, and checked afterwards.
 struct Typed<'a> {
     text: &'a str,
     dice: i64,
     faces: RangeInclusive<i64>,
-    /// What follows the `r`: `o`, `r` or nothing.
+    /// The `r` of a reroll is followed by `o`, `r` or nothing.
     reroll: Option<(&'a str, Bound<'a>)>,
     least: Option<i64>,
     most: Option<i64>,
@@ -31,7 +32,7 @@ struct Typed<'a> {
     target: Option<(&'a str, bool, Bound<'a>)>,
 }
 
-/// Why some dice are refused, and what to write.
+/// An error has a message and a fix.
 type NotationError = (String, String);
 type Read = Result<Notation, NotationError>;
 
@@ -260,7 +261,7 @@ impl Notation {
         }
     }
 
-    /// A bound on every total, and on every part of one.
+    /// Returns a bound on every total, and on every part of one.
     fn greatest_size(&self) -> f64 {
         match self {
             Self::Number(number) => *number as f64,

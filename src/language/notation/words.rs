@@ -1,4 +1,4 @@
-//! What some notation means, in words.
+//! This file explains dice notation in English.
 
 use super::{Explosion, Keep, Notation, Pool, Reroll};
 use crate::words::count;

@@ -1,4 +1,4 @@
-//! Matching a call's arguments to a function's parameters.
+//! This file matches a call's arguments to a function's parameters.
 
 use super::Resolver;
 use super::names::ResolvedParameter;
@@ -9,7 +9,8 @@ use crate::language::syntax::{Argument, Expression, Passing};
 use crate::language::values::{Builtin, Kind};
 use crate::words::count;
 
-/// Gives the place of each argument's parameter. With a starred argument, those by place have none.
+/// Returns the index of each argument's parameter. With a starred argument, positional ones have
+/// none.
 pub(super) fn bind(
     function: &str,
     parameters: &[ResolvedParameter],
@@ -93,7 +94,8 @@ impl Resolver<'_, '_> {
         all.map(parameter).collect()
     }
 
-    /// Gives the arguments in the order of the signature. What is left out is unset.
+    /// Compiles the arguments, and returns their slots in the signature's order. An omitted one is
+    /// unset.
     pub(super) fn builtin_arguments(
         &mut self,
         name: &str,
@@ -107,7 +109,7 @@ impl Resolver<'_, '_> {
         self.arguments(&parameters, arguments, &places, span, |name| name.ends_with("items"))
     }
 
-    /// Gives the arguments in the order of the signature, as they are written and not yet worked out.
+    /// Returns the arguments' expressions in the signature's order, without compiling them.
     pub(super) fn written_arguments<'e, const N: usize>(
         &mut self,
         name: &str,
@@ -129,7 +131,8 @@ impl Resolver<'_, '_> {
         Ok(written)
     }
 
-    /// Works out the arguments in the order in which they are written, and gives a slot for each parameter.
+    /// Compiles the arguments in the order in which they are written, and returns a slot for each
+    /// parameter.
     pub(super) fn arguments(
         &mut self,
         parameters: &[ResolvedParameter],

@@ -1,4 +1,4 @@
-//! Assignments: to names, to several at once, and to the items and slices of containers.
+//! This file compiles assignments to names, to several targets at once, and to items and slices.
 
 use super::Resolver;
 use super::names::{Binding, KEY_TABLES};
@@ -77,7 +77,7 @@ impl Resolver<'_, '_> {
         }
     }
 
-    /// Gives a slot for each part. Where all are plain variables, those are the slots.
+    /// Returns a slot for each part. Where all are plain variables, those are the slots.
     pub(super) fn unpack(
         &mut self,
         parts: &[Expression],
@@ -124,7 +124,7 @@ impl Resolver<'_, '_> {
         Ok(())
     }
 
-    /// Gives the slot of a name that is assigned to.
+    /// Returns the slot of a name that is assigned to.
     pub(super) fn target_slot(&mut self, target: &Expression) -> Checked<Slot> {
         let Some(path) = target.path() else { return self.unassignable(target) };
         let table = path.split('.').next().unwrap_or_default();
@@ -208,7 +208,8 @@ impl Resolver<'_, '_> {
         self.apply(Builtin::SetItem, vec![of, index, to], slots_in_use, None, span).map(drop)
     }
 
-    /// Makes one operation of `counts[key] = counts.get(key, 0) + amount`, if that is what this is.
+    /// Compiles `counts[key] = counts.get(key, 0) + amount` to one operation, if the assignment has
+    /// that form.
     fn tally_with_a_default(
         &mut self,
         target: &Expression,

@@ -1,4 +1,4 @@
-//! What a call calls, and calls of the file's own functions.
+//! This file finds what a call refers to, and compiles calls of the rule file's own functions.
 
 use super::Resolver;
 use super::arguments::bind;
@@ -21,12 +21,12 @@ pub(super) fn functions() -> impl Iterator<Item = &'static str> + Clone {
 }
 
 pub(super) enum Callee<'e> {
-    /// The call is of the last version from before this file.
+    /// The callee is the last version of the function in a file numbered below `before`.
     Own {
         name: &'e str,
         before: u8,
     },
-    /// It is one of [`functions`], or a member of a module.
+    /// The callee is one of [`functions`], or a member of a module.
     Library(&'static str),
     Method(&'e Expression, &'e Name),
 }
@@ -158,7 +158,8 @@ impl Resolver<'_, '_> {
         self.finish(slots_in_use, destination, span, |to| Op::Call { to, function, arguments })
     }
 
-    /// Calls a lambda, or a function or a method that is given by its name, with values that are at hand.
+    /// Compiles a call of a lambda, or of a named function or method, on values that are already in
+    /// slots.
     pub(super) fn call_with(&mut self, function: &Expression, values: &[Slot]) -> Checked<Slot> {
         let (span, outside) = (function.span, self.scope.locals.len());
         // No file can write these names.
@@ -211,7 +212,7 @@ impl Resolver<'_, '_> {
         Ok(result)
     }
 
-    /// Gives what a `key=` makes of an item. With none, or with `None`, that is the item itself.
+    /// Returns what a `key=` makes of an item. With none, or with `None`, that is the item itself.
     pub(super) fn key_of(&mut self, key: Option<&Expression>, item: Slot) -> Checked<Slot> {
         match key.filter(|key| !matches!(*key.kind, ExpressionKind::Literal(Literal::None))) {
             Some(key) => self.call_with(key, &[item]),

@@ -1,4 +1,5 @@
-//! The calls that declare something: `key(…)`, `metric(…)`, `forbid(…)`, `show(…)` and their kin.
+//! This file compiles the calls that declare something, such as `key(…)`, `metric(…)` and
+//! `forbid(…)`.
 
 use super::Resolver;
 use super::names::{Binding, KEY_TABLES};
@@ -28,7 +29,7 @@ pub(super) const REMARKS: [(&str, Declaration, &str); 14] = [
     ("offer", Declaration::Offer, "options"),
 ];
 
-/// Gives the signature of a function that declares the name to which it is assigned.
+/// Returns the signature of a function that declares the name to which it is assigned.
 fn signature(function: &str) -> Option<&'static str> {
     Some(match function {
         "key" => KEY_SIGNATURE,
@@ -38,7 +39,7 @@ fn signature(function: &str) -> Option<&'static str> {
     })
 }
 
-/// Gives the function and its arguments, if this is a `key(…)`, a `metric(…)` or an `outcome(…)`.
+/// Returns the function and the arguments of a call of `key`, `metric` or `outcome`.
 pub(super) fn declaring(value: &Expression) -> Option<(&str, &[Argument])> {
     value.call().filter(|(function, _)| signature(function).is_some())
 }
@@ -69,7 +70,7 @@ impl Resolver<'_, '_> {
         Ok(())
     }
 
-    /// Where a remark has a condition, the rest is worked out only if that holds.
+    /// Where a remark has a condition, its other arguments are evaluated only if that holds.
     pub(super) fn remark(
         &mut self,
         (name, what, signature): (&str, Declaration, &str),
@@ -126,7 +127,7 @@ impl Resolver<'_, '_> {
         self.cascading_if_poisoned(name, span.refuse("there is no key of this name", fix))
     }
 
-    /// Gives the items of the tuple that stands for a `field(…)`.
+    /// Returns the items of the tuple that stands for a `field(…)`.
     pub(super) fn field(&mut self, arguments: &[Argument], span: Span) -> Checked<Vec<Slot>> {
         let (unset, none) = (self.unset(), self.literal(Word::NONE));
         let slots = self.builtin_arguments(FIELD, KEY_SIGNATURE, arguments, span)?;
@@ -134,7 +135,8 @@ impl Resolver<'_, '_> {
         Ok([self.text_literal(FIELD, span)?].into_iter().chain(slots).collect())
     }
 
-    /// Says whether a file that extends this one defines any of the named functions, or with no name any function at all.
+    /// Compiles `is_replaced(…)`, which is true if a later layer defines any of the named
+    /// functions, or with no name any function at all.
     pub(super) fn is_replaced(&mut self, arguments: &[Argument], span: Span) -> Checked<Slot> {
         let layer = self.role(span).layer;
         let is_later = |file: u8| self.files[usize::from(file)].role.layer > layer;

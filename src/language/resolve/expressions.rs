@@ -1,4 +1,5 @@
-//! Expressions. Each leaves its value in a slot: a literal's, a name's, or a spare.
+//! This file compiles expressions. Each leaves its value in the slot of a literal, a name or a
+//! temporary.
 
 use super::Resolver;
 use super::calls::Callee;
@@ -8,11 +9,12 @@ use crate::language::mistake::{Checked, Span};
 use crate::language::syntax::{Expression, ExpressionKind, FStringPart, Literal};
 use crate::language::values::{Builtin, Comparator, Kind, Operator, Value, Word};
 
-/// A longer display is built item by item, so that it needs few variables.
+/// A longer list or dict is built item by item, so that it needs few temporaries.
 const MOST_ITEMS_AT_ONCE: usize = 32;
 
 impl Resolver<'_, '_> {
-    /// A mistake is noted, and the expression then has no value.
+    /// Compiles an expression, and returns its slot. A mistake is recorded, and yields `None` as
+    /// the value.
     pub(super) fn value(&mut self, expression: &Expression) -> Slot {
         self.value_for(expression, None)
     }
@@ -34,7 +36,7 @@ impl Resolver<'_, '_> {
         }
     }
 
-    /// Gives a slot that keeps its value while some later expressions are worked out.
+    /// Copies a slot to a temporary if the `later` expressions may assign to it.
     pub(super) fn protect_from(&mut self, slot: Slot, later: &[&Expression]) -> Checked<Slot> {
         let is_named = (slot as usize) < self.code.functions[self.scope.function].names.len()
             || self.scope.is_top_level && self.code.is_global(slot);
@@ -43,7 +45,7 @@ impl Resolver<'_, '_> {
             _ => carried_bit(slot) != 0 && self.names_a_function(it),
         };
         let may_be_set = is_named || carried_bit(slot) != 0;
-        // A long display is not searched again for each of its items.
+        // A long list is not searched again for each of its items.
         match later
             .iter()
             .enumerate()
@@ -65,7 +67,7 @@ impl Resolver<'_, '_> {
         expression.name().is_some_and(is_one)
     }
 
-    /// Says whether working it out may set a variable or change a container.
+    /// Returns whether an expression may set a variable or mutate a container.
     pub(super) fn may_change_anything(&self, expression: &Expression) -> bool {
         expression.has(&mut |it| match &*it.kind {
             ExpressionKind::Walrus(..) => true,
@@ -76,7 +78,7 @@ impl Resolver<'_, '_> {
         })
     }
 
-    /// Works out some expressions in their order.
+    /// Compiles expressions from left to right.
     pub(super) fn operands(&mut self, all: &[&Expression]) -> Checked<Vec<Slot>> {
         let each = all.iter().enumerate().map(|(at, expression)| {
             let slot = self.value(expression);
@@ -95,7 +97,8 @@ impl Resolver<'_, '_> {
         self.operands(&[of, start, stop, step])
     }
 
-    /// Ends an expression with one operation. The variables beyond `in_use` held only its operands.
+    /// Emits an expression's last operation, and frees its operands' temporaries from
+    /// `slots_in_use` on.
     pub(super) fn finish(
         &mut self,
         slots_in_use: usize,
@@ -124,7 +127,7 @@ impl Resolver<'_, '_> {
         })
     }
 
-    /// Applies a function, and leaves all variables in use.
+    /// Emits a call of a builtin, and frees no temporary.
     pub(super) fn applied(
         &mut self,
         function: Builtin,
@@ -134,7 +137,7 @@ impl Resolver<'_, '_> {
         self.apply(function, arguments.to_vec(), self.scope.slots_in_use, None, span)
     }
 
-    /// Calls a method for what it does to its receiver.
+    /// Emits a call of a method, and discards its result.
     pub(super) fn mutate(
         &mut self,
         method: Builtin,
@@ -144,7 +147,7 @@ impl Resolver<'_, '_> {
         self.with_temporaries(|this| this.applied(method, arguments, span).map(drop))
     }
 
-    /// Combines two values, and leaves all variables in use.
+    /// Emits a binary operation, and frees no temporary.
     pub(super) fn combined(
         &mut self,
         left: Slot,
@@ -160,7 +163,7 @@ impl Resolver<'_, '_> {
         })
     }
 
-    /// `wanted` is a slot that the last operation may write to.
+    /// The last operation may write straight to `destination`.
     fn value_for(&mut self, expression: &Expression, destination: Option<Slot>) -> Slot {
         let slot = self.recovering(expression.span, |this| this.evaluate(expression, destination));
         slot.unwrap_or_else(|| self.literal(Word::NONE))
@@ -233,7 +236,8 @@ impl Resolver<'_, '_> {
                 self.scope.label = target.path();
                 let slot = self.target_slot(target)?;
                 self.value_into(value, slot)?;
-                // It may stand in a part of the expression that is skipped.
+                // The assignment is not definite, since it may stand in a part of the expression
+                // that is skipped.
                 self.scope.maybe_assigned.insert(slot);
                 return Ok(slot);
             }
@@ -256,7 +260,7 @@ impl Resolver<'_, '_> {
         )
     }
 
-    /// Gives the value of a literal, or of a display that holds only literals, unless that is at fault.
+    /// Returns the value of a literal or of a collection of literals, unless making it faults.
     fn constant(&mut self, expression: &Expression) -> Option<Word> {
         self.heap.take_work();
         match &*expression.kind {
@@ -407,7 +411,7 @@ impl Resolver<'_, '_> {
         Ok(slot)
     }
 
-    /// Resolves the forms that skip what they do not need.
+    /// Compiles `and`, `or`, a conditional expression or a chain of comparisons.
     fn short_circuiting(
         &mut self,
         expression: &Expression,
@@ -452,7 +456,7 @@ impl Resolver<'_, '_> {
         Ok(to)
     }
 
-    /// Gives the jumps that are taken if the condition's truth is `when`.
+    /// Compiles a condition, and returns the unpatched jumps that are taken if its truth is `when`.
     pub(super) fn branch(
         &mut self,
         condition: &Expression,

@@ -1,19 +1,19 @@
-//! The names under `fact`, and the expressions that reports show as their workings.
+//! This file tracks the names under `fact`, and the expressions that reports show as their
+//! workings.
 
 use super::TopStatement;
 use crate::language::ir::{Code, Slot};
 use crate::language::mistake::Span;
 
-/// A name under `fact`.
 #[derive(Debug)]
 pub(in crate::language) struct DeclaredFact {
     pub(in crate::language) name: String,
     pub(in crate::language) slot: Slot,
-    /// This is the last file that gives it a value.
+    /// `file` is the last file that assigns to the fact.
     pub(in crate::language) file: u8,
-    /// Reports show it unasked, since that file's system or house rule has no `show`.
+    /// Reports show the fact unasked if its system or house rule has no `show`.
     pub(in crate::language) shows_itself: bool,
-    /// This is the expression that gives its value, with the names in that, if one alone does.
+    /// The working is the one expression that defines the fact, with the names in it.
     pub(in crate::language) working: Option<(Span, Vec<Mention>)>,
 }
 

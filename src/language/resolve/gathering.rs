@@ -1,4 +1,4 @@
-//! The resolver's first pass, which gathers all top-level names so that any function can use them.
+//! The resolver's first pass gathers all top-level names, so that any function can use them.
 
 use super::declarations::declaring;
 use super::names::{Binding, FunctionVersion, KEY_TABLES, ResolvedParameter, is_replaceable};
@@ -12,7 +12,7 @@ use crate::language::syntax::{
 };
 use crate::language::values::{Symbol, Value, Word};
 
-/// Says whether a statement declares a key with `gives_way=True`.
+/// Returns whether a statement declares a key with `gives_way=True`.
 fn gives_way(statement: &Statement) -> bool {
     let StatementKind::Assign(_, value) = &statement.kind else { return false };
     declaring(value).into_iter().flat_map(|(_, arguments)| arguments).any(

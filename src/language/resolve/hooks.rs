@@ -1,11 +1,12 @@
-//! Finds the functions that the engine calls, such as `attempt`, and checks their parameters.
+//! This file finds the functions that the engine calls, such as `attempt`, and checks their
+//! parameters.
 
 use super::Resolver;
 use super::names::ResolvedParameter;
 use crate::keys::spelling;
 use crate::language::syntax::Passing;
 
-/// The functions that the engine calls. Only a file with a mistake has no `attempt`.
+/// Hooks are the functions that the engine calls. Only a file with a mistake has no `attempt`.
 #[derive(Clone, Copy, Debug)]
 pub(in crate::language) struct Hooks {
     pub(in crate::language) attempt: Option<usize>,

@@ -1,4 +1,4 @@
-//! The three modules that a file may import.
+//! This file resolves imports of the three modules that a rule file may use.
 
 use super::{Resolver, unsupported};
 use crate::keys::spelling;
@@ -15,12 +15,12 @@ const MODULES: [(&str, &[&str]); 3] = [
 
 #[derive(Clone, Copy)]
 pub(super) enum Imported {
-    /// Holds its place in [`MODULES`].
+    /// The number is an index into [`MODULES`].
     Module(usize),
     Member(&'static str),
 }
 
-/// Gives the line that would make a name known, if an import would.
+/// Returns the line that would make a name known, if an import would.
 pub(super) fn line_for(name: &str) -> Option<String> {
     let module = MODULES.iter().find(|(module, _)| *module == name);
     let home = MODULES.iter().find(|(_, members)| members.contains(&name));

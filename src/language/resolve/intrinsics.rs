@@ -1,4 +1,5 @@
-//! The calls that reach the table: rolls, totals, decisions and the lines of a trace.
+//! This file compiles the intrinsics, which are the calls that roll, add to a total, ask the player
+//! or write to a trace.
 
 use super::Resolver;
 use super::calls::Callee;
@@ -57,7 +58,7 @@ impl Resolver<'_, '_> {
         self.roll(roll, &arguments, destination, span)
     }
 
-    /// Resolves a call that gives `None`.
+    /// Compiles an intrinsic that returns `None`.
     fn command(&mut self, name: &str, arguments: &[Argument], span: Span) -> Checked<()> {
         let (is_top_level, unset) = (self.scope.is_top_level, self.unset());
         let mut given = |signature| self.builtin_arguments(name, signature, arguments, span);
@@ -101,7 +102,7 @@ impl Resolver<'_, '_> {
         Ok(())
     }
 
-    /// Emits an operation that a trace calls by the variable that it sets, or else by its function.
+    /// Emits an operation with a label for traces: the variable that it sets, or else its function.
     fn emit_labelled(&mut self, span: Span, op: Op) {
         let at = self.emit(span, op) as usize;
         self.code.info[at].label = self.code.labels.len() as u32;
@@ -145,7 +146,8 @@ impl Resolver<'_, '_> {
         )
     }
 
-    /// Makes a chance of `random.random() < p` and its kin, if that is what this is.
+    /// Compiles a comparison such as `random.random() < p` to a chance, if the comparison has that
+    /// form.
     pub(super) fn random_compared(
         &mut self,
         left: &Expression,
@@ -208,7 +210,8 @@ impl Resolver<'_, '_> {
         Ok(to)
     }
 
-    /// Several values are set apart by spaces, or by `sep`. Each call is one line, whatever its `end`.
+    /// Several values are set apart by spaces, or by `sep`. Each call is one line, whatever its
+    /// `end`.
     fn say(&mut self, name: &str, arguments: &[Argument], span: Span) -> Checked<Slot> {
         self.says[usize::from(span.file)] = true;
         let (skip, was_in_a_say) = (

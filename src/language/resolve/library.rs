@@ -1,4 +1,4 @@
-//! Calls of Python's own functions.
+//! This file compiles calls of Python's built-in functions.
 
 use super::Resolver;
 use super::loops::{LAZY, LoopItem};
@@ -7,7 +7,7 @@ use crate::language::mistake::{Checked, Span};
 use crate::language::syntax::{Argument, Comprehension, Expression, ExpressionKind, Literal};
 use crate::language::values::{Builtin, Comparator, Kind, Operator, Word};
 
-/// Gives a function that is one operation, with its signature.
+/// Returns a function that is one operation, with its signature.
 fn plain_function(name: &str) -> Option<(Builtin, &'static str)> {
     Some(match name {
         "abs" => (Builtin::Abs, "number"),
@@ -117,7 +117,7 @@ impl Resolver<'_, '_> {
         self.apply(function, arguments, slots_in_use, destination, span)
     }
 
-    /// Gives the start, the stop and the step.
+    /// Returns the start, the stop and the step.
     pub(super) fn range_arguments(
         &mut self,
         name: &str,
@@ -140,7 +140,7 @@ impl Resolver<'_, '_> {
         Ok(ends)
     }
 
-    /// Gives the arguments of a sort: the list, a list of its keys, and whether to reverse it.
+    /// Returns the arguments of a sort: the list, a list of its keys, and whether to reverse it.
     pub(super) fn sorting(
         &mut self,
         list: Slot,
@@ -187,7 +187,7 @@ impl Resolver<'_, '_> {
         self.update_by_names(whole, &arguments[by_place..]).map(|()| whole)
     }
 
-    /// Gives a dict the entries that are written as in `dict(rank=2)`.
+    /// Adds keyword arguments to a dict, as `dict(rank=2)` does.
     pub(super) fn update_by_names(&mut self, dict: Slot, arguments: &[Argument]) -> Checked<()> {
         arguments.iter().try_for_each(|Argument { name, value }| {
             let Some(name) = name else {
@@ -203,7 +203,7 @@ impl Resolver<'_, '_> {
         })
     }
 
-    /// The default is worked out once, so it must be the same whenever a key is missing.
+    /// The default is evaluated once, so it must be the same whenever a key is missing.
     fn default_dict(&mut self, arguments: &[Argument], span: Span) -> Checked<Slot> {
         let [factory, items] =
             self.written_arguments("defaultdict", "factory items?", arguments, span)?;
@@ -257,7 +257,7 @@ impl Resolver<'_, '_> {
         Ok(dict)
     }
 
-    /// Combines all items with a first value. With `each`, that stands for every item.
+    /// Compiles a reduction of all items, from a first value. If given, `each` replaces every item.
     fn accumulate(
         &mut self,
         operator: Operator,
@@ -280,11 +280,11 @@ impl Resolver<'_, '_> {
         self.with_temporaries(|this| this.stream(items, &mut take)).map(|()| to)
     }
 
-    /// `any` settles on an item that is true, and `all` on one that is false.
+    /// `any` stops at an item that is true, and `all` at one that is false.
     fn any_or_all(&mut self, truth: bool, items: &Expression) -> Checked<Slot> {
         let (span, to, mut stops) = (items.span, self.new_temporary(items.span)?, Vec::new());
         let [otherwise, settled] = [!truth, truth].map(|truth| self.literal(Word::truth(truth)));
-        // A list is made whole before it is looked at.
+        // A list comprehension runs to its end, as Python builds the list before looking at it.
         let may_stop = !matches!(
             *items.kind,
             ExpressionKind::Comprehension(Comprehension { kind: Some(_), .. })
@@ -309,7 +309,7 @@ impl Resolver<'_, '_> {
         Ok(to)
     }
 
-    /// Does `next`, which here takes the first item of a generator.
+    /// Compiles `next`, which here takes the first item of a generator.
     fn first_item(&mut self, arguments: &[Argument], span: Span) -> Checked<Slot> {
         let [items, default] = self.written_arguments("next", "items default?", arguments, span)?;
         let Some(items) = items.filter(|items| self.is_lazy(items)) else {
@@ -331,7 +331,6 @@ impl Resolver<'_, '_> {
         self.applied(Builtin::Found, &[to, default], span)
     }
 
-    /// Does `min` or `max`.
     fn min_or_max(
         &mut self,
         name: &str,

@@ -1,6 +1,7 @@
-//! `while`, `for`, comprehensions, and the functions such as `zip` whose items come one at a time.
+//! This file compiles `while`, `for`, comprehensions, and lazy functions such as `zip`.
 //!
-//! None of those makes a list. Its loop is laid round the code that takes each item.
+//! A generator or a lazy function makes no list. Its loop is fused with the code that consumes each
+//! item.
 
 use super::Resolver;
 use super::calls::Callee;
@@ -12,10 +13,10 @@ use crate::language::syntax::{
 };
 use crate::language::values::{Builtin, Kind, Operator, Word};
 
-/// These give their items only as they are asked for.
+/// These functions yield their items only on demand.
 pub(super) const LAZY: [&str; 5] = ["enumerate", "zip", "reversed", "map", "filter"];
 
-/// The jumps out of a loop's body that have yet to land.
+/// The jumps out of a loop's body wait here to be patched.
 #[derive(Default)]
 pub(super) struct LoopExits {
     breaks: Vec<CodeAddress>,
@@ -30,13 +31,13 @@ impl LoopExits {
     }
 }
 
-/// One item of a loop. A tuple is left in parts until it is known to be needed whole.
+/// A loop's item that is a tuple stays in parts until something needs it whole.
 pub(super) enum LoopItem {
     Whole(Slot),
     Parts(Vec<LoopItem>),
 }
 
-/// Resolves what is done with each item. It is called once.
+/// The callback compiles the code that consumes each item, and is called once.
 type LoopBody<'b, 'a, 'heap> = &'b mut dyn FnMut(&mut Resolver<'a, 'heap>, LoopItem) -> Checked<()>;
 
 impl<'a, 'heap> Resolver<'a, 'heap> {
@@ -71,7 +72,7 @@ impl<'a, 'heap> Resolver<'a, 'heap> {
         Ok(())
     }
 
-    /// Repeats what `lap` resolves. That gives the jumps by which the loop ends.
+    /// Emits a loop round the code of `iteration`, which returns the jumps that leave the loop.
     fn repeat(
         &mut self,
         span: Span,
@@ -173,7 +174,8 @@ impl<'a, 'heap> Resolver<'a, 'heap> {
             || self.library_call(source).is_some_and(|(name, _)| LAZY.contains(&name))
     }
 
-    /// Says whether its items can be taken in as they come, so that the solver never holds them all.
+    /// Returns whether a source's items can be consumed one by one, so that the solver never holds
+    /// them all.
     pub(super) fn is_a_stream(&self, source: &Expression) -> bool {
         self.is_lazy(source)
             || matches!(
@@ -182,7 +184,7 @@ impl<'a, 'heap> Resolver<'a, 'heap> {
             )
     }
 
-    /// Gives a value of which all items are needed at once.
+    /// Compiles a source whose items are all needed at once.
     pub(super) fn iterable(&mut self, source: &Expression) -> Slot {
         if !self.is_lazy(source) {
             return self.value(source);
@@ -206,7 +208,8 @@ impl<'a, 'heap> Resolver<'a, 'heap> {
         self.with_temporaries(|this| this.stream(source, &mut take)).map(|()| whole)
     }
 
-    /// Goes through a source. A comprehension gives each item as soon as it has it, whatever its brackets.
+    /// Compiles a loop over a source. A comprehension yields each item at once, whatever its
+    /// brackets.
     pub(super) fn stream(
         &mut self,
         source: &Expression,
@@ -223,7 +226,8 @@ impl<'a, 'heap> Resolver<'a, 'heap> {
         }
     }
 
-    /// Resolves a comprehension from one of its clauses on. So many locals lie `outside` it.
+    /// Compiles a comprehension from the clause `first` on. `outside` counts the locals that are
+    /// not its own.
     fn clauses(
         &mut self,
         comprehension: &Comprehension,
@@ -241,7 +245,7 @@ impl<'a, 'heap> Resolver<'a, 'heap> {
                 ),
                 _ => LoopItem::Whole(self.value(&comprehension.item)),
             };
-            // What takes the item cannot see the comprehension's names.
+            // The consumer of the item cannot see the comprehension's names.
             let own = self.scope.locals.split_off(outside);
             body(self, item)?;
             self.scope.locals.extend(own);
@@ -265,7 +269,7 @@ impl<'a, 'heap> Resolver<'a, 'heap> {
         })
     }
 
-    /// Goes through a source as a `for` does. The loop may put each item straight into the `wanted` slot.
+    /// Compiles a loop over a source as `for` does. Each item may go straight to `destination`.
     pub(super) fn each(
         &mut self,
         source: &Expression,
@@ -355,7 +359,7 @@ impl<'a, 'heap> Resolver<'a, 'heap> {
         }
     }
 
-    /// Gives a value that the loop's body cannot change.
+    /// Compiles a value to a slot that the loop's body cannot change.
     fn loop_invariant(&mut self, value: &Expression) -> Checked<Slot> {
         let (slots_in_use, slot) = (self.scope.slots_in_use, self.value(value));
         let is_fixed =
@@ -384,7 +388,7 @@ impl<'a, 'heap> Resolver<'a, 'heap> {
         })
     }
 
-    /// Gives the operation that takes the next item of a value, having emitted what comes before the first.
+    /// Emits the setup of a loop over a value, and returns the operation that takes its next item.
     fn start_on(
         &mut self,
         value: Slot,

@@ -1,4 +1,5 @@
-//! Calls of the methods of lists, dicts, sets and text. Which of those it is shows only in play.
+//! This file compiles method calls on lists, dicts, sets and text. The receiver's type is known
+//! only at run time.
 
 use super::Resolver;
 use crate::keys::spelling;
@@ -7,15 +8,14 @@ use crate::language::mistake::{Checked, Span};
 use crate::language::syntax::{Argument, Expression, Name};
 use crate::language::values::{Builtin, Comparator, Kind, Operator, Word};
 
-/// How a method is done.
 #[derive(Clone, Copy)]
 enum MethodKind {
-    /// It is one operation, with this signature.
+    /// The method is one operation, with this signature.
     Plain(Builtin, &'static str),
     Sort,
     Update,
     Total,
-    /// It combines a set with each argument. With `true` it changes the set.
+    /// The method combines a set with each argument, in place if the flag is set.
     OnSets(Operator, bool),
     Compare(Comparator),
     IsDisjoint,

@@ -1,4 +1,4 @@
-//! The second phase: from the syntax trees of a rule file, and of those that it extends, to
+//! The second phase compiles the syntax trees of a rule file, and of those that it extends, to
 //! intermediate [`Code`]. It resolves every name, and finds all mistakes that need no values.
 
 mod arguments;
@@ -36,12 +36,13 @@ use names::Names;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
 
-/// It may be played only if there is no mistake.
+/// The resolved code may be played only if `mistakes` is empty.
 #[derive(Debug)]
 pub(super) struct Resolved {
     pub(super) code: Code,
     pub(super) top_level: Vec<TopStatement>,
-    /// Whether a scenario can take the top level's constants as they are, and run only what varies.
+    /// If set, a scenario can reuse the top level's constants, and run only the statements that
+    /// vary.
     pub(super) keeps_constants: bool,
     /// The hooks read these top-level names.
     pub(super) read_in_play: BTreeSet<Slot>,
@@ -49,18 +50,18 @@ pub(super) struct Resolved {
     pub(super) needed_by_a_cell: BTreeSet<Slot>,
     pub(super) facts: Vec<DeclaredFact>,
     pub(super) inputs: Vec<KeyInput>,
-    /// These are the names under `state` and `progress`, each with its declaration.
+    /// Each name under `state` and `progress` has its path here, with the span of its declaration.
     pub(super) carried: Vec<(String, Span)>,
-    /// `money` marks the names at these places in `carried`.
+    /// `money` marks the names at these indices of `carried`.
     pub(super) purses: Vec<usize>,
     pub(super) hooks: Hooks,
-    /// These two go by the symbols' numbers.
+    /// `outcome_names` and `metric_names` are indexed by the symbols' numbers.
     pub(super) outcome_names: Vec<String>,
     pub(super) metric_names: Vec<String>,
     /// Each outcome and each metric has here the last file that names it.
     pub(super) outcomes_named_in: Vec<Option<u8>>,
     pub(super) metrics_named_in: Vec<Option<u8>>,
-    /// This says of each file whether it has a `say`.
+    /// Each file has a flag, which is set if it calls `say`.
     pub(super) says: Vec<bool>,
     /// These notes name the functions and keys that nothing uses.
     pub(super) notes: Vec<String>,
@@ -136,38 +137,39 @@ struct Resolver<'a, 'heap> {
     heap: &'heap mut Heap,
     code: Code,
     names: Names<'a>,
-    /// Each file has its own.
+    /// Each file has its own imports.
     imports: Vec<FxHashMap<String, imports::Imported>>,
     literals: FxHashMap<Word, Slot>,
     scope: FunctionScope,
     top_level: Vec<TopStatement>,
     facts: Vec<DeclaredFact>,
     says: Vec<bool>,
-    /// This says of each layer whether it has a `show`.
+    /// Each layer has a flag, which is set if it calls `show`.
     shows: Vec<bool>,
     purses: Vec<usize>,
     mistakes: Vec<Mistake>,
-    /// A line with a mistake may have been meant to define these names, so their use is no further mistake.
+    /// A line with a mistake may have been meant to define these names, so their use is no further
+    /// mistake.
     poisoned: BTreeSet<String>,
 }
 
-/// The function that is being resolved.
+/// The resolver keeps this state for the function that it is compiling.
 #[derive(Default)]
 struct FunctionScope {
     function: usize,
     is_top_level: bool,
     /// A comprehension's names come last, and hide the others.
     locals: Vec<(String, Slot)>,
-    /// The named variables come first, and then those that hold the parts of an expression.
+    /// The named variables come first, and then the temporaries.
     slots_in_use: usize,
-    /// These variables are set on every way to this point.
+    /// These variables are assigned on every path to this point.
     definitely_assigned: Variables,
     maybe_assigned: Variables,
     deleted: Variables,
     loops: Vec<loops::LoopExits>,
-    /// Comprehensions count here too.
+    /// The depth of loops counts comprehensions too.
     loops_deep: usize,
-    /// A trace calls the rolls of this statement so.
+    /// A trace labels the current statement's rolls with this name.
     label: Option<String>,
     is_in_a_say: bool,
     mentions: Vec<Mention>,
@@ -214,7 +216,7 @@ impl Resolver<'_, '_> {
         Ok(self.literal(text))
     }
 
-    /// Gives a variable, which is free again once `in_use` is set back.
+    /// Allocates a temporary, which is free again once `slots_in_use` is set back.
     fn new_temporary(&mut self, span: Span) -> Checked<Slot> {
         if self.scope.slots_in_use == MOST_VARIABLES {
             let message = format!("this needs over {MOST_VARIABLES} variables and values at once");
@@ -226,7 +228,7 @@ impl Resolver<'_, '_> {
         Ok(self.scope.slots_in_use as Slot - 1)
     }
 
-    /// Frees the variables that `work` takes.
+    /// Runs `work`, and then frees the temporaries that it allocated.
     fn with_temporaries<T>(&mut self, work: impl FnOnce(&mut Self) -> Checked<T>) -> Checked<T> {
         let slots_in_use = self.scope.slots_in_use;
         let result = work(self);
@@ -238,7 +240,8 @@ impl Resolver<'_, '_> {
         result.map_err(|mistake| self.mistakes.push(mistake)).ok()
     }
 
-    /// If `work` meets a mistake, notes that and takes its code back, so that the rest can still be resolved.
+    /// If `work` fails, records the mistake and discards its code, so that the rest can still be
+    /// resolved.
     fn recovering<T>(
         &mut self,
         span: Span,

@@ -1,4 +1,4 @@
-//! The top-level names, and what each stands for.
+//! The symbol table holds the top-level names, and what each is bound to.
 
 use super::calls::functions;
 use super::{Mention, Resolver, imports};
@@ -35,9 +35,9 @@ pub(super) fn as_written(path: &str) -> &str {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Binding {
-    /// The top level gives it a value, and may give it another.
+    /// The top level assigns to the name, perhaps more than once.
     Value(Slot),
-    /// It is a key, a metric or an outcome, and nothing can be assigned to it.
+    /// The name is a key, a metric or an outcome, and nothing can be assigned to it.
     Declared(Slot),
     Carried(Slot),
     Function,
@@ -54,18 +54,18 @@ impl Binding {
 
 pub(super) struct NameEntry {
     pub(super) binding: Binding,
-    /// This is where it was last declared, or `None` if it is there from the start.
+    /// A name has the span of its last declaration, or `None` if it is predeclared.
     pub(super) declared: Option<Span>,
-    /// Whether the top level may end without having given it a value.
+    /// The top level may end without assigning to the name.
     pub(super) may_be_unset: bool,
-    /// It is a key whose name a later file may take for a key of its own.
+    /// A later file may take this key's name for a key of its own.
     pub(super) gives_way: bool,
-    /// These are the first file that can see it, and the last that names it.
+    /// `seen_from` is the first file that can see the name, and `named_in` the last that uses it.
     seen_from: u8,
     named_in: Option<u8>,
 }
 
-/// One `def`.
+/// Each `def` is one version of its function, which a later file may replace.
 pub(super) struct FunctionVersion {
     pub(super) file: u8,
     pub(super) function: usize,
@@ -83,9 +83,9 @@ pub(super) struct Names<'a> {
     /// Every scenario has these keys, so no file declares them.
     given: &'a [Key],
     roles: Vec<Role>,
-    /// These go by paths such as `pool`, `fact.dc` and `state.purse`.
+    /// The entries are keyed by paths such as `pool`, `fact.dc` and `state.purse`.
     pub(super) entries: BTreeMap<String, NameEntry>,
-    /// The user's files have so many of the entries.
+    /// Only the entries from the user's files count towards the limit on names.
     own_entries: usize,
     pub(super) versions: BTreeMap<String, Vec<FunctionVersion>>,
     pub(super) inputs: Vec<KeyInput>,
@@ -113,8 +113,8 @@ impl<'a> Names<'a> {
         self.roles[usize::from(span.file)].is_built_in
     }
 
-    /// Gives the path under which a name is kept. An included file keeps to itself its names that
-    /// start with `_`, and a key that has given way is still there for the files before.
+    /// Returns the path under which a name is kept. An included file keeps to itself its names that
+    /// start with `_`, and a key that has given path is still there for the files before.
     pub(super) fn scoped<'p>(&self, path: &'p str, from: Span) -> Cow<'p, str> {
         if path.starts_with('_') && self.roles[usize::from(from.file)].is_included {
             return format!("{path}{HIDDEN}{}", from.file).into();
@@ -133,7 +133,7 @@ impl<'a> Names<'a> {
         self.entries.get_mut(&*self.scoped(path, from))
     }
 
-    /// Hides an earlier file's key of this name, if that gives way.
+    /// Hides an earlier file's key of this name, if that gives path.
     pub(super) fn make_way_for(&mut self, path: &str, span: Span) {
         let gives_way =
             self.entries.get(path).is_some_and(|it| it.gives_way && it.seen_from < span.file);
@@ -181,7 +181,7 @@ impl<'a> Names<'a> {
         destination.filter_map(|(_, entry)| entry.binding.slot()).collect()
     }
 
-    /// Gives the slots that have a value before any statement is run.
+    /// Returns the slots that have a value before any statement is run.
     pub(super) fn there_from_the_start(&self) -> BTreeSet<Slot> {
         self.slots(|path| {
             self.entries[path].declared.is_none() || ["minutes", "unaffordable"].contains(&path)
@@ -196,7 +196,7 @@ impl<'a> Names<'a> {
         self.given.iter().find(|key| key.name == table).map_or(&[], Key::children)
     }
 
-    /// Gives the names under a table, given or declared.
+    /// Returns the names under a table, given or declared.
     pub(super) fn inside(&self, table: &str) -> Vec<&str> {
         let declared =
             self.entries.keys().filter_map(|path| path.strip_prefix(table)?.strip_prefix('.'));
@@ -222,7 +222,8 @@ impl Resolver<'_, '_> {
         self.scope.locals.iter().rfind(|(local, _)| local == name).map(|&(_, slot)| slot)
     }
 
-    /// Says whether a name means something of the file's own here, and so not a table or a built-in function.
+    /// Returns whether a name means something of the file's own here, and so not a table or a
+    /// built-in function.
     pub(super) fn is_taken(&self, name: &str, span: Span) -> bool {
         self.local(name).is_some() || self.names.visible(name, span).is_some()
     }
@@ -256,7 +257,7 @@ impl Resolver<'_, '_> {
         self.names.insert(path, Binding::Declared(slot), None);
     }
 
-    /// Gives what a name stands for, and whether it may have no value.
+    /// Returns what a name stands for, and whether it may have no value.
     pub(super) fn global(&mut self, path: &str, span: Span) -> Checked<(Binding, bool)> {
         self.take_given(path, span);
         let Some(entry) = self.names.entry_mut(path, span).filter(|it| it.seen_from <= span.file)
@@ -272,7 +273,7 @@ impl Resolver<'_, '_> {
         Ok((entry.binding, entry.may_be_unset))
     }
 
-    /// Marks a mistake about a name as one that only follows from another, if it does.
+    /// Marks a mistake as cascading if the name that it is about is poisoned.
     pub(super) fn cascading_if_poisoned<T>(&self, name: &str, result: Checked<T>) -> Checked<T> {
         result.map_err(|mistake| mistake.cascading(self.poisoned.contains(name)))
     }

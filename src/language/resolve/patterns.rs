@@ -1,4 +1,4 @@
-//! The `match` statement.
+//! This file compiles the `match` statement to tests and jumps.
 
 use super::Resolver;
 use crate::language::ir::{CodeAddress, Op, Slot};
@@ -6,7 +6,7 @@ use crate::language::mistake::{Checked, Span};
 use crate::language::syntax::{Case, Expression, ExpressionKind, Literal};
 use crate::language::values::{Builtin, Comparator, Kind, Operator, Word};
 
-/// Gives the name in a pattern that matches anything, if it is one.
+/// Returns the name in a pattern that matches anything, if it is one.
 fn catches_all(pattern: &Expression) -> Option<&Expression> {
     match &*pattern.kind {
         ExpressionKind::Name(_) => Some(pattern),
@@ -56,7 +56,7 @@ impl Resolver<'_, '_> {
         Ok(())
     }
 
-    /// Gives the jumps that are taken if the subject does not match.
+    /// Returns the jumps that are taken if the subject does not match.
     fn pattern(
         &mut self,
         pattern: &Expression,
@@ -126,7 +126,7 @@ impl Resolver<'_, '_> {
             span,
         )?;
         let mut fails = vec![self.emit(span, Op::Branch { on, when: false, target: 0 })];
-        // The names are hidden, so that the items go to spare slots.
+        // The names are hidden, so that the items go to temporaries.
         let locals = std::mem::take(&mut self.scope.locals);
         let items = self.unpack(parts, subject, span);
         self.scope.locals = locals;

@@ -1,7 +1,8 @@
-//! In which order the statements of the top level are run, and which of them each scenario runs again.
+//! This file orders the statements of the top level, and finds those that each scenario must run
+//! again.
 //!
-//! They are run as they are written, except that a house rule's change to a fact or a catalogue comes
-//! before whatever reads that in the files that it extends.
+//! Statements run as they are written, except that a house rule's change to a fact or a catalogue
+//! comes before whatever reads that in the files that it extends.
 
 use super::names::Names;
 use crate::engine::components;
@@ -10,17 +11,17 @@ use crate::language::mistake::{Checked, Mistake};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
 
-/// A statement of the top level, as a function that is called once.
+/// Each statement of the top level is compiled to a function that is called once.
 #[derive(Clone, Debug)]
 pub(in crate::language) struct TopStatement {
     pub(in crate::language) function: usize,
-    /// It may give these slots a value.
+    /// The statement may assign to these slots.
     pub(in crate::language) gives: Vec<Slot>,
-    /// It is one assignment, and so cannot read what it gives.
+    /// A simple statement is one assignment, and so cannot read what it assigns.
     pub(super) is_simple: bool,
-    /// It must be run for each scenario.
+    /// The statement must be run for each scenario.
     pub(in crate::language) varies: bool,
-    /// Only the words of a report need it, so the cells of a search skip it.
+    /// Only a report's text needs the statement, so the cells of a search skip it.
     pub(in crate::language) is_report_only: bool,
 }
 
@@ -75,7 +76,8 @@ impl TopStatement {
     }
 }
 
-/// Moves each change to a fact or a catalogue, with all that it needs, before the earlier files' readers of that.
+/// Moves each change to a fact or a catalogue, with all that it needs, before the earlier files'
+/// readers of that.
 pub(super) fn put_changes_first(
     code: &Code,
     names: &Names,
@@ -95,7 +97,8 @@ pub(super) fn put_changes_first(
         slots.iter().for_each(|&slot| writers.entry(slot).or_default().push(at));
     }
 
-    // Each statement comes after the last to write what it uses, and after those that read what it overwrites.
+    // Each statement comes after the last to write what it uses, and after those that read what it
+    // overwrites.
     let (mut needs, mut readers) =
         (vec![Vec::new(); statements.len()], FxHashMap::<Slot, Vec<usize>>::default());
     for (at, statement) in statements.iter().enumerate() {
@@ -137,7 +140,7 @@ pub(super) fn put_changes_first(
 }
 
 /// Checks that each statement uses only those before it, and marks those that vary with the
-/// scenario. Says whether none of the others is changed by them, or after them.
+/// scenario. Returns whether scenarios can reuse the results of the others.
 pub(super) fn mark_what_varies(
     code: &Code,
     names: &Names,
@@ -176,7 +179,7 @@ pub(super) fn mark_what_varies(
     keeps_constants
 }
 
-/// Gives the top-level names that the hooks read, for a trace too.
+/// Returns the top-level names that the hooks read, for a trace too.
 pub(super) fn read_in_play(code: &Code, hooks: impl Iterator<Item = usize>) -> BTreeSet<Slot> {
     let (mut seen, mut waiting, mut read) =
         (BTreeSet::new(), Vec::from_iter(hooks), BTreeSet::new());
@@ -198,7 +201,8 @@ pub(super) fn read_in_play(code: &Code, hooks: impl Iterator<Item = usize>) -> B
     read
 }
 
-/// Marks the statements that neither play nor any check needs. Gives the names that those need, from `needed` on.
+/// Marks the statements that neither play nor any check needs. Returns `needed`, with the names
+/// that the other statements read.
 pub(super) fn mark_report_only(
     code: &Code,
     statements: &mut [TopStatement],
@@ -208,10 +212,12 @@ pub(super) fn mark_report_only(
         let effects = &code.functions[statement.function].effects;
         let is_for_words = statement.subjects(code).all(|it| it == Subject::Report)
             && (statement.declares(Subject::Report, code) || !statement.gives.is_empty());
-        statement.is_report_only = is_for_words
-            && !(effects.acts || effects.changes_shared)
-            && !statement.ops(code).iter().any(|op| matches!(op, Op::Fail(_)))
-            && !statement.gives.iter().any(|slot| needed.contains(slot) || carried_bit(*slot) != 0);
+        let has_effects = effects.acts
+            || effects.changes_shared
+            || statement.ops(code).iter().any(|op| matches!(op, Op::Fail(_)));
+        let is_needed =
+            statement.gives.iter().any(|slot| needed.contains(slot) || carried_bit(*slot) != 0);
+        statement.is_report_only = is_for_words && !has_effects && !is_needed;
         if !statement.is_report_only {
             needed.extend(&effects.globals);
         }

@@ -1,4 +1,4 @@
-//! Functions, and the statements in them.
+//! This file compiles function bodies and their statements.
 
 use super::{FunctionScope, Resolver};
 use crate::language::ir::{CodeAddress, Op, Slot, VariableName, Variables};
@@ -7,7 +7,7 @@ use crate::language::syntax::{Definition, Expression, ExpressionKind, Statement,
 use crate::language::values::Word;
 
 impl Resolver<'_, '_> {
-    /// As in Python, a name that a function sets is its own throughout.
+    /// As in Python, a name that a function assigns to is local throughout it.
     pub(super) fn function(&mut self, function: usize, definition: &Definition) {
         self.body(FunctionScope { function, ..FunctionScope::default() }, |this| {
             for parameter in &definition.parameters {
@@ -73,7 +73,7 @@ impl Resolver<'_, '_> {
         }
     }
 
-    /// Emits an operation after which the next statement does not follow.
+    /// Emits an operation that never falls through to the next statement.
     pub(super) fn emit_terminator(&mut self, span: Span, op: Op) -> CodeAddress {
         self.scope.definitely_assigned = Variables::ALL;
         self.emit(span, op)
@@ -167,7 +167,8 @@ impl Resolver<'_, '_> {
         }
     }
 
-    /// Plays the first block whose test holds, or else the last. `test` gives the jumps that skip a block.
+    /// Compiles a chain of tests with their blocks, and then `last`. `test` returns the jumps that
+    /// skip a block.
     pub(super) fn cases<'s, Test>(
         &mut self,
         cases: impl ExactSizeIterator<Item = (Test, &'s [Statement])>,

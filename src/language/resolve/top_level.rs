@@ -1,4 +1,4 @@
-//! The resolver's second pass over the top level, which makes a function of each statement there.
+//! The resolver's second pass compiles each statement of the top level to a function of its own.
 
 use super::declarations::declaring;
 use super::names::FunctionVersion;
@@ -12,7 +12,8 @@ use crate::language::syntax::{
 };
 use crate::language::values::Operator;
 
-/// Gives the catalogues into which a statement puts something, or whose methods it calls for their effect.
+/// Returns the catalogues into which a statement puts something, or whose methods it calls for
+/// their effect.
 fn catalogues_changed(statement: &Statement) -> Vec<String> {
     fn root(part: &Expression) -> Option<String> {
         match &*part.kind {

@@ -1,6 +1,7 @@
-//! Names of Python's that rule files lack. The nearest name that they do have would mean something else.
+//! Rule files lack these names of Python's. Each has its own hint, since the nearest spelling would
+//! mean something else.
 
-/// Gives what to write in place of a function, a method, a module's member or an argument.
+/// Returns what to write in place of a function, a method, a module's member or an argument.
 pub(super) fn instead_of(name: &str) -> Option<&'static str> {
     Some(match name {
         "pow" => "write base ** power",

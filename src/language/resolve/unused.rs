@@ -1,4 +1,5 @@
-//! Functions that nothing calls and keys that nothing reads. Either is mostly a typo, which leaves the odds unchanged.
+//! This lint finds functions that nothing calls and keys that nothing reads. Either is mostly a
+//! typo, which leaves the odds unchanged.
 
 use super::Hooks;
 use super::names::{FunctionVersion, KEY_TABLES, Names, as_written};
@@ -9,14 +10,16 @@ use crate::language::mistake::Mistake;
 use crate::words::list;
 use std::collections::BTreeSet;
 
-/// A near miss is one edit away, or two in a long name. It has the same first letter, so `test` is none for `rest`.
+/// A near miss is one edit away, or two in a long name. It has the same first letter, so `test` is
+/// none for `rest`.
 fn is_a_near_miss(typed: &str, name: &str) -> bool {
     let (typed, name) = (folded(typed), folded(name));
     typed.chars().next() == name.chars().next()
         && strsim::damerau_levenshtein(&typed, &name) <= if name.len() < 8 { 1 } else { 2 }
 }
 
-/// Gives a note on the uncalled functions and one on the unread keys, if there are any. A near miss of what could have been meant is a mistake.
+/// Returns a note on the uncalled functions and one on the unread keys, if there are any. A near
+/// miss of what could have been meant is a mistake.
 pub(super) fn find(
     code: &Code,
     names: &Names,
@@ -40,7 +43,7 @@ pub(super) fn find(
             continue;
         }
         let FunctionVersion { file, function, .. } = versions[0];
-        // What this file defines itself is not what it meant to replace.
+        // A function that this file defines itself is not one that it meant to replace.
         let is_free = |other: &&str| {
             names.versions.get(*other).is_none_or(|all| all.iter().all(|it| it.file != file))
         };

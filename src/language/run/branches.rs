@@ -1,4 +1,4 @@
-//! The ways in which the present roll can fall, for the solver.
+//! This file enumerates the branches of the current roll for the solver, each with its chance.
 
 use super::interpreter::Interpreter;
 use super::odds_cache::OddsCache;
@@ -9,7 +9,7 @@ use crate::language::values::{Heap, Word};
 
 #[derive(Clone, Copy)]
 pub(super) enum Branches {
-    /// A list that can change gives its own items, and not copies, since they may be shared.
+    /// A mutable list yields its own items, and not copies, since they may be shared.
     Die(Die),
     Weighted {
         items: Word,
@@ -17,13 +17,13 @@ pub(super) enum Branches {
         total: f64,
     },
     Coin(f64),
-    /// Holds a hidden card, which is to be revealed.
+    /// The word is a hidden card, which is to be revealed.
     Card(Word),
-    /// Holds the number of some odds in the cache.
+    /// The number identifies some odds in the cache.
     Odds(u32),
 }
 
-/// Gives the chance of a place among some faces. Equal neighbours count as the first of them.
+/// Returns the chance of the face at an index. Equal neighbours count as the first of them.
 fn chance_of_a_face(faces: &[Word], place: usize) -> f64 {
     let is_first = place == 0 || faces[place - 1] != faces[place];
     let equal = faces[place..].iter().take_while(|&&face| is_first && face == faces[place]);
@@ -31,7 +31,7 @@ fn chance_of_a_face(faces: &[Word], place: usize) -> f64 {
 }
 
 impl OddsCache<'_> {
-    /// Gives `None` if finding the odds takes too much work.
+    /// Returns `None` if finding the odds takes too much work.
     #[inline(always)]
     pub(super) fn branches(
         &mut self,
@@ -61,7 +61,7 @@ impl OddsCache<'_> {
         })
     }
 
-    /// Counts the ways. Some may have no chance.
+    /// The count includes branches whose chance is 0.
     #[inline(always)]
     pub(super) fn branch_count(&self, heap: &Heap, branches: Branches) -> usize {
         match branches {
@@ -89,7 +89,7 @@ impl OddsCache<'_> {
         }
     }
 
-    /// Goes on in one way. A roll that has only that one is not remembered as a roll.
+    /// Completes the roll with one branch. A roll that `is_sure` is not remembered as a roll.
     #[inline(always)]
     pub(super) fn take(
         &mut self,

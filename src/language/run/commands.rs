@@ -1,4 +1,5 @@
-//! The operations that need the trial's context but never branch, such as `add` and `say`.
+//! This file runs the operations that need the trial's context but never branch, such as `add` and
+//! `say`.
 
 use super::procedure::ScriptProcedure;
 use super::state::SavedState;
@@ -10,7 +11,6 @@ use crate::language::values::{Value, Word};
 use crate::words::count;
 
 impl ScriptProcedure<'_> {
-    /// Does an operation that needs the context, but has only one result.
     #[inline(never)]
     pub(super) fn run_command(
         &mut self,
@@ -38,7 +38,8 @@ impl ScriptProcedure<'_> {
         Ok(())
     }
 
-    /// A player who is asked must not know the cards, so theirs are hidden even where dice are thrown.
+    /// A player who is asked must not know the cards, so theirs are hidden even where dice are
+    /// thrown.
     fn shuffle(&mut self, list: Word, kept: Word, context: &mut impl Context) -> Evaluated<()> {
         let is_at_once = context.roll_mode().is_by_chance() && !self.interpreter.asks;
         let cards = self.interpreter.shuffle(list, kept, is_at_once.then_some(&mut *context))?;
@@ -65,7 +66,7 @@ impl ScriptProcedure<'_> {
         Ok(())
     }
 
-    /// Tells a trace of the rolls that no line has shown yet.
+    /// Writes the rolls that no line has shown yet to the trace.
     #[inline(always)]
     pub(super) fn flush_rolls(&mut self, context: &mut impl Context) {
         if context.is_listening() {

@@ -1,4 +1,5 @@
-//! A player's decisions.
+//! This file pauses at a player's decisions, describes them for advice, and resumes with the option
+//! picked.
 
 use super::interpreter::Interpreter;
 use super::procedure::ScriptProcedure;
@@ -10,14 +11,15 @@ use crate::language::mistake::{Evaluated, fault};
 use crate::language::values::{Heap, Kind, Value, Word};
 use crate::words::printable;
 
-/// What a decision is, and what its player knows.
+/// A view describes a decision, and what its player knows. It borrows its names from the rules.
 pub(crate) struct DecisionView<'a> {
-    /// This is where it stands in the rules.
+    /// The place is the decision's address in the intermediate code.
     pub(crate) place: u32,
     pub(crate) question: String,
     pub(crate) options: Vec<String>,
     pub(crate) usual: usize,
-    /// Truths are 0 or 1, and are marked.
+    /// Each known value has its name, its amount, and whether it is a truth, whose amount is 0 or
+    /// 1.
     pub(crate) knowing: Vec<(&'a str, f64, bool)>,
 }
 
@@ -39,7 +41,7 @@ impl<'a> Interpreter<'a> {
         self.options_in(options)[place]
     }
 
-    /// Checks the arguments of a decision, and gives its options and the place of the usual one.
+    /// Checks the arguments of a decision, and returns its options and the place of the usual one.
     pub(super) fn options(&self, arguments: &[Register]) -> Evaluated<(Word, usize)> {
         let (options, usually) = (self.get(arguments[1]), self.get(arguments[2]));
         let is_a_list =
@@ -59,8 +61,8 @@ impl<'a> Interpreter<'a> {
         }
     }
 
-    /// Gives the count of each loop over a range that it has paused in. A loop keeps its place by a
-    /// count of its own, so its variable may not be live.
+    /// Returns the counter of each enclosing loop over a range. A loop has a hidden counter, so its
+    /// named variable may not be live.
     fn loop_counters(&self) -> Vec<(&'a str, Word)> {
         let mut all = Vec::new();
         for (at, _, frame) in self.paused_frames() {
@@ -94,7 +96,7 @@ impl<'a> Interpreter<'a> {
 }
 
 impl<'a> ScriptProcedure<'a> {
-    /// Gives the pause at a decision, unless it has only one option.
+    /// Returns the pause at a decision, unless it has only one option.
     #[inline]
     pub(super) fn pause_at_decision(&mut self, arguments: &[Register]) -> Evaluated<Option<Pause>> {
         let (options, _) = self.interpreter.options(arguments)?;
@@ -143,14 +145,14 @@ impl<'a> ScriptProcedure<'a> {
                 .zip(arguments[3..].iter().map(|&it| interpreter.get(it))),
         );
         if known.is_empty() {
-            // The file does not say what matters, so all that has a name and is still to be used may.
+            // The file names no `knowing`, so every live variable with a name may matter.
             let (carried_read, carried) =
                 (interpreter.code.carried_read, self.script.rulebook.carried.iter());
             let carried = carried
                 .zip(interpreter.carried())
                 .enumerate()
                 .filter(|(at, _)| carried_read >> at & 1 == 1);
-            known.extend(carried.map(|(_, (carried, word))| (&carried.name[..], *word)));
+            known.extend(carried.map(|(_, (carried, word))| (carried.name, *word)));
             known.extend(interpreter.loop_counters());
             let variables = interpreter.live_variables().into_iter();
             known.extend(variables.map(|(name, word)| (name.in_words.as_str(), word)));
@@ -173,7 +175,7 @@ impl<'a> ScriptProcedure<'a> {
 }
 
 impl SavedState {
-    /// Counts the options, if it has paused at a decision.
+    /// Counts the options, if the state has paused at a decision.
     #[inline]
     pub(crate) fn options(&self) -> Option<usize> {
         if let Some(Pause::Deciding { options, .. }) = self.pause {

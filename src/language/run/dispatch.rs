@@ -1,4 +1,4 @@
-//! The inner loop, which runs the instructions.
+//! The dispatch loop runs the instructions' fast paths, and leaves all else to its caller.
 
 use super::interpreter::Interpreter;
 use crate::engine::{Context, Ledger};
@@ -6,17 +6,16 @@ use crate::language::bytecode::Instruction;
 use crate::language::limits::{MOST_SIDES, MOST_VARIABLES};
 use crate::language::values::{Kind, Word};
 
-/// Why the inner loop has stopped.
 pub(super) enum ExitReason {
-    /// The present instruction leaves its work to its operation.
+    /// The current instruction falls back on its general operation.
     General,
     Roll,
     Returned(Word),
 }
 
-/// What the inner loop has at hand, and so need not stop for.
+/// A host supplies dice and totals, so that the dispatch loop need not stop for them.
 pub(in crate::language) trait Host {
-    /// Whether a trace is being told.
+    /// Narration runs only for a host that listens.
     const LISTENS: bool = false;
 
     fn totals(&mut self) -> Option<&mut Ledger>;
@@ -27,7 +26,7 @@ pub(in crate::language) trait Host {
     }
 }
 
-/// With no dice, it stops at every roll.
+/// A bare ledger has no dice, so the loop stops at every roll.
 impl Host for Ledger {
     #[inline(always)]
     fn totals(&mut self) -> Option<&mut Ledger> {
@@ -35,7 +34,7 @@ impl Host for Ledger {
     }
 }
 
-/// A context where the dice fall by chance, and nobody is told of them.
+/// This host throws its context's dice, and writes no trace.
 pub(super) struct ThrowingHost<'a, C>(pub(super) &'a mut C);
 
 impl<C: Context> Host for ThrowingHost<'_, C> {
@@ -50,7 +49,7 @@ impl<C: Context> Host for ThrowingHost<'_, C> {
     }
 }
 
-/// A trace is told of every roll and every amount.
+/// This host stops the loop at every roll and amount, so that a trace can show them.
 pub(super) struct TracingHost;
 
 impl Host for TracingHost {
@@ -64,7 +63,8 @@ impl Host for TracingHost {
 impl Interpreter<'_> {
     #[inline(always)]
     pub(super) fn dispatch<H: Host>(&mut self, host: &mut H) -> ExitReason {
-        // Once it is known that each variable has a register, one that is named by a byte needs no check.
+        // The assertion lets the compiler drop the bounds check on a register that is named by a
+        // byte.
         assert!(self.registers.len() >= MOST_VARIABLES);
         let (instructions, registers) =
             (self.program.instructions.as_slice(), self.registers.as_mut_slice());
@@ -75,7 +75,7 @@ impl Interpreter<'_> {
                     registers[$register as usize]
                 };
             }
-            // Gives what the words alone settle, or else leaves the work to the operation.
+            // Unwraps a fast path's result, or else falls back on the general operation.
             macro_rules! or_general {
                 ($result:expr) => {{
                     let Some(result) = $result else {
@@ -93,7 +93,7 @@ impl Interpreter<'_> {
                     }
                 };
             }
-            // Moves a loop on, and says whether it had another number or item.
+            // Moves a loop on, and returns whether it had another number or item.
             macro_rules! count {
                 ($to:expr, $next:expr, $stop:expr) => {{
                     let number = get!($next);

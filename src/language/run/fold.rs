@@ -1,4 +1,5 @@
-//! A function that only rolls and returns, played in all ways at once. It then counts as one roll.
+//! Folding finds the exact odds of a function that only rolls and returns, by playing all its paths
+//! breadth first. A call of it then counts as one roll.
 
 use super::branches::Branches;
 use super::interpreter::{Event, Interpreter};
@@ -12,12 +13,12 @@ use crate::language::ir::{CodeAddress, FIRST_CARRIED, Op, Usage, bits};
 use crate::language::notation::{LEAST, TAIL};
 use crate::language::values::{Kind, Restorer, Saver, Word};
 
-/// Past so many rolls in a row, a function is played roll by roll.
+/// Past this many rolls in a row, a function is played roll by roll.
 const MOST_ROLLS: usize = 10_000;
-/// A state that is new costs so many steps more than one that is known.
+/// A new state costs this many steps more than a known one.
 const STEPS_FOR_A_STATE: u64 = 4;
 
-/// Holds the address of a roll, and the state that is saved there.
+/// A paused path has the address of its roll, and the state that is saved there.
 type Paused = (CodeAddress, Vec<Word>);
 
 pub(super) struct FunctionFold<'a> {
@@ -27,7 +28,7 @@ pub(super) struct FunctionFold<'a> {
     returned: WeightMap<Vec<Word>, f64>,
     waiting: WeightMap<Paused, f64>,
     scratch: Paused,
-    /// Whether some way was too unlikely to play.
+    /// The flag is set once some path was too unlikely to play.
     is_cut: bool,
 }
 
@@ -58,8 +59,8 @@ impl<'a> FunctionFold<'a> {
         self.odds.steps + self.interpreter.work.done / OPERATIONS_IN_A_STEP
     }
 
-    /// `key` has the arguments and the carried values that matter. It gives `None` at a fault too,
-    /// which playing the function roll by roll then finds with its rolls.
+    /// `key` has the arguments and the carried values that matter. A fault returns `None` too, and
+    /// is then found again, with its rolls, by playing the function roll by roll.
     pub(super) fn solve(&mut self, function: usize, key: &[Word]) -> Option<Odds> {
         let callee = &self.interpreter.code.functions[function];
         let parameters = (0..).zip(&callee.parameters).filter(|(_, usage)| **usage != Usage::Dead);
@@ -98,7 +99,8 @@ impl<'a> FunctionFold<'a> {
         while branch < branch_count {
             self.interpreter.restore(words, Some(*at)).ok()?;
             let branches = self.odds.branches(&mut self.interpreter).ok()??;
-            // Rolls build on rolls, so even the results that are negligible by themselves are played.
+            // Rolls build on rolls, so even the results that are negligible by themselves are
+            // played.
             branch_count = match branches {
                 Branches::Odds(number) => self.odds.odds(number).chances.len(),
                 _ => self.odds.branch_count(&self.interpreter.heap, branches),
@@ -143,7 +145,7 @@ impl<'a> FunctionFold<'a> {
         (self.steps() <= MOST_STEPS).then_some(())
     }
 
-    /// Says whether the present operation has several results. If not, it is done.
+    /// Returns whether the current operation has several results. Otherwise it runs the operation.
     #[inline]
     fn pauses(&mut self) -> Option<bool> {
         let interpreter = &mut self.interpreter;

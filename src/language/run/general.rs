@@ -1,4 +1,4 @@
-//! The operations on any values, where the inner loop leaves off.
+//! This slow path runs operations on any values, where the dispatch loop has no fast path.
 
 use super::interpreter::Interpreter;
 use super::work;
@@ -9,7 +9,7 @@ use crate::language::values::{Builtin, Heap, Kind, Word, is_short_of};
 use crate::words::{count, printable};
 
 impl Interpreter<'_> {
-    /// Does the present operation, unless it needs something from outside. Says whether it did.
+    /// Runs the current operation and returns true, unless that needs something from outside.
     #[inline(never)]
     pub(super) fn run_general(&mut self) -> Evaluated<bool> {
         self.work.done += work::GENERAL;
@@ -89,7 +89,8 @@ impl Interpreter<'_> {
         self.folds && effects.folds && !(effects.is_recursive && is_within())
     }
 
-    /// Gives an operand. If the operation only counts or searches it, a list stands in for it that has no hidden cards.
+    /// Returns an operand. If the operation only counts or searches it, a list with no hidden cards
+    /// stands in.
     #[inline(always)]
     fn counted(&mut self, register: Register) -> Evaluated<Word> {
         let word = self.get(register);
@@ -112,7 +113,7 @@ impl Interpreter<'_> {
         self.jump_if(item.is_none(), target);
     }
 
-    /// Ends an operation with what it makes. A new container is marked with how much of it matters.
+    /// Completes an operation with the result of `work`, and marks a new container with its detail.
     #[inline(always)]
     fn make(&mut self, work: impl FnOnce(&mut Heap) -> Evaluated<Word>) -> Evaluated<()> {
         let known = self.heap.count_containers();

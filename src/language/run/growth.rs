@@ -1,4 +1,4 @@
-//! What multiplies the states of rules that are too large to solve.
+//! When rules have too many states to solve, this file finds the variable to blame.
 
 use super::procedure::ScriptProcedure;
 use super::state::{Pause, SavedState};
@@ -9,11 +9,11 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 use std::collections::BTreeMap;
 use std::hash::BuildHasher;
 
-/// The values that one variable has been seen with.
+/// The hashes of one variable's values are gathered over the states.
 #[derive(Default)]
 struct SeenValues {
     values: FxHashSet<u64>,
-    /// This counts the states at each roll where it was live.
+    /// Each roll has a count of the states there in which the variable was live.
     rolls: BTreeMap<Span, usize>,
     advice: &'static str,
 }

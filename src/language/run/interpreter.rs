@@ -1,4 +1,5 @@
-//! The machine that runs a program: its registers, its calls and its heap.
+//! The interpreter holds a running program's registers, call stack and heap, and collects its
+//! garbage.
 
 use super::dispatch::{ExitReason, Host};
 use super::last_rolls::LastRolls;
@@ -9,13 +10,12 @@ use crate::language::limits::{MOST_CALLS_DEEP, MOST_ITEMS_HELD};
 use crate::language::mistake::{Evaluated, fault};
 use crate::language::values::{Heap, Restorer, Saver, Saving, Word};
 
-/// The heap may grow by at least so many items between two collections.
+/// The heap may grow by at least this many items between two collections.
 const ROOM_FOR_GARBAGE: usize = MOST_ITEMS_HELD / 8;
 
-/// Why a run has stopped.
 pub(in crate::language) enum Event {
     Returned(Word),
-    /// The present operation needs dice, a player, or something else from outside.
+    /// The current operation needs dice, a player, or something else from outside.
     Suspended,
 }
 
@@ -24,25 +24,26 @@ pub(in crate::language) struct Interpreter<'a> {
     pub(super) program: &'a Program,
     pub(in crate::language) heap: Heap,
     pub(in crate::language) registers: Vec<Word>,
-    /// This is the next operation, or the one at which it has stopped or is at fault.
+    /// `at` is the next operation, or the one that has suspended or faulted.
     pub(super) at: CodeAddress,
     /// These calls wait for their callees. The variables of each lie in `frames`.
     pub(super) calls: Vec<CodeAddress>,
     pub(super) frames: Vec<Word>,
-    /// This counts those calls, with the ones that they are inlined in.
+    /// The depth of the call stack counts inlined calls too.
     pub(super) depth: usize,
-    /// Whether it stops at a call that can count as one roll.
+    /// If set, the interpreter suspends at a call that can count as one roll.
     pub(super) folds: bool,
-    /// Whether it stops at each decision, in place of taking the usual option.
+    /// If set, the interpreter suspends at each decision, in place of taking the usual option.
     pub(super) asks: bool,
     pub(super) has_looped: bool,
     pub(super) work: Work,
     pub(super) last_rolls: LastRolls,
     /// The heap is collected once it is this large.
     collect_at: usize,
-    /// This counts the collections. Each ends the use of all words of the heap's own that lie elsewhere.
+    /// Each collection invalidates any copies of the heap's own words, so caches compare this
+    /// count.
     pub(super) collections: u32,
-    /// This is kept for its memory.
+    /// This scratch buffer is reused to avoid allocation.
     pub(super) arguments: Vec<Word>,
 }
 
@@ -91,20 +92,19 @@ impl<'a> Interpreter<'a> {
         self.registers[register as usize] = word;
     }
 
-    /// Ends the present operation.
     #[inline(always)]
     pub(in crate::language) fn advance(&mut self) {
         self.at += 1;
     }
 
-    /// Ends the present operation, with its result.
+    /// Stores the current operation's result, and advances.
     #[inline(always)]
     pub(super) fn complete(&mut self, result: Word) {
         self.set(self.op().results()[0], result);
         self.advance();
     }
 
-    /// Notes what the present roll has come to.
+    /// Remembers the current roll's result, for the message of a later fault.
     #[inline(always)]
     pub(super) fn note_a_roll(&mut self, result: Word) {
         let frozen_copy = if result.is_a_container() || result.is_hidden() {
@@ -154,12 +154,12 @@ impl<'a> Interpreter<'a> {
         }
     }
 
-    /// Counts the call at an address, with those that it is inlined in.
+    /// Returns the depth that the call at an address adds, with the calls that it is inlined in.
     pub(super) fn depth_of(&self, call: CodeAddress) -> usize {
         1 + self.program.calls[self.program.origins[call as usize].call as usize].depth
     }
 
-    /// Goes into the present call.
+    /// Pushes a frame, and enters the current operation's callee.
     pub(super) fn call(&mut self) -> Evaluated<()> {
         let Op::Call { function, ref arguments, .. } = *self.op() else { return Ok(()) };
         let callee = &self.code.functions[function as usize];
@@ -199,7 +199,6 @@ impl<'a> Interpreter<'a> {
         self.complete(value);
     }
 
-    /// Counts the work of the heap, and keeps to the limits on work and memory.
     #[inline(always)]
     pub(super) fn enforce_limits(&mut self) -> Evaluated<()> {
         self.work.done += self.heap.take_work();

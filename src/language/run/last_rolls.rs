@@ -1,4 +1,4 @@
-//! The rolls that led to a fault, for its message.
+//! A ring buffer keeps the rolls that led to a fault, for its message.
 
 use crate::language::ir::CodeAddress;
 use crate::language::values::{Heap, Word};
@@ -9,7 +9,7 @@ const REMEMBERED: usize = 16;
 #[derive(Default)]
 pub(super) struct LastRolls {
     addresses: [CodeAddress; REMEMBERED],
-    /// None of these is a container, since those do not last.
+    /// No result is a container, since a container's word does not outlive a restore.
     pub(super) results: [Word; REMEMBERED],
     rolls: usize,
 }
@@ -26,7 +26,7 @@ impl LastRolls {
         self.rolls = 0;
     }
 
-    /// Gives `None` before the first roll. `written` gives a roll as it stands in its file.
+    /// Returns `None` before the first roll. `written` gives a roll as it stands in its file.
     pub(super) fn describe<'a>(
         &self,
         heap: &Heap,

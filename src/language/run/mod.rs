@@ -1,4 +1,5 @@
-//! The fourth phase: running a program as far as its next event, which is a chance, a decision or its end.
+//! The fourth phase runs a program as far as its next event, which is a chance, a decision or its
+//! end.
 
 mod branches;
 mod commands;

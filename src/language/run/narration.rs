@@ -1,4 +1,4 @@
-//! The rolls of a trace that no line has told yet.
+//! A trace holds its rolls back here, since the next `say` may show them in its own words.
 
 use super::rolls::Throw;
 use crate::engine::Context;
@@ -12,7 +12,7 @@ const MOST: usize = 1000;
 pub(super) struct PendingRolls {
     /// Each face is saved by itself, since it may outlast its word.
     faces: Vec<Vec<Word>>,
-    /// These are told of them, unless the next `say` shows them.
+    /// The trace gets these lines, unless the next `say` shows the faces itself.
     lines: Vec<String>,
 }
 
@@ -52,7 +52,7 @@ impl PendingRolls {
         })
     }
 
-    /// Gives the faces to a line that shows them.
+    /// Returns the faces for a `say` to show, and drops their own lines.
     pub(super) fn thrown(&mut self, heap: &mut Heap) -> Evaluated<Word> {
         self.lines.clear();
         let faces = self

@@ -1,4 +1,5 @@
-//! The exact distribution of a roll's results, and how it is found for dice and pools.
+//! [`Odds`] is the exact distribution of a roll's results. This file also finds it for dice and
+//! pools.
 
 use super::rolls::{Die, Throw};
 use crate::engine::WeightMap;
@@ -9,7 +10,7 @@ use statrs::distribution::{Binomial, Discrete};
 use std::sync::Arc;
 
 const SUMS_IN_A_STEP: u64 = 16;
-/// The odds of one roll or function may take so many steps.
+/// The odds of one roll or function may take this many steps.
 pub(super) const MOST_STEPS: u64 = 3_000_000;
 /// Results are saved so that any scenario of the rulebook can restore them.
 pub(super) const FOR_ANY_SCENARIO: Saving =
@@ -17,17 +18,17 @@ pub(super) const FOR_ANY_SCENARIO: Saving =
 
 #[derive(Debug)]
 pub(super) struct Odds {
-    /// Each result is saved here, after the one before it.
+    /// The results are saved end to end.
     pub(super) words: Vec<Word>,
     pub(super) ends: Vec<u32>,
     pub(super) chances: Vec<f64>,
-    /// In a roll with no upper limit, so many come before those that together are negligible.
+    /// In an unbounded roll, this many results come before those that together are negligible.
     pub(super) likely: usize,
     pub(super) is_open_ended: bool,
 }
 
 impl Odds {
-    /// A roll with no upper limit gives what is `negligible` for it.
+    /// `negligible` is given only for an unbounded roll.
     pub(super) fn new<'w>(
         results: impl Iterator<Item = (&'w [Word], f64)>,
         negligible: Option<f64>,
@@ -61,7 +62,7 @@ impl Odds {
     ) -> Self {
         let mut results =
             Vec::from_iter(results.each_mut().map(|(words, chance)| (&words[..], *chance)));
-        // Neighbouring results mostly end alike.
+        // Sorting helps the solver, since neighbouring results mostly end alike.
         results.sort_by_key(|(words, _)| *words);
         Self::new(results.into_iter(), negligible)
     }
@@ -71,10 +72,10 @@ impl Odds {
     }
 }
 
-/// Holds the odds, unless they take too much work, and the steps that finding that out took.
+/// A search yields the odds, unless they take too much work, and the steps that it took.
 pub(super) type FoundOdds = (Option<Arc<Odds>>, u64);
 
-/// Gives no odds where throwing the dice is at fault too, and will say why.
+/// A roll that faults has no odds, and throwing it will report the fault.
 pub(super) fn odds_of(throw: &Throw, heap: &mut Heap, negligible: f64) -> FoundOdds {
     let (mut results, mut sums) =
         (WeightMap::<Vec<Word>, f64>::default(), MOST_STEPS * SUMS_IN_A_STEP);
@@ -109,7 +110,7 @@ pub(super) fn odds_of(throw: &Throw, heap: &mut Heap, negligible: f64) -> FoundO
     )
 }
 
-/// Tells `add` of each sorted list that a pool can come to.
+/// Calls `add` with each sorted list that a pool can come to, and its chance.
 fn multisets(
     dice: usize,
     die: Die,
@@ -120,7 +121,7 @@ fn multisets(
     *sums = sums.checked_sub(SUMS_IN_A_STEP * die.sides(heap) as u64)?;
     let mut sides = Vec::from_iter((0..die.sides(heap)).map(|side| die.face(heap, side)));
     heap.sort(&mut sides, None, false).ok()?;
-    // Face by face, each pool that is under way says how many of its other dice show that face.
+    // Face by face, each partial pool branches on how many of its remaining dice show that face.
     let (mut pools, mut sides_left) = (vec![(Vec::new(), 1.0)], sides.len());
     for equal in sides.chunk_by(|one, other| one == other) {
         let share = equal.len() as f64 / sides_left as f64;

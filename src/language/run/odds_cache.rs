@@ -1,4 +1,4 @@
-//! The odds of written dice, of pools and of the functions that only roll, each found once.
+//! These caches keep the odds of dice notation, pools and folded calls, so that each is found once.
 
 use super::fold::FunctionFold;
 use super::interpreter::Interpreter;
@@ -12,13 +12,13 @@ use crate::language::values::{Restorer, Saver, Saving, Word};
 use rustc_hash::FxHashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
-/// An interpreter that can as well throw the dice stops finding odds after so many steps.
+/// An interpreter that can as well throw the dice stops finding odds after this many steps.
 const MOST_STEPS_TO_DRAW: u64 = 300_000;
-/// The scenarios of a rulebook share at most about so many words of odds.
+/// The scenarios of a rulebook share at most about this many words of odds.
 const MOST_SHARED: usize = 500_000;
-/// Folds lie inside each other on the program's own stack, and so no deeper than this.
+/// Nested folds use the native stack, so their depth is limited.
 const MOST_FOLDS_DEEP: usize = 24;
-/// What has been found for any scenario of one rulebook, by all that it depends on.
+/// All scenarios of a rulebook share this cache, which is keyed by all that the odds depend on.
 #[derive(Debug, Default)]
 pub(in crate::language) struct SharedOdds(Mutex<(FxHashMap<Vec<Word>, FoundOdds>, usize)>);
 
@@ -41,23 +41,24 @@ impl SharedOdds {
 
 struct CachedOdds {
     odds: Arc<Odds>,
-    /// Each result that has been restored and cannot change lies here. The others are unset.
+    /// Each immutable result is kept here once it has been restored. The others are unset.
     results: Vec<Word>,
     collections: u32,
     alias_table: Option<AliasTable>,
 }
 
-/// The odds that one interpreter has met. Each is paid for once, whether or not another found it
+/// Each interpreter has its own cache. It pays for all odds once, whether or not another found them
 /// first, so that threads cannot change what fits a budget.
 pub(super) struct OddsCache<'a> {
     script: &'a Script,
     pub(super) notations: Notations,
-    /// So many folds lie round its interpreter.
+    /// This many folds enclose the cache's interpreter.
     folds_deep: usize,
-    /// It is for drawing, unless the solver has said what it may leave out.
+    /// The solver says what chance it may leave out. With `None`, the odds are for drawing.
     negligible: Option<f64>,
     numbers: FxHashMap<Vec<Word>, Option<u32>>,
-    /// Most rolls are made as they last were, so this has that key and its number, by address as far as there is room.
+    /// Most rolls repeat their last arguments, so a direct-mapped cache by address keeps the last
+    /// key and its number.
     recent: [(Vec<Word>, Option<u32>); 8],
     key: Vec<Word>,
     cached: Vec<CachedOdds>,
@@ -85,7 +86,7 @@ impl<'a> OddsCache<'a> {
         }
     }
 
-    /// With `None` it is for drawing. One cache serves only one precision.
+    /// With `None` the odds are for drawing. One cache serves only one precision.
     #[inline(always)]
     pub(super) fn solve_to(&mut self, negligible: Option<f64>) {
         self.negligible = negligible;
@@ -96,7 +97,7 @@ impl<'a> OddsCache<'a> {
         &self.cached[number as usize].odds
     }
 
-    /// Saves all that can change the odds of the present roll or call.
+    /// Saves all that can change the odds of the current roll or call.
     #[inline(always)]
     fn save_the_key(
         interpreter: &Interpreter,
@@ -127,7 +128,8 @@ impl<'a> OddsCache<'a> {
         }
     }
 
-    /// Gives the number of the odds of the present call or `throw`, unless they take too much work.
+    /// Returns the number of the odds of the current call or `throw`, unless they take too much
+    /// work.
     #[inline(always)]
     pub(super) fn find(
         &mut self,
@@ -230,7 +232,7 @@ impl<'a> OddsCache<'a> {
         }
     }
 
-    /// Gives the way that one draw picks.
+    /// Returns the branch that one draw picks.
     #[inline(always)]
     pub(super) fn draw(&mut self, number: u32, dice: &mut SeededDice) -> usize {
         let CachedOdds { odds, alias_table, .. } = &mut self.cached[number as usize];

@@ -1,4 +1,5 @@
-//! Playing one hook. Thrown dice are played straight through; for the solver, it pauses at each roll.
+//! This file plays one hook: straight through with thrown dice, or pausing at each roll for the
+//! solver.
 
 use super::branches::Branches;
 use super::dispatch::{ThrowingHost, TracingHost};
@@ -13,19 +14,20 @@ use crate::language::ir::{Op, RollKind};
 use crate::language::mistake::Evaluated;
 use crate::language::values::Word;
 
-/// Rolls that follow each other, such as a check and its save, are one step while they have no more results than this.
+/// Rolls that follow each other, such as a check and its save, are one step while they have no more
+/// results than this.
 const FEW_RESULTS: usize = 8;
-/// One draw counts as so many operations.
+/// One draw counts as this many operations.
 const DRAW: u64 = 8;
-/// Saving, hashing and restoring so many words counts as a step of the solver's.
+/// Saving, hashing and restoring this many words counts as a step of the solver's.
 const WORDS_IN_A_STEP: usize = 8;
 const STEPS_FOR_A_CONTAINER: usize = 2;
 
-/// Why a hook cannot go on: a fault, or else too much work.
+/// A hook is interrupted by a fault, or with `None` by too much work.
 type Interruption = Option<Box<Fault>>;
 
 impl ScriptProcedure<'_> {
-    /// Plays a hook on from where it has paused, or else from its start. Gives what it returns.
+    /// Plays a hook on from where it has paused, or else from its start. Returns what it returns.
     #[inline(always)]
     pub(super) fn play(
         &mut self,
@@ -53,7 +55,7 @@ impl ScriptProcedure<'_> {
         })
     }
 
-    /// Plays a whole hook by chance, on what the registers carry.
+    /// Plays a whole hook by chance, with the carried values already in the registers.
     #[inline(always)]
     fn play_through(
         &mut self,
@@ -95,7 +97,8 @@ impl ScriptProcedure<'_> {
         });
         self.is_solving = !is_by_chance;
         let (pause, mut results_so_far, mut is_wide) = (state.pause.take(), usize::MAX, false);
-        // With thrown dice it has only just paused, and its registers still have what a trace reads.
+        // With thrown dice the hook has only just paused, and the registers still have what a trace
+        // reads.
         if pause.is_none() || !is_by_chance {
             interpreter.restore(&state.words, pause.map(Pause::at))?;
         }
@@ -146,7 +149,8 @@ impl ScriptProcedure<'_> {
         Ok(returned)
     }
 
-    /// Meets a roll for the solver, and gives the pause there unless it belongs to the present step.
+    /// Returns a pause at the current roll, unless the solver can branch on it within the current
+    /// step.
     #[inline(always)]
     fn branch_or_pause(
         &mut self,
@@ -169,7 +173,7 @@ impl ScriptProcedure<'_> {
         Ok(None)
     }
 
-    /// Takes the way that the solver asks for, and gives how many there are.
+    /// Takes the branch that the solver asks for, and returns how many there are.
     #[inline(always)]
     fn fork(&mut self, branches: Branches, context: &mut impl Context) -> Evaluated<usize> {
         let (heap, branch_count) =
@@ -209,7 +213,8 @@ impl ScriptProcedure<'_> {
         Ok(self.interpreter.call()?)
     }
 
-    /// Makes the present roll by chance: with one draw if the context deals so and its odds are at hand.
+    /// Makes the current roll by chance, with one draw if the context draws and the odds are at
+    /// hand.
     #[inline(always)]
     fn roll(&mut self, context: &mut impl Context) -> Evaluated<()> {
         let throw = match *self.interpreter.op() {
@@ -242,7 +247,7 @@ impl ScriptProcedure<'_> {
         let (info, heap) = (self.interpreter.info(), &mut self.interpreter.heap);
         let (known, work) = (heap.count_containers(), throw.work(heap));
         let result = if context.is_listening() {
-            // A file that tells its own story says what came of a chance.
+            // A file that calls `say` tells for itself what came of a chance.
             let says = self.script.rulebook.resolved.says[usize::from(info.span.file)];
             let has_a_line = !(says && matches!(throw, Throw::Chance(_)));
             self.pending_rolls.throw(

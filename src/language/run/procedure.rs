@@ -1,4 +1,5 @@
-//! A script as the engine's [`Procedure`]: each part of a trial is one of its hooks.
+//! This file makes a script the engine's [`Procedure`], by playing one hook for each part of a
+//! trial.
 
 use super::interpreter::Interpreter;
 use super::narration::PendingRolls;
@@ -20,27 +21,28 @@ pub(crate) struct ScriptProcedure<'a> {
     pub(super) interpreter: Interpreter<'a>,
     pub(super) odds: OddsCache<'a>,
     pub(super) pending_rolls: PendingRolls,
-    /// This leaves out those that do nothing in this scenario.
+    /// Hooks that do nothing in this scenario are left out.
     hooks: Hooks,
     pub(super) is_solving: bool,
-    /// Whether what is carried stays in the registers from the start of a trial to its end, and is never saved.
+    /// If set, the carried values stay in the registers for a whole trial, and are never saved.
     pub(super) keeps_the_state: bool,
     pub(super) wide_roll: WideRoll,
     work_reported: u64,
-    /// Whether a function with a loop was too large to count as one roll.
+    /// The flag is set once a function with a loop was too large to count as one roll.
     pub(super) has_unfolded_a_loop: bool,
     /// The end of each try sets the state's cooldown to this.
     pub(crate) full_cooldown: Cooldown,
-    /// These are the context's minutes, in ticks, as far as they have been taken off the cooldown.
+    /// The context's minutes have been taken off the cooldown up to this many ticks.
     pub(super) time_seen: i64,
 }
 
 impl<'a> ScriptProcedure<'a> {
-    /// If it `asks`, it pauses at each decision, in place of taking the usual option.
+    /// A procedure that `asks` pauses at each decision, in place of taking the usual option.
     pub(crate) fn new(script: &'a Script, purpose: engine::PlayPurpose, asks: bool) -> Self {
         let (program, constants) = script.program(match purpose {
             engine::PlayPurpose::Covering => Purpose::Covering,
-            // A trace of best play looks its decisions up by the solver's states, so both need one program.
+            // A trace of best play looks its decisions up by the solver's states, so both need one
+            // program.
             _ if asks => Purpose::Narrating,
             engine::PlayPurpose::Tracing => Purpose::Narrating,
             engine::PlayPurpose::Throwing => Purpose::Throwing,
@@ -74,17 +76,18 @@ impl<'a> ScriptProcedure<'a> {
         }
     }
 
-    /// For a message, the rolls so far are no longer those that led here.
+    /// Clears the rolls that a fault's message would list, once they no longer lead to the current
+    /// state.
     pub(crate) fn forget_rolls(&mut self) {
         self.interpreter.last_rolls.forget();
     }
 
-    /// Says whether `prepare` may do anything in this scenario.
+    /// Returns whether `prepare` may do anything in this scenario.
     pub(crate) fn prepares(&self) -> bool {
         self.hooks.prepare.is_some_and(|prepare| !self.interpreter.program.is_idle(prepare))
     }
 
-    /// Gives a fault at the present operation, with the rolls that led there.
+    /// Makes an error of a fault at the current operation, with the rolls that led there.
     #[cold]
     pub(super) fn blame(&self, fault: Box<Fault>) -> Error {
         let (Interpreter { code, program, heap, last_rolls, .. }, sources) =
@@ -103,7 +106,7 @@ impl<'a> ScriptProcedure<'a> {
         Err(Stop::Fault(self.blame(Box::new((message.into(), fix.into())))))
     }
 
-    /// Gives the outcome that a hook has returned.
+    /// Returns the outcome that a hook has returned.
     #[inline(always)]
     fn outcome(&self, returned: Word) -> Result<OutcomeId, Stop> {
         let symbol = self.interpreter.heap.as_an_outcome(returned);
@@ -139,7 +142,7 @@ impl<'a> ScriptProcedure<'a> {
         hook.map_or(Ok(Some(())), |hook| Ok(self.play(hook, Word::NONE, state, context)?.map(drop)))
     }
 
-    /// Gives each carried name the value that `pick` takes, of the present one and the first.
+    /// Sets each carried name to whichever of its current and first values `pick` returns.
     fn reset(
         &mut self,
         words: &mut Vec<Word>,
@@ -164,7 +167,7 @@ impl<'a> ScriptProcedure<'a> {
         Ok(())
     }
 
-    /// Makes a state that this script has left one that any script of its rulebook can take over.
+    /// Saves a state again in a form that any script of the same rulebook can restore.
     pub(crate) fn hand_on(&mut self, state: &mut SavedState) -> Result<(), Stop> {
         if state.words.iter().all(|word| word.is_shared_by(rulebook::LAYERS)) {
             return Ok(());
@@ -177,7 +180,7 @@ impl<'a> ScriptProcedure<'a> {
         saved.map_err(|fault| Stop::Fault(self.blame(fault)))
     }
 
-    /// Leaves the caster as they are, at the start of its ritual.
+    /// Resets `progress` for the start of this ritual, and keeps the caster's `state`.
     pub(crate) fn take_over(&mut self, state: &mut SavedState) -> Result<(), Stop> {
         let carried = &self.script.rulebook.carried;
         let reset =
@@ -188,7 +191,7 @@ impl<'a> ScriptProcedure<'a> {
         reset.map_err(|fault| Stop::Fault(self.blame(fault)))
     }
 
-    /// Gives an amount for each of [`Script::levels`].
+    /// Returns an amount for each of [`Script::levels`].
     pub(crate) fn levels(&mut self, state: &SavedState) -> Vec<f64> {
         let is_restored = self.interpreter.restore(&state.words, None).is_ok();
         let level = |(place, _)| {
@@ -317,7 +320,7 @@ impl Procedure for ScriptProcedure<'_> {
         let (mut refilled, purses) = (state.clone(), &self.script.rulebook.resolved.purses);
         let is_refilled = std::cell::Cell::new(false);
         let reset = self.reset(&mut refilled.words, |heap, place, [now, first]| {
-            // A caster who has earned more keeps it.
+            // A caster who has earned more money keeps it.
             let is_short = match heap.amount(now).zip(heap.amount(first)) {
                 Some((now, first)) => now < first,
                 None => !heap.equals(now, first).unwrap_or(true),

@@ -1,4 +1,4 @@
-//! The rolls, with their arguments checked, and how each is thrown.
+//! This file checks the arguments of each kind of roll, and throws it.
 
 use super::interpreter::Interpreter;
 use crate::dice::Dice;
@@ -14,11 +14,11 @@ use std::rc::Rc;
 
 const MOST_NOTATIONS: usize = 200;
 
-/// The texts that `roll` has been given, so that each is read once.
+/// The cache keeps the texts that `roll` has been given, so that each is parsed once.
 #[derive(Default)]
 pub(super) struct Notations(FxHashMap<Box<str>, Rc<Notation>>);
 
-/// One die, all of whose sides are as likely.
+/// All sides of a die are equally likely.
 #[derive(Clone, Copy)]
 pub(super) enum Die {
     Numbers {
@@ -26,7 +26,7 @@ pub(super) enum Die {
         step: i64,
         sides: u32,
     },
-    /// Holds a collection whose items are the faces.
+    /// The word is a collection, whose items are the faces.
     Faces(Word),
 }
 
@@ -42,7 +42,7 @@ pub(super) enum Throw {
         weights: Word,
         total: f64,
     },
-    /// Holds the text too.
+    /// The word is the notation's text.
     Written(Rc<Notation>, Word),
     Chance(f64),
 }
@@ -163,7 +163,8 @@ impl Interpreter<'_> {
         }
     }
 
-    /// Shuffles a list, or with no dice hides its cards. Gives how many it had.
+    /// Shuffles a list, or with no dice hides its cards. Returns its length before any were
+    /// dropped.
     pub(super) fn shuffle(
         &mut self,
         list: Word,
@@ -206,7 +207,8 @@ impl Interpreter<'_> {
         Ok(cards)
     }
 
-    /// Makes a hidden card the undrawn card at a place. The present operation then looks for the next.
+    /// Turns a hidden card into the undrawn card at an index. The current operation then runs
+    /// again.
     pub(super) fn reveal(&mut self, hidden: Word, place: usize) -> Evaluated<()> {
         let card = self.heap.reveal(hidden, place)?;
         let registers = self.registers.iter_mut().take(FIRST_STATIC as usize);
@@ -265,7 +267,7 @@ impl Notations {
 }
 
 impl Throw {
-    /// Counts the operations that throwing it takes.
+    /// Counts the operations that the throw takes.
     #[inline]
     pub(super) fn work(&self, heap: &Heap) -> usize {
         match *self {
@@ -283,7 +285,7 @@ impl Throw {
         matches!(self, Self::Die(Die::Numbers { sides: 1, .. }) | Self::Chance(0.0 | 1.0))
     }
 
-    /// `shown` hears every face.
+    /// `shown` is called with every face.
     #[inline]
     pub(super) fn throw(
         &self,
@@ -323,7 +325,7 @@ impl Throw {
         Ok(face)
     }
 
-    /// Gives its line in a trace.
+    /// Returns the throw's line in a trace.
     pub(super) fn describe(&self, heap: &Heap, faces: &str, result: Word) -> String {
         match *self {
             Self::Die(die) => format!("{} {faces}", die.describe(heap)),

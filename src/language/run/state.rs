@@ -1,4 +1,4 @@
-//! Saving where a trial stands, and restoring it. A saved state holds only what can still matter.
+//! This file saves and restores a trial's state, which holds only what can still affect play.
 
 use super::interpreter::Interpreter;
 use super::waiting::Cooldown;
@@ -7,16 +7,17 @@ use crate::language::ir::{CodeAddress, FIRST_CARRIED, VariableName, bits};
 use crate::language::mistake::Evaluated;
 use crate::language::values::{Restorer, Saver, Saving, Word};
 
-/// It means the same to every interpreter of one program, and between two hooks to every one of its script.
+/// A state means the same to every interpreter of one program, and between two hooks to every
+/// interpreter of its script.
 #[derive(PartialEq, Eq, Hash)]
 pub(crate) struct SavedState {
-    /// What is carried comes first, and then the variables of a hook that has paused.
+    /// The carried values come first, and then the variables of a hook that has paused.
     pub(super) words: Vec<Word>,
     pub(super) pause: Option<Pause>,
     pub(crate) cooldown: Cooldown,
 }
 
-/// The operation at which a hook has paused is done again when it goes on.
+/// The operation at which a hook has paused runs again when the hook resumes.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Pause {
     Rolling(CodeAddress),
@@ -51,7 +52,7 @@ impl Clone for SavedState {
 }
 
 impl SavedState {
-    /// Counts the memory that it holds beside its own.
+    /// Counts the bytes that the state has allocated.
     pub(crate) fn bytes(&self) -> usize {
         size_of_val(&self.words[..])
     }
@@ -84,7 +85,8 @@ fn restore_frame(
 }
 
 impl<'a> Interpreter<'a> {
-    /// Gives the way to save for itself. With `merges`, states that can only play alike are saved alike.
+    /// Returns the options for a state that this program will restore. With `merges`, states that
+    /// can only play alike are saved alike.
     #[inline(always)]
     pub(super) fn saving(&self, merges: bool) -> Saving {
         Saving { shared_layers: self.heap.shared_layers(), merges }
@@ -95,7 +97,7 @@ impl<'a> Interpreter<'a> {
         &mut self.registers[FIRST_CARRIED as usize..][..self.code.carried]
     }
 
-    /// Saves what is carried and, if it `has_paused`, the variables that the present operation and those after it need.
+    /// Saves the carried values and, if the hook `has_paused`, its live variables.
     #[inline(always)]
     pub(in crate::language) fn save(
         &mut self,
@@ -106,7 +108,7 @@ impl<'a> Interpreter<'a> {
         words.clear();
         let (program, mut saver) = (self.program, Saver::new(&self.heap, saving, words));
         let carried = &self.registers[FIRST_CARRIED as usize..][..self.code.carried];
-        // What makes a difference is saved in runs, between the names that make none.
+        // The names that affect play are saved in runs, between those that do not.
         let (idle, mut first) = (if saving.merges { !self.code.carried_read } else { 0 }, 0);
         for place in bits(idle).map(|bit| bit as usize).take_while(|&place| place < carried.len()) {
             saver.save_all(&carried[first..place])?;
@@ -160,7 +162,7 @@ impl<'a> Interpreter<'a> {
         Ok(())
     }
 
-    /// Gives each named variable that can still matter where it has paused, the outermost first.
+    /// Returns each named variable that is live at the pause, the outermost first.
     pub(super) fn live_variables(&self) -> Vec<(&'a VariableName, Word)> {
         let mut all = Vec::new();
         for (at, saved, frame) in self.paused_frames() {
@@ -175,7 +177,8 @@ impl<'a> Interpreter<'a> {
         all
     }
 
-    /// Gives each waiting call and then the present operation, with the registers that it saves and its variables.
+    /// Returns each waiting call and then the current operation, with the registers that it saves
+    /// and its variables.
     pub(super) fn paused_frames(
         &self,
     ) -> impl Iterator<Item = (CodeAddress, SavedRegisters, &[Word])> {

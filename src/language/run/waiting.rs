@@ -1,4 +1,4 @@
-//! The time since a caster's last try, which `wait` counts from.
+//! This file tracks the time since a caster's last try, which `wait` counts from.
 
 use super::procedure::ScriptProcedure;
 use super::state::SavedState;
@@ -9,9 +9,10 @@ use crate::language::limits::GREATEST_AMOUNT;
 use crate::language::mistake::{Evaluated, fault};
 use crate::language::values::{Heap, Word};
 
-/// The ticks until no wait can be left from the last try of a ritual.
+/// A cooldown is the ticks until no wait can be left from the last try of a ritual.
 ///
-/// It counts down from the longest wait, so a caster who has waited is in the same state as one who has never tried.
+/// The count runs down from the longest wait, so a caster who has waited is in the same state as
+/// one who has never tried.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Cooldown(i64);
 
@@ -28,12 +29,13 @@ impl Cooldown {
 }
 
 impl Script {
-    /// Gives the longest that any hook may wait.
+    /// Returns the longest that any hook may wait.
     pub(crate) fn cooldown(&self) -> Cooldown {
         self.longest_wait(self.rulebook.resolved.hooks.all())
     }
 
-    /// Says whether `between_tries` may wait, and so takes into account what came between two steps.
+    /// Returns whether `between_tries` may wait, and so takes into account what came between two
+    /// steps.
     pub(crate) fn waits_between_tries(&self) -> bool {
         self.longest_wait(self.rulebook.resolved.hooks.between_tries.into_iter()).is_running()
     }

@@ -1,6 +1,7 @@
-//! The results of a roll that end a hook in the same way, as all do that reach a goal.
+//! This file merges the results of a wide roll that end a hook alike, as all do that reach a goal.
 //!
-//! Each is played, but the solver follows only the first of them through the rest of the trial.
+//! Each result is played, but the solver follows only the first of them through the rest of the
+//! trial.
 
 use super::branches::Branches;
 use super::interpreter::{Event, Interpreter};
@@ -10,10 +11,11 @@ use crate::engine::{Context, Ledger, RollMode};
 use crate::language::ir::CodeAddress;
 use crate::language::values::Word;
 
-/// A result that takes more operations than this gains little here, and is left to the solver's budget.
+/// A result that takes more operations than this gains little here, and is left to the solver's
+/// budget.
 const MOST_WORK: u64 = 500;
 
-/// All that stood before a roll of many results.
+/// This snapshot of the registers lets the interpreter go back to a roll of many results.
 #[derive(Default)]
 pub(super) struct WideRoll {
     at: CodeAddress,
@@ -22,12 +24,13 @@ pub(super) struct WideRoll {
     carried: Vec<Word>,
     totals: Ledger,
     collections: u32,
-    /// This is what its last result has left carried.
+    /// The last result left these carried values.
     carried_after: Vec<Word>,
 }
 
 impl WideRoll {
-    /// Notes the roll at which an interpreter stands. Says whether its registers are all that it takes to come back there.
+    /// Takes a snapshot at the current roll. Returns false if the registers alone cannot bring that
+    /// state back.
     #[inline(always)]
     pub(super) fn begin(
         &mut self,
@@ -59,7 +62,8 @@ impl ScriptProcedure<'_> {
             return;
         };
         interpreter.carried().clone_into(&mut roll.carried_after);
-        // Words can be compared as they are only while no list is in play, and the heap has not been collected.
+        // Words can be compared as they are only while no list is in play, and the heap has not
+        // been collected.
         let can_compare =
             |it: &Interpreter| !it.heap.has_containers() && it.collections == roll.collections;
         while let Some(branch) = paths.next_branch().filter(|_| can_compare(interpreter)) {

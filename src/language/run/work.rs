@@ -1,18 +1,18 @@
-//! The limits on how long a try may go on, counted in operations.
+//! This file counts operations, and stops a try that goes on for too long.
 
 use crate::language::limits::{MOST_WORK_IN_A_TRY, MOST_WORK_UNROLLED};
 use crate::language::mistake::{Evaluated, fault};
 
-/// An operation that has no instruction of its own counts as so many, beside its work on items.
+/// An operation with no fast path costs this much, beside its work on items.
 pub(super) const GENERAL: u64 = 6;
-/// The solver counts so many as one step.
+/// The solver counts this many operations as one step.
 pub(super) const OPERATIONS_IN_A_STEP: u64 = 32;
 
 pub(super) struct Work {
     pub(super) done: u64,
     pub(super) at_the_last_roll: u64,
     at_the_start_of_the_try: u64,
-    /// No limit can be met before so many are done.
+    /// No limit can be met before `done` reaches this count.
     pub(super) next_check: u64,
 }
 

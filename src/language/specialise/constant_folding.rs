@@ -1,4 +1,4 @@
-//! Constant folding, and what else is known of the result of one operation.
+//! Constant folding evaluates an operation on known operands, or else infers its result's type.
 
 use super::lattice::{Known, Type};
 use super::partial::{InlineFrame, PartialEvaluator};
@@ -7,7 +7,8 @@ use crate::language::ir::{Looking, Op, RollKind, Slot, Unpacking};
 use crate::language::mistake::Evaluated;
 use crate::language::values::{Builtin, Comparator, Heap, Kind, Operator, Value, Word};
 
-/// Once a program's constants hold so many items, or have taken so many operations, no more are made.
+/// Once a program's constants hold this many items, or have taken this many operations, no more are
+/// made.
 const MOST_FOLDED: usize = 200_000;
 const OPERATIONS_IN_A_UNIT_OF_WORK: u64 = 16;
 const MOST_WORK: usize = 1_000_000;
@@ -16,7 +17,7 @@ const WHOLE: Known = Known::Typed(Type::Whole);
 const TRUTH: Known = Known::Typed(Type::Truth);
 
 impl PartialEvaluator<'_, '_> {
-    /// Gives the constant that an operation comes to. One that is at fault is left for play to meet.
+    /// Returns an operation's constant result. An operation that faults is left for run time.
     fn evaluate(
         &mut self,
         frame: &InlineFrame,
@@ -35,7 +36,7 @@ impl PartialEvaluator<'_, '_> {
         result
     }
 
-    /// Says whether a test jumps, if that is known.
+    /// Returns whether a test jumps, if that is known.
     pub(super) fn is_taken(&mut self, frame: &InlineFrame, op: &Op) -> Option<bool> {
         match *op {
             Op::Branch { on, when, .. } => {
@@ -52,7 +53,7 @@ impl PartialEvaluator<'_, '_> {
         }
     }
 
-    /// Follows an operation that does not jump.
+    /// Folds an operation that does not jump, or else emits it.
     pub(super) fn fold(&mut self, frame: &InlineFrame, op: &Op) {
         let purpose = self.builder.specialisation.purpose;
         match *op {

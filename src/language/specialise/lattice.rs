@@ -1,4 +1,4 @@
-//! What partial evaluation knows of a register.
+//! This lattice is what partial evaluation knows of a register: a constant, a copy or a type.
 
 use crate::language::ir::Slot;
 use crate::language::values::Word;
@@ -24,7 +24,7 @@ impl Type {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Known {
     Constant(Word),
-    /// It has the same value as this other register.
+    /// The register has the same value as this other one.
     Copy(Slot, Type),
     Typed(Type),
 }
@@ -57,7 +57,7 @@ impl Known {
         Self::Typed(self.type_of())
     }
 
-    /// Gives what holds where two ways meet.
+    /// Returns the join, which holds where two paths meet.
     #[inline]
     pub(super) fn or(self, other: Self) -> Self {
         if self == other { self } else { Self::Typed(self.type_of().or(other.type_of())) }

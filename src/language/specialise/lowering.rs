@@ -1,4 +1,5 @@
-//! From specialised operations to instructions, and to the registers that each pause saves.
+//! Lowering selects an instruction for each specialised operation, and lists the registers that
+//! each pause saves.
 
 use super::ProgramBuilder;
 use crate::language::analysis::LiveSet;
@@ -7,7 +8,7 @@ use crate::language::ir::{CodeAddress, FIRST_STATIC, Op, RollKind, Slot, Unpacki
 use crate::language::limits::MOST_SIDES;
 use crate::language::values::{Builtin, Comparator, Operator, Value, Word};
 
-/// Lowers the operations from `first` on. `needs` has the needs before each.
+/// Lowers the operations from `first` on. `live_sets` has the live set before each.
 pub(super) fn lower(builder: &mut ProgramBuilder, first: usize, live_sets: &[LiveSet]) {
     for (at, [before, after]) in (first..).zip(live_sets.array_windows()) {
         let instruction = builder.instruction(at, after).unwrap_or(Instruction::General);
@@ -27,7 +28,7 @@ pub(super) fn lower(builder: &mut ProgramBuilder, first: usize, live_sets: &[Liv
     }
 }
 
-/// A comparison as one of two kinds, on operands in some order, whose result is negated or not.
+/// Every comparison becomes `<` or `==` by swapping its operands or negating its result.
 enum Compared {
     Less(Slot, Slot, bool),
     Equal(Slot, Slot, bool),
@@ -45,7 +46,7 @@ impl ProgramBuilder<'_> {
     }
 
     fn compared(&self, left: Slot, comparison: Comparator, right: Slot) -> Option<Compared> {
-        // 1 equals True, but is not it.
+        // `1 == True` holds but `1 is True` does not, so `is` with a truth has no fast path.
         let is_one_of_a_kind = || self.constant_in(right).is_some_and(|word| !word.is_a_truth());
         Some(match comparison {
             Comparator::Below => Compared::Less(left, right, true),
@@ -60,7 +61,7 @@ impl ProgramBuilder<'_> {
         })
     }
 
-    /// Gives `None` for an operation that has no instruction of its own.
+    /// Returns `None` for an operation that has no instruction of its own.
     fn instruction(&self, at: usize, after: &LiveSet) -> Option<Instruction> {
         let variable = |register: Slot| u8::try_from(register).ok();
         Some(match self.program.ops[at] {
@@ -88,7 +89,7 @@ impl ProgramBuilder<'_> {
             Op::Apply { to, function, ref arguments } => match (function, &arguments[..]) {
                 (Builtin::Not, &[of]) => Instruction::Not { to, of },
                 (Builtin::Len, &[items]) => Instruction::Length { to, items },
-                // Only a trace may read the `None` that it gives.
+                // Only a trace may read the `None` that `append` returns.
                 (Builtin::Append, &[list, item])
                     if variable(to).is_some()
                         && !after.read.contains(to)
@@ -145,7 +146,7 @@ impl ProgramBuilder<'_> {
         })
     }
 
-    /// A loop's end takes the next item itself, which saves a jump in each lap.
+    /// A loop's end takes the next item itself, which saves a jump in each iteration.
     fn repeat(&self, at: usize, first: CodeAddress) -> Instruction {
         let (body, after) = (first + 1, at as CodeAddress + 1);
         match self.program.instructions.get(first as usize) {

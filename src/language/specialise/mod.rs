@@ -1,7 +1,8 @@
-//! The third phase: from a rulebook's intermediate code and one scenario's keys to a [`Program`].
+//! The third phase specialises a rulebook's intermediate code to one scenario's keys, as a
+//! [`Program`].
 //!
-//! Partial evaluation folds the constants and inlines the calls. Jumps are then threaded, what
-//! nothing reads is removed, and each operation is lowered to an instruction.
+//! Partial evaluation folds the constants and inlines the calls. Jumps are then threaded, dead code
+//! is removed, and each operation is lowered to an instruction.
 
 mod constant_folding;
 mod lattice;
@@ -16,29 +17,28 @@ use super::ir::{Code, FIRST_CARRIED, FIRST_STATIC, Op, Slot};
 use super::values::{Heap, Word};
 use rustc_hash::FxHashMap;
 
-/// After so many rounds, nothing that is carried is taken to be constant.
+/// After this many rounds, no carried value is assumed to be constant.
 const MOST_ROUNDS: usize = 4;
 
-/// What a program is specialised to.
+/// A program is specialised to these inputs.
 #[derive(Clone, Copy)]
 pub(super) struct Specialisation<'a> {
     pub(super) code: &'a Code,
     pub(super) purpose: Purpose,
     /// Each static has its value here.
     pub(super) statics: &'a [Word],
-    /// The metrics go by their numbers. One that this ritual does not have is `None`.
+    /// The metrics are indexed by their symbols' numbers. One that this ritual lacks is `None`.
     pub(super) metrics: &'a [Option<Total>],
     /// Each name under `state` and `progress` has its value here if play never changes that.
     pub(super) carried: &'a [Option<Word>],
 }
 
-/// A program that is being made.
 struct ProgramBuilder<'a> {
     specialisation: Specialisation<'a>,
     heap: &'a mut Heap,
     program: Program,
     registers_of_constants: FxHashMap<Word, Slot>,
-    /// This counts the operations that have been looked at.
+    /// The count of operations visited bounds inlining and folding.
     work: usize,
 }
 
@@ -51,8 +51,8 @@ impl ProgramBuilder<'_> {
     }
 }
 
-/// Specialises to the first values of what is carried too, as far as nothing changes them. Each round takes those
-/// that are left to be constant, and gives up on any that its program then sets to something else.
+/// Specialises to the carried values too, where play never changes them. Each round assumes that
+/// the remaining ones are constant, and drops any that its program sets to something else.
 pub(super) fn specialise_with_constant_state(
     specialisation: Specialisation,
     entries: &[usize],
@@ -106,7 +106,8 @@ pub(super) fn specialise(
         let first = builder.program.ops.len();
         builder.program.entries[function] = Some(first as u32);
         partial::evaluate(&mut builder, function, &mut body);
-        // Each round of threading lays bare more for the next, but a sweep solves too many small programs to repay that.
+        // Each round of threading exposes more for the next, but a sweep solves too many small
+        // programs to repay that.
         let (narrates, rounds) = (
             specialisation.purpose == Purpose::Narrating,
             match specialisation.purpose {

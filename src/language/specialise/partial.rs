@@ -1,7 +1,8 @@
-//! Partial evaluation: following the ways through a function that this scenario can take, and inlining its calls.
+//! Partial evaluation follows the paths through a function that this scenario can take, and inlines
+//! its calls.
 //!
-//! It goes through the code once, in order. A loop is taken to keep the types of its variables, and
-//! is gone through again if it does not.
+//! The evaluator makes one forward pass. It assumes that a loop keeps the types of its variables,
+//! and evaluates the loop again if it does not.
 
 use super::ProgramBuilder;
 use super::lattice::Known;
@@ -13,23 +14,26 @@ use crate::language::ir::{
 use crate::language::limits::MOST_VARIABLES;
 use crate::language::values::{Builtin, Comparator, Operator, Word, is_short_of};
 
-/// Past so many operations in one function, or in the whole program, no more calls are inlined.
+/// Past this many operations in one function, or in the whole program, no more calls are inlined.
 const MOST_WORK_IN_A_BODY: usize = 10_000;
 const MOST_WORK: usize = 300_000;
 const MOST_INLINED_DEEP: usize = 24;
-/// Where each die is thrown, a loop of so many laps is written out. Elsewhere only one of a single lap is.
+/// Where each die is thrown, a loop of up to this many iterations is unrolled. Elsewhere the limit
+/// is one.
 const MOST_ITERATIONS_UNROLLED: usize = 8;
 
-/// The operations that are left of one function. Their jumps name labels until it has been evaluated, and then addresses.
+/// The residual code is what partial evaluation leaves of one function. Its jumps name labels
+/// during evaluation, and addresses afterwards.
 #[derive(Default)]
 pub(super) struct Residual {
     pub(super) ops: Vec<Op>,
     pub(super) origins: Vec<Origin>,
-    /// This says of each whether it can be left out if nothing reads its result, or if both its ways lead to the same place.
+    /// A removable operation can be dropped if its result is dead, or if both its edges lead to one
+    /// place.
     pub(super) is_removable: Vec<bool>,
-    /// Each label has its place here.
+    /// Each label maps to its address.
     labels: Vec<CodeAddress>,
-    /// These two keep their memory from one function to the next.
+    /// `known` and `spare_states` keep their allocations from one function to the next.
     known: Vec<Known>,
     spare_states: Vec<Vec<Known>>,
 }
@@ -49,7 +53,7 @@ impl Residual {
     }
 }
 
-/// Some jumps to an operation that has not been reached yet, and what is known on all of them.
+/// Forward jumps to one target share a label, and the join of what is known on each.
 struct PendingJumps {
     target: usize,
     label: u32,
@@ -59,21 +63,22 @@ struct PendingJumps {
 struct OpenLoop {
     start: usize,
     label: u32,
-    /// This is what is taken to hold at its start.
+    /// The evaluator assumes this of the registers at the loop's header.
     known: Vec<Known>,
 }
 
-/// A function that is being followed.
+/// The evaluator has one frame for the function and one for each call that it is inlining.
 pub(super) struct InlineFrame {
-    /// This is its place among the program's inlined calls.
+    /// `call` is an index into the program's inlined calls.
     call: u32,
-    /// Its registers start here, and the register of each of its variables starts there in the program's list.
+    /// The frame's registers start at `base`, and its entries in the program's `variables` at
+    /// `first_variable`.
     base: usize,
     first_variable: usize,
     at: usize,
     pending: Vec<PendingJumps>,
     loops: Vec<OpenLoop>,
-    /// These are the first operations of the loops that are written out lap by lap.
+    /// The loops that are being unrolled start at these addresses.
     unrolled: Vec<usize>,
     /// An inlined function puts its result here, and then jumps to the label.
     result: Option<(Slot, u32)>,
@@ -83,7 +88,7 @@ pub(super) struct InlineFrame {
 pub(super) struct PartialEvaluator<'b, 'a> {
     pub(super) builder: &'b mut ProgramBuilder<'a>,
     body: &'b mut Residual,
-    /// Other registers may be known as copies of these.
+    /// Other registers may be known as copies of these registers.
     copied: Variables,
     work_at_the_start: usize,
 }
@@ -140,7 +145,7 @@ impl PartialEvaluator<'_, '_> {
         }
     }
 
-    /// Gives the register from which to read a slot.
+    /// Returns the register from which to read a slot.
     #[inline]
     pub(super) fn operand(&mut self, frame: &InlineFrame, slot: Slot) -> Slot {
         match self.known(frame, slot) {
@@ -175,7 +180,8 @@ impl PartialEvaluator<'_, '_> {
         );
     }
 
-    /// Emits the present operation on its registers, with the reveals that it needs. Its results are then known so.
+    /// Emits the current operation on its registers, with the reveals that it needs. `result` is
+    /// what is known of its results.
     pub(super) fn residualise(
         &mut self,
         frame: &InlineFrame,
@@ -194,7 +200,8 @@ impl PartialEvaluator<'_, '_> {
         }
         kept.results_mut().iter_mut().for_each(|slot| *slot = self.register(frame, *slot));
         if info.looks_at_cards && !self.compares_with_nothing(&kept) {
-            // Adding up lists or texts joins them, and so a sum ignores their order only if it starts from a number.
+            // Adding up lists or texts joins them, and so a sum ignores their order only if it
+            // starts from a number.
             let joins = matches!(*op, Op::Apply { function: Builtin::Reduce(Operator::Plus), ref arguments, .. } if !self.known(frame, arguments[1]).is_a_number());
             let counted = kept.ignores_the_order_of(info.detail).filter(|_| !joins);
             for register in kept.reads().into_iter().filter(|&register| register < FIRST_STATIC) {
@@ -213,7 +220,7 @@ impl PartialEvaluator<'_, '_> {
             .for_each(|register| self.emit(frame, Op::Reveal(register, Looking::AtTheCard), true));
     }
 
-    /// Says whether an operation only asks if a list equals one that is empty.
+    /// Returns whether an operation only asks if a list equals one that is empty.
     fn compares_with_nothing(&self, op: &Op) -> bool {
         let (Op::Test { comparison, right, .. }
         | Op::Combine { operator: Operator::Compare(comparison), right, .. }) = *op
@@ -267,7 +274,7 @@ impl PartialEvaluator<'_, '_> {
         state
     }
 
-    /// Gives the label for a jump from here to a later operation.
+    /// Returns the label for a jump from here to a later operation.
     pub(super) fn label_for(&mut self, frame: &mut InlineFrame, target: CodeAddress) -> u32 {
         let target = target as usize;
         if let Some(pending) = frame.pending.iter_mut().find(|it| it.target == target) {
@@ -280,7 +287,7 @@ impl PartialEvaluator<'_, '_> {
         label
     }
 
-    /// Gives the next operation to follow, unless the way ends here.
+    /// Returns the next operation to follow, unless the path ends here.
     pub(super) fn jump(&mut self, frame: &mut InlineFrame, target: CodeAddress) -> Option<usize> {
         if frame.pending.iter().all(|it| it.target >= target as usize) {
             return Some(target as usize);
@@ -290,7 +297,8 @@ impl PartialEvaluator<'_, '_> {
         None
     }
 
-    /// Moves on to the next operation that can be reached, and takes in the jumps to it. Says whether there is one.
+    /// Moves to the next reachable operation, and merges the jumps to it. Returns whether there is
+    /// one.
     fn arrive(&mut self, frame: &mut InlineFrame, next: Option<usize>) -> bool {
         let Some(at) = next.or_else(|| frame.pending.iter().map(|it| it.target).min()) else {
             return false;
@@ -307,7 +315,8 @@ impl PartialEvaluator<'_, '_> {
         true
     }
 
-    /// Follows a function, which is inlined if it has a `caller`. Gives what is known of its result, if it can return.
+    /// Follows a function, which is inlined if it has a `caller`. Returns what is known of its
+    /// result, if it can return.
     fn follow(
         &mut self,
         function: usize,
@@ -381,7 +390,7 @@ impl PartialEvaluator<'_, '_> {
         }
     }
 
-    /// Follows one operation, and gives the next unless the way ends here.
+    /// Follows one operation, and returns the next unless the path ends here.
     #[inline]
     fn step(&mut self, frame: &mut InlineFrame) -> Option<usize> {
         let (specialisation, at) = (self.builder.specialisation, frame.at);
@@ -496,7 +505,8 @@ impl PartialEvaluator<'_, '_> {
             && self.builder.program.calls[frame.call as usize].depth < MOST_INLINED_DEEP
     }
 
-    /// Gives each item that is left for the loop whose first operation this is, with the loop's place after it, if they are known and few.
+    /// Returns the remaining items of the loop that starts at `first`, each with the counter after
+    /// it, if they are known and few.
     fn iterations(&self, frame: &InlineFrame, first: usize) -> Option<Vec<(Word, Word)>> {
         let (constant, heap) =
             (|slot: Slot| self.known(frame, slot).constant(), &self.builder.heap);
@@ -565,7 +575,8 @@ impl PartialEvaluator<'_, '_> {
         frame.loops.push(OpenLoop { start: frame.at, label, known });
     }
 
-    /// Ends a lap, unless a variable has changed its type: then the loop is taken back, and followed again.
+    /// Emits a loop's back edge. If a variable has changed its type, the loop is discarded and
+    /// evaluated again.
     fn close_a_loop(&mut self, frame: &mut InlineFrame, start: usize) -> Option<usize> {
         let place = frame.loops.iter().rposition(|open| open.start == start)?;
         let OpenLoop { label, known: taken, .. } = &mut frame.loops[place];

@@ -1,11 +1,13 @@
-//! Dead-code elimination, and the joining of neighbours that inlining has left apart.
+//! This pass eliminates dead code, and makes peephole optimisations where inlining has left room
+//! for them.
 
 use super::partial::Residual;
 use crate::language::analysis::{LiveSet, Liveness};
 use crate::language::ir::{Code, CodeAddress, FIRST_CARRIED, Op, Slot};
 use crate::language::values::{Builtin, Operator};
 
-/// Leaves only what is worth keeping of a body. Gives the needs before each of its operations, and after the last.
+/// Simplifies a body, and returns the live set before each operation that is left, and after the
+/// last.
 pub(super) fn simplify(body: &mut Residual, code: &Code, narrates: bool) -> Vec<LiveSet> {
     let before = Liveness::new(code, narrates).solve(&body.ops, 0, |at| body.is_removable[at]);
     let first_kept = find_dead_code(body, &before);
@@ -17,7 +19,7 @@ pub(super) fn simplify(body: &mut Residual, code: &Code, narrates: bool) -> Vec<
 
     let (mut live_sets, mut addresses) =
         (Vec::with_capacity(before.len()), Vec::with_capacity(before.len()));
-    // Nothing may be joined to what lies before this.
+    // No operation before the barrier may be fused with a later one, since a jump lands there.
     let mut barrier = 0;
     for at in 0..body.ops.len() {
         let (kept, (earlier, [op, ..])) = (live_sets.len(), body.ops.split_at_mut(at)) else {
@@ -51,11 +53,12 @@ pub(super) fn simplify(body: &mut Residual, code: &Code, narrates: bool) -> Vec<
         .filter_map(Op::target_mut)
         .for_each(|target| *target = addresses[*target as usize]);
     live_sets.push(LiveSet::default());
-    // What only a trace reads is worked out, but is no part of a saved state.
+    // A value that only a trace reads is computed, but is no part of a saved state.
     if narrates { Liveness::new(code, false).solve(&body.ops, 0, |_| false) } else { live_sets }
 }
 
-/// Gives for each address the first operation from there on that does something, and makes each jump go straight there.
+/// Maps each address to the first operation from there on that is not dead, and retargets each jump
+/// to that.
 fn find_dead_code(body: &mut Residual, before: &[LiveSet]) -> Vec<usize> {
     let mut first_kept = Vec::from_iter(0..=body.ops.len());
     for at in (0..body.ops.len()).rev() {
@@ -80,7 +83,8 @@ fn find_dead_code(body: &mut Residual, before: &[LiveSet]) -> Vec<usize> {
     first_kept
 }
 
-/// Makes one operation do the work of the next too: if that is the last to read its result, or a jump that it only jumps over.
+/// Fuses two operations, if `next` is the last to read `last`'s result, or is a jump that `last`
+/// only jumps over.
 fn join(
     last: &mut Op,
     next: &Op,

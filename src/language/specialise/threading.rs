@@ -1,7 +1,9 @@
-//! Jump threading: a way that already knows what a later test will find goes straight to its result.
+//! Jump threading sends a path that already knows the result of a later test straight to its
+//! target.
 //!
 //! Inlining leaves much code such as `r = True`, a jump, and then `if r`, or a tuple that is made
-//! only to be unpacked. The few operations after such a join are copied onto each way that gains by it.
+//! only to be unpacked. The few operations after such a join are copied onto each path that gains
+//! by it.
 
 use super::ProgramBuilder;
 use super::partial::Residual;
@@ -9,20 +11,20 @@ use crate::language::bytecode::Origin;
 use crate::language::ir::{CodeAddress, FIRST_CARRIED, FIRST_STATIC, Op, Slot, Unpacking};
 use crate::language::values::{Builtin, Kind, Word};
 
-/// One way gets a copy of at most so many operations, and of so many in a row that gain nothing.
+/// One path gets a copy of at most this many operations, and of this many in a row that gain
+/// nothing.
 const MOST_COPIED: usize = 24;
 const MOST_WITHOUT_GAIN: usize = 4;
-/// Only so many of the latest facts are kept.
+/// Only this many of the latest facts are kept.
 const MOST_FACTS: usize = 24;
 const MOST_FIELDS: usize = 4;
 
-/// What one register is known to hold.
 #[derive(Clone, Copy, PartialEq)]
 enum RegisterFact {
-    /// It has the value of this constant, or of this other register.
+    /// The register has the value of this constant, or of this other register.
     Same(Slot),
     IsTrue(bool),
-    /// It is the tuple of these registers that the new operation at `made_at` makes.
+    /// The register holds a tuple of these fields, which the new operation at `made_at` makes.
     Tuple {
         fields: [Slot; MOST_FIELDS],
         length: usize,
@@ -53,7 +55,7 @@ impl RegisterFacts {
         self.0.extend((!fact.rests_on(register)).then_some((register, fact)));
     }
 
-    /// Keeps only what nothing but an assignment to a variable can make untrue.
+    /// Keeps only the facts that nothing but an assignment to a variable can invalidate.
     fn keep_the_constants(&mut self) {
         self.0.retain(|(register, fact)| {
             *register < FIRST_CARRIED && matches!(fact, RegisterFact::Same(FIRST_STATIC..))
@@ -75,11 +77,10 @@ impl RegisterFact {
     }
 }
 
-/// How an operation has come out, with what is known.
 enum Rewritten {
-    /// It has been written as it was, but for its operands.
+    /// The operation was emitted unchanged, but for its operands.
     Kept,
-    /// It has been made simpler or left out, and this operation comes next.
+    /// The operation was simplified or dropped, and control goes to this address.
     Settled(usize),
 }
 
@@ -87,7 +88,7 @@ struct Threader<'b, 'a> {
     builder: &'b mut ProgramBuilder<'a>,
     old: &'b Residual,
     new: Vec<(Op, Origin, bool)>,
-    /// Each old operation has here what holds on all the jumps to it so far.
+    /// Each old operation has here the facts that hold on all jumps to it so far.
     entering: Vec<Option<RegisterFacts>>,
     is_a_join: Vec<bool>,
     /// The first operation of a loop has the address of its last here.
@@ -143,7 +144,8 @@ impl Threader<'_, '_> {
         }
     }
 
-    /// Rewrites an operation in its own place. Gives what is known after it, if the next operation follows.
+    /// Rewrites an operation in its own place. Returns what is known after it, if the next
+    /// operation follows.
     fn follow(&mut self, at: usize, mut facts: RegisterFacts) -> Option<RegisterFacts> {
         if let Some(end) = self.loop_ends[at] {
             facts.keep_the_constants();
@@ -191,7 +193,8 @@ impl Threader<'_, '_> {
         at
     }
 
-    /// Ends a way with a jump, after a copy of the operations at its target for as long as that gains something.
+    /// Ends a path with a jump, after a copy of the operations at its target for as long as that
+    /// gains something.
     fn jump(&mut self, mut at: usize, mut facts: RegisterFacts, from: usize) {
         let (first, mut best) = (self.new.len(), (self.new.len(), at, facts.clone()));
         while self.loop_ends[at].is_none()
@@ -221,7 +224,7 @@ impl Threader<'_, '_> {
         Some(self.builder.program.constants[register.checked_sub(FIRST_STATIC)? as usize])
     }
 
-    /// Gives both operands, if they are known numbers.
+    /// Returns both operands, if they are known numbers.
     fn numbers(&self, operands: [Slot; 2], facts: &RegisterFacts) -> Option<(Word, Word)> {
         let [left, right] = operands.map(|it| {
             self.constant(facts.source(it)).filter(|&word| self.builder.heap.amount(word).is_some())
@@ -236,7 +239,7 @@ impl Threader<'_, '_> {
         }
     }
 
-    /// Gives where a jump or a test leads, if that is known.
+    /// Returns where a jump or a test leads, if that is known.
     fn settled(&self, at: usize, op: &Op, facts: &RegisterFacts) -> Option<usize> {
         let is_taken = match *op {
             Op::Jump(_) => true,
@@ -295,7 +298,7 @@ impl Threader<'_, '_> {
         Rewritten::Settled(at + 1)
     }
 
-    /// Gives the registers of a tuple's fields, if they can be moved to their targets one by one.
+    /// Returns the registers of a tuple's fields, if they can be moved to their targets one by one.
     fn fields(&mut self, tuple: Slot, to: &[Slot], facts: &RegisterFacts) -> Option<Vec<Slot>> {
         let fields = match facts.of(tuple) {
             Some(RegisterFact::Tuple { fields, length, made_at }) => {
@@ -357,7 +360,8 @@ impl Threader<'_, '_> {
             _ => None,
         };
         if op.may_pause() {
-            // A saved state keeps each value under its own name, and a call may change what is carried.
+            // A saved state keeps each value under its own name, and a call may change what is
+            // carried.
             facts.keep_the_constants();
         } else if matches!(
             op,

@@ -1,4 +1,4 @@
-//! From lines to statements, by their indentation.
+//! This file groups lines into nested statements, by their indentation.
 
 use super::grammar::{self, Header, ParsedLine};
 use super::lexer::Line;
@@ -55,7 +55,8 @@ impl<'a> Gatherer<'a> {
             .extend(words.filter(|word| !word.is_empty()).map(String::from));
     }
 
-    /// Gathers the lines under a header with this indentation. Under a `match`, its cases go to `cases`.
+    /// Gathers the lines under a header with this indentation. Under a `match`, its cases go to
+    /// `cases`.
     fn block(
         &mut self,
         header: Option<&'a str>,
@@ -149,8 +150,8 @@ impl<'a> Gatherer<'a> {
         self.block(Some(header), depth + 1, cases)
     }
 
-    /// Gathers the block under a line that cannot be read. That of a function is searched only for
-    /// syntax errors, since its parameters are not known.
+    /// Gathers the block under an invalid line. A function's block is searched only for syntax
+    /// errors, since its parameters are not known.
     fn invalid_block(&mut self, header: &'a str, text: &str, depth: usize) -> Suite {
         if depth > DEEPEST {
             while let Some(line) = self.next_under(Some(header)) {
@@ -162,7 +163,8 @@ impl<'a> Gatherer<'a> {
         if text.starts_with("def") || depth == 0 { Suite::new() } else { block }
     }
 
-    /// Gives a new statement, unless the header continues the one `before` it or is one of the `cases`.
+    /// Returns a new statement, unless the header continues the one `before` it or is one of the
+    /// `cases`.
     fn statement(
         &mut self,
         header: Header,

@@ -1,5 +1,5 @@
-//! The grammar of one line of Python's subset. Parsing takes linear time, since only a line that
-//! starts with `match` or `case`, which are names too, is ever read twice.
+//! This grammar parses one line of Python's subset. Parsing takes linear time, since only a line
+//! that starts with `match` or `case`, which are names too, is ever read twice.
 
 use super::lexer::{Token, TokenKind, Tokens};
 use super::{
@@ -14,11 +14,11 @@ pub(super) use python::{expressions, line};
 
 pub(super) enum ParsedLine {
     Simple(Vec<Statement>),
-    /// Holds the statements that follow the colon on the same line too.
+    /// A header comes with the statements that follow its colon on the same line.
     Header(Header, Vec<Statement>),
 }
 
-/// A line that opens a block.
+/// A header is a line that opens a block.
 pub(super) enum Header {
     If(Expression),
     Elif(Expression),
@@ -27,11 +27,11 @@ pub(super) enum Header {
     For(Expression, Expression),
     Def(Name, Vec<Parameter>),
     Match(Expression),
-    /// Holds the pattern, the name after `as`, and the guard.
+    /// A case has its pattern, the name after `as`, and the guard.
     Case(Expression, Option<Expression>, Option<Expression>),
 }
 
-/// What follows the first item in some brackets.
+/// The first item in some brackets is followed by one of these forms.
 enum Rest {
     For(Vec<Clause>),
     Items(Vec<Expression>),
@@ -89,7 +89,7 @@ fn is_a_hint(hint: &Expression) -> bool {
     )
 }
 
-/// What follows a value, such as an index.
+/// A suffix, such as an index or a call, wraps the value before it.
 type Suffix = Box<dyn FnOnce(Expression) -> ExpressionKind>;
 
 fn binary(left: Expression, operator: Operator, right: Expression) -> Expression {

@@ -1,4 +1,4 @@
-//! Why something that looks right to its author cannot be read, and what to write instead.
+//! These hints explain common syntax errors, and say what to write instead.
 
 use super::lexer::{KEYWORDS, Token, TokenKind, Tokens};
 use crate::keys::spelling;
@@ -6,7 +6,7 @@ use crate::language::mistake::{Checked, Span};
 use crate::language::notation::Notation;
 use crate::words::quoted;
 
-/// Python's keywords that rule files do without.
+/// Refuses a keyword of Python's that rule files lack.
 pub(super) fn left_out(word: &str, span: Span) -> Checked<()> {
     let fix = match word {
         "class" => "keep what lasts in state.NAME, and write functions with def",

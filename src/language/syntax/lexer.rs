@@ -1,4 +1,4 @@
-//! A file's lines, each with its indentation and its tokens.
+//! The lexer splits a file into logical lines, each with its indentation and its tokens.
 
 use super::{FStringPart, Literal, hints, quotes};
 use crate::language::limits::{DEEPEST, LONGEST_NAME, MOST_OPERATORS};
@@ -8,7 +8,8 @@ pub(super) const KEYWORDS: [&str; 21] = [
     "and", "as", "assert", "break", "continue", "def", "del", "elif", "else", "for", "from", "if",
     "import", "in", "is", "lambda", "not", "or", "pass", "return", "while",
 ];
-/// None of these can stand inside brackets, so it shows that one was left open.
+/// None of these keywords can stand inside brackets, so one there shows that a bracket was left
+/// open.
 const ONLY_IN_STATEMENTS: [&str; 9] =
     ["assert", "break", "continue", "def", "elif", "import", "pass", "return", "while"];
 /// Far more mistakes than are shown are not worth the time that finding each may take.
@@ -33,11 +34,11 @@ pub(super) struct Token<'a> {
 
 pub(super) struct Tokens<'a>(pub(super) Vec<Token<'a>>);
 
-/// One line as Python counts them: it goes on while a bracket is open.
+/// A logical line goes on while a bracket is open, as in Python.
 pub(super) struct Line<'a> {
     pub(super) indent: &'a str,
     pub(super) text: &'a str,
-    /// This is the span of its first token.
+    /// A line has the span of its first token.
     pub(super) span: Span,
     pub(super) tokens: Checked<Tokens<'a>>,
 }
@@ -76,13 +77,13 @@ peg::parser! {
 
 struct Lexer<'a> {
     text: &'a str,
-    /// This is the span of the text's first byte.
+    /// The origin is the span of the text's first byte.
     origin: Span,
     at: usize,
     tokens: Vec<Token<'a>>,
-    /// Each open bracket has `operators` beside it, as that was there.
+    /// Each open bracket keeps the value that `operators` had at it.
     brackets: Vec<(Token<'a>, usize)>,
-    /// This is no less than the depth of the expression that is being read.
+    /// The count of operators bounds the depth of the expression that is being read.
     operators: usize,
 }
 
@@ -151,7 +152,8 @@ impl<'a> Lexer<'a> {
         Ok(Tokens(std::mem::take(&mut self.tokens)))
     }
 
-    /// Goes on at the next line that does not look like the rest of one that cannot be read.
+    /// Recovers from an error at the next line that does not look like a continuation of the
+    /// invalid one.
     fn skip_the_line(&mut self, start: usize, indent: &str, mistake: &Mistake, is_the_last: bool) {
         let from = (mistake.span.start as usize).max(start);
         let opens_a_text = ["\"\"\"", "'''"].iter().any(|it| self.text[from..].starts_with(it));

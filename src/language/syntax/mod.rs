@@ -1,4 +1,4 @@
-//! The first phase: from a rule file's text to its syntax tree, and all its syntax errors.
+//! The first phase parses a rule file's text to a syntax tree, and finds all its syntax errors.
 //!
 //! Each line is parsed by itself, so that a mistake in one hides none in the next.
 

@@ -1,4 +1,4 @@
-//! What stands between quotes: escapes, and the fields of an f-string.
+//! This file parses what stands between quotes: escapes, and the fields of an f-string.
 
 use super::{ExpressionKind, FStringPart, Literal, grammar, hints, lexer};
 use crate::language::limits::{DEEPEST, MOST_OPERATORS};
@@ -8,7 +8,7 @@ use crate::language::values::FormatSpec;
 enum RawPiece<'a> {
     Letter(char),
     Nothing,
-    /// Holds where the expression starts, its text, and its format.
+    /// A field has the offset of its expression, that expression's text, and its format.
     Field(usize, &'a str, &'a str),
 }
 

@@ -1,4 +1,4 @@
-//! The syntax tree of a rule file.
+//! These types are the syntax tree of a rule file.
 
 use crate::language::mistake::Span;
 use crate::language::values::{Builtin, Comparator, Kind, Operator};
@@ -26,7 +26,7 @@ pub(in crate::language) enum StatementKind {
     AugmentedAssign(Expression, Operator, Expression),
     Delete(Expression),
     Assert(Expression, Option<Expression>),
-    /// Holds the conditions with their blocks, and the `else`.
+    /// An `if` has its conditions with their blocks, and then the `else`.
     If(Vec<(Expression, Suite)>, Suite),
     While {
         condition: Expression,
@@ -46,7 +46,7 @@ pub(in crate::language) enum StatementKind {
     Pass,
     Import(Vec<Import>),
     Define(Definition),
-    /// Stands for a line that cannot be read, and holds the block under it.
+    /// A line that cannot be parsed keeps the block under it.
     Invalid(Suite),
 }
 
@@ -54,7 +54,7 @@ pub(in crate::language) enum StatementKind {
 pub(in crate::language) struct Case {
     /// A pattern is written as an expression is.
     pub(in crate::language) pattern: Expression,
-    /// This is the name after `as`.
+    /// The capture is the name after `as`.
     pub(in crate::language) capture: Option<Expression>,
     pub(in crate::language) guard: Option<Expression>,
     pub(in crate::language) body: Suite,
@@ -63,7 +63,7 @@ pub(in crate::language) struct Case {
 #[derive(Debug)]
 pub(in crate::language) struct Import {
     pub(in crate::language) module: Name,
-    /// This is `*` for all of the module's names, and `None` for the module itself.
+    /// The member is `*` for all of the module's names, and `None` for the module itself.
     pub(in crate::language) member: Option<Name>,
     pub(in crate::language) alias: Option<Name>,
 }
@@ -131,21 +131,21 @@ pub(in crate::language) enum ExpressionKind {
     Slice(Expression, [Option<Expression>; 3]),
     Call(Expression, Vec<Argument>),
     Starred(Expression),
-    /// Holds the two sides of `:=`.
+    /// `:=` has its target, and then its value.
     Walrus(Expression, Expression),
     Lambda(Vec<Name>, Expression),
 }
 
 #[derive(Clone, Debug)]
 pub(in crate::language) struct Comprehension {
-    /// This is `None` in round brackets, where items are worked out only as far as they are needed.
+    /// A generator, in round brackets, has no kind, and yields its items only on demand.
     pub(in crate::language) kind: Option<Kind>,
     /// A dict's item is a tuple of its key and its entry.
     pub(in crate::language) item: Expression,
     pub(in crate::language) clauses: Vec<Clause>,
 }
 
-/// One `for` of a comprehension, with the `if`s after it.
+/// A clause is one `for` of a comprehension, with the `if`s after it.
 #[derive(Clone, Debug)]
 pub(in crate::language) struct Clause {
     pub(in crate::language) target: Expression,
@@ -159,11 +159,10 @@ pub(in crate::language) struct Argument {
     pub(in crate::language) value: Expression,
 }
 
-/// A part of an f-string.
 #[derive(Clone, Debug)]
 pub(in crate::language) enum FStringPart {
     Text(String),
-    /// Holds a value, and what follows its colon.
+    /// A field has its value, and the format after its colon.
     Field(Expression, String),
 }
 
@@ -178,7 +177,7 @@ impl Expression {
         if let ExpressionKind::Name(name) = &*self.kind { Some(name) } else { None }
     }
 
-    /// Gives a name with its dots, such as `pool`, `state.purse` or `situation.crafter.fee`.
+    /// Returns a name with its dots, such as `pool`, `state.purse` or `situation.crafter.fee`.
     pub(in crate::language) fn path(&self) -> Option<String> {
         match &*self.kind {
             ExpressionKind::Attribute(whole, part) => {
@@ -188,7 +187,7 @@ impl Expression {
         }
     }
 
-    /// Gives the function's name and the arguments, if this calls one by a plain name.
+    /// Returns the function's name and the arguments, if the expression is a call by a plain name.
     pub(in crate::language) fn call(&self) -> Option<(&str, &[Argument])> {
         let ExpressionKind::Call(function, arguments) = &*self.kind else { return None };
         Some((function.name()?, arguments))
@@ -206,7 +205,7 @@ impl Expression {
         if let ExpressionKind::Starred(inner) = &*self.kind { Some(inner) } else { None }
     }
 
-    /// Gives what an assignment to this sets: each name, path, item or slice in it.
+    /// Returns each name, path, item or slice that an assignment to this target sets.
     pub(in crate::language) fn leaves(&self) -> Vec<&Self> {
         match &*self.kind {
             ExpressionKind::Collection(Kind::Tuple | Kind::List, parts) => {
@@ -217,7 +216,7 @@ impl Expression {
         }
     }
 
-    /// Says whether this, or any expression in it, is as wanted.
+    /// Returns whether `is_wanted` holds for the expression or any part of it.
     pub(in crate::language) fn has<'a>(
         &'a self,
         is_wanted: &mut impl FnMut(&'a Self) -> bool,
@@ -256,7 +255,7 @@ impl Expression {
         }
     }
 
-    /// Gives the names that a `match` pattern binds.
+    /// Returns the names that a `match` pattern binds.
     pub(in crate::language) fn captures(&self) -> Vec<&Self> {
         match &*self.kind {
             ExpressionKind::Name(name) if name != "_" => vec![self],
@@ -273,7 +272,7 @@ impl Statement {
         matches!(&self.kind, StatementKind::Evaluate(value) if value.text().is_some())
     }
 
-    /// Gives the blocks that run as part of it, which a function's body does not.
+    /// Returns the blocks that run as part of the statement, which a function's body does not.
     pub(in crate::language) fn blocks(&self) -> Vec<&Suite> {
         match &self.kind {
             StatementKind::If(cases, last) => {
@@ -289,7 +288,7 @@ impl Statement {
         }
     }
 
-    /// Gives all that it assigns to, in its blocks too.
+    /// Returns all that the statement assigns to, in its blocks too.
     pub(in crate::language) fn targets(&self) -> Vec<&Expression> {
         let (mut targets, values): (Vec<_>, Vec<_>) = match &self.kind {
             StatementKind::Assign(all, value) => {

@@ -1,4 +1,4 @@
-//! What some rule files compile to.
+//! These snapshot tests pin the bytecode that some rule files compile to.
 
 use super::scenario;
 

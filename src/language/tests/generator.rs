@@ -1,4 +1,5 @@
-//! Random rule files that use all of the language. Each pattern's `<x>` stands for a further part of kind x.
+//! The generator writes random rule files that use all of the language. Each pattern's `<x>` stands
+//! for a further part of kind x.
 
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
@@ -7,7 +8,7 @@ use rand_xoshiro::Xoshiro256PlusPlus as Generator;
 /// Each kind has its plain parts, and then those that hold further parts.
 fn patterns(kind: char) -> (&'static [&'static str], &'static [&'static str]) {
     match kind {
-        // These are whole numbers.
+        // Kind `n` is a whole number.
         'n' => (
             &[
                 "a",
@@ -110,7 +111,7 @@ fn patterns(kind: char) -> (&'static [&'static str], &'static [&'static str]) {
             &[],
         ),
         'b' => (&["0", "1"], &[]),
-        // These are conditions.
+        // Kind `c` is a condition.
         'c' => (
             &["a", "xs", "(a > b)", "chance(0.5)", "(not ys)", "(d(2) == 1)"],
             &[
@@ -137,9 +138,9 @@ fn patterns(kind: char) -> (&'static [&'static str], &'static [&'static str]) {
                 "<s>.isdisjoint(<l>)",
             ],
         ),
-        // These are the variables that hold lists. `<w>` is the same one as the last.
+        // Kind `v` is a variable that holds a list. `<w>` repeats the last one.
         'v' => (&["xs", "xs", "xs", "ys", "ys", "state.deck"], &[]),
-        // These are lists of whole numbers.
+        // Kind `l` is a list of whole numbers.
         'l' => (
             &[
                 "<v>",
@@ -184,7 +185,7 @@ fn patterns(kind: char) -> (&'static [&'static str], &'static [&'static str]) {
                 "[int(x) for x in '1 2'.split()]",
             ],
         ),
-        // These are sets.
+        // Kind `s` is a set.
         's' => (
             &["seen", "seen", "{1, 2}", "set(<v>)"],
             &[
@@ -198,7 +199,7 @@ fn patterns(kind: char) -> (&'static [&'static str], &'static [&'static str]) {
                 "<s>.union(<l>)",
             ],
         ),
-        // These are dicts of whole numbers.
+        // Kind `d` is a dict of whole numbers.
         'd' => (
             &["table", "table", "{1: 2, 0: 1}", "dict(Counter(<v>))"],
             &[
@@ -209,7 +210,7 @@ fn patterns(kind: char) -> (&'static [&'static str], &'static [&'static str]) {
                 "dict(enumerate(<l>))",
             ],
         ),
-        // These are texts.
+        // Kind `t` is a text.
         't' => (
             &["'a'", "'Ab c'", "str(a)", "f'{xs}'"],
             &[
@@ -224,7 +225,7 @@ fn patterns(kind: char) -> (&'static [&'static str], &'static [&'static str]) {
                 "<t>[:1]",
             ],
         ),
-        // These are statements.
+        // The remaining kind is a statement.
         _ => (
             &[
                 "a = <n> % 4",
@@ -305,10 +306,10 @@ fn patterns(kind: char) -> (&'static [&'static str], &'static [&'static str]) {
 
 struct Author {
     random: Generator,
-    /// So many functions have been written, and can be called.
+    /// This many functions have been written, and can be called.
     functions: usize,
     last_list: String,
-    /// Whether the function that is being written may add to the total and change the caster.
+    /// If set, the function that is being written may add to the total and change the caster.
     acts: bool,
     is_the_hook: bool,
 }

@@ -1,4 +1,5 @@
-//! The compiler against a reference that plays every path, and snapshots of its bytecode.
+//! These tests compare the compiler with a reference interpreter that plays every path, and pin its
+//! bytecode.
 
 mod bytecode;
 mod generator;
@@ -17,7 +18,8 @@ use std::path::PathBuf;
 /// A program with more paths than this is left out.
 const MOST_PATHS: usize = 3000;
 
-/// Holds the chance of success, and the mean of the total and of its square. It is `None` if some path is at fault.
+/// The figures are the chance of success, and the means of the total and its square. A fault on any
+/// path makes them `None`.
 type Figures = Option<[f64; 3]>;
 
 fn scenario(text: &str) -> Scenario {
@@ -27,7 +29,8 @@ fn scenario(text: &str) -> Scenario {
         .unwrap_or_else(|error| panic!("{error}\n{text}"))
 }
 
-/// `play` gives whether a trial is won, and its total. This gives `None` if there are too many paths.
+/// `play` returns whether a trial is won, and its total. The result is `None` if there are too many
+/// paths.
 fn over_every_path(
     mut play: impl FnMut(&mut PathEnumerator) -> Option<(bool, f64)>,
 ) -> Option<Figures> {
@@ -45,7 +48,7 @@ fn over_every_path(
     None
 }
 
-/// A table at which each die is thrown, but shows every face in turn.
+/// This context is asked for each die, and shows every face in turn.
 struct EveryFace<'a> {
     dice: &'a mut PathEnumerator,
     totals: Ledger,
@@ -105,7 +108,8 @@ fn solved(scenario: &Scenario) -> Figures {
     Some([success, mean, sd * sd + mean * mean])
 }
 
-/// Gives how the compiler differs from the reference, if it does. It gives `None` for a program with too many paths, or with a fault that all find.
+/// Returns how the compiler differs from the reference, or `None` for a program with too many paths
+/// or with a fault that all find.
 fn compared(text: &str, tries: u32) -> Option<Result<(), String>> {
     let file = syntax::parse(0, text).statements;
     let walked = over_every_path(|dice| {

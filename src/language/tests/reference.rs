@@ -1,4 +1,4 @@
-//! An interpreter that walks the syntax tree. It shares only the parser with the compiler.
+//! The reference interpreter walks the syntax tree, and shares only the parser with the compiler.
 
 use super::values::{self, Missing, Value, dict, list, set};
 use crate::dice::PathEnumerator;
@@ -6,7 +6,7 @@ use crate::language::syntax::*;
 use crate::language::values::{Builtin, Kind};
 use std::collections::HashMap;
 
-/// Why a statement or an expression has not come to its end.
+/// A statement or an expression may be left early for one of these reasons.
 pub enum Leaving {
     Break,
     Continue,
@@ -21,7 +21,7 @@ type Taker<'t, 'a> = &'t mut dyn FnMut(&mut Reference<'a>, Value) -> Walked<()>;
 pub struct Reference<'a> {
     dice: &'a mut PathEnumerator,
     functions: HashMap<&'a str, &'a Definition>,
-    /// The top level's names come first, and the present function's last.
+    /// The top level's names come first, and the current function's last.
     scopes: Vec<HashMap<String, Value>>,
     pub total: f64,
 }
@@ -38,7 +38,7 @@ impl<'a> Reference<'a> {
         reference
     }
 
-    /// Gives whether it wins.
+    /// Returns whether the try wins.
     pub fn attempt(&mut self) -> Walked<bool> {
         Ok(self.call_own("attempt", Vec::new(), HashMap::new())?.is_true())
     }
@@ -204,7 +204,8 @@ impl<'a> Reference<'a> {
         Ok(end(start, 0)?..end(stop, of.items().len())?)
     }
 
-    /// Goes through some items one by one, so that a list may change on the way, and a comprehension be left early.
+    /// Goes through some items one by one, so that a list may change on the path, and a
+    /// comprehension be left early.
     fn each(&mut self, items: &'a Expression, take: Taker<'_, 'a>) -> Walked<()> {
         if let ExpressionKind::Comprehension(Comprehension { kind: None, item, clauses }) =
             &*items.kind
@@ -239,7 +240,7 @@ impl<'a> Reference<'a> {
         })
     }
 
-    /// Does some work in which these names are its own.
+    /// Runs `work` with these names as its own locals.
     fn hiding<T>(&mut self, names: &[&str], work: impl FnOnce(&mut Self) -> T) -> T {
         let outer = Vec::from_iter(
             names.iter().filter_map(|name| self.scopes.last_mut().unwrap().remove_entry(*name)),
@@ -527,7 +528,7 @@ impl<'a> Reference<'a> {
     }
 }
 
-/// Gives each of some targets its item, and a starred one a list of the rest.
+/// Returns an item for each target, and a list of the rest for a starred one.
 fn shared_among(targets: &[Expression], value: &Value) -> Option<Vec<Value>> {
     let mut items = value.items();
     if let Some(star) = targets.iter().position(|target| target.starred().is_some()) {

@@ -1,4 +1,5 @@
-//! The reference's values and its library, written as plainly as Python's own manual tells them.
+//! The reference interpreter's values and library are written as plainly as Python's own manual
+//! tells them.
 
 use std::cell::RefCell;
 use std::cmp::Ordering;
@@ -19,7 +20,7 @@ pub enum Value {
     Dict(Shared<Vec<(Value, Value)>>, Missing),
 }
 
-/// What a dict does about a key that it lacks.
+/// Each kind of dict treats a missing key differently.
 #[derive(Clone, Copy, Debug)]
 pub enum Missing {
     Fails,
@@ -143,7 +144,7 @@ impl Value {
         (index.whole() + if index.whole() < 0 { self.items().len() as i64 } else { 0 }) as usize
     }
 
-    /// Gives the place that a slice's end or `insert` means.
+    /// Returns the place that a slice's end or `insert` means.
     pub fn clamped(&self, end: &Value) -> usize {
         (self.place(end) as i64).clamp(0, self.items().len() as i64) as usize
     }
@@ -153,7 +154,7 @@ impl Value {
         self.like(if is_backwards { items.rev().collect() } else { items.collect() })
     }
 
-    /// Gives `None` where Python raises an error.
+    /// Returns `None` where Python raises an error.
     pub fn at(&self, key: &Value) -> Option<Value> {
         match self {
             Dict(_, Missing::Fails) => self.entry(key),

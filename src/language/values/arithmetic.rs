@@ -1,4 +1,4 @@
-//! The operators that take two values and give a third.
+//! This file implements the binary operators on any values.
 
 use super::heap::{Heap, Kind, Value};
 use super::numbers::Number;
@@ -17,7 +17,8 @@ pub(in crate::language) enum Operator {
     Union,
     Intersection,
     ExclusiveOr,
-    /// These two give the first operand if both are equal, and the second if the first is unset.
+    /// `Lesser` and `Greater` yield the first operand if both are equal, and the second if the
+    /// first is unset.
     Lesser,
     Greater,
     Index,
@@ -82,7 +83,8 @@ impl Heap {
         }
     }
 
-    /// Does `+=` and its kin, which change a list, a set or a dict in place. A constant is copied.
+    /// Implements augmented assignment, which mutates a list, a set or a dict in place. A constant
+    /// is copied.
     pub(in crate::language) fn update(
         &mut self,
         operator: Operator,

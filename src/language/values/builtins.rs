@@ -1,4 +1,4 @@
-//! The functions and methods that roll no dice.
+//! This file implements the built-in functions and methods that roll no dice.
 
 use super::heap::{Heap, Kind, Value};
 use super::{Operator, Word};
@@ -21,9 +21,9 @@ pub(in crate::language) enum Builtin {
     Negative,
     Positive,
     Not,
-    /// Writes all its arguments into one text.
+    /// `Concatenate` writes all its arguments into one text.
     Concatenate,
-    /// Takes a value, and the text that follows the colon in an f-string.
+    /// The arguments are a value, and the text after its colon in an f-string.
     Format,
     Term,
     Counted,
@@ -41,33 +41,35 @@ pub(in crate::language) enum Builtin {
     StartsWith,
     EndsWith,
     Replace,
-    /// Takes the items, or for a dict its keys and entries in turn.
+    /// The arguments are the items, or for a dict its keys and entries in turn.
     Make(Kind),
-    /// Takes something to go through, as `list(…)` does.
+    /// The argument is an iterable, as for `list(…)`.
     Convert(Kind),
-    /// Gives a copy of a literal table that can be changed at any depth.
+    /// `Thaw` makes a deep, mutable copy of a literal table.
     Thaw,
     DefaultDict,
     Range,
     Len,
-    /// Says whether a value is a sequence of so many items, or with a true third argument of at least so many.
+    /// `Fits` tests for a sequence of a given length, or with a true third argument of at least
+    /// that length.
     Fits,
     Slice,
     SetItem,
     SetSlice,
     Delete,
     DeleteSlice,
-    /// Does `table[key] += amount`, or with a fourth argument `table[key] = table.get(key, that) + amount`.
+    /// `Tally` is `table[key] += amount`, or with a fourth argument
+    /// `table[key] = table.get(key, that) + amount`.
     Tally(Operator),
-    /// Gives what a loop holds while it goes through a value.
+    /// `Iterate` yields what a loop holds while it goes through a value.
     Iterate,
-    /// Gives a loop a copy of its own, from whose end it takes one item after another.
+    /// `Snapshot` makes a reversed copy, from whose end a loop pops its items.
     Snapshot,
-    /// Does `sum`, `min` or `max`, from a first value.
+    /// `Reduce` is `sum`, `min` or `max`, from a first value.
     Reduce(Operator),
-    /// Takes the least or greatest that was found, and what to give if there was none.
+    /// `Found` yields its first argument that is set, such as a maximum or else its default.
     Found,
-    /// These two take a list, a list of its keys, and whether to reverse it.
+    /// `Sorted` and `Sort` take a list, a list of its keys, and whether to reverse it.
     Sorted,
     Sort,
     Transpose,
@@ -77,7 +79,7 @@ pub(in crate::language) enum Builtin {
     Remove,
     Pop,
     Clear,
-    /// Does the method `index`.
+    /// `Find` is the method `index`.
     Find,
     Count,
     Reverse,
@@ -88,7 +90,7 @@ pub(in crate::language) enum Builtin {
     SetDefault,
     Update,
     Subtract,
-    /// Does a set's `add`.
+    /// `Include` is a set's `add`.
     Include,
     Discard,
     MostCommon,
@@ -96,7 +98,7 @@ pub(in crate::language) enum Builtin {
 }
 
 impl Builtin {
-    /// Says whether it may change its first argument.
+    /// Returns whether the builtin may mutate its first argument.
     pub(in crate::language) fn changes_its_receiver(self) -> bool {
         use Builtin::*;
         matches!(
@@ -123,7 +125,7 @@ impl Builtin {
         )
     }
 
-    /// Gives a method's name, and whether a kind of collection has it.
+    /// Returns a method's name, and whether a kind of collection has it.
     fn method(self, kind: Option<Kind>) -> Option<(&'static str, bool)> {
         let is = |wanted: Kind| kind == Some(wanted);
         let (is_a_dict, is_a_sequence) =
@@ -159,7 +161,7 @@ impl Builtin {
 }
 
 impl Heap {
-    /// The compiler sees to the number of arguments.
+    /// The resolver has checked the number of arguments.
     pub(in crate::language) fn apply(&mut self, function: Builtin, of: &[Word]) -> Evaluated<Word> {
         use Builtin::*;
         let at = |place: usize| of.get(place).copied().unwrap_or(Word::UNSET);
@@ -250,7 +252,8 @@ impl Heap {
         }
     }
 
-    /// Does the functions that word a trace or a fact, and those that read a name as people type it.
+    /// Implements the functions that word a trace or a fact, and those that read a name as people
+    /// type it.
     fn wording(&mut self, function: Builtin, first: Word, second: Option<Word>) -> Evaluated<Word> {
         let second_or = |usual: &str| second.map_or(Ok(usual.into()), |word| self.shown(word));
         let text = match function {

@@ -1,4 +1,4 @@
-//! Equality, order and membership.
+//! This file implements equality, order and membership of values.
 
 use super::heap::{Collection, Heap, Kind, Value, within_depth};
 use super::word::Word;
@@ -126,7 +126,7 @@ impl Heap {
         Ok(None)
     }
 
-    /// Gives the members of a set, or of the keys of a dict, which act as one.
+    /// Returns the members of a set, or of the keys of a dict, which act as one.
     pub(super) fn members(&self, word: Word) -> Option<&[Word]> {
         match self.collection(word)? {
             set if set.kind == Kind::Set => Some(&set.items),
@@ -146,7 +146,7 @@ impl Heap {
         Ok(Some(one.len().cmp(&other.len())))
     }
 
-    /// Gives `None` for two sets of which neither lies within the other.
+    /// Returns `None` for two sets of which neither lies within the other.
     fn order(&self, left: Word, right: Word, depth: usize) -> Evaluated<Option<Ordering>> {
         match (self.value(left), self.value(right)) {
             _ if let Some((left, right)) = self.number(left).zip(self.number(right)) => {
@@ -179,7 +179,8 @@ impl Heap {
         }
     }
 
-    /// Orders any two constants, as the members of a set are ordered: numbers, texts, tuples, and then the rest.
+    /// Orders any two constants, as the members of a set are ordered: numbers, texts, tuples, and
+    /// then the rest.
     pub(in crate::language) fn total_order(
         &self,
         left: Word,
@@ -213,7 +214,7 @@ impl Heap {
         }
     }
 
-    /// Sorts by binary insertion, so that equal items keep their order and a comparison may be at fault.
+    /// Sorts by binary insertion, which is stable and lets a comparison fault.
     pub(super) fn sort_by<T>(
         &self,
         items: &mut [T],

@@ -1,10 +1,10 @@
-//! The formats of an f-string.
+//! This file parses and applies the format specifications of f-strings.
 
 use super::numbers::Number;
 use super::{Heap, Word};
 use crate::language::mistake::{Evaluated, fault};
 
-/// What follows the colon in `{value:+d}`.
+/// A specification follows the colon, as in `{value:+d}`.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(in crate::language) struct FormatSpec {
     fill_and_side: Option<(char, char)>,

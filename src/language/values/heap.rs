@@ -1,7 +1,8 @@
-//! Where values lie that do not fit in a word.
+//! The heap holds the values that do not fit in a word.
 //!
-//! What cannot change is interned, in layers: the rulebook's literals and its constants, then the
-//! scenario's, the program's, and last the interpreter's own. Containers that can change lie in an arena, and are never hashed.
+//! Immutable values are interned, in layers: the rulebook's literals and its constants, then the
+//! scenario's, the program's, and last the interpreter's own. Mutable containers lie in an arena,
+//! and are never hashed.
 
 use super::word::{Tag, Word};
 use crate::language::limits::{DEEPEST, MOST_ITEMS, MOST_WORK_UNROLLED};
@@ -12,12 +13,13 @@ use std::cell::Cell;
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::Arc;
 
-/// An object takes the room of about so many items, beside those that it holds.
+/// An object takes the room of about this many items, beside those that it holds.
 const OVERHEAD: usize = 4;
 /// The memory of containers is used again only while they hold no more items than this.
 const MOST_REUSED: usize = 4096;
 
-/// An outcome or a metric, with its place among those declared.
+/// A symbol is an outcome or a metric, numbered in the order of declaration. It borrows its name
+/// from the heap.
 #[derive(Clone, Copy, Debug)]
 pub(in crate::language) struct Symbol<'a> {
     pub(in crate::language) number: usize,
@@ -60,7 +62,7 @@ impl Kind {
     }
 }
 
-/// How much of a container can make a difference to play. A saved state keeps no more.
+/// A detail says how much of a container can affect play. A saved state keeps no more.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(in crate::language) enum Detail {
     Length,
@@ -73,11 +75,11 @@ pub(in crate::language) struct Collection {
     pub(in crate::language) kind: Kind,
     pub(in crate::language) detail: Detail,
     depth: u8,
-    /// A set keeps these sorted, and a dict has its keys here.
+    /// A set keeps its items sorted, and a dict's items are its keys.
     pub(in crate::language) items: Vec<Word>,
     /// A dict has the entry of each key here.
     pub(in crate::language) entries: Vec<Word>,
-    /// A `defaultdict` gives a copy of this to each new key.
+    /// A `defaultdict` copies this value for each new key.
     pub(super) default: Word,
 }
 
@@ -114,13 +116,13 @@ enum Object {
     Outcome(usize, Box<str>),
     Metric(usize, Box<str>),
     Whole(i64),
-    /// These are the bits of a finite `f64`.
+    /// A decimal is kept as the bits of a finite `f64`, so that it can be hashed.
     Decimal(u64),
     Text(Box<str>),
     Collection(Collection),
 }
 
-/// What a word stands for.
+/// A value is a decoded word, which borrows from its heap.
 #[derive(Clone, Copy)]
 pub(in crate::language) enum Value<'a> {
     Unset,
@@ -151,7 +153,7 @@ impl HeapLayer {
     }
 }
 
-/// Layers that are complete, and that any number of heaps can share.
+/// Constants are finished layers, which any number of heaps can share.
 #[derive(Clone, Debug, Default)]
 pub(in crate::language) struct Constants(Vec<Arc<HeapLayer>>);
 
@@ -163,7 +165,7 @@ pub(in crate::language) struct Heap {
     pub(super) containers: Vec<Collection>,
     containers_size: usize,
     spare_vectors: Vec<Vec<Word>>,
-    /// This counts the operations that builtins have taken since it was last read.
+    /// The builtins count their operations here, until the interpreter takes the count.
     work: Cell<u64>,
 }
 
@@ -195,13 +197,13 @@ impl Heap {
         self.shared.0.len()
     }
 
-    /// Counts the items that it holds beyond its shared layers, in use or not.
+    /// Counts the items beyond the shared layers, whether or not they are garbage.
     #[inline]
     pub(in crate::language) fn size(&self) -> usize {
         self.own_size + self.containers_size
     }
 
-    /// No word of a container may be used after this.
+    /// No word of a container may be used after this call.
     #[inline]
     pub(in crate::language) fn drop_containers(&mut self) {
         if std::mem::take(&mut self.containers_size) > MOST_REUSED {
@@ -212,7 +214,7 @@ impl Heap {
         }
     }
 
-    /// Only numbers and the words of the shared layers may be used after this.
+    /// Only numbers and the words of the shared layers may be used after this call.
     pub(in crate::language) fn clear(&mut self) {
         *self = self.beside();
     }
@@ -227,7 +229,8 @@ impl Heap {
         self.containers.len()
     }
 
-    /// Counts some work, and stops one operation that takes too much, as it may on lists that hold each other.
+    /// Counts some work, and stops one operation that takes too much, as it may on lists that hold
+    /// each other.
     #[inline]
     pub(super) fn spend(&self, work: usize) -> Evaluated<()> {
         self.work.set(self.work.get() + work as u64);
@@ -242,7 +245,7 @@ impl Heap {
         self.work.take()
     }
 
-    /// Gives an empty vector, which has memory already if any is spare.
+    /// Returns an empty vector, which has memory already if any is spare.
     #[inline]
     pub(in crate::language) fn vector(&mut self) -> Vec<Word> {
         self.spare_vectors.pop().unwrap_or_default()
@@ -302,7 +305,8 @@ impl Heap {
         self.intern(Tag::Unique, Object::Metric(symbol.number, symbol.name.into()))
     }
 
-    /// Makes a collection of items that need no sorting. It is interned if nothing in it can ever change.
+    /// Makes a collection of items that need no sorting. It is interned if nothing in it can ever
+    /// change.
     #[inline]
     pub(in crate::language) fn collect(&mut self, kind: Kind, items: Vec<Word>) -> Evaluated<Word> {
         let is_fixed = matches!(kind, Kind::Tuple | Kind::Range)
@@ -319,7 +323,7 @@ impl Heap {
         Ok(Word::new(Tag::Container, self.containers.len() - 1))
     }
 
-    /// Gives the word of a container before its items are known, since they may hold it.
+    /// Returns the word of a container before its items are known, since they may hold it.
     #[inline]
     pub(super) fn reserve(&mut self) -> Word {
         self.containers.push(Collection::new(Kind::List, Vec::new()));
@@ -410,13 +414,13 @@ impl Heap {
         self.collection(word).map(|collection| collection.kind)
     }
 
-    /// Gives no items for a value that is no collection.
+    /// A value that is no collection has no items.
     #[inline]
     pub(in crate::language) fn items(&self, word: Word) -> &[Word] {
         self.collection(word).map_or(&[], |collection| &collection.items)
     }
 
-    /// Gives the items of a tuple, a list or a range.
+    /// Returns the items of a tuple, a list or a range.
     #[inline(always)]
     pub(in crate::language) fn sequence(&self, word: Word) -> Option<&[Word]> {
         self.collection(word).filter(|it| it.kind.is_a_sequence()).map(|it| it.items.as_slice())
@@ -426,7 +430,7 @@ impl Heap {
         if let Value::Text(text) = self.value(word) { Some(text) } else { None }
     }
 
-    /// Gives a list, a set or a dict to change, which will grow by at most so many items.
+    /// Returns a list, a set or a dict to change, which will grow by at most this many items.
     #[inline]
     pub(super) fn change(&mut self, word: Word, growth: usize) -> Evaluated<&mut Collection> {
         if !word.is_a_container() {
@@ -449,7 +453,7 @@ impl Heap {
         )
     }
 
-    /// Appends to a list that can change, unless something else is needed or is at fault.
+    /// Appends to a mutable list, or returns `None` where the general operation is needed.
     #[inline(always)]
     pub(in crate::language) fn try_append(&mut self, list: Word, item: Word) -> Option<()> {
         let list = self.containers.get_mut(list.payload() as usize).filter(|it| {
@@ -466,7 +470,7 @@ impl Heap {
         self.change(list, 0).ok()?.items.pop()
     }
 
-    /// Marks a container that was made after there were `known` of them.
+    /// Sets a container's detail, unless it is among the first `known` containers.
     #[inline]
     pub(in crate::language) fn set_detail(&mut self, word: Word, known: usize, detail: Detail) {
         if word.is_a_container() && word.payload() as usize >= known {
@@ -491,12 +495,12 @@ impl Heap {
         }
     }
 
-    /// Gives a constant with the same value.
+    /// Returns a constant with the same value.
     pub(in crate::language) fn freeze(&mut self, word: Word) -> Evaluated<Word> {
         self.copy_deeply(word, true, 0)
     }
 
-    /// Gives a copy whose lists, sets and dicts can all be changed.
+    /// Returns a copy whose lists, sets and dicts can all be changed.
     pub(in crate::language) fn thaw(&mut self, word: Word) -> Evaluated<Word> {
         self.copy_deeply(word, false, 0)
     }

@@ -1,4 +1,4 @@
-//! Shuffling that decides a card only when it is looked at.
+//! Lazy shuffling decides a card only when it is looked at.
 //!
 //! A shuffled list holds hidden cards, and each names the list of the cards that are still undrawn.
 //! To reveal one is to draw from that list, so the solver branches only on the cards that matter.
@@ -15,14 +15,15 @@ impl Word {
         Self::tagged(Tag::Hidden, undrawn.payload() << SERIAL_BITS | serial as i64)
     }
 
-    /// Gives the list of the cards that this hidden card may turn out to be.
+    /// Returns the list of the cards that this hidden card may turn out to be.
     pub(in crate::language) fn undrawn_cards(self) -> Self {
         Self::tagged(Tag::Container, self.payload() >> SERIAL_BITS)
     }
 }
 
 impl Heap {
-    /// Gives the cards of a list that are known, with all that its hidden cards may turn out to be.
+    /// Returns the cards of a list that are known, with all that its hidden cards may turn out to
+    /// be.
     fn all_cards(&self, list: Word) -> Collection {
         let (mut cards, mut piles) = (Collection::new(Kind::List, Vec::new()), Vec::new());
         for &card in self.items(list) {
@@ -36,7 +37,8 @@ impl Heap {
         cards
     }
 
-    /// Hides the cards of a list, and keeps only so many. [`Self::hidden_from_a_shuffle`] must find none in it.
+    /// Hides the cards of a list, and keeps only this many. [`Self::hidden_from_a_shuffle`] must
+    /// find none in it.
     pub(in crate::language) fn shuffle_lazily(&mut self, list: Word, kept: usize) -> Evaluated<()> {
         let mut undrawn = self.all_cards(list);
         undrawn.detail = Detail::Contents;
@@ -46,7 +48,8 @@ impl Heap {
     }
 
     /// Finds a card that must be revealed before a list is shuffled again. None need be if the list
-    /// has all the undrawn cards of an earlier shuffle, once each, since it is then known what they are.
+    /// has all the undrawn cards of an earlier shuffle, once each, since it is then known what they
+    /// are.
     pub(in crate::language) fn hidden_from_a_shuffle(&self, list: Word) -> Evaluated<Option<Word>> {
         let mut hidden =
             Vec::from_iter(self.items(list).iter().copied().filter(|it| it.is_hidden()));
@@ -76,7 +79,8 @@ impl Heap {
         }
     }
 
-    /// Gives a list's cards in some order, with none hidden. [`Self::hidden_from_a_count`] must find none in it.
+    /// Returns a list's cards in some order, with none hidden. [`Self::hidden_from_a_count`] must
+    /// find none in it.
     pub(in crate::language) fn contents(&mut self, list: Word) -> Evaluated<Word> {
         if !self.items(list).iter().any(|card| card.is_hidden()) {
             return Ok(list);
@@ -98,7 +102,7 @@ impl Heap {
         container.words().find_map(|inner| self.hidden_in(inner, depth + 1).transpose()).transpose()
     }
 
-    /// Makes a hidden card the undrawn card at a place, wherever it lies, and gives that card.
+    /// Makes a hidden card the undrawn card at a place, wherever it lies, and returns that card.
     pub(in crate::language) fn reveal(&mut self, hidden: Word, place: usize) -> Evaluated<Word> {
         let card = self.change(hidden.undrawn_cards(), 0)?.items.remove(place);
         let mut work = 0;

@@ -1,4 +1,4 @@
-//! A key's values, from the JSON that scenarios hold to the words of a heap, and back.
+//! This file converts a key's values from the JSON of scenarios to the words of a heap, and back.
 
 use super::heap::{Collection, Heap, Kind, Value, within_depth};
 use super::word::Word;
@@ -55,7 +55,8 @@ impl Heap {
         }
     }
 
-    /// Gives `None` for what no key can hold, such as an outcome. A dict leaves out its entries that are `None`.
+    /// Returns `None` for what no key can hold, such as an outcome. A dict leaves out its entries
+    /// that are `None`.
     pub(in crate::language) fn to_json(&self, word: Word) -> Evaluated<Option<Json>> {
         self.to_json_within(word, 0)
     }

@@ -1,4 +1,5 @@
-//! Lists, tuples, ranges and text, as things that hold items in an order.
+//! This file implements indexing, slicing, sorting and iteration for lists, tuples, ranges and
+//! text.
 
 use super::heap::{Collection, Heap, Kind, Value, within_limit};
 use super::{Comparator, Operator, Word};
@@ -20,7 +21,6 @@ fn counting(start: i64, stop: i64, step: i64) -> Evaluated<impl Iterator<Item = 
     Ok(numbers.take_while(move |&number| matches!(is_short_of(number, stop, step), Ok(true))))
 }
 
-/// Where a slice starts, and the places that it takes.
 struct Slice {
     start: usize,
     step: i64,
@@ -28,7 +28,7 @@ struct Slice {
 }
 
 impl Heap {
-    /// Gives a value whose [`Self::items`] are those that a `for` goes through.
+    /// Returns a value whose [`Self::items`] are those that a `for` goes through.
     #[inline]
     pub(in crate::language) fn listed(&mut self, word: Word) -> Evaluated<Word> {
         let items = match self.value(word) {
@@ -57,7 +57,7 @@ impl Heap {
         fault(format!("{} has no items to go through", self.described(word)), fix)
     }
 
-    /// Gives a copy of the items that a `for` goes through.
+    /// Returns a copy of the items that a `for` goes through.
     #[inline]
     pub(in crate::language) fn each(&mut self, word: Word) -> Evaluated<Vec<Word>> {
         let (listed, mut items) = (self.listed(word)?, self.vector());
@@ -73,7 +73,8 @@ impl Heap {
         }
     }
 
-    /// Gives what a loop holds while it goes through a value. A list is held itself, and may change meanwhile.
+    /// Returns what a loop holds while it goes through a value. A list is held itself, and may
+    /// change meanwhile.
     pub(super) fn iterate(&mut self, word: Word) -> Evaluated<Word> {
         match self.kind(word) {
             Some(kind) if word.is_a_container() && !kind.is_a_sequence() => {
@@ -84,7 +85,7 @@ impl Heap {
         }
     }
 
-    /// Gives an item of what [`Self::iterate`] gave, or `None` past its end.
+    /// Returns an item of what [`Self::iterate`] gave, or `None` past its end.
     pub(in crate::language) fn item_at(
         &mut self,
         word: Word,
@@ -128,7 +129,7 @@ impl Heap {
         self.as_text(word).is_some() || matches!(self.kind(word), Some(Kind::Tuple | Kind::List))
     }
 
-    /// Gives a text for a text, a tuple for a tuple, and so on.
+    /// Returns a text for a text, a tuple for a tuple, and so on.
     fn like(&mut self, model: Word, items: Vec<Word>) -> Evaluated<Word> {
         match self.kind(model) {
             Some(kind) => self.collect(kind, items),
@@ -167,7 +168,7 @@ impl Heap {
         }))
     }
 
-    /// Gives the place that an index means among so many items.
+    /// Returns the place that an index means among this many items.
     fn place(&self, index: Word, length: usize) -> Evaluated<usize> {
         let index = self.whole_as(index, "an index")?;
         match usize::try_from(if index < 0 { index + length as i64 } else { index }) {
@@ -218,7 +219,7 @@ impl Heap {
         self.like(of, items)
     }
 
-    /// Gives the items of a list to change, which will grow by so many.
+    /// Returns the items of a list to change, which will grow by this many.
     #[inline]
     pub(super) fn list(&mut self, word: Word, growth: usize) -> Evaluated<&mut Vec<Word>> {
         if self.kind(word) != Some(Kind::List) {
@@ -293,7 +294,7 @@ impl Heap {
         self.list(list, 0).map(|items| items.remove(place))
     }
 
-    /// Gives the place of the first such item within a slice.
+    /// Returns the place of the first such item within a slice.
     pub(super) fn find(
         &self,
         of: Word,
@@ -353,7 +354,8 @@ impl Heap {
         Ok(result)
     }
 
-    /// Sorts by `keys`, which has one for each item, or else by the items themselves. Equal items keep their order.
+    /// Sorts by `keys`, which has one for each item, or else by the items themselves. Equal items
+    /// keep their order.
     pub(in crate::language) fn sort(
         &self,
         items: &mut [Word],
@@ -379,7 +381,7 @@ impl Heap {
         Ok(())
     }
 
-    /// Does `zip(*rows)`.
+    /// Implements `zip(*rows)`.
     pub(super) fn transpose(&mut self, rows: Word) -> Evaluated<Word> {
         let rows = self.each(rows)?.into_iter().map(|row| self.each(row));
         let rows = rows.collect::<Evaluated<Vec<_>>>()?;

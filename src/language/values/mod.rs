@@ -1,6 +1,8 @@
-//! The values of a rule file, and what can be done with them. All of it means what it does in Python.
+//! This module holds the run-time values of a rule file, whose operations mean what they do in
+//! Python.
 //!
-//! A value is one [`Word`]. Whole numbers and truths stand in the word itself, and all else lies in a [`Heap`].
+//! A value is one [`Word`]. Whole numbers and truths stand in the word itself, and all else lies in
+//! a [`Heap`].
 
 mod arithmetic;
 mod builtins;

@@ -1,4 +1,4 @@
-//! Whole numbers and decimals, and the functions of them.
+//! This file implements arithmetic and rounding on whole numbers and decimals.
 
 use super::heap::{Heap, Value};
 use super::word::Word;

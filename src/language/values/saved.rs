@@ -1,6 +1,7 @@
-//! Values written out as flat words, which mean the same without the heap that held them.
+//! This file serialises values to flat words, which mean the same without the heap that held them.
 //!
-//! Equal states give equal words, so these are what the solver hashes. Shared containers stay shared.
+//! Equal states give equal words, so these are what the solver hashes. Shared containers stay
+//! shared.
 
 use super::heap::{Collection, Detail, Heap, Kind, Value, within_depth};
 use super::word::{Tag, Word};
@@ -12,13 +13,13 @@ const MOST_STAND_INS: usize = 16;
 
 #[derive(Clone, Copy)]
 pub(in crate::language) struct Saving {
-    /// The words of so many layers are saved as they are.
+    /// The words of this many layers are saved as they are.
     pub(in crate::language) shared_layers: usize,
-    /// Whether containers keep only their [`Detail`], so that more states are equal.
+    /// If set, containers keep only their [`Detail`], so that more states are equal.
     pub(in crate::language) merges: bool,
 }
 
-/// What the words after it are.
+/// A header says what the saved words after it are.
 #[derive(Clone, Copy)]
 enum SavedHeader {
     Whole,
@@ -26,7 +27,7 @@ enum SavedHeader {
     Text {
         bytes: usize,
     },
-    /// The cards that it may turn out to be follow it.
+    /// A hidden card's header is followed by the cards that it may turn out to be.
     Hidden {
         serial: usize,
     },
@@ -98,7 +99,8 @@ impl<'a> Saver<'a> {
         words.iter().try_for_each(|&word| self.save_within(word, 0))
     }
 
-    /// Saves the plainest value of the same type and size. A large number stays, since it may yet overflow.
+    /// Saves the plainest value of the same type and size. A large number stays, since it may yet
+    /// overflow.
     #[inline(always)]
     pub(in crate::language) fn save_type(&mut self, word: Word) -> Evaluated<()> {
         self.save_stand_in(word, 0)
@@ -175,7 +177,7 @@ impl<'a> Saver<'a> {
                 self.write_out(word.undrawn_cards(), depth)?;
             }
             Value::Collection(collection) => self.write_collection(word, collection, depth)?,
-            // These all lie in the rulebook's layer.
+            // The remaining values all lie in the rulebook's layer.
             _ => self.words.push(word),
         }
         Ok(())
@@ -228,8 +230,9 @@ impl<'a> Saver<'a> {
         items.iter().all(|item| item.is_unique() && item.is_shared_by(self.saving.shared_layers))
     }
 
-    /// Gives the places of the items by their values, with hidden cards last. It gives `None` if an
-    /// item can change, or if two such as `1` and `1.0` are equal, since `max` takes the first of those.
+    /// Returns the items' indices sorted by value, with hidden cards last. The result is `None` if
+    /// an item is mutable, or if two such as `1` and `1.0` are equal, since `max` takes the first
+    /// of those.
     fn canonical_order(&self, items: &[Word]) -> Evaluated<Option<Vec<usize>>> {
         if items.iter().any(|item| item.is_a_container()) {
             return Ok(None);
@@ -249,7 +252,7 @@ impl<'a> Saver<'a> {
     }
 }
 
-/// Reads what a [`Saver`] wrote, value by value.
+/// A restorer reads what a [`Saver`] wrote, value by value.
 pub(in crate::language) struct Restorer<'a> {
     heap: &'a mut Heap,
     words: std::slice::Iter<'a, Word>,
@@ -280,7 +283,7 @@ impl<'a> Restorer<'a> {
 
     #[inline(always)]
     pub(in crate::language) fn restore_all(&mut self, words: &mut [Word]) -> Evaluated<()> {
-        // Mostly all can be copied as they are.
+        // Mostly all the words can be copied as they are.
         if let Some((saved, others)) = self.words.as_slice().split_at_checked(words.len())
             && !words.iter_mut().zip(saved).fold(false, |must_be_read, (word, &saved)| {
                 *word = saved;

@@ -1,4 +1,4 @@
-//! Sets, dicts and counters.
+//! This file implements sets, dicts and counters.
 
 use super::heap::{Collection, Heap, Kind, within_limit};
 use super::{Comparator, Operator, Word};
@@ -7,7 +7,7 @@ use crate::language::mistake::{Evaluated, fault};
 use crate::words::{list, shortened};
 
 impl Heap {
-    /// Gives the dict of a view.
+    /// Returns the dict of a view.
     pub(super) fn viewed(&self, view: &Collection) -> Option<&Collection> {
         view.kind.is_a_view().then(|| self.collection(view.items[0]))?
     }
@@ -31,7 +31,7 @@ impl Heap {
         )
     }
 
-    /// Gives where a member lies in a set, or else where it belongs.
+    /// Returns where a member lies in a set, or else where it belongs.
     fn place_in_set(&self, set: Word, member: Word) -> Evaluated<Result<usize, usize>> {
         self.check_key(member)?;
         let members = self.items(set);
@@ -55,7 +55,7 @@ impl Heap {
         within_limit(members.len())
     }
 
-    /// Says whether the member was there.
+    /// Returns whether the member was there.
     pub(super) fn discard(&mut self, set: Word, member: Word) -> Evaluated<bool> {
         let place = self.place_in_set(set, member)?.ok();
         let members = &mut self.change(set, 0)?.items;
@@ -88,7 +88,7 @@ impl Heap {
         Ok(self.position(self.items(dict), key)?.map(|at| self.entries(dict)[at]))
     }
 
-    /// Does `dict[key]`.
+    /// Implements `dict[key]`.
     pub(super) fn entry(&mut self, dict: Word, key: Word) -> Evaluated<Word> {
         match (self.get(dict, key)?, self.collection(dict)) {
             (Some(entry), _) => Ok(entry),
@@ -139,7 +139,8 @@ impl Heap {
         }))
     }
 
-    /// Adds to an entry or an item, or takes from it. A missing entry counts as `default`, if there is one.
+    /// Adds to an entry or an item, or takes from it. A missing entry counts as `default`, if there
+    /// is one.
     pub(super) fn tally(
         &mut self,
         operator: Operator,
@@ -162,7 +163,7 @@ impl Heap {
         self.items(dict).iter().copied().zip(self.entries(dict).iter().copied()).collect()
     }
 
-    /// Does `update`, or with `Minus` a counter's `subtract`.
+    /// Implements `update`, or with `Minus` a counter's `subtract`.
     pub(super) fn merge(&mut self, operator: Operator, into: Word, from: Word) -> Evaluated<()> {
         let pairs = self.kind(from).is_some_and(Kind::is_a_dict).then(|| self.pairs(from));
         match (self.kind(into), pairs) {
@@ -214,7 +215,7 @@ impl Heap {
         self.collect(Kind::List, all)
     }
 
-    /// Gives `None` unless the operator is one for two sets, two counters or two dicts, and these are such.
+    /// Returns `None` unless the operands are two sets, counters or dicts that have this operator.
     pub(super) fn on_tables(
         &mut self,
         operator: Operator,

@@ -1,4 +1,4 @@
-//! Values as text, and the methods of text.
+//! This file writes values as text, and implements the methods of text.
 
 use super::heap::{Collection, Heap, Kind, Value, within_limit};
 use super::{Builtin, Word};
@@ -9,7 +9,7 @@ use crate::words::shortened;
 /// A message shows no more of a value than this many bytes.
 const LONGEST_IN_A_MESSAGE: usize = 1000;
 
-/// Writes a value out, and stops soon after `most` bytes.
+/// A writer stops soon after `most` bytes, so that a huge value costs little.
 struct Writer<'a> {
     heap: &'a Heap,
     text: String,
@@ -93,7 +93,8 @@ fn quoted(text: &str) -> String {
     }
 }
 
-/// A letter is a capital unless it follows another letter. With `only_first`, only the very first is.
+/// A letter is a capital unless it follows another letter. With `only_first`, only the very first
+/// is.
 fn with_capitals(text: &str, only_first: bool) -> String {
     let (mut result, mut is_capital) = (String::new(), true);
     for letter in text.chars() {
@@ -114,18 +115,18 @@ impl Heap {
         writer.text
     }
 
-    /// Gives what `str` does.
+    /// Implements `str`.
     pub(in crate::language) fn shown(&self, word: Word) -> Evaluated<String> {
         let text = self.write(&[word], false, MOST_ITEMS);
         within_limit(text.len()).map(|()| text)
     }
 
-    /// Gives the start of what `str` does.
+    /// Returns the start of a value's `str`.
     pub(in crate::language) fn abridged(&self, word: Word, most: usize) -> String {
         shortened(&self.write(&[word], false, 4 * most), most)
     }
 
-    /// Gives the start of a value as it would stand in a file.
+    /// Returns the start of a value as it would stand in a file.
     pub(in crate::language) fn written(&self, word: Word) -> String {
         self.write(&[word], true, LONGEST_IN_A_MESSAGE)
     }
@@ -177,7 +178,7 @@ impl Heap {
         self.text(&text)
     }
 
-    /// Does a method of text, given the arguments that were not left out.
+    /// Implements a method of text, given the arguments that were not left out.
     pub(super) fn on_text(
         &mut self,
         method: Builtin,

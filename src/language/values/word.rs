@@ -1,4 +1,4 @@
-//! A value as one machine word, which is quick to copy, compare and hash.
+//! A [`Word`] is a value in one tagged machine word, which is quick to copy, compare and hash.
 
 /// The three lowest bits are a [`Tag`], and the rest a number or a place in the heap.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -9,17 +9,17 @@ pub(in crate::language) struct Word(pub(super) i64);
 pub(super) enum Tag {
     Whole = 0,
     Truth = 1,
-    /// An interned value that equals no other word, such as a text or a tuple of whole numbers.
+    /// The value is interned and equals no other word, as a text or a tuple of whole numbers does.
     Unique = 2,
-    /// In saved words only, a container that has been saved already.
+    /// Only saved words have references, each to a container that has been saved already.
     Reference = 3,
-    /// Any other interned value: `1.0` equals `1`, and a constant list may equal a container.
+    /// The value is interned but may equal another word, as `1.0` equals `1`.
     Interned = 4,
-    /// A container that can change, or that holds one.
+    /// The container is mutable, or holds one that is.
     Container = 5,
-    /// A card of a shuffled list that nobody has looked at yet.
+    /// The word is a card of a shuffled list that nobody has looked at yet.
     Hidden = 6,
-    /// In saved words only, the start of a value that is written out.
+    /// Only saved words have headers, each at the start of a value that is written out.
     Header = 7,
 }
 
@@ -31,7 +31,7 @@ const TRUTH: i64 = Tag::Truth as i64;
 const LAYER_BITS: u32 = 3;
 
 impl Word {
-    /// This stands in a variable that has been given nothing, and for an argument that is left out.
+    /// `UNSET` stands in a variable that has no value yet, and for an argument that is left out.
     pub(in crate::language) const UNSET: Self = Self::interned(Tag::Unique, 0, 0);
     pub(in crate::language) const NONE: Self = Self::interned(Tag::Unique, 0, 1);
     pub(in crate::language) const ZERO: Self = Self::small(0);
@@ -61,7 +61,7 @@ impl Word {
         Self::new(Tag::Whole, whole)
     }
 
-    /// Gives `None` for a number that needs the heap.
+    /// Returns `None` for a number that needs the heap.
     #[inline(always)]
     pub(in crate::language) fn whole(whole: i64) -> Option<Self> {
         whole.checked_mul(1 << TAG_BITS).map(Self)
@@ -92,7 +92,7 @@ impl Word {
         (place & ((1 << LAYER_BITS) - 1), place >> LAYER_BITS)
     }
 
-    /// Gives the number that stands in the word itself. `True` is 1.
+    /// Returns the number that stands in the word itself. `True` is 1.
     #[inline(always)]
     pub(in crate::language) fn number(self) -> Option<i64> {
         (self.0 & NOT_A_NUMBER == 0).then_some(self.payload())
@@ -123,17 +123,19 @@ impl Word {
         self.0 & 7 == tag as i64
     }
 
-    /// Says whether it means the same in every heap that shares so many layers.
+    /// Returns whether the word means the same in every heap that shares this many layers.
     #[inline(always)]
     pub(in crate::language) fn is_shared_by(self, layers: usize) -> bool {
-        // The lowest bits of a word are its tag and its layer, so one bit of a mask can answer for each.
+        // The lowest bits of a word are its tag and its layer, so one bit of a mask can answer for
+        // each.
         const EACH_LAYER: u64 = u64::MAX / 255;
         const NUMBERS: u64 = EACH_LAYER * (1 << Tag::Whole as u32 | 1 << Tag::Truth as u32);
         const INTERNED: u64 = EACH_LAYER * (1 << Tag::Unique as u32 | 1 << Tag::Interned as u32);
         (NUMBERS | INTERNED & ((1 << (8 * layers)) - 1)).wrapping_shr(self.0 as u32) & 1 == 1
     }
 
-    /// Says whether this saved word stands for a value that has to be made again, as a reference and a header do.
+    /// Returns whether this saved word stands for a value that has to be made again, as a reference
+    /// and a header do.
     #[inline(always)]
     pub(super) fn must_be_read(self) -> bool {
         self.0 & Tag::Reference as i64 == Tag::Reference as i64
@@ -143,13 +145,13 @@ impl Word {
         matches!(self.tag(), Tag::Whole | Tag::Unique)
     }
 
-    /// Gives both words as whole numbers, still shifted, if both are numbers.
+    /// Returns both words as whole numbers, still shifted, if both are numbers.
     #[inline(always)]
     fn shifted(self, other: Self) -> Option<(i64, i64)> {
         ((self.0 | other.0) & NOT_A_NUMBER == 0).then_some((self.0 & !TRUTH, other.0 & !TRUTH))
     }
 
-    /// These two are for the whole number in which a loop keeps its place.
+    /// `as_a_place` and `next_place` work on the whole number that is a loop's counter.
     #[inline(always)]
     pub(in crate::language) fn as_a_place(self) -> usize {
         self.payload() as usize

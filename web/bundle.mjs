@@ -1,4 +1,4 @@
-// Puts the page, its script, its styles and the engine into one file.
+// This script bundles the page, its script, its styles and the engine into one HTML file.
 // Usage: node web/bundle.mjs WASM OUT
 import { createHash } from "node:crypto";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";

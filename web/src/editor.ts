@@ -1,4 +1,4 @@
-// The open files as text, with colour, completion and errors at the line.
+// This module wraps CodeMirror as the text editor for scenarios and rule files, with highlighting, completion and error marks.
 
 import { completeAnyWord, type CompletionContext, type CompletionResult } from "@codemirror/autocomplete";
 import { StreamLanguage, indentUnit } from "@codemirror/language";
@@ -7,13 +7,14 @@ import { toml } from "@codemirror/legacy-modes/mode/toml";
 import { lintGutter, setDiagnostics } from "@codemirror/lint";
 import { Annotation, EditorState } from "@codemirror/state";
 import { EditorView, basicSetup } from "codemirror";
-import { part } from "./dom";
+import { byId } from "./dom";
 import type { Field, Problem } from "./engine";
 import { isRules, isScenario } from "./work";
 
-const fromOutside = Annotation.define<true>();
+/** This annotation marks a change that the user did not type, so that it is not reported back as an edit. */
+const externalChange = Annotation.define<true>();
 
-/** The keys of the table that the cursor is in; or after `=`, that key's choices. */
+/** Offers the keys of the table that the cursor is in or, after `=`, the choices of that key. */
 function completeScenario(context: CompletionContext, fields: Field[]): CompletionResult | null {
   const [, table] = [...context.state.sliceDoc(0, context.pos).matchAll(/^\s*\[+([\w.]+)\]/gm)].at(-1) ?? [];
   const prefix = table ? `${table.replace(/^step/, "step.1")}.` : "";
@@ -40,40 +41,40 @@ export class Editor {
   fields: Field[] = [];
   private file = "";
   private problems: Problem[] = [];
-  private readonly view = new EditorView({ parent: part("editor") });
+  private readonly view = new EditorView({ parent: byId("editor") });
 
-  constructor(private readonly typed: (file: string, text: string) => void) {}
+  constructor(private readonly onChange: (file: string, text: string) => void) {}
 
   show(file: string, text: string): void {
     if (file !== this.file) {
       this.file = file;
-      this.view.setState(this.stateOf(file, text));
+      this.view.setState(this.createState(file, text));
       this.mark(this.problems);
     } else if (text !== this.view.state.doc.toString()) {
-      this.view.dispatch({ changes: { from: 0, to: this.view.state.doc.length, insert: text }, annotations: fromOutside.of(true) });
+      this.view.dispatch({ changes: { from: 0, to: this.view.state.doc.length, insert: text }, annotations: externalChange.of(true) });
     }
   }
 
   mark(problems: Problem[]): void {
     this.problems = problems;
-    const within = (place: number | null | undefined) => Math.min(place ?? 0, this.view.state.doc.length);
+    const clamp = (offset: number | null | undefined) => Math.min(offset ?? 0, this.view.state.doc.length);
     const marks = problems.filter(({ file }) => file === this.file).map(({ from, to, message, fix }) => (
-      { from: within(from), to: within(to), severity: "error" as const, message: fix ? `${message}: ${fix}` : message }
+      { from: clamp(from), to: clamp(to), severity: "error" as const, message: fix ? `${message}: ${fix}` : message }
     ));
     this.view.dispatch(setDiagnostics(this.view.state, marks));
   }
 
-  goTo(place: number): void {
-    this.view.dispatch({ selection: { anchor: Math.min(place, this.view.state.doc.length) }, effects: EditorView.scrollIntoView(place, { y: "center" }) });
+  goTo(offset: number): void {
+    this.view.dispatch({ selection: { anchor: Math.min(offset, this.view.state.doc.length) }, effects: EditorView.scrollIntoView(offset, { y: "center" }) });
     this.view.focus();
   }
 
-  private stateOf(file: string, doc: string): EditorState {
+  private createState(file: string, doc: string): EditorState {
     const [mode, complete] = isRules(file) ? [python, completeRules] : [toml, completeScenario];
     const autocomplete = (context: CompletionContext) => complete(context, this.fields);
     const language = [StreamLanguage.define(mode), EditorState.languageData.of(() => [{ autocomplete }])];
     const listener = EditorView.updateListener.of(({ docChanged, transactions, state }) => {
-      if (docChanged && !transactions.some((change) => change.annotation(fromOutside))) this.typed(file, state.doc.toString());
+      if (docChanged && !transactions.some((change) => change.annotation(externalChange))) this.onChange(file, state.doc.toString());
     });
     const label = EditorView.contentAttributes.of({ "aria-label": file });
     const extensions = [basicSetup, lintGutter(), EditorView.lineWrapping, indentUnit.of("    "), label, listener];

@@ -1,10 +1,11 @@
-// The library, in workers. Nothing that a scenario or a rule file says runs on the page's own thread.
+// This module runs the WebAssembly engine in web workers, and defines the messages that pass to and from it.
+// Scenarios and rule files never run on the page's own thread, so they cannot hang the page.
 
-import { part } from "./dom";
+import { byId } from "./dom";
 import { fromBase64 } from "./link";
-import type { Ask, Desk } from "./work";
+import type { Query, Workspace } from "./work";
 
-/** The worker's script, which the bundler puts here. */
+/** The bundler replaces this constant with the compiled text of worker.ts. */
 declare const WORKER: string;
 
 export type Input =
@@ -26,7 +27,7 @@ export interface Field {
 export interface Description {
   name: string;
   fields: Field[];
-  /** These three are null while the rules forbid the scenario. */
+  /** The next three fields are null while the rules forbid the scenario. */
   system: string | null;
   figures: [name: string, words: string][] | null;
   outcomes: string[] | null;
@@ -52,76 +53,78 @@ export type Edit =
   | { change: "set"; key: string; value: string }
   | { change: "add-step" }
   | { change: "remove-step"; number: number }
-  | { change: "own-rules"; system: string };
+  | { change: "copy-rules"; system: string };
 type Files = { files: Record<string, string> };
 
+/** Each job has a request type and a reply type. They must match `Request` in web/engine/src/lib.rs. */
 interface Jobs {
   catalogue: [object, Catalogue];
   example: [{ path: string }, Files & { main: string }];
-  describe: [{ desk: Desk }, Description];
-  needed: [{ desk: Desk; others: string[] }, { names: string[] }];
-  edit: [{ desk: Desk; edit: Edit }, Files];
-  ask: [{ desk: Desk; ask: Ask }, Answer];
-  report: [{ desk: Desk; ask: Ask }, Files];
+  describe: [{ workspace: Workspace }, Description];
+  dependencies: [{ workspace: Workspace; others: string[] }, { names: string[] }];
+  edit: [{ workspace: Workspace; edit: Edit }, Files];
+  answer: [{ workspace: Workspace; query: Query }, Answer];
+  report: [{ workspace: Workspace; query: Query }, Files];
 }
 
-/** What a job tells on the way. */
-export interface News {
-  first?: Answer;
+/** A job may send updates before its reply. */
+export interface Update {
+  preview?: Answer;
   percent?: number;
   note?: string;
 }
 
 export type Reply<Job extends keyof Jobs> = Jobs[Job][1] | { problems: Problem[] };
 
-const packed = new Blob([fromBase64(part("engine").textContent ?? "")]).stream();
+const compressed = new Blob([fromBase64(byId("engine").textContent ?? "")]).stream();
 const compiled = WebAssembly.compileStreaming(
-  new Response(packed.pipeThrough(new DecompressionStream("gzip")), { headers: { "Content-Type": "application/wasm" } }),
+  new Response(compressed.pipeThrough(new DecompressionStream("gzip")), { headers: { "Content-Type": "application/wasm" } }),
 );
 const script = URL.createObjectURL(new Blob([WORKER], { type: "text/javascript" }));
 
-async function hire(): Promise<Worker> {
+async function startWorker(): Promise<Worker> {
   const worker = new Worker(script);
   worker.postMessage(await compiled);
   return worker;
 }
 
-/** It does one job at a time. A new one cancels the last, whose reply is then null. */
+/** An engine runs one job at a time. Starting a job cancels the previous one, whose reply is then null. */
 export class Engine {
-  private worker = hire();
+  private worker = startWorker();
+  /** Cancelling a job terminates its worker, so a spare one is started ahead of time. */
   private spare?: Promise<Worker>;
-  private settle?: (reply: null) => void;
+  private resolve?: (reply: null) => void;
 
   cancel(): void {
-    if (!this.settle) return;
-    this.settle(null);
-    this.settle = undefined;
+    if (!this.resolve) return;
+    this.resolve(null);
+    this.resolve = undefined;
     void this.worker.then((worker) => worker.terminate());
-    this.worker = this.spare ?? hire();
-    this.spare = hire();
+    this.worker = this.spare ?? startWorker();
+    this.spare = startWorker();
   }
 
-  run<Job extends keyof Jobs>(job: Job, details: Jobs[Job][0], hear?: (news: News) => void): Promise<Reply<Job> | null> {
+  run<Job extends keyof Jobs>(job: Job, details: Jobs[Job][0], onUpdate?: (news: Update) => void): Promise<Reply<Job> | null> {
     this.cancel();
     const request = JSON.stringify({ job, ...details });
-    return new Promise((settle, fail) => {
-      this.settle = settle;
+    return new Promise((resolve, reject) => {
+      this.resolve = resolve;
       this.worker.then((worker) => {
-        if (this.settle !== settle) return;
-        worker.onmessage = ({ data }: MessageEvent<News & { done?: Reply<Job> }>) => {
-          if (this.settle !== settle) return;
-          if (!data.done) return hear?.(data);
-          this.settle = undefined;
-          settle(data.done);
+        if (this.resolve !== resolve) return;
+        worker.onmessage = ({ data }: MessageEvent<Update & { done?: Reply<Job> }>) => {
+          if (this.resolve !== resolve) return;
+          if (!data.done) return onUpdate?.(data);
+          this.resolve = undefined;
+          resolve(data.done);
         };
         worker.onerror = (event) => {
           event.preventDefault();
-          if (this.settle !== settle) return;
-          settle({ problems: [{ message: "the engine stopped, most likely for want of memory", fix: "ask a smaller question" }] });
+          if (this.resolve !== resolve) return;
+          resolve({ problems: [{ message: "the engine stopped, most likely for want of memory", fix: "ask a smaller question" }] });
           this.cancel();
         };
         worker.postMessage(request);
-      }, fail);
+      }, reject);
     });
   }
 }

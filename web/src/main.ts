@@ -1,78 +1,79 @@
-// Starts the workbench on the address's work, or else the user's last, or else an example.
+// This is the page's entry point. It opens the work in the address, or else the user's latest work, or else an example,
+// and connects the header's controls.
 
-import { Bench } from "./bench";
-import { notify, part } from "./dom";
+import { byId, notify } from "./dom";
 import { Engine } from "./engine";
-import { allKept, currentHash, record, resume, type Kept } from "./keeping";
 import { fromHash } from "./link";
-import { onFiles, showMenu, withFiles } from "./opening";
-import { share } from "./sharing";
-import { FIRST_ASK, type Work } from "./work";
+import { addFiles, onFiles, showMenu } from "./open";
+import { showShareDialog } from "./share";
+import { currentHash, listSavedWork, recordWork, setCurrentSave, type SavedWork } from "./storage";
+import { DEFAULT_QUERY, type Work } from "./work";
+import { Workbench } from "./workbench";
 
 const FIRST_EXAMPLE = "true20";
-const [player, clerk] = [new Engine(), new Engine()];
+const [answerEngine, editEngine] = [new Engine(), new Engine()];
 
-async function example(path: string): Promise<Work> {
-  const reply = await clerk.run("example", { path });
+async function loadExample(path: string): Promise<Work> {
+  const reply = await editEngine.run("example", { path });
   if (!reply || "problems" in reply) throw new Error(`there is no example ${path}`);
-  return { desk: { ...reply, with: [] }, ask: FIRST_ASK, embed: null };
+  return { workspace: { ...reply, with: [] }, query: DEFAULT_QUERY, embed: null };
 }
 
-/** Edits go on into kept work only if it is this very work, so that a link never replaces any. */
-async function opened(hash: string, kept?: Kept): Promise<Work | null> {
+/** Later edits update a saved entry only if it holds exactly this work, so that following a link never overwrites saved work. */
+async function loadHash(hash: string, saved?: SavedWork): Promise<Work | null> {
   const work = await fromHash(hash);
   notify(typeof work === "string" ? work : "");
   if (typeof work === "string") return null;
-  resume(kept ?? allKept().find((own) => own.hash === hash) ?? null);
+  setCurrentSave(saved ?? listSavedWork().find((entry) => entry.hash === hash) ?? null);
   return work;
 }
 
 async function start(): Promise<void> {
-  const last = allKept().at(0);
+  const last = listSavedWork().at(0);
   const hash = location.hash.length > 1 ? currentHash() : last?.hash;
-  const first = (hash && (await opened(hash))) || (await example(FIRST_EXAMPLE));
-  const bench = new Bench(first, player, clerk);
-  bench.show(first);
-  if (location.hash.length <= 1) void record(first, bench.shareable(), null, false);
+  const initial = (hash && (await loadHash(hash))) || (await loadExample(FIRST_EXAMPLE));
+  const workbench = new Workbench(initial, answerEngine, editEngine);
+  workbench.show(initial);
+  if (location.hash.length <= 1) void recordWork(initial, workbench.shareable(), null, false);
 
   const open = (work: Work) => {
-    bench.show(work);
-    void record(work, bench.shareable(), null, true);
+    workbench.show(work);
+    void recordWork(work, workbench.shareable(), null, true);
   };
-  const menu = part<HTMLSelectElement>("open");
+  const menu = byId<HTMLSelectElement>("open");
   menu.onchange = async () => {
     const { value } = menu;
-    const kept = allKept().find(({ id }) => id === value);
+    const saved = listSavedWork().find(({ id }) => id === value);
     if (value === "") return;
     notify("");
-    resume(null);
-    const work = kept ? await opened(kept.hash, kept) : await bench.inTurn(() => example(value));
+    setCurrentSave(null);
+    const work = saved ? await loadHash(saved.hash, saved) : await workbench.enqueue(() => loadExample(value));
     if (work) open(work);
   };
   menu.onblur = () => (menu.value = "");
   onFiles(async (files) => {
-    const desk = files.length > 0 && !bench.work.embed && (await withFiles(bench.work.desk, files));
-    if (!desk) return;
+    const workspace = files.length > 0 && !workbench.work.embed && (await addFiles(workbench.work.workspace, files));
+    if (!workspace) return;
     notify("");
-    resume(null);
-    bench.show({ desk, ask: desk.main === bench.work.desk.main ? bench.work.ask : FIRST_ASK, embed: null });
-    bench.change({});
+    setCurrentSave(null);
+    workbench.show({ workspace, query: workspace.main === workbench.work.workspace.main ? workbench.work.query : DEFAULT_QUERY, embed: null });
+    workbench.change({});
   });
   addEventListener("popstate", async () => {
-    const work = await opened(currentHash());
-    if (work) bench.show(work);
+    const work = await loadHash(currentHash());
+    if (work) workbench.show(work);
   });
-  part("share").onclick = async () => share(await bench.shareable(), bench.description.fields);
-  part("skip").onclick = (event) => {
+  byId("share").onclick = async () => showShareDialog(await workbench.shareable(), workbench.description.fields);
+  byId("skip").onclick = (event) => {
     event.preventDefault();
-    part("result").focus();
+    byId("result").focus();
   };
 
-  const catalogue = await bench.inTurn(() => clerk.run("catalogue", {}));
+  const catalogue = await workbench.enqueue(() => editEngine.run("catalogue", {}));
   if (catalogue && "systems" in catalogue) {
-    bench.catalogue = catalogue;
+    workbench.catalogue = catalogue;
     showMenu(catalogue);
-    bench.showChoices();
+    workbench.showChoices();
   }
 }
 

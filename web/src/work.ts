@@ -1,20 +1,22 @@
-// Everything that a link holds. This is format 1 of links: a later release must still read it.
+// This module defines and validates `Work`: the open files and the question that is asked of them.
+// Links store the fields of `Workspace` and `Query` by name (see link.ts), so those names must not change.
 
 export const QUESTIONS = ["run", "sweep", "tune", "compare", "levers", "best", "advise", "trace"] as const;
 export type Question = (typeof QUESTIONS)[number];
 
-export interface Pick {
+export interface KeyValues {
   key: string;
   values: string;
 }
 
-export interface Rival extends Pick {
+/** A rival is a file to compare the main one with, optionally with one key changed. */
+export interface Rival extends KeyValues {
   file: string;
 }
 
-export interface Ask {
+export interface Query {
   question: Question;
-  vary: Pick[];
+  vary: KeyValues[];
   rivals: Rival[];
   metric: string;
   target: string;
@@ -25,50 +27,50 @@ export interface Ask {
   title: string;
 }
 
-export interface Desk {
+export interface Workspace {
   files: Record<string, string>;
   main: string;
   with: string[];
 }
 
 export interface Work {
-  desk: Desk;
-  ask: Ask;
-  /** The only keys that a reader may change, if this is an embed. */
+  workspace: Workspace;
+  query: Query;
+  /** In an embedded page, a reader may change only these keys. Elsewhere this is null. */
   embed: string[] | null;
 }
 
-export const FIRST_ASK: Ask = {
+export const DEFAULT_QUERY: Query = {
   question: "run", vary: [], rivals: [], metric: "", target: "70%", minimize: false, demand: "", outcome: "", seed: 1, title: "",
 };
 
 export const isScenario = (file: string): boolean => /\.toml$/i.test(file);
 export const isRules = (file: string): boolean => /\.rules$/i.test(file);
 export const isList = (file: string): boolean => /\.[ct]sv$/i.test(file);
-export const nameOf = (file: string): string => file.slice(file.lastIndexOf("/") + 1);
+export const baseName = (file: string): string => file.slice(file.lastIndexOf("/") + 1);
 
-const MOST_FILES = 200;
-const MOST_PICKS = 20;
+const MAX_FILES = 200;
+const MAX_QUERY_ROWS = 20;
 
-/** Whether a stranger's value has every part of a pattern, each of the same type. */
-function isLike(value: unknown, pattern: unknown): boolean {
+/** Checks that an untrusted value has every field of `pattern`, each with the same type. */
+function matchesShape(value: unknown, pattern: unknown): boolean {
   if (Array.isArray(pattern)) {
-    return Array.isArray(value) && value.length <= MOST_FILES && value.every((item) => isLike(item, pattern[0]));
+    return Array.isArray(value) && value.length <= MAX_FILES && value.every((item) => matchesShape(item, pattern[0]));
   }
   if (typeof pattern !== "object" || pattern === null) return typeof value === typeof pattern;
-  return value instanceof Object && Object.entries(pattern).every(([name, inner]) => isLike(Reflect.get(value, name), inner));
+  return value instanceof Object && Object.entries(pattern).every(([name, inner]) => matchesShape(Reflect.get(value, name), inner));
 }
 
 export function isWork(value: unknown): value is Work {
-  const pick = { key: "", values: "" };
-  const pattern = { desk: { files: {}, main: "", with: [""] }, ask: { ...FIRST_ASK, vary: [pick], rivals: [{ ...pick, file: "" }] } };
-  if (!isLike(value, pattern)) return false;
-  const { desk, ask, embed } = value as Work;
+  const entry = { key: "", values: "" };
+  const pattern = { workspace: { files: {}, main: "", with: [""] }, query: { ...DEFAULT_QUERY, vary: [entry], rivals: [{ ...entry, file: "" }] } };
+  if (!matchesShape(value, pattern)) return false;
+  const { workspace, query, embed } = value as Work;
   return (
-    isLike(Object.values(desk.files), [""]) &&
-    Object.hasOwn(desk.files, desk.main) &&
-    QUESTIONS.includes(ask.question) &&
-    ask.vary.length + ask.rivals.length <= MOST_PICKS &&
-    (embed === null || isLike(embed, [""]))
+    matchesShape(Object.values(workspace.files), [""]) &&
+    Object.hasOwn(workspace.files, workspace.main) &&
+    QUESTIONS.includes(query.question) &&
+    query.vary.length + query.rivals.length <= MAX_QUERY_ROWS &&
+    (embed === null || matchesShape(embed, [""]))
   );
 }

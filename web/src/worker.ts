@@ -1,21 +1,22 @@
-// The first message is the compiled engine, and each later one a request for it.
+// This script runs in a web worker, and passes JSON between the page and the WebAssembly engine.
+// The first message from the page is the compiled module, and each later one is a request.
 
 interface Exports {
   memory: WebAssembly.Memory;
-  reserve(length: number): number;
-  serve(at: number, length: number): void;
+  allocate(length: number): number;
+  handle_request(address: number, length: number): void;
 }
 
 let engine: Exports;
 
-// An address is unsigned, and reaches JavaScript signed.
-const bytes = (at: number, length: number): Uint8Array => new Uint8Array(engine.memory.buffer, at >>> 0, length);
+// WebAssembly addresses are unsigned but reach JavaScript as signed numbers, so `>>> 0` converts them back.
+const bytes = (address: number, length: number): Uint8Array => new Uint8Array(engine.memory.buffer, address >>> 0, length);
 
 function start(module: WebAssembly.Module): Exports {
   const imports: WebAssembly.Imports = {
-    page: { hear: (at: number, length: number) => postMessage(JSON.parse(new TextDecoder().decode(bytes(at, length)))) },
+    page: { post_message: (address: number, length: number) => postMessage(JSON.parse(new TextDecoder().decode(bytes(address, length)))) },
   };
-  // plotters links in its own way of measuring text in a window, which Augury never uses.
+  // The plotters crate imports browser functions to measure text. Augury never calls them, so stubs are enough.
   for (const { module: from, name } of WebAssembly.Module.imports(module)) {
     (imports[from] ??= {})[name] ??= () => {
       throw new Error(`${name} is not provided`);
@@ -30,9 +31,9 @@ onmessage = ({ data }: MessageEvent<WebAssembly.Module | string>) => {
     return;
   }
   const request = new TextEncoder().encode(data);
-  const at = engine.reserve(request.length);
-  bytes(at, request.length).set(request);
-  engine.serve(at, request.length);
+  const address = engine.allocate(request.length);
+  bytes(address, request.length).set(request);
+  engine.handle_request(address, request.length);
 };
 
 export {};

@@ -1,4 +1,4 @@
-// The built workbench, opened from disk in each browser.
+// These helpers open the built workbench from disk in each browser, for the tests and the benchmark.
 import { execFileSync } from "node:child_process";
 import { join, resolve } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
@@ -9,14 +9,14 @@ export const target = resolve(root, process.env.CARGO_TARGET_DIR ?? "target");
 export const file = join(target, "web/augury.html");
 export const address = pathToFileURL(file).href;
 
-const found = (...names) => execFileSync("sh", ["-c", names.map((name) => `command -v ${name}`).join(" || ")]).toString().trim();
+const findProgram = (...names) => execFileSync("sh", ["-c", names.map((name) => `command -v ${name}`).join(" || ")]).toString().trim();
 
 export const BROWSERS = {
   Chromium: () => puppeteer.launch({
-    executablePath: process.env.CHROMIUM ?? found("chromium"),
+    executablePath: process.env.CHROMIUM ?? findProgram("chromium"),
     args: ["--disable-component-update", ...(process.getuid?.() === 0 ? ["--no-sandbox"] : [])],
   }),
-  Firefox: () => puppeteer.launch({ browser: "firefox", executablePath: process.env.FIREFOX ?? found("firefox-esr", "firefox") }),
+  Firefox: () => puppeteer.launch({ browser: "firefox", executablePath: process.env.FIREFOX ?? findProgram("firefox-esr", "firefox") }),
 };
 
 export function augury(program, words, cwd = root) {
@@ -25,16 +25,16 @@ export function augury(program, words, cwd = root) {
 
 export const id = (name) => `[id="${name}"]`;
 
-/** A page, with what a user does there. */
-export class Visitor {
-  faults = [];
+/** A driver acts on one browser page as a user would. */
+export class PageDriver {
+  pageErrors = [];
 
   static async of(browser, url = address, width = 1280) {
-    const visitor = Object.assign(new Visitor(), { page: await browser.newPage() });
-    visitor.page.on("pageerror", (error) => visitor.faults.push(error.message));
-    await visitor.page.setViewport({ width, height: 860 });
-    await visitor.go(url);
-    return visitor;
+    const driver = Object.assign(new PageDriver(), { page: await browser.newPage() });
+    driver.page.on("pageerror", (error) => driver.pageErrors.push(error.message));
+    await driver.page.setViewport({ width, height: 860 });
+    await driver.go(url);
+    return driver;
   }
 
   async go(url) {
@@ -46,8 +46,8 @@ export class Visitor {
     return this.until(() => document.querySelector("#open option") && document.querySelector("#answer[data-state]"));
   }
 
-  until(holds, ...details) {
-    return this.page.waitForFunction(holds, { polling: 10, timeout: 60_000 }, ...details);
+  until(predicate, ...details) {
+    return this.page.waitForFunction(predicate, { polling: 10, timeout: 60_000 }, ...details);
   }
 
   text(selector) {
@@ -55,7 +55,7 @@ export class Visitor {
   }
 
   /** Waits for a finished answer that has these words. */
-  async reads(words) {
+  async waitForAnswer(words) {
     const has = (words) => document.querySelector("#answer[data-state=done]")?.textContent.includes(words);
     await this.until(has, words).catch(async () => Promise.reject(new Error(`no "${words}" in: ${await this.text("#result")}`)));
   }
@@ -92,7 +92,7 @@ export class Visitor {
     }, text);
   }
 
-  /** The bytes that a button saves. */
+  /** Presses a button, and returns the bytes that it would have downloaded. */
   async download(button) {
     await this.page.evaluate(() => {
       window.saved = null;
@@ -108,7 +108,7 @@ export class Visitor {
     return Buffer.from((await this.page.evaluate(read)).split("base64,")[1], "base64");
   }
 
-  /** The text that a button copies. */
+  /** Presses a button, and returns the text that it would have copied. */
   async copied(button) {
     await this.page.evaluate(() => {
       window.copied = null;
@@ -119,7 +119,7 @@ export class Visitor {
     return this.page.evaluate(() => window.copied);
   }
 
-  /** The address, once it has caught up. */
+  /** Returns the address after a pause, because the page updates it asynchronously. */
   async link() {
     await new Promise((resolve) => setTimeout(resolve, 200));
     return this.page.evaluate(() => location.href);

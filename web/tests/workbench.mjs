@@ -1,3 +1,4 @@
+// These end-to-end tests use the built workbench in each browser, and check its figures against the command line's.
 // Usage, after web/build: node web/tests/workbench.mjs AUGURY
 import assert from "node:assert/strict";
 import { execSync } from "node:child_process";
@@ -7,15 +8,15 @@ import { join, resolve } from "node:path";
 import { after, before, describe, test } from "node:test";
 import { deflateSync, inflateSync } from "node:zlib";
 import { strFromU8, unzipSync } from "fflate";
-import { BROWSERS, Visitor, address, augury, file, id, root } from "./support.mjs";
+import { BROWSERS, PageDriver, address, augury, file, id, root } from "./support.mjs";
 
 const program = resolve(process.argv[2]);
 const scratch = mkdtempSync(join(tmpdir(), "augury-"));
 after(() => rmSync(scratch, { recursive: true }));
 
-const ASK = { question: "run", vary: [], rivals: [], metric: "", target: "", minimize: false, demand: "", outcome: "", seed: 1, title: "" };
-const packed = (text) => `${address}#1.${deflateSync(text).toString("base64url")}`;
-const linkTo = (files, embed = null) => packed(JSON.stringify({ desk: { files, main: Object.keys(files)[0], with: [] }, ask: ASK, embed }));
+const QUERY = { question: "run", vary: [], rivals: [], metric: "", target: "", minimize: false, demand: "", outcome: "", seed: 1, title: "" };
+const encodeLink = (text) => `${address}#1.${deflateSync(text).toString("base64url")}`;
+const linkTo = (files, embed = null) => encodeLink(JSON.stringify({ desk: { files, main: Object.keys(files)[0], with: [] }, ask: QUERY, embed }));
 const CIRCLE = '# Our house game\nsystem = "skill-ritual"\n\n[caster]\nLevel = 5   # after the dragon\n\n[ritual]\nkind = "magic-circle"\n';
 const circle = linkTo({ "circle.toml": CIRCLE });
 
@@ -27,19 +28,19 @@ for (const [name, launch] of Object.entries(BROWSERS)) {
     before(async () => (browser = await launch()));
     after(() => browser.close());
 
-    /** Each test starts with no work kept, and must end with no error in the page. */
-    const scene = (title, url, play, width) => test(title, async () => {
-      const user = await Visitor.of(browser, url, width);
+    /** Each test starts with no saved work, and fails if the page throws an error. */
+    const pageTest = (title, url, body, width) => test(title, async () => {
+      const user = await PageDriver.of(browser, url, width);
       try {
-        await play(user);
-        assert.deepEqual(user.faults, []);
+        await body(user);
+        assert.deepEqual(user.pageErrors, []);
       } finally {
         await user.page.evaluate(() => localStorage.clear());
         await user.page.close();
       }
     });
 
-    scene("every example has the command line's exact figures and its very counts", address, async (user) => {
+    pageTest("every example has the command line's exact figures and its very counts", address, async (user) => {
       const examples = await user.page.$$eval('#open option[value$=".toml"]', (all) => all.map((option) => [option.value, option.text]));
       const [heads, ...rows] = augury(program, ["run", "scenarios", "--no-report", "--format", "csv"]).trim().split("\n");
       const cells = (row) => row.split(/,(?=(?:[^"]*"[^"]*")*[^"]*$)/);
@@ -59,33 +60,33 @@ for (const [name, launch] of Object.entries(BROWSERS)) {
       }
     });
 
-    scene("from an empty page through editing, asking, sharing and reopening", address, async (user) => {
-      await user.reads("Works 3 times in 5 (60.0%)");
+    pageTest("from an empty page through editing, asking, sharing and reopening", address, async (user) => {
+      await user.waitForAnswer("Works 3 times in 5 (60.0%)");
       await user.type("key:caster.rank", "10");
-      await user.reads("(70.0%)");
+      await user.waitForAnswer("(70.0%)");
       await user.press("Tune");
       await user.type("ask:target", "50%");
-      await user.reads("DC 24 brings success nearest to 50%");
+      await user.waitForAnswer("DC 24 brings success nearest to 50%");
       await user.press("Share…");
       const link = await user.copied("Copy the link");
       assert.equal(link, await user.link());
       for (const url of [link, address]) {
-        const other = await Visitor.of(browser, url);
-        await other.reads("DC 24 brings");
+        const other = await PageDriver.of(browser, url);
+        await other.waitForAnswer("DC 24 brings");
         assert.equal(await other.page.$eval(id("key:caster.rank"), (box) => box.value), "10");
         await other.page.close();
       }
       await user.page.reload();
-      await user.reads("DC 24 brings");
+      await user.waitForAnswer("DC 24 brings");
     });
 
-    scene("a link, a frame and the address hold only the files that the answer reads", address, async (user) => {
+    pageTest("a link, a frame and the address hold only the files that the answer reads", address, async (user) => {
       const files = { "private.toml": `# A secret\n${CIRCLE}`, "base.toml": CIRCLE, "public.toml": "# Not private.toml\nextends = 'base.toml'\ncaster.level = 8" };
       for (const [name, words] of [["private.toml", "(25.0%)"], ["base.toml", "(25.0%)"], ["public.toml", "(30.3%)"]]) {
         writeFileSync(join(scratch, name), files[name]);
         await (await user.page.$("#files")).uploadFile(join(scratch, name));
         await user.until((name) => document.querySelector("#name").textContent === name, name.replace(".toml", ""));
-        await user.reads(words);
+        await user.waitForAnswer(words);
       }
       await user.press("Share…");
       const [, frame] = /src="([^"]*)"/.exec(await user.copied("Copy the frame"));
@@ -99,53 +100,53 @@ for (const [name, launch] of Object.entries(BROWSERS)) {
     });
 
     const root125 = "system('It')\nwon = outcome('Yes.', wins=True)\nlost = outcome('No.')\ndef attempt():\n    return won if d(10) <= floor(125 ** (1/3)) else lost\n";
-    scene("a power is rounded as on the command line", linkTo({ "it.rules": root125 }), (user) => user.reads("(40.0%)"));
+    pageTest("a power is rounded as on the command line", linkTo({ "it.rules": root125 }), (user) => user.waitForAnswer("(40.0%)"));
 
-    scene("Back undoes an edit", circle, async (user) => {
-      await user.reads("(25.0%)");
+    pageTest("Back undoes an edit", circle, async (user) => {
+      await user.waitForAnswer("(25.0%)");
       await user.choose("key:ritual.kind", "knock");
-      await user.reads("98.8% success");
+      await user.waitForAnswer("98.8% success");
       await user.link();
       await user.page.evaluate(() => history.back());
-      await user.reads("(25.0%)");
+      await user.waitForAnswer("(25.0%)");
       await user.until((menu) => document.querySelector(menu).value === "magic-circle", id("key:ritual.kind"));
     });
 
-    scene("a link, even edited, never overwrites one's own work", address, async (user) => {
+    pageTest("a link, even edited, never overwrites one's own work", address, async (user) => {
       await user.type("key:caster.rank", "12");
-      await user.reads("(80.0%)");
+      await user.waitForAnswer("(80.0%)");
       await user.link();
-      const reader = await Visitor.of(browser, circle);
+      const reader = await PageDriver.of(browser, circle);
       await reader.type("key:caster.level", "8");
-      await reader.reads("(30.3%)");
+      await reader.waitForAnswer("(30.3%)");
       await reader.link();
       const kept = await reader.page.$$eval('[label="Your work"] option', (all) => all.map((option) => option.value));
       assert.equal(kept.length, 2);
       await reader.choose("open", kept[1]);
-      await reader.reads("(80.0%)");
+      await reader.waitForAnswer("(80.0%)");
       await reader.page.close();
     });
 
-    scene("form and text stay in step, and comments survive", circle, async (user) => {
+    pageTest("form and text stay in step, and comments survive", circle, async (user) => {
       await user.type("key:caster.level", "8");
       await user.type("key:plan.tries", "2");
-      await user.reads("(51.3%)");
+      await user.waitForAnswer("(51.3%)");
       const saved = (await user.download("Download the scenario")).toString();
       assert.equal(saved, `${CIRCLE.replace("= 5", "= 8")}\n[plan]\ntries = 2\n`);
       await user.press("Text");
       await user.paste(CIRCLE.replace("= 5", "= 30"));
-      await user.reads("(12.3%)");
+      await user.waitForAnswer("(12.3%)");
       await user.until((box) => document.querySelector(box).value === "30", id("key:caster.level"));
       await user.page.keyboard.type("diffi");
       await user.until(() => document.querySelector(".cm-tooltip-autocomplete")?.textContent.includes("difficulty"));
     });
 
-    scene("a changed rule moves the odds, and a wrong one keeps the last answer as stale", address, async (user) => {
+    pageTest("a changed rule moves the odds, and a wrong one keeps the last answer as stale", address, async (user) => {
       await user.press("Change the rules");
       await user.until(() => document.querySelector(".cm-content").textContent.includes("True20 arcane"));
       const procedure = augury(program, ["new", "true20", "--rules"]);
       await user.paste(procedure.replace("    return d(20)\n", "    return max(d(20), d(20))\n"));
-      await user.reads("(84.0%)");
+      await user.waitForAnswer("(84.0%)");
       await user.paste("extends('true20')\ndef ritual_die():\n    return 2d6\n");
       await user.until(() => document.querySelector("#answer[data-state=stale]") && document.querySelector(".cm-lintRange-error"));
       assert.match(await user.text("#problems"), /roll\("2d6"\).*my-true20.rules, line 3/);
@@ -153,55 +154,55 @@ for (const [name, launch] of Object.entries(BROWSERS)) {
       assert.equal(await user.text(".cm-lintRange-error"), "2d6");
     });
 
-    scene("a value out of range is marked at its field", circle, async (user) => {
-      await user.reads("(25.0%)");
+    pageTest("a value out of range is marked at its field", circle, async (user) => {
+      await user.waitForAnswer("(25.0%)");
       await user.type("key:caster.level", "99");
       await user.page.waitForSelector(`${id("key:caster.level")}[aria-invalid]`);
       assert.match(await user.text("#result"), /stale.*from 1 to 30/s);
     });
 
-    scene("a long run shows its exact figure first, and an edit or Stop cancels it", linkTo({ "long.toml": `trials = 1e12\n${CIRCLE}` }), async (user) => {
-      await user.page.waitForSelector("#answer[data-state=first]");
+    pageTest("a long run shows its exact figure first, and an edit or Stop cancels it", linkTo({ "long.toml": `trials = 1e12\n${CIRCLE}` }), async (user) => {
+      await user.page.waitForSelector("#answer[data-state=preview]");
       await user.type("key:caster.level", "8");
-      await user.until(() => document.querySelector("#answer[data-state=first]")?.textContent.includes("(30.3%)"));
+      await user.until(() => document.querySelector("#answer[data-state=preview]")?.textContent.includes("(30.3%)"));
       await user.press("Stop");
       assert.match(await user.text("#state"), /Stopped/);
       await user.press("Trace");
-      await user.reads("Outcome:");
+      await user.waitForAnswer("Outcome:");
     });
 
-    scene("every question has an answer, and its command gives the same CSV", linkTo({ "it.toml": `${augury(program, ["new", "true20"])}` }), async (user) => {
+    pageTest("every question has an answer, and its command gives the same CSV", linkTo({ "it.toml": `${augury(program, ["new", "true20"])}` }), async (user) => {
       await user.page.click(id("more:caster"));
       await user.type("key:caster.conviction", "1");
-      await user.reads("Always works");
+      await user.waitForAnswer("Always works");
       await user.type("key:caster.rank", "2");
-      await user.reads("(72.0%)");
+      await user.waitForAnswer("(72.0%)");
       writeFileSync(join(scratch, "it.toml"), await user.download("Download the scenario"));
       const questions = [["Sweep", "rises from"], ["Tune", "nearest to 70%"], ["Compare", "more reliable"], ["Levers", "lever"], ["Best choices", "--set"], ["When to spend", "spend Conviction?"]];
       for (const [question, words] of questions) {
         await user.press(question);
-        await user.reads(words);
+        await user.waitForAnswer(words);
         const command = (await user.copied("Copy the command")).replace("augury", `"${program}"`);
         const rounded = (csv) => csv.toString().replace(/\d*\.\d+(e-?\d+)?/g, (figure) => Number(figure).toFixed(7));
         assert.equal(rounded(await user.download("Download CSV")), rounded(execSync(`${command} --format csv -q`, { cwd: scratch })), command);
       }
     });
 
-    scene("a campaign is built step by step", circle, async (user) => {
+    pageTest("a campaign is built step by step", circle, async (user) => {
       await user.press("Add a campaign step");
-      await user.reads("of 2 steps");
+      await user.waitForAnswer("of 2 steps");
       await user.choose("key:step.2.ritual.kind", "knock");
-      await user.reads("wins 1.24 of 2 steps");
+      await user.waitForAnswer("wins 1.24 of 2 steps");
       await user.press("Add a campaign step");
-      await user.reads("wins 2.23 of 3 steps");
+      await user.waitForAnswer("wins 2.23 of 3 steps");
       await user.press("Remove");
-      await user.reads("wins 1.98 of 2 steps");
+      await user.waitForAnswer("wins 1.98 of 2 steps");
     });
 
-    scene("a list is opened with its casters, and all can be saved", address, async (user) => {
+    pageTest("a list is opened with its casters, and all can be saved", address, async (user) => {
       const files = ["spells.csv", "novice.toml", "master.toml"].map((name) => join(root, "docs/examples/list", name));
       await (await user.page.$("#files")).uploadFile(...files);
-      await user.reads("Of 30 rituals for 2 casters");
+      await user.waitForAnswer("Of 30 rituals for 2 casters");
       assert.match(await user.copied("Copy this table"), /\nWard the camp\t20\t60 sp\t1 h\t35.0%\t100%/);
       assert.match((await user.download("Save as SVG")).toString(), /^<svg.*Ward the camp/s);
       const png = await user.download("Save as PNG");
@@ -209,13 +210,13 @@ for (const [name, launch] of Object.entries(BROWSERS)) {
       assert.match(strFromU8(unzipSync(await user.download("Download the report"))["index.html"]), /Of 30 rituals/);
     });
 
-    scene("an embed shows only the author's keys, and keeps nothing", circle, async (user) => {
-      await user.reads("(25.0%)");
+    pageTest("an embed shows only the author's keys, and keeps nothing", circle, async (user) => {
+      await user.waitForAnswer("(25.0%)");
       await user.press("Share…");
       const [, src] = /src="([^"]*)"/.exec(await user.copied("Copy the frame"));
-      const reader = await Visitor.of(browser, src, 360);
+      const reader = await PageDriver.of(browser, src, 360);
       await reader.type("key:caster.level", "8");
-      await reader.reads("(30.3%)");
+      await reader.waitForAnswer("(30.3%)");
       await reader.link();
       const shown = await reader.page.$$eval("input, select, button", (all) => all.filter((control) => control.offsetParent).map((control) => control.id));
       assert.deepEqual([shown, await reader.page.evaluate(() => localStorage.length)], [["key:caster.level"], 0]);
@@ -224,30 +225,30 @@ for (const [name, launch] of Object.entries(BROWSERS)) {
 
     for (const [what, link, words] of [
       ["that was cut short", circle.slice(0, -12), /damaged/],
-      ["of the wrong shape", packed('{"desk":{"files":[],"main":1}}'), /damaged/],
-      ["that unpacks to 50 MB", packed(" ".repeat(5e7)), /over 4 MB/],
+      ["of the wrong shape", encodeLink('{"desk":{"files":[],"main":1}}'), /damaged/],
+      ["that unpacks to 50 MB", encodeLink(" ".repeat(5e7)), /over 4 MB/],
       ["from a later release", `${address}#2.abc`, /newer Augury/],
     ]) {
-      scene(`a link ${what} gets a message`, link, async (user) => {
+      pageTest(`a link ${what} gets a message`, link, async (user) => {
         assert.match(await user.text("#notice"), words);
-        await user.reads("Works");
+        await user.waitForAnswer("Works");
       });
     }
 
-    const wicked = "<img src=x onerror=document.title=1>";
-    const rules = `system('${wicked}')\ncaster.a = key(1, '${wicked}')\nwon = outcome('${wicked}', wins=True)\ndef attempt():\n    while caster.a > 1:\n        pass\n    return won\n`;
-    scene("a stranger's text stays text, and their rules cannot hang the page", linkTo({ [`${wicked}.toml`]: "system = 'a.rules'\ncaster.a = 1", "a.rules": rules }), async (user) => {
-      await user.reads(wicked);
+    const injection = "<img src=x onerror=document.title=1>";
+    const rules = `system('${injection}')\ncaster.a = key(1, '${injection}')\nwon = outcome('${injection}', wins=True)\ndef attempt():\n    while caster.a > 1:\n        pass\n    return won\n`;
+    pageTest("a stranger's text stays text, and their rules cannot hang the page", linkTo({ [`${injection}.toml`]: "system = 'a.rules'\ncaster.a = 1", "a.rules": rules }), async (user) => {
+      await user.waitForAnswer(injection);
       await user.type("key:caster.a", "2");
       await user.page.waitForSelector("#answer[data-state=stale]");
       assert.match(await user.text("#problems"), /a.rules, line 5/);
       assert.equal(await user.page.$("img"), null);
     });
 
-    scene("a link of format 1 still opens", address + readFileSync(join(root, "web/tests/links/1.txt"), "utf8").trim(), (user) => user.reads("DC 15 brings success nearest to 70%"));
+    pageTest("a link of format 1 still opens", address + readFileSync(join(root, "web/tests/links/1.txt"), "utf8").trim(), (user) => user.waitForAnswer("DC 15 brings success nearest to 70%"));
 
-    scene("it fits a phone, and works by keyboard alone", circle, async (user) => {
-      await user.reads("(25.0%)");
+    pageTest("it fits a phone, and works by keyboard alone", circle, async (user) => {
+      await user.waitForAnswer("(25.0%)");
       const tabTo = async (wanted) => {
         for (let presses = 0; (await user.page.evaluate(() => document.activeElement.id)) !== wanted; presses++) {
           assert.ok(presses < 60, `the keyboard never reaches ${wanted}`);
@@ -256,11 +257,11 @@ for (const [name, launch] of Object.entries(BROWSERS)) {
       };
       await tabTo("key:caster.level");
       for (let presses = 0; presses < 3; presses++) await user.page.keyboard.press("ArrowUp");
-      await user.reads("(30.3%)");
-      assert.match(await user.text("#glance"), /30\.3%/);
+      await user.waitForAnswer("(30.3%)");
+      assert.match(await user.text("#headline"), /30\.3%/);
       await tabTo("questions:sweep");
       await user.page.keyboard.press("Enter");
-      await user.reads("is highest at");
+      await user.waitForAnswer("is highest at");
       await tabTo("ask:values:0");
       assert.ok(await user.page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));
     }, 360);

@@ -1,70 +1,62 @@
-//! The workbench's engine. A worker hands it one request in JSON, and hears its replies in JSON.
+//! This crate is the workbench's engine: the Augury library, compiled to WebAssembly. A web worker
+//! passes it one JSON request at a time, and receives its progress and its reply as JSON.
 
 #![cfg(target_family = "wasm")]
 
-mod asking;
-mod desk;
-mod editing;
-mod library;
+mod edit;
+mod examples;
+mod query;
+mod worker;
+mod workspace;
 
-use desk::Desk;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use std::path::PathBuf;
+use workspace::Workspace;
 
-#[link(wasm_import_module = "page")]
-unsafe extern "C" {
-    /// The worker copies so many bytes from there before it returns.
-    safe fn hear(message: *const u8, length: usize);
-}
-
-fn tell(message: &Value) {
-    let text = message.to_string();
-    hear(text.as_ptr(), text.len());
-}
-
+/// These requests must match `Jobs` in `web/src/engine.ts`.
 #[derive(Deserialize)]
 #[serde(tag = "job", rename_all = "kebab-case")]
 enum Request {
     Catalogue,
     Example { path: String },
-    Describe { desk: Desk },
-    Needed { desk: Desk, others: Vec<PathBuf> },
-    Edit { desk: Desk, edit: editing::Edit },
-    Ask { desk: Desk, ask: asking::Ask },
-    Report { desk: Desk, ask: asking::Ask },
+    Describe { workspace: Workspace },
+    Dependencies { workspace: Workspace, others: Vec<PathBuf> },
+    Edit { workspace: Workspace, edit: edit::Edit },
+    Answer { workspace: Workspace, query: query::Query },
+    Report { workspace: Workspace, query: query::Query },
 }
 
 impl Request {
     fn reply(self) -> Value {
-        let (desk, reply) = match &self {
-            Self::Catalogue => return library::catalogue(),
-            Self::Example { path } => return library::example(path),
-            Self::Needed { desk, others } => return desk.needed(others),
-            Self::Describe { desk } => (desk, desk.describe()),
-            Self::Edit { desk, edit } => (desk, edit.apply(desk)),
-            Self::Ask { desk, ask } => (desk, ask.answer(desk)),
-            Self::Report { desk, ask } => (desk, ask.report(desk)),
+        let (workspace, reply) = match &self {
+            Self::Catalogue => return examples::catalogue(),
+            Self::Example { path } => return examples::example(path),
+            Self::Dependencies { workspace, others } => return workspace.dependencies(others),
+            Self::Describe { workspace } => (workspace, workspace.describe()),
+            Self::Edit { workspace, edit } => (workspace, edit.apply(workspace)),
+            Self::Answer { workspace, query } => (workspace, query.answer(workspace)),
+            Self::Report { workspace, query } => (workspace, query.report(workspace)),
         };
-        reply.unwrap_or_else(|refusal| json!({ "problems": desk.problems(&refusal) }))
+        reply.unwrap_or_else(|error| json!({ "problems": workspace.problems(&error) }))
     }
 }
 
-/// Room for a request of so many bytes.
+/// Allocates a buffer for the worker to write a request into.
 #[unsafe(no_mangle)]
-extern "C" fn reserve(length: usize) -> *mut u8 {
+extern "C" fn allocate(length: usize) -> *mut u8 {
     Box::into_raw(vec![0u8; length].into_boxed_slice()).cast()
 }
 
 /// # Safety
-/// `request` is what `reserve(length)` gave, and is not used again.
+/// `request` must come from `allocate(length)`, and must not be used again.
 #[unsafe(no_mangle)]
-unsafe extern "C" fn serve(request: *mut u8, length: usize) {
-    // SAFETY: as the caller promises.
+unsafe extern "C" fn handle_request(request: *mut u8, length: usize) {
+    // SAFETY: The caller passes a buffer from `allocate(length)`, and gives up ownership of it.
     let request = unsafe { Box::from_raw(std::ptr::slice_from_raw_parts_mut(request, length)) };
     let reply = serde_json::from_slice(&request).map_or_else(
         |error| json!({ "problems": [{ "message": error.to_string() }] }),
         Request::reply,
     );
-    tell(&json!({ "done": reply }));
+    worker::send(&json!({ "done": reply }));
 }

@@ -1,4 +1,5 @@
-//! The five systems and the examples, to start from.
+//! This module lists and loads what a user can start from: a starter scenario for each built-in
+//! system, and the examples in `scenarios/`, which are compiled in.
 
 use augury::{BuiltIn, Draft, Files};
 use include_dir::{Dir, include_dir};
@@ -30,17 +31,17 @@ pub fn catalogue() -> Value {
     json!({ "systems": Vec::from_iter(systems), "examples": Vec::from_iter(examples) })
 }
 
-/// The examples, with a record of those that are read.
-struct Shelf(Texts, Mutex<Texts>);
+/// This wrapper records which example files are read, to find those that one example depends on.
+struct ReadRecorder(Texts, Mutex<Texts>);
 
-impl Files for Shelf {
-    fn read(&self, path: &Path, most: u64) -> io::Result<Vec<u8>> {
+impl Files for ReadRecorder {
+    fn read(&self, path: &Path, max_bytes: u64) -> io::Result<Vec<u8>> {
         if let (Some((path, text)), Ok(mut read)) =
             (self.0.get_key_value(&self.identity(path)), self.1.lock())
         {
             read.insert(path.clone(), text);
         }
-        self.0.read(path, most)
+        self.0.read(path, max_bytes)
     }
 
     fn list(&self, _: &Path, _: &mut dyn FnMut(String)) -> io::Result<Option<Vec<PathBuf>>> {
@@ -48,16 +49,16 @@ impl Files for Shelf {
     }
 }
 
-/// An example with all that it needs, or a system's starter.
+/// Returns an example with the files that it depends on, or a starter if `path` names a system.
 pub fn example(path: &str) -> Value {
     if let Some(system) = BuiltIn::all().find(|system| system.name() == path) {
         let (main, starter) = (format!("my-{path}.toml"), system.starter());
-        // Its opening comment is about the command line.
+        // The starter's opening comment is dropped, because it is about the command line.
         return json!({ "files": { &main: starter.split_once("\n\n").map_or(starter.as_str(), |(_, rest)| rest) }, "main": main });
     }
-    let shelf = Shelf(files_in(&EXAMPLES), Mutex::default());
-    match Draft::read_from(&shelf, path) {
-        Ok(_) => json!({ "files": shelf.1.into_inner().unwrap_or_default(), "main": path }),
+    let recorder = ReadRecorder(files_in(&EXAMPLES), Mutex::default());
+    match Draft::read_from(&recorder, path) {
+        Ok(_) => json!({ "files": recorder.1.into_inner().unwrap_or_default(), "main": path }),
         Err(error) => json!({ "problems": [{ "message": error.to_string() }] }),
     }
 }

@@ -1,4 +1,5 @@
-//! The files that are open in the page.
+//! A workspace holds the files that are open in the page, and stands in for the file system when
+//! the library reads a scenario. This module also describes the scenario and its errors to the page.
 
 use augury::{Diagnostic, Draft, Error, Files, Options, Study};
 use serde::Deserialize;
@@ -9,26 +10,26 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 #[derive(Deserialize)]
-pub struct Desk {
+pub struct Workspace {
     pub files: BTreeMap<PathBuf, String>,
-    /// The scenario or list that is asked about.
+    /// Questions are about this scenario or list.
     pub main: PathBuf,
-    /// What a list's rows are laid over.
+    /// Each row of a list is played for each of these scenarios, as with `--with`.
     pub with: Vec<PathBuf>,
 }
 
-pub enum Refusal {
+pub enum RequestError {
     Library(Error),
-    Plain(String),
+    Message(String),
 }
 
-impl<T: Into<Error>> From<T> for Refusal {
+impl<T: Into<Error>> From<T> for RequestError {
     fn from(error: T) -> Self {
         Self::Library(error.into())
     }
 }
 
-impl Files for Desk {
+impl Files for Workspace {
     fn read(&self, path: &Path, _: u64) -> io::Result<Vec<u8>> {
         Ok(self
             .files
@@ -42,24 +43,24 @@ impl Files for Desk {
         Ok(None)
     }
 
-    /// A dropped file has lost its folder, and is known by its name.
+    /// A browser does not reveal the folder of a dropped file, so its name alone also matches.
     fn identity(&self, path: &Path) -> PathBuf {
-        let whole = self.files.identity(path);
+        let full_path = self.files.identity(path);
         let name = PathBuf::from(path.file_name().unwrap_or_default());
-        if !self.files.contains_key(&whole) && self.files.contains_key(&name) {
+        if !self.files.contains_key(&full_path) && self.files.contains_key(&name) {
             name
         } else {
-            whole
+            full_path
         }
     }
 }
 
-/// A desk that notes which of its files are read.
-struct Recording<'a>(&'a Desk, Mutex<BTreeSet<PathBuf>>);
+/// This wrapper records which files of a workspace are read.
+struct ReadRecorder<'a>(&'a Workspace, Mutex<BTreeSet<PathBuf>>);
 
-impl Files for Recording<'_> {
-    fn read(&self, path: &Path, most: u64) -> io::Result<Vec<u8>> {
-        let bytes = self.0.read(path, most)?;
+impl Files for ReadRecorder<'_> {
+    fn read(&self, path: &Path, max_bytes: u64) -> io::Result<Vec<u8>> {
+        let bytes = self.0.read(path, max_bytes)?;
         self.1.lock().into_iter().for_each(|mut read| _ = read.insert(self.identity(path)));
         Ok(bytes)
     }
@@ -73,15 +74,16 @@ impl Files for Recording<'_> {
     }
 }
 
-impl Desk {
-    /// The files that it takes to read the main one and some others, or to meet what is wrong with them.
-    pub fn needed(&self, others: &[PathBuf]) -> Value {
-        let recording = Recording(self, Mutex::default());
-        let study = self.study(Options::default()).reading(&recording);
+impl Workspace {
+    /// Lists the files that are read in loading the main file and `others`. Errors are ignored, so
+    /// that a link to a faulty scenario still holds the files that reproduce the fault.
+    pub fn dependencies(&self, others: &[PathBuf]) -> Value {
+        let recorder = ReadRecorder(self, Mutex::default());
+        let study = self.study(Options::default()).reading(&recorder);
         for file in [&self.main].into_iter().chain(others) {
             let _ = study.read_each(std::slice::from_ref(file));
         }
-        json!({ "names": recording.1.lock().map(|read| read.clone()).unwrap_or_default() })
+        json!({ "names": recorder.1.lock().map(|read| read.clone()).unwrap_or_default() })
     }
 
     pub fn study(&self, options: Options) -> Study<'_> {
@@ -92,8 +94,8 @@ impl Desk {
         self.study(Options::default()).read_each(std::slice::from_ref(&self.main))
     }
 
-    /// What the form and the questions offer.
-    pub fn describe(&self) -> Result<Value, Refusal> {
+    /// Lists the keys, figures and outcomes that the form and the questions can offer.
+    pub fn describe(&self) -> Result<Value, RequestError> {
         let draft = self.drafts()?.swap_remove(0);
         let scenario = draft.scenario().ok();
         let sheet = scenario.as_ref().map(|scenario| scenario.ritual().sheet());
@@ -106,25 +108,25 @@ impl Desk {
         }))
     }
 
-    pub fn problems(&self, refusal: &Refusal) -> Vec<Value> {
+    pub fn problems(&self, error: &RequestError) -> Vec<Value> {
         let problem = |problem: &Diagnostic| {
             let file = problem.file().map(|file| self.identity(file.as_ref()));
             let text = file.as_ref().and_then(|file| self.files.get(file));
-            // The editor counts in UTF-16.
-            let place = |byte: usize| Some(text?.get(..byte)?.encode_utf16().count());
+            // The editor counts UTF-16 code units, whereas a span counts bytes.
+            let utf16_offset = |byte: usize| Some(text?.get(..byte)?.encode_utf16().count());
             json!({
                 "key": problem.key(),
                 "message": problem.message(),
                 "fix": problem.fix(),
                 "notes": problem.notes(),
                 "file": text.and(file.as_ref()),
-                "from": problem.span().and_then(|span| place(span.start)),
-                "to": problem.span().and_then(|span| place(span.end)),
+                "from": problem.span().and_then(|span| utf16_offset(span.start)),
+                "to": problem.span().and_then(|span| utf16_offset(span.end)),
             })
         };
-        match refusal {
-            Refusal::Library(error) => error.diagnostics().iter().map(problem).collect(),
-            Refusal::Plain(message) => vec![json!({ "message": message })],
+        match error {
+            RequestError::Library(error) => error.diagnostics().iter().map(problem).collect(),
+            RequestError::Message(message) => vec![json!({ "message": message })],
         }
     }
 }

@@ -1,26 +1,30 @@
-/** @typedef {{ key: string, values: string[], labels: string[] }} About */
+// This script is embedded in each HTML report. It drives the sweep explorers, sorts the overview table,
+// and opens collapsed sections for links and for printing.
+
+/** @typedef {{ key: string, values: string[], labels: string[] }} ControlData */
 
 /**
  * @param {ParentNode} parent
  * @param {string} selector
  * @returns {HTMLElement[]}
  */
-const all = (parent, selector) => [...parent.querySelectorAll(selector)].filter((found) => found instanceof HTMLElement);
+const queryAll = (parent, selector) => [...parent.querySelectorAll(selector)].filter((found) => found instanceof HTMLElement);
 
 /**
- * The address holds the chosen cell, as in #caster.rank=9, so that it survives a reload and can be shared.
+ * Makes an explorer's controls choose a cell of its sweep. The address holds the chosen cell, as in #caster.rank=9,
+ * so that the choice survives a reload and can be shared.
  * @param {HTMLElement} explorer
  */
-function explore(explorer) {
+function initExplorer(explorer) {
   /** @type {[string, number, ...string[]][]} */
   const cells = JSON.parse(explorer.dataset.cells ?? "[]");
   const id = explorer.dataset.id;
-  const controls = all(explorer, "[data-about]").map((input) => ({
+  const controls = queryAll(explorer, "[data-about]").map((input) => ({
     input: /** @type {HTMLInputElement} */ (input),
-    .../** @type {About} */ (JSON.parse(input.dataset.about ?? "")),
+    .../** @type {ControlData} */ (JSON.parse(input.dataset.about ?? "")),
   }));
 
-  const address = () => {
+  const currentHash = () => {
     const chosen = controls.map(({ input, key, values }) => [key, values[Number(input.value)]]);
     return `#${new URLSearchParams(id ? [["of", id], ...chosen] : chosen)}`;
   };
@@ -35,21 +39,21 @@ function explore(explorer) {
       }
     }
     const [sentence, success, ...figures] = cells[cell];
-    all(explorer, ".lead")[0].textContent = sentence;
-    all(explorer, ".meter div")[0].style.width = `${success}%`;
-    all(explorer, "dd").forEach((figure, at) => (figure.textContent = figures[at] ?? "–"));
-    all(explorer, ".permalink")[0].setAttribute("href", address());
+    queryAll(explorer, ".lead")[0].textContent = sentence;
+    queryAll(explorer, ".meter div")[0].style.width = `${success}%`;
+    queryAll(explorer, "dd").forEach((figure, index) => (figure.textContent = figures[index] ?? "–"));
+    queryAll(explorer, ".permalink")[0].setAttribute("href", currentHash());
     for (const tile of tiles) tile.classList.toggle("chosen", Number(tile.dataset.cell) === cell);
   };
   const choose = () => {
     show();
-    history.replaceState(null, "", address());
+    history.replaceState(null, "", currentHash());
   };
-  const follow = () => {
-    const asked = new URLSearchParams(location.hash.slice(1));
-    if (!id || asked.get("of") === id) {
+  const readHash = () => {
+    const params = new URLSearchParams(location.hash.slice(1));
+    if (!id || params.get("of") === id) {
       for (const { input, key, values } of controls) {
-        const step = values.indexOf(asked.get(key) ?? "");
+        const step = values.indexOf(params.get(key) ?? "");
         if (step >= 0) input.value = String(step);
       }
       if (id) reveal(explorer);
@@ -57,7 +61,7 @@ function explore(explorer) {
     show();
   };
 
-  const tiles = explorer.previousElementSibling ? all(explorer.previousElementSibling, "[data-cell]") : [];
+  const tiles = explorer.previousElementSibling ? queryAll(explorer.previousElementSibling, "[data-cell]") : [];
   for (const tile of tiles) {
     tile.addEventListener("click", () => {
       let rest = Number(tile.dataset.cell);
@@ -69,39 +73,39 @@ function explore(explorer) {
     });
   }
   explorer.addEventListener("input", choose);
-  addEventListener("pageshow", follow);
-  addEventListener("hashchange", follow);
-  follow();
+  addEventListener("pageshow", readHash);
+  addEventListener("hashchange", readHash);
+  readHash();
 }
 
 /**
- * Opens the folds around an element, and scrolls to it.
+ * Opens the collapsed sections around an element, and scrolls to it.
  * @param {HTMLElement} element
  */
 function reveal(element) {
-  for (let fold = element.closest("details"); fold; fold = fold.parentElement?.closest("details") ?? null) fold.open = true;
+  for (let details = element.closest("details"); details; details = details.parentElement?.closest("details") ?? null) details.open = true;
   element.scrollIntoView({ block: "nearest" });
 }
 
 /**
- * Each heading sorts its column, and the other way when pressed again. Rows with no figure come last.
+ * Makes each heading sort its column, and reverse the order when pressed again. Rows with no figure come last.
  * @param {HTMLElement} table
  */
 function makeSortable(table) {
-  const [body] = all(table, "tbody");
-  all(table, "th").forEach((heading, column, headings) => {
+  const [body] = queryAll(table, "tbody");
+  queryAll(table, "th").forEach((heading, column, headings) => {
     const button = document.createElement("button");
     button.append(...heading.childNodes);
     heading.append(button);
     heading.addEventListener("click", () => {
-      const way = heading.ariaSort === "ascending" ? -1 : 1;
+      const direction = heading.ariaSort === "ascending" ? -1 : 1;
       for (const other of headings) other.removeAttribute("aria-sort");
-      heading.setAttribute("aria-sort", way > 0 ? "ascending" : "descending");
-      const rows = all(body, "tr").map((row) => ({ row, cell: all(row, "td")[column] }));
+      heading.setAttribute("aria-sort", direction > 0 ? "ascending" : "descending");
+      const rows = queryAll(body, "tr").map((row) => ({ row, cell: queryAll(row, "td")[column] }));
       rows.sort(({ cell: a }, { cell: b }) => {
-        if (column === 0) return way * a.innerText.localeCompare(b.innerText, "en", { numeric: true });
+        if (column === 0) return direction * a.innerText.localeCompare(b.innerText, "en", { numeric: true });
         const [first, second] = [a.dataset.key, b.dataset.key];
-        return first && second ? way * (Number(first) - Number(second)) : Number(!first) - Number(!second);
+        return first && second ? direction * (Number(first) - Number(second)) : Number(!first) - Number(!second);
       });
       body.append(...rows.map(({ row }) => row));
     });
@@ -109,18 +113,18 @@ function makeSortable(table) {
 }
 
 function openLinkedScenario() {
-  const heading = all(document, ".scenario > h2").find(({ id }) => `#${encodeURI(id)}` === location.hash);
+  const heading = queryAll(document, ".scenario > h2").find(({ id }) => `#${encodeURI(id)}` === location.hash);
   heading?.parentElement?.querySelector(":scope > details:only-of-type")?.setAttribute("open", "");
 }
 
-all(document, ".explorer").forEach(explore);
-all(document, ".overview").forEach(makeSortable);
+queryAll(document, ".explorer").forEach(initExplorer);
+queryAll(document, ".overview").forEach(makeSortable);
 addEventListener("hashchange", openLinkedScenario);
 openLinkedScenario();
 
-// Paper cannot unfold.
+// A reader cannot open a collapsed section on paper, so all of them are opened for printing.
 addEventListener("beforeprint", () => {
-  const folded = all(document, "details:not([open])");
-  for (const fold of folded) fold.setAttribute("open", "");
-  addEventListener("afterprint", () => folded.forEach((fold) => fold.removeAttribute("open")), { once: true });
+  const closed = queryAll(document, "details:not([open])");
+  for (const details of closed) details.setAttribute("open", "");
+  addEventListener("afterprint", () => closed.forEach((details) => details.removeAttribute("open")), { once: true });
 });

@@ -56,10 +56,9 @@ impl Declaration {
         match self {
             Key(_) | Assume | ExchangeRate => Subject::System,
             Metric(_) | Outcome(_) => Subject::Figure,
-            Forbid | Halt | NoRetry | OtherReading | OnceLearned | OpenDiceOnlyHelp => {
-                Subject::Ritual
-            }
-            Show(_) | Column | Note | Warn | Implied | Offer => Subject::Report,
+            Forbid | Halt | NoRetry | OtherReading | OnceLearned | OpenDiceOnlyHelp | Note
+            | Implied => Subject::Ritual,
+            Show(_) | Column | Warn | Offer => Subject::Report,
         }
     }
 }

@@ -180,6 +180,8 @@ impl<'a> OddsCache<'a> {
             Word::small(-negligible.log10() as usize),
         ])?;
         if let Op::Call { function, .. } = *interpreter.op() {
+            // A call that is nested too deep has no odds, which must not decide for a shallow one.
+            saver.save(Word::small(self.folds_deep))?;
             let mut globals = interpreter.code.functions[function as usize].effects.globals.iter();
             globals.try_for_each(|&slot| {
                 saver.save(self.script.statics[(slot - FIRST_STATIC) as usize])

@@ -23,7 +23,7 @@ pub(crate) struct Analyst<'a> {
     /// This says whether a sample needs the most that a trial can run up, which only the states tell.
     needs_bounds: bool,
     /// This is the one figure that will be read, if no other will.
-    only: Option<Measure>,
+    only: Option<&'a Measure>,
     /// The cells of one grid share this cache.
     last_graph: Option<&'a LastGraph>,
 }
@@ -48,7 +48,7 @@ impl<'a> Analyst<'a> {
         Self { needs_bounds: true, ..self }
     }
 
-    pub(super) fn only(self, measure: Measure) -> Self {
+    pub(super) fn only(self, measure: &'a Measure) -> Self {
         Self { only: Some(measure), ..self }
     }
 
@@ -290,7 +290,7 @@ fn what_grows(Growth { variable, values, line, advice }: Growth) -> String {
 }
 
 /// Solves with the large budget, one ritual at a time, so that its memory is not taken once for each core.
-fn solve_patiently(ritual: &Ritual, wanted: &[Metric]) -> Result<Option<Histograms>, Error> {
+fn solve_patiently(ritual: &Ritual, wanted: &[&Metric]) -> Result<Option<Histograms>, Error> {
     static TURN: Mutex<()> = Mutex::new(());
     let _turn = TURN.lock();
     Ok(ritual

@@ -30,7 +30,7 @@ impl Distribution {
         Self { weight, points, is_counted, endless: Endless::default() }
     }
 
-    pub(super) fn of(metric: Metric, parts: &[Histogram], is_counted: bool) -> Self {
+    pub(super) fn of(metric: &Metric, parts: &[Histogram], is_counted: bool) -> Self {
         let mut all = Histogram::default();
         for part in parts {
             all.add(part, 0, 1.0);
@@ -42,7 +42,7 @@ impl Distribution {
     }
 
     /// `endless` has its moments in ticks.
-    pub(super) fn with(self, metric: Metric, endless: Endless) -> Self {
+    pub(super) fn with(self, metric: &Metric, endless: Endless) -> Self {
         let moments = endless.moments.map(|moments| moments.scaled(1.0 / metric.ticks_per_unit()));
         Self { endless: Endless { moments, ..endless }, ..self }
     }

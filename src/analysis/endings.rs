@@ -12,24 +12,24 @@ use std::collections::BTreeMap;
 const OUTCOME: &str = "outcome";
 const TRIALS: &str = "trials";
 
-struct JointTable {
+struct JointTable<'a> {
     frame: DataFrame,
     /// This says what the numbers in the outcome's column stand for.
-    verdicts: Vec<&'static Outcome>,
+    verdicts: Vec<&'a Outcome>,
 }
 
 /// A group holds the trials that share an outcome, a number of successes and one total.
-struct EndingGroup {
-    verdict: &'static Outcome,
+struct EndingGroup<'a> {
+    verdict: &'a Outcome,
     successes: u32,
     ticks: i64,
     trials: u64,
 }
 
-impl JointTable {
+impl<'a> JointTable<'a> {
     /// `endings` are in the order of their verdicts.
-    fn new(endings: &[Ending]) -> PolarsResult<Self> {
-        let mut verdicts = Vec::from_iter(endings.iter().map(|ending| ending.outcome));
+    fn new(endings: &'a [Ending]) -> PolarsResult<Self> {
+        let mut verdicts = Vec::from_iter(endings.iter().map(|ending| &ending.outcome));
         verdicts.dedup();
         let column = |name: &str, cell: &dyn Fn(&Ending) -> i64| {
             Column::new(name.into(), Vec::from_iter(endings.iter().map(cell)))
@@ -38,7 +38,7 @@ impl JointTable {
             (0..SLOTS).map(|slot| column(&slot.to_string(), &|ending| ending.totals.0[slot])),
         );
         columns.push(column(OUTCOME, &|ending| {
-            verdicts.partition_point(|verdict| *verdict < ending.outcome) as i64
+            verdicts.partition_point(|verdict| **verdict < ending.outcome) as i64
         }));
         columns.push(column(TRIALS, &|ending| ending.trials as i64));
         Ok(Self { frame: DataFrame::new(endings.len(), columns)?, verdicts })
@@ -46,7 +46,7 @@ impl JointTable {
 
     fn rows_that_meet(
         &self,
-        &Condition { measure, sign, amount }: &Condition,
+        &Condition { ref measure, sign, amount }: &Condition,
     ) -> PolarsResult<BooleanChunked> {
         let Some(metric) = measure.metric() else {
             let meets = |outcome: &Outcome| sign.holds(f64::from(measure.counts(outcome)), amount);
@@ -71,7 +71,7 @@ impl JointTable {
         })
     }
 
-    fn groups(&self, slot: usize) -> PolarsResult<Vec<EndingGroup>> {
+    fn groups(&self, slot: usize) -> PolarsResult<Vec<EndingGroup<'a>>> {
         let (successes, total) = (Metric::SUCCESSES.slot().to_string(), slot.to_string());
         let mut keys = vec![OUTCOME, &successes, &total];
         keys.dedup();
@@ -101,7 +101,7 @@ impl JointTable {
     }
 }
 
-fn histogram<'a>(groups: impl Iterator<Item = &'a EndingGroup>) -> Histogram {
+fn histogram<'a>(groups: impl Iterator<Item = &'a EndingGroup<'a>>) -> Histogram {
     let mut counts = BTreeMap::<i64, u64>::new();
     groups.for_each(|group| *counts.entry(group.ticks).or_default() += group.trials);
     Histogram::from_counts(counts.into_iter())
@@ -128,11 +128,11 @@ pub(super) fn matching(endings: &[Ending], conditions: &[Condition]) -> Result<C
                 .sum();
         }
         for group in table.groups(Metric::SUCCESSES.slot())? {
-            *histograms.outcomes.entry(group.verdict).or_default() += group.trials as f64;
+            *histograms.outcomes.entry(group.verdict.clone()).or_default() += group.trials as f64;
         }
         let endings = endings.iter().zip(kept.iter()).filter(|(_, is_kept)| *is_kept == Some(true));
         let trials = table.frame.column(TRIALS)?.i64()?.sum().unwrap_or(0) as u64;
-        let endings = Some(endings.map(|(ending, _)| *ending).collect());
+        let endings = Some(endings.map(|(ending, _)| ending.clone()).collect());
         Ok(Counts { trials, histograms, with_successes, steps: 0, endings })
     };
     aggregate().map_err(|error: PolarsError| Error::new(error))
@@ -142,7 +142,7 @@ pub(super) fn matching(endings: &[Ending], conditions: &[Condition]) -> Result<C
 pub(super) fn by_outcome(endings: &[Ending], sheet: &Sheet) -> Result<Vec<MeanByOutcome>, Error> {
     let table = JointTable::new(endings).map_err(Error::new)?;
     let mut means = Vec::new();
-    for &metric in sheet.metrics.iter().filter(|_| !endings.is_empty()) {
+    for metric in sheet.metrics.iter().filter(|_| !endings.is_empty()) {
         let groups = table.groups(metric.slot()).map_err(Error::new)?;
         for &verdict in &table.verdicts {
             let totals = [histogram(groups.iter().filter(|group| group.verdict == verdict))];
@@ -154,7 +154,7 @@ pub(super) fn by_outcome(endings: &[Ending], sheet: &Sheet) -> Result<Vec<MeanBy
                 interval: intervals::mean(&totals),
                 ..Estimate::default()
             };
-            means.push(MeanByOutcome { outcome: verdict, metric, mean });
+            means.push(MeanByOutcome { outcome: verdict.clone(), metric: metric.clone(), mean });
         }
     }
     means.sort_by_key(|of| sheet.outcomes.iter().position(|listed| *listed == of.outcome));

@@ -123,27 +123,27 @@ impl Estimate {
 
 impl Measure {
     /// Gives the figure to quote for a metric: that until success, wherever that for each success differs.
-    pub(crate) fn leading(metric: Metric, figure: impl Fn(Self) -> Estimate) -> Self {
-        let (until, each) = (Self::UntilSuccess(metric), Self::PerSuccess(metric));
+    pub(crate) fn leading(metric: &Metric, figure: impl Fn(&Self) -> Estimate) -> Self {
+        let (until, each) = (Self::until_success(metric), Self::per_success(metric));
         // Less than a thousandth would not show in the three digits that sentences give.
-        let least = 1e-3 * figure(each).value().unwrap_or_default().abs();
-        let difference = figure(until).minus(&figure(each));
+        let least = 1e-3 * figure(&each).value().unwrap_or_default().abs();
+        let difference = figure(&until).minus(&figure(&each));
         let differs = difference.is_some_and(|gap| gap.is_real() && gap.amount.abs() > least);
-        let is_the_only_one = figure(until).value().is_some() && figure(each).value().is_none();
+        let is_the_only_one = figure(&until).value().is_some() && figure(&each).value().is_none();
         if differs || is_the_only_one { until } else { each }
     }
 
     /// Gives the one figure to quote for several rituals: that until success, if it leads for any and all have one.
     pub(crate) fn leading_among(
-        metric: Metric,
-        mut rituals: impl Iterator<Item = impl Fn(Self) -> Estimate> + Clone,
+        metric: &Metric,
+        mut rituals: impl Iterator<Item = impl Fn(&Self) -> Estimate> + Clone,
     ) -> Self {
-        let until = Self::UntilSuccess(metric);
+        let until = Self::until_success(metric);
         let leads = rituals.clone().any(|figure| Self::leading(metric, figure) == until);
-        if leads && !rituals.any(|figure| figure(until).is_left_out) {
+        if leads && !rituals.any(|figure| figure(&until).is_left_out) {
             until
         } else {
-            Self::PerSuccess(metric)
+            Self::per_success(metric)
         }
     }
 }
@@ -168,7 +168,7 @@ impl Difference {
 /// This is one metric's mean among the trials that had one outcome.
 #[derive(Clone, Debug)]
 pub(crate) struct MeanByOutcome {
-    pub(crate) outcome: &'static Outcome,
+    pub(crate) outcome: Outcome,
     pub(crate) metric: Metric,
     pub(crate) mean: Estimate,
 }

@@ -92,7 +92,7 @@ impl Analyst<'_> {
 
         for path in scenario.given_keys().into_keys().filter(|path| path.starts_with(STEP)) {
             if Address::new(scenario.rule_set(), &path)
-                .is_ok_and(|address| !address.key.is_no_lever && address.key.name != "repeat")
+                .is_ok_and(|address| !address.key().is_no_lever && address.key().name != "repeat")
             {
                 list(&scenario, &path, LeverGroup::Scenario, &mut levers);
             }
@@ -103,20 +103,20 @@ impl Analyst<'_> {
             .flat_map(|lever| lever.moves.iter().map(|step| lever.key.to(step.to.clone())))
             .collect();
         analyst.progress.expect(1);
-        let base = analyst.analyze(&scenario)?.measure(measure);
+        let base = analyst.analyze(&scenario)?.measure(&measure);
         let found = analyst.cells(
             &scenario.draft,
             moves.len(),
             |cell| vec![moves[cell].clone()],
             |_, results| {
                 (
-                    results.measure(measure),
-                    results.measure(Measure::mean(Metric::TRIES)).value() > Some(0.0),
+                    results.measure(&measure),
+                    results.measure(&Measure::mean(Metric::TRIES)).value() > Some(0.0),
                 )
             },
         )?;
         let steps = levers.iter_mut().flat_map(|lever| {
-            let is_a_switch = matches!(lever.key.shape, Shape::Switch);
+            let is_a_switch = matches!(lever.key.shape(), Shape::Switch);
             lever.moves.iter_mut().map(move |step| (step, is_a_switch))
         });
         for ((step, is_a_switch), found) in steps.zip(found) {
@@ -162,7 +162,7 @@ fn list(scenario: &Scenario, path: &str, group: LeverGroup, levers: &mut Vec<Lev
     let mut inside = |names: Vec<String>| {
         names.iter().for_each(|name| list(scenario, &format!("{path}.{name}"), group, levers))
     };
-    let ways: Vec<Vec<String>> = match key.shape {
+    let ways: Vec<Vec<String>> = match key.shape() {
         Shape::Whole(_) | Shape::Count(_) => {
             vec![vec![(number - 1.0).to_string(), (number + 1.0).to_string()]]
         }

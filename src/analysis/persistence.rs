@@ -153,7 +153,7 @@ impl Persistence {
     }
 
     /// Gives the mean total until success. There is no figure if the ritual may never be done.
-    pub(super) fn mean(&self, metric: Metric) -> Estimate {
+    pub(super) fn mean(&self, metric: &Metric) -> Estimate {
         let found @ CasterFigures { means, unsettled, .. } = self.until_done();
         if found.may_yet_get_there() || unsettled.iter().any(|it| it.slot() == metric.slot()) {
             return Estimate::unknown();
@@ -169,7 +169,7 @@ impl Persistence {
         }
     }
 
-    pub(super) fn sampled_totals(&self, metric: Metric) -> Option<Distribution> {
+    pub(super) fn sampled_totals(&self, metric: &Metric) -> Option<Distribution> {
         Some(totals(metric, &self.until_done().sample.as_ref()?.histograms.totals[metric.slot()]))
     }
 
@@ -190,17 +190,17 @@ impl Persistence {
 
     /// Gives the total that suffices 9 times in 10. There is none if more than 1 caster in 10 never
     /// succeeds.
-    pub(super) fn budget(&self, metric: Metric) -> Estimate {
+    pub(super) fn budget(&self, metric: &Metric) -> Estimate {
         let found @ CasterFigures { means, sample, .. } = self.as_written();
         let Some(means) = means else {
             return sample.as_ref().map_or(found.blank(), |sample| sampled_budget(sample, metric));
         };
         let none = Estimate { was_solved: true, ..Estimate::default() };
-        let mean = |metric: Metric| means.totals[metric.slot()] / metric.ticks_per_unit();
-        let is_signed = self.ritual.sheet.signed.contains(&metric);
+        let mean = |metric: &Metric| means.totals[metric.slot()] / metric.ticks_per_unit();
+        let is_signed = self.ritual.sheet.signed.contains(metric);
         if means.never_succeeds() > 1.0 - ENOUGH + 1e-11 {
             return none;
-        } else if found.unsettled.contains(&Metric::TRIES) {
+        } else if found.unsettled.contains(Metric::TRIES) {
             return Estimate::unknown();
         } else if mean(metric) == 0.0 && !is_signed {
             return Estimate::exactly(0.0);
@@ -260,7 +260,7 @@ fn settled_means(ritual: &Ritual, first: &StateGraph) -> Option<(Means, Vec<Metr
     let has_gone_deeper = goes_deeper && again.is_some();
     let share = if again.is_some() { DOUBTFUL } else { UNSETTLED };
     let (errors, means) = again.unwrap_or((errors, means));
-    let stays = |metric: Metric| match before
+    let stays = |metric: &Metric| match before
         .until_success(metric.id())
         .zip(means.until_success(metric.id()))
     {
@@ -268,7 +268,7 @@ fn settled_means(ritual: &Ritual, first: &StateGraph) -> Option<(Means, Vec<Metr
         None => false,
     };
     let unsettled = errors.into_iter().filter(|&(metric, error)| error > share && !stays(metric));
-    let unsettled = unsettled.map(|(metric, _)| metric).collect();
+    let unsettled = unsettled.map(|(metric, _)| metric.clone()).collect();
     Some((means, unsettled))
 }
 
@@ -278,11 +278,11 @@ fn lost(sample: &Counts) -> f64 {
     lost.weight()
 }
 
-fn totals(metric: Metric, parts: &[Histogram]) -> Distribution {
+fn totals(metric: &Metric, parts: &[Histogram]) -> Distribution {
     Distribution::of(metric, parts, true)
 }
 
-fn sampled_budget(sample: &Counts, metric: Metric) -> Estimate {
+fn sampled_budget(sample: &Counts, metric: &Metric) -> Estimate {
     let (won, all) =
         (totals(metric, &sample.histograms.totals[metric.slot()][1..]), sample.trials as f64);
     let covering =

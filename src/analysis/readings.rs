@@ -33,14 +33,15 @@ impl Analyst<'_> {
         }
         let measures = [
             Measure::Success,
-            Measure::UntilSuccess(scenario.ritual.sheet.price()),
-            Measure::UntilSuccess(Metric::MINUTES),
+            Measure::until_success(scenario.ritual.sheet.price()),
+            Measure::until_success(Metric::MINUTES),
         ];
-        let figures = |results: &Results| measures.map(|measure| results.measure(measure));
+        let figures =
+            |results: &Results| measures.each_ref().map(|measure| results.measure(measure));
         let settings = other_readings(scenario);
         let changes = |cell: usize| Vec::from_iter(settings.get(cell).cloned());
         // The figures until success are found apart, and need none of the plan's totals.
-        let analyst = self.aside().only(Measure::Success);
+        let analyst = self.aside().only(&Measure::Success);
         let mut found =
             analyst.cells(&scenario.draft, settings.len() + 1, changes, |_, results| {
                 figures(results)
@@ -49,10 +50,10 @@ impl Analyst<'_> {
 
         let first_moved = |theirs: [Estimate; 3]| {
             let mut all = measures
-                .into_iter()
+                .iter()
                 .zip(ours)
                 .zip(theirs)
-                .map(|((measure, from), to)| Moved { measure, from, to });
+                .map(|((measure, from), to)| Moved { measure: measure.clone(), from, to });
             all.find(|Moved { from, to, .. }| from.certainly_differs(to))
         };
         let readings = settings.into_iter().zip(found).filter_map(|(setting, found)| {

@@ -77,14 +77,14 @@ impl ResultsSide<'_> {
         !self.is_counted
     }
 
-    pub(crate) fn distribution(self, metric: Metric) -> Distribution {
+    pub(crate) fn distribution(self, metric: &Metric) -> Distribution {
         let endless = self.histograms.endless.get(&metric.slot()).copied().unwrap_or_default();
         Distribution::of(metric, &self.histograms.totals[metric.slot()], self.is_counted)
             .with(metric, endless)
     }
 
     /// Gives a metric in the trials that were lost, and in those that were won.
-    pub(crate) fn lost_and_won(self, metric: Metric) -> [Distribution; 2] {
+    pub(crate) fn lost_and_won(self, metric: &Metric) -> [Distribution; 2] {
         let parts = self.histograms.totals[metric.slot()].each_ref();
         parts.map(|part| Distribution::of(metric, std::slice::from_ref(part), self.is_counted))
     }
@@ -119,7 +119,7 @@ impl ResultsSide<'_> {
     }
 
     /// Gives the distribution that a measure is a statistic of. For a figure for each success, it is that of the metric.
-    pub(crate) fn distribution_for(self, measure: Measure) -> Distribution {
+    pub(crate) fn distribution_for(self, measure: &Measure) -> Distribution {
         match measure {
             Measure::CutShort => self.cut_short(),
             _ if let Some(metric) = measure.metric() => self.distribution(metric),
@@ -127,9 +127,9 @@ impl ResultsSide<'_> {
         }
     }
 
-    fn value(self, measure: Measure, distribution: &Distribution) -> Option<f64> {
+    fn value(self, measure: &Measure, distribution: &Distribution) -> Option<f64> {
         match measure {
-            Measure::Total(_, statistic) => Some(distribution.statistic(statistic)),
+            Measure::Total(_, statistic) => Some(distribution.statistic(*statistic)),
             Measure::PerSuccess(_) => {
                 let successes = self.distribution(Metric::SUCCESSES).mean();
                 Some(distribution.mean() / successes).filter(|ratio| ratio.is_finite())
@@ -172,7 +172,7 @@ impl Results {
     /// # Errors
     /// If this ritual has no such figure.
     pub fn estimate(&self, metric: &str) -> Result<Estimate, Error> {
-        Ok(self.measure(Measure::parse(metric, &self.sheet)?))
+        Ok(self.measure(&Measure::parse(metric, &self.sheet)?))
     }
 
     /// Gives the figures of only the sampled trials that meet every condition, such as `success=1` or
@@ -236,7 +236,7 @@ impl Results {
     }
 
     /// Gives a bound on one trial's total that rests on no sample.
-    pub(crate) fn most(&self, metric: Metric) -> Option<f64> {
+    pub(crate) fn most(&self, metric: &Metric) -> Option<f64> {
         let solved = self.solved().map(|solved| solved.distribution(metric));
         let solved = solved.filter(|it| it.absence(Statistic::Max).is_none()).map(|it| it.max());
         solved.or(self.most.map(|most| metric.amount(most[metric])))
@@ -252,7 +252,7 @@ impl Results {
 
     /// Gives the precision that was asked for and the margin of success that was reached, if that is wider.
     pub(crate) fn missed_precision(&self) -> Option<MissedPrecision> {
-        let reached = Estimate { exact: None, ..self.measure(Measure::Success) }.margin();
+        let reached = Estimate { exact: None, ..self.measure(&Measure::Success) }.margin();
         self.precision
             .filter(|&asked| reached > asked)
             .map(|asked| MissedPrecision { asked, reached })
@@ -292,22 +292,22 @@ impl Results {
     }
 
     /// Gives the exact side if it has this total's histogram, or else the sampled one.
-    pub(crate) fn with_a_histogram(&self, metric: Metric) -> Option<ResultsSide<'_>> {
+    pub(crate) fn with_a_histogram(&self, metric: &Metric) -> Option<ResultsSide<'_>> {
         self.solved()
             .filter(|_| self.absence(metric, Statistic::Median).is_none())
             .or(self.sampled())
     }
 
     /// Says why the solver has no such figure, if it has none.
-    pub(crate) fn absence(&self, metric: Metric, statistic: Statistic) -> Option<Absence> {
+    pub(crate) fn absence(&self, metric: &Metric, statistic: Statistic) -> Option<Absence> {
         let solved = self.solved().filter(|it| it.histograms.endless.contains_key(&metric.slot()));
         solved?.distribution(metric).absence(statistic)
     }
 
     /// Gives the outcomes that the sheet lists, and any others that happened.
-    pub(crate) fn listed_outcomes(&self) -> Vec<&'static Outcome> {
-        let mut outcomes = self.sheet.outcomes.clone();
-        for &outcome in self.best().histograms.outcomes.keys() {
+    pub(crate) fn listed_outcomes(&self) -> Vec<&Outcome> {
+        let mut outcomes = Vec::from_iter(&self.sheet.outcomes);
+        for outcome in self.best().histograms.outcomes.keys() {
             if outcomes.iter().all(|listed| listed.name() != outcome.name()) {
                 outcomes.push(outcome);
             }
@@ -315,11 +315,11 @@ impl Results {
         outcomes
     }
 
-    pub(super) fn sample_until_success(&self, metric: Metric) -> Option<Distribution> {
+    pub(super) fn sample_until_success(&self, metric: &Metric) -> Option<Distribution> {
         self.persistence.sampled_totals(metric)
     }
 
-    pub(crate) fn measure(&self, measure: Measure) -> Estimate {
+    pub(crate) fn measure(&self, measure: &Measure) -> Estimate {
         let mut estimate = Estimate {
             trials: self.trials(),
             was_solved: self.exact.is_some(),
@@ -351,7 +351,7 @@ impl Results {
                 return Estimate::unknown();
             }
             Measure::Total(metric, statistic)
-                if let Some(absence) = self.absence(metric, statistic) =>
+                if let Some(absence) = self.absence(metric, *statistic) =>
             {
                 match absence {
                     Absence::Unbounded => {
@@ -391,8 +391,9 @@ impl Results {
         estimate
     }
 
-    fn interval(&self, measure: Measure, value: f64, sample: &Distribution) -> Option<Interval> {
-        let is_proportion = measure == Measure::mean(Metric::SUCCESSES) && self.plan.successes == 1;
+    fn interval(&self, measure: &Measure, value: f64, sample: &Distribution) -> Option<Interval> {
+        let is_proportion =
+            *measure == Measure::mean(Metric::SUCCESSES) && self.plan.successes == 1;
         match measure {
             Measure::Total(_, Statistic::Mean) if !is_proportion => intervals::mean(sample),
             Measure::Total(_, Statistic::Sd) => {
@@ -407,7 +408,7 @@ impl Results {
                     .map(|(low, high)| (low.max(0.0).sqrt(), high.sqrt()))
             }
             Measure::Total(_, statistic) if !is_proportion => {
-                share(statistic).map(|share| intervals::quantile(sample, share))
+                share(*statistic).map(|share| intervals::quantile(sample, share))
             }
             Measure::PerSuccess(metric) => {
                 // The delta method gives the variance of a ratio of two means.

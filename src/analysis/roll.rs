@@ -96,16 +96,16 @@ impl Analyst<'_> {
         let total = sheet
             .metrics
             .iter()
-            .copied()
             .max_by_key(|it| it.name().replace('-', "_") == DiceExpression::TOTAL);
         let (total, ritual) = (
-            total.unwrap_or(Metric::MINUTES),
+            total.unwrap_or(Metric::MINUTES).clone(),
             Ritual::of(sheet, Arc::new(script), Plan::default()),
         );
         let (trials, seed) = within.map_or((USUAL_TRIALS, USUAL_SEED), |it| (it.trials, it.seed));
-        let analyst = self.deciding().only(Measure::mean(total));
+        let mean = Measure::mean(&total);
+        let analyst = self.deciding().only(&mean);
         let results = analyst.find(&expression.typed, &ritual, trials, seed)?;
-        let distribution = results.best().distribution(total);
+        let distribution = results.best().distribution(&total);
         Ok(Rolled { expression, results, total, distribution })
     }
 }

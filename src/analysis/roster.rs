@@ -33,15 +33,15 @@ impl Outlier {
 
 impl PlayedScenario {
     pub(crate) fn success(&self) -> Estimate {
-        self.results.measure(Measure::Success)
+        self.results.measure(&Measure::Success)
     }
 
     /// Gives the mean price until success.
     pub(crate) fn price(&self) -> Estimate {
-        self.figure(Measure::UntilSuccess(self.results.sheet.price()))
+        self.figure(&Measure::until_success(self.results.sheet.price()))
     }
 
-    pub(crate) fn figure(&self, measure: Measure) -> Estimate {
+    pub(crate) fn figure(&self, measure: &Measure) -> Estimate {
         self.results.measure(measure)
     }
 }
@@ -80,7 +80,7 @@ impl<'a> Roster<'a> {
             // Chances that are equal but for rounding must count as equal.
             let success = (played.success().value()? * 1e9).round() as i64;
             Some((
-                played.results.sheet.system,
+                played.results.sheet.system(),
                 std::cmp::Reverse(success),
                 row,
                 played.price().value()?,

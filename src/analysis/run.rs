@@ -74,8 +74,8 @@ impl Analyst<'_> {
                 // These figures are found here, in parallel, and not when a table first reads them.
                 || {
                     rayon::join(
-                        || results.measure(Measure::NeverSucceeds),
-                        || results.measure(Measure::UntilSuccess(Metric::TRIES)),
+                        || results.measure(&Measure::NeverSucceeds),
+                        || results.measure(&Measure::until_success(Metric::TRIES)),
                     )
                 },
                 || has_remarks.then(|| results.steps(&scenario.ritual)),
@@ -127,9 +127,9 @@ impl Analyst<'_> {
             options.method = Method::Sampled;
         }
         let other = Analyst::new(options, &())
-            .only(Measure::Success)
-            .analyze(&scenario.with(alternative.key, &alternative.value).ok()?);
-        Some((alternative, other.ok()?.measure(Measure::Success)))
+            .only(&Measure::Success)
+            .analyze(&scenario.with(&alternative.key, &alternative.value).ok()?);
+        Some((alternative, other.ok()?.measure(&Measure::Success)))
     }
 
     fn once_learned(&self, scenario: &Scenario) -> Option<[(Measure, Estimate); 2]> {
@@ -140,8 +140,8 @@ impl Analyst<'_> {
             .ok()?;
         Some(
             [sheet.price(), Metric::MINUTES]
-                .map(Measure::UntilSuccess)
-                .map(|measure| (measure, results.measure(measure))),
+                .map(Measure::until_success)
+                .map(|measure| (measure.clone(), results.measure(&measure))),
         )
     }
 }

@@ -14,11 +14,11 @@ pub(crate) struct StepFigures {
     /// Each metric has its mean over all trials.
     pub(crate) totals: Vec<(Metric, Estimate)>,
     /// Each level is the mean of what the caster has after the step, in the trials that get so far.
-    pub(crate) levels: Vec<(&'static str, Option<f64>)>,
+    pub(crate) levels: Vec<(String, Option<f64>)>,
 }
 
 impl StepFigures {
-    pub(crate) fn total(&self, metric: Metric) -> Estimate {
+    pub(crate) fn total(&self, metric: &Metric) -> Estimate {
         self.totals
             .iter()
             .find(|(known, _)| known.name() == metric.name())
@@ -38,8 +38,8 @@ impl Results {
         steps.resize(self.sheet.steps.len(), Default::default());
         let all = trials.map_or(1.0, |trials| trials as f64);
         let figures = self.sheet.steps.iter().zip(steps).map(|(name, step)| {
-            let sum = |metric: Metric| step.ticks[metric.slot()] / metric.ticks_per_unit();
-            let mean = |metric| match trials {
+            let sum = |metric: &Metric| step.ticks[metric.slot()] / metric.ticks_per_unit();
+            let mean = |metric: &Metric| match trials {
                 None => Estimate {
                     open_ended: self.sheet.foe_is_open_ended
                         && self.exact.as_ref().is_some_and(|exact| exact.tail.is_some()),
@@ -70,15 +70,15 @@ impl Results {
                     .sheet
                     .metrics
                     .iter()
-                    .filter(|metric| **metric != Metric::STEPS_WON)
-                    .map(|&metric| (metric, mean(metric)))
+                    .filter(|metric| *metric != Metric::STEPS_WON)
+                    .map(|metric| (metric.clone(), mean(metric)))
                     .collect(),
                 levels: self
                     .sheet
                     .levels
                     .iter()
                     .enumerate()
-                    .map(|(at, name)| (*name, level(at)))
+                    .map(|(at, name)| (name.clone(), level(at)))
                     .collect(),
             }
         });

@@ -17,7 +17,7 @@ impl Results {
         let summary = |measure: Measure| {
             let has_statistics = measure.is_of_trials() && self.trials() != Some(0);
             let [sampled, solved] = [self.sampled(), self.solved()].map(|side| {
-                side.filter(|_| has_statistics).map(|side| side.distribution_for(measure))
+                side.filter(|_| has_statistics).map(|side| side.distribution_for(&measure))
             });
             let statistics = std::array::from_fn(|at| {
                 let statistic = Statistic::ALL[at + 1];
@@ -28,7 +28,7 @@ impl Results {
                 };
                 Some(shown?.statistic(statistic))
             });
-            Summary { measure, estimate: self.measure(measure), statistics }
+            Summary { estimate: self.measure(&measure), measure, statistics }
         };
         let matching = self.matching.iter().map(|_| Measure::Matching);
         Measure::summarised(&self.sheet).into_iter().chain(matching).map(summary).collect()
@@ -80,10 +80,10 @@ impl Summaries {
                 }
             }
         }
-        let measures = rows.iter().map(|row| row.measure);
-        let is_usual = measures.clone().eq(usual.iter().copied());
+        let measures = rows.iter().map(|row| &row.measure);
+        let is_usual = measures.clone().eq(usual.iter());
         Self {
-            measures: if is_usual { usual.clone() } else { measures.collect() },
+            measures: if is_usual { usual.clone() } else { measures.cloned().collect() },
             words: words[..].into(),
         }
     }
@@ -105,7 +105,7 @@ impl Summaries {
         let [was_solved, open_ended, has_no_such_rule, is_unknown, is_left_out, is_unbounded] =
             [0, 1, 2, 3, 4, 5].map(|flag| has(WORDS + flag));
         Summary {
-            measure: self.measures[number],
+            measure: self.measures[number].clone(),
             estimate: Estimate {
                 exact,
                 sampled,

@@ -34,8 +34,8 @@ pub(crate) struct CellFigures {
 }
 
 impl CellFigures {
-    pub(crate) fn of(&self, measure: Measure) -> Option<Estimate> {
-        let row = self.summaries.measures.iter().position(|known| *known == measure)?;
+    pub(crate) fn of(&self, measure: &Measure) -> Option<Estimate> {
+        let row = self.summaries.measures.iter().position(|known| known == measure)?;
         Some(self.summaries.row(row).estimate)
     }
 }
@@ -53,13 +53,13 @@ impl Analyst<'_> {
         })?;
         let usual = Arc::from(Measure::summarised(&scenario.ritual.sheet));
         let cells = |with_every_figure: bool| {
-            let analyst = if with_every_figure { *self } else { self.only(measure) };
+            let analyst = if with_every_figure { *self } else { self.only(&measure) };
             analyst.cells(
                 draft,
                 grid.len(),
                 |cell| grid.settings(cell),
                 |_, results| CellFigures {
-                    charted: results.measure(measure),
+                    charted: results.measure(&measure),
                     summaries: Summaries::new(
                         &if with_every_figure { results.summaries() } else { Vec::new() },
                         &usual,

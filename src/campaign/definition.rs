@@ -15,7 +15,7 @@ pub(crate) struct Campaign {
     pub(super) played: Arc<[usize]>,
     /// A step can be lost with these outcomes. A plain scenario has none, since it ends as its plan
     /// does.
-    pub(super) losses: Arc<[&'static Outcome]>,
+    pub(super) losses: Arc<[Outcome]>,
     pub(super) loss_places: LossPlaces,
 }
 

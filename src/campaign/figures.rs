@@ -1,19 +1,22 @@
 //! The outcomes and metrics that a campaign has beside those of its steps.
 
-use crate::engine::{Metric, MetricId, Outcome, Sheet, Tone, Unit};
+use crate::engine::{Metric, MetricId, Outcome, Sheet, Tone};
 
 impl Outcome {
-    pub(super) const COMPLETED: &'static Self = &Self::success("completed", "Every step is won.");
-    pub(super) const SKIPPED: &'static Self =
-        &Self::failure("skipped", "The caster is unable to go on, and skips a step.")
-            .with_tone(Tone::NotBegun);
+    pub(super) const COMPLETED: &'static Self =
+        &Self::built_in("completed", "Every step is won.", Tone::Success);
+    pub(super) const SKIPPED: &'static Self = &Self::built_in(
+        "skipped",
+        "The caster is unable to go on, and skips a step.",
+        Tone::NotBegun,
+    );
 }
 
 impl Metric {
-    pub(crate) const STEPS_WON: Self =
-        Self::new(MetricId::SPARE, "steps_won", Unit::Of("steps")).spoken_as("steps won");
+    pub(crate) const STEPS_WON: &'static Self =
+        &Self::with_noun(MetricId::SPARE, "steps_won", "steps won", "steps");
     /// This is never reported as a total. It gives the chance that each step is reached.
-    pub(crate) const STEPS_BEGUN: Self = Self::new(MetricId::UNSAMPLED, "", Unit::Of(""));
+    pub(crate) const STEPS_BEGUN: &'static Self = &Self::built_in(MetricId::UNSAMPLED, "", "");
 }
 
 impl Sheet {

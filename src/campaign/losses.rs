@@ -20,18 +20,19 @@ pub(super) struct LossPlaces(Arc<[Vec<(StepEnd, usize)>]>);
 
 impl LossPlaces {
     /// The campaign's sheet lists [`Outcome::COMPLETED`] first, and then `losses`.
-    pub(super) fn new(steps: &[Step], losses: &[&Outcome]) -> Self {
+    pub(super) fn new(steps: &[Step], losses: &[Outcome]) -> Self {
         let place =
             |loss: &Outcome| Some(1 + losses.iter().position(|it| it.name() == loss.name())?);
         let of_a_step = |step: &Step| {
             let own = step.sheet.outcomes.iter().enumerate().filter(|(_, it)| !it.is_success());
-            let own =
-                own.map(|(at, &loss)| (StepEnd::Played(OutcomeId::new(at, loss)), as_listed(loss)));
+            let own = own.map(|(at, loss)| {
+                (StepEnd::Played(OutcomeId::new(at, loss)), place(&as_listed(loss)))
+            });
             let common = [
-                (StepEnd::Played(OutcomeId::FELL_SHORT), Outcome::FELL_SHORT),
-                (StepEnd::Skipped, Outcome::SKIPPED),
+                (StepEnd::Played(OutcomeId::FELL_SHORT), place(Outcome::FELL_SHORT)),
+                (StepEnd::Skipped, place(Outcome::SKIPPED)),
             ];
-            own.chain(common).filter_map(|(end, loss)| Some((end, place(loss)?))).collect()
+            own.chain(common).filter_map(|(end, place)| Some((end, place?))).collect()
         };
         Self(steps.iter().map(of_a_step).collect())
     }

@@ -2,62 +2,58 @@
 
 use super::Step;
 use crate::engine::{Fact, Metric, Outcome, Plan, Sheet};
-use crate::language::intern;
 use crate::words::{count, list, own_name, quoted};
 
 /// A step's line among the facts has no more of its own.
 const FACTS_OF_A_STEP: usize = 3;
 
-fn distinct<T, Key: PartialEq>(all: impl Iterator<Item = T>, key: impl Fn(&T) -> Key) -> Vec<T> {
+fn distinct<T>(all: impl Iterator<Item = T>, are_alike: impl Fn(&T, &T) -> bool) -> Vec<T> {
     all.fold(Vec::new(), |mut kept, item| {
-        kept.extend(kept.iter().all(|known| key(known) != key(&item)).then_some(item));
+        kept.extend(kept.iter().all(|known| !are_alike(known, &item)).then_some(item));
         kept
     })
 }
 
 /// A step's loss as the campaign lists it, apart from any outcome of its own that has the same name.
-pub(super) fn as_listed(loss: &'static Outcome) -> &'static Outcome {
+pub(super) fn as_listed(loss: &Outcome) -> Outcome {
     let is_a_namesake = |own: &Outcome| own.name() == loss.name() && own != loss;
     if ![Outcome::COMPLETED, Outcome::SKIPPED].into_iter().any(is_a_namesake) {
-        return loss;
+        return loss.clone();
     }
-    Outcome::failure(intern(&own_name(loss.name())), loss.meaning())
-        .with_tone(loss.tone())
-        .interned()
+    Outcome::new(&own_name(loss.name()), loss.meaning(), loss.tone())
 }
 
-pub(super) fn losses(steps: &[Step]) -> Vec<&'static Outcome> {
+pub(super) fn losses(steps: &[Step]) -> Vec<Outcome> {
     let own = steps
         .iter()
         .flat_map(|step| &step.sheet.outcomes)
-        .copied()
         .filter(|outcome| !outcome.is_success())
         .map(as_listed);
     let fell_short =
         steps.iter().any(|step| step.plan.successes > 1).then_some(Outcome::FELL_SHORT);
-    distinct(own.chain(fell_short).chain([Outcome::SKIPPED]), |outcome| outcome.name())
+    let common = fell_short.into_iter().chain([Outcome::SKIPPED]).cloned();
+    distinct(own.chain(common), |one, other| one.name() == other.name())
 }
 
 /// The plan has the tries and successes of all steps together.
-pub(super) fn of(steps: &[Step], played: &[usize], losses: &[&'static Outcome]) -> (Sheet, Plan) {
+pub(super) fn of(steps: &[Step], played: &[usize], losses: &[Outcome]) -> (Sheet, Plan) {
     let first = &steps[0].sheet;
-    let mut metrics =
-        distinct(steps.iter().flat_map(|step| &step.sheet.metrics[2..]).copied(), |metric| {
-            metric.slot()
-        });
+    let metrics = steps.iter().flat_map(|step| &step.sheet.metrics[2..]);
+    let mut metrics = distinct(metrics, |one, other| one.slot() == other.slot());
     metrics.sort_by_key(|metric| metric.slot());
     metrics.push(Metric::STEPS_WON);
-    let mut sheet = Sheet::new(first.system);
-    sheet.metrics.extend(metrics);
-    sheet.outcomes = [&[Outcome::COMPLETED], losses].concat();
-    (sheet.price, sheet.own_tolls, sheet.alternative) =
-        (first.price, first.own_tolls.clone(), first.alternative.clone());
+    let mut sheet = Sheet::new(&first.system);
+    sheet.metrics.extend(metrics.into_iter().cloned());
+    sheet.outcomes = [Outcome::COMPLETED].into_iter().chain(losses).cloned().collect();
+    sheet.price.clone_from(&first.price);
+    sheet.own_tolls.clone_from(&first.own_tolls);
+    sheet.alternative.clone_from(&first.alternative);
     sheet.foe_is_open_ended = steps.iter().any(|step| step.sheet.foe_is_open_ended);
     sheet.rule_notes.clone_from(&first.rule_notes);
     let notes =
         steps.iter().flat_map(|step| step.sheet.success_note.iter().chain(&step.sheet.notes));
-    sheet.notes = distinct(notes.cloned(), String::clone);
-    sheet.clock = first.clock;
+    sheet.notes = distinct(notes.cloned(), String::eq);
+    sheet.clock.clone_from(&first.clock);
     sheet.levels = steps[0].script.levels();
 
     for (number, step) in (1..).zip(steps.iter()) {

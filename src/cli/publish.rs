@@ -115,7 +115,7 @@ fn fill(post: &mut Post, slot: &PostSlot, study: Study) -> Result<(), Error> {
         let scenario = study.apply(&asked.draft(&study)?)?.scenario()?;
         let measure = Measure::parse(&asked.metric, &scenario.ritual.sheet)?;
         study.analyst.progress.expect(1);
-        post.add_figure(&scenario, &study.analyst.deciding().analyze(&scenario)?, measure);
+        post.add_figure(&scenario, &study.analyst.deciding().analyze(&scenario)?, &measure);
         return Ok(());
     }
     let fix = "a block holds one question: run, sweep, tune, compare, levers, best, advise, roll or trace";

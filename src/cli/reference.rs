@@ -8,8 +8,9 @@ use crate::report::publish::write_file;
 use crate::systems::{RuleSet, loader, registry};
 use clap::CommandFactory;
 use std::path::PathBuf;
+use std::sync::Arc;
 
-fn system(typed: &str) -> Result<&'static RuleSet, Error> {
+fn system(typed: &str) -> Result<Arc<RuleSet>, Error> {
     loader::named(typed, "".as_ref(), None, &crate::files::Disk)
 }
 
@@ -64,8 +65,8 @@ impl New {
         let rule_set = system(&self.system)?;
         let text = match self.rules {
             true => rule_set.text(),
-            _ if self.all => starter::in_full(rule_set),
-            _ => starter::short(rule_set),
+            _ if self.all => starter::in_full(&rule_set),
+            _ => starter::short(&rule_set),
         };
         match self.out {
             None => print(text).map(|_| Exit::Done),
@@ -80,14 +81,15 @@ impl New {
 
 impl Keys {
     pub(super) fn execute(self) -> Result<Exit, Error> {
-        print(reference::write(system(&self.system)?)).map(|_| Exit::Done)
+        print(reference::write(system(&self.system)?.as_ref())).map(|_| Exit::Done)
     }
 }
 
 impl Schema {
     pub(super) fn execute(self) -> Result<Exit, Error> {
-        let rule_sets = match &self.system {
-            Some(typed) => vec![system(typed)?],
+        let named = self.system.as_deref().map(system).transpose()?;
+        let rule_sets = match named.as_deref() {
+            Some(rule_set) => vec![rule_set],
             None => registry::all().collect(),
         };
         let text = format!("{:#}\n", schema::write(&rule_sets));

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 /// The weights are chances if they come from the solver, and counts of trials if from the sampler.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Histograms {
-    pub(crate) outcomes: BTreeMap<&'static Outcome, f64>,
+    pub(crate) outcomes: BTreeMap<Outcome, f64>,
     /// Each slot has one histogram for the trials that were lost, and one for those that were won.
     pub(crate) totals: Box<[[Histogram; 2]; SLOTS]>,
     /// If a tail was left out, something that has no chance here may still have a negligible one.
@@ -40,10 +40,13 @@ impl Histograms {
     }
 
     /// Finds a metric whose total has outgrown 64 bits.
-    pub(crate) fn overflowed(&self, metrics: &[Metric]) -> Option<Metric> {
+    pub(crate) fn overflowed<'a>(
+        &self,
+        metrics: impl IntoIterator<Item = &'a Metric>,
+    ) -> Option<&'a Metric> {
         let is_full = |histogram: &Histogram| {
             histogram.points().last().is_some_and(|point| point.0 == i64::MAX)
         };
-        metrics.iter().copied().find(|metric| self.totals[metric.slot()].iter().any(is_full))
+        metrics.into_iter().find(|metric| self.totals[metric.slot()].iter().any(is_full))
     }
 }

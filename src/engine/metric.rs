@@ -1,23 +1,23 @@
 //! The names and units of the totals that a trial runs up, as reports and the library show them.
 
-use super::{Ledger, MetricId};
+use super::{Ledger, MetricId, Text};
 use std::ops::Index;
 
 /// A unit is what a metric is counted in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-pub enum Unit {
+pub enum Unit<'a> {
     /// The figure is a fraction from 0 to 1.
     Chance,
     /// The figure is in minutes of game time.
     Minutes,
     /// Any other unit goes by its name in the plural, such as `"sp"` or `"Hero Points"`.
-    Of(&'static str),
+    Of(&'a str),
 }
 
-impl Unit {
+impl<'a> Unit<'a> {
     /// Gives the unit as the CSV files name it.
-    pub fn name(self) -> &'static str {
+    pub fn name(self) -> &'a str {
         match self {
             Self::Chance => "probability",
             Self::Minutes => "minutes",
@@ -26,106 +26,149 @@ impl Unit {
     }
 }
 
+/// This is a [`Unit`] that keeps its name, for a value that outlives the sheet it came from.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum OwnedUnit {
+    Chance,
+    Minutes,
+    Of(Text),
+}
+
+impl OwnedUnit {
+    pub(crate) fn as_unit(&self) -> Unit<'_> {
+        match self {
+            Self::Chance => Unit::Chance,
+            Self::Minutes => Unit::Minutes,
+            Self::Of(name) => Unit::Of(name),
+        }
+    }
+}
+
+impl From<Unit<'_>> for OwnedUnit {
+    fn from(unit: Unit) -> Self {
+        match unit {
+            Unit::Chance => Self::Chance,
+            Unit::Minutes => Self::Minutes,
+            Unit::Of(name) => Self::Of(name.into()),
+        }
+    }
+}
+
 /// A metric is a total over one trial, such as the money spent.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Metric {
     id: MetricId,
-    name: &'static str,
-    noun: &'static str,
-    unit: Unit,
+    name: Text,
+    /// A sentence uses these words in place of the name.
+    noun: Option<&'static str>,
+    unit: OwnedUnit,
 }
 
 impl Metric {
-    pub(crate) const SUCCESSES: Self =
-        Self::new(MetricId::SUCCESSES, "successes", Unit::Of("successes"));
+    pub(crate) const SUCCESSES: &'static Self =
+        &Self::built_in(MetricId::SUCCESSES, "successes", "successes");
     /// The engine counts the tries that are begun, and those that succeed.
-    pub(crate) const TRIES: Self = Self::new(MetricId::TRIES, "tries", Unit::Of("tries"));
+    pub(crate) const TRIES: &'static Self = &Self::built_in(MetricId::TRIES, "tries", "tries");
     /// Fatigue is what the ritual takes out of the caster.
-    pub const FATIGUE: Self = Self::new(MetricId::FATIGUE, "fatigue", Unit::Of(""));
+    pub const FATIGUE: &'static Self = &Self::built_in(MetricId::FATIGUE, "fatigue", "");
     /// Backlash counts the times that the magic turns on the caster.
-    pub const BACKLASH: Self = Self::new(MetricId::BACKLASH, "backlash", Unit::Of(""));
+    pub const BACKLASH: &'static Self = &Self::built_in(MetricId::BACKLASH, "backlash", "");
     /// The cost is what is paid, in the system's own currency.
-    pub const COST: Self = Self::new(MetricId::COST, "cost", Unit::Of(""));
+    pub const COST: &'static Self = &Self::built_in(MetricId::COST, "cost", "");
     /// This is the time that passes in the game.
-    pub const MINUTES: Self =
-        Self::new(MetricId::MINUTES, "minutes", Unit::Minutes).spoken_as("time");
+    pub const MINUTES: &'static Self = &Self {
+        id: MetricId::MINUTES,
+        name: Text::Static("minutes"),
+        noun: Some("time"),
+        unit: OwnedUnit::Minutes,
+    };
     /// This is what is paid in silver pieces, in systems that have coins.
-    pub const SILVER: Self = Self::new(MetricId::SILVER, "silver", Unit::Of("sp"));
+    pub const SILVER: &'static Self = &Self::built_in(MetricId::SILVER, "silver", "sp");
 
     /// A rule file can have this many metrics of its own.
     pub(crate) const MOST_OWN: usize = MetricId::MOST_OWN;
 
     /// Every system reports these, with 0 where it has no such rule.
-    pub(crate) const STANDARD: [Self; 6] =
+    pub(crate) const STANDARD: [&'static Self; 6] =
         [Self::SUCCESSES, Self::TRIES, Self::FATIGUE, Self::BACKLASH, Self::COST, Self::MINUTES];
 
-    pub(crate) const fn new(id: MetricId, name: &'static str, unit: Unit) -> Self {
-        Self { id, name, noun: name, unit }
+    pub(crate) const fn built_in(id: MetricId, name: &'static str, unit: &'static str) -> Self {
+        Self { id, name: Text::Static(name), noun: None, unit: OwnedUnit::Of(Text::Static(unit)) }
     }
 
-    /// Gives the same metric, with other words than its name for use in a sentence.
-    pub(crate) const fn spoken_as(self, noun: &'static str) -> Self {
-        Self { noun, ..self }
+    /// Gives a built-in metric that has other words than its name for use in a sentence.
+    pub(crate) const fn with_noun(
+        id: MetricId,
+        name: &'static str,
+        noun: &'static str,
+        unit: &'static str,
+    ) -> Self {
+        Self {
+            id,
+            name: Text::Static(name),
+            noun: Some(noun),
+            unit: OwnedUnit::Of(Text::Static(unit)),
+        }
     }
 
     /// Gives one of a rule file's own metrics, which are numbered from 0.
-    pub(crate) const fn own(number: usize, name: &'static str, unit: &'static str) -> Self {
-        Self::new(MetricId::own(number), name, Unit::Of(unit))
+    pub(crate) fn own(number: usize, name: &str, unit: &str) -> Self {
+        Self {
+            id: MetricId::own(number),
+            name: name.into(),
+            noun: None,
+            unit: Unit::Of(unit).into(),
+        }
     }
 
-    /// Gives the same metric in a system's own unit, as in `Metric::COST.counted_in("Waka")`.
-    pub(crate) const fn counted_in(self, unit: &'static str) -> Self {
-        Self { unit: Unit::Of(unit), ..self }
+    /// Gives the same metric in a system's own unit, as in `Metric::COST.counted_in("mana")`.
+    pub(crate) fn counted_in(&self, unit: &str) -> Self {
+        Self { unit: Unit::Of(unit).into(), ..self.clone() }
     }
 
     /// Gives its name in files and on the command line.
-    pub fn name(self) -> &'static str {
-        self.name
+    pub fn name(&self) -> &str {
+        &self.name
     }
 
     /// Gives what it is counted in.
-    pub fn unit(self) -> Unit {
-        self.unit
+    pub fn unit(&self) -> Unit<'_> {
+        self.unit.as_unit()
     }
 
     /// Gives its name in a sentence.
-    pub(crate) fn noun(self) -> &'static str {
-        self.noun
+    pub(crate) fn noun(&self) -> &str {
+        self.noun.unwrap_or(&self.name)
     }
 
     #[inline(always)]
-    pub(crate) const fn id(self) -> MetricId {
+    pub(crate) const fn id(&self) -> MetricId {
         self.id
     }
 
-    pub(crate) fn is_own(self) -> bool {
+    pub(crate) fn is_own(&self) -> bool {
         self.id.is_own()
     }
 
     #[inline]
-    pub(crate) fn slot(self) -> usize {
+    pub(crate) fn slot(&self) -> usize {
         self.id.slot()
     }
 
     #[inline]
-    pub(crate) fn ticks_per_unit(self) -> f64 {
+    pub(crate) fn ticks_per_unit(&self) -> f64 {
         self.id.ticks_per_unit()
     }
 
-    #[inline]
-    pub(crate) fn ticks(self, amount: f64) -> i64 {
-        self.id.ticks(amount)
-    }
-
-    pub(crate) fn amount(self, ticks: i64) -> f64 {
+    pub(crate) fn amount(&self, ticks: i64) -> f64 {
         self.id.amount(ticks)
     }
 }
 
-impl Index<Metric> for Ledger {
+impl Index<&Metric> for Ledger {
     type Output = i64;
 
-    fn index(&self, metric: Metric) -> &i64 {
+    fn index(&self, metric: &Metric) -> &i64 {
         &self[metric.id]
     }
 }

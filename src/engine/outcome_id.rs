@@ -90,10 +90,10 @@ impl Ledger {
 }
 
 impl Sheet {
-    pub(crate) fn outcome(&self, id: OutcomeId) -> &'static Outcome {
+    pub(crate) fn outcome(&self, id: OutcomeId) -> &Outcome {
         match id {
             OutcomeId::FELL_SHORT => Outcome::FELL_SHORT,
-            _ => self.outcomes[(id.0 >> OutcomeId::FLAG_BITS) as usize],
+            _ => &self.outcomes[(id.0 >> OutcomeId::FLAG_BITS) as usize],
         }
     }
 
@@ -101,10 +101,10 @@ impl Sheet {
     pub(super) fn by_outcome(
         &self,
         weights: impl IntoIterator<Item = (OutcomeId, f64)>,
-    ) -> BTreeMap<&'static Outcome, f64> {
+    ) -> BTreeMap<Outcome, f64> {
         let mut sums = BTreeMap::new();
         for (id, weight) in weights {
-            *sums.entry(self.outcome(id)).or_default() += weight;
+            *sums.entry(self.outcome(id).clone()).or_default() += weight;
         }
         sums
     }

@@ -22,7 +22,7 @@ pub struct Ritual {
 impl Ritual {
     pub(crate) fn of(mut sheet: Sheet, rules: impl Playable, plan: Plan) -> Self {
         if plan.successes > 1 {
-            sheet.outcomes.push(Outcome::FELL_SHORT);
+            sheet.outcomes.push(Outcome::FELL_SHORT.clone());
         }
         let rules = Arc::new(rules);
         Self {

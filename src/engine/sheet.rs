@@ -1,86 +1,6 @@
 //! What a ritual says about itself before any die is rolled.
 
-use super::{Metric, Unit};
-use std::collections::BTreeSet;
-use std::sync::{Mutex, PoisonError};
-
-/// A way in which a try can end. Declare each as a `const` reference.
-#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Outcome {
-    name: &'static str,
-    meaning: &'static str,
-    tone: Tone,
-}
-
-/// How an outcome feels at the table, which chooses its colour.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum Tone {
-    Success,
-    LesserSuccess,
-    Failure,
-    /// The magic turns on the caster.
-    Harm,
-    /// The caster never gets as far as the try.
-    NotBegun,
-}
-
-impl Outcome {
-    /// The caster cannot pay for a try, which is then neither begun nor counted.
-    pub const UNAFFORDABLE: &'static Self =
-        &Self::failure("unaffordable", "The caster could not pay for a try.")
-            .with_tone(Tone::NotBegun);
-
-    pub(crate) const FELL_SHORT: &'static Self =
-        &Self::failure("fell-short", "The last try worked, but the plan needed more successes.");
-
-    /// An outcome that counts toward the plan's successes.
-    pub(crate) const fn success(name: &'static str, meaning: &'static str) -> Self {
-        Self { name, meaning, tone: Tone::Success }
-    }
-
-    /// An outcome that does not.
-    pub(crate) const fn failure(name: &'static str, meaning: &'static str) -> Self {
-        Self { name, meaning, tone: Tone::Failure }
-    }
-
-    pub(crate) const fn with_tone(self, tone: Tone) -> Self {
-        Self { tone, ..self }
-    }
-
-    /// The same outcome, which lasts as long as the program. Equal ones are kept once.
-    pub(crate) fn interned(self) -> &'static Self {
-        static ALL: Mutex<BTreeSet<&Outcome>> = Mutex::new(BTreeSet::new());
-        let mut all = ALL.lock().unwrap_or_else(PoisonError::into_inner);
-        let interned = all.get(&self).copied().unwrap_or_else(|| Box::leak(Box::new(self)));
-        all.insert(interned);
-        interned
-    }
-
-    pub(crate) fn tone(&self) -> Tone {
-        self.tone
-    }
-
-    /// The name in files and on the command line.
-    pub fn name(&self) -> &'static str {
-        self.name
-    }
-
-    /// What it means at the table.
-    pub fn meaning(&self) -> &'static str {
-        self.meaning
-    }
-
-    /// Whether it counts toward the plan's successes.
-    #[inline]
-    pub fn is_success(&self) -> bool {
-        matches!(self.tone, Tone::Success | Tone::LesserSuccess)
-    }
-
-    /// A rule file may give [`Self::UNAFFORDABLE`] a meaning of its own.
-    pub(crate) fn is_a_refusal(&self) -> bool {
-        self.name == Self::UNAFFORDABLE.name
-    }
-}
+use super::{Metric, Outcome, OwnedUnit};
 
 /// A fixed figure that follows from the scenario, with its working.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -106,11 +26,11 @@ impl Fact {
 }
 
 /// A fact that is one number, as a list of rituals prints it.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Term {
-    pub(crate) name: &'static str,
+    pub(crate) name: String,
     pub(crate) figure: f64,
-    pub(crate) unit: Unit,
+    pub(crate) unit: OwnedUnit,
 }
 
 impl Term {
@@ -120,9 +40,9 @@ impl Term {
 /// A ritual's metrics, outcomes and facts: all that reports need beside the figures.
 #[derive(Clone, Debug)]
 pub struct Sheet {
-    pub(crate) system: &'static str,
+    pub(crate) system: String,
     pub(crate) metrics: Vec<Metric>,
-    pub(crate) outcomes: Vec<&'static Outcome>,
+    pub(crate) outcomes: Vec<Outcome>,
     pub(crate) facts: Vec<Fact>,
     pub(crate) terms: Vec<Term>,
     /// The metric that counts the steps of a try: pages, rolls or checks.
@@ -159,7 +79,7 @@ pub struct Sheet {
     pub(crate) implied: Vec<(String, serde_json::Value)>,
     /// A campaign's steps as they are played, and what its caster carries through them.
     pub(crate) steps: Vec<String>,
-    pub(crate) levels: Vec<&'static str>,
+    pub(crate) levels: Vec<String>,
 }
 
 /// Something that stops a caster who has tries left.
@@ -173,17 +93,17 @@ pub(crate) struct Halt {
 /// Another reading of the rules, under which reports show the chance of success too.
 #[derive(Clone, Debug)]
 pub(crate) struct Alternative {
-    pub(crate) key: &'static str,
+    pub(crate) key: String,
     pub(crate) value: String,
-    pub(crate) why: &'static str,
+    pub(crate) why: String,
 }
 
 impl Sheet {
     /// Gives a sheet with no outcomes yet, and only the metrics that the engine counts.
-    pub(crate) fn new(system: &'static str) -> Self {
+    pub(crate) fn new(system: &str) -> Self {
         Self {
-            system,
-            metrics: vec![Metric::SUCCESSES, Metric::TRIES],
+            system: system.into(),
+            metrics: vec![Metric::SUCCESSES.clone(), Metric::TRIES.clone()],
             outcomes: Vec::new(),
             facts: Vec::new(),
             terms: Vec::new(),
@@ -216,7 +136,7 @@ impl Sheet {
 
     /// The system's name.
     pub fn system(&self) -> &str {
-        self.system
+        &self.system
     }
 
     /// The totals that a trial runs up.
@@ -225,7 +145,7 @@ impl Sheet {
     }
 
     /// The ways in which a trial can end.
-    pub fn outcomes(&self) -> &[&'static Outcome] {
+    pub fn outcomes(&self) -> &[Outcome] {
         &self.outcomes
     }
 
@@ -238,35 +158,36 @@ impl Sheet {
         self.rule_notes.iter().chain(&self.success_note).chain(&self.notes)
     }
 
-    pub(crate) fn metric(&self, metric: Metric) -> Option<Metric> {
-        self.metrics.iter().copied().find(|own| own.slot() == metric.slot())
+    pub(crate) fn metric(&self, metric: &Metric) -> Option<&Metric> {
+        self.metrics.iter().find(|own| own.slot() == metric.slot())
     }
 
-    /// By name, since another ritual's own metric may have the slot of one of this ritual's.
-    pub(crate) fn named(&self, name: &str) -> Option<Metric> {
-        self.metrics.iter().chain(&Metric::STANDARD).copied().find(|own| own.name() == name)
+    /// Finds a metric by name, since another ritual's own metric may have the slot of one here.
+    pub(crate) fn named(&self, name: &str) -> Option<&Metric> {
+        self.metrics.iter().chain(Metric::STANDARD).find(|own| own.name() == name)
     }
 
-    /// Every metric that reports list, in their order.
-    pub(crate) fn reported_metrics(&self) -> Vec<Metric> {
+    /// Gives every metric that reports list, in their order.
+    pub(crate) fn reported_metrics(&self) -> Vec<&Metric> {
         let mut metrics = Vec::with_capacity(Metric::STANDARD.len() + self.metrics.len());
-        metrics.extend(Metric::STANDARD.iter().map(|&it| self.metric(it).unwrap_or(it)));
+        metrics.extend(Metric::STANDARD.map(|it| self.metric(it).unwrap_or(it)));
         // The standard ones have the first slots.
         metrics.extend(self.metrics.iter().filter(|own| own.slot() >= Metric::STANDARD.len()));
         metrics
     }
 
-    /// Every metric that it adds to, and of which less is better.
-    pub(crate) fn tolls(&self) -> Vec<Metric> {
+    /// Gives every metric that the ritual adds to, and of which less is better.
+    pub(crate) fn tolls(&self) -> Vec<&Metric> {
         let usual =
             [Metric::COST, Metric::SILVER, Metric::MINUTES, Metric::FATIGUE, Metric::BACKLASH];
         let usual = usual.into_iter().filter_map(|metric| self.metric(metric));
-        usual.chain(self.own_tolls.iter().copied()).collect()
+        usual.chain(&self.own_tolls).collect()
     }
 
-    /// The metric that answers "what does it cost?": coins, where the system has any.
-    pub(crate) fn price(&self) -> Metric {
+    /// Gives the metric that answers "what does it cost?": coins, where the system has any.
+    pub(crate) fn price(&self) -> &Metric {
         self.price
+            .as_ref()
             .or(self.metric(Metric::SILVER))
             .or(self.metric(Metric::COST))
             .unwrap_or(Metric::COST)

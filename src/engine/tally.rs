@@ -8,9 +8,9 @@ use rustc_hash::FxHashMap;
 pub(crate) const MOST_ENDINGS: usize = 100_000;
 
 /// An ending counts the trials that ended with one outcome and the same totals.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Ending {
-    pub(crate) outcome: &'static Outcome,
+    pub(crate) outcome: Outcome,
     pub(crate) totals: Ledger,
     pub(crate) trials: u64,
 }
@@ -118,7 +118,7 @@ impl Tally {
         let with_successes = self.with_successes.map(|sum| sum as f64);
         let endings = self.endings.as_ref().map(|endings| {
             let mut in_order = Vec::from_iter(endings.iter().map(|(&(id, totals), &trials)| {
-                Ending { outcome: sheet.outcome(id), totals, trials }
+                Ending { outcome: sheet.outcome(id).clone(), totals, trials }
             }));
             in_order.sort_unstable();
             in_order

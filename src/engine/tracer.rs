@@ -1,6 +1,6 @@
 //! The context that plays one trial die by die, and writes down what happens in the game's words.
 
-use super::{Context, Ledger, Metric, MetricId, Outcome, Plan, Procedure, Sheet, Trial};
+use super::{Context, Ledger, Metric, MetricId, Outcome, Plan, Procedure, Sheet, Tone, Trial};
 use crate::dice::{Dice, SeededDice};
 use crate::error::Error;
 use crate::words;
@@ -10,7 +10,7 @@ use std::fmt;
 #[derive(Clone, Debug)]
 pub struct Trace {
     pub(crate) lines: Vec<String>,
-    pub(super) outcome: &'static Outcome,
+    pub(super) outcome: Outcome,
     /// This counts the dice that were thrown, which a search takes as the trial's cost.
     pub(super) dice: u64,
     fault: Option<Error>,
@@ -19,14 +19,14 @@ pub struct Trace {
 /// Trials from this number on have loaded dice, so that a search can find a rare outcome.
 pub(crate) const FIRST_LOADED_TRIAL: u64 = 200_000;
 
-const FAULT: &Outcome = &Outcome::failure("fault", "The rule file is at fault.");
+const FAULT: &Outcome = &Outcome::built_in("fault", "The rule file is at fault.", Tone::Failure);
 /// A trace goes on past this many lines, but no more are kept.
 const MOST_LINES: usize = 100_000;
 
 impl Trace {
     /// Gives how the trial ended.
-    pub fn outcome(&self) -> &'static Outcome {
-        self.outcome
+    pub fn outcome(&self) -> &Outcome {
+        &self.outcome
     }
 
     /// Gives what was wrong with the rule file, if that cut the trial short.
@@ -84,7 +84,7 @@ impl<'a> Tracer<'a> {
                     Err(fault) => {
                         return Trace {
                             lines: self.lines,
-                            outcome: FAULT,
+                            outcome: FAULT.clone(),
                             dice: self.thrown,
                             fault: Some(fault),
                         };
@@ -97,7 +97,7 @@ impl<'a> Tracer<'a> {
         };
         if self.is_told {
             let totals =
-                self.sheet.metrics.iter().map(|&metric| self.entry(metric, self.totals[metric]));
+                self.sheet.metrics.iter().map(|metric| self.entry(metric, self.totals[metric]));
             let totals = totals.collect::<Vec<_>>().join(", ");
             self.lines.push(format!("Outcome: {}. {}", outcome.name(), outcome.meaning()));
             self.lines.push(format!("Totals: {totals}"));
@@ -108,7 +108,7 @@ impl<'a> Tracer<'a> {
                 ));
             }
         }
-        Trace { lines: self.lines, outcome, dice: self.thrown, fault: None }
+        Trace { lines: self.lines, outcome: outcome.clone(), dice: self.thrown, fault: None }
     }
 
     fn write(&mut self, line: String) {
@@ -120,7 +120,7 @@ impl<'a> Tracer<'a> {
         }
     }
 
-    fn entry(&self, metric: Metric, ticks: i64) -> String {
+    fn entry(&self, metric: &Metric, ticks: i64) -> String {
         let amount = metric.amount(ticks);
         match metric.unit().name() {
             "minutes" => format!("time {}", words::duration(amount)),
@@ -180,9 +180,9 @@ impl Context for Tracer<'_> {
         if !self.is_told || self.bad_face.is_some() || id.ticks(amount) == 0 {
             return;
         }
-        let metric = self.sheet.metrics.iter().chain(&Metric::STANDARD).find(|it| it.id() == id);
+        let metric = self.sheet.metrics.iter().chain(Metric::STANDARD).find(|it| it.id() == id);
         // Pages and rolls are counted by the lines that tell them.
-        if let Some(&metric) = metric.filter(|&&it| self.sheet.clock != Some(it)) {
+        if let Some(metric) = metric.filter(|&it| self.sheet.clock.as_ref() != Some(it)) {
             let entry = self.entry(metric, id.ticks(amount));
             match self.lines.last_mut() {
                 Some(line) if line.starts_with("      + ") && line.len() < 200 => {

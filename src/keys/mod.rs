@@ -7,6 +7,7 @@ pub(crate) mod spelling;
 pub(crate) use problems::Problems;
 use serde_json::Value;
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
 /// A key that is a die takes one with so many sides.
 pub(crate) const DIE_SIDES: [i64; 6] = [4, 6, 8, 10, 12, 20];
@@ -24,12 +25,12 @@ pub(crate) enum Shape {
     Chance,
     Switch,
     Die,
-    OneOf(&'static [i64]),
-    Choice(&'static [&'static str]),
+    OneOf(Vec<i64>),
+    Choice(Arc<[String]>),
     /// Text of up to so many characters.
     Text(usize),
     /// Any of these names, each at most once.
-    Set(&'static [&'static str]),
+    Set(Arc<[String]>),
     List(Box<Shape>, RangeInclusive<usize>),
     Table(Vec<Key>),
     /// Up to so many names of the user's own, each with a value.
@@ -44,17 +45,17 @@ pub(crate) enum Presence {
 }
 
 /// Where a rule comes from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Mark {
     Source,
     /// A rule of the host game, which the source takes for granted.
     Host,
     /// Our choice, with what the source says.
-    Ruling(&'static str),
+    Ruling(String),
 }
 
 impl Mark {
-    pub(crate) fn name(self) -> &'static str {
+    pub(crate) fn name(&self) -> &'static str {
         match self {
             Self::Source => "source",
             Self::Host => "host game",
@@ -65,8 +66,8 @@ impl Mark {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Key {
-    pub(crate) name: &'static str,
-    pub(crate) meaning: &'static str,
+    pub(crate) name: String,
+    pub(crate) meaning: String,
     pub(crate) shape: Shape,
     pub(crate) presence: Presence,
     pub(crate) mark: Mark,
@@ -75,7 +76,7 @@ pub(crate) struct Key {
     /// Whether a starter file sets it.
     pub(crate) starter: bool,
     /// Another key of its table, and the values of that key to which this one belongs.
-    pub(crate) only_for: Option<(&'static str, &'static [&'static str])>,
+    pub(crate) only_for: Option<(String, Arc<[String]>)>,
     /// Whether `levers` leaves it alone: it makes another ritual, or another key stands for it.
     pub(crate) is_no_lever: bool,
     /// Whether its values say what they are, so that a sentence needs no name before them.
@@ -85,8 +86,8 @@ pub(crate) struct Key {
 impl From<Shape> for Key {
     fn from(shape: Shape) -> Self {
         Self {
-            name: "",
-            meaning: "",
+            name: String::new(),
+            meaning: String::new(),
             shape,
             presence: Presence::Optional,
             mark: Mark::Source,
@@ -100,8 +101,13 @@ impl From<Shape> for Key {
 }
 
 impl Key {
-    pub(crate) fn named(self, name: &'static str, meaning: &'static str) -> Self {
-        Self { name, meaning, ..self }
+    /// Gives the names of some keys, in their order.
+    pub(crate) fn names(keys: &[Self]) -> impl Iterator<Item = &str> + Clone {
+        keys.iter().map(|key| key.name.as_str())
+    }
+
+    pub(crate) fn named(self, name: &str, meaning: &str) -> Self {
+        Self { name: name.into(), meaning: meaning.into(), ..self }
     }
 
     pub(crate) fn or(self, default: impl Into<Value>) -> Self {
@@ -156,13 +162,13 @@ impl Shape {
             }
             (Self::Table(keys), Value::Object(entries)) => {
                 let entry =
-                    |key: &Key| match (entries.get(key.name).or(key.default()), &key.presence) {
+                    |key: &Key| match (entries.get(&key.name).or(key.default()), &key.presence) {
                         (Some(entry), _) => {
-                            Some(key.shape.admitted(entry.clone()).map(|it| (key.name, it)))
+                            Some(key.shape.admitted(entry.clone()).map(|it| (key.name.clone(), it)))
                         }
                         (None, presence) => (*presence == Presence::Required).then_some(None),
                     };
-                let are_known = entries.keys().all(|name| keys.iter().any(|key| key.name == name));
+                let are_known = entries.keys().all(|name| keys.iter().any(|key| key.name == *name));
                 return keys.iter().filter_map(entry).collect::<Option<_>>().filter(|_| are_known);
             }
             (Self::Named(item, most), Value::Object(entries)) if entries.len() <= *most => {
@@ -187,10 +193,10 @@ impl Shape {
             Self::Switch => vec![false.into(), true.into()],
             Self::Die => DIE_SIDES.map(Value::from).into(),
             Self::OneOf(numbers) => numbers.iter().map(|&number| number.into()).collect(),
-            Self::Choice(names) => names.iter().map(|&name| name.into()).collect(),
+            Self::Choice(names) => names.iter().map(|name| name.as_str().into()).collect(),
             Self::Table(keys) => {
                 let highest =
-                    keys.iter().filter_map(|key| Some((key.name, key.shape.extremes().pop()?)));
+                    keys.iter().filter_map(|key| Some((&key.name, key.shape.extremes().pop()?)));
                 vec![highest.collect()]
             }
             Self::Text(_) | Self::Set(_) | Self::List(..) | Self::Named(..) => Vec::new(),
@@ -228,19 +234,21 @@ impl Shape {
             Self::Chance => "a chance from 0 to 1".to_string(),
             Self::Switch => "true or false".to_string(),
             Self::Die => format!("a die of {} sides", list(DIE_SIDES, "or")),
-            Self::OneOf(numbers) => list(*numbers, "or"),
-            Self::Choice(names) => list(*names, "or"),
+            Self::OneOf(numbers) => list(numbers, "or"),
+            Self::Choice(names) => list(names.iter(), "or"),
             Self::Text(most) => format!("text of up to {} characters", number(*most as f64)),
-            Self::Set(names) => format!("a list of any of {}", list(*names, "and")),
+            Self::Set(names) => format!("a list of any of {}", list(names.iter(), "and")),
             Self::List(item, length) => {
                 let up_to = if length.start() == length.end() { "" } else { "up to " };
                 format!("a list of {up_to}{}, each {}", length.end(), item.described())
             }
             Self::Table(keys) if keys.iter().all(|key| key.meaning.is_empty()) => {
-                let names = list(keys.iter().map(|key| key.name), "and");
+                let names = list(keys.iter().map(|key| &key.name), "and");
                 format!("a table of {names}, each {}", keys[0].shape.described())
             }
-            Self::Table(keys) => format!("a table of {}", list(keys.iter().map(|k| k.name), "and")),
+            Self::Table(keys) => {
+                format!("a table of {}", list(keys.iter().map(|key| &key.name), "and"))
+            }
             Self::Named(item, most) => {
                 format!("a table of up to {most} names, each with {}", item.described())
             }

@@ -52,6 +52,6 @@ pub(crate) fn intern(text: &str) -> &'static str {
 }
 
 /// Gives a variable's name as it stands in a sentence.
-fn in_words(name: &str) -> &'static str {
-    intern(name.replace('_', " ").trim())
+fn in_words(name: &str) -> String {
+    name.replace('_', " ").trim().into()
 }

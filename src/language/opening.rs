@@ -1,6 +1,5 @@
 //! One rule file, and its first lines: `system(…)` or `extends(…)`, and any `include(…)`.
 
-use super::intern;
 use super::mistake::{self, Checked, Span};
 use super::syntax::{self, Argument, Expression, Parsed, Statement, StatementKind};
 use crate::error::{DiagnosticKind, Error, Location, Source};
@@ -33,8 +32,8 @@ pub(crate) struct RuleFile {
 #[derive(Clone)]
 pub(crate) enum Opening {
     System {
-        title: &'static str,
-        credit: &'static str,
+        title: String,
+        credit: String,
         keys: Option<String>,
     },
     Extends(String),
@@ -123,7 +122,7 @@ impl RuleFile {
                 let [title, credit, keys] =
                     texts(["title", "credit", "keys"], arguments, opening_span)?;
                 let kept = |text: Option<&str>, most| {
-                    intern(&printable(&shortened(text.unwrap_or_default().trim(), most)))
+                    printable(&shortened(text.unwrap_or_default().trim(), most))
                 };
                 Opening::System {
                     title: kept(title, 100),

@@ -44,7 +44,7 @@ pub(crate) struct Rulebook {
 #[derive(Debug)]
 pub(super) struct Carried {
     /// This is as it stands in a sentence.
-    pub(super) name: &'static str,
+    pub(super) name: String,
     pub(super) is_the_casters: bool,
 }
 
@@ -90,9 +90,9 @@ impl Resolved {
 
 /// Checks that a key's `only_for` names a key of its table, and choices of that.
 fn check_its_owners(own: &OwnKey, span: Span, all: &[(OwnKey, Span)]) -> Checked<()> {
-    let Some((selector, owners)) = own.key.only_for else { return Ok(()) };
+    let Some((selector, owners)) = &own.key.only_for else { return Ok(()) };
     let selector =
-        all.iter().find(|(other, _)| other.table == own.table && other.key.name == selector);
+        all.iter().find(|(other, _)| other.table == own.table && other.key.name == *selector);
     match selector.map(|(other, _)| &other.key.shape) {
         Some(Shape::Choice(choices)) if owners.iter().all(|owner| choices.contains(owner)) => {
             Ok(())
@@ -122,18 +122,18 @@ fn with_their_starters(keys: Vec<(OwnKey, Span)>, files: &[RuleFile]) -> Vec<Own
 /// Gives an input its shape, now that the keys are declared, and gives its default as a word.
 fn settle(input: &mut KeyInput, given: &[Key], own: &[OwnKey], heap: &mut Heap) -> Checked<Word> {
     let (table, name, parts) = (&input.path[0], &input.path[1], &input.path[2..]);
-    let given = given.iter().filter(|section| section.name == table).flat_map(Key::children);
-    let own = own.iter().filter(|own| own.table == table).map(|own| &own.key);
-    let Some(mut key) = given.chain(own).find(|key| key.name == name && !input.has_given_way)
+    let given = given.iter().filter(|section| section.name == *table).flat_map(Key::children);
+    let own = own.iter().filter(|own| own.table == *table).map(|own| &own.key);
+    let Some(mut key) = given.chain(own).find(|key| key.name == *name && !input.has_given_way)
     else {
         return Ok(Word::NONE);
     };
     let mut default = key.default();
     for part in parts {
-        let Some(inner) = key.children().iter().find(|inner| inner.name == part) else {
+        let Some(inner) = key.children().iter().find(|inner| inner.name == *part) else {
             let fix = match key.children() {
                 [] => "use the key by itself, or an index, as in key[0]".into(),
-                inner => spelling::suggestion(part, inner.iter().map(|inner| inner.name)),
+                inner => spelling::suggestion(part, Key::names(inner)),
             };
             return input.span.refuse(format!("`{}` has no part `{part}`", key.name), fix);
         };

@@ -1,7 +1,7 @@
 //! A rulebook with one scenario's keys.
 
 use super::bytecode::{Program, Purpose};
-use super::declared::{self, Facts, Offer, Part, RitualRemarks, Total};
+use super::declared::{self, DeclaredMetric, Facts, MetricRole, Offer, RitualRemarks, Total};
 use super::ir::{Op, Subject};
 use super::mistake::Checked;
 use super::resolve::TopStatement;
@@ -18,7 +18,7 @@ use std::sync::{Arc, OnceLock};
 
 /// Rules that are ready to play.
 pub(crate) struct Script {
-    pub(super) rulebook: &'static Rulebook,
+    pub(super) rulebook: Arc<Rulebook>,
     /// Each static that the hooks read has its value here, as a word of `constants`.
     pub(super) statics: Vec<Word>,
     pub(super) constants: Constants,
@@ -53,8 +53,8 @@ pub(crate) enum Extent {
 impl Rulebook {
     /// `given` has the keys that a scenario sets, and `full` has all. It gives `None` only with a problem.
     pub(crate) fn script(
-        &'static self,
-        system: &'static str,
+        self: &Arc<Self>,
+        system: &str,
         [given, full]: [&Json; 2],
         extent: Extent,
         problems: &mut Problems,
@@ -101,29 +101,29 @@ impl Rulebook {
         let outcomes = Vec::from_iter(outcomes.into_iter().zip(&resolved.outcomes_named_in).map(
             |(known, named_in)| match known {
                 Some((outcome, file)) => {
-                    is_listed(outcome.is_listed, file, named_in).then_some(outcome.item)
+                    is_listed(outcome.is_listed, file, named_in).then_some(outcome.outcome)
                 }
-                None => named_in.map(|_| Outcome::UNAFFORDABLE),
+                None => named_in.map(|_| Outcome::UNAFFORDABLE.clone()),
             },
         ));
         let metrics = Vec::from_iter(metrics.into_iter().zip(&resolved.metrics_named_in).map(
             |(known, named_in)| match known {
                 Some((metric, file)) => {
-                    is_listed(metric.is_listed, file, named_in).then_some(metric.item)
+                    is_listed(metric.is_listed, file, named_in).then_some(metric)
                 }
-                None => Some((Total::MINUTES, None)),
+                None => Some(DeclaredMetric::minutes()),
             },
         ));
-        list_figures(&mut sheet, &outcomes, &metrics);
+        let totals = metrics.iter().map(|it| it.as_ref().map(DeclaredMetric::total)).collect();
+        list_metrics(&mut sheet, metrics.into_iter().flatten());
+        let outcomes = list_outcomes(&mut sheet, outcomes);
         sheet.rule_notes.clone_from(&resolved.notes);
         sheet.has_a_purse = first_state.has_a_purse;
-        let outcomes = outcomes.into_iter().map(|outcome| sheet.outcome_id(outcome?)).collect();
-        let totals = metrics.into_iter().map(|metric| Some(metric?.0)).collect();
         let (constants, first_state, programs) =
             (heap.into_constants(), first_state.words, Default::default());
         Some((
             Script {
-                rulebook: self,
+                rulebook: self.clone(),
                 statics,
                 constants,
                 first_state,
@@ -181,26 +181,33 @@ struct FirstState {
     has_a_purse: bool,
 }
 
-fn list_figures(
-    sheet: &mut Sheet,
-    outcomes: &[Option<&'static Outcome>],
-    metrics: &[Option<(Total, Option<Part>)>],
-) {
-    let mut listed = Vec::from_iter(metrics.iter().flatten().map(|(total, _)| total.metric));
-    listed.sort_by_key(|metric| metric.slot());
-    sheet.metrics.extend(listed);
-    sheet.outcomes = outcomes[1..].iter().chain(&outcomes[..1]).flatten().copied().collect();
-    for &(Total { metric, is_signed }, part) in metrics.iter().flatten() {
-        sheet.signed.extend(is_signed.then_some(metric));
-        match part {
-            Some(Part::Toll) if declared::standard(metric.name()).is_none() => {
-                sheet.own_tolls.push(metric)
+/// Adds metrics to a sheet in the order of their slots, and notes their roles.
+fn list_metrics(sheet: &mut Sheet, metrics: impl Iterator<Item = DeclaredMetric>) {
+    let first = sheet.metrics.len();
+    for DeclaredMetric { metric, role, is_signed, .. } in metrics {
+        sheet.signed.extend(is_signed.then(|| metric.clone()));
+        match role {
+            Some(MetricRole::Toll) if declared::standard(metric.name()).is_none() => {
+                sheet.own_tolls.push(metric.clone())
             }
-            Some(Part::Clock) => sheet.clock = Some(metric),
-            Some(Part::Price) => sheet.price = Some(metric),
+            Some(MetricRole::Clock) => sheet.clock = Some(metric.clone()),
+            Some(MetricRole::Price) => sheet.price = Some(metric.clone()),
             _ => {}
         }
+        sheet.metrics.push(metric);
     }
+    sheet.metrics[first..].sort_by_key(|metric| metric.slot());
+}
+
+/// Adds outcomes to a sheet, and gives their ids. The first is `unaffordable`, which is listed last.
+fn list_outcomes(sheet: &mut Sheet, mut outcomes: Vec<Option<Outcome>>) -> Vec<Option<OutcomeId>> {
+    outcomes.rotate_left(1);
+    let mut ids = Vec::from_iter(outcomes.into_iter().map(|outcome| {
+        sheet.outcomes.push(outcome?);
+        sheet.outcome_id(sheet.outcomes.last()?)
+    }));
+    ids.rotate_right(1);
+    ids
 }
 
 impl Script {
@@ -234,7 +241,7 @@ impl Script {
 
     /// Says whether it has the same states as another under any plan.
     pub(crate) fn plays_as(&self, other: &Self) -> bool {
-        std::ptr::eq(self.rulebook, other.rulebook)
+        Arc::ptr_eq(&self.rulebook, &other.rulebook)
             && (&self.outcomes, &self.totals) == (&other.outcomes, &other.totals)
             && self.values().is_some_and(|values| other.values() == Some(values))
     }
@@ -261,7 +268,7 @@ impl Script {
     }
 
     /// Gives the names of what the caster carries through a campaign.
-    pub(crate) fn levels(&self) -> Vec<&'static str> {
-        self.rulebook.levels().map(|(_, carried)| carried.name).collect()
+    pub(crate) fn levels(&self) -> Vec<String> {
+        self.rulebook.levels().map(|(_, carried)| carried.name.clone()).collect()
     }
 }

@@ -1,17 +1,18 @@
 //! Running the top level: once for what no key changes, and again for each scenario.
 
 use super::bytecode::Program;
-use super::declared::{self, Facts, Listed, OwnKey, Part, RitualRemarks, SystemRemarks, Total};
-use super::intern;
+use super::declared::{
+    self, DeclaredMetric, DeclaredOutcome, Facts, OwnKey, RitualRemarks, SystemRemarks,
+};
 use super::ir::{Declaration, FIRST_CARRIED, FIRST_STATIC, Op, Slot, Subject};
 use super::mistake::{Checked, Mistake, Span};
 use super::resolve::{Resolved, TopStatement};
 use super::run::{Event, Interpreter};
 use super::values::{Heap, Saving, Value, Word};
-use crate::engine::{Ledger, Outcome};
+use crate::engine::Ledger;
 
-/// Holds the file that declared it too.
-type Declared<T> = Option<(Listed<T>, u8)>;
+/// A declaration that has been run is kept with the number of its file.
+type Declared<T> = Option<(T, u8)>;
 
 /// What the statements so far have come to.
 #[derive(Clone, Debug)]
@@ -19,8 +20,8 @@ pub(super) struct TopLevel {
     /// Each static has its value here.
     pub(super) statics: Vec<Word>,
     /// `unaffordable` and `minutes` come first.
-    pub(super) outcomes: Vec<Declared<&'static Outcome>>,
-    pub(super) metrics: Vec<Declared<(Total, Option<Part>)>>,
+    pub(super) outcomes: Vec<Declared<DeclaredOutcome>>,
+    pub(super) metrics: Vec<Declared<DeclaredMetric>>,
 }
 
 impl TopLevel {
@@ -97,19 +98,19 @@ impl<'a> Runner<'a> {
                 if let Some([table, name]) =
                     input.filter(|it| !it.has_given_way).map(|it| &it.path[..])
                 {
-                    self.keys.push((
-                        span.blame(declared::key(heap, intern(table), name, arguments))?,
-                        span,
-                    ));
+                    self.keys
+                        .push((span.blame(declared::key(heap, table, name, arguments))?, span));
                 }
             }
             Declaration::Outcome(slot) => {
                 let Value::Outcome(symbol) = heap.value(self.interpreter.get(slot)) else {
                     return Ok(());
                 };
-                let outcome = span.blame(declared::outcome(heap, symbol, arguments))?;
+                let name = &self.resolved.outcome_names[symbol.number];
+                let outcome =
+                    span.blame(declared::outcome(heap, name, symbol.number, arguments))?;
                 let known = &mut self.top.outcomes[symbol.number];
-                if known.is_none_or(|(_, file)| file <= span.file) {
+                if known.as_ref().is_none_or(|(_, file)| *file <= span.file) {
                     *known = Some((outcome, span.file));
                 }
             }
@@ -120,14 +121,17 @@ impl<'a> Runner<'a> {
                 let own = self.resolved.metric_names[..symbol.number]
                     .iter()
                     .filter(|it| declared::standard(it).is_none());
-                let metric = span.blame(declared::metric(heap, symbol, own.count(), arguments))?;
+                let name = &self.resolved.metric_names[symbol.number];
+                let new = span.blame(declared::metric(heap, name, own.count(), arguments))?;
                 // Declaring a metric that the base has keeps it, but may let it fall.
                 let known = &mut self.top.metrics[symbol.number];
-                let (mut kept, file) =
-                    known.filter(|(_, file)| *file < span.file).unwrap_or((metric, span.file));
-                for other in known.iter().map(|(known, _)| known).chain([&metric]) {
+                let (mut kept, file, other) = match known.take() {
+                    Some((base, file)) if file < span.file => (base, file, Some(new)),
+                    earlier => (new, span.file, earlier.map(|(earlier, _)| earlier)),
+                };
+                if let Some(other) = other {
                     kept.is_listed |= other.is_listed;
-                    kept.item.0.is_signed |= other.item.0.is_signed;
+                    kept.is_signed |= other.is_signed;
                 }
                 *known = Some((kept, file));
             }

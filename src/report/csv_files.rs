@@ -14,7 +14,7 @@ use crate::words::own_name;
 /// Adds the columns of `summary.csv`. `names` gives a row's scenario, system and measure.
 pub(super) fn summary_columns<'a, R: Copy + 'a>(
     table: Table<'a, R>,
-    names: impl Fn(R) -> (&'a str, &'a str, Measure) + Copy + 'a,
+    names: impl Fn(R) -> (&'a str, &'a str, &'a Measure) + Copy + 'a,
     summary: impl Fn(R) -> Option<&'a Summary> + Copy + 'a,
 ) -> Table<'a, R> {
     table
@@ -44,7 +44,7 @@ fn pairs<'a, I: IntoIterator>(
 pub(super) fn summary(all: &[&Results]) -> DataTable {
     summary_columns(
         Table::of(&pairs(all, Results::summaries)),
-        |(results, summary)| (&results.name, results.sheet.system, summary.measure),
+        |(results, summary)| (&results.name, &results.sheet.system, &summary.measure),
         |(_, summary)| Some(summary),
     )
     .data()
@@ -54,18 +54,18 @@ pub(super) fn outcomes(all: &[&Results]) -> DataTable {
     outcome_table(pairs(all, Results::listed_outcomes)).data()
 }
 
-type OutcomeRow<'a> = (&'a Results, &'static Outcome);
+type OutcomeRow<'a> = (&'a Results, &'a Outcome);
 
 pub(super) fn outcome_table<'a>(
     rows: impl IntoIterator<Item = OutcomeRow<'a>>,
 ) -> Table<'a, OutcomeRow<'a>> {
-    let chance = |(results, outcome): OutcomeRow| Some(results.measure(Measure::Outcome(outcome)));
+    let chance = |(results, outcome): OutcomeRow| Some(results.measure(&Measure::outcome(outcome)));
     Table::of(rows)
         .text("scenario", |(results, _)| &results.name)
         .text("outcome", |(_, outcome)| outcome.name())
         .show_text("Outcome", |(_, outcome)| outcome.name())
         .count("count", |(results, outcome)| {
-            Some(results.sampled()?.distribution_for(Measure::Outcome(outcome)).weight_of(1.0)
+            Some(results.sampled()?.distribution_for(&Measure::outcome(outcome)).weight_of(1.0)
                 as u64)
         })
         .sampled_and_exact("probability", chance)
@@ -104,7 +104,7 @@ pub(crate) fn endings(all: &[&Results]) -> DataTable {
 }
 
 /// Gives the values that either the sampler or the solver found.
-fn points(results: &Results, measure: Measure) -> Vec<ValueFrequency> {
+fn points(results: &Results, measure: &Measure) -> Vec<ValueFrequency> {
     let (sampled, solved) = (
         results.sampled().map(|s| s.distribution_for(measure)),
         results.solved().map(|s| s.distribution_for(measure)).filter(|it| !it.points.is_empty()),
@@ -146,7 +146,7 @@ pub(super) fn distributions(all: &[&Results]) -> DataTable {
 }
 
 pub(super) fn distributions_of(wanted: &[(&Results, Measure)]) -> DataTable {
-    let rows = wanted.iter().flat_map(|&(results, measure)| {
+    let rows = wanted.iter().flat_map(|(results, measure)| {
         points(results, measure).into_iter().map(move |point| (&results.name, measure, point))
     });
     Table::of(rows)
@@ -178,7 +178,7 @@ pub(super) fn steps<'a>(
                 .totals
                 .iter()
                 .map(|(metric, total)| (name_of(metric), metric.unit().name(), *total));
-            let levels = step.levels.iter().filter_map(|&(name, level)| {
+            let levels = step.levels.iter().filter_map(|&(ref name, level)| {
                 let (level, is_exact) = (level?, step.won.exact.is_some());
                 let level = if is_exact {
                     Estimate::exactly(level)
@@ -211,7 +211,7 @@ pub(super) fn steps<'a>(
 pub(super) fn one_row_each(all: &[PlayedScenario]) -> DataTable {
     let terms = pivot(all, |results| {
         let named = results.sheet.terms.iter().map(|term| {
-            let name = slug(term.name).replace('-', "_");
+            let name = slug(&term.name).replace('-', "_");
             let is_usual = ["dc", "price", "time", "goal"].contains(&name.as_str());
             (if is_usual { name } else { format!("fact.{name}") }, Some(term.figure))
         });
@@ -219,7 +219,7 @@ pub(super) fn one_row_each(all: &[PlayedScenario]) -> DataTable {
     });
     let measures = pivot(all, |results| {
         let measures = Measure::summarised(&results.sheet).into_iter();
-        measures.map(|measure| (measure.to_string(), results.measure(measure).value())).collect()
+        measures.map(|measure| (measure.to_string(), results.measure(&measure).value())).collect()
     });
     let (results, listed) =
         (|row: usize| &all[row].results, |row: usize| all[row].scenario.draft.listed());
@@ -227,11 +227,20 @@ pub(super) fn one_row_each(all: &[PlayedScenario]) -> DataTable {
         .text("scenario", |row| &results(row).name)
         .text("ritual", |row| listed(row).map_or(&results(row).name, |listed| &listed.ritual))
         .optional_text("caster", |row| Some(&listed(row)?.caster))
-        .text("system", |row| results(row).sheet.system)
+        .text("system", |row| results(row).sheet.system())
         .each(terms, |table, (name, column)| table.number(name, move |row| column[row]))
         .each(measures, |table, (name, column)| table.metric(name, move |row| column[row]))
         .optional_text("price_unit", |row| {
-            Some(results(row).sheet.terms.iter().find(|term| term.name == Term::PRICE)?.unit.name())
+            Some(
+                results(row)
+                    .sheet
+                    .terms
+                    .iter()
+                    .find(|term| term.name == Term::PRICE)?
+                    .unit
+                    .as_unit()
+                    .name(),
+            )
         })
         .optional_text("cost_unit", |row| {
             Some(results(row).sheet.metric(Metric::COST)?.unit().name())

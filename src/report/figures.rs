@@ -206,7 +206,7 @@ pub(super) fn in_a_sentence(estimate: &Estimate, unit: Unit) -> String {
 }
 
 /// Names a measure at the head of a column, an axis or a sentence.
-pub(super) fn heading(measure: Measure) -> String {
+pub(super) fn heading(measure: &Measure) -> String {
     capitalised(&measure.in_words())
 }
 
@@ -268,7 +268,7 @@ pub(super) fn demand(demand: &Demand) -> String {
 }
 
 /// Words a condition on one trial, as in `fatigue of at most 1 level`.
-pub(super) fn condition(&Condition { measure, sign, amount }: &Condition) -> String {
+pub(super) fn condition(&Condition { ref measure, sign, amount }: &Condition) -> String {
     let with = if sign.holds(1.0, amount) { "" } else { "no " };
     match (measure, measure.metric()) {
         (_, Some(metric)) => {

@@ -9,7 +9,7 @@ use super::data::{ColumnData, DataTable};
 use super::document::{Align, Block, TextTable};
 use super::figures::{self, NOT_ALLOWED};
 use crate::analysis::Estimate;
-use crate::engine::Unit;
+use crate::engine::{OwnedUnit, Unit};
 use crate::scenario::Measure;
 use crate::words::own_name;
 use rustc_hash::FxHashSet;
@@ -45,7 +45,7 @@ struct ShownColumn<'a, R> {
 /// A style says how a column of estimates is shown to people.
 pub(super) struct Style {
     pub(super) heading: String,
-    pub(super) unit: Unit,
+    pub(super) unit: OwnedUnit,
     pub(super) wording: fn(&Estimate, Unit) -> String,
     /// This text stands in a row that has no estimate.
     pub(super) missing: &'static str,
@@ -53,10 +53,15 @@ pub(super) struct Style {
 
 impl Style {
     pub(super) fn new(heading: impl ToString, unit: Unit) -> Self {
-        Self { heading: heading.to_string(), unit, wording: figures::figure, missing: NOT_ALLOWED }
+        Self {
+            heading: heading.to_string(),
+            unit: unit.into(),
+            wording: figures::figure,
+            missing: NOT_ALLOWED,
+        }
     }
 
-    pub(super) fn of(measure: Measure) -> Self {
+    pub(super) fn of(measure: &Measure) -> Self {
         Self::new(figures::heading(measure), measure.unit())
     }
 
@@ -243,7 +248,7 @@ impl<'a, R: Copy + 'a> Table<'a, R> {
     ) -> Self {
         let Style { heading, unit, wording, missing } = style;
         self.show_figure(heading, move |row| {
-            get(row).map_or(missing.into(), |it| wording(&it, unit))
+            get(row).map_or(missing.into(), |it| wording(&it, unit.as_unit()))
         })
     }
 

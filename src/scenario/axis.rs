@@ -37,7 +37,7 @@ impl Across {
 }
 
 impl Axis {
-    pub(crate) fn parse(rule_set: &'static RuleSet, typed: &str) -> Result<Self, Error> {
+    pub(crate) fn parse(rule_set: &RuleSet, typed: &str) -> Result<Self, Error> {
         let no_values =
             || ("this has no `=`".into(), "write KEY=VALUES, as in plan.tries=1..5".into());
         let axis = typed
@@ -48,11 +48,7 @@ impl Axis {
     }
 
     /// Each of `items` is a value or a range.
-    pub(super) fn new(
-        rule_set: &'static RuleSet,
-        keys: &str,
-        items: &[&str],
-    ) -> Result<Self, Fault> {
+    pub(super) fn new(rule_set: &RuleSet, keys: &str, items: &[&str]) -> Result<Self, Fault> {
         let keys = keys
             .split('+')
             .map(|key| Address::resolve(rule_set, key))
@@ -87,7 +83,7 @@ impl Axis {
             if typed.iter().zip(&values).any(|(item, value)| key.read(item).as_ref() != Ok(value)) {
                 let fix = format!(
                     "keys joined by + get the same values, and it takes {}",
-                    key.shape.described()
+                    key.shape().described()
                 );
                 return Err((format!("not all of these values suit `{key}`"), fix.into()));
             }
@@ -222,8 +218,8 @@ fn range(key: &Address, first: &str, rest: &str) -> Result<Vec<String>, Fault> {
         )
     };
 
-    let ladder: Vec<Value> = match key.shape {
-        Shape::Choice(names) => names.iter().map(|&name| name.into()).collect(),
+    let ladder: Vec<Value> = match key.shape() {
+        Shape::Choice(names) => names.iter().map(|name| name.as_str().into()).collect(),
         Shape::OneOf(numbers) => numbers.iter().map(|&number| number.into()).collect(),
         Shape::Die if step.is_none() => DIE_SIDES.map(Value::from).into(),
         _ => Vec::new(),

@@ -21,7 +21,7 @@ impl RuleSet {
 
     /// `None` only with a problem. With one, what it gives may be judged but not played.
     pub(crate) fn build(
-        &'static self,
+        &self,
         given: Value,
         extent: Extent,
         problems: &mut Problems,
@@ -42,8 +42,12 @@ impl RuleSet {
             "raise `tries` under [plan], or lower `successes`",
         );
         let plan = Plan { tries, successes, rests: rest, rest_minutes, ..Plan::default() };
-        let (script, sheet) =
-            self.rulebook.script(self.name, [&settings.given, &settings.full], extent, problems)?;
+        let (script, sheet) = self.rulebook.script(
+            &self.name,
+            [&settings.given, &settings.full],
+            extent,
+            problems,
+        )?;
         Some((settings, script, sheet, plan))
     }
 }
@@ -52,7 +56,7 @@ impl RuleSet {
 fn fill(path: &str, keys: &[Key], table: &mut Value, problems: &mut Problems) {
     let Value::Object(table) = table else { return };
     for key in keys {
-        let value = match (table.entry(key.name), &key.presence) {
+        let value = match (table.entry(&key.name), &key.presence) {
             (Entry::Occupied(given), Presence::Default(default @ Value::Object(entries)))
                 if !entries.is_empty() =>
             {
@@ -69,17 +73,17 @@ fn fill(path: &str, keys: &[Key], table: &mut Value, problems: &mut Problems) {
             }
         };
         match (&key.shape, value) {
-            (Shape::Table(keys), inner) => fill(&join(path, key.name), keys, inner, problems),
+            (Shape::Table(keys), inner) => fill(&join(path, &key.name), keys, inner, problems),
             (Shape::Named(_, most), Value::Object(names)) if names.len() > *most => {
                 problems.add(
-                    &join(path, key.name),
+                    &join(path, &key.name),
                     "there are too many names",
                     format!("give {}", key.shape.described()),
                 );
             }
             (Shape::List(item, _), Value::Array(items)) if let Shape::Table(keys) = &**item => {
                 for (entry, item) in (1..).zip(items) {
-                    fill(&format!("{}.{entry}", join(path, key.name)), keys, item, problems);
+                    fill(&format!("{}.{entry}", join(path, &key.name)), keys, item, problems);
                 }
             }
             _ => {}
@@ -88,7 +92,7 @@ fn fill(path: &str, keys: &[Key], table: &mut Value, problems: &mut Problems) {
 }
 
 fn missing(table: &str, key: &Key) -> Diagnostic {
-    let (path, example) = (join(table, key.name), key.example.as_ref().map(written));
+    let (path, example) = (join(table, &key.name), key.example.as_ref().map(written));
     let fix = format!(
         "add it, as in {} = {}; it takes {}",
         key.name,
@@ -105,13 +109,13 @@ fn missing(table: &str, key: &Key) -> Diagnostic {
 /// Refuses each key of a table that belongs to another kind of ritual than this one.
 fn forbid_foreign_keys(table: &Key, settings: &Settings, problems: &mut Problems) {
     for key in table.children() {
-        let is_set = |_: &_| settings.given[table.name].get(key.name).is_some();
-        let Some((selector, owners)) = key.only_for.filter(is_set) else { continue };
-        let this = label(&settings.full[table.name][selector]);
+        let is_set = |_: &_| settings.given[&table.name].get(&key.name).is_some();
+        let Some((selector, owners)) = key.only_for.as_ref().filter(is_set) else { continue };
+        let this = label(&settings.full[&table.name][selector]);
         problems.forbid(
-            !owners.contains(&this.as_str()),
-            &join(table.name, key.name),
-            || format!("`{}` belongs to {}, not to {this}", key.name, list(owners, "and")),
+            !owners.contains(&this),
+            &join(&table.name, &key.name),
+            || format!("`{}` belongs to {}, not to {this}", key.name, list(owners.iter(), "and")),
             &format!("remove it, or change `{selector}`"),
         );
     }

@@ -52,14 +52,14 @@ impl Scenario {
         let setting = |(key, value): &(String, Value)| {
             let path = step.map_or(key.clone(), |number| format!("step.{number}.{key}"));
             let address = Address::new(self.rule_set(), &path)?;
-            match address.shape.admitted(value.clone()) {
+            match address.shape().admitted(value.clone()) {
                 Some(value) => Ok(address.to(value)),
                 None => Err(Error::with_help(
                     format!(
                         "the rules offer {} for `{key}`, which it does not take",
                         written(value)
                     ),
-                    format!("in offer(), give {}", address.shape.described()),
+                    format!("in offer(), give {}", address.shape().described()),
                 )),
             }
         };

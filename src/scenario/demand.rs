@@ -70,7 +70,7 @@ impl Sign {
 }
 
 /// A figure held against an amount: `success>=70%`.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Condition {
     pub(crate) measure: Measure,
     pub(crate) sign: Sign,
@@ -87,7 +87,7 @@ impl Condition {
         let (name, sign, value) =
             Sign::split(typed)?.filter(|(_, sign, _)| signs(*sign)).ok_or(misshapen)?;
         let measure = Measure::asked_for(name, sheet)?;
-        Ok(Self { measure, sign, amount: measure.amount(value)? })
+        Ok(Self { amount: measure.amount(value)?, measure, sign })
     }
 
     /// On one trial: `fatigue<=1`, `success=1`, `outcome=failed`.
@@ -108,8 +108,8 @@ impl Condition {
             "write it in quotes, as in --where \"fatigue<=1\"".into(),
         );
         let condition = Self::read(&spelt_out, sheet, |_| true, misshapen).and_then(|condition| {
-            let Self { measure, amount, .. } = condition;
-            if measure.metric().is_some_and(|metric| measure != Measure::mean(metric))
+            let Self { measure, amount, .. } = &condition;
+            if measure.metric().is_some_and(|metric| *measure != Measure::mean(metric))
                 || !measure.is_of_trials()
             {
                 Err((
@@ -140,7 +140,7 @@ impl Condition {
 }
 
 /// Bounds on a figure.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Demand {
     pub(crate) measure: Measure,
     pub(crate) min: Option<f64>,

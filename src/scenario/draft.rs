@@ -22,7 +22,7 @@ use std::sync::Arc;
 /// can start from one that could not be played as it stands.
 #[derive(Clone, Debug)]
 pub struct Draft {
-    pub(crate) rule_set: &'static RuleSet,
+    pub(crate) rule_set: Arc<RuleSet>,
     file: Arc<File>,
     /// Laid over the file, in this order.
     overrides: Vec<Setting>,
@@ -70,7 +70,7 @@ impl Draft {
         if draft.file.layer.problems.is_empty() { Ok(draft) } else { Err(draft.all_problems()) }
     }
 
-    pub(super) fn of_a_row(rule_set: &'static RuleSet, layer: Layer, listed: Listed) -> Self {
+    pub(super) fn of_a_row(rule_set: Arc<RuleSet>, layer: Layer, listed: Listed) -> Self {
         let (source, stem) = (listed.place.source.clone(), listed.caster.clone());
         Self {
             rule_set,
@@ -209,12 +209,12 @@ impl Draft {
             misread
                 .iter()
                 .flat_map(keys_meant)
-                .filter_map(|path| Address::resolve(self.rule_set, &path).ok()),
+                .filter_map(|path| Address::resolve(&self.rule_set, &path).ok()),
         );
         // An example stands in for a required value, so that the rest can be judged.
-        let required = unsure.iter().filter(|address| address.key.presence == Presence::Required);
+        let required = unsure.iter().filter(|address| address.key().presence == Presence::Required);
         let stand_ins = Vec::from_iter(
-            required.filter_map(|address| Some(address.to(address.key.example.clone()?))),
+            required.filter_map(|address| Some(address.to(address.key().example.clone()?))),
         );
         let problems_with = |guess: Option<Setting>| {
             let mut problems = Problems::default();
@@ -229,10 +229,9 @@ impl Draft {
         problems
             .0
             .retain(|problem| unsure.iter().all(|address| !address.is_at_or_below(&problem.key)));
-        for guess in unsure
-            .iter()
-            .flat_map(|address| address.shape.extremes().into_iter().map(|value| address.to(value)))
-        {
+        for guess in unsure.iter().flat_map(|address| {
+            address.shape().extremes().into_iter().map(|value| address.to(value))
+        }) {
             let still = problems_with(Some(guess)).0;
             problems.0.retain(|problem| {
                 still.iter().any(|other| (&other.key, &other.fix) == (&problem.key, &problem.fix))
@@ -297,8 +296,8 @@ impl Draft {
             return None;
         }
         let (settings, campaign, steps) = if given.get(STEP).is_some() {
-            let (campaign, steps) = steps::campaign(self.rule_set, &given, extent, problems)?;
-            (steps::settings(self.rule_set, given, &steps), campaign, steps)
+            let (campaign, steps) = steps::campaign(&self.rule_set, &given, extent, problems)?;
+            (steps::settings(&self.rule_set, given, &steps), campaign, steps)
         } else {
             let (settings, script, sheet, plan) = self.rule_set.build(given, extent, problems)?;
             (settings, Campaign::of_a_scenario(script, sheet, plan), Vec::new())

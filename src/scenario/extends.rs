@@ -75,14 +75,14 @@ impl Head {
         self,
         path: &Path,
         files: &dyn Files,
-    ) -> Result<(&'static RuleSet, Layer), Error> {
+    ) -> Result<(Arc<RuleSet>, Layer), Error> {
         let chain = self.chain(path, files)?;
         let rule_set = rule_set(&chain, files)?;
         let mut merged = Layer::default();
         for head in chain.iter().rev() {
             merged.extend_with(match loader::is_a_rule_file(&head.path) {
-                true => Layer::of_a_starter(rule_set),
-                false => Layer::read(rule_set, &head.source, &syntax::parse(&head.source)?),
+                true => Layer::of_a_starter(&rule_set),
+                false => Layer::read(&rule_set, &head.source, &syntax::parse(&head.source)?),
             });
         }
         Ok((rule_set, merged))
@@ -125,13 +125,13 @@ fn fault(place: &Location, key: &str, message: String, fix: Fix) -> Error {
     Diagnostic::of_key(DiagnosticKind::BadValue, key, (message, fix)).at(place.clone()).into()
 }
 
-fn rule_set(chain: &[Head], files: &dyn Files) -> Result<&'static RuleSet, Error> {
-    let mut found: Option<&'static RuleSet> = None;
+fn rule_set(chain: &[Head], files: &dyn Files) -> Result<Arc<RuleSet>, Error> {
+    let mut found: Option<Arc<RuleSet>> = None;
     for (head, (name, place)) in chain.iter().filter_map(|head| Some((head, head.system.as_ref()?)))
     {
         let named = loader::named(name, &head.path, Some(place), files)?;
-        let first = *found.get_or_insert(named);
-        if !first.builds_on(named) {
+        let first = found.get_or_insert_with(|| named.clone());
+        if !first.builds_on(&named) {
             let message = format!(
                 "this file is for {}, but a {} scenario extends it",
                 named.name, first.name

@@ -60,7 +60,6 @@ pub enum Input {
 
 impl Input {
     fn of(shape: &Shape) -> Self {
-        let names = |names: &[&str]| names.iter().map(ToString::to_string).collect();
         match shape {
             Shape::Whole(range) | Shape::Count(range) => {
                 Self::Number { min: *range.start() as f64, max: *range.end() as f64, step: 1.0 }
@@ -76,8 +75,8 @@ impl Input {
             Shape::OneOf(numbers) => {
                 Self::Choice { options: numbers.iter().map(i64::to_string).collect() }
             }
-            Shape::Choice(options) => Self::Choice { options: names(options) },
-            Shape::Set(options) => Self::Set { options: names(options) },
+            Shape::Choice(options) => Self::Choice { options: options.to_vec() },
+            Shape::Set(options) => Self::Set { options: options.to_vec() },
             Shape::Text(_) | Shape::List(..) | Shape::Table(_) | Shape::Named(..) => Self::Text,
         }
     }
@@ -105,18 +104,18 @@ struct Form<'a> {
 
 impl Form<'_> {
     fn is_foreign(&self, table: &str, key: &Key, siblings: &[Key]) -> bool {
-        key.only_for.is_some_and(|(selector, owners)| {
+        key.only_for.as_ref().is_some_and(|(selector, owners)| {
             let chosen = self.draft.given().pointer(&pointer(&join(table, selector)));
             let chosen =
-                chosen.or_else(|| siblings.iter().find(|key| key.name == selector)?.default());
-            chosen.is_some_and(|chosen| !owners.contains(&label(chosen).as_str()))
+                chosen.or_else(|| siblings.iter().find(|key| key.name == *selector)?.default());
+            chosen.is_some_and(|chosen| !owners.contains(&label(chosen)))
         })
     }
 
     fn add(&mut self, group: &str, table: &str, keys: &[Key], outer: Option<&Key>) {
         for key in keys {
-            let path = join(table, key.name);
-            let Ok(address) = Address::resolve(self.draft.rule_set, &path) else { continue };
+            let path = join(table, &key.name);
+            let Ok(address) = Address::resolve(&self.draft.rule_set, &path) else { continue };
             let given = address.value_in(self.draft.given());
             if given.is_none() && self.is_foreign(table, key, keys) {
                 continue;
@@ -130,7 +129,7 @@ impl Form<'_> {
                 Shape::List(..) => written(value),
                 _ => label(value),
             };
-            let usual = key.default().or_else(|| outer?.default()?.get(key.name)).cloned();
+            let usual = key.default().or_else(|| outer?.default()?.get(&key.name)).cloned();
             let otherwise = self
                 .scenario
                 .as_ref()
@@ -139,8 +138,8 @@ impl Form<'_> {
                 .or(usual);
             let words = outer
                 .iter()
-                .map(|outer| outer.name)
-                .chain([key.name])
+                .map(|outer| &outer.name)
+                .chain([&key.name])
                 .flat_map(|name| name.split('_'));
             let is_basic = outer.is_none()
                 && (key.starter
@@ -184,11 +183,12 @@ impl Draft {
         let steps = self.given()[STEP].as_array().map_or(0, Vec::len);
         for section in self.rule_set.sections() {
             if section.name != "ritual" || steps == 0 {
-                form.add(section.name, section.name, section.children(), None);
+                form.add(&section.name, &section.name, section.children(), None);
                 continue;
             }
             for step in (1..=steps).map(|number| format!("{STEP}.{number}")) {
-                let keys = Address::resolve(self.rule_set, &step).map(|address| address.shape);
+                let address = Address::resolve(&self.rule_set, &step);
+                let keys = address.as_ref().map(Address::shape);
                 form.add(
                     &step,
                     &step,
@@ -208,8 +208,7 @@ impl Scenario {
         let measures = Measure::summarised(sheet)
             .into_iter()
             .filter(|measure| measure.metric().is_none_or(|metric| sheet.metric(metric).is_some()));
-        let measures =
-            measures.chain(sheet.outcomes.iter().map(|outcome| Measure::Outcome(outcome)));
+        let measures = measures.chain(sheet.outcomes.iter().map(Measure::outcome));
         measures.map(|measure| (measure.to_string(), capitalised(&measure.in_words()))).collect()
     }
 }

@@ -23,7 +23,7 @@ pub(crate) struct SavedSweep {
 impl SavedSweep {
     fn read(
         &mut self,
-        rule_set: &'static RuleSet,
+        rule_set: &RuleSet,
         path: &str,
         typed: &SpannedValue,
         file: &str,
@@ -72,7 +72,7 @@ pub(super) fn entry<'t, 'a>(table: &'t DeTable<'a>, name: &str) -> Option<&'t Sp
 }
 
 impl Layer {
-    pub(super) fn read(rule_set: &'static RuleSet, source: &Arc<Source>, file: &DeTable) -> Self {
+    pub(super) fn read(rule_set: &RuleSet, source: &Arc<Source>, file: &DeTable) -> Self {
         let mut reader = Reader { file_keys: &rule_set.keys, ..Reader::default() };
         let given = reader.table("", &rule_set.keys, &SPECIAL, file).into();
 
@@ -127,7 +127,7 @@ impl Layer {
             for key in section.children().iter().filter(|key| key.starter) {
                 key.example
                     .iter()
-                    .for_each(|example| given[section.name][key.name] = example.clone());
+                    .for_each(|example| given[&section.name][&key.name] = example.clone());
             }
         }
         Self { given, ..Self::default() }
@@ -216,7 +216,7 @@ fn leaves<'t, 'a>(
 }
 
 fn saved_axis(
-    rule_set: &'static RuleSet,
+    rule_set: &RuleSet,
     keys: &str,
     typed: &SpannedValue,
     text: &str,

@@ -46,13 +46,13 @@ impl Statistic {
     ];
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Measure {
     Success,
     Total(Metric, Statistic),
     /// A metric's mean over the mean of the successes.
     PerSuccess(Metric),
-    Outcome(&'static Outcome),
+    Outcome(Outcome),
     /// The mean total that it takes to get the ritual done, with a purse that is filled whenever it runs out.
     UntilSuccess(Metric),
     /// The share of casters who keep trying on the purse as written, and have no success.
@@ -66,8 +66,28 @@ pub(crate) enum Measure {
 }
 
 impl Measure {
-    pub(crate) fn mean(metric: Metric) -> Self {
-        Self::Total(metric, Statistic::Mean)
+    pub(crate) fn mean(metric: &Metric) -> Self {
+        Self::total(metric, Statistic::Mean)
+    }
+
+    pub(crate) fn total(metric: &Metric, statistic: Statistic) -> Self {
+        Self::Total(metric.clone(), statistic)
+    }
+
+    pub(crate) fn per_success(metric: &Metric) -> Self {
+        Self::PerSuccess(metric.clone())
+    }
+
+    pub(crate) fn until_success(metric: &Metric) -> Self {
+        Self::UntilSuccess(metric.clone())
+    }
+
+    pub(crate) fn budget(metric: &Metric) -> Self {
+        Self::Budget(metric.clone())
+    }
+
+    pub(crate) fn outcome(outcome: &Outcome) -> Self {
+        Self::Outcome(outcome.clone())
     }
 
     /// The rows of `summary.csv`.
@@ -78,8 +98,8 @@ impl Measure {
         [Self::Success]
             .into_iter()
             .chain(sheet.reported_metrics().into_iter().map(Self::mean))
-            .chain(prices.clone().map(Self::PerSuccess))
-            .chain(prices.chain([Metric::TRIES]).map(Self::UntilSuccess))
+            .chain(prices.clone().map(Self::per_success))
+            .chain(prices.chain([Metric::TRIES]).map(Self::until_success))
             .chain([Self::NeverSucceeds])
             .filter(|measure| measure.suits(sheet))
             .filter(|measure| !(measure.is_until_success() && sheet.is_played_best))
@@ -87,7 +107,7 @@ impl Measure {
     }
 
     /// The totals of a trial that it is worked out from.
-    pub(crate) fn rests_on(self) -> Vec<Metric> {
+    pub(crate) fn rests_on(&self) -> Vec<&Metric> {
         match self {
             Self::Total(metric, _) => vec![metric],
             Self::PerSuccess(metric) => vec![metric, Metric::SUCCESSES],
@@ -97,12 +117,12 @@ impl Measure {
     }
 
     /// Nobody tries a whole campaign again and again.
-    pub(crate) fn suits(self, sheet: &Sheet) -> bool {
+    pub(crate) fn suits(&self, sheet: &Sheet) -> bool {
         !(self.is_until_success() && sheet.is_a_campaign())
     }
 
     /// The total that it is a figure of, unless it is a chance.
-    pub(crate) fn metric(self) -> Option<Metric> {
+    pub(crate) fn metric(&self) -> Option<&Metric> {
         match self {
             Self::Total(metric, _)
             | Self::PerSuccess(metric)
@@ -117,7 +137,7 @@ impl Measure {
     }
 
     /// Whether it is the chance of trials that end so.
-    pub(crate) fn counts(self, outcome: &Outcome) -> bool {
+    pub(crate) fn counts(&self, outcome: &Outcome) -> bool {
         match self {
             Self::Success => outcome.is_success(),
             Self::Outcome(wanted) => outcome.name() == wanted.name(),
@@ -126,12 +146,12 @@ impl Measure {
     }
 
     /// Whether each trial has a value of it, so that it has a histogram.
-    pub(crate) fn is_of_trials(self) -> bool {
+    pub(crate) fn is_of_trials(&self) -> bool {
         matches!(self, Self::Success | Self::Outcome(_) | Self::Total(..))
     }
 
     /// Whether it describes the caster who keeps trying, and not the scenario's plan.
-    pub(crate) fn is_until_success(self) -> bool {
+    pub(crate) fn is_until_success(&self) -> bool {
         matches!(self, Self::UntilSuccess(_) | Self::NeverSucceeds | Self::Budget(_))
     }
 
@@ -170,13 +190,13 @@ impl Measure {
             part.filter(|_| matches!(spelling::folded(name).as_str(), "outcome" | "outcomes"))
         {
             let names = sheet.outcomes.iter().map(|outcome| outcome.name());
-            return Ok(Self::Outcome(
-                sheet.outcomes[find("an outcome of this ritual", outcome, names)?],
+            return Ok(Self::outcome(
+                &sheet.outcomes[find("an outcome of this ritual", outcome, names)?],
             ));
         }
         let metrics = sheet.reported_metrics();
-        let per_success = metrics.iter().skip(1).map(|&metric| Self::PerSuccess(metric));
-        let until_success = metrics.iter().skip(1).map(|&metric| Self::UntilSuccess(metric));
+        let per_success = metrics.iter().skip(1).map(|metric| Self::per_success(metric));
+        let until_success = metrics.iter().skip(1).map(|metric| Self::until_success(metric));
         let measures = [Self::Success]
             .into_iter()
             .chain(metrics.iter().map(|&m| Self::mean(m)))
@@ -187,9 +207,13 @@ impl Measure {
         let measure = match measures.clone().find(|measure| measure.to_string() == name) {
             Some(measure) => measure,
             None => {
-                let measures = Vec::from_iter(measures);
+                let mut measures = Vec::from_iter(measures);
                 let names: Vec<String> = measures.iter().map(Self::to_string).collect();
-                measures[find("a metric of this ritual", name, names.iter().map(String::as_str))?]
+                measures.swap_remove(find(
+                    "a metric of this ritual",
+                    name,
+                    names.iter().map(String::as_str),
+                )?)
             }
         };
 
@@ -197,9 +221,9 @@ impl Measure {
         let statistic = part
             .map(|part| find("a statistic", part, Statistic::NAMES.iter().copied()))
             .transpose()?;
-        match (measure, statistic.map(|known| Statistic::ALL[known])) {
+        match (&measure, statistic.map(|known| Statistic::ALL[known])) {
             (_, None | Some(Statistic::Mean)) => Ok(measure),
-            (Self::Total(metric, _), Some(statistic)) => Ok(Self::Total(metric, statistic)),
+            (Self::Total(metric, _), Some(statistic)) => Ok(Self::total(metric, statistic)),
             _ => Err((
                 format!("`{measure}` is a single figure, with no statistics"),
                 format!("use `{measure}` by itself").into(),
@@ -207,12 +231,12 @@ impl Measure {
         }
     }
 
-    pub(crate) fn unit(self) -> Unit {
+    pub(crate) fn unit(&self) -> Unit<'_> {
         self.metric().map_or(Unit::Chance, Metric::unit)
     }
 
     /// A figure in this measure's unit. A chance may be a percentage.
-    pub(super) fn amount(self, typed: &str) -> Result<f64, Fault> {
+    pub(super) fn amount(&self, typed: &str) -> Result<f64, Fault> {
         if self.unit() == Unit::Chance {
             return values::chance(typed);
         }
@@ -238,7 +262,7 @@ impl Measure {
     }
 
     /// In a sentence: "the mean cost".
-    pub(crate) fn in_words(self) -> String {
+    pub(crate) fn in_words(&self) -> String {
         match self {
             Self::Success => "success".to_string(),
             Self::Outcome(outcome) => format!("the chance of “{}”", outcome.name()),

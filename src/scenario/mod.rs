@@ -111,13 +111,13 @@ impl Scenario {
         &self.ritual
     }
 
-    pub(crate) fn rule_set(&self) -> &'static RuleSet {
-        self.draft.rule_set
+    pub(crate) fn rule_set(&self) -> &RuleSet {
+        &self.draft.rule_set
     }
 
     /// What its prices are turned into silver at, if they are not coins.
     pub(crate) fn exchange_rate(&self) -> Option<f64> {
-        self.settings.value(self.rule_set().exchange_rate()?.key)?.as_f64()
+        self.settings.value(&self.rule_set().exchange_rate()?.key)?.as_f64()
     }
 
     /// What a key comes to here: as set, by default, or as the rules work it out.
@@ -151,9 +151,9 @@ impl Scenario {
     }
 
     /// Each key under `[rules]` with its value, and whether that is a house rule.
-    pub(crate) fn rules(&self) -> impl Iterator<Item = (&'static Key, &Value, bool)> {
+    pub(crate) fn rules(&self) -> impl Iterator<Item = (&Key, &Value, bool)> {
         self.rule_set().section("rules").iter().map(|key| {
-            let value = &self.settings.full["rules"][key.name];
+            let value = &self.settings.full["rules"][&key.name];
             (
                 key,
                 value,

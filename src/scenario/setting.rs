@@ -8,73 +8,70 @@ use crate::systems::{RuleSet, registry};
 use crate::words::{list, quoted};
 use serde_json::{Value, json};
 use std::fmt;
+use std::sync::Arc;
 use toml::de::DeValue;
 
-#[derive(Clone, Debug, PartialEq)]
-enum Step {
+/// A segment is one part of an address, between two dots.
+#[derive(Debug, PartialEq)]
+enum Segment {
     Key(String),
-    /// An entry of a list, counted from 1, with the list's default.
-    Entry(usize, Option<&'static Value>),
-    /// Whether a list of names holds this one.
-    Member(&'static str, &'static [&'static str]),
+    /// This is an entry of a list, counted from 1, with the list's default.
+    Entry(usize, Option<Value>),
+    /// This says whether a set holds one name, of all those that it may hold.
+    Member(String, Arc<[String]>),
 }
 
-/// A place in a scenario, such as `caster.immu.alitu`, `ritual.challenges.fast` or `rules.compendium.hard.5`.
+/// An address is a place in a scenario, such as `caster.level` or `rules.compendium.hard.5`.
+///
+/// Its clones share it, since each cell of a sweep has some.
 #[derive(Clone, Debug)]
-pub(crate) struct Address {
-    steps: Vec<Step>,
-    pub(crate) shape: &'static Shape,
-    /// The innermost key on the way.
-    pub(crate) key: &'static Key,
-    /// Whether it is the caster's, and the ritual has a key of the same name.
+pub(crate) struct Address(Arc<AddressParts>);
+
+#[derive(Debug)]
+struct AddressParts {
+    segments: Vec<Segment>,
+    shape: Shape,
+    key: Key,
+    /// This is true of a caster's key if the ritual has a key of the same name.
     has_a_namesake: bool,
 }
 
 impl Address {
-    pub(crate) fn new(rule_set: &'static RuleSet, path: &str) -> Result<Self, Error> {
+    pub(crate) fn new(rule_set: &RuleSet, path: &str) -> Result<Self, Error> {
         Self::resolve(rule_set, path).map_err(|fault| Error::in_typed(UnknownKey, path, fault))
     }
 
-    pub(super) fn resolve(rule_set: &'static RuleSet, path: &str) -> Result<Self, Fault> {
-        static SWITCH: Shape = Shape::Switch;
-        let file_keys: &'static [Key] = &rule_set.keys;
-        let mut address =
-            Self { steps: Vec::new(), shape: &SWITCH, key: &file_keys[0], has_a_namesake: false };
-        let mut default: Option<&'static Value> = None;
+    pub(super) fn resolve(rule_set: &RuleSet, path: &str) -> Result<Self, Fault> {
+        let (mut segments, mut has_a_namesake) = (Vec::new(), false);
+        let (mut key, mut shape, mut default) = (&rule_set.keys[0], &Shape::Switch, None::<&Value>);
         for name in path.split('.').map(str::trim) {
-            let so_far = address.to_string();
-            let in_table = |keys: &'static [Key]| match spelling::position(
-                name,
-                keys.iter().map(|key| key.name),
-            ) {
-                Some(known) => Ok(&keys[known]),
-                None => Err(unknown(rule_set, &so_far, name, keys)),
-            };
-            let key = match address.shape {
-                _ if address.steps.is_empty() => Some(in_table(file_keys)?),
-                Shape::Table(keys) => Some(in_table(keys)?),
+            let so_far = dotted(&segments).to_string();
+            let table = match shape {
+                _ if segments.is_empty() => Some(&rule_set.keys),
+                Shape::Table(keys) => Some(keys),
                 _ => None,
             };
-            let (step, shape) = match (key, address.shape) {
-                (Some(key), _) => {
-                    address.key = key;
-                    address.has_a_namesake |= so_far == "caster"
+            let (segment, inner) = match (table, shape) {
+                (Some(keys), _) => {
+                    let known = spelling::position(name, Key::names(keys));
+                    key = &keys[known.ok_or_else(|| unknown(rule_set, &so_far, name, keys))?];
+                    has_a_namesake |= so_far == "caster"
                         && rule_set.section("ritual").iter().any(|other| other.name == key.name);
-                    default = key.default().or(default.and_then(|table| table.get(key.name)));
-                    (Step::Key(key.name.to_string()), &key.shape)
+                    default = key.default().or(default.and_then(|table| table.get(&key.name)));
+                    (Segment::Key(key.name.clone()), &key.shape)
                 }
-                (_, Shape::Named(item, _)) => (Step::Key(values::own_name(name)?), &**item),
+                (_, Shape::Named(item, _)) => (Segment::Key(values::own_name(name)?), &**item),
                 (_, Shape::List(item, length)) => {
                     let entry = values::scalar(name, &Shape::Whole(1..=*length.end() as i128))
                         .map_err(|(_, fix)| {
                             (format!("{} is no place in the list `{so_far}`", quoted(name)), fix)
                         })?;
-                    (Step::Entry(entry.as_u64().unwrap_or(1) as usize, default.take()), &**item)
+                    let entry = entry.as_u64().unwrap_or(1) as usize;
+                    (Segment::Entry(entry, default.take().cloned()), &**item)
                 }
                 (_, Shape::Set(names)) => {
-                    let member = values::scalar(name, &Shape::Choice(names))?;
-                    let member = names.iter().find(|known| member == **known).unwrap_or(&names[0]);
-                    (Step::Member(member, names), &SWITCH)
+                    let member = &names[values::choice(name, names)?];
+                    (Segment::Member(member.clone(), names.clone()), &Shape::Switch)
                 }
                 _ => {
                     return Err((
@@ -83,16 +80,26 @@ impl Address {
                     ));
                 }
             };
-            address.steps.push(step);
-            address.shape = shape;
+            segments.push(segment);
+            shape = inner;
         }
-        if address.steps.len() == 1 && matches!(address.shape, Shape::Table(_)) {
+        if segments.len() == 1 && matches!(shape, Shape::Table(_)) {
             return Err((
                 "this is a whole table".into(),
-                format!("name one of its keys, as in `{address}.KEY`").into(),
+                format!("name one of its keys, as in `{}.KEY`", key.name).into(),
             ));
         }
-        Ok(address)
+        let (key, shape) = (key.clone(), shape.clone());
+        Ok(Self(Arc::new(AddressParts { segments, shape, key, has_a_namesake })))
+    }
+
+    pub(crate) fn shape(&self) -> &Shape {
+        &self.0.shape
+    }
+
+    /// Gives the innermost key on the way to this place.
+    pub(crate) fn key(&self) -> &Key {
+        &self.0.key
     }
 
     /// Reads a value for this place from the command line, where text needs no quotes.
@@ -100,21 +107,21 @@ impl Address {
     pub(super) fn read(&self, typed: &str) -> Result<Value, Fault> {
         let typed = typed.trim();
         if typed.eq_ignore_ascii_case("default")
-            && !matches!(self.shape, Shape::Text(_))
-            && matches!(self.steps.last(), Some(Step::Key(_)))
+            && !matches!(self.shape(), Shape::Text(_))
+            && matches!(self.0.segments.last(), Some(Segment::Key(_)))
         {
             return Ok(Value::Null);
         }
         let is_toml = typed.starts_with(['"', '\'', '[', '{']);
         let Some(parsed) = is_toml.then(|| DeValue::parse(typed).ok()).flatten() else {
-            return values::scalar(typed, self.shape);
+            return values::scalar(typed, self.shape());
         };
         self.check(&parsed)
     }
 
     pub(super) fn check(&self, typed: &values::SpannedValue) -> Result<Value, Fault> {
         let mut reader = Reader::default();
-        let value = reader.value("", self.shape, typed);
+        let value = reader.value("", self.shape(), typed);
         match reader.problems.into_iter().next() {
             Some((_, problem)) => Err((
                 format!("{} {}", problem.key, problem.message).trim().to_string(),
@@ -126,11 +133,11 @@ impl Address {
 
     pub(crate) fn value_in(&self, settings: &Value) -> Option<Value> {
         let mut value = settings;
-        for step in &self.steps {
-            value = match step {
-                Step::Key(name) => value.get(name)?,
-                Step::Entry(entry, _) => value.get(entry - 1)?,
-                Step::Member(name, _) => {
+        for segment in &self.0.segments {
+            value = match segment {
+                Segment::Key(name) => value.get(name)?,
+                Segment::Entry(entry, _) => value.get(entry - 1)?,
+                Segment::Member(name, _) => {
                     return Some(value.as_array()?.iter().any(|held| held == name).into());
                 }
             };
@@ -144,11 +151,12 @@ impl Address {
 
     /// For a reader who has never seen the file: `rank`, `support DC`, `caster's immu alitu`.
     pub(crate) fn in_words(&self) -> String {
-        if let Some(Step::Member(name, _)) = self.steps.last() {
+        if let Some(Segment::Member(name, _)) = self.0.segments.last() {
             return name.replace('-', " ");
         }
         let path = self.to_string();
-        if let [Step::Key(_), Step::Entry(step, _), .., Step::Key(last)] = self.steps.as_slice()
+        if let [Segment::Key(_), Segment::Entry(step, _), .., Segment::Key(last)] =
+            self.0.segments.as_slice()
             && path.starts_with(crate::systems::layout::STEP)
         {
             return format!(
@@ -158,7 +166,8 @@ impl Address {
         }
         let key = path.split_once('.').map_or(path.as_str(), |(_, key)| key);
         let words = key.split(['.', '_']).map(|word| if word == "dc" { "DC" } else { word });
-        self.has_a_namesake
+        self.0
+            .has_a_namesake
             .then_some("caster's")
             .into_iter()
             .chain(words)
@@ -168,7 +177,7 @@ impl Address {
 
     /// A value as sentences and controls give it: `d8`, `on`.
     pub(crate) fn value_in_words(&self, value: &Value) -> String {
-        match (value, self.shape) {
+        match (value, self.shape()) {
             (Value::Bool(is_on), _) => if *is_on { "on" } else { "off" }.to_string(),
             (Value::Number(sides), Shape::Die) => format!("d{sides}"),
             _ => crate::keys::label(value),
@@ -179,19 +188,19 @@ impl Address {
     pub(crate) fn setting_in_words(&self, key: &str, value: &Value) -> String {
         let is_plural = key.ends_with('s') && !key.ends_with("us") && !key.ends_with("ss");
         let said = self.value_in_words(value);
-        match (value, self.shape) {
+        match (value, self.shape()) {
             (Value::Bool(is_on), _) => format!("{} {key}", if *is_on { "with" } else { "without" }),
             (Value::Number(_), _) if is_plural => crate::words::with_unit(&said, key),
             (Value::Array(names), Shape::Set(_)) if names.is_empty() => format!("no {key}"),
             (Value::Array(_), Shape::Set(_)) => said,
-            (Value::String(_), _) if self.key.speaks_for_itself => said,
+            (Value::String(_), _) if self.key().speaks_for_itself => said,
             _ => format!("{key} {said}"),
         }
     }
 
     /// Whether it describes the ritual, unlike `name` or `seed`.
     pub(crate) fn is_in_a_table(&self) -> bool {
-        self.steps.len() > 1
+        self.0.segments.len() > 1
     }
 
     pub(super) fn is_at_or_below(&self, path: &str) -> bool {
@@ -200,21 +209,20 @@ impl Address {
 
     /// Whether setting one would overwrite the other.
     pub(super) fn overlaps(&self, other: &Self) -> bool {
-        self.steps.iter().zip(&other.steps).all(|(mine, theirs)| mine == theirs)
+        self.0.segments.iter().zip(&other.0.segments).all(|(mine, theirs)| mine == theirs)
     }
 }
 
-fn unknown(rule_set: &'static RuleSet, table: &str, name: &str, keys: &[Key]) -> Fault {
+fn unknown(rule_set: &RuleSet, table: &str, name: &str, keys: &[Key]) -> Fault {
     if table.is_empty() && crate::systems::layout::SPECIAL.contains(&name) {
         return (
             format!("`{name}` cannot be changed from the command line"),
             "edit the file".into(),
         );
     }
-    let has_it = |other: &&RuleSet| {
-        spelling::position(name, other.section(table).iter().map(|key| key.name)).is_some()
-    };
-    let owners = list(registry::all().filter(has_it).map(|other| other.name), "and");
+    let has_it =
+        |other: &&RuleSet| spelling::position(name, Key::names(other.section(table))).is_some();
+    let owners = list(registry::all().filter(has_it).map(|other| &other.name), "and");
     let fix = match values::where_else(name, keys, &[], &rule_set.keys) {
         Fix::ChooseFrom(_) if !owners.is_empty() => {
             format!("it is a key of {owners}; set it in that scenario's own file").into()
@@ -225,17 +233,22 @@ fn unknown(rule_set: &'static RuleSet, table: &str, name: &str, keys: &[Key]) ->
     (format!("unknown key in {}", rule_set.name), fix)
 }
 
-impl fmt::Display for Address {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (number, step) in self.steps.iter().enumerate() {
+fn dotted(segments: &[Segment]) -> impl fmt::Display {
+    fmt::from_fn(move |f| {
+        for (number, segment) in segments.iter().enumerate() {
             f.write_str(if number > 0 { "." } else { "" })?;
-            match step {
-                Step::Key(name) => f.write_str(name)?,
-                Step::Entry(entry, _) => write!(f, "{entry}")?,
-                Step::Member(name, _) => f.write_str(name)?,
+            match segment {
+                Segment::Key(name) | Segment::Member(name, _) => f.write_str(name)?,
+                Segment::Entry(entry, _) => write!(f, "{entry}")?,
             }
         }
         Ok(())
+    })
+}
+
+impl fmt::Display for Address {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        dotted(&self.0.segments).fmt(f)
     }
 }
 
@@ -246,14 +259,14 @@ pub(crate) struct Setting {
 }
 
 impl Setting {
-    pub(crate) fn new(rule_set: &'static RuleSet, key: &str, value: &str) -> Result<Self, Error> {
+    pub(crate) fn new(rule_set: &RuleSet, key: &str, value: &str) -> Result<Self, Error> {
         let fail = |kind, fault| Error::in_typed(kind, &format!("{key}={value}"), fault);
         let address = Address::resolve(rule_set, key).map_err(|fault| fail(UnknownKey, fault))?;
         Ok(address.to(address.read(value).map_err(|fault| fail(BadValue, fault))?))
     }
 
     /// From `KEY=VALUE`.
-    pub(crate) fn parse(rule_set: &'static RuleSet, typed: &str) -> Result<Self, Error> {
+    pub(crate) fn parse(rule_set: &RuleSet, typed: &str) -> Result<Self, Error> {
         let no_value = || {
             Error::in_typed(
                 BadValue,
@@ -268,19 +281,20 @@ impl Setting {
     /// Fails only for an entry past the end of a list.
     pub(super) fn apply(&self, given: &mut Value) -> Result<(), Fault> {
         let mut place = given;
-        for (depth, step) in (1..).zip(&self.address.steps) {
-            place = match step {
-                Step::Key(name)
+        for (depth, segment) in (1..).zip(&self.address.0.segments) {
+            place = match segment {
+                Segment::Key(name)
                     if self.value.is_null()
-                        && (depth == self.address.steps.len() || place.get(name).is_none()) =>
+                        && (depth == self.address.0.segments.len()
+                            || place.get(name).is_none()) =>
                 {
                     place.as_object_mut().map(|table| table.remove(name));
                     return Ok(());
                 }
-                Step::Key(name) => &mut place[name],
-                Step::Entry(entry, default) => {
+                Segment::Key(name) => &mut place[name],
+                Segment::Entry(entry, default) => {
                     if place.is_null() {
-                        *place = default.cloned().unwrap_or(json!([]));
+                        *place = default.clone().unwrap_or(json!([]));
                     }
                     let missing = || {
                         (
@@ -290,14 +304,14 @@ impl Setting {
                     };
                     place.get_mut(entry - 1).ok_or_else(missing)?
                 }
-                Step::Member(member, names) => {
+                Segment::Member(member, names) => {
                     let held = |name: &str| {
                         place.as_array().is_some_and(|held| held.iter().any(|held| held == name))
                     };
                     let kept = names.iter().filter(|name| {
                         if *name == member { self.value == true } else { held(name) }
                     });
-                    *place = kept.copied().collect();
+                    *place = kept.cloned().collect();
                     return Ok(());
                 }
             };

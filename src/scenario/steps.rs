@@ -16,7 +16,7 @@ const OWN_TABLES: [&str; 3] = ["ritual", "situation", "plan"];
 
 /// The campaign, and each step's settings. `None` only with a problem.
 pub(super) fn campaign(
-    rule_set: &'static RuleSet,
+    rule_set: &RuleSet,
     given: &Value,
     extent: Extent,
     problems: &mut Problems,
@@ -96,7 +96,7 @@ pub(super) fn campaign(
 fn with_defaults(step: &Value) -> Value {
     let mut full: Value = StepKeys::keys()
         .iter()
-        .filter_map(|key| Some((key.name, key.default()?.clone())))
+        .filter_map(|key| Some((&key.name, key.default()?.clone())))
         .collect();
     merge(&mut full, step);
     full

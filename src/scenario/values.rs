@@ -38,12 +38,12 @@ impl Reader<'_> {
         &mut self,
         path: &str,
         keys: &[Key],
-        others: &[&'static str],
+        others: &[&str],
         typed: &DeTable,
     ) -> Map<String, Value> {
         let (mut table, mut seen) = (Map::new(), Vec::new());
         for (name, value) in typed {
-            let names = keys.iter().map(|key| key.name).chain(others.iter().copied());
+            let names = Key::names(keys).chain(others.iter().copied());
             let known = spelling::position(name.get_ref(), names);
             if self.has_given_up() {
                 break;
@@ -64,7 +64,7 @@ impl Reader<'_> {
             if seen.contains(&known) {
                 self.fault(&join(path, name.get_ref()), name.span(), twice());
             } else if let Some(key) = keys.get(known) {
-                let value = self.value(&join(path, key.name), &key.shape, value);
+                let value = self.value(&join(path, &key.name), &key.shape, value);
                 table.extend(value.map(|value| (key.name.to_string(), value)));
             }
             seen.push(known);
@@ -137,19 +137,19 @@ fn twice() -> Fault {
 /// What was meant by a name that is not among `keys` or `others`.
 pub(super) fn where_else(name: &str, keys: &[Key], others: &[&str], file_keys: &[Key]) -> Fix {
     fn homes(name: &str, table: &str, keys: &[Key]) -> Vec<String> {
-        let here = spelling::position(name, keys.iter().map(|key| key.name));
+        let here = spelling::position(name, Key::names(keys));
         // Keys with no meaning of their own are entries, such as a DC for each complexity.
         let here = here
             .filter(|&known| !keys[known].meaning.is_empty())
-            .map(|known| join(table, keys[known].name));
+            .map(|known| join(table, &keys[known].name));
         let inside =
-            keys.iter().flat_map(|key| homes(name, &join(table, key.name), key.children()));
+            keys.iter().flat_map(|key| homes(name, &join(table, &key.name), key.children()));
         here.into_iter().chain(inside).collect()
     }
     let mut homes = homes(name, "", file_keys);
     homes.extend(crate::systems::layout::SPECIAL.contains(&name).then(|| name.to_string()));
     if homes.is_empty() {
-        spelling::suggestion(name, keys.iter().map(|key| key.name).chain(others.iter().copied()))
+        spelling::suggestion(name, Key::names(keys).chain(others.iter().copied()))
     } else {
         Fix::Elsewhere(homes)
     }
@@ -180,14 +180,14 @@ fn misfit(what: &str, shape: &Shape) -> Fault {
     (format!("{what} is not allowed here"), format!("give {}", shape.described()).into())
 }
 
-fn choice(typed: &str, names: &'static [&'static str]) -> Result<usize, Fault> {
-    let names = names.iter().copied();
+pub(super) fn choice(typed: &str, names: &[String]) -> Result<usize, Fault> {
+    let names = names.iter().map(String::as_str);
     spelling::position(typed, names.clone()).ok_or_else(|| {
         (format!("{} is not one of the choices", quoted(typed)), spelling::suggestion(typed, names))
     })
 }
 
-fn set(typed: &[&str], names: &'static [&'static str]) -> Result<Value, Fault> {
+fn set(typed: &[&str], names: &[String]) -> Result<Value, Fault> {
     let mut chosen = typed.iter().map(|name| choice(name, names)).collect::<Result<Vec<_>, _>>()?;
     chosen.sort_unstable();
     match chosen.windows(2).find(|pair| pair[0] == pair[1]) {
@@ -195,7 +195,7 @@ fn set(typed: &[&str], names: &'static [&'static str]) -> Result<Value, Fault> {
             format!("`{}` is listed twice", names[pair[0]]),
             "each can be taken only once".into(),
         )),
-        None => Ok(chosen.iter().map(|&known| names[known]).collect()),
+        None => Ok(chosen.iter().map(|&known| names[known].as_str()).collect()),
     }
 }
 
@@ -226,7 +226,9 @@ pub(super) fn scalar(typed: &str, shape: &Shape) -> Result<Value, Fault> {
             among(spelling::whole(sides), &DIE_SIDES).map(whole_value)
         }
         Shape::OneOf(allowed) => among(spelling::whole(typed), allowed).map(whole_value),
-        Shape::Choice(names) => return choice(typed, names).map(|known| names[known].into()),
+        Shape::Choice(names) => {
+            return choice(typed, names).map(|known| names[known].as_str().into());
+        }
         Shape::Text(most) => {
             let text = printable(&typed.replace("\r\n", "\n"));
             (text.chars().count() <= *most).then(|| text.trim().into())

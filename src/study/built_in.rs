@@ -15,12 +15,12 @@ impl BuiltIn {
 
     /// As a scenario's `system` has it.
     pub fn name(self) -> &'static str {
-        self.0.name
+        &self.0.name
     }
 
     /// For a reader.
     pub fn title(self) -> &'static str {
-        self.0.title
+        &self.0.title
     }
 
     /// A scenario to start from, as `augury new` prints it.

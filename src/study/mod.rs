@@ -162,7 +162,7 @@ impl<'a> Study<'a> {
         draft: &Draft,
         typed: impl Iterator<Item = &'s str>,
     ) -> Result<Draft, Error> {
-        let settings = Error::gather(typed.map(|typed| Setting::parse(draft.rule_set, typed)));
+        let settings = Error::gather(typed.map(|typed| Setting::parse(&draft.rule_set, typed)));
         let settings = settings.map_err(|error| {
             error.noting(format_args!("this is --set, applied to {}", draft.path()))
         })?;
@@ -179,11 +179,11 @@ impl<'a> Study<'a> {
             let is_for = |&at: &usize| match whose {
                 Some((whose, _)) => spelling::position(
                     whose,
-                    [&(at + 1).to_string(), drafts[at].stem(), drafts[at].rule_set.name]
+                    [&(at + 1).to_string(), drafts[at].stem(), &drafts[at].rule_set.name]
                         .into_iter(),
                 )
                 .is_some(),
-                None => !Setting::parse(drafts[at].rule_set, setting)
+                None => !Setting::parse(&drafts[at].rule_set, setting)
                     .is_err_and(|error| error.diagnostics()[0].kind == DiagnosticKind::UnknownKey),
             };
             let takers = Vec::from_iter((0..drafts.len()).filter(is_for));

@@ -53,7 +53,7 @@ impl Goal<'_> {
 }
 
 fn grid(draft: &Draft, typed: &[&str]) -> Result<Grid, Error> {
-    Grid::new(typed.iter().map(|typed| Axis::parse(draft.rule_set, typed)))
+    Grid::new(typed.iter().map(|typed| Axis::parse(&draft.rule_set, typed)))
 }
 
 impl<'a> Study<'a> {
@@ -206,7 +206,7 @@ impl<'a> Study<'a> {
         fit: Fit,
     ) -> Result<Answer<'a>, Error> {
         let (own_flags, draft) = (spelt("set", draft.overrides()), self.apply(draft)?);
-        let (mut tuned, mut rows) = (Axis::parse(draft.rule_set, vary)?, grid(&draft, rows_by)?);
+        let (mut tuned, mut rows) = (Axis::parse(&draft.rule_set, vary)?, grid(&draft, rows_by)?);
         self.look.label(rows.axes.iter_mut().chain([&mut tuned]))?;
         let mut tuning = self.analyst.tune(&draft, tuned, rows, target)?;
         if fit == Fit::Monotone {

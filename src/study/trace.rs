@@ -80,9 +80,9 @@ fn find(
     let results = scenario.analyze(Options::default().method(Method::ExactOrSampled).trials(1))?;
     let cannot_happen = |name: &str| {
         let ends = [("won", true), ("lost", false)].map(|(end, is_success)| {
-            let possible = results.listed_outcomes().into_iter().filter(|&outcome| {
+            let possible = results.listed_outcomes().into_iter().filter(|outcome| {
                 outcome.is_success() == is_success
-                    && results.measure(Measure::Outcome(outcome)).exact > Some(0.0)
+                    && results.measure(&Measure::outcome(outcome)).exact > Some(0.0)
             });
             let names = list(possible.map(|outcome| format!("“{}”", outcome.name())), "or");
             if names.is_empty() {
@@ -102,7 +102,7 @@ fn find(
         (Err(unknown), None) => return Err(unknown),
         _ => return cannot_happen(typed),
     };
-    let chance = results.measure(Measure::Outcome(outcome));
+    let chance = results.measure(&Measure::outcome(&outcome));
     if chance.exact == Some(0.0) && !chance.open_ended {
         return cannot_happen(outcome.name());
     }

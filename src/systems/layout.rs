@@ -69,7 +69,7 @@ impl PlanKeys {
         let play = key(
             "play",
             "How a player's decisions are made: as usual, or for the best chance of success.",
-            Shape::Choice(&["usual", "best"]),
+            Shape::Choice(["usual".into(), "best".into()].into()),
         );
         vec![
             key("tries", "The most attempts at the ritual in one trial.", tries.clone()).or(1),
@@ -121,7 +121,7 @@ impl StepKeys {
     }
 }
 
-fn key(name: &'static str, meaning: &'static str, shape: Shape) -> Key {
+fn key(name: &str, meaning: &str, shape: Shape) -> Key {
     Key::from(shape).named(name, meaning)
 }
 

@@ -6,7 +6,7 @@ use crate::files::{Files, beside, read_text, tidied};
 use crate::language::{Opening, Role, RuleFile};
 use crate::words::{list, quoted};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 /// A system may have so many files of the user's own.
 const MOST_FILES: usize = 32;
@@ -24,9 +24,11 @@ pub(crate) fn named(
     from: &Path,
     place: Option<&Location>,
     files: &dyn Files,
-) -> Result<&'static RuleSet, Error> {
+) -> Result<Arc<RuleSet>, Error> {
     if !is_a_rule_file(name) {
-        return registry::named(name).map_err(|fix| unknown(name, from, fix, place, files));
+        return registry::named(name)
+            .cloned()
+            .map_err(|fix| unknown(name, from, fix, place, files));
     }
     let mut loader = Loader::new(files, false);
     loader.load(&beside(from, name), place, false)?;
@@ -157,15 +159,16 @@ fn unknown(
     fault(format!("{} is not a system", quoted(name)), fix, place)
 }
 
-/// A rule set lasts as long as the program, so the same files are compiled only once.
-fn compiled(files: &[Loaded]) -> Result<&'static RuleSet, Error> {
-    static KNOWN: Mutex<Vec<&RuleSet>> = Mutex::new(Vec::new());
-    let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
-    if let Some(rule_set) = known.iter().find(|rule_set| rule_set.files().eq(files.iter().cloned()))
-    {
+/// Compiles some files, unless a rule set of the same files is still in use.
+fn compiled(files: &[Loaded]) -> Result<Arc<RuleSet>, Error> {
+    static IN_USE: Mutex<Vec<Weak<RuleSet>>> = Mutex::new(Vec::new());
+    let mut in_use = IN_USE.lock().unwrap_or_else(PoisonError::into_inner);
+    in_use.retain(|rule_set| rule_set.strong_count() > 0);
+    let has_these_files = |rule_set: &Arc<RuleSet>| rule_set.files().eq(files.iter().cloned());
+    if let Some(rule_set) = in_use.iter().filter_map(Weak::upgrade).find(has_these_files) {
         return Ok(rule_set);
     }
-    let rule_set = Box::leak(Box::new(RuleSet::new(files)?));
-    known.push(rule_set);
+    let rule_set = Arc::new(RuleSet::new(files)?);
+    in_use.push(Arc::downgrade(&rule_set));
     Ok(rule_set)
 }

@@ -7,21 +7,22 @@ pub(crate) mod registry;
 use crate::error::Error;
 use crate::keys::{Key, Shape};
 use crate::language::{
-    Assumption, DiceExpression, ExchangeRate, Opening, Role, RuleFile, Rulebook, intern,
+    Assumption, DiceExpression, ExchangeRate, Opening, Role, RuleFile, Rulebook,
 };
 use crate::words::{list, printable};
 use loader::Loaded;
 use std::ffi::OsStr;
 use std::path::Path;
+use std::sync::Arc;
 
 /// A compiled system, with its name and all keys of its scenarios.
 #[derive(Debug)]
 pub(crate) struct RuleSet {
-    pub(crate) name: &'static str,
-    pub(crate) title: &'static str,
-    pub(crate) credit: &'static str,
+    pub(crate) name: String,
+    pub(crate) title: String,
+    pub(crate) credit: String,
     pub(crate) keys: Vec<Key>,
-    pub(crate) rulebook: Rulebook,
+    pub(crate) rulebook: Arc<Rulebook>,
     /// These are the last of its files: those that are not built in.
     pub(crate) own_files: Vec<OwnFile>,
 }
@@ -49,21 +50,16 @@ impl RuleSet {
     }
 
     /// Gives the rules whose every try is one roll of an expression, which can use all that `base` has.
-    pub(crate) fn rolling(
-        expression: &DiceExpression,
-        base: Option<&Self>,
-    ) -> Result<&'static Self, Error> {
+    pub(crate) fn rolling(expression: &DiceExpression, base: Option<&Self>) -> Result<Self, Error> {
         let files = Vec::from_iter(base.into_iter().flat_map(Self::files));
         let role =
             Role { layer: files.last().map_or(0, |(_, role)| role.layer + 1), ..Role::default() };
         let own = expression.as_a_file(files.len() as u8, role);
-        Ok(Box::leak(Box::new(Self::compile(&Error::gather(
-            parsed(files.into_iter()).chain([own]),
-        )?)?)))
+        Self::compile(&Error::gather(parsed(files.into_iter()).chain([own]))?)
     }
 
     fn compile(files: &[RuleFile]) -> Result<Self, Error> {
-        let rulebook = Rulebook::new(files, &layout::file_keys(&[]))?;
+        let rulebook = Arc::new(Rulebook::new(files, &layout::file_keys(&[]))?);
         let part = |file: &RuleFile, part: fn(&Path) -> Option<&OsStr>| {
             printable(&part(Path::new(&file.source.name)).unwrap_or_default().to_string_lossy())
         };
@@ -75,13 +71,13 @@ impl RuleSet {
                     is_a_house_rule: matches!(file.opening, Opening::Extends(_)),
                 }
             }));
-        let system = files.iter().find_map(|file| match file.opening {
+        let system = files.iter().find_map(|file| match &file.opening {
             Opening::System { title, credit, .. } => Some((file, title, credit)),
             _ => None,
         });
         let (system, title, credit) = system.expect("a chain of house rules ends in a system");
-        let name = intern(&part(&files[files.len() - 1], Path::file_stem));
-        let credit = match credit {
+        let name = part(&files[files.len() - 1], Path::file_stem);
+        let credit = match credit.as_str() {
             "" => format!("{title}, as {} gives it", part(system, Path::file_name)),
             _ => credit.into(),
         };
@@ -94,7 +90,7 @@ impl RuleSet {
             ),
         };
         let keys = layout::file_keys(&rulebook.keys);
-        Ok(Self { name, title: intern(&title), credit: intern(&credit), keys, rulebook, own_files })
+        Ok(Self { name, title, credit, keys, rulebook, own_files })
     }
 
     fn files(&self) -> impl Iterator<Item = Loaded> {
@@ -129,14 +125,14 @@ impl RuleSet {
         &self.rulebook.assumptions
     }
 
-    pub(crate) fn exchange_rate(&self) -> Option<ExchangeRate> {
-        self.rulebook.exchange_rate
+    pub(crate) fn exchange_rate(&self) -> Option<&ExchangeRate> {
+        self.rulebook.exchange_rate.as_ref()
     }
 
     /// Says whether it has all of another's keys: it extends that, or has each key of a built-in system.
     pub(crate) fn builds_on(&self, other: &Self) -> bool {
         let has_its_keys = |section: &Key| {
-            let own = self.section(section.name);
+            let own = self.section(&section.name);
             section.children().iter().all(|key| own.iter().any(|own| own.name == key.name))
         };
         self.texts().take(other.rulebook.sources.len()).eq(other.texts())
@@ -152,7 +148,7 @@ impl RuleSet {
 
     /// What a scenario's `system` is, from the rule file's folder.
     pub(crate) fn as_named(&self) -> &str {
-        self.own_files.last().map_or(self.name, |file| &file.name)
+        self.own_files.last().map_or(&self.name, |file| &file.name)
     }
 
     /// `[caster]`, `[ritual]`, `[situation]`, `[plan]` and `[rules]`.

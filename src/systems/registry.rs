@@ -7,7 +7,7 @@ use crate::keys::spelling;
 use include_dir::{Dir, include_dir};
 use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::sync::{LazyLock, OnceLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 static FOLDER: Dir = include_dir!("$CARGO_MANIFEST_DIR/systems");
 
@@ -15,7 +15,7 @@ static FOLDER: Dir = include_dir!("$CARGO_MANIFEST_DIR/systems");
 struct Entry {
     name: &'static str,
     files: OnceLock<Vec<Loaded>>,
-    compiled: OnceLock<RuleSet>,
+    compiled: OnceLock<Arc<RuleSet>>,
 }
 
 /// These are in the order of `index.txt`, which is that of reports.
@@ -37,9 +37,10 @@ impl Entry {
         })
     }
 
-    fn rule_set(&self) -> &RuleSet {
-        self.compiled
-            .get_or_init(|| RuleSet::new(self.files()).unwrap_or_else(|error| panic!("{error}")))
+    fn rule_set(&self) -> &Arc<RuleSet> {
+        self.compiled.get_or_init(|| {
+            RuleSet::new(self.files()).unwrap_or_else(|error| panic!("{error}")).into()
+        })
     }
 }
 
@@ -48,7 +49,7 @@ pub(crate) fn names() -> impl Iterator<Item = &'static str> + Clone {
 }
 
 pub(crate) fn all() -> impl Iterator<Item = &'static RuleSet> + Clone {
-    ENTRIES.iter().map(Entry::rule_set)
+    ENTRIES.iter().map(|entry| &**entry.rule_set())
 }
 
 /// Gives a system's files, of which the last is the one that includes the others.
@@ -58,9 +59,9 @@ pub(super) fn files(name: &str) -> Result<&'static [Loaded], Fix> {
 }
 
 /// Finds a system by its name or its title.
-pub(crate) fn named(name: &str) -> Result<&'static RuleSet, Fix> {
+pub(crate) fn named(name: &str) -> Result<&'static Arc<RuleSet>, Fix> {
     let known = spelling::position(name, names())
-        .or_else(|| spelling::position(name, all().map(|rule_set| rule_set.title)));
+        .or_else(|| spelling::position(name, all().map(|rule_set| rule_set.title.as_str())));
     known.map(|known| ENTRIES[known].rule_set()).ok_or_else(|| spelling::suggestion(name, names()))
 }
 

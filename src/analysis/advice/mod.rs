@@ -24,7 +24,7 @@ pub(crate) struct Advice {
     pub(crate) questions: Vec<DecisionList>,
 }
 
-fn figure(played: &Evaluation, measure: Measure) -> Option<f64> {
+fn figure(played: &Evaluation, measure: &Measure) -> Option<f64> {
     match measure {
         Measure::PerSuccess(metric) => Some(played.mean(metric) / played.mean(Metric::SUCCESSES))
             .filter(|ratio| ratio.is_finite()),
@@ -58,12 +58,12 @@ impl Judge<'_> {
     /// A higher score is better.
     fn score(&self, played: Option<&Evaluation>) -> f64 {
         played
-            .and_then(|played| figure(played, self.goal.measure))
+            .and_then(|played| figure(played, &self.goal.measure))
             .map_or(f64::NEG_INFINITY, |figure| figure * self.sign())
     }
 
     fn best(&self) -> Result<OptimalPolicy, Error> {
-        let (measure, sign) = (self.goal.measure, self.sign());
+        let (measure, sign) = (&self.goal.measure, self.sign());
         let best = |aim| self.decisions.process.optimise(aim).ok_or_else(Decisions::too_many);
         let counted = |outcome: &Outcome| sign * f64::from(measure.counts(outcome));
         let Measure::PerSuccess(metric) = measure else {
@@ -94,7 +94,7 @@ impl Judge<'_> {
 
 impl Analyst<'_> {
     pub(crate) fn advise(&self, scenario: Scenario, goal: SearchGoal) -> Result<Advice, Error> {
-        let (measure, sheet) = (goal.measure, &scenario.ritual.sheet);
+        let (measure, sheet) = (&goal.measure, &scenario.ritual.sheet);
         if !matches!(
             measure,
             Measure::Success
@@ -116,7 +116,7 @@ impl Analyst<'_> {
         if self.progress.is_cancelled() {
             return Err(Error::cancelled());
         }
-        let judge = Judge { decisions: &decisions, goal };
+        let judge = Judge { decisions: &decisions, goal: goal.clone() };
         let (best, usual) = (
             judge.best()?,
             Vec::from_iter(decisions.all.iter().map(|decision| decision.view.usual)),
@@ -126,13 +126,14 @@ impl Analyst<'_> {
         let (questions, picks) = short_form::find(&judge, &best, &at_best, usually.as_ref());
         let played = [usually, judge.play(&picks), Some(at_best)];
 
-        let mut measures = vec![measure];
+        let mut measures = vec![measure.clone()];
         let spent =
             sheet.tolls().into_iter().chain(sheet.metric(Metric::STEPS_WON)).map(Measure::mean);
         measures
-            .extend([Measure::Success].into_iter().chain(spent).filter(|other| *other != measure));
+            .extend([Measure::Success].into_iter().chain(spent).filter(|other| other != measure));
         let figures = measures.into_iter().map(|measure| {
-            (measure, played.each_ref().map(|played| figure(played.as_ref()?, measure)))
+            let figures = played.each_ref().map(|played| figure(played.as_ref()?, &measure));
+            (measure, figures)
         });
         self.progress.advance(1.0);
         Ok(Advice { figures: figures.collect(), scenario, goal, questions })

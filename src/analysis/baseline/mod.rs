@@ -78,9 +78,9 @@ pub(super) fn composed(name: &str) -> String {
 }
 
 pub(super) fn figures_of(results: &Results) -> RecordedFigures {
-    let outcomes = results.listed_outcomes().into_iter().map(Measure::Outcome);
+    let outcomes = results.listed_outcomes().into_iter().map(Measure::outcome);
     let totals = results.sheet.reported_metrics().into_iter().map(Measure::mean);
-    let recorded = |measure: Measure| {
+    let recorded = |measure: &Measure| {
         let values = results.best().distribution_for(measure);
         let quantity =
             measure.metric().map_or(Quantity::Chance, |_| Quantity::Total(Scatter::of(&values)));
@@ -89,15 +89,14 @@ pub(super) fn figures_of(results: &Results) -> RecordedFigures {
             Recorded { value: values.mean(), quantity, trials: results.only_trials() },
         )
     };
-    let of_the_plan = [Measure::Success].into_iter().chain(totals).chain(outcomes).map(recorded);
-    of_the_plan.chain(figures_until_success(results)).collect()
+    let of_the_plan = [Measure::Success].into_iter().chain(totals).chain(outcomes);
+    of_the_plan.map(|measure| recorded(&measure)).chain(figures_until_success(results)).collect()
 }
 
 /// A figure is left out if the ritual has no such rule, or if it could not be found.
 fn figures_until_success(results: &Results) -> impl Iterator<Item = (String, Recorded)> {
-    let metrics =
-        results.sheet.metrics.iter().copied().filter(|&metric| metric != Metric::SUCCESSES);
-    let recorded = |measure: Measure| {
+    let metrics = results.sheet.metrics.iter().filter(|&metric| metric != Metric::SUCCESSES);
+    let recorded = |measure: &Measure| {
         let figure =
             Some(results.measure(measure)).filter(|it| !it.is_unknown && !it.has_no_such_rule)?;
         let trials = figure.only_trials();
@@ -111,7 +110,10 @@ fn figures_until_success(results: &Results) -> impl Iterator<Item = (String, Rec
             Recorded { value: figure.value().unwrap_or(f64::INFINITY), quantity, trials },
         ))
     };
-    metrics.map(Measure::UntilSuccess).chain([Measure::NeverSucceeds]).filter_map(recorded)
+    metrics
+        .map(Measure::until_success)
+        .chain([Measure::NeverSucceeds])
+        .filter_map(move |measure| recorded(&measure))
 }
 
 /// The checksum of the user's own rule files is recorded as a key of this name.
@@ -125,7 +127,9 @@ pub(super) fn keys_of(scenario: &Scenario) -> BTreeMap<String, String> {
     let keys = scenario.given_keys().into_iter().map(|(path, value)| (path, text_of(value)));
     let edition =
         scenario.rule_set().checksum().map(|sum| (RULE_FILE.into(), format!("checksum {sum:08x}")));
-    keys.chain([("system".into(), scenario.rule_set().name.into())]).chain(edition).collect()
+    keys.chain([("system".into(), scenario.rule_set().name.as_str().into())])
+        .chain(edition)
+        .collect()
 }
 
 impl Baseline {

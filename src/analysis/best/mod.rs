@@ -10,7 +10,7 @@ use crate::error::Error;
 use crate::scenario::{Decision, Demand, Measure, Scenario, Setting};
 use std::cmp::Ordering;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct SearchGoal {
     pub(crate) measure: Measure,
     pub(crate) is_maximised: bool,
@@ -49,11 +49,11 @@ impl Analyst<'_> {
         let sheet = &scenario.ritual.sheet;
         let mut tolls = sheet.tolls();
         tolls.sort_by_key(|toll| toll.name() != Metric::SILVER.name());
-        let prices = tolls.into_iter().map(Measure::PerSuccess);
+        let prices = tolls.into_iter().map(Measure::per_success);
         let mut goals = vec![goal, SearchGoal { measure: Measure::Success, is_maximised: true }];
         goals.extend(prices.map(|measure| SearchGoal { measure, is_maximised: false }));
         goals.extend(demands.iter().map(|demand| SearchGoal {
-            measure: demand.measure,
+            measure: demand.measure.clone(),
             is_maximised: demand.min.is_some(),
         }));
 
@@ -80,11 +80,11 @@ impl Analyst<'_> {
             |cell| settings(&combinations[cell]),
             |_, results| {
                 let figures =
-                    Vec::from_iter(goals.iter().map(|goal| results.measure(goal.measure)));
+                    Vec::from_iter(goals.iter().map(|goal| results.measure(&goal.measure)));
                 // A figure until success is not held to the plan and its purse.
                 let gets_there = matches!(goals[0].measure, Measure::UntilSuccess(_))
                     && figures[0].value().is_some();
-                (figures, gets_there || results.measure(Measure::Success).value() > Some(0.0))
+                (figures, gets_there || results.measure(&Measure::Success).value() > Some(0.0))
             },
         )?;
 
@@ -125,10 +125,10 @@ impl Analyst<'_> {
 }
 
 impl Search {
-    pub(crate) fn figure(&self, build: &Combination, measure: Measure) -> Estimate {
+    pub(crate) fn figure(&self, build: &Combination, measure: &Measure) -> Estimate {
         self.goals
             .iter()
-            .position(|goal| goal.measure == measure)
+            .position(|goal| goal.measure == *measure)
             .map(|at| build.figures[at])
             .unwrap_or_default()
     }
@@ -147,10 +147,10 @@ impl Search {
     }
 
     /// Gives every figure that builds are judged on, once each.
-    pub(crate) fn measures(&self) -> Vec<Measure> {
+    pub(crate) fn measures(&self) -> Vec<&Measure> {
         let mut measures = Vec::new();
         for goal in &self.goals {
-            measures.extend((!measures.contains(&goal.measure)).then_some(goal.measure));
+            measures.extend((!measures.contains(&&goal.measure)).then_some(&goal.measure));
         }
         measures
     }
@@ -173,7 +173,7 @@ impl Search {
         let mut builds = std::mem::take(&mut self.builds);
         for build in &mut builds {
             let meets = |demand: &Demand| {
-                self.figure(build, demand.measure)
+                self.figure(build, &demand.measure)
                     .value()
                     .is_some_and(|value| demand.allows(value, value))
             };

@@ -13,7 +13,7 @@ pub(super) enum Judgement {
 }
 
 pub(super) fn judge(sure: SureBounds, results: &Results, demand: &Demand) -> Judgement {
-    let estimate = results.measure(demand.measure);
+    let estimate = results.measure(&demand.measure);
     let bounds = match estimate.exact {
         Some(exact) => Some((exact, exact)),
         None if estimate.is_unbounded
@@ -24,7 +24,7 @@ pub(super) fn judge(sure: SureBounds, results: &Results, demand: &Demand) -> Jud
         // A figure for each success is without end where nothing succeeds.
         None if estimate.was_solved => Some((f64::INFINITY, f64::INFINITY)),
         None if estimate.is_unknown => None,
-        None => bounds(sure, results, demand.measure),
+        None => bounds(sure, results, &demand.measure),
     };
     match bounds {
         Some((low, high)) if !demand.allows(low, high) => Judgement::Broken,
@@ -40,16 +40,16 @@ pub(super) fn judge(sure: SureBounds, results: &Results, demand: &Demand) -> Jud
 }
 
 /// Says where a sampled figure certainly lies.
-fn bounds(sure: SureBounds, results: &Results, measure: Measure) -> Option<Interval> {
+fn bounds(sure: SureBounds, results: &Results, measure: &Measure) -> Option<Interval> {
     if measure.is_until_success() {
         let estimate = results.measure(measure);
         let (share, casters) =
-            estimate.sampled.zip(estimate.trials).filter(|_| measure == Measure::NeverSucceeds)?;
+            estimate.sampled.zip(estimate.trials).filter(|_| *measure == Measure::NeverSucceeds)?;
         return Some(sure.chance(share, casters as f64));
     }
     let sample = results.sampled()?.distribution_for(measure);
     // A total that can fall has no limit below that is known beforehand.
-    let is_signed = measure.metric().is_some_and(|metric| results.sheet.signed.contains(&metric));
+    let is_signed = measure.metric().is_some_and(|metric| results.sheet.signed.contains(metric));
     let least = if is_signed { f64::NEG_INFINITY } else { 0.0 };
     let (mean, sd, trials) = (sample.mean(), sample.variance().sqrt(), sample.weight);
     // A sample may have missed a rare, dear value, so the bound above needs a range known beforehand.
@@ -68,13 +68,14 @@ fn bounds(sure: SureBounds, results: &Results, measure: Measure) -> Option<Inter
             within(metric, &|sure, range| sure.sd(sd, range, trials))
         }
         Measure::Total(_, Statistic::Min) => (least, sample.min()),
-        Measure::Total(metric, statistic) => match share(statistic) {
+        Measure::Total(metric, statistic) => match share(*statistic) {
             Some(share) => sure.quantile(&sample, share),
             None => (sample.max(), results.most(metric).unwrap_or(f64::INFINITY)),
         },
         Measure::PerSuccess(metric) => {
-            let (least, most) = bounds(sure, results, Measure::mean(metric))?;
-            let (fewest, most_successes) = bounds(sure, results, Measure::mean(Metric::SUCCESSES))?;
+            let (least, most) = bounds(sure, results, &Measure::mean(metric))?;
+            let (fewest, most_successes) =
+                bounds(sure, results, &Measure::mean(Metric::SUCCESSES))?;
             (least / most_successes.min(results.plan.successes.into()), most / fewest.max(0.0))
         }
         _ => sure.chance(mean, trials),

@@ -175,9 +175,9 @@ impl Snapshot<'_> {
                 match intent::judge(test.sure, results, demand) {
                     Judgement::Stands => {}
                     Judgement::Broken => {
-                        finding.broken.push((*demand, results.measure(demand.measure)))
+                        finding.broken.push((demand.clone(), results.measure(&demand.measure)))
                     }
-                    Judgement::BeyondSampling => finding.unjudged.push(*demand),
+                    Judgement::BeyondSampling => finding.unjudged.push(demand.clone()),
                 }
             }
             finding

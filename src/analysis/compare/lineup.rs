@@ -38,7 +38,7 @@ impl Lineup {
             ));
         };
         let system = |side: usize| {
-            let title = pairs[0][side].rule_set.title;
+            let title = pairs[0][side].rule_set.title.as_str();
             pairs.iter().all(|pair| pair[side].rule_set.title == title).then_some(title)
         };
         let names = match [0, 1].map(system) {

@@ -12,35 +12,37 @@ pub(crate) use verdict::{AspectVerdict, Lead, Reversal, WhatIf};
 use super::cells::IfAllowed;
 use super::steps::StepFigures;
 use super::{Analyst, Difference, Estimate, Results};
-use crate::engine::{Alternative, Metric, Plan, Unit};
+use crate::engine::{Alternative, Metric, OwnedUnit, Plan, Unit};
 use crate::error::Error;
 use crate::scenario::{Across, Draft, Measure, Scenario, Setting};
 use rayon::prelude::*;
 
-/// These are the figures that scenarios are compared on, with their metrics in no system's unit.
-const ASPECTS: [Measure; 15] = [
-    Measure::Success,
-    Measure::PerSuccess(Metric::TRIES),
-    Measure::PerSuccess(Metric::FATIGUE),
-    Measure::PerSuccess(Metric::BACKLASH),
-    Measure::PerSuccess(Metric::COST),
-    Measure::PerSuccess(Metric::SILVER),
-    Measure::PerSuccess(Metric::MINUTES),
-    Measure::Budget(Metric::COST),
-    Measure::Budget(Metric::SILVER),
-    Measure::Budget(Metric::MINUTES),
-    Measure::UntilSuccess(Metric::TRIES),
-    Measure::UntilSuccess(Metric::COST),
-    Measure::UntilSuccess(Metric::SILVER),
-    Measure::UntilSuccess(Metric::MINUTES),
-    Measure::NeverSucceeds,
-];
+/// Gives the figures that scenarios are compared on, with their metrics in no system's unit.
+fn usual_aspects() -> [Measure; 15] {
+    [
+        Measure::Success,
+        Measure::per_success(Metric::TRIES),
+        Measure::per_success(Metric::FATIGUE),
+        Measure::per_success(Metric::BACKLASH),
+        Measure::per_success(Metric::COST),
+        Measure::per_success(Metric::SILVER),
+        Measure::per_success(Metric::MINUTES),
+        Measure::budget(Metric::COST),
+        Measure::budget(Metric::SILVER),
+        Measure::budget(Metric::MINUTES),
+        Measure::until_success(Metric::TRIES),
+        Measure::until_success(Metric::COST),
+        Measure::until_success(Metric::SILVER),
+        Measure::until_success(Metric::MINUTES),
+        Measure::NeverSucceeds,
+    ]
+}
 
 /// Gives the usual figures, a campaign's totals, and those of the metrics of users' rule files.
 fn aspects(scenarios: &[Scenario]) -> Vec<Measure> {
     let written = scenarios.iter().filter(|scenario| !scenario.rule_set().own_files.is_empty());
-    let mut own = Vec::<Metric>::new();
-    for &metric in written.flat_map(|scenario| &scenario.ritual.sheet.metrics) {
+    let mut own = Vec::<&Metric>::new();
+    for metric in written.flat_map(|scenario| &scenario.ritual.sheet.metrics) {
         own.extend(
             (metric.is_own() && own.iter().all(|known| known.name() != metric.name()))
                 .then_some(metric),
@@ -57,20 +59,21 @@ fn aspects(scenarios: &[Scenario]) -> Vec<Measure> {
         Metric::MINUTES,
     ]
     .map(Measure::mean);
-    ASPECTS
+    usual_aspects()
         .into_iter()
         .filter(|aspect| !((has_a_campaign || has_best_play) && aspect.is_until_success()))
         .chain(in_all.into_iter().filter(|_| has_a_campaign))
         .chain(
-            own.into_iter().flat_map(|metric| [Measure::mean(metric), Measure::PerSuccess(metric)]),
+            own.into_iter()
+                .flat_map(|metric| [Measure::mean(metric), Measure::per_success(metric)]),
         )
         .collect()
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Figure {
     pub(crate) estimate: Estimate,
-    pub(crate) unit: Unit,
+    pub(crate) unit: OwnedUnit,
 }
 
 /// A contender is one scenario at one step.
@@ -102,19 +105,22 @@ pub(crate) struct ContenderFigures {
 
 impl ContenderFigures {
     fn new(scenario: &Scenario, results: &Results, aspects: &[Measure]) -> Self {
-        let figure = |&aspect: &Measure| {
+        let figure = |aspect: &Measure| {
             // Two systems' own metrics are the same if their names are.
-            let own = |metric: Metric| {
-                results.sheet.metrics.iter().copied().find(|own| own.name() == metric.name())
+            let own = |metric: &Metric| {
+                results.sheet.metrics.iter().find(|own| own.name() == metric.name())
             };
             let unit =
                 aspect.metric().map_or(Some(Unit::Chance), |metric| Some(own(metric)?.unit()))?;
             let measure = match aspect {
-                Measure::PerSuccess(metric) => Measure::PerSuccess(own(metric)?),
-                Measure::Total(metric, statistic) => Measure::Total(own(metric)?, statistic),
-                _ => aspect,
+                Measure::PerSuccess(metric) => Measure::per_success(own(metric)?),
+                Measure::Total(metric, statistic) => Measure::total(own(metric)?, *statistic),
+                _ => aspect.clone(),
             };
-            Some((aspect, Figure { estimate: results.measure(measure), unit }))
+            Some((
+                aspect.clone(),
+                Figure { estimate: results.measure(&measure), unit: unit.into() },
+            ))
         };
         let figures = aspects.iter().filter_map(figure).collect();
         Self {
@@ -128,34 +134,34 @@ impl ContenderFigures {
 }
 
 impl Contender {
-    pub(crate) fn figure(&self, aspect: Measure) -> Option<Figure> {
+    pub(crate) fn figure(&self, aspect: &Measure) -> Option<&Figure> {
         self.found
             .as_ref()
             .ok()?
             .figures
             .iter()
-            .find(|(known, _)| *known == aspect)
-            .map(|&(_, figure)| figure)
+            .find(|(known, _)| known == aspect)
+            .map(|(_, figure)| figure)
     }
 
-    pub(crate) fn estimate(&self, aspect: Measure) -> Estimate {
+    pub(crate) fn estimate(&self, aspect: &Measure) -> Estimate {
         self.figure(aspect).map(|figure| figure.estimate).unwrap_or_default()
     }
 
-    pub(crate) fn minus(&self, other: &Self, aspect: Measure) -> Option<Difference> {
+    pub(crate) fn minus(&self, other: &Self, aspect: &Measure) -> Option<Difference> {
         let (mine, theirs) = (self.figure(aspect)?, other.figure(aspect)?);
         let difference =
             mine.estimate.minus(&theirs.estimate).filter(|_| mine.unit == theirs.unit)?;
         // A sample too small for an interval cannot tell a difference from noise.
-        let is_blind = |figure: Figure| {
+        let is_blind = |figure: &Figure| {
             figure.estimate.only_trials().is_some() && figure.estimate.interval.is_none()
         };
         Some(difference)
             .filter(|_| difference.amount == 0.0 || !(is_blind(mine) || is_blind(theirs)))
     }
 
-    pub(crate) fn flip(&self, aspect: Measure) -> Option<&Flip> {
-        self.flips.iter().find(|flip| flip.aspect == aspect)
+    pub(crate) fn flip(&self, aspect: &Measure) -> Option<&Flip> {
+        self.flips.iter().find(|flip| flip.aspect == *aspect)
     }
 }
 
@@ -207,11 +213,11 @@ impl Analyst<'_> {
         steps.par_iter_mut().for_each(|entries| {
             let (first, others) = entries.split_at_mut(1);
             for other in others {
-                let silver = [Measure::PerSuccess, Measure::UntilSuccess, Measure::mean]
+                let silver = [Measure::per_success, Measure::until_success, Measure::mean]
                     .map(|of| of(Metric::SILVER));
                 other.flips = silver
                     .into_iter()
-                    .filter_map(|aspect| self.flip(&first[0], other, aspect))
+                    .filter_map(|aspect| self.flip(&first[0], other, &aspect))
                     .collect();
             }
         });
@@ -247,9 +253,10 @@ impl Comparison {
     }
 
     /// Gives the unit of an aspect, if every scenario has the rule and they agree.
-    pub(crate) fn shared_unit(&self, aspect: Measure) -> Option<Unit> {
+    pub(crate) fn shared_unit(&self, aspect: &Measure) -> Option<Unit<'_>> {
         let allowed = self.entries().filter(|entry| entry.found.is_ok());
-        let mut units = allowed.map(|entry| entry.figure(aspect).map(|figure| figure.unit));
+        let mut units =
+            allowed.map(|entry| entry.figure(aspect).map(|figure| figure.unit.as_unit()));
         let first = units.next()?;
         first.filter(|_| units.all(|unit| unit == first))
     }
@@ -259,10 +266,13 @@ impl Comparison {
     }
 
     /// Gives the figure to quote for a metric: a campaign's mean; or that until success, if it is the one for any entry.
-    pub(crate) fn leading(&self, metric: Metric) -> Measure {
+    pub(crate) fn leading(&self, metric: &Metric) -> Measure {
         if self.has_a_campaign() {
             return Measure::mean(metric);
         }
-        Measure::leading_among(metric, self.entries().map(|entry| |aspect| entry.estimate(aspect)))
+        Measure::leading_among(
+            metric,
+            self.entries().map(|entry| |aspect: &Measure| entry.estimate(aspect)),
+        )
     }
 }

@@ -40,25 +40,25 @@ pub(crate) enum WhatIf {
     /// Every scenario has this plan's tries and successes.
     SamePlan(Plan),
     /// Every scenario of a system is played under another reading of a ruling.
-    Reading { system: &'static str, setting: Setting },
+    Reading { system: String, setting: Setting },
 }
 
 impl Contender {
-    fn contending(&self, aspect: Measure) -> Option<Figure> {
+    fn contending(&self, aspect: &Measure) -> Option<&Figure> {
         self.figure(aspect).filter(|figure| figure.estimate.value().is_some())
     }
 }
 
 impl Lead {
-    fn among(entries: &[Contender], aspect: Measure) -> Option<Self> {
+    fn among(entries: &[Contender], aspect: &Measure) -> Option<Self> {
         let best_of = |places: &[usize]| {
             let figures = places
                 .iter()
                 .filter_map(|&place| Some((place, entries[place].contending(aspect)?.estimate)));
             let (place, _) = Estimate::extremes(figures)?[usize::from(
-                aspect == Measure::Success || aspect.metric() == Some(Metric::STEPS_WON),
+                *aspect == Measure::Success || aspect.metric() == Some(Metric::STEPS_WON),
             )];
-            Some((place, entries[place].contending(aspect)?))
+            Some((place, entries[place].contending(aspect)?.clone()))
         };
         let allowed =
             Vec::from_iter((0..entries.len()).filter(|&place| entries[place].found.is_ok()));
@@ -81,7 +81,7 @@ impl Lead {
 
 impl WhatIf {
     fn settings(&self, entry: &Contender) -> Vec<Setting> {
-        let rule_set = entry.draft.rule_set;
+        let rule_set = &entry.draft.rule_set;
         let plan_key =
             |(key, value): (&str, u32)| Some(Address::new(rule_set, key).ok()?.to(value.into()));
         match self {
@@ -124,12 +124,12 @@ impl Comparison {
         let plans = self.plans().into_iter().filter(|_| self.has_unequal_plans()).take(4);
         let mut assumptions = Vec::from_iter(plans.map(WhatIf::SamePlan));
         let is_solved =
-            self.entries().all(|entry| entry.estimate(Measure::Success).only_trials().is_none());
+            self.entries().all(|entry| entry.estimate(&Measure::Success).only_trials().is_none());
         let mut seen = std::collections::HashSet::new();
         for scenario in self.scenarios.iter().filter(|_| is_solved) {
             let (system, rate) = (
-                scenario.rule_set().name,
-                scenario.rule_set().exchange_rate().map(|rate| rate.key),
+                &scenario.rule_set().name,
+                scenario.rule_set().exchange_rate().map(|rate| rate.key.as_str()),
             );
             // The rate has a search of its own, and a key that some file sets is what is being compared.
             let is_open = |key: &str| {
@@ -140,7 +140,9 @@ impl Comparison {
                 .into_iter()
                 .filter(|setting| is_open(&setting.address.to_string()));
             let readings = readings.filter(|setting| seen.insert((system, setting.to_string())));
-            assumptions.extend(readings.map(|setting| WhatIf::Reading { system, setting }));
+            assumptions.extend(
+                readings.map(|setting| WhatIf::Reading { system: system.clone(), setting }),
+            );
         }
         assumptions
     }
@@ -150,19 +152,19 @@ impl Analyst<'_> {
     pub(super) fn verdicts(&self, comparison: &Comparison) -> Result<Vec<AspectVerdict>, Error> {
         let mut prices =
             [Metric::SILVER, Metric::COST].into_iter().map(|metric| comparison.leading(metric));
-        let price = prices.find(|&aspect| comparison.shared_unit(aspect).is_some());
+        let price = prices.find(|aspect| comparison.shared_unit(aspect).is_some());
         let aspects = Vec::from_iter(
             [
                 Some(Measure::Success),
                 Some(Measure::mean(Metric::STEPS_WON))
-                    .filter(|&won| comparison.shared_unit(won).is_some()),
+                    .filter(|won| comparison.shared_unit(won).is_some()),
                 price,
                 Some(comparison.leading(Metric::MINUTES)),
             ]
             .into_iter()
             .flatten(),
         );
-        let mut verdicts = Vec::from_iter(aspects.iter().map(|&aspect| {
+        let mut verdicts = Vec::from_iter(aspects.iter().map(|aspect| {
             let leads =
                 Vec::from_iter(comparison.steps.iter().map(|entries| Lead::among(entries, aspect)));
             let flip = match (comparison.steps.as_slice(), leads.as_slice()) {
@@ -171,7 +173,7 @@ impl Analyst<'_> {
                 }
                 _ => None,
             };
-            AspectVerdict { aspect, leads, reversals: Vec::new(), flip }
+            AspectVerdict { aspect: aspect.clone(), leads, reversals: Vec::new(), flip }
         }));
 
         let assumptions = if comparison.entries().count() <= MOST_REPLAYED {
@@ -193,7 +195,7 @@ impl Analyst<'_> {
         {
             for verdict in &mut verdicts {
                 let reversed = verdict.leads.iter().zip(&steps).find_map(|(ours, entries)| {
-                    let (ours, theirs) = (ours.as_ref()?, Lead::among(entries, verdict.aspect)?);
+                    let (ours, theirs) = (ours.as_ref()?, Lead::among(entries, &verdict.aspect)?);
                     let is_beaten = |&leader: &usize| {
                         entries[leader].found.is_ok() && !theirs.leaders.contains(&leader)
                     };
@@ -208,7 +210,7 @@ impl Analyst<'_> {
     }
 
     /// Gives the flip between the leader and another entry that takes the least change of rate.
-    fn nearest_flip(&self, entries: &[Contender], lead: &Lead, aspect: Measure) -> Option<Flip> {
+    fn nearest_flip(&self, entries: &[Contender], lead: &Lead, aspect: &Measure) -> Option<Flip> {
         let flips =
             entries.iter().filter_map(|other| self.flip(&entries[lead.leaders[0]], other, aspect));
         let distance = |flip: &Flip| {

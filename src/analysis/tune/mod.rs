@@ -149,7 +149,7 @@ impl Analyst<'_> {
         let grid = Grid::new(rows_by.axes.iter().chain([&tuned]).cloned().map(Ok))?;
         let (scenario, target) =
             first_allowed(draft, &grid, |cell| Condition::target(target, &cell.ritual.sheet))?;
-        let measure = target.measure;
+        let measure = &target.measure;
         let analyst = self.deciding().only(measure);
         let tried = analyst.cells(
             draft,

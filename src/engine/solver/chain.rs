@@ -15,7 +15,7 @@ pub(super) fn solve(
     plan: &Plan,
     sheet: &Sheet,
     limit: WorkLimit,
-    wanted: &[Metric],
+    wanted: &[&Metric],
 ) -> Option<Histograms> {
     let mut solver = PlanSolver::<Histogram>::new(graph, plan, limit);
     let mut solved = Histograms { tail: graph.tail, ..Histograms::default() };

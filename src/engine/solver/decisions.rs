@@ -40,7 +40,7 @@ impl Objective<'_> {
         Self { ticks: [0.0; SLOTS], outcome: &|outcome| outcome.is_success().into() };
     pub(crate) const NOTHING: Self = Self { ticks: [0.0; SLOTS], outcome: &|_| 0.0 };
 
-    pub(crate) fn and(mut self, metric: Metric, worth: f64) -> Self {
+    pub(crate) fn and(mut self, metric: &Metric, worth: f64) -> Self {
         self.ticks[metric.slot()] += worth / metric.ticks_per_unit();
         self
     }
@@ -58,11 +58,11 @@ pub(crate) struct Evaluation {
     /// This says how often a trial meets each decision, on average.
     pub(crate) met: Vec<f64>,
     totals: [f64; SLOTS],
-    pub(crate) outcomes: BTreeMap<&'static Outcome, f64>,
+    pub(crate) outcomes: BTreeMap<Outcome, f64>,
 }
 
 impl Evaluation {
-    pub(crate) fn mean(&self, metric: Metric) -> f64 {
+    pub(crate) fn mean(&self, metric: &Metric) -> f64 {
         self.totals[metric.slot()] / metric.ticks_per_unit()
     }
 }

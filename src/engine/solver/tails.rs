@@ -77,7 +77,7 @@ impl Ritual {
         &self,
         graph: &StateGraph,
         limit: WorkLimit,
-        wanted: &[Metric],
+        wanted: &[&Metric],
     ) -> Option<Histograms> {
         let solved = chain::solve(graph, &self.played_plan, &self.sheet, limit, wanted)?;
         let Some(tail) = solved.tail else { return Some(solved) };
@@ -113,7 +113,7 @@ impl Ritual {
             .filter(|_| is_doubtful)
             .and_then(|it| chain::solve(it, &self.played_plan, &self.sheet, limit, wanted));
         let again = again.filter(|it| {
-            it.overflowed(wanted).is_none()
+            it.overflowed(wanted.iter().copied()).is_none()
                 && (solved.lacks_a_histogram() || !it.lacks_a_histogram())
         });
         let has_gone_deeper =

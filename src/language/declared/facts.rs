@@ -4,7 +4,6 @@ use super::remarks::unit;
 use super::{given, prose};
 use crate::engine::{Sheet, Term, Unit};
 use crate::error::Source;
-use crate::language::intern;
 use crate::language::ir::Slot;
 use crate::language::mistake::{Evaluated, Span, fault};
 use crate::language::resolve::{DeclaredFact, Mention, Resolved};
@@ -90,7 +89,7 @@ impl<'a> Facts<'a> {
         }
         let (heap, name) =
             (&interpreter.heap, prose(&interpreter.heap, name, "a fact's name", 60)?);
-        let figure = in_words(heap, value, unit(heap, of_what)?);
+        let figure = in_words(heap, value, unit(heap, of_what)?.as_unit());
         self.shown.extend(fact);
         let fact = self.resolved.facts.iter().find(|it| Some(it.slot) == fact);
         let working = match fact.filter(|fact| fact.file > span.file) {
@@ -127,7 +126,7 @@ impl<'a> Facts<'a> {
             let (unit, figure) = (Unit::Of(""), in_words(heap, value, Unit::Of("")));
             let working = self.derived(interpreter, fact, &figure).unwrap_or_default();
             let is_new = sheet.terms.iter().all(|term| term.name != name);
-            let term = |figure| Term { name: intern(&name), figure, unit };
+            let term = |figure| Term { name: name.clone(), figure, unit: unit.into() };
             sheet.terms.extend(heap.amount(value).filter(|_| is_new).map(term));
             sheet.facts.push(crate::engine::Fact::new(name, figure + &working));
         }

@@ -1,32 +1,28 @@
 //! The declarations `metric(…)` and `outcome(…)`, which name the figures that a system has.
 
 use super::{one_of, prose, switch};
-use crate::engine::{Metric, Outcome, Tone};
+use crate::engine::{Metric, MetricId, Outcome, Tone};
 use crate::keys::spelling;
-use crate::language::intern;
 use crate::language::limits::GREATEST_AMOUNT;
 use crate::language::mistake::{Evaluated, fault};
-use crate::language::values::{Heap, Symbol, Word};
+use crate::language::values::{Heap, Word};
 
-/// A metric as a rule file adds to it.
+/// This is all that play needs to know of a metric in order to add to it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(in crate::language) struct Total {
-    pub(in crate::language) metric: Metric,
+    pub(in crate::language) metric: MetricId,
     pub(in crate::language) is_signed: bool,
 }
 
 impl Total {
-    pub(in crate::language) const MINUTES: Self =
-        Self { metric: Metric::MINUTES, is_signed: false };
-
     pub(in crate::language) fn takes(self, amount: f64) -> bool {
         amount.abs() <= GREATEST_AMOUNT && (self.is_signed || amount >= 0.0)
     }
 }
 
-/// What a metric is to reports, beyond a total.
+/// A metric's role says what it is to reports, beyond a total.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::language) enum Part {
+pub(in crate::language) enum MetricRole {
     /// Less of it is better.
     Toll,
     /// It counts the steps of a try.
@@ -34,22 +30,42 @@ pub(in crate::language) enum Part {
     Price,
 }
 
-/// `listed` is false where its `when` leaves it out of a ritual.
-#[derive(Clone, Copy, Debug)]
-pub(in crate::language) struct Listed<T> {
-    pub(in crate::language) item: T,
+#[derive(Clone, Debug)]
+pub(in crate::language) struct DeclaredMetric {
+    pub(in crate::language) metric: Metric,
+    pub(in crate::language) role: Option<MetricRole>,
+    pub(in crate::language) is_signed: bool,
+    /// This is false where the declaration's `when` leaves the metric out of a ritual.
     pub(in crate::language) is_listed: bool,
 }
 
-/// `own` is how many of the file's own come before it.
+impl DeclaredMetric {
+    /// Every ritual has this metric without declaring it.
+    pub(in crate::language) fn minutes() -> Self {
+        Self { metric: Metric::MINUTES.clone(), role: None, is_signed: false, is_listed: true }
+    }
+
+    pub(in crate::language) fn total(&self) -> Total {
+        Total { metric: self.metric.id(), is_signed: self.is_signed }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(in crate::language) struct DeclaredOutcome {
+    pub(in crate::language) outcome: Outcome,
+    /// This is false where the declaration's `when` leaves the outcome out of a ritual.
+    pub(in crate::language) is_listed: bool,
+}
+
+/// Reads `metric(…)`. `own` is how many of the file's own metrics come before it.
 pub(in crate::language) fn metric(
     heap: &Heap,
-    symbol: Symbol,
+    name: &str,
     own: usize,
     arguments: &[Word],
-) -> Evaluated<Listed<(Total, Option<Part>)>> {
-    let &[unit, when, part, signed] = arguments else { unreachable!("the compiler binds them") };
-    let (unit, folded) = (intern(&prose(heap, unit, "a unit", 40)?), spelling::folded(symbol.name));
+) -> Evaluated<DeclaredMetric> {
+    let &[unit, when, role, signed] = arguments else { unreachable!("the compiler binds them") };
+    let (unit, folded) = (prose(heap, unit, "a unit", 40)?, spelling::folded(name));
     let taken = [
         "success",
         "successes",
@@ -67,23 +83,22 @@ pub(in crate::language) fn metric(
     let ends_as_a_figure = ["persuccess", "untilsuccess", "budget"]
         .iter()
         .any(|end| folded.ends_with(end) && folded != *end);
-    let metric = match standard(symbol.name) {
-        Some(Metric::MINUTES) if spelling::folded(unit).starts_with("min") => Metric::MINUTES,
-        Some(Metric::MINUTES) => {
+    let metric = match standard(name) {
+        Some(time) if time == Metric::MINUTES && !spelling::folded(&unit).starts_with("min") => {
             return fault("time is always counted in minutes", "remove this line, and add minutes");
         }
-        Some(Metric::SILVER) => Metric::SILVER,
-        Some(standard) => standard.counted_in(unit),
+        Some(fixed) if [Metric::MINUTES, Metric::SILVER].contains(&fixed) => fixed.clone(),
+        Some(standard) => standard.counted_in(&unit),
         None if taken.contains(&folded.as_str())
             || ends_as_a_figure
             || standard(&folded).is_some() =>
         {
             return fault(
-                format!("Augury has a figure of its own that is named like `{}`", symbol.name),
+                format!("Augury has a figure of its own that is named like `{name}`"),
                 "choose another name",
             );
         }
-        None if own < Metric::MOST_OWN => Metric::own(own, intern(symbol.name), unit),
+        None if own < Metric::MOST_OWN => Metric::own(own, name, &unit),
         None => {
             return fault(
                 format!("there are over {} metrics beside the standard ones", Metric::MOST_OWN),
@@ -91,39 +106,36 @@ pub(in crate::language) fn metric(
             );
         }
     };
-    let part = one_of(
+    let role = one_of(
         heap,
-        part,
+        role,
         "role",
-        &[("toll", Part::Toll), ("clock", Part::Clock), ("price", Part::Price)],
+        &[("toll", MetricRole::Toll), ("clock", MetricRole::Clock), ("price", MetricRole::Price)],
     )?;
     let is_signed = switch(heap, signed, "signed", false)?;
-    if is_signed && (metric == Metric::MINUTES || part == Some(Part::Clock)) {
+    if is_signed && (metric == *Metric::MINUTES || role == Some(MetricRole::Clock)) {
         return fault("time cannot run back", "leave `signed` out");
     }
-    Ok(Listed {
-        item: (Total { metric, is_signed }, part),
-        is_listed: switch(heap, when, "when", true)?,
-    })
+    Ok(DeclaredMetric { metric, role, is_signed, is_listed: switch(heap, when, "when", true)? })
 }
 
-pub(in crate::language) fn standard(name: &str) -> Option<Metric> {
+pub(in crate::language) fn standard(name: &str) -> Option<&'static Metric> {
     [Metric::FATIGUE, Metric::BACKLASH, Metric::COST, Metric::MINUTES, Metric::SILVER]
         .into_iter()
         .find(|metric| metric.name() == name)
 }
 
+/// Reads `outcome(…)`. The outcome with the number 0 is `unaffordable`.
 pub(in crate::language) fn outcome(
     heap: &Heap,
-    symbol: Symbol,
+    name: &str,
+    number: usize,
     arguments: &[Word],
-) -> Evaluated<Listed<&'static Outcome>> {
+) -> Evaluated<DeclaredOutcome> {
     let &[meaning, wins, when, tone] = arguments else { unreachable!("the compiler binds them") };
-    let (name, meaning) = (
-        intern(&symbol.name.replace('_', "-")),
-        intern(&prose(heap, meaning, "an outcome's meaning", 500)?),
-    );
-    let tone = match (switch(heap, wins, "wins", false)?, symbol.number) {
+    let (name, meaning) =
+        (name.replace('_', "-"), prose(heap, meaning, "an outcome's meaning", 500)?);
+    let tone = match (switch(heap, wins, "wins", false)?, number) {
         _ if name == Outcome::FELL_SHORT.name() => {
             return fault("Augury has an outcome of this name", "choose another");
         }
@@ -139,6 +151,6 @@ pub(in crate::language) fn outcome(
         )?
         .unwrap_or(Tone::Failure),
     };
-    let item = Outcome::failure(name, meaning).with_tone(tone).interned();
-    Ok(Listed { item, is_listed: switch(heap, when, "when", true)? })
+    let outcome = Outcome::new(&name, &meaning, tone);
+    Ok(DeclaredOutcome { outcome, is_listed: switch(heap, when, "when", true)? })
 }

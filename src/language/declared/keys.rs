@@ -2,12 +2,12 @@
 
 use super::{given, one_of, prose, switch};
 use crate::keys::{Key, Mark, Presence, Shape, spelling};
-use crate::language::intern;
 use crate::language::ir::{FIELD, KEY_SIGNATURE};
 use crate::language::mistake::{Evaluated, fault};
 use crate::language::values::{Heap, Kind, Value, Word};
 use crate::words::printable;
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
 const LONGEST_LIST: usize = 1000;
 const LONGEST_TEXT: usize = 1000;
@@ -19,7 +19,7 @@ const MOST_PARTS: usize = 20_000;
 /// A key that a rule file declares.
 #[derive(Debug)]
 pub(crate) struct OwnKey {
-    pub(crate) table: &'static str,
+    pub(crate) table: String,
     pub(crate) key: Key,
     /// A player decides it, so `best` tries its values.
     pub(crate) is_the_players: bool,
@@ -32,14 +32,14 @@ pub(crate) struct OwnKey {
 
 pub(in crate::language) fn key(
     heap: &Heap,
-    table: &'static str,
+    table: &str,
     name: &str,
     words: &[Word],
 ) -> Evaluated<OwnKey> {
     let parts = &std::cell::Cell::new(0);
     let arguments = Arguments { heap, words, depth: 0, parts };
     Ok(OwnKey {
-        table,
+        table: table.into(),
         key: arguments.key(name)?,
         is_the_players: arguments.switch("player", false)?,
         is_converted: arguments.switch("convert", false)?,
@@ -102,8 +102,8 @@ impl<'a> Arguments<'a> {
 
     fn key(&self, name: &str) -> Evaluated<Key> {
         let (heap, default) = (self.heap, self.get("default"));
-        let meaning = intern(&prose(heap, self.word("meaning"), "a key's meaning", 500)?);
-        let mut key = self.values(default, self.get("example"))?.named(intern(name), meaning);
+        let meaning = prose(heap, self.word("meaning"), "a key's meaning", 500)?;
+        let mut key = self.values(default, self.get("example"))?.named(name, &meaning);
         if self.switch("required", false)? {
             let Presence::Default(example) = key.presence else {
                 return fault(
@@ -114,7 +114,7 @@ impl<'a> Arguments<'a> {
             (key.presence, key.example) = (Presence::Required, Some(example));
         }
         key.mark = match self.get("ruling") {
-            Some(ruling) => Mark::Ruling(intern(&prose(heap, ruling, "a ruling", 500)?)),
+            Some(ruling) => Mark::Ruling(prose(heap, ruling, "a ruling", 500)?),
             None if self.switch("host", false)? => Mark::Host,
             None => Mark::Source,
         };
@@ -124,14 +124,14 @@ impl<'a> Arguments<'a> {
         Ok(key)
     }
 
-    fn owners(&self, owners: Word) -> Evaluated<(&'static str, &'static [&'static str])> {
+    fn owners(&self, owners: Word) -> Evaluated<(String, Arc<[String]>)> {
         let heap = self.heap;
         if let Some(dict) = heap.collection(owners).filter(|it| it.kind.is_a_dict())
             && let ([selector], [values]) = (&dict.items[..], &dict.entries[..])
             && let (Some(selector), Some(values)) = (heap.as_text(*selector), self.texts(*values))
             && !values.is_empty()
         {
-            return Ok((intern(selector), values));
+            return Ok((selector.into(), values));
         }
         fault(
             "`only_for` names another key of the same table, and some of its choices",
@@ -190,7 +190,7 @@ impl<'a> Arguments<'a> {
             // Each entry is a key of its own, so a scenario can set some and leave the others.
             (Value::Collection(dict), ..) if dict.kind.is_a_dict() => self
                 .table(sample, |name, entry| {
-                    Ok(self.inner().values(given(entry), None)?.named(intern(name), ""))
+                    Ok(self.inner().values(given(entry), None)?.named(name, ""))
                 }),
             (Value::Whole(_), None, Some(ValueKind::Die)) => Ok(Shape::Die),
             (_, None, Some(ValueKind::Whole)) if is_a_list => self.list_of(self.whole_numbers()?),
@@ -243,7 +243,7 @@ impl<'a> Arguments<'a> {
         if self.heap.as_text(names) == Some("any") {
             return Ok(Shape::Named(entry.into(), self.count("most", MOST_CHOICES)?.unwrap_or(20)));
         }
-        self.table(names, |name, _| Ok(Key::from(entry.clone()).named(intern(name), "")))
+        self.table(names, |name, _| Ok(Key::from(entry.clone()).named(name, "")))
     }
 
     /// `key` makes a key of each name in a list or a dict, with its entry.
@@ -269,7 +269,7 @@ impl<'a> Arguments<'a> {
                     "use a short text with no dot",
                 );
             };
-            if spelling::position(text, keys.iter().map(|key| key.name)).is_some() {
+            if spelling::position(text, Key::names(&keys)).is_some() {
                 return fault(
                     format!("two entries are named like {}", heap.written(name)),
                     "rename one",
@@ -338,13 +338,14 @@ impl<'a> Arguments<'a> {
         if self.heap.kind(of) == Some(Kind::Keys) { self.heap.items(all[0]) } else { all }
     }
 
-    fn texts(&self, of: Word) -> Option<&'static [&'static str]> {
-        let text =
-            |&word: &Word| self.heap.as_text(word).filter(|it| is_a_short_text(it)).map(intern);
-        Some(self.members(of).iter().map(text).collect::<Option<Vec<_>>>()?.leak())
+    fn texts(&self, of: Word) -> Option<Arc<[String]>> {
+        let text = |&word: &Word| {
+            self.heap.as_text(word).filter(|it| is_a_short_text(it)).map(String::from)
+        };
+        self.members(of).iter().map(text).collect()
     }
 
-    fn choice_names(&self, choices: Word) -> Evaluated<&'static [&'static str]> {
+    fn choice_names(&self, choices: Word) -> Evaluated<Arc<[String]>> {
         match self.texts(choices) {
             Some(names) if (1..=MOST_CHOICES).contains(&names.len()) => Ok(names),
             Some(_) => {
@@ -367,7 +368,7 @@ impl<'a> Arguments<'a> {
             return fault(message, "add it to them");
         }
         match all.iter().map(|&it| heap.as_whole(it)).collect::<Option<Vec<_>>>() {
-            Some(numbers) => Ok(Shape::OneOf(numbers.leak())),
+            Some(numbers) => Ok(Shape::OneOf(numbers)),
             None => self.choice_names(choices).map(Shape::Choice),
         }
     }

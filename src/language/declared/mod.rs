@@ -6,7 +6,9 @@ mod keys;
 mod remarks;
 
 pub(super) use facts::Facts;
-pub(super) use figures::{Listed, Part, Total, metric, outcome, standard};
+pub(super) use figures::{
+    DeclaredMetric, DeclaredOutcome, MetricRole, Total, metric, outcome, standard,
+};
 pub(crate) use keys::OwnKey;
 pub(super) use keys::key;
 pub(crate) use remarks::{Assumption, ExchangeRate, Offer};

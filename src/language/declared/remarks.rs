@@ -1,10 +1,9 @@
 //! The declarations that give no name a value, such as `forbid(…)`, `note(…)` and `assume(…)`.
 
 use super::{given, one_of, prose, switch};
-use crate::engine::{Alternative, Halt, Sheet, Term, Unit};
+use crate::engine::{Alternative, Halt, OwnedUnit, Sheet, Term, Unit};
 use crate::error::Fix;
 use crate::keys::{Mark, label};
-use crate::language::intern;
 use crate::language::ir::Declaration;
 use crate::language::mistake::{Evaluated, Span, fault};
 use crate::language::values::{Heap, Word};
@@ -23,12 +22,12 @@ pub(crate) struct Assumption {
 }
 
 /// What turns a system's prices into silver, where they are not coins.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct ExchangeRate {
     /// This key holds the rate, in silver pieces.
-    pub(crate) key: &'static str,
+    pub(crate) key: String,
     /// That much silver stands for this: "100 sp for …".
-    pub(crate) buys: &'static str,
+    pub(crate) buys: String,
 }
 
 /// One thing that a player settles before a ritual. Each option has its label, and the keys that it sets.
@@ -93,13 +92,12 @@ impl SystemRemarks {
     ) -> Evaluated<()> {
         keep_to_the_limit(self.assumptions.len())?;
         if let Declaration::ExchangeRate = what {
-            let (key, buys) =
-                (intern(&path(heap, of[0])?), intern(&prose(heap, of[1], "`buys`", 100)?));
+            let (key, buys) = (path(heap, of[0])?, prose(heap, of[1], "`buys`", 100)?);
             self.exchange_rate = Some(ExchangeRate { key, buys });
             return Ok(());
         }
         let mark = match given(of[1]) {
-            Some(ruling) => Mark::Ruling(intern(&sentence(heap, ruling)?)),
+            Some(ruling) => Mark::Ruling(sentence(heap, ruling)?),
             None if switch(heap, of[2], "host", false)? => Mark::Host,
             None => {
                 return fault(
@@ -175,7 +173,7 @@ impl<'a> RitualRemarks<'a> {
                 }
             }
             Declaration::Column => {
-                let name = intern(&prose(heap, of[0], "a column's name", 60)?);
+                let name = prose(heap, of[0], "a column's name", 60)?;
                 let Some(figure) = heap.amount(of[1]) else {
                     return fault(
                         format!("a column holds numbers, not {}", heap.described(of[1])),
@@ -196,9 +194,8 @@ impl<'a> RitualRemarks<'a> {
                 sheet.halts.push(Halt { why: sentence(heap, of[0])?, is_cured_by_rest });
             }
             Declaration::OtherReading => {
-                let (key, value) = (intern(&path(heap, of[0])?), label(&value(heap, of[1])?));
-                sheet.alternative =
-                    Some(Alternative { key, value, why: intern(&sentence(heap, of[2])?) });
+                let (key, value) = (path(heap, of[0])?, label(&value(heap, of[1])?));
+                sheet.alternative = Some(Alternative { key, value, why: sentence(heap, of[2])? });
             }
             Declaration::OnceLearned => {
                 sheet.once_learned = Some((path(heap, of[0])?, label(&value(heap, of[1])?)));
@@ -211,10 +208,10 @@ impl<'a> RitualRemarks<'a> {
     }
 }
 
-pub(super) fn unit(heap: &Heap, word: Word) -> Evaluated<Unit> {
+pub(super) fn unit(heap: &Heap, word: Word) -> Evaluated<OwnedUnit> {
     let name =
         given(word).map(|word| prose(heap, word, "a unit", 40)).transpose()?.unwrap_or_default();
-    Ok(if name == Unit::Minutes.name() { Unit::Minutes } else { Unit::Of(intern(&name)) })
+    Ok(if name == Unit::Minutes.name() { OwnedUnit::Minutes } else { Unit::Of(&name).into() })
 }
 
 fn offer(heap: &Heap, options: Word) -> Evaluated<Offer> {

@@ -201,7 +201,7 @@ impl<'a> Names<'a> {
         let declared =
             self.entries.keys().filter_map(|path| path.strip_prefix(table)?.strip_prefix('.'));
         let declared = declared.filter(|name| !name.contains([HIDDEN, '.']));
-        let all = declared.chain(self.given_in(table).iter().map(|key| key.name));
+        let all = declared.chain(self.given_in(table).iter().map(|key| key.name.as_str()));
         BTreeSet::from_iter(all).into_iter().collect()
     }
 

@@ -119,7 +119,7 @@ impl ScriptProcedure<'_> {
             }
         };
         self.flush_rolls(context);
-        context.add(total.metric.id(), amount);
+        context.add(total.metric, amount);
         Ok(())
     }
 }

@@ -152,7 +152,7 @@ impl<'a> ScriptProcedure<'a> {
                 .zip(interpreter.carried())
                 .enumerate()
                 .filter(|(at, _)| carried_read >> at & 1 == 1);
-            known.extend(carried.map(|(_, (carried, word))| (carried.name, *word)));
+            known.extend(carried.map(|(_, (carried, word))| (carried.name.as_str(), *word)));
             known.extend(interpreter.loop_counters());
             let variables = interpreter.live_variables().into_iter();
             known.extend(variables.map(|(name, word)| (name.in_words.as_str(), word)));

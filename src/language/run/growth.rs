@@ -40,7 +40,7 @@ impl ScriptProcedure<'_> {
         states: impl Iterator<Item = &'s SavedState>,
     ) -> Option<Growth> {
         let (mut seen, mut words) = (BTreeMap::<&str, SeenValues>::new(), Vec::new());
-        let (rulebook, interpreter) = (self.script.rulebook, &mut self.interpreter);
+        let (rulebook, interpreter) = (&self.script.rulebook, &mut self.interpreter);
         for (state, at) in states.filter_map(|state| Some((state, state.pause.map(Pause::at)?))) {
             interpreter.restore(&state.words, Some(at)).ok()?;
             let live = interpreter.live_variables().into_iter();

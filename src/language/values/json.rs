@@ -41,7 +41,9 @@ impl Heap {
                 let entries: Vec<(&str, &Json, &Shape)> = match shape {
                     Shape::Table(keys) => keys
                         .iter()
-                        .filter_map(|key| Some((key.name, table.get(key.name)?, &key.shape)))
+                        .filter_map(|key| {
+                            Some((key.name.as_str(), table.get(&key.name)?, &key.shape))
+                        })
                         .collect(),
                     _ => table.iter().map(|(name, entry)| (name.as_str(), entry, inner)).collect(),
                 };

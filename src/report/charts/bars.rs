@@ -8,7 +8,7 @@ use super::scale::Scale;
 use super::scene::{Anchor, MARGIN, Room, Scene};
 use super::{Caption, Chart};
 use crate::analysis::Estimate;
-use crate::engine::Unit;
+use crate::engine::{OwnedUnit, Unit};
 use crate::report::figures;
 
 #[derive(Clone)]
@@ -20,8 +20,8 @@ pub(in crate::report) struct Bar {
 }
 
 pub(in crate::report) fn chart(caption: Caption, all: &[Bar], unit: Unit) -> Chart {
-    let all = all.to_vec();
-    caption.above(move |room| draw(&all, unit, room))
+    let (all, unit) = (all.to_vec(), OwnedUnit::from(unit));
+    caption.above(move |room| draw(&all, unit.as_unit(), room))
 }
 
 fn draw(all: &[Bar], unit: Unit, room: Room) -> Scene {

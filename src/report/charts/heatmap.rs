@@ -76,7 +76,7 @@ fn terse(estimate: &Estimate, unit: Unit) -> String {
 
 impl Heatmap {
     pub(in crate::report) fn new<'a>(
-        measure: Measure,
+        measure: &Measure,
         down: HeatmapAxis,
         across: HeatmapAxis,
         titles: &[String],
@@ -143,7 +143,7 @@ impl Heatmap {
                     tiles: cells.iter().map(tile).collect(),
                 })
                 .collect(),
-            measure,
+            measure: measure.clone(),
             scale,
             directions: format!("↓ {}   → {}", down.name, across.name),
             rows: labels(&down, &rows),
@@ -271,7 +271,7 @@ impl Heatmap {
             let [from, to] = [swatch, swatch + 1].map(|edge| f64::from(edge) / f64::from(SWATCHES));
             (
                 [(self.scale.at(from), 1.0), (self.scale.at(to + 0.002), 0.0)],
-                shade(palette::of_measure(self.measure), from.midpoint(to)),
+                shade(palette::of_measure(&self.measure), from.midpoint(to)),
             )
         };
         let layers = vec![PanelLayer::Bars((0..SWATCHES).map(swatch).collect())];

@@ -8,7 +8,7 @@ use super::scale::{Scale, measure_for, round_step, short, spans_decades};
 use super::scene::{Anchor, Room, Scene};
 use super::{Caption, Chart};
 use crate::analysis::Distribution;
-use crate::engine::{Unit, common_factor};
+use crate::engine::{OwnedUnit, Unit, common_factor};
 use crate::report::figures::percent;
 use crate::words::{duration, significant};
 
@@ -102,7 +102,8 @@ pub(in crate::report) fn chart(
     colour: Colour,
 ) -> Chart {
     let (bins, name) = (bins(distribution, unit), name.to_string());
-    caption.above(move |room| draw(&bins, &name, unit, colour, room))
+    let unit = OwnedUnit::from(unit);
+    caption.above(move |room| draw(&bins, &name, unit.as_unit(), colour, room))
 }
 
 fn draw(bins: &Bins, name: &str, unit: Unit, colour: Colour, room: Room) -> Scene {

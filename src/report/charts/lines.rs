@@ -8,7 +8,7 @@ use super::rows::RowLayout;
 use super::scale::Scale;
 use super::scene::{MARGIN, Room, Scene};
 use super::{Caption, Chart};
-use crate::engine::Unit;
+use crate::engine::{OwnedUnit, Unit};
 use crate::scenario::{Across, Look};
 
 pub(in crate::report) const MOST_LINES: usize = Look::MOST_LINES;
@@ -18,7 +18,7 @@ const MOST_NAMES: usize = 4;
 pub(in crate::report) struct LineChart {
     pub(in crate::report) across: Across,
     /// The vertical axis has a name and a unit. Without a unit it shows a key's values.
-    pub(in crate::report) up: (String, Option<Unit>),
+    pub(in crate::report) up: (String, Option<OwnedUnit>),
     pub(in crate::report) lines: Vec<NamedLine>,
     /// This says what a step with no figure means.
     pub(in crate::report) gap_means: String,
@@ -93,6 +93,7 @@ fn draw_dots(
 ) -> Scene {
     let values =
         Vec::from_iter(lines.iter().flat_map(|line| line.figures.iter().flatten().copied()));
+    let unit = unit.as_ref().map(OwnedUnit::as_unit);
     let scale = unit.map_or_else(
         || Scale::over(&[&values[..], &[0.0]].concat()),
         |unit| Scale::covering(values.iter().copied(), unit),

@@ -39,7 +39,7 @@ pub(in crate::report) fn of_outcome(outcome: &Outcome) -> Colour {
     }
 }
 
-pub(in crate::report) fn of_measure(measure: Measure) -> Colour {
+pub(in crate::report) fn of_measure(measure: &Measure) -> Colour {
     let metric = match measure {
         Measure::Success | Measure::Matching => return SUCCESS,
         Measure::Outcome(outcome) => return of_outcome(outcome),

@@ -6,7 +6,7 @@ use super::panel::{Gridlines, Panel, PanelLayer, Position};
 use super::scale::Scale;
 use super::scene::{Anchor, LINE, MARGIN, Room, Scene};
 use super::{Caption, Chart};
-use crate::engine::Unit;
+use crate::engine::{OwnedUnit, Unit};
 
 const HEIGHT: f64 = 200.0;
 const LEAST_HEIGHT: f64 = 80.0;
@@ -56,8 +56,8 @@ pub(in crate::report) struct Series {
 #[derive(Default)]
 pub(in crate::report) struct Plot {
     /// Each axis has a name and a unit. An axis with no unit shows a key's values.
-    pub(in crate::report) across: (String, Option<Unit>),
-    pub(in crate::report) up: (String, Option<Unit>),
+    pub(in crate::report) across: (String, Option<OwnedUnit>),
+    pub(in crate::report) up: (String, Option<OwnedUnit>),
     /// If there are names, the points stand for them, at 0, 1, 2 and so on.
     pub(in crate::report) names: Vec<String>,
     pub(in crate::report) series: Vec<Series>,
@@ -100,14 +100,14 @@ impl Plot {
             self.series.iter().flat_map(|series| series.band.iter().flatten()).map(|band| band.1);
         let ys: Vec<f64> =
             points.clone().filter_map(|point| point.1).chain(self.target).chain(tops).collect();
-        let across = match self.across.1 {
+        let across = match self.across.1.as_ref().map(OwnedUnit::as_unit) {
             _ if !self.names.is_empty() => {
                 Scale::of_labels(self.names.iter().cloned()).without_ticks()
             }
             Some(unit) => Scale::covering(xs.iter().copied(), unit).padded(0.02),
             None => Scale::over(&xs).padded(0.02),
         };
-        let up = match self.up.1 {
+        let up = match self.up.1.as_ref().map(OwnedUnit::as_unit) {
             None => Scale::over(&[ys.as_slice(), &[0.0]].concat()),
             // Dots, unlike bars and curves, mislead nobody on an axis that starts above 0.
             Some(Unit::Chance) if self.series.iter().all(|series| !series.is_joined) => {
@@ -119,7 +119,8 @@ impl Plot {
         };
 
         let ((across_name, across_unit), (up_name, up_unit)) = (&self.across, &self.up);
-        let axis = across.caption(across_name, across_unit.unwrap_or(Unit::Of("")));
+        let axis = across
+            .caption(across_name, across_unit.as_ref().map_or(Unit::Of(""), OwnedUnit::as_unit));
         let end_labels = self.end_labels(room);
         let mut scene = self.legend(room.width(), end_labels.is_empty());
         let mut panel = between_axes(
@@ -128,7 +129,7 @@ impl Plot {
             across,
             up,
             up_name,
-            up_unit.unwrap_or(Unit::Of("")),
+            up_unit.as_ref().map_or(Unit::Of(""), OwnedUnit::as_unit),
         );
         if !end_labels.is_empty() {
             let labels = LABEL.widest(end_labels.iter().flat_map(|(_, lines)| lines));

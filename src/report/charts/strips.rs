@@ -6,7 +6,7 @@ use super::rows::RowLayout;
 use super::scale::Scale;
 use super::scene::{MARGIN, Room, Scene};
 use super::{Caption, Chart};
-use crate::engine::Unit;
+use crate::engine::{OwnedUnit, Unit};
 
 const ROW: f64 = 36.0;
 const RADIUS: f64 = 4.0;
@@ -25,7 +25,8 @@ pub(in crate::report) fn chart(
     unit: Unit,
     colour: Colour,
 ) -> Chart {
-    caption.above(move |room| draw(&strips, &name, unit, colour, room))
+    let unit = OwnedUnit::from(unit);
+    caption.above(move |room| draw(&strips, &name, unit.as_unit(), colour, room))
 }
 
 fn draw(strips: &[Strip], name: &str, unit: Unit, colour: Colour, room: Room) -> Scene {

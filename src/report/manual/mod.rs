@@ -9,14 +9,16 @@ use crate::keys::{Key, Mark};
 
 /// A key's meaning, with the rituals that it belongs to.
 fn meaning(key: &Key) -> String {
-    let owners =
-        key.only_for.map(|(_, owners)| format!(" Only for {}.", crate::words::list(owners, "and")));
+    let owners = key
+        .only_for
+        .as_ref()
+        .map(|(_, owners)| format!(" Only for {}.", crate::words::list(owners.iter(), "and")));
     format!("{}{}", key.meaning, owners.unwrap_or_default())
 }
 
 /// All that a user is told about a key.
 fn help(key: &Key) -> String {
-    let mark = match key.mark {
+    let mark = match &key.mark {
         Mark::Source => String::new(),
         Mark::Host => " [host game]".to_string(),
         Mark::Ruling(source_says) => format!(" [ruling] The source: {source_says}"),

@@ -50,19 +50,19 @@ fn rows(prefix: &str, key: &Key, with_mark: bool) -> Vec<Vec<String>> {
 }
 
 pub(crate) fn write(rule_set: &RuleSet) -> String {
-    let rulings = rule_set.section("rules").iter().filter_map(|key| match key.mark {
+    let rulings = rule_set.section("rules").iter().filter_map(|key| match &key.mark {
         Mark::Ruling(source_says) => {
             let switch = format!(
                 "`rules.{} = {}`",
                 key.name,
                 key.default().map(written).unwrap_or_default()
             );
-            Some(vec![cell(key.meaning), escaped(source_says), cell(&switch)])
+            Some(vec![cell(&key.meaning), escaped(source_says), cell(&switch)])
         }
         _ => None,
     });
     let assumptions = rule_set.assumptions().iter().map(|assumption| {
-        let source_says = if let Mark::Ruling(says) = assumption.mark {
+        let source_says = if let Mark::Ruling(says) = &assumption.mark {
             says
         } else {
             "Nothing: this is a rule of the host game."

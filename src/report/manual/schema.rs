@@ -37,7 +37,8 @@ pub(crate) fn write(rule_sets: &[&RuleSet]) -> Value {
             .for_each(|(name, key)| file["properties"][name] = key.clone());
         file
     };
-    let files = Vec::from_iter(rule_sets.iter().map(|rule_set| (rule_set.name, file(rule_set))));
+    let files =
+        Vec::from_iter(rule_sets.iter().map(|rule_set| (rule_set.name.as_str(), file(rule_set))));
     let mut schema = merged(&Vec::from_iter(files.iter().map(|(system, file)| (*system, file))));
     // Validators hold a file to its own system's keys.
     let mut otherwise = &mut schema;
@@ -88,7 +89,8 @@ fn table(keys: &[Key]) -> Value {
     let property = |key: &Key| {
         let mut property = shape(&key.shape);
         let is_section = key.default() == Some(&json!({}));
-        property["description"] = if is_section { key.meaning.into() } else { help(key).into() };
+        property["description"] =
+            if is_section { key.meaning.as_str().into() } else { help(key).into() };
         key.default()
             .filter(|_| !is_section)
             .into_iter()
@@ -117,10 +119,10 @@ fn shape(of: &Shape) -> Value {
             json!({ "enum": Vec::from_iter(DIE_SIDES.iter().flat_map(|sides| [json!(sides), json!(format!("d{sides}"))])) })
         }
         Shape::OneOf(numbers) => json!({ "enum": numbers }),
-        Shape::Choice(names) => json!({ "enum": names }),
+        Shape::Choice(names) => json!({ "enum": names[..] }),
         Shape::Text(most) => json!({ "type": "string", "maxLength": most }),
         Shape::Set(names) => {
-            json!({ "type": "array", "items": { "enum": names }, "uniqueItems": true })
+            json!({ "type": "array", "items": { "enum": names[..] }, "uniqueItems": true })
         }
         Shape::List(item, length) => {
             json!({ "type": "array", "items": shape(item), "minItems": length.start(), "maxItems": length.end() })

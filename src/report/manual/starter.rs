@@ -41,7 +41,7 @@ pub(crate) fn in_full(rule_set: &RuleSet) -> String {
             .map(entry),
     );
     for section in rule_set.sections() {
-        text += &format!("\n[{}]\n{}\n", section.name, comment(section.meaning));
+        text += &format!("\n[{}]\n{}\n", section.name, comment(&section.meaning));
         let (set, shown): (Vec<&Key>, Vec<&Key>) =
             section.children().iter().partition(|key| key.starter);
         text.extend(set.into_iter().chain(shown).map(entry));

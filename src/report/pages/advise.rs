@@ -135,8 +135,8 @@ impl Advice {
         Vec::from_iter([finding].into_iter().chain(self.kept())).join(" ")
     }
 
-    fn table(&self, is_kept: impl Fn(usize) -> bool) -> Table<'_, (Measure, [Option<f64>; 3])> {
-        Table::of((0..self.figures.len()).filter(|&row| is_kept(row)).map(|row| self.figures[row]))
+    fn table(&self, is_kept: impl Fn(usize) -> bool) -> Table<'_, &(Measure, [Option<f64>; 3])> {
+        Table::of((0..self.figures.len()).filter(|&row| is_kept(row)).map(|row| &self.figures[row]))
             .text("scenario", |_| &self.scenario.name)
             .text("metric", |(measure, _)| measure)
             .show_text("Figure", |(measure, _)| heading(measure))
@@ -146,7 +146,7 @@ impl Advice {
                     .number(name, move |(_, all)| all[way])
                     .show_figure(heading, move |(measure, all)| said(all[way], measure.unit()))
             })
-            .number("gain", |(_, [usual, _, best])| Some(best? - usual?))
+            .number("gain", |(_, [usual, _, best])| Some((*best)? - (*usual)?))
     }
 
     fn mistakes(&self) -> Block {
@@ -190,12 +190,12 @@ impl Advice {
         ));
         [method]
             .into_iter()
-            .chain(caveats(&self.scenario.ritual.sheet, self.goal.measure))
+            .chain(caveats(&self.scenario.ritual.sheet, &self.goal.measure))
             .collect()
     }
 
     fn chart(&self) -> Chart {
-        let (measure, all) = self.figures[0];
+        let (measure, all) = &self.figures[0];
         let bars = [0, 1, 2].map(|way| Bar {
             label: WAYS[way].1.into(),
             figure: all[way].map(Estimate::exactly).ok_or(figures::NEVER),

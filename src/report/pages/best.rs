@@ -20,7 +20,7 @@ use serde_json::{Value, json};
 const MOST_LISTED: usize = 25;
 
 impl Search {
-    fn said(&self, build: &Combination, measure: Measure) -> String {
+    fn said(&self, build: &Combination, measure: &Measure) -> String {
         figures::figure(&self.figure(build, measure), measure.unit())
     }
 
@@ -30,20 +30,19 @@ impl Search {
 
     /// Says what the winner spends that its figure does not count, and who is level with it.
     fn qualifications(&self, best: &Combination) -> String {
-        let own_tolls =
-            self.scenario.ritual.sheet.own_tolls.iter().map(|&toll| Measure::PerSuccess(toll));
-        let spent = own_tolls.filter(|&toll| {
-            toll != self.goals[0].measure && self.figure(best, toll).is_something()
+        let own_tolls = self.scenario.ritual.sheet.own_tolls.iter().map(Measure::per_success);
+        let spent = own_tolls.filter(|toll| {
+            *toll != self.goals[0].measure && self.figure(best, toll).is_something()
         });
         let spent = list(
             spent.filter_map(|toll| {
-                Some(format!("{} of {}", self.said(best, toll), toll.metric()?.noun()))
+                Some(format!("{} of {}", self.said(best, &toll), toll.metric()?.noun()))
             }),
             "and",
         );
         let spent = (!spent.is_empty()).then(|| format!(" It takes {spent} for each success."));
         let is_sampled =
-            self.rivals().any(|rival| self.figure(rival, self.goals[0].measure).margin() > 0.0);
+            self.rivals().any(|rival| self.figure(rival, &self.goals[0].measure).margin() > 0.0);
         let rivals = count(self.rivals().count() as f64, "other choices");
         let level = self.rivals().next().map(|_| match is_sampled {
             true => format!(" Its lead is within the noise over {rivals}."),
@@ -56,38 +55,38 @@ impl Search {
 
     fn sentence(&self) -> String {
         let (goal, demands) =
-            (self.goals[0], list(self.demands.iter().map(figures::demand), "and"));
+            (&self.goals[0], list(self.demands.iter().map(figures::demand), "and"));
         if let Some(best) = self.best() {
             let extreme = if goal.is_maximised { "highest" } else { "lowest" };
             let within = only_if(!self.demands.is_empty(), format!(" with {demands}"));
-            let success = format!(", at {} success", self.said(best, Measure::Success));
+            let success = format!(", at {} success", self.said(best, &Measure::Success));
             let success = only_if(goal.measure != Measure::Success, success);
             let measure = goal.measure.in_words();
             return format!(
                 "{} gives the {extreme} {}{within}: {}{success}.{}",
                 capitalised(&best.label),
                 measure.trim_start_matches("the "),
-                self.said(best, goal.measure),
+                self.said(best, &goal.measure),
                 self.qualifications(best),
             );
         }
         let reach = self.demands.iter().filter_map(|demand| {
             let able = self.builds.iter().filter(|build| build.can_succeed);
             let [least, most] =
-                Estimate::extremes(able.map(|build| (build, self.figure(build, demand.measure))))?;
+                Estimate::extremes(able.map(|build| (build, self.figure(build, &demand.measure))))?;
             let (extreme, build) =
                 if demand.min.is_some() { ("highest", most.0) } else { ("lowest", least.0) };
             Some(format!(
                 "the {extreme} {} is {} ({})",
                 demand.measure.in_words().trim_start_matches("the "),
-                self.said(build, demand.measure),
+                self.said(build, &demand.measure),
                 build.label
             ))
         });
         match list(reach, "and").as_str() {
             "" => {
                 let successes =
-                    self.builds.iter().map(|build| self.figure(build, Measure::Success));
+                    self.builds.iter().map(|build| self.figure(build, &Measure::Success));
                 capitalised(&none_succeeds("legal choice", successes)) + "."
             }
             reach => format!("No legal choice gives {demands}: {reach}."),
@@ -98,16 +97,16 @@ impl Search {
     fn shown(&self) -> Vec<Measure> {
         let sheet = &self.scenario.ritual.sheet;
         let able = self.builds.iter().filter(|build| build.can_succeed);
-        let differs = |measure: Measure| {
+        let differs = |measure: &Measure| {
             Estimate::extremes(able.clone().map(|build| ((), self.figure(build, measure))))
                 .is_some_and(|[(_, least), (_, most)]| least != most)
         };
         // Coins are counted twice: in the system's own, and in silver.
         let has_coins =
             self.scenario.exchange_rate().is_none() && sheet.metric(Metric::SILVER).is_some();
-        let goal = self.goals[0].measure;
-        let repeats_the_price = |metric: Metric| {
-            let is_money = |metric: Metric| {
+        let goal = &self.goals[0].measure;
+        let repeats_the_price = |metric: &Metric| {
+            let is_money = |metric: &Metric| {
                 [Metric::COST, Metric::SILVER].iter().any(|money| money.name() == metric.name())
             };
             let shown = goal
@@ -116,19 +115,21 @@ impl Search {
                 .unwrap_or(sheet.price());
             has_coins && is_money(metric) && metric != shown
         };
-        let is_shown = |&measure: &Measure| match measure {
-            _ if measure == goal || self.demands.iter().any(|demand| demand.measure == measure) => {
+        let is_shown = |measure: &Measure| match measure {
+            _ if measure == goal
+                || self.demands.iter().any(|demand| demand.measure == *measure) =>
+            {
                 true
             }
             Measure::PerSuccess(metric) => differs(measure) && !repeats_the_price(metric),
             _ => true,
         };
-        self.measures().into_iter().filter(is_shown).collect()
+        self.measures().into_iter().filter(|measure| is_shown(measure)).cloned().collect()
     }
 
-    fn chart(&self, price: Measure) -> Option<Chart> {
+    fn chart(&self, price: &Measure) -> Option<Chart> {
         let place = |build: &Combination| {
-            self.figure(build, price).value().zip(self.figure(build, Measure::Success).value())
+            self.figure(build, price).value().zip(self.figure(build, &Measure::Success).value())
         };
         let dots = |name, colour, on_frontier: bool| {
             let builds = self.builds.iter().filter(|build| build.on_frontier == on_frontier);
@@ -138,7 +139,7 @@ impl Search {
         let [(cheapest, _), _] =
             Estimate::extremes(self.builds.iter().map(|build| (build, self.figure(build, price))))?;
         let (named, title) = match self.best() {
-            Some(best) if price == self.goals[0].measure => (best, as_title(self.sentence())),
+            Some(best) if *price == self.goals[0].measure => (best, as_title(self.sentence())),
             _ => {
                 let (name, figure) = (capitalised(&cheapest.label), self.said(cheapest, price));
                 (cheapest, format!("{name} has the lowest {}: {figure}", price.in_words()))
@@ -157,8 +158,8 @@ impl Search {
             Caption::new(name, title, &self.scenario.name, &shows, self.table(&self.builds).data());
         caption.subtitle += &rates_for(price.unit(), [&self.scenario]);
         let plot = Plot {
-            across: (heading(price), Some(price.unit())),
-            up: ("Success".into(), Some(Unit::Chance)),
+            across: (heading(price), Some(price.unit().into())),
+            up: ("Success".into(), Some(Unit::Chance.into())),
             series: series.into_iter().filter(|series| !series.points.is_empty()).collect(),
             ringed: Some((place(named)?, capitalised(&named.label))),
             callouts,
@@ -184,7 +185,7 @@ impl Search {
             .flag("on_frontier", |build| build.on_frontier)
             .each(self.measures(), |table, measure| {
                 let figure = move |build| Some(self.figure(build, measure));
-                match shown.contains(&measure) {
+                match shown.contains(measure) {
                     true => table.measure(measure, Style::of(measure), figure),
                     false => table.estimate(measure, figure),
                 }
@@ -241,7 +242,7 @@ impl Search {
     }
 
     fn fields(&self) -> Value {
-        let measure = self.goals[0].measure;
+        let measure = &self.goals[0].measure;
         let best = self.best().map(|best| {
             let settings =
                 best.settings.iter().map(|it| (it.address.to_string(), it.value.clone()));
@@ -268,7 +269,7 @@ impl Trap {
 impl Findings for Search {
     fn report(&self) -> Report<'_> {
         let sheet = &self.scenario.ritual.sheet;
-        let successes = || self.builds.iter().map(|build| self.figure(build, Measure::Success));
+        let successes = || self.builds.iter().map(|build| self.figure(build, &Measure::Success));
         Report {
             title: format!("The best choices for {}", self.scenario.name),
             scenarios: vec![&self.scenario],
@@ -276,12 +277,12 @@ impl Findings for Search {
             sentence: lazy(|| self.sentence()),
             tables: lazy(|| joined([self.how_to_play(), self.frontier_table(), self.trap_list()])),
             notes: lazy(move || {
-                notes::of_a_search(sheet, Measure::PerSuccess(sheet.price()), successes())
+                notes::of_a_search(sheet, &Measure::per_success(sheet.price()), successes())
             }),
             charts: lazy(|| {
                 let prices =
                     self.shown().into_iter().filter(|it| matches!(it, Measure::PerSuccess(_)));
-                prices.take(2).filter_map(|price| self.chart(price)).collect()
+                prices.take(2).filter_map(|price| self.chart(&price)).collect()
             }),
             rows: lazy(|| self.table(&self.builds).data().into()),
             fields: lazy(|| self.fields()),

@@ -28,7 +28,7 @@ fn label(entry: &Contender) -> String {
 }
 
 /// Gives the figure, or why there is none.
-fn figure(entry: &Contender, aspect: Measure) -> Result<Estimate, &'static str> {
+fn figure(entry: &Contender, aspect: &Measure) -> Result<Estimate, &'static str> {
     let estimate = entry
         .figure(aspect)
         .ok_or(if entry.found.is_ok() { NO_SUCH_RULE } else { NOT_ALLOWED })?
@@ -41,10 +41,10 @@ fn figure(entry: &Contender, aspect: Measure) -> Result<Estimate, &'static str> 
     }
 }
 
-fn said(entry: &Contender, aspect: Measure) -> String {
-    let unit = entry.figure(aspect).map_or(Unit::Chance, |figure| figure.unit);
+fn said(entry: &Contender, aspect: &Measure) -> String {
+    let unit = entry.figure(aspect).map_or(Unit::Chance, |figure| figure.unit.as_unit());
     match figure(entry, aspect) {
-        Ok(share) if aspect == Measure::NeverSucceeds && share.exact.is_some() => {
+        Ok(share) if *aspect == Measure::NeverSucceeds && share.exact.is_some() => {
             figures::in_a_range(&share, unit)
         }
         Ok(estimate) => figures::figure(&estimate, unit),
@@ -52,7 +52,7 @@ fn said(entry: &Contender, aspect: Measure) -> String {
     }
 }
 
-fn difference(first: &Contender, other: &Contender, aspect: Measure) -> String {
+fn difference(first: &Contender, other: &Contender, aspect: &Measure) -> String {
     let Some((mine, theirs)) = first.figure(aspect).zip(other.figure(aspect)) else {
         return String::new();
     };
@@ -65,7 +65,7 @@ fn difference(first: &Contender, other: &Contender, aspect: Measure) -> String {
                 |estimate: Estimate| estimate.exact.is_none() && estimate.interval.is_none();
             let is_rough = is_rough(mine.estimate) || is_rough(theirs.estimate);
             let about = only_if(difference.amount != 0.0 && is_rough, "about ");
-            format!("{about}{}", figures::difference(difference, mine.unit))
+            format!("{about}{}", figures::difference(difference, mine.unit.as_unit()))
         }
         None if mine.unit != theirs.unit => "units differ".to_string(),
         None => String::new(),
@@ -74,8 +74,8 @@ fn difference(first: &Contender, other: &Contender, aspect: Measure) -> String {
 
 impl Comparison {
     /// Gives each campaign with the metric of its price, unless the comparison goes cell by cell.
-    fn campaigns(&self) -> Vec<(&str, Metric, &[StepFigures])> {
-        let in_silver = self.shared_unit(Measure::mean(Metric::SILVER)).map(|_| Metric::SILVER);
+    fn campaigns(&self) -> Vec<(&str, &Metric, &[StepFigures])> {
+        let in_silver = self.shared_unit(&Measure::mean(Metric::SILVER)).map(|_| Metric::SILVER);
         let each = self.entries().zip(&self.scenarios).filter(|_| self.steps.len() == 1);
         each.filter_map(|(entry, scenario)| {
             let price = in_silver.unwrap_or(scenario.ritual.sheet.price());
@@ -85,17 +85,18 @@ impl Comparison {
     }
 
     fn some_stop(&self) -> bool {
-        self.entries().any(|entry| entry.estimate(Measure::NeverSucceeds).value() > Some(0.0))
+        self.entries().any(|entry| entry.estimate(&Measure::NeverSucceeds).value() > Some(0.0))
     }
 
     fn side_by_side(&self) -> Block {
-        let mut aspects = Vec::from_iter(self.verdicts.iter().map(|verdict| verdict.aspect));
+        let mut aspects =
+            Vec::from_iter(self.verdicts.iter().map(|verdict| verdict.aspect.clone()));
         if aspects.len() < 3 {
             aspects.insert(1, self.leading(Metric::COST));
         }
         let has_stoppers = self
             .entries()
-            .any(|entry| entry.estimate(Measure::NeverSucceeds).value() >= Some(FEW_CASTERS));
+            .any(|entry| entry.estimate(&Measure::NeverSucceeds).value() >= Some(FEW_CASTERS));
         aspects.extend(has_stoppers.then_some(Measure::NeverSucceeds));
         let silver = self.leading(Metric::SILVER);
         Table::of(self.entries().take(MOST_ROWS))
@@ -106,10 +107,10 @@ impl Comparison {
             })
             .show_text("Scenario", |entry| &entry.name)
             .each(aspects, |table, aspect| {
-                table.show_figure(heading(aspect), move |entry| said(entry, aspect))
+                table.show_figure(heading(&aspect), move |entry| said(entry, &aspect))
             })
             .show_figure("Rate that flips it", |entry| {
-                let rate = entry.step.as_ref().and(entry.flip(silver))?.flips_at;
+                let rate = entry.step.as_ref().and(entry.flip(&silver))?.flips_at;
                 Some(rate.map_or("no rate".into(), |rate| format!("{} sp", figures::bare(rate))))
             })
             .block()
@@ -126,17 +127,17 @@ impl Comparison {
 
     fn pair(&self, first: &Contender, other: &Contender) -> Vec<Block> {
         let both = [first, other];
-        let is_news = |&aspect: &Measure| {
-            let units = both.map(|entry| entry.figure(aspect).map(|figure| figure.unit));
+        let is_news = |&aspect: &&Measure| {
+            let units = both.map(|entry| entry.figure(aspect).map(|figure| figure.unit.as_unit()));
             let repeats_silver =
                 aspect.metric() == Some(Metric::COST) && units == [Some(Metric::SILVER.unit()); 2];
             let repeats_each_success = match aspect {
                 Measure::UntilSuccess(metric) => !self.leading(metric).is_until_success(),
-                _ => aspect == Measure::NeverSucceeds && !self.some_stop(),
+                _ => *aspect == Measure::NeverSucceeds && !self.some_stop(),
             };
             !repeats_silver && !repeats_each_success && units != [None; 2]
         };
-        let mut aspects = Vec::from_iter(self.aspects.iter().copied().filter(is_news));
+        let mut aspects = Vec::from_iter(self.aspects.iter().filter(is_news));
         aspects.sort_by_key(|aspect| match aspect {
             Measure::Success => 0,
             Measure::Total(metric, _) if !metric.is_own() => 1,
@@ -162,15 +163,15 @@ impl Comparison {
         blocks.extend(forbidding.map(|rule| Block::Note(format!("Not allowed: {rule}."))));
         let is_in_the_lead = self.entries().count() == 2
             && self.verdicts.iter().any(|verdict| verdict.flip.is_some());
-        let flip = other.flip(self.leading(Metric::SILVER)).filter(|_| !is_in_the_lead);
+        let flip = other.flip(&self.leading(Metric::SILVER)).filter(|_| !is_in_the_lead);
         blocks.extend(flip.map(compare_verdict::flip).map(Block::Text));
         blocks
     }
 
     fn chart(&self, verdict: &AspectVerdict) -> Option<Chart> {
-        let (aspect, is_stepwise) = (verdict.aspect, self.steps.len() > 1);
+        let (aspect, is_stepwise) = (&verdict.aspect, self.steps.len() > 1);
         let unit = self.shared_unit(aspect)?;
-        let shows_plans = aspect == Measure::Success && self.has_unequal_plans();
+        let shows_plans = *aspect == Measure::Success && self.has_unequal_plans();
         let bar = |entry: &Contender| Bar {
             label: match entry.found.as_ref().ok().filter(|_| shows_plans) {
                 Some(found) => format!("{}, {}", label(entry), compare_verdict::plan(found.plan)),
@@ -181,7 +182,7 @@ impl Comparison {
         };
         let title = match self.who_leads(std::iter::once(verdict)) {
             Some(who_leads) => who_leads,
-            None if aspect == Measure::Success => "None is clearly more reliable".into(),
+            None if *aspect == Measure::Success => "None is clearly more reliable".into(),
             None => return None,
         };
         let mut subtitle = vec![match aspect {
@@ -199,7 +200,8 @@ impl Comparison {
             rates_for(unit, self.scenarios.iter().filter(|_| !self.mixes_prices_and_coins()));
         let name = format!("compare-{}", aspect.to_string().replace('_', "-"));
         let subtitle = subtitle.join(" ") + &rates;
-        let caption = Caption { name, title, subtitle, data: self.data(&[aspect]) };
+        let caption =
+            Caption { name, title, subtitle, data: self.data(std::slice::from_ref(aspect)) };
         let Some(across) =
             self.across.clone().filter(|_| is_stepwise && self.sides() <= MOST_LINES)
         else {
@@ -210,7 +212,8 @@ impl Comparison {
                 self.steps.iter().map(|entries| figure(&entries[side], aspect).ok()?.value());
             NamedLine::new(side, self.steps[0][side].name.clone(), figures)
         };
-        let (up, lines) = ((heading(aspect), Some(unit)), (0..self.sides()).map(line).collect());
+        let (up, lines) =
+            ((heading(aspect), Some(unit.into())), (0..self.sides()).map(line).collect());
         let gap_means = "not allowed by the rules, or never a success".into();
         Some(LineChart { across, up, lines, gap_means }.chart(caption))
     }
@@ -218,7 +221,7 @@ impl Comparison {
     fn sentence(&self) -> String {
         let differences = self.steps.iter().flat_map(|entries| {
             entries.iter().flat_map(|entry| {
-                self.aspects.iter().map(|&aspect| entry.minus(&entries[0], aspect))
+                self.aspects.iter().map(|aspect| entry.minus(&entries[0], aspect))
             })
         });
         match self.who_leads(self.verdicts.iter()) {
@@ -256,7 +259,7 @@ impl Comparison {
         blocks.extend(self.note.clone().map(Block::Note));
         let figures = self
             .entries()
-            .flat_map(|entry| self.verdicts.iter().map(|verdict| entry.estimate(verdict.aspect)));
+            .flat_map(|entry| self.verdicts.iter().map(|verdict| entry.estimate(&verdict.aspect)));
         blocks.push(Block::Note(method(figures)));
         blocks
     }
@@ -267,17 +270,19 @@ impl Comparison {
         for (step, entries) in (1..).zip(&self.steps) {
             for (place, entry) in entries.iter().enumerate() {
                 let gap = |aspect| entry.minus(&entries[0], aspect).filter(|_| place > 0);
-                rows.extend(aspects.iter().map(|&aspect| (entry, aspect, step, gap(aspect))));
+                rows.extend(aspects.iter().map(|aspect| (entry, aspect, step, gap(aspect))));
             }
         }
         Table::of(rows)
             .count("step", |(_, _, step, _)| Some(step))
             .text("scenario", |(entry, ..)| &entry.name)
             .optional_text("settings", |(entry, ..)| Some(&entry.step.as_ref()?.settings))
-            .text("system", |(entry, ..)| entry.draft.rule_set.name)
+            .text("system", |(entry, ..)| &entry.draft.rule_set.name)
             .flag("allowed", |(entry, ..)| entry.found.is_ok())
             .text("metric", |(_, aspect, ..)| aspect)
-            .optional_text("unit", |(entry, aspect, ..)| Some(entry.figure(aspect)?.unit.name()))
+            .optional_text("unit", |(entry, aspect, ..)| {
+                Some(entry.figure(aspect)?.unit.as_unit().name())
+            })
             .estimate("value", |(entry, aspect, ..)| Some(entry.figure(aspect)?.estimate))
             .flag("is_exact", |(entry, aspect, ..)| entry.estimate(aspect).exact.is_some())
             .number("difference", |(.., gap)| Some(gap?.amount))

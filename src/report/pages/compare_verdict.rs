@@ -21,8 +21,8 @@ pub(super) fn plan(plan: Plan) -> String {
     }
 }
 
-fn said(figure: Figure) -> String {
-    figures::in_a_sentence(&figure.estimate, figure.unit)
+fn said(figure: &Figure) -> String {
+    figures::in_a_sentence(&figure.estimate, figure.unit.as_unit())
 }
 
 pub(super) fn flip(Flip { priced, coined, assumed, buys, flips_at, .. }: &Flip) -> String {
@@ -43,11 +43,13 @@ pub(super) fn flip(Flip { priced, coined, assumed, buys, flips_at, .. }: &Flip) 
 }
 
 impl Comparison {
-    fn virtue(&self, aspect: Measure) -> &'static str {
+    fn virtue(&self, aspect: &Measure) -> &'static str {
         let [than_one, than_all] = match aspect.metric() {
             None => ["more reliable", "the most reliable"],
-            Some(Metric::STEPS_WON) => ["ahead on steps won", "ahead on steps won"],
-            Some(Metric::MINUTES) => ["quicker", "the quickest"],
+            Some(metric) if metric == Metric::STEPS_WON => {
+                ["ahead on steps won", "ahead on steps won"]
+            }
+            Some(metric) if metric == Metric::MINUTES => ["quicker", "the quickest"],
             Some(_) => ["cheaper", "the cheapest"],
         };
         if self.sides() == 2 { than_one } else { than_all }
@@ -60,14 +62,14 @@ impl Comparison {
     }
 
     /// Words a lead, as in `54.2% against 17.5%`, with the plans behind a chance where they differ.
-    fn margin(&self, entries: &[Contender], aspect: Measure, lead: &Lead) -> String {
+    fn margin(&self, entries: &[Contender], aspect: &Measure, lead: &Lead) -> String {
         let with = |place: usize| match &entries[place].found {
-            Ok(found) if aspect == Measure::Success && self.has_unequal_plans() => {
+            Ok(found) if *aspect == Measure::Success && self.has_unequal_plans() => {
                 format!(" with {}", plan(found.plan))
             }
             _ => String::new(),
         };
-        let against = lead.runner_up.map(|(place, figure)| {
+        let against = lead.runner_up.as_ref().map(|&(place, ref figure)| {
             let whose = only_if(entries.len() > 2, format!(" for {}", self.names(&[place])));
             format!(" against {}{}{whose}", said(figure), with(place))
         });
@@ -80,7 +82,7 @@ impl Comparison {
         let [before, after] = if entries.len() > 2 { [each, ""] } else { ["", each] };
         format!(
             "{}{}{before}{}{after}",
-            said(lead.best),
+            said(&lead.best),
             with(lead.leaders[0]),
             against.unwrap_or_default(),
         )
@@ -102,7 +104,7 @@ impl Comparison {
                 .filter_map(|(_, entries)| Some(&entries[who[0]].step.as_ref()?.in_words));
             let detail = match (self.steps.len(), won.as_slice()) {
                 (1, [(lead, entries)]) => {
-                    format!("({})", self.margin(entries, verdict.aspect, lead))
+                    format!("({})", self.margin(entries, &verdict.aspect, lead))
                 }
                 (all, _) if all == won.len() => "at every step".to_string(),
                 _ if won.len() <= 3 => format!("at {}", list(steps, "and")),
@@ -110,7 +112,7 @@ impl Comparison {
             };
             let is_sampled = won.iter().any(|(lead, _)| lead.best.estimate.margin() > 0.0);
             let noise = only_if(who.len() > 1 && is_sampled, ", level within the noise");
-            (who, format!("{} {detail}{noise}", self.virtue(verdict.aspect)))
+            (who, format!("{} {detail}{noise}", self.virtue(&verdict.aspect)))
         };
         BTreeSet::from_iter(led.clone().map(|(lead, _)| leaders(lead)))
             .into_iter()
@@ -156,11 +158,12 @@ impl Comparison {
                     WhatIf::SamePlan(same) => Some((*same, lead)),
                     WhatIf::Reading { .. } => None,
                 });
-            let virtue = self.virtue(verdict.aspect);
+            let virtue = self.virtue(&verdict.aspect);
             match (on_equal_plans, self.steps.len()) {
                 (Some((same, lead)), 1) => {
                     let against = lead
                         .runner_up
+                        .as_ref()
                         .map(|(_, figure)| format!(" against {}", said(figure)))
                         .unwrap_or_default();
                     let is = if lead.leaders.len() == 1 { "is" } else { "are" };
@@ -168,7 +171,7 @@ impl Comparison {
                         "With {} each, {} {is} {virtue} ({}{against}).",
                         plan(same),
                         self.names(&lead.leaders),
-                        said(lead.best)
+                        said(&lead.best)
                     ));
                 }
                 (Some((same, _)), _) => hinges.push(format!(
@@ -199,7 +202,7 @@ impl Comparison {
             let (more, settings) = (settings.clone().count() > 2, list(settings.take(2), "or"));
             let others = if more { ", among others" } else { "" };
             (!settings.is_empty())
-                .then(|| format!("“{}” ({settings}{others})", self.virtue(verdict.aspect)))
+                .then(|| format!("“{}” ({settings}{others})", self.virtue(&verdict.aspect)))
         });
         let rulings = list(rulings, "and");
         hinges.extend(

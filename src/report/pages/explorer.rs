@@ -27,7 +27,7 @@ impl Sweep {
         measures
             .extend(means.into_iter().filter_map(|metric| sheet.metric(metric)).map(Measure::mean));
         measures.retain(|measure| *measure != self.measure);
-        [vec![self.measure], measures].concat()
+        [vec![self.measure.clone()], measures].concat()
     }
 
     pub(super) fn explorer(
@@ -40,12 +40,12 @@ impl Sweep {
         let cells = self.cells.iter().map(|cell| match cell {
             Err(rule) => json!([format!("Not allowed: {rule}."), 0]),
             Ok(found) => {
-                let of = |measure| {
-                    if measure == self.measure { Some(found.charted) } else { found.of(measure) }
+                let of = |measure: &Measure| {
+                    if *measure == self.measure { Some(found.charted) } else { found.of(measure) }
                 };
                 let percent = 100.0
-                    * of(Measure::Success).and_then(|success| success.value()).unwrap_or_default();
-                let shown = measures.iter().map(|&measure| {
+                    * of(&Measure::Success).and_then(|success| success.value()).unwrap_or_default();
+                let shown = measures.iter().map(|measure| {
                     of(measure).map_or(NO_SUCH_RULE.into(), |figure| {
                         figures::figure(&figure, measure.unit())
                     })
@@ -89,7 +89,7 @@ impl Sweep {
             title: self.scenario.name.clone(),
             id: id.into(),
             controls,
-            headings: measures.iter().copied().map(heading).collect(),
+            headings: measures.iter().map(heading).collect(),
             cells: cells.fold(String::from("["), |all, cell| {
                 let comma = if all.len() > 1 { "," } else { "" };
                 all + comma + &cell.to_string()

@@ -10,36 +10,37 @@ use crate::words::{count, list};
 pub(super) const FEW_CASTERS: f64 = 5e-4;
 
 /// Words a price and a time, as in `100 sp and 1 h 40 min`, without what is free.
-pub(super) fn prices(prices: [(Measure, Estimate); 2]) -> String {
+pub(super) fn prices(prices: &[(Measure, Estimate); 2]) -> String {
     let paid = prices.iter().filter(|(_, price)| price.is_something());
     list(paid.map(|(measure, price)| figures::briefly(price, measure.unit())), "and")
 }
 
 /// Words the odds and costs, as in `Works 3 times in 5 (60.0%); expect 100 sp and 1 h 40 min for each success.`
-pub(super) fn sentence(sheet: &Sheet, figure: impl Fn(Measure) -> Estimate) -> String {
-    let odds = figures::odds(&figure(Measure::Success));
+pub(super) fn sentence(sheet: &Sheet, figure: impl Fn(&Measure) -> Estimate) -> String {
+    let odds = figures::odds(&figure(&Measure::Success));
     let tolls = [sheet.price(), Metric::MINUTES];
+    let spent_in =
+        |of: fn(&Metric) -> Measure| prices(&tolls.map(|metric| (of(metric), figure(&of(metric)))));
     if sheet.is_a_campaign() {
-        let chance = figures::briefly(&figure(Measure::Success), Unit::Chance);
-        let won = figures::briefly(&figure(Measure::mean(Metric::STEPS_WON)), Unit::Of(""));
-        let spent = prices(tolls.map(Measure::mean).map(|mean| (mean, figure(mean))));
+        let chance = figures::briefly(&figure(&Measure::Success), Unit::Chance);
+        let won = figures::briefly(&figure(&Measure::mean(Metric::STEPS_WON)), Unit::Of(""));
+        let spent = spent_in(Measure::mean);
         let spent = if spent.is_empty() { spent } else { format!(", for {spent}") };
         return format!(
             "On average it wins {won} of {}{spent}. The chance of winning every step is {chance}.",
             count(sheet.steps.len() as f64, "steps")
         );
     }
-    let [until_success, per_success] = [Measure::UntilSuccess, Measure::PerSuccess]
-        .map(|of| prices(tolls.map(|metric| (of(metric), figure(of(metric))))));
+    let [until_success, per_success] = [Measure::until_success, Measure::per_success].map(spent_in);
     let keeps_trying =
-        tolls.iter().any(|&metric| Measure::leading(metric, &figure).is_until_success());
-    let never = figure(Measure::NeverSucceeds);
+        tolls.iter().any(|metric| Measure::leading(metric, &figure).is_until_success());
+    let never = figure(&Measure::NeverSucceeds);
     let stopping = never.value().filter(|share| (FEW_CASTERS..1.0).contains(share)).map(|_| {
         let share = figures::briefly(&never, Unit::Chance);
         format!(" With only the means given here, {share} of casters never succeed.")
     });
 
-    let lead = if figure(Measure::Success).value() == Some(0.0) && !until_success.is_empty() {
+    let lead = if figure(&Measure::Success).value() == Some(0.0) && !until_success.is_empty() {
         format!(
             "{odds}; a caster who goes on past this plan and purse can expect {until_success} until the first success."
         )
@@ -47,7 +48,7 @@ pub(super) fn sentence(sheet: &Sheet, figure: impl Fn(Measure) -> Estimate) -> S
         format!("{odds}; expect {until_success} until the first success.")
     } else if per_success.is_empty() {
         format!("{odds}.")
-    } else if sheet.outcomes.contains(&Outcome::FELL_SHORT) {
+    } else if sheet.outcomes.contains(Outcome::FELL_SHORT) {
         format!("{odds}; expect {per_success} for each try that works.")
     } else {
         format!("{odds}; expect {per_success} for each success.")
@@ -70,7 +71,7 @@ pub(super) fn of_results(results: &Results) -> String {
             ),
         };
     }
-    let cut_short = results.measure(Measure::CutShort);
+    let cut_short = results.measure(&Measure::CutShort);
     let why =
         (cut_short.value() >= Some(FEW_CASTERS) && !results.sheet.is_a_campaign()).then(|| {
             let share = if cut_short.value() == Some(1.0) {

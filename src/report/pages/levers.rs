@@ -50,7 +50,7 @@ impl Levers {
         title: &str,
         levers: impl Iterator<Item = &'a Lever>,
     ) -> Table<'a, (&'a Lever, &'a LeverMove)> {
-        let style = Style::of(self.measure).worded(figures::briefly);
+        let style = Style::of(&self.measure).worded(figures::briefly);
         Table::of(levers.flat_map(|lever| lever.moves.iter().map(move |step| (lever, step))))
             .text("group", |(lever, _)| lever.group.name())
             .text("key", |(lever, _)| &lever.key)
@@ -63,7 +63,7 @@ impl Levers {
                 format!("{} → {}", key.value_in_words(from), key.value_in_words(&step.to))
             })
             .flag("allowed", |(_, step)| step.found.is_ok())
-            .text("metric", |_| self.measure)
+            .text("metric", |_| &self.measure)
             .number("base", |_| self.base.value())
             .measure("value", style, |(_, step)| step.found.clone().ok())
             .number("change", |(_, step)| Some(step.change?.amount))
@@ -119,7 +119,7 @@ impl Levers {
     fn charts(&self) -> Vec<Chart> {
         let groups = GROUPS.iter().filter_map(|&(group, title)| self.tornado(group, title));
         let base = figures::briefly(&self.base, self.measure.unit());
-        tornado::charts(groups.collect(), &base, palette::of_measure(self.measure))
+        tornado::charts(groups.collect(), &base, palette::of_measure(&self.measure))
     }
 
     fn sentence(&self) -> String {
@@ -172,7 +172,7 @@ impl Levers {
         );
         let moves = self.levers.iter().flat_map(|lever| &lever.moves);
         let method = method(moves.filter_map(|step| step.found.clone().ok()).chain([self.base]));
-        let caveats = caveats(&self.scenario.ritual.sheet, self.measure);
+        let caveats = caveats(&self.scenario.ritual.sheet, &self.measure);
         [left_out, method].into_iter().map(Block::Note).chain(caveats).collect()
     }
 }

@@ -16,7 +16,7 @@ pub(in crate::report) const ALL_EXACT: &str = "The figures are exact.";
 /// Gives the notes of an answer that searches one scenario: its method, its caveats and the other reading.
 pub(super) fn of_a_search(
     sheet: &Sheet,
-    measure: Measure,
+    measure: &Measure,
     estimates: impl Iterator<Item = Estimate>,
 ) -> Vec<Block> {
     let other = sheet.alternative.iter().map(other_reading).map(Block::Note);
@@ -50,10 +50,10 @@ pub(super) fn method(estimates: impl Iterator<Item = Estimate>) -> String {
 }
 
 /// Gives what a reader must know to read a figure right.
-pub(super) fn caveats(sheet: &Sheet, measure: Measure) -> impl Iterator<Item = Block> {
+pub(super) fn caveats(sheet: &Sheet, measure: &Measure) -> impl Iterator<Item = Block> {
     let of_prices = sheet.notes.iter().filter(move |_| measure.unit() != Unit::Chance);
     let afresh = measure.metric().filter(|_| matches!(measure, Measure::PerSuccess(_)) && !sheet.is_a_campaign()).map(|metric| {
-        format!("A figure for each success starts every plan afresh. For what it takes to get the ritual done, ask for {}.", Measure::UntilSuccess(metric))
+        format!("A figure for each success starts every plan afresh. For what it takes to get the ritual done, ask for {}.", Measure::until_success(metric))
     });
     sheet
         .rule_notes
@@ -94,7 +94,7 @@ pub(super) fn exchange_rates<'a>(scenarios: impl Iterator<Item = &'a Scenario>) 
         if let Some((rate, silver)) =
             scenario.rule_set().exchange_rate().zip(scenario.exchange_rate())
         {
-            rates.entry(rate.buys).or_default().insert(figures::bare(silver));
+            rates.entry(&rate.buys).or_default().insert(figures::bare(silver));
         }
     }
     let assumed = |(buys, silver)| format!(" Assumes {} sp for {buys}.", list(silver, "or"));
@@ -111,7 +111,7 @@ pub(super) fn rates_for<'a>(
 
 pub(in crate::report) fn credits(scenarios: &[&Scenario]) -> Block {
     let credits: BTreeSet<&str> =
-        scenarios.iter().map(|scenario| scenario.rule_set().credit).collect();
+        scenarios.iter().map(|scenario| scenario.rule_set().credit.as_str()).collect();
     let rules =
         only_if(!credits.is_empty(), format!(" Rules: {}.", Vec::from_iter(credits).join("; ")));
     Block::Note(format!("Worked out by Augury {}.{rules}", env!("CARGO_PKG_VERSION")))

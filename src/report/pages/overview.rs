@@ -24,12 +24,12 @@ const MOST_BARS_FIRST: usize = 12;
 pub(super) struct Overview<'a>(pub(super) &'a [PlayedScenario]);
 
 /// Gives the figure to quote for a metric: that until success, if it is the one for any of these.
-fn leading<'a>(all: impl Iterator<Item = &'a PlayedScenario> + Clone, metric: Metric) -> Measure {
+fn leading<'a>(all: impl Iterator<Item = &'a PlayedScenario> + Clone, metric: &Metric) -> Measure {
     let is_a_campaign = |played: &PlayedScenario| played.results.sheet.is_a_campaign();
     if all.clone().all(is_a_campaign) {
         return Measure::mean(metric);
     }
-    Measure::leading_among(metric, all.map(|played| |measure| played.figure(measure)))
+    Measure::leading_among(metric, all.map(|played| |measure: &Measure| played.figure(measure)))
 }
 
 impl Overview<'_> {
@@ -52,7 +52,7 @@ impl Overview<'_> {
         let only = " Every other figure here describes only those trials.";
         let only = only_if(measure == Measure::Matching, only);
         match Estimate::extremes(
-            self.0.iter().map(|played| (&played.results.name, played.figure(measure))),
+            self.0.iter().map(|played| (&played.results.name, played.figure(&measure))),
         ) {
             Some([least, most]) if least.0 != most.0 => format!(
                 "Across {scenarios}, {name} runs from {} to {}.{only}",
@@ -61,7 +61,7 @@ impl Overview<'_> {
             ),
             _ => format!(
                 "In all {scenarios}, {name} is {}.{only}",
-                figures::in_a_range(&self.0[0].figure(measure), Unit::Chance)
+                figures::in_a_range(&self.0[0].figure(&measure), Unit::Chance)
             ),
         }
     }
@@ -73,7 +73,7 @@ impl Overview<'_> {
         let mut places = Vec::from_iter(0..self.0.len());
         places.sort_by_key(|&place| {
             let rules = rule_set(place);
-            (is_a_campaign(place), registry::rank(rules), rules.name, rules.checksum())
+            (is_a_campaign(place), registry::rank(rules), &rules.name, rules.checksum())
         });
         places
             .chunk_by(|&a, &b| rule_set(a) == rule_set(b) && is_a_campaign(a) == is_a_campaign(b))
@@ -91,16 +91,16 @@ impl Overview<'_> {
         let is_sampled = played.clone().any(|played| played.results.trials().is_some());
         let some_stop = played
             .clone()
-            .any(|played| played.figure(Measure::NeverSucceeds).value() >= Some(FEW_CASTERS));
+            .any(|played| played.figure(&Measure::NeverSucceeds).value() >= Some(FEW_CASTERS));
 
         let wording = if is_roomy { figures::figure } else { figures::briefly };
         let sampled = if is_roomy { figures::sampled } else { figures::sampled_briefly };
         let sampled_heading =
-            if chance == Measure::Matching { "Trials that match".into() } else { heading(chance) };
-        let exact_heading = if is_sampled { "Exact".into() } else { heading(chance) };
+            if chance == Measure::Matching { "Trials that match".into() } else { heading(&chance) };
+        let exact_heading = if is_sampled { "Exact".into() } else { heading(&chance) };
 
         let mut columns =
-            vec![(chance, Style::new(exact_heading, Unit::Chance).worded(figures::exact))];
+            vec![(chance.clone(), Style::new(exact_heading, Unit::Chance).worded(figures::exact))];
         for metric in [Metric::FATIGUE, Metric::BACKLASH].map(|it| sheet.metric(it).unwrap_or(it)) {
             let unit = metric.unit().name();
             let heading = capitalised(metric.name())
@@ -110,13 +110,14 @@ impl Overview<'_> {
         }
         for price in [sheet.price(), Metric::MINUTES].map(|metric| leading(played.clone(), metric))
         {
-            columns.push((price, Style::of(price).worded(wording)));
+            let style = Style::of(&price).worded(wording);
+            columns.push((price, style));
         }
         if some_stop && is_roomy {
             let style = Style::new("Never succeed", Unit::Chance).worded(figures::in_a_range);
             columns.push((Measure::NeverSucceeds, style));
         }
-        let figure = |place: usize, measure| match measure {
+        let figure = |place: usize, measure: &Measure| match measure {
             Measure::Total(metric, _) if self.0[place].results.sheet.metric(metric).is_none() => {
                 None
             }
@@ -124,14 +125,15 @@ impl Overview<'_> {
         };
         let title = first.scenario.rule_set().title.to_string()
             + &only_if(sheet.is_a_campaign(), " campaigns");
+        let (measures, styles): (Vec<_>, Vec<_>) = columns.into_iter().unzip();
         Table::of(places.iter().copied().take(MOST_ROWS))
             .show_text(title, |place| &self.0[place].results.name)
             .each(stems, |table, stems| table.linked(|place| stems[place].clone()))
             .show_estimate(Style::new(sampled_heading, Unit::Chance).worded(sampled), |place| {
-                figure(place, chance)
+                figure(place, &chance)
             })
-            .sorted_by(|place| figure(place, chance).and_then(|it| it.sampled.or(it.exact)))
-            .each(columns, |table, (measure, style)| {
+            .sorted_by(|place| figure(place, &chance).and_then(|it| it.sampled.or(it.exact)))
+            .each(measures.iter().zip(styles), |table, (measure, style)| {
                 let style = style.or(if is_roomy { NO_SUCH_RULE } else { "-" });
                 table
                     .show_estimate(style, move |place| figure(place, measure))
@@ -164,7 +166,7 @@ impl Overview<'_> {
     fn reading_note(&self, is_roomy: bool) -> String {
         let mut note = "Fatigue and backlash are means for one trial. Cost and time include failed tries; until success, they are what it takes to get the ritual done.".to_string();
         let samples =
-            self.0.iter().map(|played| Estimate { exact: None, ..played.figure(self.chance().0) });
+            self.0.iter().map(|played| Estimate { exact: None, ..played.figure(&self.chance().0) });
         let trials = BTreeSet::from_iter(samples.clone().filter_map(|sample| sample.trials));
         if let Some(&fewest) = trials.first() {
             let margin = figures::gap(
@@ -195,7 +197,7 @@ impl Overview<'_> {
     /// Gives the charts to open the page with, and those for further down.
     pub(super) fn charts(&self) -> (Vec<Chart>, Vec<Chart>) {
         let pays =
-            |played: &PlayedScenario| played.figure(Measure::mean(Metric::SILVER)).is_something();
+            |played: &PlayedScenario| played.figure(&Measure::mean(Metric::SILVER)).is_something();
         let rates = exchange_rates(self.0.iter().map(|played| &played.scenario));
         let (chance, chance_name) = self.chance();
         let silver = leading(self.0.iter().filter(|played| pays(played)), Metric::SILVER);
@@ -206,8 +208,8 @@ impl Overview<'_> {
         };
         let of_silver = format!("Failed tries included, for the scenarios that cost money.{rates}");
         let charts = [
-            self.chart("success", chance, &|_| true, &of_chance),
-            self.chart("silver", silver, &pays, &of_silver),
+            self.chart("success", &chance, &|_| true, &of_chance),
+            self.chart("silver", &silver, &pays, &of_silver),
         ];
         let (strips, bars): (Vec<_>, Vec<_>) = charts.into_iter().flatten().unzip();
         if self.0.len() > MOST_BARS_FIRST { (strips, bars) } else { (bars, Vec::new()) }
@@ -217,7 +219,7 @@ impl Overview<'_> {
     fn chart(
         &self,
         name: &str,
-        measure: Measure,
+        measure: &Measure,
         is_shown: &dyn Fn(&PlayedScenario) -> bool,
         shows: &str,
     ) -> Option<(Chart, Chart)> {
@@ -239,7 +241,7 @@ impl Overview<'_> {
             let shown =
                 places.iter().map(|&place| &self.0[place]).filter(|played| is_shown(played));
             Strip {
-                label: self.0[places[0]].scenario.rule_set().title.into(),
+                label: self.0[places[0]].scenario.rule_set().title.clone(),
                 values: shown.filter_map(|played| played.figure(measure).value()).collect(),
             }
         };

@@ -59,7 +59,7 @@ fn table<'a>(
 
 impl Rolled {
     fn figure(&self, statistic: Statistic) -> Estimate {
-        self.results.measure(Measure::Total(self.total, statistic))
+        self.results.measure(&Measure::total(&self.total, statistic))
     }
 
     fn said(&self, statistic: Statistic) -> String {
@@ -141,7 +141,7 @@ impl Rolls {
     }
 
     fn method(&self) -> String {
-        method(self.each.iter().map(|rolled| rolled.results.measure(Measure::Success)))
+        method(self.each.iter().map(|rolled| rolled.results.measure(&Measure::Success)))
     }
 
     fn chart(&self, kind: ChanceKind) -> Chart {
@@ -153,8 +153,8 @@ impl Rolls {
             Series::curve(&name, palette::of_series(place), points)
         };
         let plot = Plot {
-            across: ("Value".into(), Some(NO_UNIT)),
-            up: (format!("Chance of {} that", kind.name()), Some(Unit::Chance)),
+            across: ("Value".into(), Some(NO_UNIT.into())),
+            up: (format!("Chance of {} that", kind.name()), Some(Unit::Chance.into())),
             series: self.each.iter().enumerate().map(series).collect(),
             ..Plot::default()
         };

@@ -27,15 +27,16 @@ fn name(outlier: Outlier) -> &'static str {
     }
 }
 
-fn until_success(played: &PlayedScenario, metric: Metric) -> String {
-    figures::briefly(&played.figure(Measure::UntilSuccess(metric)), metric.unit())
+fn until_success(played: &PlayedScenario, metric: &Metric) -> String {
+    figures::briefly(&played.figure(&Measure::until_success(metric)), metric.unit())
 }
 
 /// Gives a term of a ritual, such as its DC, if it is the same for every caster.
 fn term(entry: &RosterRow, name: &str) -> String {
     let sheets = entry.played.iter().flatten().map(|played| &played.results.sheet);
     let terms = sheets.filter_map(|sheet| sheet.terms.iter().find(|term| term.name == name));
-    let mut said = Vec::from_iter(terms.map(|term| figures::amount(term.figure, term.unit)));
+    let mut said =
+        Vec::from_iter(terms.map(|term| figures::amount(term.figure, term.unit.as_unit())));
     said.dedup();
     if said.len() > 1 { "varies".into() } else { said.concat() }
 }
@@ -98,7 +99,7 @@ impl Roster<'_> {
         let (mut terms, is_alone) = (Numbered::default(), self.casters.len() == 1);
         self.all()
             .flat_map(|played| played.results.sheet.terms.iter().take(MOST_TERMS))
-            .for_each(|term| _ = terms.number(&term.name));
+            .for_each(|term| _ = terms.number(&term.name.as_str()));
         terms.items.truncate(if is_roomy { MOST_TERMS + 2 } else { usize::from(is_alone) });
         let casters = 0..self.casters.len();
         Table::of(self.rituals.iter().take(MOST_ROWS))
@@ -190,7 +191,7 @@ impl Roster<'_> {
         };
         let lines = LineChart {
             across: Across::names(rituals.iter().map(|entry| entry.name.to_string())),
-            up: ("Success".into(), Some(Unit::Chance)),
+            up: ("Success".into(), Some(Unit::Chance.into())),
             lines: (0..self.casters.len()).map(line).collect(),
             gap_means: "not listed for that caster".into(),
         };

@@ -31,7 +31,7 @@ fn house_lines(scenario: &Scenario) -> Vec<String> {
 }
 
 /// The names of the rulings that move a figure, each with its line.
-fn that_matter(scenario: &Scenario, readings: &[Reading]) -> Vec<(&'static str, String)> {
+fn that_matter(scenario: &Scenario, readings: &[Reading]) -> Vec<(String, String)> {
     let name = |reading: &Reading| {
         reading.setting.address.to_string().split('.').nth(1).unwrap_or_default().to_string()
     };
@@ -56,7 +56,7 @@ fn that_matter(scenario: &Scenario, readings: &[Reading]) -> Vec<(&'static str, 
         );
         let others = crate::words::capitalised(&Vec::from_iter(others).join("; "));
         lines.push((
-            key.name,
+            key.name.clone(),
             format!(
                 "{} = {}. {} {others}.",
                 key.name,
@@ -104,8 +104,8 @@ pub(in crate::report) fn house_rules_of(scenarios: &[&Scenario]) -> Vec<Block> {
 /// One scenario of each system: that with the fewest house rules.
 pub(in crate::report) fn one_of_each<'a>(scenarios: &[&'a Scenario]) -> Vec<&'a Scenario> {
     let mut each = scenarios.to_vec();
-    each.sort_by_cached_key(|scenario| (scenario.rule_set().title, house_lines(scenario).len()));
-    each.dedup_by_key(|scenario| scenario.rule_set().title);
+    each.sort_by_cached_key(|scenario| (&scenario.rule_set().title, house_lines(scenario).len()));
+    each.dedup_by_key(|scenario| &scenario.rule_set().title);
     each
 }
 

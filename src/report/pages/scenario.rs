@@ -138,12 +138,12 @@ fn preface(PlayedScenario { scenario, results, .. }: &PlayedScenario) -> String 
     };
     let is_best = scenario.settings.value("plan.play").is_some_and(|play| play == "best");
     let (system, play) =
-        (scenario.rule_set().title, if is_best { ", under best play" } else { "" });
+        (&scenario.rule_set().title, if is_best { ", under best play" } else { "" });
     format!("{system}, {plan}{play}. {}", scenario.description).trim_end().to_string()
 }
 
 fn sentence(PlayedScenario { results, once_learned, .. }: &PlayedScenario) -> String {
-    let further = once_learned.map(headline::prices).filter(|prices| !prices.is_empty());
+    let further = once_learned.as_ref().map(headline::prices).filter(|prices| !prices.is_empty());
     let further =
         further.map(|prices| format!(" Once it is learned, each further success takes {prices}."));
     headline::of_results(results) + &further.unwrap_or_default()
@@ -178,7 +178,7 @@ fn notes(PlayedScenario { results, alternative, .. }: &PlayedScenario) -> Vec<Bl
 
 /// Says of each total which of its figures the solver has left out, and why.
 fn absences(results: &Results) -> impl Iterator<Item = String> {
-    results.sheet.reported_metrics().into_iter().filter(|&metric| scenario_charts::is_news(results, metric)).filter_map(|metric| {
+    results.sheet.reported_metrics().into_iter().filter(|metric| scenario_charts::is_news(results, metric)).filter_map(|metric| {
         let (noun, is) = (metric.noun(), |statistic, absence| results.absence(metric, statistic) == Some(absence));
         let unsettled = if is(Statistic::Mean, Absence::Unsettled) { "mean and the standard deviation" } else { "standard deviation" };
         if is(Statistic::Sd, Absence::Unsettled) {
@@ -194,8 +194,10 @@ fn absences(results: &Results) -> impl Iterator<Item = String> {
 fn method(results: &Results) -> Block {
     Block::Note(match results.trials() {
         Some(trials) => {
-            let casters =
-                results.measure(Measure::NeverSucceeds).trials.filter(|&casters| casters != trials);
+            let casters = results
+                .measure(&Measure::NeverSucceeds)
+                .trials
+                .filter(|&casters| casters != trials);
             let casters = casters.map(|casters| {
                 format!(" (until success, from {})", count(casters as f64, "casters"))
             });
@@ -212,11 +214,11 @@ fn method(results: &Results) -> Block {
 
 fn outcomes(results: &Results, with_meanings: bool) -> Block {
     // Where every win is flawless, "success: impossible" would read as the opposite of the truth.
-    let can_win = results.measure(Measure::Success).value() > Some(0.0);
-    let misleads = |outcome: &'static Outcome| {
+    let can_win = results.measure(&Measure::Success).value() > Some(0.0);
+    let misleads = |outcome: &Outcome| {
         can_win
             && outcome.name() == "success"
-            && results.measure(Measure::Outcome(outcome)).value() == Some(0.0)
+            && results.measure(&Measure::outcome(outcome)).value() == Some(0.0)
     };
     let rows = results.listed_outcomes().into_iter().filter(|outcome| !misleads(outcome));
     csv_files::outcome_table(rows.map(|outcome| (results, outcome)))
@@ -228,14 +230,14 @@ fn outcomes(results: &Results, with_meanings: bool) -> Block {
 }
 
 fn metrics(results: &Results, with_percentiles: bool) -> Block {
-    let is_news = |measure: &Measure| match *measure {
+    let is_news = |measure: &Measure| match measure {
         _ if measure.is_until_success() && results.matching.is_some() => false,
-        Measure::NeverSucceeds => results.measure(*measure).value() > Some(0.0),
-        Measure::UntilSuccess(Metric::TRIES) => true,
+        Measure::NeverSucceeds => results.measure(measure).value() > Some(0.0),
+        Measure::UntilSuccess(metric) if metric == Metric::TRIES => true,
         _ => measure.metric().is_none_or(|metric| scenario_charts::is_news(results, metric)),
     };
-    let lacks = |measure| matches!(measure, Measure::Total(metric, _) if results.sheet.metric(metric).is_none());
-    let sampled_and_exact = |measure: Measure| {
+    let lacks = |measure: &Measure| matches!(measure, Measure::Total(metric, _) if results.sheet.metric(metric).is_none());
+    let sampled_and_exact = |measure: &Measure| {
         let (estimate, unit) = (results.measure(measure), measure.unit());
         let [mut sampled, mut exact] =
             [figures::sampled, figures::exact].map(|said| said(&estimate, unit));
@@ -247,7 +249,7 @@ fn metrics(results: &Results, with_percentiles: bool) -> Block {
         [sampled, exact]
             .map(|cell| if lacks(measure) && !cell.is_empty() { NO_SUCH_RULE.into() } else { cell })
     };
-    let percentile = |measure: Measure, statistic| {
+    let percentile = |measure: &Measure, statistic| {
         let Measure::Total(metric, _) = measure else { return None };
         let totals =
             (with_percentiles && !lacks(measure)).then(|| results.best().distribution(metric))?;
@@ -258,7 +260,8 @@ fn metrics(results: &Results, with_percentiles: bool) -> Block {
     };
     // summary.csv has the sample's statistics, which can differ from these.
     let side = if results.solved().is_some() { "exact" } else { "sampled" };
-    let measures = Measure::summarised(&results.sheet).into_iter().filter(is_news);
+    let measures = Measure::summarised(&results.sheet);
+    let measures = measures.iter().filter(|measure| is_news(measure));
     let rows = Vec::from_iter(measures.map(|measure| (measure, sampled_and_exact(measure))));
     Table::of(&rows)
         .show_text("Figure", |row| heading(row.0))
@@ -278,11 +281,12 @@ fn by_outcome(results: &Results) -> Vec<Block> {
             Block::Note(format!("There are no figures by outcome: {}.", results.why_no_endings()))
         }));
     };
-    let is_spent =
-        |metric| results.by_outcome.iter().any(|of| of.metric == metric && of.mean.is_something());
+    let is_spent = |metric: &Metric| {
+        results.by_outcome.iter().any(|of| of.metric == *metric && of.mean.is_something())
+    };
     let is_shown = |metric| is_spent(metric) && scenario_charts::is_news(results, metric);
     let shown =
-        first.iter().map(|of| of.metric).enumerate().filter(|&(_, metric)| is_shown(metric));
+        first.iter().map(|of| &of.metric).enumerate().filter(|&(_, metric)| is_shown(metric));
     let table = Table::of(&rows)
         .show_text("By outcome", |means| means[0].outcome.name())
         .each(shown, |table, (at, metric)| {

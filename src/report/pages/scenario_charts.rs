@@ -23,11 +23,11 @@ fn basis(results: &Results, side: ResultsSide) -> String {
 }
 
 /// Says whether a metric says anything that success and the cost do not.
-pub(super) fn is_news(results: &Results, metric: Metric) -> bool {
+pub(super) fn is_news(results: &Results, metric: &Metric) -> bool {
     match metric {
-        Metric::SUCCESSES => results.plan.successes > 1,
-        Metric::TRIES => results.plan.tries > 1,
-        Metric::SILVER => {
+        _ if metric == Metric::SUCCESSES => results.plan.successes > 1,
+        _ if metric == Metric::TRIES => results.plan.tries > 1,
+        _ if metric == Metric::SILVER => {
             results.sheet.metric(Metric::COST).is_none_or(|cost| cost.unit() != metric.unit())
         }
         _ => true,
@@ -37,13 +37,13 @@ pub(super) fn is_news(results: &Results, metric: Metric) -> bool {
 /// There is no chart if only one outcome can happen.
 pub(super) fn of_outcomes(results: &Results, stem: &str) -> Option<Chart> {
     let bars = results.listed_outcomes().into_iter().filter_map(|outcome| {
-        let chance = results.measure(Measure::Outcome(outcome));
+        let chance = results.measure(&Measure::outcome(outcome));
         let (label, colour) = (outcome.name().into(), palette::of_outcome(outcome));
         (chance.value() > Some(0.0)).then_some(Bar { label, figure: Ok(chance), colour })
     });
     let bars = Vec::from_iter(bars);
     let among = if results.matching.is_some() { " among the trials picked out" } else { "" };
-    let title = figures::odds(&results.measure(Measure::Success)) + among;
+    let title = figures::odds(&results.measure(&Measure::Success)) + among;
     let shows = format!("how trials end, {}", basis(results, results.best()));
     let data = csv_files::outcomes(&[results]);
     let caption = Caption::new(format!("{stem}--outcomes"), title, &results.name, &shows, data);
@@ -55,7 +55,8 @@ const MOST_STEPS_CHARTED: f64 = 100_000.0;
 
 /// Draws the chance of being done by each try; or in a single try, by each page, roll or check.
 pub(super) fn of_progress(results: &Results, stem: &str) -> Option<Chart> {
-    let clock = if results.plan.tries > 1 { Metric::TRIES } else { results.sheet.clock? };
+    let clock =
+        if results.plan.tries > 1 { Metric::TRIES } else { results.sheet.clock.as_ref()? };
     let side = results.with_a_histogram(clock)?;
     let [lost, won] = side.lost_and_won(clock);
     if won.points.len() < 2
@@ -74,7 +75,7 @@ pub(super) fn of_progress(results: &Results, stem: &str) -> Option<Chart> {
     let rows: Vec<(f64, f64)> = (first..=won.max() as u32).map(done_by).collect();
 
     let step = with_unit("1", clock.unit().name()).split_off(2);
-    let success = figures::briefly(&results.measure(Measure::Success), Unit::Chance);
+    let success = figures::briefly(&results.measure(&Measure::Success), Unit::Chance);
     let title = match won.quantile(0.5) {
         half if half < won.max() => format!(
             "{} have succeeded by {step} {half}, and {success} in the end",
@@ -89,7 +90,7 @@ pub(super) fn of_progress(results: &Results, stem: &str) -> Option<Chart> {
     let shows = format!("the chance of being done by each {step}, {}", basis(results, side));
     let plot = Plot {
         across: (capitalised(&step), None),
-        up: ("Succeeded by then".into(), Some(Unit::Chance)),
+        up: ("Succeeded by then".into(), Some(Unit::Chance.into())),
         series: vec![Series::curve(
             "",
             palette::SUCCESS,
@@ -104,7 +105,7 @@ pub(super) fn of_progress(results: &Results, stem: &str) -> Option<Chart> {
 pub(super) fn of_metrics(results: &Results, stem: &str) -> (Vec<Chart>, Vec<String>) {
     let (mut charts, mut constants) = (Vec::new(), Vec::new());
     for metric in
-        results.sheet.reported_metrics().into_iter().filter(|&metric| is_news(results, metric))
+        results.sheet.reported_metrics().into_iter().filter(|metric| is_news(results, metric))
     {
         let Some(side) = results.with_a_histogram(metric) else { continue };
         let (unit, distribution) = (metric.unit(), side.distribution(metric));
@@ -116,7 +117,7 @@ pub(super) fn of_metrics(results: &Results, stem: &str) -> (Vec<Chart>, Vec<Stri
             let always = if side.is_exact() { "always" } else { "in every trial played," };
             constants.push(format!("{noun}: {always} {}.", amount(distribution.min())));
         } else {
-            let mean: Estimate = results.measure(Measure::mean(metric));
+            let mean: Estimate = results.measure(&Measure::mean(metric));
             let none = distribution.weight_of(0.0) / distribution.weight;
             let title = match none {
                 0.5.. => format!(
@@ -134,7 +135,7 @@ pub(super) fn of_metrics(results: &Results, stem: &str) -> (Vec<Chart>, Vec<Stri
             let name = format!("{stem}--{}", metric.name());
             let shows = format!("the total for one trial, {}", basis(results, side));
             let caption = Caption::new(name, title, &results.name, &shows, data);
-            let colour = palette::of_measure(Measure::mean(metric));
+            let colour = palette::of_measure(&Measure::mean(metric));
             charts.push(histogram::chart(caption, &distribution, &noun, unit, colour));
         }
     }

@@ -19,7 +19,7 @@ fn label(number: usize, step: &StepFigures) -> String {
     format!("{}. {}", number + 1, abridged(&step.name, 40))
 }
 
-fn spent(step: &StepFigures, metric: Metric) -> Option<String> {
+fn spent(step: &StepFigures, metric: &Metric) -> Option<String> {
     Some(figures::amount(step.total(metric).value()?, metric.unit()))
 }
 
@@ -57,7 +57,7 @@ pub(super) fn table(sheet: &Sheet, steps: &[StepFigures]) -> Vec<Block> {
             table.show_figure(capitalised(toll.noun()), move |(_, step)| spent(step, toll))
         })
         .each(changing(sheet, steps).into_iter().take(MOST_LEVELS), |table, at| {
-            let heading = format!("{} after", capitalised(sheet.levels[at]));
+            let heading = format!("{} after", capitalised(&sheet.levels[at]));
             table.show_figure(heading, move |(_, step)| step.levels[at].1.map(figures::bare))
         })
         .block();
@@ -66,7 +66,7 @@ pub(super) fn table(sheet: &Sheet, steps: &[StepFigures]) -> Vec<Block> {
 
 /// Draws the chance of winning each step, and how the caster's levels run down.
 pub(super) fn charts(results: &Results, steps: &[StepFigures], stem: &str) -> Vec<Chart> {
-    let chart = |name, title, shows, measure: Measure, unit, figures: Vec<Option<Estimate>>| {
+    let chart = |name, title, shows, measure: &Measure, unit, figures: Vec<Option<Estimate>>| {
         let bars = figures.into_iter().enumerate().map(|(number, figure)| Bar {
             label: label(number, &steps[number]),
             figure: figure.ok_or("never reached"),
@@ -81,20 +81,21 @@ pub(super) fn charts(results: &Results, steps: &[StepFigures], stem: &str) -> Ve
     }
     let (name, title) = (format!("{stem}--steps"), "The chance of winning each step".into());
     let won = steps.iter().map(|step| Some(step.won)).collect();
-    let mut charts = vec![chart(name, title, "of all trials", Measure::Success, Unit::Chance, won)];
+    let mut charts =
+        vec![chart(name, title, "of all trials", &Measure::Success, Unit::Chance, won)];
     for (number, at) in (1..=MOST_LEVELS).zip(changing(&results.sheet, steps)) {
-        let (name, level) = (format!("{stem}--level-{number}"), results.sheet.levels[at]);
+        let (name, level) = (format!("{stem}--level-{number}"), &results.sheet.levels[at]);
         let title = format!("{} after each step", capitalised(level));
         let shows = "the mean, in the trials that get so far";
         let measure = Measure::mean(results.sheet.named(level).unwrap_or(Metric::COST));
         let means = steps.iter().map(|step| step.levels[at].1.map(Estimate::exactly)).collect();
-        charts.push(chart(name, title, shows, measure, Unit::Of(""), means));
+        charts.push(chart(name, title, shows, &measure, Unit::Of(""), means));
     }
     charts
 }
 
 /// Shows some named campaigns, with the price of each, step by step.
-pub(super) fn side_by_side(campaigns: &[(&str, Metric, &[StepFigures])]) -> Vec<Block> {
+pub(super) fn side_by_side(campaigns: &[(&str, &Metric, &[StepFigures])]) -> Vec<Block> {
     let longest = campaigns.iter().map(|(.., steps)| steps.len()).max().unwrap_or_default();
     let rows = (0..longest.min(MOST_ROWS)).flat_map(|number| {
         campaigns.iter().filter_map(move |&(name, price, steps)| {

@@ -28,9 +28,9 @@ impl Sweep {
     fn listing(&self) -> Block {
         let (axes, sheet) = (&self.grid.axes, &self.scenario.ritual.sheet);
         let prices = [sheet.price(), Metric::MINUTES].map(|metric| self.leading(metric));
-        let is_worth_a_column = |&measure: &Measure| {
+        let is_worth_a_column = |measure: &Measure| {
             let mut all = self.cells.iter().flatten().filter_map(|found| found.of(measure));
-            measure != self.measure && axes.len() == 1 && all.any(|figure| figure.is_something())
+            *measure != self.measure && axes.len() == 1 && all.any(|figure| figure.is_something())
         };
         let beside = [Measure::Success].into_iter().chain(prices).filter(is_worth_a_column).take(2);
         let exact = |figure: &Estimate, unit: Unit| match figure.value() {
@@ -40,11 +40,11 @@ impl Sweep {
         let unit = self.measure.unit();
         let styles = match self.is_sampled() {
             true => [
-                Style::of(self.measure).worded(figures::sampled),
+                Style::of(&self.measure).worded(figures::sampled),
                 Style::new("Exact", unit).worded(exact).or(""),
             ],
             false => {
-                [Style::new("", unit).worded(figures::sampled).or(""), Style::of(self.measure)]
+                [Style::new("", unit).worded(figures::sampled).or(""), Style::of(&self.measure)]
             }
         };
         Table::of(0..self.cells.len().min(MOST_ROWS))
@@ -55,8 +55,8 @@ impl Sweep {
             })
             .each(styles, |table, style| table.show_estimate(style, |cell| self.charted(cell)))
             .each(beside, |table, measure| {
-                table.show_estimate(Style::of(measure).or(""), move |cell| {
-                    Some(self.cells[cell].as_ref().ok()?.of(measure).unwrap_or_default())
+                table.show_estimate(Style::of(&measure).or(""), move |cell| {
+                    Some(self.cells[cell].as_ref().ok()?.of(&measure).unwrap_or_default())
                 })
             })
             .show_text("Why not", |cell| self.cells[cell].as_ref().err().map_or("", String::as_str))
@@ -86,7 +86,7 @@ impl Sweep {
                     )
                 })
             });
-        let what = format!("{}, with {} across:", heading(self.measure), columns.in_words());
+        let what = format!("{}, with {} across:", heading(&self.measure), columns.in_words());
         let mut blocks = vec![Block::Text(what), table.block()];
         if labels.len() > MOST_ACROSS || names.len() > MOST_ROWS {
             blocks.push(Block::Text("Only some cells are shown; the CSV has them all.".into()));
@@ -124,12 +124,12 @@ impl Sweep {
             _ => method(charted),
         });
         let sheet = &self.scenario.ritual.sheet;
-        let of_figures =
-            caveats(sheet, Measure::mean(Metric::SILVER)).filter(|_| self.cells_share_the_notes());
+        let price = Measure::mean(Metric::SILVER);
+        let of_figures = caveats(sheet, &price).filter(|_| self.cells_share_the_notes());
         let alternative =
             self.cells.iter().flatten().find_map(|found| found.alternative.as_deref());
         let alternative = alternative
-            .filter(|other| !self.grid.varies(other.key))
+            .filter(|other| !self.grid.varies(&other.key))
             .map(other_reading)
             .map(Block::Note);
         notes.into_iter().map(Block::Note).chain(of_figures).chain(alternative).collect()

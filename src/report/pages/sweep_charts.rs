@@ -28,7 +28,7 @@ pub(super) fn gap_means(figures: &[Option<Estimate>]) -> String {
 pub(super) fn along(
     caption: Caption,
     axis: &Axis,
-    measure: Measure,
+    measure: &Measure,
     figures: &[Option<Estimate>],
     extras: Plot,
 ) -> Chart {
@@ -45,7 +45,7 @@ pub(super) fn along(
         .into_iter()
         .zip(figures.iter().map(|figure| figure.and_then(|figure| figure.value())));
     let band = figures.iter().map(|figure| figure.and_then(|figure| figure.interval)).collect();
-    let (across, up) = ((axis.heading(), None), (heading(measure), Some(measure.unit())));
+    let (across, up) = ((axis.heading(), None), (heading(measure), Some(measure.unit().into())));
     Plot {
         across,
         up,
@@ -98,7 +98,7 @@ impl Sweep {
         };
         LineChart {
             across: axis.across(),
-            up: (heading(self.measure), Some(self.measure.unit())),
+            up: (heading(&self.measure), Some(self.measure.unit().into())),
             lines: firsts.enumerate().map(line).collect(),
             gap_means: gap_means(&self.all_charted()),
         }
@@ -115,14 +115,14 @@ impl Sweep {
         let band = only_if(has_a_band, "; the band is the sample's 95% interval");
         let keys = list(axes.iter().map(Axis::in_words), "and");
         let shows = format!("{} by {keys}, {basis}{band}", self.measure.in_words());
-        let title = as_title(self.course(self.measure, |found| Some(found.charted)));
+        let title = as_title(self.course(&self.measure, |found| Some(found.charted)));
         let mut caption =
             Caption::new(name, title, &self.scenario.name, &shows, self.charted_data());
         if self.measure.unit() == Metric::SILVER.unit() {
             caption.subtitle += &self.exchange_rate();
         }
         if let [axis] = axes.as_slice() {
-            return along(caption, axis, self.measure, &self.all_charted(), Plot::default());
+            return along(caption, axis, &self.measure, &self.all_charted(), Plot::default());
         }
         if let Some(across) = self.key_across() {
             return self.lines(across).chart(caption);
@@ -144,6 +144,6 @@ impl Sweep {
         let cell = |cell: usize| {
             (self.grid.in_words(cell), self.cells[cell].as_ref().map(|found| found.charted))
         };
-        Heatmap::new(self.measure, side(down), side(across), &panels, &cell).chart(caption)
+        Heatmap::new(&self.measure, side(down), side(across), &panels, &cell).chart(caption)
     }
 }

@@ -47,13 +47,15 @@ impl Sweep {
         for cell in cells {
             match &self.cells[cell] {
                 Ok(CellFigures { summaries, .. }) => {
-                    let all = (0..summaries.measures.len()).map(|row| summaries.row(row));
-                    rows.extend(all.map(|summary| (cell, summary.measure, Some(summary))));
+                    let all = summaries.measures.iter().enumerate();
+                    rows.extend(
+                        all.map(|(row, measure)| (cell, measure, Some(summaries.row(row)))),
+                    );
                 }
-                Err(_) => rows.extend(usual.iter().map(|&measure| (cell, measure, None))),
+                Err(_) => rows.extend(usual.iter().map(|measure| (cell, measure, None))),
             }
         }
-        let (name, system) = (self.scenario.name.as_str(), self.scenario.rule_set().name);
+        let (name, system) = (self.scenario.name.as_str(), self.scenario.rule_set().name.as_str());
         let table = self.keyed(&rows, |&(cell, ..)| cell);
         summary_columns(
             table,
@@ -66,6 +68,6 @@ impl Sweep {
     /// Gives a row for each cell, with the charted figure alone.
     pub(super) fn charted_data(&self) -> DataTable {
         let table = self.keyed(0..self.cells.len(), |cell| cell);
-        table.sampled_and_exact(self.measure, |cell| self.charted(cell)).data()
+        table.sampled_and_exact(&self.measure, |cell| self.charted(cell)).data()
     }
 }

@@ -11,8 +11,8 @@ use crate::words::{capitalised, count};
 
 impl Sweep {
     pub(super) fn sentence(&self) -> String {
-        let first = self.course(self.measure, |found| Some(found.charted));
-        let also = self.also_worth_saying().map(|it| self.course(it, move |found| found.of(it)));
+        let first = self.course(&self.measure, |found| Some(found.charted));
+        let also = self.also_worth_saying().map(|it| self.course(&it, |found| found.of(&it)));
         first + &also.map_or(String::new(), |also| format!(" {also}"))
     }
 
@@ -27,7 +27,7 @@ impl Sweep {
     /// Says how one figure goes over the cells.
     pub(super) fn course(
         &self,
-        measure: Measure,
+        measure: &Measure,
         of: impl Fn(&CellFigures) -> Option<Estimate> + Clone,
     ) -> String {
         let all = self.cells.iter().enumerate();
@@ -82,30 +82,31 @@ impl Sweep {
     }
 
     /// Gives the figure to quote for a metric: that until success, if it is the one for any cell.
-    pub(super) fn leading(&self, metric: Metric) -> Measure {
+    pub(super) fn leading(&self, metric: &Metric) -> Measure {
         let cells = self.cells.iter().flatten();
         Measure::leading_among(
             metric,
-            cells.map(|found| |measure| found.of(measure).unwrap_or(Estimate::left_out())),
+            cells
+                .map(|found| |measure: &Measure| found.of(measure).unwrap_or(Estimate::left_out())),
         )
     }
 
     /// Gives a price to quote too, where the charted figure is the same everywhere or would mislead.
     fn also_worth_saying(&self) -> Option<Measure> {
-        let is_flat = |measure: Measure| {
+        let is_flat = |measure: &Measure| {
             let all =
                 self.cells.iter().flatten().filter_map(|found| Some(((), found.of(measure)?)));
             Estimate::extremes(all)
                 .is_none_or(|[(_, least), (_, most)]| !most.certainly_differs(&least))
         };
-        match self.measure {
+        match &self.measure {
             Measure::PerSuccess(metric) => {
                 Some(self.leading(metric)).filter(|measure| measure.is_until_success())
             }
-            Measure::Success if is_flat(self.measure) => {
+            Measure::Success if is_flat(&self.measure) => {
                 let prices = [self.scenario.ritual.sheet.price(), Metric::MINUTES]
                     .map(|metric| self.leading(metric));
-                prices.into_iter().find(|&price| !is_flat(price))
+                prices.into_iter().find(|price| !is_flat(price))
             }
             _ => None,
         }

@@ -48,14 +48,14 @@ impl Sweeps {
             .text("scenario", |(sweep, _)| &sweep.scenario.name)
             .text("settings", |&(_, cell)| grid.label(cell))
             .sampled_and_exact(measure, |&(sweep, cell)| sweep.charted(cell));
-        let (name, keys) = (heading(*measure), list(grid.axes.iter().map(Axis::in_words), "and"));
+        let (name, keys) = (heading(measure), list(grid.axes.iter().map(Axis::in_words), "and"));
         let rates = rates_for(measure.unit(), self.0.iter().map(|sweep| &sweep.scenario));
         let subtitle = format!("{name} of each ritual, by {keys}.{rates}");
         let (title, data) = (as_title(self.sentence()), data.data());
         let caption = Caption { name: "sweep".into(), title, subtitle, data };
         let names = Vec::from_iter(self.0.iter().map(|sweep| sweep.scenario.name.clone()));
         let figures = Vec::from_iter(cells.iter().map(|&(sweep, cell)| sweep.charted(cell)));
-        let (up, gap_means) = ((name, Some(measure.unit())), gap_means(&figures));
+        let (up, gap_means) = ((name, Some(measure.unit().into())), gap_means(&figures));
         if look.lines.unwrap_or(self.0.len() <= FEW) && self.0.len() <= 2 * FEW {
             let lines = self.0.iter().enumerate().map(|(place, sweep)| {
                 let figures = (0..grid.len()).map(|cell| sweep.charted(cell)?.value());
@@ -77,11 +77,11 @@ impl Sweeps {
         };
         let down = HeatmapAxis { name: "ritual".into(), labels: names, stride: grid.len() };
         let across = HeatmapAxis { name: keys, labels: across.labels, stride: 1 };
-        Heatmap::new(*measure, down, across, &[String::new()], &describe).chart(caption)
+        Heatmap::new(measure, down, across, &[String::new()], &describe).chart(caption)
     }
 
     fn sentence(&self) -> String {
-        let (measure, all) = (self.0[0].measure, count(self.0.len() as f64, "scenarios"));
+        let (measure, all) = (&self.0[0].measure, count(self.0.len() as f64, "scenarios"));
         let (name, said) = (measure.in_words(), |it| figures::in_a_range(&it, measure.unit()));
         let at = |((sweep, cell), figure): ((&Sweep, usize), Estimate)| {
             let scenario = abridged(&sweep.scenario.name, 60);
@@ -114,7 +114,7 @@ impl Sweeps {
             !across.heading.is_empty(),
             format!(", with {} across", grid.axes[0].in_words()),
         );
-        let mut blocks = vec![Block::Text(format!("{}{with}:", heading(*measure))), table.block()];
+        let mut blocks = vec![Block::Text(format!("{}{with}:", heading(measure))), table.block()];
         if across.labels.len() > FEW || self.0.len() > MOST_ROWS {
             blocks.push(Block::Text("Only some cells are shown; the CSV has them all.".into()));
         }
@@ -127,13 +127,13 @@ impl Findings for Sweeps {
         let Sweep { grid, measure, scenario, .. } = &self.0[0];
         let keys = list(grid.axes.iter().map(Axis::in_words), "and");
         Report {
-            title: format!("{} by {keys}", heading(*measure)),
+            title: format!("{} by {keys}", heading(measure)),
             scenarios: self.0.iter().map(|sweep| &sweep.scenario).collect(),
             sentence: lazy(|| self.sentence()),
             tables: lazy(|| self.tables()),
             notes: lazy(|| {
                 let method = Block::Note(method(self.figures().map(|(_, figure)| figure)));
-                [method].into_iter().chain(caveats(&scenario.ritual.sheet, *measure)).collect()
+                [method].into_iter().chain(caveats(&scenario.ritual.sheet, measure)).collect()
             }),
             charts: lazy(|| vec![self.chart()]),
             rows: lazy(|| Rows::InChunks(self.0.iter().flat_map(Sweep::chunks).collect())),

@@ -107,7 +107,7 @@ impl Tuning {
 
     /// Gives a row for each of some values of the tuned key.
     fn values_tried<'a>(&'a self, row: &'a TunedRow, steps: Range<usize>) -> Table<'a, usize> {
-        let (measure, target) = (self.target.measure, Estimate::exactly(self.target.amount));
+        let (measure, target) = (&self.target.measure, Estimate::exactly(self.target.amount));
         Table::of(steps)
             .setting(&self.tuned.name(), |step| Some(&self.tuned.values[step]))
             .show_text(self.tuned.heading(), |step| self.value(step))
@@ -126,7 +126,7 @@ impl Tuning {
 
     /// Gives the first rows of `--for`, each with its nearest value.
     fn nearest_values(&self, most: usize) -> Table<'_, (usize, &TunedRow)> {
-        let measure = self.target.measure;
+        let measure = &self.target.measure;
         let style = |heading| Style::new(heading, measure.unit()).or("");
         let has_rivals = |row: &TunedRow| !row.rivals(&self.target).is_empty();
         Table::of(self.rows.iter().enumerate().take(most))
@@ -221,7 +221,7 @@ impl Tuning {
         let mut caption =
             Caption::new("tune".into(), title, &self.scenario.name, &shows, self.data());
         caption.subtitle += &rates_for(self.target.measure.unit(), [&self.scenario]);
-        let measure = self.target.measure;
+        let measure = &self.target.measure;
         if let Some(row) = self.only_row() {
             let ringed = row.chosen().and_then(|Tried { step, figure }| {
                 let point = (self.tuned.values[step].as_f64()?, figure.value()?);
@@ -330,7 +330,7 @@ impl Findings for Tuning {
                 self.only_row().map_or_else(|| self.table_with_notes(), |row| self.neighbours(row))
             }),
             notes: lazy(move || {
-                notes::of_a_search(&self.scenario.ritual.sheet, self.target.measure, tried())
+                notes::of_a_search(&self.scenario.ritual.sheet, &self.target.measure, tried())
             }),
             charts: lazy(|| vec![self.chart()]),
             rows: lazy(|| self.data().into()),

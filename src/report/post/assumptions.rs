@@ -29,7 +29,7 @@ impl Assumptions {
                     .map(|warning| format!("{}: {}.", scenario.name, warning.replace('`', ""))),
             );
             if let Some(other) = &sheet.alternative {
-                self.notes.insert(other.why.into());
+                self.notes.insert(other.why.clone());
                 self.readings.insert(other_reading(other));
             }
             self.scenarios.push(scenario.clone());

@@ -69,7 +69,7 @@ impl Post {
         Error::gather(error.diagnostics().iter().map(blame)).err().unwrap_or(error)
     }
 
-    pub(crate) fn add_figure(&mut self, scenario: &Scenario, results: &Results, measure: Measure) {
+    pub(crate) fn add_figure(&mut self, scenario: &Scenario, results: &Results, measure: &Measure) {
         let figure = match measure.metric() {
             Some(metric) if results.sheet.metric(metric).is_none() => {
                 Estimate { has_no_such_rule: true, ..Estimate::default() }

@@ -35,7 +35,7 @@ pub(super) enum Meaning {
 }
 
 /// A heading is a key's whole path, or the name of just one key.
-pub(super) fn meaning(rule_set: &'static RuleSet, heading: &str) -> Meaning {
+pub(super) fn meaning(rule_set: &RuleSet, heading: &str) -> Meaning {
     let unknown = |fix: Fix| {
         let fix = format!(
             "{fix}{} if the column holds notes of your own, put # before its heading",
@@ -45,10 +45,10 @@ pub(super) fn meaning(rule_set: &'static RuleSet, heading: &str) -> Meaning {
     };
     let keys = rule_set
         .sections()
-        .flat_map(|section| section.children().iter().map(move |key| (section.name, key)));
+        .flat_map(|section| section.children().iter().map(move |key| (section.name.as_str(), key)));
     let typed = spelling::folded(heading);
     let is_meant = |(table, key): &(&str, &Key)| {
-        [key.name.to_string(), format!("{table}.{}", key.name)]
+        [key.name.clone(), format!("{table}.{}", key.name)]
             .iter()
             .any(|name| spelling::folded(name) == typed)
     };
@@ -64,14 +64,15 @@ pub(super) fn meaning(rule_set: &'static RuleSet, heading: &str) -> Meaning {
         (_, [path]) => Address::resolve(rule_set, path).map_or_else(Meaning::Unknown, Meaning::Key),
         (Err((_, fix)), []) if heading.contains('.') => unknown(fix),
         (_, []) => unknown(
-            spelling::nearest(heading, keys.map(|(_, key)| key.name).chain(["name"])).map_or(
-                format!(
-                    "`augury keys {}` lists them, and a ritual's name goes under `name`",
-                    rule_set.as_named()
-                )
-                .into(),
-                |near| Fix::Nearest(near.into()),
-            ),
+            spelling::nearest(heading, keys.map(|(_, key)| key.name.as_str()).chain(["name"]))
+                .map_or(
+                    format!(
+                        "`augury keys {}` lists them, and a ritual's name goes under `name`",
+                        rule_set.as_named()
+                    )
+                    .into(),
+                    |near| Fix::Nearest(near.into()),
+                ),
         ),
         (_, paths) => Meaning::Ambiguous((
             format!("the heading could mean {}", list(paths, "or")),
@@ -84,8 +85,8 @@ pub(super) fn meaning(rule_set: &'static RuleSet, heading: &str) -> Meaning {
 pub(super) fn value(address: &Address, cell: &str, separator: u8) -> Result<Value, Fault> {
     let is_grouped = |mark: char| spelling::is_grouped(cell, mark);
     let pointed = cell.replacen(',', ".", 1);
-    match address.shape {
-        Shape::Text(_) => crate::scenario::values::scalar(cell, address.shape),
+    match address.shape() {
+        Shape::Text(_) => crate::scenario::values::scalar(cell, address.shape()),
         Shape::Switch => match cell.to_lowercase().as_str() {
             "x" | "y" | "1" | "✓" | "✔" | "wahr" | "vrai" | "verdadero" | "vero" => {
                 Ok(true.into())

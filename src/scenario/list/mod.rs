@@ -81,7 +81,7 @@ impl Listed {
 pub(super) struct Base {
     name: String,
     file: PathBuf,
-    rule_set: &'static RuleSet,
+    rule_set: Arc<RuleSet>,
     layer: Layer,
 }
 
@@ -114,6 +114,7 @@ struct List<'a> {
     header: Row,
     /// By the cells that name them, so that each is read once.
     parents: HashMap<(String, String), Parent>,
+    /// The bases and the parents keep each rule set alive, so its address names it.
     meanings: HashMap<(*const RuleSet, usize), Meaning>,
 }
 
@@ -122,10 +123,10 @@ fn find_the_header(text: &str, bases: &[Base]) -> Option<(Dialect, Row)> {
     let rule_sets: Vec<_> = if bases.is_empty() {
         registry::all().collect()
     } else {
-        bases.iter().map(|base| base.rule_set).collect()
+        bases.iter().map(|base| &*base.rule_set).collect()
     };
     let is_known = |cell: &&Cell| {
-        let is_a_key = |&rule_set: &&'static RuleSet| {
+        let is_a_key = |&rule_set: &&RuleSet| {
             !matches!(columns::meaning(rule_set, &cell.text), Meaning::Unknown(_))
         };
         (1..100).contains(&cell.text.len())
@@ -202,7 +203,7 @@ pub(super) fn read(
 
     let has_casters =
         BTreeSet::from_iter(rows.iter().flatten().map(|(.., listed)| &listed.caster)).len() > 1;
-    let draft = |(rule_set, mut layer, listed): (&'static RuleSet, Layer, Listed)| {
+    let draft = |(rule_set, mut layer, listed): (Arc<RuleSet>, Layer, Listed)| {
         layer.given["name"] =
             if has_casters { listed.full_name() } else { listed.ritual.clone() }.into();
         Draft::of_a_row(rule_set, layer, listed)
@@ -282,7 +283,7 @@ impl List<'_> {
                     rule_set,
                     layer: Layer::default(),
                 }),
-                (Some((rule_set, _)), Some(file)) if rule_set.builds_on(file.rule_set) => {
+                (Some((rule_set, _)), Some(file)) if rule_set.builds_on(&file.rule_set) => {
                     Some(Base { rule_set, ..file })
                 }
                 (Some((_, (column, _))), Some(file)) => {
@@ -305,21 +306,22 @@ impl List<'_> {
         &mut self,
         row: &Row,
         bases: &[Base],
-    ) -> Result<Vec<(&'static RuleSet, Layer, Listed)>, Error> {
+    ) -> Result<Vec<(Arc<RuleSet>, Layer, Listed)>, Error> {
         self.refuse_a_stray_quote(row)?;
         let parent = self.parent(row)?;
         let rule_set = |base: &Base| {
-            parent.as_ref().map_or(Some(base.rule_set), |own| {
-                [(own.rule_set, base.rule_set), (base.rule_set, own.rule_set)]
+            parent.as_ref().map_or(Some(base.rule_set.clone()), |own| {
+                [(&own.rule_set, &base.rule_set), (&base.rule_set, &own.rule_set)]
                     .into_iter()
                     .find(|(one, other)| one.builds_on(other))
-                    .map(|(one, _)| one)
+                    .map(|(one, _)| one.clone())
             })
         };
         let mut casters =
             Vec::from_iter(bases.iter().filter_map(|base| Some((rule_set(base)?, base))));
-        casters
-            .extend(parent.as_deref().filter(|_| bases.is_empty()).map(|own| (own.rule_set, own)));
+        casters.extend(
+            parent.as_deref().filter(|_| bases.is_empty()).map(|own| (own.rule_set.clone(), own)),
+        );
         if casters.is_empty() {
             let why = if bases.is_empty() {
                 "has no system"
@@ -330,7 +332,7 @@ impl List<'_> {
             return Err(lacking.fixed_by("name a caster's scenario with --with FILE, or add a column `system` or `extends`").at(self.place(&row.span)).into());
         }
 
-        let rule_sets = Vec::from_iter(casters.iter().map(|(rule_set, _)| *rule_set));
+        let rule_sets = Vec::from_iter(casters.iter().map(|(rule_set, _)| &**rule_set));
         self.refuse_a_quoted_ritual(row, &rule_sets)?;
         let cells = self.filled(row, Role::Key);
         let settings = Error::gather(
@@ -339,7 +341,7 @@ impl List<'_> {
                 .take(MOST_COLUMNS + MOST_PROBLEMS)
                 .map(|&(column, _)| self.settings(row, column, &rule_sets)),
         )?;
-        let laid_over = |(place, (rule_set, base)): (usize, (&'static RuleSet, &Base))| {
+        let laid_over = |(place, (rule_set, base)): (usize, (Arc<RuleSet>, &Base))| {
             let (mut own, mut headings) = (
                 Layer { given: serde_json::json!({}), ..Layer::default() },
                 Vec::<(String, String)>::new(),
@@ -422,11 +424,7 @@ impl List<'_> {
     }
 
     /// Two stray quotation marks can look like a note of several lines, and hide the rituals between them.
-    fn refuse_a_quoted_ritual(
-        &mut self,
-        row: &Row,
-        rule_sets: &[&'static RuleSet],
-    ) -> Result<(), Error> {
+    fn refuse_a_quoted_ritual(&mut self, row: &Row, rule_sets: &[&RuleSet]) -> Result<(), Error> {
         let Some(column) = row.cells.iter().position(Cell::has_several_lines) else {
             return Ok(());
         };
@@ -452,7 +450,7 @@ impl List<'_> {
                 settings
                     .iter()
                     .flatten()
-                    .any(|setting| !matches!(setting.address.shape, Shape::Text(_)))
+                    .any(|setting| !matches!(setting.address.shape(), Shape::Text(_)))
             });
             if width > column && sets_a_key || width == columns && ends_in_inches {
                 let message =
@@ -469,7 +467,7 @@ impl List<'_> {
         &mut self,
         row: &Row,
         column: usize,
-        rule_sets: &[&'static RuleSet],
+        rule_sets: &[&RuleSet],
     ) -> Result<Vec<Option<Setting>>, Error> {
         let Some(heading) =
             self.header.cells.get(column).filter(|heading| !heading.text.is_empty())

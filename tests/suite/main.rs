@@ -1,4 +1,4 @@
-//! The tests are one program, since each would otherwise link the whole library again.
+//! These tests are one program, since each would otherwise link the whole library again.
 
 mod bad_input;
 mod best;

@@ -1,8 +1,8 @@
-//! Numbers, times and lists as people say them.
+//! Writes numbers, times and lists as people say them.
 
 use std::fmt::Display;
 
-/// With thousands separated, and exactly so many decimals.
+/// Writes a number with its thousands separated, and exactly so many decimals.
 pub(crate) fn fixed(value: f64, decimals: usize) -> String {
     // Halves go up, as people round them, even where a long sum has left them a hair short.
     let nudge = (value.abs() * 1e-12).min(1e-4 / 10f64.powi(decimals as i32));
@@ -13,7 +13,7 @@ pub(crate) fn fixed(value: f64, decimals: usize) -> String {
     format!("{sign}{}{fraction}", groups.join(","))
 }
 
-/// With up to so many decimals.
+/// Writes a number with up to so many decimals.
 pub(crate) fn trimmed(value: f64, decimals: usize) -> String {
     // Each cell of a sweep words its facts, and most are small and whole.
     if value.fract() == 0.0 && (0.0..1000.0).contains(&value) {
@@ -23,12 +23,12 @@ pub(crate) fn trimmed(value: f64, decimals: usize) -> String {
     if decimals == 0 { text } else { text.trim_end_matches('0').trim_end_matches('.').to_string() }
 }
 
-/// A figure that is known exactly, such as a price.
+/// Writes a figure that is known exactly, such as a price.
 pub(crate) fn number(value: f64) -> String {
     trimmed(value, 4)
 }
 
-/// Rounded to so many significant digits.
+/// Rounds a number to so many significant digits.
 pub(crate) fn significant(value: f64, digits: usize) -> f64 {
     if value.fract() == 0.0 && value.abs() < 10f64.powi(digits as i32) {
         return value + 0.0;
@@ -36,7 +36,7 @@ pub(crate) fn significant(value: f64, digits: usize) -> f64 {
     format!("{value:.0$e}", digits - 1).parse().unwrap_or(value)
 }
 
-/// A trillion or more, as people say it.
+/// Writes a trillion or more as people say it.
 pub(crate) fn vast(value: f64) -> String {
     let names = [(1e18, "quintillion"), (1e15, "quadrillion"), (1e12, "trillion")];
     let (size, name) = names.into_iter().find(|(size, _)| value >= *size).unwrap_or(names[2]);
@@ -46,22 +46,22 @@ pub(crate) fn vast(value: f64) -> String {
     }
 }
 
-/// A number for a program to read: every digit, and an exponent only where it is tiny.
+/// Writes a number for a program to read, with every digit, and an exponent only where it is tiny.
 pub(crate) fn plain(value: f64) -> String {
     if value != 0.0 && value.abs() < 1e-6 { format!("{value:e}") } else { value.to_string() }
 }
 
-/// Whether a spreadsheet would run this text in place of showing it.
+/// Says whether a spreadsheet would run this text in place of showing it.
 pub(crate) fn looks_like_a_formula(text: &str) -> bool {
     text.trim_start().starts_with(['=', '+', '-', '@'])
 }
 
-/// A name from a rule file, where one of Augury's own is the same.
+/// Marks a name from a rule file, where one of Augury's own is the same.
 pub(crate) fn own_name(name: &str) -> String {
     format!("own.{name}")
 }
 
-/// A written number with its unit, which is given in the plural.
+/// Gives a written number with its unit, which is given in the plural.
 pub(crate) fn with_unit(number: &str, unit: &str) -> String {
     match (number, unit) {
         (_, "") => number.to_string(),
@@ -113,7 +113,8 @@ pub(crate) fn count(amount: impl Into<f64>, unit: &str) -> String {
     with_unit(&number(amount.into()), unit)
 }
 
-/// `1 h 40 min`. Days are not used, since a day's work and a day's wait differ.
+/// Writes a time, such as `1 h 40 min`. Days are not used, since a day's work and a day's wait
+/// differ.
 pub(crate) fn duration(minutes: f64) -> String {
     let pair = |small: f64, large_unit, small_unit| {
         let (large, small) = (fixed((small / 60.0).floor(), 0), small % 60.0);
@@ -132,7 +133,7 @@ pub(crate) fn duration(minutes: f64) -> String {
     }
 }
 
-/// One term of a sum, such as ` + 2 ability`; nothing for 0.
+/// Writes one term of a sum, such as ` + 2 ability`, or nothing for 0.
 pub(crate) fn term(amount: f64, why: &str) -> String {
     match amount {
         0.0 => String::new(),
@@ -140,7 +141,7 @@ pub(crate) fn term(amount: f64, why: &str) -> String {
     }
 }
 
-/// `a, b or c`.
+/// Joins some items, as in `a, b or c`.
 pub(crate) fn list(items: impl IntoIterator<Item = impl Display>, last_word: &str) -> String {
     let mut items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
     let last = items.pop().unwrap_or_default();
@@ -152,7 +153,7 @@ pub(crate) fn capitalised(text: &str) -> String {
     letters.next().map(|first| first.to_uppercase().chain(letters).collect()).unwrap_or_default()
 }
 
-/// Users' text on one line, with nothing that a terminal would act on or XML would refuse.
+/// Puts a user's text on one line, with nothing that a terminal would act on or XML would refuse.
 pub(crate) fn printable(text: &str) -> String {
     let is_blank = |c: char| c.is_control() || matches!(c, '\u{FFFE}' | '\u{FFFF}');
     text.replace(is_blank, " ")
@@ -175,7 +176,7 @@ pub(crate) fn abridged(name: &str, most: usize) -> String {
     }
 }
 
-/// A key that sorts `level=2` before `level=10`.
+/// Gives a key that sorts `level=2` before `level=10`.
 pub(crate) fn natural_order(text: &str) -> Vec<(String, i64)> {
     let is_numeric = |c: char| c.is_ascii_digit() || c == '.';
     let (mut key, mut rest) = (Vec::new(), text);
@@ -191,7 +192,7 @@ pub(crate) fn natural_order(text: &str) -> Vec<(String, i64)> {
     key
 }
 
-/// Users' text inside a message.
+/// Quotes a user's text for use inside a message.
 pub(crate) fn quoted(text: &str) -> String {
     format!("`{}`", printable(&shortened(text, 60)))
 }

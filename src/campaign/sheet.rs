@@ -1,10 +1,10 @@
-//! What a campaign says about itself, from what its steps do.
+//! Makes a campaign's sheet from the sheets of its steps.
 
 use super::Step;
 use crate::engine::{Fact, Metric, Outcome, Plan, Sheet};
 use crate::words::{count, list, own_name, quoted};
 
-/// A step's line among the facts has no more of its own.
+/// A step's line among the campaign's facts quotes so many of the step's own.
 const FACTS_OF_A_STEP: usize = 3;
 
 fn distinct<T>(all: impl Iterator<Item = T>, are_alike: impl Fn(&T, &T) -> bool) -> Vec<T> {
@@ -14,7 +14,8 @@ fn distinct<T>(all: impl Iterator<Item = T>, are_alike: impl Fn(&T, &T) -> bool)
     })
 }
 
-/// A step's loss as the campaign lists it, apart from any outcome of its own that has the same name.
+/// Gives a step's loss as the campaign lists it, apart from any outcome of its own that has the
+/// same name.
 pub(super) fn as_listed(loss: &Outcome) -> Outcome {
     let is_a_namesake = |own: &Outcome| own.name() == loss.name() && own != loss;
     if ![Outcome::COMPLETED, Outcome::SKIPPED].into_iter().any(is_a_namesake) {
@@ -35,7 +36,7 @@ pub(super) fn losses(steps: &[Step]) -> Vec<Outcome> {
     distinct(own.chain(common), |one, other| one.name() == other.name())
 }
 
-/// The plan has the tries and successes of all steps together.
+/// Gives a campaign's sheet, and a plan that has the tries and successes of all steps together.
 pub(super) fn of(steps: &[Step], played: &[usize], losses: &[Outcome]) -> (Sheet, Plan) {
     let first = &steps[0].sheet;
     let metrics = steps.iter().flat_map(|step| &step.sheet.metrics[2..]);

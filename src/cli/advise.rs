@@ -1,3 +1,5 @@
+//! Defines the command `advise`, which asks when a player should spend.
+
 use super::asking::{Ask, Asking};
 use crate::error::Error;
 use crate::study::{Answer, Goal, Study};

@@ -1,3 +1,5 @@
+//! Defines the command `best`, which searches a player's choices.
+
 use super::asking::{Ask, Asking};
 use super::flags::borrowed;
 use crate::error::Error;

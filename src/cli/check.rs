@@ -1,3 +1,5 @@
+//! Defines the command `check`, which compares the figures with a baseline, or accepts them.
+
 use super::Exit;
 use super::flags::{Bases, Playing};
 use super::output::{Printing, outlast_interrupts};

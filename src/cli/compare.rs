@@ -1,3 +1,5 @@
+//! Defines the command `compare`, which puts scenarios side by side.
+
 use super::asking::{Ask, Asking};
 use super::flags::{Bases, Labels};
 use crate::error::Error;

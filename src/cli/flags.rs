@@ -1,4 +1,4 @@
-//! The flags that several commands share.
+//! Defines the flags that several commands share.
 
 use super::progress::{Watch, watching};
 use crate::analysis::{Method, Options};

@@ -1,3 +1,5 @@
+//! Defines the command `levers`, which asks what one step of each key is worth.
+
 use super::asking::{Ask, Asking};
 use crate::error::Error;
 use crate::study::{Answer, Study};

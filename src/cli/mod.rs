@@ -1,4 +1,4 @@
-//! The command line: one file a command.
+//! Parses the command line and runs its command. Each command has a file of its own.
 
 mod advise;
 mod asking;
@@ -48,7 +48,7 @@ enum Command {
     Completions(reference::Completions),
 }
 
-/// How a command ends when its input was good.
+/// This says how a command ends when its input was good.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Exit {
     Done = 0,

@@ -1,4 +1,4 @@
-//! Results go to standard output, messages to standard error, and the report to its folder.
+//! Sends results to standard output, messages to standard error, and the report to its folder.
 
 use super::Exit;
 use super::progress::Watch;
@@ -53,12 +53,12 @@ pub(super) struct Reporting {
     xlsx: bool,
 }
 
-/// Nothing more can be done if standard error is closed.
+/// Prints a message. Nothing more can be done if standard error is closed.
 pub(super) fn say(message: impl std::fmt::Display) {
     let _ = writeln!(std::io::stderr(), "{message}");
 }
 
-/// Gives whether anybody is still reading.
+/// Prints some results, and says whether anybody is still reading.
 pub(super) fn print(bytes: impl AsRef<[u8]>) -> Result<bool, Error> {
     print_with(|stdout| stdout.write_all(bytes.as_ref()))
 }

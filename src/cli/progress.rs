@@ -1,4 +1,5 @@
-//! Progress and the time left, once a job has proved long: a bar on a terminal, and else a line now and then.
+//! Shows progress and the time left, once a job has proved long: a bar on a terminal, and else a
+//! line now and then.
 
 use super::output::say;
 use crate::analysis::Progress;
@@ -27,11 +28,12 @@ pub(super) struct Watch {
 struct Done {
     expected: f64,
     jobs: f64,
-    /// When the first of it was done, and how much. The solver's time before that says nothing of the rate.
+    /// This says when the first of the work was done, and how much. The solver's time before that
+    /// says nothing of the rate.
     first: Option<(Instant, f64)>,
 }
 
-/// Does some work under watch.
+/// Does some work, and shows its progress meanwhile.
 pub(super) fn watching<T>(is_quiet: bool, work: impl FnOnce(&Watch) -> T) -> T {
     let watch = Watch {
         is_quiet,
@@ -42,7 +44,7 @@ pub(super) fn watching<T>(is_quiet: bool, work: impl FnOnce(&Watch) -> T) -> T {
     };
     std::thread::scope(|scope| {
         let (_at_work, until_done) = channel();
-        // Without a thread to spare, the work goes on unwatched.
+        // Without a thread to spare, the work goes on with no display.
         let _ = std::thread::Builder::new().spawn_scoped(scope, || watch.show(until_done));
         work(&watch)
     })

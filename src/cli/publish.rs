@@ -1,3 +1,5 @@
+//! Defines the command `publish`, which fills a post with today's figures.
+
 use super::flags::{Bases, Playing, start_threads};
 use super::output::outlast_interrupts;
 use super::progress::watching;

@@ -1,4 +1,4 @@
-//! The commands that print something about Augury itself.
+//! Defines the commands that print something about Augury itself.
 
 use super::output::print;
 use super::{Cli, Exit};

@@ -1,3 +1,5 @@
+//! Defines the command `roll`, which gives the distribution of some dice.
+
 use super::asking::{Ask, Asking};
 use super::flags::borrowed;
 use crate::error::Error;

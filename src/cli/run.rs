@@ -1,3 +1,5 @@
+//! Defines the command `run`, which gives the odds and the costs of some scenarios.
+
 use super::asking::{Ask, Asking};
 use super::flags::{Bases, borrowed};
 use crate::error::Error;

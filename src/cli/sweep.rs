@@ -1,3 +1,5 @@
+//! Defines the command `sweep`, which varies some keys.
+
 use super::asking::{Ask, Asking};
 use super::flags::{Bases, Labels, borrowed};
 use crate::error::Error;

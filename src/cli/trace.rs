@@ -1,3 +1,5 @@
+//! Defines the command `trace`, which tells trials die by die.
+
 use super::flags::Overrides;
 use super::progress::watching;
 use super::{Exit, output};

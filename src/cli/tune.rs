@@ -1,3 +1,5 @@
+//! Defines the command `tune`, which finds the value of a key that reaches a target.
+
 use super::asking::{Ask, Asking};
 use super::flags::{Labels, borrowed};
 use crate::error::Error;

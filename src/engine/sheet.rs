@@ -1,8 +1,9 @@
-//! What a ritual says about itself before any die is rolled.
+//! Defines [`Sheet`], which holds what is known of a ritual before any die is rolled: its metrics,
+//! outcomes, facts and notes.
 
 use super::{Metric, Outcome, OwnedUnit};
 
-/// A fixed figure that follows from the scenario, with its working.
+/// A fact is a fixed figure that follows from the scenario, with its working.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Fact {
     name: String,
@@ -14,18 +15,18 @@ impl Fact {
         Self { name, value }
     }
 
-    /// What the figure is.
+    /// Gives the figure's name.
     pub fn name(&self) -> &str {
         &self.name
     }
 
-    /// The figure and its working.
+    /// Gives the figure and its working.
     pub fn value(&self) -> &str {
         &self.value
     }
 }
 
-/// A fact that is one number, as a list of rituals prints it.
+/// A term is a fact that is one number, as a list of rituals prints it.
 #[derive(Clone, Debug)]
 pub(crate) struct Term {
     pub(crate) name: String,
@@ -37,7 +38,7 @@ impl Term {
     pub(crate) const PRICE: &str = "Price";
 }
 
-/// A ritual's metrics, outcomes and facts: all that reports need beside the figures.
+/// A sheet has a ritual's metrics, outcomes and facts: all that reports need beside the figures.
 #[derive(Clone, Debug)]
 pub struct Sheet {
     pub(crate) system: String,
@@ -45,44 +46,45 @@ pub struct Sheet {
     pub(crate) outcomes: Vec<Outcome>,
     pub(crate) facts: Vec<Fact>,
     pub(crate) terms: Vec<Term>,
-    /// The metric that counts the steps of a try: pages, rolls or checks.
+    /// This metric counts the steps of a try: pages, rolls or checks.
     pub(crate) clock: Option<Metric>,
-    /// The metric to quote as the price, if it is not silver.
+    /// This metric is quoted as the price, if it is not silver.
     pub(crate) price: Option<Metric>,
-    /// Whether a foe's dice have no upper limit either, so that no success is quite certain.
+    /// This is true if a foe's dice have no upper limit either, so that no success is quite
+    /// certain.
     pub(crate) foe_is_open_ended: bool,
-    /// What counts as a success, where that is not plain.
+    /// This note says what counts as a success, where that is not plain.
     pub(crate) success_note: Option<String>,
     /// These notes name the functions and keys that the rules never use. They bear on every figure.
     pub(crate) rule_notes: Vec<String>,
-    /// What a reader must know to read the costs and times right.
+    /// These notes say what a reader must know to read the costs and times right.
     pub(crate) notes: Vec<String>,
-    /// What a reader must know to weigh one form of the ritual against another.
+    /// This note says what a reader must know to weigh one form of the ritual against another.
     pub(crate) rework_note: Option<String>,
-    /// Those of its own metrics of which less is better.
+    /// Less is better of these metrics, which are the rule file's own.
     pub(crate) own_tolls: Vec<Metric>,
     /// The totals of these metrics can fall, and go below 0.
     pub(crate) signed: Vec<Metric>,
-    /// Whether the rules allow a second try.
+    /// This says whether the rules allow a second try.
     pub(crate) may_retry: bool,
-    /// Whether the rules mark a purse, and it has a limit.
+    /// This says whether the rules mark a purse, and it has a limit.
     pub(crate) has_a_purse: bool,
-    /// Whether the plan has best play, which a caster who keeps trying has not.
+    /// This says whether the plan has best play, which a caster who keeps trying has not.
     pub(crate) is_played_best: bool,
-    /// The setting that takes out what is paid only once, where that leaves the caster as before.
+    /// This setting takes out what is paid only once, where that leaves the caster as before.
     pub(crate) once_learned: Option<(String, String)>,
-    /// What can leave the caster unable to try again.
+    /// These things can leave the caster unable to try again.
     pub(crate) halts: Vec<Halt>,
     pub(crate) warnings: Vec<String>,
     pub(crate) alternative: Option<Alternative>,
-    /// The figures that the rules gave to keys that the scenario left out.
+    /// The rules gave these figures to keys that the scenario left out.
     pub(crate) implied: Vec<(String, serde_json::Value)>,
-    /// A campaign's steps as they are played, and what its caster carries through them.
+    /// These name a campaign's steps as they are played, and what its caster carries through them.
     pub(crate) steps: Vec<String>,
     pub(crate) levels: Vec<String>,
 }
 
-/// Something that stops a caster who has tries left.
+/// This is something that stops a caster who has tries left.
 #[derive(Clone, Debug)]
 pub(crate) struct Halt {
     /// These words follow "the caster": "passes out".
@@ -90,7 +92,8 @@ pub(crate) struct Halt {
     pub(crate) is_cured_by_rest: bool,
 }
 
-/// Another reading of the rules, under which reports show the chance of success too.
+/// An alternative is another reading of the rules, under which reports show the chance of success
+/// too.
 #[derive(Clone, Debug)]
 pub(crate) struct Alternative {
     pub(crate) key: String,
@@ -129,27 +132,27 @@ impl Sheet {
         }
     }
 
-    /// The facts, in the order in which they were added.
+    /// Gives the facts, in the order in which they were added.
     pub fn facts(&self) -> &[Fact] {
         &self.facts
     }
 
-    /// The system's name.
+    /// Gives the system's name.
     pub fn system(&self) -> &str {
         &self.system
     }
 
-    /// The totals that a trial runs up.
+    /// Gives the totals that a trial runs up.
     pub fn metrics(&self) -> &[Metric] {
         &self.metrics
     }
 
-    /// The ways in which a trial can end.
+    /// Gives the ways in which a trial can end.
     pub fn outcomes(&self) -> &[Outcome] {
         &self.outcomes
     }
 
-    /// What a reader must know to read the figures right.
+    /// Gives what a reader must know to read the figures right.
     pub fn notes(&self) -> impl Iterator<Item = &str> {
         self.all_notes().map(String::as_str)
     }

@@ -1,4 +1,5 @@
-//! One thing that is wrong: its kind, where it is, and its fix.
+//! Defines [`Diagnostic`], which describes one thing that is wrong: its kind, where it is, and its
+//! fix.
 
 use crate::words::list;
 use std::fmt;
@@ -6,7 +7,7 @@ use std::hash::{Hash, Hasher};
 use std::ops::Range;
 use std::sync::Arc;
 
-/// What sort of thing is wrong.
+/// A kind says what sort of thing is wrong.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum DiagnosticKind {
@@ -30,11 +31,11 @@ pub enum DiagnosticKind {
     Rule,
 }
 
-/// One thing that is wrong.
+/// A diagnostic describes one thing that is wrong.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Diagnostic {
     pub(crate) kind: DiagnosticKind,
-    /// The key's path, such as `caster.rank`; empty if it is about none.
+    /// This is the key's path, such as `caster.rank`. It is empty if no key is at fault.
     pub(crate) key: String,
     pub(crate) location: Option<Location>,
     pub(crate) message: String,
@@ -66,53 +67,53 @@ impl Diagnostic {
         Self { location: Some(location), ..self }
     }
 
-    /// What sort of thing is wrong.
+    /// Says what sort of thing is wrong.
     pub fn kind(&self) -> DiagnosticKind {
         self.kind
     }
 
-    /// What is wrong, in words that may change between releases.
+    /// Says what is wrong, in words that may change between releases.
     pub fn message(&self) -> &str {
         &self.message
     }
 
-    /// The path of the key at fault, if one is.
+    /// Gives the path of the key at fault, if one is.
     pub fn key(&self) -> Option<&str> {
         Some(self.key.as_str()).filter(|key| !key.is_empty())
     }
 
-    /// What else is known, such as the rolls that led there.
+    /// Gives what else is known, such as the rolls that led there.
     pub fn notes(&self) -> &[String] {
         &self.notes
     }
 
-    /// What to do about it, if that is known.
+    /// Says what to do about it, if that is known.
     pub fn fix(&self) -> Option<String> {
         self.fix.as_ref().map(Fix::to_string)
     }
 
-    /// The file, by the path that it was read from.
+    /// Gives the file, by the path that it was read from.
     pub fn file(&self) -> Option<&str> {
         self.location.as_ref().map(|location| location.source.name.as_str())
     }
 
-    /// The bytes at fault, in the file's text as UTF-8.
+    /// Gives the bytes at fault, in the file's text as UTF-8.
     pub fn span(&self) -> Option<Range<usize>> {
         self.location.as_ref()?.span.clone()
     }
 }
 
-/// A message and its fix, before it is known where they belong.
+/// A fault is a message and its fix, before it is known where they belong.
 pub(crate) type Fault = (String, Fix);
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Fix {
     Advice(String),
-    /// The name that a misspelt one is nearest to.
+    /// A misspelt name is nearest to this one.
     Nearest(String),
-    /// No name is near.
+    /// No name is near, so these are the names to choose from.
     ChooseFrom(Vec<String>),
-    /// The whole paths of the keys that have this name.
+    /// These are the whole paths of the keys that have this name.
     Elsewhere(Vec<String>),
 }
 
@@ -145,13 +146,13 @@ impl fmt::Display for Fix {
 
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) struct Source {
-    /// The path, as the user gave it.
+    /// This is the file's path, as the user gave it.
     pub(crate) name: String,
     pub(crate) text: String,
 }
 
 impl Source {
-    /// The line that holds a byte, and where that line starts.
+    /// Gives the line that holds a byte, and where that line starts.
     pub(crate) fn line_at(&self, byte: usize) -> (&str, usize) {
         let byte = self.text.floor_char_boundary(byte);
         let start = self.text[..byte].rfind('\n').map_or(0, |newline| newline + 1);
@@ -163,7 +164,7 @@ impl Source {
     }
 }
 
-/// Where a value was written.
+/// A location says where a value was written.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Location {
     pub(crate) source: Arc<Source>,

@@ -1,4 +1,4 @@
-//! The crate's one error: a list of diagnostics, which stay values until they are printed.
+//! Defines the crate's one error: a list of diagnostics, which stay values until they are printed.
 
 mod diagnostic;
 mod render;
@@ -12,7 +12,8 @@ use std::fmt;
 /// Past this many problems, a file is probably not what it was taken for.
 pub(crate) const MOST_PROBLEMS: usize = 30;
 
-/// Bad input or a failed write. It prints as a message for the user, with the fix where one is known.
+/// An error is bad input or a failed write. It prints as a message for the user, with the fix where
+/// one is known.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error {
     diagnostics: Vec<Diagnostic>,
@@ -31,14 +32,14 @@ impl Error {
         Diagnostic::new(DiagnosticKind::Cancelled, "the job was cancelled").into()
     }
 
-    /// A fault in something typed outside a file, such as a flag's value.
+    /// Reports a fault in something typed outside a file, such as a flag's value.
     pub(crate) fn in_typed(kind: DiagnosticKind, typed: &str, (message, fix): Fault) -> Self {
         Diagnostic::new(kind, format_args!("{}: {message}", crate::words::quoted(typed)))
             .fixed_by(fix)
             .into()
     }
 
-    /// One file's problems, of which only the first few are worth showing.
+    /// Reports one file's problems, of which only the first few are worth showing.
     pub(crate) fn of_a_file(mut diagnostics: Vec<Diagnostic>) -> Self {
         let is_cut = diagnostics.len() > MOST_PROBLEMS;
         diagnostics.truncate(MOST_PROBLEMS);
@@ -59,7 +60,7 @@ impl Error {
         self
     }
 
-    /// Every result, or else every error as one.
+    /// Gives every result, or else every error as one.
     pub(crate) fn gather<T>(
         results: impl IntoIterator<Item = Result<T, Self>>,
     ) -> Result<Vec<T>, Self> {
@@ -75,7 +76,7 @@ impl Error {
         if diagnostics.is_empty() { Ok(values) } else { Err(Self { diagnostics }) }
     }
 
-    /// Each thing that is wrong. There is at least one.
+    /// Gives each thing that is wrong. There is at least one.
     pub fn diagnostics(&self) -> &[Diagnostic] {
         &self.diagnostics
     }

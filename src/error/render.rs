@@ -1,4 +1,4 @@
-//! A diagnostic as a message that points at its line.
+//! Renders a diagnostic as a message that points at its line.
 
 use super::{Diagnostic, Location};
 use crate::words::{printable, shortened};
@@ -18,7 +18,7 @@ pub(super) fn render(Diagnostic { key, location, message, fix, notes, .. }: &Dia
         Some(Location { span: None, .. }) => group = group.element(Origin::path(&name)),
         Some(Location { source, span: Some(span) }) => {
             let (line, start) = source.line_at(span.start);
-            // Only the neighbourhood of the fault, since a line can be a megabyte long.
+            // Only the neighbourhood of the fault is shown, since a line can be a megabyte long.
             let at = line.floor_char_boundary(span.start - start);
             let from = line.floor_char_boundary(at.saturating_sub(400));
             let shown = &line[from..line.floor_char_boundary(at + 200)];

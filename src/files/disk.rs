@@ -1,11 +1,12 @@
-//! The machine's own files.
+//! Reads and lists the files on the machine's own disk.
 
 use super::{Files, tidied};
 use std::collections::HashSet;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-/// The machine's own files. Listing follows links, and leaves out names that start with a dot.
+/// These are the machine's own files. Listing follows links, and leaves out names that start with a
+/// dot.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Disk;
 

@@ -1,4 +1,5 @@
-//! Where scenario files come from. Nothing else that reads them knows of an operating system.
+//! Defines [`Files`], the place that scenario files come from. Nothing else that reads them knows
+//! of an operating system.
 
 #[cfg(not(target_family = "wasm"))]
 mod disk;
@@ -12,16 +13,17 @@ use std::collections::BTreeMap;
 use std::io;
 use std::path::{Component, Path, PathBuf};
 
-/// A place to read files from: [`Disk`], a `BTreeMap` of paths to contents, or one of your own.
+/// This is a place to read files from: [`Disk`], a `BTreeMap` of paths to contents, or one of your
+/// own.
 pub trait Files: Sync {
-    /// A file's contents. No more than `most` bytes of them are needed.
+    /// Reads a file's contents. No more than `most` bytes of them are needed.
     ///
     /// # Errors
     /// If there is no such file, or it cannot be read.
     fn read(&self, path: &Path, most: u64) -> io::Result<Vec<u8>>;
 
-    /// The files in a folder and all below it, in order of name; `None` if it is no folder.
-    /// `skipped` hears why anything was passed over.
+    /// Lists the files in a folder and all below it, in order of name, or gives `None` if it is no
+    /// folder. `skipped` hears why anything was passed over.
     ///
     /// # Errors
     /// If the folder cannot be read.
@@ -31,18 +33,18 @@ pub trait Files: Sync {
         skipped: &mut dyn FnMut(String),
     ) -> io::Result<Option<Vec<PathBuf>>>;
 
-    /// The same for every path to one file.
+    /// Gives a path that is the same for every path to one file.
     fn identity(&self, path: &Path) -> PathBuf {
         tidied(path)
     }
 }
 
-/// A file that another names, by a path from its own folder.
+/// Gives the path of a file that another names, by a path from its own folder.
 pub(crate) fn beside(file: &Path, name: &str) -> PathBuf {
     file.parent().unwrap_or(Path::new("")).join(name.replace('\\', "/"))
 }
 
-/// Without `.` and `..`.
+/// Gives a path without its `.` and `..`.
 pub(crate) fn tidied(path: &Path) -> PathBuf {
     let mut tidy = PathBuf::new();
     for part in path.components() {
@@ -68,7 +70,7 @@ impl<Contents: AsRef<[u8]> + Sync> Files for BTreeMap<PathBuf, Contents> {
     }
 }
 
-/// For callers who name no other place.
+/// Gives the files of callers who name no other place.
 pub(crate) fn usual() -> &'static dyn Files {
     #[cfg(target_family = "wasm")]
     return {
@@ -79,7 +81,7 @@ pub(crate) fn usual() -> &'static dyn Files {
     &Disk
 }
 
-/// Files by their paths from some folder.
+/// These are files by their paths from some folder.
 pub(crate) struct Within<'a> {
     pub(crate) files: &'a dyn Files,
     pub(crate) folder: &'a Path,

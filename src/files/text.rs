@@ -1,4 +1,4 @@
-//! A user's file as text.
+//! Reads a user's file as text, and says why if it cannot be read.
 
 use super::Files;
 use crate::error::{Diagnostic, DiagnosticKind::Unreadable, Source};

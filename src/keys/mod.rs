@@ -1,5 +1,5 @@
-//! The keys of a scenario file. Each is defined once, with its range, default, meaning and mark;
-//! the reader, the manual, the schema, starter files and reports all work from that.
+//! Describes the keys of a scenario file. Each is defined once, with its range, default, meaning
+//! and mark; the reader, the manual, the schema, starter files and reports all work from that.
 
 mod problems;
 pub(crate) mod spelling;
@@ -12,11 +12,11 @@ use std::sync::Arc;
 /// A key that is a die takes one with so many sides.
 pub(crate) const DIE_SIDES: [i64; 6] = [4, 6, 8, 10, 12, 20];
 
-/// The values that a key takes.
+/// A shape describes the values that a key takes.
 #[derive(Clone, Debug)]
 pub(crate) enum Shape {
     Whole(RangeInclusive<i128>),
-    /// A whole number that may be written `10M` or `1e7`.
+    /// This is a whole number that may be written `10M` or `1e7`.
     Count(RangeInclusive<i128>),
     Number {
         range: RangeInclusive<f64>,
@@ -27,13 +27,13 @@ pub(crate) enum Shape {
     Die,
     OneOf(Vec<i64>),
     Choice(Arc<[String]>),
-    /// Text of up to so many characters.
+    /// This is text of up to so many characters.
     Text(usize),
-    /// Any of these names, each at most once.
+    /// A set holds any of these names, each at most once.
     Set(Arc<[String]>),
     List(Box<Shape>, RangeInclusive<usize>),
     Table(Vec<Key>),
-    /// Up to so many names of the user's own, each with a value.
+    /// This is a table of up to so many names of the user's own, each with a value.
     Named(Box<Shape>, usize),
 }
 
@@ -44,13 +44,13 @@ pub(crate) enum Presence {
     Default(Value),
 }
 
-/// Where a rule comes from.
+/// A mark says where a rule comes from.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Mark {
     Source,
-    /// A rule of the host game, which the source takes for granted.
+    /// It is a rule of the host game, which the source takes for granted.
     Host,
-    /// Our choice, with what the source says.
+    /// It is our choice, and the text is what the source says.
     Ruling(String),
 }
 
@@ -71,15 +71,17 @@ pub(crate) struct Key {
     pub(crate) shape: Shape,
     pub(crate) presence: Presence,
     pub(crate) mark: Mark,
-    /// What a starter file shows for a key that has no default.
+    /// A starter file shows this for a key that has no default.
     pub(crate) example: Option<Value>,
-    /// Whether a starter file sets it.
+    /// This is true if a starter file sets the key.
     pub(crate) starter: bool,
-    /// Another key of its table, and the values of that key to which this one belongs.
+    /// The key applies only where another key of its table has one of these values.
     pub(crate) only_for: Option<(String, Arc<[String]>)>,
-    /// Whether `levers` leaves it alone: it makes another ritual, or another key stands for it.
+    /// This is true if `levers` leaves the key alone, because it makes another ritual, or another
+    /// key stands for it.
     pub(crate) is_no_lever: bool,
-    /// Whether its values say what they are, so that a sentence needs no name before them.
+    /// This says whether its values say what they are, so that a sentence needs no name before
+    /// them.
     pub(crate) speaks_for_itself: bool,
 }
 
@@ -125,7 +127,7 @@ impl Key {
         }
     }
 
-    /// The keys inside a table; none for any other shape.
+    /// Gives the keys inside a table, or none for any other shape.
     pub(crate) fn children(&self) -> &[Self] {
         match &self.shape {
             Shape::Table(keys) => keys,
@@ -135,7 +137,7 @@ impl Key {
 }
 
 impl Shape {
-    /// The ends of a range that has none of its own.
+    /// These are the ends of a range that has none of its own.
     pub(crate) const NO_MIN: i64 = i64::MIN;
     pub(crate) const NO_MAX: i64 = i64::MAX;
 
@@ -182,7 +184,7 @@ impl Shape {
         fits.then_some(value)
     }
 
-    /// A few values that span it.
+    /// Gives a few values that span the shape.
     pub(crate) fn extremes(&self) -> Vec<Value> {
         match self {
             Self::Whole(range) | Self::Count(range) => {
@@ -203,7 +205,7 @@ impl Shape {
         }
     }
 
-    /// The values in words, for the manual and for messages.
+    /// Describes the values in words, for the manual and for messages.
     pub(crate) fn described(&self) -> String {
         use crate::words::{list, number};
         let whole = |n: &i128| if *n > 1 << 53 { n.to_string() } else { number(*n as f64) };
@@ -269,7 +271,7 @@ pub(crate) fn number_value(number: f64) -> Value {
     }
 }
 
-/// A value as it would be written in a file.
+/// Writes a value as it would be written in a file.
 pub(crate) fn written(value: &Value) -> String {
     match value {
         Value::Array(items) => {
@@ -284,7 +286,7 @@ pub(crate) fn written(value: &Value) -> String {
     }
 }
 
-/// A value as a label: like [`written`], but a name has no quotes.
+/// Writes a value as a label: like [`written`], but a name has no quotes.
 pub(crate) fn label(value: &Value) -> String {
     match value {
         Value::String(name) => name.clone(),

@@ -1,4 +1,5 @@
-//! What the rules do not allow in a scenario, by key, so that all of it can be reported at once.
+//! Collects what the rules do not allow in a scenario, by key, so that all of it can be reported at
+//! once.
 
 use crate::error::{Diagnostic, DiagnosticKind, Fix};
 

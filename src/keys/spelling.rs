@@ -1,9 +1,9 @@
-//! Names and numbers as people type them.
+//! Reads names and numbers as people type them.
 
 use crate::error::{Fault, Fix};
 use crate::words;
 
-/// What is left of a name without its case, the separators between its words, and British or
+/// Gives what is left of a name without its case, the separators between its words, and British or
 /// American spelling. Signs stay, and so does all that is part of a number.
 pub(crate) fn folded(name: &str) -> String {
     let (mut kept, mut gap) = (String::new(), String::new());
@@ -28,7 +28,7 @@ pub(crate) fn folded(name: &str) -> String {
         .replace("aluminium", "aluminum")
 }
 
-/// What counts of the marks between two letters or digits, or at either end of a name.
+/// Gives what counts of the marks between two letters or digits, or at either end of a name.
 fn of_a_gap(before: Option<char>, gap: &str, after: Option<char>) -> String {
     let [is_after_a_digit, is_before_a_digit] =
         [before, after].map(|c| c.is_some_and(char::is_numeric));
@@ -56,7 +56,7 @@ fn of_a_gap(before: Option<char>, gap: &str, after: Option<char>) -> String {
     if parts_two_numbers { "-".into() } else { marks }
 }
 
-/// Which of `names` was meant, if the user wrote one of them, and only one.
+/// Finds which of `names` was meant, if the user wrote one of them, and only one.
 pub(crate) fn position<'a>(
     typed: &str,
     names: impl Iterator<Item = &'a str> + Clone,
@@ -69,7 +69,7 @@ pub(crate) fn position<'a>(
     })
 }
 
-/// The name nearest to a misspelt one, if any is near.
+/// Gives the name nearest to a misspelt one, if any is near.
 pub(crate) fn nearest<'a>(typed: &str, names: impl Iterator<Item = &'a str>) -> Option<&'a str> {
     let typed = folded(&words::shortened(typed, 60));
     let likeness = names.map(|name| {
@@ -83,7 +83,7 @@ pub(crate) fn nearest<'a>(typed: &str, names: impl Iterator<Item = &'a str>) -> 
         .map(|like| like.1)
 }
 
-/// The nearest name, or else the names to choose from.
+/// Gives the nearest name, or else the names to choose from.
 pub(crate) fn suggestion<'a>(typed: &str, names: impl Iterator<Item = &'a str> + Clone) -> Fix {
     match nearest(typed, names.clone()) {
         Some(name) => Fix::Nearest(name.to_string()),
@@ -91,7 +91,8 @@ pub(crate) fn suggestion<'a>(typed: &str, names: impl Iterator<Item = &'a str> +
     }
 }
 
-/// Whether `mark` stands in a number where it could set off thousands, as in `1,500` or `100.000`.
+/// Says whether `mark` stands in a number where it could set off thousands, as in `1,500` or
+/// `100.000`.
 pub(crate) fn is_grouped(typed: &str, mark: char) -> bool {
     typed.trim_start_matches(['+', '-', '−']).split_once(mark).is_some_and(|(whole, part)| {
         whole.bytes().chain(part.bytes()).all(|byte| byte.is_ascii_digit())
@@ -119,29 +120,29 @@ pub(crate) fn refuse_a_grouping_point(
     }
 }
 
-/// A name of the user's own, in lower case with hyphens: `Power/Forces` is `power-forces`.
+/// Gives a name of the user's own, in lower case with hyphens: `Power/Forces` is `power-forces`.
 pub(crate) fn slug(name: &str) -> String {
     let name = name.to_lowercase();
     let parts = name.split(|c: char| !c.is_alphanumeric()).filter(|part| !part.is_empty());
     parts.collect::<Vec<_>>().join("-")
 }
 
-/// A finite number: `8`, `+3`, `−2`, `0.25`, `1e7`, `1_000`.
+/// Reads a finite number, such as `8`, `+3`, `−2`, `0.25`, `1e7`, `1_000`.
 pub(crate) fn number(typed: &str) -> Option<f64> {
     let plain = typed.trim().replace('_', "").replace('−', "-");
     plain.parse().ok().filter(|number: &f64| number.is_finite())
 }
 
-/// A number, or a percentage as its fraction.
+/// Reads a number, or a percentage as its fraction.
 pub(crate) fn fraction(typed: &str) -> Option<f64> {
     match typed.trim().strip_suffix('%') {
-        // Moving the point, where dividing would round a second time.
+        // This moves the point, since dividing would round a second time.
         Some(percent) => number(&format!("{}e-2", percent.trim())),
         None => number(typed),
     }
 }
 
-/// A whole number, to the last digit even past 2^53: `8`, `8.0`, `1e7`.
+/// Reads a whole number, to the last digit even past 2^53: `8`, `8.0`, `1e7`.
 pub(crate) fn whole(typed: &str) -> Option<i128> {
     let exact = typed.trim().replace('_', "").parse().ok();
     exact.or_else(|| {
@@ -149,7 +150,8 @@ pub(crate) fn whole(typed: &str) -> Option<i128> {
     })
 }
 
-/// A whole number that may end in k, M, B or T, or have its thousands set off: `10M`, `1,000,000`.
+/// Reads a whole number that may end in k, M, B or T, or have its thousands set off: `10M`,
+/// `1,000,000`.
 pub(crate) fn count(typed: &str) -> Option<i128> {
     let typed = typed.trim();
     let mut groups = typed.split([',', ' ']);
@@ -166,7 +168,7 @@ pub(crate) fn count(typed: &str) -> Option<i128> {
     whole(scaled.as_deref().unwrap_or(typed))
 }
 
-/// A time in minutes, as reports write it: `90`, `2h`, `1 h 40 min`, `30 s`.
+/// Reads a time in minutes, as reports write it: `90`, `2h`, `1 h 40 min`, `30 s`.
 pub(crate) fn minutes(typed: &str) -> Option<f64> {
     if let Some(minutes) = number(typed) {
         return Some(minutes);

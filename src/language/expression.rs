@@ -1,4 +1,5 @@
-//! One expression as a rule file of its own, whose every try adds the expression's value to a total.
+//! Turns one expression into a rule file of its own, whose every try adds the expression's value to
+//! a total.
 
 use super::mistake;
 use super::notation::Notation;
@@ -7,7 +8,8 @@ use super::{Role, RuleFile};
 use crate::error::{Error, Source};
 use std::sync::Arc;
 
-/// Its names are such that no file which it extends is likely to have them.
+/// This file is put around the expression. Its names are such that no file which it extends is
+/// likely to have them.
 const AROUND: &str = r#"
 import math, random
 from collections import Counter
@@ -20,7 +22,7 @@ def attempt():
     return the_expression_is_rolled
 "#;
 
-/// Dice notation, or an expression of the rule language.
+/// This is dice notation, or an expression of the rule language.
 pub(crate) struct DiceExpression {
     pub(crate) typed: String,
     is_notation: bool,
@@ -56,7 +58,8 @@ impl DiceExpression {
         Some(Notation::parse(&self.typed).ok().filter(|_| self.is_notation)?.in_words())
     }
 
-    /// `number` is how many files it builds on. It stands on the first line, where a message will show it.
+    /// Makes a file that builds on `number` others. The expression stands on the first line, where
+    /// a message will show it.
     pub(crate) fn as_a_file(&self, number: u8, role: Role) -> Result<RuleFile, Error> {
         let line =
             if self.is_notation { format!("roll(\"{}\")", self.typed) } else { self.typed.clone() };

@@ -1,4 +1,5 @@
-//! One rule file, and its first lines: `system(…)` or `extends(…)`, and any `include(…)`.
+//! Parses one rule file, and reads its first lines: `system(…)` or `extends(…)`, and any
+//! `include(…)`.
 
 use super::mistake::{self, Checked, Span};
 use super::syntax::{self, Argument, Expression, Parsed, Statement, StatementKind};
@@ -7,7 +8,7 @@ use crate::keys::spelling;
 use crate::words::{printable, shortened};
 use std::sync::Arc;
 
-/// What part a file has among those that make up a system.
+/// A role says what part a file has among those that make up a system.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Role {
     /// A system is layer 0, with all that it includes, and each file that builds on it starts another.
@@ -56,7 +57,7 @@ fn first_line(statements: &[Statement]) -> usize {
 }
 
 impl RuleFile {
-    /// `number` is how many files come before it.
+    /// Parses a file. `number` is how many files come before it.
     pub(crate) fn parse(source: &Arc<Source>, number: u8, role: Role) -> Result<Self, Error> {
         let mut parsed = syntax::parse(number, &source.text);
         let about =
@@ -147,7 +148,7 @@ impl RuleFile {
     }
 }
 
-/// The first is required.
+/// Reads the arguments of a first line, which are plain texts. The first is required.
 fn texts<'a, const N: usize>(
     names: [&str; N],
     arguments: &'a [Argument],

@@ -1,4 +1,5 @@
-//! A rule file with those that it extends, resolved, and with all run that no scenario changes.
+//! Makes a [`Rulebook`]: resolves a system's rule files, and runs the statements that no scenario
+//! changes.
 
 use super::bytecode::{Program, Purpose};
 use super::declared::{Assumption, ExchangeRate, OwnKey};
@@ -40,10 +41,10 @@ pub(crate) struct Rulebook {
     pub(super) odds: SharedOdds,
 }
 
-/// A name under `state`, or else under `progress`.
+/// This is a name under `state`, or else under `progress`.
 #[derive(Debug)]
 pub(super) struct Carried {
-    /// This is as it stands in a sentence.
+    /// The name is as it stands in a sentence.
     pub(super) name: String,
     pub(super) is_the_casters: bool,
 }
@@ -145,7 +146,8 @@ fn settle(input: &mut KeyInput, given: &[Key], own: &[OwnKey], heap: &mut Heap) 
 }
 
 impl Rulebook {
-    /// `files` start with those that the others extend or include. Every scenario has the keys in `given`.
+    /// Compiles some files, which start with those that the others extend or include. Every
+    /// scenario has the keys in `given`.
     pub(crate) fn new(files: &[RuleFile], given: &[Key]) -> Result<Self, Error> {
         let sources = Vec::from_iter(files.iter().map(|file| file.source.clone()));
         let report = |mistakes| mistake::report(mistakes, |mistake| mistake.among(&sources));

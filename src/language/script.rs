@@ -1,4 +1,5 @@
-//! A rulebook with one scenario's keys.
+//! Makes a [`Script`]: runs a rulebook's top level with one scenario's keys, and keeps what play
+//! needs of the result.
 
 use super::bytecode::{Program, Purpose};
 use super::declared::{self, DeclaredMetric, Facts, MetricRole, Offer, RitualRemarks, Total};
@@ -16,7 +17,7 @@ use crate::keys::Problems;
 use serde_json::Value as Json;
 use std::sync::{Arc, OnceLock};
 
-/// Rules that are ready to play.
+/// A script is a rulebook with one scenario's keys, which is ready to play.
 pub(crate) struct Script {
     pub(super) rulebook: Arc<Rulebook>,
     /// Each static that the hooks read has its value here, as a word of `constants`.
@@ -27,7 +28,8 @@ pub(crate) struct Script {
     /// These two go by the symbols' numbers. One that this ritual does not have is `None`.
     pub(super) outcomes: Vec<Option<OutcomeId>>,
     pub(super) totals: Vec<Option<Total>>,
-    /// Whether it is a step of a campaign, and so may be handed a caster whom other rules have changed.
+    /// This is true if it is a step of a campaign, and so may be handed a caster whom other rules
+    /// have changed.
     pub(crate) shares_its_caster: bool,
     /// A player settles these before the ritual.
     pub(crate) offers: Vec<Offer>,
@@ -41,7 +43,7 @@ impl Playable for Arc<Script> {
     }
 }
 
-/// How much of a scenario's sheet is worked out.
+/// An extent says how much of a scenario's sheet is worked out.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Extent {
     /// It has its facts, notes and offers too, for a report.
@@ -51,7 +53,8 @@ pub(crate) enum Extent {
 }
 
 impl Rulebook {
-    /// `given` has the keys that a scenario sets, and `full` has all. It gives `None` only with a problem.
+    /// Makes one scenario's script. `given` has the keys that it sets, and `full` has all. If this
+    /// gives `None`, `problems` says why.
     pub(crate) fn script(
         self: &Arc<Self>,
         system: &str,
@@ -177,7 +180,7 @@ impl Rulebook {
 
 struct FirstState {
     words: Vec<Word>,
-    /// Whether some purse has a limit.
+    /// This is true if some purse has a limit.
     has_a_purse: bool,
 }
 

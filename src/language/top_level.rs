@@ -1,4 +1,4 @@
-//! Running the top level: once for what no key changes, and again for each scenario.
+//! Runs a rule file's top level: once for what no key changes, and again for each scenario.
 
 use super::bytecode::Program;
 use super::declared::{
@@ -14,7 +14,7 @@ use crate::engine::Ledger;
 /// A declaration that has been run is kept with the number of its file.
 type Declared<T> = Option<(T, u8)>;
 
-/// What the statements so far have come to.
+/// This is what the statements so far have come to.
 #[derive(Clone, Debug)]
 pub(super) struct TopLevel {
     /// Each static has its value here.

@@ -1,4 +1,5 @@
-//! `KEY=VALUES`, and the grid of cells that several of them span.
+//! Reads a sweep's `KEY=VALUES` as an axis, and numbers the cells of the grid that several axes
+//! span.
 
 use super::setting::{Address, Setting};
 use crate::error::{DiagnosticKind::BadValue, Error, Fault};
@@ -11,22 +12,22 @@ use std::collections::BTreeMap;
 
 const MOST_CELLS: usize = Grid::MOST_CELLS;
 
-/// One key, or several that move together, and the values to try.
+/// An axis is one key, or several that move together, and the values to try.
 #[derive(Clone, Debug)]
 pub(crate) struct Axis {
     pub(crate) keys: Vec<Address>,
     pub(crate) values: Vec<Value>,
-    /// The author's words for the key, and for some of its steps.
+    /// These are the author's words for the key, and for some of its steps.
     pub(super) label: Option<String>,
     pub(super) value_labels: BTreeMap<usize, String>,
 }
 
-/// The steps along the bottom of a chart.
+/// These are the steps along the bottom of a chart.
 #[derive(Clone)]
 pub(crate) struct Across {
     pub(crate) heading: String,
     pub(crate) labels: Vec<String>,
-    /// Where they lie, unless they are only names.
+    /// The steps lie at these numbers, unless they are only names.
     pub(crate) numbers: Option<Vec<f64>>,
 }
 
@@ -101,7 +102,7 @@ impl Axis {
             .unwrap_or_else(|| crate::words::list(self.keys.iter().map(Address::in_words), "and"))
     }
 
-    /// For a table's column, or a chart's axis.
+    /// Gives the heading of a table's column, or of a chart's axis.
     pub(crate) fn heading(&self) -> String {
         crate::words::capitalised(&self.in_words())
     }
@@ -136,7 +137,7 @@ impl Axis {
         (0..self.values.len()).map(label).collect()
     }
 
-    /// The steps from the least value to the greatest; names stay as they were listed.
+    /// Gives the steps from the least value to the greatest; names stay as they were listed.
     pub(crate) fn rising_steps(&self) -> Vec<usize> {
         let mut steps = Vec::from_iter(0..self.values.len());
         if let Some(numbers) = self.numbers() {
@@ -145,20 +146,21 @@ impl Axis {
         steps
     }
 
-    /// Each step's place among [`Self::rising_steps`].
+    /// Gives each step's place among [`Self::rising_steps`].
     pub(crate) fn ranks(&self) -> Vec<usize> {
         let mut ranks = vec![0; self.values.len()];
         self.rising_steps().into_iter().enumerate().for_each(|(rank, step)| ranks[step] = rank);
         ranks
     }
 
-    /// The values, if they are all numbers.
+    /// Gives the values, if they are all numbers.
     pub(crate) fn numbers(&self) -> Option<Vec<f64>> {
         self.values.iter().map(Value::as_f64).collect()
     }
 }
 
-/// `1-30` and `1 to 30` are meant as ranges, and the `000` of `1,000` is no value of its own.
+/// Refuses a value that was meant otherwise: `1-30` and `1 to 30` are meant as ranges, and the
+/// `000` of `1,000` is no value of its own.
 fn refuse_lookalike(key: &Address, item: &str) -> Result<(), Fault> {
     if item.len() == 3 && item.starts_with('0') && item.bytes().all(|byte| byte.is_ascii_digit()) {
         let message = format!("`{item}` looks like the end of a number with a comma in it");
@@ -190,7 +192,7 @@ fn too_many(cells: f64) -> Fault {
     )
 }
 
-/// Splits at the commas that are not inside brackets.
+/// Splits some values at the commas that are not inside brackets.
 pub(super) fn split(values: &str) -> Vec<&str> {
     let mut depth = 0;
     let items = values.split(|c| {
@@ -200,7 +202,7 @@ pub(super) fn split(values: &str) -> Vec<&str> {
     items.collect()
 }
 
-/// `first..last` or `first..last:step`, both ends included.
+/// Reads `first..last` or `first..last:step`, with both ends included.
 fn range(key: &Address, first: &str, rest: &str) -> Result<Vec<String>, Fault> {
     let (last, step) = rest.split_once(':').map_or((rest, None), |(last, step)| (last, Some(step)));
     let last = last.strip_prefix('=').unwrap_or(last);
@@ -263,7 +265,7 @@ fn range(key: &Address, first: &str, rest: &str) -> Result<Vec<String>, Fault> {
     Ok((0..=steps as usize).map(value).collect())
 }
 
-/// Every combination of some axes' values. The last axis moves fastest.
+/// A grid has every combination of some axes' values. The last axis moves fastest.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Grid {
     pub(crate) axes: Vec<Axis>,
@@ -298,7 +300,7 @@ impl Grid {
         self.axes.iter().map(|axis| axis.values.len()).product()
     }
 
-    /// The keys of all its axes, as they are typed.
+    /// Gives the keys of all its axes, as they are typed.
     pub(crate) fn keys(&self) -> impl Iterator<Item = String> {
         self.axes.iter().flat_map(|axis| &axis.keys).map(Address::to_string)
     }
@@ -307,17 +309,17 @@ impl Grid {
         self.keys().any(|varied| varied == key)
     }
 
-    /// Whether it varies this key, or a part of it.
+    /// Says whether it varies this key, or a part of it.
     pub(crate) fn overlaps(&self, key: &str) -> bool {
         self.axes.iter().flat_map(|axis| &axis.keys).any(|varied| varied.is_at_or_below(key))
     }
 
-    /// How many cells apart two neighbouring values of an axis are.
+    /// Gives how many cells apart two neighbouring values of an axis are.
     pub(crate) fn stride(&self, axis: usize) -> usize {
         self.axes[axis + 1..].iter().map(|later| later.values.len()).product()
     }
 
-    /// Which of an axis's values a cell has.
+    /// Gives which of an axis's values a cell has.
     pub(crate) fn step(&self, cell: usize, axis: usize) -> usize {
         cell / self.stride(axis) % self.axes[axis].values.len()
     }
@@ -330,7 +332,7 @@ impl Grid {
             .collect()
     }
 
-    /// `rank 8, simple, 2 tries`.
+    /// Words a cell, as in `rank 8, simple, 2 tries`.
     pub(crate) fn in_words(&self, cell: usize) -> String {
         let steps = self
             .axes
@@ -340,7 +342,7 @@ impl Grid {
         steps.collect::<Vec<_>>().join(", ")
     }
 
-    /// `caster.rank=8, ritual.complexity=simple`.
+    /// Gives a cell's settings as they are typed, as in `caster.rank=8, ritual.complexity=simple`.
     pub(crate) fn label(&self, cell: usize) -> String {
         self.settings(cell).iter().map(Setting::to_string).collect::<Vec<_>>().join(", ")
     }

@@ -1,4 +1,4 @@
-//! From the keys that one ritual was given to its script.
+//! Fills in the defaults of one ritual's keys, and has the rules turn them into a script.
 
 use super::Settings;
 use super::layer::merge;
@@ -19,7 +19,8 @@ impl RuleSet {
         fill("", &self.keys, tables, problems);
     }
 
-    /// `None` only with a problem. With one, what it gives may be judged but not played.
+    /// Builds one ritual. If that gives `None`, `problems` says why. A ritual that is built despite
+    /// a problem may be checked further, but not played.
     pub(crate) fn build(
         &self,
         given: Value,

@@ -1,4 +1,4 @@
-//! What a player settles before a ritual, for `best` to search.
+//! Lists what a player settles before a ritual, for `best` to search.
 
 use super::{Address, Scenario, Setting};
 use crate::error::Error;
@@ -8,11 +8,12 @@ use serde_json::Value;
 
 const MOST_BUILDS: usize = 100_000;
 
-/// One thing that a player decides. The first option is to do nothing special.
+/// This is one thing that a player decides before the ritual. The first option is to do nothing
+/// special.
 #[derive(Clone, Debug)]
 pub(crate) struct Decision(pub(crate) Vec<Pick>);
 
-/// One option of a decision.
+/// A pick is one option of a decision.
 #[derive(Clone, Debug)]
 pub(crate) struct Pick {
     pub(crate) label: String,

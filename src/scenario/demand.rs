@@ -1,4 +1,4 @@
-//! What users ask of a figure: bounds, a target, or a condition on a trial.
+//! Reads what users ask of a figure: bounds, a target, or a condition on a trial.
 
 use super::Measure;
 use super::values;
@@ -17,7 +17,8 @@ pub(crate) enum Sign {
 }
 
 impl Sign {
-    /// What stands before the sign, the sign, and what stands after it. `None` if there is no sign.
+    /// Splits a text into what stands before its sign, the sign, and what follows, if it has a
+    /// sign.
     fn split(typed: &str) -> Result<Option<(&str, Self, &str)>, Fault> {
         let is_of_a_sign = |c: char| "<>=!≥≤≠".contains(c);
         let (Some(start), Some(last)) = (typed.find(is_of_a_sign), typed.rfind(is_of_a_sign))
@@ -50,7 +51,8 @@ impl Sign {
         Ok(Some((name, sign, typed[start + written.len()..].trim())))
     }
 
-    /// Whether `figure SIGN bound`. Exact figures carry the rounding of many sums, so 0.7 must not fail `>= 0.7`.
+    /// Says whether `figure SIGN bound` is true. Exact figures carry the rounding of many sums, so
+    /// 0.7 must not fail `>= 0.7`.
     pub(crate) fn holds(self, figure: f64, bound: f64) -> bool {
         let (ahead, slack) = (figure - bound, 1e-9 * bound.abs());
         match self {
@@ -63,13 +65,13 @@ impl Sign {
         }
     }
 
-    /// Before an amount.
+    /// Gives the words that stand for the sign before an amount.
     pub(crate) fn in_words(self) -> &'static str {
         ["", "other than ", "at least ", "at most ", "above ", "below "][self as usize]
     }
 }
 
-/// A figure held against an amount: `success>=70%`.
+/// A condition holds a figure against an amount, as in `success>=70%`.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Condition {
     pub(crate) measure: Measure,
@@ -90,7 +92,7 @@ impl Condition {
         Ok(Self { amount: measure.amount(value)?, measure, sign })
     }
 
-    /// On one trial: `fatigue<=1`, `success=1`, `outcome=failed`.
+    /// Reads a condition on one trial, such as `fatigue<=1`, `success=1`, `outcome=failed`.
     pub(crate) fn parse(typed: &str, sheet: &Sheet) -> Result<Self, Error> {
         let spelt_out = match Sign::split(typed).unwrap_or_default() {
             Some((name, sign @ (Sign::Equal | Sign::Unequal), value))
@@ -128,7 +130,7 @@ impl Condition {
         condition.map_err(|fault| Error::in_typed(BadValue, typed, fault))
     }
 
-    /// For `tune`: `success=0.7`, or `success>=0.7`.
+    /// Reads a target for `tune`, such as `success=0.7`, or `success>=0.7`.
     pub(crate) fn target(typed: &str, sheet: &Sheet) -> Result<Self, Error> {
         let misshapen = (
             "a target is one figure".into(),
@@ -139,17 +141,18 @@ impl Condition {
     }
 }
 
-/// Bounds on a figure.
+/// A demand sets bounds on a figure.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Demand {
     pub(crate) measure: Measure,
     pub(crate) min: Option<f64>,
     pub(crate) max: Option<f64>,
-    /// Whether the bounds themselves fall outside.
+    /// A strict demand is not met by a figure that equals a bound.
     pub(crate) is_strict: bool,
 }
 
-/// An entry of `[expect]`, as it was typed: its measure is known only once the ritual is.
+/// This is an entry of `[expect]` as it was typed, since its measure is known only once the ritual
+/// is.
 #[derive(Clone, Debug)]
 pub(crate) struct Expectation {
     pub(super) measure: String,
@@ -172,7 +175,7 @@ impl Expectation {
 }
 
 impl Demand {
-    /// From `METRIC>=X` or `METRIC<=X`, or `>` or `<`.
+    /// Reads `METRIC>=X` or `METRIC<=X`, or `>` or `<`.
     pub(crate) fn parse(typed: &str, sheet: &Sheet) -> Result<Self, Error> {
         let no_sign = (
             "this has no >= or <=".into(),
@@ -190,7 +193,7 @@ impl Demand {
         Ok(Self { measure, min, max, is_strict: matches!(sign, Sign::Above | Sign::Below) })
     }
 
-    /// Whether any figure from `low` to `high` would meet it.
+    /// Says whether any figure from `low` to `high` would meet it.
     pub(crate) fn allows(&self, low: f64, high: f64) -> bool {
         let [over, under] =
             if self.is_strict { [Sign::Above, Sign::Below] } else { [Sign::AtLeast, Sign::AtMost] };

@@ -1,4 +1,4 @@
-//! Finding the scenarios among some files and folders.
+//! Finds the scenarios among some files and folders.
 
 use super::Draft;
 use super::extends::Head;
@@ -15,7 +15,7 @@ struct Candidate {
     is_named: bool,
 }
 
-/// A scenario for each file, and for each row of each list with each of the `bases`.
+/// Reads a scenario for each file, and for each row of each list with each of the `bases`.
 pub(crate) fn read_each(
     files: &dyn Files,
     paths: &[PathBuf],
@@ -36,7 +36,8 @@ pub(crate) fn read_each(
     Ok(Error::gather(paths.iter().map(read))?.concat())
 }
 
-/// A list is read only if it is named. `skipped` hears what was passed over, and why.
+/// Finds the scenarios among some paths. A list is read only if it is named. `skipped` hears what
+/// was passed over, and why.
 pub(crate) fn discover(
     files: &dyn Files,
     paths: &[PathBuf],
@@ -113,7 +114,7 @@ fn scenario_files(
     Ok(drafts)
 }
 
-/// The name of each scenario that can be read in some folders.
+/// Gives the name of each scenario that can be read in some folders.
 pub(crate) fn names_in(files: &dyn Files, folders: &[PathBuf]) -> Vec<String> {
     let each = folders.iter().flat_map(|folder| {
         candidates(files, std::slice::from_ref(folder), &mut drop).unwrap_or_default()
@@ -123,7 +124,7 @@ pub(crate) fn names_in(files: &dyn Files, folders: &[PathBuf]) -> Vec<String> {
 
 enum Judged {
     Scenario(Draft),
-    /// Only there to be extended.
+    /// The file is only there to be extended.
     Part,
     Skipped(String),
 }
@@ -154,7 +155,7 @@ fn candidates(
             if ends_in(&path, ".toml") {
                 candidates.push(Candidate { path, is_named: false });
             } else if ends_in(&path, ".toml.txt") {
-                // As Notepad saves a file when it adds an ending of its own.
+                // Notepad names a file so when it adds an ending of its own.
                 skipped(format!("skipped {}: rename it so that it ends in .toml", path.display()));
             }
         }

@@ -1,4 +1,5 @@
-//! A scenario before the rules have had their say.
+//! Defines [`Draft`]: a scenario file that has been read, with its overrides, but not yet checked
+//! against the rules.
 
 use super::extends::Head;
 use super::layer::{Layer, SavedSweep};
@@ -18,13 +19,13 @@ use serde::Deserialize;
 use std::path::Path;
 use std::sync::Arc;
 
-/// A scenario file whose values each suit their key, but which the rules may yet forbid. A sweep
-/// can start from one that could not be played as it stands.
+/// A draft is a scenario file whose values each suit their key, but which the rules may yet forbid.
+/// A sweep can start from one that could not be played as it stands.
 #[derive(Clone, Debug)]
 pub struct Draft {
     pub(crate) rule_set: Arc<RuleSet>,
     file: Arc<File>,
-    /// Laid over the file, in this order.
+    /// These settings are laid over the file, in this order.
     overrides: Vec<Setting>,
 }
 
@@ -33,7 +34,7 @@ struct File {
     source: Arc<Source>,
     stem: String,
     layer: Layer,
-    /// If it is a row of a list.
+    /// Only a draft that is a row of a list has an origin.
     listed: Option<Listed>,
 }
 
@@ -79,7 +80,7 @@ impl Draft {
         }
     }
 
-    /// What its files set.
+    /// Gives what its files set.
     pub(super) fn given(&self) -> &serde_json::Value {
         &self.file.layer.given
     }
@@ -88,13 +89,13 @@ impl Draft {
         self.file.listed.as_ref()
     }
 
-    /// `spells.csv, row 7`, or the file's path.
+    /// Says where the draft comes from: its file's path, or a row such as `spells.csv, row 7`.
     pub(crate) fn origin(&self) -> String {
         self.listed()
             .map_or(self.path().into(), |listed| format!("{}, row {}", self.path(), listed.row))
     }
 
-    /// The name that the file gives it.
+    /// Gives the name that the file gives it.
     pub fn name(&self) -> String {
         let given = self.file.layer.given["name"].as_str().filter(|name| !name.is_empty());
         given.unwrap_or(&self.file.stem).to_string()
@@ -104,7 +105,7 @@ impl Draft {
         &self.file.stem
     }
 
-    /// The file's path, as the user gave it.
+    /// Gives the file's path, as the user gave it.
     pub(crate) fn path(&self) -> &str {
         &self.file.source.name
     }
@@ -123,14 +124,14 @@ impl Draft {
         draft
     }
 
-    /// The same, but for its overrides of one key.
+    /// Gives the same draft without its overrides of one key.
     pub(crate) fn without(&self, key: &str) -> Self {
         let mut draft = self.clone();
         draft.overrides.retain(|setting| setting.address.to_string() != key);
         draft
     }
 
-    /// Checks it against the rules.
+    /// Checks the draft against the rules.
     ///
     /// # Errors
     /// With everything that they do not allow.
@@ -159,7 +160,7 @@ impl Draft {
         scenario.ok_or_else(|| problems.0.swap_remove(0).message)
     }
 
-    /// What the file's `[expect]` table demands.
+    /// Gives what the file's `[expect]` table demands.
     pub(crate) fn demands(&self, scenario: &Scenario) -> Vec<Demand> {
         let expectations = self.file.layer.expectations.iter();
         expectations
@@ -185,7 +186,7 @@ impl Draft {
         }
     }
 
-    /// The bad values, and what the rules say whatever those were meant to be.
+    /// Reports the bad values, and what the rules say whatever those were meant to be.
     fn all_problems(&self) -> Error {
         let misread = &self.file.layer.problems;
         if misread.iter().any(|problem| problem.key.starts_with(STEP)) {
@@ -240,7 +241,7 @@ impl Draft {
         Error::of_a_file([misread.clone(), self.placed(problems)].concat())
     }
 
-    /// For a message that points into a rule file.
+    /// Names the scenario, for a message that points into a rule file.
     pub(crate) fn whose(&self) -> String {
         let with = if self.overrides.is_empty() {
             String::new()
@@ -284,7 +285,7 @@ impl Draft {
             .collect()
     }
 
-    /// `None` only with a problem.
+    /// Applies the overrides and builds the scenario. If that gives `None`, `problems` says why.
     fn build(&self, extent: Extent, problems: &mut Problems) -> Option<Scenario> {
         let mut given = self.file.layer.given.clone();
         for setting in &self.overrides {
@@ -322,7 +323,7 @@ impl Draft {
     }
 }
 
-/// The keys that a misread entry may have been meant to set.
+/// Gives the keys that a misread entry may have been meant to set.
 fn keys_meant(misread: &Diagnostic) -> Vec<String> {
     let table = misread.key.rsplit_once('.').map_or("", |(table, _)| table);
     match &misread.fix {

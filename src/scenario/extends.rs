@@ -1,4 +1,5 @@
-//! A file and the files that it extends, and the system that they name.
+//! Follows a scenario file's `extends` to the files that it builds on, and finds the system that
+//! they name.
 
 use super::layer::{Layer, entry};
 use super::syntax;
@@ -14,7 +15,7 @@ use toml::de::DeValue;
 
 const LONGEST_CHAIN: usize = 32;
 
-/// What a file says about its place among other files.
+/// A header is what a file says about its place among other files.
 #[derive(Clone)]
 pub(super) struct Head {
     pub(super) source: Arc<Source>,
@@ -70,7 +71,7 @@ impl Head {
         })
     }
 
-    /// The file's system, and its contents laid over those of the files that it extends.
+    /// Gives the file's system, and its contents laid over those of the files that it extends.
     pub(super) fn layers(
         self,
         path: &Path,
@@ -88,7 +89,7 @@ impl Head {
         Ok((rule_set, merged))
     }
 
-    /// This file, its parent, and so on.
+    /// Gives this file, its parent, and so on.
     pub(super) fn chain(self, path: &Path, files: &dyn Files) -> Result<Vec<Self>, Error> {
         let (mut chain, mut seen) = (vec![self], vec![files.identity(path)]);
         while let Some((parent, place)) = chain[chain.len() - 1].parent.clone() {

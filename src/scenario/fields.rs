@@ -1,4 +1,4 @@
-//! A scenario's keys, as a form would ask for them.
+//! Describes a scenario's keys as a form would ask for them.
 
 use super::values::join;
 use super::{Address, Draft, Measure, Scenario};
@@ -10,31 +10,31 @@ use crate::words::capitalised;
 use serde::Serialize;
 use serde_json::Value;
 
-/// One key of one scenario. Values are written as after `--set`.
+/// A field is one key of one scenario. Values are written as after `--set`.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Field {
-    /// Its whole path, such as `caster.rank`.
+    /// This is the key's whole path, such as `caster.rank`.
     pub key: String,
-    /// The table that it stands under: `caster`, or `step.2`.
+    /// The key stands under this table, such as `caster`, or `step.2`.
     pub group: String,
-    /// Its name for a reader.
+    /// This is the key's name for a reader.
     pub label: String,
-    /// What it means, and what it takes.
+    /// This says what the key means, and what it takes.
     pub help: String,
-    /// How to ask for it.
+    /// A form asks for the key with this control.
     pub input: Input,
-    /// What the file, or one that it extends, sets it to.
+    /// The file, or one that it extends, sets the key to this.
     pub value: Option<String>,
-    /// What it is if nothing sets it.
+    /// The key has this value if nothing sets it.
     pub otherwise: Option<String>,
-    /// Whether it is one of the few to show first.
+    /// This is true of the few keys to show first.
     pub matters: bool,
     #[serde(skip)]
     address: Address,
 }
 
-/// The kinds of control.
+/// An input is the kind of control with which a form asks for a key.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(tag = "kind", rename_all = "lowercase")]
 #[non_exhaustive]
@@ -46,15 +46,15 @@ pub enum Input {
         step: f64,
     },
     Switch,
-    /// One of these.
+    /// The key takes one of some options.
     Choice {
         options: Vec<String>,
     },
-    /// Any of these, joined by `+`.
+    /// The key takes any of some options, joined by `+`.
     Set {
         options: Vec<String>,
     },
-    /// A list or a table, in TOML.
+    /// The key takes free text, or a list or a table in TOML.
     Text,
 }
 
@@ -83,7 +83,8 @@ impl Input {
 }
 
 impl Field {
-    /// A typed value as a scenario file has it; `None` for `default`, which takes the key out.
+    /// Gives a typed value as a scenario file has it, or `None` for `default`, which takes the key
+    /// out.
     ///
     /// # Errors
     /// If the key cannot take it.
@@ -177,7 +178,7 @@ fn pointer(path: &str) -> String {
 }
 
 impl Draft {
-    /// Its keys in the order of a file, without those that belong to another kind of ritual.
+    /// Gives its keys in the order of a file, without those that belong to another kind of ritual.
     pub fn fields(&self) -> Vec<Field> {
         let mut form = Form { draft: self, scenario: self.cell().ok(), fields: Vec::new() };
         let steps = self.given()[STEP].as_array().map_or(0, Vec::len);
@@ -202,7 +203,7 @@ impl Draft {
 }
 
 impl Scenario {
-    /// The figures that can be asked of it: each name on the command line, and its words.
+    /// Gives the figures that can be asked of it: each name on the command line, and its words.
     pub fn figures(&self) -> Vec<(String, String)> {
         let sheet = &self.ritual.sheet;
         let measures = Measure::summarised(sheet)

@@ -1,4 +1,5 @@
-//! One file's contents, checked against a system's keys.
+//! Reads one scenario file's tables against a system's keys, and lays them over those of the file
+//! that it extends.
 
 use super::axis::{self, Axis, Grid};
 use super::demand::Expectation;
@@ -12,7 +13,7 @@ use serde_json::Value;
 use std::sync::Arc;
 use toml::de::{DeTable, DeValue};
 
-/// A `[sweep]` table: a study that is kept with its scenario.
+/// A saved sweep is a `[sweep]` table, which is kept with its scenario.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct SavedSweep {
     pub(crate) grid: Grid,
@@ -51,7 +52,7 @@ impl SavedSweep {
     }
 }
 
-/// What an entry of `[sweep]` gives a label to, if it is one of the labels.
+/// Gives what an entry of `[sweep]` gives a label to, if it is one of the labels.
 fn labelled(path: &str) -> Option<&str> {
     let (table, what) = path.split_once('.')?;
     ["labels", "label"].contains(&spelling::folded(table).as_str()).then_some(what)
@@ -66,7 +67,7 @@ pub(super) struct Layer {
     pub(super) problems: Vec<Diagnostic>,
 }
 
-/// An entry of a table, however its name is spelt.
+/// Finds an entry of a table, however its name is spelt.
 pub(super) fn entry<'t, 'a>(table: &'t DeTable<'a>, name: &str) -> Option<&'t SpannedValue<'a>> {
     table.iter().find(|(key, _)| spelling::folded(key.get_ref()) == name).map(|(_, value)| value)
 }
@@ -120,7 +121,7 @@ impl Layer {
         }
     }
 
-    /// For a rule file that is played by itself: the values that `augury new` starts from.
+    /// Gives the values that `augury new` starts from, for a rule file that is played by itself.
     pub(super) fn of_a_starter(rule_set: &RuleSet) -> Self {
         let mut given = serde_json::json!({});
         for section in rule_set.sections() {
@@ -174,7 +175,8 @@ pub(super) fn merge(beneath: &mut Value, above: &Value) {
     }
 }
 
-/// A special table's entries by their dotted paths, so that `a.b = 1` and `"a.b" = 1` are alike.
+/// Gives a special table's entries by their dotted paths, so that `a.b = 1` and `"a.b" = 1` are
+/// alike.
 fn leaves<'t, 'a>(
     name: &str,
     file: &'t DeTable<'a>,

@@ -1,4 +1,4 @@
-//! An author's own title, size and words for a chart. None of it changes a figure.
+//! Holds an author's own title, size and words for a chart. None of it changes a figure.
 
 use super::Axis;
 use crate::error::{DiagnosticKind::BadValue, Error, Fault};
@@ -6,23 +6,24 @@ use crate::keys::spelling::folded;
 use crate::words::{list, printable, quoted};
 use std::ops::RangeInclusive;
 
-/// How the charts of an answer are to look.
+/// A look says how the charts of an answer are to look.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Look {
-    /// For the first chart, in place of its finding.
+    /// The first chart has this title, in place of its finding.
     pub title: Option<String>,
-    /// In pixels, from 320 to 2,000.
+    /// The width is in pixels, from 320 to 2,000.
     pub width: Option<u32>,
-    /// In pixels, from 200 to 4,000.
+    /// The height is in pixels, from 200 to 4,000.
     pub height: Option<u32>,
-    /// Whether a sweep's second key is drawn as lines. By default it is, if it has few values.
+    /// This says whether a sweep's second key is drawn as lines. By default it is, if it has few
+    /// values.
     pub lines: Option<bool>,
-    /// Each as `KEY=TEXT` or `KEY:VALUE=TEXT`.
+    /// Each label is written as `KEY=TEXT` or `KEY:VALUE=TEXT`.
     pub labels: Vec<String>,
-    /// The names of a comparison's steps.
+    /// These are the names of a comparison's steps.
     pub steps: Vec<String>,
-    /// Keeps only the charts that have this in their files' names.
+    /// Only the charts that have this in their files' names are kept.
     pub chart: Option<String>,
 }
 
@@ -74,7 +75,7 @@ impl Look {
     }
 }
 
-/// `what` is `KEY` or `KEY:VALUE`.
+/// Gives an axis or one of its values a label. `what` is `KEY` or `KEY:VALUE`.
 pub(super) fn label(axes: &mut [&mut Axis], what: &str, text: &str) -> Result<(), Fault> {
     let (key, value) = what.split_once(':').map_or((what, None), |(key, value)| (key, Some(value)));
     let text = printable(text).trim().to_string();

@@ -1,4 +1,5 @@
-//! Naming one figure of a result (`success`, `cost.p95`, `outcome.awry`).
+//! Defines [`Measure`], the name of one figure of a result, such as `success`, `cost.p95` or
+//! `outcome.awry`.
 
 use super::values;
 use crate::engine::{Metric, Outcome, Sheet, Unit};
@@ -7,7 +8,7 @@ use crate::keys::spelling;
 use crate::words::quoted;
 use std::fmt;
 
-/// One figure of a total's distribution.
+/// A statistic is one figure of a total's distribution.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Statistic {
     Mean,
@@ -50,18 +51,19 @@ impl Statistic {
 pub(crate) enum Measure {
     Success,
     Total(Metric, Statistic),
-    /// A metric's mean over the mean of the successes.
+    /// This is a metric's mean over the mean of the successes.
     PerSuccess(Metric),
     Outcome(Outcome),
-    /// The mean total that it takes to get the ritual done, with a purse that is filled whenever it runs out.
+    /// This is the mean total that it takes to get the ritual done, with a purse that is filled
+    /// whenever it runs out.
     UntilSuccess(Metric),
-    /// The share of casters who keep trying on the purse as written, and have no success.
+    /// This is the share of casters who keep trying on the purse as written, and have no success.
     NeverSucceeds,
-    /// The least total within which 9 in 10 of such casters succeed.
+    /// This is the least total within which 9 in 10 of such casters succeed.
     Budget(Metric),
-    /// The share of trials that are lost with tries left, because the caster cannot go on.
+    /// This is the share of trials that are lost with tries left, because the caster cannot go on.
     CutShort,
-    /// The share of trials that meet the conditions of `--where`.
+    /// This is the share of trials that meet the conditions of `--where`.
     Matching,
 }
 
@@ -90,7 +92,7 @@ impl Measure {
         Self::Outcome(outcome.clone())
     }
 
-    /// The rows of `summary.csv`.
+    /// Gives the rows of `summary.csv`.
     pub(crate) fn summarised(sheet: &Sheet) -> Vec<Self> {
         let prices = [Metric::COST, Metric::SILVER, Metric::MINUTES]
             .into_iter()
@@ -106,7 +108,7 @@ impl Measure {
             .collect()
     }
 
-    /// The totals of a trial that it is worked out from.
+    /// Gives the totals of a trial that it is worked out from.
     pub(crate) fn rests_on(&self) -> Vec<&Metric> {
         match self {
             Self::Total(metric, _) => vec![metric],
@@ -116,12 +118,12 @@ impl Measure {
         }
     }
 
-    /// Nobody tries a whole campaign again and again.
+    /// Says whether a ritual has this figure. Nobody tries a whole campaign again and again.
     pub(crate) fn suits(&self, sheet: &Sheet) -> bool {
         !(self.is_until_success() && sheet.is_a_campaign())
     }
 
-    /// The total that it is a figure of, unless it is a chance.
+    /// Gives the total that it is a figure of, unless it is a chance.
     pub(crate) fn metric(&self) -> Option<&Metric> {
         match self {
             Self::Total(metric, _)
@@ -136,7 +138,7 @@ impl Measure {
         }
     }
 
-    /// Whether it is the chance of trials that end so.
+    /// Says whether it is the chance of trials that end so.
     pub(crate) fn counts(&self, outcome: &Outcome) -> bool {
         match self {
             Self::Success => outcome.is_success(),
@@ -145,12 +147,12 @@ impl Measure {
         }
     }
 
-    /// Whether each trial has a value of it, so that it has a histogram.
+    /// Says whether each trial has a value of it, so that it has a histogram.
     pub(crate) fn is_of_trials(&self) -> bool {
         matches!(self, Self::Success | Self::Outcome(_) | Self::Total(..))
     }
 
-    /// Whether it describes the caster who keeps trying, and not the scenario's plan.
+    /// Says whether it describes the caster who keeps trying, and not the scenario's plan.
     pub(crate) fn is_until_success(&self) -> bool {
         matches!(self, Self::UntilSuccess(_) | Self::NeverSucceeds | Self::Budget(_))
     }
@@ -159,7 +161,7 @@ impl Measure {
         Self::asked_for(typed, sheet).map_err(|fault| Error::in_typed(BadValue, typed, fault))
     }
 
-    /// As [`Self::resolve`], for a question that has no answer without the figure.
+    /// Does as [`Self::resolve`], for a question that has no answer without the figure.
     pub(super) fn asked_for(typed: &str, sheet: &Sheet) -> Result<Self, Fault> {
         match Self::resolve(typed, sheet)? {
             measure if measure.is_until_success() && sheet.is_played_best => Err((
@@ -235,7 +237,7 @@ impl Measure {
         self.metric().map_or(Unit::Chance, Metric::unit)
     }
 
-    /// A figure in this measure's unit. A chance may be a percentage.
+    /// Reads an amount in this measure's unit. A chance may be a percentage.
     pub(super) fn amount(&self, typed: &str) -> Result<f64, Fault> {
         if self.unit() == Unit::Chance {
             return values::chance(typed);
@@ -261,7 +263,7 @@ impl Measure {
         amount.ok_or_else(|| values::comma_in(typed).unwrap_or_else(not_a_number))
     }
 
-    /// In a sentence: "the mean cost".
+    /// Gives the measure as it stands in a sentence, such as "mean cost".
     pub(crate) fn in_words(&self) -> String {
         match self {
             Self::Success => "success".to_string(),

@@ -1,4 +1,4 @@
-//! Scenario files: reading, overriding and validating them.
+//! Reads scenario files, overrides their keys, and checks them against the rules.
 //!
 //! A file becomes a [`Draft`], whose values each suit their key. Overrides make further drafts.
 //! A draft that the rules allow becomes a [`Scenario`], which is ready to play.
@@ -43,7 +43,7 @@ use serde_json::Value;
 use std::collections::BTreeMap;
 use std::path::Path;
 
-/// One caster, ritual and plan, checked against the rules.
+/// A scenario is one caster, ritual and plan, checked against the rules.
 ///
 /// ```
 /// let armor = augury::Scenario::parse("armor", "
@@ -61,9 +61,9 @@ pub struct Scenario {
     pub(crate) draft: Draft,
     pub(crate) settings: Settings,
     pub(crate) ritual: Ritual,
-    /// A plain scenario has a course of one step.
+    /// A plain scenario is played as a campaign of one step.
     pub(crate) campaign: Campaign,
-    /// For each of a campaign's steps as written.
+    /// Each of a campaign's steps, as written, has its settings here.
     pub(crate) steps: Vec<Settings>,
     pub(crate) name: String,
     pub(crate) description: String,
@@ -88,7 +88,7 @@ impl Scenario {
         Draft::parse(name, toml)?.scenario()
     }
 
-    /// The same scenario with one key changed, as `--set KEY=VALUE` changes it.
+    /// Gives the same scenario with one key changed, as `--set KEY=VALUE` changes it.
     ///
     /// # Errors
     /// If the key or the value is wrong, or the rules forbid the result.
@@ -96,17 +96,17 @@ impl Scenario {
         self.draft.with([&Setting::new(self.rule_set(), key, value)?]).scenario()
     }
 
-    /// What it was made from, to ask a [`Study`](crate::Study) about.
+    /// Gives the draft that it was made from, to ask a [`Study`](crate::Study) about.
     pub fn draft(&self) -> &Draft {
         &self.draft
     }
 
-    /// The name that reports use.
+    /// Gives the name that reports use.
     pub fn name(&self) -> &str {
         &self.name
     }
 
-    /// The ritual, ready to play.
+    /// Gives the ritual, ready to play.
     pub fn ritual(&self) -> &Ritual {
         &self.ritual
     }
@@ -115,19 +115,19 @@ impl Scenario {
         &self.draft.rule_set
     }
 
-    /// What its prices are turned into silver at, if they are not coins.
+    /// Gives the rate at which its prices are turned into silver, if they are not coins.
     pub(crate) fn exchange_rate(&self) -> Option<f64> {
         self.settings.value(&self.rule_set().exchange_rate()?.key)?.as_f64()
     }
 
-    /// What a key comes to here: as set, by default, or as the rules work it out.
+    /// Gives what a key comes to here: as set, by default, or as the rules work it out.
     pub(crate) fn value(&self, address: &Address) -> Option<Value> {
         let key = address.to_string();
         let implied = self.ritual.sheet.implied.iter().find(|implied| implied.0 == key);
         address.value_in(&self.settings.full).or(implied.map(|implied| implied.1.clone()))
     }
 
-    /// Each key that the file or an override sets in a table, by its path, in order of name.
+    /// Gives each key that the file or an override sets in a table, by its path, in order of name.
     pub(crate) fn given_keys(&self) -> BTreeMap<String, &Value> {
         let tables = self.settings.given.as_object().into_iter().flatten();
         let mut open = Vec::from_iter(
@@ -150,7 +150,7 @@ impl Scenario {
         keys
     }
 
-    /// Each key under `[rules]` with its value, and whether that is a house rule.
+    /// Gives each key under `[rules]` with its value, and whether that is a house rule.
     pub(crate) fn rules(&self) -> impl Iterator<Item = (&Key, &Value, bool)> {
         self.rule_set().section("rules").iter().map(|key| {
             let value = &self.settings.full["rules"][&key.name];

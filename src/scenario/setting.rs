@@ -149,7 +149,8 @@ impl Address {
         Setting { address: self.clone(), value }
     }
 
-    /// For a reader who has never seen the file: `rank`, `support DC`, `caster's immu alitu`.
+    /// Names the key for a reader who has never seen the file, as in `rank`, `support DC`,
+    /// `caster's immu alitu`.
     pub(crate) fn in_words(&self) -> String {
         if let Some(Segment::Member(name, _)) = self.0.segments.last() {
             return name.replace('-', " ");
@@ -175,7 +176,7 @@ impl Address {
             .join(" ")
     }
 
-    /// A value as sentences and controls give it: `d8`, `on`.
+    /// Gives a value as sentences and controls give it: `d8`, `on`.
     pub(crate) fn value_in_words(&self, value: &Value) -> String {
         match (value, self.shape()) {
             (Value::Bool(is_on), _) => if *is_on { "on" } else { "off" }.to_string(),
@@ -184,7 +185,8 @@ impl Address {
         }
     }
 
-    /// `rank 8`, `2 helpers`, `skill die d12`, `with specialty`, `moderate`.
+    /// Words a key with its value, as in `rank 8`, `2 helpers`, `skill die d12`, `with specialty`,
+    /// `moderate`.
     pub(crate) fn setting_in_words(&self, key: &str, value: &Value) -> String {
         let is_plural = key.ends_with('s') && !key.ends_with("us") && !key.ends_with("ss");
         let said = self.value_in_words(value);
@@ -198,7 +200,7 @@ impl Address {
         }
     }
 
-    /// Whether it describes the ritual, unlike `name` or `seed`.
+    /// Says whether it describes the ritual, unlike `name` or `seed`.
     pub(crate) fn is_in_a_table(&self) -> bool {
         self.0.segments.len() > 1
     }
@@ -207,7 +209,7 @@ impl Address {
         format!("{self}.").starts_with(&format!("{path}."))
     }
 
-    /// Whether setting one would overwrite the other.
+    /// Says whether setting one would overwrite the other.
     pub(super) fn overlaps(&self, other: &Self) -> bool {
         self.0.segments.iter().zip(&other.0.segments).all(|(mine, theirs)| mine == theirs)
     }
@@ -265,7 +267,7 @@ impl Setting {
         Ok(address.to(address.read(value).map_err(|fault| fail(BadValue, fault))?))
     }
 
-    /// From `KEY=VALUE`.
+    /// Reads `KEY=VALUE`.
     pub(crate) fn parse(rule_set: &RuleSet, typed: &str) -> Result<Self, Error> {
         let no_value = || {
             Error::in_typed(
@@ -278,7 +280,8 @@ impl Setting {
         Self::new(rule_set, key, value)
     }
 
-    /// Fails only for an entry past the end of a list.
+    /// Writes the value into a scenario's tables. That fails only for an entry past the end of a
+    /// list.
     pub(super) fn apply(&self, given: &mut Value) -> Result<(), Fault> {
         let mut place = given;
         for (depth, segment) in (1..).zip(&self.address.0.segments) {

@@ -1,14 +1,14 @@
-//! A scenario's values, as the user gave them and with the defaults filled in.
+//! Holds a scenario's values, as the user gave them and with the defaults filled in.
 
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-/// A scenario's values, each already checked against its key.
+/// These are a scenario's values, each already checked against its key.
 #[derive(Clone, Debug)]
 pub(crate) struct Settings {
-    /// What the user wrote.
+    /// These are the values that the user wrote.
     pub(crate) given: Value,
-    /// The same, with the defaults filled in.
+    /// These are the same values, with the defaults filled in.
     pub(crate) full: Value,
 }
 

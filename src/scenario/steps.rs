@@ -1,4 +1,4 @@
-//! A campaign's steps, each laid over the file's other tables.
+//! Builds a campaign from its steps, each laid over the file's other tables.
 
 use super::Settings;
 use super::layer::merge;
@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 
 const OWN_TABLES: [&str; 3] = ["ritual", "situation", "plan"];
 
-/// The campaign, and each step's settings. `None` only with a problem.
+/// Builds the campaign, and gives each step's settings. If that gives `None`, `problems` says why.
 pub(super) fn campaign(
     rule_set: &RuleSet,
     given: &Value,
@@ -102,7 +102,7 @@ fn with_defaults(step: &Value) -> Value {
     full
 }
 
-/// A problem at the step's own key if it has one, and else at the file's, or at the step.
+/// Places a problem at the step's own key if it has one, and else at the file's, or at the step.
 fn in_step(
     problem: Diagnostic,
     number: usize,
@@ -129,7 +129,7 @@ pub(super) fn named(problem: Diagnostic, number: usize, name: Option<&str>) -> D
     Diagnostic { message: format!("in step {number}{name}: {}", problem.message), ..problem }
 }
 
-/// The file's own tables with their defaults, and every step in full.
+/// Gives the file's own tables with their defaults, and every step in full.
 pub(super) fn settings(rule_set: &RuleSet, given: Value, steps: &[Settings]) -> Settings {
     let mut full = given.clone();
     let written = full["step"].take();

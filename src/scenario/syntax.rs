@@ -1,4 +1,4 @@
-//! From a file's text to TOML, with the likely cause where a file is not TOML.
+//! Parses a file's text as TOML, and names the likely cause where a file is not TOML.
 
 use crate::error::{Diagnostic, DiagnosticKind, Error, Location, Source};
 use crate::keys::spelling;
@@ -23,7 +23,7 @@ pub(super) fn parse(source: &Arc<Source>) -> Result<DeTable<'_>, Error> {
     Err(Diagnostic::new(DiagnosticKind::Syntax, message).fixed_by(fix).at(place).into())
 }
 
-/// Why a line that looks right to its author is not TOML, and how to write it.
+/// Says why a line that looks right to its author is not TOML, and how to write it.
 fn cause(line: &str, complaint: &str) -> Option<(&'static str, String)> {
     let write = |line: &str| format!("write: {}", line.trim());
     if complaint.contains("duplicate") {

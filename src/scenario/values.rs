@@ -1,4 +1,4 @@
-//! Checking what was typed against a key's shape. Files, `--set` and `--vary` all come through here.
+//! Checks what was typed against a key's shape. Files, `--set` and `--vary` all come through here.
 
 use crate::error::{Diagnostic, DiagnosticKind, Fault, Fix, MOST_PROBLEMS};
 use crate::keys::DIE_SIDES;
@@ -11,10 +11,10 @@ use toml::de::{DeTable, DeValue};
 
 pub(super) type SpannedValue<'a> = Spanned<DeValue<'a>>;
 
-/// Reads values, and keeps where each was and what was wrong.
+/// This reads TOML values, and keeps where each was and what was wrong.
 #[derive(Default)]
 pub(super) struct Reader<'k> {
-    /// The keys of the whole file, to find one that was put in the wrong table.
+    /// The keys of the whole file help to find one that was put in the wrong table.
     pub(super) file_keys: &'k [Key],
     pub(super) spans: Vec<(String, Range<usize>)>,
     pub(super) problems: Vec<(Range<usize>, Diagnostic)>,
@@ -33,7 +33,8 @@ impl Reader<'_> {
         self.problems.len() > MOST_PROBLEMS
     }
 
-    /// The entries that are right. Those named in `others` are left to the caller.
+    /// Reads a table, and gives the entries that are right. Those named in `others` are left to the
+    /// caller.
     pub(super) fn table(
         &mut self,
         path: &str,
@@ -134,7 +135,7 @@ fn twice() -> Fault {
     ("this is written twice, in two spellings".into(), "keep one of the two".into())
 }
 
-/// What was meant by a name that is not among `keys` or `others`.
+/// Suggests what was meant by a name that is not among `keys` or `others`.
 pub(super) fn where_else(name: &str, keys: &[Key], others: &[&str], file_keys: &[Key]) -> Fix {
     fn homes(name: &str, table: &str, keys: &[Key]) -> Vec<String> {
         let here = spelling::position(name, Key::names(keys));
@@ -155,7 +156,7 @@ pub(super) fn where_else(name: &str, keys: &[Key], others: &[&str], file_keys: &
     }
 }
 
-/// A plain value as its text, so that `8`, `8.0` and `"8"` are read alike.
+/// Gives a plain value as its text, so that `8`, `8.0` and `"8"` are read alike.
 pub(super) fn text_of(value: &DeValue) -> String {
     match value {
         DeValue::String(text) => text.to_string(),

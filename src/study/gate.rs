@@ -1,4 +1,5 @@
-//! `check`, and accepting what it found.
+//! Holds [`Study::check`] and [`Study::accept`], which compare today's figures with a baseline, and
+//! renew it.
 
 use super::answer::AnswerKind;
 use super::{Answer, Study, spelt};
@@ -11,15 +12,15 @@ use crate::words::quoted;
 use std::io::ErrorKind;
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
-/// What [`Study::check`] and [`Study::accept`] are to hold against what.
+/// A check says what [`Study::check`] and [`Study::accept`] are to hold against what.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Check {
-    /// Scenario files and folders. With none, the folder `scenarios`.
+    /// These scenario files and folders are checked. With none, the folder `scenarios` is.
     pub paths: Vec<PathBuf>,
-    /// With none, `reports/baseline.csv`.
+    /// The baseline is this file, or else `reports/baseline.csv`.
     pub baseline: Option<PathBuf>,
-    /// The drift to allow: absolute for a figure up to 1, and a share of a larger one.
+    /// So much drift is allowed: absolute for a figure up to 1, and a share of a larger one.
     pub tolerance: f64,
 }
 
@@ -48,7 +49,7 @@ impl<'a> Study<'a> {
     }
 
     fn gate(&self, check: &Check, is_accepting: bool) -> Result<Answer<'a>, Error> {
-        // A gate over the built-in examples would pass whatever became of the user's own files.
+        // A check of the built-in examples would pass whatever became of the user's own files.
         let paths = if check.paths.is_empty() {
             vec![self.usual_folder().ok_or_else(no_folder)?]
         } else {
@@ -112,7 +113,7 @@ impl<'a> Study<'a> {
         })
     }
 
-    /// The folder `scenarios`, if it is there.
+    /// Gives the folder `scenarios`, if it is there.
     pub(crate) fn usual_folder(&self) -> Option<PathBuf> {
         let folder = PathBuf::from("scenarios");
         (!matches!(self.files.list(&folder, &mut drop), Ok(None))).then_some(folder)

@@ -1,4 +1,4 @@
-//! The one door to every question. The command line goes through it too.
+//! Defines [`Study`], through which the library and the command line ask every question.
 
 mod answer;
 mod built_in;
@@ -21,7 +21,7 @@ use crate::report::Invocation;
 use crate::scenario::{Draft, Look, Setting, discover, read_each};
 use std::path::{Path, PathBuf};
 
-/// Asks the design questions: with some [`Options`], of files from somewhere, and under watch.
+/// A study asks the design questions, with some [`Options`] and a place to read files from.
 ///
 /// Keys, values and metrics are written as on the command line. The work is done on rayon's
 /// current thread pool.
@@ -41,34 +41,34 @@ use std::path::{Path, PathBuf};
 pub struct Study<'a> {
     pub(crate) analyst: Analyst<'a>,
     files: &'a dyn Files,
-    /// Each as `KEY=VALUE`.
+    /// Each setting is written as `KEY=VALUE`.
     settings: Vec<String>,
-    /// What the rows of lists are laid over.
+    /// The rows of lists are laid over these scenarios.
     bases: Vec<PathBuf>,
     look: Look,
-    /// What the first dice of a trace show.
+    /// The first dice of a trace show these faces.
     faces: Vec<i64>,
-    /// Whether a run looks for the lines that no trial reaches.
+    /// This says whether a run looks for the lines that no trial reaches.
     covers: bool,
-    /// Whether the files are the examples inside the program.
+    /// This says whether the files are the examples inside the program.
     pub(crate) is_built_in: bool,
     pub(crate) wanted: Wanted,
 }
 
-/// What will be read of an answer. The rest need not be worked out.
+/// This says what will be read of an answer. The rest need not be worked out.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Wanted {
     Everything,
-    /// Its rows, as CSV.
+    /// Only the rows are read, as CSV.
     Rows,
-    /// What the terminal shows.
+    /// Only what the terminal shows is read.
     Brief,
-    /// All but a run's saved sweeps.
+    /// All is read but a run's saved sweeps.
     NoSweeps,
 }
 
 impl<'a> Study<'a> {
-    /// It reads the machine's own files, and nobody watches it.
+    /// Makes a study that reads the machine's own files, and reports no progress.
     pub fn new(options: Options) -> Self {
         let analyst = Analyst::new(options, &());
         Self {
@@ -152,7 +152,7 @@ impl<'a> Study<'a> {
         })
     }
 
-    /// The draft with this study's settings.
+    /// Gives the draft with this study's settings.
     pub(crate) fn apply(&self, draft: &Draft) -> Result<Draft, Error> {
         self.apply_some(draft, self.settings.iter().map(String::as_str))
     }
@@ -211,7 +211,7 @@ impl<'a> Study<'a> {
         )
     }
 
-    /// `flags` are the command's own.
+    /// Records the command line that would ask the same. `flags` are the command's own.
     fn invocation(&self, command: &'static str, mut flags: Vec<String>) -> Invocation<'a> {
         let Options { method, trials, seed, precision, path, .. } = self.analyst.options;
         flags.extend(
@@ -257,7 +257,7 @@ impl<'a> Study<'a> {
     }
 }
 
-/// A flag as it would be typed, once for each of its values.
+/// Gives a flag as it would be typed, once for each of its values.
 fn spelt<T: ToString>(flag: &str, values: impl IntoIterator<Item = T>) -> Vec<String> {
     values.into_iter().flat_map(|value| [format!("--{flag}"), value.to_string()]).collect()
 }

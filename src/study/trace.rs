@@ -1,4 +1,4 @@
-//! What happens at the table? Trials, told die by die.
+//! Holds [`Study::trace`], which tells trials die by die.
 
 use super::Study;
 use crate::analysis::{Method, Options};
@@ -70,7 +70,7 @@ impl Study<'_> {
     }
 }
 
-/// The numbers of some trials that end so, or else why there are none.
+/// Finds the numbers of some trials that end so, or else says why there are none.
 fn find(
     scenario: &Scenario,
     seed: u64,

@@ -1,4 +1,4 @@
-//! The keys that every scenario has, and how a system's tables sit among them.
+//! Defines the keys that every scenario has, and how a system's tables sit among them.
 
 use crate::engine::Plan;
 use crate::keys::{Key, Shape};
@@ -14,7 +14,7 @@ pub(crate) const USUAL_SEED: u64 = 1;
 pub(crate) const MOST_STEPS_WRITTEN: usize = 100;
 pub(crate) const MOST_STEPS_PLAYED: usize = 1000;
 
-/// The keys at the top of a scenario, before any table.
+/// These keys stand at the top of a scenario, before any table.
 #[derive(Deserialize)]
 pub(crate) struct TopKeys {
     pub(crate) name: Option<String>,
@@ -42,7 +42,7 @@ impl TopKeys {
     }
 }
 
-/// How a player's decisions are made.
+/// A style says how a player's decisions are made.
 #[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum PlayStyle {
@@ -50,7 +50,7 @@ pub(crate) enum PlayStyle {
     Best,
 }
 
-/// The keys that every system has under `[plan]`.
+/// Every system has these keys under `[plan]`.
 #[derive(Deserialize)]
 pub(crate) struct PlanKeys {
     pub(crate) tries: u32,
@@ -91,7 +91,7 @@ impl PlanKeys {
     }
 }
 
-/// The keys of a campaign's step, beside its tables.
+/// A campaign's step has these keys beside its tables.
 #[derive(Deserialize)]
 pub(crate) struct StepKeys {
     pub(crate) name: Option<String>,
@@ -127,7 +127,7 @@ fn key(name: &str, meaning: &str, shape: Shape) -> Key {
 
 pub(crate) const STEP: &str = "step";
 
-/// The keys and tables that are read by themselves, and are no settings of the ritual.
+/// These keys and tables are read by themselves, and are no settings of the ritual.
 pub(crate) const SPECIAL: [&str; 4] = ["system", "extends", "sweep", "expect"];
 
 /// Gives every key of a scenario file: the top keys, the five tables with a system's own keys, and the steps.

@@ -1,4 +1,5 @@
-//! Finding a system by its name, and reading a rule file with all that it extends and includes.
+//! Reads a rule file with all that it extends and includes, in the order in which they are
+//! compiled.
 
 use super::{RuleSet, registry};
 use crate::error::{Diagnostic, DiagnosticKind, Error, Fix, Location, Source};
@@ -11,14 +12,14 @@ use std::sync::{Arc, Mutex, PoisonError, Weak};
 /// A system may have so many files of the user's own.
 const MOST_FILES: usize = 32;
 
-/// A file's text, and its part in a system.
+/// This is a file's text, and its part in a system.
 pub(super) type Loaded = (Arc<Source>, Role);
 
 pub(crate) fn is_a_rule_file(path: impl AsRef<Path>) -> bool {
     path.as_ref().extension().is_some_and(|ending| ending.eq_ignore_ascii_case("rules"))
 }
 
-/// The system that a file at `from` means by a name: a built-in one, or a rule file.
+/// Finds the system that a file at `from` means by a name: a built-in one, or a rule file.
 pub(crate) fn named(
     name: &str,
     from: &Path,
@@ -63,7 +64,8 @@ impl<'a> Loader<'a> {
         }
     }
 
-    /// `place` is where the file is named. One that has been included already is not included again.
+    /// Reads a file that is named at `place`. A file that has been included already is not included
+    /// again.
     fn load(
         &mut self,
         path: &Path,

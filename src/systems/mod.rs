@@ -15,7 +15,7 @@ use std::ffi::OsStr;
 use std::path::Path;
 use std::sync::Arc;
 
-/// A compiled system, with its name and all keys of its scenarios.
+/// A rule set is a compiled system, with its name and all keys of its scenarios.
 #[derive(Debug)]
 pub(crate) struct RuleSet {
     pub(crate) name: String,
@@ -139,19 +139,20 @@ impl RuleSet {
             || other.own_files.is_empty() && other.sections().all(has_its_keys)
     }
 
-    /// Changes with any line of the user's files, but not with their line endings.
+    /// Gives a number that changes with any line of the user's files, but not with their line
+    /// endings.
     pub(crate) fn checksum(&self) -> Option<u32> {
         let own = self.texts().skip(self.rulebook.sources.len() - self.own_files.len());
         let lines = Vec::from_iter(own.flat_map(str::lines));
         (!lines.is_empty()).then(|| crc32fast::hash(lines.join("\n").as_bytes()))
     }
 
-    /// What a scenario's `system` is, from the rule file's folder.
+    /// Gives the `system` that a scenario in the rule file's folder would name.
     pub(crate) fn as_named(&self) -> &str {
         self.own_files.last().map_or(&self.name, |file| &file.name)
     }
 
-    /// `[caster]`, `[ritual]`, `[situation]`, `[plan]` and `[rules]`.
+    /// Gives the tables `[caster]`, `[ritual]`, `[situation]`, `[plan]` and `[rules]`.
     pub(crate) fn sections(&self) -> impl Iterator<Item = &Key> + Clone {
         self.keys.iter().filter(|key| matches!(key.shape, Shape::Table(_)))
     }

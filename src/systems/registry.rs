@@ -1,4 +1,5 @@
-//! The built-in systems: the rule files in `systems/`, which the program carries. Each is compiled when it is first used.
+//! Holds the built-in systems: the rule files in `systems/`, which the program carries. Each is
+//! compiled when it is first used.
 
 use super::RuleSet;
 use super::loader::{self, Loaded};

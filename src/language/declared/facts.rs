@@ -1,4 +1,5 @@
-//! The facts of a ritual as reports show them, each with its working: `DC: 25 = 20 moderate + 5 efficient`.
+//! Words the facts of a ritual as reports show them, each with its working: `DC: 25 = 20 moderate +
+//! 5 efficient`.
 
 use super::remarks::unit;
 use super::{given, prose};
@@ -16,7 +17,7 @@ use std::sync::Arc;
 const LONGEST_WORKING: usize = 200;
 const MOST_SHOWN: usize = 3000;
 
-/// Words the facts of one ritual.
+/// This words the facts of one ritual.
 pub(in crate::language) struct Facts<'a> {
     resolved: &'a Resolved,
     sources: &'a [Arc<Source>],

@@ -1,4 +1,4 @@
-//! The declarations `metric(…)` and `outcome(…)`, which name the figures that a system has.
+//! Reads the declarations `metric(…)` and `outcome(…)`, which name the figures that a system has.
 
 use super::{one_of, prose, switch};
 use crate::engine::{Metric, MetricId, Outcome, Tone};
@@ -40,7 +40,7 @@ pub(in crate::language) struct DeclaredMetric {
 }
 
 impl DeclaredMetric {
-    /// Every ritual has this metric without declaring it.
+    /// Gives every ritual has this metric without declaring it.
     pub(in crate::language) fn minutes() -> Self {
         Self { metric: Metric::MINUTES.clone(), role: None, is_signed: false, is_listed: true }
     }

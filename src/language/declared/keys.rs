@@ -1,4 +1,4 @@
-//! The declaration `key(…)`: from its arguments to a [`Key`] and the shape of its values.
+//! Turns the arguments of `key(…)` into a [`Key`] and the shape of its values.
 
 use super::{given, one_of, prose, switch};
 use crate::keys::{Key, Mark, Presence, Shape, spelling};
@@ -16,7 +16,7 @@ const MOST_CHOICES: usize = 100;
 const DEEPEST: usize = 10;
 const MOST_PARTS: usize = 20_000;
 
-/// A key that a rule file declares.
+/// This is a key that a rule file declares.
 #[derive(Debug)]
 pub(crate) struct OwnKey {
     pub(crate) table: String,
@@ -47,7 +47,7 @@ pub(in crate::language) fn key(
     })
 }
 
-/// The values that `kind=` tells from others that are written alike.
+/// These are the values that `kind=` tells from others that are written alike.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum ValueKind {
     Die,
@@ -55,7 +55,7 @@ enum ValueKind {
     Whole,
 }
 
-/// The arguments of one `key(…)` or `field(…)`, in the order of [`KEY_SIGNATURE`].
+/// These are the arguments of one `key(…)` or `field(…)`, in the order of [`KEY_SIGNATURE`].
 #[derive(Clone, Copy)]
 struct Arguments<'a> {
     heap: &'a Heap,

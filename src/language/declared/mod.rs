@@ -1,4 +1,4 @@
-//! What the declarations of a rule file mean, given the values of their arguments.
+//! Works out what the declarations of a rule file mean, given the values of their arguments.
 
 mod facts;
 mod figures;

@@ -1,4 +1,5 @@
-//! The declarations that give no name a value, such as `forbid(…)`, `note(…)` and `assume(…)`.
+//! Reads the declarations that give no name a value, such as `forbid(…)`, `note(…)` and
+//! `assume(…)`.
 
 use super::{given, one_of, prose, switch};
 use crate::engine::{Alternative, Halt, OwnedUnit, Sheet, Term, Unit};
@@ -12,7 +13,7 @@ use serde_json::Value as Json;
 /// A file may make so many remarks on its system, and so many on one ritual.
 const MOST_REMARKS: usize = 1000;
 
-/// Something that a system plays in one way, which no key under `[rules]` changes.
+/// An assumption is something that a system plays in one way, which no key under `[rules]` changes.
 #[derive(Debug)]
 pub(crate) struct Assumption {
     pub(crate) we_play: String,
@@ -21,7 +22,7 @@ pub(crate) struct Assumption {
     pub(crate) switch: Option<String>,
 }
 
-/// What turns a system's prices into silver, where they are not coins.
+/// An exchange rate turns a system's prices into silver, where they are not coins.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct ExchangeRate {
     /// This key holds the rate, in silver pieces.
@@ -30,17 +31,18 @@ pub(crate) struct ExchangeRate {
     pub(crate) buys: String,
 }
 
-/// One thing that a player settles before a ritual. Each option has its label, and the keys that it sets.
+/// An offer is one thing that a player settles before a ritual. Each option has its label, and the
+/// keys that it sets.
 pub(crate) type Offer = Vec<(String, Vec<(String, Json)>)>;
 
-/// What a file says of its system, whatever the scenario.
+/// This is what a file says of its system, whatever the scenario.
 #[derive(Debug, Default)]
 pub(in crate::language) struct SystemRemarks {
     pub(in crate::language) assumptions: Vec<Assumption>,
     pub(in crate::language) exchange_rate: Option<ExchangeRate>,
 }
 
-/// A `forbid` whose condition holds.
+/// This is a `forbid` whose condition holds.
 pub(in crate::language) struct Refusal {
     pub(in crate::language) message: String,
     pub(in crate::language) key: Option<String>,
@@ -48,7 +50,7 @@ pub(in crate::language) struct Refusal {
     pub(in crate::language) span: Span,
 }
 
-/// What a file says of one ritual.
+/// This is what a file says of one ritual.
 pub(in crate::language) struct RitualRemarks<'a> {
     /// These are the keys that the scenario sets.
     given: &'a Json,
@@ -112,7 +114,7 @@ impl SystemRemarks {
     }
 }
 
-/// What a note bears on, and so beside which figures it stands.
+/// A topic says what a note bears on, and so beside which figures it stands.
 #[derive(Clone, Copy)]
 enum Topic {
     Prices,

@@ -1,5 +1,4 @@
-//! The keys' one definition, written out for users: as a starter file, a JSON Schema and the
-//! manual's tables.
+//! Writes out a system's keys for users: as a starter file, a JSON Schema and the manual's tables.
 
 pub(crate) mod reference;
 pub(crate) mod schema;
@@ -7,7 +6,7 @@ pub(crate) mod starter;
 
 use crate::keys::{Key, Mark};
 
-/// A key's meaning, with the rituals that it belongs to.
+/// Gives a key's meaning, with the rituals that it belongs to.
 fn meaning(key: &Key) -> String {
     let owners = key
         .only_for
@@ -16,7 +15,7 @@ fn meaning(key: &Key) -> String {
     format!("{}{}", key.meaning, owners.unwrap_or_default())
 }
 
-/// All that a user is told about a key.
+/// Gives all that a user is told about a key.
 fn help(key: &Key) -> String {
     let mark = match &key.mark {
         Mark::Source => String::new(),

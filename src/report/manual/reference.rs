@@ -1,4 +1,4 @@
-//! The manual's tables of a system's keys and rulings, in Markdown.
+//! Writes the manual's tables of a system's keys and rulings, in Markdown.
 
 use super::meaning;
 use crate::keys::{Key, Mark, Presence, Shape, written};
@@ -10,7 +10,7 @@ fn table(heads: &[&str], rows: impl Iterator<Item = Vec<String>>) -> String {
     format!("| {} |\n|{}\n{rows}\n", heads.join(" | "), "---|".repeat(heads.len()))
 }
 
-/// Text for a cell, in which only plain names and values stay code.
+/// Escapes a text for a cell, in which only plain names and values stay code.
 fn cell(text: &str) -> String {
     let is_plain = |code: &str| !code.is_empty() && !code.contains(['|', '<', '\\']);
     let parts = Vec::from_iter(text.split('`'));
@@ -24,7 +24,7 @@ fn cell(text: &str) -> String {
     Vec::from_iter(each).join("`")
 }
 
-/// A key, and the keys inside it unless its default shows them.
+/// Gives the rows of a key, and of the keys inside it unless its default shows them.
 fn rows(prefix: &str, key: &Key, with_mark: bool) -> Vec<Vec<String>> {
     let default = match &key.presence {
         Presence::Required => "required".to_string(),

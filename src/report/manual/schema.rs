@@ -1,4 +1,4 @@
-//! A JSON Schema (draft 7) of scenario files, for editors' completion and hover text.
+//! Writes a JSON Schema (draft 7) of scenario files, for editors' completion and hover text.
 
 use super::help;
 use crate::keys::DIE_SIDES;
@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 
 pub(crate) const TITLE: &str = "Augury scenario";
 
-/// No key is required, since any may come from a file that this one extends.
+/// Writes the schema. No key is required, since any may come from a file that this one extends.
 pub(crate) fn write(rule_sets: &[&RuleSet]) -> Value {
     let bound = json!({ "type": ["number", "string"] });
     let special = json!({
@@ -54,8 +54,8 @@ pub(crate) fn write(rule_sets: &[&RuleSet]) -> Value {
     schema
 }
 
-/// What any of some systems allows at one place, by their names. Editors complete from this, since
-/// they do not follow `if` and `then`.
+/// Gives what any of some systems allows at one place, by their names. Editors complete from this,
+/// since they do not follow `if` and `then`.
 fn merged(schemas: &[(&str, &Value)]) -> Value {
     let first = schemas[0].1;
     if schemas.iter().all(|(_, schema)| *schema == first) {

@@ -1,10 +1,10 @@
-//! A commented scenario that runs as it stands.
+//! Writes a commented scenario that runs as it stands.
 
 use super::help;
 use crate::keys::{Key, Presence, written};
 use crate::systems::RuleSet;
 
-/// Only the keys to start from, to fit a screen.
+/// Writes only the keys to start from, to fit a screen.
 pub(crate) fn short(rule_set: &RuleSet) -> String {
     let about = format!(
         "A {} scenario for Augury. Save it as a .toml file, and play it with `augury run FILE`. `augury new {} --all` shows every key. Rules: {}.",

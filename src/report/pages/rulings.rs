@@ -1,4 +1,5 @@
-//! What a scenario's figures rest on: house rules, our rulings and the host game's rules, kept apart.
+//! Words what a scenario's figures rest on: house rules, our rulings and the host game's rules,
+//! kept apart.
 
 use crate::analysis::readings::{Moved, Reading};
 use crate::keys::{Mark, Shape, written};
@@ -30,7 +31,7 @@ fn house_lines(scenario: &Scenario) -> Vec<String> {
     files.chain(house).collect()
 }
 
-/// The names of the rulings that move a figure, each with its line.
+/// Gives the names of the rulings that move a figure, each with its line.
 fn that_matter(scenario: &Scenario, readings: &[Reading]) -> Vec<(String, String)> {
     let name = |reading: &Reading| {
         reading.setting.address.to_string().split('.').nth(1).unwrap_or_default().to_string()
@@ -80,7 +81,7 @@ pub(super) fn in_force(scenario: &Scenario, readings: Option<&[Reading]>) -> Vec
     blocks
 }
 
-/// Each house rule of some scenarios once, with those that play by it unless all do.
+/// Gives each house rule of some scenarios once, with those that play by it unless all do.
 pub(in crate::report) fn house_rules_of(scenarios: &[&Scenario]) -> Vec<Block> {
     let mut players = BTreeMap::<String, Vec<&str>>::new();
     for scenario in scenarios {
@@ -109,7 +110,7 @@ pub(in crate::report) fn one_of_each<'a>(scenarios: &[&'a Scenario]) -> Vec<&'a 
     each
 }
 
-/// What some scenarios rest on, once for each system.
+/// Gives what some scenarios rest on, once for each system.
 pub(super) fn of_each(scenarios: &[&Scenario]) -> Vec<Block> {
     if let [only] = scenarios {
         return vec![Block::Fold("Rulings and house rules".into(), in_force(only, None))];
@@ -155,7 +156,8 @@ pub(in crate::report) fn ours(scenario: &Scenario, readings: Option<&[Reading]>)
     blocks
 }
 
-/// `rank 8, ability 3 and moderate`: the keys that the scenario sets, but for those left out.
+/// Words the keys that the scenario sets, but for those left out, as in `rank 8, ability 3 and
+/// moderate`.
 pub(super) fn keys_held(scenario: &Scenario, is_left_out: impl Fn(&str) -> bool) -> String {
     let held = scenario.given_keys().into_iter().filter(|(path, _)| !is_left_out(path)).filter_map(
         |(path, value)| {

@@ -1,12 +1,12 @@
-//! A spreadsheet's text as rows of cells, each of which knows where it was written.
+//! Cuts a spreadsheet's text into rows of cells, each of which knows where it was written.
 
 use std::ops::Range;
 
 pub(super) struct Row {
-    /// As the spreadsheet numbers it.
+    /// The row has this number in the spreadsheet.
     pub(super) number: usize,
     pub(super) span: Range<usize>,
-    /// Up to the last that is filled.
+    /// The cells end with the last that is filled.
     pub(super) cells: Vec<Cell>,
 }
 
@@ -15,11 +15,11 @@ pub(super) struct Cell {
     pub(super) span: Range<usize>,
 }
 
-/// How a list's text is cut into cells.
+/// A dialect says how a list's text is cut into cells.
 #[derive(Clone, Copy)]
 pub(super) struct Dialect {
     pub(super) separator: u8,
-    /// Whether a quotation mark at the start of a cell holds it together up to the next.
+    /// With quoting, a quotation mark at the start of a cell holds it together up to the next.
     pub(super) has_quoting: bool,
 }
 
@@ -44,7 +44,8 @@ impl Cell {
 }
 
 impl Row {
-    /// The column of a cell that took in other cells after a quotation mark which is not closed at its end.
+    /// Finds the column of a cell that took in other cells after a quotation mark which is not
+    /// closed at its end.
     pub(super) fn stray_quote(&self, text: &str, dialect: Dialect) -> Option<usize> {
         if !dialect.has_quoting {
             return None;
@@ -71,7 +72,7 @@ impl Row {
     }
 }
 
-/// The rows that are not empty.
+/// Gives the rows that are not empty.
 pub(super) fn rows(text: &str, dialect: Dialect) -> impl Iterator<Item = Row> {
     let mut reader = csv::ReaderBuilder::new()
         .delimiter(dialect.separator)
@@ -108,7 +109,7 @@ pub(super) fn rows(text: &str, dialect: Dialect) -> impl Iterator<Item = Row> {
     rows.filter(|row| !row.cells.is_empty())
 }
 
-/// `A`, `B`, … `AA`.
+/// Names a column as a spreadsheet does: `A`, `B`, … `AA`.
 pub(super) fn letters(column: usize) -> String {
     let last = char::from(b'A' + (column % 26) as u8);
     format!("{}{last}", if column < 26 { String::new() } else { letters(column / 26 - 1) })

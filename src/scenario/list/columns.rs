@@ -1,4 +1,4 @@
-//! What a column's heading means, and what its cells do.
+//! Finds the key that a column's heading names, and reads a cell as a value of that key.
 
 use crate::error::{Fault, Fix};
 use crate::keys::{Key, Shape, spelling};
@@ -11,7 +11,7 @@ use serde_json::Value;
 pub(super) enum Role {
     System,
     Extends,
-    /// The user's own, which are passed over.
+    /// The column holds the user's own notes, which are passed over.
     Notes,
     Key,
 }
@@ -34,7 +34,7 @@ pub(super) enum Meaning {
     Unknown(Fault),
 }
 
-/// A heading is a key's whole path, or the name of just one key.
+/// Finds a heading's key. A heading is a key's whole path, or the name of just one key.
 pub(super) fn meaning(rule_set: &RuleSet, heading: &str) -> Meaning {
     let unknown = |fix: Fix| {
         let fix = format!(

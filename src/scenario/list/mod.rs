@@ -1,4 +1,4 @@
-//! A spreadsheet of rituals: a row for each, and a column for each key.
+//! Reads a list: a spreadsheet of rituals, with a row for each, and a column for each key.
 
 mod cells;
 mod columns;
@@ -19,7 +19,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-/// Rows, times the casters that each is played for.
+/// This limits a list's rows, times the casters that each is played for.
 const MOST_SCENARIOS: usize = 10_000;
 const MOST_COLUMNS: usize = 200;
 /// The headings are looked for in so many rows.
@@ -31,28 +31,28 @@ pub(crate) fn is_a_list(path: impl AsRef<Path>) -> bool {
         .is_some_and(|ending| ["csv", "tsv"].iter().any(|known| ending.eq_ignore_ascii_case(known)))
 }
 
-/// Where in a list a scenario comes from.
+/// This says where in a list a scenario comes from.
 #[derive(Debug)]
 pub(crate) struct Listed {
     pub(crate) ritual: String,
-    /// The name of the scenario that the row is laid over; empty if there is none.
+    /// The row is laid over the scenario of this name, which is empty if there is none.
     pub(crate) caster: String,
-    /// That scenario's file, if it was given beside the list.
+    /// This is that scenario's file, if it was given beside the list.
     pub(crate) caster_file: Option<PathBuf>,
     pub(crate) row: usize,
     pub(super) place: Location,
-    /// Each key that the row sets, with its column's heading.
+    /// Each key that the row sets is here with its column's heading.
     headings: Vec<(String, String)>,
 }
 
 impl Listed {
-    /// Its name among several casters.
+    /// Gives the row's name among several casters.
     pub(crate) fn full_name(&self) -> String {
         let Self { ritual, caster, .. } = self;
         if caster.is_empty() { ritual.clone() } else { format!("{ritual} ({caster})") }
     }
 
-    /// A problem that the rules found, as one of this row.
+    /// Rewords a problem that the rules found as a problem of this row.
     pub(super) fn owning(&self, problem: Diagnostic) -> Diagnostic {
         let is_here = |place: &Location| Arc::ptr_eq(&place.source, &self.place.source);
         let column = self
@@ -77,7 +77,7 @@ impl Listed {
     }
 }
 
-/// A scenario that rows are laid over.
+/// A base is a scenario that rows are laid over.
 pub(super) struct Base {
     name: String,
     file: PathBuf,
@@ -103,7 +103,7 @@ impl Base {
     }
 }
 
-/// What a row's own `system` and `extends` come to.
+/// A row's parent is what its own `system` and `extends` come to.
 type Parent = Result<Option<Arc<Base>>, Error>;
 
 struct List<'a> {
@@ -112,13 +112,13 @@ struct List<'a> {
     source: Arc<Source>,
     dialect: Dialect,
     header: Row,
-    /// By the cells that name them, so that each is read once.
+    /// The parents go by the cells that name them, so that each is read once.
     parents: HashMap<(String, String), Parent>,
     /// The bases and the parents keep each rule set alive, so its address names it.
     meanings: HashMap<(*const RuleSet, usize), Meaning>,
 }
 
-/// The dialect and the row under which the most cells are headings that we know.
+/// Finds the dialect and the row under which the most cells are headings that we know.
 fn find_the_header(text: &str, bases: &[Base]) -> Option<(Dialect, Row)> {
     let rule_sets: Vec<_> = if bases.is_empty() {
         registry::all().collect()
@@ -146,7 +146,7 @@ fn find_the_header(text: &str, bases: &[Base]) -> Option<(Dialect, Row)> {
     Some((dialect, header))
 }
 
-/// Each row for each base. `passed_over` hears of what stands above the headings.
+/// Gives a draft of each row for each base. `passed_over` hears of what stands above the headings.
 pub(super) fn read(
     files: &dyn Files,
     path: &Path,
@@ -230,7 +230,7 @@ impl List<'_> {
         problem.fixed_by(fix).at(self.place(&row.cells[column].span)).into()
     }
 
-    /// The filled cells of a row that have some role, with their columns.
+    /// Gives the filled cells of a row that have some role, with their columns.
     fn filled<'r>(&self, row: &'r Row, role: Role) -> Vec<(usize, &'r Cell)> {
         let role_of = |column: usize| {
             self.header.cells.get(column).map_or(Role::Key, |heading| Role::of(&heading.text))
@@ -462,7 +462,7 @@ impl List<'_> {
         Ok(())
     }
 
-    /// A cell's setting in each system that has its key. One of them must.
+    /// Gives a cell's setting in each system that has its key. One of them must.
     fn settings(
         &mut self,
         row: &Row,

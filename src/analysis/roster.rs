@@ -3,7 +3,7 @@
 use super::Estimate;
 use super::run::PlayedScenario;
 use crate::engine::Numbered;
-use crate::scenario::{Listed, Measure};
+use crate::scenario::{Measure, RowOrigin};
 
 pub(crate) struct Roster<'a> {
     pub(crate) casters: Vec<&'a str>,
@@ -49,12 +49,14 @@ impl PlayedScenario {
 impl<'a> Roster<'a> {
     /// Says whether every scenario is a row of a list, with no `--where` to pick out some of its trials.
     pub(crate) fn suits(all: &[PlayedScenario]) -> bool {
-        all.iter().all(|it| it.scenario.draft.listed().is_some() && it.results.matching.is_none())
+        all.iter()
+            .all(|it| it.scenario.draft.row_origin().is_some() && it.results.matching.is_none())
     }
 
     /// The scenarios must [suit](Self::suits) a roster.
     pub(crate) fn of(all: &'a [PlayedScenario]) -> Self {
-        let listed: Vec<&Listed> = all.iter().filter_map(|it| it.scenario.draft.listed()).collect();
+        let listed: Vec<&RowOrigin> =
+            all.iter().filter_map(|it| it.scenario.draft.row_origin()).collect();
         let (mut casters, mut names, mut rituals) =
             (Numbered::default(), Numbered::default(), Vec::new());
         listed.iter().for_each(|listed| _ = casters.number(&listed.caster.as_str()));

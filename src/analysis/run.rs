@@ -25,7 +25,7 @@ pub(crate) struct PlayedScenario {
 /// Checks every scenario, and that no two share a name.
 pub(crate) fn scenarios(drafts: &[Draft]) -> Result<Vec<Scenario>, Error> {
     let scenarios = Error::gather(drafts.par_iter().map(Draft::scenario).collect::<Vec<_>>());
-    let has_rows = drafts.iter().any(|draft| draft.listed().is_some());
+    let has_rows = drafts.iter().any(|draft| draft.row_origin().is_some());
     let scenarios = if has_rows { scenarios.map_err(Error::cut_short) } else { scenarios }?;
     let mut files = HashMap::new();
     Error::gather(scenarios.iter().map(|scenario| {

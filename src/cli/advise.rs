@@ -1,6 +1,6 @@
 //! Defines the command `advise`, which asks when a player should spend.
 
-use super::asking::{Ask, Asking};
+use super::question_command::{QuestionCommand, QuestionFlags};
 use crate::error::Error;
 use crate::study::{Answer, Goal, Study};
 use std::path::PathBuf;
@@ -10,7 +10,7 @@ use std::path::PathBuf;
 #[command(
     after_help = "Examples:\n  augury advise first.toml --set caster.conviction=2\n  augury advise first.toml --set caster.conviction=2 --minimize fatigue"
 )]
-pub(super) struct Advise {
+pub(super) struct AdviseCommand {
     /// The scenario
     file: PathBuf,
     /// The figure to make as small as can be: an outcome, a mean, or a figure for each success
@@ -20,12 +20,12 @@ pub(super) struct Advise {
     #[arg(long, alias = "maximise", value_name = "METRIC", conflicts_with = "minimize")]
     maximize: Option<String>,
     #[command(flatten)]
-    asking: Asking,
+    flags: QuestionFlags,
 }
 
-impl Ask for Advise {
-    fn asking(&self) -> &Asking {
-        &self.asking
+impl QuestionCommand for AdviseCommand {
+    fn flags(&self) -> &QuestionFlags {
+        &self.flags
     }
 
     fn ask<'a>(&self, study: Study<'a>) -> Result<Answer<'a>, Error> {

@@ -1,7 +1,7 @@
 //! Defines the command `best`, which searches a player's choices.
 
-use super::asking::{Ask, Asking};
 use super::flags::borrowed;
+use super::question_command::{QuestionCommand, QuestionFlags};
 use crate::error::Error;
 use crate::study::{Answer, Goal, Study};
 use std::path::PathBuf;
@@ -11,7 +11,7 @@ use std::path::PathBuf;
 #[command(
     after_help = "Example:\n  augury best first.toml --minimize silver_per_success --require \"success>=0.7\""
 )]
-pub(super) struct Best {
+pub(super) struct BestCommand {
     /// The scenario
     file: PathBuf,
     /// The figure to make as small as can be
@@ -24,12 +24,12 @@ pub(super) struct Best {
     #[arg(long, value_name = "METRIC>=X")]
     require: Vec<String>,
     #[command(flatten)]
-    asking: Asking,
+    flags: QuestionFlags,
 }
 
-impl Ask for Best {
-    fn asking(&self) -> &Asking {
-        &self.asking
+impl QuestionCommand for BestCommand {
+    fn flags(&self) -> &QuestionFlags {
+        &self.flags
     }
 
     fn ask<'a>(&self, study: Study<'a>) -> Result<Answer<'a>, Error> {

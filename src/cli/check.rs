@@ -16,7 +16,7 @@ use std::path::{Path, PathBuf};
 #[command(
     after_help = "Examples:\n  augury check first.toml --accept\n  augury check first.toml --format markdown --junit balance.xml"
 )]
-pub(super) struct Check {
+pub(super) struct CheckCommand {
     /// Scenario files, lists or folders [default: ./scenarios]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
@@ -93,23 +93,24 @@ fn ease_merges(baseline: &Path, progress: &dyn Progress) -> Result<(), Error> {
     Ok(())
 }
 
-impl Check {
+impl CheckCommand {
     pub(super) fn execute(self) -> Result<Exit, Error> {
         let Self { paths, baseline, accept, tolerance, junit, bases, playing, printing, .. } = self;
         let check = study::Check { paths, baseline, tolerance };
         junit.as_deref().map_or(Ok(()), may_take_junit)?;
-        playing.study(printing.quiet, |study, watch| {
+        playing.study(printing.quiet, |study, display| {
             let study = bases.laid_on(study);
             // Two runs that accept different files must not undo each other.
             let folder = check.baseline().parent().filter(|_| accept);
-            let _turn = folder.map(|folder| FolderLock::at(folder, |waiting| watch.note(&waiting)));
+            let _turn =
+                folder.map(|folder| FolderLock::at(folder, |waiting| display.note(&waiting)));
             let answer = if accept { study.accept(&check) } else { study.check(&check) }?;
             outlast_interrupts();
             if let Some(baseline) = answer.baseline() {
                 write_file(check.baseline(), &baseline)?;
-                ease_merges(check.baseline(), watch)?;
+                ease_merges(check.baseline(), display)?;
             }
-            let exit = printing.print(&answer, watch)?;
+            let exit = printing.print(&answer, display)?;
             if let Some((path, xml)) = junit.zip(answer.junit()) {
                 // It may name the baseline, which has only now been written.
                 may_take_junit(&path)?;

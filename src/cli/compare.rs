@@ -1,7 +1,7 @@
 //! Defines the command `compare`, which puts scenarios side by side.
 
-use super::asking::{Ask, Asking};
 use super::flags::{Bases, Labels};
+use super::question_command::{QuestionCommand, QuestionFlags};
 use crate::error::Error;
 use crate::scenario::Look;
 use crate::study::{Answer, Study};
@@ -12,7 +12,7 @@ use std::path::PathBuf;
 #[command(
     after_help = "Examples:\n  augury compare first.toml second.toml\n  augury compare first.toml second.toml --set 2:plan.tries=3"
 )]
-pub(super) struct Compare {
+pub(super) struct CompareCommand {
     /// Two or more scenarios, or lists; differences are from the first
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
@@ -27,19 +27,19 @@ pub(super) struct Compare {
     #[command(flatten)]
     labels: Labels,
     #[command(flatten)]
-    asking: Asking,
+    flags: QuestionFlags,
 }
 
-impl Ask for Compare {
-    fn asking(&self) -> &Asking {
-        &self.asking
+impl QuestionCommand for CompareCommand {
+    fn flags(&self) -> &QuestionFlags {
+        &self.flags
     }
 
     fn ask<'a>(&self, study: Study<'a>) -> Result<Answer<'a>, Error> {
         let look = Look {
             labels: self.labels.labels.clone(),
             steps: self.steps.clone(),
-            ..self.asking.styling.look()
+            ..self.flags.styling.look()
         };
         let study = self.bases.laid_on(study).styled(look)?;
         let drafts = study.read_each(&self.files)?;

@@ -1,6 +1,6 @@
 //! Defines the flags that several commands share.
 
-use super::progress::{Watch, watching};
+use super::progress::{ProgressDisplay, with_a_display};
 use crate::analysis::{Method, Options};
 use crate::engine::sampler::{Kernel, Path};
 use crate::error::Error;
@@ -99,12 +99,12 @@ pub(super) struct Playing {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256))]
     threads: Option<u16>,
     /// How trials are played; for benchmarks and self-checks
-    #[arg(long, value_enum, ignore_case = true, default_value_t = Sampler::Tuned, hide_short_help = true)]
-    sampler: Sampler,
+    #[arg(long, value_enum, ignore_case = true, default_value_t = SamplerFlag::Tuned, hide_short_help = true)]
+    sampler: SamplerFlag,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-enum Sampler {
+enum SamplerFlag {
     /// Tables, with the widest vectors that the processor has
     Tuned,
     /// Tables, without AVX-512; the same figures
@@ -146,20 +146,20 @@ impl Playing {
     pub(super) fn study<T>(
         &self,
         is_quiet: bool,
-        work: impl for<'a> FnOnce(Study<'a>, &'a Watch) -> Result<T, Error>,
+        work: impl for<'a> FnOnce(Study<'a>, &'a ProgressDisplay) -> Result<T, Error>,
     ) -> Result<T, Error> {
         start_threads(self.threads)?;
-        watching(is_quiet, |watch| {
-            work(self.laid_on(Study::new(Options::default()).watched_by(watch)), watch)
+        with_a_display(is_quiet, |display| {
+            work(self.laid_on(Study::new(Options::default()).watched_by(display)), display)
         })
     }
 
     pub(super) fn laid_on<'a>(&self, study: Study<'a>) -> Study<'a> {
         let mut options = match self.sampler {
-            Sampler::Tuned => Options::default(),
-            Sampler::Avx2 => Options::default().kernel(Kernel::Avx2),
-            Sampler::Portable => Options::default().kernel(Kernel::Portable),
-            Sampler::Direct => Options::default().path(Path::Direct),
+            SamplerFlag::Tuned => Options::default(),
+            SamplerFlag::Avx2 => Options::default().kernel(Kernel::Avx2),
+            SamplerFlag::Portable => Options::default().kernel(Kernel::Portable),
+            SamplerFlag::Direct => Options::default().path(Path::Direct),
         };
         (options.trials, options.precision) = (self.trials, self.precision);
         options.method = match (self.exact, self.no_exact) {

@@ -1,6 +1,6 @@
 //! Defines the command `levers`, which asks what one step of each key is worth.
 
-use super::asking::{Ask, Asking};
+use super::question_command::{QuestionCommand, QuestionFlags};
 use crate::error::Error;
 use crate::study::{Answer, Study};
 use std::path::PathBuf;
@@ -8,19 +8,19 @@ use std::path::PathBuf;
 /// What is +1 of each thing worth?
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  augury levers first.toml --metric silver_per_success")]
-pub(super) struct Levers {
+pub(super) struct LeversCommand {
     /// The scenario
     file: PathBuf,
     /// The figure to move, as in cost.p95 or outcome.awry
     #[arg(long, default_value = "success")]
     metric: String,
     #[command(flatten)]
-    asking: Asking,
+    flags: QuestionFlags,
 }
 
-impl Ask for Levers {
-    fn asking(&self) -> &Asking {
-        &self.asking
+impl QuestionCommand for LeversCommand {
+    fn flags(&self) -> &QuestionFlags {
+        &self.flags
     }
 
     fn ask<'a>(&self, study: Study<'a>) -> Result<Answer<'a>, Error> {

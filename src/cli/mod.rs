@@ -1,7 +1,6 @@
 //! Parses the command line and runs its command. Each command has a file of its own.
 
 mod advise;
-mod asking;
 mod best;
 mod check;
 mod compare;
@@ -11,6 +10,7 @@ mod output;
 mod progress;
 mod publish;
 mod question;
+mod question_command;
 mod reference;
 mod roll;
 mod run;
@@ -39,13 +39,13 @@ struct Cli {
 enum Command {
     #[command(flatten)]
     Question(question::Question),
-    Trace(trace::Trace),
-    Publish(publish::Publish),
-    Check(check::Check),
-    New(reference::New),
-    Keys(reference::Keys),
-    Schema(reference::Schema),
-    Completions(reference::Completions),
+    Trace(trace::TraceCommand),
+    Publish(publish::PublishCommand),
+    Check(check::CheckCommand),
+    New(reference::NewCommand),
+    Keys(reference::KeysCommand),
+    Schema(reference::SchemaCommand),
+    Completions(reference::CompletionsCommand),
 }
 
 /// This says how a command ends when its input was good.

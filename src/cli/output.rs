@@ -1,7 +1,7 @@
 //! Sends results to standard output, messages to standard error, and the report to its folder.
 
 use super::Exit;
-use super::progress::Watch;
+use super::progress::ProgressDisplay;
 use crate::analysis::Progress;
 use crate::error::Error;
 use crate::report::formats::csv;
@@ -13,7 +13,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub(super) enum Format {
+pub(super) enum OutputFormat {
     Table,
     Csv,
     Json,
@@ -27,8 +27,8 @@ pub(super) enum Format {
 #[command(next_help_heading = "Output")]
 pub(super) struct Printing {
     /// How results are printed
-    #[arg(long, value_enum, ignore_case = true, default_value_t = Format::Table)]
-    pub(super) format: Format,
+    #[arg(long, value_enum, ignore_case = true, default_value_t = OutputFormat::Table)]
+    pub(super) format: OutputFormat,
     /// Print only results and errors: no progress, notes or warnings
     #[arg(long, short)]
     pub(super) quiet: bool,
@@ -77,21 +77,21 @@ fn print_with(
 }
 
 impl Printing {
-    pub(super) fn print(&self, answer: &Answer, watch: &Watch) -> Result<Exit, Error> {
-        let print_text = |text: String| watch.aside(|| print(text));
+    pub(super) fn print(&self, answer: &Answer, display: &ProgressDisplay) -> Result<Exit, Error> {
+        let print_text = |text: String| display.aside(|| print(text));
         match self.format {
-            Format::Table => print_text(answer.text()),
-            Format::Markdown => print_text(answer.markdown()),
-            Format::Html => print_text(answer.html()),
-            Format::Csv => {
-                watch.aside(|| print_with(|to| csv::stream(&answer.report().rows.get(), to)))
+            OutputFormat::Table => print_text(answer.text()),
+            OutputFormat::Markdown => print_text(answer.markdown()),
+            OutputFormat::Html => print_text(answer.html()),
+            OutputFormat::Csv => {
+                display.aside(|| print_with(|to| csv::stream(&answer.report().rows.get(), to)))
             }
-            Format::Json => watch.aside(|| print_with(|to| answer.write_json(to))),
+            OutputFormat::Json => display.aside(|| print_with(|to| answer.write_json(to))),
         }?;
-        if self.format == Format::Csv
+        if self.format == OutputFormat::Csv
             && let Some(coverage) = answer.coverage()
         {
-            watch.aside(|| say(coverage));
+            display.aside(|| say(coverage));
         }
         Ok(if answer.is_met() { Exit::Done } else { Exit::Unmet })
     }
@@ -104,8 +104,10 @@ impl Reporting {
 
     pub(super) fn wanted(&self) -> Wanted {
         match self.printing.format {
-            Format::Csv if self.no_report => Wanted::Rows,
-            Format::Table | Format::Markdown | Format::Html if self.no_report => Wanted::Brief,
+            OutputFormat::Csv if self.no_report => Wanted::Rows,
+            OutputFormat::Table | OutputFormat::Markdown | OutputFormat::Html if self.no_report => {
+                Wanted::Brief
+            }
             _ => Wanted::Everything,
         }
     }
@@ -115,9 +117,9 @@ impl Reporting {
         &self,
         answer: &Answer,
         endings: bool,
-        watch: &Watch,
+        display: &ProgressDisplay,
     ) -> Result<Exit, Error> {
-        let exit = self.printing.print(answer, watch)?;
+        let exit = self.printing.print(answer, display)?;
         if !self.no_report {
             let command = Some(answer.invocation.command).filter(|command| *command != "run");
             let folder = self
@@ -129,7 +131,7 @@ impl Reporting {
                 Extras { png: self.png, endings, xlsx: self.xlsx },
                 outlast_interrupts,
             )?;
-            watch.note(&format!("the report is in {}", folder.join("index.html").display()));
+            display.note(&format!("the report is in {}", folder.join("index.html").display()));
         }
         Ok(exit)
     }

@@ -16,16 +16,16 @@ const BEFORE_A_BAR: Duration = Duration::from_millis(400);
 const BEFORE_A_LINE: Duration = Duration::from_millis(1500);
 const BAR_STEPS: u64 = 1000;
 
-pub(super) struct Watch {
+pub(super) struct ProgressDisplay {
     is_quiet: bool,
     started: Instant,
-    done: Mutex<Done>,
+    done: Mutex<WorkDone>,
     said: Mutex<HashSet<String>>,
     bar: ProgressBar,
 }
 
 #[derive(Clone, Copy, Default)]
-struct Done {
+struct WorkDone {
     expected: f64,
     jobs: f64,
     /// This says when the first of the work was done, and how much. The solver's time before that
@@ -34,8 +34,8 @@ struct Done {
 }
 
 /// Does some work, and shows its progress meanwhile.
-pub(super) fn watching<T>(is_quiet: bool, work: impl FnOnce(&Watch) -> T) -> T {
-    let watch = Watch {
+pub(super) fn with_a_display<T>(is_quiet: bool, work: impl FnOnce(&ProgressDisplay) -> T) -> T {
+    let display = ProgressDisplay {
         is_quiet,
         started: Instant::now(),
         done: Mutex::default(),
@@ -45,13 +45,13 @@ pub(super) fn watching<T>(is_quiet: bool, work: impl FnOnce(&Watch) -> T) -> T {
     std::thread::scope(|scope| {
         let (_at_work, until_done) = channel();
         // Without a thread to spare, the work goes on with no display.
-        let _ = std::thread::Builder::new().spawn_scoped(scope, || watch.show(until_done));
-        work(&watch)
+        let _ = std::thread::Builder::new().spawn_scoped(scope, || display.show(until_done));
+        work(&display)
     })
 }
 
-impl Watch {
-    fn update<T>(&self, change: impl FnOnce(&mut Done) -> T) -> T {
+impl ProgressDisplay {
+    fn update<T>(&self, change: impl FnOnce(&mut WorkDone) -> T) -> T {
         change(&mut self.done.lock().unwrap_or_else(|poisoned| poisoned.into_inner()))
     }
 
@@ -97,7 +97,7 @@ impl Watch {
         self.bar.finish_and_clear();
     }
 
-    fn time_left(&self, done: Done) -> Option<String> {
+    fn time_left(&self, done: WorkDone) -> Option<String> {
         let (first_at, first) = done.first?;
         let seconds_each = if done.jobs > 3.0 * first {
             first_at.elapsed().as_secs_f64() / (done.jobs - first)
@@ -123,7 +123,7 @@ impl Watch {
     }
 }
 
-impl Progress for Watch {
+impl Progress for ProgressDisplay {
     fn expect(&self, jobs: usize) {
         self.update(|done| done.expected += jobs as f64);
     }

@@ -2,7 +2,7 @@
 
 use super::flags::{Bases, Playing, start_threads};
 use super::output::outlast_interrupts;
-use super::progress::watching;
+use super::progress::with_a_display;
 use super::question::Question;
 use super::{Exit, trace};
 use crate::analysis::{Options, Progress};
@@ -20,7 +20,7 @@ use std::path::{Path, PathBuf};
 /// Fill a post of your own, in Markdown, with today's figures, charts and tables
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  augury publish post.md --out site")]
-pub(super) struct Publish {
+pub(super) struct PublishCommand {
     /// The post. It names files by their paths from its own folder
     file: PathBuf,
     /// The folder for index.html and README.md
@@ -37,24 +37,24 @@ pub(super) struct Publish {
 /// What a fenced block may hold.
 #[derive(Parser)]
 #[command(name = "augury", disable_help_flag = true, disable_help_subcommand = true)]
-struct InABlock {
+struct BlockArguments {
     #[command(subcommand)]
-    asked: Asked,
+    asked: BlockCommand,
     #[arg(long, global = true, value_delimiter = ',', ignore_case = true)]
     show: Vec<ShownPart>,
 }
 
 #[derive(clap::Subcommand)]
-enum Asked {
+enum BlockCommand {
     #[command(flatten)]
     Question(Box<Question>),
-    Trace(trace::Trace),
+    Trace(trace::TraceCommand),
 }
 
 /// What double braces may hold.
 #[derive(Parser)]
 #[command(name = "augury", disable_help_flag = true)]
-struct InBraces {
+struct InlineArguments {
     file: PathBuf,
     metric: String,
     /// Which scenario of a list.
@@ -80,7 +80,7 @@ fn parsed<T: Parser>(slot: &PostSlot, fix: &str) -> Result<T, Error> {
     })
 }
 
-impl InBraces {
+impl InlineArguments {
     fn draft(&self, study: &Study) -> Result<Draft, Error> {
         let drafts = study.read_each(std::slice::from_ref(&self.file))?;
         let names = Vec::from_iter(drafts.iter().map(Draft::name));
@@ -109,7 +109,7 @@ impl InBraces {
 
 fn fill(post: &mut Post, slot: &PostSlot, study: Study) -> Result<(), Error> {
     if slot.form == SlotForm::Figure {
-        let asked: InBraces = parsed(
+        let asked: InlineArguments = parsed(
             slot,
             "write {{ FILE METRIC }}, as in {{ circle.toml success --set caster.level=9 }}",
         )?;
@@ -122,14 +122,14 @@ fn fill(post: &mut Post, slot: &PostSlot, study: Study) -> Result<(), Error> {
     }
     let fix = "a block holds one question: run, sweep, tune, compare, levers, best, advise, roll or trace";
     match parsed(slot, fix)? {
-        InABlock { asked: Asked::Trace(trace), .. } => {
+        BlockArguments { asked: BlockCommand::Trace(trace), .. } => {
             let mut told = String::new();
             trace.tell(study, |text| (told += &text, ControlFlow::Continue(())).1)?;
             post.add_trace(told);
             Ok(())
         }
-        InABlock { asked: Asked::Question(question), show } => {
-            let asking = question.command().asking();
+        BlockArguments { asked: BlockCommand::Question(question), show } => {
+            let asking = question.command().flags();
             if asking.reporting.asks_for_files()
                 || matches!(&*question, Question::Run(run) if run.endings)
             {
@@ -146,14 +146,14 @@ fn fill(post: &mut Post, slot: &PostSlot, study: Study) -> Result<(), Error> {
     }
 }
 
-impl Publish {
+impl PublishCommand {
     pub(super) fn execute(self) -> Result<Exit, Error> {
         start_threads(None)?;
-        watching(self.quiet, |watch| {
+        with_a_display(self.quiet, |display| {
             let mut post = Post::read(&Disk, &self.file)?;
             let beside =
                 Within { files: &Disk, folder: self.file.parent().unwrap_or(Path::new("")) };
-            let study = Study::new(Options::default()).watched_by(watch).reading(&beside);
+            let study = Study::new(Options::default()).watched_by(display).reading(&beside);
             let slots = post.slots.clone();
             Error::gather(slots.iter().map(|slot| {
                 fill(&mut post, slot, study.clone()).map_err(|error| post.blaming(slot, error))
@@ -163,7 +163,7 @@ impl Publish {
             let pictures = Vec::from_iter(post.picture_paths().map(|path| beside.identity(&path)));
             let is_the_authors =
                 |path: &str| pictures.contains(&Disk.identity(&self.out.join(path)));
-            let files = post.files(&beside, is_in_place, self.png, watch)?;
+            let files = post.files(&beside, is_in_place, self.png, display)?;
             if files
                 .iter()
                 .any(|(path, _)| Disk.identity(&self.out.join(path)) == Disk.identity(&self.file))
@@ -174,11 +174,11 @@ impl Publish {
                 ));
             }
             publish(&self.out, &files, is_the_authors, || {
-                let turn = FolderLock::at(&self.out, |waiting| watch.note(&waiting));
+                let turn = FolderLock::at(&self.out, |waiting| display.note(&waiting));
                 outlast_interrupts();
                 turn
             })?;
-            watch.note(&format!("the post is in {}", self.out.join("index.html").display()));
+            display.note(&format!("the post is in {}", self.out.join("index.html").display()));
             Ok(Exit::Done)
         })
     }

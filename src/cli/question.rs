@@ -1,6 +1,6 @@
 //! Lists the commands that ask a question, and runs one: it asks, prints the answer and writes the report.
 
-use super::asking::{Ask, Asking};
+use super::question_command::{QuestionCommand, QuestionFlags};
 use super::{Exit, advise, best, compare, levers, roll, run, sweep, tune};
 use crate::analysis::Progress;
 use crate::error::Error;
@@ -11,14 +11,14 @@ use std::path::{Path, PathBuf};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Question {
-    Run(run::Run),
-    Sweep(sweep::Sweep),
-    Tune(tune::Tune),
-    Compare(compare::Compare),
-    Levers(levers::Levers),
-    Best(best::Best),
-    Advise(advise::Advise),
-    Roll(roll::Roll),
+    Run(run::RunCommand),
+    Sweep(sweep::SweepCommand),
+    Tune(tune::TuneCommand),
+    Compare(compare::CompareCommand),
+    Levers(levers::LeversCommand),
+    Best(best::BestCommand),
+    Advise(advise::AdviseCommand),
+    Roll(roll::RollCommand),
 }
 
 fn files_in(folder: &'static Dir) -> BTreeMap<PathBuf, &'static [u8]> {
@@ -28,7 +28,7 @@ fn files_in(folder: &'static Dir) -> BTreeMap<PathBuf, &'static [u8]> {
 }
 
 impl Question {
-    pub(super) fn command(&self) -> &dyn Ask {
+    pub(super) fn command(&self) -> &dyn QuestionCommand {
         match self {
             Self::Run(command) => command,
             Self::Sweep(command) => command,
@@ -42,22 +42,23 @@ impl Question {
     }
 
     pub(super) fn execute(self, examples: &'static Dir) -> Result<Exit, Error> {
-        let (Asking { playing, reporting, styling }, examples) =
-            (self.command().asking(), files_in(examples));
-        playing.study(reporting.printing.quiet, |study, watch| {
+        let (QuestionFlags { playing, reporting, styling }, examples) =
+            (self.command().flags(), files_in(examples));
+        playing.study(reporting.printing.quiet, |study, display| {
             let mut study: Study = study.styled(styling.look())?;
             study.wanted = reporting.wanted();
             if matches!(&self, Self::Run(run) if run.paths.is_empty())
                 && study.usual_folder().is_none()
             {
-                watch.note("there is no scenarios folder here, so these are the built-in examples");
+                display
+                    .note("there is no scenarios folder here, so these are the built-in examples");
                 study = study.reading(&examples);
                 study.is_built_in = true;
             }
             reporting.deliver(
                 &self.command().ask(study)?,
                 matches!(&self, Self::Run(run) if run.endings),
-                watch,
+                display,
             )
         })
     }

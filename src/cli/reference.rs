@@ -19,7 +19,7 @@ fn system(typed: &str) -> Result<Arc<RuleSet>, Error> {
 #[command(
     after_help = "Examples:\n  augury new true20 --out first.toml\n  augury new tier --rules --out my-tier.rules"
 )]
-pub(super) struct New {
+pub(super) struct NewCommand {
     /// true20, tier, bash, immu, skill-ritual, or a rule file
     system: String,
     /// Show every key, with its meaning
@@ -36,7 +36,7 @@ pub(super) struct New {
 /// Print a system's rulings and keys, as Markdown
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  augury keys bash")]
-pub(super) struct Keys {
+pub(super) struct KeysCommand {
     /// true20, tier, bash, immu, skill-ritual, or a rule file
     system: String,
 }
@@ -44,7 +44,7 @@ pub(super) struct Keys {
 /// Print a JSON Schema, which gives editors completion and hover text
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  augury schema --out augury.schema.json")]
-pub(super) struct Schema {
+pub(super) struct SchemaCommand {
     /// One system's schema, or a rule file's, for files that get their system from another [default: all five]
     system: Option<String>,
     /// Write it to this file, as UTF-8 whatever the shell. Only another schema is replaced
@@ -55,12 +55,12 @@ pub(super) struct Schema {
 /// Print shell completions
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  augury completions bash > augury.bash")]
-pub(super) struct Completions {
+pub(super) struct CompletionsCommand {
     #[arg(ignore_case = true)]
     shell: clap_complete::Shell,
 }
 
-impl New {
+impl NewCommand {
     pub(super) fn execute(self) -> Result<Exit, Error> {
         let rule_set = system(&self.system)?;
         let text = match self.rules {
@@ -79,13 +79,13 @@ impl New {
     }
 }
 
-impl Keys {
+impl KeysCommand {
     pub(super) fn execute(self) -> Result<Exit, Error> {
         print(reference::write(system(&self.system)?.as_ref())).map(|_| Exit::Done)
     }
 }
 
-impl Schema {
+impl SchemaCommand {
     pub(super) fn execute(self) -> Result<Exit, Error> {
         let named = self.system.as_deref().map(system).transpose()?;
         let rule_sets = match named.as_deref() {
@@ -114,7 +114,7 @@ impl Schema {
     }
 }
 
-impl Completions {
+impl CompletionsCommand {
     pub(super) fn execute(self) -> Result<Exit, Error> {
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut Cli::command(), "augury", &mut script);

@@ -1,7 +1,7 @@
 //! Defines the command `roll`, which gives the distribution of some dice.
 
-use super::asking::{Ask, Asking};
 use super::flags::borrowed;
+use super::question_command::{QuestionCommand, QuestionFlags};
 use crate::error::Error;
 use crate::study::{Answer, Study};
 use std::path::PathBuf;
@@ -11,7 +11,7 @@ use std::path::PathBuf;
 #[command(
     after_help = "Examples:\n  augury roll 4d6kh3 3d6\n  augury roll \"max(d(20), d(20)) >= 15\"\n  augury roll \"casting_roll()\" --in first.toml"
 )]
-pub(super) struct Roll {
+pub(super) struct RollCommand {
     /// Dice, as in 4d6kh3, or an expression of the rule language in quotes, as in "max(d(20), d(20))"
     #[arg(value_name = "EXPRESSION", required = true)]
     expressions: Vec<String>,
@@ -19,12 +19,12 @@ pub(super) struct Roll {
     #[arg(long = "in", value_name = "FILE")]
     within: Option<PathBuf>,
     #[command(flatten)]
-    asking: Asking,
+    flags: QuestionFlags,
 }
 
-impl Ask for Roll {
-    fn asking(&self) -> &Asking {
-        &self.asking
+impl QuestionCommand for RollCommand {
+    fn flags(&self) -> &QuestionFlags {
+        &self.flags
     }
 
     fn ask<'a>(&self, study: Study<'a>) -> Result<Answer<'a>, Error> {

@@ -1,7 +1,7 @@
 //! Defines the command `run`, which gives the odds and the costs of some scenarios.
 
-use super::asking::{Ask, Asking};
 use super::flags::{Bases, borrowed};
+use super::question_command::{QuestionCommand, QuestionFlags};
 use crate::error::Error;
 use crate::study::{Answer, Study};
 use std::path::PathBuf;
@@ -11,7 +11,7 @@ use std::path::PathBuf;
 #[command(
     after_help = "Examples:\n  augury run\n  augury run first.toml --set plan.tries=3 --trials 10M\n  augury run spells.csv --with novice.toml --with master.toml"
 )]
-pub(super) struct Run {
+pub(super) struct RunCommand {
     /// Scenario files, lists or folders [default: ./scenarios, or else the built-in examples]
     #[arg(value_name = "PATH")]
     pub(super) paths: Vec<PathBuf>,
@@ -27,12 +27,12 @@ pub(super) struct Run {
     #[command(flatten)]
     bases: Bases,
     #[command(flatten)]
-    asking: Asking,
+    flags: QuestionFlags,
 }
 
-impl Ask for Run {
-    fn asking(&self) -> &Asking {
-        &self.asking
+impl QuestionCommand for RunCommand {
+    fn flags(&self) -> &QuestionFlags {
+        &self.flags
     }
 
     fn ask<'a>(&self, study: Study<'a>) -> Result<Answer<'a>, Error> {

@@ -1,7 +1,7 @@
 //! Defines the command `sweep`, which varies some keys.
 
-use super::asking::{Ask, Asking};
 use super::flags::{Bases, Labels, borrowed};
+use super::question_command::{QuestionCommand, QuestionFlags};
 use crate::error::Error;
 use crate::scenario::Look;
 use crate::study::{Answer, Study};
@@ -11,7 +11,7 @@ use std::path::PathBuf;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  augury sweep first.toml --vary caster.rank=1..20\n  \
     augury sweep first.toml --vary caster.rank=4..16:4 --vary ritual.complexity=simple,moderate --metric silver_per_success")]
-pub(super) struct Sweep {
+pub(super) struct SweepCommand {
     /// The scenario, or a list
     file: PathBuf,
     /// A key and its values: 10..30, 0..1:0.25 or a,b. Keys joined by + move together. Can be repeated [default: the file's sweep table]
@@ -31,12 +31,12 @@ pub(super) struct Sweep {
     #[command(flatten)]
     labels: Labels,
     #[command(flatten)]
-    asking: Asking,
+    flags: QuestionFlags,
 }
 
-impl Ask for Sweep {
-    fn asking(&self) -> &Asking {
-        &self.asking
+impl QuestionCommand for SweepCommand {
+    fn flags(&self) -> &QuestionFlags {
+        &self.flags
     }
 
     fn ask<'a>(&self, study: Study<'a>) -> Result<Answer<'a>, Error> {
@@ -44,7 +44,7 @@ impl Ask for Sweep {
         let study = self.bases.laid_on(study).styled(Look {
             lines,
             labels: self.labels.labels.clone(),
-            ..self.asking.styling.look()
+            ..self.flags.styling.look()
         })?;
         study.sweep_each(
             &study.read_each(std::slice::from_ref(&self.file))?,

@@ -1,7 +1,7 @@
 //! Defines the command `trace`, which tells trials die by die.
 
 use super::flags::Overrides;
-use super::progress::watching;
+use super::progress::with_a_display;
 use super::{Exit, output};
 use crate::analysis::Options;
 use crate::error::Error;
@@ -15,7 +15,7 @@ use std::path::PathBuf;
 #[command(
     after_help = "Examples:\n  augury trace first.toml --seed 7\n  augury trace first.toml --outcome failed --count 2"
 )]
-pub(super) struct Trace {
+pub(super) struct TraceCommand {
     /// The scenario
     file: PathBuf,
     /// Find a trial that ends in this outcome
@@ -43,7 +43,7 @@ fn face(typed: &str) -> Result<i64, &'static str> {
         .ok_or("give whole numbers, parted by commas")
 }
 
-impl Trace {
+impl TraceCommand {
     pub(super) fn tell(
         &self,
         study: Study,
@@ -54,10 +54,10 @@ impl Trace {
     }
 
     pub(super) fn execute(self) -> Result<Exit, Error> {
-        watching(self.quiet, |watch| {
+        with_a_display(self.quiet, |display| {
             let mut printed = Ok(true);
-            self.tell(Study::new(Options::default()).watched_by(watch), |text| {
-                printed = watch.aside(|| output::print(text));
+            self.tell(Study::new(Options::default()).watched_by(display), |text| {
+                printed = display.aside(|| output::print(text));
                 if printed == Ok(true) { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
             })?;
             printed.map(|_| Exit::Done)

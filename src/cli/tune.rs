@@ -1,7 +1,7 @@
 //! Defines the command `tune`, which finds the value of a key that reaches a target.
 
-use super::asking::{Ask, Asking};
 use super::flags::{Labels, borrowed};
+use super::question_command::{QuestionCommand, QuestionFlags};
 use crate::error::Error;
 use crate::scenario::Look;
 use crate::study::{Answer, Fit, Study};
@@ -13,7 +13,7 @@ use std::path::PathBuf;
     after_help = "Examples:\n  augury tune first.toml --vary ritual.dc=5..40 --target success=70%\n  \
     augury tune first.toml --vary ritual.dc=5..40 --target success=0.7 --for caster.rank=1..20"
 )]
-pub(super) struct Tune {
+pub(super) struct TuneCommand {
     /// The scenario
     file: PathBuf,
     /// The key to tune, and the values to try
@@ -31,17 +31,17 @@ pub(super) struct Tune {
     #[command(flatten)]
     labels: Labels,
     #[command(flatten)]
-    asking: Asking,
+    flags: QuestionFlags,
 }
 
-impl Ask for Tune {
-    fn asking(&self) -> &Asking {
-        &self.asking
+impl QuestionCommand for TuneCommand {
+    fn flags(&self) -> &QuestionFlags {
+        &self.flags
     }
 
     fn ask<'a>(&self, study: Study<'a>) -> Result<Answer<'a>, Error> {
         let study = study
-            .styled(Look { labels: self.labels.labels.clone(), ..self.asking.styling.look() })?;
+            .styled(Look { labels: self.labels.labels.clone(), ..self.flags.styling.look() })?;
         let fit = if self.monotone { Fit::Monotone } else { Fit::Nearest };
         study.tune(
             &study.read(&self.file)?,

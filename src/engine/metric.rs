@@ -1,6 +1,6 @@
 //! The names and units of the totals that a trial runs up, as reports and the library show them.
 
-use super::{Ledger, MetricId, Text};
+use super::{Ledger, MetricId, SharedText};
 use std::ops::Index;
 
 /// A unit is what a metric is counted in.
@@ -31,7 +31,7 @@ impl<'a> Unit<'a> {
 pub(crate) enum OwnedUnit {
     Chance,
     Minutes,
-    Of(Text),
+    Of(SharedText),
 }
 
 impl OwnedUnit {
@@ -58,7 +58,7 @@ impl From<Unit<'_>> for OwnedUnit {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Metric {
     id: MetricId,
-    name: Text,
+    name: SharedText,
     /// A sentence uses these words in place of the name.
     noun: Option<&'static str>,
     unit: OwnedUnit,
@@ -78,7 +78,7 @@ impl Metric {
     /// This is the time that passes in the game.
     pub const MINUTES: &'static Self = &Self {
         id: MetricId::MINUTES,
-        name: Text::Static("minutes"),
+        name: SharedText::Static("minutes"),
         noun: Some("time"),
         unit: OwnedUnit::Minutes,
     };
@@ -93,7 +93,12 @@ impl Metric {
         [Self::SUCCESSES, Self::TRIES, Self::FATIGUE, Self::BACKLASH, Self::COST, Self::MINUTES];
 
     pub(crate) const fn built_in(id: MetricId, name: &'static str, unit: &'static str) -> Self {
-        Self { id, name: Text::Static(name), noun: None, unit: OwnedUnit::Of(Text::Static(unit)) }
+        Self {
+            id,
+            name: SharedText::Static(name),
+            noun: None,
+            unit: OwnedUnit::Of(SharedText::Static(unit)),
+        }
     }
 
     /// Gives a built-in metric that has other words than its name for use in a sentence.
@@ -105,9 +110,9 @@ impl Metric {
     ) -> Self {
         Self {
             id,
-            name: Text::Static(name),
+            name: SharedText::Static(name),
             noun: Some(noun),
-            unit: OwnedUnit::Of(Text::Static(unit)),
+            unit: OwnedUnit::Of(SharedText::Static(unit)),
         }
     }
 

@@ -1,12 +1,12 @@
 //! The ways in which a try can end, under the names that reports and the library show.
 
-use super::Text;
+use super::SharedText;
 
 /// An outcome is a way in which a try can end.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Outcome {
-    name: Text,
-    meaning: Text,
+    name: SharedText,
+    meaning: SharedText,
     tone: Tone,
 }
 
@@ -38,7 +38,7 @@ impl Outcome {
     }
 
     pub(crate) const fn built_in(name: &'static str, meaning: &'static str, tone: Tone) -> Self {
-        Self { name: Text::Static(name), meaning: Text::Static(meaning), tone }
+        Self { name: SharedText::Static(name), meaning: SharedText::Static(meaning), tone }
     }
 
     pub(crate) fn tone(&self) -> Tone {

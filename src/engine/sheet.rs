@@ -74,7 +74,7 @@ pub struct Sheet {
     /// This setting takes out what is paid only once, where that leaves the caster as before.
     pub(crate) once_learned: Option<(String, String)>,
     /// These things can leave the caster unable to try again.
-    pub(crate) halts: Vec<Halt>,
+    pub(crate) halts: Vec<HaltCause>,
     pub(crate) warnings: Vec<String>,
     pub(crate) alternative: Option<Alternative>,
     /// The rules gave these figures to keys that the scenario left out.
@@ -86,7 +86,7 @@ pub struct Sheet {
 
 /// This is something that stops a caster who has tries left.
 #[derive(Clone, Debug)]
-pub(crate) struct Halt {
+pub(crate) struct HaltCause {
     /// These words follow "the caster": "passes out".
     pub(crate) why: String,
     pub(crate) is_cured_by_rest: bool,

@@ -2,7 +2,9 @@
 //! needs of the result.
 
 use super::bytecode::{Program, Purpose};
-use super::declared::{self, DeclaredMetric, Facts, MetricRole, Offer, RitualRemarks, Total};
+use super::declared::{
+    self, AddTarget, DeclaredMetric, FactWriter, MetricRole, Offer, RitualRemarks,
+};
 use super::ir::{Op, Subject};
 use super::mistake::Checked;
 use super::resolve::TopStatement;
@@ -27,7 +29,7 @@ pub(crate) struct Script {
     pub(super) first_state: Vec<Word>,
     /// These two go by the symbols' numbers. One that this ritual does not have is `None`.
     pub(super) outcomes: Vec<Option<OutcomeId>>,
-    pub(super) totals: Vec<Option<Total>>,
+    pub(super) totals: Vec<Option<AddTarget>>,
     /// This is true if it is a step of a campaign, and so may be handed a caster whom other rules
     /// have changed.
     pub(crate) shares_its_caster: bool,
@@ -68,18 +70,19 @@ impl Rulebook {
         let mut runner = Runner::new(resolved, &self.top_level, Heap::on(&self.constants), top);
         runner.ritual = Some((
             RitualRemarks::new(Sheet::new(system), given),
-            Facts::new(resolved, &self.sources),
+            FactWriter::new(resolved, &self.sources),
         ));
         self.set_the_inputs(&mut runner, [given, full], extent);
         let first_state = self.run_what_varies(&mut runner, extent);
-        let (RitualRemarks { mut sheet, refusals, offers, .. }, facts) = runner.ritual.take()?;
-        problems.0.extend(refusals.into_iter().map(|refusal| {
-            let source = &self.sources[usize::from(refusal.span.file)];
+        let (RitualRemarks { mut sheet, broken_rules, offers, .. }, facts) =
+            runner.ritual.take()?;
+        problems.0.extend(broken_rules.into_iter().map(|broken| {
+            let source = &self.sources[usize::from(broken.span.file)];
             Diagnostic {
-                location: refusal.key.is_none().then(|| refusal.span.in_file(source)),
-                key: refusal.key.unwrap_or_default(),
-                fix: refusal.fix,
-                ..Diagnostic::new(DiagnosticKind::Forbidden, refusal.message)
+                location: broken.key.is_none().then(|| broken.span.in_file(source)),
+                key: broken.key.unwrap_or_default(),
+                fix: broken.fix,
+                ..Diagnostic::new(DiagnosticKind::Forbidden, broken.message)
             }
         }));
         if extent == Extent::Whole {
@@ -117,7 +120,7 @@ impl Rulebook {
                 None => Some(DeclaredMetric::minutes()),
             },
         ));
-        let totals = metrics.iter().map(|it| it.as_ref().map(DeclaredMetric::total)).collect();
+        let totals = metrics.iter().map(|it| it.as_ref().map(DeclaredMetric::add_target)).collect();
         list_metrics(&mut sheet, metrics.into_iter().flatten());
         let outcomes = list_outcomes(&mut sheet, outcomes);
         sheet.rule_notes.clone_from(&resolved.notes);

@@ -2,7 +2,7 @@
 
 use super::bytecode::Program;
 use super::declared::{
-    self, DeclaredMetric, DeclaredOutcome, Facts, OwnKey, RitualRemarks, SystemRemarks,
+    self, DeclaredMetric, DeclaredOutcome, FactWriter, OwnKey, RitualRemarks, SystemRemarks,
 };
 use super::ir::{Declaration, FIRST_CARRIED, FIRST_STATIC, Op, Slot, Subject};
 use super::mistake::{Checked, Mistake, Span};
@@ -43,7 +43,7 @@ pub(super) struct Runner<'a> {
     pub(super) keys: Vec<(OwnKey, Span)>,
     pub(super) system: SystemRemarks,
     /// A scenario's run has these, and the run of what no key changes has not.
-    pub(super) ritual: Option<(RitualRemarks<'a>, Facts<'a>)>,
+    pub(super) ritual: Option<(RitualRemarks<'a>, FactWriter<'a>)>,
 }
 
 impl<'a> Runner<'a> {

@@ -222,7 +222,7 @@ pub(super) fn one_row_each(all: &[PlayedScenario]) -> DataTable {
         measures.map(|measure| (measure.to_string(), results.measure(&measure).value())).collect()
     });
     let (results, listed) =
-        (|row: usize| &all[row].results, |row: usize| all[row].scenario.draft.listed());
+        (|row: usize| &all[row].results, |row: usize| all[row].scenario.draft.row_origin());
     Table::of(0..all.len())
         .text("scenario", |row| &results(row).name)
         .text("ritual", |row| listed(row).map_or(&results(row).name, |listed| &listed.ritual))

@@ -25,8 +25,8 @@ impl Invocation<'_> {
         let mut drafts = Vec::from_iter(
             scenarios.iter().map(|scenario| &scenario.draft).filter(|_| !self.is_built_in),
         );
-        drafts.dedup_by(|row, first| row.listed().is_some() && row.path() == first.path());
-        let has_rows = drafts.iter().any(|draft| draft.listed().is_some());
+        drafts.dedup_by(|row, first| row.row_origin().is_some() && row.path() == first.path());
+        let has_rows = drafts.iter().any(|draft| draft.row_origin().is_some());
         let bases = self.bases.iter().filter(|_| has_rows).map(PathBuf::as_path);
         // A whole path would tell readers about the author's machine, and change with it.
         let files = Vec::from_iter(drafts.iter().map(|draft| Path::new(draft.path())).chain(bases));

@@ -1,7 +1,7 @@
 //! Fills in the defaults of one ritual's keys, and has the rules turn them into a script.
 
 use super::Settings;
-use super::layer::merge;
+use super::contents::merge;
 use super::values::join;
 use crate::engine::{Plan, Sheet};
 use crate::error::Diagnostic;

@@ -11,7 +11,7 @@ const MOST_BUILDS: usize = 100_000;
 /// This is one thing that a player decides before the ritual. The first option is to do nothing
 /// special.
 #[derive(Clone, Debug)]
-pub(crate) struct Decision(pub(crate) Vec<Pick>);
+pub(crate) struct UpfrontDecision(pub(crate) Vec<Pick>);
 
 /// A pick is one option of a decision.
 #[derive(Clone, Debug)]
@@ -22,7 +22,7 @@ pub(crate) struct Pick {
 
 impl Scenario {
     /// Each of a campaign's steps decides on its own tables, and the caster's keys are decided once.
-    pub(crate) fn decisions(&self) -> Result<Vec<Decision>, Error> {
+    pub(crate) fn decisions(&self) -> Result<Vec<UpfrontDecision>, Error> {
         let keys = self.rule_set().rulebook.keys.iter().filter(|own| own.is_the_players);
         let (of_keys, steps) = (Error::gather(keys.map(offer))?, &self.steps);
         let (mut all, mut shared) = (Vec::new(), Vec::new());
@@ -49,7 +49,7 @@ impl Scenario {
         Ok(all)
     }
 
-    fn decision(&self, offer: &Offer, step: Option<usize>) -> Result<Decision, Error> {
+    fn decision(&self, offer: &Offer, step: Option<usize>) -> Result<UpfrontDecision, Error> {
         let setting = |(key, value): &(String, Value)| {
             let path = step.map_or(key.clone(), |number| format!("step.{number}.{key}"));
             let address = Address::new(self.rule_set(), &path)?;
@@ -71,7 +71,7 @@ impl Scenario {
                 settings: settings.iter().map(setting).collect::<Result<_, Error>>()?,
             })
         };
-        offer.iter().map(pick).collect::<Result<_, Error>>().map(Decision)
+        offer.iter().map(pick).collect::<Result<_, Error>>().map(UpfrontDecision)
     }
 }
 

@@ -1,8 +1,8 @@
 //! Finds the scenarios among some files and folders.
 
 use super::Draft;
-use super::extends::Head;
-use super::list::{self, Base, is_a_list};
+use super::extends::FileHeader;
+use super::list::{self, BaseScenario, is_a_list};
 use crate::error::{DiagnosticKind, Error};
 use crate::files::{Files, read_text};
 use rayon::prelude::*;
@@ -28,7 +28,7 @@ pub(crate) fn read_each(
             "name a .csv file, or give the scenario an `extends`",
         ));
     }
-    let bases = Error::gather(bases.iter().map(|path| Base::read(files, path)))?;
+    let bases = Error::gather(bases.iter().map(|path| BaseScenario::read(files, path)))?;
     let read = |path: &PathBuf| match is_a_list(path) {
         true => list::read(files, path, &bases, skipped),
         false => Ok(vec![Draft::read_from(files, path)?]),
@@ -65,41 +65,44 @@ fn scenario_files(
     let mut notes = Vec::new();
     let candidates = candidates(files, paths, &mut |note| notes.push(note))?;
     let heads = Vec::from_par_iter(
-        candidates.par_iter().map(|file| Head::new(&file.path, read_text(files, &file.path)?)),
+        candidates
+            .par_iter()
+            .map(|file| FileHeader::new(&file.path, read_text(files, &file.path)?)),
     );
-    let parents = heads.iter().flatten().filter_map(|head| head.parent.as_ref());
+    let parents = heads.iter().flatten().filter_map(|header| header.parent.as_ref());
     let extended: HashSet<PathBuf> = parents.map(|(parent, _)| files.identity(parent)).collect();
 
     let is_alone = candidates.len() == 1;
-    let judge = |(file, head): (&Candidate, Result<Head, Error>)| {
-        let (head, path) = (head?, file.path.as_path());
-        let is_a_part = head
+    let judge = |(file, header): (&Candidate, Result<FileHeader, Error>)| {
+        let (header, path) = (header?, file.path.as_path());
+        let is_a_part = header
             .clone()
             .chain(path, files)
             .is_ok_and(|chain| chain.iter().all(|link| !link.has_ritual));
-        let skip = |why| Ok(Judged::Skipped(format!("skipped {}: {why}", path.display())));
+        let skip = |why| Ok(Discovered::Skipped(format!("skipped {}: {why}", path.display())));
         if is_a_part && extended.contains(&files.identity(path)) {
-            return Ok(Judged::Part);
-        } else if is_a_part && !file.is_named && head.parent.is_none() && head.system.is_none() {
-            return skip(match head.has_caster_or_rules {
+            return Ok(Discovered::OnlyABase);
+        } else if is_a_part && !file.is_named && header.parent.is_none() && header.system.is_none()
+        {
+            return skip(match header.has_caster_or_rules {
                 true => "it has no `system` and no [ritual], and no scenario here extends it",
                 false => "it has no `system` and no [ritual], and it is not a scenario",
             });
         }
-        let draft = Draft::new(path, head, files)?;
+        let draft = Draft::new(path, header, files)?;
         if is_a_part && !(file.is_named && is_alone) && lacks_only_a_ritual(&draft) {
             return skip(
                 "it has no [ritual] and cannot be played without one, and no scenario here extends it",
             );
         }
-        Ok(Judged::Scenario(draft))
+        Ok(Discovered::Scenario(draft))
     };
     let mut drafts = Vec::new();
     for judged in Error::gather(Vec::from_par_iter(candidates.par_iter().zip(heads).map(judge)))? {
         match judged {
-            Judged::Scenario(draft) => drafts.push(draft),
-            Judged::Skipped(note) => notes.push(note),
-            Judged::Part => {}
+            Discovered::Scenario(draft) => drafts.push(draft),
+            Discovered::Skipped(note) => notes.push(note),
+            Discovered::OnlyABase => {}
         }
     }
     if drafts.is_empty() {
@@ -122,10 +125,10 @@ pub(crate) fn names_in(files: &dyn Files, folders: &[PathBuf]) -> Vec<String> {
     each.filter_map(|file| Some(Draft::read_from(files, &file.path).ok()?.name())).collect()
 }
 
-enum Judged {
+enum Discovered {
     Scenario(Draft),
     /// The file is only there to be extended.
-    Part,
+    OnlyABase,
     Skipped(String),
 }
 

@@ -1,9 +1,9 @@
 //! Defines [`Draft`]: a scenario file that has been read, with its overrides, but not yet checked
 //! against the rules.
 
-use super::extends::Head;
-use super::layer::{Layer, SavedSweep};
-use super::list::Listed;
+use super::contents::{FileContents, SavedSweep};
+use super::extends::FileHeader;
+use super::list::RowOrigin;
 use super::values::join;
 use super::{Address, Demand, Measure, Scenario, Setting, steps};
 use crate::campaign::Campaign;
@@ -24,18 +24,18 @@ use std::sync::Arc;
 #[derive(Clone, Debug)]
 pub struct Draft {
     pub(crate) rule_set: Arc<RuleSet>,
-    file: Arc<File>,
+    file: Arc<DraftFile>,
     /// These settings are laid over the file, in this order.
     overrides: Vec<Setting>,
 }
 
 #[derive(Debug)]
-struct File {
+struct DraftFile {
     source: Arc<Source>,
     stem: String,
-    layer: Layer,
+    contents: FileContents,
     /// Only a draft that is a row of a list has an origin.
-    listed: Option<Listed>,
+    row_origin: Option<RowOrigin>,
 }
 
 impl Draft {
@@ -45,59 +45,69 @@ impl Draft {
     /// With every problem in the file, each with its line and its fix.
     pub fn read_from(files: &dyn Files, path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
-        Self::new(path, Head::new(path, files::read_text(files, path)?)?, files)
+        Self::new(path, FileHeader::new(path, files::read_text(files, path)?)?, files)
     }
 
     pub(crate) fn parse(name: &str, text: &str) -> Result<Self, Error> {
         let path = Path::new("");
-        let head = Head::new(path, files::decode(name.to_string(), text.as_bytes())?)?;
-        Self::named(name, path, head, files::usual())
+        let header = FileHeader::new(path, files::decode(name.to_string(), text.as_bytes())?)?;
+        Self::named(name, path, header, files::usual())
     }
 
-    pub(super) fn new(path: &Path, head: Head, files: &dyn Files) -> Result<Self, Error> {
-        Self::named(&path.file_stem().unwrap_or_default().to_string_lossy(), path, head, files)
+    pub(super) fn new(path: &Path, header: FileHeader, files: &dyn Files) -> Result<Self, Error> {
+        Self::named(&path.file_stem().unwrap_or_default().to_string_lossy(), path, header, files)
     }
 
-    fn named(stem: &str, path: &Path, head: Head, files: &dyn Files) -> Result<Self, Error> {
-        let source = head.source.clone();
-        let (rule_set, layer) = head.layers(path, files)?;
-        let file = Arc::new(File {
+    fn named(
+        stem: &str,
+        path: &Path,
+        header: FileHeader,
+        files: &dyn Files,
+    ) -> Result<Self, Error> {
+        let source = header.source.clone();
+        let (rule_set, contents) = header.merged_contents(path, files)?;
+        let file = Arc::new(DraftFile {
             source,
             stem: printable(stem).trim().to_string(),
-            layer,
-            listed: None,
+            contents,
+            row_origin: None,
         });
         let draft = Self { rule_set, file, overrides: Vec::new() };
-        if draft.file.layer.problems.is_empty() { Ok(draft) } else { Err(draft.all_problems()) }
+        if draft.file.contents.problems.is_empty() { Ok(draft) } else { Err(draft.all_problems()) }
     }
 
-    pub(super) fn of_a_row(rule_set: Arc<RuleSet>, layer: Layer, listed: Listed) -> Self {
-        let (source, stem) = (listed.place.source.clone(), listed.caster.clone());
+    pub(super) fn of_a_row(
+        rule_set: Arc<RuleSet>,
+        contents: FileContents,
+        row_origin: RowOrigin,
+    ) -> Self {
+        let (source, stem) = (row_origin.place.source.clone(), row_origin.caster.clone());
         Self {
             rule_set,
-            file: Arc::new(File { source, stem, layer, listed: Some(listed) }),
+            file: Arc::new(DraftFile { source, stem, contents, row_origin: Some(row_origin) }),
             overrides: Vec::new(),
         }
     }
 
     /// Gives what its files set.
     pub(super) fn given(&self) -> &serde_json::Value {
-        &self.file.layer.given
+        &self.file.contents.given
     }
 
-    pub(crate) fn listed(&self) -> Option<&Listed> {
-        self.file.listed.as_ref()
+    pub(crate) fn row_origin(&self) -> Option<&RowOrigin> {
+        self.file.row_origin.as_ref()
     }
 
     /// Says where the draft comes from: its file's path, or a row such as `spells.csv, row 7`.
     pub(crate) fn origin(&self) -> String {
-        self.listed()
-            .map_or(self.path().into(), |listed| format!("{}, row {}", self.path(), listed.row))
+        self.row_origin().map_or(self.path().into(), |row_origin| {
+            format!("{}, row {}", self.path(), row_origin.row)
+        })
     }
 
     /// Gives the name that the file gives it.
     pub fn name(&self) -> String {
-        let given = self.file.layer.given["name"].as_str().filter(|name| !name.is_empty());
+        let given = self.file.contents.given["name"].as_str().filter(|name| !name.is_empty());
         given.unwrap_or(&self.file.stem).to_string()
     }
 
@@ -111,7 +121,7 @@ impl Draft {
     }
 
     pub(crate) fn sweep(&self) -> Option<&SavedSweep> {
-        self.file.layer.sweep.as_ref().filter(|sweep| !sweep.grid.axes.is_empty())
+        self.file.contents.sweep.as_ref().filter(|sweep| !sweep.grid.axes.is_empty())
     }
 
     pub(crate) fn overrides(&self) -> impl Iterator<Item = &Setting> {
@@ -162,7 +172,7 @@ impl Draft {
 
     /// Gives what the file's `[expect]` table demands.
     pub(crate) fn demands(&self, scenario: &Scenario) -> Vec<Demand> {
-        let expectations = self.file.layer.expectations.iter();
+        let expectations = self.file.contents.expectations.iter();
         expectations
             .filter_map(|expectation| expectation.resolve(&scenario.ritual.sheet).ok())
             .collect()
@@ -170,7 +180,7 @@ impl Draft {
 
     fn check_tables(&self, scenario: &Scenario, problems: &mut Problems) {
         let sheet = &scenario.ritual.sheet;
-        for expectation in &self.file.layer.expectations {
+        for expectation in &self.file.contents.expectations {
             if let Err(fault) = expectation.resolve(sheet) {
                 problems.0.push(Diagnostic::of_key(
                     BadValue,
@@ -188,7 +198,7 @@ impl Draft {
 
     /// Reports the bad values, and what the rules say whatever those were meant to be.
     fn all_problems(&self) -> Error {
-        let misread = &self.file.layer.problems;
+        let misread = &self.file.contents.problems;
         if misread.iter().any(|problem| problem.key.starts_with(STEP)) {
             let named = misread.iter().map(|problem| {
                 match problem
@@ -199,7 +209,7 @@ impl Draft {
                     Some(number) => steps::named(
                         problem.clone(),
                         number,
-                        self.file.layer.given[STEP][number - 1]["name"].as_str(),
+                        self.file.contents.given[STEP][number - 1]["name"].as_str(),
                     ),
                     None => problem.clone(),
                 }
@@ -256,7 +266,7 @@ impl Draft {
             let is_overridden =
                 self.overrides.iter().any(|setting| setting.address.to_string().starts_with(key));
             let written_at =
-                |key: &str| self.file.layer.places.iter().rev().find(|(path, _)| path == key);
+                |key: &str| self.file.contents.places.iter().rev().find(|(path, _)| path == key);
             // What a step lacks is shown at the step.
             let step = key
                 .match_indices('.')
@@ -264,7 +274,7 @@ impl Draft {
                 .map(|(end, _)| &key[..end])
                 .filter(|_| key.starts_with(STEP));
             let written = written_at(key).filter(|_| !is_overridden).or_else(|| written_at(step?));
-            let whole = self.listed().and_then(|listed| listed.place.span.clone());
+            let whole = self.row_origin().and_then(|row_origin| row_origin.place.span.clone());
             written
                 .map_or(Location { source: self.file.source.clone(), span: whole }, |(_, place)| {
                     place.clone()
@@ -278,16 +288,16 @@ impl Draft {
                     return Diagnostic { notes: vec![self.whose()], ..problem };
                 }
                 let place = place(&problem.key);
-                self.listed()
+                self.row_origin()
                     .into_iter()
-                    .fold(problem.at(place), |problem, listed| listed.owning(problem))
+                    .fold(problem.at(place), |problem, row_origin| row_origin.owning(problem))
             })
             .collect()
     }
 
     /// Applies the overrides and builds the scenario. If that gives `None`, `problems` says why.
     fn build(&self, extent: Extent, problems: &mut Problems) -> Option<Scenario> {
-        let mut given = self.file.layer.given.clone();
+        let mut given = self.file.contents.given.clone();
         for setting in &self.overrides {
             setting.apply(&mut given).unwrap_or_else(|fault| {
                 problems.0.push(Diagnostic::of_key(BadValue, &setting.address.to_string(), fault))

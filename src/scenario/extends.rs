@@ -1,7 +1,7 @@
 //! Follows a scenario file's `extends` to the files that it builds on, and finds the system that
 //! they name.
 
-use super::layer::{Layer, entry};
+use super::contents::{FileContents, entry};
 use super::syntax;
 use super::values::text_of;
 use crate::error::{Diagnostic, DiagnosticKind, Error, Fix, Location, Source};
@@ -17,7 +17,7 @@ const LONGEST_CHAIN: usize = 32;
 
 /// A header is what a file says about its place among other files.
 #[derive(Clone)]
-pub(super) struct Head {
+pub(super) struct FileHeader {
     pub(super) source: Arc<Source>,
     path: PathBuf,
     pub(super) parent: Option<(PathBuf, Location)>,
@@ -26,7 +26,7 @@ pub(super) struct Head {
     pub(super) has_caster_or_rules: bool,
 }
 
-impl Head {
+impl FileHeader {
     pub(super) fn new(path: &Path, source: Source) -> Result<Self, Error> {
         let source = Arc::new(source);
         if super::is_a_list(path) {
@@ -72,18 +72,20 @@ impl Head {
     }
 
     /// Gives the file's system, and its contents laid over those of the files that it extends.
-    pub(super) fn layers(
+    pub(super) fn merged_contents(
         self,
         path: &Path,
         files: &dyn Files,
-    ) -> Result<(Arc<RuleSet>, Layer), Error> {
+    ) -> Result<(Arc<RuleSet>, FileContents), Error> {
         let chain = self.chain(path, files)?;
         let rule_set = rule_set(&chain, files)?;
-        let mut merged = Layer::default();
-        for head in chain.iter().rev() {
-            merged.extend_with(match loader::is_a_rule_file(&head.path) {
-                true => Layer::of_a_starter(&rule_set),
-                false => Layer::read(&rule_set, &head.source, &syntax::parse(&head.source)?),
+        let mut merged = FileContents::default();
+        for header in chain.iter().rev() {
+            merged.extend_with(match loader::is_a_rule_file(&header.path) {
+                true => FileContents::of_a_starter(&rule_set),
+                false => {
+                    FileContents::read(&rule_set, &header.source, &syntax::parse(&header.source)?)
+                }
             });
         }
         Ok((rule_set, merged))
@@ -97,7 +99,7 @@ impl Head {
             if seen.contains(&files.identity(&parent)) {
                 let names = chain
                     .iter()
-                    .map(|head| head.source.name.clone())
+                    .map(|header| header.source.name.clone())
                     .chain([parent.display().to_string()]);
                 let cycle = names.collect::<Vec<_>>().join(" → ");
                 return Err(fail(
@@ -126,11 +128,12 @@ fn fault(place: &Location, key: &str, message: String, fix: Fix) -> Error {
     Diagnostic::of_key(DiagnosticKind::BadValue, key, (message, fix)).at(place.clone()).into()
 }
 
-fn rule_set(chain: &[Head], files: &dyn Files) -> Result<Arc<RuleSet>, Error> {
+fn rule_set(chain: &[FileHeader], files: &dyn Files) -> Result<Arc<RuleSet>, Error> {
     let mut found: Option<Arc<RuleSet>> = None;
-    for (head, (name, place)) in chain.iter().filter_map(|head| Some((head, head.system.as_ref()?)))
+    for (header, (name, place)) in
+        chain.iter().filter_map(|header| Some((header, header.system.as_ref()?)))
     {
-        let named = loader::named(name, &head.path, Some(place), files)?;
+        let named = loader::named(name, &header.path, Some(place), files)?;
         let first = found.get_or_insert_with(|| named.clone());
         if !first.builds_on(&named) {
             let message = format!(

@@ -97,13 +97,13 @@ impl Field {
     }
 }
 
-struct Form<'a> {
+struct FieldList<'a> {
     draft: &'a Draft,
     scenario: Option<Scenario>,
     fields: Vec<Field>,
 }
 
-impl Form<'_> {
+impl FieldList<'_> {
     fn is_foreign(&self, table: &str, key: &Key, siblings: &[Key]) -> bool {
         key.only_for.as_ref().is_some_and(|(selector, owners)| {
             let chosen = self.draft.given().pointer(&pointer(&join(table, selector)));
@@ -180,17 +180,17 @@ fn pointer(path: &str) -> String {
 impl Draft {
     /// Gives its keys in the order of a file, without those that belong to another kind of ritual.
     pub fn fields(&self) -> Vec<Field> {
-        let mut form = Form { draft: self, scenario: self.cell().ok(), fields: Vec::new() };
+        let mut fields = FieldList { draft: self, scenario: self.cell().ok(), fields: Vec::new() };
         let steps = self.given()[STEP].as_array().map_or(0, Vec::len);
         for section in self.rule_set.sections() {
             if section.name != "ritual" || steps == 0 {
-                form.add(&section.name, &section.name, section.children(), None);
+                fields.add(&section.name, &section.name, section.children(), None);
                 continue;
             }
             for step in (1..=steps).map(|number| format!("{STEP}.{number}")) {
                 let address = Address::resolve(&self.rule_set, &step);
                 let keys = address.as_ref().map(Address::shape);
-                form.add(
+                fields.add(
                     &step,
                     &step,
                     if let Ok(Shape::Table(keys)) = keys { keys } else { &[] },
@@ -198,7 +198,7 @@ impl Draft {
                 );
             }
         }
-        form.fields
+        fields.fields
     }
 }
 

@@ -5,13 +5,13 @@
 
 mod axis;
 mod building;
+mod contents;
 mod decisions;
 mod demand;
 mod discover;
 mod draft;
 mod extends;
 mod fields;
-mod layer;
 mod list;
 mod look;
 mod measure;
@@ -22,12 +22,12 @@ mod syntax;
 mod values;
 
 pub(crate) use axis::{Across, Axis, Grid};
-pub(crate) use decisions::Decision;
+pub(crate) use decisions::UpfrontDecision;
 pub(crate) use demand::{Condition, Demand, Sign};
 pub(crate) use discover::{discover, names_in, read_each};
 pub use draft::Draft;
 pub use fields::{Field, Input};
-pub(crate) use list::{Listed, is_a_list};
+pub(crate) use list::{RowOrigin, is_a_list};
 pub use look::Look;
 pub(crate) use measure::{Measure, Statistic};
 pub(crate) use setting::{Address, Setting};

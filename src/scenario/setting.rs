@@ -1,6 +1,6 @@
 //! A key's path, and a value for it: what `--set`, sweeps and searches change a scenario with.
 
-use super::values::{self, Reader};
+use super::values::{self, ValueReader};
 use crate::error::DiagnosticKind::{BadValue, UnknownKey};
 use crate::error::{Error, Fault, Fix};
 use crate::keys::{Key, Shape, spelling};
@@ -13,7 +13,7 @@ use toml::de::DeValue;
 
 /// A segment is one part of an address, between two dots.
 #[derive(Debug, PartialEq)]
-enum Segment {
+enum AddressSegment {
     Key(String),
     /// This is an entry of a list, counted from 1, with the list's default.
     Entry(usize, Option<Value>),
@@ -29,7 +29,7 @@ pub(crate) struct Address(Arc<AddressParts>);
 
 #[derive(Debug)]
 struct AddressParts {
-    segments: Vec<Segment>,
+    segments: Vec<AddressSegment>,
     shape: Shape,
     key: Key,
     /// This is true of a caster's key if the ritual has a key of the same name.
@@ -58,20 +58,22 @@ impl Address {
                     has_a_namesake |= so_far == "caster"
                         && rule_set.section("ritual").iter().any(|other| other.name == key.name);
                     default = key.default().or(default.and_then(|table| table.get(&key.name)));
-                    (Segment::Key(key.name.clone()), &key.shape)
+                    (AddressSegment::Key(key.name.clone()), &key.shape)
                 }
-                (_, Shape::Named(item, _)) => (Segment::Key(values::own_name(name)?), &**item),
+                (_, Shape::Named(item, _)) => {
+                    (AddressSegment::Key(values::own_name(name)?), &**item)
+                }
                 (_, Shape::List(item, length)) => {
                     let entry = values::scalar(name, &Shape::Whole(1..=*length.end() as i128))
                         .map_err(|(_, fix)| {
                             (format!("{} is no place in the list `{so_far}`", quoted(name)), fix)
                         })?;
                     let entry = entry.as_u64().unwrap_or(1) as usize;
-                    (Segment::Entry(entry, default.take().cloned()), &**item)
+                    (AddressSegment::Entry(entry, default.take().cloned()), &**item)
                 }
                 (_, Shape::Set(names)) => {
                     let member = &names[values::choice(name, names)?];
-                    (Segment::Member(member.clone(), names.clone()), &Shape::Switch)
+                    (AddressSegment::Member(member.clone(), names.clone()), &Shape::Switch)
                 }
                 _ => {
                     return Err((
@@ -108,7 +110,7 @@ impl Address {
         let typed = typed.trim();
         if typed.eq_ignore_ascii_case("default")
             && !matches!(self.shape(), Shape::Text(_))
-            && matches!(self.0.segments.last(), Some(Segment::Key(_)))
+            && matches!(self.0.segments.last(), Some(AddressSegment::Key(_)))
         {
             return Ok(Value::Null);
         }
@@ -120,7 +122,7 @@ impl Address {
     }
 
     pub(super) fn check(&self, typed: &values::SpannedValue) -> Result<Value, Fault> {
-        let mut reader = Reader::default();
+        let mut reader = ValueReader::default();
         let value = reader.value("", self.shape(), typed);
         match reader.problems.into_iter().next() {
             Some((_, problem)) => Err((
@@ -135,9 +137,9 @@ impl Address {
         let mut value = settings;
         for segment in &self.0.segments {
             value = match segment {
-                Segment::Key(name) => value.get(name)?,
-                Segment::Entry(entry, _) => value.get(entry - 1)?,
-                Segment::Member(name, _) => {
+                AddressSegment::Key(name) => value.get(name)?,
+                AddressSegment::Entry(entry, _) => value.get(entry - 1)?,
+                AddressSegment::Member(name, _) => {
                     return Some(value.as_array()?.iter().any(|held| held == name).into());
                 }
             };
@@ -152,12 +154,16 @@ impl Address {
     /// Names the key for a reader who has never seen the file, as in `rank`, `support DC`,
     /// `caster's immu alitu`.
     pub(crate) fn in_words(&self) -> String {
-        if let Some(Segment::Member(name, _)) = self.0.segments.last() {
+        if let Some(AddressSegment::Member(name, _)) = self.0.segments.last() {
             return name.replace('-', " ");
         }
         let path = self.to_string();
-        if let [Segment::Key(_), Segment::Entry(step, _), .., Segment::Key(last)] =
-            self.0.segments.as_slice()
+        if let [
+            AddressSegment::Key(_),
+            AddressSegment::Entry(step, _),
+            ..,
+            AddressSegment::Key(last),
+        ] = self.0.segments.as_slice()
             && path.starts_with(crate::systems::layout::STEP)
         {
             return format!(
@@ -235,13 +241,13 @@ fn unknown(rule_set: &RuleSet, table: &str, name: &str, keys: &[Key]) -> Fault {
     (format!("unknown key in {}", rule_set.name), fix)
 }
 
-fn dotted(segments: &[Segment]) -> impl fmt::Display {
+fn dotted(segments: &[AddressSegment]) -> impl fmt::Display {
     fmt::from_fn(move |f| {
         for (number, segment) in segments.iter().enumerate() {
             f.write_str(if number > 0 { "." } else { "" })?;
             match segment {
-                Segment::Key(name) | Segment::Member(name, _) => f.write_str(name)?,
-                Segment::Entry(entry, _) => write!(f, "{entry}")?,
+                AddressSegment::Key(name) | AddressSegment::Member(name, _) => f.write_str(name)?,
+                AddressSegment::Entry(entry, _) => write!(f, "{entry}")?,
             }
         }
         Ok(())
@@ -286,7 +292,7 @@ impl Setting {
         let mut place = given;
         for (depth, segment) in (1..).zip(&self.address.0.segments) {
             place = match segment {
-                Segment::Key(name)
+                AddressSegment::Key(name)
                     if self.value.is_null()
                         && (depth == self.address.0.segments.len()
                             || place.get(name).is_none()) =>
@@ -294,8 +300,8 @@ impl Setting {
                     place.as_object_mut().map(|table| table.remove(name));
                     return Ok(());
                 }
-                Segment::Key(name) => &mut place[name],
-                Segment::Entry(entry, default) => {
+                AddressSegment::Key(name) => &mut place[name],
+                AddressSegment::Entry(entry, default) => {
                     if place.is_null() {
                         *place = default.clone().unwrap_or(json!([]));
                     }
@@ -307,7 +313,7 @@ impl Setting {
                     };
                     place.get_mut(entry - 1).ok_or_else(missing)?
                 }
-                Segment::Member(member, names) => {
+                AddressSegment::Member(member, names) => {
                     let held = |name: &str| {
                         place.as_array().is_some_and(|held| held.iter().any(|held| held == name))
                     };

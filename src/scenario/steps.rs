@@ -1,7 +1,7 @@
 //! Builds a campaign from its steps, each laid over the file's other tables.
 
 use super::Settings;
-use super::layer::merge;
+use super::contents::merge;
 use crate::campaign::{Campaign, Step};
 use crate::error::{Diagnostic, DiagnosticKind};
 use crate::keys::Problems;

@@ -13,7 +13,7 @@ pub(super) type SpannedValue<'a> = Spanned<DeValue<'a>>;
 
 /// This reads TOML values, and keeps where each was and what was wrong.
 #[derive(Default)]
-pub(super) struct Reader<'k> {
+pub(super) struct ValueReader<'k> {
     /// The keys of the whole file help to find one that was put in the wrong table.
     pub(super) file_keys: &'k [Key],
     pub(super) spans: Vec<(String, Range<usize>)>,
@@ -24,7 +24,7 @@ pub(super) fn join(path: &str, name: &str) -> String {
     if path.is_empty() { name.to_string() } else { format!("{path}.{name}") }
 }
 
-impl Reader<'_> {
+impl ValueReader<'_> {
     pub(super) fn fault(&mut self, path: &str, span: Range<usize>, fault: Fault) {
         self.problems.push((span, Diagnostic::of_key(DiagnosticKind::BadValue, path, fault)));
     }

@@ -2,14 +2,14 @@
 
 mod answer;
 mod built_in;
-mod gate;
+mod check;
 mod questions;
 mod trace;
 
 pub use crate::report::folder::Extras;
 pub use answer::Answer;
 pub use built_in::BuiltIn;
-pub use gate::Check;
+pub use check::Check;
 pub use questions::{Fit, Goal};
 
 use crate::analysis::{Analyst, Method, Options, Progress};

@@ -13,7 +13,7 @@ use std::sync::{Arc, Mutex, PoisonError, Weak};
 const MOST_FILES: usize = 32;
 
 /// This is a file's text, and its part in a system.
-pub(super) type Loaded = (Arc<Source>, Role);
+pub(super) type LoadedFile = (Arc<Source>, Role);
 
 pub(crate) fn is_a_rule_file(path: impl AsRef<Path>) -> bool {
     path.as_ref().extension().is_some_and(|ending| ending.eq_ignore_ascii_case("rules"))
@@ -36,7 +36,7 @@ pub(crate) fn named(
     compiled(&loader.loaded)
 }
 
-pub(super) fn built_in(path: &Path, files: &dyn Files) -> Result<Vec<Loaded>, Error> {
+pub(super) fn built_in(path: &Path, files: &dyn Files) -> Result<Vec<LoadedFile>, Error> {
     let mut loader = Loader::new(files, true);
     loader.load(path, None, false).map(|()| loader.loaded)
 }
@@ -45,7 +45,7 @@ struct Loader<'a> {
     files: &'a dyn Files,
     is_built_in: bool,
     /// Each file comes after those that it extends or includes.
-    loaded: Vec<Loaded>,
+    loaded: Vec<LoadedFile>,
     layer: u8,
     /// These files have been read, and these of them wait for others, under their names.
     seen: Vec<PathBuf>,
@@ -162,7 +162,7 @@ fn unknown(
 }
 
 /// Compiles some files, unless a rule set of the same files is still in use.
-fn compiled(files: &[Loaded]) -> Result<Arc<RuleSet>, Error> {
+fn compiled(files: &[LoadedFile]) -> Result<Arc<RuleSet>, Error> {
     static IN_USE: Mutex<Vec<Weak<RuleSet>>> = Mutex::new(Vec::new());
     let mut in_use = IN_USE.lock().unwrap_or_else(PoisonError::into_inner);
     in_use.retain(|rule_set| rule_set.strong_count() > 0);

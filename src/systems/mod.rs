@@ -10,7 +10,7 @@ use crate::language::{
     Assumption, DiceExpression, ExchangeRate, Opening, Role, RuleFile, Rulebook,
 };
 use crate::words::{list, printable};
-use loader::Loaded;
+use loader::LoadedFile;
 use std::ffi::OsStr;
 use std::path::Path;
 use std::sync::Arc;
@@ -40,12 +40,14 @@ impl PartialEq for RuleSet {
     }
 }
 
-fn parsed(files: impl Iterator<Item = Loaded>) -> impl Iterator<Item = Result<RuleFile, Error>> {
+fn parsed(
+    files: impl Iterator<Item = LoadedFile>,
+) -> impl Iterator<Item = Result<RuleFile, Error>> {
     files.zip(0..).map(|((source, role), number)| RuleFile::parse(&source, number, role))
 }
 
 impl RuleSet {
-    fn new(files: &[Loaded]) -> Result<Self, Error> {
+    fn new(files: &[LoadedFile]) -> Result<Self, Error> {
         Self::compile(&Error::gather(parsed(files.iter().cloned()))?)
     }
 
@@ -93,7 +95,7 @@ impl RuleSet {
         Ok(Self { name, title, credit, keys, rulebook, own_files })
     }
 
-    fn files(&self) -> impl Iterator<Item = Loaded> {
+    fn files(&self) -> impl Iterator<Item = LoadedFile> {
         self.rulebook.sources.iter().cloned().zip(self.rulebook.roles.iter().copied())
     }
 

@@ -2,7 +2,7 @@
 //! compiled when it is first used.
 
 use super::RuleSet;
-use super::loader::{self, Loaded};
+use super::loader::{self, LoadedFile};
 use crate::error::Fix;
 use crate::keys::spelling;
 use include_dir::{Dir, include_dir};
@@ -13,21 +13,21 @@ use std::sync::{Arc, LazyLock, OnceLock};
 static FOLDER: Dir = include_dir!("$CARGO_MANIFEST_DIR/systems");
 
 /// A system named `NAME` is the file `NAME/NAME.rules`, with those that it includes.
-struct Entry {
+struct BuiltInEntry {
     name: &'static str,
-    files: OnceLock<Vec<Loaded>>,
+    files: OnceLock<Vec<LoadedFile>>,
     compiled: OnceLock<Arc<RuleSet>>,
 }
 
 /// These are in the order of `index.txt`, which is that of reports.
-static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| {
+static ENTRIES: LazyLock<Vec<BuiltInEntry>> = LazyLock::new(|| {
     let index = FOLDER.get_file("index.txt").and_then(|file| file.contents_utf8());
-    let entry = |name| Entry { name, files: OnceLock::new(), compiled: OnceLock::new() };
+    let entry = |name| BuiltInEntry { name, files: OnceLock::new(), compiled: OnceLock::new() };
     index.unwrap_or_default().split_whitespace().map(entry).collect()
 });
 
-impl Entry {
-    fn files(&self) -> &[Loaded] {
+impl BuiltInEntry {
+    fn files(&self) -> &[LoadedFile] {
         self.files.get_or_init(|| {
             let all = FOLDER.get_dir(self.name).into_iter().flat_map(Dir::files);
             let all = BTreeMap::<PathBuf, _>::from_iter(
@@ -54,7 +54,7 @@ pub(crate) fn all() -> impl Iterator<Item = &'static RuleSet> + Clone {
 }
 
 /// Gives a system's files, of which the last is the one that includes the others.
-pub(super) fn files(name: &str) -> Result<&'static [Loaded], Fix> {
+pub(super) fn files(name: &str) -> Result<&'static [LoadedFile], Fix> {
     let known = spelling::position(name, names());
     known.map(|known| ENTRIES[known].files()).ok_or_else(|| spelling::suggestion(name, names()))
 }

@@ -7,7 +7,7 @@ pub(crate) use traps::Trap;
 use super::{Analyst, Estimate};
 use crate::engine::Metric;
 use crate::error::Error;
-use crate::scenario::{Decision, Demand, Measure, Scenario, Setting};
+use crate::scenario::{Demand, Measure, Scenario, Setting, UpfrontDecision};
 use std::cmp::Ordering;
 
 #[derive(Clone, Debug)]
@@ -59,7 +59,7 @@ impl Analyst<'_> {
 
         let decisions = scenario.decisions()?;
         let mut combinations = vec![Vec::new()];
-        for Decision(options) in &decisions {
+        for UpfrontDecision(options) in &decisions {
             let extended = |picks: &Vec<usize>| {
                 Vec::from_iter(
                     (0..options.len()).map(|option| [picks.as_slice(), &[option]].concat()),

@@ -1,7 +1,7 @@
 //! Finds traps: choices, or pairs of them, that are never better than leaving them out.
 
 use super::{Combination, Search};
-use crate::scenario::Decision;
+use crate::scenario::UpfrontDecision;
 use std::collections::HashMap;
 
 /// A decision's first option is to do nothing special, so this is one of the others.
@@ -17,7 +17,7 @@ pub(crate) enum Trap {
     Together(String, String),
 }
 
-pub(super) fn find(search: &Search, decisions: &[Decision]) -> Vec<Trap> {
+pub(super) fn find(search: &Search, decisions: &[UpfrontDecision]) -> Vec<Trap> {
     let by_picks: HashMap<&[usize], &Combination> =
         search.builds.iter().map(|build| (build.picks.as_slice(), build)).collect();
     let is_trap = |taken: &[TakenOption]| {
@@ -37,7 +37,7 @@ pub(super) fn find(search: &Search, decisions: &[Decision]) -> Vec<Trap> {
     let options = |choice: TakenOption| &decisions[choice.decision].0;
     let label = |choice: TakenOption| &options(choice)[choice.option].label;
 
-    let choices = decisions.iter().enumerate().flat_map(|(decision, Decision(options))| {
+    let choices = decisions.iter().enumerate().flat_map(|(decision, UpfrontDecision(options))| {
         (1..options.len()).map(move |option| TakenOption { decision, option })
     });
     let judged: Vec<(TakenOption, bool)> =

@@ -56,7 +56,7 @@ impl<'a> Scope<'a> {
             paths.iter().map(|path| scope.recorded(&files.identity(path)).into()).collect();
         for scenario in scenarios {
             if let (Some(listed), (list, Some(caster))) =
-                (scenario.draft.listed(), scope.sources_of(scenario))
+                (scenario.draft.row_origin(), scope.sources_of(scenario))
             {
                 scope.casters.insert(caster);
                 scope.rituals.insert((list, composed(&listed.ritual)));
@@ -67,7 +67,7 @@ impl<'a> Scope<'a> {
 
     /// Gives a scenario's file, and its caster's file if it is a row of a list.
     pub(super) fn sources_of(&self, scenario: &Scenario) -> (String, Option<String>) {
-        let caster = scenario.draft.listed().and_then(|listed| listed.caster_file.as_ref());
+        let caster = scenario.draft.row_origin().and_then(|listed| listed.caster_file.as_ref());
         (self.recorded(Path::new(scenario.draft.path())), caster.map(|file| self.recorded(file)))
     }
 
@@ -75,7 +75,8 @@ impl<'a> Scope<'a> {
     /// scenario's own, unless another file or caster has that.
     pub(super) fn name_of(&self, scenario: &Scenario) -> String {
         let (own, (file, caster)) = (composed(&scenario.name), self.sources_of(scenario));
-        let with_its_caster = scenario.draft.listed().map(|listed| composed(&listed.full_name()));
+        let with_its_caster =
+            scenario.draft.row_origin().map(|listed| composed(&listed.full_name()));
         let with_its_files = format!(
             "{own} ({})",
             Vec::from_iter([&file].into_iter().chain(&caster).cloned()).join(", ")

@@ -85,7 +85,7 @@ impl Lineup {
     fn of_lists(drafts: &[Draft]) -> Result<Option<Self>, Error> {
         let (mut columns, mut rows) = (Numbered::default(), Vec::<Vec<(&str, &Draft)>>::new());
         for draft in drafts {
-            let Some(listed) = draft.listed() else { return Ok(None) };
+            let Some(listed) = draft.row_origin() else { return Ok(None) };
             let (column, _) = columns.number(&(draft.path(), listed.caster.as_str()));
             rows.resize(columns.items.len(), Vec::new());
             rows[column as usize].push((&listed.ritual, draft));

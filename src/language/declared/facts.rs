@@ -18,7 +18,7 @@ const LONGEST_WORKING: usize = 200;
 const MOST_SHOWN: usize = 3000;
 
 /// This words the facts of one ritual.
-pub(in crate::language) struct Facts<'a> {
+pub(in crate::language) struct FactWriter<'a> {
     resolved: &'a Resolved,
     sources: &'a [Arc<Source>],
     /// `show` has been given these facts.
@@ -69,7 +69,7 @@ fn working(heap: &Heap, working: Word, total: Word) -> Evaluated<String> {
     Ok(sum(terms.collect::<Evaluated<_>>()?, heap.amount(total)))
 }
 
-impl<'a> Facts<'a> {
+impl<'a> FactWriter<'a> {
     pub(in crate::language) fn new(resolved: &'a Resolved, sources: &'a [Arc<Source>]) -> Self {
         Self { resolved, sources, shown: Vec::new() }
     }

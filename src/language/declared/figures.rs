@@ -9,12 +9,12 @@ use crate::language::values::{Heap, Word};
 
 /// This is all that play needs to know of a metric in order to add to it.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(in crate::language) struct Total {
+pub(in crate::language) struct AddTarget {
     pub(in crate::language) metric: MetricId,
     pub(in crate::language) is_signed: bool,
 }
 
-impl Total {
+impl AddTarget {
     pub(in crate::language) fn takes(self, amount: f64) -> bool {
         amount.abs() <= GREATEST_AMOUNT && (self.is_signed || amount >= 0.0)
     }
@@ -40,13 +40,13 @@ pub(in crate::language) struct DeclaredMetric {
 }
 
 impl DeclaredMetric {
-    /// Gives every ritual has this metric without declaring it.
+    /// Every ritual has this metric without declaring it.
     pub(in crate::language) fn minutes() -> Self {
         Self { metric: Metric::MINUTES.clone(), role: None, is_signed: false, is_listed: true }
     }
 
-    pub(in crate::language) fn total(&self) -> Total {
-        Total { metric: self.metric.id(), is_signed: self.is_signed }
+    pub(in crate::language) fn add_target(&self) -> AddTarget {
+        AddTarget { metric: self.metric.id(), is_signed: self.is_signed }
     }
 }
 

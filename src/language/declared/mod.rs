@@ -5,9 +5,9 @@ mod figures;
 mod keys;
 mod remarks;
 
-pub(super) use facts::Facts;
+pub(super) use facts::FactWriter;
 pub(super) use figures::{
-    DeclaredMetric, DeclaredOutcome, MetricRole, Total, metric, outcome, standard,
+    AddTarget, DeclaredMetric, DeclaredOutcome, MetricRole, metric, outcome, standard,
 };
 pub(crate) use keys::OwnKey;
 pub(super) use keys::key;

@@ -2,7 +2,7 @@
 //! `assume(…)`.
 
 use super::{given, one_of, prose, switch};
-use crate::engine::{Alternative, Halt, OwnedUnit, Sheet, Term, Unit};
+use crate::engine::{Alternative, HaltCause, OwnedUnit, Sheet, Term, Unit};
 use crate::error::Fix;
 use crate::keys::{Mark, label};
 use crate::language::ir::Declaration;
@@ -43,7 +43,7 @@ pub(in crate::language) struct SystemRemarks {
 }
 
 /// This is a `forbid` whose condition holds.
-pub(in crate::language) struct Refusal {
+pub(in crate::language) struct BrokenRule {
     pub(in crate::language) message: String,
     pub(in crate::language) key: Option<String>,
     pub(in crate::language) fix: Option<Fix>,
@@ -55,7 +55,7 @@ pub(in crate::language) struct RitualRemarks<'a> {
     /// These are the keys that the scenario sets.
     given: &'a Json,
     pub(in crate::language) sheet: Sheet,
-    pub(in crate::language) refusals: Vec<Refusal>,
+    pub(in crate::language) broken_rules: Vec<BrokenRule>,
     pub(in crate::language) offers: Vec<Offer>,
     count: usize,
 }
@@ -116,7 +116,7 @@ impl SystemRemarks {
 
 /// A topic says what a note bears on, and so beside which figures it stands.
 #[derive(Clone, Copy)]
-enum Topic {
+enum NoteTopic {
     Prices,
     Success,
     Choices,
@@ -124,7 +124,7 @@ enum Topic {
 
 impl<'a> RitualRemarks<'a> {
     pub(in crate::language) fn new(sheet: Sheet, given: &'a Json) -> Self {
-        Self { given, sheet, refusals: Vec::new(), offers: Vec::new(), count: 0 }
+        Self { given, sheet, broken_rules: Vec::new(), offers: Vec::new(), count: 0 }
     }
 
     /// The arguments are in the order of the declaration's signature, without a condition.
@@ -142,7 +142,7 @@ impl<'a> RitualRemarks<'a> {
         match what {
             Declaration::Forbid => {
                 let fix = given(of[2]).map(|fix| sentence(heap, fix)).transpose()?.map(Fix::from);
-                self.refusals.push(Refusal {
+                self.broken_rules.push(BrokenRule {
                     message: sentence(heap, of[0])?,
                     key: key(of[1])?,
                     fix,
@@ -158,9 +158,9 @@ impl<'a> RitualRemarks<'a> {
             }
             Declaration::Note => {
                 let topics = [
-                    ("prices", Topic::Prices),
-                    ("success", Topic::Success),
-                    ("choices", Topic::Choices),
+                    ("prices", NoteTopic::Prices),
+                    ("success", NoteTopic::Success),
+                    ("choices", NoteTopic::Choices),
                 ];
                 let note = sentence(heap, of[0])?;
                 let append = |notes: &mut Option<String>| {
@@ -168,10 +168,11 @@ impl<'a> RitualRemarks<'a> {
                         notes.take().map_or(note.clone(), |earlier| format!("{earlier} {note}")),
                     );
                 };
-                match one_of(heap, of[1], "topic of a note", &topics)?.unwrap_or(Topic::Prices) {
-                    Topic::Prices => sheet.notes.push(note.clone()),
-                    Topic::Success => append(&mut sheet.success_note),
-                    Topic::Choices => append(&mut sheet.rework_note),
+                match one_of(heap, of[1], "topic of a note", &topics)?.unwrap_or(NoteTopic::Prices)
+                {
+                    NoteTopic::Prices => sheet.notes.push(note.clone()),
+                    NoteTopic::Success => append(&mut sheet.success_note),
+                    NoteTopic::Choices => append(&mut sheet.rework_note),
                 }
             }
             Declaration::Column => {
@@ -193,7 +194,7 @@ impl<'a> RitualRemarks<'a> {
             Declaration::Offer => self.offers.push(offer(heap, of[0])?),
             Declaration::Halt => {
                 let is_cured_by_rest = switch(heap, of[1], "rest_cures", false)?;
-                sheet.halts.push(Halt { why: sentence(heap, of[0])?, is_cured_by_rest });
+                sheet.halts.push(HaltCause { why: sentence(heap, of[0])?, is_cured_by_rest });
             }
             Declaration::OtherReading => {
                 let (key, value) = (path(heap, of[0])?, label(&value(heap, of[1])?));

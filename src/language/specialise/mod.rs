@@ -12,7 +12,7 @@ mod simplify;
 mod threading;
 
 use super::bytecode::{Program, Purpose};
-use super::declared::Total;
+use super::declared::AddTarget;
 use super::ir::{Code, FIRST_CARRIED, FIRST_STATIC, Op, Slot};
 use super::values::{Heap, Word};
 use rustc_hash::FxHashMap;
@@ -28,7 +28,7 @@ pub(super) struct Specialisation<'a> {
     /// Each static has its value here.
     pub(super) statics: &'a [Word],
     /// The metrics are indexed by their symbols' numbers. One that this ritual lacks is `None`.
-    pub(super) metrics: &'a [Option<Total>],
+    pub(super) metrics: &'a [Option<AddTarget>],
     /// Each name under `state` and `progress` has its value here if play never changes that.
     pub(super) carried: &'a [Option<Word>],
 }

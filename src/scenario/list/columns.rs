@@ -8,7 +8,7 @@ use crate::words::{list, quoted};
 use serde_json::Value;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Role {
+pub(super) enum ColumnRole {
     System,
     Extends,
     /// The column holds the user's own notes, which are passed over.
@@ -16,7 +16,7 @@ pub(super) enum Role {
     Key,
 }
 
-impl Role {
+impl ColumnRole {
     pub(super) fn of(heading: &str) -> Self {
         match spelling::folded(heading).as_str() {
             _ if heading.starts_with('#') => Self::Notes,
@@ -28,20 +28,20 @@ impl Role {
     }
 }
 
-pub(super) enum Meaning {
+pub(super) enum ColumnMeaning {
     Key(Address),
     Ambiguous(Fault),
     Unknown(Fault),
 }
 
 /// Finds a heading's key. A heading is a key's whole path, or the name of just one key.
-pub(super) fn meaning(rule_set: &RuleSet, heading: &str) -> Meaning {
+pub(super) fn meaning(rule_set: &RuleSet, heading: &str) -> ColumnMeaning {
     let unknown = |fix: Fix| {
         let fix = format!(
             "{fix}{} if the column holds notes of your own, put # before its heading",
             if matches!(fix, Fix::Nearest(_)) { " Or," } else { "; or," }
         );
-        Meaning::Unknown((format!("{} has no such key", rule_set.name), fix.into()))
+        ColumnMeaning::Unknown((format!("{} has no such key", rule_set.name), fix.into()))
     };
     let keys = rule_set
         .sections()
@@ -60,8 +60,10 @@ pub(super) fn meaning(rule_set: &RuleSet, heading: &str) -> Meaning {
     }
     let paths = Vec::from_iter(meant.iter().map(|(table, key)| format!("{table}.{}", key.name)));
     match (Address::resolve(rule_set, heading), paths.as_slice()) {
-        (Ok(address), _) => Meaning::Key(address),
-        (_, [path]) => Address::resolve(rule_set, path).map_or_else(Meaning::Unknown, Meaning::Key),
+        (Ok(address), _) => ColumnMeaning::Key(address),
+        (_, [path]) => {
+            Address::resolve(rule_set, path).map_or_else(ColumnMeaning::Unknown, ColumnMeaning::Key)
+        }
         (Err((_, fix)), []) if heading.contains('.') => unknown(fix),
         (_, []) => unknown(
             spelling::nearest(heading, keys.map(|(_, key)| key.name.as_str()).chain(["name"]))
@@ -74,7 +76,7 @@ pub(super) fn meaning(rule_set: &RuleSet, heading: &str) -> Meaning {
                     |near| Fix::Nearest(near.into()),
                 ),
         ),
-        (_, paths) => Meaning::Ambiguous((
+        (_, paths) => ColumnMeaning::Ambiguous((
             format!("the heading could mean {}", list(paths, "or")),
             "write the one that you mean in full".into(),
         )),

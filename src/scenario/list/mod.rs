@@ -3,8 +3,8 @@
 mod cells;
 mod columns;
 
-use super::extends::Head;
-use super::layer::Layer;
+use super::contents::FileContents;
+use super::extends::FileHeader;
 use super::{Draft, Setting};
 use crate::error::DiagnosticKind::{self, BadValue, MissingKey, Syntax, UnknownKey};
 use crate::error::{Diagnostic, Error, Fault, Location, MOST_PROBLEMS, Source};
@@ -13,7 +13,7 @@ use crate::keys::Shape;
 use crate::systems::{RuleSet, loader, registry};
 use crate::words::{number, quoted};
 use cells::{Cell, Dialect, Row};
-use columns::{Meaning, Role};
+use columns::{ColumnMeaning, ColumnRole};
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -33,7 +33,7 @@ pub(crate) fn is_a_list(path: impl AsRef<Path>) -> bool {
 
 /// This says where in a list a scenario comes from.
 #[derive(Debug)]
-pub(crate) struct Listed {
+pub(crate) struct RowOrigin {
     pub(crate) ritual: String,
     /// The row is laid over the scenario of this name, which is empty if there is none.
     pub(crate) caster: String,
@@ -45,7 +45,7 @@ pub(crate) struct Listed {
     headings: Vec<(String, String)>,
 }
 
-impl Listed {
+impl RowOrigin {
     /// Gives the row's name among several casters.
     pub(crate) fn full_name(&self) -> String {
         let Self { ritual, caster, .. } = self;
@@ -78,48 +78,48 @@ impl Listed {
 }
 
 /// A base is a scenario that rows are laid over.
-pub(super) struct Base {
+pub(super) struct BaseScenario {
     name: String,
     file: PathBuf,
     rule_set: Arc<RuleSet>,
-    layer: Layer,
+    contents: FileContents,
 }
 
-impl Base {
+impl BaseScenario {
     pub(super) fn read(files: &dyn Files, path: &Path) -> Result<Self, Error> {
-        let (rule_set, mut layer) =
-            Head::new(path, read_text(files, path)?)?.layers(path, files)?;
-        if !layer.problems.is_empty() {
-            return Err(Error::of_a_file(layer.problems));
+        let (rule_set, mut contents) =
+            FileHeader::new(path, read_text(files, path)?)?.merged_contents(path, files)?;
+        if !contents.problems.is_empty() {
+            return Err(Error::of_a_file(contents.problems));
         }
-        layer.sweep = None;
+        contents.sweep = None;
         let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-        let name = layer.given["name"]
+        let name = contents.given["name"]
             .as_str()
             .filter(|name| !name.is_empty())
             .unwrap_or(&stem)
             .to_string();
-        Ok(Self { name, file: path.into(), rule_set, layer })
+        Ok(Self { name, file: path.into(), rule_set, contents })
     }
 }
 
 /// A row's parent is what its own `system` and `extends` come to.
-type Parent = Result<Option<Arc<Base>>, Error>;
+type RowParent = Result<Option<Arc<BaseScenario>>, Error>;
 
-struct List<'a> {
+struct ListReader<'a> {
     files: &'a dyn Files,
     path: &'a Path,
     source: Arc<Source>,
     dialect: Dialect,
     header: Row,
     /// The parents go by the cells that name them, so that each is read once.
-    parents: HashMap<(String, String), Parent>,
+    parents: HashMap<(String, String), RowParent>,
     /// The bases and the parents keep each rule set alive, so its address names it.
-    meanings: HashMap<(*const RuleSet, usize), Meaning>,
+    meanings: HashMap<(*const RuleSet, usize), ColumnMeaning>,
 }
 
 /// Finds the dialect and the row under which the most cells are headings that we know.
-fn find_the_header(text: &str, bases: &[Base]) -> Option<(Dialect, Row)> {
+fn find_the_header(text: &str, bases: &[BaseScenario]) -> Option<(Dialect, Row)> {
     let rule_sets: Vec<_> = if bases.is_empty() {
         registry::all().collect()
     } else {
@@ -127,10 +127,10 @@ fn find_the_header(text: &str, bases: &[Base]) -> Option<(Dialect, Row)> {
     };
     let is_known = |cell: &&Cell| {
         let is_a_key = |&rule_set: &&RuleSet| {
-            !matches!(columns::meaning(rule_set, &cell.text), Meaning::Unknown(_))
+            !matches!(columns::meaning(rule_set, &cell.text), ColumnMeaning::Unknown(_))
         };
         (1..100).contains(&cell.text.len())
-            && (matches!(Role::of(&cell.text), Role::System | Role::Extends)
+            && (matches!(ColumnRole::of(&cell.text), ColumnRole::System | ColumnRole::Extends)
                 || rule_sets.iter().any(is_a_key))
     };
     let candidates = b",;\t".iter().flat_map(|&separator| {
@@ -150,7 +150,7 @@ fn find_the_header(text: &str, bases: &[Base]) -> Option<(Dialect, Row)> {
 pub(super) fn read(
     files: &dyn Files,
     path: &Path,
-    bases: &[Base],
+    bases: &[BaseScenario],
     passed_over: &mut dyn FnMut(String),
 ) -> Result<Vec<Draft>, Error> {
     let source = Arc::new(read_text(files, path)?);
@@ -188,7 +188,7 @@ pub(super) fn read(
         );
         return refuse(&size, "the limits are 10,000 and 200; split it");
     }
-    let mut list = List {
+    let mut list = ListReader {
         files,
         path,
         source,
@@ -202,16 +202,17 @@ pub(super) fn read(
         Error::gather(rows.iter().map(|row| list.read(row, bases))).map_err(Error::cut_short)?;
 
     let has_casters =
-        BTreeSet::from_iter(rows.iter().flatten().map(|(.., listed)| &listed.caster)).len() > 1;
-    let draft = |(rule_set, mut layer, listed): (Arc<RuleSet>, Layer, Listed)| {
-        layer.given["name"] =
-            if has_casters { listed.full_name() } else { listed.ritual.clone() }.into();
-        Draft::of_a_row(rule_set, layer, listed)
+        BTreeSet::from_iter(rows.iter().flatten().map(|(.., row_origin)| &row_origin.caster)).len()
+            > 1;
+    let draft = |(rule_set, mut contents, row_origin): (Arc<RuleSet>, FileContents, RowOrigin)| {
+        contents.given["name"] =
+            if has_casters { row_origin.full_name() } else { row_origin.ritual.clone() }.into();
+        Draft::of_a_row(rule_set, contents, row_origin)
     };
     Ok(rows.into_iter().flatten().map(draft).collect())
 }
 
-impl List<'_> {
+impl ListReader<'_> {
     fn place(&self, span: &Range<usize>) -> Location {
         Location { source: self.source.clone(), span: Some(span.clone()) }
     }
@@ -231,9 +232,12 @@ impl List<'_> {
     }
 
     /// Gives the filled cells of a row that have some role, with their columns.
-    fn filled<'r>(&self, row: &'r Row, role: Role) -> Vec<(usize, &'r Cell)> {
+    fn filled<'r>(&self, row: &'r Row, role: ColumnRole) -> Vec<(usize, &'r Cell)> {
         let role_of = |column: usize| {
-            self.header.cells.get(column).map_or(Role::Key, |heading| Role::of(&heading.text))
+            self.header
+                .cells
+                .get(column)
+                .map_or(ColumnRole::Key, |heading| ColumnRole::of(&heading.text))
         };
         row.cells
             .iter()
@@ -242,9 +246,9 @@ impl List<'_> {
             .collect()
     }
 
-    fn parent(&mut self, row: &Row) -> Parent {
-        let [system, extends] =
-            [Role::System, Role::Extends].map(|role| self.filled(row, role).first().copied());
+    fn parent(&mut self, row: &Row) -> RowParent {
+        let [system, extends] = [ColumnRole::System, ColumnRole::Extends]
+            .map(|role| self.filled(row, role).first().copied());
         let text = |cell: Option<(usize, &Cell)>| {
             cell.map_or(String::new(), |(_, cell)| cell.text.clone())
         };
@@ -272,19 +276,19 @@ impl List<'_> {
                 .transpose()?;
             let file = extends
                 .map(|(column, cell)| {
-                    Base::read(self.files, &beside(self.path, &cell.text))
+                    BaseScenario::read(self.files, &beside(self.path, &cell.text))
                         .map_err(|error| in_the_cell(column, error))
                 })
                 .transpose()?;
             Ok(match (rule_set.zip(system), file) {
-                (Some((rule_set, _)), None) => Some(Base {
+                (Some((rule_set, _)), None) => Some(BaseScenario {
                     name: String::new(),
                     file: PathBuf::new(),
                     rule_set,
-                    layer: Layer::default(),
+                    contents: FileContents::default(),
                 }),
                 (Some((rule_set, _)), Some(file)) if rule_set.builds_on(&file.rule_set) => {
-                    Some(Base { rule_set, ..file })
+                    Some(BaseScenario { rule_set, ..file })
                 }
                 (Some((_, (column, _))), Some(file)) => {
                     let clash = (
@@ -305,11 +309,11 @@ impl List<'_> {
     fn read(
         &mut self,
         row: &Row,
-        bases: &[Base],
-    ) -> Result<Vec<(Arc<RuleSet>, Layer, Listed)>, Error> {
+        bases: &[BaseScenario],
+    ) -> Result<Vec<(Arc<RuleSet>, FileContents, RowOrigin)>, Error> {
         self.refuse_a_stray_quote(row)?;
         let parent = self.parent(row)?;
-        let rule_set = |base: &Base| {
+        let rule_set = |base: &BaseScenario| {
             parent.as_ref().map_or(Some(base.rule_set.clone()), |own| {
                 [(&own.rule_set, &base.rule_set), (&base.rule_set, &own.rule_set)]
                     .into_iter()
@@ -334,16 +338,16 @@ impl List<'_> {
 
         let rule_sets = Vec::from_iter(casters.iter().map(|(rule_set, _)| &**rule_set));
         self.refuse_a_quoted_ritual(row, &rule_sets)?;
-        let cells = self.filled(row, Role::Key);
+        let cells = self.filled(row, ColumnRole::Key);
         let settings = Error::gather(
             cells
                 .iter()
                 .take(MOST_COLUMNS + MOST_PROBLEMS)
                 .map(|&(column, _)| self.settings(row, column, &rule_sets)),
         )?;
-        let laid_over = |(place, (rule_set, base)): (usize, (Arc<RuleSet>, &Base))| {
+        let laid_over = |(place, (rule_set, base)): (usize, (Arc<RuleSet>, &BaseScenario))| {
             let (mut own, mut headings) = (
-                Layer { given: serde_json::json!({}), ..Layer::default() },
+                FileContents { given: serde_json::json!({}), ..FileContents::default() },
                 Vec::<(String, String)>::new(),
             );
             let mut set = Vec::<&Setting>::new();
@@ -365,12 +369,12 @@ impl List<'_> {
                 own.places.push((key.clone(), self.place(&cell.span)));
                 headings.push((key, self.header.cells[column].text.clone()));
             }
-            let mut layer = parent
+            let mut contents = parent
                 .as_ref()
                 .filter(|_| !bases.is_empty())
-                .map_or_else(Layer::default, |parent| parent.layer.clone());
-            layer.extend_with(base.layer.clone());
-            layer.extend_with(own);
+                .map_or_else(FileContents::default, |parent| parent.contents.clone());
+            contents.extend_with(base.contents.clone());
+            contents.extend_with(own);
             for (setting, (_, heading)) in set.iter().zip(&headings) {
                 let column = self
                     .header
@@ -379,7 +383,7 @@ impl List<'_> {
                     .position(|cell| cell.text == *heading)
                     .unwrap_or_default();
                 setting
-                    .apply(&mut layer.given)
+                    .apply(&mut contents.given)
                     .map_err(|fault| self.fault(BadValue, row, column, fault))?;
             }
             let described = || {
@@ -389,7 +393,7 @@ impl List<'_> {
                 )
                 .join(", ")
             };
-            let ritual = layer.given["name"].as_str().map_or_else(described, String::from);
+            let ritual = contents.given["name"].as_str().map_or_else(described, String::from);
             let ritual = if ritual.is_empty() {
                 format!("Row {}", row.number)
             } else {
@@ -397,8 +401,8 @@ impl List<'_> {
             };
             Ok((
                 rule_set,
-                layer,
-                Listed {
+                contents,
+                RowOrigin {
                     ritual,
                     caster: base.name.clone(),
                     caster_file: (!bases.is_empty()).then(|| base.file.clone()),
@@ -444,7 +448,7 @@ impl List<'_> {
         for (mut line, width) in lines.into_iter().zip(widths).skip(1) {
             line.cells.iter_mut().for_each(|cell| cell.span = row.span.clone());
             let keys =
-                Vec::from_iter(self.filled(&line, Role::Key).into_iter().map(|(key, _)| key));
+                Vec::from_iter(self.filled(&line, ColumnRole::Key).into_iter().map(|(key, _)| key));
             let sets_a_key = keys.into_iter().any(|key| {
                 let settings = self.settings(&line, key, rule_sets).unwrap_or_default();
                 settings
@@ -489,16 +493,17 @@ impl List<'_> {
         let meanings = rule_sets
             .iter()
             .map(|&rule_set| &self.meanings[&(std::ptr::from_ref(rule_set), column)]);
-        let is_known = meanings.clone().any(|meaning| !matches!(meaning, Meaning::Unknown(_)));
-        let setting = |meaning: &Meaning| match meaning {
-            Meaning::Key(address) => {
+        let is_known =
+            meanings.clone().any(|meaning| !matches!(meaning, ColumnMeaning::Unknown(_)));
+        let setting = |meaning: &ColumnMeaning| match meaning {
+            ColumnMeaning::Key(address) => {
                 match columns::value(address, &row.cells[column].text, self.dialect.separator) {
                     Ok(value) => Ok(Some(address.to(value))),
                     Err(fault) => Err(self.fault(BadValue, row, column, fault)),
                 }
             }
-            Meaning::Unknown(_) if is_known => Ok(None),
-            Meaning::Unknown(fault) | Meaning::Ambiguous(fault) => {
+            ColumnMeaning::Unknown(_) if is_known => Ok(None),
+            ColumnMeaning::Unknown(fault) | ColumnMeaning::Ambiguous(fault) => {
                 Err(self.fault(UnknownKey, &self.header, column, fault.clone()))
             }
         };

@@ -4,7 +4,7 @@
 use super::axis::{self, Axis, Grid};
 use super::demand::Expectation;
 use super::look::{self, Look};
-use super::values::{Reader, SpannedValue, join, scalar, text_of};
+use super::values::{SpannedValue, ValueReader, join, scalar, text_of};
 use crate::error::{Diagnostic, Fault, Location, Source};
 use crate::keys::{Shape, spelling};
 use crate::systems::RuleSet;
@@ -58,8 +58,9 @@ fn labelled(path: &str) -> Option<&str> {
     ["labels", "label"].contains(&spelling::folded(table).as_str()).then_some(what)
 }
 
+/// This is what a file sets, with the place of each value and the problems that were found.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Layer {
+pub(super) struct FileContents {
     pub(super) given: Value,
     pub(super) sweep: Option<SavedSweep>,
     pub(super) expectations: Vec<Expectation>,
@@ -72,9 +73,9 @@ pub(super) fn entry<'t, 'a>(table: &'t DeTable<'a>, name: &str) -> Option<&'t Sp
     table.iter().find(|(key, _)| spelling::folded(key.get_ref()) == name).map(|(_, value)| value)
 }
 
-impl Layer {
+impl FileContents {
     pub(super) fn read(rule_set: &RuleSet, source: &Arc<Source>, file: &DeTable) -> Self {
-        let mut reader = Reader { file_keys: &rule_set.keys, ..Reader::default() };
+        let mut reader = ValueReader { file_keys: &rule_set.keys, ..ValueReader::default() };
         let given = reader.table("", &rule_set.keys, &SPECIAL, file).into();
 
         let mut sweep = entry(file, "sweep").map(|_| SavedSweep::default());
@@ -180,7 +181,7 @@ pub(super) fn merge(beneath: &mut Value, above: &Value) {
 fn leaves<'t, 'a>(
     name: &str,
     file: &'t DeTable<'a>,
-    reader: &mut Reader,
+    reader: &mut ValueReader,
     is_leaf: fn(&DeTable) -> bool,
 ) -> Vec<(String, &'t SpannedValue<'a>)> {
     const MOST: usize = 200;

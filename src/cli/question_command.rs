@@ -7,7 +7,7 @@ use crate::study::{Answer, Study};
 
 /// Every question takes these flags.
 #[derive(clap::Args)]
-pub(super) struct Asking {
+pub(super) struct QuestionFlags {
     #[command(flatten)]
     pub(super) playing: Playing,
     #[command(flatten)]
@@ -16,8 +16,8 @@ pub(super) struct Asking {
     pub(super) styling: Styling,
 }
 
-pub(super) trait Ask {
-    fn asking(&self) -> &Asking;
-    /// The study already has the flags of [`Self::asking`].
+pub(super) trait QuestionCommand {
+    fn flags(&self) -> &QuestionFlags;
+    /// The study already has the flags of [`Self::flags`].
     fn ask<'a>(&self, study: Study<'a>) -> Result<Answer<'a>, Error>;
 }

@@ -36,7 +36,7 @@ impl<'a> Study<'a> {
     /// # Errors
     /// If a scenario is wrong, or the baseline is missing, damaged or from a newer Augury.
     pub fn check(&self, check: &Check) -> Result<Answer<'a>, Error> {
-        self.gate(check, false)
+        self.check_or_accept(check, false)
     }
 
     /// Takes today's figures for right. Nothing is written: [`Answer::baseline`] has the new
@@ -45,10 +45,10 @@ impl<'a> Study<'a> {
     /// # Errors
     /// If a scenario is wrong, or replacing the baseline would lose something.
     pub fn accept(&self, check: &Check) -> Result<Answer<'a>, Error> {
-        self.gate(check, true)
+        self.check_or_accept(check, true)
     }
 
-    fn gate(&self, check: &Check, is_accepting: bool) -> Result<Answer<'a>, Error> {
+    fn check_or_accept(&self, check: &Check, is_accepting: bool) -> Result<Answer<'a>, Error> {
         // A check of the built-in examples would pass whatever became of the user's own files.
         let paths = if check.paths.is_empty() {
             vec![self.usual_folder().ok_or_else(no_folder)?]

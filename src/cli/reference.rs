@@ -5,13 +5,13 @@ use super::{Cli, Exit};
 use crate::error::Error;
 use crate::report::manual::{reference, schema, starter};
 use crate::report::publish::write_file;
-use crate::systems::{RuleSet, loader, registry};
+use crate::systems::{self, RuleSet, registry};
 use clap::CommandFactory;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 fn system(typed: &str) -> Result<Arc<RuleSet>, Error> {
-    loader::named(typed, "".as_ref(), None, &crate::files::Disk)
+    systems::named(typed, "".as_ref(), None, &crate::files::Disk)
 }
 
 /// Print a commented scenario that runs as it stands

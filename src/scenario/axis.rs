@@ -1,7 +1,7 @@
 //! Reads a sweep's `KEY=VALUES` as an axis, and numbers the cells of the grid that several axes
 //! span.
 
-use super::setting::{Address, Setting};
+use super::{Address, Setting};
 use crate::error::{DiagnosticKind::BadValue, Error, Fault};
 use crate::keys::DIE_SIDES;
 use crate::keys::{Shape, label, number_value, spelling};

@@ -1,8 +1,8 @@
 //! Finds the scenarios among some files and folders.
 
 use super::Draft;
-use super::extends::FileHeader;
-use super::list::{self, BaseScenario, is_a_list};
+use super::extends::{FileHeader, is_a_list};
+use super::list::{self, BaseScenario};
 use crate::error::{DiagnosticKind, Error};
 use crate::files::{Files, read_text};
 use rayon::prelude::*;

@@ -1,21 +1,14 @@
 //! Defines [`Draft`]: a scenario file that has been read, with its overrides, but not yet checked
 //! against the rules.
 
+use super::Setting;
 use super::contents::{FileContents, SavedSweep};
 use super::extends::FileHeader;
-use super::list::RowOrigin;
-use super::values::join;
-use super::{Address, Demand, Measure, Scenario, Setting, steps};
-use crate::campaign::Campaign;
-use crate::error::DiagnosticKind::BadValue;
-use crate::error::{Diagnostic, Error, Fix, Location, Source};
+use super::row_origin::RowOrigin;
+use crate::error::{Error, Source};
 use crate::files::{self, Files};
-use crate::keys::{Presence, Problems};
-use crate::language::Extent;
 use crate::systems::RuleSet;
-use crate::systems::layout::{PlanKeys, PlayStyle, STEP, TopKeys};
-use crate::words::{list, printable};
-use serde::Deserialize;
+use crate::words::printable;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -24,16 +17,16 @@ use std::sync::Arc;
 #[derive(Clone, Debug)]
 pub struct Draft {
     pub(crate) rule_set: Arc<RuleSet>,
-    file: Arc<DraftFile>,
+    pub(super) file: Arc<DraftFile>,
     /// These settings are laid over the file, in this order.
-    overrides: Vec<Setting>,
+    pub(super) overrides: Vec<Setting>,
 }
 
 #[derive(Debug)]
-struct DraftFile {
-    source: Arc<Source>,
-    stem: String,
-    contents: FileContents,
+pub(super) struct DraftFile {
+    pub(super) source: Arc<Source>,
+    pub(super) stem: String,
+    pub(super) contents: FileContents,
     /// Only a draft that is a row of a list has an origin.
     row_origin: Option<RowOrigin>,
 }
@@ -139,207 +132,5 @@ impl Draft {
         let mut draft = self.clone();
         draft.overrides.retain(|setting| setting.address.to_string() != key);
         draft
-    }
-
-    /// Checks the draft against the rules.
-    ///
-    /// # Errors
-    /// With everything that they do not allow.
-    pub fn scenario(&self) -> Result<Scenario, Error> {
-        let mut problems = Problems::default();
-        let scenario = self.build(Extent::Whole, &mut problems);
-        scenario.iter().for_each(|scenario| self.check_tables(scenario, &mut problems));
-        scenario
-            .filter(|_| problems.0.is_empty())
-            .ok_or_else(|| Error::of_a_file(self.placed(problems)))
-    }
-
-    /// Gives the scenario, or else the first rule that forbids it.
-    pub(crate) fn cell(&self) -> Result<Scenario, String> {
-        self.allowed(Extent::Whole)
-    }
-
-    /// Does as [`Self::cell`] for one of many, whose facts and notes nobody will read.
-    pub(crate) fn cell_for_figures(&self) -> Result<Scenario, String> {
-        self.allowed(Extent::Figures)
-    }
-
-    fn allowed(&self, extent: Extent) -> Result<Scenario, String> {
-        let mut problems = Problems::default();
-        let scenario = self.build(extent, &mut problems).filter(|_| problems.0.is_empty());
-        scenario.ok_or_else(|| problems.0.swap_remove(0).message)
-    }
-
-    /// Gives what the file's `[expect]` table demands.
-    pub(crate) fn demands(&self, scenario: &Scenario) -> Vec<Demand> {
-        let expectations = self.file.contents.expectations.iter();
-        expectations
-            .filter_map(|expectation| expectation.resolve(&scenario.ritual.sheet).ok())
-            .collect()
-    }
-
-    fn check_tables(&self, scenario: &Scenario, problems: &mut Problems) {
-        let sheet = &scenario.ritual.sheet;
-        for expectation in &self.file.contents.expectations {
-            if let Err(fault) = expectation.resolve(sheet) {
-                problems.0.push(Diagnostic::of_key(
-                    BadValue,
-                    &join("expect", &expectation.measure),
-                    fault,
-                ));
-            }
-        }
-        if let Some(Err(fault)) =
-            self.sweep().and_then(|s| s.metric.as_ref()).map(|m| Measure::resolve(m, sheet))
-        {
-            problems.0.push(Diagnostic::of_key(BadValue, "sweep.metric", fault));
-        }
-    }
-
-    /// Reports the bad values, and what the rules say whatever those were meant to be.
-    fn all_problems(&self) -> Error {
-        let misread = &self.file.contents.problems;
-        if misread.iter().any(|problem| problem.key.starts_with(STEP)) {
-            let named = misread.iter().map(|problem| {
-                match problem
-                    .key
-                    .strip_prefix("step.")
-                    .and_then(|key| key.split('.').next()?.parse::<usize>().ok())
-                {
-                    Some(number) => steps::named(
-                        problem.clone(),
-                        number,
-                        self.file.contents.given[STEP][number - 1]["name"].as_str(),
-                    ),
-                    None => problem.clone(),
-                }
-            });
-            return Error::of_a_file(named.collect());
-        }
-        let unsure = Vec::from_iter(
-            misread
-                .iter()
-                .flat_map(keys_meant)
-                .filter_map(|path| Address::resolve(&self.rule_set, &path).ok()),
-        );
-        // An example stands in for a required value, so that the rest can be judged.
-        let required = unsure.iter().filter(|address| address.key().presence == Presence::Required);
-        let stand_ins = Vec::from_iter(
-            required.filter_map(|address| Some(address.to(address.key().example.clone()?))),
-        );
-        let problems_with = |guess: Option<Setting>| {
-            let mut problems = Problems::default();
-            if let Some(scenario) =
-                self.with(stand_ins.iter().chain(&guess)).build(Extent::Whole, &mut problems)
-            {
-                self.check_tables(&scenario, &mut problems);
-            }
-            problems
-        };
-        let mut problems = problems_with(None);
-        problems
-            .0
-            .retain(|problem| unsure.iter().all(|address| !address.is_at_or_below(&problem.key)));
-        for guess in unsure.iter().flat_map(|address| {
-            address.shape().extremes().into_iter().map(|value| address.to(value))
-        }) {
-            let still = problems_with(Some(guess)).0;
-            problems.0.retain(|problem| {
-                still.iter().any(|other| (&other.key, &other.fix) == (&problem.key, &problem.fix))
-            });
-        }
-        Error::of_a_file([misread.clone(), self.placed(problems)].concat())
-    }
-
-    /// Names the scenario, for a message that points into a rule file.
-    pub(crate) fn whose(&self) -> String {
-        let with = if self.overrides.is_empty() {
-            String::new()
-        } else {
-            format!(", with {}", list(&self.overrides, "and"))
-        };
-        format!("The scenario is {}{with}.", self.origin())
-    }
-
-    fn placed(&self, problems: Problems) -> Vec<Diagnostic> {
-        let place = |key: &str| {
-            let is_overridden =
-                self.overrides.iter().any(|setting| setting.address.to_string().starts_with(key));
-            let written_at =
-                |key: &str| self.file.contents.places.iter().rev().find(|(path, _)| path == key);
-            // What a step lacks is shown at the step.
-            let step = key
-                .match_indices('.')
-                .nth(1)
-                .map(|(end, _)| &key[..end])
-                .filter(|_| key.starts_with(STEP));
-            let written = written_at(key).filter(|_| !is_overridden).or_else(|| written_at(step?));
-            let whole = self.row_origin().and_then(|row_origin| row_origin.place.span.clone());
-            written
-                .map_or(Location { source: self.file.source.clone(), span: whole }, |(_, place)| {
-                    place.clone()
-                })
-        };
-        problems
-            .0
-            .into_iter()
-            .map(|problem| {
-                if problem.location.is_some() {
-                    return Diagnostic { notes: vec![self.whose()], ..problem };
-                }
-                let place = place(&problem.key);
-                self.row_origin()
-                    .into_iter()
-                    .fold(problem.at(place), |problem, row_origin| row_origin.owning(problem))
-            })
-            .collect()
-    }
-
-    /// Applies the overrides and builds the scenario. If that gives `None`, `problems` says why.
-    fn build(&self, extent: Extent, problems: &mut Problems) -> Option<Scenario> {
-        let mut given = self.file.contents.given.clone();
-        for setting in &self.overrides {
-            setting.apply(&mut given).unwrap_or_else(|fault| {
-                problems.0.push(Diagnostic::of_key(BadValue, &setting.address.to_string(), fault))
-            });
-        }
-        if !problems.0.is_empty() {
-            return None;
-        }
-        let (settings, campaign, steps) = if given.get(STEP).is_some() {
-            let (campaign, steps) = steps::campaign(&self.rule_set, &given, extent, problems)?;
-            (steps::settings(&self.rule_set, given, &steps), campaign, steps)
-        } else {
-            let (settings, script, sheet, plan) = self.rule_set.build(given, extent, problems)?;
-            (settings, Campaign::of_a_scenario(script, sheet, plan), Vec::new())
-        };
-        let top = TopKeys::deserialize(&settings.full)
-            .expect("the values were checked against these keys");
-        let ritual = campaign.ritual(settings.table::<PlanKeys>("plan").play == PlayStyle::Best);
-        Some(Scenario {
-            draft: self.clone(),
-            settings,
-            ritual,
-            campaign,
-            steps,
-            name: top
-                .name
-                .filter(|name| !name.is_empty())
-                .unwrap_or_else(|| self.file.stem.clone()),
-            description: top.description.unwrap_or_default(),
-            trials: top.trials,
-            seed: top.seed,
-        })
-    }
-}
-
-/// Gives the keys that a misread entry may have been meant to set.
-fn keys_meant(misread: &Diagnostic) -> Vec<String> {
-    let table = misread.key.rsplit_once('.').map_or("", |(table, _)| table);
-    match &misread.fix {
-        _ if misread.kind == BadValue => vec![misread.key.clone()],
-        Some(Fix::Nearest(name)) => vec![join(table, name)],
-        Some(Fix::Elsewhere(paths)) => paths.clone(),
-        _ => Vec::new(),
     }
 }

@@ -7,13 +7,19 @@ use super::values::text_of;
 use crate::error::{Diagnostic, DiagnosticKind, Error, Fix, Location, Source};
 use crate::files::{Files, beside, read_text};
 use crate::systems::layout::STEP;
-use crate::systems::{RuleSet, loader, registry};
+use crate::systems::{self, RuleSet, registry};
 use crate::words::list;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use toml::de::DeValue;
 
 const LONGEST_CHAIN: usize = 32;
+
+pub(crate) fn is_a_list(path: impl AsRef<Path>) -> bool {
+    path.as_ref()
+        .extension()
+        .is_some_and(|ending| ["csv", "tsv"].iter().any(|known| ending.eq_ignore_ascii_case(known)))
+}
 
 /// A header is what a file says about its place among other files.
 #[derive(Clone)]
@@ -29,13 +35,13 @@ pub(super) struct FileHeader {
 impl FileHeader {
     pub(super) fn new(path: &Path, source: Source) -> Result<Self, Error> {
         let source = Arc::new(source);
-        if super::is_a_list(path) {
+        if is_a_list(path) {
             let fix = "run, sweep, compare and check take lists; here, name one scenario file";
             return Err(Error::with_help(
                 format!("{} is a list, not a scenario", source.name),
                 fix,
             ));
-        } else if loader::is_a_rule_file(path) {
+        } else if systems::is_a_rule_file(path) {
             let name = path.file_name().unwrap_or_default().to_string_lossy().into();
             let system = Some((name, Location { source: source.clone(), span: None }));
             return Ok(Self {
@@ -81,7 +87,7 @@ impl FileHeader {
         let rule_set = rule_set(&chain, files)?;
         let mut merged = FileContents::default();
         for header in chain.iter().rev() {
-            merged.extend_with(match loader::is_a_rule_file(&header.path) {
+            merged.extend_with(match systems::is_a_rule_file(&header.path) {
                 true => FileContents::of_a_starter(&rule_set),
                 false => {
                     FileContents::read(&rule_set, &header.source, &syntax::parse(&header.source)?)
@@ -133,7 +139,7 @@ fn rule_set(chain: &[FileHeader], files: &dyn Files) -> Result<Arc<RuleSet>, Err
     for (header, (name, place)) in
         chain.iter().filter_map(|header| Some((header, header.system.as_ref()?)))
     {
-        let named = loader::named(name, &header.path, Some(place), files)?;
+        let named = systems::named(name, &header.path, Some(place), files)?;
         let first = found.get_or_insert_with(|| named.clone());
         if !first.builds_on(&named) {
             let message = format!(

@@ -3,8 +3,10 @@
 //! A file becomes a [`Draft`], whose values each suit their key. Overrides make further drafts.
 //! A draft that the rules allow becomes a [`Scenario`], which is ready to play.
 
+mod address;
 mod axis;
 mod building;
+mod checking;
 mod contents;
 mod decisions;
 mod demand;
@@ -15,22 +17,25 @@ mod fields;
 mod list;
 mod look;
 mod measure;
+mod row_origin;
 mod setting;
 mod settings;
 mod steps;
 mod syntax;
 mod values;
 
+pub(crate) use address::Address;
 pub(crate) use axis::{Across, Axis, Grid};
 pub(crate) use decisions::UpfrontDecision;
 pub(crate) use demand::{Condition, Demand, Sign};
 pub(crate) use discover::{discover, names_in, read_each};
 pub use draft::Draft;
+pub(crate) use extends::is_a_list;
 pub use fields::{Field, Input};
-pub(crate) use list::{RowOrigin, is_a_list};
 pub use look::Look;
 pub(crate) use measure::{Measure, Statistic};
-pub(crate) use setting::{Address, Setting};
+pub(crate) use row_origin::RowOrigin;
+pub(crate) use setting::Setting;
 pub(crate) use settings::Settings;
 
 use crate::campaign::Campaign;

@@ -1,48 +1,47 @@
 //! Reads a rule file with all that it extends and includes, in the order in which they are
 //! compiled.
 
-use super::{RuleSet, registry};
+use super::rule_set::LoadedFile;
 use crate::error::{Diagnostic, DiagnosticKind, Error, Fix, Location, Source};
 use crate::files::{Files, beside, read_text, tidied};
 use crate::language::{Opening, Role, RuleFile};
 use crate::words::{list, quoted};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::Arc;
 
 /// A system may have so many files of the user's own.
 const MOST_FILES: usize = 32;
-
-/// This is a file's text, and its part in a system.
-pub(super) type LoadedFile = (Arc<Source>, Role);
 
 pub(crate) fn is_a_rule_file(path: impl AsRef<Path>) -> bool {
     path.as_ref().extension().is_some_and(|ending| ending.eq_ignore_ascii_case("rules"))
 }
 
-/// Finds the system that a file at `from` means by a name: a built-in one, or a rule file.
-pub(crate) fn named(
-    name: &str,
-    from: &Path,
+/// This gives the files of the built-in system with some name, or else the fix for that name.
+type BuiltInFiles = fn(&str) -> Result<&'static [LoadedFile], Fix>;
+
+/// Reads a user's rule file, which is named at `place`.
+pub(super) fn own(
+    path: &Path,
     place: Option<&Location>,
     files: &dyn Files,
-) -> Result<Arc<RuleSet>, Error> {
-    if !is_a_rule_file(name) {
-        return registry::named(name)
-            .cloned()
-            .map_err(|fix| unknown(name, from, fix, place, files));
-    }
-    let mut loader = Loader::new(files, false);
-    loader.load(&beside(from, name), place, false)?;
-    compiled(&loader.loaded)
+    built_in_files: BuiltInFiles,
+) -> Result<Vec<LoadedFile>, Error> {
+    let mut loader = Loader::new(files, built_in_files, false);
+    loader.load(path, place, false).map(|()| loader.loaded)
 }
 
-pub(super) fn built_in(path: &Path, files: &dyn Files) -> Result<Vec<LoadedFile>, Error> {
-    let mut loader = Loader::new(files, true);
+pub(super) fn built_in(
+    path: &Path,
+    files: &dyn Files,
+    built_in_files: BuiltInFiles,
+) -> Result<Vec<LoadedFile>, Error> {
+    let mut loader = Loader::new(files, built_in_files, true);
     loader.load(path, None, false).map(|()| loader.loaded)
 }
 
 struct Loader<'a> {
     files: &'a dyn Files,
+    built_in_files: BuiltInFiles,
     is_built_in: bool,
     /// Each file comes after those that it extends or includes.
     loaded: Vec<LoadedFile>,
@@ -53,9 +52,10 @@ struct Loader<'a> {
 }
 
 impl<'a> Loader<'a> {
-    fn new(files: &'a dyn Files, is_built_in: bool) -> Self {
+    fn new(files: &'a dyn Files, built_in_files: BuiltInFiles, is_built_in: bool) -> Self {
         Self {
             files,
+            built_in_files,
             is_built_in,
             loaded: Vec::new(),
             layer: 0,
@@ -115,9 +115,10 @@ impl<'a> Loader<'a> {
     }
 
     fn load_the_base(&mut self, file: &RuleFile, path: &Path) -> Result<(), Error> {
-        let (place, files) = (file.opening_place(), self.files);
+        let (place, files, built_in_files) =
+            (file.opening_place(), self.files, self.built_in_files);
         let built_in = |name: &str| {
-            registry::files(name).map_err(|fix| unknown(name, path, fix, Some(&place), files))
+            built_in_files(name).map_err(|fix| unknown(name, path, fix, Some(&place), files))
         };
         match &file.opening {
             Opening::Extends(base) if is_a_rule_file(base) => {
@@ -143,7 +144,7 @@ fn fault(message: String, fix: Fix, place: Option<&Location>) -> Error {
     .into()
 }
 
-fn unknown(
+pub(super) fn unknown(
     name: &str,
     from: &Path,
     fix: Fix,
@@ -159,18 +160,4 @@ fn unknown(
         nearest => nearest,
     };
     fault(format!("{} is not a system", quoted(name)), fix, place)
-}
-
-/// Compiles some files, unless a rule set of the same files is still in use.
-fn compiled(files: &[LoadedFile]) -> Result<Arc<RuleSet>, Error> {
-    static IN_USE: Mutex<Vec<Weak<RuleSet>>> = Mutex::new(Vec::new());
-    let mut in_use = IN_USE.lock().unwrap_or_else(PoisonError::into_inner);
-    in_use.retain(|rule_set| rule_set.strong_count() > 0);
-    let has_these_files = |rule_set: &Arc<RuleSet>| rule_set.files().eq(files.iter().cloned());
-    if let Some(rule_set) = in_use.iter().filter_map(Weak::upgrade).find(has_these_files) {
-        return Ok(rule_set);
-    }
-    let rule_set = Arc::new(RuleSet::new(files)?);
-    in_use.push(Arc::downgrade(&rule_set));
-    Ok(rule_set)
 }

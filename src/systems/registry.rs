@@ -1,8 +1,8 @@
 //! Holds the built-in systems: the rule files in `systems/`, which the program carries. Each is
 //! compiled when it is first used.
 
-use super::RuleSet;
-use super::loader::{self, LoadedFile};
+use super::loader;
+use super::rule_set::{LoadedFile, RuleSet};
 use crate::error::Fix;
 use crate::keys::spelling;
 use include_dir::{Dir, include_dir};
@@ -33,7 +33,7 @@ impl BuiltInEntry {
             let all = BTreeMap::<PathBuf, _>::from_iter(
                 all.map(|file| (file.path().into(), file.contents())),
             );
-            loader::built_in(format!("{0}/{0}.rules", self.name).as_ref(), &all)
+            loader::built_in(format!("{0}/{0}.rules", self.name).as_ref(), &all, files)
                 .unwrap_or_else(|error| panic!("{error}"))
         })
     }

@@ -5,12 +5,12 @@ mod columns;
 
 use super::contents::FileContents;
 use super::extends::FileHeader;
-use super::{Draft, Setting};
+use super::{Draft, RowOrigin, Setting};
 use crate::error::DiagnosticKind::{self, BadValue, MissingKey, Syntax, UnknownKey};
 use crate::error::{Diagnostic, Error, Fault, Location, MOST_PROBLEMS, Source};
 use crate::files::{Files, beside, read_text};
 use crate::keys::Shape;
-use crate::systems::{RuleSet, loader, registry};
+use crate::systems::{self, RuleSet, registry};
 use crate::words::{number, quoted};
 use cells::{Cell, Dialect, Row};
 use columns::{ColumnMeaning, ColumnRole};
@@ -24,58 +24,6 @@ const MOST_SCENARIOS: usize = 10_000;
 const MOST_COLUMNS: usize = 200;
 /// The headings are looked for in so many rows.
 const MOST_ABOVE: usize = 20;
-
-pub(crate) fn is_a_list(path: impl AsRef<Path>) -> bool {
-    path.as_ref()
-        .extension()
-        .is_some_and(|ending| ["csv", "tsv"].iter().any(|known| ending.eq_ignore_ascii_case(known)))
-}
-
-/// This says where in a list a scenario comes from.
-#[derive(Debug)]
-pub(crate) struct RowOrigin {
-    pub(crate) ritual: String,
-    /// The row is laid over the scenario of this name, which is empty if there is none.
-    pub(crate) caster: String,
-    /// This is that scenario's file, if it was given beside the list.
-    pub(crate) caster_file: Option<PathBuf>,
-    pub(crate) row: usize,
-    pub(super) place: Location,
-    /// Each key that the row sets is here with its column's heading.
-    headings: Vec<(String, String)>,
-}
-
-impl RowOrigin {
-    /// Gives the row's name among several casters.
-    pub(crate) fn full_name(&self) -> String {
-        let Self { ritual, caster, .. } = self;
-        if caster.is_empty() { ritual.clone() } else { format!("{ritual} ({caster})") }
-    }
-
-    /// Rewords a problem that the rules found as a problem of this row.
-    pub(super) fn owning(&self, problem: Diagnostic) -> Diagnostic {
-        let is_here = |place: &Location| Arc::ptr_eq(&place.source, &self.place.source);
-        let column = self
-            .headings
-            .iter()
-            .find(|(key, _)| *key == problem.key)
-            .map(|(_, heading)| format!(", column {}", quoted(heading)));
-        let list = if problem.location.as_ref().is_none_or(is_here) {
-            String::new()
-        } else {
-            format!(" of {}", self.place.source.name)
-        };
-        let (key, message) = match column {
-            Some(column) => {
-                (String::new(), format!("row {}{column}: {}", self.row, problem.message))
-            }
-            None => {
-                (problem.key.clone(), format!("in row {}{list}: {}", self.row, problem.message))
-            }
-        };
-        Diagnostic { key, message, ..problem }
-    }
-}
 
 /// A base is a scenario that rows are laid over.
 pub(super) struct BaseScenario {
@@ -270,7 +218,7 @@ impl ListReader<'_> {
         let read = || {
             let rule_set = system
                 .map(|(column, cell)| {
-                    loader::named(&cell.text, self.path, None, self.files)
+                    systems::named(&cell.text, self.path, None, self.files)
                         .map_err(|error| in_the_cell(column, error))
                 })
                 .transpose()?;

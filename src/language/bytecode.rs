@@ -6,7 +6,9 @@
 
 use super::analysis::LiveSet;
 use super::ir::{Code, CodeAddress, FIRST_STATIC, Op, Slot, VariableName};
+use super::limits::GREATEST_AMOUNT;
 use super::values::Word;
+use crate::engine::MetricId;
 use std::sync::atomic::AtomicBool;
 
 /// The variables come first, then the carried values, and then the constants.
@@ -327,5 +329,18 @@ impl Program {
                 .zip(self.variables[call.first_variable..].iter().copied())
         });
         each.filter(|(name, _)| name.written != "_").collect()
+    }
+}
+
+/// This is all that play needs to know of a metric in order to add to it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct AddTarget {
+    pub(super) metric: MetricId,
+    pub(super) is_signed: bool,
+}
+
+impl AddTarget {
+    pub(super) fn takes(self, amount: f64) -> bool {
+        amount.abs() <= GREATEST_AMOUNT && (self.is_signed || amount >= 0.0)
     }
 }

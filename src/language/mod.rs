@@ -37,20 +37,6 @@ pub(crate) use rulebook::Rulebook;
 pub(crate) use run::{Cooldown, DecisionView, SavedState, ScriptProcedure};
 pub(crate) use script::{Extent, Script};
 
-use std::collections::BTreeSet;
-use std::sync::{Mutex, PoisonError};
-
-/// Names in the public API last as long as the program. Each text is kept once.
-pub(crate) fn intern(text: &str) -> &'static str {
-    static KEPT: Mutex<BTreeSet<&str>> = Mutex::new(BTreeSet::new());
-    let mut kept = KEPT.lock().unwrap_or_else(PoisonError::into_inner);
-    kept.get(text).copied().unwrap_or_else(|| {
-        let text = String::from(text).leak();
-        kept.insert(text);
-        text
-    })
-}
-
 /// Gives a variable's name as it stands in a sentence.
 fn in_words(name: &str) -> String {
     name.replace('_', " ").trim().into()

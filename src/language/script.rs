@@ -1,10 +1,9 @@
 //! Makes a [`Script`]: runs a rulebook's top level with one scenario's keys, and keeps what play
 //! needs of the result.
 
-use super::bytecode::{Program, Purpose};
-use super::declared::{
-    self, AddTarget, DeclaredMetric, FactWriter, MetricRole, Offer, RitualRemarks,
-};
+use super::Rulebook;
+use super::bytecode::{AddTarget, Program, Purpose};
+use super::declared::{self, DeclaredMetric, FactWriter, MetricRole, Offer, RitualRemarks};
 use super::ir::{Op, Subject};
 use super::mistake::Checked;
 use super::resolve::TopStatement;
@@ -12,8 +11,7 @@ use super::rulebook::LAYERS;
 use super::specialise::{Specialisation, specialise_with_constant_state};
 use super::top_level::{Runner, TopLevel};
 use super::values::{Constants, Heap, Restorer, Saver, Saving, Word};
-use super::{Rulebook, ScriptProcedure};
-use crate::engine::{self, Outcome, OutcomeId, Playable, Procedure, Sheet};
+use crate::engine::{Outcome, OutcomeId, Sheet};
 use crate::error::{Diagnostic, DiagnosticKind};
 use crate::keys::Problems;
 use serde_json::Value as Json;
@@ -37,12 +35,6 @@ pub(crate) struct Script {
     pub(crate) offers: Vec<Offer>,
     /// Each purpose has a program, which is made when it is first needed.
     programs: [OnceLock<Box<(Program, Constants)>>; 6],
-}
-
-impl Playable for Arc<Script> {
-    fn procedure(&self, purpose: engine::PlayPurpose) -> impl Procedure {
-        ScriptProcedure::new(self, purpose, false)
-    }
 }
 
 /// An extent says how much of a scenario's sheet is worked out.

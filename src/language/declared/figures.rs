@@ -1,24 +1,11 @@
 //! Reads the declarations `metric(…)` and `outcome(…)`, which name the figures that a system has.
 
 use super::{one_of, prose, switch};
-use crate::engine::{Metric, MetricId, Outcome, Tone};
+use crate::engine::{Metric, Outcome, Tone};
 use crate::keys::spelling;
-use crate::language::limits::GREATEST_AMOUNT;
+use crate::language::bytecode::AddTarget;
 use crate::language::mistake::{Evaluated, fault};
 use crate::language::values::{Heap, Word};
-
-/// This is all that play needs to know of a metric in order to add to it.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(in crate::language) struct AddTarget {
-    pub(in crate::language) metric: MetricId,
-    pub(in crate::language) is_signed: bool,
-}
-
-impl AddTarget {
-    pub(in crate::language) fn takes(self, amount: f64) -> bool {
-        amount.abs() <= GREATEST_AMOUNT && (self.is_signed || amount >= 0.0)
-    }
-}
 
 /// A metric's role says what it is to reports, beyond a total.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -6,9 +6,7 @@ mod keys;
 mod remarks;
 
 pub(super) use facts::FactWriter;
-pub(super) use figures::{
-    AddTarget, DeclaredMetric, DeclaredOutcome, MetricRole, metric, outcome, standard,
-};
+pub(super) use figures::{DeclaredMetric, DeclaredOutcome, MetricRole, metric, outcome, standard};
 pub(crate) use keys::OwnKey;
 pub(super) use keys::key;
 pub(crate) use remarks::{Assumption, ExchangeRate, Offer};

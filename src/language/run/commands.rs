@@ -3,7 +3,7 @@
 
 use super::procedure::ScriptProcedure;
 use super::state::SavedState;
-use crate::engine::{Context, Metric};
+use crate::engine::{Context, MetricId};
 use crate::language::bytecode::Register;
 use crate::language::ir::Op;
 use crate::language::mistake::{Evaluated, fault};
@@ -103,7 +103,9 @@ impl ScriptProcedure<'_> {
             (Some(total), Some(amount)) if total.takes(amount) => (total, amount),
             (Some(total), Some(..0.0)) if !total.is_signed => {
                 let fix = match total.metric {
-                    MetricId::MINUTES => "time cannot run back: keep it at 0 or more with max(0, …)",
+                    MetricId::MINUTES => {
+                        "time cannot run back: keep it at 0 or more with max(0, …)"
+                    }
                     _ => "for a total that can fall, declare it with metric(…, signed=True)",
                 };
                 return fault(

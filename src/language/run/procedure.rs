@@ -8,7 +8,9 @@ use super::state::{Pause, SavedState};
 use super::waiting::Cooldown;
 use super::wide_roll::WideRoll;
 use super::work::OPERATIONS_IN_A_STEP;
-use crate::engine::{self, Context, Growth, MetricId, OutcomeId, Procedure, StepResult, Stop};
+use crate::engine::{
+    self, Context, Growth, MetricId, OutcomeId, Playable, Procedure, StepResult, Stop,
+};
 use crate::error::{Error, Fault};
 use crate::language::bytecode::Purpose;
 use crate::language::mistake::{Evaluated, Mistake};
@@ -359,5 +361,11 @@ impl Procedure for ScriptProcedure<'_> {
 
     fn growth<'s>(&mut self, states: impl Iterator<Item = &'s SavedState>) -> Option<Growth> {
         self.find_the_growth(states)
+    }
+}
+
+impl Playable for std::sync::Arc<Script> {
+    fn procedure(&self, purpose: engine::PlayPurpose) -> impl Procedure {
+        ScriptProcedure::new(self, purpose, false)
     }
 }

@@ -11,8 +11,7 @@ mod partial;
 mod simplify;
 mod threading;
 
-use super::bytecode::{Program, Purpose};
-use super::declared::AddTarget;
+use super::bytecode::{AddTarget, Program, Purpose};
 use super::ir::{Code, FIRST_CARRIED, FIRST_STATIC, Op, Slot};
 use super::values::{Heap, Word};
 use rustc_hash::FxHashMap;

@@ -14,28 +14,38 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          - { runner: ubuntu-24.04, name: linux-x86_64 }
-          - { runner: ubuntu-24.04-arm, name: linux-arm64 }
-          - { runner: macos-15-intel, name: macos-x86_64 }
-          - { runner: macos-15, name: macos-arm64 }
+          # A program that is linked with musl runs on any Linux, however old its glibc.
+          - { runner: ubuntu-24.04, name: linux-x86_64, target: x86_64-unknown-linux-musl }
+          - { runner: ubuntu-24.04-arm, name: linux-arm64, target: aarch64-unknown-linux-musl }
+          - { runner: macos-15-intel, name: macos-x86_64, target: x86_64-apple-darwin }
+          - { runner: macos-15, name: macos-arm64, target: aarch64-apple-darwin }
           # Without crt-static, the program needs vcruntime140.dll.
-          - { runner: windows-2025, name: windows-x86_64, suffix: .exe, flags: -C target-feature=+crt-static }
+          - runner: windows-2025
+            name: windows-x86_64
+            target: x86_64-pc-windows-msvc
+            suffix: .exe
+            flags: -C target-feature=+crt-static
     runs-on: ${{ matrix.runner }}
     defaults:
       run:
         shell: bash
     env:
       PROGRAM: augury${{ matrix.suffix }}
+      TARGET: ${{ matrix.target }}
       RUSTFLAGS: ${{ matrix.flags }}
       ARCHIVE: augury-${{ matrix.name }}.tar.gz
     steps:
       - uses: actions/checkout@v6
-      - run: rustup toolchain install stable --profile minimal
-      - run: cargo +stable build --release --locked
+      - run: rustup toolchain install stable --profile minimal --target "$TARGET"
+      - if: runner.os == 'Linux'
+        run: |
+          sudo apt-get update && sudo apt-get install -y musl-tools
+          echo "CC_${TARGET//-/_}=musl-gcc" >> "$GITHUB_ENV"
+      - run: cargo +stable build --profile dist --locked --target "$TARGET"
       - name: This platform's figures are the accepted ones
-        run: '"target/release/$PROGRAM" check scenarios'
-      - run: cargo +stable run --release --locked --example notices > NOTICES.txt
-      - run: tar -czf "$ARCHIVE" NOTICES.txt README.md docs scenarios -C target/release "$PROGRAM"
+        run: '"target/$TARGET/dist/$PROGRAM" check scenarios'
+      - run: cargo +stable run --profile dist --locked --target "$TARGET" --example notices -- --target "$TARGET" > NOTICES.txt
+      - run: tar -czf "$ARCHIVE" NOTICES.txt README.md docs scenarios -C "target/$TARGET/dist" "$PROGRAM"
       - uses: actions/upload-artifact@v6
         with:
           name: ${{ matrix.name }}

@@ -254,3 +254,11 @@ fn a_working_that_does_not_add_up_is_left_out() {
     let facts = Vec::from_iter(scenario.ritual().sheet().facts().iter().map(|fact| fact.value()));
     assert_eq!(facts, ["7 = 5 base + 3 haste − 1 calm", "9"]);
 }
+
+#[test]
+fn a_scenario_that_changes_a_constant_list_leaves_it_as_it_was_for_the_next() {
+    let top = "caster.more = key(1, 'More.')\nbase_list = [1]\nalias = base_list if caster.more else []\nalias.append(caster.more)";
+    let scenario = rules(&attempt(top, "add(cost, sum(base_list))\nreturn won")).unwrap();
+    let cost = |more| crate::support::solved(&scenario.with("caster.more", more).unwrap(), "cost");
+    assert_eq!(["5", "0", "2"].map(cost), [6.0, 1.0, 3.0]);
+}

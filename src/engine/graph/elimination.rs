@@ -3,7 +3,8 @@
 //! Nothing is ever subtracted (Grassmann, Taksar and Heyman, 1985), so even a chance of one in a
 //! trillion of leaving a cycle loses no digits.
 
-use std::collections::{BTreeMap, BTreeSet};
+use rustc_hash::FxHashMap;
+use std::collections::BTreeSet;
 
 /// Updating an entry of a map takes about as long as this many additions.
 const SUMS_FOR_AN_ENTRY: u64 = 24;
@@ -11,7 +12,7 @@ const SUMS_FOR_AN_ENTRY: u64 = 24;
 /// These are the transitions out of one state of a chain.
 #[derive(Default)]
 pub(in crate::engine) struct Transitions {
-    pub(in crate::engine) leads_to: BTreeMap<usize, f64>,
+    pub(in crate::engine) leads_to: FxHashMap<usize, f64>,
     /// This is the chance of leaving the chain altogether.
     pub(in crate::engine) leaves: f64,
 }
@@ -31,45 +32,53 @@ pub(in crate::engine) struct Elimination(Vec<Pivot>);
 impl Elimination {
     /// Gives `None` if the sums run out.
     pub(in crate::engine) fn new(mut chain: Vec<Transitions>, sums_left: &mut u64) -> Option<Self> {
-        let mut comes_from = vec![BTreeSet::new(); chain.len()];
+        // These lists keep the states that have been eliminated, and the counts leave them out.
+        let mut comes_from = vec![Vec::new(); chain.len()];
         for (before, transitions) in chain.iter_mut().enumerate() {
             // A self-loop is not needed, because its chance follows from the chances of leaving.
             transitions.leads_to.remove(&before);
-            for &after in transitions.leads_to.keys() {
-                comes_from[after].insert(before);
-            }
+            transitions.leads_to.keys().for_each(|&after| comes_from[after].push(before));
         }
+        let mut links_in = Vec::from_iter(comes_from.iter().map(Vec::len));
         // The state that makes the fewest new links goes first (Markowitz, 1957), which keeps the
         // chain sparse.
         let mut new_links = Vec::from_iter(
-            comes_from.iter().zip(&chain).map(|(from, it)| from.len() * it.leads_to.len()),
+            links_in.iter().zip(&chain).map(|(links, it)| links * it.leads_to.len()),
         );
         let mut queue = BTreeSet::from_iter(new_links.iter().copied().zip(0..));
         let mut pivots = Vec::with_capacity(chain.len());
         while let Some((_, state)) = queue.pop_first() {
             let Transitions { leads_to, leaves } = std::mem::take(&mut chain[state]);
-            let moves_on = leaves + leads_to.values().sum::<f64>();
+            let (mut onward, mut inward) = (Vec::from_iter(leads_to), Vec::new());
+            let mut sources = std::mem::take(&mut comes_from[state]);
+            // Sums are taken in the order of the states, so that no digit depends on a hash.
+            onward.sort_unstable_by_key(|(after, _)| *after);
+            sources.sort_unstable();
+            let moves_on = leaves + onward.iter().map(|(_, chance)| chance).sum::<f64>();
             let stays = (moves_on > 1e-280).then(|| 1.0 / moves_on);
-            let (onward, mut inward) = (Vec::from_iter(leads_to), Vec::new());
-            for (after, _) in &onward {
-                comes_from[*after].remove(&state);
-            }
-            for before in std::mem::take(&mut comes_from[state]) {
+            onward.iter().for_each(|(after, _)| links_in[*after] -= 1);
+            for before in sources {
+                let source = &mut chain[before];
+                let Some(chance) = source.leads_to.remove(&state) else { continue };
                 *sums_left =
                     sums_left.checked_sub(SUMS_FOR_AN_ENTRY * (2 + onward.len() as u64))?;
-                let Some(chance) = chain[before].leads_to.remove(&state) else { continue };
                 inward.push((before, chance));
-                chain[before].leaves += chance * stays.map_or(1.0, |stays| stays * leaves);
+                source.leaves += chance * stays.map_or(1.0, |stays| stays * leaves);
                 for &(after, then) in onward.iter().filter(|(after, _)| *after != before) {
-                    *chain[before].leads_to.entry(after).or_default() +=
-                        chance * stays.unwrap_or(0.0) * then;
-                    comes_from[after].insert(before);
+                    *source.leads_to.entry(after).or_insert_with(|| {
+                        comes_from[after].push(before);
+                        links_in[after] += 1;
+                        0.0
+                    }) += chance * stays.unwrap_or(0.0) * then;
                 }
             }
             for &(neighbour, _) in onward.iter().chain(&inward) {
-                let now = comes_from[neighbour].len() * chain[neighbour].leads_to.len();
-                queue.remove(&(std::mem::replace(&mut new_links[neighbour], now), neighbour));
-                queue.insert((now, neighbour));
+                let now = links_in[neighbour] * chain[neighbour].leads_to.len();
+                let before = std::mem::replace(&mut new_links[neighbour], now);
+                if before != now {
+                    queue.remove(&(before, neighbour));
+                    queue.insert((now, neighbour));
+                }
             }
             pivots.push(Pivot { state, stays, onward, inward });
         }

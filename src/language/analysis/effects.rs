@@ -2,13 +2,17 @@
 
 use super::points_to::PointsTo;
 use super::sites::SiteSet;
-use crate::language::ir::{Code, Effects, FIRST_CARRIED, Op, carried_bit};
+use crate::language::ir::{Code, Effects, FIRST_CARRIED, FIRST_STATIC, Op, carried_bit};
 
 /// `callees_first` has the call graph's strongly connected components, in reverse topological
 /// order.
 pub(super) fn find(code: &mut Code, callees_first: &[Vec<usize>], points_to: &PointsTo) {
     let outside = points_to.deep(points_to.statics.iter().copied().collect());
     let (carried, mut changes) = (points_to.carried(), vec![SiteSet::NONE; code.functions.len()]);
+    let of_statics = &points_to.statics[(FIRST_STATIC - FIRST_CARRIED) as usize..];
+    for (name, &sites) in code.statics.iter_mut().zip(of_statics).filter(|(it, _)| it.is_global) {
+        name.sites = points_to.deep(sites).changeable().mask();
+    }
     for group in callees_first {
         let addresses = || group.iter().flat_map(|&function| code.functions[function].addresses());
         let changed = SiteSet::from_iter(addresses().map(|at| match code.ops[at] {
@@ -19,6 +23,7 @@ pub(super) fn find(code: &mut Code, callees_first: &[Vec<usize>], points_to: &Po
             .deep(group.iter().flat_map(|&it| &points_to.parameters[it]).copied().collect());
         let mut effects = Effects {
             changes_shared: changed.intersects((parameters | outside).containers()),
+            changed_sites: changed.mask(),
             is_recursive: addresses().any(|at| matches!(code.ops[at], Op::Call { function, .. } if group.contains(&(function as usize)))),
             ..Effects::default()
         };

@@ -42,6 +42,10 @@ impl SiteSet {
         Self(self.0 >> Self::FIRST_SITE << Self::FIRST_SITE)
     }
 
+    pub(super) fn mask(self) -> u128 {
+        self.containers().0
+    }
+
     pub(super) fn has_containers(self) -> bool {
         self.containers() != Self::NONE
     }

@@ -96,6 +96,8 @@ pub(super) struct Effects {
     pub(super) acts: bool,
     /// The function may mutate a container that has an alias outside it.
     pub(super) changes_shared: bool,
+    /// The mask has a bit for each allocation site whose containers the function may so mutate.
+    pub(super) changed_sites: u128,
     /// The function rolls in a loop or a recursion with no known bound.
     pub(super) loops: bool,
     /// The function loops even when each foldable call counts as one roll.
@@ -155,11 +157,13 @@ pub(super) struct LoopInfo {
 pub(super) struct Static {
     pub(super) value: Word,
     pub(super) is_global: bool,
+    /// The mask has a bit for each allocation site whose containers the value may hold.
+    pub(super) sites: u128,
 }
 
 impl Code {
     pub(super) fn new_static(&mut self, value: Word, is_global: bool) -> Slot {
-        self.statics.push(Static { value, is_global });
+        self.statics.push(Static { value, is_global, sites: 0 });
         FIRST_STATIC + self.statics.len() as Slot - 1
     }
 

@@ -51,6 +51,16 @@ impl TopStatement {
             .collect()
     }
 
+    /// Returns the names that it reads, and whose lists or dicts it may mutate.
+    fn mutates(&self, code: &Code) -> Vec<Slot> {
+        let (effects, mut slots) = (&code.functions[self.function].effects, self.reads(code));
+        let may_hold_one = |&slot: &Slot| {
+            code.as_static(slot).is_none_or(|it| it.sites & effects.changed_sites != 0)
+        };
+        slots.retain(|slot| effects.changes_shared && may_hold_one(slot));
+        slots
+    }
+
     fn check_needs_no_dice(&self, code: &Code) -> Checked<()> {
         let needs_a_trial = |&at: &usize| match code.ops[at] {
             Op::Call { function, .. } => {
@@ -88,9 +98,8 @@ pub(super) fn put_changes_first(
         (names.slots(super::names::is_replaceable), names.slots(|path| !path.contains('.')));
     let mut writers = FxHashMap::<Slot, Vec<usize>>::default();
     let writes = Vec::from_iter(statements.iter().map(|statement| {
-        let mut changed = statement.reads(code);
-        let changes = code.functions[statement.function].effects.changes_shared;
-        changed.retain(|slot| changes && (plain.contains(slot) || carried_bit(*slot) != 0));
+        let mut changed = statement.mutates(code);
+        changed.retain(|slot| plain.contains(slot) || carried_bit(*slot) != 0);
         [changed, statement.gives.clone()].concat()
     }));
     for (at, slots) in writes.iter().enumerate() {
@@ -149,7 +158,7 @@ pub(super) fn mark_what_varies(
 ) -> bool {
     let mut known = names.there_from_the_start();
     let mut varying = BTreeSet::from_iter(names.inputs.iter().map(|input| input.slot));
-    let (mut keeps_constants, mut has_varied) = (true, false);
+    let (mut keeps_constants, mut has_varied, mut constant_sites) = (true, false, 0);
     for statement in statements {
         let (function, reads) = (&code.functions[statement.function], statement.reads(code));
         let is_early = |slot: &&Slot| {
@@ -169,11 +178,15 @@ pub(super) fn mark_what_varies(
         has_varied |= statement.varies;
         let is_rebound = |slot: &Slot| known.contains(slot) && code.is_global(*slot) && !declares;
         let rebinds_a_constant = !statement.varies && statement.gives.iter().any(is_rebound);
-        keeps_constants &= !(has_varied && (function.effects.changes_shared || rebinds_a_constant));
+        let mutates_a_constant = function.effects.changed_sites & constant_sites != 0;
+        keeps_constants &= !(has_varied && (mutates_a_constant || rebinds_a_constant));
         known.extend(&statement.gives);
         if statement.varies && !declares {
             varying.extend(&statement.gives);
-            varying.extend(reads.iter().filter(|_| function.effects.changes_shared));
+            varying.extend(statement.mutates(code));
+        } else {
+            let given = statement.gives.iter().filter_map(|&slot| code.as_static(slot));
+            constant_sites = given.fold(constant_sites, |all, it| all | it.sites);
         }
     }
     keeps_constants
@@ -213,7 +226,7 @@ pub(super) fn mark_report_only(
         let is_for_words = statement.subjects(code).all(|it| it == Subject::Report)
             && (statement.declares(Subject::Report, code) || !statement.gives.is_empty());
         let has_effects = effects.acts
-            || effects.changes_shared
+            || !statement.mutates(code).is_empty()
             || statement.ops(code).iter().any(|op| matches!(op, Op::Fail(_)));
         let is_needed =
             statement.gives.iter().any(|slot| needed.contains(slot) || carried_bit(*slot) != 0);

@@ -197,7 +197,8 @@ impl<'a> Analyst<'a> {
         if self.options.method == Method::Sampled {
             return Ok(None);
         }
-        let wanted = self.only.map_or_else(|| ritual.sheet.reported_metrics(), Measure::rests_on);
+        let wanted =
+            self.only.map_or_else(|| ritual.sheet.reported_metrics(), Measure::required_metrics);
         let exact = states.and_then(|states| ritual.solve(states, WorkLimit::QUICK, &wanted));
         let too_large = || format!("{} has too many states", quoted(name));
         let growth = || states.is_none().then(|| ritual.growth()).flatten().map(what_grows);

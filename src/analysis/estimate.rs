@@ -9,7 +9,7 @@ pub struct Estimate {
     pub(crate) exact: Option<f64>,
     pub(crate) sampled: Option<f64>,
     pub(crate) interval: Option<(f64, f64)>,
-    /// So many trials were played, if any were.
+    /// The sample has this number of trials, if there is a sample.
     pub(crate) trials: Option<u64>,
     /// If the solver ran, a figure that it lacks does not exist.
     pub(crate) was_solved: bool,
@@ -19,7 +19,7 @@ pub struct Estimate {
     pub(crate) has_no_such_rule: bool,
     /// The figure may well exist, but was too much work to find.
     pub(crate) is_unknown: bool,
-    /// The figure is unknown because best play has a last try, and a figure until success has none.
+    /// The figure is unknown because best play needs a limit on tries, which a figure until success lacks.
     pub(crate) is_left_out: bool,
     /// The figure is the least or the greatest value of a total that has no such limit.
     pub(crate) is_unbounded: bool,
@@ -59,7 +59,7 @@ impl Estimate {
     }
 
     /// Says whether there is a figure, and it is not 0.
-    pub(crate) fn is_something(&self) -> bool {
+    pub(crate) fn is_nonzero(&self) -> bool {
         self.value().is_some_and(|value| value != 0.0)
     }
 
@@ -69,7 +69,7 @@ impl Estimate {
     }
 
     /// Gives the trials played, if they are all that the figure rests on.
-    pub(crate) fn only_trials(&self) -> Option<u64> {
+    pub(crate) fn trials_if_unsolved(&self) -> Option<u64> {
         self.trials.filter(|_| !self.was_solved)
     }
 
@@ -99,9 +99,9 @@ impl Estimate {
     }
 
     /// Says whether two figures differ by more than the noise, or only one of them exists.
-    pub(crate) fn certainly_differs(&self, other: &Self) -> bool {
+    pub(crate) fn differs_significantly(&self, other: &Self) -> bool {
         match self.minus(other) {
-            Some(difference) => difference.is_real(),
+            Some(difference) => difference.is_significant(),
             None => {
                 self.value().is_some() != other.value().is_some()
                     && !self.is_unknown
@@ -122,24 +122,25 @@ impl Estimate {
 }
 
 impl Measure {
-    /// Gives the figure to quote for a metric: that until success, wherever that for each success differs.
-    pub(crate) fn leading(metric: &Metric, figure: impl Fn(&Self) -> Estimate) -> Self {
+    /// Picks the measure to quote for a metric: until success if that differs from per success, and otherwise per success.
+    pub(crate) fn headline(metric: &Metric, figure: impl Fn(&Self) -> Estimate) -> Self {
         let (until, each) = (Self::until_success(metric), Self::per_success(metric));
         // Less than a thousandth would not show in the three digits that sentences give.
         let least = 1e-3 * figure(&each).value().unwrap_or_default().abs();
         let difference = figure(&until).minus(&figure(&each));
-        let differs = difference.is_some_and(|gap| gap.is_real() && gap.amount.abs() > least);
+        let differs =
+            difference.is_some_and(|gap| gap.is_significant() && gap.amount.abs() > least);
         let is_the_only_one = figure(&until).value().is_some() && figure(&each).value().is_none();
         if differs || is_the_only_one { until } else { each }
     }
 
     /// Gives the one figure to quote for several rituals: that until success, if it leads for any and all have one.
-    pub(crate) fn leading_among(
+    pub(crate) fn headline_among(
         metric: &Metric,
         mut rituals: impl Iterator<Item = impl Fn(&Self) -> Estimate> + Clone,
     ) -> Self {
         let until = Self::until_success(metric);
-        let leads = rituals.clone().any(|figure| Self::leading(metric, figure) == until);
+        let leads = rituals.clone().any(|figure| Self::headline(metric, figure) == until);
         if leads && !rituals.any(|figure| figure(&until).is_left_out) {
             until
         } else {
@@ -160,7 +161,7 @@ impl Difference {
     }
 
     /// Says whether the two figures certainly differ.
-    pub(crate) fn is_real(&self) -> bool {
+    pub(crate) fn is_significant(&self) -> bool {
         self.amount.abs() > self.margin
     }
 }

@@ -47,7 +47,7 @@ impl LeverMove {
     pub(crate) fn size(&self, base: &Estimate) -> f32 {
         match (&self.found, self.change) {
             (_, Some(change)) => change.amount.abs() as f32,
-            (Ok(found), None) if found.certainly_differs(base) => f32::INFINITY,
+            (Ok(found), None) if found.differs_significantly(base) => f32::INFINITY,
             _ => 0.0,
         }
     }

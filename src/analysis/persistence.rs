@@ -253,7 +253,8 @@ fn settled_means(ritual: &Ritual, first: &StateGraph) -> Option<(Means, Vec<Metr
         .tail
         .filter(|_| worst > DOUBTFUL)
         .map(|tail| tail.chance * (DOUBTFUL / worst).powi(2));
-    let deeper = enough.and_then(|chance| explore(ritual, WorkLimit::QUICK.leaving_out(chance)));
+    let deeper =
+        enough.and_then(|chance| explore(ritual, WorkLimit::QUICK.with_tail_cutoff(chance)));
     let goes_deeper =
         deeper.as_ref().is_some_and(|it| it.tail.is_none_or(|tail| !tail.meets_a_limit));
     let (before, again) = (means.clone(), deeper.as_deref().and_then(solve));

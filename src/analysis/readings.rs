@@ -54,7 +54,7 @@ impl Analyst<'_> {
                 .zip(ours)
                 .zip(theirs)
                 .map(|((measure, from), to)| Moved { measure: measure.clone(), from, to });
-            all.find(|Moved { from, to, .. }| from.certainly_differs(to))
+            all.find(|Moved { from, to, .. }| from.differs_significantly(to))
         };
         let readings = settings.into_iter().zip(found).filter_map(|(setting, found)| {
             Some(Reading { setting, moved: found.map(first_moved).transpose()? })

@@ -231,7 +231,7 @@ impl Results {
     }
 
     /// Gives how many trials the figures rest on, if there are no exact ones.
-    pub(crate) fn only_trials(&self) -> Option<u64> {
+    pub(crate) fn trials_if_unsolved(&self) -> Option<u64> {
         self.trials().filter(|_| self.exact.is_none())
     }
 

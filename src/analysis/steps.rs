@@ -35,9 +35,9 @@ impl Results {
             Some(found) => found.clone(),
             None => ByStep::play(ritual, self.seed, self.trials().unwrap_or(u64::MAX))?,
         };
-        steps.resize(self.sheet.steps.len(), Default::default());
+        steps.resize(self.sheet.checkpoints.len(), Default::default());
         let all = trials.map_or(1.0, |trials| trials as f64);
-        let figures = self.sheet.steps.iter().zip(steps).map(|(name, step)| {
+        let figures = self.sheet.checkpoints.iter().zip(steps).map(|(name, step)| {
             let sum = |metric: &Metric| step.ticks[metric.slot()] / metric.ticks_per_unit();
             let mean = |metric: &Metric| match trials {
                 None => Estimate {

@@ -15,7 +15,7 @@ pub(crate) struct Summary {
 impl Results {
     pub(crate) fn summaries(&self) -> Vec<Summary> {
         let summary = |measure: Measure| {
-            let has_statistics = measure.is_of_trials() && self.trials() != Some(0);
+            let has_statistics = measure.has_value_per_trial() && self.trials() != Some(0);
             let [sampled, solved] = [self.sampled(), self.solved()].map(|side| {
                 side.filter(|_| has_statistics).map(|side| side.distribution_for(&measure))
             });

@@ -76,12 +76,12 @@ impl Analyst<'_> {
             )
         };
         // A brief quotes other figures beside one key's values, beside a price, and where success never moves.
-        let is_enough = is_brief && grid.axes.len() > 1 && measure.is_of_trials();
+        let is_enough = is_brief && grid.axes.len() > 1 && measure.has_value_per_trial();
         let mut found = cells(!is_enough)?;
         let charted = found.iter().flatten().map(|figures| ((), figures.charted));
         if is_enough
             && Estimate::extremes(charted)
-                .is_none_or(|[(_, least), (_, most)]| !most.certainly_differs(&least))
+                .is_none_or(|[(_, least), (_, most)]| !most.differs_significantly(&least))
         {
             found = cells(true)?;
         }

@@ -21,6 +21,6 @@ impl Metric {
 
 impl Sheet {
     pub(crate) fn is_a_campaign(&self) -> bool {
-        !self.steps.is_empty()
+        !self.checkpoints.is_empty()
     }
 }

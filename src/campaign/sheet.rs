@@ -76,7 +76,7 @@ pub(super) fn of(steps: &[Step], played: &[usize], losses: &[Outcome]) -> (Sheet
         sheet.warnings.extend(
             step.sheet.warnings.iter().map(|warning| format!("in step {number}, {warning}")),
         );
-        sheet.steps.extend((1..=step.repeat).map(|time| {
+        sheet.checkpoints.extend((1..=step.repeat).map(|time| {
             if step.repeat > 1 { format!("{} ({time})", step.name) } else { step.name.clone() }
         }));
     }

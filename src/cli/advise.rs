@@ -1,11 +1,11 @@
-//! Defines the command `advise`, which asks when a player should spend.
+//! Defines the command `advise`, which asks when a player should spend a resource.
 
 use super::question_command::{QuestionCommand, QuestionFlags};
 use crate::error::Error;
 use crate::study::{Answer, Goal, Study};
 use std::path::PathBuf;
 
-/// When should a player spend? Best play, in a few lines
+/// When should a player spend a resource, such as a reroll? Best play, in a few lines
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  augury advise first.toml --set caster.conviction=2\n  augury advise first.toml --set caster.conviction=2 --minimize fatigue"

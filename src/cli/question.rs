@@ -21,10 +21,10 @@ pub(super) enum Question {
     Roll(roll::RollCommand),
 }
 
-fn files_in(folder: &'static Dir) -> BTreeMap<PathBuf, &'static [u8]> {
+fn example_files(folder: &'static Dir) -> BTreeMap<PathBuf, &'static [u8]> {
     let here =
         folder.files().map(|file| (Path::new("scenarios").join(file.path()), file.contents()));
-    here.chain(folder.dirs().flat_map(files_in)).collect()
+    here.chain(folder.dirs().flat_map(example_files)).collect()
 }
 
 impl Question {
@@ -43,7 +43,7 @@ impl Question {
 
     pub(super) fn execute(self, examples: &'static Dir) -> Result<Exit, Error> {
         let (QuestionFlags { playing, reporting, styling }, examples) =
-            (self.command().flags(), files_in(examples));
+            (self.command().flags(), example_files(examples));
         playing.study(reporting.printing.quiet, |study, display| {
             let mut study: Study = study.styled(styling.look())?;
             study.wanted = reporting.wanted();

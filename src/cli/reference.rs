@@ -1,4 +1,4 @@
-//! Defines the commands that print something about Augury itself.
+//! Defines `new`, `keys`, `schema` and `completions`, which write text without playing a scenario.
 
 use super::output::print;
 use super::{Cli, Exit};
@@ -10,7 +10,7 @@ use clap::CommandFactory;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-fn system(typed: &str) -> Result<Arc<RuleSet>, Error> {
+fn load_rule_set(typed: &str) -> Result<Arc<RuleSet>, Error> {
     systems::named(typed, "".as_ref(), None, &crate::files::Disk)
 }
 
@@ -45,7 +45,7 @@ pub(super) struct KeysCommand {
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  augury schema --out augury.schema.json")]
 pub(super) struct SchemaCommand {
-    /// One system's schema, or a rule file's, for files that get their system from another [default: all five]
+    /// One system's schema, or a rule file's, for files that get their system from another file [default: all five]
     system: Option<String>,
     /// Write it to this file, as UTF-8 whatever the shell. Only another schema is replaced
     #[arg(long, value_name = "FILE")]
@@ -62,7 +62,7 @@ pub(super) struct CompletionsCommand {
 
 impl NewCommand {
     pub(super) fn execute(self) -> Result<Exit, Error> {
-        let rule_set = system(&self.system)?;
+        let rule_set = load_rule_set(&self.system)?;
         let text = match self.rules {
             true => rule_set.text(),
             _ if self.all => starter::in_full(&rule_set),
@@ -81,13 +81,13 @@ impl NewCommand {
 
 impl KeysCommand {
     pub(super) fn execute(self) -> Result<Exit, Error> {
-        print(reference::write(system(&self.system)?.as_ref())).map(|_| Exit::Done)
+        print(reference::write(load_rule_set(&self.system)?.as_ref())).map(|_| Exit::Done)
     }
 }
 
 impl SchemaCommand {
     pub(super) fn execute(self) -> Result<Exit, Error> {
-        let named = self.system.as_deref().map(system).transpose()?;
+        let named = self.system.as_deref().map(load_rule_set).transpose()?;
         let rule_sets = match named.as_deref() {
             Some(rule_set) => vec![rule_set],
             None => registry::all().collect(),

@@ -25,7 +25,7 @@ pub(super) struct SweepCommand {
     /// Draw the second key as lines [default: where it has up to 6 values]
     #[arg(long, help_heading = "Charts")]
     lines: bool,
-    /// Draw a heatmap even so
+    /// Draw a heatmap, even if the second key has few values
     #[arg(long, help_heading = "Charts", conflicts_with = "lines")]
     heatmap: bool,
     #[command(flatten)]

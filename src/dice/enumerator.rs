@@ -23,13 +23,13 @@ struct Fork {
 
 impl Default for PathEnumerator {
     fn default() -> Self {
-        Self::leaving_out(NEGLIGIBLE)
+        Self::with_tail_cutoff(NEGLIGIBLE)
     }
 }
 
 impl PathEnumerator {
     /// Makes dice that follow a roll with no upper limit until less than this chance remains.
-    pub(crate) fn leaving_out(negligible: f64) -> Self {
+    pub(crate) fn with_tail_cutoff(negligible: f64) -> Self {
         let forks = Vec::new();
         Self {
             forks,
@@ -105,7 +105,7 @@ impl PathEnumerator {
         self.met_open_ended_roll
     }
 
-    pub(crate) fn note_a_roll(&mut self, is_open_ended: bool) {
+    pub(crate) fn note_if_open_ended(&mut self, is_open_ended: bool) {
         self.met_open_ended_roll |= is_open_ended;
     }
 

@@ -27,7 +27,7 @@ impl WorkLimit {
 
     /// Gives the same budget with a tail of at most this chance. There are few depths, so that
     /// scenarios share their odds.
-    pub(crate) fn leaving_out(self, chance: f64) -> Self {
+    pub(crate) fn with_tail_cutoff(self, chance: f64) -> Self {
         let mut depths = [1e-20, 1e-25, 1e-30].into_iter();
         Self { negligible: depths.find(|&depth| depth <= chance).unwrap_or(1e-40), ..self }
     }

@@ -39,12 +39,12 @@ impl<'a, P: Procedure> Lookahead<'a, P> {
             }
             if next == ResumeAt::Preparing {
                 let ending = this.finish(|procedure, context| procedure.prepare(state, context))?;
-                return Some(ending?.is_a_refusal());
+                return Some(ending?.is_unaffordable());
             } else if next == ResumeAt::Waiting {
                 this.finish(|procedure, context| procedure.between_tries(state, rests, context))?;
             }
             let tried = this.finish(|procedure, context| procedure.attempt(state, context))?;
-            Some(tried.is_a_refusal())
+            Some(tried.is_unaffordable())
         })
     }
 

@@ -10,7 +10,7 @@ pub struct Outcome {
     tone: Tone,
 }
 
-/// A tone is how an outcome feels at the table, which chooses its colour.
+/// A tone is an outcome's category, which decides its colour and whether it counts as a success.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Tone {
     Success,
@@ -62,7 +62,7 @@ impl Outcome {
     }
 
     /// Compares by name, since a rule file may give [`Self::UNAFFORDABLE`] a meaning of its own.
-    pub(crate) fn is_a_refusal(&self) -> bool {
+    pub(crate) fn is_unaffordable(&self) -> bool {
         self.name == Self::UNAFFORDABLE.name
     }
 }

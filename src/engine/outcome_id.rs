@@ -11,7 +11,7 @@ pub(crate) struct OutcomeId(u32);
 
 impl OutcomeId {
     const SUCCESS: u32 = 1;
-    const REFUSAL: u32 = 2;
+    const UNAFFORDABLE_FLAG: u32 = 2;
     const FLAG_BITS: u32 = 2;
     const LAST_PLACE: usize = (u32::MAX >> Self::FLAG_BITS) as usize;
 
@@ -24,7 +24,7 @@ impl OutcomeId {
     pub(crate) fn new(place: usize, outcome: &Outcome) -> Self {
         let flags = match outcome {
             _ if outcome.is_success() => Self::SUCCESS,
-            _ if outcome.is_a_refusal() => Self::REFUSAL,
+            _ if outcome.is_unaffordable() => Self::UNAFFORDABLE_FLAG,
             _ if outcome == Outcome::FELL_SHORT => return Self::FELL_SHORT,
             _ => 0,
         };
@@ -42,8 +42,8 @@ impl OutcomeId {
 
     /// Says whether the caster could not pay, so that the try does not count.
     #[inline(always)]
-    pub(crate) fn is_a_refusal(self) -> bool {
-        self.0 & Self::REFUSAL != 0
+    pub(crate) fn is_unaffordable(self) -> bool {
+        self.0 & Self::UNAFFORDABLE_FLAG != 0
     }
 
     /// Gives the failure that so many ticks of [`MetricId::RECORDED_FAILURE`] stand for, if any.

@@ -1,4 +1,4 @@
-//! Reporting a sample's progress. Reports are spaced by steps played, because one trial can be
+//! Reporting a sampling run's progress. Reports are spaced by steps played, because one trial can be
 //! long.
 
 use crate::error::Error;

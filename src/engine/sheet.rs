@@ -79,8 +79,8 @@ pub struct Sheet {
     pub(crate) alternative: Option<Alternative>,
     /// The rules gave these figures to keys that the scenario left out.
     pub(crate) implied: Vec<(String, serde_json::Value)>,
-    /// These name a campaign's steps as they are played, and what its caster carries through them.
-    pub(crate) steps: Vec<String>,
+    /// These name the procedure's checkpoints in order, and the levels that each of them records.
+    pub(crate) checkpoints: Vec<String>,
     pub(crate) levels: Vec<String>,
 }
 
@@ -127,7 +127,7 @@ impl Sheet {
             warnings: Vec::new(),
             alternative: None,
             implied: Vec::new(),
-            steps: Vec::new(),
+            checkpoints: Vec::new(),
             levels: Vec::new(),
         }
     }

@@ -76,7 +76,7 @@ impl<State: Clone + Eq> TryState<State> {
                 }
                 Some(Some(outcome)) => {
                     let can_go_on = plan.is_persistent
-                        && outcome.is_a_refusal()
+                        && outcome.is_unaffordable()
                         && self.remedy_a_refusal(plan, procedure, ResumeAt::Preparing);
                     return Ok(Some(TryEnd { outcome, can_go_on }));
                 }
@@ -110,7 +110,7 @@ impl<State: Clone + Eq> TryState<State> {
             }
             TrialPhase::Ready | TrialPhase::Trying => match procedure.attempt(state, context)? {
                 None => *phase = TrialPhase::Trying,
-                Some(outcome) if outcome.is_a_refusal() => {
+                Some(outcome) if outcome.is_unaffordable() => {
                     *phase = TrialPhase::Ready;
                     let can_go_on = plan.is_persistent
                         && self.remedy_a_refusal(plan, procedure, ResumeAt::Trying);

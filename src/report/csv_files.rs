@@ -141,7 +141,7 @@ struct ValueFrequency {
 
 pub(super) fn distributions(all: &[&Results]) -> DataTable {
     let mut wanted = pairs(all, |results| Measure::summarised(&results.sheet));
-    wanted.retain(|(_, measure)| measure.is_of_trials());
+    wanted.retain(|(_, measure)| measure.has_value_per_trial());
     distributions_of(&wanted)
 }
 

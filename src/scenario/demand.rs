@@ -112,7 +112,7 @@ impl Condition {
         let condition = Self::read(&spelt_out, sheet, |_| true, misshapen).and_then(|condition| {
             let Self { measure, amount, .. } = &condition;
             if measure.metric().is_some_and(|metric| *measure != Measure::mean(metric))
-                || !measure.is_of_trials()
+                || !measure.has_value_per_trial()
             {
                 Err((
                     format!("`{measure}` is a figure of many trials, not of one"),

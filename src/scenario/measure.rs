@@ -57,7 +57,7 @@ pub(crate) enum Measure {
     /// This is the mean total that it takes to get the ritual done, with a purse that is filled
     /// whenever it runs out.
     UntilSuccess(Metric),
-    /// This is the share of casters who keep trying on the purse as written, and have no success.
+    /// This is the share of casters who keep trying with only the scenario's starting money, and have no success.
     NeverSucceeds,
     /// This is the least total within which 9 in 10 of such casters succeed.
     Budget(Metric),
@@ -109,7 +109,7 @@ impl Measure {
     }
 
     /// Gives the totals of a trial that it is worked out from.
-    pub(crate) fn rests_on(&self) -> Vec<&Metric> {
+    pub(crate) fn required_metrics(&self) -> Vec<&Metric> {
         match self {
             Self::Total(metric, _) => vec![metric],
             Self::PerSuccess(metric) => vec![metric, Metric::SUCCESSES],
@@ -138,7 +138,7 @@ impl Measure {
         }
     }
 
-    /// Says whether it is the chance of trials that end so.
+    /// Says whether this measure is a chance that includes the outcome.
     pub(crate) fn counts(&self, outcome: &Outcome) -> bool {
         match self {
             Self::Success => outcome.is_success(),
@@ -148,7 +148,7 @@ impl Measure {
     }
 
     /// Says whether each trial has a value of it, so that it has a histogram.
-    pub(crate) fn is_of_trials(&self) -> bool {
+    pub(crate) fn has_value_per_trial(&self) -> bool {
         matches!(self, Self::Success | Self::Outcome(_) | Self::Total(..))
     }
 

@@ -86,7 +86,7 @@ pub(super) fn figures_of(results: &Results) -> RecordedFigures {
             measure.metric().map_or(Quantity::Chance, |_| Quantity::Total(Scatter::of(&values)));
         (
             measure.to_string(),
-            Recorded { value: values.mean(), quantity, trials: results.only_trials() },
+            Recorded { value: values.mean(), quantity, trials: results.trials_if_unsolved() },
         )
     };
     let of_the_plan = [Measure::Success].into_iter().chain(totals).chain(outcomes);
@@ -99,7 +99,7 @@ fn figures_until_success(results: &Results) -> impl Iterator<Item = (String, Rec
     let recorded = |measure: &Measure| {
         let figure =
             Some(results.measure(measure)).filter(|it| !it.is_unknown && !it.has_no_such_rule)?;
-        let trials = figure.only_trials();
+        let trials = figure.trials_if_unsolved();
         let quantity = measure.metric().map_or(Quantity::Chance, |metric| {
             Quantity::UntilSuccess(
                 trials.and_then(|_| results.sample_until_success(metric)).as_ref().map(Scatter::of),

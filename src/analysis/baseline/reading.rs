@@ -12,15 +12,15 @@ use std::ops::RangeInclusive;
 /// An unusable file must be neither trusted nor replaced.
 pub(crate) enum Unusable {
     Newer(u32),
-    NoBaseline,
+    NotABaseline,
 }
 
 /// A damaged baseline cannot be checked against, though its sound scenarios can be kept.
 pub(crate) enum Damage {
-    /// A merge has left two versions of the `torn` scenarios.
+    /// A merge has left two versions of the `conflicting` scenarios.
     Merge {
         marker_at: Option<usize>,
-        torn: BTreeSet<String>,
+        conflicting: BTreeSet<String>,
     },
     BadRow {
         line: usize,
@@ -33,16 +33,16 @@ pub(crate) enum Damage {
 impl Damage {
     /// Says whether a scenario's figures may be wrong or incomplete.
     pub(crate) fn touches(&self, scenario: &str) -> bool {
-        !matches!(self, Self::Merge { torn, .. } if !torn.contains(scenario))
+        !matches!(self, Self::Merge { conflicting, .. } if !conflicting.contains(scenario))
     }
 }
 
 impl Baseline {
     pub(crate) fn from_csv(bytes: &[u8]) -> Result<(Self, Option<Damage>), Unusable> {
         let text = encoding_rs::UTF_8.decode(bytes).0;
-        match text.trim().lines().take(3).find_map(format_of) {
+        match text.trim().lines().take(3).find_map(format_version) {
             None if text.trim().is_empty() => return Ok((Self::default(), Some(Damage::Empty))),
-            None => return Err(Unusable::NoBaseline),
+            None => return Err(Unusable::NotABaseline),
             Some(newer) if newer > FORMAT => return Err(Unusable::Newer(newer)),
             Some(_) => {}
         }
@@ -51,15 +51,15 @@ impl Baseline {
         let mut reader = csv::ReaderBuilder::new();
         reader.has_headers(false).flexible(true).delimiter(separator).trim(csv::Trim::All);
 
-        let (mut baseline, mut torn, mut bad_row) = (Self::default(), BTreeSet::new(), None);
+        let (mut baseline, mut conflicting, mut bad_row) = (Self::default(), BTreeSet::new(), None);
         for (row, &(line, _)) in reader.from_reader(body.as_bytes()).into_deserialize().zip(&rows) {
             let added = row
                 .map_err(|error| complaint(&error))
-                .and_then(|row| baseline.add(row, separator, &mut torn));
+                .and_then(|row| baseline.add(row, separator, &mut conflicting));
             bad_row = bad_row.or(added.err().map(|why| Damage::BadRow { line, why }));
         }
-        let merge =
-            (marker_at.is_some() || !torn.is_empty()).then_some(Damage::Merge { marker_at, torn });
+        let merge = (marker_at.is_some() || !conflicting.is_empty())
+            .then_some(Damage::Merge { marker_at, conflicting });
         let empty = baseline.0.is_empty().then_some(Damage::Empty);
         Ok((baseline, (!has_its_end).then_some(Damage::CutShort).or(bad_row).or(merge).or(empty)))
     }
@@ -68,9 +68,10 @@ impl Baseline {
         &mut self,
         row: BaselineRow,
         separator: u8,
-        torn: &mut BTreeSet<String>,
+        conflicting: &mut BTreeSet<String>,
     ) -> Result<(), String> {
-        let unguarded = |name: &str| composed(name.strip_prefix('\'').unwrap_or(name));
+        let without_leading_apostrophe =
+            |name: &str| composed(name.strip_prefix('\'').unwrap_or(name));
         // Where commas do not part the cells, they are decimal commas.
         let number = |typed: &str, allowed: RangeInclusive<f64>| {
             let number =
@@ -100,16 +101,16 @@ impl Baseline {
             ),
             RowKind::File | RowKind::Key | RowKind::NotAllowed => (0.0, Quantity::Chance),
         };
-        let name = unguarded(&row.scenario);
+        let name = without_leading_apostrophe(&row.scenario);
         let record = self.0.entry(name.clone()).or_default();
         let is_torn = match row.kind {
             RowKind::File => {
                 let file = if row.name == CASTER { &mut record.caster } else { &mut record.file };
-                file.replace(unguarded(&row.value))
-                    .is_some_and(|other| other != unguarded(&row.value))
+                file.replace(without_leading_apostrophe(&row.value))
+                    .is_some_and(|other| other != without_leading_apostrophe(&row.value))
             }
             RowKind::Key => {
-                let value = setting(&unguarded(&row.value), separator);
+                let value = setting(&without_leading_apostrophe(&row.value), separator);
                 record.keys.insert(row.name, value.clone()).is_some_and(|other| other != value)
             }
             RowKind::NotAllowed => !record.cells.entry(row.cell).or_default().is_empty(),
@@ -123,12 +124,12 @@ impl Baseline {
                     .is_some_and(|other| other != figure)
             }
         };
-        torn.extend(is_torn.then_some(name));
+        conflicting.extend(is_torn.then_some(name));
         Ok(())
     }
 }
 
-/// Gives a key's value, without what a spreadsheet does to a switch or a number.
+/// Undoes a spreadsheet's changes to a key's value: TRUE and FALSE, decimal commas and exponents.
 fn setting(saved: &str, separator: u8) -> String {
     let pointed = if separator == b',' { saved.into() } else { saved.replacen(',', ".", 1) };
     match pointed.parse::<f64>() {
@@ -177,7 +178,10 @@ impl<'a> BaselineLines<'a> {
                     line.bytes().find(|&byte| SEPARATORS.contains(&byte.into())).unwrap_or(b',');
             } else if bare(line) == LAST_LINE {
                 lines.has_its_end = true;
-            } else if !(is_common_ancestor || bare(line).is_empty() || format_of(line).is_some()) {
+            } else if !(is_common_ancestor
+                || bare(line).is_empty()
+                || format_version(line).is_some())
+            {
                 lines.rows.push((number, line));
             }
         }
@@ -192,7 +196,7 @@ fn bare(line: &str) -> &str {
     line.trim_matches(|c: char| c.is_whitespace() || c == '"' || SEPARATORS.contains(&c))
 }
 
-fn format_of(line: &str) -> Option<u32> {
+fn format_version(line: &str) -> Option<u32> {
     bare(line).strip_prefix(FIRST_LINE)?.trim().parse().ok()
 }
 
@@ -214,7 +218,7 @@ impl fmt::Display for Unusable {
                 f,
                 "it is in format {format}, from a newer Augury, and this one reads up to format {FORMAT}; upgrade Augury"
             ),
-            Self::NoBaseline => {
+            Self::NotABaseline => {
                 write!(f, "it is not a baseline: it does not start with `{FIRST_LINE}`")
             }
         }
@@ -227,11 +231,11 @@ impl fmt::Display for Damage {
             Self::Merge { marker_at: Some(line), .. } => {
                 write!(f, "it holds the markers of an unresolved merge conflict, from line {line}")
             }
-            Self::Merge { torn, .. } => {
+            Self::Merge { conflicting, .. } => {
                 write!(
                     f,
                     "a merge has left two versions of {}",
-                    list(torn.iter().take(5).map(|name| quoted(name)), "and")
+                    list(conflicting.iter().take(5).map(|name| quoted(name)), "and")
                 )
             }
             Self::BadRow { line, why } => write!(f, "it is damaged at line {line}: {why}"),

@@ -140,7 +140,8 @@ impl Search {
     /// Gives the other builds that meet the demands, and that the best does not certainly beat on the user's goal.
     pub(crate) fn rivals(&self) -> impl Iterator<Item = &Combination> + Clone {
         let is_level = |other: &&Combination| {
-            self.best().is_some_and(|best| !best.figures[0].certainly_differs(&other.figures[0]))
+            self.best()
+                .is_some_and(|best| !best.figures[0].differs_significantly(&other.figures[0]))
                 && other.meets_demands
         };
         self.builds.iter().skip(1).filter(is_level)
@@ -161,7 +162,8 @@ impl Search {
             .minus(theirs)
         {
             Some(lead) => {
-                lead.amount == 0.0 || lead.is_real() && (lead.amount > 0.0) == goal.is_maximised
+                lead.amount == 0.0
+                    || lead.is_significant() && (lead.amount > 0.0) == goal.is_maximised
             }
             None => mine.value().is_some() || theirs.value().is_none(),
         };

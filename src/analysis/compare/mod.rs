@@ -154,7 +154,7 @@ impl Contender {
             mine.estimate.minus(&theirs.estimate).filter(|_| mine.unit == theirs.unit)?;
         // A sample too small for an interval cannot tell a difference from noise.
         let is_blind = |figure: &Figure| {
-            figure.estimate.only_trials().is_some() && figure.estimate.interval.is_none()
+            figure.estimate.trials_if_unsolved().is_some() && figure.estimate.interval.is_none()
         };
         Some(difference)
             .filter(|_| difference.amount == 0.0 || !(is_blind(mine) || is_blind(theirs)))
@@ -270,7 +270,7 @@ impl Comparison {
         if self.has_a_campaign() {
             return Measure::mean(metric);
         }
-        Measure::leading_among(
+        Measure::headline_among(
             metric,
             self.entries().map(|entry| |aspect: &Measure| entry.estimate(aspect)),
         )

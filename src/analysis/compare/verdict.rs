@@ -64,9 +64,9 @@ impl Lead {
             Vec::from_iter((0..entries.len()).filter(|&place| entries[place].found.is_ok()));
         let (first, best) = best_of(&allowed)?;
         let is_beaten = |&other: &usize| match entries[other].contending(aspect) {
-            Some(_) => {
-                entries[first].minus(&entries[other], aspect).is_some_and(|gap| gap.is_real())
-            }
+            Some(_) => entries[first]
+                .minus(&entries[other], aspect)
+                .is_some_and(|gap| gap.is_significant()),
             None => !entries[other].estimate(aspect).is_unknown,
         };
         let (rest, level): (Vec<usize>, Vec<usize>) =
@@ -123,8 +123,9 @@ impl Comparison {
     fn assumptions(&self) -> Vec<WhatIf> {
         let plans = self.plans().into_iter().filter(|_| self.has_unequal_plans()).take(4);
         let mut assumptions = Vec::from_iter(plans.map(WhatIf::SamePlan));
-        let is_solved =
-            self.entries().all(|entry| entry.estimate(&Measure::Success).only_trials().is_none());
+        let is_solved = self
+            .entries()
+            .all(|entry| entry.estimate(&Measure::Success).trials_if_unsolved().is_none());
         let mut seen = std::collections::HashSet::new();
         for scenario in self.scenarios.iter().filter(|_| is_solved) {
             let (system, rate) = (

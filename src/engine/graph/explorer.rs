@@ -114,7 +114,7 @@ impl<'a, P: Procedure> Explorer<'a, P> {
         most_states: usize,
     ) -> Self {
         let context = EnumeratingContext {
-            paths: PathEnumerator::leaving_out(left.negligible),
+            paths: PathEnumerator::with_tail_cutoff(left.negligible),
             gain: Ledger::default(),
         };
         let mut try_states = Numbered::default();

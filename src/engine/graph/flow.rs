@@ -9,7 +9,7 @@ use super::state_graph::{Branch, Node, StateGraph};
 use crate::engine::WorkLimit;
 
 /// A cycle that is too dense to eliminate is iterated until this share of what entered it is left.
-pub(in crate::engine) const LEFT_IN_A_CYCLE: f64 = 1e-18;
+pub(in crate::engine) const CYCLE_RESIDUAL: f64 = 1e-18;
 /// Eliminating a cycle may take this many sums for each of its branches. Past that, iterating is
 /// mostly quicker.
 const SUMS_FOR_A_BRANCH: u64 = 6000;
@@ -122,7 +122,7 @@ impl StateGraph {
                 leave(state, std::mem::take(&mut reached[state]), reached, sums_left)
             })?;
             let entering = Vec::from_iter(cycle.iter().map(|&state| reached[state]));
-            let least = LEFT_IN_A_CYCLE * entering.iter().sum::<f64>();
+            let least = CYCLE_RESIDUAL * entering.iter().sum::<f64>();
             if least > 0.0
                 && let Some(elimination) = self.cycle(cycle, &chance_of, sums_left).elimination
             {

@@ -11,7 +11,7 @@ mod state_graph;
 pub(crate) use components::components;
 pub(super) use elimination::{Elimination, Transitions};
 pub(super) use explorer::{explore, find_growth};
-pub(super) use flow::{Cycle, LEFT_IN_A_CYCLE};
+pub(super) use flow::{CYCLE_RESIDUAL, Cycle};
 pub(super) use order::{TopologicalOrder, VisitMark};
 pub(crate) use state_graph::{Branch, StateGraph};
 pub(super) use state_graph::{Node, Tail, Target};

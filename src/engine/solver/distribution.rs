@@ -3,7 +3,7 @@
 //!
 //! Both offer the same few operations, so the solver is written once for either.
 
-use crate::engine::graph::{Cycle, Elimination, LEFT_IN_A_CYCLE};
+use crate::engine::graph::{CYCLE_RESIDUAL, Cycle, Elimination};
 use crate::engine::{Histogram, Moments};
 
 /// Making or finding a distribution takes about as long as this many additions.
@@ -96,7 +96,7 @@ impl TotalDistribution for Histogram {
         let weights = Vec::from_iter(entering.iter().map(Self::weight));
         let entered: f64 = weights.iter().sum();
         let iterations =
-            -LEFT_IN_A_CYCLE.ln() * cycle.returns(&elimination.visits(weights)) / entered;
+            -CYCLE_RESIDUAL.ln() * cycle.returns(&elimination.visits(weights)) / entered;
         let sums =
             iterations * (SUMS_FOR_A_LOOKUP * (entering.len() + cycle.branches.len())) as f64;
         (sums <= work.sums_left as f64).then_some(false)

@@ -1,7 +1,7 @@
 //! The distribution of what one try adds to one total, for each way in which the try can end.
 
 use super::distribution::{SUMS_FOR_A_LOOKUP, SolverBudget, TotalDistribution};
-use crate::engine::graph::{Cycle, LEFT_IN_A_CYCLE, Node, TopologicalOrder, VisitMark};
+use crate::engine::graph::{CYCLE_RESIDUAL, Cycle, Node, TopologicalOrder, VisitMark};
 use crate::engine::{StateGraph, WorkLimit};
 
 /// This lists each exit that a try can reach, with the distribution of what it adds to the total on
@@ -72,7 +72,7 @@ impl<'a, T: TotalDistribution> TrySolver<'a, T> {
         exits: &mut TryResults<T>,
     ) -> Option<()> {
         let mut visits = Vec::from_iter(states.iter().map(|&state| self.at_state[state].clone()));
-        let least = LEFT_IN_A_CYCLE * visits.iter().map(T::weight).sum::<f64>();
+        let least = CYCLE_RESIDUAL * visits.iter().map(T::weight).sum::<f64>();
         let is_summed = match &cycle.elimination {
             Some(elimination)
                 if least > 0.0 && cycle.branches.iter().any(|branch| gains[branch.gain] != 0) =>

@@ -101,7 +101,7 @@ impl Ritual {
 
         // A fault that lies only in the tail is not the scenario's, so it is ignored.
         let deeper = self
-            .explore(limit.leaving_out(if has_a_heavy_tail {
+            .explore(limit.with_tail_cutoff(if has_a_heavy_tail {
                 0.0
             } else {
                 DOUBTFUL * least_chance

@@ -25,8 +25,9 @@ impl Resolver<'_, '_> {
         span: Span,
     ) -> Checked<()> {
         let subject = self.value_in_temporary(subject)?;
-        let unguarded = cases.iter().rev().skip(1).filter(|case| case.guard.is_none());
-        for name in unguarded.filter_map(|case| catches_all(&case.pattern)) {
+        let without_leading_apostrophe =
+            cases.iter().rev().skip(1).filter(|case| case.guard.is_none());
+        for name in without_leading_apostrophe.filter_map(|case| catches_all(&case.pattern)) {
             let fix = match name.name().unwrap_or_default() {
                 "_" => "put it last".into(),
                 name => format!("to compare with it, write: case value if value == {name}"),

@@ -45,7 +45,7 @@ impl ScriptProcedure<'_> {
         self.pass_the_time(state, context);
         self.flush_rolls(context);
         if let RollMode::Enumerated(paths) = context.roll_mode() {
-            paths.note_a_roll(self.odds.met_an_open_end);
+            paths.note_if_open_ended(self.odds.met_an_open_end);
             let containers = self.interpreter.heap.count_containers();
             self.odds.steps +=
                 (state.words.len() / WORDS_IN_A_STEP + containers * STEPS_FOR_A_CONTAINER) as u64;

@@ -259,7 +259,7 @@ impl Procedure for ScriptProcedure<'_> {
             return Ok(None);
         };
         let outcome = self.outcome(returned)?;
-        if !outcome.is_a_refusal() {
+        if !outcome.is_unaffordable() {
             state.cooldown = self.full_cooldown;
         }
         Ok(Some(outcome))

@@ -45,14 +45,14 @@ impl RegisterFacts {
     }
 
     fn forget(&mut self, written: Slot) {
-        self.0.retain(|(register, fact)| *register != written && !fact.rests_on(written));
+        self.0.retain(|(register, fact)| *register != written && !fact.required_metrics(written));
     }
 
     fn learn(&mut self, register: Slot, fact: RegisterFact) {
         if self.0.len() == MOST_FACTS {
             self.0.remove(0);
         }
-        self.0.extend((!fact.rests_on(register)).then_some((register, fact)));
+        self.0.extend((!fact.required_metrics(register)).then_some((register, fact)));
     }
 
     /// Keeps only the facts that nothing but an assignment to a variable can invalidate.
@@ -68,7 +68,7 @@ impl RegisterFacts {
 }
 
 impl RegisterFact {
-    fn rests_on(&self, register: Slot) -> bool {
+    fn required_metrics(&self, register: Slot) -> bool {
         match self {
             Self::Same(source) => *source == register,
             Self::IsTrue(_) => false,

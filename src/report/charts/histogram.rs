@@ -1,4 +1,4 @@
-//! Draws a metric's distribution, with a bar for each value where they are few or whole, and otherwise in bins.
+//! Draws a metric's distribution, with a bar for each value if they span few equal steps, and otherwise in bins.
 
 use super::font::{STRONG, TICK};
 use super::palette::{Colour, PAPER};
@@ -22,6 +22,7 @@ struct Bins {
 
 /// Gives the largest step of which the gaps between the values are all multiples.
 fn common_step(points: &[(f64, f64)]) -> f64 {
+    // Every total is a whole number of millionths, or of microseconds in a minute.
     const PARTS: f64 = 60e6;
     let gaps = points.windows(2).map(|pair| ((pair[1].0 - pair[0].0) * PARTS).round() as i64);
     common_factor(gaps).max(1) as f64 / PARTS

@@ -31,9 +31,8 @@ impl Search {
     /// Says what the winner spends that its figure does not count, and who is level with it.
     fn qualifications(&self, best: &Combination) -> String {
         let own_tolls = self.scenario.ritual.sheet.own_tolls.iter().map(Measure::per_success);
-        let spent = own_tolls.filter(|toll| {
-            *toll != self.goals[0].measure && self.figure(best, toll).is_something()
-        });
+        let spent = own_tolls
+            .filter(|toll| *toll != self.goals[0].measure && self.figure(best, toll).is_nonzero());
         let spent = list(
             spent.filter_map(|toll| {
                 Some(format!("{} of {}", self.said(best, &toll), toll.metric()?.noun()))

@@ -127,7 +127,7 @@ impl Comparison {
 
     fn pair(&self, first: &Contender, other: &Contender) -> Vec<Block> {
         let both = [first, other];
-        let is_news = |&aspect: &&Measure| {
+        let is_worth_reporting = |&aspect: &&Measure| {
             let units = both.map(|entry| entry.figure(aspect).map(|figure| figure.unit.as_unit()));
             let repeats_silver =
                 aspect.metric() == Some(Metric::COST) && units == [Some(Metric::SILVER.unit()); 2];
@@ -137,7 +137,7 @@ impl Comparison {
             };
             !repeats_silver && !repeats_each_success && units != [None; 2]
         };
-        let mut aspects = Vec::from_iter(self.aspects.iter().filter(is_news));
+        let mut aspects = Vec::from_iter(self.aspects.iter().filter(is_worth_reporting));
         aspects.sort_by_key(|aspect| match aspect {
             Measure::Success => 0,
             Measure::Total(metric, _) if !metric.is_own() => 1,

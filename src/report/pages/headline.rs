@@ -11,7 +11,7 @@ pub(super) const FEW_CASTERS: f64 = 5e-4;
 
 /// Words a price and a time, as in `100 sp and 1 h 40 min`, without what is free.
 pub(super) fn prices(prices: &[(Measure, Estimate); 2]) -> String {
-    let paid = prices.iter().filter(|(_, price)| price.is_something());
+    let paid = prices.iter().filter(|(_, price)| price.is_nonzero());
     list(paid.map(|(measure, price)| figures::briefly(price, measure.unit())), "and")
 }
 
@@ -28,12 +28,12 @@ pub(super) fn sentence(sheet: &Sheet, figure: impl Fn(&Measure) -> Estimate) -> 
         let spent = if spent.is_empty() { spent } else { format!(", for {spent}") };
         return format!(
             "On average it wins {won} of {}{spent}. The chance of winning every step is {chance}.",
-            count(sheet.steps.len() as f64, "steps")
+            count(sheet.checkpoints.len() as f64, "steps")
         );
     }
     let [until_success, per_success] = [Measure::until_success, Measure::per_success].map(spent_in);
     let keeps_trying =
-        tolls.iter().any(|metric| Measure::leading(metric, &figure).is_until_success());
+        tolls.iter().any(|metric| Measure::headline(metric, &figure).is_until_success());
     let never = figure(&Measure::NeverSucceeds);
     let stopping = never.value().filter(|share| (FEW_CASTERS..1.0).contains(share)).map(|_| {
         let share = figures::briefly(&never, Unit::Chance);

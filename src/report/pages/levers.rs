@@ -1,4 +1,4 @@
-//! Describes the answer of `levers`: what one step of each key is worth, ranked in a table and a chart for each group of keys.
+//! Describes the answer of `levers`: how much one step of each key changes the measure, ranked in a table and a chart for each group of keys.
 
 use super::notes::{caveats, method, rates_for};
 use super::phrases::only_if;
@@ -23,12 +23,12 @@ const GROUPS: [(LeverGroup, &str); 3] = [
 
 impl Levers {
     /// Gives a group's levers that change the figure at all.
-    fn moving(&self, group: LeverGroup) -> impl Iterator<Item = &Lever> {
+    fn levers_with_effect(&self, group: LeverGroup) -> impl Iterator<Item = &Lever> {
         self.levers.iter().filter(move |lever| lever.group == group && lever.size(&self.base) > 0.0)
     }
 
     /// Words a move, as in `rank: 9 in place of 8 takes success from 60.0% to 65.0%`.
-    fn said(&self, Largest { lever, step, equals }: Largest) -> String {
+    fn describe_move(&self, Largest { lever, step, equals }: Largest) -> String {
         let unit = self.measure.unit();
         let [from, to] = [self.base, step.found.clone().unwrap_or_default()]
             .map(|figure| figures::in_a_range(&figure, unit));
@@ -98,7 +98,7 @@ impl Levers {
             let bars = lever.moves.iter().filter(|step| step.size(&self.base) > 0.0).map(bar);
             TornadoRow { label: format!("{name} ({from})"), bars: bars.collect() }
         };
-        let mut rows = Vec::from_iter(self.moving(group).map(row));
+        let mut rows = Vec::from_iter(self.levers_with_effect(group).map(row));
         let largest = format!(", the largest {MOST_CHARTED} levers of {}", rows.len());
         let largest = only_if(rows.len() > MOST_CHARTED, largest);
         rows.truncate(MOST_CHARTED);
@@ -108,9 +108,11 @@ impl Levers {
             title.to_lowercase(),
             self.measure.in_words()
         );
-        let title = capitalised(&self.said(self.largest(Some(group))?));
-        let (name, data) =
-            (format!("levers-{}", group.name()), self.table("", self.moving(group)).data());
+        let title = capitalised(&self.describe_move(self.largest(Some(group))?));
+        let (name, data) = (
+            format!("levers-{}", group.name()),
+            self.table("", self.levers_with_effect(group)).data(),
+        );
         let mut caption = Caption::new(name, title, &self.scenario.name, &shows, data);
         caption.subtitle += &rates_for(unit, [&self.scenario]);
         Some((caption, rows))
@@ -132,22 +134,26 @@ impl Levers {
             return format!("No single step moves {unmoved}.");
         };
         let among = match largest.lever.group {
-            LeverGroup::Scenario => return format!("The largest lever is {}.", self.said(largest)),
+            LeverGroup::Scenario => {
+                return format!("The largest lever is {}.", self.describe_move(largest));
+            }
             LeverGroup::Ruling => "one of our rulings",
             LeverGroup::Rule => "one of the rules' constants",
         };
         let own = match self.largest(Some(LeverGroup::Scenario)) {
-            Some(own) => format!("Within the scenario it is {}.", self.said(own)),
+            Some(own) => format!("Within the scenario it is {}.", self.describe_move(own)),
             None => format!("No single step in the scenario moves {unmoved}."),
         };
-        format!("The largest lever is {among}, {}. {own}", self.said(largest))
+        format!("The largest lever is {among}, {}. {own}", self.describe_move(largest))
     }
 
     fn tables(&self) -> Vec<Block> {
-        let changes =
-            self.base.only_trials().map_or("changes this figure", |_| "changed these samples");
-        let block = |(group, title)| match (self.moving(group).next(), group) {
-            (Some(_), _) => Some(self.table(title, self.moving(group)).block()),
+        let changes = self
+            .base
+            .trials_if_unsolved()
+            .map_or("changes this figure", |_| "changed these samples");
+        let block = |(group, title)| match (self.levers_with_effect(group).next(), group) {
+            (Some(_), _) => Some(self.table(title, self.levers_with_effect(group)).block()),
             (None, LeverGroup::Ruling) => {
                 Some(Block::Text(format!("None of our rulings {changes}.")))
             }
@@ -158,7 +164,7 @@ impl Levers {
 
     fn notes(&self) -> Vec<Block> {
         let idle = self.levers.iter().filter(|lever| lever.size(&self.base) == 0.0).count();
-        let why = match self.base.only_trials() {
+        let why = match self.base.trials_if_unsolved() {
             Some(_) => "they left these samples as they were, which can hide a small change",
             None => "they change nothing here",
         };

@@ -38,7 +38,7 @@ pub(super) fn method(estimates: impl Iterator<Item = Estimate>) -> String {
     let (mut exact, mut sampled) = (false, None);
     for estimate in estimates {
         exact |= estimate.was_solved;
-        sampled = sampled.max(estimate.only_trials());
+        sampled = sampled.max(estimate.trials_if_unsolved());
     }
     match sampled.map(|trials| count(trials as f64, "trials")) {
         None => ALL_EXACT.to_string(),

@@ -23,13 +23,14 @@ const MOST_BARS_FIRST: usize = 12;
 
 pub(super) struct Overview<'a>(pub(super) &'a [PlayedScenario]);
 
-/// Gives the figure to quote for a metric: that until success, if it is the one for any of these.
+/// Picks the measure to quote for a metric: the mean if all are campaigns, and otherwise as
+/// [`Measure::headline_among`] does.
 fn leading<'a>(all: impl Iterator<Item = &'a PlayedScenario> + Clone, metric: &Metric) -> Measure {
     let is_a_campaign = |played: &PlayedScenario| played.results.sheet.is_a_campaign();
     if all.clone().all(is_a_campaign) {
         return Measure::mean(metric);
     }
-    Measure::leading_among(metric, all.map(|played| |measure: &Measure| played.figure(measure)))
+    Measure::headline_among(metric, all.map(|played| |measure: &Measure| played.figure(measure)))
 }
 
 impl Overview<'_> {
@@ -66,7 +67,7 @@ impl Overview<'_> {
         }
     }
 
-    /// Gives the scenarios of each system, by their places.
+    /// Gives the scenarios of each system, as indices.
     fn by_system(&self) -> Vec<Vec<usize>> {
         let rule_set = |place: usize| self.0[place].scenario.rule_set();
         let is_a_campaign = |place: usize| self.0[place].results.sheet.is_a_campaign();
@@ -81,7 +82,8 @@ impl Overview<'_> {
             .collect()
     }
 
-    /// The terminal has no room for margins, units or "no such rule", and explains them below.
+    /// Builds one system's table. `stems` names each scenario's page. Without it the table is for the
+    /// terminal, which moves margins, units and "no such rule" to notes.
     fn table(&self, places: &[usize], stems: Option<&[String]>) -> Block {
         let (played, is_roomy) =
             (places.iter().take(MOST_ROWS).map(|&place| &self.0[place]), stems.is_some());
@@ -197,7 +199,7 @@ impl Overview<'_> {
     /// Gives the charts to open the page with, and those for further down.
     pub(super) fn charts(&self) -> (Vec<Chart>, Vec<Chart>) {
         let pays =
-            |played: &PlayedScenario| played.figure(&Measure::mean(Metric::SILVER)).is_something();
+            |played: &PlayedScenario| played.figure(&Measure::mean(Metric::SILVER)).is_nonzero();
         let rates = exchange_rates(self.0.iter().map(|played| &played.scenario));
         let (chance, chance_name) = self.chance();
         let silver = leading(self.0.iter().filter(|played| pays(played)), Metric::SILVER);

@@ -21,7 +21,7 @@ pub(super) fn first_few(items: impl ExactSizeIterator<Item = String>, most: usiz
 
 /// Says that `no cell can succeed` if the solver says so, and otherwise that none was seen to.
 pub(super) fn none_succeeds(what: &str, estimates: impl Iterator<Item = Estimate>) -> String {
-    match estimates.filter_map(|estimate| estimate.only_trials()).min() {
+    match estimates.filter_map(|estimate| estimate.trials_if_unsolved()).min() {
         Some(trials) => {
             format!("no {what} was seen to succeed in {}", count(trials as f64, "trials"))
         }

@@ -73,7 +73,7 @@ impl Rolled {
 
     /// A sampled chance has no more digits than the trials bear out, and is never said to be certain.
     fn chance(&self, chance: f64) -> String {
-        match self.results.only_trials() {
+        match self.results.trials_if_unsolved() {
             Some(_) if chance == 1.0 => "all seen".into(),
             Some(_) => percent(chance, 1),
             None => percent(chance, 2),
@@ -127,7 +127,7 @@ impl Rolled {
     fn json(&self) -> Value {
         let [mean, sd, min, max] = [Statistic::Mean, Statistic::Sd, Statistic::Min, Statistic::Max]
             .map(|it| json::figure(self.figure(it).value()));
-        let (expression, trials) = (&self.expression, self.results.only_trials());
+        let (expression, trials) = (&self.expression, self.results.trials_if_unsolved());
         json!({ "expression": expression.typed, "read_as": expression.in_words(), "trials": trials, "mean": mean, "sd": sd, "min": min, "max": max })
     }
 }
@@ -173,7 +173,7 @@ impl Rolls {
     }
 
     fn tables(&self) -> Vec<Block> {
-        let is_exact = self.each.iter().all(|it| it.results.only_trials().is_none());
+        let is_exact = self.each.iter().all(|it| it.results.trials_if_unsolved().is_none());
         let statistics = [
             ("Mean", Statistic::Mean),
             ("Standard deviation", Statistic::Sd),

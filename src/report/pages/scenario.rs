@@ -128,7 +128,7 @@ fn preface(PlayedScenario { scenario, results, .. }: &PlayedScenario) -> String 
     let plan = results.plan;
     let plan = match (plan.tries, plan.successes) {
         _ if results.sheet.is_a_campaign() => {
-            format!("a campaign of {}", count(results.sheet.steps.len() as f64, "steps"))
+            format!("a campaign of {}", count(results.sheet.checkpoints.len() as f64, "steps"))
         }
         (1, _) => "one try".to_string(),
         (tries, wanted) => {
@@ -178,7 +178,7 @@ fn notes(PlayedScenario { results, alternative, .. }: &PlayedScenario) -> Vec<Bl
 
 /// Says of each total which of its figures the solver has left out, and why.
 fn absences(results: &Results) -> impl Iterator<Item = String> {
-    results.sheet.reported_metrics().into_iter().filter(|metric| scenario_charts::is_news(results, metric)).filter_map(|metric| {
+    results.sheet.reported_metrics().into_iter().filter(|metric| scenario_charts::is_worth_reporting(results, metric)).filter_map(|metric| {
         let (noun, is) = (metric.noun(), |statistic, absence| results.absence(metric, statistic) == Some(absence));
         let unsettled = if is(Statistic::Mean, Absence::Unsettled) { "mean and the standard deviation" } else { "standard deviation" };
         if is(Statistic::Sd, Absence::Unsettled) {
@@ -230,11 +230,13 @@ fn outcomes(results: &Results, with_meanings: bool) -> Block {
 }
 
 fn metrics(results: &Results, with_percentiles: bool) -> Block {
-    let is_news = |measure: &Measure| match measure {
+    let is_worth_reporting = |measure: &Measure| match measure {
         _ if measure.is_until_success() && results.matching.is_some() => false,
         Measure::NeverSucceeds => results.measure(measure).value() > Some(0.0),
         Measure::UntilSuccess(metric) if metric == Metric::TRIES => true,
-        _ => measure.metric().is_none_or(|metric| scenario_charts::is_news(results, metric)),
+        _ => measure
+            .metric()
+            .is_none_or(|metric| scenario_charts::is_worth_reporting(results, metric)),
     };
     let lacks = |measure: &Measure| matches!(measure, Measure::Total(metric, _) if results.sheet.metric(metric).is_none());
     let sampled_and_exact = |measure: &Measure| {
@@ -261,7 +263,7 @@ fn metrics(results: &Results, with_percentiles: bool) -> Block {
     // summary.csv has the sample's statistics, which can differ from these.
     let side = if results.solved().is_some() { "exact" } else { "sampled" };
     let measures = Measure::summarised(&results.sheet);
-    let measures = measures.iter().filter(|measure| is_news(measure));
+    let measures = measures.iter().filter(|measure| is_worth_reporting(measure));
     let rows = Vec::from_iter(measures.map(|measure| (measure, sampled_and_exact(measure))));
     Table::of(&rows)
         .show_text("Figure", |row| heading(row.0))
@@ -282,9 +284,10 @@ fn by_outcome(results: &Results) -> Vec<Block> {
         }));
     };
     let is_spent = |metric: &Metric| {
-        results.by_outcome.iter().any(|of| of.metric == *metric && of.mean.is_something())
+        results.by_outcome.iter().any(|of| of.metric == *metric && of.mean.is_nonzero())
     };
-    let is_shown = |metric| is_spent(metric) && scenario_charts::is_news(results, metric);
+    let is_shown =
+        |metric| is_spent(metric) && scenario_charts::is_worth_reporting(results, metric);
     let shown =
         first.iter().map(|of| &of.metric).enumerate().filter(|&(_, metric)| is_shown(metric));
     let table = Table::of(&rows)

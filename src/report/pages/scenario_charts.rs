@@ -23,7 +23,7 @@ fn basis(results: &Results, side: ResultsSide) -> String {
 }
 
 /// Says whether a metric says anything that success and the cost do not.
-pub(super) fn is_news(results: &Results, metric: &Metric) -> bool {
+pub(super) fn is_worth_reporting(results: &Results, metric: &Metric) -> bool {
     match metric {
         _ if metric == Metric::SUCCESSES => results.plan.successes > 1,
         _ if metric == Metric::TRIES => results.plan.tries > 1,
@@ -104,8 +104,11 @@ pub(super) fn of_progress(results: &Results, stem: &str) -> Option<Chart> {
 /// Gives a chart for each metric that varies, and a sentence for each that does not.
 pub(super) fn of_metrics(results: &Results, stem: &str) -> (Vec<Chart>, Vec<String>) {
     let (mut charts, mut constants) = (Vec::new(), Vec::new());
-    for metric in
-        results.sheet.reported_metrics().into_iter().filter(|metric| is_news(results, metric))
+    for metric in results
+        .sheet
+        .reported_metrics()
+        .into_iter()
+        .filter(|metric| is_worth_reporting(results, metric))
     {
         let Some(side) = results.with_a_histogram(metric) else { continue };
         let (unit, distribution) = (metric.unit(), side.distribution(metric));

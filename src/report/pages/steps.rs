@@ -24,7 +24,7 @@ fn spent(step: &StepFigures, metric: &Metric) -> Option<String> {
 }
 
 fn note<'a>(steps: impl Iterator<Item = &'a StepFigures>) -> Block {
-    let sampled = steps.filter_map(|step| step.won.only_trials()).min().map(|trials| {
+    let sampled = steps.filter_map(|step| step.won.trials_if_unsolved()).min().map(|trials| {
         format!(" The steps are sampled from {} of their own.", count(trials as f64, "trials"))
     });
     Block::Note(format!(

@@ -30,7 +30,7 @@ impl Sweep {
         let prices = [sheet.price(), Metric::MINUTES].map(|metric| self.leading(metric));
         let is_worth_a_column = |measure: &Measure| {
             let mut all = self.cells.iter().flatten().filter_map(|found| found.of(measure));
-            *measure != self.measure && axes.len() == 1 && all.any(|figure| figure.is_something())
+            *measure != self.measure && axes.len() == 1 && all.any(|figure| figure.is_nonzero())
         };
         let beside = [Measure::Success].into_iter().chain(prices).filter(is_worth_a_column).take(2);
         let exact = |figure: &Estimate, unit: Unit| match figure.value() {

@@ -106,7 +106,7 @@ impl Sweep {
 
     fn plain_chart(&self, name: String) -> Chart {
         let axes = &self.grid.axes;
-        let basis = match self.figures().find_map(|(_, figure)| figure.only_trials()) {
+        let basis = match self.figures().find_map(|(_, figure)| figure.trials_if_unsolved()) {
             None => "exact".to_string(),
             Some(trials) => format!("sampled from {} a cell", count(trials as f64, "trials")),
         };
@@ -115,7 +115,7 @@ impl Sweep {
         let band = only_if(has_a_band, "; the band is the sample's 95% interval");
         let keys = list(axes.iter().map(Axis::in_words), "and");
         let shows = format!("{} by {keys}, {basis}{band}", self.measure.in_words());
-        let title = as_title(self.course(&self.measure, |found| Some(found.charted)));
+        let title = as_title(self.describe_trend(&self.measure, |found| Some(found.charted)));
         let mut caption =
             Caption::new(name, title, &self.scenario.name, &shows, self.charted_data());
         if self.measure.unit() == Metric::SILVER.unit() {

@@ -1,4 +1,4 @@
-//! Words the sentence that says how a sweep's figure goes over its cells.
+//! Writes a sweep's summary, which says how its measure varies across the grid.
 
 use super::notes::exchange_rates;
 use super::phrases::{none_succeeds, only_if};
@@ -11,8 +11,9 @@ use crate::words::{capitalised, count};
 
 impl Sweep {
     pub(super) fn sentence(&self) -> String {
-        let first = self.course(&self.measure, |found| Some(found.charted));
-        let also = self.also_worth_saying().map(|it| self.course(&it, |found| found.of(&it)));
+        let first = self.describe_trend(&self.measure, |found| Some(found.charted));
+        let also =
+            self.also_worth_saying().map(|it| self.describe_trend(&it, |found| found.of(&it)));
         first + &also.map_or(String::new(), |also| format!(" {also}"))
     }
 
@@ -20,12 +21,13 @@ impl Sweep {
         (0..self.cells.len()).filter_map(|cell| Some((cell, self.charted(cell)?)))
     }
 
+    /// Says whether the first cell's notes, such as its exchange rate, hold for every cell.
     pub(super) fn cells_share_the_notes(&self) -> bool {
         self.cells.iter().flatten().all(|found| found.shares_the_notes)
     }
 
     /// Says how one figure goes over the cells.
-    pub(super) fn course(
+    pub(super) fn describe_trend(
         &self,
         measure: &Measure,
         of: impl Fn(&CellFigures) -> Option<Estimate> + Clone,
@@ -46,7 +48,7 @@ impl Sweep {
             };
         };
         let said = |figure: &Estimate| figures::in_a_range(figure, unit);
-        if !most.certainly_differs(&least) {
+        if !most.differs_significantly(&least) {
             let noise = if lowest == highest { "" } else { ", to within the noise" };
             return format!("{name} is {} in every cell that has a figure{noise}.", said(&least));
         }
@@ -61,7 +63,8 @@ impl Sweep {
             .zip(existing.skip(1))
             .filter_map(|(before, after)| after.minus(&before));
         let ever = |sign: f64| {
-            !is_a_curve || steps.clone().any(|step| step.is_real() && step.amount * sign > 0.0)
+            !is_a_curve
+                || steps.clone().any(|step| step.is_significant() && step.amount * sign > 0.0)
         };
         let hopeless = all.filter(|(_, figure)| figure.is_never()).count();
         let but = format!(", leaving out {} with no success", count(hopeless as f64, "cells"));
@@ -81,10 +84,10 @@ impl Sweep {
         }
     }
 
-    /// Gives the figure to quote for a metric: that until success, if it is the one for any cell.
+    /// Picks the measure to quote for a metric over all cells, as [`Measure::headline_among`] does.
     pub(super) fn leading(&self, metric: &Metric) -> Measure {
         let cells = self.cells.iter().flatten();
-        Measure::leading_among(
+        Measure::headline_among(
             metric,
             cells
                 .map(|found| |measure: &Measure| found.of(measure).unwrap_or(Estimate::left_out())),
@@ -97,7 +100,7 @@ impl Sweep {
             let all =
                 self.cells.iter().flatten().filter_map(|found| Some(((), found.of(measure)?)));
             Estimate::extremes(all)
-                .is_none_or(|[(_, least), (_, most)]| !most.certainly_differs(&least))
+                .is_none_or(|[(_, least), (_, most)]| !most.differs_significantly(&least))
         };
         match &self.measure {
             Measure::PerSuccess(metric) => {

@@ -89,7 +89,7 @@ impl Sweeps {
         };
         match Estimate::extremes(self.figures()) {
             None => capitalised(&none_succeeds("cell", self.figures().map(|it| it.1))) + ".",
-            Some([least, most]) if most.1.certainly_differs(&least.1) => {
+            Some([least, most]) if most.1.differs_significantly(&least.1) => {
                 format!("Across {all}, {name} runs from {} to {}.", at(least), at(most))
             }
             Some([(_, least), _]) => {

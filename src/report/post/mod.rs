@@ -77,7 +77,7 @@ impl Post {
             _ => results.measure(measure),
         };
         self.fillings.push(Filling::Figure(figures::in_a_sentence(&figure, measure.unit())));
-        self.assumptions.add(&[scenario], figure.only_trials().is_some());
+        self.assumptions.add(&[scenario], figure.trials_if_unsolved().is_some());
     }
 
     pub(crate) fn add_trace(&mut self, told: String) {

@@ -20,7 +20,7 @@ fn xor(one: Vector, other: Vector) -> Vector {
 
 #[inline]
 #[target_feature(enable = "avx2")]
-fn shifted_17(words: Vector) -> Vector {
+fn shift_left_17(words: Vector) -> Vector {
     _mm256_slli_epi64::<17>(words)
 }
 

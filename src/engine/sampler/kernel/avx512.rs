@@ -20,7 +20,7 @@ fn xor(one: Vector, other: Vector) -> Vector {
 
 #[inline]
 #[target_feature(enable = "avx512bw")]
-fn shifted_17(words: Vector) -> Vector {
+fn shift_left_17(words: Vector) -> Vector {
     _mm512_slli_epi64::<17>(words)
 }
 

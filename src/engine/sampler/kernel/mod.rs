@@ -32,7 +32,7 @@ macro_rules! loops {
                     let draws = &mut round.as_chunks_mut::<BYTES>().0[first..first + AT_ONCE];
                     for ([a, b, c, d], draws) in streams.iter_mut().zip(draws) {
                         *draws = bytemuck::cast(add(rotated::<23, 41>(add(*a, *d)), *a));
-                        let shifted = shifted_17(*b);
+                        let shifted = shift_left_17(*b);
                         *c = xor(*c, *a);
                         *d = xor(*d, *b);
                         *b = xor(*b, *c);

@@ -18,7 +18,7 @@ fn xor(one: Vector, other: Vector) -> Vector {
 }
 
 #[inline]
-fn shifted_17(words: Vector) -> Vector {
+fn shift_left_17(words: Vector) -> Vector {
     words << 17
 }
 

@@ -61,6 +61,19 @@ impl Draft {
                 ));
             }
         }
+        let other = sheet.alternative.iter().map(|it| ("other_reading", &it.key, &it.value));
+        let learned = sheet.once_learned.iter().map(|(key, value)| ("once_learned", key, value));
+        for (declaration, key, value) in other.chain(learned) {
+            if let Err((why, fix)) =
+                Address::resolve(&self.rule_set, key).and_then(|it| it.read(value))
+            {
+                problems.add(
+                    "system",
+                    format!("the rules' {declaration}() sets `{key}`: {why}"),
+                    fix,
+                );
+            }
+        }
         if let Some(Err(fault)) =
             self.sweep().and_then(|s| s.metric.as_ref()).map(|m| Measure::resolve(m, sheet))
         {

@@ -52,7 +52,9 @@ impl Scenario {
     fn decision(&self, offer: &Offer, step: Option<usize>) -> Result<UpfrontDecision, Error> {
         let setting = |(key, value): &(String, Value)| {
             let path = step.map_or(key.clone(), |number| format!("step.{number}.{key}"));
-            let address = Address::new(self.rule_set(), &path)?;
+            let address = Address::resolve(self.rule_set(), &path).map_err(|(why, fix)| {
+                Error::with_help(format!("the rules' offer() sets `{key}`: {why}"), fix)
+            })?;
             match address.shape().admitted(value.clone()) {
                 Some(value) => Ok(address.to(value)),
                 None => Err(Error::with_help(

@@ -276,7 +276,9 @@ impl Findings for Search {
             sentence: lazy(|| self.sentence()),
             tables: lazy(|| joined([self.how_to_play(), self.frontier_table(), self.trap_list()])),
             notes: lazy(move || {
-                notes::of_a_search(sheet, &Measure::per_success(sheet.price()), successes())
+                let (goal, price) = (&self.goals[0].measure, Measure::per_success(sheet.price()));
+                let is_a_price = goal.unit() != Unit::Chance;
+                notes::of_a_search(sheet, if is_a_price { goal } else { &price }, successes())
             }),
             charts: lazy(|| {
                 let prices =

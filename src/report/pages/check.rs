@@ -196,12 +196,12 @@ impl CheckFindings {
         });
         let unjudged = list(unjudged.take(MOST_LISTED), "and");
         notes.extend((!unjudged.is_empty()).then(|| format!("A sample cannot rule out a rare, large total, so this was not fully judged: {unjudged}.")));
-        let without_leading_apostrophe =
+        let unguarded =
             self.verdicts.findings.iter().filter(|it| it.predates_until_success).count();
-        notes.extend((without_leading_apostrophe > 0 && self.accepted.is_none()).then(|| {
+        notes.extend((unguarded > 0 && self.accepted.is_none()).then(|| {
             format!(
                 "The baseline has no figures until success for {}. Accept once more to guard those too.",
-                count(without_leading_apostrophe as f64, "scenarios")
+                count(unguarded as f64, "scenarios")
             )
         }));
         notes.into_iter().map(Block::Note).collect()

@@ -21,12 +21,8 @@ pub(super) fn section(played @ PlayedScenario { results, .. }: &PlayedScenario) 
     let mut body = Vec::new();
     if results.trials() != Some(0) {
         body.extend(steps::table(&results.sheet, &played.steps));
-        body.extend([
-            outcomes(results, false),
-            metrics(results, false),
-            facts(results),
-            method(results),
-        ]);
+        body.extend([outcomes(results, false), metrics(results, false)]);
+        body.extend(facts(results).into_iter().chain([method(results)]));
         body.extend(notes(played));
         let sweep = played.sweep.as_ref().map(|sweep| sweep.sentence());
         body.extend(sweep.map(|sentence| Block::Text(format!("Its saved sweep: {sentence}"))));
@@ -112,7 +108,7 @@ fn in_full(
         );
         trace.splice(MOST_TRACE_LINES - 2..trace.len() - 2, [left_out]);
     }
-    let facts = [facts(results)].into_iter().chain(idle).collect();
+    let facts = facts(results).into_iter().chain(idle).collect();
     let rulings = rulings::in_force(scenario, readings.as_deref());
     blocks.extend([
         Block::Fold("The facts, with their working".into(), facts),
@@ -300,9 +296,8 @@ fn by_outcome(results: &Results) -> Vec<Block> {
     vec![table, Block::Note("The mean totals of the sampled trials that ended each way.".into())]
 }
 
-fn facts(results: &Results) -> Block {
-    Table::of(results.sheet.facts())
-        .show_text("Fact", |fact| fact.name())
-        .show_text("Value", |fact| fact.value())
-        .block()
+fn facts(results: &Results) -> Option<Block> {
+    let facts = Some(results.sheet.facts()).filter(|facts| !facts.is_empty())?;
+    let table = Table::of(facts).show_text("Fact", |fact| fact.name());
+    Some(table.show_text("Value", |fact| fact.value()).block())
 }

@@ -18,6 +18,14 @@ impl Span {
         Self { end: last.end, ..self }
     }
 
+    /// Covers both spans if they are in one file, and else the one in the later file.
+    pub(super) fn with(self, other: Self) -> Self {
+        if self.file != other.file {
+            return self.max(other);
+        }
+        Self { start: self.start.min(other.start), end: self.end.max(other.end), ..self }
+    }
+
     pub(super) fn text(self, sources: &[Arc<Source>]) -> &str {
         &sources[usize::from(self.file)].text[self.start as usize..self.end as usize]
     }

@@ -66,9 +66,9 @@ impl Resolved {
             let has_a_mistake = |it: &Mistake| it.span == function.span;
             let result = if statement.varies && statement.declares(Subject::System, &self.code) {
                 function.span.refuse(
-                    "a key, an assumption or an exchange rate cannot depend on a key",
+                    "a key, a catalogue, an assumption or an exchange rate cannot depend on a key",
                     "give it plain values, and check one key against another with forbid()",
-                )
+                ).map_err(|it| statement.blamed(it))
             } else if function.effects.globals.iter().any(|it| missing.contains(it))
                 || mistakes.iter().any(has_a_mistake)
             {
@@ -105,13 +105,16 @@ fn check_its_owners(own: &OwnKey, span: Span, all: &[(OwnKey, Span)]) -> Checked
     }
 }
 
-/// A starter scenario has the keys marked `first`. Where a layer marks none, it has all with a default, outside `[rules]`.
+/// A starter scenario has the keys marked `first`. Where a layer marks none, it has all with a
+/// default that apply to every ritual, outside `[rules]`.
 fn with_their_starters(keys: Vec<(OwnKey, Span)>, files: &[RuleFile]) -> Vec<OwnKey> {
     let layer = |span: &Span| files[usize::from(span.file)].role.layer;
     let marking =
         Vec::from_iter(keys.iter().filter(|(own, _)| own.is_first).map(|(_, span)| layer(span)));
     let with_its_mark = |(mut own, span): (OwnKey, Span)| {
-        let is_usual = own.table != "rules" && own.key.presence != Presence::Optional;
+        let is_usual = own.table != "rules"
+            && own.key.presence != Presence::Optional
+            && own.key.only_for.is_none();
         own.key.starter = own.is_first
             || own.key.presence == Presence::Required
             || is_usual && !marking.contains(&layer(&span));

@@ -78,11 +78,11 @@ impl Rulebook {
             }
         }));
         if extent == Extent::Whole {
-            facts.show_the_rest(&runner.interpreter, &mut sheet);
+            facts.show_the_rest(&runner.interpreter, &runner.top.replaced, &mut sheet);
         }
         let finished = first_state
             .and_then(|it| Ok((it, runner.finish(|slot| resolved.read_in_play.contains(&slot))?)));
-        let (first_state, (TopLevel { statics, outcomes, metrics }, heap)) = match finished {
+        let (first_state, (TopLevel { statics, outcomes, metrics, .. }, heap)) = match finished {
             Ok(found) => found,
             Err(mistake) => {
                 // What follows a broken rule may well rely on it.

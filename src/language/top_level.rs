@@ -22,6 +22,8 @@ pub(super) struct TopLevel {
     /// `unaffordable` and `minutes` come first.
     pub(super) outcomes: Vec<Declared<DeclaredOutcome>>,
     pub(super) metrics: Vec<Declared<DeclaredMetric>>,
+    /// A house rule has given these facts another value than their base did.
+    pub(super) replaced: Vec<Slot>,
 }
 
 impl TopLevel {
@@ -31,6 +33,7 @@ impl TopLevel {
             statics: resolved.code.statics.iter().map(|it| it.value).collect(),
             outcomes: vec![None; resolved.outcomes_named_in.len()],
             metrics: vec![None; resolved.metrics_named_in.len()],
+            replaced: Vec::new(),
         }
     }
 }
@@ -38,7 +41,7 @@ impl TopLevel {
 pub(super) struct Runner<'a> {
     resolved: &'a Resolved,
     pub(super) interpreter: Interpreter<'a>,
-    top: TopLevel,
+    pub(super) top: TopLevel,
     /// Each key is here with its declaration.
     pub(super) keys: Vec<(OwnKey, Span)>,
     pub(super) system: SystemRemarks,
@@ -67,6 +70,15 @@ impl<'a> Runner<'a> {
     }
 
     pub(super) fn run(&mut self, statement: &TopStatement) -> Checked<()> {
+        let before = Vec::from_iter(statement.replaces.iter().map(|&it| self.interpreter.get(it)));
+        self.run_to_its_end(statement).map_err(|it| statement.blamed(it))?;
+        let values = statement.replaces.iter().zip(before);
+        let changed = values.filter(|&(&slot, before)| self.interpreter.get(slot) != before);
+        self.top.replaced.extend(changed.map(|(slot, _)| slot));
+        Ok(())
+    }
+
+    fn run_to_its_end(&mut self, statement: &TopStatement) -> Checked<()> {
         self.interpreter.begin(statement.function);
         loop {
             let event = self.interpreter.run(&mut Ledger::default());
@@ -135,6 +147,9 @@ impl<'a> Runner<'a> {
                 }
                 *known = Some((kept, file));
             }
+            Declaration::CheckEntries => {
+                span.blame(declared::check_entries(heap, arguments[0], arguments[1]))?
+            }
             _ if what.subject() == Subject::System => {
                 span.blame(self.system.add(heap, what, arguments))?
             }
@@ -143,7 +158,14 @@ impl<'a> Runner<'a> {
                     self.ritual.as_mut().expect("a statement with a remark varies");
                 span.blame(match what {
                     Declaration::Show(fact) => {
-                        facts.show(&self.interpreter, (fact, span), arguments, &mut remarks.sheet)
+                        let (interpreter, replaced) = (&self.interpreter, &self.top.replaced);
+                        facts.show(
+                            interpreter,
+                            replaced,
+                            (fact, span),
+                            arguments,
+                            &mut remarks.sheet,
+                        )
                     }
                     _ => remarks.add(heap, what, arguments, span),
                 })?;

@@ -262,3 +262,76 @@ fn a_scenario_that_changes_a_constant_list_leaves_it_as_it_was_for_the_next() {
     let cost = |more| crate::support::solved(&scenario.with("caster.more", more).unwrap(), "cost");
     assert_eq!(["5", "0", "2"].map(cost), [6.0, 1.0, 3.0]);
 }
+
+#[test]
+fn a_lever_starts_from_its_key_and_not_from_the_fact_that_a_house_rule_adjusts() {
+    let desk = house_rule("bash", "fact.goal += 20");
+    let goal = |file: &str| {
+        let levers = desk.csv(&format!("levers {file}"));
+        Vec::from_iter(
+            levers
+                .into_iter()
+                .filter(|row| row["key"] == "ritual.goal")
+                .map(|row| (row["from"].clone(), row["to"].clone())),
+        )
+    };
+    assert!(!goal("plain.toml").is_empty());
+    assert_eq!(goal("house.rules"), goal("plain.toml"));
+}
+
+#[test]
+fn a_working_is_shown_only_if_it_gives_the_last_value() {
+    let desk = house_rule("bash", "fact.goal = fact.time_frame * 10\nfact.time_frame = 7");
+    assert_says(&desk.prints("trace house.rules"), &["Goal: 50 (house rule)"]);
+    let desk = house_rule("true20", "if caster.rank > 50:\n    fact.components_cost += 6");
+    assert!(!desk.prints("trace house.rules").contains("(house rule)"));
+}
+
+#[test]
+fn a_wrong_entry_of_a_catalogue_is_told_at_the_house_rule() {
+    for (base, line, complaint) in [
+        (
+            "true20",
+            "catalogue.rituals['x'] = {'compexity': 'simple'}",
+            "did you mean `complexity`?",
+        ),
+        ("true20", "catalogue.rituals['x'] = {'dc': caster.rank}", "cannot depend on a key"),
+        ("skill-ritual", "catalogue.rituals['x'] = {'failures': 0}", "from 1 to 1,000"),
+        ("immu", "catalogue.keywords['x'] = {'task': 'mind'}", "has no `level`"),
+        ("tier", "catalogue.materials['metal'][8] = ['Star iron']", "cannot have"),
+        ("tier", "catalogue.materials['metal'][1] = 'Tin'", "give a list"),
+        ("bash", "fact.time_frame = 'long'", "house.rules"),
+    ] {
+        assert_says(
+            &house_rule(base, line).exits(2, "run house.rules"),
+            &[complaint, "house.rules:2"],
+        );
+    }
+}
+
+#[test]
+fn a_card_of_the_source_can_be_given_a_price() {
+    let desk = house_rule("skill-ritual", "catalogue.rituals['knock']['price_gp'] = 7");
+    assert_close(mean(&desk, "house.rules --set ritual.kind=knock", "cost"), 7.0);
+}
+
+#[test]
+fn a_misspelt_fact_is_named() {
+    let answer = house_rule("bash", "fact.gaol = 70").prints("run house.rules --exact --no-report");
+    assert_says(&answer, &["Nothing in the rules reads fact.gaol", "Its base has fact.goal."]);
+}
+
+#[test]
+fn a_reading_that_its_key_does_not_take_is_refused() {
+    let top = "rules.hard = key(False, 'Hard.')\nother_reading('rules.hard', 7, 'It may be.')";
+    let error = rules(&attempt(top, "return won")).unwrap_err().to_string();
+    assert_says(&error, &["other_reading() sets `rules.hard`"]);
+}
+
+#[test]
+fn tier_knows_a_worked_material_by_name() {
+    let desk = house_rule("tier", "");
+    let materials = "'ritual.materials=[{name=\"Worked leather\"}]'";
+    let trace = desk.prints(&format!("trace plain.toml --set ritual.tier=1 --set {materials}"));
+    assert_says(&trace, &["Worked leather (worked 1)"]);
+}

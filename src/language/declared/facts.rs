@@ -15,6 +15,7 @@ use std::sync::Arc;
 
 /// An expression that is longer would not help as a working.
 const LONGEST_WORKING: usize = 200;
+const HOUSE_RULE: &str = " (house rule)";
 const MOST_SHOWN: usize = 3000;
 
 /// This words the facts of one ritual.
@@ -78,6 +79,7 @@ impl<'a> FactWriter<'a> {
     pub(in crate::language) fn show(
         &mut self,
         interpreter: &Interpreter,
+        replaced: &[Slot],
         (fact, span): (Option<Slot>, Span),
         arguments: &[Word],
         sheet: &mut Sheet,
@@ -93,11 +95,9 @@ impl<'a> FactWriter<'a> {
         let figure = in_words(heap, value, unit(heap, of_what)?.as_unit());
         self.shown.extend(fact);
         let fact = self.resolved.facts.iter().find(|it| Some(it.slot) == fact);
-        let working = match fact.filter(|fact| fact.file > span.file) {
+        let working = match fact.filter(|it| it.file > span.file && replaced.contains(&it.slot)) {
             // The working that was written here is of the value that a house rule has replaced.
-            Some(replaced) => {
-                self.derived(interpreter, replaced, &figure).unwrap_or(" (house rule)".into())
-            }
+            Some(fact) => self.derived(interpreter, fact, &figure).unwrap_or(HOUSE_RULE.into()),
             None => {
                 given(worked).map(|it| working(heap, it, value)).transpose()?.unwrap_or_default()
             }
@@ -115,7 +115,12 @@ impl<'a> FactWriter<'a> {
     }
 
     /// Shows each fact of a file that has no `show` of its own.
-    pub(in crate::language) fn show_the_rest(&self, interpreter: &Interpreter, sheet: &mut Sheet) {
+    pub(in crate::language) fn show_the_rest(
+        &self,
+        interpreter: &Interpreter,
+        replaced: &[Slot],
+        sheet: &mut Sheet,
+    ) {
         let is_left = |fact: &&DeclaredFact| fact.shows_itself && !self.shown.contains(&fact.slot);
         for fact in self.resolved.facts.iter().filter(is_left) {
             let (heap, value) = (&interpreter.heap, interpreter.get(fact.slot));
@@ -125,7 +130,9 @@ impl<'a> FactWriter<'a> {
             let words = fact.name.split('_').map(|word| if word == "dc" { "DC" } else { word });
             let name = capitalised(Vec::from_iter(words).join(" ").trim());
             let (unit, figure) = (Unit::Of(""), in_words(heap, value, Unit::Of("")));
-            let working = self.derived(interpreter, fact, &figure).unwrap_or_default();
+            let working = self.derived(interpreter, fact, &figure);
+            let mark = replaced.contains(&fact.slot).then(|| HOUSE_RULE.into());
+            let working = working.or(mark).unwrap_or_default();
             let is_new = sheet.terms.iter().all(|term| term.name != name);
             let term = |figure| Term { name: name.clone(), figure, unit: unit.into() };
             sheet.terms.extend(heap.amount(value).filter(|_| is_new).map(term));

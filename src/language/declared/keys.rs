@@ -47,6 +47,52 @@ pub(in crate::language) fn key(
     })
 }
 
+/// Checks that each entry of a catalogue has only some fields, and values that those take.
+pub(in crate::language) fn check_entries(
+    heap: &Heap,
+    catalogue: Word,
+    fields: Word,
+) -> Evaluated<()> {
+    let arguments = Arguments { heap, words: &[], depth: 0, parts: &std::cell::Cell::new(0) };
+    let record = Key::from(arguments.record(fields)?);
+    let (fields, names) = (record.children(), Key::names(record.children()));
+    let dict = |word: Word| match heap.collection(word).filter(|it| it.kind.is_a_dict()) {
+        Some(dict) => {
+            Ok(Vec::from_iter(dict.items.iter().copied().zip(dict.entries.iter().copied())))
+        }
+        None => fault(
+            format!("{} stands where a catalogue has a dict", heap.described(word)),
+            "write it as {\"name\": value}",
+        ),
+    };
+    for (name, entry) in dict(catalogue)? {
+        let (name, entry) = (heap.written(name), dict(entry)?);
+        for &(part, value) in &entry {
+            let typed = heap.as_text(part).unwrap_or_default();
+            let Some(field) = fields.iter().find(|field| field.name == typed) else {
+                let message = format!("the entry {name} cannot have {}", heap.written(part));
+                return fault(message, spelling::suggestion(typed, names));
+            };
+            if heap.to_json(value)?.and_then(|it| field.shape.admitted(it)).is_none() {
+                let message = format!(
+                    "the entry {name} cannot have {} as its `{typed}`",
+                    heap.written(value)
+                );
+                return fault(message, format!("give {}", field.shape.described()));
+            }
+        }
+        let is_left_out =
+            |field: &&Key| entry.iter().all(|it| heap.as_text(it.0) != Some(&field.name));
+        if let Some(field) =
+            fields.iter().filter(is_left_out).find(|it| it.presence == Presence::Required)
+        {
+            let message = format!("the entry {name} has no `{}`", field.name);
+            return fault(message, format!("give {}", field.shape.described()));
+        }
+    }
+    Ok(())
+}
+
 /// These are the values that `kind=` tells from others that are written alike.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum ValueKind {
@@ -173,7 +219,7 @@ impl<'a> Arguments<'a> {
         let heap = self.heap;
         let is_a_list = sample.is_some_and(|it| heap.sequence(it).is_some());
         if let Some(fields) = self.get("fields") {
-            let record = self.table(fields, |name, field| self.field(field)?.key(name))?;
+            let record = self.record(fields)?;
             return if is_a_list { self.list_of(record) } else { Ok(record) };
         } else if let Some(entries) = self.get("entries").filter(|_| self.depth == 0) {
             return self.entries(entries, sample);
@@ -194,6 +240,13 @@ impl<'a> Arguments<'a> {
                 }),
             (Value::Whole(_), None, Some(ValueKind::Die)) => Ok(Shape::Die),
             (_, None, Some(ValueKind::Whole)) if is_a_list => self.list_of(self.whole_numbers()?),
+            (_, None, Some(ValueKind::Die)) => fault(
+                format!("{} is no die", heap.described(sample)),
+                "give the number of its sides, such as 8",
+            ),
+            (_, None, Some(ValueKind::Text)) if is_a_list => {
+                self.list_of(Shape::Text(LONGEST_TEXT))
+            }
             (_, None, None) if is_a_list => {
                 self.list_of(Shape::Number { range: self.range()?, step: self.step(0.0)? })
             }
@@ -218,6 +271,10 @@ impl<'a> Arguments<'a> {
         }
     }
 
+    fn record(&self, fields: Word) -> Evaluated<Shape> {
+        self.table(fields, |name, field| self.field(field)?.key(name))
+    }
+
     fn inner(&self) -> Self {
         Self { depth: self.depth + 1, ..*self }
     }
@@ -225,7 +282,8 @@ impl<'a> Arguments<'a> {
     fn field(&self, field: Word) -> Evaluated<Arguments<'a>> {
         match self.heap.items(field) {
             [mark, words @ ..]
-                if self.heap.as_text(*mark) == Some(FIELD) && words.len() == self.words.len() =>
+                if self.heap.as_text(*mark) == Some(FIELD)
+                    && words.len() == Self::names().count() =>
             {
                 Ok(Self { words, ..self.inner() })
             }

@@ -8,7 +8,7 @@ mod remarks;
 pub(super) use facts::FactWriter;
 pub(super) use figures::{DeclaredMetric, DeclaredOutcome, MetricRole, metric, outcome, standard};
 pub(crate) use keys::OwnKey;
-pub(super) use keys::key;
+pub(super) use keys::{check_entries, key};
 pub(crate) use remarks::{Assumption, ExchangeRate, Offer};
 pub(super) use remarks::{RitualRemarks, SystemRemarks};
 

@@ -12,7 +12,7 @@ pub(in crate::language) const KEY_SIGNATURE: &str = "default meaning min? max? c
 /// `field(…)` gives a tuple of this text and its arguments.
 pub(in crate::language) const FIELD: &str = "field";
 
-/// A declaration tells Augury of a system or its rituals. `docs/rule-files.md` explains each.
+/// A declaration tells Augury of a system or its rituals. `docs/declarations.md` explains each.
 #[derive(Clone, Copy, Debug)]
 pub(in crate::language) enum Declaration {
     /// `Key`, `Metric` and `Outcome` hold the slot of the name that is declared.
@@ -21,6 +21,7 @@ pub(in crate::language) enum Declaration {
     Outcome(Slot),
     Assume,
     ExchangeRate,
+    CheckEntries,
     Forbid,
     Halt,
     NoRetry,
@@ -54,7 +55,7 @@ impl Declaration {
     pub(in crate::language) fn subject(self) -> Subject {
         use Declaration::*;
         match self {
-            Key(_) | Assume | ExchangeRate => Subject::System,
+            Key(_) | Assume | ExchangeRate | CheckEntries => Subject::System,
             Metric(_) | Outcome(_) => Subject::Figure,
             Forbid | Halt | NoRetry | OtherReading | OnceLearned | OpenDiceOnlyHelp | Note
             | Implied => Subject::Ritual,

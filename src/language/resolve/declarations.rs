@@ -12,9 +12,10 @@ use crate::language::values::{Value, Word};
 
 /// These declarations give no name a value. In a signature, a name with a `?` may be left out, and
 /// those after a `*` must be named.
-pub(super) const REMARKS: [(&str, Declaration, &str); 14] = [
+pub(super) const REMARKS: [(&str, Declaration, &str); 15] = [
     ("assume", Declaration::Assume, "text * ruling? host? key?"),
     ("exchange_rate", Declaration::ExchangeRate, "key buys"),
+    ("check_entries", Declaration::CheckEntries, "catalogue fields"),
     ("forbid", Declaration::Forbid, "condition message * key? fix?"),
     ("warn", Declaration::Warn, "condition message * key?"),
     ("halt", Declaration::Halt, "why * rest_cures?"),

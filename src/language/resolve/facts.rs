@@ -24,18 +24,19 @@ pub(in crate::language) struct Mention {
 }
 
 impl DeclaredFact {
-    /// A working shows the last value of each name, so it must not have one that is set twice.
+    /// A working shows the last value of each name. So it must be what gives the fact its last
+    /// value, and none of its names may change after that.
     pub(super) fn forget_a_stale_working(&mut self, statements: &[TopStatement], code: &Code) {
-        let file = |statement: &TopStatement| code.functions[statement.function].span.file;
-        let is_set_twice = |slot: Slot| {
-            let giving = statements.iter().filter(|it| it.gives.contains(&slot));
-            let last_file = giving.clone().map(file).max();
-            let mut giving = giving.filter(|it| Some(file(it)) == last_file);
-            giving.next().is_some_and(|first| !first.is_simple) || giving.next().is_some()
+        let Some(last) = statements.iter().rposition(|it| it.gives.contains(&self.slot)) else {
+            return;
         };
-        let own = self.slot;
-        self.working.take_if(|(_, mentions)| {
-            is_set_twice(own) || mentions.iter().any(|it| it.slot == own || is_set_twice(it.slot))
+        let giver = code.functions[statements[last].function].span;
+        let changes_later =
+            |slot: Slot| statements[last..].iter().any(|it| it.gives.contains(&slot));
+        self.working.take_if(|(span, mentions)| {
+            giver.with(*span) != giver
+                || giver.file != span.file
+                || mentions.iter().any(|it| changes_later(it.slot))
         });
     }
 }

@@ -109,6 +109,10 @@ impl<'a> Names<'a> {
         }
     }
 
+    pub(super) fn layer(&self, span: Span) -> u8 {
+        self.roles[usize::from(span.file)].layer
+    }
+
     pub(super) fn is_built_in(&self, span: Span) -> bool {
         self.roles[usize::from(span.file)].is_built_in
     }

@@ -6,8 +6,8 @@
 
 use super::names::Names;
 use crate::engine::components;
-use crate::language::ir::{Code, FIRST_CARRIED, Op, Slot, Subject, bits, carried_bit};
-use crate::language::mistake::{Checked, Mistake};
+use crate::language::ir::{Code, Declaration, FIRST_CARRIED, Op, Slot, Subject, bits, carried_bit};
+use crate::language::mistake::{Checked, Mistake, Span};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
 
@@ -19,6 +19,10 @@ pub(in crate::language) struct TopStatement {
     pub(in crate::language) gives: Vec<Slot>,
     /// A simple statement is one assignment, and so cannot read what it assigns.
     pub(super) is_simple: bool,
+    /// The statement gives new values to these facts and catalogues of the system that it extends.
+    pub(in crate::language) replaces: Vec<Slot>,
+    /// The statement is built in, and uses what these lines of a house rule have changed.
+    pub(in crate::language) changed_by: Option<Span>,
     /// The statement must be run for each scenario.
     pub(in crate::language) varies: bool,
     /// Only a report's text needs the statement, so the cells of a search skip it.
@@ -30,6 +34,12 @@ impl TopStatement {
         &code.ops[code.functions[self.function].addresses()]
     }
 
+    /// A built-in line fails only through a change that a house rule has made, so that is blamed.
+    pub(in crate::language) fn blamed(&self, mut mistake: Mistake) -> Mistake {
+        mistake.span = self.changed_by.unwrap_or(mistake.span);
+        mistake
+    }
+
     fn subjects(&self, code: &Code) -> impl Iterator<Item = Subject> {
         self.ops(code).iter().filter_map(|op| match op {
             Op::Declare { what, .. } => Some(what.subject()),
@@ -39,6 +49,13 @@ impl TopStatement {
 
     pub(in crate::language) fn declares(&self, subject: Subject, code: &Code) -> bool {
         self.subjects(code).any(|it| it == subject)
+    }
+
+    /// What a key comes to when it is not set is its value before any house rule adjusts it.
+    fn implies_a_key(&self, code: &Code) -> bool {
+        self.ops(code).iter().any(|op| matches!(op, Op::Declare { what: Declaration::Implied, .. }))
+            && !self.declares(Subject::Report, code)
+            && self.gives.is_empty()
     }
 
     fn reads(&self, code: &Code) -> Vec<Slot> {
@@ -118,7 +135,9 @@ pub(super) fn put_changes_first(
         for slot in statement.reads(code) {
             match writers_around(&slot) {
                 ([_, ..], later @ [next, ..])
-                    if replaceable.contains(&slot) && span(*next).file > span(at).file =>
+                    if replaceable.contains(&slot)
+                        && span(*next).file > span(at).file
+                        && !statement.implies_a_key(code) =>
                 {
                     needs[at].extend(later.last());
                 }
@@ -144,7 +163,25 @@ pub(super) fn put_changes_first(
             "work it out from the keys, from its own earlier value, or from facts that do not follow from it",
         );
     }
-    *statements = order.concat().into_iter().map(|at| statements[at].clone()).collect();
+    let (mut ordered, mut changes) = (Vec::new(), vec![None; statements.len()]);
+    for at in order.concat() {
+        let is_of_its_base = |slot: &Slot| {
+            replaceable.contains(slot)
+                && names.layer(span(writers[slot][0])) < names.layer(span(at))
+        };
+        let replaces = Vec::from_iter(writes[at].iter().copied().filter(is_of_its_base));
+        let changed_by = needs[at].iter().filter_map(|&needed| changes[needed]).reduce(Span::with);
+        let changed_by = changed_by.filter(|_| names.is_built_in(span(at)));
+        changes[at] = match replaces[..] {
+            [] => changed_by,
+            // An earlier change to the same catalogue may be the one at fault.
+            _ => {
+                needs[at].iter().filter_map(|&it| changes[it]).chain([span(at)]).reduce(Span::with)
+            }
+        };
+        ordered.push(TopStatement { replaces, changed_by, ..statements[at].clone() });
+    }
+    *statements = ordered;
     Ok(())
 }
 

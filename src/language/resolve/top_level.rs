@@ -112,6 +112,8 @@ impl Resolver<'_, '_> {
             function,
             gives,
             is_simple,
+            replaces: Vec::new(),
+            changed_by: None,
             varies: false,
             is_report_only: false,
         });

@@ -71,6 +71,7 @@ pub(super) fn find(
             && !read.contains(as_written(path))
     });
     let unread = Vec::from_iter(unread.map(|(path, _)| as_written(path).to_string()));
+    let misspelt = misspelt_facts(code, names);
     let hooks = list(Hooks::NAMES.map(|hook| format!("{hook}()")), "and");
     let notes = [
         (
@@ -79,7 +80,22 @@ pub(super) fn find(
         ),
         (some_of(unread, "Nothing in the rules reads"), String::new()),
     ];
-    notes.into_iter().filter_map(|(note, more)| Some(note? + &more)).collect()
+    notes.into_iter().filter_map(|(note, more)| Some(note? + &more)).chain(misspelt).collect()
+}
+
+/// Returns a note on each new fact that nothing reads, and that is spelt much as one of its base.
+fn misspelt_facts(code: &Code, names: &Names) -> Vec<String> {
+    let read = BTreeSet::from_iter(code.ops.iter().flat_map(Op::reads));
+    let facts = Vec::from_iter(names.entries.iter().filter_map(|(path, entry)| {
+        Some((path.strip_prefix("fact.")?, entry.binding.slot()?, names.layer(entry.declared?)))
+    }));
+    let notes = facts.iter().filter(|it| !read.contains(&it.1)).filter_map(|&(name, _, layer)| {
+        let (meant, ..) = facts.iter().find(|it| it.2 < layer && is_a_near_miss(name, it.0))?;
+        Some(format!(
+            "Nothing in the rules reads fact.{name}, so it changes no figure. Its base has fact.{meant}."
+        ))
+    });
+    notes.collect()
 }
 
 fn some_of(mut names: Vec<String>, lead: &str) -> Option<String> {

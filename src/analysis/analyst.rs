@@ -1,6 +1,8 @@
 //! Runs the solver and the sampler on one ritual, as the options ask, and gathers their results.
 
+use super::joint::JointFinder;
 use super::last_graph::LastGraph;
+use super::own_figures::OwnFigures;
 use super::persistence::Persistence;
 use super::{Method, Options, Progress, Results, intervals};
 use crate::campaign::ByStep;
@@ -22,8 +24,8 @@ pub(crate) struct Analyst<'a> {
     in_depth: bool,
     /// This says whether a sample needs the most that a trial can run up, which only the states tell.
     needs_bounds: bool,
-    /// This is the one figure that will be read, if no other will.
-    only: Option<&'a Measure>,
+    /// These are the figures that will be read, if no others will.
+    only: Option<&'a [Measure]>,
     /// The cells of one grid share this cache.
     last_graph: Option<&'a LastGraph>,
 }
@@ -49,7 +51,11 @@ impl<'a> Analyst<'a> {
     }
 
     pub(super) fn only(self, measure: &'a Measure) -> Self {
-        Self { only: Some(measure), ..self }
+        self.only_these(std::slice::from_ref(measure))
+    }
+
+    pub(super) fn only_these(self, measures: &'a [Measure]) -> Self {
+        Self { only: Some(measures), ..self }
     }
 
     pub(super) fn sharing(self, last_graph: &'a LastGraph) -> Self {
@@ -85,6 +91,10 @@ impl<'a> Analyst<'a> {
             None => scenario.ritual.explore(WorkLimit::QUICK),
         };
         self.find_by(list, &scenario.name, &scenario.ritual, scenario.trials, scenario.seed)
+            .map(|mut results| {
+                results.own.take_from(scenario);
+                results
+            })
             .map_err(|error| {
                 let is_in_a_rule =
                     error.diagnostics()[0].kind == crate::error::DiagnosticKind::Rule;
@@ -138,7 +148,8 @@ impl<'a> Analyst<'a> {
             && states.is_none()
             && ritual.plan.tries == 1
             && !ritual.played_plan.is_whole;
-        let mut results = Results::new(name, ritual, seed, exact, persistence);
+        let own = OwnFigures::new(JointFinder::new(ritual, self.options, trials, seed));
+        let mut results = Results::new(name, ritual, seed, exact, persistence, own);
         let by_step = || match states.filter(|_| ritual.sheet.is_a_campaign()) {
             Some(states) if method != Method::Sampled => ByStep::solve(states),
             Some(states) if self.in_depth => Some(ByStep::sample(states, seed, trials)),
@@ -149,7 +160,7 @@ impl<'a> Analyst<'a> {
             let mut sampler;
             (sampler, results.by_step) =
                 rayon::join(move || Sampler::new(&forecast, states, path, kernel, seed), by_step);
-            sampler.keeps_endings = self.in_depth;
+            sampler.keeps_endings = self.in_depth || !ritual.sheet.own_figures.is_empty();
             results.precision = precision;
             results.most = states
                 .filter(|_| self.needs_bounds && results.exact.is_none())
@@ -197,8 +208,10 @@ impl<'a> Analyst<'a> {
         if self.options.method == Method::Sampled {
             return Ok(None);
         }
-        let wanted =
-            self.only.map_or_else(|| ritual.sheet.reported_metrics(), Measure::required_metrics);
+        let wanted = match self.only {
+            Some(only) => only.iter().flat_map(|it| it.required_metrics(&ritual.sheet)).collect(),
+            None => ritual.sheet.reported_metrics(),
+        };
         let exact = states.and_then(|states| ritual.solve(states, WorkLimit::QUICK, &wanted));
         let too_large = || format!("{} has too many states", quoted(name));
         let growth = || states.is_none().then(|| ritual.growth()).flatten().map(what_grows);
@@ -248,7 +261,7 @@ impl<'a> Analyst<'a> {
     fn sample_to(&self, precision: f64, most: u64, sampler: &Sampler) -> Result<Tally, Error> {
         const FIRST_ROUND: u64 = 1 << 16;
         let (mut tally, mut played, mut goal, mut shown) = (
-            Tally::new(self.in_depth),
+            Tally::new(sampler.keeps_endings),
             0,
             FIRST_ROUND.next_multiple_of(sampler.block).min(most),
             0.0,

@@ -1,7 +1,7 @@
 //! Analyses many variants of one scenario in parallel. Each variant is called a cell.
 
 use super::last_graph::LastGraph;
-use super::{Analyst, Results};
+use super::{Analyst, Results, search};
 use crate::error::Error;
 use crate::scenario::{Draft, Grid, Scenario, Setting};
 use rayon::prelude::*;
@@ -32,11 +32,7 @@ impl Analyst<'_> {
     ) -> Result<Vec<IfAllowed<T>>, Error> {
         let last_graph = LastGraph::default();
         let analyst = self.sharing(&last_graph);
-        (0..count)
-            .into_par_iter()
-            .with_max_len(16)
-            .map(|cell| analyst.cell(&draft.with(&settings(cell)), &keep))
-            .collect()
+        search::every(&[count], |cell| analyst.cell(&draft.with(&settings(cell[0])), &keep))
     }
 
     pub(super) fn cell<T>(

@@ -4,7 +4,7 @@ use super::estimate::MeanByOutcome;
 use super::{Distribution, Estimate, intervals};
 use crate::engine::{Counts, Ending, Histogram, Histograms, Metric, Outcome, SLOTS, Sheet};
 use crate::error::Error;
-use crate::scenario::{Condition, Sign};
+use crate::scenario::TrialFilter;
 use polars_core::prelude::*;
 use std::collections::BTreeMap;
 
@@ -44,33 +44,6 @@ impl<'a> JointTable<'a> {
         Ok(Self { frame: DataFrame::new(endings.len(), columns)?, verdicts })
     }
 
-    fn rows_that_meet(
-        &self,
-        &Condition { ref measure, sign, amount }: &Condition,
-    ) -> PolarsResult<BooleanChunked> {
-        let Some(metric) = measure.metric() else {
-            let meets = |outcome: &Outcome| sign.holds(f64::from(measure.counts(outcome)), amount);
-            let meets = Vec::from_iter(self.verdicts.iter().map(|verdict| meets(verdict)));
-            return Ok(self
-                .frame
-                .column(OUTCOME)?
-                .i64()?
-                .into_no_null_iter()
-                .map(|at| meets[at as usize])
-                .collect());
-        };
-        let totals = self.frame.column(&metric.slot().to_string())?.i64()?;
-        let ticks = (amount * metric.ticks_per_unit()).round() as i64;
-        Ok(match sign {
-            Sign::Equal => totals.equal(ticks),
-            Sign::Unequal => totals.not_equal(ticks),
-            Sign::AtLeast => totals.gt_eq(ticks),
-            Sign::AtMost => totals.lt_eq(ticks),
-            Sign::Above => totals.gt(ticks),
-            Sign::Below => totals.lt(ticks),
-        })
-    }
-
     fn groups(&self, slot: usize) -> PolarsResult<Vec<EndingGroup<'a>>> {
         let (successes, total) = (Metric::SUCCESSES.slot().to_string(), slot.to_string());
         let mut keys = vec![OUTCOME, &successes, &total];
@@ -108,13 +81,12 @@ fn histogram<'a>(groups: impl Iterator<Item = &'a EndingGroup<'a>>) -> Histogram
 }
 
 /// Gives the sample of only those trials that meet every condition.
-pub(super) fn matching(endings: &[Ending], conditions: &[Condition]) -> Result<Counts, Error> {
+pub(super) fn matching(endings: &[Ending], filters: &[TrialFilter]) -> Result<Counts, Error> {
     let aggregate = || {
         let mut table = JointTable::new(endings)?;
-        let mut kept = BooleanChunked::full("kept".into(), true, endings.len());
-        for condition in conditions {
-            kept = kept & table.rows_that_meet(condition)?;
-        }
+        let meets =
+            |it: &Ending| filters.iter().all(|filter| filter.holds(&it.outcome, &it.totals));
+        let kept: BooleanChunked = endings.iter().map(meets).collect();
         table.frame = table.frame.filter(&kept)?;
         let (mut histograms, mut with_successes) = (Histograms::default(), [0.0; SLOTS]);
         for (slot, product) in with_successes.iter_mut().enumerate() {

@@ -23,11 +23,17 @@ pub struct Estimate {
     pub(crate) is_left_out: bool,
     /// The figure is the least or the greatest value of a total that has no such limit.
     pub(crate) is_unbounded: bool,
+    /// A formula has no value here, as when it divides by 0.
+    pub(crate) is_undefined: bool,
 }
 
 impl Estimate {
     pub(crate) fn unknown() -> Self {
         Self { is_unknown: true, ..Self::default() }
+    }
+
+    pub(crate) fn no_such_rule() -> Self {
+        Self { has_no_such_rule: true, ..Self::default() }
     }
 
     pub(crate) fn left_out() -> Self {
@@ -65,7 +71,8 @@ impl Estimate {
 
     /// Says whether it has no figure because nothing succeeds.
     pub(crate) fn is_never(&self) -> bool {
-        self.value().is_none() && !(self.has_no_such_rule || self.is_unknown || self.is_unbounded)
+        self.value().is_none()
+            && !(self.has_no_such_rule || self.is_unknown || self.is_unbounded || self.is_undefined)
     }
 
     /// Gives the trials played, if they are all that the figure rests on.

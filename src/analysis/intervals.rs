@@ -8,6 +8,10 @@ pub(super) type Interval = (f64, f64);
 
 pub(super) static Z: LazyLock<f64> = LazyLock::new(|| Normal::standard().inverse_cdf(0.975));
 
+/// A formula has no bound that holds for any distribution, so `check` takes so many of its 95%
+/// margins. That is about six standard errors.
+pub(super) const SURE_MARGINS: f64 = 3.0;
+
 /// Gives Student's t for a 95% interval, which past a few thousand trials is the normal's z.
 fn t(trials: f64) -> Option<f64> {
     if trials > 10_000.0 {

@@ -3,9 +3,9 @@
 use super::estimate::MeanByOutcome;
 use crate::engine::{Counts, Ending, Sheet};
 use crate::error::Error;
-use crate::scenario::Condition;
+use crate::scenario::TrialFilter;
 
-pub(super) fn matching(_: &[Ending], _: &[Condition]) -> Result<Counts, Error> {
+pub(super) fn matching(_: &[Ending], _: &[TrialFilter]) -> Result<Counts, Error> {
     Err(Error::new("picking out trials needs the installed program"))
 }
 

@@ -3,6 +3,8 @@
 use super::distribution::share;
 use super::estimate::MeanByOutcome;
 use super::intervals::{self, Interval};
+use super::matching::Matching;
+use super::own_figures::OwnFigures;
 use super::persistence::Persistence;
 use super::{Absence, Distribution, Estimate, endings};
 use crate::campaign::ByStep;
@@ -12,7 +14,7 @@ use crate::engine::{
     Unit,
 };
 use crate::error::Error;
-use crate::scenario::{Condition, Measure, Statistic};
+use crate::scenario::{Measure, Statistic};
 use crate::words::{count, list, quoted};
 use std::sync::Arc;
 
@@ -44,18 +46,12 @@ pub struct Results {
     pub(super) most: Option<Ledger>,
     /// Only a campaign whose states were listed has totals by step.
     pub(super) by_step: Option<ByStep>,
-    persistence: Persistence,
+    pub(super) persistence: Persistence,
+    pub(super) own: OwnFigures,
     /// These means are found only if a page needs them.
     pub(crate) by_outcome: Vec<MeanByOutcome>,
     /// This says which trials the figures describe, if not all.
     pub(crate) matching: Option<Matching>,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct Matching {
-    pub(crate) conditions: Vec<Condition>,
-    /// The share is of all the trials.
-    pub(crate) share: Estimate,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -148,6 +144,7 @@ impl Results {
         seed: u64,
         exact: Option<Histograms>,
         persistence: Persistence,
+        own: OwnFigures,
     ) -> Self {
         Self {
             name: name.to_string(),
@@ -158,6 +155,7 @@ impl Results {
             sample: None,
             solver_gave_up: false,
             persistence,
+            own,
             precision: None,
             most: None,
             by_step: None,
@@ -167,41 +165,12 @@ impl Results {
     }
 
     /// Gives one figure, named as on the command line: `success`, `cost`, `cost.p95`, `cost_per_success`,
-    /// `cost_until_success`, `outcome.awry`.
+    /// `cost_until_success`, `outcome.awry`, `fact.dc`, or one of the scenario's `[figures]`.
     ///
     /// # Errors
     /// If this ritual has no such figure.
     pub fn estimate(&self, metric: &str) -> Result<Estimate, Error> {
         Ok(self.measure(&Measure::parse(metric, &self.sheet)?))
-    }
-
-    /// Gives the figures of only the sampled trials that meet every condition, such as `success=1` or
-    /// `fatigue<=1`. The summary gains a row `where`, with their share of all trials.
-    ///
-    /// # Errors
-    /// If a condition is wrong, nothing was sampled, or the trials ended in more than 100,000 ways.
-    pub fn matching(&self, conditions: &[impl AsRef<str>]) -> Result<Self, Error> {
-        let conditions = Error::gather(
-            conditions.iter().map(|typed| Condition::parse(typed.as_ref(), &self.sheet)),
-        )?;
-        let (Some(endings), Some((all, path))) = (self.kept_endings(), &self.sample) else {
-            return Err(Error::with_help(
-                format!("cannot pick out trials: {}", self.why_no_endings()),
-                "sample it, with a shorter plan or fewer --trials if need be",
-            ));
-        };
-        let kept = endings::matching(endings, &conditions)?;
-        let (count, trials) = (kept.trials as f64, all.trials as f64);
-        let (sampled, interval) = (Some(count / trials), Some(intervals::wilson(count, trials)));
-        let share = Estimate { sampled, interval, trials: Some(all.trials), ..Estimate::default() };
-        let matching = Some(Matching { conditions, share });
-        Ok(Self {
-            exact: None,
-            sample: Some((kept, *path)),
-            precision: None,
-            matching,
-            ..self.clone()
-        })
     }
 
     pub(crate) fn kept_endings(&self) -> Option<&[Ending]> {
@@ -328,20 +297,20 @@ impl Results {
         if measure.metric().is_some_and(|metric| self.sheet.named(metric.name()).is_none())
             || !measure.suits(&self.sheet)
         {
-            return Estimate { has_no_such_rule: true, ..Estimate::default() };
+            return Estimate::no_such_rule();
         }
         match measure {
             Measure::Matching => {
                 return self.matching.as_ref().map_or(estimate, |matching| matching.share);
             }
-            _ if self.matching.is_some()
-                && (measure.is_until_success() || self.trials() == Some(0)) =>
-            {
+            _ if self.matching.is_some() && (measure.is_until_success() || self.has_no_trial()) => {
                 return Estimate::unknown();
             }
             _ if measure.is_until_success() && self.sheet.is_played_best => {
                 return Estimate::left_out();
             }
+            Measure::Own(figure) => return self.own_figure(figure),
+            Measure::Fact(fact) => return self.fact(fact),
             Measure::UntilSuccess(metric) => return self.persistence.mean(metric),
             Measure::PerSuccess(metric)
                 if [metric, Metric::SUCCESSES]

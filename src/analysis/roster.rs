@@ -1,9 +1,9 @@
 //! Arranges a list's results as rituals down and casters across, and finds the rituals that stand out.
 
-use super::Estimate;
 use super::run::PlayedScenario;
+use super::{Estimate, frames};
 use crate::engine::Numbered;
-use crate::scenario::{Measure, RowOrigin};
+use crate::scenario::Measure;
 
 pub(crate) struct Roster<'a> {
     pub(crate) casters: Vec<&'a str>,
@@ -47,29 +47,27 @@ impl PlayedScenario {
 }
 
 impl<'a> Roster<'a> {
-    /// Says whether every scenario is a row of a list, with no `--where` to pick out some of its trials.
+    /// Says whether every scenario is a row of a book, with no `--where` to pick out some of its trials.
     pub(crate) fn suits(all: &[PlayedScenario]) -> bool {
         all.iter()
             .all(|it| it.scenario.draft.row_origin().is_some() && it.results.matching.is_none())
     }
 
-    /// The scenarios must [suit](Self::suits) a roster.
+    /// Pivots some results. A scenario that is in no list is a ritual with its own caster.
     pub(crate) fn of(all: &'a [PlayedScenario]) -> Self {
-        let listed: Vec<&RowOrigin> =
-            all.iter().filter_map(|it| it.scenario.draft.row_origin()).collect();
-        let (mut casters, mut names, mut rituals) =
-            (Numbered::default(), Numbered::default(), Vec::new());
-        listed.iter().for_each(|listed| _ = casters.number(&listed.caster.as_str()));
-        for (listed, played) in listed.into_iter().zip(all) {
-            let (row, is_new) = names.number(&listed.ritual.as_str());
-            rituals.extend(is_new.then(|| RosterRow {
-                name: &listed.ritual,
-                played: vec![None; casters.items.len()],
-                outliers: Vec::new(),
-            }));
-            rituals[row as usize].played[casters.number(&listed.caster.as_str()).0 as usize] =
-                Some(played);
-        }
+        let names = |it: &'a PlayedScenario| match it.scenario.draft.row_origin() {
+            Some(listed) => (listed.ritual.as_str(), listed.caster.as_str()),
+            None => (it.results.name.as_str(), ""),
+        };
+        let mut casters = Numbered::default();
+        let columns = Vec::from_iter(all.iter().map(|it| casters.number(&names(it).1).0 as usize));
+        let row = |places: Vec<usize>| {
+            let mut played = vec![None; casters.items.len()];
+            places.iter().for_each(|&at| played[columns[at]] = Some(&all[at]));
+            RosterRow { name: names(&all[places[0]]).0, played, outliers: Vec::new() }
+        };
+        let rituals = frames::groups(&Vec::from_iter(all.iter().map(|it| names(it).0.to_string())));
+        let rituals = rituals.into_iter().map(row).collect();
         let mut roster = Self { casters: casters.items, rituals };
         roster.find_outliers();
         roster

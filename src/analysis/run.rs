@@ -6,7 +6,7 @@ use super::{Analyst, Estimate, Method, Results};
 use crate::engine::sampler::Forecast;
 use crate::engine::{Alternative, Metric};
 use crate::error::Error;
-use crate::scenario::{Condition, Draft, Measure, Scenario};
+use crate::scenario::{Draft, Measure, Scenario, TrialFilter};
 use crate::words::quoted;
 use rayon::prelude::*;
 use std::collections::HashMap;
@@ -54,8 +54,7 @@ impl Analyst<'_> {
         with_sweeps: bool,
     ) -> Result<Vec<PlayedScenario>, Error> {
         for scenario in &scenarios {
-            let parsed =
-                conditions.iter().map(|typed| Condition::parse(typed, &scenario.ritual.sheet));
+            let parsed = conditions.iter().map(|typed| TrialFilter::parse(typed, scenario));
             Error::gather(parsed).map_err(|error| {
                 error.noting(format_args!("this is --where, applied to {}", scenario.draft.path()))
             })?;
@@ -70,6 +69,7 @@ impl Analyst<'_> {
                 || wants_the_alternative.then(|| self.alternative(&scenario, true)).flatten(),
             );
             let results = results?;
+            Measure::own(&results.sheet).for_each(|own| _ = results.measure(&own));
             let (_, steps) = rayon::join(
                 // These figures are found here, in parallel, and not when a table first reads them.
                 || {

@@ -15,7 +15,7 @@ pub(crate) struct Summary {
 impl Results {
     pub(crate) fn summaries(&self) -> Vec<Summary> {
         let summary = |measure: Measure| {
-            let has_statistics = measure.has_value_per_trial() && self.trials() != Some(0);
+            let has_statistics = measure.has_value_per_trial() && !self.has_no_trial();
             let [sampled, solved] = [self.sampled(), self.solved()].map(|side| {
                 side.filter(|_| has_statistics).map(|side| side.distribution_for(&measure))
             });
@@ -44,7 +44,7 @@ const NOTHING: u64 = u64::MAX;
 pub(crate) struct Summaries {
     pub(crate) measures: Arc<[Measure]>,
     /// Each row has a head, and then the words that differ from the one before them. The head's low bits say
-    /// which those are, and its next six are the estimate's flags.
+    /// which those are, and its next seven are the estimate's flags.
     words: Box<[u64]>,
 }
 
@@ -64,13 +64,21 @@ impl Summaries {
                 is_unknown,
                 is_left_out,
                 is_unbounded,
+                is_undefined,
             } = *estimate;
             let figures =
                 [sampled, interval.map(|ends| ends.0), interval.map(|ends| ends.1), exact];
             let figures = figures.into_iter().chain(*statistics);
             let row = [trials].into_iter().chain(figures.map(|figure| figure.map(f64::to_bits)));
-            let flags =
-                [was_solved, open_ended, has_no_such_rule, is_unknown, is_left_out, is_unbounded];
+            let flags = [
+                was_solved,
+                open_ended,
+                has_no_such_rule,
+                is_unknown,
+                is_left_out,
+                is_unbounded,
+                is_undefined,
+            ];
             let (head, mut before) = (words.len(), NOTHING);
             words.push((WORDS..).zip(flags).map(|(bit, flag)| u64::from(flag) << bit).sum());
             for (bit, word) in row.map(|word| word.unwrap_or(NOTHING)).enumerate() {
@@ -102,8 +110,15 @@ impl Summaries {
         });
         let [sampled, low, high, exact, statistics @ ..] =
             figures.map(|bits| bits.map(f64::from_bits));
-        let [was_solved, open_ended, has_no_such_rule, is_unknown, is_left_out, is_unbounded] =
-            [0, 1, 2, 3, 4, 5].map(|flag| has(WORDS + flag));
+        let [
+            was_solved,
+            open_ended,
+            has_no_such_rule,
+            is_unknown,
+            is_left_out,
+            is_unbounded,
+            is_undefined,
+        ] = std::array::from_fn(|flag| has(WORDS + flag));
         Summary {
             measure: self.measures[number].clone(),
             estimate: Estimate {
@@ -117,6 +132,7 @@ impl Summaries {
                 is_unknown,
                 is_left_out,
                 is_unbounded,
+                is_undefined,
             },
             statistics,
         }

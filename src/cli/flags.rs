@@ -23,7 +23,7 @@ pub(super) struct Overrides {
 
 #[derive(Args)]
 pub(super) struct Bases {
-    /// A scenario, such as a caster, to play each row of a list for. Can be repeated
+    /// A scenario, such as a caster, to play each ritual of a book for. Can be repeated
     #[arg(long, value_name = "FILE")]
     with: Vec<PathBuf>,
 }
@@ -83,6 +83,9 @@ impl Overrides {
 pub(super) struct Playing {
     #[command(flatten)]
     pub(super) overrides: Overrides,
+    /// A figure of your own, in quotes, as in "value=damage / silver"; can be repeated
+    #[arg(long = "figure", value_name = "NAME=FORMULA")]
+    figures: Vec<String>,
     /// Trials for each scenario, as in 10M, 1e7 or 1_000_000 [default: 1M]
     #[arg(long, value_name = "N", value_parser = trials)]
     trials: Option<u64>,
@@ -167,6 +170,7 @@ impl Playing {
             (_, true) => Method::Sampled,
             _ => Method::Both,
         };
+        let study = self.figures.iter().fold(study, |study, figure| study.figure(figure));
         self.overrides.laid_on(study, options)
     }
 }

@@ -1,16 +1,16 @@
 //! Defines the command `levers`, which asks what one step of each key is worth.
 
+use super::book::BookFlags;
 use super::question_command::{QuestionCommand, QuestionFlags};
 use crate::error::Error;
 use crate::study::{Answer, Study};
-use std::path::PathBuf;
 
 /// What is +1 of each thing worth?
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  augury levers first.toml --metric silver_per_success")]
 pub(super) struct LeversCommand {
-    /// The scenario
-    file: PathBuf,
+    #[command(flatten)]
+    book: BookFlags,
     /// The figure to move, as in cost.p95 or outcome.awry
     #[arg(long, default_value = "success")]
     metric: String,
@@ -24,6 +24,10 @@ impl QuestionCommand for LeversCommand {
     }
 
     fn ask<'a>(&self, study: Study<'a>) -> Result<Answer<'a>, Error> {
-        study.levers(&study.read(&self.file)?, &self.metric)
+        let (study, drafts) = self.book.read(study)?;
+        match self.book.only_scenario(&drafts) {
+            Some(draft) => study.levers(draft, &self.metric),
+            None => study.levers_of_book(&drafts, &self.metric),
+        }
     }
 }

@@ -2,8 +2,11 @@
 
 mod advise;
 mod best;
+mod book;
 mod check;
 mod compare;
+mod convert;
+mod diff;
 mod flags;
 mod levers;
 mod output;

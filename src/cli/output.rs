@@ -98,6 +98,13 @@ impl Printing {
 }
 
 impl Reporting {
+    /// Gives the folder of a command's report, if it has one.
+    pub(super) fn folder(&self, command: &str) -> Option<PathBuf> {
+        let command = Some(command).filter(|command| *command != "run");
+        let usual = || ["reports"].into_iter().chain(command).collect();
+        (!self.no_report).then(|| self.out.clone().unwrap_or_else(usual))
+    }
+
     pub(super) fn asks_for_files(&self) -> bool {
         self.out.is_some() || self.png || self.xlsx
     }
@@ -120,12 +127,7 @@ impl Reporting {
         display: &ProgressDisplay,
     ) -> Result<Exit, Error> {
         let exit = self.printing.print(answer, display)?;
-        if !self.no_report {
-            let command = Some(answer.invocation.command).filter(|command| *command != "run");
-            let folder = self
-                .out
-                .clone()
-                .unwrap_or_else(|| ["reports"].into_iter().chain(command).collect());
+        if let Some(folder) = self.folder(answer.invocation.command) {
             answer.publish_after(
                 &folder,
                 Extras { png: self.png, endings, xlsx: self.xlsx },

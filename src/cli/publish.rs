@@ -120,7 +120,7 @@ fn fill(post: &mut Post, slot: &PostSlot, study: Study) -> Result<(), Error> {
         post.add_figure(&scenario, &study.analyst.deciding().analyze(&scenario)?, &measure);
         return Ok(());
     }
-    let fix = "a block holds one question: run, sweep, tune, compare, levers, best, advise, roll or trace";
+    let fix = "a block holds one question: run, sweep, tune, convert, diff, compare, levers, best, advise, roll or trace";
     match parsed(slot, fix)? {
         BlockArguments { asked: BlockCommand::Trace(trace), .. } => {
             let mut told = String::new();
@@ -131,11 +131,12 @@ fn fill(post: &mut Post, slot: &PostSlot, study: Study) -> Result<(), Error> {
         BlockArguments { asked: BlockCommand::Question(question), show } => {
             let asking = question.command().flags();
             if asking.reporting.asks_for_files()
+                || question.command().saving().is_some_and(|it| it.save.is_some())
                 || matches!(&*question, Question::Run(run) if run.endings)
             {
                 return Err(Error::with_help(
                     "a block writes no file of its own",
-                    "leave out --out, --png, --xlsx and --endings",
+                    "leave out --out, --png, --xlsx, --endings and --save",
                 ));
             }
             let answer = question

@@ -1,7 +1,7 @@
 //! Lists the commands that ask a question, and runs one: it asks, prints the answer and writes the report.
 
 use super::question_command::{QuestionCommand, QuestionFlags};
-use super::{Exit, advise, best, compare, levers, roll, run, sweep, tune};
+use super::{Exit, advise, best, compare, convert, diff, levers, roll, run, sweep, tune};
 use crate::analysis::Progress;
 use crate::error::Error;
 use crate::study::Study;
@@ -14,6 +14,8 @@ pub(super) enum Question {
     Run(run::RunCommand),
     Sweep(sweep::SweepCommand),
     Tune(tune::TuneCommand),
+    Convert(convert::ConvertCommand),
+    Diff(diff::DiffCommand),
     Compare(compare::CompareCommand),
     Levers(levers::LeversCommand),
     Best(best::BestCommand),
@@ -33,6 +35,8 @@ impl Question {
             Self::Run(command) => command,
             Self::Sweep(command) => command,
             Self::Tune(command) => command,
+            Self::Convert(command) => command,
+            Self::Diff(command) => command,
             Self::Compare(command) => command,
             Self::Levers(command) => command,
             Self::Best(command) => command,
@@ -55,11 +59,10 @@ impl Question {
                 study = study.reading(&examples);
                 study.is_built_in = true;
             }
-            reporting.deliver(
-                &self.command().ask(study)?,
-                matches!(&self, Self::Run(run) if run.endings),
-                display,
-            )
+            let answer = self.command().ask(study)?;
+            let exit =
+                reporting.deliver(&answer, matches!(&self, Self::Run(run) if run.endings), display);
+            self.command().saving().map_or(Ok(()), |saving| saving.write(&answer)).and(exit)
         })
     }
 }

@@ -1,5 +1,6 @@
 //! Defines what the commands that ask a question have in common.
 
+use super::book::Saving;
 use super::flags::{Playing, Styling};
 use super::output::Reporting;
 use crate::error::Error;
@@ -18,6 +19,10 @@ pub(super) struct QuestionFlags {
 
 pub(super) trait QuestionCommand {
     fn flags(&self) -> &QuestionFlags;
+    /// Only a command that finds new values can save them.
+    fn saving(&self) -> Option<&Saving> {
+        None
+    }
     /// The study already has the flags of [`Self::flags`].
     fn ask<'a>(&self, study: Study<'a>) -> Result<Answer<'a>, Error>;
 }

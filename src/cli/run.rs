@@ -15,9 +15,15 @@ pub(super) struct RunCommand {
     /// Scenario files, lists or folders [default: ./scenarios, or else the built-in examples]
     #[arg(value_name = "PATH")]
     pub(super) paths: Vec<PathBuf>,
-    /// Describe only the trials that meet a condition, in quotes, as in "success=1" or "fatigue<=1"; can be repeated
+    /// Describe only the trials that meet a condition, in quotes, as in "fatigue<=1" or "success and cost < 5"; can be repeated
     #[arg(long = "where", value_name = "CONDITION")]
     conditions: Vec<String>,
+    /// The columns of a book's table, as in name,fact.dc,success
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    columns: Vec<String>,
+    /// The column to sort a book's table by; --sort=-success puts the highest first
+    #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
+    sort: Option<String>,
     /// Write endings.csv too: each outcome with its totals, and how many trials ended so
     #[arg(long, conflicts_with_all = ["exact", "no_report"])]
     pub(super) endings: bool,
@@ -37,6 +43,10 @@ impl QuestionCommand for RunCommand {
 
     fn ask<'a>(&self, study: Study<'a>) -> Result<Answer<'a>, Error> {
         let study = self.bases.laid_on(if self.coverage { study.with_coverage() } else { study });
+        let study = self
+            .sort
+            .iter()
+            .fold(study.with_columns(&borrowed(&self.columns)), |it, column| it.sorted_by(column));
         let paths =
             if self.paths.is_empty() { vec!["scenarios".into()] } else { self.paths.clone() };
         study.run(&study.find(&paths)?, &borrowed(&self.conditions))

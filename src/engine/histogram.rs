@@ -1,6 +1,8 @@
 //! A sparse histogram of one total, with the shifted and scaled addition that the solver is built
 //! on.
 
+use std::collections::BTreeMap;
+
 /// A point is a total in ticks with its weight, which is a chance or a count of trials.
 type HistogramPoint = (i64, f64);
 
@@ -30,7 +32,7 @@ impl PartialEq for Histogram {
 
 impl Histogram {
     /// A chance is never rounded down to 0, which is kept for what cannot happen.
-    const LEAST: f64 = 1e-280;
+    pub(super) const LEAST: f64 = 1e-280;
     /// [`Self::trim`] drops the ends that have less than this share of the weight.
     pub(super) const TRIMMED: f64 = 1e-24;
 
@@ -45,6 +47,10 @@ impl Histogram {
         } else {
             Self(Points::One((0, self.weight())))
         }
+    }
+
+    pub(crate) fn from_weights(weights: BTreeMap<i64, f64>) -> Self {
+        Self(Points::Any(weights.into_iter().collect()))
     }
 
     pub(crate) fn from_counts(counts: impl Iterator<Item = (i64, u64)>) -> Self {

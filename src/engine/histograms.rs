@@ -13,7 +13,7 @@ pub(crate) struct Histograms {
     /// If a tail was left out, something that has no chance here may still have a negligible one.
     pub(crate) tail: Option<Tail>,
     /// No outcome that a try can end in is less likely than this, wherever the try begins.
-    pub(super) least_in_a_try: f64,
+    pub(crate) least_in_a_try: f64,
     /// These go by slot, for the totals whose histograms do not tell all.
     pub(crate) endless: BTreeMap<usize, Endless>,
 }

@@ -55,7 +55,7 @@ pub(crate) use plan::Plan;
 pub(crate) use playable::Playable;
 pub(crate) use procedure::{Checkpoint, Growth, PlayPurpose, Procedure, StepResult, Stop};
 pub use ritual::Ritual;
-pub(crate) use sheet::{Alternative, HaltCause, Term};
+pub(crate) use sheet::{Alternative, HaltCause, NamedFigure, Term};
 pub use sheet::{Fact, Sheet};
 pub(crate) use solver::{DecisionProcess, Evaluation, Objective, OptimalPolicy};
 pub(crate) use tally::{Counts, Ending, MOST_ENDINGS, Tally};

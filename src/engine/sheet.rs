@@ -2,6 +2,7 @@
 //! outcomes, facts and notes.
 
 use super::{Metric, Outcome, OwnedUnit};
+use std::sync::Arc;
 
 /// A fact is a fixed figure that follows from the scenario, with its working.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -36,6 +37,22 @@ pub(crate) struct Term {
 
 impl Term {
     pub(crate) const PRICE: &str = "Price";
+    /// Any system may be asked for the terms with these slugs.
+    pub(crate) const USUAL: [&str; 4] = ["dc", "price", "time", "goal"];
+
+    /// Gives its name as it is typed.
+    pub(crate) fn slug(&self) -> String {
+        crate::keys::spelling::slug(&self.name).replace('-', "_")
+    }
+}
+
+/// This describes a figure that is worked out from others, or from the keys.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct NamedFigure {
+    pub(crate) name: String,
+    /// A sentence uses these words in place of the name.
+    pub(crate) label: String,
+    pub(crate) unit: OwnedUnit,
 }
 
 /// A sheet has a ritual's metrics, outcomes and facts: all that reports need beside the figures.
@@ -46,6 +63,10 @@ pub struct Sheet {
     pub(crate) outcomes: Vec<Outcome>,
     pub(crate) facts: Vec<Fact>,
     pub(crate) terms: Vec<Term>,
+    /// Each name under `fact` has its value here, unless the ritual is one cell of many.
+    pub(crate) fact_values: Vec<(String, serde_json::Value)>,
+    /// The scenario's formulas define these figures.
+    pub(crate) own_figures: Vec<Arc<NamedFigure>>,
     /// This metric counts the steps of a try: pages, rolls or checks.
     pub(crate) clock: Option<Metric>,
     /// This metric is quoted as the price, if it is not silver.
@@ -73,6 +94,8 @@ pub struct Sheet {
     pub(crate) is_played_best: bool,
     /// This setting takes out what is paid only once, where that leaves the caster as before.
     pub(crate) once_learned: Option<(String, String)>,
+    /// This says whether `best` takes the ritual as written to be known, and any other to be new.
+    pub(crate) is_known_as_written: bool,
     /// These things can leave the caster unable to try again.
     pub(crate) halts: Vec<HaltCause>,
     pub(crate) warnings: Vec<String>,
@@ -110,6 +133,8 @@ impl Sheet {
             outcomes: Vec::new(),
             facts: Vec::new(),
             terms: Vec::new(),
+            fact_values: Vec::new(),
+            own_figures: Vec::new(),
             clock: None,
             price: None,
             foe_is_open_ended: true,
@@ -123,6 +148,7 @@ impl Sheet {
             rule_notes: Vec::new(),
             is_played_best: false,
             once_learned: None,
+            is_known_as_written: false,
             halts: Vec::new(),
             warnings: Vec::new(),
             alternative: None,
@@ -155,6 +181,12 @@ impl Sheet {
     /// Gives what a reader must know to read the figures right.
     pub fn notes(&self) -> impl Iterator<Item = &str> {
         self.all_notes().map(String::as_str)
+    }
+
+    /// Gives the number of a term, or else of a fact, by the name that is typed after `fact.`.
+    pub(crate) fn fact_number(&self, name: &str) -> Option<f64> {
+        let term = self.terms.iter().find(|term| term.slug() == name).map(|term| term.figure);
+        term.or_else(|| self.fact_values.iter().find(|(own, _)| own == name)?.1.as_f64())
     }
 
     pub(crate) fn all_notes(&self) -> impl Iterator<Item = &String> {

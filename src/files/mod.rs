@@ -44,6 +44,18 @@ pub(crate) fn beside(file: &Path, name: &str) -> PathBuf {
     file.parent().unwrap_or(Path::new("")).join(name.replace('\\', "/"))
 }
 
+/// Gives a file's path from a folder, with forward slashes.
+pub(crate) fn path_from(files: &dyn Files, folder: &Path, file: &Path) -> String {
+    let folder = files.identity(folder);
+    let file =
+        files.identity(file.parent().unwrap_or(file)).join(file.file_name().unwrap_or_default());
+    let shared = file.components().zip(folder.components()).take_while(|(a, b)| a == b).count();
+    let up = folder.components().skip(shared).map(|_| Component::ParentDir);
+    let parts =
+        up.chain(file.components().skip(shared)).map(|part| part.as_os_str().to_string_lossy());
+    Vec::from_iter(parts).join("/")
+}
+
 /// Gives a path without its `.` and `..`.
 pub(crate) fn tidied(path: &Path) -> PathBuf {
     let mut tidy = PathBuf::new();
@@ -107,5 +119,34 @@ impl Files for Within<'_> {
 
     fn identity(&self, path: &Path) -> PathBuf {
         self.files.identity(&self.folder.join(path))
+    }
+}
+
+/// These are some files as they will be once one more is written.
+pub(crate) struct WithOneMore<'a> {
+    pub(crate) files: &'a dyn Files,
+    pub(crate) path: &'a Path,
+    pub(crate) contents: &'a [u8],
+}
+
+impl Files for WithOneMore<'_> {
+    fn read(&self, path: &Path, most: u64) -> io::Result<Vec<u8>> {
+        match self.identity(path) == self.identity(self.path) {
+            true => Ok(self.contents.to_vec()),
+            // The new file's folder may not be there yet.
+            false => self.files.read(&self.identity(path), most),
+        }
+    }
+
+    fn list(
+        &self,
+        folder: &Path,
+        skipped: &mut dyn FnMut(String),
+    ) -> io::Result<Option<Vec<PathBuf>>> {
+        self.files.list(folder, skipped)
+    }
+
+    fn identity(&self, path: &Path) -> PathBuf {
+        self.files.identity(path)
     }
 }

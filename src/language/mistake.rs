@@ -61,6 +61,10 @@ impl Mistake {
         Self { is_cascading, ..self }
     }
 
+    pub(super) fn into_fault(self) -> Fault {
+        *self.fault
+    }
+
     pub(super) fn in_file(self, source: &Arc<Source>) -> Diagnostic {
         Diagnostic::of_key(self.kind, "", *self.fault).at(self.span.in_file(source))
     }

@@ -14,6 +14,7 @@ mod declared;
 #[cfg(test)]
 mod disassembler;
 mod expression;
+mod formula;
 mod ir;
 mod limits;
 mod mistake;
@@ -32,6 +33,7 @@ mod values;
 
 pub(crate) use declared::{Assumption, ExchangeRate, Offer, OwnKey};
 pub(crate) use expression::DiceExpression;
+pub(crate) use formula::{Formula, NoNumber, Operand};
 pub(crate) use opening::{Opening, Role, RuleFile};
 pub(crate) use rulebook::Rulebook;
 pub(crate) use run::{Cooldown, DecisionView, SavedState, ScriptProcedure};

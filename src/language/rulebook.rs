@@ -3,13 +3,13 @@
 
 use super::bytecode::{Program, Purpose};
 use super::declared::{Assumption, ExchangeRate, OwnKey};
-use super::ir::{KeyInput, Subject};
+use super::ir::{KeyInput, Op, Subject};
 use super::mistake::{self, Checked, Mistake, Span};
 use super::resolve::{self, Resolved};
 use super::run::SharedOdds;
 use super::specialise::{Specialisation, specialise};
 use super::top_level::{Runner, TopLevel};
-use super::values::{Constants, Heap, Word};
+use super::values::{Constants, Heap, Operator, Word};
 use super::{Role, RuleFile, in_words};
 use crate::error::{Error, Source};
 use crate::keys::{Key, Presence, Shape, spelling};
@@ -219,6 +219,28 @@ impl Rulebook {
             .iter()
             .enumerate()
             .filter(move |(place, it)| it.is_the_casters && is_read(*place))
+    }
+
+    /// Says whether the rules can reach an entry of a key's table only by indexing that table at the
+    /// top level.
+    pub(crate) fn only_looks_up(&self, key: [&String; 2], entry: &String) -> bool {
+        let (resolved, is_of_the_key) =
+            (&self.resolved, |it: &&KeyInput| it.path.iter().take(2).eq(key));
+        resolved.inputs.iter().filter(is_of_the_key).all(|input| {
+            let is_a_lookup = |op: &Op| {
+                matches!(*op, Op::Combine { operator: Operator::Index, right, .. } if right != input.slot)
+            };
+            let mut readers = resolved.code.ops.iter().filter(|op| op.reads().contains(&input.slot));
+            match input.path.get(2) {
+                Some(named) => named != entry,
+                None => !resolved.read_in_play.contains(&input.slot) && readers.all(is_a_lookup),
+            }
+        })
+    }
+
+    /// Gives the metrics of any ritual, as the file spells them.
+    pub(crate) fn metrics(&self) -> impl Iterator<Item = &str> + Clone {
+        self.resolved.metric_names.iter().map(String::as_str)
     }
 
     /// Gives the outcomes of any ritual, as the file spells them.

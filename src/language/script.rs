@@ -79,6 +79,10 @@ impl Rulebook {
         }));
         if extent == Extent::Whole {
             facts.show_the_rest(&runner.interpreter, &runner.top.replaced, &mut sheet);
+            let value = |slot| runner.interpreter.heap.to_json(runner.interpreter.get(slot));
+            let values = resolved.facts.iter().map(|it| (it.name.clone(), value(it.slot)));
+            let values = values.map(|(name, it)| (name, it.ok().flatten().unwrap_or_default()));
+            sheet.fact_values = values.collect();
         }
         let finished = first_state
             .and_then(|it| Ok((it, runner.finish(|slot| resolved.read_in_play.contains(&slot))?)));

@@ -7,7 +7,6 @@ use crate::analysis::run::PlayedScenario;
 use crate::analysis::steps::StepFigures;
 use crate::analysis::{Estimate, Results, Summary};
 use crate::engine::{Metric, Numbered, Outcome, Term, Unit};
-use crate::keys::spelling::slug;
 use crate::scenario::{Measure, Statistic};
 use crate::words::own_name;
 
@@ -211,8 +210,8 @@ pub(super) fn steps<'a>(
 pub(super) fn one_row_each(all: &[PlayedScenario]) -> DataTable {
     let terms = pivot(all, |results| {
         let named = results.sheet.terms.iter().map(|term| {
-            let name = slug(&term.name).replace('-', "_");
-            let is_usual = ["dc", "price", "time", "goal"].contains(&name.as_str());
+            let name = term.slug();
+            let is_usual = Term::USUAL.contains(&name.as_str());
             (if is_usual { name } else { format!("fact.{name}") }, Some(term.figure))
         });
         named.collect()

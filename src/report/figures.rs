@@ -3,12 +3,15 @@
 
 use crate::analysis::{Difference, Estimate};
 use crate::engine::{Unit, common_factor};
-use crate::scenario::{Condition, Demand, Measure};
-use crate::words::{capitalised, count, duration, fixed, significant, trimmed, vast, with_unit};
+use crate::scenario::{Condition, Demand, Measure, Sign, TrialFilter};
+use crate::words::{
+    capitalised, count, duration, fixed, printable, significant, trimmed, vast, with_unit,
+};
 
 pub(super) const NO_SUCH_RULE: &str = "no such rule";
 pub(super) const NOT_ALLOWED: &str = "not allowed";
 pub(super) const UNKNOWN: &str = "not found";
+pub(super) const UNDEFINED: &str = "no value";
 pub(super) const NEVER: &str = "never";
 pub(super) const MARGIN_NOTE: &str = "Each ±, or range in brackets, is a 95% confidence interval.";
 
@@ -103,7 +106,9 @@ fn sample(estimate: &Estimate, unit: Unit, with_margin: bool) -> String {
         return String::new();
     };
     let Some(value) = estimate.sampled else {
-        return if estimate.exact.is_some() {
+        return if estimate.is_undefined {
+            UNDEFINED.to_string()
+        } else if estimate.exact.is_some() {
             format!("no success in {trials}")
         } else {
             NEVER.to_string()
@@ -170,6 +175,7 @@ fn best(estimate: &Estimate, unit: Unit, with_margin: bool) -> String {
         None if estimate.has_no_such_rule => NO_SUCH_RULE.to_string(),
         None if estimate.is_unbounded => "no limit".to_string(),
         None if estimate.is_left_out => "not worked out".to_string(),
+        None if estimate.is_undefined => UNDEFINED.to_string(),
         None if estimate.is_unknown => UNKNOWN.to_string(),
         None => NEVER.to_string(),
         Some(_) if estimate.exact.is_some() => {
@@ -268,11 +274,17 @@ pub(super) fn demand(demand: &Demand) -> String {
 }
 
 /// Words a condition on one trial, as in `fatigue of at most 1 level`.
-pub(super) fn condition(&Condition { ref measure, sign, amount }: &Condition) -> String {
+pub(super) fn condition(filter: &TrialFilter) -> String {
+    let &Condition { ref measure, sign, amount } = match filter {
+        TrialFilter::Plain(condition) => condition,
+        TrialFilter::Formula(bound) => return format!("“{}”", printable(&bound.formula.text)),
+    };
     let with = if sign.holds(1.0, amount) { "" } else { "no " };
     match (measure, measure.metric()) {
         (_, Some(metric)) => {
-            format!("{} of {}{}", metric.noun(), sign.in_words(), as_typed(amount, metric.unit()))
+            let of =
+                if matches!(sign, Sign::Equal | Sign::AtLeast | Sign::AtMost) { "of " } else { "" };
+            format!("{} {of}{}{}", metric.noun(), sign.in_words(), as_typed(amount, metric.unit()))
         }
         _ if sign.holds(1.0, amount) == sign.holds(0.0, amount) => {
             format!("{measure} {}{amount}", sign.in_words())

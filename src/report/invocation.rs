@@ -2,13 +2,15 @@
 
 use crate::analysis::Analyst;
 use crate::scenario::{Look, Scenario};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 /// An invocation leaves out the flags that change no figure.
 pub(crate) struct Invocation<'a> {
     pub(crate) command: &'static str,
     /// These are the expressions of a `roll`. With them, a scenario is named by `--in`.
     pub(crate) operands: Vec<String>,
+    /// These are the files that were asked about, if they are not those of the answer's scenarios.
+    pub(crate) files: Option<Vec<PathBuf>>,
     pub(crate) flags: Vec<String>,
     /// The analyst finds what only a page shows, such as the rulings that matter.
     pub(crate) analyst: Analyst<'a>,
@@ -16,29 +18,33 @@ pub(crate) struct Invocation<'a> {
     pub(crate) is_built_in: bool,
     /// The rows of lists are laid over these scenarios.
     pub(crate) bases: Vec<PathBuf>,
+    /// A conversion has these in the second system.
+    pub(crate) characters: Vec<PathBuf>,
     pub(crate) look: Look,
 }
 
 impl Invocation<'_> {
     /// The command writes no file, so it cannot replace a report.
     pub(crate) fn line(&self, scenarios: &[&Scenario]) -> String {
-        let mut drafts = Vec::from_iter(
-            scenarios.iter().map(|scenario| &scenario.draft).filter(|_| !self.is_built_in),
-        );
-        drafts.dedup_by(|row, first| row.row_origin().is_some() && row.path() == first.path());
-        let has_rows = drafts.iter().any(|draft| draft.row_origin().is_some());
-        let bases = self.bases.iter().filter(|_| has_rows).map(PathBuf::as_path);
+        let drafts = scenarios.iter().map(|scenario| &scenario.draft).filter(|_| !self.is_built_in);
+        let mut own = Vec::from_iter(drafts.clone());
+        own.dedup_by(|row, first| row.row_origin().is_some() && row.path() == first.path());
+        let asked =
+            self.files.clone().unwrap_or_else(|| own.iter().map(|it| it.path().into()).collect());
+        let has_rows = self.files.is_some() || drafts.clone().any(|it| it.row_origin().is_some());
+        let bases = self.bases.iter().filter(|_| has_rows);
         // A whole path would tell readers about the author's machine, and change with it.
-        let files = Vec::from_iter(drafts.iter().map(|draft| Path::new(draft.path())).chain(bases));
+        let files =
+            Vec::from_iter(asked.iter().chain(bases).chain(&self.characters).map(PathBuf::as_path));
         let mut whole = files.iter().filter(|file| file.is_absolute());
         let mut folders = whole.next().into_iter().flat_map(|first| first.ancestors().skip(1));
         let shared = folders.find(|folder| whole.clone().all(|file| file.starts_with(folder)));
         let files = files.iter().enumerate().flat_map(|(place, file)| {
             let within = shared.and_then(|shared| file.strip_prefix(shared).ok()).unwrap_or(file);
-            let flag = if self.operands.is_empty() {
-                (place >= drafts.len()).then_some("--with")
-            } else {
-                Some("--in")
+            let flag = match place {
+                _ if !self.operands.is_empty() => Some("--in"),
+                _ if place >= files.len() - self.characters.len() => Some("--as"),
+                _ => (place >= asked.len()).then_some("--with"),
             };
             flag.map(String::from)
                 .into_iter()

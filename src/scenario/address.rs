@@ -211,6 +211,11 @@ impl Address {
         self.0.segments.len() > 1
     }
 
+    /// Says whether it is in a table, or is a campaign's steps.
+    pub(crate) fn describes_play(&self) -> bool {
+        self.is_in_a_table() || self.key().name == crate::systems::layout::STEP
+    }
+
     pub(super) fn is_at_or_below(&self, path: &str) -> bool {
         format!("{self}.").starts_with(&format!("{path}."))
     }

@@ -2,13 +2,15 @@
 //! span.
 
 use super::{Address, Setting};
-use crate::error::{DiagnosticKind::BadValue, Error, Fault};
+use crate::error::DiagnosticKind::{BadValue, UnknownKey};
+use crate::error::{Error, Fault};
 use crate::keys::DIE_SIDES;
 use crate::keys::{Shape, label, number_value, spelling};
 use crate::systems::RuleSet;
 use crate::words::{number, quoted, significant};
 use serde_json::Value;
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 
 const MOST_CELLS: usize = Grid::MOST_CELLS;
 
@@ -45,7 +47,11 @@ impl Axis {
             .split_once('=')
             .ok_or_else(no_values)
             .and_then(|(keys, values)| Self::new(rule_set, keys, &split(values)));
-        axis.map_err(|fault| Error::in_typed(BadValue, typed, fault))
+        let mut keys = typed.split('=').take(1).flat_map(|keys| keys.split('+'));
+        let is_unknown = keys.any(|key| Address::resolve(rule_set, key).is_err());
+        axis.map_err(|fault| {
+            Error::in_typed(if is_unknown { UnknownKey } else { BadValue }, typed, fault)
+        })
     }
 
     /// Each of `items` is a value or a range.
@@ -90,6 +96,47 @@ impl Axis {
             }
         }
         Ok(Self { keys, values, label: None, value_labels: BTreeMap::new() })
+    }
+
+    /// Gives values that span what a key takes within a range: each of a few, or else some that grow by 5%.
+    pub(crate) fn spanning(key: Address, within: RangeInclusive<f64>) -> Option<Self> {
+        const FARTHEST: f64 = 1e9;
+        let numbers = |low: f64, high: f64, are_whole: bool| {
+            let (low, high) = (low.max(*within.start()), high.min(*within.end()));
+            let small = (0..=100).map(|it| f64::from(it) / if are_whole { 1.0 } else { 1000.0 });
+            let sizes = small.chain(growing(0.1, FARTHEST, 0.05, are_whole));
+            let all = sizes.flat_map(|size| [size, 0.0 - size]).chain([low, high]);
+            let mut all =
+                Vec::from_iter(all.filter(|it| (low..=high).contains(it) && it.abs() <= FARTHEST));
+            all.retain(|it| {
+                if are_whole {
+                    it.fract() == 0.0
+                } else {
+                    it.abs() >= 0.1 || (it * 100.0).fract() == 0.0
+                }
+            });
+            all.sort_by(f64::total_cmp);
+            all.dedup();
+            all.into_iter().map(number_value).collect()
+        };
+        let values = match key.shape() {
+            Shape::Whole(range) | Shape::Count(range) => {
+                numbers(*range.start() as f64, *range.end() as f64, true)
+            }
+            Shape::Number { range, .. } => numbers(*range.start(), *range.end(), false),
+            Shape::Chance => (0..=100).map(|it| number_value(f64::from(it) / 100.0)).collect(),
+            shape @ (Shape::Switch | Shape::Die | Shape::OneOf(_) | Shape::Choice(_)) => {
+                shape.extremes()
+            }
+            _ => return None,
+        };
+        Some(Self { keys: vec![key], values, label: None, value_labels: BTreeMap::new() })
+            .filter(|it| !it.values.is_empty())
+    }
+
+    /// Says whether it sets a key that another sets too.
+    pub(crate) fn overlaps(&self, other: &Self) -> bool {
+        self.keys.iter().any(|key| other.keys.iter().any(|it| it.overlaps(key)))
     }
 
     pub(crate) fn name(&self) -> String {
@@ -242,6 +289,15 @@ fn range(key: &Address, first: &str, rest: &str) -> Result<Vec<String>, Fault> {
     if low > high {
         return Err(backward());
     }
+    let is_of_chances =
+        matches!(key.shape(), Shape::Chance) || first.contains('%') || last.contains('%');
+    let share = step.filter(|step| step.trim_end().ends_with('%') && !is_of_chances);
+    // From 0, a step of 10% is 0.1 if that makes few values, as it does in `0..1:10%`.
+    let grows = |&share: &f64| share > 0.0 && (low > 0.0 || low == 0.0 && high / share > 100.5);
+    if let Some(share) = share.and_then(spelling::fraction).filter(grows) {
+        let values = growing(low, high, share, !matches!(key.shape(), Shape::Number { .. }));
+        return Ok(values.into_iter().map(typed_plainly).collect());
+    }
     spelling::refuse_a_grouping_point(step.unwrap_or_default(), |large| large <= high - low)?;
     let step = match step {
         Some(step) => spelling::fraction(step).filter(|step| *step > 0.0),
@@ -263,6 +319,27 @@ fn range(key: &Address, first: &str, rest: &str) -> Result<Vec<String>, Fault> {
         other => significant(other, 12).to_string(),
     };
     Ok((0..=steps as usize).map(value).collect())
+}
+
+/// Gives numbers from `low` to `high` that grow by a share, rounded to two digits between the ends.
+fn growing(low: f64, high: f64, share: f64, are_whole: bool) -> Vec<f64> {
+    // Any smaller share gives every number of two digits too.
+    let factor = 1.0 + share.max(0.005);
+    let exact = std::iter::successors(Some(if low > 0.0 { low } else { 1.0 }), |value| {
+        Some(value * factor)
+    })
+    .take_while(|&it| it < high);
+    let rounded = exact
+        .map(|value| if are_whole { significant(value, 2).round() } else { significant(value, 2) });
+    let between = rounded.filter(|&value| low < value && value < high);
+    let mut values = Vec::from_iter([low].into_iter().chain(between).chain([high]));
+    values.dedup();
+    values
+}
+
+/// Writes a number so that its point cannot be taken to set off thousands.
+fn typed_plainly(number: f64) -> String {
+    label(&number_value(number)) + if number.fract() == 0.0 { "" } else { "0000" }
 }
 
 /// A grid has every combination of some axes' values. The last axis moves fastest.
@@ -365,6 +442,8 @@ mod tests {
             ("true20", "situation.distraction_chance=0%..100%:25%", "0 0.25 0.5 0.75 1"),
             ("true20", "Ritual.Complexity=Simple..complex", "simple moderate complex"),
             ("true20", "ritual.challenges=none,fast+careful,[fast]", "none fast+careful fast"),
+            ("tier", "ritual.price=10..30:25%", "10 12 16 20 24 30"),
+            ("true20", "caster.rank=1..6:40%", "1 2 3 4 5 6"),
             ("tier", "caster.skill_die+caster.attribute_die=d8..d20", "d8 d10 d12 d20"),
         ] {
             assert_eq!(values(system, typed).as_deref(), Ok(expected), "{typed}");

@@ -182,6 +182,8 @@ impl Draft {
 
     /// Applies the overrides and builds the scenario. If that gives `None`, `problems` says why.
     fn build(&self, extent: Extent, problems: &mut Problems) -> Option<Scenario> {
+        // A formula may name a fact that only a report needs.
+        let extent = if self.figures.is_empty() { extent } else { Extent::Whole };
         let mut given = self.file.contents.given.clone();
         for setting in &self.overrides {
             setting.apply(&mut given).unwrap_or_else(|fault| {
@@ -201,8 +203,9 @@ impl Draft {
         let top = TopKeys::deserialize(&settings.full)
             .expect("the values were checked against these keys");
         let ritual = campaign.ritual(settings.table::<PlanKeys>("plan").play == PlayStyle::Best);
-        Some(Scenario {
+        let mut scenario = Scenario {
             draft: self.clone(),
+            figures: Default::default(),
             settings,
             ritual,
             campaign,
@@ -214,7 +217,11 @@ impl Draft {
             description: top.description.unwrap_or_default(),
             trials: top.trials,
             seed: top.seed,
-        })
+        };
+        if !self.figures.is_empty() {
+            scenario.bind_figures(&self.figures, problems);
+        }
+        Some(scenario)
     }
 }
 

@@ -3,6 +3,7 @@
 
 use super::axis::{self, Axis, Grid};
 use super::demand::Expectation;
+use super::figures::{self, WrittenFigure};
 use super::look::{self, Look};
 use super::values::{SpannedValue, ValueReader, join, scalar, text_of};
 use crate::error::{Diagnostic, Fault, Location, Source};
@@ -64,6 +65,7 @@ pub(super) struct FileContents {
     pub(super) given: Value,
     pub(super) sweep: Option<SavedSweep>,
     pub(super) expectations: Vec<Expectation>,
+    pub(super) figures: Vec<WrittenFigure>,
     pub(super) places: Vec<(String, Location)>,
     pub(super) problems: Vec<Diagnostic>,
 }
@@ -109,7 +111,15 @@ impl FileContents {
         }
 
         let place = |span| Location { source: source.clone(), span: Some(span) };
+        let mut figures = Vec::new();
+        for (name, typed) in leaves(figures::TABLE, file, &mut reader, |_| true) {
+            match WrittenFigure::read(&name, typed, place(typed.span())) {
+                Ok(figure) => figure.add_to(&mut figures),
+                Err(fault) => reader.fault(&join(figures::TABLE, &name), typed.span(), fault),
+            }
+        }
         Self {
+            figures,
             given,
             sweep,
             expectations,
@@ -133,6 +143,13 @@ impl FileContents {
             }
         }
         Self { given, ..Self::default() }
+    }
+
+    /// Gives the keys that it sets outside `[caster]`. A campaign's steps count as one.
+    pub(super) fn ritual_keys(&self) -> Vec<String> {
+        let keys = super::settings::given_keys(&self.given).into_keys();
+        let keys = keys.filter(|key| !key.starts_with("caster.") && !key.starts_with(STEP));
+        keys.chain(self.given.get(STEP).map(|_| STEP.into())).collect()
     }
 
     /// Lays a file over the one that it extends.
@@ -159,6 +176,7 @@ impl FileContents {
         self.expectations
             .retain(|inherited| !restated.contains(&spelling::folded(&inherited.measure)));
         self.expectations.extend(child.expectations);
+        child.figures.into_iter().for_each(|figure| figure.add_to(&mut self.figures));
         self.places.extend(child.places);
         self.problems.extend(child.problems);
     }

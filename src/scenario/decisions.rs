@@ -49,6 +49,31 @@ impl Scenario {
         Ok(all)
     }
 
+    /// Where only a ritual that was changed must be learned, gives the picks that leave it as written,
+    /// and the setting that takes its learning out.
+    pub(crate) fn already_known(
+        &self,
+        decisions: &[UpfrontDecision],
+    ) -> Option<(Vec<usize>, Setting)> {
+        let sheet = &self.ritual.sheet;
+        let (key, value) = sheet.once_learned.as_ref().filter(|_| sheet.is_known_as_written)?;
+        let as_written = |UpfrontDecision(options): &UpfrontDecision| {
+            // A key that every option sets alike is no part of the decision.
+            let is_in_all = |it: &Setting| {
+                options
+                    .iter()
+                    .all(|pick| pick.settings.iter().any(|own| own.to_string() == it.to_string()))
+            };
+            let holds =
+                |it: &Setting| is_in_all(it) || self.value(&it.address).as_ref() == Some(&it.value);
+            options.iter().position(|pick| pick.settings.iter().all(holds))
+        };
+        Some((
+            decisions.iter().map(as_written).collect::<Option<_>>()?,
+            Setting::new(self.rule_set(), key, value).ok()?,
+        ))
+    }
+
     fn decision(&self, offer: &Offer, step: Option<usize>) -> Result<UpfrontDecision, Error> {
         let setting = |(key, value): &(String, Value)| {
             let path = step.map_or(key.clone(), |number| format!("step.{number}.{key}"));

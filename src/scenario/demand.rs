@@ -5,6 +5,7 @@ use super::values;
 use crate::engine::Sheet;
 use crate::error::{DiagnosticKind::BadValue, Error, Fault};
 use crate::keys::spelling;
+use std::cmp::Ordering;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Sign {
@@ -63,6 +64,11 @@ impl Sign {
             Self::Above => ahead > slack,
             Self::Below => ahead < -slack,
         }
+    }
+
+    /// Says whether it holds between two amounts that are in this order.
+    pub(super) fn orders(self, order: Ordering) -> bool {
+        self.holds(f64::from(order as i8), 0.0)
     }
 
     /// Gives the words that stand for the sign before an amount.

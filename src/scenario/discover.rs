@@ -15,25 +15,38 @@ struct Candidate {
     is_named: bool,
 }
 
-/// Reads a scenario for each file, and for each row of each list with each of the `bases`.
+/// Reads each file and each row of each list, for each of the `bases`.
 pub(crate) fn read_each(
     files: &dyn Files,
     paths: &[PathBuf],
     bases: &[PathBuf],
     skipped: &mut dyn FnMut(String),
 ) -> Result<Vec<Draft>, Error> {
-    if !bases.is_empty() && !paths.iter().any(is_a_list) {
-        return Err(Error::with_help(
-            "--with is for lists, and there is none here",
-            "name a .csv file, or give the scenario an `extends`",
-        ));
-    }
     let bases = Error::gather(bases.iter().map(|path| BaseScenario::read(files, path)))?;
     let read = |path: &PathBuf| match is_a_list(path) {
         true => list::read(files, path, &bases, skipped),
-        false => Ok(vec![Draft::read_from(files, path)?]),
+        false => for_each_caster(Draft::new(path, header(files, path, &bases)?, files)?, &bases),
     };
     Ok(Error::gather(paths.iter().map(read))?.concat())
+}
+
+fn header(files: &dyn Files, path: &Path, bases: &[BaseScenario]) -> Result<FileHeader, Error> {
+    let mut header = FileHeader::new(path, read_text(files, path)?)?;
+    let is_shared = |first: &&BaseScenario| bases.iter().all(|it| it.rule_set == first.rule_set);
+    header.casters_system = bases.first().filter(is_shared).map(|it| it.rule_set.clone());
+    Ok(header)
+}
+
+/// Gives a scenario file for each caster of its system, or as it is if there are no casters.
+fn for_each_caster(draft: Draft, bases: &[BaseScenario]) -> Result<Vec<Draft>, Error> {
+    match Vec::from_iter(bases.iter().filter_map(|base| draft.played_by(base, bases.len() > 1))) {
+        _ if bases.is_empty() => Ok(vec![draft]),
+        drafts if drafts.is_empty() => Err(Error::with_help(
+            format!("{} is of a system that no --with file has", draft.path()),
+            "name a caster of that system too, or leave the file out",
+        )),
+        drafts => Ok(drafts),
+    }
 }
 
 /// Finds the scenarios among some paths. A list is read only if it is named. `skipped` hears what
@@ -54,21 +67,23 @@ pub(crate) fn discover(
     if others.is_empty() && !rows.is_empty() {
         return Ok(rows);
     }
-    Ok([scenario_files(files, &others, skipped)?, rows].concat())
+    let bases = Error::gather(bases.iter().map(|path| BaseScenario::read(files, path)))?;
+    let found = scenario_files(files, &others, &bases, skipped)?.into_iter();
+    Ok([Error::gather(found.map(|draft| for_each_caster(draft, &bases)))?.concat(), rows].concat())
 }
 
+/// A folder's files that are among the `bases` are passed over.
 fn scenario_files(
     files: &dyn Files,
     paths: &[PathBuf],
+    bases: &[BaseScenario],
     skipped: &mut dyn FnMut(String),
 ) -> Result<Vec<Draft>, Error> {
+    let casters = Vec::from_iter(bases.iter().map(|base| files.identity(&base.file)));
     let mut notes = Vec::new();
-    let candidates = candidates(files, paths, &mut |note| notes.push(note))?;
-    let heads = Vec::from_par_iter(
-        candidates
-            .par_iter()
-            .map(|file| FileHeader::new(&file.path, read_text(files, &file.path)?)),
-    );
+    let mut candidates = candidates(files, paths, &mut |note| notes.push(note))?;
+    candidates.retain(|file| file.is_named || !casters.contains(&files.identity(&file.path)));
+    let heads = Vec::from_par_iter(candidates.par_iter().map(|it| header(files, &it.path, bases)));
     let parents = heads.iter().flatten().filter_map(|header| header.parent.as_ref());
     let extended: HashSet<PathBuf> = parents.map(|(parent, _)| files.identity(parent)).collect();
 

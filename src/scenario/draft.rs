@@ -1,14 +1,19 @@
 //! Defines [`Draft`]: a scenario file that has been read, with its overrides, but not yet checked
 //! against the rules.
 
-use super::Setting;
 use super::contents::{FileContents, SavedSweep};
 use super::extends::FileHeader;
-use super::row_origin::RowOrigin;
-use crate::error::{Error, Source};
+use super::list::BaseScenario;
+use super::row_origin::{ListRow, RowOrigin};
+use super::settings::given_keys;
+use super::{Address, Setting, WrittenFigure};
+use crate::error::{Error, Location, Source};
 use crate::files::{self, Files};
 use crate::systems::RuleSet;
+use crate::systems::layout::STEP;
 use crate::words::printable;
+use serde_json::Value;
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -20,6 +25,8 @@ pub struct Draft {
     pub(super) file: Arc<DraftFile>,
     /// These settings are laid over the file, in this order.
     pub(super) overrides: Vec<Setting>,
+    /// These are the file's own figures, and those that were added to them.
+    pub(crate) figures: Arc<[WrittenFigure]>,
 }
 
 #[derive(Debug)]
@@ -59,13 +66,14 @@ impl Draft {
     ) -> Result<Self, Error> {
         let source = header.source.clone();
         let (rule_set, contents) = header.merged_contents(path, files)?;
+        let figures = contents.figures[..].into();
         let file = Arc::new(DraftFile {
             source,
             stem: printable(stem).trim().to_string(),
             contents,
             row_origin: None,
         });
-        let draft = Self { rule_set, file, overrides: Vec::new() };
+        let draft = Self { rule_set, file, overrides: Vec::new(), figures };
         if draft.file.contents.problems.is_empty() { Ok(draft) } else { Err(draft.all_problems()) }
     }
 
@@ -77,13 +85,82 @@ impl Draft {
         let (source, stem) = (row_origin.place.source.clone(), row_origin.caster.clone());
         Self {
             rule_set,
+            figures: contents.figures[..].into(),
             file: Arc::new(DraftFile { source, stem, contents, row_origin: Some(row_origin) }),
             overrides: Vec::new(),
         }
     }
 
+    /// Gives it for another caster, whose keys are laid over its own, all but a ritual.
+    pub(super) fn played_by(&self, base: &BaseScenario, has_others: bool) -> Option<Self> {
+        let pairs = [(&self.rule_set, &base.rule_set), (&base.rule_set, &self.rule_set)];
+        let (rule_set, _) = pairs.into_iter().find(|(one, other)| one.builds_on(other))?;
+        let (mut contents, mut caster) = (self.file.contents.clone(), base.contents.clone());
+        caster.given.as_object_mut()?.retain(|table, _| table != "ritual" && table != STEP);
+        contents.extend_with(caster);
+        let row_origin = RowOrigin {
+            ritual: self.name(),
+            caster: base.name.clone(),
+            caster_file: Some(base.file.clone()),
+            row: None,
+            place: Location { source: self.file.source.clone(), span: None },
+            own_keys: self.own_keys(),
+        };
+        contents.given["name"] =
+            if has_others { row_origin.full_name() } else { self.name() }.into();
+        Some(Self::of_a_row(rule_set.clone(), contents, row_origin))
+    }
+
+    /// Gives the keys that describe its ritual, as against its caster.
+    pub(crate) fn own_keys(&self) -> Vec<String> {
+        self.row_origin().map_or_else(|| self.file.contents.ritual_keys(), |it| it.own_keys.clone())
+    }
+
+    /// Gives what a key is set to, by its files or by an override.
+    pub(crate) fn set_value(&self, address: &Address) -> Option<Value> {
+        address.value_in(&self.with_its_overrides())
+    }
+
+    /// Gives each key that its files or an override set in a table, by its path.
+    pub(crate) fn given_keys(&self) -> BTreeMap<String, Value> {
+        given_keys(&self.with_its_overrides())
+            .into_iter()
+            .map(|(key, it)| (key, it.clone()))
+            .collect()
+    }
+
+    pub(super) fn with_its_overrides(&self) -> Value {
+        let mut given = self.given().clone();
+        // One that cannot be applied is reported when the scenario is built.
+        self.overrides.iter().for_each(|setting| _ = setting.apply(&mut given));
+        given
+    }
+
+    /// Gives the same keys under other rules, which must take them all.
+    pub(crate) fn under(&self, rule_set: Arc<RuleSet>) -> Result<Self, Error> {
+        for (path, value) in self.given_keys() {
+            let address = Address::new(&rule_set, &path).map_err(|error| {
+                match rule_set.builds_on(&self.rule_set) {
+                    true => error,
+                    false => Error::with_help(
+                        format!("{} has no `{path}`, which {} sets", rule_set.name, self.origin()),
+                        "name a house rule of the book's own system; `augury convert` moves a book to another",
+                    ),
+                }
+            })?;
+            if address.shape().admitted(value).is_none() {
+                let fix = format!("there it takes {}", address.shape().described());
+                return Err(Error::with_help(
+                    format!("{} does not take this `{path}`", rule_set.name),
+                    fix,
+                ));
+            }
+        }
+        Ok(Self { rule_set, ..self.clone() })
+    }
+
     /// Gives what its files set.
-    pub(super) fn given(&self) -> &serde_json::Value {
+    pub(super) fn given(&self) -> &Value {
         &self.file.contents.given
     }
 
@@ -93,15 +170,39 @@ impl Draft {
 
     /// Says where the draft comes from: its file's path, or a row such as `spells.csv, row 7`.
     pub(crate) fn origin(&self) -> String {
-        self.row_origin().map_or(self.path().into(), |row_origin| {
-            format!("{}, row {}", self.path(), row_origin.row)
-        })
+        self.list_row()
+            .map_or(self.path().into(), |row| format!("{}, row {}", self.path(), row.number))
     }
 
-    /// Gives the name that the file gives it.
+    pub(crate) fn is_of_a_list(&self) -> bool {
+        self.list_row().is_some()
+    }
+
+    pub(super) fn list_row(&self) -> Option<&ListRow> {
+        self.row_origin()?.row.as_ref()
+    }
+
+    /// Gives the names of its ritual and of its caster in a book. The caster's may be empty.
+    pub(crate) fn ritual_and_caster(&self) -> (String, &str) {
+        self.row_origin().map_or((self.name(), ""), |it| (it.ritual.clone(), &it.caster))
+    }
+
+    /// Gives the targets that its row of a list sets, each with its cell.
+    pub(crate) fn own_targets(&self) -> &[(String, Location)] {
+        self.list_row().map_or(&[], |row| &row.targets)
+    }
+
+    /// Says whether two drafts are of one file, with the same overrides.
+    pub(crate) fn is_the_same_as(&self, other: &Self) -> bool {
+        let written = |draft: &Self| Vec::from_iter(draft.overrides().map(Setting::to_string));
+        Arc::ptr_eq(&self.file, &other.file) && written(self) == written(other)
+    }
+
+    /// Gives the name that the file, or an override, gives it.
     pub fn name(&self) -> String {
-        let given = self.file.contents.given["name"].as_str().filter(|name| !name.is_empty());
-        given.unwrap_or(&self.file.stem).to_string()
+        let set = self.overrides.iter().rfind(|it| it.address.to_string() == "name");
+        let given = set.map_or(&self.given()["name"], |it| &it.value).as_str();
+        given.filter(|name| !name.is_empty()).unwrap_or(&self.file.stem).to_string()
     }
 
     pub(crate) fn stem(&self) -> &str {
@@ -125,6 +226,12 @@ impl Draft {
         let mut draft = self.clone();
         draft.overrides.extend(settings.into_iter().cloned());
         draft
+    }
+
+    pub(crate) fn with_figures(self, added: &[WrittenFigure]) -> Self {
+        let mut figures = self.figures.to_vec();
+        added.iter().for_each(|figure| figure.clone().add_to(&mut figures));
+        Self { figures: figures.into(), ..self }
     }
 
     /// Gives the same draft without its overrides of one key.

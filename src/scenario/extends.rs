@@ -28,6 +28,8 @@ pub(super) struct FileHeader {
     path: PathBuf,
     pub(super) parent: Option<(PathBuf, Location)>,
     pub(super) system: Option<(String, Location)>,
+    /// A ritual's file that names no system is of its casters'.
+    pub(super) casters_system: Option<Arc<RuleSet>>,
     pub(super) has_ritual: bool,
     pub(super) has_caster_or_rules: bool,
 }
@@ -36,7 +38,7 @@ impl FileHeader {
     pub(super) fn new(path: &Path, source: Source) -> Result<Self, Error> {
         let source = Arc::new(source);
         if is_a_list(path) {
-            let fix = "run, sweep, compare and check take lists; here, name one scenario file";
+            let fix = "this command takes one scenario file";
             return Err(Error::with_help(
                 format!("{} is a list, not a scenario", source.name),
                 fix,
@@ -49,6 +51,7 @@ impl FileHeader {
                 path: path.into(),
                 parent: None,
                 system,
+                casters_system: None,
                 has_ritual: true,
                 has_caster_or_rules: true,
             });
@@ -68,6 +71,7 @@ impl FileHeader {
         Ok(Self {
             parent: text("extends")?.map(|(name, place)| (beside(path, &name), place)),
             system: text("system")?,
+            casters_system: None,
             has_ritual: ["ritual", STEP].iter().any(|name| entry(&file, name).is_some()),
             has_caster_or_rules: ["caster", "rules"]
                 .iter()
@@ -149,7 +153,7 @@ fn rule_set(chain: &[FileHeader], files: &dyn Files) -> Result<Arc<RuleSet>, Err
             return Err(fault(place, "system", message, "extend a file of the same system".into()));
         }
     }
-    found.ok_or_else(|| {
+    found.or_else(|| chain[0].casters_system.clone()).ok_or_else(|| {
         let names = list(registry::names().map(|name| format!("{name:?}")), "or");
         let place = Location { source: chain[0].source.clone(), span: None };
         let fix = format!("at the top of the file, before any [table], add system = {names}");

@@ -2,11 +2,12 @@
 //! `outcome.awry`.
 
 use super::values;
-use crate::engine::{Metric, Outcome, Sheet, Unit};
+use crate::engine::{Metric, NamedFigure, Outcome, Sheet, Term, Unit};
 use crate::error::{DiagnosticKind::BadValue, Error, Fault};
 use crate::keys::spelling;
 use crate::words::quoted;
 use std::fmt;
+use std::sync::Arc;
 
 /// A statistic is one figure of a total's distribution.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -65,6 +66,10 @@ pub(crate) enum Measure {
     CutShort,
     /// This is the share of trials that meet the conditions of `--where`.
     Matching,
+    /// A formula of the designer's gives this figure.
+    Own(Arc<NamedFigure>),
+    /// This is a number that follows from the keys, before any roll.
+    Fact(Arc<NamedFigure>),
 }
 
 impl Measure {
@@ -92,6 +97,27 @@ impl Measure {
         Self::Outcome(outcome.clone())
     }
 
+    pub(crate) fn own(sheet: &Sheet) -> impl Iterator<Item = Self> + Clone {
+        sheet.own_figures.iter().cloned().map(Self::Own)
+    }
+
+    /// Gives the facts that a list of rituals has columns for.
+    pub(crate) fn terms(sheet: &Sheet) -> impl Iterator<Item = Self> {
+        sheet.terms.iter().map(|term| Self::fact(&term.slug(), &term.name, term.unit.as_unit()))
+    }
+
+    fn fact(name: &str, label: &str, unit: Unit) -> Self {
+        let label = if name == "dc" { "DC".into() } else { label.replace('_', " ").to_lowercase() };
+        Self::Fact(Arc::new(NamedFigure { name: format!("fact.{name}"), label, unit: unit.into() }))
+    }
+
+    /// Gives each fact that is a number, and the usual ones that this ritual may lack.
+    fn facts(sheet: &Sheet) -> Vec<Self> {
+        let numbers = sheet.fact_values.iter().filter(|(_, it)| it.is_number() || it.is_null());
+        let names = Term::USUAL.into_iter().chain(numbers.map(|(name, _)| name.as_str()));
+        Self::terms(sheet).chain(names.map(|name| Self::fact(name, name, Unit::Of("")))).collect()
+    }
+
     /// Gives the rows of `summary.csv`.
     pub(crate) fn summarised(sheet: &Sheet) -> Vec<Self> {
         let prices = [Metric::COST, Metric::SILVER, Metric::MINUTES]
@@ -103,14 +129,16 @@ impl Measure {
             .chain(prices.clone().map(Self::per_success))
             .chain(prices.chain([Metric::TRIES]).map(Self::until_success))
             .chain([Self::NeverSucceeds])
+            .chain(Self::own(sheet))
             .filter(|measure| measure.suits(sheet))
             .filter(|measure| !(measure.is_until_success() && sheet.is_played_best))
             .collect()
     }
 
     /// Gives the totals of a trial that it is worked out from.
-    pub(crate) fn required_metrics(&self) -> Vec<&Metric> {
+    pub(crate) fn required_metrics<'a>(&'a self, sheet: &'a Sheet) -> Vec<&'a Metric> {
         match self {
+            Self::Own(_) => sheet.reported_metrics(),
             Self::Total(metric, _) => vec![metric],
             Self::PerSuccess(metric) => vec![metric, Metric::SUCCESSES],
             Self::CutShort => vec![Metric::TRIES],
@@ -123,7 +151,7 @@ impl Measure {
         !(self.is_until_success() && sheet.is_a_campaign())
     }
 
-    /// Gives the total that it is a figure of, unless it is a chance.
+    /// Gives the total that it is a figure of, if there is one.
     pub(crate) fn metric(&self) -> Option<&Metric> {
         match self {
             Self::Total(metric, _)
@@ -134,7 +162,9 @@ impl Measure {
             | Self::Outcome(_)
             | Self::NeverSucceeds
             | Self::CutShort
-            | Self::Matching => None,
+            | Self::Matching
+            | Self::Own(_)
+            | Self::Fact(_) => None,
         }
     }
 
@@ -196,6 +226,16 @@ impl Measure {
                 &sheet.outcomes[find("an outcome of this ritual", outcome, names)?],
             ));
         }
+        if part.is_some() && spelling::folded(name) == "fact" {
+            let mut facts = Self::facts(sheet);
+            let names = Vec::from_iter(facts.iter().map(Self::to_string));
+            let names = names.iter().map(String::as_str);
+            return Ok(facts.swap_remove(find(
+                "a fact of this ritual that is a number",
+                typed,
+                names,
+            )?));
+        }
         let metrics = sheet.reported_metrics();
         let per_success = metrics.iter().skip(1).map(|metric| Self::per_success(metric));
         let until_success = metrics.iter().skip(1).map(|metric| Self::until_success(metric));
@@ -205,6 +245,7 @@ impl Measure {
             .chain(per_success)
             .chain(until_success)
             .chain([Self::NeverSucceeds])
+            .chain(Self::own(sheet))
             .filter(|measure| measure.suits(sheet));
         let measure = match measures.clone().find(|measure| measure.to_string() == name) {
             Some(measure) => measure,
@@ -234,7 +275,15 @@ impl Measure {
     }
 
     pub(crate) fn unit(&self) -> Unit<'_> {
-        self.metric().map_or(Unit::Chance, Metric::unit)
+        match self {
+            Self::Own(figure) | Self::Fact(figure) => figure.unit.as_unit(),
+            _ => self.metric().map_or(Unit::Chance, Metric::unit),
+        }
+    }
+
+    /// Finds the figure of the same name in another ritual, whose metrics may have other slots.
+    pub(crate) fn in_sheet(&self, sheet: &Sheet) -> Option<Self> {
+        Self::resolve(&self.to_string(), sheet).ok()
     }
 
     /// Reads an amount in this measure's unit. A chance may be a percentage.
@@ -267,6 +316,7 @@ impl Measure {
     pub(crate) fn in_words(&self) -> String {
         match self {
             Self::Success => "success".to_string(),
+            Self::Own(figure) | Self::Fact(figure) => figure.label.clone(),
             Self::Outcome(outcome) => format!("the chance of “{}”", outcome.name()),
             Self::PerSuccess(metric) => format!("{} for each success", metric.noun()),
             Self::UntilSuccess(metric) => format!("{} until success", metric.noun()),
@@ -293,6 +343,7 @@ impl fmt::Display for Measure {
             Self::NeverSucceeds => f.write_str("never_succeeds"),
             Self::Budget(metric) => write!(f, "{}_budget", metric.name()),
             Self::Matching => f.write_str("where"),
+            Self::Own(figure) | Self::Fact(figure) => f.write_str(&figure.name),
             Self::CutShort => f.write_str("cut_short"),
             Self::Outcome(outcome) => write!(f, "outcome.{}", outcome.name()),
         }

@@ -5,6 +5,7 @@
 
 mod address;
 mod axis;
+mod binding;
 mod building;
 mod checking;
 mod contents;
@@ -14,10 +15,14 @@ mod discover;
 mod draft;
 mod extends;
 mod fields;
+mod figures;
+mod filter;
 mod list;
 mod look;
 mod measure;
 mod row_origin;
+mod saving;
+mod separation;
 mod setting;
 mod settings;
 mod steps;
@@ -26,15 +31,19 @@ mod values;
 
 pub(crate) use address::Address;
 pub(crate) use axis::{Across, Axis, Grid};
+pub(crate) use binding::{BoundFormula, Meaning};
 pub(crate) use decisions::UpfrontDecision;
 pub(crate) use demand::{Condition, Demand, Sign};
 pub(crate) use discover::{discover, names_in, read_each};
 pub use draft::Draft;
 pub(crate) use extends::is_a_list;
 pub use fields::{Field, Input};
+pub(crate) use figures::WrittenFigure;
+pub(crate) use filter::TrialFilter;
 pub use look::Look;
 pub(crate) use measure::{Measure, Statistic};
-pub(crate) use row_origin::RowOrigin;
+use row_origin::RowOrigin;
+pub(crate) use saving::{SavedBook, SavedRow};
 pub(crate) use setting::Setting;
 pub(crate) use settings::Settings;
 
@@ -43,10 +52,10 @@ use crate::engine::Ritual;
 use crate::error::Error;
 use crate::keys::Key;
 use crate::systems::RuleSet;
-use crate::systems::layout::STEP;
 use serde_json::Value;
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::Arc;
 
 /// A scenario is one caster, ritual and plan, checked against the rules.
 ///
@@ -70,6 +79,8 @@ pub struct Scenario {
     pub(crate) campaign: Campaign,
     /// Each of a campaign's steps, as written, has its settings here.
     pub(crate) steps: Vec<Settings>,
+    /// Each of the sheet's own figures has its formula here.
+    pub(crate) figures: Arc<[BoundFormula]>,
     pub(crate) name: String,
     pub(crate) description: String,
     pub(crate) trials: u64,
@@ -134,25 +145,7 @@ impl Scenario {
 
     /// Gives each key that the file or an override sets in a table, by its path, in order of name.
     pub(crate) fn given_keys(&self) -> BTreeMap<String, &Value> {
-        let tables = self.settings.given.as_object().into_iter().flatten();
-        let mut open = Vec::from_iter(
-            tables
-                .filter(|(_, table)| table.is_object() || table.is_array())
-                .map(|(name, table)| (name.clone(), table)),
-        );
-        let mut keys = BTreeMap::new();
-        while let Some((path, value)) = open.pop() {
-            match value {
-                Value::Object(table) => {
-                    open.extend(table.iter().map(|(name, value)| (format!("{path}.{name}"), value)))
-                }
-                Value::Array(steps) if path == STEP => open.extend(
-                    (1..).zip(steps).map(|(number, step)| (format!("{path}.{number}"), step)),
-                ),
-                _ => drop(keys.insert(path, value)),
-            }
-        }
-        keys
+        settings::given_keys(&self.settings.given)
     }
 
     /// Gives each key under `[rules]` with its value, and whether that is a house rule.

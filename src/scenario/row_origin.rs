@@ -1,11 +1,12 @@
-//! Records which row of a list a scenario comes from, so that names and messages can say so.
+//! Records which row of a book a scenario comes from, so that names and messages can say so.
 
+use super::list::Layout;
 use crate::error::{Diagnostic, Location};
 use crate::words::quoted;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-/// This says where in a list a scenario comes from.
+/// This says where in a list a scenario comes from, or which caster a scenario file is played for.
 #[derive(Debug)]
 pub(crate) struct RowOrigin {
     pub(crate) ritual: String,
@@ -13,10 +14,21 @@ pub(crate) struct RowOrigin {
     pub(crate) caster: String,
     /// This is that scenario's file, if it was given beside the list.
     pub(crate) caster_file: Option<PathBuf>,
-    pub(crate) row: usize,
+    /// A scenario file is no row of a list.
+    pub(super) row: Option<ListRow>,
     pub(super) place: Location,
+    /// The row sets these keys itself, where its caster may set others.
+    pub(super) own_keys: Vec<String>,
+}
+
+#[derive(Debug)]
+pub(super) struct ListRow {
+    pub(super) number: usize,
+    pub(super) layout: Layout,
     /// Each key that the row sets is here with its column's heading.
     pub(super) headings: Vec<(String, String)>,
+    /// Each of the row's own targets is written as after `--target`, with its cell.
+    pub(super) targets: Vec<(String, Location)>,
 }
 
 impl RowOrigin {
@@ -28,9 +40,9 @@ impl RowOrigin {
 
     /// Rewords a problem that the rules found as a problem of this row.
     pub(super) fn owning(&self, problem: Diagnostic) -> Diagnostic {
+        let Some(ListRow { number: row, headings, .. }) = &self.row else { return problem };
         let is_here = |place: &Location| Arc::ptr_eq(&place.source, &self.place.source);
-        let column = self
-            .headings
+        let column = headings
             .iter()
             .find(|(key, _)| *key == problem.key)
             .map(|(_, heading)| format!(", column {}", quoted(heading)));
@@ -40,12 +52,8 @@ impl RowOrigin {
             format!(" of {}", self.place.source.name)
         };
         let (key, message) = match column {
-            Some(column) => {
-                (String::new(), format!("row {}{column}: {}", self.row, problem.message))
-            }
-            None => {
-                (problem.key.clone(), format!("in row {}{list}: {}", self.row, problem.message))
-            }
+            Some(column) => (String::new(), format!("row {row}{column}: {}", problem.message)),
+            None => (problem.key.clone(), format!("in row {row}{list}: {}", problem.message)),
         };
         Diagnostic { key, message, ..problem }
     }

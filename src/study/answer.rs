@@ -2,18 +2,23 @@
 
 use crate::analysis::Results;
 use crate::error::Error;
+use crate::files::Files;
 use crate::report::folder::{Contents, Extras, Folder};
 use crate::report::formats::{html, markdown, terminal};
 use crate::report::pages::check::CheckFindings;
 use crate::report::pages::layout;
 use crate::report::pages::run::RunFindings;
 use crate::report::{Findings, Invocation, Report, csv_files, folder};
+use crate::scenario::SavedBook;
 use std::io::{self, Write};
+use std::path::Path;
 
 /// This is the answer to one of a [`Study`](crate::Study)'s questions.
 pub struct Answer<'a> {
     pub(super) kind: AnswerKind,
     pub(crate) invocation: Invocation<'a>,
+    /// Only `tune` and `convert` have a result to save. Its paths lead to these files.
+    pub(super) saved: Option<(SavedBook, &'a dyn Files)>,
 }
 
 pub(super) enum AnswerKind {
@@ -22,7 +27,11 @@ pub(super) enum AnswerKind {
     Other(Box<dyn Findings>),
 }
 
-impl Answer<'_> {
+impl<'a> Answer<'a> {
+    pub(super) fn new(kind: AnswerKind, invocation: Invocation<'a>) -> Self {
+        Self { kind, invocation, saved: None }
+    }
+
     pub(crate) fn report(&self) -> Report<'_> {
         match &self.kind {
             AnswerKind::Run(run) => run.report(),
@@ -110,6 +119,17 @@ impl Answer<'_> {
         checked.accepted.as_ref().map(|_| checked.verdicts.merged.to_csv())
     }
 
+    /// Gives a tuned or converted book as `--save` would write it at `path`: a list if that ends in
+    /// `.csv`, and a scenario if it ends in `.toml`.
+    ///
+    /// # Errors
+    /// If this is no answer of `tune` or `convert`, or such a file would not give its figures.
+    pub fn saved_as(&self, path: impl AsRef<Path>) -> Result<Vec<u8>, Error> {
+        let (book, files) =
+            self.saved.as_ref().ok_or_else(|| Error::new("this answer has no result to save"))?;
+        book.contents(*files, path.as_ref())
+    }
+
     /// Gives the findings as JUnit XML, if this is a check.
     pub fn junit(&self) -> Option<String> {
         if let AnswerKind::Check(checked) = &self.kind { Some(checked.junit()) } else { None }
@@ -143,11 +163,7 @@ impl Answer<'_> {
     /// # Errors
     /// If a file in the way is not Augury's, or cannot be written. The old report is then as it was.
     #[cfg(not(target_family = "wasm"))]
-    pub fn publish(
-        &self,
-        folder: impl AsRef<std::path::Path>,
-        extras: Extras,
-    ) -> Result<(), Error> {
+    pub fn publish(&self, folder: impl AsRef<Path>, extras: Extras) -> Result<(), Error> {
         self.publish_after(folder.as_ref(), extras, || ())
     }
 
@@ -155,7 +171,7 @@ impl Answer<'_> {
     #[cfg(not(target_family = "wasm"))]
     pub(crate) fn publish_after(
         &self,
-        folder: &std::path::Path,
+        folder: &Path,
         extras: Extras,
         before_writing: impl FnOnce(),
     ) -> Result<(), Error> {

@@ -107,10 +107,7 @@ impl<'a> Study<'a> {
             accepted: is_accepting.then(|| name.to_string()),
             is_first: accepted.is_empty(),
         };
-        Ok(Answer {
-            kind: AnswerKind::Check(checked),
-            invocation: self.invocation("check", Vec::new()),
-        })
+        Ok(Answer::new(AnswerKind::Check(checked), self.invocation("check", Vec::new())))
     }
 
     /// Gives the folder `scenarios`, if it is there.

@@ -1,6 +1,7 @@
 //! Defines [`Study`], through which the library and the command line ask every question.
 
 mod answer;
+mod books;
 mod built_in;
 mod check;
 mod questions;
@@ -18,7 +19,7 @@ use crate::error::{DiagnosticKind, Error};
 use crate::files::{self, Files};
 use crate::keys::spelling;
 use crate::report::Invocation;
-use crate::scenario::{Draft, Look, Setting, discover, read_each};
+use crate::scenario::{Draft, Look, Setting, WrittenFigure, discover, read_each};
 use std::path::{Path, PathBuf};
 
 /// A study asks the design questions, with some [`Options`] and a place to read files from.
@@ -43,8 +44,15 @@ pub struct Study<'a> {
     files: &'a dyn Files,
     /// Each setting is written as `KEY=VALUE`.
     settings: Vec<String>,
+    /// A message says that the settings came from this flag.
+    settings_flag: &'static str,
+    /// Each figure is written as `NAME=FORMULA`, and is compiled only once.
+    figures: Vec<(String, Result<WrittenFigure, Error>)>,
     /// The rows of lists are laid over these scenarios.
     bases: Vec<PathBuf>,
+    /// These choose a book's table.
+    columns: Vec<String>,
+    sort: Option<String>,
     look: Look,
     /// The first dice of a trace show these faces.
     faces: Vec<i64>,
@@ -75,7 +83,11 @@ impl<'a> Study<'a> {
             analyst,
             files: files::usual(),
             settings: Vec::new(),
+            settings_flag: "--set",
+            figures: Vec::new(),
             bases: Vec::new(),
+            columns: Vec::new(),
+            sort: None,
             look: Look::default(),
             faces: Vec::new(),
             covers: false,
@@ -100,6 +112,12 @@ impl<'a> Study<'a> {
         self
     }
 
+    /// Adds a figure to every scenario that is asked about, as `--figure "NAME=FORMULA"` does.
+    pub fn figure(mut self, definition: &str) -> Self {
+        self.figures.push((definition.to_string(), WrittenFigure::parse(definition)));
+        self
+    }
+
     /// Has [`Self::run`] leave out the scenarios' saved sweeps, which can take far longer than they do.
     pub fn without_saved_sweeps(self) -> Self {
         Self { wanted: Wanted::NoSweeps, ..self }
@@ -110,10 +128,20 @@ impl<'a> Study<'a> {
         Self { covers: true, ..self }
     }
 
-    /// Plays each row of a list for this scenario too, as `--with FILE` does.
+    /// Plays each ritual of a book for this scenario too, as `--with FILE` does.
     pub fn with(mut self, base: impl Into<PathBuf>) -> Self {
         self.bases.push(base.into());
         self
+    }
+
+    /// Has [`Self::run`] give a book's table these columns, as `--columns` does.
+    pub fn with_columns(self, columns: &[&str]) -> Self {
+        Self { columns: columns.iter().map(|column| column.to_string()).collect(), ..self }
+    }
+
+    /// Has [`Self::run`] sort a book's table by a column, as `--sort` does. After a `-`, the highest comes first.
+    pub fn sorted_by(self, column: &str) -> Self {
+        Self { sort: Some(column.into()), ..self }
     }
 
     /// Gives the answers' charts a title, a size and labels.
@@ -164,9 +192,14 @@ impl<'a> Study<'a> {
     ) -> Result<Draft, Error> {
         let settings = Error::gather(typed.map(|typed| Setting::parse(&draft.rule_set, typed)));
         let settings = settings.map_err(|error| {
-            error.noting(format_args!("this is --set, applied to {}", draft.path()))
+            error.noting(format_args!(
+                "this is {}, applied to {}",
+                self.settings_flag,
+                draft.path()
+            ))
         })?;
-        Ok(draft.with(&settings))
+        let figures = Error::gather(self.figures.iter().map(|(_, figure)| figure.clone()))?;
+        Ok(draft.with(&settings).with_figures(&figures))
     }
 
     /// Across systems, a setting goes to the scenarios that have its key; and `2:KEY=VALUE` to the
@@ -200,7 +233,8 @@ impl<'a> Study<'a> {
                         ),
                         "and",
                     );
-                    self.analyst.progress.note(&format!("--set {typed} goes only to {paths}, since the other systems have no such key"));
+                    let flag = self.settings_flag;
+                    self.analyst.progress.note(&format!("{flag} {typed} goes only to {paths}, since the other systems have no such key"));
                 }
                 _ => {}
             }
@@ -217,6 +251,7 @@ impl<'a> Study<'a> {
         flags.extend(
             [
                 spelt("set", &self.settings),
+                spelt("figure", self.figures.iter().map(|(typed, _)| typed)),
                 spelt("trials", trials),
                 spelt("precision", precision),
                 spelt("seed", seed),
@@ -248,6 +283,8 @@ impl<'a> Study<'a> {
         Invocation {
             command,
             operands: Vec::new(),
+            files: None,
+            characters: Vec::new(),
             flags,
             analyst: self.analyst,
             is_built_in: self.is_built_in,

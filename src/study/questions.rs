@@ -3,10 +3,13 @@
 
 use super::Wanted;
 use super::answer::AnswerKind;
+use super::books::files_of;
 use super::{Answer, Study, spelt};
+use crate::analysis::book_table::BookTable;
 use crate::analysis::compare::Lineup;
 use crate::analysis::sweep::Sweep;
-use crate::analysis::{Method, best, coverage, idle, run};
+use crate::analysis::{best, coverage, idle, run};
+use crate::engine::Sheet;
 use crate::error::Error;
 use crate::report::Findings;
 use crate::report::pages::run::RunFindings;
@@ -36,17 +39,14 @@ pub enum Fit {
 }
 
 impl Goal<'_> {
-    /// Reads the goal for a scenario, and gives the flag that asks for it.
-    fn of(self, scenario: &Scenario) -> Result<(best::SearchGoal, Vec<String>), Error> {
+    /// Reads the goal for a ritual, and gives the flag that asks for it.
+    pub(super) fn of(self, sheet: &Sheet) -> Result<(best::SearchGoal, Vec<String>), Error> {
         let (flag, metric, is_maximised) = match self {
             Self::Minimize(metric) => ("minimize", metric, false),
             Self::Maximize(metric) => ("maximize", metric, true),
         };
         Ok((
-            best::SearchGoal {
-                measure: Measure::parse(metric, &scenario.ritual.sheet)?,
-                is_maximised,
-            },
+            best::SearchGoal { measure: Measure::parse(metric, sheet)?, is_maximised },
             spelt(flag, [metric]),
         ))
     }
@@ -62,13 +62,15 @@ impl<'a> Study<'a> {
     /// # Errors
     /// This and every question fails if its input is wrong, or if it is cancelled.
     pub fn run(&self, drafts: &[Draft], conditions: &[&str]) -> Result<Answer<'a>, Error> {
-        if !conditions.is_empty() && self.analyst.options.method == Method::Exact {
+        let scenarios = self.scenarios(drafts)?;
+        let chosen = BookTable::read(&self.columns, self.sort.as_deref(), &scenarios)?;
+        if chosen.is_chosen() && !conditions.is_empty() {
+            let fix = "give the table a column such as --figure \"clean=share(fatigue == 0)\"";
             return Err(Error::with_help(
-                "--where picks out sampled trials, and --exact plays none",
-                "leave out --exact",
+                "a book's table describes all trials, so it cannot take --where",
+                fix,
             ));
         }
-        let scenarios = self.scenarios(drafts)?;
         let played = self.analyst.run(
             scenarios,
             conditions,
@@ -76,12 +78,16 @@ impl<'a> Study<'a> {
             self.wanted != Wanted::NoSweeps,
         )?;
         let coverage = self.covers.then(|| coverage::find(&played)).transpose()?;
-        let flags =
-            spelt("where", conditions).into_iter().chain(self.covers.then(|| "--coverage".into()));
-        Ok(Answer {
-            kind: AnswerKind::Run(RunFindings { played, coverage }),
-            invocation: self.invocation("run", flags.collect()),
-        })
+        let flags = [
+            spelt("where", conditions),
+            Vec::from_iter(self.covers.then(|| "--coverage".into())),
+            spelt("columns", (!self.columns.is_empty()).then(|| self.columns.join(","))),
+            Vec::from_iter(self.sort.iter().map(|column| format!("--sort={column}"))),
+        ];
+        let mut invocation = self.invocation("run", flags.concat());
+        invocation.files = (chosen.is_chosen() && !self.is_built_in).then(|| files_of(drafts));
+        let findings = RunFindings { played: chosen.sort(played), coverage, chosen };
+        Ok(Answer::new(AnswerKind::Run(findings), invocation))
     }
 
     /// What does each of some rolls come to? An expression is dice notation, such as `4d6kh3`, or
@@ -214,17 +220,15 @@ impl<'a> Study<'a> {
         }
         self.warn_of(&[&tuning.scenario], &[(&draft, &tuning.grid)]);
         let monotone = Vec::from_iter((fit == Fit::Monotone).then(|| "--monotone".to_string()));
-        Ok(self.answer(
-            tuning,
-            "tune",
-            [
-                spelt("vary", [vary]),
-                spelt("target", [target]),
-                spelt("for", rows_by),
-                monotone,
-                own_flags,
-            ],
-        ))
+        let saved = Some((tuning.saved(), self.files));
+        let flags = [
+            spelt("vary", [vary]),
+            spelt("target", [target]),
+            spelt("for", rows_by),
+            monotone,
+            own_flags,
+        ];
+        Ok(Answer { saved, ..self.answer(tuning, "tune", flags) })
     }
 
     /// Which is cheaper, safer, quicker? Differences are from the first.
@@ -271,7 +275,7 @@ impl<'a> Study<'a> {
         let scenario = self.apply(draft)?.scenario()?;
         self.warn_of(&[&scenario], &[]);
         let sheet = &scenario.ritual.sheet;
-        let (goal, flag) = goal.of(&scenario)?;
+        let (goal, flag) = goal.of(&scenario.ritual.sheet)?;
         let parsed = Error::gather(demands.iter().map(|typed| Demand::parse(typed, sheet)))?;
         let search = self.analyst.best(scenario, goal, parsed)?;
         Ok(self.answer(
@@ -285,7 +289,7 @@ impl<'a> Study<'a> {
     pub fn advise(&self, draft: &Draft, goal: Goal) -> Result<Answer<'a>, Error> {
         let scenario = self.apply(draft)?.scenario()?;
         self.warn_of_each(std::slice::from_ref(&scenario));
-        let (goal, flag) = goal.of(&scenario)?;
+        let (goal, flag) = goal.of(&scenario.ritual.sheet)?;
         Ok(self.answer(
             self.analyst.advise(scenario, goal)?,
             "advise",
@@ -293,16 +297,13 @@ impl<'a> Study<'a> {
         ))
     }
 
-    fn answer<const N: usize>(
+    pub(super) fn answer<const N: usize>(
         &self,
         findings: impl Findings + 'static,
         command: &'static str,
         flags: [Vec<String>; N],
     ) -> Answer<'a> {
-        Answer {
-            kind: AnswerKind::Other(Box::new(findings)),
-            invocation: self.invocation(command, flags.concat()),
-        }
+        Answer::new(AnswerKind::Other(Box::new(findings)), self.invocation(command, flags.concat()))
     }
 
     pub(super) fn scenarios(&self, drafts: &[Draft]) -> Result<Vec<Scenario>, Error> {
@@ -324,7 +325,7 @@ impl<'a> Study<'a> {
     }
 
     /// Passes on the rules' own warnings, and notes the settings that do nothing in any cell of what was `played`.
-    fn warn_of(&self, scenarios: &[&Scenario], played: &[(&Draft, &Grid)]) {
+    pub(super) fn warn_of(&self, scenarios: &[&Scenario], played: &[(&Draft, &Grid)]) {
         let progress = self.analyst.progress;
         for scenario in scenarios {
             scenario.ritual.sheet.warnings.iter().for_each(|warning| {

@@ -128,7 +128,7 @@ fn key(name: &str, meaning: &str, shape: Shape) -> Key {
 pub(crate) const STEP: &str = "step";
 
 /// These keys and tables are read by themselves, and are no settings of the ritual.
-pub(crate) const SPECIAL: [&str; 4] = ["system", "extends", "sweep", "expect"];
+pub(crate) const SPECIAL: [&str; 5] = ["system", "extends", "sweep", "expect", "figures"];
 
 /// Gives every key of a scenario file: the top keys, the five tables with a system's own keys, and the steps.
 pub(super) fn file_keys(own: &[OwnKey]) -> Vec<Key> {

@@ -33,6 +33,8 @@ async function open(command, file = "index.html", width = 1200) {
 }
 
 const worked = "tests/reference/worked";
+const list = "docs/examples/list";
+const book = `${list}/spells.csv --with ${list}/novice.toml --with ${list}/adept.toml`;
 const named = join(scratch, "named");
 mkdirSync(named);
 for (let number = 0; number < 50; number++) {
@@ -158,6 +160,12 @@ const commands = [
   `levers ${worked}/true20-moderate.toml`,
   `best ${worked}/true20-complex.toml --minimize silver_per_success`,
   `best ${worked}/light-globe.toml --maximize success`,
+  `run ${book} --columns name,fact.dc,success,silver --sort=-silver --exact`,
+  `tune ${book} --vary ritual.dc=5..30 --target success=70% --target silver=100`,
+  `convert ${book} --as ${list}/tier-novice.toml --as ${list}/tier-adept.toml`,
+  `diff ${book} --change rules.dc.moderate=18`,
+  `best ${book} --minimize silver_until_success`,
+  `levers ${book}`,
 ];
 
 for (const command of commands) {

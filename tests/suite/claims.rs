@@ -279,3 +279,98 @@ fn the_best_is_the_best_and_a_trap_is_never_worth_it() {
         true
     });
 }
+
+/// Three generated scenarios of one system.
+fn book(number: usize) -> Vec<Draft> {
+    (0..3).map(|offset| DRAFTS[number / 8 * 8 + (number + offset) % 8].0.clone()).collect()
+}
+
+fn scaled_gap(row: &Row, before: &str) -> f64 {
+    match (row[before].parse::<f64>(), row["after"].parse::<f64>()) {
+        (Ok(one), Ok(other)) if row["unit"] == "probability" => (one - other).abs() / 0.05,
+        (Ok(one), Ok(other)) if one == other => 0.0,
+        (Ok(one), Ok(other)) if one.min(other) > 0.0 => (one / other).ln().abs() / 1.25f64.ln(),
+        (Ok(one), Ok(other)) => (one - other).abs() / (0.25 * one.abs().max(other.abs())),
+        _ => f64::INFINITY,
+    }
+}
+
+fn assert_the_worst_is_named(sentence: &str, rows: &[Row], target: &str) {
+    let worst = rows.iter().map(|row| scaled_gap(row, target)).fold(0.0, f64::max);
+    let named = sentence.split_once("worst miss").map_or("", |(_, named)| named);
+    let is_it = |row: &Row| {
+        named.contains(&row["ritual"])
+            && (scaled_gap(row, target) == worst || are_level(scaled_gap(row, target), worst))
+    };
+    assert!(worst < 1e-5 || rows.iter().any(is_it), "{sentence}");
+}
+
+#[test]
+fn a_tuned_book_meets_the_targets_that_it_says_it_does() {
+    for_all(10, |number, _, key| {
+        if number % 3 != 0 {
+            return false;
+        }
+        let answer = study()
+            .tune_book(&book(number), &[&format!("{key}=0..6:2")], &["success=60%"], &[])
+            .unwrap();
+        let (rows, sentence) = (table(&answer), answer.sentence());
+        let met = |column: &str| {
+            rows.iter().filter(|row| (figure(row, column) - 0.6).abs() < 0.05 + 1e-9).count()
+        };
+        assert!(sentence.contains(&format!(", {} of 3 targets ", met("after"))), "{sentence}");
+        assert!(sentence.contains(&format!("against {} as written", met("before"))), "{sentence}");
+        assert!(
+            rows.iter().all(|row| (figure(row, "after") - 0.6).abs()
+                <= (figure(row, "before") - 0.6).abs() + 1e-9)
+        );
+        assert_the_worst_is_named(&sentence, &rows, "target");
+        true
+    });
+}
+
+#[test]
+fn a_converted_book_keeps_the_rituals_that_it_says_it_does() {
+    let character = crate::support::scenario(
+        "system = 'tier'\ncaster = { skill_die = 12, attribute_die = 10 }\nritual.tier = 2",
+    );
+    for_all(5, |number, _, _| {
+        if number % 8 != 0 {
+            return false;
+        }
+        let answer =
+            study().convert(&book(number), &[character.draft().clone()], &[], &[]).unwrap();
+        let (rows, sentence) = (table(&answer), answer.sentence());
+        let rituals = rows.chunk_by(|a, b| a["ritual"] == b["ritual"]);
+        let kept = rituals
+            .filter(|rows| rows.iter().all(|row| scaled_gap(row, "before") <= 1.0 + 1e-9))
+            .count();
+        assert!(sentence.contains(&format!(", {kept} of 3 rituals ")), "{sentence}");
+        assert_the_worst_is_named(&sentence, &rows, "before");
+        true
+    });
+}
+
+#[test]
+fn patch_notes_count_what_moved_and_lead_with_the_largest_move() {
+    for_all(15, |number, _, key| {
+        let answer = study()
+            .diff_of_changes(&book(number), &[&format!("{key}=1")], &["success", "minutes"])
+            .unwrap();
+        let (rows, sentence) = (table(&answer), answer.sentence());
+        let rituals = rows.chunk_by(|a, b| a["ritual"] == b["ritual"]);
+        let sizes = Vec::from_iter(rituals.map(|rows| {
+            rows.iter().map(|row| scaled_gap(row, "before") as f32).fold(0.0, f32::max)
+        }));
+        assert!(sizes.windows(2).all(|pair| pair[0] >= pair[1] * 0.9999), "{sizes:?}");
+        match rows.first() {
+            Some(first) => assert!(
+                sentence.contains(&format!(", {} moved.", sizes.len()))
+                    && sentence.contains(&first["ritual"]),
+                "{sentence}"
+            ),
+            None => assert!(sentence.starts_with("No figure"), "{sentence}"),
+        }
+        !rows.is_empty()
+    });
+}

@@ -53,7 +53,8 @@ fn every_conditional_figure_follows_from_the_endings() {
             assert_close(figure(row, "mean"), mean(&kept, metric));
             assert!(
                 figure(row, "trials") == trials
-                    && row["exact"].is_empty()
+                    && (figure(row, "exact") - figure(row, "mean")).abs()
+                        <= 3.0 * (figure(row, "ci_high") - figure(row, "mean")) + 1e-9
                     && !row["ci_low"].is_empty()
             );
         }
@@ -80,18 +81,16 @@ fn a_condition_that_is_wrong_or_never_met_says_so() {
     let desk = Desk::with_cases();
     assert_says(
         &desk.prints("run armor.toml circle.toml stones.toml --where 'tries>1'"),
-        &["with tries of above 1 try", "none in"],
+        &["with tries above 1 try", "impossible"],
     );
     assert_says(
-        &desk.prints("run armor.toml --where 'tries>1'"),
+        &desk.prints("run armor.toml --where 'tries>1' --no-exact"),
         &["not seen in 1,000,000 trials"],
     );
     for (flags, says) in [
         ("--where fatige=1", "`fatigue`"),
         ("--where cost.p95=1", "many trials"),
         ("--where success=0.5", "1 or 0"),
-        ("--where success", "no ="),
-        ("--where success=1 --exact", "--exact"),
     ] {
         assert_says(&desk.exits(2, &format!("run armor.toml {flags}")), &[says]);
     }

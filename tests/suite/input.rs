@@ -134,7 +134,12 @@ fn a_sign_is_read_as_it_is_written_or_refused() {
             "tune --vary caster.rank=1..3 --target",
             "best --maximize success --require",
         ] {
-            desk.exits(2, &format!("{flags}='{condition}' glyph.toml --no-report"));
+            let is_a_formula =
+                flags == "run --where" && ["0<fatigue<2", "-fatigue<1"].contains(&condition);
+            desk.exits(
+                if is_a_formula { 0 } else { 2 },
+                &format!("{flags}='{condition}' glyph.toml --no-report"),
+            );
         }
     }
     assert_says(&desk.exits(2, "run glyph.toml --where fatigue=<1"), &["write <="]);

@@ -93,8 +93,8 @@ fn a_change_to_a_shared_caster_opens_with_one_table() {
     desk.edit("scenarios/true20/novice.toml", "ability = 2", "ability = 3");
     let said = desk.exits(1, "check --format markdown");
     assert!(
-        said.lines().nth(2).unwrap().starts_with("| Scenario | Status |")
-            && said.lines().count() < 110,
+        said.lines().find(|it| it.starts_with('|')).unwrap().starts_with("| Ritual | Success |")
+            && said.lines().count() < 70,
         "{said}"
     );
     let rows = rows(&desk.exits(1, "check --format csv"));

@@ -11,7 +11,7 @@ fn the_studies_are_current() {
             .into_keys()
             .filter_map(|file| Some(file.strip_suffix("/post.md")?.to_string())),
     );
-    assert_eq!(posts.len(), 8);
+    assert_eq!(posts.len(), 10);
     for study in posts {
         let kept = studies.join(&study);
         let out = if std::env::var_os("AUGURY_ACCEPT").is_some() {

@@ -70,6 +70,11 @@ impl Desk {
         Self::new().copying("tests/cases", "").copying("scenarios", "scenarios")
     }
 
+    /// With the manual's list of thirty rituals, and its casters in two systems.
+    pub fn with_a_book() -> Self {
+        Self::new().copying("docs/examples/list", "")
+    }
+
     pub fn copying(self, from: &str, to: &str) -> Self {
         files_in(&root().join(from))
             .iter()

@@ -21,11 +21,14 @@ const AWKWARD: [&str; 12] = [
 ];
 
 /// Each writes into `out`, and gives other files once the scenario has changed.
-const COMMANDS: [&str; 11] = [
+const COMMANDS: [&str; 14] = [
     "run it.toml --endings --xlsx --trials 100 --out out",
     "sweep it.toml --vary caster.rank=4..5 --exact --out out",
     "tune it.toml --vary caster.rank=4..20 --target success=50% --out out",
     "compare it.toml purse.toml --exact --out out",
+    "diff it.toml --change caster.rank=4 --out out",
+    "convert it.toml --as tier-3.toml --vary ritual.dc=5..9 --out out",
+    "best it.toml --maximize success --for caster.rank=4,5 --out out",
     "levers it.toml --out out",
     "best it.toml --maximize success --out out",
     "advise it.toml --set caster.conviction=1 --out out",

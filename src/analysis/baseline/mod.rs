@@ -9,7 +9,7 @@ pub(crate) use reading::{Damage, Unusable};
 use super::{Distribution, Results};
 use crate::engine::Metric;
 use crate::keys::written;
-use crate::scenario::{Measure, Scenario};
+use crate::scenario::{Draft, Measure};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::collections::BTreeMap;
@@ -58,6 +58,10 @@ pub(super) enum Quantity {
     Total(Scatter),
     /// Such a total has no greatest value, and only a sample gives its scatter.
     UntilSuccess(Option<Scatter>),
+    /// A designer's own figure has the margin of its 95% interval, which is 0 if it is exact.
+    Formula {
+        margin: f64,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -90,7 +94,20 @@ pub(super) fn figures_of(results: &Results) -> RecordedFigures {
         )
     };
     let of_the_plan = [Measure::Success].into_iter().chain(totals).chain(outcomes);
-    of_the_plan.map(|measure| recorded(&measure)).chain(figures_until_success(results)).collect()
+    let of_the_plan = of_the_plan.map(|measure| recorded(&measure));
+    of_the_plan.chain(figures_until_success(results)).chain(own_figures(results)).collect()
+}
+
+fn own_figures(results: &Results) -> impl Iterator<Item = (String, Recorded)> {
+    Measure::own(&results.sheet).filter_map(|measure| {
+        let figure = Some(results.measure(&measure)).filter(|it| !it.is_unknown)?;
+        let recorded = Recorded {
+            value: figure.value().unwrap_or(f64::INFINITY),
+            quantity: Quantity::Formula { margin: figure.margin() },
+            trials: figure.trials_if_unsolved(),
+        };
+        Some((measure.to_string(), recorded))
+    })
 }
 
 /// A figure is left out if the ritual has no such rule, or if it could not be found.
@@ -123,12 +140,15 @@ pub(super) fn text_of(value: &Value) -> String {
     value.as_str().map_or_else(|| written(value), String::from)
 }
 
-pub(super) fn keys_of(scenario: &Scenario) -> BTreeMap<String, String> {
-    let keys = scenario.given_keys().into_iter().map(|(path, value)| (path, text_of(value)));
+pub(super) fn keys_of(draft: &Draft) -> BTreeMap<String, String> {
+    let keys = draft.given_keys().into_iter().map(|(path, value)| (path, text_of(&value)));
     let edition =
-        scenario.rule_set().checksum().map(|sum| (RULE_FILE.into(), format!("checksum {sum:08x}")));
-    keys.chain([("system".into(), scenario.rule_set().name.as_str().into())])
+        draft.rule_set.checksum().map(|sum| (RULE_FILE.into(), format!("checksum {sum:08x}")));
+    let figures =
+        draft.figures.iter().map(|it| (format!("figures.{}", it.name), it.formula.text.clone()));
+    keys.chain([("system".into(), draft.rule_set.name.as_str().into())])
         .chain(edition)
+        .chain(figures)
         .collect()
 }
 
@@ -159,6 +179,7 @@ enum RowKind {
     Chance,
     Total,
     UntilSuccess,
+    Formula,
     NotAllowed,
 }
 

@@ -99,6 +99,14 @@ impl Baseline {
                 number(&row.value, f64::MIN..=f64::MAX)?,
                 Quantity::UntilSuccess(row.trials.map(|_| scatter()).transpose()?),
             ),
+            RowKind::Formula => (
+                if row.value == NEVER {
+                    f64::INFINITY
+                } else {
+                    number(&row.value, f64::MIN..=f64::MAX)?
+                },
+                Quantity::Formula { margin: scatter()?.range },
+            ),
             RowKind::File | RowKind::Key | RowKind::NotAllowed => (0.0, Quantity::Chance),
         };
         let name = without_leading_apostrophe(&row.scenario);
@@ -114,7 +122,7 @@ impl Baseline {
                 record.keys.insert(row.name, value.clone()).is_some_and(|other| other != value)
             }
             RowKind::NotAllowed => !record.cells.entry(row.cell).or_default().is_empty(),
-            RowKind::Chance | RowKind::Total | RowKind::UntilSuccess => {
+            RowKind::Chance | RowKind::Total | RowKind::UntilSuccess | RowKind::Formula => {
                 let figure = Recorded { value, quantity, trials: row.trials };
                 record
                     .cells

@@ -2,6 +2,7 @@
 
 use super::{
     Baseline, BaselineRow, CASTER, FIRST_LINE, FORMAT, LAST_LINE, NEVER, Quantity, Record, RowKind,
+    Scatter,
 };
 use crate::words::{looks_like_a_formula, plain, significant};
 
@@ -44,6 +45,9 @@ fn rows(scenario: &str, record: &Record) -> Vec<BaselineRow> {
                 Quantity::Chance => (RowKind::Chance, None),
                 Quantity::Total(scatter) => (RowKind::Total, Some(scatter)),
                 Quantity::UntilSuccess(scatter) => (RowKind::UntilSuccess, scatter),
+                Quantity::Formula { margin } => {
+                    (RowKind::Formula, Some(Scatter { sd: 0.0, range: margin }))
+                }
             };
             let value = if figure.value.is_finite() { number(figure.value) } else { NEVER.into() };
             let [sd, range] =

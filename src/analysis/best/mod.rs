@@ -1,14 +1,19 @@
 //! Works out `best`: tries every legal combination of a player's choices, and finds the Pareto frontier.
 
+mod book;
 mod traps;
 
+pub(crate) use book::{BestOfBook, ChoiceTally, RowWinner, Winner};
 pub(crate) use traps::Trap;
 
-use super::{Analyst, Estimate};
+use super::{Analyst, Estimate, Results, search};
 use crate::engine::Metric;
 use crate::error::Error;
-use crate::scenario::{Demand, Measure, Scenario, Setting, UpfrontDecision};
+use crate::scenario::{Demand, Measure, Scenario, Setting, Sign, UpfrontDecision};
 use std::cmp::Ordering;
+
+/// An exploit costs less than this share of a plain casting, for each success.
+const BARGAIN: f64 = 0.5;
 
 #[derive(Clone, Debug)]
 pub(crate) struct SearchGoal {
@@ -17,9 +22,12 @@ pub(crate) struct SearchGoal {
 }
 
 /// This is one legal combination of a player's choices, which players call a build.
+#[derive(Clone)]
 pub(crate) struct Combination {
     picks: Vec<usize>,
     pub(crate) label: String,
+    /// These are the labels of the options that it takes.
+    pub(crate) taken: Vec<String>,
     pub(crate) settings: Vec<Setting>,
     /// There is a figure for each of [`Search::goals`].
     figures: Vec<Estimate>,
@@ -39,6 +47,16 @@ pub(crate) struct Search {
     pub(crate) traps: Vec<Trap>,
 }
 
+/// Each pair of figures has that of a plain casting, and then that of the exploit.
+pub(crate) struct Exploit {
+    pub(crate) label: String,
+    pub(crate) success: [Estimate; 2],
+    pub(crate) price: Measure,
+    pub(crate) prices: [Estimate; 2],
+    /// The times are for each success, as the prices are.
+    pub(crate) times: [Estimate; 2],
+}
+
 impl Analyst<'_> {
     pub(crate) fn best(
         &self,
@@ -46,8 +64,20 @@ impl Analyst<'_> {
         goal: SearchGoal,
         demands: Vec<Demand>,
     ) -> Result<Search, Error> {
+        self.progress.expect(scenario.decisions()?.iter().map(|it| it.0.len()).product());
+        self.expected_best(scenario, goal, demands)
+    }
+
+    /// Works as [`Self::best`] does, for builds that the progress listener already expects.
+    fn expected_best(
+        &self,
+        scenario: Scenario,
+        goal: SearchGoal,
+        demands: Vec<Demand>,
+    ) -> Result<Search, Error> {
         let sheet = &scenario.ritual.sheet;
         let mut tolls = sheet.tolls();
+        tolls.extend((!tolls.contains(&sheet.price())).then(|| sheet.price()));
         tolls.sort_by_key(|toll| toll.name() != Metric::SILVER.name());
         let prices = tolls.into_iter().map(Measure::per_success);
         let mut goals = vec![goal, SearchGoal { measure: Measure::Success, is_maximised: true }];
@@ -58,48 +88,37 @@ impl Analyst<'_> {
         }));
 
         let decisions = scenario.decisions()?;
-        let mut combinations = vec![Vec::new()];
-        for UpfrontDecision(options) in &decisions {
-            let extended = |picks: &Vec<usize>| {
-                Vec::from_iter(
-                    (0..options.len()).map(|option| [picks.as_slice(), &[option]].concat()),
-                )
-            };
-            combinations = combinations.iter().flat_map(extended).collect();
-        }
+        let sizes = Vec::from_iter(decisions.iter().map(|UpfrontDecision(options)| options.len()));
+        let known = scenario.already_known(&decisions);
         let settings = |picks: &[usize]| -> Vec<Setting> {
             let chosen = decisions
                 .iter()
                 .zip(picks)
                 .flat_map(|(decision, &option)| &decision.0[option].settings);
-            chosen.cloned().collect()
+            let is_known = known.as_ref().filter(|(as_written, _)| as_written == picks);
+            chosen.chain(is_known.map(|(_, setting)| setting)).cloned().collect()
         };
-        let found = self.deciding().cells(
-            &scenario.draft,
-            combinations.len(),
-            |cell| settings(&combinations[cell]),
-            |_, results| {
-                let figures =
-                    Vec::from_iter(goals.iter().map(|goal| results.measure(&goal.measure)));
-                // A figure until success is not held to the plan and its purse.
-                let gets_there = matches!(goals[0].measure, Measure::UntilSuccess(_))
-                    && figures[0].value().is_some();
-                (figures, gets_there || results.measure(&Measure::Success).value() > Some(0.0))
-            },
-        )?;
+        let figures = |_: &Scenario, results: &Results| {
+            let figures = Vec::from_iter(goals.iter().map(|goal| results.measure(&goal.measure)));
+            // A figure until success is not held to the plan and its purse.
+            let gets_there = matches!(goals[0].measure, Measure::UntilSuccess(_))
+                && figures[0].value().is_some();
+            (figures, gets_there || results.measure(&Measure::Success).value() > Some(0.0))
+        };
+        let found = search::every(&sizes, |picks| {
+            let found = self.deciding().cell(&scenario.draft.with(&settings(&picks)), figures)?;
+            Ok(found.ok().map(|found| (picks, found)))
+        })?;
 
         let mut search = Search { scenario, demands, goals, builds: Vec::new(), traps: Vec::new() };
-        for (picks, (figures, can_succeed)) in combinations
-            .into_iter()
-            .zip(found)
-            .filter_map(|(picks, found)| Some((picks, found.ok()?)))
-        {
+        for (picks, (figures, can_succeed)) in found.into_iter().flatten() {
             let taken = decisions
                 .iter()
                 .zip(&picks)
                 .filter(|&(_, &option)| option > 0)
-                .map(|(decision, &option)| decision.0[option].label.as_str());
-            let label = Some(taken.collect::<Vec<_>>().join(" + "))
+                .map(|(decision, &option)| decision.0[option].label.clone());
+            let taken = Vec::from_iter(taken);
+            let label = Some(taken.join(" + "))
                 .filter(|label| !label.is_empty())
                 .unwrap_or("Plain casting".into());
             let mut changes = settings(&picks);
@@ -108,6 +127,7 @@ impl Analyst<'_> {
             });
             search.builds.push(Combination {
                 label,
+                taken,
                 settings: changes,
                 picks,
                 figures,
@@ -135,6 +155,34 @@ impl Search {
 
     pub(crate) fn best(&self) -> Option<&Combination> {
         self.builds.first().filter(|build| build.meets_demands)
+    }
+
+    /// Gives the build that takes no option, if the rules allow it.
+    pub(crate) fn plain(&self) -> Option<&Combination> {
+        self.builds.iter().find(|build| build.taken.is_empty())
+    }
+
+    /// Finds the cheapest build that is at least as likely as a plain casting that can succeed, at
+    /// under half its price for each success.
+    pub(crate) fn exploit(&self) -> Option<Exploit> {
+        let (plain, price) =
+            (self.plain()?, Measure::per_success(self.scenario.ritual.sheet.price()));
+        let time = Measure::per_success(Metric::MINUTES);
+        let figures = |build: &Combination| {
+            [&Measure::Success, &price, &time].map(|it| self.figure(build, it))
+        };
+        let [plain_success, plain_price, _] = figures(plain);
+        let most = BARGAIN * (plain_price.value()? - plain_price.margin());
+        let is_one = |build: &&Combination| {
+            let [success, price, _] = figures(build);
+            success.minus(&plain_success).is_some_and(|lead| lead.amount >= 0.0)
+                && price.value().is_some_and(|it| Sign::Below.holds(it + price.margin(), most))
+        };
+        let priced =
+            self.builds.iter().filter(is_one).map(|build| (build, self.figure(build, &price)));
+        let [(build, _), _] = Estimate::extremes(priced)?;
+        let [success, prices, times] = [0, 1, 2].map(|at| [figures(plain)[at], figures(build)[at]]);
+        Some(Exploit { label: build.label.clone(), success, price: price.clone(), prices, times })
     }
 
     /// Gives the other builds that meet the demands, and that the best does not certainly beat on the user's goal.

@@ -46,8 +46,7 @@ pub(super) fn find(search: &Search, decisions: &[UpfrontDecision]) -> Vec<Trap> 
     let mut traps = Vec::from_iter(alone.map(|&(choice, _)| Trap::Alone(label(choice).clone())));
     for (at, &(first, first_is_trap)) in judged.iter().enumerate() {
         for &(second, second_is_trap) in &judged[at + 1..] {
-            let are_yes_or_no = options(first).len() == 2 && options(second).len() == 2;
-            let is_worth_reporting = are_yes_or_no || !(first_is_trap || second_is_trap);
+            let is_worth_reporting = !(first_is_trap || second_is_trap);
             if first.decision != second.decision && is_worth_reporting && is_trap(&[first, second])
             {
                 traps.push(Trap::Together(label(first).clone(), label(second).clone()));

@@ -2,7 +2,7 @@
 
 use crate::analysis::Results;
 use crate::analysis::distribution::share;
-use crate::analysis::intervals::{Interval, SureBounds};
+use crate::analysis::intervals::{Interval, SURE_MARGINS, SureBounds};
 use crate::engine::Metric;
 use crate::scenario::{Demand, Measure, Statistic};
 
@@ -14,6 +14,10 @@ pub(super) enum Judgement {
 
 pub(super) fn judge(sure: SureBounds, results: &Results, demand: &Demand) -> Judgement {
     let estimate = results.measure(&demand.measure);
+    let is_derived = matches!(demand.measure, Measure::Own(_) | Measure::Fact(_));
+    if is_derived && estimate.value().is_none() && !estimate.is_unknown {
+        return Judgement::Broken;
+    }
     let bounds = match estimate.exact {
         Some(exact) => Some((exact, exact)),
         None if estimate.is_unbounded
@@ -24,6 +28,9 @@ pub(super) fn judge(sure: SureBounds, results: &Results, demand: &Demand) -> Jud
         // A figure for each success is without end where nothing succeeds.
         None if estimate.was_solved => Some((f64::INFINITY, f64::INFINITY)),
         None if estimate.is_unknown => None,
+        None if is_derived => estimate.sampled.zip(estimate.interval).map(|(value, _)| {
+            (value - SURE_MARGINS * estimate.margin(), value + SURE_MARGINS * estimate.margin())
+        }),
         None => bounds(sure, results, &demand.measure),
     };
     match bounds {

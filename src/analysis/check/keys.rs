@@ -6,6 +6,7 @@ use serde_json::Value;
 use std::collections::BTreeSet;
 
 /// A value is `None` where the key was not set and has no default.
+#[derive(Clone)]
 pub(crate) struct ChangedKey {
     pub(crate) key: String,
     pub(crate) old: Option<String>,

@@ -3,6 +3,7 @@
 mod intent;
 mod keys;
 mod moves;
+mod patch;
 mod scope;
 
 pub(crate) use keys::ChangedKey;
@@ -10,6 +11,7 @@ pub(crate) use scope::Scope;
 
 use super::baseline::{Baseline, Record, RecordedFigures, figures_of, keys_of};
 use super::intervals::SureBounds;
+use super::patch_notes::PatchNotes;
 use super::{Analyst, Estimate, Results};
 use crate::error::Error;
 use crate::scenario::{Demand, Scenario};
@@ -29,6 +31,7 @@ pub(crate) struct Snapshot<'a> {
 
 pub(crate) struct Verdicts {
     pub(crate) findings: Vec<Finding>,
+    pub(crate) patch_notes: PatchNotes,
     /// These are the accepted scenarios that were not asked about.
     pub(crate) left_alone: BTreeSet<String>,
     /// The new baseline has those scenarios, and today's figures.
@@ -124,7 +127,7 @@ impl Analyst<'_> {
                 );
             }
             let (file, caster) = scope.sources_of(scenario);
-            let record = Record { file: Some(file), caster, keys: keys_of(scenario), cells };
+            let record = Record { file: Some(file), caster, keys: keys_of(&scenario.draft), cells };
             let name = scope.name_of(scenario);
             Ok((
                 (name.clone(), record),
@@ -186,11 +189,17 @@ impl Snapshot<'_> {
             Vec::from_iter(self.baseline.0.keys().chain(&absent.missing).map(finding));
         findings.sort_by_cached_key(|finding| natural_order(&finding.name));
 
+        // With no baseline yet, only a broken expectation is news.
+        let told = findings.iter().filter(|it| !accepted.is_empty() || !it.broken.is_empty());
+        let lines =
+            told.map(|it| patch::line(it, self.played.get(&it.name).map(|played| played.0)));
+        let patch_notes = PatchNotes::new(lines.collect(), Vec::new());
+
         let mut merged = self.baseline;
         merged
             .0
             .extend(absent.left_alone.iter().map(|name| (name.clone(), accepted.0[name].clone())));
-        Verdicts { findings, left_alone: absent.left_alone, merged }
+        Verdicts { findings, patch_notes, left_alone: absent.left_alone, merged }
     }
 }
 

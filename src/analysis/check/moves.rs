@@ -7,7 +7,7 @@ use super::MovedFigure;
 use crate::analysis::baseline::{
     Quantity, Recorded, RecordedFigures, Scatter, spreadsheet_rounding,
 };
-use crate::analysis::intervals::{Interval, SureBounds};
+use crate::analysis::intervals::{Interval, SURE_MARGINS, SureBounds};
 use std::collections::BTreeSet;
 
 const SUCCESS: &str = "success";
@@ -116,6 +116,9 @@ impl Test {
     fn value(&self, figure: &Recorded, range: f64) -> Interval {
         match (figure.trials, figure.quantity) {
             (None, _) | (_, Quantity::UntilSuccess(None)) => (figure.value, figure.value),
+            (_, Quantity::Formula { margin }) => {
+                (figure.value - SURE_MARGINS * margin, figure.value + SURE_MARGINS * margin)
+            }
             (Some(trials), Quantity::Chance) => self.sure.chance(figure.value, trials as f64),
             (
                 Some(trials),
@@ -184,10 +187,13 @@ impl Test {
                     );
                 }
                 _ => {
-                    let has_moved =
-                        are_apart(self.value(&old, 1.0), self.value(&new, 1.0), allowed);
+                    let has_moved = match old.value.is_finite() && new.value.is_finite() {
+                        true => are_apart(self.value(&old, 1.0), self.value(&new, 1.0), allowed),
+                        false => old.value != new.value,
+                    };
+                    let is_chance = old.quantity == Quantity::Chance;
                     return Vec::from_iter(
-                        has_moved.then(|| moved(name.into(), true, old.value, new.value)),
+                        has_moved.then(|| moved(name.into(), is_chance, old.value, new.value)),
                     );
                 }
             };

@@ -130,19 +130,7 @@ impl<'a> Scope<'a> {
 
     /// Gives a file's path from the baseline's folder, which is the same wherever the command is run.
     fn recorded(&self, file: &Path) -> String {
-        let file = self
-            .files
-            .identity(file.parent().unwrap_or(file))
-            .join(file.file_name().unwrap_or_default());
-        let shared = file
-            .components()
-            .zip(self.baselines_folder.components())
-            .take_while(|(a, b)| a == b)
-            .count();
-        let up = self.baselines_folder.components().skip(shared).map(|_| Component::ParentDir);
-        let parts =
-            up.chain(file.components().skip(shared)).map(|part| part.as_os_str().to_string_lossy());
-        composed(&Vec::from_iter(parts).join("/"))
+        composed(&crate::files::path_from(self.files, &self.baselines_folder, file))
     }
 
     fn exists(&self, recorded: &str) -> bool {

@@ -38,7 +38,8 @@ fn usual_aspects() -> [Measure; 15] {
     ]
 }
 
-/// Gives the usual figures, a campaign's totals, and those of the metrics of users' rule files.
+/// Gives the usual figures, a campaign's totals, those of the metrics of users' rule files, and
+/// the designer's own.
 fn aspects(scenarios: &[Scenario]) -> Vec<Measure> {
     let written = scenarios.iter().filter(|scenario| !scenario.rule_set().own_files.is_empty());
     let mut own = Vec::<&Metric>::new();
@@ -47,6 +48,11 @@ fn aspects(scenarios: &[Scenario]) -> Vec<Measure> {
             (metric.is_own() && own.iter().all(|known| known.name() != metric.name()))
                 .then_some(metric),
         );
+    }
+    let mut figures = Vec::<Measure>::new();
+    for figure in scenarios.iter().flat_map(|scenario| Measure::own(&scenario.ritual.sheet)) {
+        let is_new = figures.iter().all(|known| known.to_string() != figure.to_string());
+        figures.extend(is_new.then_some(figure));
     }
     let has_a_campaign = scenarios.iter().any(|scenario| scenario.ritual.sheet.is_a_campaign());
     let has_best_play = scenarios.iter().any(|scenario| scenario.ritual.sheet.is_played_best);
@@ -67,6 +73,7 @@ fn aspects(scenarios: &[Scenario]) -> Vec<Measure> {
             own.into_iter()
                 .flat_map(|metric| [Measure::mean(metric), Measure::per_success(metric)]),
         )
+        .chain(figures)
         .collect()
 }
 
@@ -110,13 +117,13 @@ impl ContenderFigures {
             let own = |metric: &Metric| {
                 results.sheet.metrics.iter().find(|own| own.name() == metric.name())
             };
-            let unit =
-                aspect.metric().map_or(Some(Unit::Chance), |metric| Some(own(metric)?.unit()))?;
             let measure = match aspect {
+                Measure::Own(_) | Measure::Fact(_) => aspect.in_sheet(&results.sheet)?,
                 Measure::PerSuccess(metric) => Measure::per_success(own(metric)?),
                 Measure::Total(metric, statistic) => Measure::total(own(metric)?, *statistic),
                 _ => aspect.clone(),
             };
+            let unit = aspect.metric().map_or(Some(measure.unit()), |it| Some(own(it)?.unit()))?;
             Some((
                 aspect.clone(),
                 Figure { estimate: results.measure(&measure), unit: unit.into() },

@@ -1,15 +1,20 @@
 //! Works out `tune`: the value of a key that brings a figure nearest a target. Curves can be flat or turn back,
 //! so every value is tried.
 
+mod book;
 mod monotone;
+
+pub(crate) use book::TunedBook;
 
 use super::cells::{IfAllowed, first_allowed};
 use super::{Analyst, Estimate};
 use crate::error::Error;
-use crate::scenario::{Axis, Condition, Draft, Grid, Scenario, Sign};
+use crate::scenario::{Axis, Condition, Draft, Grid, SavedBook, SavedRow, Scenario, Sign};
 use serde_json::Value;
 
 pub(crate) struct Tuning {
+    pub(crate) draft: Draft,
+    /// This is the first cell that the rules allow.
     pub(crate) scenario: Scenario,
     pub(crate) tuned: Axis,
     /// These are the axes of `--for`. With none, there is one row.
@@ -170,13 +175,35 @@ impl Analyst<'_> {
         let rows = rows
             .map(|(tried, as_written)| TunedRow::new(tried.to_vec(), as_written.ok(), &target))
             .collect();
-        Ok(Tuning { scenario, tuned, rows_by, grid, target, rows, is_monotone: false })
+        Ok(Tuning {
+            draft: draft.clone(),
+            scenario,
+            tuned,
+            rows_by,
+            grid,
+            target,
+            rows,
+            is_monotone: false,
+        })
     }
 }
 
 impl Tuning {
     pub(crate) fn is_met(&self) -> bool {
         !self.rows.iter().any(TunedRow::is_out_of_reach) && self.rows.iter().any(|row| row.in_reach)
+    }
+
+    /// Gives each row with its nearest value, to be saved.
+    pub(crate) fn saved(&self) -> SavedBook {
+        let row = |(place, row): (usize, &TunedRow)| {
+            let tuned = row.nearest.into_iter().flat_map(|step| self.tuned.settings(step));
+            let settings = Vec::from_iter(self.rows_by.settings(place).into_iter().chain(tuned));
+            let name = [self.draft.name(), self.rows_by.in_words(place)].join(", ");
+            let name = name.trim_end_matches(", ").into();
+            SavedRow { name, origin: self.draft.clone(), drafts: vec![self.draft.with(&settings)] }
+        };
+        let rows = self.rows.iter().enumerate().filter(|(_, row)| row.is_allowed()).map(row);
+        SavedBook { rows: rows.collect(), casters: Vec::new(), keeps_its_keys: true }
     }
 
     /// Gives the rows in reach that have the least and the greatest value.

@@ -26,7 +26,10 @@ impl SolverBudget {
 /// This is the distribution of a total among the trials that come to some place. Its weight is
 /// their chance.
 pub(super) trait TotalDistribution: Clone + Default {
-    fn certain(total: i64) -> Self;
+    /// This is a value of the total, or of several totals together.
+    type Total: Copy + Default + PartialEq;
+
+    fn certain(total: Self::Total) -> Self;
 
     fn weight(&self) -> f64;
 
@@ -35,7 +38,7 @@ pub(super) trait TotalDistribution: Clone + Default {
 
     /// Adds `other`, with `shift` added to its totals and its weights multiplied by `factor`. Gives
     /// the sums that this took.
-    fn add(&mut self, other: &Self, shift: i64, factor: f64) -> usize;
+    fn add(&mut self, other: &Self, shift: Self::Total, factor: f64) -> usize;
 
     /// Adds the convolution of two distributions, which is that of the sum of two independent
     /// totals.
@@ -44,17 +47,28 @@ pub(super) trait TotalDistribution: Clone + Default {
     fn trim(&mut self) {}
 
     /// Turns what enters at each state of a cycle that adds to the total into the sum of all its
-    /// visits there, and says whether it could. If not, the cycle must be iterated.
+    /// visits there, and says whether it could. If not, the cycle must be iterated, as a histogram's
+    /// always is. This gives up at once where that would take too long.
     fn sum_visits(
         cycle: &Cycle,
         elimination: &Elimination,
-        gains: &[i64],
+        _gains: &[Self::Total],
         entering: &mut [Self],
         work: &mut SolverBudget,
-    ) -> Option<bool>;
+    ) -> Option<bool> {
+        let weights = Vec::from_iter(entering.iter().map(Self::weight));
+        let entered: f64 = weights.iter().sum();
+        let iterations =
+            -CYCLE_RESIDUAL.ln() * cycle.returns(&elimination.visits(weights)) / entered;
+        let sums =
+            iterations * (SUMS_FOR_A_LOOKUP * (entering.len() + cycle.branches.len())) as f64;
+        (sums <= work.sums_left as f64).then_some(false)
+    }
 }
 
 impl TotalDistribution for Histogram {
+    type Total = i64;
+
     fn certain(total: i64) -> Self {
         Self::certain(total)
     }
@@ -84,26 +98,11 @@ impl TotalDistribution for Histogram {
     fn trim(&mut self) {
         self.trim();
     }
-
-    /// A histogram can only be iterated. This gives up at once where that would take too long.
-    fn sum_visits(
-        cycle: &Cycle,
-        elimination: &Elimination,
-        _: &[i64],
-        entering: &mut [Self],
-        work: &mut SolverBudget,
-    ) -> Option<bool> {
-        let weights = Vec::from_iter(entering.iter().map(Self::weight));
-        let entered: f64 = weights.iter().sum();
-        let iterations =
-            -CYCLE_RESIDUAL.ln() * cycle.returns(&elimination.visits(weights)) / entered;
-        let sums =
-            iterations * (SUMS_FOR_A_LOOKUP * (entering.len() + cycle.branches.len())) as f64;
-        (sums <= work.sums_left as f64).then_some(false)
-    }
 }
 
 impl TotalDistribution for Moments {
+    type Total = i64;
+
     fn certain(total: i64) -> Self {
         Self { weight: 1.0, mean: total as f64, squares: 0.0 }
     }

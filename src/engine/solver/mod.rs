@@ -7,6 +7,7 @@ mod budget;
 mod chain;
 mod decisions;
 mod distribution;
+mod joint;
 mod means;
 mod over_plan;
 mod over_try;
@@ -14,5 +15,6 @@ mod tails;
 
 pub(crate) use budget::{Budget, budget};
 pub(crate) use decisions::{DecisionProcess, Evaluation, Objective, OptimalPolicy};
+pub(crate) use joint::Joint;
 pub(crate) use means::{Means, means};
 pub(crate) use tails::{DOUBTFUL, UNSETTLED};

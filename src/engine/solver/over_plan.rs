@@ -43,11 +43,12 @@ impl<'a, T: TotalDistribution> PlanSolver<'a, T> {
         }
     }
 
-    pub(super) fn over_plan(&mut self, gains: &[i64]) -> Option<ByOutcome<T>> {
+    pub(super) fn over_plan(&mut self, gains: &[T::Total]) -> Option<ByOutcome<T>> {
         let Self { graph, plan, playing, going_on, .. } = self;
         let mut known_tries = BTreeMap::<usize, TryResults<T>>::new();
-        let (mut ended, mut points) = (ByOutcome::with_capacity(8), 1);
-        *playing.weight_of(&(0, 0)) = T::certain(0);
+        let start = T::certain(Default::default());
+        let (mut ended, mut points) = (ByOutcome::with_capacity(8), start.size());
+        *playing.weight_of(&(0, 0)) = start;
 
         for tries in 1..=plan.tries {
             for (&(entry, successes), before) in playing.each_mut() {

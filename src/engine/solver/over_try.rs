@@ -37,7 +37,7 @@ impl<'a, T: TotalDistribution> TrySolver<'a, T> {
 
     /// Solves a try that begins in `entry`. `gains` has this total's part of each of the graph's
     /// gains. After `None`, which means that the budget ran out, the solver is of no further use.
-    pub(super) fn over_try(&mut self, entry: usize, gains: &[i64]) -> Option<TryResults<T>> {
+    pub(super) fn over_try(&mut self, entry: usize, gains: &[T::Total]) -> Option<TryResults<T>> {
         let known = self.orders[entry].take().unwrap_or_else(|| {
             let order = self.graph.in_order(&[entry], &mut self.visits);
             let cycles = order.cycles().map(|cycle| {
@@ -47,7 +47,8 @@ impl<'a, T: TotalDistribution> TrySolver<'a, T> {
             Box::new((order, cycles))
         });
         let ((order, cycles), mut exits) = (&*known, TryResults::with_capacity(8));
-        (self.at_state[entry], self.points) = (T::certain(0), 1);
+        self.at_state[entry] = T::certain(Default::default());
+        self.points = self.at_state[entry].size();
         for (number, (before, cycle)) in order.parts().enumerate() {
             self.leave_each(before, gains, &mut exits)?;
             if let Some(solved) = cycles.get(number) {
@@ -68,21 +69,25 @@ impl<'a, T: TotalDistribution> TrySolver<'a, T> {
         &mut self,
         states: &[usize],
         cycle: &Cycle,
-        gains: &[i64],
+        gains: &[T::Total],
         exits: &mut TryResults<T>,
     ) -> Option<()> {
         let mut visits = Vec::from_iter(states.iter().map(|&state| self.at_state[state].clone()));
         let least = CYCLE_RESIDUAL * visits.iter().map(T::weight).sum::<f64>();
         let is_summed = match &cycle.elimination {
             Some(elimination)
-                if least > 0.0 && cycle.branches.iter().any(|branch| gains[branch.gain] != 0) =>
+                if least > 0.0
+                    && cycle
+                        .branches
+                        .iter()
+                        .any(|branch| gains[branch.gain] != Default::default()) =>
             {
                 T::sum_visits(cycle, elimination, gains, &mut visits, &mut self.work)?
             }
             Some(elimination) => {
                 let mut points = self.points;
                 elimination.sum_visits(&mut visits, |sum, totals, factor| {
-                    let (before, sums) = (sum.size(), sum.add(totals, 0, factor));
+                    let (before, sums) = (sum.size(), sum.add(totals, Default::default(), factor));
                     points += sum.size() - before;
                     self.work.spend(sums).filter(|()| points <= self.work.most_points)
                 })?;
@@ -111,7 +116,7 @@ impl<'a, T: TotalDistribution> TrySolver<'a, T> {
     fn leave_each(
         &mut self,
         states: &[usize],
-        gains: &[i64],
+        gains: &[T::Total],
         exits: &mut TryResults<T>,
     ) -> Option<()> {
         states.iter().try_for_each(|&state| {
@@ -128,7 +133,7 @@ impl<'a, T: TotalDistribution> TrySolver<'a, T> {
         &mut self,
         state: usize,
         here: &T,
-        gains: &[i64],
+        gains: &[T::Total],
         exits: &mut TryResults<T>,
     ) -> Option<()> {
         let mut sums = SUMS_FOR_A_LOOKUP;

@@ -23,9 +23,8 @@ pub(crate) struct OwnKey {
     pub(crate) key: Key,
     /// A player decides it, so `best` tries its values.
     pub(crate) is_the_players: bool,
-    /// `convert` may set it.
-    #[expect(dead_code, reason = "no command converts yet")]
-    pub(crate) is_converted: bool,
+    /// `convert` may set it, and if it is a number, keeps it within this range.
+    pub(crate) converted: Option<RangeInclusive<f64>>,
     /// Its declaration asks for it to be shown first.
     pub(in crate::language) is_first: bool,
 }
@@ -42,7 +41,7 @@ pub(in crate::language) fn key(
         table: table.into(),
         key: arguments.key(name)?,
         is_the_players: arguments.switch("player", false)?,
-        is_converted: arguments.switch("convert", false)?,
+        converted: arguments.converted()?,
         is_first: arguments.switch("first", false)?,
     })
 }
@@ -127,6 +126,19 @@ impl<'a> Arguments<'a> {
 
     fn switch(&self, name: &str, usual: bool) -> Evaluated<bool> {
         switch(self.heap, self.word(name), name, usual)
+    }
+
+    fn converted(&self) -> Evaluated<Option<RangeInclusive<f64>>> {
+        let Some(ends) = self.get("convert").and_then(|it| self.heap.sequence(it)) else {
+            return Ok(self.switch("convert", false)?.then_some(f64::MIN..=f64::MAX));
+        };
+        match Vec::from_iter(ends.iter().map(|&end| self.heap.amount(end)))[..] {
+            [Some(low), Some(high)] if low <= high => Ok(Some(low..=high)),
+            _ => fault(
+                "`convert` takes True, or the least and the most to try",
+                "write convert=(1, 30)",
+            ),
+        }
     }
 
     fn count(&self, name: &str, most: usize) -> Evaluated<Option<usize>> {

@@ -202,6 +202,7 @@ impl<'a> RitualRemarks<'a> {
             }
             Declaration::OnceLearned => {
                 sheet.once_learned = Some((path(heap, of[0])?, label(&value(heap, of[1])?)));
+                sheet.is_known_as_written = switch(heap, of[2], "known_as_written", false)?;
             }
             Declaration::NoRetry => sheet.may_retry = false,
             Declaration::OpenDiceOnlyHelp => sheet.foe_is_open_ended = false,

@@ -21,7 +21,7 @@ pub(super) const REMARKS: [(&str, Declaration, &str); 15] = [
     ("halt", Declaration::Halt, "why * rest_cures?"),
     ("no_retry", Declaration::NoRetry, ""),
     ("other_reading", Declaration::OtherReading, "key value why"),
-    ("once_learned", Declaration::OnceLearned, "key value"),
+    ("once_learned", Declaration::OnceLearned, "key value * known_as_written?"),
     ("open_dice_only_help", Declaration::OpenDiceOnlyHelp, ""),
     ("show", Declaration::Show(None), "name value * unit? working? remark? after?"),
     ("column", Declaration::Column, "name value * unit?"),

@@ -72,6 +72,10 @@ impl<'a> Interpreter<'a> {
         }
     }
 
+    pub(in crate::language) fn operations(&self) -> u64 {
+        self.work.done
+    }
+
     #[inline(always)]
     pub(in crate::language) fn op(&self) -> &'a Op {
         &self.program.ops[self.at as usize]

@@ -24,5 +24,6 @@ pub(super) use comparison::Comparator;
 pub(super) use format::FormatSpec;
 pub(super) use heap::{Constants, Detail, Heap, Kind, Symbol, Value};
 pub(super) use lists::is_short_of;
+pub(super) use numbers::has_no_result;
 pub(super) use saved::{Restorer, Saver, Saving};
 pub(super) use word::Word;

@@ -3,6 +3,7 @@
 use super::heap::{Heap, Value};
 use super::word::Word;
 use super::{Builtin, Operator};
+use crate::error::Fault;
 use crate::language::mistake::{Evaluated, fault};
 use std::cmp::Ordering;
 
@@ -36,6 +37,16 @@ pub(super) fn too_large<T>() -> Evaluated<T> {
         "this number grows too large",
         "whole numbers end at about 9 quintillion; cap it with min()",
     )
+}
+
+/// Says whether a fault is of sound arithmetic on numbers for which it has no result.
+pub(in crate::language) fn has_no_result(fault: &Fault) -> bool {
+    let all: [Evaluated<()>; 4] = [too_large(), by_zero(), no_root(), no_logarithm()];
+    all.into_iter().any(|it| it.is_err_and(|it| *it == *fault))
+}
+
+fn no_logarithm<T>() -> Evaluated<T> {
+    fault("only a number above 0 has a logarithm", "use max(1, …) first")
 }
 
 fn by_zero<T>() -> Evaluated<T> {
@@ -192,7 +203,7 @@ impl Heap {
     pub(super) fn logarithm(&mut self, word: Word, base: Option<Word>) -> Evaluated<Word> {
         let natural = |word: Word| -> Evaluated<f64> {
             match self.needs_a_number(word)?.get() {
-                ..=0.0 => fault("only a number above 0 has a logarithm", "use max(1, …) first"),
+                ..=0.0 => no_logarithm(),
                 number => Ok(pxfm::f_log(number)),
             }
         };

@@ -1,13 +1,13 @@
 //! Draws a few series over the same steps: as lines, or as rows of dots where the steps have too many names for that.
 
 use super::font::TICK;
-use super::palette::{Colour, GRID};
+use super::palette::{Colour, GRID, SOFT};
 use super::panel::{Gridlines, Panel, PanelLayer};
 use super::plot::{Plot, Series};
 use super::rows::RowLayout;
 use super::scale::Scale;
 use super::scene::{MARGIN, Room, Scene};
-use super::{Caption, Chart};
+use super::{Caption, Chart, SCREEN};
 use crate::engine::{OwnedUnit, Unit};
 use crate::scenario::{Across, Look};
 
@@ -58,6 +58,11 @@ impl LineChart {
         caption.above(move |room| draw_dots(&self, room))
     }
 
+    /// Draws rows too, for a chart whose point is to show every ritual of a book.
+    pub(in crate::report) fn in_many_rows(self, caption: Caption) -> Chart {
+        Chart { most_height: 2.0 * SCREEN, ..self.in_rows(caption) }
+    }
+
     pub(in crate::report) fn chart(self, caption: Caption) -> Chart {
         if self.has_rows() {
             return self.in_rows(caption);
@@ -94,10 +99,13 @@ fn draw_dots(
     let values =
         Vec::from_iter(lines.iter().flat_map(|line| line.figures.iter().flatten().copied()));
     let unit = unit.as_ref().map(OwnedUnit::as_unit);
-    let scale = unit.map_or_else(
-        || Scale::over(&[&values[..], &[0.0]].concat()),
-        |unit| Scale::covering(values.iter().copied(), unit),
-    );
+    let [least, most] = [f64::min, f64::max].map(|end| values.iter().copied().fold(0.0, end));
+    let scale = match unit {
+        // Where figures lie on both sides of 0, that must be among the ticks.
+        _ if least < 0.0 => Scale::linear(least, most, unit.unwrap_or(Unit::Of(""))),
+        Some(unit) => Scale::covering(values.iter().copied(), unit),
+        None => Scale::over(&[&values[..], &[0.0]].concat()),
+    };
     let rows = RowLayout::new(
         across.labels.iter().map(|label| (label.as_str(), 0.0)),
         0.42 * room.width(),
@@ -119,6 +127,9 @@ fn draw_dots(
             GRID,
             0.5,
         ));
+    }
+    if unit.is_none() {
+        panel.layers.push(PanelLayer::Line(vec![(0.0, 0.0), (0.0, rows.height)], SOFT, 1.0));
     }
     for (place, line) in lines.iter().enumerate() {
         // Each series stands a little below the last, so that equal figures all show.

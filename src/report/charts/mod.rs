@@ -24,7 +24,7 @@ use crate::words::{abridged, list, quoted};
 use scene::{Room, Scene, WIDTH};
 use std::sync::{Arc, OnceLock};
 
-/// No chart is taller, unless its author asks.
+/// A chart is seldom taller, unless its author asks.
 const SCREEN: f64 = 720.0;
 
 /// A caption is all of a chart but the picture.
@@ -47,6 +47,8 @@ pub(crate) struct Chart {
     pub(super) data: DataTable,
     width: Option<f64>,
     height: Option<f64>,
+    /// It is no taller than this, if its author has given no height.
+    most_height: f64,
     /// It is called when the size is settled.
     draw: Box<dyn Fn(Room) -> Scene + Send + Sync>,
     scene: OnceLock<Scene>,
@@ -76,6 +78,7 @@ impl Caption {
             data,
             width: None,
             height: None,
+            most_height: SCREEN,
             draw,
             scene,
             svg,
@@ -121,8 +124,8 @@ impl Chart {
             };
             let natural = titled(0.0);
             match self.height {
-                None if natural.height <= SCREEN => natural,
-                None => titled(SCREEN - natural.height),
+                None if natural.height <= self.most_height => natural,
+                None => titled(self.most_height - natural.height),
                 Some(height) => {
                     let fitted = titled(height - natural.height);
                     Scene { height: fitted.height.max(height), ..fitted }

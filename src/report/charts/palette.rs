@@ -43,6 +43,7 @@ pub(in crate::report) fn of_measure(measure: &Measure) -> Colour {
     let metric = match measure {
         Measure::Success | Measure::Matching => return SUCCESS,
         Measure::Outcome(outcome) => return of_outcome(outcome),
+        Measure::Own(_) | Measure::Fact(_) => return TIME,
         Measure::NeverSucceeds | Measure::CutShort => return FAILURE,
         Measure::Total(metric, _)
         | Measure::PerSuccess(metric)

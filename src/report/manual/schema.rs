@@ -22,6 +22,14 @@ pub(crate) fn write(rule_sets: &[&RuleSet]) -> Value {
             "description": "A saved study: each entry is a key's path and its values, as in \"caster.rank\" = \"1..10\". `metric` names the figure to chart; `title`, `width`, `height`, `lines` and `labels` shape the chart.",
             "type": "object",
         },
+        "figures": {
+            "description": "Figures of your own, each a formula, as in value_for_money = \"damage / silver\".",
+            "type": "object",
+            "additionalProperties": {
+                "type": ["string", "number", "object"],
+                "properties": { "formula": { "type": "string" }, "unit": { "type": "string" }, "label": { "type": "string" } },
+            },
+        },
         "expect": {
             "description": "The designer's intent, which `augury check` enforces, as in success = { min = 0.6, max = 0.7 }.",
             "type": "object",

@@ -252,7 +252,7 @@ impl Search {
             let other = if let Trap::Alone(_) = trap { "leaving it out" } else { "neither" };
             json!({ "choice": trap.label(), "never_better_than": other })
         });
-        json!({ "metric": measure.to_string(), "best": best, "traps": Vec::from_iter(traps) })
+        json!({ "metric": measure.to_string(), "best": best, "traps": Vec::from_iter(traps), "exploit": self.exploit().map(|it| it.fields()) })
     }
 }
 
@@ -274,6 +274,7 @@ impl Findings for Search {
             scenarios: vec![&self.scenario],
             is_unmet: self.best().is_none(),
             sentence: lazy(|| self.sentence()),
+            points: lazy(|| Some(vec![format!("An exploit: {}", self.exploit()?.in_words())])),
             tables: lazy(|| joined([self.how_to_play(), self.frontier_table(), self.trap_list()])),
             notes: lazy(move || {
                 let (goal, price) = (&self.goals[0].measure, Measure::per_success(sheet.price()));

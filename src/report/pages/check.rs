@@ -1,9 +1,8 @@
-//! Describes the answer of `check`: a table of the scenarios that moved, the first few in full, and how to accept them.
+//! Describes the answer of `check`: patch notes of the scenarios that moved, the first few in full, and how to accept them.
 
+use super::patch_notes::changed_key;
 use super::phrases::only_if;
-use crate::analysis::check::{
-    CellFinding, ChangedKey, CheckStatus, Finding, MovedFigure, Verdicts,
-};
+use crate::analysis::check::{CellFinding, CheckStatus, Finding, MovedFigure, Verdicts};
 use crate::engine::Unit;
 use crate::report::answer::{Findings, PageLayout, Report, joined, lazy};
 use crate::report::data::DataTable;
@@ -11,10 +10,10 @@ use crate::report::document::Block;
 use crate::report::figures;
 use crate::report::formats::{junit, terminal};
 use crate::report::table::Table;
-use crate::words::{count, list, printable, shortened, significant, trimmed};
+use crate::words::{count, list, printable, significant, trimmed};
 use serde_json::json;
 
-/// The message lists so many scenarios, and gives so many in full; the other formats have them all.
+/// A note lists so many expectations, and the message gives so many scenarios in full; the other formats have them all.
 const MOST_LISTED: usize = 100;
 const MOST_TOLD: usize = 3;
 
@@ -42,12 +41,6 @@ fn headline(standing: CheckStatus) -> &'static str {
         CheckStatus::Missing => "it is in the baseline, but missing from this run",
         CheckStatus::Unchanged => "it breaks what it expects",
     }
-}
-
-fn changed_key(ChangedKey { key, old, new }: &ChangedKey) -> String {
-    let [old, new] = [old, new]
-        .map(|value| value.as_deref().map_or("not set".into(), |value| shortened(value, 200)));
-    format!("{key}: {old} → {new}")
 }
 
 /// Words the old figure, the new one and their difference, with digits enough to tell them apart.
@@ -142,40 +135,6 @@ impl CheckFindings {
         } else {
             standing.name()
         }
-    }
-
-    fn overview(&self, news: &[&Finding]) -> Block {
-        Table::of(news.iter().copied().take(MOST_LISTED))
-            .show_text("Scenario", |finding| &finding.name)
-            .show_text("Status", |finding| {
-                let standing = finding.standing();
-                let status = [
-                    (standing != CheckStatus::Unchanged).then(|| self.status(standing).to_string()),
-                    finding
-                        .renamed_from
-                        .as_ref()
-                        .map(|old| format!("renamed from {}", shortened(old, 60))),
-                    (!finding.broken.is_empty()).then(|| "breaks what it expects".to_string()),
-                ];
-                Vec::from_iter(status.into_iter().flatten()).join(", ")
-            })
-            .show_text("First figure that moved", |finding| {
-                let first = finding.cells.first().and_then(|itself| itself.moves.first());
-                first.map_or(String::new(), |moved| {
-                    let [old, new, _] = in_words(moved);
-                    format!("{} {old} → {new}", moved.name)
-                })
-            })
-            .show_text("Keys", |Finding { changed_keys: keys, .. }| {
-                let more = (keys.len() > 2).then(|| format!("{} more", keys.len() - 2));
-                let first = keys.iter().take(2).map(|key| shortened(&changed_key(key), 80));
-                Vec::from_iter(first.chain(more)).join("; ")
-            })
-            .show_figure("Cells", |finding| {
-                let moved = finding.moved_cells().count();
-                (moved > 0).then(|| format!("{moved} of {}", finding.cells.len() - 1))
-            })
-            .block()
     }
 
     fn notes(&self) -> Vec<Block> {
@@ -283,18 +242,21 @@ impl CheckFindings {
 
     fn tables(&self) -> Vec<Block> {
         let news = self.news();
-        let mut blocks = Vec::from_iter((!news.is_empty()).then(|| self.overview(&news)));
+        let mut blocks =
+            if news.is_empty() { Vec::new() } else { self.verdicts.patch_notes.blocks() };
         let first_failures = news.iter().filter_map(|&finding| {
             Some((finding, finding.cells.iter().find(|cell| self.fails(finding, cell))?))
         });
-        for (finding, cell) in first_failures.take(MOST_TOLD) {
+        // Where many fail, the table tells of them, and one in full is enough.
+        let told = if first_failures.clone().count() > MOST_TOLD { 1 } else { MOST_TOLD };
+        for (finding, cell) in first_failures.take(told) {
             let standing =
                 if self.accepted.is_some() { CheckStatus::Unchanged } else { cell.standing };
             blocks.push(Block::Heading(format!("{}: {}", name(finding, cell), headline(standing))));
             blocks.extend(details(finding, cell));
         }
         let failures = self.cells().filter(|(finding, cell)| self.fails(finding, cell)).count();
-        if failures > MOST_TOLD.min(news.len()) || news.len() > MOST_LISTED {
+        if failures > told.min(news.len()) || news.len() > super::MOST_ROWS {
             blocks.push(Block::Note(
                 "--format csv lists every figure that moved, in every scenario and cell.".into(),
             ));

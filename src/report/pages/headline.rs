@@ -59,13 +59,14 @@ pub(super) fn sentence(sheet: &Sheet, figure: impl Fn(&Measure) -> Estimate) -> 
 /// Gives the sentence of a scenario in a run.
 pub(super) fn of_results(results: &Results) -> String {
     if let Some(matching) = &results.matching {
-        let conditions = list(matching.conditions.iter().map(figures::condition), "and");
-        return match results.trials() {
-            Some(0) => format!(
-                "A trial with {conditions} was {}.",
+        let conditions = list(matching.filters.iter().map(figures::condition), "and");
+        return match results.has_no_trial() {
+            true => format!(
+                "A trial with {conditions} {} {}.",
+                if matching.share.was_solved { "is" } else { "was" },
                 figures::figure(&matching.share, Unit::Chance)
             ),
-            _ => format!(
+            false => format!(
                 "Trials with {conditions}: {}. Every other figure here describes only those.",
                 figures::figure(&matching.share, Unit::Chance)
             ),

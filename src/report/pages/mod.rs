@@ -2,16 +2,25 @@
 
 mod advise;
 mod best;
+mod best_of_book;
+mod book;
+mod book_levers;
+mod book_table;
 pub(crate) mod check;
 mod compare;
 mod compare_verdict;
+mod convert;
 mod coverage;
+mod diff;
+mod exploit;
 mod explorer;
+mod fitted;
 mod headline;
 pub(crate) mod layout;
 mod levers;
 pub(super) mod notes;
 mod overview;
+mod patch_notes;
 mod phrases;
 mod roll;
 mod roster;
@@ -26,6 +35,7 @@ mod sweep_data;
 mod sweep_sentence;
 pub(crate) mod sweeps;
 mod tune;
+mod tuned_book;
 
 /// The terminal and the pages show no more rows than this; the CSV files have them all.
 const MOST_ROWS: usize = 1000;

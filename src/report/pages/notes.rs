@@ -27,10 +27,20 @@ pub(super) fn of_a_search(
         .collect()
 }
 
-/// Gives each note of some rituals once.
+/// Gives each note of some rituals once, and says so if it is not true of all of its system's.
 pub(super) fn of_sheets<'a>(sheets: impl Iterator<Item = &'a Sheet>) -> Vec<Block> {
-    let notes = BTreeSet::from_iter(sheets.flat_map(Sheet::all_notes));
-    notes.into_iter().cloned().map(Block::Note).collect()
+    let (mut of_a_system, mut notes) = (BTreeMap::new(), BTreeMap::<_, BTreeMap<_, _>>::new());
+    for sheet in sheets {
+        *of_a_system.entry(&sheet.system).or_insert(0) += 1;
+        for note in sheet.all_notes() {
+            *notes.entry(note).or_default().entry(&sheet.system).or_insert(0) += 1;
+        }
+    }
+    let worded = |(note, having): (&String, BTreeMap<&String, usize>)| {
+        let is_of_some = having.iter().any(|(system, &count)| count < of_a_system[system]);
+        Block::Note(only_if(is_of_some, "For some of these: ") + note)
+    };
+    notes.into_iter().map(worded).collect()
 }
 
 /// Says how some figures were found.

@@ -39,7 +39,7 @@ impl Overview<'_> {
         match &self.0[0].results.matching {
             None => (Measure::Success, "success".into()),
             Some(matching) => {
-                let conditions = list(matching.conditions.iter().map(figures::condition), "and");
+                let conditions = list(matching.filters.iter().map(figures::condition), "and");
                 (Measure::Matching, format!("the share of trials with {conditions}"))
             }
         }

@@ -1,9 +1,11 @@
 //! Describes the answer of `run` on a list: a table with rituals down and casters across, and the rituals that stand out.
 
 use super::MOST_ROWS;
+use super::book::cut_short;
 use super::notes::{self, method, other_readings};
 use super::phrases::{first_few, only_if};
 use crate::analysis::Estimate;
+use crate::analysis::book_table::{BookColumn, BookTable};
 use crate::analysis::roster::{Outlier, Roster, RosterRow};
 use crate::analysis::run::PlayedScenario;
 use crate::engine::{Metric, Numbered, Unit};
@@ -14,10 +16,13 @@ use crate::report::figures;
 use crate::report::table::{Style, Table};
 use crate::scenario::{Across, Measure};
 use crate::words::{abridged, capitalised, count, list};
+use std::collections::HashSet;
 
 const OUTLIERS: [Outlier; 3] = [Outlier::TooSure, Outlier::TooCheap, Outlier::OutOfReach];
 const MOST_NAMED: usize = 8;
 const MOST_TERMS: usize = 3;
+/// The usual table has room for so many of the designer's own figures.
+const MOST_OWN: usize = 3;
 
 fn name(outlier: Outlier) -> &'static str {
     match outlier {
@@ -42,7 +47,7 @@ fn term(entry: &RosterRow, name: &str) -> String {
 }
 
 impl Roster<'_> {
-    fn all(&self) -> impl Iterator<Item = &PlayedScenario> + Clone {
+    pub(super) fn all(&self) -> impl Iterator<Item = &PlayedScenario> + Clone {
         self.rituals.iter().flat_map(|entry| entry.played.iter().flatten().copied())
     }
 
@@ -54,7 +59,7 @@ impl Roster<'_> {
             .collect()
     }
 
-    fn caster(&self, place: usize) -> String {
+    pub(super) fn caster(&self, place: usize) -> String {
         Some(abridged(self.casters[place], 40))
             .filter(|name| !name.is_empty())
             .unwrap_or("As listed".into())
@@ -76,8 +81,12 @@ impl Roster<'_> {
     }
 
     pub(super) fn outliers(&self) -> Vec<String> {
-        let whom = if self.casters.len() > 1 { "for every caster, " } else { "" };
         let line = |outlier: Outlier| {
+            let whom = match outlier {
+                _ if self.casters.len() == 1 => "",
+                Outlier::TooCheap => "for every caster who can succeed, ",
+                _ => "for every caster, ",
+            };
             let meaning = match outlier {
                 Outlier::TooSure => format!("{:.0}% or more", 100.0 * Outlier::SURE),
                 Outlier::TooCheap => format!(
@@ -95,13 +104,26 @@ impl Roster<'_> {
     }
 
     /// The terminal has room for the terms and prices of one caster only.
-    fn table(&self, is_roomy: bool) -> Block {
+    fn table(&self, chosen: &BookTable, is_roomy: bool) -> Block {
         let (mut terms, is_alone) = (Numbered::default(), self.casters.len() == 1);
         self.all()
             .flat_map(|played| played.results.sheet.terms.iter().take(MOST_TERMS))
             .for_each(|term| _ = terms.number(&term.name.as_str()));
         terms.items.truncate(if is_roomy { MOST_TERMS + 2 } else { usize::from(is_alone) });
-        let casters = 0..self.casters.len();
+        let (casters, lines) = (0..self.casters.len(), self.lines(chosen, &[]));
+        let own = self.all().flat_map(|played| Measure::own(&played.results.sheet));
+        let sorted_by = chosen
+            .sorted_by
+            .clone()
+            .filter(|it| !matches!(it, BookColumn::Name | BookColumn::Figure(Measure::Success)));
+        let mut seen = HashSet::new();
+        let mut more = Vec::from_iter(
+            sorted_by
+                .into_iter()
+                .chain(own.map(BookColumn::Figure))
+                .filter(|it| seen.insert(it.name())),
+        );
+        more.truncate(if is_roomy || is_alone { MOST_OWN } else { 1 });
         Table::of(self.rituals.iter().take(MOST_ROWS))
             .show_text("Ritual", |entry| entry.name)
             .each(terms.items, |table, name| {
@@ -123,6 +145,9 @@ impl Roster<'_> {
             .show_figure("Time until success", |entry| {
                 Some(until_success(entry.played[0].filter(|_| is_alone)?, Metric::MINUTES))
             })
+            .each(&more, |table, column| {
+                self.add_column(table, column, &lines, |entry| &entry.played)
+            })
             .show_text("", |entry| {
                 Vec::from_iter(entry.outliers.iter().copied().map(name)).join(", ")
             })
@@ -130,7 +155,21 @@ impl Roster<'_> {
             .block()
     }
 
-    pub(super) fn tables(&self, is_roomy: bool) -> Vec<Block> {
+    pub(super) fn tables(
+        &self,
+        chosen: &BookTable,
+        each: &[Option<&PlayedScenario>],
+        is_roomy: bool,
+    ) -> Vec<Block> {
+        let method = method(self.all().map(PlayedScenario::success));
+        if !chosen.columns.is_empty() {
+            let lines = self.lines(chosen, each);
+            let table = self.chosen_table(chosen, &lines, false).block();
+            return [table, Block::Note(method)]
+                .into_iter()
+                .chain(cut_short(lines.len(), "book.csv"))
+                .collect();
+        }
         let (is_alone, mut note) = (self.casters.len() == 1, String::new());
         let has_prices = is_alone || is_roomy;
         let parts = [
@@ -143,10 +182,7 @@ impl Roster<'_> {
             ),
         ];
         note.extend(parts.iter().filter(|(applies, _)| *applies).map(|(_, part)| *part));
-        vec![
-            self.table(is_roomy),
-            Block::Note(note + &method(self.all().map(PlayedScenario::success))),
-        ]
+        vec![self.table(chosen, is_roomy), Block::Note(note + &method)]
     }
 
     pub(super) fn notes(&self) -> Vec<Block> {

@@ -4,6 +4,7 @@ use super::notes::{credits, other_readings};
 use super::overview::Overview;
 use super::{headline, scenario};
 use crate::analysis::Results;
+use crate::analysis::book_table::BookTable;
 use crate::analysis::coverage::Coverage;
 use crate::analysis::roster::Roster;
 use crate::analysis::run::PlayedScenario;
@@ -24,6 +25,7 @@ use std::path::Path;
 pub(crate) struct RunFindings {
     pub(crate) played: Vec<PlayedScenario>,
     pub(crate) coverage: Option<Coverage>,
+    pub(crate) chosen: BookTable,
 }
 
 /// The terminal shows so many scenarios in full, and more as one table.
@@ -47,6 +49,10 @@ fn steps(all: &[PlayedScenario]) -> DataTable {
 impl RunFindings {
     pub(crate) fn results(&self) -> Vec<&Results> {
         self.played.iter().map(|played| &played.results).collect()
+    }
+
+    fn each(&self) -> Vec<Option<&PlayedScenario>> {
+        self.played.iter().map(Some).collect()
     }
 
     fn coverage_blocks(&self) -> Vec<Block> {
@@ -116,6 +122,11 @@ impl RunFindings {
         if cfg!(not(target_family = "wasm")) {
             files.push(("table.csv".into(), csv_files::one_row_each(&self.played).into()));
         }
+        if !self.chosen.columns.is_empty() {
+            let (roster, each) = (Roster::of(&self.played), self.each());
+            let table = roster.chosen_table(&self.chosen, &roster.lines(&self.chosen, &each), true);
+            files.push(("book.csv".into(), table.data().into()));
+        }
         files.extend(TABLES.map(|(name, table)| (format!("{name}.csv"), table(&results).into())));
         files.extend(self.played.iter().zip(self.stems()).filter_map(|(played, stem)| {
             Some((format!("sweeps/{stem}--sweep.csv"), played.sweep.as_ref()?.report().rows.get()))
@@ -162,15 +173,27 @@ impl RunFindings {
 
     fn as_a_roster(&self) -> Report<'_> {
         let roster = || Roster::of(&self.played);
+        let path = |played: &'_ PlayedScenario| played.scenario.draft.path().to_string();
+        let is_one_file = self.played.iter().all(|played| path(played) == path(&self.played[0]));
         let list = Path::new(self.played[0].scenario.draft.path()).file_stem().unwrap_or_default();
+        let tables = move |is_roomy| roster().tables(&self.chosen, &self.each(), is_roomy);
         Report {
-            title: capitalised(&list.to_string_lossy()),
-            sentence: lazy(move || roster().sentence()),
+            title: if is_one_file {
+                capitalised(&list.to_string_lossy())
+            } else {
+                "A book of rituals".into()
+            },
+            sentence: lazy(move || {
+                let ranking = roster().ranking(&self.chosen).map(|ranking| ranking + ". ");
+                ranking.unwrap_or_default() + &roster().sentence()
+            }),
             points: lazy(move || Some(roster().outliers())),
-            tables: lazy(move || roster().tables(false)),
-            wide_tables: Some(lazy(move || roster().tables(true))),
+            tables: lazy(move || tables(false)),
+            wide_tables: Some(lazy(move || tables(true))),
             notes: lazy(move || joined([roster().notes(), self.coverage_blocks()])),
-            charts: lazy(move || Vec::from_iter(roster().chart())),
+            charts: lazy(move || {
+                Vec::from_iter(roster().chosen_chart(&self.chosen).or_else(|| roster().chart()))
+            }),
             layout: PageLayout::TablesBeforeCharts,
             ..Report::default()
         }
@@ -212,7 +235,11 @@ impl Findings for RunFindings {
             rows: lazy(|| csv_files::summary(&self.results()).into()),
             csv_files: Some(lazy(|| self.csv_files())),
             nested_json: Some(lazy(|| self.json())),
-            ..if Roster::suits(&self.played) { self.as_a_roster() } else { self.as_scenarios() }
+            ..if Roster::suits(&self.played) || self.chosen.is_chosen() {
+                self.as_a_roster()
+            } else {
+                self.as_scenarios()
+            }
         }
     }
 }

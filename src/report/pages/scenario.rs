@@ -3,7 +3,7 @@
 use super::notes::reproduction;
 use super::{headline, rulings, scenario_charts, steps};
 use crate::analysis::run::PlayedScenario;
-use crate::analysis::{Absence, MissedPrecision, Results, idle};
+use crate::analysis::{Absence, Estimate, MissedPrecision, Results, idle};
 use crate::engine::{Metric, Outcome, Unit};
 use crate::error::Error;
 use crate::report::answer::Section;
@@ -19,7 +19,7 @@ const MOST_TRACE_LINES: usize = 60;
 
 pub(super) fn section(played @ PlayedScenario { results, .. }: &PlayedScenario) -> Section {
     let mut body = Vec::new();
-    if results.trials() != Some(0) {
+    if !results.has_no_trial() {
         body.extend(steps::table(&results.sheet, &played.steps));
         body.extend([outcomes(results, false), metrics(results, false)]);
         body.extend(facts(results).into_iter().chain([method(results)]));
@@ -43,7 +43,7 @@ fn first_charts(PlayedScenario { results, steps, .. }: &PlayedScenario, stem: &s
 }
 
 pub(super) fn charts(played: &PlayedScenario, stem: &str) -> Vec<Chart> {
-    if played.results.trials() == Some(0) {
+    if played.results.has_no_trial() {
         return Vec::new();
     }
     let (of_metrics, _) = scenario_charts::of_metrics(&played.results, stem);
@@ -58,7 +58,7 @@ pub(super) fn on_the_page(
     invocation: &Invocation,
 ) -> Result<Block, Error> {
     let mut blocks = vec![Block::Note(preface(played)), Block::Lead(sentence(played))];
-    if played.results.trials() != Some(0) {
+    if !played.results.has_no_trial() {
         let rest = in_full(played, stem, is_one_of_many, invocation)?;
         blocks.extend(if is_one_of_many {
             vec![Block::Fold("Its charts, tables and rulings".into(), rest)]
@@ -240,9 +240,12 @@ fn metrics(results: &Results, with_percentiles: bool) -> Block {
         let [mut sampled, mut exact] =
             [figures::sampled, figures::exact].map(|said| said(&estimate, unit));
         if results.solved().is_some() && estimate.exact.is_none() {
-            exact = if estimate.was_solved { figures::NEVER } else { figures::UNKNOWN }.into();
-        } else if estimate.is_unknown {
-            sampled = figures::UNKNOWN.into();
+            exact = match estimate.was_solved {
+                true => figures::figure(&Estimate { sampled: None, ..estimate }, unit),
+                false => figures::UNKNOWN.into(),
+            };
+        } else if estimate.is_unknown || estimate.is_undefined {
+            sampled = figures::figure(&estimate, unit);
         }
         [sampled, exact]
             .map(|cell| if lacks(measure) && !cell.is_empty() { NO_SUCH_RULE.into() } else { cell })

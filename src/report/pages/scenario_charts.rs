@@ -16,7 +16,7 @@ fn basis(results: &Results, side: ResultsSide) -> String {
     let only = results.matching.as_ref().map(|matching| {
         format!(
             ", only those with {}",
-            list(matching.conditions.iter().map(figures::condition), "and")
+            list(matching.filters.iter().map(figures::condition), "and")
         )
     });
     format!("sampled from {}{}", count(trials as f64, "trials"), only.unwrap_or_default())

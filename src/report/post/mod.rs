@@ -71,9 +71,7 @@ impl Post {
 
     pub(crate) fn add_figure(&mut self, scenario: &Scenario, results: &Results, measure: &Measure) {
         let figure = match measure.metric() {
-            Some(metric) if results.sheet.metric(metric).is_none() => {
-                Estimate { has_no_such_rule: true, ..Estimate::default() }
-            }
+            Some(metric) if results.sheet.metric(metric).is_none() => Estimate::no_such_rule(),
             _ => results.measure(measure),
         };
         self.fillings.push(Filling::Figure(figures::in_a_sentence(&figure, measure.unit())));

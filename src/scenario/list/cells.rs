@@ -1,5 +1,6 @@
 //! Cuts a spreadsheet's text into rows of cells, each of which knows where it was written.
 
+use crate::words::looks_like_a_formula;
 use std::ops::Range;
 
 pub(super) struct Row {
@@ -16,7 +17,7 @@ pub(super) struct Cell {
 }
 
 /// A dialect says how a list's text is cut into cells.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Dialect {
     pub(super) separator: u8,
     /// With quoting, a quotation mark at the start of a cell holds it together up to the next.
@@ -98,7 +99,10 @@ pub(super) fn rows(text: &str, dialect: Dialect) -> impl Iterator<Item = Row> {
                 .find(cell.trim())
                 .map(|at| from + at..from + at + cell.trim().len());
             from = found.as_ref().map_or(from, |found| found.end);
-            Cell { text: cell.trim().into(), span: found.unwrap_or(span.clone()) }
+            // An apostrophe keeps a spreadsheet from taking the text for a formula.
+            let is_guarded = |rest: &&str| looks_like_a_formula(rest) && !rest.ends_with('\'');
+            let text = cell.trim().strip_prefix('\'').filter(is_guarded).unwrap_or(cell.trim());
+            Cell { text: text.into(), span: found.unwrap_or(span.clone()) }
         };
         let mut cells = Vec::from_iter(record.iter().map(cell));
         cells.truncate(

@@ -13,6 +13,8 @@ pub(super) enum ColumnRole {
     Extends,
     /// The column holds the user's own notes, which are passed over.
     Notes,
+    /// The column holds each row's own target for `tune`.
+    Target,
     Key,
 }
 
@@ -20,12 +22,32 @@ impl ColumnRole {
     pub(super) fn of(heading: &str) -> Self {
         match spelling::folded(heading).as_str() {
             _ if heading.starts_with('#') => Self::Notes,
+            _ if targeted(heading).is_some() => Self::Target,
             "note" | "notes" | "comment" | "comments" => Self::Notes,
             "system" => Self::System,
             "extends" => Self::Extends,
             _ => Self::Key,
         }
     }
+}
+
+/// Gives the figure that a heading such as `target.success` names.
+pub(super) fn targeted(heading: &str) -> Option<&str> {
+    heading
+        .split_once('.')
+        .filter(|(table, _)| spelling::folded(table) == "target")
+        .map(|it| it.1.trim())
+}
+
+/// Writes a cell of such a column as a target is written after `--target`.
+pub(super) fn target(figure: &str, cell: &str) -> String {
+    let sign = if cell.starts_with(['<', '>', '=', '≤', '≥']) { "" } else { "=" };
+    let amount = cell.trim_start_matches(['<', '>', '=', '≤', '≥', ' ']);
+    let has_a_decimal_comma = !spelling::is_grouped(amount, ',') && cell.matches(',').count() == 1;
+    format!(
+        "{figure}{sign}{}",
+        if has_a_decimal_comma { cell.replace(',', ".") } else { cell.into() }
+    )
 }
 
 pub(super) enum ColumnMeaning {

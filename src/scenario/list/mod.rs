@@ -2,9 +2,13 @@
 
 mod cells;
 mod columns;
+mod writing;
+
+pub(super) use writing::Spreadsheet;
 
 use super::contents::FileContents;
 use super::extends::FileHeader;
+use super::row_origin::ListRow;
 use super::{Draft, RowOrigin, Setting};
 use crate::error::DiagnosticKind::{self, BadValue, MissingKey, Syntax, UnknownKey};
 use crate::error::{Diagnostic, Error, Fault, Location, MOST_PROBLEMS, Source};
@@ -27,10 +31,18 @@ const MOST_ABOVE: usize = 20;
 
 /// A base is a scenario that rows are laid over.
 pub(super) struct BaseScenario {
-    name: String,
-    file: PathBuf,
-    rule_set: Arc<RuleSet>,
-    contents: FileContents,
+    pub(super) name: String,
+    pub(super) file: PathBuf,
+    pub(super) rule_set: Arc<RuleSet>,
+    pub(super) contents: FileContents,
+}
+
+/// This is how a list was read, and so how it is written again.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Layout {
+    dialect: Dialect,
+    /// The headings are in the row of this number.
+    header: usize,
 }
 
 impl BaseScenario {
@@ -78,8 +90,10 @@ fn find_the_header(text: &str, bases: &[BaseScenario]) -> Option<(Dialect, Row)>
             !matches!(columns::meaning(rule_set, &cell.text), ColumnMeaning::Unknown(_))
         };
         (1..100).contains(&cell.text.len())
-            && (matches!(ColumnRole::of(&cell.text), ColumnRole::System | ColumnRole::Extends)
-                || rule_sets.iter().any(is_a_key))
+            && (matches!(
+                ColumnRole::of(&cell.text),
+                ColumnRole::System | ColumnRole::Extends | ColumnRole::Target
+            ) || rule_sets.iter().any(is_a_key))
     };
     let candidates = b",;\t".iter().flat_map(|&separator| {
         let dialect = Dialect::of(text, separator);
@@ -293,6 +307,13 @@ impl ListReader<'_> {
                 .take(MOST_COLUMNS + MOST_PROBLEMS)
                 .map(|&(column, _)| self.settings(row, column, &rule_sets)),
         )?;
+        let targets = self.filled(row, ColumnRole::Target).into_iter().map(|(column, cell)| {
+            let figure = columns::targeted(&self.header.cells[column].text).unwrap_or_default();
+            (columns::target(figure, &cell.text), self.place(&cell.span))
+        });
+        let targets = Vec::from_iter(targets);
+        let layout = Layout { dialect: self.dialect, header: self.header.number };
+        let inherited = parent.as_ref().map(|it| it.contents.ritual_keys()).unwrap_or_default();
         let laid_over = |(place, (rule_set, base)): (usize, (Arc<RuleSet>, &BaseScenario))| {
             let (mut own, mut headings) = (
                 FileContents { given: serde_json::json!({}), ..FileContents::default() },
@@ -354,9 +375,18 @@ impl ListReader<'_> {
                     ritual,
                     caster: base.name.clone(),
                     caster_file: (!bases.is_empty()).then(|| base.file.clone()),
-                    row: row.number,
                     place: self.place(&row.span),
-                    headings,
+                    own_keys: inherited
+                        .iter()
+                        .chain(headings.iter().map(|it| &it.0))
+                        .cloned()
+                        .collect(),
+                    row: Some(ListRow {
+                        number: row.number,
+                        layout,
+                        headings,
+                        targets: targets.clone(),
+                    }),
                 },
             ))
         };

@@ -3,8 +3,9 @@
 //! `AUGURY_PEERS` names a folder with the baselines: `plain/`, a Rust package whose program takes a
 //! workload and a number of trials, `python_peers.py`, and `cpython.py`, which plays a rule file. Without it those rows are left out.
 //! `AUGURY_RELEASE` names the program of an earlier release, to hold this one against.
-//! Memory is measured by GNU `time`.
+//! With the argument `books`, only the questions about a book are timed. Memory is measured by GNU `time`.
 
+mod books;
 mod by_hand;
 mod jobs;
 mod language;
@@ -133,6 +134,9 @@ fn against_a_release(release: &Path) {
 }
 
 fn main() {
+    if std::env::args().any(|argument| argument == "books") {
+        return books::by_themselves();
+    }
     let peers = std::env::var_os("AUGURY_PEERS").map(PathBuf::from);
     let plain = peers.as_deref().map(build_plain);
     let measured = WORKLOADS.map(|name| {
@@ -203,4 +207,5 @@ fn main() {
     }
     jobs::against_loops();
     jobs::by_themselves();
+    books::by_themselves();
 }

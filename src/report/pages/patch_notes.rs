@@ -1,7 +1,7 @@
 //! Describes patch notes: the keys that changed, and a table of the rituals that moved.
 
 use super::MOST_ROWS;
-use super::book::from_and_to;
+use super::book::{from_and_to, who};
 use super::phrases::{first_few, only_if};
 use crate::analysis::check::ChangedKey;
 use crate::analysis::patch_notes::{FigureMove, KeyChange, PatchColumn, PatchLine, PatchNotes};
@@ -84,6 +84,13 @@ impl PatchNotes {
             self.moved.iter().flat_map(|ritual| ritual.iter().map(move |line| (ritual, line)));
         // With more figures, the table would be too wide to read.
         let shows_changes = self.moved_columns().count() <= 2;
+        // A remark would squeeze the figures, so beside any it goes under the table.
+        let has_figures = self.moved_columns().next().is_some();
+        let remarks = lines.clone().take(MOST_ROWS).filter_map(|(ritual, line)| {
+            let remark = Some(self.remark(line, ritual)).filter(|it| has_figures && !it.is_empty());
+            remark.map(|remark| format!("{}: {remark}", who(&line.names)))
+        });
+        let remarks = Some(Vec::from_iter(remarks)).filter(|it| !it.is_empty());
         let table = Table::of(lines.take(MOST_ROWS))
             .show_text("Ritual", |(ritual, line)| {
                 only_if(std::ptr::eq(&ritual[0], line), &line.names.ritual)
@@ -98,10 +105,11 @@ impl PatchNotes {
                         line.under(column)?.change().filter(|_| shows_changes)
                     })
             })
-            .show_text("", |(ritual, line)| self.remark(line, ritual));
+            .show_text("", |(ritual, line)| only_if(!has_figures, self.remark(line, ritual)));
         let mut blocks = self.key_list();
         if !self.moved.is_empty() {
             blocks.push(table.block());
+            blocks.extend(remarks.map(Block::List));
             blocks.extend((self.unmoved > 0).then(|| {
                 Block::Text(format!(
                     "{} did not move.",

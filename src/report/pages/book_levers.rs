@@ -21,10 +21,10 @@ const MOST_CHARTED: usize = 16;
 impl BookLevers {
     fn effect(&self, BookLever { mean_move, rituals_moved, .. }: &BookLever) -> String {
         format!(
-            "one step moves {} by {} on average, in {rituals_moved} of {}",
+            "one step moves {} in {rituals_moved} of {}, and by {} on average over the book",
             self.measure.in_words(),
-            figures::gap(*mean_move, self.measure.unit()),
-            count(self.rituals as f64, "rituals")
+            count(self.rituals as f64, "rituals"),
+            figures::gap(*mean_move, self.measure.unit())
         )
     }
 

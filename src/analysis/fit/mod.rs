@@ -77,6 +77,11 @@ impl Aim {
         self.after?.value()
     }
 
+    /// Gives how far the figure lies above its target. A gap that is only rounding is 0.
+    pub(crate) fn miss(&self) -> Option<f64> {
+        Some(self.after?.minus(&Estimate::exactly(self.target.amount))?.amount)
+    }
+
     pub(crate) fn is_met(&self) -> bool {
         self.target.is_met_by(self.value())
     }
@@ -88,7 +93,7 @@ impl Aim {
     /// A bound that holds is not missed at all, and a figure that does not exist is missed without end.
     pub(crate) fn scaled_miss(&self) -> f64 {
         match self.value() {
-            Some(_) if self.target.is_a_bound() && self.is_met() => 0.0,
+            Some(_) if self.target.is_a_bound() && self.is_met() || self.miss() == Some(0.0) => 0.0,
             value => value.map_or(f64::INFINITY, |value| self.target.scaled_miss(value)),
         }
     }

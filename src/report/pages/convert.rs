@@ -165,7 +165,7 @@ impl Conversion {
             .data(rows)
             .number("before", |(_, aim)| aim.target.amount)
             .estimate("after", |(_, aim)| aim.after)
-            .number("miss", |(_, aim)| Some(aim.value()? - aim.target.amount))
+            .number("miss", |(_, aim)| aim.miss())
             .number("scaled_miss", |(_, aim)| aim.scaled_miss())
             .flag("is_met", |(_, aim)| aim.is_met())
             .optional_text("plain", move |(entry, _)| {

@@ -30,10 +30,9 @@ impl Aim {
 
     /// A star marks a target that is not met.
     pub(super) fn miss_in_words(&self) -> Option<String> {
-        let miss = self.after?.minus(&Estimate::exactly(self.target.amount));
-        let miss = miss.filter(|_| !(self.target.is_a_bound() && self.is_met()));
-        let miss = miss.map(|it| figures::signed(it.amount, self.target.measure.unit()));
-        Some(only_if(!self.is_met(), "* ") + &miss.unwrap_or_default())
+        let miss = self.miss().filter(|_| !(self.target.is_a_bound() && self.is_met()));
+        let miss = miss.map(|it| figures::signed(it, self.target.measure.unit()));
+        self.after.map(|_| only_if(!self.is_met(), "* ") + &miss.unwrap_or_default())
     }
 
     /// Gives the miss in points if it is of a chance, and else in per cent of the target.

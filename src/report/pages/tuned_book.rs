@@ -167,7 +167,7 @@ impl TunedBook {
             .number("target", |(_, aim)| aim.target.amount)
             .number("before", |(_, aim)| aim.before?.value())
             .estimate("after", |(_, aim)| aim.after)
-            .number("miss", |(_, aim)| Some(aim.value()? - aim.target.amount))
+            .number("miss", |(_, aim)| aim.miss())
             .number("scaled_miss", |(_, aim)| aim.scaled_miss())
             .flag("is_met", |(_, aim)| aim.is_met())
     }

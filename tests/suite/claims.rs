@@ -374,3 +374,46 @@ fn patch_notes_count_what_moved_and_lead_with_the_largest_move() {
         !rows.is_empty()
     });
 }
+
+#[test]
+fn a_books_largest_lever_is_the_largest_and_moves_what_it_says() {
+    for_all(4, |number, _, _| {
+        if number % 8 != 0 {
+            return false;
+        }
+        let answer = study().levers_of_book(&book(number), "success").unwrap();
+        let (rows, sentence) = (table(&answer), answer.sentence());
+        let Some(first) = rows.first() else { return false };
+        assert!(are_level(figure(first, "mean_move"), extreme(rows.iter(), "mean_move", f64::max)));
+        let (named, effect) = sentence.split_once(": ").unwrap();
+        assert!(named.starts_with(&format!("The largest lever is {}", first["key"])), "{sentence}");
+        let moved = format!("one step moves success in {} of 3 rituals", first["rituals_moved"]);
+        assert!(effect.starts_with(&moved), "{sentence}");
+        true
+    });
+}
+
+#[test]
+fn a_choice_that_is_never_taken_is_in_no_winner_and_the_exploits_are_counted() {
+    for_all(3, |number, _, _| {
+        if number % 4 != 0 {
+            return false;
+        }
+        let answer = study().best_of_book(&book(number), Goal::Maximize("success"), &[], &[]);
+        let answer = answer.unwrap();
+        let (rows, sentence) = (table(&answer), answer.sentence().to_lowercase());
+        match rows.iter().filter(|row| !row["exploit"].is_empty()).count() {
+            0 => assert!(!sentence.contains("exploit"), "{sentence}"),
+            some => assert!(sentence.contains(&format!("exploit in {some} ritual")), "{sentence}"),
+        }
+        let Some((before, _)) = sentence.split_once(" never taken") else { return false };
+        let named = before.split_once("rituals, ").unwrap().1.rsplit("; ").next().unwrap();
+        let named = named.rsplit_once(' ').unwrap().0.replace(" and ", ", ");
+        for row in &rows {
+            let taken = row["choices"].to_lowercase();
+            let is_named = |choice| named.split(", ").any(|it| it == choice);
+            assert!(!taken.split(" + ").any(is_named), "{taken}: {sentence}");
+        }
+        true
+    });
+}

@@ -124,7 +124,6 @@ for (const width of [1200, 360]) {
   });
 }
 
-const list = "docs/examples/list";
 const casters = ["novice", "adept", "master"].map((caster) => `--with ${list}/${caster}.toml`).join(" ");
 
 for (const [command, most] of [[`run ${list}/spells.csv ${casters}`, 2], [`compare ${worked}/true20-simple.toml ${worked}/true20-complex.toml`, 2]]) {

@@ -134,9 +134,19 @@ impl Axis {
             .filter(|it| !it.values.is_empty())
     }
 
-    /// Says whether it sets a key that another sets too.
-    pub(crate) fn overlaps(&self, other: &Self) -> bool {
-        self.keys.iter().any(|key| other.keys.iter().any(|it| it.overlaps(key)))
+    /// Refuses this axis if it sets a key that one of the `others` sets too.
+    pub(crate) fn refuse_if_among<'a>(
+        &self,
+        others: impl Iterator<Item = &'a Self>,
+    ) -> Result<(), Error> {
+        let mut taken = others.flat_map(|other| &other.keys);
+        match taken.any(|other| self.keys.iter().any(|key| other.overlaps(key))) {
+            true => Err(Error::with_help(
+                format!("`{}` is varied twice", self.name()),
+                "vary each key once",
+            )),
+            false => Ok(()),
+        }
     }
 
     pub(crate) fn name(&self) -> String {

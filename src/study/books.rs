@@ -100,14 +100,8 @@ impl<'a> Study<'a> {
         }
         let (book, grid) = self.book_in_each_cell(drafts, rows_by)?;
         let varied = self.varied(&book, vary, rows_by.is_empty())?;
-        if let Some(twice) =
-            varied.iter().find(|it| grid.axes.iter().any(|axis| axis.overlaps(&it.axis)))
-        {
-            return Err(Error::with_help(
-                format!("`{}` is varied twice", twice.axis.name()),
-                "vary each key once",
-            ));
-        } else if varied.is_empty() {
+        varied.iter().try_for_each(|it| it.axis.refuse_if_among(grid.axes.iter()))?;
+        if varied.is_empty() {
             return Err(Error::with_help(
                 "there is nothing to vary",
                 "add --vary KEY=VALUES, as in --vary ritual.dc=5..40",

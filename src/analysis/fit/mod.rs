@@ -152,12 +152,7 @@ impl Analyst<'_> {
             ));
         }
         for (at, one) in varied.iter().enumerate() {
-            if varied[..at].iter().any(|other| other.axis.overlaps(&one.axis)) {
-                return Err(Error::with_help(
-                    format!("`{}` is varied twice", one.axis.name()),
-                    "vary each key once",
-                ));
-            }
+            one.axis.refuse_if_among(varied[..at].iter().map(|other| &other.axis))?;
         }
         let entries = Vec::from_iter(book.entries().zip(targets));
         let case = |(entry, targets): (&BookEntry, _)| Case::new(&entry.draft, targets, &varied);

@@ -25,7 +25,7 @@ pub(crate) struct Conversion {
     pub(crate) plain: Option<Fitted>,
     pub(crate) dropped: Vec<DroppedTarget>,
     /// Each row says here whether it misses a target, though each of its casters alone would not.
-    pub(crate) is_torn: Vec<bool>,
+    pub(crate) has_no_common_fit: Vec<bool>,
 }
 
 pub(crate) struct DroppedTarget {
@@ -212,14 +212,14 @@ impl Analyst<'_> {
 
         let plain = self.start_from_a_plain_ritual(&mut second, &targets, &varied)?;
         let fitted = self.fit(&second, targets, varied.clone())?;
-        let is_torn = self.torn_rows(&fitted, varied)?;
+        let has_no_common_fit = self.rows_with_no_common_fit(&fitted, varied)?;
         Ok(Conversion {
             originals: originals.into_iter().flatten().collect(),
             sampled_original,
             fitted,
             plain,
             dropped,
-            is_torn,
+            has_no_common_fit,
         })
     }
 
@@ -261,10 +261,14 @@ impl Analyst<'_> {
     }
 
     /// Fits each caster alone to each ritual that misses a target.
-    fn torn_rows(&self, fitted: &Fitted, mut varied: Vec<Varied>) -> Result<Vec<bool>, Error> {
+    fn rows_with_no_common_fit(
+        &self,
+        fitted: &Fitted,
+        mut varied: Vec<Varied>,
+    ) -> Result<Vec<bool>, Error> {
         varied.retain(|it| !it.is_shared);
-        let may_be_torn = |row: &&FittedRow| row.entries.len() > 1 && !row.is_served();
-        let entries = fitted.rows.iter().filter(may_be_torn).flat_map(|row| &row.entries);
+        let misses_a_target = |row: &&FittedRow| row.entries.len() > 1 && !row.is_served();
+        let entries = fitted.rows.iter().filter(misses_a_target).flat_map(|row| &row.entries);
         let targets = entries
             .clone()
             .map(|it| it.aims.iter().map(|aim| aim.target.clone()).collect())
@@ -275,10 +279,10 @@ impl Analyst<'_> {
         });
         let alone = self.fit(&Book { rows: rows.collect() }, targets, varied)?;
         let mut alone = alone.rows.iter().map(FittedRow::is_served);
-        let is_torn = |row| {
-            may_be_torn(&row)
+        let has_no_common_fit = |row| {
+            misses_a_target(&row)
                 && alone.by_ref().take(row.entries.len()).fold(true, |all, it| all & it)
         };
-        Ok(fitted.rows.iter().map(is_torn).collect())
+        Ok(fitted.rows.iter().map(has_no_common_fit).collect())
     }
 }

@@ -3,9 +3,9 @@
 use crate::engine::Unit;
 use crate::scenario::{Condition, Sign};
 
-/// A gap of so much in a chance counts as 1.
+/// A gap of this size in a chance counts as 1.
 const POINTS: f64 = 0.05;
-/// So does this factor in any other figure.
+/// A ratio of this size in any other figure counts as 1.
 const FACTOR: f64 = 1.25;
 
 pub(crate) fn scaled_gap(one: f64, other: f64, unit: Unit) -> f64 {

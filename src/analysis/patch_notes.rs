@@ -65,7 +65,7 @@ impl FigureMove {
         self.before?.value().zip(self.after?.value())
     }
 
-    /// Gives its size on the scale of `tune`'s misses. A figure that comes or goes has moved without end.
+    /// Gives its size on the scale of `tune`'s misses. The size is infinite if only one side has the figure.
     pub(crate) fn size(&self) -> f64 {
         match self.values() {
             _ if !self.has_moved => 0.0,

@@ -29,7 +29,7 @@ pub(super) struct Case {
     /// These three have an entry for each varied key. The first says whether its system has that key.
     has_key: Vec<bool>,
     as_written: Vec<Option<Value>>,
-    /// A key that it does not read as written is left out of its search, until it is seen to.
+    /// The search skips a key that the ritual does not read, unless some other value makes it read that key.
     pub(super) reads: Vec<bool>,
     was_seen_to_read_more: AtomicBool,
     was_sampled: AtomicBool,
@@ -79,7 +79,7 @@ impl Case {
         self.measures == other.measures && self.draft.is_the_same_as(&other.draft)
     }
 
-    /// Takes in every key if it was seen to read one that it had left out, and says whether it was.
+    /// Widens the search to every key if the ritual read one that was skipped, and says whether it did.
     pub(super) fn read_more_if_need_be(&mut self) -> bool {
         let must = std::mem::take(self.was_seen_to_read_more.get_mut());
         if must {

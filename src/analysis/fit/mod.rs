@@ -90,7 +90,7 @@ impl Aim {
         self.target.is_broken_by(self.value())
     }
 
-    /// A bound that holds is not missed at all, and a figure that does not exist is missed without end.
+    /// The miss is 0 for a bound that holds, and infinite for a figure that does not exist.
     pub(crate) fn scaled_miss(&self) -> f64 {
         match self.value() {
             Some(_) if self.target.is_a_bound() && self.is_met() || self.miss() == Some(0.0) => 0.0,

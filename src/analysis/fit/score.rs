@@ -6,7 +6,7 @@ use crate::scenario::Condition;
 /// Less is better in each field, and an earlier field outweighs all later ones.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Penalty {
-    /// So many rituals that were allowed are now forbidden.
+    /// This counts the rituals that were allowed and are now forbidden.
     pub(super) forbidden: usize,
     broken_bounds: usize,
     squared_misses: f64,

@@ -77,21 +77,22 @@ impl Conversion {
         )
     }
 
-    fn torn(&self) -> impl Iterator<Item = &FittedRow> {
+    fn with_no_common_fit(&self) -> impl Iterator<Item = &FittedRow> {
         self.fitted
             .rows
             .iter()
-            .zip(&self.is_torn)
-            .filter_map(|(row, &is_torn)| is_torn.then_some(row))
+            .zip(&self.has_no_common_fit)
+            .filter_map(|(row, &has_no_common_fit)| has_no_common_fit.then_some(row))
     }
 
     fn points(&self) -> Option<Vec<String>> {
-        let torn = Vec::from_iter(self.torn().map(|row| abridged(&row.name, 60)));
-        let mut points = Vec::from_iter((!torn.is_empty()).then(|| {
+        let with_no_common_fit =
+            Vec::from_iter(self.with_no_common_fit().map(|row| abridged(&row.name, 60)));
+        let mut points = Vec::from_iter((!with_no_common_fit.is_empty()).then(|| {
             format!(
                 "No one set of numbers was found to serve all casters, though each alone can be served, for {}: {}.",
-                count(torn.len() as f64, "rituals"),
-                first_few(torn.into_iter(), MOST_NAMED)
+                count(with_no_common_fit.len() as f64, "rituals"),
+                first_few(with_no_common_fit.into_iter(), MOST_NAMED)
             )
         }));
         let mut dropped = BTreeMap::<String, Vec<String>>::new();
@@ -129,7 +130,9 @@ impl Conversion {
         self.fitted
             .own_keys(|varied, [_, after]| varied.said(after))
             .show_text("With no override", move |(place, _)| nearest(place).unwrap_or_default())
-            .show_text("", |(place, _)| only_if(self.is_torn[place], "no one set serves all"))
+            .show_text("", |(place, _)| {
+                only_if(self.has_no_common_fit[place], "no one set serves all")
+            })
             .block()
     }
 
@@ -179,7 +182,7 @@ impl Conversion {
                     .find(|it| it.names.caster == entry.names.caster)?;
                 same.aim(&aim.target.measure)?.value()
             })
-            .flag("no_one_set_serves_all", move |(entry, _)| self.is_torn[place(entry)])
+            .flag("no_one_set_serves_all", move |(entry, _)| self.has_no_common_fit[place(entry)])
     }
 
     fn chart(&self, measure: &Measure) -> Option<Chart> {

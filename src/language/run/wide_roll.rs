@@ -20,7 +20,8 @@ const MOST_WORK: u64 = 500;
 pub(super) struct WideRoll {
     at: CodeAddress,
     branches: Option<Branches>,
-    variables: Vec<Word>,
+    /// Only the variables that are live at the roll are kept, each with its register.
+    variables: Vec<(u8, Word)>,
     carried: Vec<Word>,
     totals: Ledger,
     collections: u32,
@@ -42,7 +43,11 @@ impl WideRoll {
         if !is_plain || interpreter.heap.has_containers() || !interpreter.calls.is_empty() {
             return false;
         }
-        interpreter.registers[..interpreter.program.frame_size].clone_into(&mut self.variables);
+        let program = interpreter.program;
+        let (live, type_only) = program.registers(program.saved[interpreter.at as usize][0]);
+        let held = live.iter().chain(type_only).map(|&it| (it, interpreter.get(it.into())));
+        self.variables.clear();
+        self.variables.extend(held);
         interpreter.carried().clone_into(&mut self.carried);
         (self.at, self.branches, self.totals, self.collections) =
             (interpreter.at, Some(branches), *totals, interpreter.collections);
@@ -67,7 +72,7 @@ impl ScriptProcedure<'_> {
         let can_compare =
             |it: &Interpreter| !it.heap.has_containers() && it.collections == roll.collections;
         while let Some(branch) = paths.next_branch().filter(|_| can_compare(interpreter)) {
-            interpreter.registers[..roll.variables.len()].copy_from_slice(&roll.variables);
+            roll.variables.iter().for_each(|&(at, word)| interpreter.set(at.into(), word));
             interpreter.carried().copy_from_slice(&roll.carried);
             interpreter.at = roll.at;
             interpreter.work.start_a_try();

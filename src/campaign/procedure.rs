@@ -128,7 +128,7 @@ impl<'a> CampaignProcedure<'a> {
             };
             format!("The step is {}: {}.", if is_won { "won" } else { "lost" }, outcome.name())
         });
-        context.totals().add(Metric::STEPS_WON.id(), is_won.into());
+        context.totals().add_count(Metric::STEPS_WON.id(), is_won.into());
         if !is_won && !std::mem::replace(&mut at.has_lost, true) {
             let step = self.place(at.steps_behind);
             context.totals().record_failure(self.campaign.loss_places.of(step, end));
@@ -149,7 +149,7 @@ impl<'a> CampaignProcedure<'a> {
     }
 
     fn begin_the_step(&self, state: &mut CampaignState, step: &Step, context: &mut impl Context) {
-        context.totals().add(Metric::STEPS_BEGUN.id(), self.campaign.has_steps().into());
+        context.totals().add_count(Metric::STEPS_BEGUN.id(), self.campaign.has_steps().into());
         state.at.phase = StepPhase::Playing;
         if state.at.learned >> step.ritual & 1 == 1 {
             state.trial.skip_preparing();

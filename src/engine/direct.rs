@@ -2,11 +2,11 @@
 //!
 //! It serves where the graph would be too large, or would cost more than the sample saves.
 
+use super::ending_cache::EndingCache;
 use super::progress::ProgressMeter;
-use super::tally::EndingCache;
 use super::{
-    Checkpoint, Context, Ledger, OutcomeId, Plan, PlayPurpose, Procedure, RollMode, Stop, Tally,
-    Trial,
+    Checkpoint, Context, Ledger, OutcomeId, Plan, PlayPurpose, Procedure, Ritual, RollMode, Stop,
+    Tally, Trial,
 };
 use crate::dice::{Dice, SeededDice};
 use crate::error::Error;
@@ -69,7 +69,7 @@ pub(super) struct FinishedTrial {
 }
 
 /// Plays a trial in the memory of the last one, and gives its outcome and its steps. Its totals are
-/// left in the context. It runs out of work if it takes more than `most_steps`.
+/// added to the context's. It runs out of work if it takes more than `most_steps`.
 #[inline(always)]
 fn play_one<P: Procedure>(
     trial: &mut Trial<P::State>,
@@ -80,7 +80,6 @@ fn play_one<P: Procedure>(
 ) -> Result<(OutcomeId, u64), Stop> {
     let mut steps = 0;
     trial.start_afresh(plan, procedure);
-    context.totals = Ledger::default();
     while steps < most_steps {
         let ending = trial.step(plan, procedure, context)?;
         steps += 1 + procedure.effort();
@@ -94,7 +93,7 @@ fn play_one<P: Procedure>(
 /// Plays one block of trials into a tally.
 pub(super) fn play(
     mut procedure: impl Procedure,
-    plan: &Plan,
+    Ritual { played_plan: plan, sheet, .. }: &Ritual,
     dice: SeededDice,
     rolls: DirectRolls,
     trials: u32,
@@ -102,11 +101,11 @@ pub(super) fn play(
     meter: &mut ProgressMeter,
 ) -> Result<(), Error> {
     let (mut context, mut cache) =
-        (DirectContext { dice, rolls, totals: Ledger::default() }, EndingCache::new());
+        (DirectContext { dice, rolls, totals: Ledger::default() }, EndingCache::new(sheet));
     let mut trial = Trial::new(procedure.start());
     for _ in 0..trials {
         let (outcome, steps) = play_one(&mut trial, &mut procedure, plan, &mut context, u64::MAX)?;
-        cache.add(outcome, &context.totals, tally);
+        cache.take(outcome, &mut context.totals, tally);
         tally.steps += steps;
         meter.played(1, steps)?;
     }
@@ -126,6 +125,7 @@ pub(super) fn trials(
     let mut context = DirectContext { dice, rolls, totals: Ledger::default() };
     let mut trial = Trial::new(procedure.start());
     move || {
+        context.totals = Ledger::default();
         let (outcome, steps) =
             play_one(&mut trial, &mut procedure, &plan, &mut context, most_steps).ok()?;
         Some(FinishedTrial { outcome, totals: context.totals, steps })

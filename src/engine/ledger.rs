@@ -72,6 +72,12 @@ impl Ledger {
         self.add_ticks(metric.slot(), metric.ticks(amount));
     }
 
+    /// Adds to a total that counts things, such as tries, with no rounding on the way.
+    #[inline(always)]
+    pub(crate) fn add_count(&mut self, metric: MetricId, count: u32) {
+        self.add_ticks(metric.slot(), i64::from(count) * metric.ticks(1.0));
+    }
+
     #[inline]
     pub(crate) fn add_ticks(&mut self, slot: usize, ticks: i64) {
         self.0[slot] = self.0[slot].saturating_add(ticks);

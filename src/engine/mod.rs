@@ -13,6 +13,7 @@
 
 mod context;
 mod direct;
+mod ending_cache;
 mod graph;
 mod histogram;
 mod histograms;

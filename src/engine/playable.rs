@@ -7,7 +7,7 @@ use super::direct::{self, CheckpointVisitor, DirectRolls};
 use super::graph::find_growth;
 use super::progress::ProgressMeter;
 use super::tracer::{Trace, Tracer};
-use super::{Growth, Plan, PlayPurpose, Procedure, StateGraph, Stop, Tally, WorkLimit};
+use super::{Growth, Plan, PlayPurpose, Procedure, Ritual, StateGraph, Stop, Tally, WorkLimit};
 use crate::dice::SeededDice;
 use crate::error::Error;
 use std::sync::Arc;
@@ -34,7 +34,7 @@ pub(super) trait DynPlayable: Send + Sync {
     fn explore(&self, plan: &Plan, limit: WorkLimit) -> Result<Arc<StateGraph>, Stop>;
     fn play(
         &self,
-        plan: &Plan,
+        ritual: &Ritual,
         dice: SeededDice,
         rolls: DirectRolls,
         trials: u32,
@@ -86,7 +86,7 @@ impl<P: Playable> DynPlayable for P {
 
     fn play(
         &self,
-        plan: &Plan,
+        ritual: &Ritual,
         dice: SeededDice,
         rolls: DirectRolls,
         trials: u32,
@@ -98,7 +98,7 @@ impl<P: Playable> DynPlayable for P {
         } else {
             PlayPurpose::Throwing
         };
-        direct::play(self.procedure(purpose), plan, dice, rolls, trials, tally, meter)
+        direct::play(self.procedure(purpose), ritual, dice, rolls, trials, tally, meter)
     }
 
     fn trials(

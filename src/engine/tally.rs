@@ -132,38 +132,3 @@ impl Tally {
         }
     }
 }
-
-/// This is a direct-mapped cache in front of a tally. Most trials end as another did, and adding to
-/// a tally is slow.
-pub(super) struct EndingCache(Vec<(OutcomeId, Ledger, u64)>);
-
-impl EndingCache {
-    const BITS: u32 = 10;
-
-    pub(super) fn new() -> Self {
-        Self(vec![(OutcomeId::FELL_SHORT, Ledger::default(), 0); 1 << Self::BITS])
-    }
-
-    #[inline(always)]
-    pub(super) fn add(&mut self, outcome: OutcomeId, totals: &Ledger, tally: &mut Tally) {
-        // The totals are summed in lanes, which vector instructions can do.
-        let lanes = totals.0.as_chunks::<2>().0.iter().fold([0u64; 2], |lanes, pair| {
-            [0, 1].map(|lane| {
-                (lanes[lane] << 2).wrapping_add(lanes[lane]).wrapping_add(pair[lane] as u64)
-            })
-        });
-        let mixed = u64::from(outcome.bits()) ^ lanes[0] ^ lanes[1].rotate_left(29);
-        let place = mixed.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (u64::BITS - Self::BITS);
-        let (seen_outcome, seen_totals, trials) = &mut self.0[place as usize];
-        let differs = seen_totals.0.iter().zip(totals.0).fold(0, |bits, (a, b)| bits | (a ^ b));
-        if differs != 0 || *seen_outcome != outcome {
-            tally.add(*seen_outcome, seen_totals, *trials);
-            (*seen_outcome, *seen_totals, *trials) = (outcome, *totals, 0);
-        }
-        *trials += 1;
-    }
-
-    pub(super) fn empty_into(self, tally: &mut Tally) {
-        self.0.iter().for_each(|(outcome, totals, trials)| tally.add(*outcome, totals, *trials));
-    }
-}

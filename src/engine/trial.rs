@@ -137,8 +137,8 @@ impl<State: Clone + Eq> TryState<State> {
         }
         self.phase = TrialPhase::BetweenTries { resting };
         if !plan.is_whole {
-            context.totals().add(MetricId::TRIES, 1.0);
-            context.totals().add(MetricId::SUCCESSES, outcome.is_success().into());
+            context.totals().add_count(MetricId::TRIES, 1);
+            context.totals().add_count(MetricId::SUCCESSES, outcome.is_success().into());
         }
         Ok(Some(TryEnd { outcome, can_go_on: can_go_on && plan.may_retry }))
     }

@@ -105,9 +105,8 @@ impl<'a> Sampler<'a> {
                 Particles::<Packed>::new(graph).play(blocks.map(drawing), &mut tally, meter)
             }
             SamplingMethod::Direct(rolls) => blocks.try_for_each(|(block, trials)| {
-                let (Ritual { rules, played_plan, .. }, dice) =
-                    (self.ritual, SeededDice::new(self.seed, block));
-                rules.play(played_plan, dice, *rolls, trials, &mut tally, meter)
+                let dice = SeededDice::new(self.seed, block);
+                self.ritual.rules.play(self.ritual, dice, *rolls, trials, &mut tally, meter)
             }),
         }?;
         meter.report()?;

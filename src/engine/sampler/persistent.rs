@@ -5,8 +5,8 @@
 use super::{Forecast, Path};
 use crate::dice::{AliasTables, SeededDice};
 use crate::engine::direct::FinishedTrial;
+use crate::engine::ending_cache::EndingCache;
 use crate::engine::graph::Node;
-use crate::engine::tally::EndingCache;
 use crate::engine::{Branch, Counts, Ledger, Ritual, StateGraph, Tally};
 
 const MOST_CASTERS: u64 = 100_000;
@@ -45,8 +45,8 @@ pub(crate) fn sample(
         None => rules.trials(*played_plan, dice, path.rolls(), MOST_STEPS_EACH),
     };
     let tally = match unit {
-        SampleUnit::Caster => gather(forecast.trials, caster),
-        SampleUnit::Success => gather(forecast.trials, || until_one_succeeds(&mut caster)),
+        SampleUnit::Caster => gather(forecast, caster),
+        SampleUnit::Success => gather(forecast, || until_one_succeeds(&mut caster)),
     };
     Some(tally?.counts(&forecast.ritual.sheet))
 }
@@ -61,11 +61,12 @@ fn until_one_succeeds(mut caster: impl FnMut() -> Option<FinishedTrial>) -> Opti
     Some(all)
 }
 
-fn gather(wanted: u64, mut caster: impl FnMut() -> Option<FinishedTrial>) -> Option<Tally> {
-    let (mut tally, mut cache, mut casters) = (Tally::default(), EndingCache::new(), 0);
+fn gather(forecast: &Forecast, mut caster: impl FnMut() -> Option<FinishedTrial>) -> Option<Tally> {
+    let (wanted, sheet) = (forecast.trials, &forecast.ritual.sheet);
+    let (mut tally, mut cache, mut casters) = (Tally::default(), EndingCache::new(sheet), 0);
     while casters < wanted && tally.steps < MOST_STEPS {
-        let played = caster().filter(|played| !played.totals.0.contains(&i64::MAX))?;
-        cache.add(played.outcome, &played.totals, &mut tally);
+        let mut played = caster().filter(|played| !played.totals.0.contains(&i64::MAX))?;
+        cache.take(played.outcome, &mut played.totals, &mut tally);
         tally.steps += played.steps;
         casters += 1;
     }

@@ -122,6 +122,11 @@ pub(crate) trait Procedure {
         true
     }
 
+    /// Says whether [`Self::prepare`] may do anything.
+    fn has_a_prepare(&self) -> bool {
+        true
+    }
+
     /// Says whether [`Self::between_tries`] may do anything.
     fn has_a_between_tries(&self) -> bool {
         true

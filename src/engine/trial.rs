@@ -85,8 +85,13 @@ impl<State: Clone + Eq> TryState<State> {
                 *phase = TrialPhase::Resting(ResumeAt::Waiting)
             }
             TrialPhase::BetweenTries { resting: false } => {
-                *phase = TrialPhase::Waiting { after_a_rest: false };
-                if plan.refills || plan.is_persistent && procedure.has_a_between_tries() {
+                let waits = plan.refills || procedure.has_a_between_tries();
+                *phase = if waits {
+                    TrialPhase::Waiting { after_a_rest: false }
+                } else {
+                    TrialPhase::Ready
+                };
+                if plan.refills || plan.is_persistent && waits {
                     self.forestall_a_refusal(plan, procedure, ResumeAt::Waiting);
                 }
             }
@@ -258,6 +263,9 @@ impl<State: Clone + Eq> Trial<State> {
         procedure.start_again(&mut self.try_state.state, !plan.is_persistent);
         self.try_state.has_rested = false;
         self.start_again();
+        if !procedure.has_a_prepare() && !plan.refills {
+            self.skip_preparing();
+        }
     }
 
     pub(crate) fn is_prepared(&self) -> bool {

@@ -245,6 +245,20 @@ impl Interpreter<'_> {
                 Instruction::Return(value) => break ExitReason::Returned(get!(value)),
             }
             at += 1;
+            // These instructions cost less than the indirect jump to them, so they are tested for
+            // here, as superinstructions would do.
+            loop {
+                match instructions[at] {
+                    Instruction::Move { to, from } => (get!(to), at) = (get!(from), at + 1),
+                    Instruction::Jump(target) => at = target as usize,
+                    Instruction::AddTicks { total, ticks } if let Some(totals) = host.totals() => {
+                        totals.add_ticks(total.into(), ticks);
+                        at += 1;
+                    }
+                    _ => break,
+                }
+                done += 1;
+            }
         };
         (self.at, self.work.done) = (at as u32, done);
         reason

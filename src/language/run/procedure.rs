@@ -216,7 +216,7 @@ impl Procedure for ScriptProcedure<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn start_again(&mut self, state: &mut SavedState, is_unwatched: bool) {
         self.forget_rolls();
         (state.pause, state.cooldown) = Default::default();
@@ -310,6 +310,12 @@ impl Procedure for ScriptProcedure<'_> {
         self.hooks.rest.is_some()
     }
 
+    #[inline(always)]
+    fn has_a_prepare(&self) -> bool {
+        self.hooks.prepare.is_some()
+    }
+
+    #[inline(always)]
     fn has_a_between_tries(&self) -> bool {
         self.hooks.between_tries.is_some()
     }

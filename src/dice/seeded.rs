@@ -26,6 +26,14 @@ impl SeededDice {
         std::array::from_fn(|_| std::array::from_fn(|_| word()))
     }
 
+    /// Gives a seed for one of many samples that are made for `seed`, and must share no draws.
+    pub(crate) fn seed_for(seed: u64, sample: u64) -> u64 {
+        /// This block number is far from those that trials are played with.
+        const FIRST_BLOCK: u64 = 1 << 60;
+        let [[word, ..]] = Self::states(seed, FIRST_BLOCK + sample);
+        word
+    }
+
     #[inline(always)]
     pub(crate) fn next_u32(&mut self) -> u32 {
         (self.generator.next_u64() >> 32) as u32

@@ -1,5 +1,6 @@
 //! The limits on how much work may go into exploring and solving a ritual.
 
+use super::StateGraph;
 use crate::dice::NEGLIGIBLE;
 
 /// Work is counted and never timed, so that a scenario takes the same path on every machine.
@@ -23,6 +24,17 @@ pub(crate) struct WorkLimit {
 impl WorkLimit {
     pub(super) fn with_steps_up_to(self, steps: u64) -> Self {
         Self { steps: self.steps.min(steps), ..self }
+    }
+
+    /// Gives what is left for exploring, while a graph that was found within it is still held.
+    pub(crate) fn after(self, graph: &StateGraph) -> Self {
+        Self {
+            steps: self.steps.saturating_sub(graph.steps_to_explore),
+            states: self.states.saturating_sub(graph.len()),
+            branches: self.branches.saturating_sub(graph.branch_count()),
+            bytes: self.bytes.saturating_sub(size_of_val(&graph.branches[..])),
+            ..self
+        }
     }
 
     /// Gives the same budget with a tail of at most this chance. There are few depths, so that

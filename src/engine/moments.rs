@@ -18,6 +18,16 @@ impl Moments {
         Self { mean: self.mean * factor, squares: self.squares * factor * factor, ..self }
     }
 
+    /// Gives the moments of the sum of two independent totals.
+    pub(super) fn convolved(self, other: Self) -> Self {
+        let squares = self.squares * other.weight + other.squares * self.weight;
+        Self { weight: self.weight * other.weight, mean: self.mean + other.mean, squares }
+    }
+
+    pub(super) fn weighted(self, factor: f64) -> Self {
+        Self { weight: self.weight * factor, squares: self.squares * factor, ..self }
+    }
+
     /// Joins two groups, by the formula of Chan, Golub and LeVeque (1979).
     pub(super) fn join(&mut self, other: Self) {
         if other.weight > 0.0 {

@@ -13,6 +13,8 @@ impl OutcomeId {
     const SUCCESS: u32 = 1;
     const UNAFFORDABLE_FLAG: u32 = 2;
     const FLAG_BITS: u32 = 2;
+    /// A recorded failure is one number: its rank times this, plus its place.
+    const PLACES_IN_A_RANK: usize = 1 << 16;
     const LAST_PLACE: usize = (u32::MAX >> Self::FLAG_BITS) as usize;
 
     /// The plan gives this outcome, and not the rules, so its id is the same in every ritual.
@@ -49,7 +51,8 @@ impl OutcomeId {
     /// Gives the failure that so many ticks of [`MetricId::RECORDED_FAILURE`] stand for, if any.
     #[inline]
     pub(super) fn recorded(ticks: i64) -> Option<Self> {
-        (ticks != 0).then(|| Self::failure(MetricId::RECORDED_FAILURE.amount(ticks) as usize))
+        let code = MetricId::RECORDED_FAILURE.amount(ticks) as usize;
+        (ticks != 0).then(|| Self::failure(code % Self::PLACES_IN_A_RANK))
     }
 
     /// Replaces [`Self::RECORDED`] with the failure that a finished trial's totals hold.
@@ -80,12 +83,13 @@ impl OutcomeId {
 
 impl Ledger {
     /// Settles how the trial will fail, while play goes on. It may be called once in a trial, with
-    /// any place in the sheet's outcomes but 0.
+    /// any place in the sheet's outcomes but 0. Among a trial's independent parts, the failure of
+    /// the lowest `rank` counts.
     ///
     /// The failure is kept as a total, because remembering it in the state would multiply the
     /// states.
-    pub(crate) fn record_failure(&mut self, place: usize) {
-        self.add(MetricId::RECORDED_FAILURE, place as f64);
+    pub(crate) fn record_failure(&mut self, place: usize, rank: usize) {
+        self.add(MetricId::RECORDED_FAILURE, (rank * OutcomeId::PLACES_IN_A_RANK + place) as f64);
     }
 }
 
@@ -109,9 +113,19 @@ impl Sheet {
         sums
     }
 
+    /// Gives this sheet's id for an outcome of another, all of whose outcomes it must list.
+    pub(crate) fn id_of(&self, id: OutcomeId, other: &Self) -> OutcomeId {
+        self.outcome_id(other.outcome(id)).unwrap_or(OutcomeId::FELL_SHORT)
+    }
+
     /// Gives `None` if the sheet lists no outcome of this name.
     pub(crate) fn outcome_id(&self, outcome: &Outcome) -> Option<OutcomeId> {
         let place = self.outcomes.iter().position(|listed| listed.name() == outcome.name())?;
         Some(OutcomeId::new(place, outcome))
     }
+}
+
+/// Gives the one of two recorded failures that counts. Each is in ticks, and 0 stands for none.
+pub(super) fn first_failure(one: i64, other: i64) -> i64 {
+    if one == 0 || other == 0 { one + other } else { one.min(other) }
 }

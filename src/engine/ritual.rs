@@ -14,9 +14,10 @@ pub struct Ritual {
     /// The engine plays `rules` under this plan. It is `plan`, unless the rules play whole trials.
     pub(crate) played_plan: Plan,
     /// These rules play one try, which is what a caster who keeps trying needs.
-    rules_of_a_try: Arc<dyn DynPlayable>,
+    pub(super) rules_of_a_try: Arc<dyn DynPlayable>,
     pub(crate) plan: Plan,
     pub(crate) sheet: Arc<Sheet>,
+    pub(super) parts: Option<Arc<[Self]>>,
 }
 
 impl Ritual {
@@ -31,13 +32,21 @@ impl Ritual {
             rules_of_a_try: rules,
             plan,
             sheet: sheet.into(),
+            parts: None,
         }
     }
 
     /// Makes a ritual whose rules play a whole trial as one try. `plan` only describes them.
     pub(crate) fn of_whole_trials(sheet: Arc<Sheet>, rules: impl Playable, plan: Plan) -> Self {
         let rules = Arc::new(rules);
-        Self { rules: rules.clone(), played_plan: Plan::WHOLE, rules_of_a_try: rules, plan, sheet }
+        Self {
+            rules: rules.clone(),
+            played_plan: Plan::WHOLE,
+            rules_of_a_try: rules,
+            plan,
+            sheet,
+            parts: None,
+        }
     }
 
     /// Gives the same ritual, with rules that play all of its plan as one try.
@@ -79,12 +88,14 @@ impl Ritual {
     /// Has its rules note the lines that are reached, in up to so many `trials` or else in every
     /// state. It gives how many trials were played, if any were.
     pub(crate) fn cover(&self, trials: Option<u64>, seed: u64) -> Result<Option<u64>, Error> {
-        Ok(self.rules.cover(&self.played_plan, trials, seed)?)
+        let each =
+            self.parts().iter().map(|part| part.rules.cover(&part.played_plan, trials, seed));
+        Ok(each.collect::<Result<Vec<_>, _>>()?.into_iter().flatten().min())
     }
 
     /// Finds what multiplies its states, if they are many and its rules have a name for it.
     pub(crate) fn growth(&self) -> Option<Growth> {
-        self.rules.growth(&self.played_plan)
+        self.parts().iter().find_map(|part| part.rules.growth(&part.played_plan))
     }
 
     /// Finds every state that a trial can reach. It gives `None` if they are too many for the

@@ -42,7 +42,11 @@ impl Term {
 
     /// Gives its name as it is typed.
     pub(crate) fn slug(&self) -> String {
-        crate::keys::spelling::slug(&self.name).replace('-', "_")
+        Self::slug_of(&self.name)
+    }
+
+    pub(crate) fn slug_of(name: &str) -> String {
+        crate::keys::spelling::slug(name).replace('-', "_")
     }
 }
 

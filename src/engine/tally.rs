@@ -45,7 +45,7 @@ impl Tally {
         Self { endings: keeps_endings.then(FxHashMap::default), ..Self::default() }
     }
 
-    pub(super) fn add(&mut self, outcome: OutcomeId, totals: &Ledger, trials: u64) {
+    pub(crate) fn add(&mut self, outcome: OutcomeId, totals: &Ledger, trials: u64) {
         if trials == 0 {
             return;
         }
@@ -88,6 +88,16 @@ impl Tally {
         }
         self.with_successes.iter_mut().zip(other.with_successes).for_each(|(a, b)| *a += b);
         self.steps += other.steps;
+        self
+    }
+
+    /// Gives the same tally with the ids of another sheet, which lists all of its outcomes.
+    pub(crate) fn for_the_sheet(mut self, other: &Sheet, own: &Sheet) -> Self {
+        self.outcomes.iter_mut().for_each(|(id, _)| *id = other.id_of(*id, own));
+        self.endings = self.endings.map(|endings| {
+            let each = endings.into_iter();
+            each.map(|((id, totals), trials)| ((other.id_of(id, own), totals), trials)).collect()
+        });
         self
     }
 

@@ -24,6 +24,12 @@ const FAULT: &Outcome = &Outcome::built_in("fault", "The rule file is at fault."
 const MOST_LINES: usize = 100_000;
 
 impl Trace {
+    /// Gives the trace of a trial that ends before anything happens.
+    pub(crate) fn of_nothing(outcome: &Outcome) -> Self {
+        let lines = vec![outcome_line(outcome)];
+        Self { lines, outcome: outcome.clone(), dice: 0, fault: None }
+    }
+
     /// Gives how the trial ended.
     pub fn outcome(&self) -> &Outcome {
         &self.outcome
@@ -99,7 +105,7 @@ impl<'a> Tracer<'a> {
             let totals =
                 self.sheet.metrics.iter().map(|metric| self.entry(metric, self.totals[metric]));
             let totals = totals.collect::<Vec<_>>().join(", ");
-            self.lines.push(format!("Outcome: {}. {}", outcome.name(), outcome.meaning()));
+            self.lines.push(outcome_line(outcome));
             self.lines.push(format!("Totals: {totals}"));
             if !self.given.is_empty() {
                 self.lines.push(format!(
@@ -129,6 +135,10 @@ impl<'a> Tracer<'a> {
             unit => format!("{} {}", metric.name(), words::count(amount, unit)),
         }
     }
+}
+
+fn outcome_line(outcome: &Outcome) -> String {
+    format!("Outcome: {}. {}", outcome.name(), outcome.meaning())
 }
 
 fn bad_face(face: i64, sides: u32) -> Error {

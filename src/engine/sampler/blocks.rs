@@ -7,18 +7,20 @@ use super::draws::Draws;
 use super::packing::Packed;
 use super::particles::Particles;
 use super::segment_graph::SegmentGraph;
-use super::{Forecast, Kernel, Path};
+use super::{Forecast, Kernel, Path, walk};
 use crate::dice::SeededDice;
 use crate::engine::direct::DirectRolls;
 use crate::engine::progress::{ProgressMeter, Watcher};
-use crate::engine::{Ritual, StateGraph, Tally};
+use crate::engine::{Graphs, Ritual, StateGraph, Tally};
 use crate::error::Error;
 use rayon::prelude::*;
 use std::ops::Range;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 enum SamplingMethod {
     Segments(Box<SegmentGraph>),
+    Parts(Vec<Arc<StateGraph>>),
     Direct(DirectRolls),
 }
 
@@ -38,28 +40,36 @@ impl<'a> Sampler<'a> {
     /// next.
     pub(crate) fn new(
         forecast: &Forecast<'a>,
-        graph: Option<&StateGraph>,
+        graphs: Option<&Graphs>,
         fastest: Path,
         kernel: Kernel,
         seed: u64,
     ) -> Self {
         let ritual = forecast.ritual;
-        let graph = graph.filter(|graph| fastest < Path::Direct && forecast.repays(graph));
-        let segments = graph.and_then(|graph| {
-            SegmentGraph::new(graph, &ritual.played_plan, fastest == Path::Cohorts)
-        });
-        let block =
-            segments.as_ref().map_or_else(|| forecast.block(), |it| it.block(forecast.trials));
-        let method = segments.map_or(SamplingMethod::Direct(fastest.rolls()), |graph| {
-            SamplingMethod::Segments(graph.into())
-        });
+        let graphs = graphs
+            .filter(|all| fastest < Path::Direct && all.iter().all(|graph| forecast.repays(graph)));
+        let method = match graphs {
+            Some([graph]) => {
+                SegmentGraph::new(graph, &ritual.played_plan, fastest == Path::Cohorts)
+                    .map(|graph| SamplingMethod::Segments(graph.into()))
+            }
+            Some(parts) if !parts.iter().any(|graph| graph.is_truncated()) => {
+                Some(SamplingMethod::Parts(parts.to_vec()))
+            }
+            _ => None,
+        };
+        let method = method.unwrap_or(SamplingMethod::Direct(fastest.rolls()));
+        let block = match &method {
+            SamplingMethod::Segments(graph) => graph.block(forecast.trials),
+            _ => forecast.block(),
+        };
         Self { ritual, method, kernel, seed, block, keeps_endings: false }
     }
 
     pub(crate) fn path(&self) -> Path {
         match &self.method {
             SamplingMethod::Segments(graph) if graph.is_one_segment => Path::Cohorts,
-            SamplingMethod::Segments(_) => Path::Particles,
+            SamplingMethod::Segments(_) | SamplingMethod::Parts(_) => Path::Particles,
             SamplingMethod::Direct(_) => Path::Direct,
         }
     }
@@ -103,6 +113,11 @@ impl<'a> Sampler<'a> {
             }
             SamplingMethod::Segments(graph) => {
                 Particles::<Packed>::new(graph).play(blocks.map(drawing), &mut tally, meter)
+            }
+            SamplingMethod::Parts(graphs) => {
+                let blocks =
+                    blocks.map(|(block, trials)| (SeededDice::new(self.seed, block), trials));
+                walk::play_parts(graphs, &self.ritual.sheet, blocks, &mut tally, meter)
             }
             SamplingMethod::Direct(rolls) => blocks.try_for_each(|(block, trials)| {
                 let dice = SeededDice::new(self.seed, block);

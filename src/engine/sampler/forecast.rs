@@ -66,9 +66,9 @@ impl<'a> Forecast<'a> {
             || graph.steps_to_explore <= self.steps_for_exploring()
     }
 
-    /// Explores the states, and gives up as soon as the sample would not repay them.
-    pub(crate) fn explore(&self) -> Result<Option<Arc<StateGraph>>, Error> {
-        let within = |steps| self.ritual.explore(WorkLimit::QUICK.with_steps_up_to(steps));
+    /// Explores each part's states, and gives up as soon as the sample would not repay them.
+    pub(crate) fn explore(&self) -> Result<Option<Vec<Arc<StateGraph>>>, Error> {
+        let within = |steps| self.ritual.explore_parts(WorkLimit::QUICK.with_steps_up_to(steps));
         match within(ALWAYS_WORTH_IT)? {
             None if self.steps_for_exploring() > ALWAYS_WORTH_IT => {
                 within(self.steps_for_exploring())

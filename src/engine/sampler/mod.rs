@@ -4,6 +4,7 @@
 //! walk the state graph with many trials at once. They cut it into segments (`segment_graph`), play
 //! each segment with cohorts of trials that are only counted (`segment`), and carry the trials'
 //! totals from one segment to the next (`particles`). The third is [`direct`](super::direct).
+//! A trial of independent parts takes a `walk` on each part's graph.
 
 mod batch;
 mod blocks;
@@ -20,6 +21,7 @@ pub(crate) mod persistent;
 mod segment;
 mod segment_builder;
 mod segment_graph;
+mod walk;
 
 pub(crate) use blocks::Sampler;
 pub(crate) use forecast::Forecast;

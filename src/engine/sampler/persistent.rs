@@ -2,12 +2,12 @@
 //!
 //! Nothing bounds their tries, so the sample is bounded by a count of steps.
 
+use super::walk::GraphWalk;
 use super::{Forecast, Path};
 use crate::dice::{AliasTables, SeededDice};
 use crate::engine::direct::FinishedTrial;
 use crate::engine::ending_cache::EndingCache;
-use crate::engine::graph::Node;
-use crate::engine::{Branch, Counts, Ledger, Ritual, StateGraph, Tally};
+use crate::engine::{Counts, Ledger, OutcomeId, Ritual, Sheet, StateGraph, Tally};
 
 const MOST_CASTERS: u64 = 100_000;
 /// No further caster starts after this many steps.
@@ -39,16 +39,55 @@ pub(crate) fn sample(
     seed: u64,
     unit: SampleUnit,
 ) -> Option<Counts> {
-    let (Ritual { rules, played_plan, .. }, dice) = (forecast.ritual, SeededDice::new(seed, BLOCK));
+    let (ritual, mut dice) = (forecast.ritual, SeededDice::new(seed, BLOCK));
     let mut caster = match graph.filter(|graph| path < Path::Direct && forecast.repays(graph)) {
-        Some(graph) => Box::new(on_the_graph(graph, dice)),
-        None => rules.trials(*played_plan, dice, path.rolls(), MOST_STEPS_EACH),
+        Some(graph) => {
+            let mut walk = GraphWalk::new(graph);
+            Box::new(move || walk.trial(&mut dice, MOST_STEPS_EACH))
+        }
+        None => ritual.rules.trials(ritual.played_plan, dice, path.rolls(), MOST_STEPS_EACH),
     };
-    let tally = match unit {
-        SampleUnit::Caster => gather(forecast, caster),
-        SampleUnit::Success => gather(forecast, || until_one_succeeds(&mut caster)),
-    };
-    Some(tally?.counts(&forecast.ritual.sheet))
+    gather(forecast.trials, &ritual.sheet, || unit.play(&mut caster))
+}
+
+/// Does the same where each member of the sample first draws its ritual, by these shares. One that
+/// draws none stops at once. `sheet` lists the outcomes of all.
+pub(crate) fn sample_among(
+    rituals: &[(f64, Option<Ritual>)],
+    sheet: &Sheet,
+    wanted: u64,
+    path: Path,
+    seed: u64,
+    unit: SampleUnit,
+) -> Option<Counts> {
+    let (mut alias, mut dice) = (AliasTables::default(), SeededDice::new(seed, BLOCK));
+    let shares = alias.push(rituals.iter().map(|(share, _)| *share));
+    let mut casters = Vec::from_iter(rituals.iter().map(|_| None));
+    gather(wanted.min(MOST_CASTERS), sheet, || {
+        let drawn = alias.picker(shares)(dice.next_u32());
+        let Some(ritual) = &rituals[drawn].1 else {
+            let (outcome, totals) = (OutcomeId::FELL_SHORT, Ledger::default());
+            return (unit == SampleUnit::Caster).then_some(FinishedTrial {
+                outcome,
+                totals,
+                steps: 1,
+            });
+        };
+        let played = unit.play(casters[drawn].get_or_insert_with(|| {
+            let dice = SeededDice::new(seed, BLOCK + 1 + drawn as u64);
+            ritual.rules.trials(ritual.played_plan, dice, path.rolls(), MOST_STEPS_EACH)
+        }))?;
+        Some(FinishedTrial { outcome: sheet.id_of(played.outcome, &ritual.sheet), ..played })
+    })
+}
+
+impl SampleUnit {
+    fn play(self, mut caster: impl FnMut() -> Option<FinishedTrial>) -> Option<FinishedTrial> {
+        match self {
+            Self::Caster => caster(),
+            Self::Success => until_one_succeeds(caster),
+        }
+    }
 }
 
 fn until_one_succeeds(mut caster: impl FnMut() -> Option<FinishedTrial>) -> Option<FinishedTrial> {
@@ -61,8 +100,11 @@ fn until_one_succeeds(mut caster: impl FnMut() -> Option<FinishedTrial>) -> Opti
     Some(all)
 }
 
-fn gather(forecast: &Forecast, mut caster: impl FnMut() -> Option<FinishedTrial>) -> Option<Tally> {
-    let (wanted, sheet) = (forecast.trials, &forecast.ritual.sheet);
+fn gather(
+    wanted: u64,
+    sheet: &Sheet,
+    mut caster: impl FnMut() -> Option<FinishedTrial>,
+) -> Option<Counts> {
     let (mut tally, mut cache, mut casters) = (Tally::default(), EndingCache::new(sheet), 0);
     while casters < wanted && tally.steps < MOST_STEPS {
         let mut played = caster().filter(|played| !played.totals.0.contains(&i64::MAX))?;
@@ -71,36 +113,5 @@ fn gather(forecast: &Forecast, mut caster: impl FnMut() -> Option<FinishedTrial>
         casters += 1;
     }
     cache.empty_into(&mut tally);
-    (casters >= wanted.min(FEWEST_CASTERS)).then_some(tally)
-}
-
-fn on_the_graph(graph: &StateGraph, mut dice: SeededDice) -> impl FnMut() -> Option<FinishedTrial> {
-    let (mut alias, mut tables) = (AliasTables::default(), vec![None; graph.len()]);
-    let gains = Vec::from_iter(graph.gains.iter().map(|gain| Vec::from_iter(gain.nonzero())));
-    move || {
-        let (mut state, mut totals) = (0, Ledger::default());
-        for steps in 1..MOST_STEPS_EACH {
-            let branches = Some(graph.branches_of(state)).filter(|all| !all.is_empty())?;
-            let chances = branches.iter().map(|branch| branch.chance);
-            let table = *tables[state].get_or_insert_with(|| alias.push(chances));
-            let Branch { target, gain, .. } = branches[alias.picker(table)(dice.next_u32())];
-            for &(slot, ticks) in &gains[gain as usize] {
-                totals.add_ticks(slot, ticks);
-            }
-            state = match target.node() {
-                Node::State(next) => next,
-                Node::Exit(exit) => match graph.exits[exit].next {
-                    Some(next) => next as usize,
-                    None => {
-                        return Some(FinishedTrial {
-                            outcome: graph.exits[exit].outcome,
-                            totals,
-                            steps,
-                        });
-                    }
-                },
-            };
-        }
-        None
-    }
+    (casters >= wanted.min(FEWEST_CASTERS)).then(|| tally.counts(sheet))
 }

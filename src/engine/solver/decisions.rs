@@ -46,6 +46,7 @@ impl Objective<'_> {
     }
 }
 
+#[derive(Default)]
 pub(crate) struct OptimalPolicy {
     /// This has the option to take at each decision.
     pub(crate) picks: Vec<usize>,
@@ -54,6 +55,7 @@ pub(crate) struct OptimalPolicy {
 }
 
 /// These are the expected results of one policy.
+#[derive(Default)]
 pub(crate) struct Evaluation {
     /// This says how often a trial meets each decision, on average.
     pub(crate) met: Vec<f64>,
@@ -65,17 +67,40 @@ impl Evaluation {
     pub(crate) fn mean(&self, metric: &Metric) -> f64 {
         self.totals[metric.slot()] / metric.ticks_per_unit()
     }
+
+    /// Gives the results of a trial of which this and `other` are independent parts. Of its
+    /// outcomes, only the success is kept.
+    pub(crate) fn beside(mut self, mut other: Self) -> Self {
+        let others = std::mem::take(&mut other.outcomes);
+        self.outcomes.retain(|outcome, chance| {
+            *chance *= others.get(outcome).unwrap_or(&0.0);
+            outcome.is_success()
+        });
+        self.mix_in(other, 1.0);
+        self
+    }
+
+    /// Adds the results of another ritual, which a share of the trials play. Its decisions come last.
+    pub(crate) fn mix_in(&mut self, other: Self, share: f64) {
+        self.met.extend(other.met.iter().map(|met| share * met));
+        self.totals.iter_mut().zip(other.totals).for_each(|(sum, more)| *sum += share * more);
+        for (outcome, chance) in other.outcomes {
+            *self.outcomes.entry(outcome).or_default() += share * chance;
+        }
+    }
 }
 
 impl DecisionProcess {
     /// Explores a procedure that plays whole trials and leaves its decisions open. It also gives
-    /// the procedure's state at each decision.
+    /// the procedure's state at each decision. `limit` is left with what others may still use.
     pub(crate) fn explore<P: Procedure>(
         procedure: &mut P,
         sheet: Arc<Sheet>,
         tie_break: MetricId,
+        limit: &mut WorkLimit,
     ) -> Result<(Self, Vec<P::State>), Stop> {
-        let (graph, found) = explore(procedure, &Plan::WHOLE, &mut { WorkLimit::PATIENT })?;
+        let (graph, found) = explore(procedure, &Plan::WHOLE, limit)?;
+        *limit = limit.after(&graph);
         let mut decision_at = vec![None; graph.len()];
         for (decision, (state, _)) in (0..).zip(&found) {
             decision_at[*state as usize] = Some(decision);
@@ -83,6 +108,10 @@ impl DecisionProcess {
         let order = graph.in_order(&[0], &mut vec![VisitMark::NotYet; graph.len()]);
         let process = Self { graph, order, decision_at, decisions: found.len(), sheet, tie_break };
         Ok((process, found.into_iter().map(|(_, state)| state).collect()))
+    }
+
+    pub(crate) fn decisions(&self) -> usize {
+        self.decisions
     }
 
     /// Gives a function that says what `of` makes of the outcome that a branch settles, if it

@@ -116,17 +116,12 @@ impl TotalDistribution for Moments {
     }
 
     fn add(&mut self, other: &Self, shift: i64, factor: f64) -> usize {
-        self.join(Self {
-            weight: other.weight * factor,
-            mean: other.mean + shift as f64,
-            squares: other.squares * factor,
-        });
+        self.join(Self { mean: other.mean + shift as f64, ..other.weighted(factor) });
         4
     }
 
     fn add_sum(&mut self, one: &Self, other: &Self, work: &mut SolverBudget) -> Option<()> {
-        let squares = one.squares * other.weight + other.squares * one.weight;
-        self.join(Self { weight: one.weight * other.weight, mean: one.mean + other.mean, squares });
+        self.join(one.convolved(*other));
         work.spend(4)
     }
 

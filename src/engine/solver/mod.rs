@@ -5,6 +5,7 @@
 
 mod budget;
 mod chain;
+mod convolution;
 mod decisions;
 mod distribution;
 mod joint;
@@ -14,6 +15,7 @@ mod over_try;
 mod tails;
 
 pub(crate) use budget::{Budget, budget};
+pub(crate) use convolution::convolved;
 pub(crate) use decisions::{DecisionProcess, Evaluation, Objective, OptimalPolicy};
 pub(crate) use joint::Joint;
 pub(crate) use means::{Means, means};

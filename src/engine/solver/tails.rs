@@ -5,10 +5,7 @@
 //! not settle is marked.
 
 use super::chain;
-use super::distribution::TotalDistribution;
-use crate::engine::{
-    Histogram, Histograms, Metric, MetricId, Moments, Ritual, StateGraph, WorkLimit,
-};
+use crate::engine::{Histogram, Histograms, Metric, MetricId, Ritual, StateGraph, WorkLimit};
 
 /// A figure that the tail may change by more than this share is worked out again, and left out if
 /// it still may.
@@ -34,12 +31,8 @@ fn is_a_count(slot: usize) -> bool {
 
 impl TailEstimate {
     fn of(solved: &Histograms, slot: usize) -> Self {
-        let (mut all, mut moments) = (Histogram::default(), Moments::default());
+        let (mut all, moments) = (Histogram::default(), solved.moments(slot));
         solved.totals[slot].iter().for_each(|part| _ = all.add(part, 0, 1.0));
-        all.points()
-            .iter()
-            .for_each(|&(total, chance)| _ = moments.add(&Moments::certain(total), 0, chance));
-        let moments = solved.endless.get(&slot).and_then(|it| it.moments).unwrap_or(moments);
         let ends =
             [all.points().first(), all.points().last()].map(|end| end.copied().unwrap_or((0, 1.0)));
         let (range, tail) =

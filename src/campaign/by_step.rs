@@ -5,7 +5,8 @@
 //! last checkpoint on the way to it.
 
 use crate::dice::SeededDice;
-use crate::engine::{Branch, Checkpoint, Ledger, Ritual, SLOTS, StateGraph, WorkLimit};
+use crate::engine::sampler::Forecast;
+use crate::engine::{Branch, Checkpoint, Graphs, Ledger, Ritual, SLOTS, StateGraph, WorkLimit};
 use crate::error::Error;
 
 /// These samples play their trials one by one, and so have no more than this many.
@@ -24,6 +25,19 @@ pub(crate) struct StepTotals {
     pub(crate) levels_after: Vec<f64>,
 }
 
+impl StepTotals {
+    fn add(&mut self, other: &Self, times: f64) {
+        self.pass(times * other.passed, &other.levels_after, times);
+        self.ticks.iter_mut().zip(other.ticks).for_each(|(sum, ticks)| *sum += times * ticks);
+    }
+
+    fn pass(&mut self, passed: f64, levels: &[f64], weight: f64) {
+        self.passed += passed;
+        self.levels_after.resize(self.levels_after.len().max(levels.len()), 0.0);
+        self.levels_after.iter_mut().zip(levels).for_each(|(sum, level)| *sum += weight * level);
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct ByStep {
     pub(crate) steps: Vec<StepTotals>,
@@ -33,7 +47,23 @@ pub(crate) struct ByStep {
 
 impl ByStep {
     /// Gives the exact figures, or `None` if they take too much work.
-    pub(crate) fn solve(graph: &StateGraph) -> Option<Self> {
+    pub(crate) fn solve(graphs: &Graphs) -> Option<Self> {
+        graphs[1..].iter().try_fold(Self::solve_one(&graphs[0])?, |mut all, part| {
+            for (at, mut own) in Self::solve_one(part)?.steps.into_iter().enumerate() {
+                // Every independent part passes every step, and only its caster's has the levels.
+                own.passed = 0.0;
+                all.step(at).add(&own, 1.0);
+            }
+            Some(all)
+        })
+    }
+
+    /// Adds another campaign's sums, each so many times.
+    pub(crate) fn mix_in(&mut self, other: &Self, times: f64) {
+        other.steps.iter().enumerate().for_each(|(at, step)| self.step(at).add(step, times));
+    }
+
+    fn solve_one(graph: &StateGraph) -> Option<Self> {
         let (mut found, mut step_of) = (Self::default(), vec![0; graph.len()]);
         graph.flow_from_the_start(WorkLimit::PATIENT, |state, branch, chance| {
             if let Some((next, step)) = found.add_branch(graph, branch, step_of[state], chance) {
@@ -70,6 +100,12 @@ impl ByStep {
         Self { trials: Some(trials), ..found }
     }
 
+    /// Gives how many trials to play in all, where they are shared out among rituals like this one.
+    pub(crate) fn trials_for(ritual: &Ritual, most_trials: u64) -> u64 {
+        let affordable = MOST_WORK / Forecast::new(ritual, 1).steps_a_trial();
+        most_trials.min(MOST_TRIALS).min(affordable)
+    }
+
     /// Samples the figures by playing the rules, for a campaign whose states are not known.
     pub(crate) fn play(ritual: &Ritual, seed: u64, most_trials: u64) -> Result<Self, Error> {
         let mut found = Self::default();
@@ -103,10 +139,7 @@ impl ByStep {
     }
 
     fn add_checkpoint(&mut self, Checkpoint { number, readings }: &Checkpoint, weight: f64) {
-        let step = self.step(number - 1);
-        step.passed += weight;
-        step.levels_after.resize(readings.len(), 0.0);
-        step.levels_after.iter_mut().zip(readings).for_each(|(sum, level)| *sum += weight * level);
+        self.step(number - 1).pass(weight, readings, weight);
     }
 }
 

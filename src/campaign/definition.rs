@@ -3,7 +3,9 @@
 use super::losses::LossPlaces;
 use super::{Step, sheet};
 use crate::engine::{Outcome, Plan, Sheet};
-use crate::language::Script;
+use crate::language::{Cooldown, Script};
+use crate::words::person;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 #[derive(Clone)]
@@ -17,6 +19,8 @@ pub(crate) struct Campaign {
     /// does.
     pub(super) losses: Arc<[Outcome]>,
     pub(super) loss_places: LossPlaces,
+    /// These are the names of a party's members. A lone caster has none.
+    pub(crate) party: Arc<[String]>,
 }
 
 impl std::fmt::Debug for Campaign {
@@ -26,14 +30,20 @@ impl std::fmt::Debug for Campaign {
 }
 
 impl Campaign {
-    pub(crate) fn new(steps: Vec<Step>) -> Self {
+    pub(crate) fn new(steps: Vec<Step>, party: &[String]) -> Self {
         let played = steps
             .iter()
             .enumerate()
             .flat_map(|(place, step)| std::iter::repeat_n(place, step.repeat));
         let losses = sheet::losses(&steps);
         let loss_places = LossPlaces::new(&steps, &losses);
-        Self { played: played.collect(), losses: losses.into(), loss_places, steps: steps.into() }
+        Self {
+            played: played.collect(),
+            losses: losses.into(),
+            loss_places,
+            steps: steps.into(),
+            party: party.into(),
+        }
     }
 
     pub(crate) fn of_a_scenario(script: Script, sheet: Sheet, plan: Plan) -> Self {
@@ -43,6 +53,7 @@ impl Campaign {
             sheet,
             plan,
             repeat: 1,
+            caster: 0,
             ritual: 0,
             is_required: false,
             rests_before: false,
@@ -52,6 +63,7 @@ impl Campaign {
             played: [0].into(),
             losses: [].into(),
             loss_places: LossPlaces::default(),
+            party: [].into(),
         }
     }
 
@@ -64,16 +76,68 @@ impl Campaign {
         !self.losses.is_empty()
     }
 
-    /// Says of each step as played whether `between_tries` comes before it. After other rituals it
-    /// does only if it calls `wait`, since a time that it adds would be counted whole.
-    pub(super) fn between_tries(&self) -> Vec<bool> {
-        let (mut last, mut earlier) = (None, 0u128);
-        let comes_before = |&place: &usize| {
-            let Step { ritual, ref script, .. } = self.steps[place];
-            let recurs = earlier >> ritual & 1 == 1;
-            earlier |= 1 << ritual;
-            last.replace(ritual) == Some(ritual) || recurs && script.waits_between_tries()
+    pub(super) fn step_played(&self, at: usize) -> &Step {
+        &self.steps[self.played[at]]
+    }
+
+    /// Gives the name of the member who casts each step as played.
+    pub(crate) fn casters(&self) -> impl Iterator<Item = Option<&String>> {
+        self.played.iter().map(|&place| self.party.get(self.steps[place].caster))
+    }
+
+    pub(crate) fn casters_as_written(&self) -> impl Iterator<Item = Option<&String>> {
+        self.steps.iter().map(|step| self.party.get(step.caster))
+    }
+
+    /// Gives the places of the members who cast some step, in order.
+    pub(super) fn active_members(&self) -> Vec<usize> {
+        BTreeSet::from_iter(self.steps.iter().map(|step| step.caster)).into_iter().collect()
+    }
+
+    /// Gives the places of each active member's steps, which tell one part from another.
+    pub(crate) fn steps_of_each_part(&self) -> impl Iterator<Item = (usize, Vec<usize>)> {
+        self.active_members().into_iter().map(|member| {
+            (member, (0..self.steps.len()).filter(|&at| self.steps[at].caster == member).collect())
+        })
+    }
+
+    /// Says whether nothing that befalls one member bears on another. A required step ends
+    /// everybody's trial, and the time that one member takes shortens another's wait.
+    pub(super) fn members_are_independent(&self) -> bool {
+        let played = || self.played.iter().map(|&place| &self.steps[place]);
+        let waits_over_others = |(at, step): (usize, &Step)| {
+            let mut later = played().skip(at).skip_while(|it| it.caster == step.caster);
+            later.any(|it| it.ritual == step.ritual) && self.cooldown(step.ritual).is_running()
         };
-        self.played.iter().map(comes_before).collect()
+        let is_the_last = |at: usize| at + 1 == self.played.len();
+        !played()
+            .enumerate()
+            .any(|(at, step)| step.is_required && !is_the_last(at) || waits_over_others((at, step)))
+    }
+
+    /// Says whether the members may bear on each other under some rota.
+    pub(crate) fn may_couple_members(&self) -> bool {
+        let waits =
+            || self.steps.iter().filter(|step| step.script.cooldown().is_running()).count() > 1;
+        self.steps.iter().any(|step| step.is_required) || waits()
+    }
+
+    /// Steps of one ritual may differ in their rules, and must count from the same longest wait.
+    pub(super) fn cooldown(&self, ritual: usize) -> Cooldown {
+        let steps = self.steps.iter().filter(|step| step.ritual == ritual);
+        steps.map(|step| step.script.cooldown()).max().unwrap_or_default()
+    }
+
+    /// Says what a trace says at the head of a step.
+    pub(super) fn heading(&self, at: usize) -> String {
+        let step = self.step_played(at);
+        let caster = self.party.get(step.caster).map(|name| format!(", cast by {}", person(name)));
+        format!(
+            "Step {} of {}: {}{}",
+            at + 1,
+            self.played.len(),
+            step.name,
+            caster.unwrap_or_default()
+        )
     }
 }

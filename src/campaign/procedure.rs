@@ -1,14 +1,18 @@
-//! A campaign as the engine's [`Procedure`], which plays step after step as one long try.
+//! One caster's campaign as the engine's [`Procedure`], which plays step after step as one long try.
+//!
+//! A member of a party plays their own steps, and at the others' only takes the rest before.
 
+use super::Campaign;
 use super::losses::StepEnd;
 use super::state::{CampaignPosition, CampaignState, StepPhase};
-use super::{Campaign, Step};
+use super::turns::Turn;
 use crate::engine::{
     Checkpoint, Context, Growth, Metric, MetricId, Outcome, OutcomeId, PlayPurpose, Procedure,
     RollMode, StepResult, Stop, Trial,
 };
 use crate::error::Error;
 use crate::language::ScriptProcedure;
+use crate::words::person;
 use rustc_hash::FxHashMap;
 
 /// This says who makes the player's decisions.
@@ -20,79 +24,73 @@ pub(super) enum DecisionMode<'a> {
     Following(Result<&'a Picks, &'a Error>),
 }
 
-/// This gives the option to take in each state that has a decision.
+/// This gives the option to take in each state that has a decision. No state here has a cooldown,
+/// since a wait changes only the time.
 pub(super) type Picks = FxHashMap<CampaignState, usize>;
+
+/// A role says how much of a trial one caster's procedure answers for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Role {
+    /// The caster has every step.
+    Alone,
+    /// The caster is an independent part of a trial, and ranks a loss by its step.
+    Part,
+    /// A party's procedure heads and marks the steps, and knows whether one is lost already.
+    Led { party_has_lost: bool },
+}
 
 pub(super) struct CampaignProcedure<'a> {
     campaign: &'a Campaign,
+    member: usize,
     mode: DecisionMode<'a>,
-    /// Each step as written has a procedure.
+    pub(super) role: Role,
+    /// Each of the caster's steps as written has a procedure.
     procedures: Vec<ScriptProcedure<'a>>,
-    /// Each step as played has a bit for each ritual, from there on, that has anything to learn.
-    to_learn: Vec<u128>,
-    /// Each step as played has a bit for each ritual from there on.
-    to_come: Vec<u128>,
-    /// This says of each step as played whether `between_tries` comes before it.
-    between_tries: Vec<bool>,
+    turns: Vec<Turn<'a>>,
     /// This is the procedure that played last. `effort` has the work that others did before it.
     last: usize,
     effort: u64,
 }
 
 impl<'a> CampaignProcedure<'a> {
+    /// The member must cast some step.
     pub(super) fn new(
         campaign: &'a Campaign,
+        member: usize,
         mode: DecisionMode<'a>,
         purpose: PlayPurpose,
     ) -> Self {
-        let procedure = |step: &'a Step| {
-            ScriptProcedure::new(&step.script, purpose, !matches!(mode, DecisionMode::Usual))
-        };
-        let mut procedures = Vec::from_iter(campaign.steps.iter().map(procedure));
-        // Steps of one ritual may differ in their rules, and must count from the same longest wait.
-        for (place, step) in campaign.steps.iter().enumerate() {
-            procedures[step.ritual].full_cooldown =
-                procedures[step.ritual].full_cooldown.max(procedures[place].full_cooldown);
-        }
-        for (place, step) in campaign.steps.iter().enumerate() {
-            procedures[place].full_cooldown = procedures[step.ritual].full_cooldown;
-        }
-        let mut to_learn = vec![0; campaign.played.len() + 1];
-        let mut to_come = to_learn.clone();
-        for (at, &place) in campaign.played.iter().enumerate().rev() {
-            to_come[at] = to_come[at + 1] | 1 << campaign.steps[place].ritual;
-            to_learn[at] = to_learn[at + 1]
-                | u128::from(procedures[place].prepares()) << campaign.steps[place].ritual;
-        }
+        let own = campaign.steps.iter().filter(|step| step.caster == member);
+        let procedures = Vec::from_iter(own.map(|step| {
+            let asks = !matches!(mode, DecisionMode::Usual);
+            let mut procedure = ScriptProcedure::new(&step.script, purpose, asks);
+            procedure.full_cooldown = campaign.cooldown(step.ritual);
+            procedure
+        }));
         Self {
             campaign,
+            member,
             mode,
+            role: if procedures.len() == campaign.steps.len() { Role::Alone } else { Role::Part },
             effort: 64 * procedures.len() as u64,
+            turns: campaign.turns(member, &procedures),
             procedures,
-            to_learn,
-            to_come,
-            between_tries: campaign.between_tries(),
             last: 0,
         }
     }
 
-    /// Gives the place in the written steps of the step in play, or of the last once all are over.
-    fn place(&self, steps_behind: usize) -> usize {
-        self.campaign.played[steps_behind.min(self.campaign.played.len() - 1)]
-    }
-
     #[inline]
-    pub(super) fn step_and_procedure(
+    pub(super) fn turn_and_procedure(
         &mut self,
         at: CampaignPosition,
-    ) -> (&'a Step, &mut ScriptProcedure<'a>) {
-        let place = self.place(at.steps_behind);
-        if place != self.last {
+    ) -> (&Turn<'a>, &mut ScriptProcedure<'a>) {
+        let turn = &self.turns[at.steps_behind];
+        if turn.procedure != self.last {
             self.effort += self.procedures[self.last].effort();
-            self.procedures[place].forget_rolls();
-            self.last = place;
+            self.procedures[turn.procedure].forget_rolls();
+            self.last = turn.procedure;
         }
-        (&self.campaign.steps[place], &mut self.procedures[place])
+        (turn, &mut self.procedures[turn.procedure])
     }
 
     fn decide(
@@ -103,12 +101,31 @@ impl<'a> CampaignProcedure<'a> {
         let Some(options) = state.trial.state().options() else { return Ok(()) };
         let pick = match (self.mode, context.roll_mode()) {
             (DecisionMode::Following(Err(error)), _) => return Err(Stop::Fault(error.clone())),
-            (DecisionMode::Following(Ok(picks)), _) => picks.get(state).copied(),
+            (DecisionMode::Following(Ok(picks)), _) => {
+                picks.get(&state.without_cooldowns()).copied()
+            }
             (_, RollMode::Enumerated(paths)) => Some(paths.decide(options)),
             _ => None,
         };
         state.trial.state_mut().decide(pick);
         Ok(())
+    }
+
+    /// Moves on from the rest before a step, or from where there is none.
+    fn come_to_the_step(&self, state: &mut CampaignState, context: &mut impl Context) {
+        match &self.turns[state.at.steps_behind] {
+            Turn { is_own: false, .. } => self.move_on(&mut state.at, false, context),
+            Turn { is_the_first_own: true, .. } => self.begin_the_step(state, context),
+            _ => state.at.phase = StepPhase::BeforeStep,
+        }
+    }
+
+    fn begin_the_step(&self, state: &mut CampaignState, context: &mut impl Context) {
+        context.totals().add_count(Metric::STEPS_BEGUN.id(), self.campaign.has_steps().into());
+        state.at.phase = StepPhase::Playing;
+        if state.at.learned >> self.turns[state.at.steps_behind].ritual & 1 == 1 {
+            state.trial.skip_preparing();
+        }
     }
 
     fn end_the_step(
@@ -117,7 +134,7 @@ impl<'a> CampaignProcedure<'a> {
         end: StepEnd,
         context: &mut impl Context,
     ) -> Result<(), Stop> {
-        let (step, procedure) = self.step_and_procedure(state.at);
+        let (&Turn { step, .. }, procedure) = self.turn_and_procedure(state.at);
         procedure.hand_on(state.trial.state_mut())?;
         let at = &mut state.at;
         let is_won = matches!(end, StepEnd::Played(outcome) if outcome.is_success());
@@ -129,32 +146,40 @@ impl<'a> CampaignProcedure<'a> {
             format!("The step is {}: {}.", if is_won { "won" } else { "lost" }, outcome.name())
         });
         context.totals().add_count(Metric::STEPS_WON.id(), is_won.into());
-        if !is_won && !std::mem::replace(&mut at.has_lost, true) {
-            let step = self.place(at.steps_behind);
-            context.totals().record_failure(self.campaign.loss_places.of(step, end));
+        let is_the_first_loss = !is_won && !std::mem::replace(&mut at.has_lost, true);
+        if is_the_first_loss && self.role != (Role::Led { party_has_lost: true }) {
+            let place = self.campaign.loss_places.of(self.campaign.played[at.steps_behind], end);
+            let rank = if self.role == Role::Part { at.steps_behind } else { 0 };
+            context.totals().record_failure(place, rank);
         }
-        if let RollMode::Enumerated(paths) = context.roll_mode() {
-            // A fork with one branch makes the explorer keep this state, which is a checkpoint.
-            paths.fork(1, |_| 1.0);
-        }
-        at.steps_behind += 1;
-        let is_over = at.steps_behind == self.campaign.played.len() || step.is_required && !is_won;
-        at.phase = if is_over { StepPhase::Over } else { StepPhase::Arrived };
-        at.learned &= if is_over { 0 } else { self.to_learn[at.steps_behind] };
+        self.move_on(at, step.is_required && !is_won, context);
+        let is_over = at.phase == StepPhase::Over;
+        let (next, procedure) = self.turn_and_procedure(state.at);
+        state.at.learned &= if is_over { 0 } else { next.to_learn };
         state.trial.start_again();
-        let to_come = if is_over { 0 } else { self.to_come[at.steps_behind] };
-        let (next, procedure) = self.step_and_procedure(state.at);
-        state.change_rituals(step.ritual, next.ritual, to_come);
+        state.change_rituals(step.ritual, next.ritual, if is_over { 0 } else { next.to_come });
         procedure.take_over(state.trial.state_mut())
     }
 
-    fn begin_the_step(&self, state: &mut CampaignState, step: &Step, context: &mut impl Context) {
-        context.totals().add_count(Metric::STEPS_BEGUN.id(), self.campaign.has_steps().into());
-        state.at.phase = StepPhase::Playing;
-        if state.at.learned >> step.ritual & 1 == 1 {
-            state.trial.skip_preparing();
+    fn move_on(&self, at: &mut CampaignPosition, must_stop: bool, context: &mut impl Context) {
+        if !matches!(self.role, Role::Led { .. }) {
+            keep_as_a_checkpoint(context);
         }
+        at.steps_behind += 1;
+        let is_over = must_stop || at.steps_behind == self.campaign.played.len();
+        at.phase = if is_over { StepPhase::Over } else { StepPhase::Arrived };
     }
+}
+
+/// A fork with one branch makes the explorer keep the state that this step comes to.
+pub(super) fn keep_as_a_checkpoint(context: &mut impl Context) {
+    if let RollMode::Enumerated(paths) = context.roll_mode() {
+        paths.fork(1, |_| 1.0);
+    }
+}
+
+pub(super) fn final_outcome(has_lost: bool) -> OutcomeId {
+    if has_lost { OutcomeId::RECORDED } else { OutcomeId::new(0, Outcome::COMPLETED) }
 }
 
 impl Procedure for CampaignProcedure<'_> {
@@ -167,7 +192,7 @@ impl Procedure for CampaignProcedure<'_> {
             has_lost: false,
             learned: 0,
         };
-        let trial = Trial::new(self.step_and_procedure(at).1.start());
+        let trial = Trial::new(self.turn_and_procedure(at).1.start());
         CampaignState { at, trial, cooldowns: Vec::new() }
     }
 
@@ -179,48 +204,56 @@ impl Procedure for CampaignProcedure<'_> {
         if !matches!(self.mode, DecisionMode::Usual) {
             self.decide(state, context)?;
         }
-        let (campaign, behind) = (self.campaign, state.at.steps_behind);
-        let is_between_tries = self.between_tries.get(behind) == Some(&true);
-        let (step, procedure) = self.step_and_procedure(state.at);
+        let (campaign, member, role) = (self.campaign, self.member, self.role);
+        let (turn @ &Turn { step, .. }, procedure) = self.turn_and_procedure(state.at);
         let (saved, phase) = (state.trial.state_mut(), &mut state.at.phase);
         let (began_at, mut ending) = (context.totals()[MetricId::MINUTES], None);
+        let is_of_a_party = campaign.party.len() > 1;
         match *phase {
             StepPhase::Arrived => {
-                if campaign.has_steps() {
-                    context.head(|| {
-                        format!("Step {} of {}: {}", behind + 1, campaign.played.len(), step.name)
-                    });
+                if campaign.has_steps() && role == Role::Alone {
+                    context.head(|| campaign.heading(state.at.steps_behind));
                 }
-                match behind {
-                    0 => self.begin_the_step(state, step, context),
-                    _ => {
-                        *phase = if step.rests_before {
-                            StepPhase::BeforeRest
-                        } else {
-                            StepPhase::BeforeStep
-                        }
+                if turn.is_retired {
+                    *saved = procedure.start();
+                }
+                match turn.rests_before {
+                    true => *phase = StepPhase::BeforeRest,
+                    false => self.come_to_the_step(state, context),
+                }
+            }
+            StepPhase::BeforeRest => match procedure.can_go_on(saved, true, context)? {
+                None => {}
+                Some(true) => {
+                    if is_of_a_party && procedure.can_rest() {
+                        context.tell(|| format!("{}:", person(&campaign.party[member])));
                     }
+                    *phase = StepPhase::Resting;
                 }
-            }
-            StepPhase::BeforeRest => {
-                if let Some(can_rest) = procedure.can_go_on(saved, true, context)? {
-                    *phase = if can_rest { StepPhase::Resting } else { StepPhase::BeforeStep };
+                Some(false) => {
+                    // The others still rest, and their time is counted with this step's caster.
+                    if is_of_a_party && turn.is_own && procedure.can_rest() {
+                        context.add(MetricId::MINUTES, step.plan.rest_minutes);
+                        saved.cooldown.pass(MetricId::MINUTES.ticks(step.plan.rest_minutes));
+                    }
+                    self.come_to_the_step(state, context);
                 }
-            }
+            },
             StepPhase::Resting => {
-                if procedure.rest(saved, step.plan.rest_minutes, context)?.is_some() {
-                    *phase = StepPhase::BeforeStep;
+                let minutes = if turn.is_own { step.plan.rest_minutes } else { 0.0 };
+                if procedure.rest(saved, minutes, context)?.is_some() {
+                    self.come_to_the_step(state, context);
                 }
             }
             StepPhase::BeforeStep => match procedure.can_go_on(saved, false, context)? {
                 None => {}
                 Some(false) => ending = Some(StepEnd::Skipped),
-                Some(true) if is_between_tries => *phase = StepPhase::Waiting,
-                Some(true) => self.begin_the_step(state, step, context),
+                Some(true) if turn.is_between_tries => *phase = StepPhase::Waiting,
+                Some(true) => self.begin_the_step(state, context),
             },
             StepPhase::Waiting => {
                 if procedure.between_tries(saved, false, context)?.is_some() {
-                    self.begin_the_step(state, step, context);
+                    self.begin_the_step(state, context);
                 }
             }
             StepPhase::Playing => {
@@ -234,8 +267,7 @@ impl Procedure for CampaignProcedure<'_> {
                     ending = Some(StepEnd::Played(outcome));
                 }
             }
-            StepPhase::Over if state.at.has_lost => return Ok(Some(OutcomeId::RECORDED)),
-            StepPhase::Over => return Ok(Some(OutcomeId::new(0, Outcome::COMPLETED))),
+            StepPhase::Over => return Ok(Some(final_outcome(state.at.has_lost))),
         }
         state.pass_the_time(context.totals()[MetricId::MINUTES] - began_at);
         if let Some(end) = ending {
@@ -259,8 +291,9 @@ impl Procedure for CampaignProcedure<'_> {
     /// Looks only at the step in which the last state lies, since exploring stopped there.
     fn growth<'s>(&mut self, states: impl Iterator<Item = &'s CampaignState>) -> Option<Growth> {
         let states = Vec::from_iter(states);
-        let place = self.place(states.last()?.at.steps_behind);
-        let in_that_step = states.into_iter().filter(|it| self.place(it.at.steps_behind) == place);
+        let place_of = |state: &CampaignState| self.turns[state.at.steps_behind].procedure;
+        let place = place_of(states.last()?);
+        let in_that_step = states.into_iter().filter(|it| place_of(it) == place);
         let states = Vec::from_iter(in_that_step.map(|state| state.trial.state()));
         self.procedures[place].growth(states.into_iter())
     }
@@ -270,7 +303,7 @@ impl Procedure for CampaignProcedure<'_> {
     }
 
     fn endless(&mut self, state: &CampaignState) -> Error {
-        self.step_and_procedure(state.at).1.endless(state.trial.state())
+        self.turn_and_procedure(state.at).1.endless(state.trial.state())
     }
 
     fn checkpoint(&mut self, state: &CampaignState) -> Option<Checkpoint> {
@@ -282,9 +315,11 @@ impl Procedure for CampaignProcedure<'_> {
         else {
             return None;
         };
-        Some(Checkpoint {
-            number: steps_behind,
-            readings: self.step_and_procedure(state.at).1.levels(state.trial.state()),
-        })
+        // A step's levels are those of its own caster.
+        let readings = match self.turns[steps_behind - 1].is_own {
+            true => self.turn_and_procedure(state.at).1.levels(state.trial.state()),
+            false => Vec::new(),
+        };
+        Some(Checkpoint { number: steps_behind, readings })
     }
 }

@@ -1,8 +1,8 @@
 //! Makes a campaign's sheet from the sheets of its steps.
 
-use super::Step;
+use super::{Campaign, Step};
 use crate::engine::{Fact, Metric, Outcome, Plan, Sheet};
-use crate::words::{count, list, own_name, quoted};
+use crate::words::{count, list, own_name, person, quoted};
 
 /// A step's line among the campaign's facts quotes so many of the step's own.
 const FACTS_OF_A_STEP: usize = 3;
@@ -37,7 +37,7 @@ pub(super) fn losses(steps: &[Step]) -> Vec<Outcome> {
 }
 
 /// Gives a campaign's sheet, and a plan that has the tries and successes of all steps together.
-pub(super) fn of(steps: &[Step], played: &[usize], losses: &[Outcome]) -> (Sheet, Plan) {
+pub(super) fn of(Campaign { steps, played, losses, party, .. }: &Campaign) -> (Sheet, Plan) {
     let first = &steps[0].sheet;
     let metrics = steps.iter().flat_map(|step| &step.sheet.metrics[2..]);
     let mut metrics = distinct(metrics, |one, other| one.slot() == other.slot());
@@ -45,7 +45,7 @@ pub(super) fn of(steps: &[Step], played: &[usize], losses: &[Outcome]) -> (Sheet
     metrics.push(Metric::STEPS_WON);
     let mut sheet = Sheet::new(&first.system);
     sheet.metrics.extend(metrics.into_iter().cloned());
-    sheet.outcomes = [Outcome::COMPLETED].into_iter().chain(losses).cloned().collect();
+    sheet.outcomes = [Outcome::COMPLETED].into_iter().chain(losses.iter()).cloned().collect();
     sheet.price.clone_from(&first.price);
     sheet.own_tolls.clone_from(&first.own_tolls);
     sheet.alternative.clone_from(&first.alternative);
@@ -69,9 +69,15 @@ pub(super) fn of(steps: &[Step], played: &[usize], losses: &[Outcome]) -> (Sheet
         } else {
             String::new()
         };
+        let caster = party.get(step.caster).map(|name| format!(", cast by {}", person(name)));
         sheet.facts.push(Fact::new(
             format!("step.{number}"),
-            format!("{}{times}{}", step.name, String::from_iter(facts)),
+            format!(
+                "{}{times}{}{}",
+                step.name,
+                caster.unwrap_or_default(),
+                String::from_iter(facts)
+            ),
         ));
         sheet.warnings.extend(
             step.sheet.warnings.iter().map(|warning| format!("in step {number}, {warning}")),
@@ -81,9 +87,10 @@ pub(super) fn of(steps: &[Step], played: &[usize], losses: &[Outcome]) -> (Sheet
         }));
     }
     let recurs = |&at: &usize| {
-        let (ritual, before) = (steps[at].ritual, &steps[..at]);
-        before.last().is_some_and(|last| last.ritual != ritual)
-            && before.iter().any(|other| other.ritual == ritual)
+        let Step { ritual, caster, .. } = steps[at];
+        let mut before = steps[..at].iter().filter(|other| other.caster == caster);
+        before.next_back().is_some_and(|last| last.ritual != ritual)
+            && before.any(|other| other.ritual == ritual)
             && steps[at].script.has_a_between_tries()
             && !steps[at].script.waits_between_tries()
     };

@@ -61,6 +61,13 @@ impl CampaignState {
         *in_play = place.map(|place| self.cooldowns.remove(place).1).unwrap_or_default();
     }
 
+    pub(super) fn without_cooldowns(&self) -> Self {
+        let mut trial = self.trial.clone();
+        trial.state_mut().cooldown = Cooldown::default();
+        Self { at: self.at, trial, cooldowns: Vec::new() }
+    }
+
+    /// Shortens the cooldowns of the rituals that are not in play.
     pub(super) fn pass_the_time(&mut self, ticks: i64) {
         self.cooldowns.retain_mut(|(_, cooldown)| {
             cooldown.pass(ticks);

@@ -13,8 +13,10 @@ pub(crate) struct Step {
     pub(crate) plan: Plan,
     /// The step is played this many times in a row.
     pub(crate) repeat: usize,
-    /// Steps with equal `ritual` tables are one ritual, which goes by the place of the first of
-    /// them.
+    /// This is the place in the party of the member who casts it.
+    pub(crate) caster: usize,
+    /// One member's steps with equal `ritual` tables are one ritual, which goes by the place of the
+    /// first of them.
     pub(crate) ritual: usize,
     pub(crate) is_required: bool,
     pub(crate) rests_before: bool,

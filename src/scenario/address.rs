@@ -4,8 +4,9 @@ use super::values::{self, ValueReader};
 use crate::error::DiagnosticKind::UnknownKey;
 use crate::error::{Error, Fault, Fix};
 use crate::keys::{Key, Shape, spelling};
+use crate::systems::layout::PARTY;
 use crate::systems::{RuleSet, registry};
-use crate::words::{list, quoted};
+use crate::words::{list, person, quoted};
 use serde_json::Value;
 use std::fmt;
 use std::sync::Arc;
@@ -154,8 +155,17 @@ impl Address {
     /// Names the key for a reader who has never seen the file, as in `rank`, `support DC`,
     /// `caster's immu alitu`.
     pub(crate) fn in_words(&self) -> String {
-        if let Some(AddressSegment::Member(name, _)) = self.0.segments.last() {
-            return name.replace('-', " ");
+        match &self.0.segments[..] {
+            [
+                AddressSegment::Key(table),
+                AddressSegment::Key(member),
+                ..,
+                AddressSegment::Member(name, _),
+            ] if table == PARTY => {
+                return format!("{}'s {}", person(member), name.replace('-', " "));
+            }
+            [.., AddressSegment::Member(name, _)] => return name.replace('-', " "),
+            _ => {}
         }
         let path = self.to_string();
         if let [
@@ -171,15 +181,13 @@ impl Address {
                 if last == "dc" { "DC".into() } else { last.replace('_', " ") }
             );
         }
-        let key = path.split_once('.').map_or(path.as_str(), |(_, key)| key);
+        let (table, key) = path.split_once('.').unwrap_or(("", &path));
+        let (owner, key) = match key.split_once('.').filter(|_| table == PARTY) {
+            Some((member, key)) => (Some(format!("{}'s", person(member))), key),
+            None => (self.0.has_a_namesake.then(|| "caster's".into()), key),
+        };
         let words = key.split(['.', '_']).map(|word| if word == "dc" { "DC" } else { word });
-        self.0
-            .has_a_namesake
-            .then_some("caster's")
-            .into_iter()
-            .chain(words)
-            .collect::<Vec<_>>()
-            .join(" ")
+        owner.as_deref().into_iter().chain(words).collect::<Vec<_>>().join(" ")
     }
 
     /// Gives a value as sentences and controls give it: `d8`, `on`.
@@ -221,7 +229,7 @@ impl Address {
     }
 
     /// Says whether setting one would overwrite the other.
-    pub(super) fn overlaps(&self, other: &Self) -> bool {
+    pub(crate) fn overlaps(&self, other: &Self) -> bool {
         self.0.segments.iter().zip(&other.0.segments).all(|(mine, theirs)| mine == theirs)
     }
 }

@@ -1,6 +1,7 @@
 //! Reads a sweep's `KEY=VALUES` as an axis, and numbers the cells of the grid that several axes
 //! span.
 
+use super::values::{SpannedValue, text_of};
 use super::{Address, Setting};
 use crate::error::DiagnosticKind::{BadValue, UnknownKey};
 use crate::error::{Error, Fault};
@@ -11,6 +12,7 @@ use crate::words::{number, quoted, significant};
 use serde_json::Value;
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
+use toml::de::DeValue;
 
 const MOST_CELLS: usize = Grid::MOST_CELLS;
 
@@ -52,6 +54,26 @@ impl Axis {
         axis.map_err(|fault| {
             Error::in_typed(if is_unknown { UnknownKey } else { BadValue }, typed, fault)
         })
+    }
+
+    /// Reads an entry of a file, whose whole `text` is given.
+    pub(super) fn of_an_entry(
+        rule_set: &RuleSet,
+        keys: &str,
+        typed: &SpannedValue,
+        text: &str,
+    ) -> Result<Self, Fault> {
+        let written = |item: &SpannedValue| match item.get_ref() {
+            DeValue::Array(_) | DeValue::Table(_) => text[item.span()].to_string(),
+            plain => text_of(plain),
+        };
+        match typed.get_ref() {
+            DeValue::Array(items) => {
+                let items: Vec<String> = items.iter().map(written).collect();
+                Self::new(rule_set, keys, &items.iter().map(String::as_str).collect::<Vec<_>>())
+            }
+            _ => Self::new(rule_set, keys, &split(&written(typed))),
+        }
     }
 
     /// Each of `items` is a value or a range.
@@ -134,13 +156,16 @@ impl Axis {
             .filter(|it| !it.values.is_empty())
     }
 
+    pub(super) fn shares_a_key<'a>(&self, others: impl Iterator<Item = &'a Self>) -> bool {
+        others.flat_map(|it| &it.keys).any(|other| self.keys.iter().any(|key| other.overlaps(key)))
+    }
+
     /// Refuses this axis if it sets a key that one of the `others` sets too.
     pub(crate) fn refuse_if_among<'a>(
         &self,
         others: impl Iterator<Item = &'a Self>,
     ) -> Result<(), Error> {
-        let mut taken = others.flat_map(|other| &other.keys);
-        match taken.any(|other| self.keys.iter().any(|key| other.overlaps(key))) {
+        match self.shares_a_key(others) {
             true => Err(Error::with_help(
                 format!("`{}` is varied twice", self.name()),
                 "vary each key once",
@@ -250,7 +275,7 @@ fn too_many(cells: f64) -> Fault {
 }
 
 /// Splits some values at the commas that are not inside brackets.
-pub(super) fn split(values: &str) -> Vec<&str> {
+fn split(values: &str) -> Vec<&str> {
     let mut depth = 0;
     let items = values.split(|c| {
         depth += i32::from(matches!(c, '[' | '{')) - i32::from(matches!(c, ']' | '}'));

@@ -144,6 +144,7 @@ impl<'a> Binder<'a> {
         let (rule_set, sheet) = (self.scenario.rule_set(), &self.scenario.ritual.sheet);
         let (first, rest) = path.split_once('.').unwrap_or((path, ""));
         let fact = sheet.fact_values.iter().find(|(name, _)| first == "fact" && name == rest);
+        let population = self.scenario.population.as_ref();
         let tables = rule_set.keys.iter().map(|Key { name, .. }| name);
         match (Measure::resolve(path, sheet), fact) {
             _ if path == "outcome" && self.is_of_a_trial => Ok(Meaning::OutcomeName),
@@ -151,6 +152,16 @@ impl<'a> Binder<'a> {
                 "`outcome` is that of one trial".into(),
                 "put it inside share(), as in share(outcome == \"failed\")".into(),
             )),
+            _ if first == "fact"
+                && self.is_of_a_trial
+                && population
+                    .is_some_and(|it| it.varying_facts.iter().any(|name| name == rest)) =>
+            {
+                Err((
+                    format!("`{path}` differs from member to member"),
+                    "use it outside share() and mean(), where it is their mean".into(),
+                ))
+            }
             (Ok(Measure::Fact(fact)), _) => {
                 let number = sheet.fact_number(&fact.name["fact.".len()..]);
                 Ok(Meaning::Constant(number.map(number_value).unwrap_or_default()))
@@ -168,6 +179,13 @@ impl<'a> Binder<'a> {
             _ if !rest.is_empty() && tables.into_iter().any(|table| table == first) => {
                 let address = Address::resolve(rule_set, path)
                     .map_err(|(why, fix)| (format!("`{path}`: {why}"), fix))?;
+                if population.is_some_and(|it| it.draws(&address)) {
+                    let why = format!("`{path}` is drawn for each trial, so it has no one value");
+                    return Err((
+                        why,
+                        "have a rule file add it to a metric of its own, and use that".into(),
+                    ));
+                }
                 Ok(Meaning::Constant(self.scenario.value(&address).unwrap_or_default()))
             }
             // Other rituals of the system have this total or outcome, and this one has none of it.

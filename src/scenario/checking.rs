@@ -2,15 +2,16 @@
 
 use super::Draft;
 use super::values::join;
-use super::{Address, Demand, Measure, Scenario, Setting, steps};
+use super::{Address, Demand, Measure, Scenario, Setting, Settings, steps};
 use crate::campaign::Campaign;
 use crate::error::DiagnosticKind::BadValue;
 use crate::error::{Diagnostic, Error, Fix, Location};
 use crate::keys::{Presence, Problems};
 use crate::language::Extent;
-use crate::systems::layout::{PlanKeys, PlayStyle, STEP, TopKeys};
-use crate::words::list;
+use crate::systems::layout::{PARTY, POPULATION, PlanKeys, PlayStyle, STEP, TopKeys};
+use crate::words::{list, person};
 use serde::Deserialize;
+use serde_json::Value;
 
 impl Draft {
     /// Checks the draft against the rules.
@@ -152,12 +153,12 @@ impl Draft {
                 self.overrides.iter().any(|setting| setting.address.to_string().starts_with(key));
             let written_at =
                 |key: &str| self.file.contents.places.iter().rev().find(|(path, _)| path == key);
-            // What a step lacks is shown at the step.
+            // What a step or a member lacks is shown at its table.
             let step = key
                 .match_indices('.')
                 .nth(1)
                 .map(|(end, _)| &key[..end])
-                .filter(|_| key.starts_with(STEP));
+                .filter(|_| key.starts_with(STEP) || key.starts_with(PARTY));
             let written = written_at(key).filter(|_| !is_overridden).or_else(|| written_at(step?));
             let whole = self.row_origin().and_then(|row_origin| row_origin.place.span.clone());
             written
@@ -170,7 +171,10 @@ impl Draft {
             .into_iter()
             .map(|problem| {
                 if problem.location.is_some() {
-                    return Diagnostic { notes: vec![self.whose()], ..problem };
+                    let is_in_the_rules = !problem.key.starts_with(POPULATION);
+                    let notes =
+                        is_in_the_rules.then(|| self.whose()).into_iter().chain(problem.notes);
+                    return Diagnostic { notes: notes.collect(), ..problem };
                 }
                 let place = place(&problem.key);
                 self.row_origin()
@@ -184,27 +188,71 @@ impl Draft {
     fn build(&self, extent: Extent, problems: &mut Problems) -> Option<Scenario> {
         // A formula may name a fact that only a report needs.
         let extent = if self.figures.is_empty() { extent } else { Extent::Whole };
+        let mut scenario = match self.draws() {
+            draws if draws.is_empty() => self.build_one(&[], extent, problems),
+            draws => self.build_a_population(draws, extent, problems),
+        }?;
+        if !self.figures.is_empty() {
+            scenario.bind_figures(&self.figures, problems);
+        }
+        Some(scenario)
+    }
+
+    /// Gives what its files set, with some keys that were `drawn` and then its overrides.
+    fn given_with(&self, drawn: &[Setting], problems: &mut Problems) -> Option<Value> {
         let mut given = self.file.contents.given.clone();
-        for setting in &self.overrides {
+        for setting in drawn.iter().chain(&self.overrides) {
             setting.apply(&mut given).unwrap_or_else(|fault| {
                 problems.0.push(Diagnostic::of_key(BadValue, &setting.address.to_string(), fault))
             });
         }
-        if !problems.0.is_empty() {
-            return None;
-        }
-        let (settings, campaign, steps) = if given.get(STEP).is_some() {
-            let (campaign, steps) = steps::campaign(&self.rule_set, &given, extent, problems)?;
+        self.file.contents.party.refuse_strangers(&given, problems);
+        problems.0.is_empty().then_some(given)
+    }
+
+    /// Gives its tables for a party's first member, without any steps.
+    pub(crate) fn tables_of_a_caster(
+        &self,
+        drawn: &[Setting],
+        problems: &mut Problems,
+    ) -> Option<Value> {
+        let mut given = self.file.contents.party.cast_by(0, self.given_with(drawn, problems)?);
+        given.as_object_mut()?.remove(STEP);
+        Some(given)
+    }
+
+    pub(super) fn build_one(
+        &self,
+        drawn: &[Setting],
+        extent: Extent,
+        problems: &mut Problems,
+    ) -> Option<Scenario> {
+        let (given, party) = (self.given_with(drawn, problems)?, &self.file.contents.party);
+        let (mut settings, campaign, steps) = if given.get(STEP).is_some() {
+            let casters = (party, self.default_caster);
+            let (campaign, steps) =
+                steps::campaign(&self.rule_set, &given, casters, extent, problems)?;
             (steps::settings(&self.rule_set, given, &steps), campaign, steps)
+        } else if let Some(first) = party.0.first() {
+            let mut found = Problems::default();
+            let built = self.rule_set.build(party.cast_by(0, given.clone()), extent, &mut found);
+            problems.0.extend(found.0.into_iter().map(|problem| party.owning(0, problem, &given)));
+            let (_, script, mut sheet, plan) = built?;
+            sheet.rule_notes.push(format!("{} casts, as the party's first member.", person(first)));
+            let mut full = given.clone();
+            self.rule_set.fill(&mut full, &mut Problems::default());
+            (Settings { given, full }, Campaign::of_a_scenario(script, sheet, plan), Vec::new())
         } else {
             let (settings, script, sheet, plan) = self.rule_set.build(given, extent, problems)?;
             (settings, Campaign::of_a_scenario(script, sheet, plan), Vec::new())
         };
+        party.fill(&mut settings.full);
         let top = TopKeys::deserialize(&settings.full)
             .expect("the values were checked against these keys");
         let ritual = campaign.ritual(settings.table::<PlanKeys>("plan").play == PlayStyle::Best);
-        let mut scenario = Scenario {
+        Some(Scenario {
             draft: self.clone(),
+            population: None,
             figures: Default::default(),
             settings,
             ritual,
@@ -217,11 +265,7 @@ impl Draft {
             description: top.description.unwrap_or_default(),
             trials: top.trials,
             seed: top.seed,
-        };
-        if !self.figures.is_empty() {
-            scenario.bind_figures(&self.figures, problems);
-        }
-        Some(scenario)
+        })
     }
 }
 

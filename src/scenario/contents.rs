@@ -1,15 +1,18 @@
 //! Reads one scenario file's tables against a system's keys, and lays them over those of the file
 //! that it extends.
 
-use super::axis::{self, Axis, Grid};
+use super::Address;
+use super::axis::{Axis, Grid};
 use super::demand::Expectation;
 use super::figures::{self, WrittenFigure};
 use super::look::{self, Look};
+use super::party::Party;
+use super::population::{self, Draw};
 use super::values::{SpannedValue, ValueReader, join, scalar, text_of};
-use crate::error::{Diagnostic, Fault, Location, Source};
+use crate::error::{Diagnostic, DiagnosticKind, Fault, Location, Source};
 use crate::keys::{Shape, spelling};
 use crate::systems::RuleSet;
-use crate::systems::layout::{SPECIAL, STEP};
+use crate::systems::layout::{PARTY, POPULATION, SPECIAL, STEP};
 use serde_json::Value;
 use std::sync::Arc;
 use toml::de::{DeTable, DeValue};
@@ -47,7 +50,7 @@ impl SavedSweep {
             _ if let Some(what) = labelled(path) => {
                 look::label(&mut Vec::from_iter(&mut self.grid.axes), what, &text)?
             }
-            _ => self.grid.push(saved_axis(rule_set, path, typed, file)?)?,
+            _ => self.grid.push(Axis::of_an_entry(rule_set, path, typed, file)?)?,
         }
         Ok(())
     }
@@ -63,6 +66,8 @@ fn labelled(path: &str) -> Option<&str> {
 #[derive(Clone, Debug, Default)]
 pub(super) struct FileContents {
     pub(super) given: Value,
+    pub(super) party: Party,
+    pub(super) draws: Vec<Draw>,
     pub(super) sweep: Option<SavedSweep>,
     pub(super) expectations: Vec<Expectation>,
     pub(super) figures: Vec<WrittenFigure>,
@@ -81,7 +86,7 @@ impl FileContents {
         let given = reader.table("", &rule_set.keys, &SPECIAL, file).into();
 
         let mut sweep = entry(file, "sweep").map(|_| SavedSweep::default());
-        let mut entries = leaves("sweep", file, &mut reader, |_| false);
+        let mut entries = leaves("sweep", file, &mut reader, |_, _| false);
         entries.sort_by_key(|(path, _)| labelled(path).is_some());
         for (path, typed) in entries {
             let read = sweep.get_or_insert_default().read(rule_set, &path, typed, &source.text);
@@ -101,7 +106,7 @@ impl FileContents {
         }
 
         let holds_bounds =
-            |table: &DeTable| table.values().any(|value| !value.get_ref().is_table());
+            |_: &str, table: &DeTable| table.values().any(|value| !value.get_ref().is_table());
         let mut expectations = Vec::new();
         for (path, typed) in leaves("expect", file, &mut reader, holds_bounds) {
             match expectation(&path, typed) {
@@ -112,13 +117,27 @@ impl FileContents {
 
         let place = |span| Location { source: source.clone(), span: Some(span) };
         let mut figures = Vec::new();
-        for (name, typed) in leaves(figures::TABLE, file, &mut reader, |_| true) {
+        for (name, typed) in leaves(figures::TABLE, file, &mut reader, |_, _| true) {
             match WrittenFigure::read(&name, typed, place(typed.span())) {
                 Ok(figure) => figure.add_to(&mut figures),
                 Err(fault) => reader.fault(&join(figures::TABLE, &name), typed.span(), fault),
             }
         }
+        let mut draws = Vec::new();
+        let holds_weights =
+            |keys: &str, table: &DeTable| population::holds_weights(rule_set, keys, table);
+        for (keys, typed) in leaves(POPULATION, file, &mut reader, holds_weights) {
+            match Draw::read(rule_set, &keys, typed, place(typed.span())) {
+                Ok(draw) => draws.push(draw),
+                Err(fault) => reader.fault(&join(POPULATION, &keys), typed.span(), fault),
+            }
+        }
+        // The values are kept in order of name, and the spans in the order of the file.
+        let members =
+            reader.spans.iter().filter_map(|(path, _)| path.strip_prefix(PARTY)?.strip_prefix('.'));
         Self {
+            party: Party(members.filter(|name| !name.contains('.')).map(String::from).collect()),
+            draws,
             figures,
             given,
             sweep,
@@ -145,11 +164,45 @@ impl FileContents {
         Self { given, ..Self::default() }
     }
 
-    /// Gives the keys that it sets outside `[caster]`. A campaign's steps count as one.
+    /// Gives the keys that it sets outside `[caster]` and `[party]`. A campaign's steps count as one.
     pub(super) fn ritual_keys(&self) -> Vec<String> {
         let keys = super::settings::given_keys(&self.given).into_keys();
-        let keys = keys.filter(|key| !key.starts_with("caster.") && !key.starts_with(STEP));
+        let keys =
+            keys.filter(|key| !["caster.", PARTY, STEP].iter().any(|it| key.starts_with(it)));
         keys.chain(self.given.get(STEP).map(|_| STEP.into())).collect()
+    }
+
+    /// Takes some keys out of the population, since something later sets them.
+    pub(super) fn stop_drawing(&mut self, is_set: impl Fn(&Address) -> bool) {
+        self.draws = self.draws.iter().filter_map(|draw| draw.without(&is_set)).collect();
+    }
+
+    /// Finds what is wrong between the tables of a file and those of the files that it extends.
+    pub(super) fn check_the_tables(&mut self) {
+        let varied = || self.sweep.iter().flat_map(|sweep| &sweep.grid.axes);
+        for draw in &self.draws {
+            let fix = "take it out of [population] or [sweep]; an empty [sweep] drops one that is inherited";
+            self.problems.extend(
+                draw.axis.shares_a_key(varied()).then(|| population::drawn_and_varied(draw, fix)),
+            );
+            let unknown =
+                draw.axis.keys.iter().find_map(|key| self.party.check(&key.to_string()).err());
+            self.problems.extend(unknown.map(|fault| draw.problem(fault)));
+        }
+        for axis in varied() {
+            let (path, mut keys) = (join("sweep", &axis.name()), axis.keys.iter());
+            if let Some(fault) = keys.find_map(|key| self.party.check(&key.to_string()).err()) {
+                let place = self
+                    .places
+                    .iter()
+                    .rfind(|(known, _)| spelling::folded(known) == spelling::folded(&path));
+                let problem = Diagnostic::of_key(DiagnosticKind::BadValue, &path, fault);
+                self.problems.push(Diagnostic {
+                    location: place.map(|(_, place)| place.clone()),
+                    ..problem
+                });
+            }
+        }
     }
 
     /// Lays a file over the one that it extends.
@@ -170,6 +223,12 @@ impl FileContents {
             parent.retain(|key, _| child.get(key).is_none());
         }
         merge(&mut self.given, &child.given);
+        self.party.extend_with(child.party);
+        let drawn_anew = || child.draws.iter().flat_map(|draw| &draw.axis.keys);
+        self.stop_drawing(|key| {
+            key.value_in(&child.given).is_some() || drawn_anew().any(|it| it.overlaps(key))
+        });
+        self.draws.extend(child.draws);
         self.sweep = child.sweep.or(self.sweep.take());
         let restated: std::collections::HashSet<_> =
             child.expectations.iter().map(|own| spelling::folded(&own.measure)).collect();
@@ -200,7 +259,7 @@ fn leaves<'t, 'a>(
     name: &str,
     file: &'t DeTable<'a>,
     reader: &mut ValueReader,
-    is_leaf: fn(&DeTable) -> bool,
+    is_leaf: impl Fn(&str, &DeTable) -> bool,
 ) -> Vec<(String, &'t SpannedValue<'a>)> {
     const MOST: usize = 200;
     let (mut leaves, mut open) =
@@ -219,7 +278,9 @@ fn leaves<'t, 'a>(
                 reader.fault(name, typed.span(), too_much("this table is too large"));
                 return Vec::new();
             }
-            DeValue::Table(table) if path.is_empty() || !(table.is_empty() || is_leaf(table)) => {
+            DeValue::Table(table)
+                if path.is_empty() || !(table.is_empty() || is_leaf(&path, table)) =>
+            {
                 open.extend(
                     table.iter().rev().map(|(key, value)| (join(&path, key.get_ref()), value)),
                 );
@@ -234,25 +295,6 @@ fn leaves<'t, 'a>(
         }
     }
     leaves
-}
-
-fn saved_axis(
-    rule_set: &RuleSet,
-    keys: &str,
-    typed: &SpannedValue,
-    text: &str,
-) -> Result<Axis, Fault> {
-    let written = |item: &SpannedValue| match item.get_ref() {
-        DeValue::Array(_) | DeValue::Table(_) => text[item.span()].to_string(),
-        plain => text_of(plain),
-    };
-    match typed.get_ref() {
-        DeValue::Array(items) => {
-            let items: Vec<String> = items.iter().map(written).collect();
-            Axis::new(rule_set, keys, &items.iter().map(String::as_str).collect::<Vec<_>>())
-        }
-        _ => Axis::new(rule_set, keys, &axis::split(&written(typed))),
-    }
 }
 
 fn expectation(measure: &str, typed: &SpannedValue) -> Result<Expectation, Fault> {

@@ -1,9 +1,12 @@
 //! Lists what a player settles before a ritual, for `best` to search.
 
 use super::{Address, Scenario, Setting};
+use crate::campaign::Campaign;
 use crate::error::Error;
 use crate::keys::{Shape, label, number_value, written};
 use crate::language::{Offer, OwnKey};
+use crate::systems::layout::{PARTY, STEP};
+use crate::words::person;
 use serde_json::Value;
 
 const MOST_BUILDS: usize = 100_000;
@@ -20,20 +23,56 @@ pub(crate) struct Pick {
     pub(crate) settings: Vec<Setting>,
 }
 
+/// This says what a decision is for, if not for the whole scenario.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Whose<'a> {
+    Step(usize),
+    Member(&'a str),
+}
+
 impl Scenario {
-    /// Each of a campaign's steps decides on its own tables, and the caster's keys are decided once.
+    /// Gives the numbers of the steps, as written, whose casters are still to be chosen from a party.
+    pub(crate) fn open_steps(&self) -> Vec<usize> {
+        let is_drawn = |number: usize| {
+            self.population
+                .as_ref()
+                .is_some_and(|it| it.grid.overlaps(&format!("{STEP}.{number}.caster")))
+        };
+        let steps = (1..).zip(self.settings.given[STEP].as_array().into_iter().flatten());
+        let open =
+            steps.filter(|&(number, step)| step.get("caster").is_none() && !is_drawn(number));
+        open.map(|(number, _)| number).filter(|_| self.campaign.party.len() > 1).collect()
+    }
+
+    /// Gives the setting that has a member cast the step of this number.
+    pub(crate) fn casting(&self, step: usize, member: usize) -> Setting {
+        let address = Address::resolve(self.rule_set(), &format!("{STEP}.{step}.caster"));
+        address.expect("every step has a caster").to(self.campaign.party[member].as_str().into())
+    }
+
+    /// Each of a campaign's steps decides on its own tables, and each caster's keys are decided once.
     pub(crate) fn decisions(&self) -> Result<Vec<UpfrontDecision>, Error> {
         let keys = self.rule_set().rulebook.keys.iter().filter(|own| own.is_the_players);
         let (of_keys, steps) = (Error::gather(keys.map(offer))?, &self.steps);
         let (mut all, mut shared) = (Vec::new(), Vec::new());
-        for (number, script) in (1..).zip(self.campaign.scripts()) {
+        // In a population, the rules may offer some members more than others.
+        let options =
+            |it: &Campaign| it.scripts().flat_map(|it| &it.offers).map(Vec::len).sum::<usize>();
+        let campaigns = self.each_played().into_iter().rev().map(|(_, campaign)| campaign);
+        let campaign = campaigns.max_by_key(|it| options(it)).unwrap_or(&self.campaign);
+        let first_member = self.draft.file.contents.party.0.first();
+        for (number, (script, member)) in
+            (1..).zip(campaign.scripts().zip(campaign.casters_as_written()))
+        {
+            let member = member.or(first_member).map(String::as_str);
             for offer in script.offers.iter().chain(&of_keys) {
                 let (key, _) = &offer[0].1[0];
+                let whose = member.filter(|_| key.starts_with("caster.")).map(Whose::Member);
                 if !steps.is_empty() && !key.starts_with("caster.") && !key.starts_with("rules.") {
-                    all.push(self.decision(offer, Some(number))?);
-                } else if number == 1 || !shared.contains(key) {
-                    shared.push(key.clone());
-                    all.push(self.decision(offer, None)?);
+                    all.push(self.decision(offer, Some(Whose::Step(number)))?);
+                } else if number == 1 || !shared.contains(&(key, whose)) {
+                    shared.push((key, whose));
+                    all.push(self.decision(offer, whose)?);
                 }
             }
         }
@@ -74,9 +113,13 @@ impl Scenario {
         ))
     }
 
-    fn decision(&self, offer: &Offer, step: Option<usize>) -> Result<UpfrontDecision, Error> {
+    fn decision(&self, offer: &Offer, whose: Option<Whose>) -> Result<UpfrontDecision, Error> {
         let setting = |(key, value): &(String, Value)| {
-            let path = step.map_or(key.clone(), |number| format!("step.{number}.{key}"));
+            let path = match (whose, key.strip_prefix("caster.")) {
+                (Some(Whose::Step(number)), _) => format!("{STEP}.{number}.{key}"),
+                (Some(Whose::Member(name)), Some(key)) => format!("{PARTY}.{name}.{key}"),
+                _ => key.clone(),
+            };
             let address = Address::resolve(self.rule_set(), &path).map_err(|(why, fix)| {
                 Error::with_help(format!("the rules' offer() sets `{key}`: {why}"), fix)
             })?;
@@ -92,7 +135,11 @@ impl Scenario {
             }
         };
         let pick = |(label, settings): &(String, Vec<_>)| {
-            let label = step.map_or(label.clone(), |number| format!("{label} in step {number}"));
+            let label = match whose {
+                Some(Whose::Step(number)) => format!("{label} in step {number}"),
+                Some(Whose::Member(name)) => format!("{label} for {}", person(name)),
+                None => label.clone(),
+            };
             Ok(Pick {
                 label,
                 settings: settings.iter().map(setting).collect::<Result<_, Error>>()?,

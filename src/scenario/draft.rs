@@ -6,7 +6,8 @@ use super::extends::FileHeader;
 use super::list::BaseScenario;
 use super::row_origin::{ListRow, RowOrigin};
 use super::settings::given_keys;
-use super::{Address, Setting, WrittenFigure};
+use super::steps::DefaultCaster;
+use super::{Address, Draw, Setting, WrittenFigure};
 use crate::error::{Error, Location, Source};
 use crate::files::{self, Files};
 use crate::systems::RuleSet;
@@ -27,6 +28,7 @@ pub struct Draft {
     pub(super) overrides: Vec<Setting>,
     /// These are the file's own figures, and those that were added to them.
     pub(crate) figures: Arc<[WrittenFigure]>,
+    pub(super) default_caster: DefaultCaster,
 }
 
 #[derive(Debug)]
@@ -73,7 +75,13 @@ impl Draft {
             contents,
             row_origin: None,
         });
-        let draft = Self { rule_set, file, overrides: Vec::new(), figures };
+        let draft = Self {
+            rule_set,
+            file,
+            overrides: Vec::new(),
+            figures,
+            default_caster: DefaultCaster::First,
+        };
         if draft.file.contents.problems.is_empty() { Ok(draft) } else { Err(draft.all_problems()) }
     }
 
@@ -88,6 +96,7 @@ impl Draft {
             figures: contents.figures[..].into(),
             file: Arc::new(DraftFile { source, stem, contents, row_origin: Some(row_origin) }),
             overrides: Vec::new(),
+            default_caster: DefaultCaster::First,
         }
     }
 
@@ -138,7 +147,13 @@ impl Draft {
 
     /// Gives the same keys under other rules, which must take them all.
     pub(crate) fn under(&self, rule_set: Arc<RuleSet>) -> Result<Self, Error> {
-        for (path, value) in self.given_keys() {
+        let draws = self.draws().into_iter().map(|Draw { axis, .. }| axis);
+        let drawn = draws.flat_map(|axis| {
+            Vec::from_iter((0..axis.values.len()).flat_map(|it| axis.settings(it)))
+        });
+        let drawn =
+            drawn.filter(|it| !it.value.is_null()).map(|it| (it.address.to_string(), it.value));
+        for (path, value) in self.given_keys().into_iter().chain(drawn) {
             let address = Address::new(&rule_set, &path).map_err(|error| {
                 match rule_set.builds_on(&self.rule_set) {
                     true => error,
@@ -226,6 +241,11 @@ impl Draft {
         let mut draft = self.clone();
         draft.overrides.extend(settings.into_iter().cloned());
         draft
+    }
+
+    /// Gives each step that names nobody to the first member whom the rules allow to cast it.
+    pub(crate) fn cast_by_whoever_may(&self) -> Self {
+        Self { default_caster: DefaultCaster::FirstWhoMay, ..self.clone() }
     }
 
     pub(crate) fn with_figures(self, added: &[WrittenFigure]) -> Self {

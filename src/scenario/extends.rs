@@ -6,7 +6,7 @@ use super::syntax;
 use super::values::text_of;
 use crate::error::{Diagnostic, DiagnosticKind, Error, Fix, Location, Source};
 use crate::files::{Files, beside, read_text};
-use crate::systems::layout::STEP;
+use crate::systems::layout::{PARTY, POPULATION, STEP};
 use crate::systems::{self, RuleSet, registry};
 use crate::words::list;
 use std::path::{Path, PathBuf};
@@ -73,7 +73,7 @@ impl FileHeader {
             system: text("system")?,
             casters_system: None,
             has_ritual: ["ritual", STEP].iter().any(|name| entry(&file, name).is_some()),
-            has_caster_or_rules: ["caster", "rules"]
+            has_caster_or_rules: ["caster", "rules", PARTY, POPULATION]
                 .iter()
                 .any(|name| entry(&file, name).is_some()),
             source: source.clone(),
@@ -98,6 +98,7 @@ impl FileHeader {
                 }
             });
         }
+        merged.check_the_tables();
         Ok((rule_set, merged))
     }
 

@@ -5,7 +5,7 @@ use super::{Address, Draft, Measure, Scenario};
 use crate::error::{DiagnosticKind::BadValue, Error};
 use crate::keys::DIE_SIDES;
 use crate::keys::{Key, Presence, Shape, label, written};
-use crate::systems::layout::STEP;
+use crate::systems::layout::{PARTY, STEP};
 use crate::words::capitalised;
 use serde::Serialize;
 use serde_json::Value;
@@ -118,7 +118,12 @@ impl FieldList<'_> {
             let path = join(table, &key.name);
             let Ok(address) = Address::resolve(&self.draft.rule_set, &path) else { continue };
             let given = address.value_in(self.draft.given());
-            if given.is_none() && self.is_foreign(table, key, keys) {
+            let has_nobody_to_name =
+                path.ends_with(".caster") && self.draft.file.contents.party.0.is_empty();
+            let is_drawn = self.scenario.as_ref().is_some_and(|it| it.is_drawn(&address));
+            if is_drawn
+                || given.is_none() && (has_nobody_to_name || self.is_foreign(table, key, keys))
+            {
                 continue;
             } else if let Shape::Table(inner) = &key.shape {
                 let is_a_steps_own = group.starts_with(STEP) && table == group;
@@ -185,6 +190,11 @@ impl Draft {
         for section in self.rule_set.sections() {
             if section.name != "ritual" || steps == 0 {
                 fields.add(&section.name, &section.name, section.children(), None);
+                for member in self.file.contents.party.0.iter().filter(|_| section.name == "caster")
+                {
+                    let table = join(PARTY, member);
+                    fields.add(&table, &table, section.children(), None);
+                }
                 continue;
             }
             for step in (1..=steps).map(|number| format!("{STEP}.{number}")) {

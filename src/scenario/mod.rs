@@ -20,6 +20,8 @@ mod filter;
 mod list;
 mod look;
 mod measure;
+mod party;
+mod population;
 mod row_origin;
 mod saving;
 mod separation;
@@ -27,6 +29,7 @@ mod setting;
 mod settings;
 mod steps;
 mod syntax;
+mod traces;
 mod values;
 
 pub(crate) use address::Address;
@@ -42,6 +45,7 @@ pub(crate) use figures::WrittenFigure;
 pub(crate) use filter::TrialFilter;
 pub use look::Look;
 pub(crate) use measure::{Measure, Statistic};
+pub(crate) use population::{Draw, Member, Population};
 use row_origin::RowOrigin;
 pub(crate) use saving::{SavedBook, SavedRow};
 pub(crate) use setting::Setting;
@@ -77,6 +81,9 @@ pub struct Scenario {
     pub(crate) ritual: Ritual,
     /// A plain scenario is played as a campaign of one step.
     pub(crate) campaign: Campaign,
+    /// With a population, `ritual` has the sheet and the plan of all its members. Its rules, the
+    /// campaign and the full settings are those of the first member.
+    pub(crate) population: Option<Arc<Population>>,
     /// Each of a campaign's steps, as written, has its settings here.
     pub(crate) steps: Vec<Settings>,
     /// Each of the sheet's own figures has its formula here.
@@ -122,7 +129,7 @@ impl Scenario {
         &self.name
     }
 
-    /// Gives the ritual, ready to play.
+    /// Gives the ritual, ready to play. For a population, it has the sheet of all and plays the first member.
     pub fn ritual(&self) -> &Ritual {
         &self.ritual
     }
@@ -136,11 +143,20 @@ impl Scenario {
         self.settings.value(&self.rule_set().exchange_rate()?.key)?.as_f64()
     }
 
-    /// Gives what a key comes to here: as set, by default, or as the rules work it out.
+    /// Gives what a key comes to here: as set, by default, or as the rules work it out. One
+    /// that is drawn has no value.
     pub(crate) fn value(&self, address: &Address) -> Option<Value> {
+        if self.is_drawn(address) {
+            return None;
+        }
         let key = address.to_string();
         let implied = self.ritual.sheet.implied.iter().find(|implied| implied.0 == key);
         address.value_in(&self.settings.full).or(implied.map(|implied| implied.1.clone()))
+    }
+
+    fn is_drawn(&self, address: &Address) -> bool {
+        let mut drawn = self.population.iter().flat_map(|it| it.grid.keys());
+        drawn.any(|key| address.is_at_or_below(&key))
     }
 
     /// Gives each key that the file or an override sets in a table, by its path, in order of name.
@@ -150,7 +166,12 @@ impl Scenario {
 
     /// Gives each key under `[rules]` with its value, and whether that is a house rule.
     pub(crate) fn rules(&self) -> impl Iterator<Item = (&Key, &Value, bool)> {
-        self.rule_set().section("rules").iter().map(|key| {
+        let is_fixed = |key: &&Key| {
+            self.population
+                .as_ref()
+                .is_none_or(|it| !it.grid.overlaps(&format!("rules.{}", key.name)))
+        };
+        self.rule_set().section("rules").iter().filter(is_fixed).map(|key| {
             let value = &self.settings.full["rules"][&key.name];
             (
                 key,

@@ -4,7 +4,7 @@ use super::list::Spreadsheet;
 use super::{Draft, is_a_list, read_each};
 use crate::error::Error;
 use crate::files::{Files, WithOneMore, beside, path_from};
-use crate::systems::layout::STEP;
+use crate::systems::layout::{PARTY, STEP};
 use crate::words::quoted;
 use serde_json::{Value, json};
 use std::collections::HashMap;
@@ -164,6 +164,9 @@ fn as_a_scenario(name: Option<&String>, parent: &str, draft: &Draft) -> String {
     for setting in draft.overrides() {
         let path = setting.address.to_string();
         match path.split('.').collect::<Vec<_>>()[..] {
+            [PARTY, member, key, ..] if !given[PARTY][member][key].is_null() => {
+                file[PARTY][member][key] = given[PARTY][member][key].clone()
+            }
             [table, key, ..] if table != STEP && !given[table][key].is_null() => {
                 file[table][key] = given[table][key].clone()
             }

@@ -4,6 +4,7 @@ use super::address::{Address, AddressSegment};
 use crate::error::DiagnosticKind::{BadValue, UnknownKey};
 use crate::error::{Error, Fault};
 use crate::systems::RuleSet;
+use crate::systems::layout::PARTY;
 use serde_json::{Value, json};
 use std::fmt;
 
@@ -42,6 +43,20 @@ impl Setting {
     /// Writes the value into a scenario's tables. That fails only for an entry past the end of a
     /// list.
     pub(super) fn apply(&self, given: &mut Value) -> Result<(), Fault> {
+        // A change to part of a member's key starts from what they have in common with the others.
+        if let [
+            AddressSegment::Key(table),
+            AddressSegment::Key(member),
+            AddressSegment::Key(key),
+            _,
+            ..,
+        ] = self.address.segments()
+            && table == PARTY
+            && given[PARTY][member].get(key).is_none()
+            && let Some(common) = given["caster"].get(key).cloned()
+        {
+            given[PARTY][member][key] = common;
+        }
         let mut place = given;
         for (depth, segment) in (1..).zip(self.address.segments()) {
             place = match segment {

@@ -2,6 +2,7 @@
 
 use super::Settings;
 use super::contents::merge;
+use super::party::Party;
 use crate::campaign::{Campaign, Step};
 use crate::error::{Diagnostic, DiagnosticKind};
 use crate::keys::Problems;
@@ -14,10 +15,19 @@ use serde_json::{Value, json};
 
 const OWN_TABLES: [&str; 3] = ["ritual", "situation", "plan"];
 
+/// This says who casts a step that names nobody.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum DefaultCaster {
+    First,
+    /// A search for a rota needs a start that the rules allow.
+    FirstWhoMay,
+}
+
 /// Builds the campaign, and gives each step's settings. If that gives `None`, `problems` says why.
 pub(super) fn campaign(
     rule_set: &RuleSet,
     given: &Value,
+    (party, default_caster): (&Party, DefaultCaster),
     extent: Extent,
     problems: &mut Problems,
 ) -> Option<(Campaign, Vec<Settings>)> {
@@ -40,7 +50,7 @@ pub(super) fn campaign(
 
     let (mut steps, mut all_settings) = (Vec::<Step>::new(), Vec::<Settings>::new());
     for (number, own) in (1..).zip(written) {
-        let StepKeys { name, repeat, required, rest_before } =
+        let StepKeys { name, caster, repeat, required, rest_before } =
             StepKeys::deserialize(with_defaults(own))
                 .expect("the values were checked against these keys");
         let (mut given, mut its_problems) = (shared.clone(), Problems::default());
@@ -54,7 +64,28 @@ pub(super) fn campaign(
             || "the whole campaign is played in one way".into(),
             "set it in the file's own [plan]",
         );
-        let built = rule_set.build(given, extent, &mut its_problems);
+        let casters = match caster.map(|typed| party.place_of(&typed)) {
+            Some(Ok(named)) => named..named + 1,
+            Some(Err(fault)) => {
+                let key = format!("{STEP}.{number}.caster");
+                problems.0.push(Diagnostic::of_key(DiagnosticKind::BadValue, &key, fault));
+                continue;
+            }
+            None if default_caster == DefaultCaster::FirstWhoMay => 0..party.0.len().max(1),
+            None => 0..1,
+        };
+        let mut each = casters.map(|caster| {
+            let mut found = Problems::default();
+            (
+                caster,
+                rule_set.build(party.cast_by(caster, given.clone()), extent, &mut found),
+                found,
+            )
+        });
+        let first = each.next()?;
+        let other = (!first.2.0.is_empty()).then(|| each.find(|(.., found)| found.0.is_empty()));
+        let (caster, built, found) = other.flatten().unwrap_or(first);
+        its_problems.0.extend(found.0.into_iter().map(|it| party.owning(caster, it, &shared)));
 
         let name = name.filter(|name| !name.is_empty());
         for problem in its_problems.0 {
@@ -63,10 +94,11 @@ pub(super) fn campaign(
         }
         if let Some((settings, mut script, sheet, plan)) = built {
             script.shares_its_caster = true;
-            let ritual = all_settings
-                .iter()
-                .position(|other| other.full["ritual"] == settings.full["ritual"])
-                .unwrap_or(steps.len());
+            let is_the_same = |(step, other): (&Step, &Settings)| {
+                step.caster == caster && other.full["ritual"] == settings.full["ritual"]
+            };
+            let ritual =
+                steps.iter().zip(&all_settings).position(is_the_same).unwrap_or(steps.len());
             let name = name.unwrap_or(format!("Step {number}"));
             steps.push(Step {
                 name,
@@ -74,6 +106,7 @@ pub(super) fn campaign(
                 sheet,
                 plan,
                 repeat,
+                caster,
                 ritual,
                 is_required: required,
                 rests_before: rest_before,
@@ -90,7 +123,7 @@ pub(super) fn campaign(
         too_long,
         "lower `repeat`, or split the campaign",
     );
-    problems.0.is_empty().then(|| (Campaign::new(steps), all_settings))
+    problems.0.is_empty().then(|| (Campaign::new(steps, &party.0), all_settings))
 }
 
 fn with_defaults(step: &Value) -> Value {

@@ -13,6 +13,7 @@ pub(crate) const USUAL_SEED: u64 = 1;
 /// A campaign may have so many steps as they are written, and so many with their repeats.
 pub(crate) const MOST_STEPS_WRITTEN: usize = 100;
 pub(crate) const MOST_STEPS_PLAYED: usize = 1000;
+const MOST_IN_A_PARTY: usize = 8;
 
 /// These keys stand at the top of a scenario, before any table.
 #[derive(Deserialize)]
@@ -95,6 +96,7 @@ impl PlanKeys {
 #[derive(Deserialize)]
 pub(crate) struct StepKeys {
     pub(crate) name: Option<String>,
+    pub(crate) caster: Option<String>,
     pub(crate) repeat: usize,
     pub(crate) required: bool,
     pub(crate) rest_before: bool,
@@ -105,6 +107,11 @@ impl StepKeys {
         vec![
             key("name", "The step's name in reports.", Shape::Text(200)),
             key(
+                "caster",
+                "The member of the party who casts it. By default, the first.",
+                Shape::Text(60),
+            ),
+            key(
                 "repeat",
                 "How many such steps it stands for.",
                 Shape::Whole(1..=MOST_STEPS_PLAYED as i128),
@@ -113,7 +120,7 @@ impl StepKeys {
             key("required", "Whether losing it ends the trial.", Shape::Switch).or(false),
             key(
                 "rest_before",
-                "Whether the caster rests first, unless it is the very first step.",
+                "Whether everybody rests first, unless it is the very first step.",
                 Shape::Switch,
             )
             .or(false),
@@ -126,11 +133,14 @@ fn key(name: &str, meaning: &str, shape: Shape) -> Key {
 }
 
 pub(crate) const STEP: &str = "step";
+pub(crate) const PARTY: &str = "party";
+pub(crate) const POPULATION: &str = "population";
 
 /// These keys and tables are read by themselves, and are no settings of the ritual.
-pub(crate) const SPECIAL: [&str; 5] = ["system", "extends", "sweep", "expect", "figures"];
+pub(crate) const SPECIAL: [&str; 6] =
+    ["system", "extends", "sweep", "expect", "figures", POPULATION];
 
-/// Gives every key of a scenario file: the top keys, the five tables with a system's own keys, and the steps.
+/// Gives every key of a scenario file: the top keys, the five tables with a system's own keys, the steps and the party.
 pub(super) fn file_keys(own: &[OwnKey]) -> Vec<Key> {
     let sections = [
         ("caster", "Who casts.", Vec::new()),
@@ -149,5 +159,10 @@ pub(super) fn file_keys(own: &[OwnKey]) -> Vec<Key> {
         "A campaign's rituals, in place of [ritual]. A step's tables are laid over the file's.",
         Shape::List(step.into(), 0..=MOST_STEPS_WRITTEN),
     );
-    [TopKeys::keys(), sections.into(), vec![steps]].concat()
+    let party = key(
+        PARTY,
+        "The members of a party, each with keys of their own that are laid over [caster].",
+        Shape::Named(sections[0].shape.clone().into(), MOST_IN_A_PARTY),
+    );
+    [TopKeys::keys(), sections.into(), vec![steps, party]].concat()
 }

@@ -344,6 +344,9 @@ impl ListReader<'_> {
                 .map_or_else(FileContents::default, |parent| parent.contents.clone());
             contents.extend_with(base.contents.clone());
             contents.extend_with(own);
+            contents.stop_drawing(|key| {
+                set.iter().any(|it| key.is_at_or_below(&it.address.to_string()))
+            });
             for (setting, (_, heading)) in set.iter().zip(&headings) {
                 let column = self
                     .header

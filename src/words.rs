@@ -153,6 +153,11 @@ pub(crate) fn capitalised(text: &str) -> String {
     letters.next().map(|first| first.to_uppercase().chain(letters).collect()).unwrap_or_default()
 }
 
+/// Words the name of a party's member, which is kept as a slug: `old-bo` is `Old Bo`.
+pub(crate) fn person(name: &str) -> String {
+    Vec::from_iter(name.split('-').map(capitalised)).join(" ")
+}
+
 /// Puts a user's text on one line, with nothing that a terminal would act on or XML would refuse.
 pub(crate) fn printable(text: &str) -> String {
     let is_blank = |c: char| c.is_control() || matches!(c, '\u{FFFE}' | '\u{FFFF}');

@@ -77,3 +77,29 @@ pub fn by_themselves() {
         println!("| `{job}` | {seconds:.2} | {megabytes:.0} |");
     }
 }
+
+/// Both are solved: a population beside the sweep of the same cells, and parties of growing size.
+pub fn many_casters() {
+    let exact = |job: &str| 1.0 / augury(&format!("{job} --exact --no-report -q"));
+    let cells = "--vary caster.rank=1..25 --vary caster.ability=-2..5 --vary caster.fortitude=1..5";
+    let [population, sweep] = best_of(|| {
+        [
+            exact("run benches/workloads/population.toml"),
+            exact(&format!("sweep benches/workloads/true20.toml {cells} --format csv")),
+        ]
+    });
+    println!("\n| Job | Seconds | Over the time of |\n|---|--:|---|");
+    println!(
+        "| A population of 1,000 | {:.2} | the sweep of 1,000 cells: {:.2} |",
+        1.0 / population,
+        sweep / population
+    );
+    let [party, alone] = best_of(|| {
+        ["party", "campaign"].map(|name| exact(&format!("run benches/workloads/{name}.toml")))
+    });
+    println!(
+        "| A party of four, over 20 steps | {:.2} | one caster's 20: {:.2} |",
+        1.0 / party,
+        alone / party
+    );
+}

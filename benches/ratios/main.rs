@@ -135,7 +135,8 @@ fn against_a_release(release: &Path) {
 
 fn main() {
     if std::env::args().any(|argument| argument == "books") {
-        return books::by_themselves();
+        books::by_themselves();
+        return jobs::many_casters();
     }
     let peers = std::env::var_os("AUGURY_PEERS").map(PathBuf::from);
     let plain = peers.as_deref().map(build_plain);
@@ -208,4 +209,5 @@ fn main() {
     jobs::against_loops();
     jobs::by_themselves();
     books::by_themselves();
+    jobs::many_casters();
 }

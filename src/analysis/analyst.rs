@@ -3,17 +3,18 @@
 use super::joint::JointFinder;
 use super::last_graph::LastGraph;
 use super::own_figures::OwnFigures;
-use super::persistence::Persistence;
-use super::{Method, Options, Progress, Results, intervals};
+use super::persistence::{CasterSample, Persistence, UntilSuccess};
+use super::population::MixedPersistence;
+use super::solved_parts::SolvedParts;
+use super::{Method, Options, Progress, Results};
 use crate::campaign::ByStep;
 use crate::engine::sampler::{Forecast, Path, Sampler};
-use crate::engine::{Growth, Histograms, Metric, Ritual, StateGraph, Tally, WorkLimit};
-use crate::error::Error;
-use crate::scenario::{Measure, Scenario};
+use crate::engine::{Graphs, Histograms, Ritual, StateGraph, WorkLimit};
+use crate::error::{DiagnosticKind, Error};
+use crate::scenario::{Measure, Population, Scenario};
 use crate::systems::layout::MOST_TRIALS;
-use crate::words::{count, quoted};
-use std::ops::Range;
-use std::sync::{Arc, Mutex};
+use crate::words::quoted;
+use std::sync::Arc;
 
 /// An analyst holds the options and the progress listener. Each question is a method of it.
 #[derive(Clone, Copy)]
@@ -21,13 +22,15 @@ pub(crate) struct Analyst<'a> {
     pub(crate) options: Options,
     pub(crate) progress: &'a dyn Progress,
     /// This says whether a ritual is looked at for itself, and not as one cell of many.
-    in_depth: bool,
+    pub(super) in_depth: bool,
     /// This says whether a sample needs the most that a trial can run up, which only the states tell.
-    needs_bounds: bool,
+    pub(super) needs_bounds: bool,
     /// These are the figures that will be read, if no others will.
-    only: Option<&'a [Measure]>,
+    pub(super) only: Option<&'a [Measure]>,
     /// The cells of one grid share this cache.
-    last_graph: Option<&'a LastGraph>,
+    pub(super) last_graph: Option<&'a LastGraph>,
+    /// The rotas of one party share this cache.
+    pub(super) solved_parts: Option<&'a SolvedParts>,
 }
 
 impl<'a> Analyst<'a> {
@@ -39,6 +42,7 @@ impl<'a> Analyst<'a> {
             needs_bounds: false,
             only: None,
             last_graph: None,
+            solved_parts: None,
         }
     }
 
@@ -60,6 +64,10 @@ impl<'a> Analyst<'a> {
 
     pub(super) fn sharing(self, last_graph: &'a LastGraph) -> Self {
         Self { last_graph: Some(last_graph), ..self }
+    }
+
+    pub(super) fn sharing_parts(self, solved_parts: &'a SolvedParts) -> Self {
+        Self { solved_parts: Some(solved_parts), ..self }
     }
 
     /// Samples only where the solver fails, for the commands that choose between figures.
@@ -86,42 +94,52 @@ impl<'a> Analyst<'a> {
     }
 
     pub(crate) fn analyze(&self, scenario: &Scenario) -> Result<Results, Error> {
-        let list = || match self.last_graph {
-            Some(last) => last.get_or_explore(scenario),
-            None => scenario.ritual.explore(WorkLimit::QUICK),
+        let job = self.job(&scenario.name, &scenario.ritual, scenario.trials, scenario.seed)?;
+        let results = match (&scenario.population, self.solved_parts) {
+            (Some(population), _) => self.of_a_population(&job, population),
+            (None, Some(parts))
+                if let Some(exact) =
+                    parts.solve(scenario, &self.wanted(&scenario.ritual.sheet)) =>
+            {
+                self.progress.advance(1.0);
+                Ok(self.results(&job, Some(exact), None))
+            }
+            _ => self.of_one_ritual(&job, || match self.last_graph {
+                Some(last) => last.get_or_explore(scenario),
+                None => scenario.ritual.explore_parts(WorkLimit::QUICK),
+            }),
         };
-        self.find_by(list, &scenario.name, &scenario.ritual, scenario.trials, scenario.seed)
-            .map(|mut results| {
-                results.own.take_from(scenario);
-                results
-            })
-            .map_err(|error| {
-                let is_in_a_rule =
-                    error.diagnostics()[0].kind == crate::error::DiagnosticKind::Rule;
-                if is_in_a_rule { error.noting(scenario.draft.whose()) } else { error }
-            })
+        let mut results = results.and_then(|it| self.checked(it)).map_err(|error| {
+            let is_in_a_rule = error.diagnostics()[0].kind == DiagnosticKind::Rule;
+            if is_in_a_rule { error.noting(scenario.draft.whose()) } else { error }
+        })?;
+        results.own.take_from(scenario);
+        Ok(results)
     }
 
+    /// With a population, `ritual` has the sheet of all its members.
     pub(super) fn find(
         &self,
         name: &str,
-        ritual: &Ritual,
+        (ritual, population): (&Ritual, Option<&Arc<Population>>),
         usual_trials: u64,
         usual_seed: u64,
     ) -> Result<Results, Error> {
-        self.find_by(|| ritual.explore(WorkLimit::QUICK), name, ritual, usual_trials, usual_seed)
+        let job = self.job(name, ritual, usual_trials, usual_seed)?;
+        self.checked(match population {
+            Some(population) => self.of_a_population(&job, population)?,
+            None => self.of_one_ritual(&job, || ritual.explore_parts(WorkLimit::QUICK))?,
+        })
     }
 
-    /// `list` gives the ritual's states, within the quick budget.
-    fn find_by(
+    fn job<'j>(
         &self,
-        list: impl FnOnce() -> Result<Option<Arc<StateGraph>>, Error>,
-        name: &str,
-        ritual: &Ritual,
+        name: &'j str,
+        ritual: &'j Ritual,
         usual_trials: u64,
         usual_seed: u64,
-    ) -> Result<Results, Error> {
-        let Options { method, trials, seed, precision, path, kernel } = self.options;
+    ) -> Result<Job<'j>, Error> {
+        let Options { trials, seed, precision, .. } = self.options;
         let trials = trials.unwrap_or(if precision.is_some() { MOST_TRIALS } else { usual_trials });
         if !(1..=MOST_TRIALS).contains(&trials)
             || precision.is_some_and(|p| !(1e-6..1.0).contains(&p))
@@ -129,9 +147,52 @@ impl<'a> Analyst<'a> {
             return Err(Error::new(
                 "trials must be from 1 to 1e12, and a precision from 0.000001 to under 1",
             ));
-        } else if self.progress.is_cancelled() {
-            return Err(Error::cancelled());
         }
+        self.goes_on()?;
+        Ok(Job { name, ritual, trials, seed: seed.unwrap_or(usual_seed) })
+    }
+
+    pub(super) fn goes_on(&self) -> Result<(), Error> {
+        if self.progress.is_cancelled() { Err(Error::cancelled()) } else { Ok(()) }
+    }
+
+    pub(super) fn is_sampled(&self, exact: Option<&Histograms>) -> bool {
+        exact.is_none() || self.options.method == Method::Both
+    }
+
+    pub(super) fn keeps_endings(&self, job: &Job) -> bool {
+        self.in_depth || !job.ritual.sheet.own_figures.is_empty()
+    }
+
+    /// Gives results that have no sample yet.
+    pub(super) fn results(
+        &self,
+        &Job { name, ritual, trials, seed }: &Job,
+        exact: Option<Histograms>,
+        population: Option<&Arc<Population>>,
+    ) -> Results {
+        let is_sampled = self.is_sampled(exact.as_ref());
+        let casters = CasterSample::new(self.options, trials, is_sampled, seed);
+        let until_success = match population {
+            None => UntilSuccess::One(Persistence::new(ritual, casters).into()),
+            Some(it) => UntilSuccess::Mixed(
+                MixedPersistence::new(it, &ritual.sheet, casters, exact.is_some()).into(),
+            ),
+        };
+        let own = OwnFigures::new(JointFinder::new(ritual, population, self.options, trials, seed));
+        let mut results = Results::new(name, ritual, seed, exact, until_success, own);
+        results.solver_gave_up = self.options.method != Method::Sampled && results.exact.is_none();
+        results.precision = self.options.precision.filter(|_| is_sampled);
+        results
+    }
+
+    /// `list` gives the ritual's states, within the quick budget.
+    fn of_one_ritual(
+        &self,
+        job @ &Job { name, ritual, trials, seed }: &Job,
+        list: impl FnOnce() -> Result<Option<Vec<Arc<StateGraph>>>, Error>,
+    ) -> Result<Results, Error> {
+        let Options { method, path, kernel, .. } = self.options;
         let forecast = Forecast::new(ritual, trials);
         let listed = match method {
             Method::Sampled if path == Path::Direct => None,
@@ -139,58 +200,59 @@ impl<'a> Analyst<'a> {
             _ => list()?,
         };
         let states = listed.as_deref();
-        let exact = self.solve(name, ritual, states)?;
-
-        let (seed, is_sampled) =
-            (seed.unwrap_or(usual_seed), exact.is_none() || method == Method::Both);
-        let mut persistence = Persistence::new(ritual, self.options, trials, is_sampled, seed);
-        persistence.is_too_large = method != Method::Sampled
-            && states.is_none()
-            && ritual.plan.tries == 1
-            && !ritual.played_plan.is_whole;
-        let own = OwnFigures::new(JointFinder::new(ritual, self.options, trials, seed));
-        let mut results = Results::new(name, ritual, seed, exact, persistence, own);
-        let by_step = || match states.filter(|_| ritual.sheet.is_a_campaign()) {
-            Some(states) if method != Method::Sampled => ByStep::solve(states),
-            Some(states) if self.in_depth => Some(ByStep::sample(states, seed, trials)),
+        let solve = || match method {
+            Method::Sampled => Ok(None),
+            _ => self.solve(name, ritual, states, &self.wanted(&ritual.sheet)),
+        };
+        let by_step = |states: &Graphs| match states {
+            _ if method != Method::Sampled => ByStep::solve(states),
+            [graph] if self.in_depth => Some(ByStep::sample(graph, seed, trials)),
             _ => None,
         };
-        results.solver_gave_up = method != Method::Sampled && results.exact.is_none();
-        if is_sampled {
-            let mut sampler;
-            (sampler, results.by_step) =
-                rayon::join(move || Sampler::new(&forecast, states, path, kernel, seed), by_step);
-            sampler.keeps_endings = self.in_depth || !ritual.sheet.own_figures.is_empty();
-            results.precision = precision;
-            results.most = states
-                .filter(|_| self.needs_bounds && results.exact.is_none())
-                .and_then(|states| states.most(&ritual.played_plan));
-            let tally = match precision {
-                Some(precision) => self.sample_to(precision, trials, &sampler)?,
-                None => self.sample(&sampler, 0..trials, 1.0)?,
-            };
-            results.sample = Some((tally.counts(&ritual.sheet), sampler.path()));
-            if results.missed_precision().is_some() {
-                self.progress.warn(&format!(
-                    "{}: --precision was not reached within the limit of --trials",
-                    quoted(name)
-                ));
-            }
-        } else {
-            results.by_step = by_step();
+        let (exact, by_step) = match states.filter(|_| ritual.sheet.is_a_campaign()) {
+            Some(states) => rayon::join(solve, || by_step(states)),
+            None => (solve(), None),
+        };
+        let mut results = Results { by_step, ..self.results(job, exact?, None) };
+        if let UntilSuccess::One(persistence) = &mut results.until_success {
+            persistence.is_too_large = method != Method::Sampled
+                && states.is_none()
+                && ritual.plan.tries == 1
+                && !ritual.played_plan.is_whole;
+        }
+        if !self.is_sampled(results.exact.as_ref()) {
             self.progress.advance(1.0);
+            return Ok(results);
+        }
+        let mut sampler = Sampler::new(&forecast, states, path, kernel, seed);
+        sampler.keeps_endings = self.keeps_endings(job);
+        let needs_bounds = self.needs_bounds && results.exact.is_none();
+        results.most = states.filter(|_| needs_bounds).and_then(|states| ritual.most(states));
+        let tally = self.sample(&sampler, trials, 1.0)?;
+        results.sample = Some((tally.counts(&ritual.sheet), sampler.path()));
+        Ok(results)
+    }
+
+    /// Warns of a precision that was missed, and refuses totals that have overflowed.
+    fn checked(&self, results: Results) -> Result<Results, Error> {
+        let name = || quoted(&results.name);
+        if results.missed_precision().is_some() {
+            self.progress.warn(&format!(
+                "{}: --precision was not reached within the limit of --trials",
+                name()
+            ));
         }
         let sampled = results.sample.iter().map(|(counts, _)| &counts.histograms);
-        match results
+        let overflowed = results
             .exact
             .iter()
             .chain(sampled)
-            .find_map(|found| found.overflowed(&ritual.sheet.metrics))
-        {
+            .find_map(|it| it.overflowed(&results.sheet.metrics));
+        match overflowed {
             Some(metric) => Err(Error::with_help(
                 format!(
                     "in {}, a trial's total of {} can pass the limit of 9 trillion, or 150 billion minutes",
-                    quoted(name),
+                    name(),
                     metric.name()
                 ),
                 "count it in a larger unit, or shorten the plan",
@@ -198,118 +260,15 @@ impl<'a> Analyst<'a> {
             None => Ok(results),
         }
     }
-
-    fn solve(
-        &self,
-        name: &str,
-        ritual: &Ritual,
-        states: Option<&StateGraph>,
-    ) -> Result<Option<Histograms>, Error> {
-        if self.options.method == Method::Sampled {
-            return Ok(None);
-        }
-        let wanted = match self.only {
-            Some(only) => only.iter().flat_map(|it| it.required_metrics(&ritual.sheet)).collect(),
-            None => ritual.sheet.reported_metrics(),
-        };
-        let exact = states.and_then(|states| ritual.solve(states, WorkLimit::QUICK, &wanted));
-        let too_large = || format!("{} has too many states", quoted(name));
-        let growth = || states.is_none().then(|| ritual.growth()).flatten().map(what_grows);
-        match (exact, self.options.method) {
-            (Some(exact), Method::Exact) if exact.lacks_a_histogram() => {
-                Ok(solve_patiently(ritual, &wanted)?.or(Some(exact)))
-            }
-            (Some(exact), _) => Ok(Some(exact)),
-            (None, Method::Exact) => {
-                self.progress.note(&format!(
-                    "{} for a quick answer; the solver goes on for up to half a minute",
-                    too_large()
-                ));
-                solve_patiently(ritual, &wanted)?.map(Some).ok_or_else(|| {
-                    let help = "leave out --exact to sample it, or shorten the plan or the ritual";
-                    growth().into_iter().fold(
-                        Error::with_help(too_large() + " to solve exactly", help),
-                        Error::noting,
-                    )
-                })
-            }
-            (None, _) if self.in_depth => {
-                let growth = growth().map(|growth| format!(". {}", growth.trim_end_matches('.')));
-                self.progress.note(&format!(
-                    "{} for the solver's budget, so it is only sampled; --exact tries for longer{}",
-                    too_large(),
-                    growth.unwrap_or_default()
-                ));
-                Ok(None)
-            }
-            (None, _) => Ok(None),
-        }
-    }
-
-    /// These trials are `share` of the whole job.
-    fn sample(&self, sampler: &Sampler, trials: Range<u64>, share: f64) -> Result<Tally, Error> {
-        let each = share / (trials.end - trials.start) as f64;
-        let watcher = |played: u64| {
-            self.progress.advance(played as f64 * each);
-            if self.progress.is_cancelled() { Err(Error::cancelled()) } else { Ok(()) }
-        };
-        sampler.play(trials, &watcher)
-    }
-
-    /// Each round's length follows from the counts so far and ends at a block's edge, so threads
-    /// cannot change where this stops.
-    fn sample_to(&self, precision: f64, most: u64, sampler: &Sampler) -> Result<Tally, Error> {
-        const FIRST_ROUND: u64 = 1 << 16;
-        let (mut tally, mut played, mut goal, mut shown) = (
-            Tally::new(sampler.keeps_endings),
-            0,
-            FIRST_ROUND.next_multiple_of(sampler.block).min(most),
-            0.0,
-        );
-        // Until the first round has told, the job is taken to be as long as an even chance needs.
-        let mut expected = (1.0 / (precision * precision)).clamp(goal as f64, most as f64);
-        while played < goal {
-            let share = (1.0 - shown) * (goal - played) as f64 / (expected - played as f64);
-            tally = tally.merged(self.sample(sampler, played..goal, share)?);
-            (shown, played) = (shown + share, goal);
-            let won = tally.lost_and_won()[1] as f64;
-            let (low, high) = intervals::wilson(won, played as f64);
-            let margin = (won / played as f64 - low).max(high - won / played as f64);
-            if margin > precision {
-                // A margin shrinks at least with the root of the trials, and at most with the trials.
-                let ratio = margin / precision;
-                let growth = if won.min(played as f64 - won) < 100.0 {
-                    ratio.min(16.0)
-                } else {
-                    ratio * ratio
-                };
-                goal = (((played as f64 * growth) as u64).min(most) + 1)
-                    .next_multiple_of(sampler.block)
-                    .min(most);
-                expected = goal as f64;
-            }
-        }
-        self.progress.advance(1.0 - shown);
-        Ok(tally)
-    }
 }
 
-fn what_grows(Growth { variable, values, line, advice }: Growth) -> String {
-    let variable =
-        variable.map_or("the list that is being made".into(), |name| format!("`{name}`"));
-    format!(
-        "At the roll in {line}, {variable} has at least {}. {advice}",
-        count(values as f64, "values")
-    )
-}
-
-/// Solves with the large budget, one ritual at a time, so that its memory is not taken once for each core.
-fn solve_patiently(ritual: &Ritual, wanted: &[&Metric]) -> Result<Option<Histograms>, Error> {
-    static TURN: Mutex<()> = Mutex::new(());
-    let _turn = TURN.lock();
-    Ok(ritual
-        .explore(WorkLimit::PATIENT)?
-        .and_then(|states| ritual.solve(&states, WorkLimit::PATIENT, wanted)))
+/// A job is one ritual to be worked out, with the size and the seed of its sample.
+#[derive(Clone, Copy)]
+pub(super) struct Job<'a> {
+    pub(super) name: &'a str,
+    pub(super) ritual: &'a Ritual,
+    pub(super) trials: u64,
+    pub(super) seed: u64,
 }
 
 impl Scenario {

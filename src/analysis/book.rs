@@ -4,7 +4,7 @@ use super::cells::IfAllowed;
 use super::frames;
 use crate::engine::Sheet;
 use crate::error::{DiagnosticKind, Error};
-use crate::scenario::{Draft, Grid, Measure, Scenario};
+use crate::scenario::{Axis, Draft, Grid, Measure, Scenario};
 use crate::systems::RuleSet;
 use crate::words::quoted;
 use rayon::prelude::*;
@@ -103,6 +103,11 @@ impl Book {
 
     pub(crate) fn entries(&self) -> impl Iterator<Item = &BookEntry> + Clone {
         self.rows.iter().flat_map(|row| &row.entries)
+    }
+
+    pub(crate) fn check_varied(&self, axes: &[Axis]) -> Result<(), Error> {
+        self.entries()
+            .try_for_each(|it| axes.iter().try_for_each(|axis| it.draft.check_varied(axis)))
     }
 
     /// Checks each entry against the rules. They may forbid a ritual to some casters, but a row that

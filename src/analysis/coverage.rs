@@ -28,14 +28,17 @@ pub(crate) fn find(all: &[PlayedScenario]) -> Result<Coverage, Error> {
     {
         let (rule_set, sampled) =
             (scenario.rule_set(), results.solved().is_none().then(|| results.trials()).flatten());
-        let trials = scenario.ritual.cover(sampled.map(|trials| trials.max(1)), results.seed)?;
-        fewest_trials = fewest_trials.into_iter().chain(trials).min();
+        let each = scenario.each_played();
+        let share = sampled.map(|trials| (trials / each.len() as u64).max(1));
+        let trials =
+            Error::gather(each.iter().map(|(ritual, _)| ritual.cover(share, results.seed)))?;
+        fewest_trials = fewest_trials
+            .into_iter()
+            .chain(trials.into_iter().flatten().reduce(|a, b| a + b))
+            .min();
         let built_in = rule_set.rulebook.sources.len() - rule_set.own_files.len();
-        for covered in scenario
-            .campaign
-            .scripts()
-            .flat_map(|script| script.coverage())
-            .filter(|it| it.file >= built_in)
+        let scripts = each.into_iter().flat_map(|(_, campaign)| campaign.scripts());
+        for covered in scripts.flat_map(|script| script.coverage()).filter(|it| it.file >= built_in)
         {
             let (is_reached, _) = statements
                 .entry((&covered.source.name, covered.start))

@@ -5,12 +5,33 @@ use crate::scenario::{Address, Draft, Grid, Scenario};
 use rayon::prelude::*;
 use serde_json::Value;
 
+/// A larger population is too much to list for a side remark.
+const MOST_MEMBERS: usize = 100;
+
+fn are_alike(one: &Scenario, other: &Scenario) -> bool {
+    match (&one.population, &other.population) {
+        (None, None) => play_alike(&one.ritual, &other.ritual),
+        (Some(one), Some(other)) if one.members.len() == other.members.len() => {
+            one.members.iter().zip(&other.members).all(|(one, other)| {
+                match (one.ritual(), other.ritual()) {
+                    (Some(one), Some(other)) => play_alike(one, other),
+                    (one, other) => one.is_none() && other.is_none(),
+                }
+            })
+        }
+        _ => false,
+    }
+}
+
 /// Two rituals count as different if either is too large to list quickly.
 fn play_alike(one: &Ritual, other: &Ritual) -> bool {
     let have_the_same_states = |one: &Ritual, other: &Ritual| {
-        let states = |ritual: &Ritual| ritual.explore(WorkLimit::GLANCE).ok().flatten();
+        let states = |ritual: &Ritual| ritual.explore_parts(WorkLimit::GLANCE).ok().flatten();
         let sheets = [one.sheet(), other.sheet()];
-        states(one).is_some_and(|one| states(other).is_some_and(|it| one.are_as(&it, sheets)))
+        let Some((one, other)) = states(one).and_then(|one| Some((one, states(other)?))) else {
+            return false;
+        };
+        one.len() == other.len() && one.iter().zip(other).all(|(one, it)| one.are_as(&it, sheets))
     };
     (one.plan.tries, one.plan.successes) == (other.plan.tries, other.plan.successes)
         && one.sheet.facts == other.sheet.facts
@@ -23,9 +44,17 @@ fn play_alike(one: &Ritual, other: &Ritual) -> bool {
 
 /// Says whether some pair of drafts differs in `key`, and yet every pair plays alike.
 fn makes_no_difference(key: &Address, pairs: impl ParallelIterator<Item = [Draft; 2]>) -> bool {
-    let differs_idly = |pair: [Draft; 2]| match pair.map(|draft| draft.cell()) {
+    let is_small = |draft: &Draft| {
+        draft.draws().iter().map(|it| it.shares.len() as f64).product::<f64>()
+            <= MOST_MEMBERS as f64
+    };
+    let differs_idly = |pair: [Draft; 2]| match pair
+        .iter()
+        .all(is_small)
+        .then(|| pair.map(|draft| draft.cell()))?
+    {
         [Ok(one), Ok(other)] if one.value(key) == other.value(key) => Some(false),
-        [Ok(one), Ok(other)] => play_alike(&one.ritual, &other.ritual).then_some(true),
+        [Ok(one), Ok(other)] => are_alike(&one, &other).then_some(true),
         [Err(_), Err(_)] => Some(false),
         _ => None,
     };

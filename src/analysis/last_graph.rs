@@ -17,23 +17,23 @@ impl LastGraph {
     pub(super) fn get_or_explore(
         &self,
         scenario: &Scenario,
-    ) -> Result<Option<Arc<StateGraph>>, Error> {
+    ) -> Result<Option<Vec<Arc<StateGraph>>>, Error> {
         let (ritual, plan) = (&scenario.ritual, scenario.ritual.played_plan);
         let lock = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let Some(script) = scenario.campaign.scripts().next().filter(|_| plan.tries > 1) else {
-            return ritual.explore(WorkLimit::QUICK);
+            return ritual.explore_parts(WorkLimit::QUICK);
         };
         if let Some((last, last_plan, graph)) = &*lock()
             && graph.holds_from.is_some_and(|tries| tries <= plan.tries)
             && (Plan { tries: plan.tries, ..*last_plan }) == plan
             && last.plays_as(script)
         {
-            return Ok(Some(graph.clone()));
+            return Ok(Some(vec![graph.clone()]));
         }
         let graph = ritual.explore(WorkLimit::QUICK)?;
         if let Some(graph) = graph.as_ref().filter(|graph| graph.holds_from.is_some()) {
             *lock() = Some((script.clone(), plan, graph.clone()));
         }
-        Ok(graph)
+        Ok(graph.map(|graph| vec![graph]))
     }
 }

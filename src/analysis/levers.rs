@@ -8,7 +8,7 @@ use crate::error::Error;
 use crate::keys::DIE_SIDES;
 use crate::keys::{Mark, Shape, label};
 use crate::scenario::{Address, Measure, Scenario, Setting};
-use crate::systems::layout::STEP;
+use crate::systems::layout::{PARTY, STEP};
 use serde_json::Value;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -95,6 +95,18 @@ impl Analyst<'_> {
                 .is_ok_and(|address| !address.key().is_no_lever && address.key().name != "repeat")
             {
                 list(&scenario, &path, LeverGroup::Scenario, &mut levers);
+            }
+        }
+
+        for member in scenario.settings.full[PARTY].as_object().into_iter().flat_map(|it| it.keys())
+        {
+            for key in scenario.rule_set().section("caster").iter().filter(|key| !key.is_no_lever) {
+                list(
+                    &scenario,
+                    &format!("{PARTY}.{member}.{}", key.name),
+                    LeverGroup::Scenario,
+                    &mut levers,
+                );
             }
         }
 

@@ -92,7 +92,7 @@ impl Results {
         for metric in self.sheet.reported_metrics() {
             let joint = self.own.joint.solve(&[&named[..], &[metric.id()]].concat())?;
             let (mut parts, mut others) = (<[BTreeMap<i64, f64>; 2]>::default(), 0.0);
-            for (outcome, totals, chance) in joint.endings(&self.sheet) {
+            for (outcome, totals, chance) in joint.each(&self.sheet) {
                 if !filters.iter().all(|filter| filter.holds(outcome, &totals)) {
                     others += chance;
                     continue;

@@ -175,7 +175,7 @@ impl Results {
             .filter(|_| can_be_exact)
             .and_then(|_| self.own.joint.solve(&totals));
         let solved = joint.as_ref().and_then(|joint| {
-            distribution(&formula, joint.endings(&self.sheet).filter(matches), is_a_share, false)
+            distribution(&formula, joint.each(&self.sheet).filter(matches), is_a_share, false)
         });
         let is_open =
             self.exact.as_ref().is_some_and(|it| it.tail.is_some() || !it.endless.is_empty());

@@ -2,28 +2,70 @@
 //!
 //! They cost a solution or a sample of their own, so each is found only when it is first read.
 
+use super::population::MixedPersistence;
 use super::{Distribution, Estimate, Method, Options, intervals};
 use crate::engine::sampler::persistent::{self, SampleUnit};
 use crate::engine::sampler::{Forecast, Path};
 use crate::engine::solver::{self, Budget, DOUBTFUL, Means, UNSETTLED};
 use crate::engine::{Counts, Histogram, Metric, Ritual, StateGraph, WorkLimit};
+use crate::scenario::Measure;
 use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::{Arc, OnceLock};
 
 /// A budget must cover this share of casters.
-const ENOUGH: f64 = 0.9;
+pub(super) const ENOUGH: f64 = 0.9;
 /// From this mean number of tries on, a total is close to exponentially distributed.
 const MANY_TRIES: f64 = 1000.0;
 
 #[derive(Clone, Debug)]
-pub(super) struct Persistence {
-    ritual: Ritual,
-    options: Options,
+pub(super) enum UntilSuccess {
+    One(Box<Persistence>),
+    Mixed(Arc<MixedPersistence>),
+}
+
+impl UntilSuccess {
+    /// The measure must be one until success.
+    pub(super) fn measure(&self, measure: &Measure) -> Estimate {
+        match (self, measure) {
+            (Self::One(it), Measure::UntilSuccess(metric)) => it.mean(metric),
+            (Self::One(it), Measure::Budget(metric)) => it.budget(metric),
+            (Self::One(it), _) => it.never_succeeds(),
+            (Self::Mixed(it), Measure::UntilSuccess(metric)) => it.mean(metric),
+            (Self::Mixed(it), Measure::Budget(metric)) => it.budget(metric),
+            (Self::Mixed(it), _) => it.never_succeeds(),
+        }
+    }
+
+    pub(super) fn sampled_totals(&self, metric: &Metric) -> Option<Distribution> {
+        match self {
+            Self::One(it) => it.sampled_totals(metric),
+            Self::Mixed(it) => it.sampled_totals(metric),
+        }
+    }
+}
+
+/// This says whether casters are sampled, and how.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct CasterSample {
+    pub(super) options: Options,
     /// A sample has this many casters. With `is_sampled`, one is played even beside an exact
     /// figure.
-    casters: u64,
-    is_sampled: bool,
-    seed: u64,
+    pub(super) casters: u64,
+    pub(super) is_sampled: bool,
+    pub(super) seed: u64,
+}
+
+impl CasterSample {
+    pub(super) fn new(options: Options, trials: u64, is_sampled: bool, seed: u64) -> Self {
+        // Casters are far slower to play than trials, so a large sample has fewer of them.
+        Self { options, casters: (trials / 100).max(trials.min(10_000)), is_sampled, seed }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Persistence {
+    ritual: Ritual,
+    how: CasterSample,
     /// This is set if even one try is known to have too many states, so that exploring is
     /// pointless.
     pub(super) is_too_large: bool,
@@ -74,21 +116,10 @@ impl CasterFigures {
 }
 
 impl Persistence {
-    pub(super) fn new(
-        ritual: &Ritual,
-        options: Options,
-        trials: u64,
-        is_sampled: bool,
-        seed: u64,
-    ) -> Self {
-        // Casters are far slower to play than trials, so a large sample has fewer of them.
-        let casters = (trials / 100).max(trials.min(10_000));
+    pub(super) fn new(ritual: &Ritual, how: CasterSample) -> Self {
         Self {
             ritual: ritual.clone(),
-            options,
-            casters,
-            is_sampled,
-            seed,
+            how,
             is_too_large: false,
             as_written: OnceLock::new(),
             until_done: OnceLock::new(),
@@ -111,12 +142,13 @@ impl Persistence {
     }
 
     fn find(&self, ritual: &Ritual, unit: SampleUnit) -> CasterFigures {
-        let (solves, forecast) = (self.options.method != Method::Sampled, self.forecast(ritual));
-        let graph = match self.options.path {
+        let (solves, forecast) =
+            (self.how.options.method != Method::Sampled, self.forecast(ritual));
+        let graph = match self.how.options.path {
             _ if self.is_too_large => None,
             _ if solves => explore(ritual, WorkLimit::QUICK),
             Path::Direct => None,
-            _ => forecast.explore().ok().flatten(),
+            _ => forecast.explore().ok().flatten().and_then(|mut graphs| graphs.pop()),
         };
         let (means, unsettled) = graph
             .as_ref()
@@ -124,7 +156,7 @@ impl Persistence {
             .and_then(|graph| settled_means(ritual, graph))
             .unzip();
         let is_worth_sampling = means.as_ref().is_none_or(|means| {
-            self.is_sampled && (unit == SampleUnit::Caster || means.succeeds > 0.0)
+            self.how.is_sampled && (unit == SampleUnit::Caster || means.succeeds > 0.0)
         });
         CasterFigures {
             sample: is_worth_sampling
@@ -137,7 +169,7 @@ impl Persistence {
     }
 
     fn forecast<'a>(&self, ritual: &'a Ritual) -> Forecast<'a> {
-        persistent::forecast(ritual, self.casters)
+        persistent::forecast(ritual, self.how.casters)
     }
 
     fn sample(
@@ -146,9 +178,11 @@ impl Persistence {
         graph: Option<&StateGraph>,
         unit: SampleUnit,
     ) -> Option<Counts> {
-        let may_sample = self.options.method != Method::Exact;
+        let may_sample = self.how.options.method != Method::Exact;
         may_sample
-            .then(|| persistent::sample(forecast, graph, self.options.path, self.seed, unit))
+            .then(|| {
+                persistent::sample(forecast, graph, self.how.options.path, self.how.seed, unit)
+            })
             .flatten()
     }
 
@@ -209,7 +243,7 @@ impl Persistence {
         let graph = explore(&ritual, WorkLimit::QUICK);
         match graph
             .as_ref()
-            .map(|graph| solver::budget(graph, metric.id(), ENOUGH, WorkLimit::QUICK))
+            .map(|graph| solver::budget(&[(1.0, graph)], metric.id(), ENOUGH, WorkLimit::QUICK))
         {
             Some(Budget::Suffices(amount)) => Estimate::exactly(amount),
             Some(Budget::NoneSuffices) => none,
@@ -231,7 +265,7 @@ impl Persistence {
 }
 
 /// Ignores a fault, because one that only tries beyond the plan would meet is not the scenario's.
-fn explore(ritual: &Ritual, limit: WorkLimit) -> Option<Arc<StateGraph>> {
+pub(super) fn explore(ritual: &Ritual, limit: WorkLimit) -> Option<Arc<StateGraph>> {
     ritual.explore(limit).ok()?
 }
 
@@ -274,16 +308,16 @@ fn settled_means(ritual: &Ritual, first: &StateGraph) -> Option<(Means, Vec<Metr
 }
 
 /// Counts the casters of a sample who had to stop with no success.
-fn lost(sample: &Counts) -> f64 {
+pub(super) fn lost(sample: &Counts) -> f64 {
     let [lost, _] = &sample.histograms.totals[Metric::TRIES.slot()];
     lost.weight()
 }
 
-fn totals(metric: &Metric, parts: &[Histogram]) -> Distribution {
+pub(super) fn totals(metric: &Metric, parts: &[Histogram]) -> Distribution {
     Distribution::of(metric, parts, true)
 }
 
-fn sampled_budget(sample: &Counts, metric: &Metric) -> Estimate {
+pub(super) fn sampled_budget(sample: &Counts, metric: &Metric) -> Estimate {
     let (won, all) =
         (totals(metric, &sample.histograms.totals[metric.slot()][1..]), sample.trials as f64);
     let covering =

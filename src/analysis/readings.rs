@@ -7,6 +7,8 @@ use crate::engine::Metric;
 use crate::error::Error;
 use crate::scenario::{Measure, Scenario, Setting};
 
+const MOST_MEMBERS: usize = 500;
+
 /// Under this other reading of a ruling, a headline figure is not the same.
 pub(crate) struct Reading {
     pub(crate) setting: Setting,
@@ -22,13 +24,13 @@ pub(crate) struct Moved {
 
 impl Analyst<'_> {
     /// Gives the readings that move success first, and the largest first. Each costs a solve, so there are none
-    /// unless the scenario can be solved.
+    /// unless the scenario can be solved, and has few members.
     pub(crate) fn readings(
         &self,
         scenario: &Scenario,
         is_solved: bool,
     ) -> Result<Option<Vec<Reading>>, Error> {
-        if !is_solved {
+        if !is_solved || scenario.members() > MOST_MEMBERS {
             return Ok(None);
         }
         let measures = [

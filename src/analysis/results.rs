@@ -5,7 +5,7 @@ use super::estimate::MeanByOutcome;
 use super::intervals::{self, Interval};
 use super::matching::Matching;
 use super::own_figures::OwnFigures;
-use super::persistence::Persistence;
+use super::persistence::UntilSuccess;
 use super::{Absence, Distribution, Estimate, endings};
 use crate::campaign::ByStep;
 use crate::engine::sampler::Path;
@@ -14,7 +14,7 @@ use crate::engine::{
     Unit,
 };
 use crate::error::Error;
-use crate::scenario::{Measure, Statistic};
+use crate::scenario::{Measure, Member, Statistic};
 use crate::words::{count, list, quoted};
 use std::sync::Arc;
 
@@ -46,7 +46,9 @@ pub struct Results {
     pub(super) most: Option<Ledger>,
     /// Only a campaign whose states were listed has totals by step.
     pub(super) by_step: Option<ByStep>,
-    pub(super) persistence: Persistence,
+    pub(super) until_success: UntilSuccess,
+    /// A population that was solved has here the chance of success of each member.
+    pub(super) member_successes: Vec<f64>,
     pub(super) own: OwnFigures,
     /// These means are found only if a page needs them.
     pub(crate) by_outcome: Vec<MeanByOutcome>,
@@ -143,7 +145,7 @@ impl Results {
         ritual: &Ritual,
         seed: u64,
         exact: Option<Histograms>,
-        persistence: Persistence,
+        until_success: UntilSuccess,
         own: OwnFigures,
     ) -> Self {
         Self {
@@ -154,7 +156,8 @@ impl Results {
             exact,
             sample: None,
             solver_gave_up: false,
-            persistence,
+            until_success,
+            member_successes: Vec::new(),
             own,
             precision: None,
             most: None,
@@ -209,6 +212,12 @@ impl Results {
         let solved = self.solved().map(|solved| solved.distribution(metric));
         let solved = solved.filter(|it| it.absence(Statistic::Max).is_none()).map(|it| it.max());
         solved.or(self.most.map(|most| metric.amount(most[metric])))
+    }
+
+    /// Says whether some members of a population have fewer tries than others.
+    fn plans_differ(&self) -> bool {
+        let members = self.own.joint.population.iter().flat_map(|it| &it.members);
+        members.filter_map(Member::ritual).any(|ritual| ritual.plan.tries != self.plan.tries)
     }
 
     /// Says what can stop a caster who has tries left, as in "passes out from fatigue".
@@ -285,7 +294,7 @@ impl Results {
     }
 
     pub(super) fn sample_until_success(&self, metric: &Metric) -> Option<Distribution> {
-        self.persistence.sampled_totals(metric)
+        self.until_success.sampled_totals(metric)
     }
 
     pub(crate) fn measure(&self, measure: &Measure) -> Estimate {
@@ -311,7 +320,8 @@ impl Results {
             }
             Measure::Own(figure) => return self.own_figure(figure),
             Measure::Fact(fact) => return self.fact(fact),
-            Measure::UntilSuccess(metric) => return self.persistence.mean(metric),
+            _ if measure.is_until_success() => return self.until_success.measure(measure),
+            Measure::CutShort if self.plans_differ() => return Estimate::unknown(),
             Measure::PerSuccess(metric)
                 if [metric, Metric::SUCCESSES]
                     .iter()
@@ -334,8 +344,6 @@ impl Results {
                     Absence::NoHistogram | Absence::Unsettled => return Estimate::unknown(),
                 }
             }
-            Measure::NeverSucceeds => return self.persistence.never_succeeds(),
-            Measure::Budget(metric) => return self.persistence.budget(metric),
             _ => {}
         }
         if let Some(solved) = self.solved().filter(|_| estimate.was_solved) {

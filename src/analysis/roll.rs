@@ -1,13 +1,14 @@
 //! Works out `roll`: the distribution of each of some dice expressions.
 
 use super::{Analyst, Distribution, Results};
-use crate::engine::{Metric, Plan, Ritual};
+use crate::campaign::Campaign;
+use crate::engine::{Metric, Plan};
 use crate::error::Error;
 use crate::keys::Problems;
 use crate::language::{DiceExpression, Extent};
-use crate::scenario::{Measure, Scenario};
+use crate::scenario::{Measure, Population, Scenario, Setting};
 use crate::systems::RuleSet;
-use crate::systems::layout::{STEP, USUAL_SEED, USUAL_TRIALS};
+use crate::systems::layout::{USUAL_SEED, USUAL_TRIALS};
 use crate::words::{printable, quoted};
 use serde_json::json;
 use std::sync::Arc;
@@ -87,24 +88,40 @@ impl Analyst<'_> {
         within: Option<&Scenario>,
     ) -> Result<Rolled, Error> {
         let rule_set = RuleSet::rolling(&expression, within.map(Scenario::rule_set))?;
-        let (mut given, mut problems) =
-            (within.map_or(json!({}), |it| it.settings.given.clone()), Problems::default());
-        given.as_object_mut().into_iter().for_each(|tables| drop(tables.remove(STEP)));
-        let built =
-            rule_set.build(given, Extent::Figures, &mut problems).filter(|_| problems.0.is_empty());
-        let (_, script, sheet, _) = built.ok_or_else(|| Error::of_a_file(problems.0))?;
-        let total = sheet
-            .metrics
-            .iter()
-            .max_by_key(|it| it.name().replace('-', "_") == DiceExpression::TOTAL);
-        let (total, ritual) = (
-            total.unwrap_or(Metric::MINUTES).clone(),
-            Ritual::of(sheet, Arc::new(script), Plan::default()),
-        );
+        let build = |drawn: &[Setting], problems: &mut Problems| {
+            let given = within
+                .map_or(Some(json!({})), |it| it.draft.tables_of_a_caster(drawn, problems))?;
+            let (_, script, sheet, _) = rule_set.build(given, Extent::Figures, problems)?;
+            let campaign = Campaign::of_a_scenario(script, sheet, Plan::default());
+            Some((campaign.ritual(false), campaign))
+        };
+        let mut problems = Problems::default();
+        let built = match within.and_then(|it| it.population.as_ref()) {
+            Some(drawn) => Population::build(drawn.draws.clone(), build, &mut problems)
+                .map(|(population, ritual)| (ritual, Some(Arc::new(population)))),
+            None => build(&[], &mut problems).map(|(ritual, _)| (ritual, None)),
+        };
+        let (ritual, population) =
+            built.filter(|_| problems.0.is_empty()).ok_or_else(|| Error::of_a_file(problems.0))?;
+        if let Some(rule) =
+            population.iter().flat_map(|it| &it.members).find_map(|it| it.played.as_ref().err())
+        {
+            let why = format!(
+                "some members have no roll, since the rules forbid them the scenario: {rule}"
+            );
+            return Err(Error::with_help(
+                why,
+                "narrow [population], or fix the drawn key with --set",
+            ));
+        }
+        let metrics = ritual.sheet.metrics.iter();
+        let total = metrics.max_by_key(|it| it.name().replace('-', "_") == DiceExpression::TOTAL);
+        let total = total.unwrap_or(Metric::MINUTES).clone();
         let (trials, seed) = within.map_or((USUAL_TRIALS, USUAL_SEED), |it| (it.trials, it.seed));
         let mean = Measure::mean(&total);
         let analyst = self.deciding().only(&mean);
-        let results = analyst.find(&expression.typed, &ritual, trials, seed)?;
+        let results =
+            analyst.find(&expression.typed, (&ritual, population.as_ref()), trials, seed)?;
         let distribution = results.best().distribution(&total);
         Ok(Rolled { expression, results, total, distribution })
     }

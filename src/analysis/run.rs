@@ -1,5 +1,6 @@
 //! Works out `run`: each scenario's odds and costs, with its steps, its saved sweep and its other reading.
 
+use super::population::Spread;
 use super::steps::StepFigures;
 use super::sweep::Sweep;
 use super::{Analyst, Estimate, Method, Results};
@@ -20,6 +21,7 @@ pub(crate) struct PlayedScenario {
     pub(crate) once_learned: Option<[(Measure, Estimate); 2]>,
     pub(crate) sweep: Option<Sweep>,
     pub(crate) steps: Vec<StepFigures>,
+    pub(crate) spread: Option<Spread>,
 }
 
 /// Checks every scenario, and that no two share a name.
@@ -78,17 +80,21 @@ impl Analyst<'_> {
                         || results.measure(&Measure::until_success(Metric::TRIES)),
                     )
                 },
-                || has_remarks.then(|| results.steps(&scenario.ritual)),
+                || has_remarks.then(|| results.steps(&scenario)),
             );
             let mut played = PlayedScenario {
                 alternative,
                 once_learned: None,
                 sweep: None,
+                spread: None,
                 steps: steps.transpose()?.unwrap_or_default(),
                 results,
                 scenario,
             };
             if has_remarks {
+                let population = played.scenario.population.as_deref();
+                played.spread =
+                    population.map(|it| self.spread(it, &played.results)).transpose()?;
                 played.once_learned = self.once_learned(&played.scenario);
                 played.sweep =
                     if with_sweeps { self.saved_sweep(&played.scenario.draft)? } else { None };

@@ -53,8 +53,8 @@ pub(crate) struct Report<'a> {
     /// The fields of this object stand between `answer` and `rows` in JSON.
     pub(super) fields: Lazy<'a, Value>,
 
-    /// This list completes the sentence.
-    pub(super) points: Lazy<'a, Option<Vec<String>>>,
+    /// These lists and tables complete the sentence.
+    pub(super) points: Lazy<'a, Vec<Block>>,
     /// If there are sections, they are shown in place of the sentence.
     pub(super) sections: Lazy<'a, Vec<Section>>,
     /// A web page shows these in place of `tables`, since it is wider than a terminal.
@@ -99,8 +99,7 @@ impl<'a> Report<'a> {
     pub(super) fn opening(&self, tell: impl Fn(Section) -> Vec<Block>) -> Vec<Block> {
         let sections = self.sections.get();
         if sections.is_empty() {
-            let points = self.points.get().map(Block::List);
-            [Block::Lead(self.sentence.get())].into_iter().chain(points).collect()
+            joined([vec![Block::Lead(self.sentence.get())], self.points.get()])
         } else {
             sections.into_iter().flat_map(tell).collect()
         }
@@ -135,6 +134,12 @@ impl Section {
         let Self { heading, preface, sentence, body } = self;
         joined([vec![Block::Heading(heading), Block::Note(preface), Block::Lead(sentence)], body])
     }
+}
+
+/// Makes a list of some points, if there are any.
+pub(super) fn listed(points: impl IntoIterator<Item = String>) -> Vec<Block> {
+    let points = Vec::from_iter(points);
+    if points.is_empty() { Vec::new() } else { vec![Block::List(points)] }
 }
 
 pub(super) fn joined<const N: usize>(parts: [Vec<Block>; N]) -> Vec<Block> {

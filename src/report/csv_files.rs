@@ -191,18 +191,19 @@ pub(super) fn steps<'a>(
                     .into_iter()
                     .chain(totals)
                     .chain(levels)
-                    .map(|figure| (scenario, number, &step.name, figure)),
+                    .map(|figure| (scenario, number, step, figure)),
             );
         }
     }
     Table::of(&rows)
         .text("scenario", |row| row.0)
         .count("step", |row| Some(row.1))
-        .text("name", |row| row.2)
+        .text("name", |row| &row.2.name)
         .text("metric", |row| &row.3.0)
         .text("unit", |row| row.3.1)
         .estimate("value", |row| Some(row.3.2))
         .flag("is_exact", |row| row.3.2.exact.is_some())
+        .optional_text("caster", |row| row.2.caster.as_ref())
         .data()
 }
 

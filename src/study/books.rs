@@ -60,6 +60,7 @@ impl<'a> Study<'a> {
                 .iter()
                 .flat_map(|typed| drafts.iter().map(|it| Axis::parse(&it.rule_set, typed))),
         )?;
+        book.check_varied(&grid.axes)?;
         if grid.len() > 1 && grid.len() * drafts.len() > MOST_ENTRIES {
             return Err(Error::with_help(
                 "with --for, that makes over 10,000 scenarios",
@@ -77,6 +78,7 @@ impl<'a> Study<'a> {
     ) -> Result<Vec<Varied>, Error> {
         let mut axes =
             Error::gather(vary.iter().map(|typed| book.read_keys(|it| Axis::parse(it, typed))))?;
+        book.check_varied(&axes)?;
         self.look.label(&mut axes)?;
         Ok(axes.into_iter().map(|axis| Varied::new(axis, may_be_shared)).collect())
     }

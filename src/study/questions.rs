@@ -53,7 +53,12 @@ impl Goal<'_> {
 }
 
 fn grid(draft: &Draft, typed: &[&str]) -> Result<Grid, Error> {
-    Grid::new(typed.iter().map(|typed| Axis::parse(&draft.rule_set, typed)))
+    Grid::new(typed.iter().map(|typed| axis(draft, typed)))
+}
+
+fn axis(draft: &Draft, typed: &str) -> Result<Axis, Error> {
+    let axis = Axis::parse(&draft.rule_set, typed)?;
+    draft.check_varied(&axis).map(|()| axis)
 }
 
 impl<'a> Study<'a> {
@@ -212,7 +217,7 @@ impl<'a> Study<'a> {
         fit: Fit,
     ) -> Result<Answer<'a>, Error> {
         let (own_flags, draft) = (spelt("set", draft.overrides()), self.apply(draft)?);
-        let (mut tuned, mut rows) = (Axis::parse(&draft.rule_set, vary)?, grid(&draft, rows_by)?);
+        let (mut tuned, mut rows) = (axis(&draft, vary)?, grid(&draft, rows_by)?);
         self.look.label(rows.axes.iter_mut().chain([&mut tuned]))?;
         let mut tuning = self.analyst.tune(&draft, tuned, rows, target)?;
         if fit == Fit::Monotone {
@@ -272,7 +277,7 @@ impl<'a> Study<'a> {
 
     /// Which choices should a player make, under some demands such as `success>=0.7`?
     pub fn best(&self, draft: &Draft, goal: Goal, demands: &[&str]) -> Result<Answer<'a>, Error> {
-        let scenario = self.apply(draft)?.scenario()?;
+        let scenario = self.apply(draft)?.cast_by_whoever_may().scenario()?;
         self.warn_of(&[&scenario], &[]);
         let sheet = &scenario.ritual.sheet;
         let (goal, flag) = goal.of(&scenario.ritual.sheet)?;

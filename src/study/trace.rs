@@ -59,7 +59,7 @@ impl Study<'_> {
             } else {
                 ""
             };
-            let trace = ritual.trace_trial(seed, trial, &self.faces);
+            let trace = scenario.trace_trial(seed, trial, &self.faces);
             if hear(format!("\n{title}{loaded}{trace}")).is_break() {
                 break;
             } else if let Some(fault) = trace.fault() {
@@ -106,7 +106,7 @@ fn find(
     if chance.exact == Some(0.0) && !chance.open_ended {
         return cannot_happen(outcome.name());
     }
-    let (trials, searched) = scenario.ritual.find_trials(seed, outcome.name(), wanted);
+    let (trials, searched) = scenario.find_trials(seed, outcome.name(), wanted);
     let odds = chance
         .exact
         .filter(|&chance| chance > 0.0)

@@ -9,7 +9,7 @@ use super::{Analyst, Method};
 use crate::campaign::Decisions;
 use crate::engine::{Evaluation, Metric, Objective, OptimalPolicy, Outcome};
 use crate::error::Error;
-use crate::scenario::{Measure, Scenario, Statistic};
+use crate::scenario::{Draw, Measure, Member, Scenario, Statistic};
 
 /// The search for the best ratio closes in within a few rounds.
 const MOST_ROUNDS: usize = 30;
@@ -40,6 +40,34 @@ fn figure(played: &Evaluation, measure: &Measure) -> Option<f64> {
     }
 }
 
+/// A member of a population knows the numbers and the switches that they have drawn.
+fn decisions(scenario: &Scenario, tells_losses_apart: bool) -> Result<Decisions<'_>, Error> {
+    let mut decisions = Decisions::new();
+    let Some(population) = &scenario.population else {
+        decisions.add(&scenario.campaign, &scenario.ritual.sheet, 1.0, tells_losses_apart)?;
+        return Ok(decisions);
+    };
+    for (at, Member { share, played }) in population.members.iter().enumerate() {
+        let Ok((ritual, campaign)) = played else {
+            decisions.add_unplayed(Outcome::NOT_ALLOWED, *share);
+            continue;
+        };
+        let drawn =
+            population.draws.iter().enumerate().filter_map(|(draw, Draw { axis, words, .. })| {
+                let value = &axis.values[population.grid.step(at, draw)];
+                Some((
+                    words.as_str(),
+                    value.as_f64().or(value.as_bool().map(f64::from))?,
+                    value.is_boolean(),
+                ))
+            });
+        for decision in decisions.add(campaign, &ritual.sheet, *share, tells_losses_apart)? {
+            decision.view.knowing.extend(drawn.clone());
+        }
+    }
+    Ok(decisions)
+}
+
 /// A judge plays a policy out exactly, and scores it on the goal.
 struct Judge<'a> {
     decisions: &'a Decisions<'a>,
@@ -48,7 +76,7 @@ struct Judge<'a> {
 
 impl Judge<'_> {
     fn play(&self, picks: &[usize]) -> Option<Evaluation> {
-        self.decisions.process.evaluate(|decision, option| (picks[decision] == option).into())
+        self.decisions.evaluate(|decision, option| (picks[decision] == option).into())
     }
 
     fn sign(&self) -> f64 {
@@ -64,7 +92,7 @@ impl Judge<'_> {
 
     fn best(&self) -> Result<OptimalPolicy, Error> {
         let (measure, sign) = (&self.goal.measure, self.sign());
-        let best = |aim| self.decisions.process.optimise(aim).ok_or_else(Decisions::too_many);
+        let best = |aim| self.decisions.optimise(aim).ok_or_else(Decisions::too_many);
         let counted = |outcome: &Outcome| sign * f64::from(measure.counts(outcome));
         let Measure::PerSuccess(metric) = measure else {
             return best(
@@ -112,7 +140,8 @@ impl Analyst<'_> {
             self.progress.note("best play is always solved, so --no-exact changes nothing here");
         }
         self.progress.expect(1);
-        let decisions = scenario.campaign.decisions(sheet)?;
+        let decisions =
+            decisions(&scenario, matches!(measure, Measure::Outcome(it) if !it.is_success()))?;
         if self.progress.is_cancelled() {
             return Err(Error::cancelled());
         }

@@ -6,7 +6,8 @@
 use super::Judge;
 use crate::campaign::Decision;
 use crate::engine::{Evaluation, Numbered, OptimalPolicy};
-use std::collections::BTreeMap;
+use crate::words::person;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 const MOST_RULES: usize = 4;
@@ -23,6 +24,32 @@ pub(crate) struct DecisionList {
     pub(crate) rules: Vec<Rule>,
     /// This says whether some answer is not always on offer.
     pub(crate) may_be_out_of_reach: bool,
+    /// The question comes up in these steps of a campaign.
+    pub(crate) steps: BTreeSet<usize>,
+}
+
+impl DecisionList {
+    pub(crate) fn depends_on_the_step(&self) -> bool {
+        self.rules.iter().flat_map(|rule| &rule.bounds).any(|bound| bound.on == Feature::Step)
+    }
+
+    /// Gives the rules that apply in one step, which then need not name it.
+    pub(crate) fn rules_in(&self, step: usize) -> Vec<Rule> {
+        let (mut rules, step) = (Vec::<Rule>::new(), step as f64);
+        for rule in &self.rules {
+            let (of_the_step, bounds): (Vec<_>, Vec<_>) =
+                rule.bounds.iter().cloned().partition(|it| it.on == Feature::Step);
+            let is_reached = rules.last().is_none_or(|last| !last.bounds.is_empty());
+            if is_reached && of_the_step.iter().all(|bound| bound.admits(step)) {
+                // An exception that gives the usual answer is none.
+                while bounds.is_empty() && rules.pop_if(|last| last.answer == rule.answer).is_some()
+                {
+                }
+                rules.push(Rule { answer: rule.answer.clone(), bounds, mistake: None });
+            }
+        }
+        rules
+    }
 }
 
 #[derive(Clone)]
@@ -65,7 +92,10 @@ pub(crate) struct FeatureBound {
 
 impl FeatureBound {
     fn holds(&self, features: &[f64]) -> bool {
-        let value = features[self.feature];
+        self.admits(features[self.feature])
+    }
+
+    fn admits(&self, value: f64) -> bool {
         self.least.is_none_or(|least| value >= least) && self.most.is_none_or(|most| value <= most)
     }
 }
@@ -92,30 +122,28 @@ fn known<'a>(decision: &Decision<'a>) -> impl Iterator<Item = (Feature<&'a str>,
         (Feature::Amount("successes still wanted"), decision.successes_wanted.into()),
     ];
     let campaign = decision.step.map(|step| {
-        [
-            (Feature::Step, step as f64),
-            (Feature::Truth("a step is already lost"), decision.has_lost_a_step.into()),
-        ]
+        [(Feature::Step, step as f64), (Feature::Truth(decision.loss.0), decision.loss.1.into())]
     });
     own.chain(plan).chain(campaign.into_iter().flatten())
 }
 
 fn topics(all: &[Decision]) -> Vec<Topic> {
-    let mut wordings = BTreeMap::<u32, Numbered<&str>>::new();
+    let mut wordings = BTreeMap::<_, Numbered<&str>>::new();
     all.iter().for_each(|decision| {
         _ = wordings
-            .entry(decision.view.place)
+            .entry((decision.member, decision.view.place))
             .or_default()
             .number(&decision.view.question.as_str())
     });
     let (mut texts, mut members) = (Numbered::default(), Vec::<Vec<usize>>::new());
     for (number, decision) in all.iter().enumerate() {
-        let ways = &wordings[&decision.view.place].items;
+        let ways = &wordings[&(decision.member, decision.view.place)].items;
         let text = if ways.len() > MOST_WORDINGS {
             format!("{} (and the like)", ways[0])
         } else {
             decision.view.question.clone()
         };
+        let text = decision.member.map_or(text.clone(), |name| format!("{}: {text}", person(name)));
         let topic = texts.number(&text).0 as usize;
         members.resize(texts.items.len(), Vec::new());
         members[topic].push(number);
@@ -349,7 +377,7 @@ pub(super) fn find(
         if usual.is_finite() && top > usual { usual + ENOUGH * (top - usual) } else { top }
             - 1e-11 * top.abs().max(1.0);
     // A short form strays from best play, and must still make sense where it gets to.
-    let astray = judge.decisions.process.evaluate(|decision, option| {
+    let astray = judge.decisions.evaluate(|decision, option| {
         0.2 / all[decision].view.options.len() as f64
             + if option == best.picks[decision] { 0.8 } else { 0.0 }
     });
@@ -424,6 +452,7 @@ pub(super) fn find(
             }
         };
         let mut members = topic.cases.iter().flat_map(|(_, members)| members);
+        let steps = members.clone().filter_map(|&member| all[member].step).collect();
         let may_be_out_of_reach = members.any(|&member| {
             chosen[number].iter().any(|rule| !all[member].view.options.contains(&rule.answer))
         });
@@ -431,6 +460,7 @@ pub(super) fn find(
             text: topic.text.clone(),
             rules: chosen[number].iter().enumerate().map(with_its_mistake).collect(),
             may_be_out_of_reach,
+            steps,
         }
     });
     (questions.collect(), picks(&topics, &chosen, all))

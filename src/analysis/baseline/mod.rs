@@ -149,6 +149,7 @@ pub(super) fn keys_of(draft: &Draft) -> BTreeMap<String, String> {
     keys.chain([("system".into(), draft.rule_set.name.as_str().into())])
         .chain(edition)
         .chain(figures)
+        .chain(draft.draws().iter().map(|draw| (draw.path(), draw.written())))
         .collect()
 }
 

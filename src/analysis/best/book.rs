@@ -1,6 +1,6 @@
 //! Works out `best` over a book: each row's winner, and how often each choice is part of one.
 
-use super::{Exploit, Search, SearchGoal, Trap};
+use super::{Exploit, Search, SearchGoal, Trap, builds_to_try};
 use crate::analysis::book::{Book, EntryNames, read_for_any};
 use crate::analysis::cells::IfAllowed;
 use crate::analysis::{Analyst, Estimate, frames};
@@ -116,7 +116,7 @@ impl Analyst<'_> {
         let demands = Error::gather(typed.iter().map(read))?;
         let builds = |it: &Scenario| {
             let noting = |error: Error| error.noting(format_args!("this is {}", it.draft.origin()));
-            Ok(it.decisions().map_err(noting)?.iter().map(|it| it.0.len() as f64).product::<f64>())
+            Ok(builds_to_try(it).map_err(noting)? as f64)
         };
         let builds: f64 = Error::gather(scenarios.iter().flatten().map(builds))?.iter().sum();
         if builds > MOST_BUILDS {

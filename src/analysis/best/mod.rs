@@ -1,9 +1,11 @@
 //! Works out `best`: tries every legal combination of a player's choices, and finds the Pareto frontier.
 
 mod book;
+mod rota;
 mod traps;
 
 pub(crate) use book::{BestOfBook, ChoiceTally, RowWinner, Winner};
+pub(crate) use rota::Rota;
 pub(crate) use traps::Trap;
 
 use super::{Analyst, Estimate, Results, search};
@@ -45,6 +47,8 @@ pub(crate) struct Search {
     /// The best build comes first.
     pub(crate) builds: Vec<Combination>,
     pub(crate) traps: Vec<Trap>,
+    /// This is there if the choice is who casts each step.
+    pub(crate) rota: Option<Rota>,
 }
 
 /// Each pair of figures has that of a plain casting, and then that of the exploit.
@@ -57,6 +61,22 @@ pub(crate) struct Exploit {
     pub(crate) times: [Estimate; 2],
 }
 
+fn builds_to_try(scenario: &Scenario) -> Result<usize, Error> {
+    match scenario.open_steps().is_empty() {
+        true => Ok(scenario.decisions()?.iter().map(|it| it.0.len()).product()),
+        false => Ok(rota::most_tries(scenario)),
+    }
+}
+
+/// Gives a figure for each goal, and whether the ritual can succeed at all.
+fn figures(goals: &[SearchGoal], results: &Results) -> (Vec<Estimate>, bool) {
+    let figures = Vec::from_iter(goals.iter().map(|goal| results.measure(&goal.measure)));
+    // A figure until success is not held to the plan and its purse.
+    let gets_there =
+        matches!(goals[0].measure, Measure::UntilSuccess(_)) && figures[0].value().is_some();
+    (figures, gets_there || results.measure(&Measure::Success).value() > Some(0.0))
+}
+
 impl Analyst<'_> {
     pub(crate) fn best(
         &self,
@@ -64,7 +84,7 @@ impl Analyst<'_> {
         goal: SearchGoal,
         demands: Vec<Demand>,
     ) -> Result<Search, Error> {
-        self.progress.expect(scenario.decisions()?.iter().map(|it| it.0.len()).product());
+        self.progress.expect(builds_to_try(&scenario)?);
         self.expected_best(scenario, goal, demands)
     }
 
@@ -81,12 +101,29 @@ impl Analyst<'_> {
         tolls.sort_by_key(|toll| toll.name() != Metric::SILVER.name());
         let prices = tolls.into_iter().map(Measure::per_success);
         let mut goals = vec![goal, SearchGoal { measure: Measure::Success, is_maximised: true }];
+        let has_a_rota = !scenario.open_steps().is_empty();
+        goals.extend(
+            has_a_rota.then(|| SearchGoal {
+                measure: Measure::mean(Metric::STEPS_WON),
+                is_maximised: true,
+            }),
+        );
         goals.extend(prices.map(|measure| SearchGoal { measure, is_maximised: false }));
         goals.extend(demands.iter().map(|demand| SearchGoal {
             measure: demand.measure.clone(),
             is_maximised: demand.min.is_some(),
         }));
 
+        if has_a_rota {
+            return self.best_rota(Search {
+                scenario,
+                demands,
+                goals,
+                builds: Vec::new(),
+                traps: Vec::new(),
+                rota: None,
+            });
+        }
         let decisions = scenario.decisions()?;
         let sizes = Vec::from_iter(decisions.iter().map(|UpfrontDecision(options)| options.len()));
         let known = scenario.already_known(&decisions);
@@ -98,19 +135,14 @@ impl Analyst<'_> {
             let is_known = known.as_ref().filter(|(as_written, _)| as_written == picks);
             chosen.chain(is_known.map(|(_, setting)| setting)).cloned().collect()
         };
-        let figures = |_: &Scenario, results: &Results| {
-            let figures = Vec::from_iter(goals.iter().map(|goal| results.measure(&goal.measure)));
-            // A figure until success is not held to the plan and its purse.
-            let gets_there = matches!(goals[0].measure, Measure::UntilSuccess(_))
-                && figures[0].value().is_some();
-            (figures, gets_there || results.measure(&Measure::Success).value() > Some(0.0))
-        };
+        let figures = |_: &Scenario, results: &Results| figures(&goals, results);
         let found = search::every(&sizes, |picks| {
             let found = self.deciding().cell(&scenario.draft.with(&settings(&picks)), figures)?;
             Ok(found.ok().map(|found| (picks, found)))
         })?;
 
-        let mut search = Search { scenario, demands, goals, builds: Vec::new(), traps: Vec::new() };
+        let mut search =
+            Search { scenario, demands, goals, builds: Vec::new(), traps: Vec::new(), rota: None };
         for (picks, (figures, can_succeed)) in found.into_iter().flatten() {
             let taken = decisions
                 .iter()
@@ -219,27 +251,28 @@ impl Search {
         !other.can_succeed || build.can_succeed && figures.all(is_no_worse)
     }
 
+    fn meets_the_demands(&self, build: &Combination) -> bool {
+        let meets = |demand: &Demand| {
+            self.figure(build, &demand.measure)
+                .value()
+                .is_some_and(|value| demand.allows(value, value))
+        };
+        build.can_succeed && self.demands.iter().all(meets)
+    }
+
+    /// Gives a key by which the better build sorts first. Single precision makes ties of figures that
+    /// differ only by rounding; the simpler build wins those.
+    fn rank(&self, build: &Combination) -> (bool, Vec<f32>, usize) {
+        let signed = self.goals.iter().zip(&build.figures).map(|(goal, figure)| {
+            figure.value().map_or(f32::INFINITY, |v| if goal.is_maximised { -v } else { v } as f32)
+        });
+        (!build.meets_demands, signed.collect(), build.picks.iter().sum())
+    }
+
     fn judge(&mut self) {
         let mut builds = std::mem::take(&mut self.builds);
-        for build in &mut builds {
-            let meets = |demand: &Demand| {
-                self.figure(build, &demand.measure)
-                    .value()
-                    .is_some_and(|value| demand.allows(value, value))
-            };
-            build.meets_demands = build.can_succeed && self.demands.iter().all(meets);
-        }
-        // Single precision makes ties of figures that differ only by rounding; the simpler build wins those.
-        let rank = |build: &Combination| {
-            let figures = self.goals.iter().zip(&build.figures);
-            let signed = figures.map(|(goal, figure)| {
-                figure
-                    .value()
-                    .map_or(f32::INFINITY, |v| if goal.is_maximised { -v } else { v } as f32)
-            });
-            (!build.meets_demands, signed.collect::<Vec<_>>(), build.picks.iter().sum::<usize>())
-        };
-        builds.sort_by(|a, b| rank(a).partial_cmp(&rank(b)).unwrap_or(Ordering::Equal));
+        builds.iter_mut().for_each(|build| build.meets_demands = self.meets_the_demands(build));
+        builds.sort_by(|a, b| self.rank(a).partial_cmp(&self.rank(b)).unwrap_or(Ordering::Equal));
         for at in 0..builds.len() {
             let build = &builds[at];
             let is_beaten = |(place, other): (usize, &Combination)| {

@@ -196,7 +196,7 @@ impl Analyst<'_> {
         self.progress.expect(length * sides.len());
         let find = |cell: &Scenario, results: &Results| ContenderFigures {
             alternative: self.alternative(cell, !results.solver_gave_up),
-            steps: results.steps(&cell.ritual).unwrap_or_default(),
+            steps: results.steps(cell).unwrap_or_default(),
             ..ContenderFigures::new(cell, results, &aspects)
         };
         let entries = |at: usize| {

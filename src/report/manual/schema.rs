@@ -22,6 +22,10 @@ pub(crate) fn write(rule_sets: &[&RuleSet]) -> Value {
             "description": "A saved study: each entry is a key's path and its values, as in \"caster.rank\" = \"1..10\". `metric` names the figure to chart; `title`, `width`, `height`, `lines` and `labels` shape the chart.",
             "type": "object",
         },
+        "population": {
+            "description": "Keys that each trial draws: a key's path with its values, as in \"caster.rank\" = \"4..12\", or with a weight for each, as in { 2 = 1, 3 = 2 }.",
+            "type": "object",
+        },
         "figures": {
             "description": "Figures of your own, each a formula, as in value_for_money = \"damage / silver\".",
             "type": "object",

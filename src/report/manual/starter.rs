@@ -3,6 +3,7 @@
 use super::help;
 use crate::keys::{Key, Presence, written};
 use crate::systems::RuleSet;
+use crate::systems::layout::{PARTY, STEP};
 
 /// Writes only the keys to start from, to fit a screen.
 pub(crate) fn short(rule_set: &RuleSet) -> String {
@@ -37,7 +38,7 @@ pub(crate) fn in_full(rule_set: &RuleSet) -> String {
         rule_set
             .keys
             .iter()
-            .filter(|key| key.children().is_empty() && key.name != crate::systems::layout::STEP)
+            .filter(|key| key.children().is_empty() && ![STEP, PARTY].contains(&key.name.as_str()))
             .map(entry),
     );
     for section in rule_set.sections() {

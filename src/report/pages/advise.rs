@@ -4,7 +4,7 @@ use super::notes::caveats;
 use crate::analysis::Estimate;
 use crate::analysis::advice::{Advice, DecisionList, Feature, FeatureBound, Rule};
 use crate::engine::Unit;
-use crate::report::answer::{Findings, Report, lazy};
+use crate::report::answer::{Findings, Report, lazy, listed};
 use crate::report::charts::bars::{self, Bar};
 use crate::report::charts::{Caption, Chart, palette};
 use crate::report::document::Block;
@@ -64,12 +64,16 @@ fn when(bounds: &[FeatureBound]) -> String {
 }
 
 /// Words a question and its rules, as in `Spend Willpower? Yes, with 1 roll left. Otherwise no.`
-fn line(DecisionList { text, rules, may_be_out_of_reach }: &DecisionList) -> String {
-    if let [Rule { answer, mistake: Some((_, loss)), .. }] = rules.as_slice()
+fn line(question: &DecisionList) -> String {
+    format!("{} {}", question.text, answer(question, &question.rules))
+}
+
+fn answer(DecisionList { may_be_out_of_reach, .. }: &DecisionList, rules: &[Rule]) -> String {
+    if let [Rule { answer, mistake: Some((_, loss)), .. }] = rules
         && loss.abs() < 1e-11
         && ["yes", "no"].contains(&answer.as_str())
     {
-        return format!("{text} Always and never come to the same.");
+        return "Always and never come to the same.".into();
     }
     let sentences = rules.iter().enumerate().map(|(place, Rule { answer, bounds, .. })| {
         match (place, answer.as_str()) {
@@ -89,7 +93,35 @@ fn line(DecisionList { text, rules, may_be_out_of_reach }: &DecisionList) -> Str
         true => " If you cannot, take the last option.",
         false => "",
     };
-    format!("{text} {}{reach}", Vec::from_iter(sentences).join(" "))
+    Vec::from_iter(sentences).join(" ") + reach
+}
+
+/// Words some steps in rising order, as in `1 to 3, 7`.
+fn step_numbers(steps: &[usize]) -> String {
+    let runs = steps.chunk_by(|step, next| step + 1 == *next).map(|run| match run {
+        [first, _, .., last] => format!("{first} to {last}"),
+        _ => Vec::from_iter(run.iter().map(usize::to_string)).join(", "),
+    });
+    Vec::from_iter(runs).join(", ")
+}
+
+/// Shows the questions whose advice depends on the step, with a row for each different answer.
+fn by_step(questions: &[DecisionList]) -> Option<Block> {
+    let mut rows = Vec::<(&str, Vec<usize>, String)>::new();
+    for question in questions.iter().filter(|it| it.depends_on_the_step()) {
+        let first = rows.len();
+        for &step in &question.steps {
+            let answer = answer(question, &question.rules_in(step));
+            match rows[first..].iter_mut().find(|row| row.2 == answer) {
+                Some((_, steps, _)) => steps.push(step),
+                None => rows.push((question.text.as_str(), vec![step], answer)),
+            }
+        }
+    }
+    let table = Table::of(&rows)
+        .show_text("Decision", |row| row.0)
+        .show_text("In step", |row| step_numbers(&row.1));
+    (!rows.is_empty()).then(|| table.show_text("Advice", |row| &row.2).block())
 }
 
 impl Advice {
@@ -184,8 +216,13 @@ impl Advice {
 
     fn notes(&self) -> Vec<Block> {
         let method = Block::Note(format!(
-            "The figures are exact, and hold for this caster and this plan. A mistake's cost is in {}, for a player who makes it every time and keeps to the rest. \
+            "The figures are exact, and hold for {} and this plan. A mistake's cost is in {}, for a player who makes it every time and keeps to the rest. \
              Nothing is saved for after the plan.",
+            match &self.scenario {
+                it if it.population.is_some() => "this population",
+                it if it.campaign.party.len() > 1 => "this party",
+                _ => "this caster",
+            },
             self.goal.measure.in_words()
         ));
         [method]
@@ -226,7 +263,10 @@ impl Findings for Advice {
             return Report { notes: lazy(|| vec![Block::Note(why.into())]), ..report };
         }
         Report {
-            points: lazy(move || Some(advice())),
+            points: lazy(|| {
+                let plain = self.questions.iter().filter(|it| !it.depends_on_the_step());
+                listed(plain.map(line)).into_iter().chain(by_step(&self.questions)).collect()
+            }),
             tables: lazy(|| self.tables()),
             notes: lazy(|| self.notes()),
             charts: lazy(|| vec![self.chart()]),

@@ -3,9 +3,9 @@
 use super::notes::{self, rates_for};
 use super::phrases::{as_title, none_succeeds, only_if};
 use crate::analysis::Estimate;
-use crate::analysis::best::{Combination, Search, Trap};
+use crate::analysis::best::{Combination, Rota, Search, Trap};
 use crate::engine::{Metric, Unit};
-use crate::report::answer::{Findings, Report, joined, lazy};
+use crate::report::answer::{Findings, Report, joined, lazy, listed};
 use crate::report::charts::plot::{Plot, Series};
 use crate::report::charts::{Caption, Chart, palette};
 use crate::report::document::Block;
@@ -55,7 +55,9 @@ impl Search {
     fn sentence(&self) -> String {
         let (goal, demands) =
             (&self.goals[0], list(self.demands.iter().map(figures::demand), "and"));
-        if let Some(best) = self.best() {
+        if let Some((rota, best)) = self.rota.as_ref().zip(self.best()) {
+            return rota.sentence(self, best);
+        } else if let Some(best) = self.best() {
             let extreme = if goal.is_maximised { "highest" } else { "lowest" };
             let within = only_if(!self.demands.is_empty(), format!(" with {demands}"));
             let success = format!(", at {} success", self.said(best, &Measure::Success));
@@ -82,18 +84,23 @@ impl Search {
                 build.label
             ))
         });
-        match list(reach, "and").as_str() {
+        let choice = self
+            .rota
+            .as_ref()
+            .map_or("legal choice", |it| if it.is_proven { "rota" } else { "rota that was tried" });
+        let none = match list(reach, "and").as_str() {
             "" => {
                 let successes =
                     self.builds.iter().map(|build| self.figure(build, &Measure::Success));
-                capitalised(&none_succeeds("legal choice", successes)) + "."
+                capitalised(&none_succeeds(choice, successes)) + "."
             }
-            reach => format!("No legal choice gives {demands}: {reach}."),
-        }
+            reach => format!("No {choice} gives {demands}: {reach}."),
+        };
+        none + &self.rota.as_ref().map(Rota::caveat).unwrap_or_default()
     }
 
     /// Gives the user's own figure, success, and every other that the builds are judged on and differ in.
-    fn shown(&self) -> Vec<Measure> {
+    pub(super) fn shown(&self) -> Vec<Measure> {
         let sheet = &self.scenario.ritual.sheet;
         let able = self.builds.iter().filter(|build| build.can_succeed);
         let differs = |measure: &Measure| {
@@ -148,11 +155,24 @@ impl Search {
             dots("Beaten by another choice", palette::MUTED, false),
             dots("On the frontier", palette::SUCCESS, true),
         ];
-        let others = self.frontier().filter(|build| !std::ptr::eq(named, *build)).take(8);
+        // A rota's name is too long for a chart.
+        let (title, label) = match self.rota {
+            Some(_) => (
+                "What the rotas cost, against their success".into(),
+                format!("The lowest {}", price.in_words()),
+            ),
+            None => (title, capitalised(&named.label)),
+        };
+        let named = if self.rota.is_some() { cheapest } else { named };
+        let others = self
+            .frontier()
+            .filter(|build| self.rota.is_none() && !std::ptr::eq(named, *build))
+            .take(8);
         let callouts =
             others.filter_map(|build| Some((place(build)?, build.label.clone()))).collect();
         let name = format!("best-{}", price.to_string().replace('_', "-"));
-        let shows = format!("success against {} for every legal choice", price.in_words());
+        let all = if self.rota.is_some() { "rota that was tried" } else { "legal choice" };
+        let shows = format!("success against {} for every {all}", price.in_words());
         let mut caption =
             Caption::new(name, title, &self.scenario.name, &shows, self.table(&self.builds).data());
         caption.subtitle += &rates_for(price.unit(), [&self.scenario]);
@@ -160,7 +180,7 @@ impl Search {
             across: (heading(price), Some(price.unit().into())),
             up: ("Success".into(), Some(Unit::Chance.into())),
             series: series.into_iter().filter(|series| !series.points.is_empty()).collect(),
-            ringed: Some((place(named)?, capitalised(&named.label))),
+            ringed: Some((place(named)?, label)),
             callouts,
             ..Plot::default()
         };
@@ -252,7 +272,7 @@ impl Search {
             let other = if let Trap::Alone(_) = trap { "leaving it out" } else { "neither" };
             json!({ "choice": trap.label(), "never_better_than": other })
         });
-        json!({ "metric": measure.to_string(), "best": best, "traps": Vec::from_iter(traps), "exploit": self.exploit().map(|it| it.fields()) })
+        json!({ "metric": measure.to_string(), "best": best, "traps": Vec::from_iter(traps), "exploit": self.exploit().map(|it| it.fields()), "rota": self.rota.as_ref().map(|it| it.json(self)) })
     }
 }
 
@@ -274,8 +294,13 @@ impl Findings for Search {
             scenarios: vec![&self.scenario],
             is_unmet: self.best().is_none(),
             sentence: lazy(|| self.sentence()),
-            points: lazy(|| Some(vec![format!("An exploit: {}", self.exploit()?.in_words())])),
-            tables: lazy(|| joined([self.how_to_play(), self.frontier_table(), self.trap_list()])),
+            points: lazy(|| {
+                listed(self.exploit().map(|it| format!("An exploit: {}", it.in_words())))
+            }),
+            tables: lazy(|| match self.rota.as_ref().zip(self.best()) {
+                Some((rota, best)) => joined([rota.tables(self, best), self.how_to_play()]),
+                None => joined([self.how_to_play(), self.frontier_table(), self.trap_list()]),
+            }),
             notes: lazy(move || {
                 let (goal, price) = (&self.goals[0].measure, Measure::per_success(sheet.price()));
                 let is_a_price = goal.unit() != Unit::Chance;

@@ -8,7 +8,7 @@ use crate::analysis::Estimate;
 use crate::analysis::best::{BestOfBook, ChoiceTally, Exploit, RowWinner, Winner};
 use crate::analysis::book::EntryNames;
 use crate::engine::Unit;
-use crate::report::answer::{Findings, Report, joined, lazy};
+use crate::report::answer::{Findings, Report, joined, lazy, listed};
 use crate::report::charts::bars::{self, Bar};
 use crate::report::charts::{Caption, Chart, palette};
 use crate::report::document::Block;
@@ -103,7 +103,7 @@ impl BestOfBook {
     }
 
     /// Tells of the exploits that save the largest share.
-    fn exploits(&self) -> Option<Vec<String>> {
+    fn exploits(&self) -> Vec<String> {
         let mut all =
             Vec::from_iter(self.rows.iter().filter_map(|row| Some((&row.0, exploit(row)?))));
         let share = |it: &Exploit| {
@@ -119,7 +119,7 @@ impl BestOfBook {
             .map(|(names, it)| format!("{}: {}", who(names), it.in_words()));
         let more = (all.len() > MOST_EXPLOITS)
             .then(|| format!("The table marks {} more.", all.len() - MOST_EXPLOITS));
-        Some(Vec::from_iter(lines.chain(more))).filter(|lines| !lines.is_empty())
+        lines.chain(more).collect()
     }
 
     fn choice_table(&self) -> Table<'_, &ChoiceTally> {
@@ -245,7 +245,7 @@ impl Findings for BestOfBook {
             is_unmet: self.allowed().any(|row| row.winner.is_none() && !self.demands.is_empty())
                 || self.allowed().all(|row| row.winner.is_none()),
             sentence: lazy(|| self.sentence()),
-            points: lazy(|| self.exploits()),
+            points: lazy(|| listed(self.exploits())),
             tables: lazy(move || {
                 choices().into_iter().chain([self.winners(MOST_ROWS).block()]).collect()
             }),

@@ -8,7 +8,7 @@ use crate::analysis::Estimate;
 use crate::analysis::convert::{Conversion, DroppedTarget};
 use crate::analysis::fit::{Aim, Fitted, FittedEntry, FittedRow, worst};
 use crate::engine::Metric;
-use crate::report::answer::{Findings, Report, joined, lazy};
+use crate::report::answer::{Findings, Report, joined, lazy, listed};
 use crate::report::charts::Chart;
 use crate::report::document::Block;
 use crate::report::figures::{self, NOT_ALLOWED, heading};
@@ -85,7 +85,7 @@ impl Conversion {
             .filter_map(|(row, &has_no_common_fit)| has_no_common_fit.then_some(row))
     }
 
-    fn points(&self) -> Option<Vec<String>> {
+    fn points(&self) -> Vec<String> {
         let with_no_common_fit =
             Vec::from_iter(self.with_no_common_fit().map(|row| abridged(&row.name, 60)));
         let mut points = Vec::from_iter((!with_no_common_fit.is_empty()).then(|| {
@@ -117,7 +117,7 @@ impl Conversion {
                 format!("{what}: {}.", first_few(whom.into_iter(), MOST_NAMED))
             }),
         );
-        Some(points).filter(|points| !points.is_empty())
+        points
     }
 
     /// Gives each ritual's new numbers, and the nearest ritual that needs no override.
@@ -218,7 +218,7 @@ impl Findings for Conversion {
             scenarios: self.scenarios(),
             is_unmet: self.fitted.aims().any(|(_, aim)| aim.is_broken()),
             sentence: lazy(|| self.sentence()),
-            points: lazy(|| self.points()),
+            points: lazy(|| listed(self.points())),
             tables: lazy(|| {
                 joined([
                     Vec::from_iter(self.fitted.shared_keys()),

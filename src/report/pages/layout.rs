@@ -28,7 +28,7 @@ fn body(report: &Report, invocation: &Invocation) -> Result<Vec<Block>, Error> {
         pictures.extend(with_embedding(explorer(invocation)?));
     }
     let sentence = vec![Block::Lead(report.sentence.get())];
-    let points = Vec::from_iter(report.points.get().map(Block::List));
+    let points = report.points.get();
     let (tables, notes) = (wide_tables(report), report.notes.get());
     Ok(joined(match report.layout {
         PageLayout::TablesBeforeCharts => [sentence, points, tables, pictures, notes],

@@ -5,7 +5,7 @@ use crate::analysis::readings::{Moved, Reading};
 use crate::keys::{Mark, Shape, written};
 use crate::report::document::Block;
 use crate::report::figures;
-use crate::scenario::Scenario;
+use crate::scenario::{Draw, Scenario};
 use crate::words::{list, shortened};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -165,5 +165,5 @@ pub(super) fn keys_held(scenario: &Scenario, is_left_out: impl Fn(&str) -> bool)
             Some(shortened(&key.setting_in_words(&key.in_words(), value), 60))
         },
     );
-    list(held, "and")
+    list(held.chain(scenario.draft.draws().iter().map(Draw::in_words)), "and")
 }

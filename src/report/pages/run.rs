@@ -2,6 +2,7 @@
 
 use super::notes::{credits, other_readings};
 use super::overview::Overview;
+use super::population::{self, PopulationPage};
 use super::{headline, scenario};
 use crate::analysis::Results;
 use crate::analysis::book_table::BookTable;
@@ -10,7 +11,7 @@ use crate::analysis::roster::Roster;
 use crate::analysis::run::PlayedScenario;
 use crate::error::Error;
 use crate::keys::spelling::slug;
-use crate::report::answer::{Findings, PageLayout, Report, joined, lazy};
+use crate::report::answer::{Findings, PageLayout, Report, joined, lazy, listed};
 use crate::report::charts::Chart;
 use crate::report::data::{DataTable, Rows};
 use crate::report::document::{Block, Link};
@@ -95,6 +96,7 @@ impl RunFindings {
                 "sentence": headline::of_results(results),
                 "facts": Vec::from_iter(results.sheet.facts().iter().map(|fact| json!({ "name": fact.name(), "value": fact.value() }))),
                 "notes": Vec::from_iter(results.sheet.all_notes()),
+                "population": PopulationPage::of(played).map(|it| it.json()),
                 "alternative": alternative.as_ref().map(|(other, success)| json!({ "key": other.key, "value": other.value, "success": json::figure(success.value()) })),
             });
             let mut parts =
@@ -133,6 +135,10 @@ impl RunFindings {
         }));
         if self.played.iter().any(|played| !played.steps.is_empty()) {
             files.push(("steps.csv".into(), steps(&self.played).into()));
+        }
+        let populations = Vec::from_iter(self.played.iter().filter_map(PopulationPage::of));
+        if !populations.is_empty() {
+            files.push(("members.csv".into(), population::members(&populations).into()));
         }
         files
     }
@@ -187,7 +193,7 @@ impl RunFindings {
                 let ranking = roster().ranking(&self.chosen).map(|ranking| ranking + ". ");
                 ranking.unwrap_or_default() + &roster().sentence()
             }),
-            points: lazy(move || Some(roster().outliers())),
+            points: lazy(move || listed(roster().outliers())),
             tables: lazy(move || tables(false)),
             wide_tables: Some(lazy(move || tables(true))),
             notes: lazy(move || joined([roster().notes(), self.coverage_blocks()])),

@@ -1,6 +1,8 @@
 //! Makes one scenario's part of a `run`: its section in the terminal, and its longer one on the report's page.
 
 use super::notes::reproduction;
+use super::phrases::only_if;
+use super::population::PopulationPage;
 use super::{headline, rulings, scenario_charts, steps};
 use crate::analysis::run::PlayedScenario;
 use crate::analysis::{Absence, Estimate, MissedPrecision, Results, idle};
@@ -35,10 +37,14 @@ pub(super) fn section(played @ PlayedScenario { results, .. }: &PlayedScenario) 
     }
 }
 
-fn first_charts(PlayedScenario { results, steps, .. }: &PlayedScenario, stem: &str) -> Vec<Chart> {
+fn first_charts(
+    played @ PlayedScenario { results, steps, .. }: &PlayedScenario,
+    stem: &str,
+) -> Vec<Chart> {
     let charts = steps::charts(results, steps, stem)
         .into_iter()
-        .chain(scenario_charts::of_outcomes(results, stem));
+        .chain(scenario_charts::of_outcomes(results, stem))
+        .chain(PopulationPage::of(played).and_then(|it| it.chart(stem)));
     charts.chain(scenario_charts::of_progress(results, stem)).collect()
 }
 
@@ -100,7 +106,7 @@ fn in_full(
     let idle = if is_one_of_many { String::new() } else { list(idle::idle_keys(scenario), "and") };
     let idle = (!idle.is_empty())
         .then(|| Block::Note(format!("Every figure would be the same without setting {idle}.")));
-    let mut trace = scenario.ritual.trace(results.seed).lines;
+    let mut trace = scenario.trace(results.seed).lines;
     if trace.len() > MOST_TRACE_LINES {
         let left_out = format!(
             "  … {} more lines; augury trace tells them all …",
@@ -124,7 +130,12 @@ fn preface(PlayedScenario { scenario, results, .. }: &PlayedScenario) -> String 
     let plan = results.plan;
     let plan = match (plan.tries, plan.successes) {
         _ if results.sheet.is_a_campaign() => {
-            format!("a campaign of {}", count(results.sheet.checkpoints.len() as f64, "steps"))
+            let members = scenario.campaign.party.len();
+            let party = only_if(members > 1, format!(" for a party of {members}"));
+            format!(
+                "a campaign of {}{party}",
+                count(results.sheet.checkpoints.len() as f64, "steps")
+            )
         }
         (1, _) => "one try".to_string(),
         (tries, wanted) => {
@@ -138,14 +149,15 @@ fn preface(PlayedScenario { scenario, results, .. }: &PlayedScenario) -> String 
     format!("{system}, {plan}{play}. {}", scenario.description).trim_end().to_string()
 }
 
-fn sentence(PlayedScenario { results, once_learned, .. }: &PlayedScenario) -> String {
+fn sentence(played @ PlayedScenario { results, once_learned, .. }: &PlayedScenario) -> String {
     let further = once_learned.as_ref().map(headline::prices).filter(|prices| !prices.is_empty());
     let further =
         further.map(|prices| format!(" Once it is learned, each further success takes {prices}."));
-    headline::of_results(results) + &further.unwrap_or_default()
+    let spread = PopulationPage::of(played).map(|it| format!(" {}", it.sentence()));
+    headline::of_results(results) + &further.unwrap_or_default() + &spread.unwrap_or_default()
 }
 
-fn notes(PlayedScenario { results, alternative, .. }: &PlayedScenario) -> Vec<Block> {
+fn notes(played @ PlayedScenario { results, alternative, .. }: &PlayedScenario) -> Vec<Block> {
     let alternative = alternative.iter().map(|(other, success)| {
         let success = figures::figure(success, Unit::Chance);
         format!("{} With {} = {}, success is {success}.", other.why, other.key, other.value)
@@ -169,6 +181,7 @@ fn notes(PlayedScenario { results, alternative, .. }: &PlayedScenario) -> Vec<Bl
         .chain(gave_up)
         .chain(absences(results))
         .map(Block::Note)
+        .chain(PopulationPage::of(played).iter().flat_map(PopulationPage::notes))
         .collect()
 }
 
@@ -181,7 +194,7 @@ fn absences(results: &Results) -> impl Iterator<Item = String> {
             Some(format!("For {noun}, the {unsettled} cannot be given, since totals that are too rare to follow are large enough to count."))
         } else {
             is(Statistic::Median, Absence::NoHistogram).then(|| {
-                format!("For {noun}, the mean and the standard deviation are exact, but a loop gives too many totals for exact percentiles.")
+                format!("For {noun}, the mean and the standard deviation are exact, but there are too many totals for exact percentiles.")
             })
         }
     })

@@ -5,7 +5,7 @@ use super::fitted::WHAT_IS_NEAR;
 use super::phrases::{first_few, only_if};
 use crate::analysis::fit::{Aim, FittedEntry, FittedRow, Varied, worst};
 use crate::analysis::tune::TunedBook;
-use crate::report::answer::{Findings, Report, joined, lazy};
+use crate::report::answer::{Findings, Report, joined, lazy, listed};
 use crate::report::document::Block;
 use crate::report::figures::{self, NOT_ALLOWED, heading};
 use crate::report::table::Table;
@@ -82,7 +82,7 @@ impl TunedBook {
     }
 
     /// Names each target that is not met, with the rituals that miss it.
-    fn unmet(&self) -> Option<Vec<String>> {
+    fn unmet(&self) -> Vec<String> {
         let mut lines = Vec::<(String, Vec<&FittedEntry>)>::new();
         for (entry, aim) in self.0.allowed_aims().filter(|(_, aim)| !aim.is_met()) {
             let target =
@@ -106,8 +106,7 @@ impl TunedBook {
             let names = first_few(beyond.into_iter(), MOST_NAMED);
             format!("The target lies beyond every value that was tried for {names}.")
         });
-        Some(Vec::from_iter(lines.into_iter().take(20).map(line).chain(more).chain(beyond)))
-            .filter(|it| !it.is_empty())
+        lines.into_iter().take(20).map(line).chain(more).chain(beyond).collect()
     }
 
     fn table(&self) -> Block {
@@ -217,7 +216,7 @@ impl Findings for TunedBook {
             scenarios: self.0.scenarios(),
             is_unmet: !self.is_met(),
             sentence: lazy(|| self.sentence()),
-            points: lazy(|| self.unmet()),
+            points: lazy(|| listed(self.unmet())),
             tables: lazy(|| {
                 let own = self
                     .0

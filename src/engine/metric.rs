@@ -60,7 +60,7 @@ pub struct Metric {
     id: MetricId,
     name: SharedText,
     /// A sentence uses these words in place of the name.
-    noun: Option<&'static str>,
+    noun: Option<SharedText>,
     unit: OwnedUnit,
 }
 
@@ -79,7 +79,7 @@ impl Metric {
     pub const MINUTES: &'static Self = &Self {
         id: MetricId::MINUTES,
         name: SharedText::Static("minutes"),
-        noun: Some("time"),
+        noun: Some(SharedText::Static("time")),
         unit: OwnedUnit::Minutes,
     };
     /// This is what is paid in silver pieces, in systems that have coins.
@@ -111,7 +111,7 @@ impl Metric {
         Self {
             id,
             name: SharedText::Static(name),
-            noun: Some(noun),
+            noun: Some(SharedText::Static(noun)),
             unit: OwnedUnit::Of(SharedText::Static(unit)),
         }
     }
@@ -131,6 +131,11 @@ impl Metric {
         Self { unit: Unit::Of(unit).into(), ..self.clone() }
     }
 
+    /// Gives the same metric with other words for use in a sentence.
+    pub(crate) fn called(self, noun: &str) -> Self {
+        Self { noun: Some(noun.into()), ..self }
+    }
+
     /// Gives its name in files and on the command line.
     pub fn name(&self) -> &str {
         &self.name
@@ -143,7 +148,7 @@ impl Metric {
 
     /// Gives its name in a sentence.
     pub(crate) fn noun(&self) -> &str {
-        self.noun.unwrap_or(&self.name)
+        self.noun.as_ref().unwrap_or(&self.name)
     }
 
     #[inline(always)]

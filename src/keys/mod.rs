@@ -79,6 +79,10 @@ pub(crate) struct Key {
     pub(crate) starter: bool,
     /// The key applies only where another key of its table has one of these values.
     pub(crate) only_for: Option<(String, Arc<[String]>)>,
+    /// A form asks for the key only where another key of its table has one of these values.
+    pub(crate) shown_for: Option<(String, Arc<[String]>)>,
+    /// A form suggests these names, though the key takes others too.
+    pub(crate) offers: Arc<[String]>,
     /// This is true if `levers` leaves the key alone, because it makes another ritual, or another
     /// key stands for it.
     pub(crate) is_no_lever: bool,
@@ -98,6 +102,8 @@ impl From<Shape> for Key {
             example: None,
             starter: false,
             only_for: None,
+            shown_for: None,
+            offers: Arc::default(),
             is_no_lever: false,
             speaks_for_itself: false,
         }

@@ -51,7 +51,9 @@ pub(in crate::language) fn metric(
     own: usize,
     arguments: &[Word],
 ) -> Evaluated<DeclaredMetric> {
-    let &[unit, when, role, signed] = arguments else { unreachable!("the compiler binds them") };
+    let &[unit, when, role, signed, words] = arguments else {
+        unreachable!("the compiler binds them")
+    };
     let (unit, folded) = (prose(heap, unit, "a unit", 40)?, spelling::folded(name));
     let taken = [
         "success",
@@ -99,6 +101,16 @@ pub(in crate::language) fn metric(
         "role",
         &[("toll", MetricRole::Toll), ("clock", MetricRole::Clock), ("price", MetricRole::Price)],
     )?;
+    let metric = match words == Word::UNSET {
+        true => metric,
+        false if [Metric::MINUTES, Metric::SILVER].contains(&&metric) => {
+            return fault(
+                "time and silver have the same words in every system",
+                "leave `words` out",
+            );
+        }
+        false => metric.called(&prose(heap, words, "a metric's words", 40)?),
+    };
     let is_signed = switch(heap, signed, "signed", false)?;
     if is_signed && (metric == *Metric::MINUTES || role == Some(MetricRole::Clock)) {
         return fault("time cannot run back", "leave `signed` out");

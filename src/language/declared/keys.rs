@@ -177,6 +177,13 @@ impl<'a> Arguments<'a> {
             None => Mark::Source,
         };
         key.only_for = self.get("only_for").map(|owners| self.owners(owners)).transpose()?;
+        key.shown_for = self.get("shown_for").map(|owners| self.owners(owners)).transpose()?;
+        key.offers = match self.get("offers").map(|names| self.texts(names)) {
+            Some(None) => {
+                return fault("`offers` takes a list of short names", "put each in quotes");
+            }
+            names => names.flatten().unwrap_or_default(),
+        };
         key.is_no_lever = !self.switch("lever", true)?;
         key.speaks_for_itself = self.switch("bare", false)?;
         Ok(key)

@@ -7,7 +7,7 @@ use crate::language::mistake::Span;
 /// `key` and `field` share this signature. A name with a `?` may be left out, and those after the
 /// `*` must be named.
 pub(in crate::language) const KEY_SIGNATURE: &str = "default meaning min? max? choices? ruling? player? convert? \
-    * example? fields? entries? kind? step? length? most? required? host? only_for? first? lever? bare? gives_way?";
+    * example? fields? entries? kind? step? length? most? required? host? only_for? first? lever? bare? gives_way? shown_for? offers?";
 
 /// `field(…)` gives a tuple of this text and its arguments.
 pub(in crate::language) const FIELD: &str = "field";

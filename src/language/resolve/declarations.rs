@@ -34,7 +34,7 @@ pub(super) const REMARKS: [(&str, Declaration, &str); 15] = [
 fn signature(function: &str) -> Option<&'static str> {
     Some(match function {
         "key" => KEY_SIGNATURE,
-        "metric" => "unit when? role? signed?",
+        "metric" => "unit when? role? signed? words?",
         "outcome" => "meaning wins? when? tone?",
         _ => return None,
     })

@@ -148,6 +148,12 @@ pub(crate) fn list(items: impl IntoIterator<Item = impl Display>, last_word: &st
     if items.is_empty() { last } else { format!("{} {last_word} {last}", items.join(", ")) }
 }
 
+/// Lists the first few items, as in `a, b and 3 more`.
+pub(crate) fn first_few(items: impl ExactSizeIterator<Item = String>, most: usize) -> String {
+    let more = (items.len() > most).then(|| format!("{} more", items.len() - most));
+    list(items.take(most).chain(more), "and")
+}
+
 pub(crate) fn capitalised(text: &str) -> String {
     let mut letters = text.chars();
     letters.next().map(|first| first.to_uppercase().chain(letters).collect()).unwrap_or_default()

@@ -4,7 +4,7 @@ use super::book::read_for_any;
 use super::run::PlayedScenario;
 use super::{Estimate, frames};
 use crate::error::Error;
-use crate::keys::spelling::folded;
+use crate::keys::spelling::{folded, number};
 use crate::scenario::{Address, Measure, Scenario};
 use crate::words::natural_order;
 use serde_json::Value;
@@ -25,6 +25,8 @@ pub(crate) enum BookColumn {
     System,
     Key(Address),
     Figure(Measure),
+    /// This is the heading of a column of the user's own list.
+    Own(String),
 }
 
 impl BookColumn {
@@ -35,7 +37,15 @@ impl BookColumn {
             .rule_set()
             .sections()
             .any(|it| typed.starts_with(&format!("{}.", it.name)));
+        let headings =
+            scenarios.iter().flat_map(|it| it.draft.own_cells()).map(|(heading, _)| heading);
+        let own =
+            headings.clone().find(|it| folded(it) == folded(typed)).map(|it| Self::Own(it.into()));
+        let figure = read_for_any(scenarios, |sheet| Measure::parse(typed, sheet));
+        // Where a heading is also a figure's name, only the heading's own capitals choose it.
+        let is_spelt_so = typed != typed.to_lowercase() && headings.clone().any(|it| it == typed);
         match folded(typed).as_str() {
+            _ if is_spelt_so => Ok(Self::Own(typed.into())),
             "name" | "ritual" | "scenario" => Ok(Self::Name),
             "caster" => Ok(Self::Caster),
             "system" => Ok(Self::System),
@@ -43,7 +53,7 @@ impl BookColumn {
                 .next()
                 .map_or_else(|| Address::new(scenarios[0].rule_set(), typed), Ok)
                 .map(Self::Key),
-            _ => read_for_any(scenarios, |sheet| Measure::parse(typed, sheet)).map(Self::Figure),
+            _ => figure.map(Self::Figure).or_else(|error| own.ok_or(error)),
         }
     }
 }
@@ -60,6 +70,7 @@ impl PlayedScenario {
         match column {
             BookColumn::Key(key) => self.scenario.value(key)?.as_f64().map(Some),
             BookColumn::Figure(measure) => Some(self.same_figure(measure)?.1.value()),
+            BookColumn::Own(_) => number(&self.text(column)?).map(Some),
             _ => None,
         }
     }
@@ -72,6 +83,10 @@ impl PlayedScenario {
             BookColumn::System => Some(self.scenario.rule_set().title.clone()),
             BookColumn::Key(key) => {
                 self.scenario.value(key).as_ref().map(|it: &Value| key.value_in_words(it))
+            }
+            BookColumn::Own(heading) => {
+                let (_, cell) = self.scenario.draft.own_cells().find(|(own, _)| own == heading)?;
+                Some(cell.to_string()).filter(|cell| !cell.is_empty())
             }
             BookColumn::Figure(_) => None,
         }

@@ -26,6 +26,12 @@ pub(super) struct Bases {
     /// A scenario, such as a caster, to play each ritual of a book for. Can be repeated
     #[arg(long, value_name = "FILE")]
     with: Vec<PathBuf>,
+    /// The sheet of a workbook, by its name or its place [default: the first with headings]
+    #[arg(long, value_name = "NAME")]
+    sheet: Option<String>,
+    /// Read a list's column as a key, as in "Spell level=ritual.tier"; "Cost=none" keeps it as your own. Can be repeated
+    #[arg(long = "column", value_name = "HEADING=KEY")]
+    mappings: Vec<String>,
 }
 
 #[derive(Args)]
@@ -48,7 +54,7 @@ pub(super) struct Styling {
 #[derive(Args)]
 #[command(next_help_heading = "Charts")]
 pub(super) struct Labels {
-    /// Your words for a varied key, as in "caster.rank=Skill"; or for a value, as in "caster.trained:true=Trained". Can be repeated
+    /// Your words for a varied key, as in "caster.rank=Skill"; or for a value, as in "caster.trained:true=Trained"; or for a list's caster, as in "novice=Apprentice". Can be repeated
     #[arg(long = "label", value_name = "KEY[:VALUE]=TEXT")]
     pub(super) labels: Vec<String>,
 }
@@ -67,6 +73,8 @@ impl Styling {
 
 impl Bases {
     pub(super) fn laid_on<'a>(&self, study: Study<'a>) -> Study<'a> {
+        let study = self.sheet.iter().fold(study, |study, sheet| study.on_sheet(sheet));
+        let study = self.mappings.iter().fold(study, |study, mapping| study.column(mapping));
         self.with.iter().fold(study, Study::with)
     }
 }

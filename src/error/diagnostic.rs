@@ -1,7 +1,8 @@
 //! Defines [`Diagnostic`], which describes one thing that is wrong: its kind, where it is, and its
 //! fix.
 
-use crate::words::list;
+use crate::words::{first_few, list};
+use std::collections::BTreeSet;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::ops::Range;
@@ -41,6 +42,14 @@ pub struct Diagnostic {
     pub(crate) message: String,
     pub(crate) fix: Option<Fix>,
     pub(crate) notes: Vec<String>,
+    pub(crate) rows: Option<Box<FaultyRows>>,
+}
+
+/// These rows of a list are wrong for one cause, and share one diagnostic.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct FaultyRows {
+    pub(super) cause: String,
+    pub(super) numbers: BTreeSet<usize>,
 }
 
 impl Diagnostic {
@@ -52,6 +61,7 @@ impl Diagnostic {
             message: message.to_string(),
             fix: None,
             notes: Vec::new(),
+            rows: None,
         }
     }
 
@@ -65,6 +75,22 @@ impl Diagnostic {
 
     pub(crate) fn at(self, location: Location) -> Self {
         Self { location: Some(location), ..self }
+    }
+
+    pub(crate) fn in_row(self, row: usize, cause: String) -> Self {
+        Self { rows: Some(Box::new(FaultyRows { cause, numbers: [row].into() })), ..self }
+    }
+
+    /// Takes in the rows of another diagnostic that has the same cause.
+    pub(super) fn absorb(&mut self, other: &FaultyRows) {
+        const LEAD: &str = "The same is wrong in rows ";
+        let Some(rows) = &mut self.rows else { return };
+        rows.numbers.extend(&other.numbers);
+        if rows.numbers.len() > 1 {
+            let numbers = first_few(rows.numbers.iter().map(usize::to_string), 20);
+            self.notes.retain(|note| !note.starts_with(LEAD));
+            self.notes.insert(0, format!("{LEAD}{numbers}."));
+        }
     }
 
     /// Says what sort of thing is wrong.

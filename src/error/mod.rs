@@ -6,7 +6,7 @@ mod render;
 pub use diagnostic::{Diagnostic, DiagnosticKind};
 pub(crate) use diagnostic::{Fault, Fix, Location, Source};
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fmt;
 
 /// Past this many problems, a file is probably not what it was taken for.
@@ -64,13 +64,26 @@ impl Error {
     pub(crate) fn gather<T>(
         results: impl IntoIterator<Item = Result<T, Self>>,
     ) -> Result<Vec<T>, Self> {
-        let (mut values, mut diagnostics, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
+        let (mut values, mut diagnostics) = (Vec::new(), Vec::<Diagnostic>::new());
+        let (mut seen, mut causes) = (HashSet::new(), HashMap::<String, usize>::new());
         for result in results {
-            match result {
-                Ok(value) => values.push(value),
-                // A fault in a shared file is found once for each file that extends it.
-                Err(error) => diagnostics
-                    .extend(error.diagnostics.into_iter().filter(|new| seen.insert(new.clone()))),
+            for new in result
+                .map(|value| values.push(value))
+                .err()
+                .into_iter()
+                .flat_map(|it| it.diagnostics)
+            {
+                match new.rows.as_deref() {
+                    Some(rows) if let Some(&first) = causes.get(&rows.cause) => {
+                        diagnostics[first].absorb(rows)
+                    }
+                    // A fault in a shared file is found once for each file that extends it.
+                    None if !seen.insert(new.clone()) => {}
+                    rows => {
+                        causes.extend(rows.map(|rows| (rows.cause.clone(), diagnostics.len())));
+                        diagnostics.push(new);
+                    }
+                }
             }
         }
         if diagnostics.is_empty() { Ok(values) } else { Err(Self { diagnostics }) }

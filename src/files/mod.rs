@@ -7,7 +7,7 @@ mod text;
 
 #[cfg(not(target_family = "wasm"))]
 pub use disk::Disk;
-pub(crate) use text::{decode, read_text};
+pub(crate) use text::{BYTE_ORDER_MARK, as_a_file, decode, has_ending, read_bytes, read_text};
 
 use std::collections::BTreeMap;
 use std::io;

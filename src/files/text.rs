@@ -7,15 +7,44 @@ use std::path::Path;
 
 const MOST_BYTES: u64 = 1 << 20;
 
+/// Excel reads a file as UTF-8 only if it starts with this mark.
+pub(crate) const BYTE_ORDER_MARK: &str = "\u{feff}";
+
+pub(crate) fn has_ending(path: &Path, endings: &[&str]) -> bool {
+    path.extension().is_some_and(|own| endings.iter().any(|it| own.eq_ignore_ascii_case(it)))
+}
+
 pub(crate) fn read_text(files: &dyn Files, path: &Path) -> Result<Source, Box<Diagnostic>> {
-    let name = path.display().to_string();
-    if path.extension().is_some_and(|ending| {
-        ["xlsx", "xls", "ods", "numbers"].iter().any(|known| ending.eq_ignore_ascii_case(known))
-    }) {
-        return unreadable(format!("{name} is a workbook; save its sheet as CSV UTF-8"));
+    decode(path.display().to_string(), &read_bytes(files, path, MOST_BYTES)?)
+}
+
+/// Gives text that is in no file as if it had been read from one.
+pub(crate) fn as_a_file(name: &str, text: &str) -> Result<Source, Box<Diagnostic>> {
+    match text.len() as u64 > MOST_BYTES {
+        true => too_large(name, MOST_BYTES),
+        false => decode(name.into(), text.as_bytes()),
     }
-    match files.read(path, MOST_BYTES + 1) {
-        Ok(bytes) => decode(name, &bytes),
+}
+
+fn too_large<T>(name: &str, most: u64) -> Result<T, Box<Diagnostic>> {
+    unreadable(format!("{name} is larger than {} MB, the limit for such a file", most >> 20))
+}
+
+/// `most` is a whole number of megabytes.
+pub(crate) fn read_bytes(
+    files: &dyn Files,
+    path: &Path,
+    most: u64,
+) -> Result<Vec<u8>, Box<Diagnostic>> {
+    let name = path.display().to_string();
+    if has_ending(path, &["xls", "xlsb", "numbers"]) {
+        return unreadable(format!(
+            "{name} is a workbook of a kind that Augury does not read; save it as .xlsx"
+        ));
+    }
+    match files.read(path, most + 1) {
+        Ok(bytes) if bytes.len() as u64 > most => too_large(&name, most),
+        Ok(bytes) => Ok(bytes),
         Err(error) if error.kind() == ErrorKind::IsADirectory => {
             unreadable(format!("{name} is a folder; name one file in it"))
         }
@@ -39,15 +68,18 @@ fn as_typed(letter: char) -> String {
 }
 
 pub(crate) fn decode(name: String, bytes: &[u8]) -> Result<Source, Box<Diagnostic>> {
-    if bytes.len() as u64 > MOST_BYTES {
-        return unreadable(format!("{name} is larger than 1 MB, the limit for a file"));
-    }
     match encoding_rs::UTF_8.decode(bytes) {
         (text, _, false) => Ok(Source { name, text: text.into_owned() }),
-        _ => unreadable(format!("{name} is not UTF-8 text; save it again with the encoding UTF-8")),
+        (text, ..) => {
+            let before = text.split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default();
+            let line = before.matches('\n').count() + 1;
+            unreadable(format!(
+                "{name} is not UTF-8 text, as line {line} shows; save it again with the encoding UTF-8"
+            ))
+        }
     }
 }
 
-fn unreadable(message: String) -> Result<Source, Box<Diagnostic>> {
+fn unreadable<T>(message: String) -> Result<T, Box<Diagnostic>> {
     Err(Box::new(Diagnostic::new(Unreadable, message)))
 }

@@ -79,7 +79,14 @@ impl Scenario {
         if all.iter().fold(1usize, |builds, decision| builds.saturating_mul(decision.0.len()))
             > MOST_BUILDS / steps.len().max(1).pow(2)
         {
-            let fix = "ask about one ritual or a shorter campaign, or narrow the keys that have player=True";
+            let fix = match self.campaign.party.len() {
+                0 | 1 => {
+                    "ask about one ritual or a shorter campaign, or narrow the keys that have player=True"
+                }
+                _ => {
+                    "to find who should cast a step, take out its `caster`; for the other choices, ask about one ritual"
+                }
+            };
             return Err(Error::with_help(
                 "the player's choices make too many builds: the limit is 100,000, divided by the square of the steps",
                 fix,

@@ -1,8 +1,8 @@
 //! Finds the scenarios among some files and folders.
 
 use super::Draft;
-use super::extends::{FileHeader, is_a_list};
-use super::list::{self, BaseScenario};
+use super::extends::FileHeader;
+use super::list::{self, BaseScenario, ListCells, ListOptions, is_a_list};
 use crate::error::{DiagnosticKind, Error};
 use crate::files::{Files, read_text};
 use rayon::prelude::*;
@@ -20,14 +20,29 @@ pub(crate) fn read_each(
     files: &dyn Files,
     paths: &[PathBuf],
     bases: &[PathBuf],
+    options: &ListOptions,
     skipped: &mut dyn FnMut(String),
 ) -> Result<Vec<Draft>, Error> {
     let bases = Error::gather(bases.iter().map(|path| BaseScenario::read(files, path)))?;
+    let lists = Vec::from_iter(paths.iter().filter(|path| is_a_list(path)));
+    let mut lists = list::read_each(files, &lists, &bases, options, skipped)?.into_iter();
     let read = |path: &PathBuf| match is_a_list(path) {
-        true => list::read(files, path, &bases, skipped),
+        true => Ok(lists.next().unwrap_or_default()),
         false => for_each_caster(Draft::new(path, header(files, path, &bases)?, files)?, &bases),
     };
     Ok(Error::gather(paths.iter().map(read))?.concat())
+}
+
+/// A base that cannot be read only makes the row of headings harder to find.
+pub(crate) fn cells_of(
+    files: &dyn Files,
+    text: &str,
+    bases: &[PathBuf],
+    options: &ListOptions,
+) -> Result<ListCells, Error> {
+    let bases =
+        Vec::from_iter(bases.iter().filter_map(|path| BaseScenario::read(files, path).ok()));
+    ListCells::of(text, &bases, options)
 }
 
 fn header(files: &dyn Files, path: &Path, bases: &[BaseScenario]) -> Result<FileHeader, Error> {
@@ -55,6 +70,7 @@ pub(crate) fn discover(
     files: &dyn Files,
     paths: &[PathBuf],
     bases: &[PathBuf],
+    options: &ListOptions,
     skipped: &mut dyn FnMut(String),
 ) -> Result<Vec<Draft>, Error> {
     let (mut lists, others): (Vec<_>, Vec<_>) = paths
@@ -63,7 +79,7 @@ pub(crate) fn discover(
         .partition(|path| is_a_list(path) && !matches!(files.list(path, &mut drop), Ok(Some(_))));
     let mut seen = HashSet::new();
     lists.retain(|path| seen.insert(files.identity(path)));
-    let rows = read_each(files, &lists, bases, skipped)?;
+    let rows = read_each(files, &lists, bases, options, skipped)?;
     if others.is_empty() && !rows.is_empty() {
         return Ok(rows);
     }

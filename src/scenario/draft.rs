@@ -47,12 +47,13 @@ impl Draft {
     /// With every problem in the file, each with its line and its fix.
     pub fn read_from(files: &dyn Files, path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
+        super::extends::refuse_a_list(path)?;
         Self::new(path, FileHeader::new(path, files::read_text(files, path)?)?, files)
     }
 
     pub(crate) fn parse(name: &str, text: &str) -> Result<Self, Error> {
         let path = Path::new("");
-        let header = FileHeader::new(path, files::decode(name.to_string(), text.as_bytes())?)?;
+        let header = FileHeader::new(path, files::as_a_file(name, text)?)?;
         Self::named(name, path, header, files::usual())
     }
 

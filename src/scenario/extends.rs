@@ -2,6 +2,7 @@
 //! they name.
 
 use super::contents::{FileContents, entry};
+use super::is_a_list;
 use super::syntax;
 use super::values::text_of;
 use crate::error::{Diagnostic, DiagnosticKind, Error, Fix, Location, Source};
@@ -15,10 +16,10 @@ use toml::de::DeValue;
 
 const LONGEST_CHAIN: usize = 32;
 
-pub(crate) fn is_a_list(path: impl AsRef<Path>) -> bool {
-    path.as_ref()
-        .extension()
-        .is_some_and(|ending| ["csv", "tsv"].iter().any(|known| ending.eq_ignore_ascii_case(known)))
+pub(super) fn refuse_a_list(path: &Path) -> Result<(), Error> {
+    let message = format!("{} is a list, not a scenario", path.display());
+    let fix = "this takes one scenario file";
+    if is_a_list(path) { Err(Error::with_help(message, fix)) } else { Ok(()) }
 }
 
 /// A header is what a file says about its place among other files.
@@ -37,13 +38,8 @@ pub(super) struct FileHeader {
 impl FileHeader {
     pub(super) fn new(path: &Path, source: Source) -> Result<Self, Error> {
         let source = Arc::new(source);
-        if is_a_list(path) {
-            let fix = "this command takes one scenario file";
-            return Err(Error::with_help(
-                format!("{} is a list, not a scenario", source.name),
-                fix,
-            ));
-        } else if systems::is_a_rule_file(path) {
+        refuse_a_list(path)?;
+        if systems::is_a_rule_file(path) {
             let name = path.file_name().unwrap_or_default().to_string_lossy().into();
             let system = Some((name, Location { source: source.clone(), span: None }));
             return Ok(Self {

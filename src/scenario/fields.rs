@@ -1,12 +1,12 @@
 //! Describes a scenario's keys as a form would ask for them.
 
 use super::values::join;
-use super::{Address, Draft, Measure, Scenario};
+use super::{Address, Draft, Draw, Measure, Scenario, field_rows};
 use crate::error::{DiagnosticKind::BadValue, Error};
 use crate::keys::DIE_SIDES;
 use crate::keys::{Key, Presence, Shape, label, written};
 use crate::systems::layout::{PARTY, STEP};
-use crate::words::capitalised;
+use crate::words::{capitalised, plain, significant};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -30,6 +30,10 @@ pub struct Field {
     pub otherwise: Option<String>,
     /// This is true of the few keys to show first.
     pub matters: bool,
+    /// This is false of a key that is set, though it belongs to another kind of ritual.
+    pub applies: bool,
+    /// A key that takes [`Input::Rows`] has these rows now, with a cell for each column.
+    pub rows: Vec<Vec<String>>,
     #[serde(skip)]
     address: Address,
 }
@@ -54,13 +58,30 @@ pub enum Input {
     Set {
         options: Vec<String>,
     },
-    /// The key takes free text, or a list or a table in TOML.
+    /// The key takes free text.
     Text,
+    /// The key takes a list or a table, of up to so many rows.
+    Rows {
+        columns: Vec<RowColumn>,
+        most: usize,
+    },
+}
+
+/// This is one column of a key that takes [`Input::Rows`].
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct RowColumn {
+    /// This is the column's name for a reader.
+    pub label: String,
+    /// A cell takes one of these, or any text that a form offers beside them.
+    pub offers: Vec<String>,
+    /// This shows what a cell may hold.
+    pub example: String,
 }
 
 impl Input {
-    fn of(shape: &Shape) -> Self {
-        match shape {
+    fn of(key: &Key) -> Self {
+        match &key.shape {
             Shape::Whole(range) | Shape::Count(range) => {
                 Self::Number { min: *range.start() as f64, max: *range.end() as f64, step: 1.0 }
             }
@@ -77,7 +98,11 @@ impl Input {
             }
             Shape::Choice(options) => Self::Choice { options: options.to_vec() },
             Shape::Set(options) => Self::Set { options: options.to_vec() },
-            Shape::Text(_) | Shape::List(..) | Shape::Table(_) | Shape::Named(..) => Self::Text,
+            Shape::List(_, length) => {
+                Self::Rows { columns: field_rows::columns(key), most: *length.end() }
+            }
+            Shape::Named(_, most) => Self::Rows { columns: field_rows::columns(key), most: *most },
+            Shape::Text(_) | Shape::Table(_) => Self::Text,
         }
     }
 }
@@ -95,6 +120,16 @@ impl Field {
             .map_err(|fault| Error::from(crate::Diagnostic::of_key(BadValue, &self.key, fault)))?;
         Ok((!value.is_null()).then(|| written(&value)))
     }
+
+    /// Gives some typed rows as a scenario file has them, or `None` if all are empty.
+    ///
+    /// # Errors
+    /// If the key cannot take them.
+    pub fn rows_in_toml(&self, rows: &[Vec<String>]) -> Result<Option<String>, Error> {
+        let value = field_rows::value(self.address.shape(), rows)
+            .map_err(|fault| Error::from(crate::Diagnostic::of_key(BadValue, &self.key, fault)))?;
+        value.map_or(Ok(None), |value| self.in_toml(&written(&value)))
+    }
 }
 
 struct FieldList<'a> {
@@ -105,7 +140,7 @@ struct FieldList<'a> {
 
 impl FieldList<'_> {
     fn is_foreign(&self, table: &str, key: &Key, siblings: &[Key]) -> bool {
-        key.only_for.as_ref().is_some_and(|(selector, owners)| {
+        key.only_for.iter().chain(&key.shown_for).any(|(selector, owners)| {
             let chosen = self.draft.given().pointer(&pointer(&join(table, selector)));
             let chosen =
                 chosen.or_else(|| siblings.iter().find(|key| key.name == *selector)?.default());
@@ -150,7 +185,15 @@ impl FieldList<'_> {
             let is_basic = outer.is_none()
                 && (key.starter
                     || key.presence == Presence::Required
+                    || key.only_for.is_some()
+                    || key.example.is_some()
+                        && matches!(key.shape, Shape::List(..) | Shape::Named(..))
+                    || group.starts_with(STEP)
+                        && table == group
+                        && ["name", "caster"].contains(&key.name.as_str())
                     || path.ends_with("plan.tries"));
+            let party = &self.draft.file.contents.party.0;
+            let names_a_member = group.starts_with(STEP) && path == join(group, "caster");
             self.fields.push(Field {
                 label: capitalised(
                     &Vec::from_iter(words.map(|word| if word == "dc" { "DC" } else { word }))
@@ -161,10 +204,24 @@ impl FieldList<'_> {
                     if key.meaning.is_empty() { outer.unwrap_or(key) } else { key }.meaning,
                     key.shape.described()
                 ),
-                input: Input::of(&key.shape),
+                input: if names_a_member {
+                    Input::Choice { options: party.to_vec() }
+                } else {
+                    Input::of(key)
+                },
+                applies: !self.is_foreign(table, key, keys),
+                rows: given
+                    .iter()
+                    .chain(key.default())
+                    .chain(outer.and_then(|it| it.default()?.get(&key.name)))
+                    .next()
+                    .map(|it| field_rows::rows(&key.shape, it))
+                    .unwrap_or_default(),
                 value: given.as_ref().map(typed),
                 otherwise: otherwise.as_ref().map(typed),
-                matters: given.is_some() || is_basic || key.is_no_lever && key.speaks_for_itself,
+                matters: given.is_some()
+                    || is_basic && !group.starts_with(PARTY)
+                    || key.is_no_lever && key.speaks_for_itself,
                 key: path,
                 group: group.into(),
                 address,
@@ -209,6 +266,34 @@ impl Draft {
             }
         }
         fields.fields
+    }
+
+    /// Gives each key that its population draws, with its values and their weights, as a form shows them.
+    pub fn population_rows(&self) -> Vec<[String; 3]> {
+        let row = |Draw { axis, shares, .. }: &Draw| {
+            let wholes: Option<Vec<i64>> = axis.values.iter().map(Value::as_i64).collect();
+            let least = shares.iter().copied().fold(1.0, f64::min);
+            let is_even = shares.iter().all(|share| *share == least);
+            let values = match wholes.as_deref() {
+                Some(all @ [first, _, .., last])
+                    if is_even && all.windows(2).all(|it| it[0].checked_add(1) == Some(it[1])) =>
+                {
+                    format!("{first}..{last}")
+                }
+                _ => Vec::from_iter(axis.values.iter().map(label)).join(", "),
+            };
+            let weights = shares
+                .iter()
+                .filter(|_| !is_even)
+                .map(|share| plain(significant(share / least, 12)));
+            [axis.name(), values, Vec::from_iter(weights).join(", ")]
+        };
+        self.draws().iter().map(row).collect()
+    }
+
+    /// Says whether it has a sweep of its own, which [`Study::sweep`](crate::Study::sweep) plays if it is given no keys.
+    pub fn has_a_saved_sweep(&self) -> bool {
+        self.sweep().is_some()
     }
 }
 

@@ -1,9 +1,12 @@
 //! Holds an author's own title, size and words for a chart. None of it changes a figure.
 
 use super::Axis;
+use super::{Draft, RowOrigin};
 use crate::error::{DiagnosticKind::BadValue, Error, Fault};
 use crate::keys::spelling::folded;
+use crate::words::shortened;
 use crate::words::{list, printable, quoted};
+use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 /// A look says how the charts of an answer are to look.
@@ -55,6 +58,33 @@ impl Look {
             )),
             None => Ok(()),
         }
+    }
+
+    /// Reads the labels as those of a book's casters, and gives them by the casters' names.
+    pub(crate) fn of_casters(&self, drafts: &[Draft]) -> Result<BTreeMap<String, String>, Error> {
+        let casters = drafts.iter().filter_map(Draft::row_origin);
+        let label = |typed: &String| {
+            let (whose, text) = typed.split_once('=').unwrap_or((typed, ""));
+            let (whose, text) = (folded(whose.trim_start_matches("caster:")), printable(text));
+            let is_meant = |it: &&RowOrigin| {
+                let file =
+                    it.caster_file.iter().flat_map(|file| [file.file_stem(), file.file_name()]);
+                folded(&it.caster) == whose
+                    || file.flatten().any(|it| folded(&it.to_string_lossy()) == whose)
+            };
+            let fault = match casters.clone().find(is_meant) {
+                Some(it) if !text.trim().is_empty() => {
+                    return Ok((it.caster.clone(), shortened(text.trim(), Self::LONGEST_TEXT)));
+                }
+                Some(_) => ("this is no label".into(), "write CASTER=TEXT".into()),
+                None => (
+                    "no caster here has this name".into(),
+                    "before the =, give the name or the file of a list's caster".into(),
+                ),
+            };
+            Err(Error::in_typed(BadValue, typed, fault))
+        };
+        Error::gather(self.labels.iter().map(label)).map(BTreeMap::from_iter)
     }
 
     pub(crate) fn label<'a>(

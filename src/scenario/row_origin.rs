@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 /// This says where in a list a scenario comes from, or which caster a scenario file is played for.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct RowOrigin {
     pub(crate) ritual: String,
     /// The row is laid over the scenario of this name, which is empty if there is none.
@@ -21,10 +21,11 @@ pub(crate) struct RowOrigin {
     pub(super) own_keys: Vec<String>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct ListRow {
     pub(super) number: usize,
-    pub(super) layout: Layout,
+    pub(super) layout: Arc<Layout>,
+    pub(super) cells: Arc<[String]>,
     /// Each key that the row sets is here with its column's heading.
     pub(super) headings: Vec<(String, String)>,
     /// Each of the row's own targets is written as after `--target`, with its cell.
@@ -55,6 +56,7 @@ impl RowOrigin {
             Some(column) => (String::new(), format!("row {row}{column}: {}", problem.message)),
             None => (problem.key.clone(), format!("in row {row}{list}: {}", problem.message)),
         };
-        Diagnostic { key, message, ..problem }
+        let cause = format!("{} {} {}", self.place.source.name, problem.key, problem.message);
+        Diagnostic { key, message, ..problem }.in_row(*row, cause)
     }
 }

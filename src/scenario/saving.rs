@@ -1,7 +1,7 @@
 //! Writes a tuned or converted book as a list or as a scenario, for `--save`.
 
-use super::list::Spreadsheet;
-use super::{Draft, is_a_list, read_each};
+use super::list::{Spreadsheet, is_a_workbook};
+use super::{Draft, ListOptions, is_a_list, read_each};
 use crate::error::Error;
 use crate::files::{Files, WithOneMore, beside, path_from};
 use crate::systems::layout::{PARTY, STEP};
@@ -47,6 +47,7 @@ impl SavedBook {
             Some(_) if !is_one_file => {
                 refusal("the book is more than one list", "save each list by itself")
             }
+            _ if is_a_workbook(path) => refusal("a list is saved as CSV", "end the name in .csv"),
             _ if is_a_list(path) => Ok(()),
             None if is_a_scenario && is_one_file => Ok(()),
             _ if is_a_scenario => refusal("a book is saved as a list", "end the name in .csv"),
@@ -82,7 +83,10 @@ impl SavedBook {
             }
         };
         let files = WithOneMore { files, path, contents: &contents };
-        let read = read_each(&files, &[path.into()], casters, &mut drop);
+        let row = self.rows[0].origin.list_row().filter(|_| self.keeps_its_keys);
+        let columns = row.map(|row| row.layout.options.columns.clone()).unwrap_or_default();
+        let options = ListOptions { sheet: None, columns };
+        let read = read_each(&files, &[path.into()], casters, &options, &mut drop);
         self.check_against(
             &read.map_err(|it| it.noting("This is in what would be saved; nothing was."))?,
         )?;
@@ -119,7 +123,7 @@ impl SavedBook {
     fn as_a_list(&self, path: &Path, from_there: &dyn Fn(&Path) -> String) -> Vec<u8> {
         let first = &self.rows[0].origin;
         let mut sheet = match first.list_row() {
-            Some(row) => Spreadsheet::read(&first.file.source.text, row.layout),
+            Some(row) => Spreadsheet::read(&first.file.source.text, &row.layout),
             None => Spreadsheet::new(),
         };
         if path.extension().is_some_and(|it| it.eq_ignore_ascii_case("tsv")) {
@@ -127,7 +131,7 @@ impl SavedBook {
         }
         sheet.change_paths(|cell| from_there(&beside(first.path().as_ref(), cell)));
         if !self.keeps_its_keys {
-            sheet.keep_only_notes();
+            sheet.keep_only_own_columns(&self.rows[0].drafts[0].rule_set);
         }
         for (place, row) in self.rows.iter().enumerate() {
             let (number, is_a_file) = (row.number(place), row.origin.list_row().is_none());

@@ -19,7 +19,9 @@ use crate::error::{DiagnosticKind, Error};
 use crate::files::{self, Files};
 use crate::keys::spelling;
 use crate::report::Invocation;
-use crate::scenario::{Draft, Look, Setting, WrittenFigure, discover, read_each};
+use crate::scenario::{
+    Draft, ListCells, ListOptions, Look, Setting, WrittenFigure, cells_of, discover, read_each,
+};
 use std::path::{Path, PathBuf};
 
 /// A study asks the design questions, with some [`Options`] and a place to read files from.
@@ -50,6 +52,9 @@ pub struct Study<'a> {
     figures: Vec<(String, Result<WrittenFigure, Error>)>,
     /// The rows of lists are laid over these scenarios.
     bases: Vec<PathBuf>,
+    lists: ListOptions,
+    /// This says whether a run gives every figure, and not only those that matter.
+    shows_all: bool,
     /// These choose a book's table.
     columns: Vec<String>,
     sort: Option<String>,
@@ -86,6 +91,8 @@ impl<'a> Study<'a> {
             settings_flag: "--set",
             figures: Vec::new(),
             bases: Vec::new(),
+            lists: ListOptions::default(),
+            shows_all: false,
             columns: Vec::new(),
             sort: None,
             look: Look::default(),
@@ -134,6 +141,23 @@ impl<'a> Study<'a> {
         self
     }
 
+    /// Reads this sheet of each workbook, as `--sheet` does.
+    pub fn on_sheet(mut self, sheet: &str) -> Self {
+        self.lists.sheet = Some(sheet.into());
+        self
+    }
+
+    /// Reads a list's column as a key, or as the user's own, as `--column "HEADING=KEY"` does.
+    pub fn column(mut self, mapping: &str) -> Self {
+        self.lists.columns.push(mapping.into());
+        self
+    }
+
+    /// Has [`Self::run`] show every figure and fact, as `--all` does.
+    pub fn with_all_figures(self) -> Self {
+        Self { shows_all: true, ..self }
+    }
+
     /// Has [`Self::run`] give a book's table these columns, as `--columns` does.
     pub fn with_columns(self, columns: &[&str]) -> Self {
         Self { columns: columns.iter().map(|column| column.to_string()).collect(), ..self }
@@ -157,9 +181,17 @@ impl<'a> Study<'a> {
     /// # Errors
     /// With every problem in them.
     pub fn read_each(&self, paths: &[PathBuf]) -> Result<Vec<Draft>, Error> {
-        read_each(self.files, paths, &self.bases, &mut |skipped| {
+        read_each(self.files, paths, &self.bases, &self.lists, &mut |skipped| {
             self.analyst.progress.note(&skipped)
         })
+    }
+
+    /// Cuts the text of a list into its cells.
+    ///
+    /// # Errors
+    /// If the list is past its limits, or a stray quotation mark hides cells.
+    pub fn cells_of(&self, text: &str) -> Result<ListCells, Error> {
+        cells_of(self.files, text, &self.bases, &self.lists)
     }
 
     /// Reads one scenario file.
@@ -175,7 +207,7 @@ impl<'a> Study<'a> {
     /// # Errors
     /// With every problem in them, or if there is no scenario.
     pub fn find(&self, paths: &[PathBuf]) -> Result<Vec<Draft>, Error> {
-        discover(self.files, paths, &self.bases, &mut |skipped| {
+        discover(self.files, paths, &self.bases, &self.lists, &mut |skipped| {
             self.analyst.progress.note(&skipped)
         })
     }
@@ -250,6 +282,8 @@ impl<'a> Study<'a> {
         let Options { method, trials, seed, precision, path, .. } = self.analyst.options;
         flags.extend(
             [
+                spelt("sheet", &self.lists.sheet),
+                spelt("column", &self.lists.columns),
                 spelt("set", &self.settings),
                 spelt("figure", self.figures.iter().map(|(typed, _)| typed)),
                 spelt("trials", trials),

@@ -58,9 +58,16 @@ fn an_error_names_the_row_and_the_column() {
             &["row 6, column `kind`", "did you mean `identify`", "it.csv:7:3"][..],
         ),
         (
-            "name,kind,School\nA,identify,Air\nB,identify,Fire",
-            &["row 1, column `School`", "put # before its heading"],
+            "name,kind,Challenge\nA,identify,fast\nB,identify,",
+            &["row 1, column `Challenge`", "did you mean `ritual.challenges`", "Challenge=none"],
         ),
+        ("name,kind,ritual.colour\nA,identify,red", &["row 1", "has no such key"]),
+        (
+            "name,kind,minutes\nA,identify,3.125\nB,identify,\"0,5\"",
+            &["row 2", "set off thousands"],
+        ),
+        ("name,kind,dc\nA,identify,\"10,15\"", &["10,15"]),
+        ("name,kind,take_10\nA,identify,VERDADEIRO", &["name the workbook"]),
         ("name,kind,charges\nA,identify,3", &["row 2, column `charges`", "belongs to charge-item"]),
         ("name,kind\nA,custom", &["row 2", "complexity"]),
         (
@@ -68,7 +75,6 @@ fn an_error_names_the_row_and_the_column() {
             &["row 2", "another column sets `ritual.kind`"],
         ),
         ("name,kind\nA,identify,7", &["row 2, column C", "no heading"]),
-        ("name,kind\nA,identify\nA,symbol", &["two scenarios are named `A`", "row 2", "row 3"]),
         (
             "name;kind;minutes\nA;identify;1.500",
             &["row 2, column `minutes`", "decimal point or set off thousands"],
@@ -90,10 +96,7 @@ fn an_error_names_the_row_and_the_column() {
     desk.write("it.csv", "system,level,kind,successes\nskill-ritual,5,knock,3");
     assert_says(&desk.exits(2, "run it.csv"), &["could mean ritual.successes or plan.successes"]);
     desk.write("it.csv", format!("kind\n{}", "identify\n".repeat(10_001)));
-    assert_says(
-        &desk.exits(2, "run it.csv --with adept.toml"),
-        &["10,001 scenarios", "limits are 10,000"],
-    );
+    assert_says(&desk.exits(2, "run it.csv --with adept.toml"), &["more than 10,000 scenarios"]);
 }
 
 #[test]

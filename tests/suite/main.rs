@@ -42,6 +42,7 @@ mod run;
 mod solving;
 mod source_rules;
 mod spelling;
+mod spreadsheets;
 mod support;
 mod sweep;
 mod traces;

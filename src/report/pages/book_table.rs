@@ -24,13 +24,14 @@ impl BookColumn {
             Self::System => "system".into(),
             Self::Key(key) => key.to_string(),
             Self::Figure(measure) => measure.to_string(),
+            Self::Own(heading) => heading.clone(),
         }
     }
 
     fn heading(&self) -> String {
         match self {
             Self::Name => "Ritual".into(),
-            Self::Caster | Self::System => capitalised(&self.name()),
+            Self::Caster | Self::System | Self::Own(_) => capitalised(&self.name()),
             Self::Key(key) => capitalised(&key.in_words()),
             Self::Figure(measure) => heading(measure),
         }

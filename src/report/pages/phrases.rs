@@ -1,7 +1,7 @@
 //! Words pieces of sentences that many answers share.
 
 use crate::analysis::Estimate;
-use crate::words::{count, list};
+use crate::words::count;
 
 /// Gives the text if the condition holds, and otherwise nothing.
 pub(super) fn only_if(condition: bool, text: impl Into<String>) -> String {
@@ -11,12 +11,6 @@ pub(super) fn only_if(condition: bool, text: impl Into<String>) -> String {
 /// Turns a sentence into a chart's title.
 pub(super) fn as_title(sentence: String) -> String {
     sentence.trim_end_matches('.').into()
-}
-
-/// Lists the first few items, as in `a, b and 3 more`.
-pub(super) fn first_few(items: impl ExactSizeIterator<Item = String>, most: usize) -> String {
-    let more = (items.len() > most).then(|| format!("{} more", items.len() - most));
-    list(items.take(most).chain(more), "and")
 }
 
 /// Says that `no cell can succeed` if the solver says so, and otherwise that none was seen to.

@@ -9,6 +9,8 @@ pub(super) struct Row {
     pub(super) span: Range<usize>,
     /// The cells end with the last that is filled.
     pub(super) cells: Vec<Cell>,
+    /// This counts the empty cells at the end too.
+    pub(super) width: usize,
 }
 
 pub(super) struct Cell {
@@ -22,19 +24,38 @@ pub(super) struct Dialect {
     pub(super) separator: u8,
     /// With quoting, a quotation mark at the start of a cell holds it together up to the next.
     pub(super) has_quoting: bool,
+    /// Where a comma is the decimal sign, a point may set off thousands.
+    pub(super) has_decimal_commas: bool,
+    pub(super) is_of_a_workbook: bool,
 }
 
 impl Dialect {
+    pub(super) const OF_A_WORKBOOK: Self = Self {
+        separator: b',',
+        has_quoting: true,
+        has_decimal_commas: false,
+        is_of_a_workbook: true,
+    };
+
     /// Some spreadsheets never quote tab-separated cells. A stray quotation mark shows such a file, unless another cell needs its quotes.
     pub(super) fn of(text: &str, separator: u8) -> Self {
-        let quoted = Self { separator, has_quoting: true };
+        let quoted = Self {
+            separator,
+            has_quoting: true,
+            has_decimal_commas: separator == b';',
+            is_of_a_workbook: false,
+        };
         if separator != b'\t' {
             return quoted;
         }
-        let (with_strays, sound): (Vec<Row>, Vec<Row>) =
-            rows(text, quoted).partition(|row| row.stray_quote(text, quoted).is_some());
-        let needs_quoting = sound.iter().flat_map(|row| &row.cells).any(Cell::has_several_lines);
-        Self { separator, has_quoting: with_strays.is_empty() || needs_quoting }
+        let (mut has_strays, mut needs_quoting) = (false, false);
+        for row in rows(text, quoted).take(2 * super::MOST_SCENARIOS) {
+            match row.stray_quote(text, quoted) {
+                Some(_) => has_strays = true,
+                None => needs_quoting |= row.cells.iter().any(Cell::has_several_lines),
+            }
+        }
+        Self { has_quoting: !has_strays || needs_quoting, ..quoted }
     }
 }
 
@@ -104,11 +125,11 @@ pub(super) fn rows(text: &str, dialect: Dialect) -> impl Iterator<Item = Row> {
             let text = cell.trim().strip_prefix('\'').filter(is_guarded).unwrap_or(cell.trim());
             Cell { text: text.into(), span: found.unwrap_or(span.clone()) }
         };
-        let mut cells = Vec::from_iter(record.iter().map(cell));
-        cells.truncate(
-            cells.iter().rposition(|cell| !cell.text.is_empty()).map_or(0, |last| last + 1),
-        );
-        Some(Row { number, span, cells })
+        // One cell past the limit is enough to refuse the list.
+        let empty = record.iter().rev().take_while(|cell| cell.trim().is_empty()).count();
+        let filled = (record.len() - empty).min(super::MOST_COLUMNS + 1);
+        let cells = record.iter().take(filled).map(cell).collect();
+        Some(Row { number, span, cells, width: record.len() })
     });
     rows.filter(|row| !row.cells.is_empty())
 }

@@ -1,24 +1,50 @@
 //! Finds the key that a column's heading names, and reads a cell as a value of that key.
 
+use super::cells::Dialect;
 use crate::error::{Fault, Fix};
 use crate::keys::{Key, Shape, spelling};
 use crate::scenario::Address;
+use crate::scenario::values::scalar;
 use crate::systems::RuleSet;
-use crate::words::{list, quoted};
+use crate::words::{list, quoted, shortened};
 use serde_json::Value;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Debug)]
+pub(super) struct Column {
+    pub(super) heading: String,
+    /// This is what `--column` gives for the heading, or else the heading itself.
+    pub(super) key: String,
+    pub(super) role: ColumnRole,
+}
+
+impl Column {
+    /// Gives the key that it holds in some system.
+    pub(super) fn address(&self, rule_set: &RuleSet) -> Option<Address> {
+        match meaning(rule_set, &self.key) {
+            ColumnMeaning::Key(address) if self.role == ColumnRole::Key => Some(address),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum ColumnRole {
     System,
     Extends,
-    /// The column holds the user's own notes, which are passed over.
+    /// The heading says that the column holds notes. Any row may leave it empty.
     Notes,
+    /// The column is no key, and so the user's own.
+    Own,
     /// The column holds each row's own target for `tune`.
     Target,
     Key,
 }
 
 impl ColumnRole {
+    pub(super) fn is_the_users(self) -> bool {
+        matches!(self, Self::Notes | Self::Own)
+    }
+
     pub(super) fn of(heading: &str) -> Self {
         match spelling::folded(heading).as_str() {
             _ if heading.starts_with('#') => Self::Notes,
@@ -58,13 +84,8 @@ pub(super) enum ColumnMeaning {
 
 /// Finds a heading's key. A heading is a key's whole path, or the name of just one key.
 pub(super) fn meaning(rule_set: &RuleSet, heading: &str) -> ColumnMeaning {
-    let unknown = |fix: Fix| {
-        let fix = format!(
-            "{fix}{} if the column holds notes of your own, put # before its heading",
-            if matches!(fix, Fix::Nearest(_)) { " Or," } else { "; or," }
-        );
-        ColumnMeaning::Unknown((format!("{} has no such key", rule_set.name), fix.into()))
-    };
+    let unknown =
+        |fix: Fix| ColumnMeaning::Unknown((format!("{} has no such key", rule_set.name), fix));
     let keys = rule_set
         .sections()
         .flat_map(|section| section.children().iter().map(move |key| (section.name.as_str(), key)));
@@ -100,30 +121,49 @@ pub(super) fn meaning(rule_set: &RuleSet, heading: &str) -> ColumnMeaning {
         ),
         (_, paths) => ColumnMeaning::Ambiguous((
             format!("the heading could mean {}", list(paths, "or")),
-            "write the one that you mean in full".into(),
+            format!(
+                "write the one that you mean in full, or add --column \"{heading}={}\"",
+                paths[0]
+            )
+            .into(),
         )),
     }
 }
 
+pub(super) fn takes_a_number(key: &Address) -> bool {
+    matches!(key.shape(), Shape::Whole(_) | Shape::Count(_) | Shape::Number { .. } | Shape::Chance)
+}
+
+pub(super) fn has_a_decimal_comma(cell: &str) -> bool {
+    let is_a_number = spelling::fraction(&cell.replacen(',', ".", 1)).is_some();
+    is_a_number && cell.contains(',') && !spelling::is_grouped(cell, ',')
+}
+
 /// Reads a cell as a spreadsheet in any language may have written it.
-pub(super) fn value(address: &Address, cell: &str, separator: u8) -> Result<Value, Fault> {
-    let is_grouped = |mark: char| spelling::is_grouped(cell, mark);
+pub(super) fn value(address: &Address, cell: &str, dialect: Dialect) -> Result<Value, Fault> {
     let pointed = cell.replacen(',', ".", 1);
     match address.shape() {
-        Shape::Text(_) => crate::scenario::values::scalar(cell, address.shape()),
+        // A spell's whole text is often far longer than a report has use for.
+        Shape::Text(most) if address.to_string() == "description" => {
+            scalar(&shortened(cell, most - 1), address.shape())
+        }
+        Shape::Text(_) => scalar(cell, address.shape()),
         Shape::Switch => match cell.to_lowercase().as_str() {
-            "x" | "y" | "1" | "✓" | "✔" | "wahr" | "vrai" | "verdadero" | "vero" => {
-                Ok(true.into())
-            }
+            "x" | "y" | "1" | "✓" | "✔" | "wahr" | "vrai" | "verdadero" | "vero" => Ok(true.into()),
             "n" | "0" | "falsch" | "faux" | "falso" => Ok(false.into()),
-            _ => address.read(cell),
+            _ if dialect.is_of_a_workbook => address.read(cell),
+            _ => address.read(cell).map_err(|(message, _)| {
+                let fix = "write true or false; or name the workbook itself (.xlsx or .ods), whose switches are read in any language";
+                (message, fix.into())
+            }),
         },
-        // Where semicolons part the cells, a point mostly sets off thousands.
-        _ if separator == b';' && is_grouped('.') => Err((
+        _ if dialect.has_decimal_commas && spelling::is_grouped(cell, '.') => Err((
             format!("the point in {} may be a decimal point or set off thousands", quoted(cell)),
-            "save the column without a thousands separator".into(),
+            "save the column without a thousands separator, or name the workbook itself".into(),
         )),
-        _ if !is_grouped(',') && spelling::fraction(&pointed).is_some() => address.read(&pointed),
+        _ if has_a_decimal_comma(cell) => address
+            .read(&pointed)
+            .map_err(|(message, fix)| (message.replace(&pointed, cell), fix)),
         _ => address.read(&cell.replace(';', ",")),
     }
 }

@@ -7,11 +7,11 @@ use super::question::Question;
 use super::{Exit, trace};
 use crate::analysis::{Options, Progress};
 use crate::error::Error;
-use crate::files::{Disk, Files, Within};
+use crate::files::{Disk, Files, Within, has_ending};
 use crate::keys::spelling::{folded, suggestion};
 use crate::report::post::{Post, PostSlot, ShownPart, SlotForm};
 use crate::report::publish::{FolderLock, publish};
-use crate::scenario::{Draft, Measure};
+use crate::scenario::{Draft, Measure, is_a_list};
 use crate::study::Study;
 use clap::Parser;
 use std::ops::ControlFlow;
@@ -66,9 +66,47 @@ struct InlineArguments {
     playing: Playing,
 }
 
-fn parsed<T: Parser>(slot: &PostSlot, fix: &str) -> Result<T, Error> {
-    let words = shlex::split(&slot.asks)
+/// Splits a question as a shell would, except that `#1` and the backslashes of a Windows path stay as they are.
+fn words(asks: &str) -> Option<Vec<String>> {
+    let (mut words, mut word, mut quote) = (Vec::new(), None::<String>, None);
+    let mut rest = asks;
+    while let Some(letter) = rest.chars().next() {
+        rest = &rest[letter.len_utf8()..];
+        let line = rest.lines().next().unwrap_or_default();
+        let starts_its_line =
+            || asks[..asks.len() - rest.len()].rsplit('\n').next().map(str::trim) == Some("#");
+        let is_a_comment =
+            letter == '#' && (starts_its_line() || line.starts_with(' ') && !line.contains(" --"));
+        match (quote, letter) {
+            (Some(end), _) if letter == end => quote = None,
+            (None, '"' | '\'' | '“') => {
+                quote = Some(if letter == '“' { '”' } else { letter });
+                word.get_or_insert_default();
+            }
+            (None, '#') if word.is_none() && is_a_comment => rest = &rest[line.len()..],
+            (None | Some('"'), '\\') if line.trim().is_empty() => rest = &rest[line.len()..],
+            (None, '\\') | (Some('"'), '\\')
+                if rest.starts_with(['"', '\\'])
+                    || quote.is_none()
+                        && rest.starts_with([' ', '\'', '#', '<', '>', '(', ')']) =>
+            {
+                word.get_or_insert_default().push_str(&rest[..1]);
+                rest = &rest[1..];
+            }
+            (None, _) if letter.is_whitespace() => words.extend(word.take()),
+            _ => word.get_or_insert_default().push(letter),
+        }
+    }
+    quote.is_none().then(|| words.into_iter().chain(word).collect())
+}
+
+fn parsed<T: Parser>(asks: &str, fix: &str) -> Result<T, Error> {
+    let words = words(asks)
         .ok_or_else(|| Error::with_help("a quotation mark is never closed", "close it"))?;
+    // A post that was written on Windows names the same files everywhere.
+    let is_a_file = |word: &str| is_a_list(word) || has_ending(word.as_ref(), &["toml", "rules"]);
+    let words = words.into_iter().map(|it| if is_a_file(&it) { it.replace('\\', "/") } else { it });
+    let words = Vec::from_iter(words);
     let words = words.iter().map(String::as_str).skip_while(|word| ["$", "augury"].contains(word));
     T::try_parse_from(["augury"].into_iter().chain(words)).map_err(|error| {
         let said = error.to_string();
@@ -107,21 +145,37 @@ impl InlineArguments {
     }
 }
 
+fn figure(post: &mut Post, asks: &str, study: Study) -> Result<String, Error> {
+    let fix = "write {{ FILE METRIC }}, as in {{ circle.toml success --set caster.level=9 }}";
+    let asked: InlineArguments = parsed(asks, fix)?;
+    let study = asked.bases.laid_on(asked.playing.laid_on(study));
+    let scenario = study.apply(&asked.draft(&study)?)?.scenario()?;
+    let measure = Measure::parse(&asked.metric, &scenario.ritual.sheet)?;
+    study.analyst.progress.expect(1);
+    Ok(post.figure(&scenario, &study.analyst.deciding().analyze(&scenario)?, &measure))
+}
+
+/// Fills in the figures within a block's question, as in its `--title`.
+fn with_figures(post: &mut Post, mut asks: &str, study: &Study) -> Result<String, Error> {
+    let mut filled = String::new();
+    while let Some((before, (inside, after))) =
+        asks.split_once("{{").and_then(|(before, rest)| Some((before, rest.split_once("}}")?)))
+    {
+        filled += &match before.strip_suffix('\\') {
+            Some(before) => format!("{before}{{{{{inside}}}}}"),
+            None => before.to_string() + &figure(post, inside, study.clone())?,
+        };
+        asks = after;
+    }
+    Ok(filled + asks)
+}
+
 fn fill(post: &mut Post, slot: &PostSlot, study: Study) -> Result<(), Error> {
     if slot.form == SlotForm::Figure {
-        let asked: InlineArguments = parsed(
-            slot,
-            "write {{ FILE METRIC }}, as in {{ circle.toml success --set caster.level=9 }}",
-        )?;
-        let study = asked.bases.laid_on(asked.playing.laid_on(study));
-        let scenario = study.apply(&asked.draft(&study)?)?.scenario()?;
-        let measure = Measure::parse(&asked.metric, &scenario.ritual.sheet)?;
-        study.analyst.progress.expect(1);
-        post.add_figure(&scenario, &study.analyst.deciding().analyze(&scenario)?, &measure);
-        return Ok(());
+        return figure(post, &slot.asks, study).map(|said| post.add_figure(said));
     }
     let fix = "a block holds one question: run, sweep, tune, convert, diff, compare, levers, best, advise, roll or trace";
-    match parsed(slot, fix)? {
+    match parsed(&with_figures(post, &slot.asks, &study)?, fix)? {
         BlockArguments { asked: BlockCommand::Trace(trace), .. } => {
             let mut told = String::new();
             trace.tell(study, |text| (told += &text, ControlFlow::Continue(())).1)?;
@@ -160,11 +214,11 @@ impl PublishCommand {
                 fill(&mut post, slot, study.clone()).map_err(|error| post.blaming(slot, error))
             }))
             .map_err(Error::cut_short)?;
-            let is_in_place = Disk.identity(&self.out) == Disk.identity(beside.folder);
-            let pictures = Vec::from_iter(post.picture_paths().map(|path| beside.identity(&path)));
+            let pictures =
+                Vec::from_iter(post.picture_paths().iter().map(|it| beside.identity(it)));
             let is_the_authors =
                 |path: &str| pictures.contains(&Disk.identity(&self.out.join(path)));
-            let files = post.files(&beside, is_in_place, self.png, display)?;
+            let files = post.files(&beside, &Disk.identity(&self.out), self.png, display)?;
             if files
                 .iter()
                 .any(|(path, _)| Disk.identity(&self.out.join(path)) == Disk.identity(&self.file))

@@ -5,7 +5,8 @@ use crate::support::{Desk, assert_says, files_in, root};
 /// With `AUGURY_ACCEPT=1`, it publishes them where they stand.
 #[test]
 fn the_studies_are_current() {
-    let (desk, studies) = (Desk::new(), root().join("docs/studies"));
+    let desk = Desk::new().copying("docs", "docs").copying("scenarios", "scenarios");
+    let studies = root().join("docs/studies");
     let posts = Vec::from_iter(
         files_in(&studies)
             .into_keys()
@@ -17,9 +18,9 @@ fn the_studies_are_current() {
         let out = if std::env::var_os("AUGURY_ACCEPT").is_some() {
             kept.clone()
         } else {
-            desk.path(&study)
+            desk.path("docs/studies").join(&study)
         };
-        desk.prints(&format!("publish '{0}/post.md' --out '{1}'", kept.display(), out.display()));
+        desk.prints(&format!("publish '{0}/post.md' --out '{0}'", out.display()));
         for (file, bytes) in files_in(&out).into_iter().filter(|(file, _)| file != "index.html") {
             assert!(
                 std::fs::read(kept.join(&file)).is_ok_and(|old| old == bytes),
@@ -49,7 +50,12 @@ fn one_command_brings_every_figure_up_to_date() {
     let [readme, page] = published(&desk);
     assert_says(
         &readme,
-        &["It works **60.0%** of", "| 0 | 45.0% |", "](charts/1-sweep.svg)", "](explorers/1.html)"],
+        &[
+            "It works **60.0%** of",
+            "| 0 | 45.0% |",
+            "](charts/1-sweep.svg)",
+            "-caster-ability.html)",
+        ],
     );
     assert_says(
         &page,
@@ -123,7 +129,7 @@ fn a_post_never_replaces_itself() {
 }
 
 #[test]
-fn names_and_the_authors_html_stay_text_and_the_page_needs_no_other_file() {
+fn names_stay_text_and_the_page_needs_no_other_file() {
     let desk = desk(
         "<script>alert(1)</script>\n\n[Go](javascript:alert(2)) ![Dot](dot.svg)\n\n```augury\nrun wicked.csv --with adept.toml --exact\n```",
     );
@@ -172,4 +178,131 @@ fn front_matter_is_only_at_the_very_start() {
         }
         assert!(readme.starts_with(start) && !page.contains("[hidden]"));
     }
+}
+
+#[test]
+fn each_picture_and_linked_file_is_rewritten_where_it_stands() {
+    let desk = Desk::new();
+    for name in ["pictures/1.svg", "pictures/2.svg", "café.svg", "a (1).svg"] {
+        desk.write(format!("blog/{name}"), format!("<svg>{name}</svg>"));
+    }
+    desk.write("blog/My list.csv", "name");
+    desk.write("private.txt", "A secret.");
+    desk.write("blog/post.md", "![b](pictures/2.svg) ![a](pictures/1.svg) ![c](caf%C3%A9.svg?raw=true) ![y]( <a (1).svg> \"Y\" )\n\
+        [![r][ref]](My%20list.csv) <img width=\"9\" src=\"pictures/2.svg\"> `](pictures/2.svg)` [up](../private.txt#top) [none](gone.html)\n\n[ref]: pictures/1.svg\n");
+    desk.prints("publish blog/post.md --out out/site");
+    assert_eq!(
+        desk.read("out/site/README.md"),
+        "![b](pictures/1.svg) ![a](pictures/2.svg) ![c](pictures/3.svg) ![y]( <pictures/4.svg> \"Y\" )\n\
+        [![r][ref]](files/1-my-list.csv) <img width=\"9\" src=\"pictures/1.svg\"> `](pictures/2.svg)` [up](../../private.txt#top) [none](gone.html)\n\n[ref]: pictures/2.svg\n"
+    );
+    assert_eq!(desk.read("out/site/pictures/1.svg"), "<svg>pictures/2.svg</svg>");
+    assert_eq!(files_in(&desk.path("out/site/files")).len(), 1);
+    let page = desk.read("out/site/index.html");
+    assert_eq!(page.matches("src=\"data:image/svg+xml;base64,").count(), 6);
+    assert_says(&page, &["href=\"files/1-my-list.csv\"", "href=\"../../private.txt#top\""]);
+}
+
+#[test]
+fn the_page_reads_markdown_as_github_does() {
+    let post = "---\ntitle: \"Odds: a study\"\n---\n## Who wins?\n## Who wins?\n\n- [x] Done<br>twice\n\nSee https://example.com/a_b. or www.example.com, not purse.toml.\n\n\
+                <details><summary>More</summary>\n\n```augury\nrun purse.toml --exact --show sentence\n```\n\n</details>\n\n| A |\n|--:|\n| 1 |\n";
+    let [_, page] = pages_of(&Desk::with_cases(), post);
+    assert_says(
+        &page,
+        &[
+            "<title>Odds: a study</title>",
+            "<h1>Odds: a study</h1>",
+            "<h2 id=\"who-wins\">",
+            "<h2 id=\"who-wins-1\">",
+            "checked=\"\" type=\"checkbox\"> Done<br>twice",
+            "<a href=\"https://example.com/a_b\">",
+            "<a href=\"http://www.example.com\">",
+            "not purse.toml.",
+            "<summary>More</summary> <p class=\"lead\">",
+            "text-align:right",
+        ],
+    );
+}
+
+#[test]
+fn an_authors_script_never_reaches_the_page() {
+    let block = "\n\n```augury\nrun purse.toml --exact --show sentence\n```\n\n";
+    for html in [
+        "<script>evil()</script>",
+        "<script>evil()",
+        "<img src=x onerror=evil()>",
+        "<p onclick='evil()'>a</p>",
+        "<a href=\"java\tscript:evil()\">a</a>",
+        "[a](data:text/html,evil)",
+        "<svg onload=evil()>",
+        "<iframe src=evil></iframe>",
+        "<style>evil{}</style>",
+        "<div style='background:url(evil)' class=evil>",
+        "<form action=evil><button>",
+        "<div title=\"",
+    ] {
+        let [_, page] = pages_of(&Desk::with_cases(), &format!("{html}{block}<i x=\">\n"));
+        assert!(!page.contains("evil"), "{html}");
+        // An unclosed script takes in the rest of the post, as it does on GitHub.
+        assert_eq!(page.contains("<p class=\"lead\">"), html != "<script>evil()", "{html}");
+    }
+}
+
+#[test]
+fn a_blocks_question_is_read_as_it_was_typed() {
+    let desk = Desk::with_cases();
+    desk.write("sub/c.toml", "extends = '../circle.toml'");
+    let post = "```augury\n# The level matters.\nsweep sub\\c.toml --vary caster.level=5..7 \\\n  --title \"Ritual #1 works {{ purse.toml success }}\" --exact --show chart # Only this.\n```";
+    assert_says(&pages_of(&desk, post)[0], &["![Ritual \\#1 works 26.3%."]);
+    desk.write("post.md", "```augury\nrun purse.toml --title Ritual #1 --set plan.tries=9\n```");
+    assert_says(&desk.exits(2, "publish post.md"), &["#1"]);
+}
+
+#[test]
+fn an_answer_has_in_a_post_all_that_it_has_by_itself() {
+    let desk = desk("");
+    for asks in [
+        "best true20-complex.toml --minimize silver_per_success",
+        "run knock.toml true20-moderate.toml --exact",
+        "roll 2d6 3d4",
+        "diff spells.csv --with adept.toml --change rules.dc.moderate=18",
+        "convert spells.csv --with adept.toml --as tier-adept.toml --vary ritual.tier=1..3",
+    ] {
+        desk.write("blog/post.md", format!("```augury\n{asks}\n```"));
+        let [readme, _] = published(&desk);
+        let alone = desk.augury(&format!(
+            "{} --format markdown --no-report",
+            asks.replace(" true20-", " blog/true20-")
+                .replace(" knock", " blog/knock")
+                .replace(" spells", " blog/spells")
+                .replace(" adept", " blog/adept")
+                .replace(" tier-", " blog/tier-")
+        ));
+        assert!(alone.out.lines().count() > 5, "{}", alone.err);
+        for line in alone
+            .out
+            .lines()
+            .filter(|line| line.starts_with(['#', '-', '*']) || line.contains("--set"))
+        {
+            assert!(
+                readme.contains(line.trim_matches(['#', '*', ' '])),
+                "no {line:?} in\n{readme}"
+            );
+        }
+    }
+    desk.write(
+        "blog/post.md",
+        "```augury\nrun spells.csv --with adept.toml --with novice.toml --exact\n```",
+    );
+    assert_says(&published(&desk)[0], &["| Ritual | DC | Price | Time |"]);
+}
+
+#[test]
+fn an_assumption_is_tied_to_the_figures_that_it_holds_for() {
+    let usual = "{{ true20-moderate.toml silver }}";
+    let [readme, _] = published(&desk(&format!(
+        "{usual} {usual} {{{{ true20-moderate.toml silver --set rules.silver_at_cost_10=600 }}}}"
+    )));
+    assert_says(&readme, &["- Except for the 600 sp of", "- Only for the 600 sp of"]);
 }

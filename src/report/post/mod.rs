@@ -1,19 +1,26 @@
 //! Fills an author's own Markdown with Augury's answers, in the places that ask for them.
 
 mod assumptions;
+mod attachments;
+mod links;
+mod page;
 mod slots;
 mod writing;
 
 pub(crate) use slots::{PostSlot, SlotForm};
 
+use super::answer::{Section, joined};
 use super::charts::{self, Chart};
 use super::document::{Block, SweepExplorer};
 use super::{Invocation, Report, figures};
 use crate::analysis::{Estimate, Results};
 use crate::error::{Diagnostic, Error, Location, Source};
 use crate::files::{Files, read_text};
+use crate::keys::spelling::slug;
 use crate::scenario::{Look, Measure, Scenario};
+use crate::words::shortened;
 use assumptions::Assumptions;
+use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -37,6 +44,7 @@ pub(crate) struct Post {
     /// There is a filling for each slot so far.
     fillings: Vec<Filling>,
     assumptions: Assumptions,
+    explorer_ids: HashSet<String>,
 }
 
 impl Post {
@@ -48,6 +56,7 @@ impl Post {
             source,
             fillings: Vec::new(),
             assumptions: Assumptions::default(),
+            explorer_ids: HashSet::new(),
         })
     }
 
@@ -69,13 +78,35 @@ impl Post {
         Error::gather(error.diagnostics().iter().map(blame)).err().unwrap_or(error)
     }
 
-    pub(crate) fn add_figure(&mut self, scenario: &Scenario, results: &Results, measure: &Measure) {
+    /// Words a figure, and notes what it assumes.
+    pub(crate) fn figure(
+        &mut self,
+        scenario: &Scenario,
+        results: &Results,
+        measure: &Measure,
+    ) -> String {
         let figure = match measure.metric() {
             Some(metric) if results.sheet.metric(metric).is_none() => Estimate::no_such_rule(),
             _ => results.measure(measure),
         };
-        self.fillings.push(Filling::Figure(figures::in_a_sentence(&figure, measure.unit())));
-        self.assumptions.add(&[scenario], figure.trials_if_unsolved().is_some());
+        let said = figures::in_a_sentence(&figure, measure.unit());
+        let label = format!("the {said} of {}", shortened(&scenario.name, 60));
+        self.assumptions.add(label, &[scenario], figure.trials_if_unsolved().is_some());
+        said
+    }
+
+    pub(crate) fn add_figure(&mut self, said: String) {
+        self.fillings.push(Filling::Figure(said));
+    }
+
+    /// Names an explorer by what it sweeps, so that a link to it survives changes elsewhere in the post.
+    fn explorer_id(&mut self, explorer: &SweepExplorer) -> String {
+        let keys = explorer.controls.iter().map(|control| format!(" {}", control.key));
+        let name = slug(&shortened(&explorer.title, 40)) + &String::from_iter(keys);
+        let name = String::from_iter(slug(&name).chars().take(80));
+        let mut ids =
+            (1..).map(|repeat| if repeat == 1 { name.clone() } else { format!("{name}-{repeat}") });
+        ids.find(|id| self.explorer_ids.insert(id.clone())).unwrap_or_default()
     }
 
     pub(crate) fn add_trace(&mut self, told: String) {
@@ -90,16 +121,25 @@ impl Post {
         parts: &[ShownPart],
     ) -> Result<(), Error> {
         let number = 1 + self.fillings.iter().filter(|it| matches!(it, Filling::Blocks(_))).count();
-        let mut evidence = report.evidence();
+        let is_one_of_several = report.sections.get().len() > 1;
+        let told = |Section { heading, preface, body, .. }| {
+            let heading = Vec::from_iter(is_one_of_several.then_some(Block::Heading(heading)));
+            joined([heading, vec![Block::Note(preface)], body])
+        };
+        let sections = report.sections.get().into_iter().flat_map(told).collect();
+        let evidence = joined([sections, report.wide_tables(), report.notes.get()]);
+        let mut evidence = Vec::from_iter(evidence.into_iter().map(Block::demoted));
         let is_sampled = evidence
             .iter()
             .any(|block| matches!(block, Block::Note(note) if note.contains(figures::MARGIN_NOTE)));
-        self.assumptions.add(&report.scenarios, is_sampled);
-        // A post has its own headings, and gathers the notes that answers share at its end.
-        evidence.retain(|block| match block {
-            Block::Note(note) => !self.assumptions.has(note),
-            _ => !matches!(block, Block::Heading(_)),
-        });
+        let subject = match report.scenarios[..] {
+            [only] => &only.name,
+            _ => &report.title,
+        };
+        let label = format!("answer {number} ({})", shortened(subject, 60));
+        self.assumptions.add(label, &report.scenarios, is_sampled);
+        // A post gathers the notes that answers share at its end.
+        evidence.retain(|block| !matches!(block, Block::Note(note) if self.assumptions.has(note)));
         let (usual, mut blocks) =
             ([ShownPart::Sentence, ShownPart::Chart, ShownPart::Table], Vec::new());
         let shown = if parts.is_empty() { &usual } else { parts };
@@ -107,7 +147,13 @@ impl Post {
             match part {
                 _ if shown[..at].contains(part) => {}
                 ShownPart::Sentence => {
-                    blocks.extend(report.opening(|it| vec![Block::Lead(it.sentence)]))
+                    blocks.extend(report.opening(|Section { heading, sentence, .. }| {
+                        vec![Block::Lead(if is_one_of_several {
+                            format!("{heading}: {sentence}")
+                        } else {
+                            sentence
+                        })]
+                    }))
                 }
                 ShownPart::Table => blocks.append(&mut evidence),
                 ShownPart::Chart => match chosen_chart(report, &invocation.look)? {
@@ -126,12 +172,10 @@ impl Post {
                         let fix = "show a chart or a table";
                         Error::with_help("only the sweep of one scenario has an explorer", fix)
                     })?;
-                    let (id, file) = (number.to_string(), format!("explorers/{number}.html"));
-                    blocks.push(Block::Explorer(SweepExplorer {
-                        id,
-                        file,
-                        ..explorer(invocation)?
-                    }));
+                    let explorer = explorer(invocation)?;
+                    let id = self.explorer_id(&explorer);
+                    let (file, number) = (format!("explorers/{id}.html"), Some(number));
+                    blocks.push(Block::Explorer(SweepExplorer { id, number, file, ..explorer }));
                 }
             }
         }

@@ -33,7 +33,7 @@ fn is_of_front_matter(line: &str) -> bool {
 }
 
 /// Gives where the post proper begins, after any front matter.
-fn start_of(text: &str) -> usize {
+pub(super) fn start_of(text: &str) -> usize {
     match Parser::new_ext(text, Options::ENABLE_YAML_STYLE_METADATA_BLOCKS)
         .into_offset_iter()
         .next()
@@ -47,12 +47,17 @@ fn start_of(text: &str) -> usize {
     }
 }
 
+/// Parses Markdown with GitHub's extensions.
+pub(super) fn parser(text: &str) -> Parser<'_> {
+    let tables = Options::ENABLE_TABLES | Options::ENABLE_TASKLISTS;
+    let others = Options::ENABLE_FOOTNOTES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_GFM;
+    Parser::new_ext(text, tables | others)
+}
+
 /// Gives each event after the front matter, with its span. The parser itself would take any text between two `---` lines for front matter.
 pub(super) fn events(text: &str) -> impl Iterator<Item = (Event<'_>, Range<usize>)> {
-    let extensions =
-        Options::ENABLE_TABLES | Options::ENABLE_FOOTNOTES | Options::ENABLE_STRIKETHROUGH;
     let start = start_of(text);
-    let events = Parser::new_ext(&text[start..], extensions).into_offset_iter();
+    let events = parser(&text[start..]).into_offset_iter();
     events.map(move |(event, span)| (event, start + span.start..start + span.end))
 }
 

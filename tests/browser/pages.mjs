@@ -3,7 +3,7 @@
 // Usage: node tests/browser/pages.mjs AUGURY, with playwright-core installed beside this file.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { after, test } from "node:test";
@@ -137,7 +137,72 @@ for (const [command, most] of [[`run ${list}/spells.csv ${casters}`, 2], [`compa
   });
 }
 
+test("thirty rituals with long names print on two pages", async () => {
+  const [heads, ...rows] = readFileSync(`${list}/spells.csv`, "utf8").trim().split("\n");
+  writeFileSync(join(scratch, "long.csv"), [heads, ...rows.map((row) => `The Most Ancient and Solemn Rite to ${row}`)].join("\n"));
+  const page = await open(`run ${scratch}/long.csv ${casters}`);
+  for (const format of ["A4", "Letter"]) {
+    const printed = await page.pdf({ format, margin: { top: "1cm", bottom: "1cm", left: "1cm", right: "1cm" } });
+    assert.equal(printed.toString("latin1").match(/\/Type \/Page\b/g).length, 2);
+  }
+});
+
+async function published(name, post) {
+  writeFileSync(join(scratch, `${name}.md`), post);
+  execFileSync(resolve(process.argv[2]), ["publish", join(scratch, `${name}.md`), "--out", join(scratch, name), "--quiet"]);
+  return pathToFileURL(join(scratch, name, "index.html")).href;
+}
+
+const explorerOf = (keys) => `\`\`\`augury\nsweep "${resolve(worked)}/knock.toml" --vary ${keys} --exact --show explorer\n\`\`\`\n\n`;
+const twoExplorers = explorerOf("caster.level=1..9") + explorerOf("ritual.dc=10..19");
+const chosen = (page) => page.getByRole("slider").evaluateAll((all) => all.map((slider) => slider.getAttribute("aria-valuetext")));
+
+test("two explorers keep their cells through a reload and a republishing", async () => {
+  const page = await browser.newPage();
+  const address = await published("explorers", twoExplorers);
+  await page.goto(address);
+  for (const slider of await page.getByRole("slider").all()) await slider.press("End");
+  await page.waitForFunction(() => location.hash.includes("dc=19"));
+  await published("explorers", explorerOf("plan.tries=1..3") + twoExplorers);
+  await page.reload();
+  assert.deepEqual((await chosen(page)).slice(1), ["9", "19"]);
+
+  await page.goto(`${address}#of=2&caster.level=2&of=3&ritual.dc=99`);
+  await page.getByText("ritual.dc = 99, which this sweep does not have").waitFor();
+  assert.equal((await chosen(page))[1], "2");
+});
+
+test("a framed explorer keeps its cell when its host is reloaded, and seldom writes its address", async () => {
+  await published("framed", twoExplorers);
+  const file = /explorers\/[\w-]+\.html/.exec(readFileSync(join(scratch, "framed/README.md"), "utf8"))[0];
+  const page = await browser.newPage();
+  await page.route("**/*", (route) => {
+    const isHost = route.request().url().endsWith("/host");
+    return route.fulfill({ contentType: "text/html", body: isHost ? `<iframe src="/frame"></iframe>` : readFileSync(join(scratch, "framed", file)) });
+  });
+  await page.goto("http://blog.test/host");
+  const writes = await page.frames()[1].evaluate(() => {
+    let count = 0;
+    history.replaceState = () => count++;
+    for (let move = 0; move < 200; move++) Object.assign(document.querySelector("input"), { value: 7 }).dispatchEvent(new Event("input", { bubbles: true }));
+    return count;
+  });
+  assert.equal(writes, 1);
+  await page.reload();
+  assert.deepEqual(await chosen(page.frames()[1]), ["8"]);
+});
+
+/** This function runs in the page. It lists each table that scrolls, and each cell that is cut off. */
+function cutOff() {
+  const boxes = [...document.querySelectorAll(".table, .table td, .explorer dd")].filter((box) => box.checkVisibility());
+  const isCut = (box) => box.scrollWidth > box.clientWidth + 1 || box.getBoundingClientRect().right > innerWidth;
+  return boxes.filter(isCut).map((box) => box.textContent.slice(0, 80));
+}
+
 const commands = [
+  "roll 4d6kh3 10d10!>=8",
+  "run scenarios/true20/any-caster.toml scenarios/campaigns/true20-party.toml",
+  `compare --pairs ${worked}/true20-moderate.toml ${worked}/light-globe.toml ${worked}/true20-complex.toml ${named}/2.toml`,
   `run ${list}/spells.csv ${casters}`,
   `compare ${list}/spells.csv ${casters}`,
   `sweep ${list}/spells.csv ${casters} --vary plan.tries=1..5 --width 320 --heatmap`,
@@ -172,7 +237,12 @@ for (const command of commands) {
     const page = await open(command, "index.html", 360);
     await page.evaluate(() => dispatchEvent(new Event("beforeprint")));
     assert.equal(await page.locator("details:not([open])").count(), 0);
-    assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360);
+    for (const width of [360, 390]) {
+      await page.setViewportSize({ width, height: 800 });
+      assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), width);
+      assert.deepEqual(await page.evaluate(cutOff), []);
+      await page.waitForFunction(() => [...document.querySelectorAll(".tiles, figure.wide")].every((box) => box.scrollWidth <= box.clientWidth + 1 || box.matches(".scrolls")));
+    }
 
     await page.setViewportSize({ width: 1200, height: 800 });
     assert.ok((await page.locator("figure").count()) > 0);

@@ -3,7 +3,7 @@
 use super::font::{STRONG, TICK};
 use super::palette::{Colour, GRID, INK};
 use super::panel::{Gridlines, Panel, PanelLayer};
-use super::rows::RowLayout;
+use super::rows::{RowLayout, extremes_first};
 use super::scale::Scale;
 use super::scene::{Anchor, MARGIN, Room, Scene};
 use super::{Caption, Chart};
@@ -26,10 +26,11 @@ pub(in crate::report) fn chart(caption: Caption, all: &[Bar], unit: Unit) -> Cha
 
 fn draw(all: &[Bar], unit: Unit, room: Room) -> Scene {
     let width = room.width();
-    let rows =
-        RowLayout::new(all.iter().map(|bar| (bar.label.as_str(), 0.0)), 0.42 * width, room.stretch);
-    let bars = &all[..rows.middles.len()];
     let value = |bar: &Bar| bar.figure.ok()?.value();
+    let ranking = extremes_first(&Vec::from_iter(all.iter().map(value)), &[]);
+    let labels = all.iter().map(|bar| (bar.label.as_str(), 0.0));
+    let rows = RowLayout::new(labels, Some(ranking), 0.42 * width, room.stretch);
+    let bars = &Vec::from_iter(rows.shown.iter().map(|&place| all[place].clone()));
     let scale = Scale::covering(all.iter().filter_map(value).filter(|&value| value != 0.0), unit);
     let said: Vec<String> = bars
         .iter()

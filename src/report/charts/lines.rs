@@ -4,7 +4,7 @@ use super::font::TICK;
 use super::palette::{Colour, GRID, SOFT};
 use super::panel::{Gridlines, Panel, PanelLayer};
 use super::plot::{Plot, Series};
-use super::rows::RowLayout;
+use super::rows::{RowLayout, extremes_first};
 use super::scale::Scale;
 use super::scene::{MARGIN, Room, Scene};
 use super::{Caption, Chart, SCREEN};
@@ -55,7 +55,12 @@ impl LineChart {
     }
 
     pub(in crate::report) fn in_rows(self, caption: Caption) -> Chart {
-        caption.above(move |room| draw_dots(&self, room))
+        self.in_rows_keeping(caption, Vec::new())
+    }
+
+    /// Draws rows, of which the `marked` ones stay where room is short.
+    pub(in crate::report) fn in_rows_keeping(self, caption: Caption, marked: Vec<bool>) -> Chart {
+        caption.above(move |room| draw_dots(&self, &marked, room))
     }
 
     /// Draws rows too, for a chart whose point is to show every ritual of a book.
@@ -94,6 +99,7 @@ impl LineChart {
 /// Draws a row for each step, with a dot in it for each series.
 fn draw_dots(
     LineChart { across, up: (name, unit), lines, gap_means }: &LineChart,
+    marked: &[bool],
     room: Room,
 ) -> Scene {
     let values =
@@ -106,8 +112,13 @@ fn draw_dots(
         Some(unit) => Scale::covering(values.iter().copied(), unit),
         None => Scale::over(&[&values[..], &[0.0]].concat()),
     };
+    let mean = |row: usize| {
+        let figures = Vec::from_iter(lines.iter().filter_map(|line| *line.figures.get(row)?));
+        (!figures.is_empty()).then(|| figures.iter().sum::<f64>() / figures.len() as f64)
+    };
     let rows = RowLayout::new(
         across.labels.iter().map(|label| (label.as_str(), 0.0)),
+        Some(extremes_first(&Vec::from_iter((0..across.labels.len()).map(mean)), marked)),
         0.42 * room.width(),
         room.stretch,
     );
@@ -135,11 +146,11 @@ fn draw_dots(
         // Each series stands a little below the last, so that equal figures all show.
         let down =
             (place as f64 - (lines.len() - 1) as f64 / 2.0) * (9.0 / lines.len() as f64).min(3.0);
-        let dots = line
-            .figures
+        let dots = rows
+            .shown
             .iter()
             .zip(&rows.middles)
-            .filter_map(|(figure, middle)| Some(((*figure)?, middle + down)));
+            .filter_map(|(&row, middle)| Some(((*line.figures.get(row)?)?, middle + down)));
         panel.layers.push(if line.is_dashed {
             PanelLayer::Crosses(dots.collect())
         } else {

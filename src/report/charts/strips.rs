@@ -26,7 +26,9 @@ pub(in crate::report) fn chart(
     colour: Colour,
 ) -> Chart {
     let unit = OwnedUnit::from(unit);
-    caption.above(move |room| draw(&strips, &name, unit.as_unit(), colour, room))
+    // A group that was left out could not be told from one that does not exist.
+    let chart = caption.above(move |room| draw(&strips, &name, unit.as_unit(), colour, room));
+    Chart { most_height: f64::INFINITY, ..chart }
 }
 
 fn draw(strips: &[Strip], name: &str, unit: Unit, colour: Colour, room: Room) -> Scene {
@@ -34,6 +36,7 @@ fn draw(strips: &[Strip], name: &str, unit: Unit, colour: Colour, room: Room) ->
     let scale = Scale::covering(values.filter(|&value| value != 0.0), unit).padded(0.02);
     let rows = RowLayout::new(
         strips.iter().map(|strip| (strip.label.as_str(), ROW)),
+        None,
         0.3 * room.width(),
         room.stretch,
     );

@@ -38,7 +38,7 @@ fn fitted(rows: &[TornadoRow], width: f64, stretch: f64) -> RowLayout {
     let heights = rows
         .iter()
         .map(|row| (row.label.as_str(), if row.is_stacked() { 2.0 * LINE + 2.0 } else { 0.0 }));
-    RowLayout::new(heights, 0.34 * width, stretch)
+    RowLayout::new(heights, None, 0.34 * width, stretch)
 }
 
 /// Charts that stand side by side share this, so that their bars can be compared.

@@ -2,9 +2,10 @@
 
 use crate::report::charts::heatmap::{Heatmap, Tile};
 use crate::report::document::{Align, Block, Page, SweepExplorer, TextTable};
-use crate::report::figures::NO_SUCH_RULE;
+use crate::report::figures::{NO_SUCH_RULE, NOT_ALLOWED};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use serde_json::json;
+use unicode_width::UnicodeWidthStr;
 
 const STYLE: &str = include_str!("page.css");
 const SCRIPT: &str = include_str!("page.js");
@@ -81,6 +82,8 @@ pub(in crate::report) fn blocks(all: &[Block]) -> Markup {
         @for block in all {
             @match block {
                 Block::Heading(text) => h2 { (text) },
+                Block::Subheading(text) => h3 { (text) },
+                Block::Fold(_, inner) if inner.is_empty() => {},
                 Block::Section { title, anchor, blocks: inner } => section .scenario { h2 id=(anchor) { (title) } (blocks(inner)) },
                 Block::Links(links) => p .links { @for link in links { a href=(link.file) { (link.text) } " " } },
                 Block::Lead(text) => p .lead { (text) },
@@ -109,7 +112,7 @@ pub(in crate::report) fn blocks(all: &[Block]) -> Markup {
 
 fn controls(explorer: &SweepExplorer, is_alone: bool) -> Markup {
     html! {
-        section .explorer aria-label="Explorer" data-id=[(!is_alone).then_some(&explorer.id)] data-cells=(explorer.cells) {
+        section .explorer aria-label="Explorer" data-id=[(!is_alone).then_some(&explorer.id)] data-number=[explorer.number] data-cells=(explorer.cells) {
             @for control in &explorer.controls {
                 @let about = json!({ "key": control.key, "values": control.values, "labels": control.labels }).to_string();
                 label .control {
@@ -126,6 +129,7 @@ fn controls(explorer: &SweepExplorer, is_alone: bool) -> Markup {
                     }
                 }
             }
+            p .unknown-value role="status" hidden {}
             div .meter aria-hidden="true" { div {} }
             p .lead aria-live="polite" { "The explorer needs JavaScript." }
             dl { @for heading in &explorer.headings { dt { (heading) } dd {} } }
@@ -163,24 +167,44 @@ fn tiles(map: &Heatmap) -> Markup {
     }
 }
 
+/// Says whether a table's columns fit side by side on a phone. It errs toward the widest fonts.
+fn fits_a_phone(table: &TextTable, columns: usize) -> bool {
+    const PIXELS: usize = 300;
+    const LETTER: usize = 9;
+    const PADDING: usize = 10;
+    /// A cell is hard to read if it is broken into narrower lines.
+    const LEAST_LINE: usize = 8;
+    let least =
+        |text: &str| text.split(' ').map(str::width).fold(text.width().min(LEAST_LINE), usize::max);
+    let width = |column: usize| {
+        let cells = table.rows.iter().map(|row| least(&row[column]));
+        PADDING + LETTER * cells.fold(least(&table.columns[column].0), usize::max)
+    };
+    (0..columns).map(width).sum::<usize>() <= PIXELS
+}
+
 fn table(table: &TextTable) -> Markup {
+    let columns = table.columns.len();
     let ends_in_prose = !table.is_a_grid
-        && matches!(table.columns.as_slice(), [.., (_, Align::Figure), (name, Align::Text)] if !name.is_empty());
-    let has_long_names = table.columns.len() > 3
-        && !ends_in_prose
-        && !table.is_a_grid
-        && (!table.anchors.is_empty() || table.rows.iter().any(|row| row[0].len() > 16));
+        && columns <= 4
+        && matches!(table.columns.as_slice(), [.., (_, Align::Figure), (name, Align::Text)] if !name.is_empty())
+        && fits_a_phone(table, columns - 1);
+    let is_stacked = !table.anchors.is_empty() || !ends_in_prose && !fits_a_phone(table, columns);
+    // A phone says only once of a row that it is not allowed.
+    let is_a_repeat = |row: &[String], column: usize| {
+        row[column] == NOT_ALLOWED && !table.is_a_grid && row[..column].contains(&row[column])
+    };
     let class = |column: usize| (table.columns[column].1 == Align::Figure).then_some("figure");
     html! {
         div .table tabindex="0" {
-            table .grid[table.is_a_grid] .overview[!table.anchors.is_empty()] .prose-last[ends_in_prose] .names-first[has_long_names] {
+            table .grid[table.is_a_grid] .overview[!table.anchors.is_empty()] .prose-last[ends_in_prose] .stacked[is_stacked] {
                 thead { tr { @for (column, head) in table.columns.iter().enumerate() { th scope="col" class=[class(column)] { (head.0) } } } }
                 tbody {
                     @for (number, row) in table.rows.iter().enumerate() {
                         tr {
                             @for (column, cell) in row.iter().enumerate() {
                                 @let key = table.sort_keys[column].get(number).copied().flatten();
-                                td .figure[class(column).is_some()] .absent[cell == NO_SUCH_RULE] data-label=[has_long_names.then_some(&table.columns[column].0)] data-key=[key.map(|key| key as f32)] {
+                                td .figure[class(column).is_some()] .absent[cell == NO_SUCH_RULE] .repeat[is_a_repeat(row, column)] data-label=[is_stacked.then_some(&table.columns[column].0)] data-key=[key.map(|key| key as f32)] {
                                     @match table.anchors.get(number).filter(|_| column == 0) {
                                         Some(anchor) => a href={ "#" (anchor) } { (cell) },
                                         None => (cell),

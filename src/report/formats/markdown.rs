@@ -52,6 +52,8 @@ fn laid_out(blocks: &[Block], placement: Placement) -> String {
     let up = if placement == Placement::Part { "../" } else { "" };
     let block = |block: &Block| match block {
         Block::Heading(text) => format!("## {}", escaped(text)),
+        Block::Subheading(text) => format!("### {}", escaped(text)),
+        Block::Fold(_, inner) if inner.is_empty() => String::new(),
         Block::Section { .. } if placement == Placement::Index => String::new(),
         Block::Section { title, anchor, blocks } => {
             format!(

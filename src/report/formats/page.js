@@ -1,5 +1,5 @@
 // This script is embedded in each HTML report. It drives the sweep explorers, sorts the overview table,
-// and opens collapsed sections for links and for printing.
+// marks what scrolls sideways, and opens collapsed sections for links and for printing.
 
 /** @typedef {{ key: string, values: string[], labels: string[] }} ControlData */
 
@@ -10,6 +10,58 @@
  */
 const queryAll = (parent, selector) => [...parent.querySelectorAll(selector)].filter((found) => found instanceof HTMLElement);
 
+/** Safari allows 100 changes of the address in 10 seconds. */
+const ADDRESS_PAUSE_MS = 150;
+/** A frame's address is set anew when its host page loads, so a frame keeps its cells in the tab's storage. */
+const frameKey = self === top ? null : `augury-cells:${location.href}`;
+/** @type {string | null} */
+let pendingHash = null;
+let isPausing = false;
+
+function readHash() {
+  try {
+    return pendingHash ?? (frameKey && sessionStorage.getItem(frameKey)) ?? location.hash;
+  } catch {
+    // A browser may refuse storage to a frame from another site.
+    return location.hash;
+  }
+}
+
+/** @param {string | null} hash */
+function writeHash(hash) {
+  pendingHash = hash;
+  if (isPausing || hash === null) return;
+  history.replaceState(null, "", hash);
+  pendingHash = null;
+  isPausing = true;
+  setTimeout(() => {
+    isPausing = false;
+    writeHash(pendingHash);
+  }, ADDRESS_PAUSE_MS);
+}
+
+/** @param {string} hash */
+function keepHash(hash) {
+  writeHash(hash);
+  try {
+    if (frameKey) sessionStorage.setItem(frameKey, hash);
+  } catch {
+    // The frame's own address still has the cell.
+  }
+}
+
+/** Gives each explorer's part of the address, by its id. A part begins with `of=ID`, unless the explorer is alone. */
+function chosenCells() {
+  /** @type {Map<string, [string, string][]>} */
+  const parts = new Map();
+  let id = "";
+  for (const [key, value] of new URLSearchParams(readHash().slice(1))) {
+    if (key === "of") id = value;
+    parts.set(id, [...(parts.get(id) ?? []), [key, value]]);
+  }
+  return parts;
+}
+
 /**
  * Makes an explorer's controls choose a cell of its sweep. The address holds the chosen cell, as in #caster.rank=9,
  * so that the choice survives a reload and can be shared.
@@ -18,16 +70,14 @@ const queryAll = (parent, selector) => [...parent.querySelectorAll(selector)].fi
 function initExplorer(explorer) {
   /** @type {[string, number, ...string[]][]} */
   const cells = JSON.parse(explorer.dataset.cells ?? "[]");
-  const id = explorer.dataset.id;
+  const { id = "", number } = explorer.dataset;
+  const [notice] = queryAll(explorer, ".unknown-value");
   const controls = queryAll(explorer, "[data-about]").map((input) => ({
     input: /** @type {HTMLInputElement} */ (input),
     .../** @type {ControlData} */ (JSON.parse(input.dataset.about ?? "")),
   }));
 
-  const currentHash = () => {
-    const chosen = controls.map(({ input, key, values }) => [key, values[Number(input.value)]]);
-    return `#${new URLSearchParams(id ? [["of", id], ...chosen] : chosen)}`;
-  };
+  const ownPart = () => [...(id ? [["of", id]] : []), ...controls.map(({ input, key, values }) => [key, values[Number(input.value)]])];
   const show = () => {
     let cell = 0;
     for (const { input, labels } of controls) {
@@ -42,22 +92,27 @@ function initExplorer(explorer) {
     queryAll(explorer, ".lead")[0].textContent = sentence;
     queryAll(explorer, ".meter div")[0].style.width = `${success}%`;
     queryAll(explorer, "dd").forEach((figure, index) => (figure.textContent = figures[index] ?? "–"));
-    queryAll(explorer, ".permalink")[0].setAttribute("href", currentHash());
+    queryAll(explorer, ".permalink")[0].setAttribute("href", `#${new URLSearchParams(ownPart())}`);
     for (const tile of tiles) tile.classList.toggle("chosen", Number(tile.dataset.cell) === cell);
   };
   const choose = () => {
+    notice.hidden = true;
     show();
-    history.replaceState(null, "", currentHash());
+    const others = [...chosenCells()].filter(([other]) => ![id, number, ""].includes(other));
+    keepHash(`#${new URLSearchParams([...others.flatMap(([, part]) => part), ...ownPart()])}`);
   };
-  const readHash = () => {
-    const params = new URLSearchParams(location.hash.slice(1));
-    if (!id || params.get("of") === id) {
-      for (const { input, key, values } of controls) {
-        const step = values.indexOf(params.get(key) ?? "");
-        if (step >= 0) input.value = String(step);
-      }
-      if (id) reveal(explorer);
-    }
+  const followTheAddress = () => {
+    const parts = chosenCells();
+    const part = (parts.get(id) ?? parts.get(number ?? id) ?? []).filter(([key, value]) => key !== "of" && value !== "");
+    const unknown = part.filter(([key, value]) => {
+      const control = controls.find((control) => control.key === key);
+      const step = control?.values.indexOf(value) ?? -1;
+      if (control && step >= 0) control.input.value = String(step);
+      return step < 0;
+    });
+    notice.hidden = unknown.length === 0;
+    notice.textContent = `The link asks for ${unknown.map((pair) => pair.join(" = ")).join(", ")}, which this sweep does not have. The figures are for the values shown above.`;
+    if (id && part.length > 0) reveal(explorer);
     show();
   };
 
@@ -73,9 +128,9 @@ function initExplorer(explorer) {
     });
   }
   explorer.addEventListener("input", choose);
-  addEventListener("pageshow", readHash);
-  addEventListener("hashchange", readHash);
-  readHash();
+  addEventListener("pageshow", followTheAddress);
+  addEventListener("hashchange", followTheAddress);
+  followTheAddress();
 }
 
 /**
@@ -117,6 +172,11 @@ function openLinkedScenario() {
   heading?.parentElement?.querySelector(":scope > details:only-of-type")?.setAttribute("open", "");
 }
 
+const scrollWatcher = new ResizeObserver((entries) => {
+  // A class that changes the size must wait, or the browser reports a loop.
+  requestAnimationFrame(() => entries.forEach(({ target }) => target.classList.toggle("scrolls", target.scrollWidth > target.clientWidth + 1)));
+});
+queryAll(document, ".table, .tiles, .post table, figure.wide").forEach((box) => scrollWatcher.observe(box));
 queryAll(document, ".explorer").forEach(initExplorer);
 queryAll(document, ".overview").forEach(makeSortable);
 addEventListener("hashchange", openLinkedScenario);

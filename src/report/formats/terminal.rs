@@ -10,7 +10,7 @@ const GAP: &str = "  ";
 
 pub(crate) fn write(blocks: &[Block]) -> String {
     let block = |block: &Block| match block {
-        Block::Heading(text) => heading(text),
+        Block::Heading(text) | Block::Subheading(text) => heading(text),
         Block::Section { title, blocks, .. } => {
             format!("{}\n\n{}", heading(title), write(blocks).trim_end())
         }

@@ -55,7 +55,7 @@ pub use files::Disk;
 pub use files::Files;
 #[cfg(not(target_family = "wasm"))]
 pub use polars_core::{self, prelude::DataFrame};
-pub use scenario::{Draft, Field, Input, Look, Scenario};
+pub use scenario::{Draft, Field, Input, ListCells, Look, RowColumn, Scenario};
 pub use study::{Answer, BuiltIn, Check, Extras, Fit, Goal, Study};
 
 /// How trials are played, for this crate's own tests and benchmarks.

@@ -27,8 +27,12 @@ impl Outlier {
     /// A ritual is too sure if every caster's chance is at least `SURE`, and out of reach if each is under `IN_REACH`.
     pub(crate) const SURE: f64 = 0.95;
     pub(crate) const IN_REACH: f64 = 0.05;
-    /// A ritual is too cheap if the median price of those that are no harder is so many times its own.
+    /// A ritual is too cheap if the median price of those that are no harder, or just as hard, is so many times its own.
     pub(crate) const BARGAIN: f64 = 3.0;
+}
+
+fn median(sorted: &[f64]) -> f64 {
+    sorted[(sorted.len() - 1) / 2].midpoint(sorted[sorted.len() / 2])
 }
 
 impl PlayedScenario {
@@ -94,8 +98,11 @@ impl<'a> Roster<'a> {
                 alike.iter().for_each(|&(.., price)| {
                     no_harder.insert(no_harder.partition_point(|&other| other < price), price)
                 });
-                let median =
-                    no_harder[(no_harder.len() - 1) / 2].midpoint(no_harder[no_harder.len() / 2]);
+                // Many easy rituals that are cheap would hide a slip among the hard ones.
+                let mut as_hard = Vec::from_iter(alike.iter().map(|&(.., price)| price));
+                as_hard.sort_by(f64::total_cmp);
+                let usual = Some(median(&as_hard)).filter(|_| as_hard.len() > 2);
+                let median = median(&no_harder).max(usual.unwrap_or_default());
                 alike.iter().for_each(|&(_, _, row, price)| {
                     bargains[row] = Some(price * Outlier::BARGAIN < median)
                 });

@@ -88,6 +88,9 @@ impl Printing {
             }
             OutputFormat::Json => display.aside(|| print_with(|to| answer.write_json(to))),
         }?;
+        if [OutputFormat::Csv, OutputFormat::Json].contains(&self.format) {
+            answer.report().remarks().into_iter().for_each(|remark| display.note(remark));
+        }
         if self.format == OutputFormat::Csv
             && let Some(coverage) = answer.coverage()
         {

@@ -1,8 +1,9 @@
 //! Defines the command `run`, which gives the odds and the costs of some scenarios.
 
-use super::flags::{Bases, borrowed};
+use super::flags::{Bases, Labels, borrowed};
 use super::question_command::{QuestionCommand, QuestionFlags};
 use crate::error::Error;
+use crate::scenario::Look;
 use crate::study::{Answer, Study};
 use std::path::PathBuf;
 
@@ -27,11 +28,16 @@ pub(super) struct RunCommand {
     /// Write endings.csv too: each outcome with its totals, and how many trials ended so
     #[arg(long, conflicts_with_all = ["exact", "no_report"])]
     pub(super) endings: bool,
+    /// Show every figure, sampled and exact, and the facts with their working
+    #[arg(long)]
+    all: bool,
     /// List the lines of your rule files that no trial reaches
     #[arg(long)]
     coverage: bool,
     #[command(flatten)]
     bases: Bases,
+    #[command(flatten)]
+    labels: Labels,
     #[command(flatten)]
     flags: QuestionFlags,
 }
@@ -42,6 +48,9 @@ impl QuestionCommand for RunCommand {
     }
 
     fn ask<'a>(&self, study: Study<'a>) -> Result<Answer<'a>, Error> {
+        let study = study
+            .styled(Look { labels: self.labels.labels.clone(), ..self.flags.styling.look() })?;
+        let study = if self.all { study.with_all_figures() } else { study };
         let study = self.bases.laid_on(if self.coverage { study.with_coverage() } else { study });
         let study = self
             .sort

@@ -8,6 +8,7 @@ use super::formats::json::Json;
 use crate::error::Error;
 use crate::scenario::Scenario;
 use serde_json::{Map, Value};
+use std::collections::BTreeSet;
 
 /// Each question's typed result implements this.
 pub(crate) trait Findings: Send + Sync {
@@ -95,6 +96,22 @@ pub(super) enum PageLayout<'a> {
 }
 
 impl<'a> Report<'a> {
+    /// Gives what a reader must know of how its lists were read.
+    pub(crate) fn remarks(&self) -> BTreeSet<&'a String> {
+        self.scenarios.iter().flat_map(|it| it.draft.remarks_on_its_list()).collect()
+    }
+
+    pub(crate) fn with_its_remarks(self) -> Self {
+        let (remarks, notes) = (self.remarks(), self.notes);
+        let remarks = move || remarks.iter().map(|&it| Block::Note(it.clone())).collect();
+        Self { notes: lazy(move || joined([remarks(), notes.get()])), ..self }
+    }
+
+    /// Gives the tables as a web page shows them.
+    pub(super) fn wide_tables(&self) -> Vec<Block> {
+        self.wide_tables.as_ref().unwrap_or(&self.tables).get()
+    }
+
     /// Gives the sentence with its points, or else each section as `tell` shows it.
     pub(super) fn opening(&self, tell: impl Fn(Section) -> Vec<Block>) -> Vec<Block> {
         let sections = self.sections.get();
@@ -108,13 +125,6 @@ impl<'a> Report<'a> {
     /// Gives what the terminal, `--format markdown` and `--format html` show.
     pub(crate) fn brief(&self) -> Vec<Block> {
         joined([self.opening(Section::blocks), self.tables.get(), self.notes.get()])
-    }
-
-    /// Gives all of the brief but its sentences and their points.
-    pub(super) fn evidence(&self) -> Vec<Block> {
-        let told = |section: Section| joined([vec![Block::Note(section.preface)], section.body]);
-        let sections = self.sections.get().into_iter().flat_map(told).collect();
-        joined([sections, self.tables.get(), self.notes.get()])
     }
 
     pub(crate) fn json(&self) -> Json<'a> {

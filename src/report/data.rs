@@ -34,6 +34,15 @@ impl DataTable {
         self.columns.iter().map(|(name, _)| name.as_str())
     }
 
+    pub(crate) fn is_ascii(&self) -> bool {
+        self.columns.iter().all(|(name, column)| match column {
+            ColumnData::Text(texts) => {
+                name.is_ascii() && texts.iter().flatten().all(|it| it.is_ascii())
+            }
+            _ => name.is_ascii(),
+        })
+    }
+
     /// Appends the rows of another table that has the same columns.
     fn above(mut self, other: Self) -> Self {
         self.height += other.height;

@@ -11,6 +11,8 @@ pub(crate) struct Page {
 
 pub(crate) enum Block {
     Heading(String),
+    /// A subheading stands under the headings of an author's own page.
+    Subheading(String),
     /// A section is one scenario's part of a page, which a table can link to.
     Section {
         title: String,
@@ -32,6 +34,13 @@ pub(crate) enum Block {
     Fold(String, Vec<Block>),
     /// An extra is a fold that is not printed on paper.
     Extra(String, Vec<Block>),
+}
+
+impl Block {
+    /// Gives the block as it stands within a page that has headings of its own.
+    pub(super) fn demoted(self) -> Self {
+        if let Self::Heading(text) = self { Self::Subheading(text) } else { self }
+    }
 }
 
 pub(crate) struct TextTable {
@@ -59,6 +68,8 @@ pub(crate) struct SweepExplorer {
     pub(super) title: String,
     /// The id tells it from other explorers in the page's address.
     pub(super) id: String,
+    /// In a post, a link may also name it by its place among the answers.
+    pub(super) number: Option<usize>,
     pub(super) controls: Vec<Control>,
     pub(super) headings: Vec<String>,
     /// This JSON array gives each cell's sentence, its success in percent, and a figure for each heading.

@@ -166,10 +166,6 @@ pub(super) fn sampled(estimate: &Estimate, unit: Unit) -> String {
     sample(estimate, unit, true)
 }
 
-pub(super) fn sampled_briefly(estimate: &Estimate, unit: Unit) -> String {
-    sample(estimate, unit, false)
-}
-
 fn best(estimate: &Estimate, unit: Unit, with_margin: bool) -> String {
     match estimate.value() {
         None if estimate.has_no_such_rule => NO_SUCH_RULE.to_string(),

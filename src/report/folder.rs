@@ -33,7 +33,7 @@ impl Contents<'_> {
     pub(crate) fn write(&self, to: &mut dyn Write) -> io::Result<()> {
         match self {
             Self::Bytes(bytes) => to.write_all(bytes),
-            Self::Table(rows) => csv::stream(rows, to),
+            Self::Table(rows) => csv::stream_to_a_file(rows, to),
         }
     }
 
@@ -116,7 +116,10 @@ pub(super) fn pictures(
     );
     for block in page.all_blocks() {
         if let Block::Explorer(explorer) = block {
-            files.push((explorer.file.clone(), html::explorer(explorer).into()));
+            // A frame in somebody's blog may name an explorer by its number.
+            let numbered = explorer.number.map(|number| format!("explorers/{number}.html"));
+            let paths = [explorer.file.clone()].into_iter().chain(numbered);
+            files.extend(paths.map(|path| (path, html::explorer(explorer).into())));
         }
     }
     Ok(files)

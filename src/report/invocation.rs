@@ -1,8 +1,11 @@
 //! Records how a question was asked, and writes the command line that gives its answer again.
 
 use crate::analysis::Analyst;
+use crate::files::tidied;
 use crate::scenario::{Look, Scenario};
-use std::path::PathBuf;
+use crate::words::first_few;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 
 /// An invocation leaves out the flags that change no figure.
 pub(crate) struct Invocation<'a> {
@@ -24,8 +27,9 @@ pub(crate) struct Invocation<'a> {
 }
 
 impl Invocation<'_> {
-    /// The command writes no file, so it cannot replace a report.
-    pub(crate) fn line(&self, scenarios: &[&Scenario]) -> String {
+    /// Gives the command, which writes no file and so cannot replace a report. If it must be run in
+    /// another folder than this one was, it also says what that folder holds.
+    pub(crate) fn line_and_folder(&self, scenarios: &[&Scenario]) -> (String, Option<String>) {
         let drafts = scenarios.iter().map(|scenario| &scenario.draft).filter(|_| !self.is_built_in);
         let mut own = Vec::from_iter(drafts.clone());
         own.dedup_by(|row, first| row.row_origin().is_some() && row.path() == first.path());
@@ -36,11 +40,8 @@ impl Invocation<'_> {
         // A whole path would tell readers about the author's machine, and change with it.
         let files =
             Vec::from_iter(asked.iter().chain(bases).chain(&self.characters).map(PathBuf::as_path));
-        let mut whole = files.iter().filter(|file| file.is_absolute());
-        let mut folders = whole.next().into_iter().flat_map(|first| first.ancestors().skip(1));
-        let shared = folders.find(|folder| whole.clone().all(|file| file.starts_with(folder)));
-        let files = files.iter().enumerate().flat_map(|(place, file)| {
-            let within = shared.and_then(|shared| file.strip_prefix(shared).ok()).unwrap_or(file);
+        let (files, folder_of) = without_this_machine(&files);
+        let files = files.iter().enumerate().flat_map(|(place, within)| {
             let flag = match place {
                 _ if !self.operands.is_empty() => Some("--in"),
                 _ if place >= files.len() - self.characters.len() => Some("--as"),
@@ -57,8 +58,34 @@ impl Invocation<'_> {
             .map(|it| if it.starts_with('-') { format!(" {it}") } else { it.clone() });
         let words =
             ["augury", self.command].map(String::from).into_iter().chain(operands).chain(files);
-        shell_line(words.chain(self.flags.iter().cloned()).chain(["--no-report".into()]))
+        (
+            shell_line(words.chain(self.flags.iter().cloned()).chain(["--no-report".into()])),
+            folder_of,
+        )
     }
+}
+
+/// Gives paths from the current folder if all are within it, and otherwise from the folder that they
+/// share. Files that share none go by their names, as if they had been put together.
+fn without_this_machine(files: &[&Path]) -> (Vec<PathBuf>, Option<String>) {
+    if !files.iter().any(|file| file.is_absolute()) {
+        return (files.iter().map(PathBuf::from).collect(), None);
+    }
+    let here = std::env::current_dir().unwrap_or_default();
+    let whole = Vec::from_iter(files.iter().map(|file| tidied(&here.join(file))));
+    let holds_all = |folder: &&Path| {
+        folder.parent().is_some()
+            && whole.iter().all(|file| file.starts_with(folder) && file != folder)
+    };
+    let usual = Some(here.as_path()).filter(holds_all);
+    let folder = usual.or_else(|| whole[0].ancestors().find(holds_all));
+    let within = Vec::from_iter(whole.iter().map(|file| {
+        let within = folder.and_then(|folder| file.strip_prefix(folder).ok());
+        PathBuf::from(within.map_or(file.file_name().unwrap_or_default(), Path::as_os_str))
+    }));
+    let tops = BTreeSet::from_iter(within.iter().filter_map(|file| file.iter().next()));
+    let tops = first_few(tops.into_iter().map(|name| name.to_string_lossy().into()), 4);
+    (within, usual.is_none().then_some(tops))
 }
 
 /// Double quotes mean the same to sh, cmd.exe and PowerShell, but for a few signs. Those get sh's quotes.

@@ -3,8 +3,8 @@
 use crate::analysis::Results;
 use crate::error::Error;
 use crate::files::Files;
-use crate::report::folder::{Contents, Extras, Folder};
-use crate::report::formats::{html, markdown, terminal};
+use crate::report::folder::{Extras, Folder};
+use crate::report::formats::{csv, html, markdown, terminal};
 use crate::report::pages::check::CheckFindings;
 use crate::report::pages::layout;
 use crate::report::pages::run::RunFindings;
@@ -33,11 +33,12 @@ impl<'a> Answer<'a> {
     }
 
     pub(crate) fn report(&self) -> Report<'_> {
-        match &self.kind {
+        let report = match &self.kind {
             AnswerKind::Run(run) => run.report(),
             AnswerKind::Check(checked) => checked.report(),
             AnswerKind::Other(findings) => findings.report(),
-        }
+        };
+        report.with_its_remarks()
     }
 
     /// Gives the finding that the answer opens with.
@@ -79,12 +80,14 @@ impl<'a> Answer<'a> {
 
     /// Gives the command line that gives the same figures.
     pub fn command(&self) -> String {
-        self.invocation.line(&self.report().scenarios)
+        self.invocation.line_and_folder(&self.report().scenarios).0
     }
 
     /// Gives the answer as `--format csv` prints it.
     pub fn csv(&self) -> Vec<u8> {
-        Contents::Table(self.report().rows.get()).into_bytes()
+        let mut bytes = Vec::new();
+        csv::stream(&self.report().rows.get(), &mut bytes).expect("memory can be written to");
+        bytes
     }
 
     /// Writes the answer as `--format json` prints it.

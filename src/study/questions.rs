@@ -76,6 +76,7 @@ impl<'a> Study<'a> {
                 fix,
             ));
         }
+        let caster_labels = self.look.of_casters(drafts)?;
         let played = self.analyst.run(
             scenarios,
             conditions,
@@ -86,12 +87,19 @@ impl<'a> Study<'a> {
         let flags = [
             spelt("where", conditions),
             Vec::from_iter(self.covers.then(|| "--coverage".into())),
+            Vec::from_iter(self.shows_all.then(|| "--all".into())),
             spelt("columns", (!self.columns.is_empty()).then(|| self.columns.join(","))),
             Vec::from_iter(self.sort.iter().map(|column| format!("--sort={column}"))),
         ];
         let mut invocation = self.invocation("run", flags.concat());
         invocation.files = (chosen.is_chosen() && !self.is_built_in).then(|| files_of(drafts));
-        let findings = RunFindings { played: chosen.sort(played), coverage, chosen };
+        let findings = RunFindings {
+            played: chosen.sort(played),
+            coverage,
+            chosen,
+            shows_all: self.shows_all,
+            caster_labels,
+        };
         Ok(Answer::new(AnswerKind::Run(findings), invocation))
     }
 

@@ -155,7 +155,7 @@ fn the_catalogue_knows_the_sources_materials() {
             .map(|name| format!("{{name=\"{name}\"}}"))
             .collect::<Vec<_>>()
             .join(",");
-        desk.augury(&format!("run workloads/tier.toml --exact --no-report {changes} --set 'ritual.materials=[{materials}]'"))
+        desk.augury(&format!("run workloads/tier.toml --exact --all --no-report {changes} --set 'ritual.materials=[{materials}]'"))
     };
     // 343 / 3 + 2401 / 4.
     assert_says(

@@ -69,7 +69,7 @@ fn no_ritual_under_attack_is_certain() {
     let safe = "--set caster.multiplier=20 --set caster.hero_dice=10 --set caster.defense=100 --set situation.attack=1";
     let said = |chance| {
         Desk::with_examples().prints(&format!(
-            "run armor-3.toml {safe} --set situation.attack_chance={chance} --exact --no-report"
+            "run armor-3.toml {safe} --set situation.attack_chance={chance} --exact --all --no-report"
         ))
     };
     assert_says(&said(0), &["Always works", "out-of-time impossible"]);

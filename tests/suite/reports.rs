@@ -244,3 +244,37 @@ fn a_run_that_waits_for_its_turn_obeys_a_signal_unless_it_was_told_to_ignore_it(
         assert_eq!(desk.path("reports/index.html").exists(), survives);
     }
 }
+
+#[test]
+fn a_plain_run_fits_a_screen_and_all_has_the_rest() {
+    let desk = Desk::new();
+    for system in ["true20", "tier", "bash", "immu", "skill-ritual"] {
+        desk.write("it.toml", desk.prints(&format!("new {system}")));
+        let [short, all] =
+            ["", "--all"].map(|flag| desk.prints(&format!("run it.toml --no-report {flag}")));
+        assert!(
+            short.lines().count() <= 36 && !short.contains("impossible") && !short.contains("  0 "),
+            "{short}"
+        );
+        assert_says(&short, &["The figures are exact. A sample of 1,000,000 trials"]);
+        assert_says(&all, &["Sampled Exact", "Fact Value", "Tries until success"]);
+    }
+}
+
+#[test]
+fn the_command_that_reproduces_a_run_by_whole_paths_works_where_it_says() {
+    let (desk, other) = (Desk::with_cases(), Desk::with_cases());
+    desk.prints(&format!(
+        "run '{}' --exact",
+        desk.path("scenarios/true20/any-caster.toml").display()
+    ));
+    assert_says(
+        &desk.read("reports/README.md"),
+        &["seed 1: ```text augury run scenarios/true20/any-caster.toml"],
+    );
+    desk.prints(&format!("run '{}' --exact", other.path("purse.toml").display()));
+    assert_says(
+        &desk.read("reports/README.md"),
+        &["in the folder that holds purse.toml: ```text augury run purse.toml"],
+    );
+}

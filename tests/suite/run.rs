@@ -118,7 +118,8 @@ fn exact_and_no_exact_leave_the_other_side_empty() {
 #[test]
 fn a_ritual_that_cannot_succeed_ends_and_never_pays_off() {
     let desk = Desk::with_examples();
-    let hopeless = "run workloads/tier.toml --set ritual.dc=25 --set plan.tries=1000 --trials 1000";
+    let hopeless =
+        "run workloads/tier.toml --set ritual.dc=25 --set plan.tries=1000 --trials 1000 --all";
     let rows = desk.csv(hopeless);
     let row = |metric: &str| rows.iter().find(|row| row["metric"] == metric).unwrap();
     assert_eq!([&row("cost_per_success")["mean"], &row("cost_per_success")["exact"]], ["", ""]);

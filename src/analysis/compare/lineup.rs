@@ -9,6 +9,8 @@ pub(crate) struct Lineup {
     pub(super) sides: Vec<LineupSide>,
     /// The steps have names only if the comparison goes step by step.
     pub(super) across: Option<Across>,
+    /// This says whether each step is a ritual of a list.
+    pub(super) is_by_ritual: bool,
     /// This is what a reader must know of what was left out.
     pub(super) note: Option<String>,
 }
@@ -23,8 +25,8 @@ impl Lineup {
     /// Lines up the rows of several lists, or of one list for several casters; or else files, through their
     /// saved sweeps if all have one.
     pub(crate) fn of(drafts: &[Draft], look: &Look) -> Result<Self, Error> {
-        match Self::of_lists(drafts)? {
-            Some(lineup) => look.label([]).and(lineup.named(look)),
+        match Self::of_lists(drafts, look)? {
+            Some(lineup) => lineup.named(look),
             None => Self::of_files(drafts, look)?.named(look),
         }
     }
@@ -37,22 +39,34 @@ impl Lineup {
                 "name an even number",
             ));
         };
-        let system = |side: usize| {
-            let title = pairs[0][side].rule_set.title.as_str();
-            pairs.iter().all(|pair| pair[side].rule_set.title == title).then_some(title)
+        let namings: [fn(&Draft) -> String; 3] = [
+            |draft| draft.rule_set.title.clone(),
+            |draft| draft.ritual_and_caster().1.into(),
+            |draft| draft.stem().into(),
+        ];
+        let shared = |naming: &fn(&Draft) -> String, side: usize| {
+            let name = naming(&pairs[0][side]);
+            (!name.is_empty() && pairs.iter().all(|pair| naming(&pair[side]) == name))
+                .then_some(name)
         };
-        let names = match [0, 1].map(system) {
-            [Some(first), Some(second)] if first != second => [first, second],
-            _ => ["The first", "The second"],
-        };
+        let mut names =
+            namings.iter().filter_map(|naming| Some([shared(naming, 0)?, shared(naming, 1)?]));
+        let names = names.find(|[first, second]| first != second);
+        let names = names
+            .unwrap_or(["The first of each pair", "The second of each pair"].map(String::from));
         let side = |side: usize| LineupSide {
-            name: names[side].into(),
+            name: names[side].clone(),
             steps: pairs.iter().map(|pair| (pair[side].clone(), pair[side].name())).collect(),
         };
         let steps = pairs.iter().map(|pair| format!("{} / {}", pair[0].name(), pair[1].name()));
         look.label([])?;
-        Self { sides: [0, 1].map(side).into(), across: Some(Across::names(steps)), note: None }
-            .named(look)
+        Self {
+            sides: [0, 1].map(side).into(),
+            across: Some(Across::names(steps)),
+            is_by_ritual: drafts.iter().all(Draft::is_of_a_list),
+            note: None,
+        }
+        .named(look)
     }
 
     fn of_files(drafts: &[Draft], look: &Look) -> Result<Self, Error> {
@@ -77,12 +91,13 @@ impl Lineup {
         Ok(Self {
             sides: drafts.iter().zip(&grids).map(side).collect(),
             across: across(&grids),
+            is_by_ritual: false,
             note: (!is_matched).then(|| note.into()),
         })
     }
 
     /// Rows are matched by name; or, where no name is shared, by their order.
-    fn of_lists(drafts: &[Draft]) -> Result<Option<Self>, Error> {
+    fn of_lists(drafts: &[Draft], look: &Look) -> Result<Option<Self>, Error> {
         let (mut columns, mut rows) = (Numbered::default(), Vec::<Vec<(&str, &Draft)>>::new());
         for draft in drafts {
             let Some(listed) = draft.row_origin() else { return Ok(None) };
@@ -105,10 +120,12 @@ impl Lineup {
                 "give rituals that are to be compared the same name",
             ));
         }
+        let labels = look.of_casters(drafts)?;
         let side = |(place, &(path, caster)): (usize, &(&str, &str))| {
             let stem = std::path::Path::new(path).file_stem().unwrap_or_default().to_string_lossy();
             let has_casters =
                 columns.items.iter().any(|other| other.0 == path && other.1 != caster);
+            let caster = labels.get(caster).map_or(caster, |label| label);
             let name = match (has_lists, has_casters) {
                 (true, true) => format!("{stem} ({caster})"),
                 (true, false) => stem.into(),
@@ -146,7 +163,7 @@ impl Lineup {
             )),
         };
         let across = Across::names(sides[0].steps.iter().map(|(_, name)| name.clone()));
-        Ok(Some(Self { sides, across: Some(across), note }))
+        Ok(Some(Self { sides, across: Some(across), is_by_ritual: true, note }))
     }
 
     /// Takes the author's names for the steps, and numbers any sides that share a name.

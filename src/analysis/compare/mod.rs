@@ -179,6 +179,7 @@ pub(crate) struct Comparison {
     /// Each step has an entry for each scenario. Differences are from the first.
     pub(crate) steps: Vec<Vec<Contender>>,
     pub(crate) across: Option<Across>,
+    pub(crate) is_by_ritual: bool,
     pub(crate) note: Option<String>,
     /// There are verdicts on success, on the price if all have one in the same unit, and on time.
     pub(crate) verdicts: Vec<AspectVerdict>,
@@ -188,7 +189,7 @@ impl Analyst<'_> {
     pub(crate) fn compare(
         &self,
         drafts: &[Draft],
-        Lineup { sides, across, note }: Lineup,
+        Lineup { sides, across, is_by_ritual, note }: Lineup,
     ) -> Result<Comparison, Error> {
         let scenarios =
             Error::gather(drafts.iter().map(Draft::scenario)).map_err(Error::cut_short)?;
@@ -228,8 +229,15 @@ impl Analyst<'_> {
                     .collect();
             }
         });
-        let mut comparison =
-            Comparison { scenarios, aspects, steps, across, note, verdicts: Vec::new() };
+        let mut comparison = Comparison {
+            scenarios,
+            aspects,
+            steps,
+            across,
+            is_by_ritual,
+            note,
+            verdicts: Vec::new(),
+        };
         comparison.verdicts = self.verdicts(&comparison)?;
         Ok(comparison)
     }

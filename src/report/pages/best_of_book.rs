@@ -3,7 +3,7 @@
 use super::MOST_ROWS;
 use super::book::{self, cut_short, who};
 use super::notes::{self, method};
-use super::phrases::{as_title, first_few, only_if};
+use super::phrases::{as_title, only_if};
 use crate::analysis::Estimate;
 use crate::analysis::best::{BestOfBook, ChoiceTally, Exploit, RowWinner, Winner};
 use crate::analysis::book::EntryNames;
@@ -15,7 +15,7 @@ use crate::report::document::Block;
 use crate::report::figures::{self, NOT_ALLOWED, heading};
 use crate::report::table::{Style, Table};
 use crate::scenario::{Measure, Setting};
-use crate::words::{capitalised, count, list};
+use crate::words::{capitalised, count, first_few, list};
 use serde_json::{Value, json};
 use std::collections::BTreeSet;
 

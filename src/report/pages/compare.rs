@@ -99,17 +99,32 @@ impl Comparison {
             .any(|entry| entry.estimate(&Measure::NeverSucceeds).value() >= Some(FEW_CASTERS));
         aspects.extend(has_stoppers.then_some(Measure::NeverSucceeds));
         let silver = self.leading(Metric::SILVER);
-        Table::of(self.entries().take(MOST_ROWS))
+        let rows = self.steps.iter().flat_map(|entries| {
+            entries
+                .iter()
+                .enumerate()
+                .map(|(place, entry)| (entry, (place > 0).then(|| &entries[0])))
+        });
+        let lead = aspects[0].clone();
+        Table::of(rows.take(MOST_ROWS))
             .each(&self.across, |table, _| {
-                table.show_text("Step", |entry| {
+                table.show_text(capitalised(self.step_noun()), |(entry, _)| {
                     capitalised(entry.step.as_ref().map_or("", |step| &step.in_words))
                 })
             })
-            .show_text("Scenario", |entry| &entry.name)
+            .show_text("Scenario", |(entry, _)| &entry.name)
             .each(aspects, |table, aspect| {
-                table.show_figure(heading(&aspect), move |entry| said(entry, &aspect))
+                let has_a_difference = (aspect == lead).then(|| aspect.clone());
+                table.show_figure(heading(&aspect), move |(entry, _)| said(entry, &aspect)).each(
+                    has_a_difference,
+                    |table, aspect| {
+                        table.show_figure("Difference", move |(entry, first)| {
+                            Some(difference(first?, entry, &aspect))
+                        })
+                    },
+                )
             })
-            .show_figure("Rate that flips it", |entry| {
+            .show_figure("Rate that flips it", |(entry, _)| {
                 let rate = entry.step.as_ref().and(entry.flip(&silver))?.flips_at;
                 Some(rate.map_or("no rate".into(), |rate| format!("{} sp", figures::bare(rate))))
             })
@@ -313,7 +328,7 @@ impl Comparison {
 impl Findings for Comparison {
     fn report(&self) -> Report<'_> {
         let names = self.steps[0].iter().take(MOST_LINES).map(|entry| abridged(&entry.name, 60));
-        let in_full = || Block::Extra("Each step in full".into(), self.pairs());
+        let in_full = || Block::Extra(format!("Each {} in full", self.step_noun()), self.pairs());
         Report {
             title: list(names, "against"),
             scenarios: self.scenarios.iter().collect(),

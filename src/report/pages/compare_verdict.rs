@@ -43,6 +43,28 @@ pub(super) fn flip(Flip { priced, coined, assumed, buys, flips_at, .. }: &Flip) 
 }
 
 impl Comparison {
+    pub(super) fn step_noun(&self) -> &'static str {
+        if self.is_by_ritual { "ritual" } else { "step" }
+    }
+
+    /// Words the exchange rates at which a verdict on cost would flip, over all steps.
+    fn flipping_rates(&self, aspect: &Measure) -> String {
+        let rates = self.entries().filter_map(|entry| entry.flip(aspect)?.flips_at);
+        let ends = [f64::min, f64::max].map(|end| rates.clone().reduce(end).map(figures::bare));
+        match ends {
+            [Some(least), Some(most)] if least == most => {
+                format!(" It would flip at about {most} sp.")
+            }
+            [Some(least), Some(most)] => {
+                format!(
+                    " It would flip at a rate from {least} to {most} sp, which depends on the {}.",
+                    self.step_noun()
+                )
+            }
+            _ => String::new(),
+        }
+    }
+
     fn virtue(&self, aspect: &Measure) -> &'static str {
         let [than_one, than_all] = match aspect.metric() {
             None => ["more reliable", "the most reliable"],
@@ -102,13 +124,14 @@ impl Comparison {
             let steps = won
                 .iter()
                 .filter_map(|(_, entries)| Some(&entries[who[0]].step.as_ref()?.in_words));
+            let (at, step) = (if self.is_by_ritual { "for" } else { "at" }, self.step_noun());
             let detail = match (self.steps.len(), won.as_slice()) {
                 (1, [(lead, entries)]) => {
                     format!("({})", self.margin(entries, &verdict.aspect, lead))
                 }
-                (all, _) if all == won.len() => "at every step".to_string(),
-                _ if won.len() <= 3 => format!("at {}", list(steps, "and")),
-                (all, _) => format!("at {} of {all} steps", won.len()),
+                (all, _) if all == won.len() => format!("{at} every {step}"),
+                _ if won.len() <= 3 => format!("{at} {}", list(steps, "and")),
+                (all, _) => format!("{at} {} of {all} {step}s", won.len()),
             };
             let is_sampled = won.iter().any(|(lead, _)| lead.best.estimate.margin() > 0.0);
             let noise = only_if(who.len() > 1 && is_sampled, ", level within the noise");
@@ -175,8 +198,9 @@ impl Comparison {
                     ));
                 }
                 (Some((same, _)), _) => hinges.push(format!(
-                    "Their tries differ: with {} each, another is {virtue} at some step.",
-                    plan(same)
+                    "Their tries differ: with {} each, another is {virtue} {}.",
+                    plan(same),
+                    if self.is_by_ritual { "for some ritual" } else { "at some step" }
                 )),
                 (None, 2..) if verdict.aspect == Measure::Success && self.has_unequal_plans() => {
                     hinges.push("They do not all have the same number of tries.".into());
@@ -189,8 +213,9 @@ impl Comparison {
                 && self.mixes_prices_and_coins()
             {
                 hinges.push(format!(
-                    "The verdict on cost rests on an exchange rate.{}",
-                    exchange_rates(self.scenarios.iter())
+                    "The verdict on cost rests on an exchange rate.{}{}",
+                    exchange_rates(self.scenarios.iter()),
+                    self.flipping_rates(&verdict.aspect)
                 ));
             }
         }

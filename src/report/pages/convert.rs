@@ -3,7 +3,7 @@
 use super::book::{self, cut_short, from_and_to, who};
 use super::fitted::WHAT_IS_NEAR;
 use super::notes::{self, exchange_rates};
-use super::phrases::{first_few, only_if};
+use super::phrases::only_if;
 use crate::analysis::Estimate;
 use crate::analysis::convert::{Conversion, DroppedTarget};
 use crate::analysis::fit::{Aim, Fitted, FittedEntry, FittedRow, worst};
@@ -14,7 +14,7 @@ use crate::report::document::Block;
 use crate::report::figures::{self, NOT_ALLOWED, heading};
 use crate::report::table::Table;
 use crate::scenario::{Measure, Scenario};
-use crate::words::{abridged, count, list};
+use crate::words::{abridged, count, first_few, list};
 use serde_json::json;
 use std::collections::{BTreeMap, HashMap};
 

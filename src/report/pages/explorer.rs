@@ -88,6 +88,7 @@ impl Sweep {
             file,
             title: self.scenario.name.clone(),
             id: id.into(),
+            number: None,
             controls,
             headings: measures.iter().map(heading).collect(),
             cells: cells.fold(String::from("["), |all, cell| {

@@ -18,10 +18,6 @@ pub(in crate::report) fn page(report: &Report, invocation: &Invocation) -> Resul
     page.restyle(&invocation.look).map(|()| page)
 }
 
-fn wide_tables(report: &Report) -> Vec<Block> {
-    report.wide_tables.as_ref().unwrap_or(&report.tables).get()
-}
-
 fn body(report: &Report, invocation: &Invocation) -> Result<Vec<Block>, Error> {
     let mut pictures = vec![Block::Charts(report.charts.get())];
     if let Some(explorer) = &report.explorer {
@@ -29,7 +25,7 @@ fn body(report: &Report, invocation: &Invocation) -> Result<Vec<Block>, Error> {
     }
     let sentence = vec![Block::Lead(report.sentence.get())];
     let points = report.points.get();
-    let (tables, notes) = (wide_tables(report), report.notes.get());
+    let (tables, notes) = (report.wide_tables(), report.notes.get());
     Ok(joined(match report.layout {
         PageLayout::TablesBeforeCharts => [sentence, points, tables, pictures, notes],
         PageLayout::TablesFolded => {
@@ -74,10 +70,14 @@ pub(crate) fn fragment(report: &Report, invocation: &Invocation) -> String {
     }
     let more = charts.split_off(charts.len().min(2));
     let mut blocks = report.opening(Section::blocks);
-    let answer = blocks.iter().rposition(|block| matches!(block, Block::Lead(_) | Block::List(_)));
-    blocks.insert(answer.map_or(0, |last| last + 1), Block::Charts(charts));
-    blocks.extend(joined([wide_tables(report), report.notes.get()]));
-    blocks.retain(|block| !matches!(block, Block::Heading(_)));
+    let lead = blocks.iter().position(|block| matches!(block, Block::Lead(_)));
+    let after = lead.filter(|_| report.sections.get().len() == 1).map_or(blocks.len(), |at| at + 1);
+    blocks.insert(after, Block::Charts(charts));
+    blocks.extend(joined([report.wide_tables(), report.notes.get()]));
+    if report.sections.get().len() == 1 {
+        blocks.remove(0);
+    }
+    let mut blocks = Vec::from_iter(blocks.into_iter().map(Block::demoted));
     if !more.is_empty() {
         blocks.push(Block::Fold("More charts".into(), vec![Block::Charts(more)]));
     }

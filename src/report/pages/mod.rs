@@ -30,6 +30,7 @@ pub(super) mod rulings;
 pub(crate) mod run;
 mod scenario;
 mod scenario_charts;
+mod short_answer;
 mod steps;
 mod sweep;
 mod sweep_charts;

@@ -43,6 +43,30 @@ pub(super) fn of_sheets<'a>(sheets: impl Iterator<Item = &'a Sheet>) -> Vec<Bloc
     notes.into_iter().map(worded).collect()
 }
 
+/// This says how a sample stands to the exact figure.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Agreement {
+    Within,
+    Near,
+    Far,
+}
+
+impl Agreement {
+    /// Chance alone puts a sample so many times its margin away once in a million times.
+    const FAR: f64 = 2.5;
+
+    pub(super) fn of(chance: &Estimate) -> Option<Self> {
+        let (exact, sampled) = chance.exact.zip(chance.sampled)?;
+        let (low, high) = chance.interval?;
+        let margin = if exact < sampled { sampled - low } else { high - sampled };
+        Some(match (exact - sampled).abs() - 1e-12 {
+            gap if gap <= margin => Self::Within,
+            gap if gap <= Self::FAR * margin => Self::Near,
+            _ => Self::Far,
+        })
+    }
+}
+
 /// Says how some figures were found.
 pub(super) fn method(estimates: impl Iterator<Item = Estimate>) -> String {
     let (mut exact, mut sampled) = (false, None);
@@ -135,12 +159,15 @@ pub(super) fn reproduction(invocation: &Invocation, scenarios: &[&Scenario]) -> 
     seeds.extend(
         scenarios.is_empty().then(|| invocation.analyst.options.seed.unwrap_or(USUAL_SEED)),
     );
-    let said = format!("Augury {}, seed {}:", env!("CARGO_PKG_VERSION"), list(seeds, "and"));
+    let (line, folder_of) = invocation.line_and_folder(scenarios);
+    let place =
+        folder_of.map(|file| format!(", in the folder that holds {file}")).unwrap_or_default();
+    let said = format!("Augury {}, seed {}{place}:", env!("CARGO_PKG_VERSION"), list(seeds, "and"));
     Block::Fold(
         "Reproduce this".into(),
         vec![
             Block::Text(said),
-            Block::Code(invocation.line(scenarios)),
+            Block::Code(line),
             Block::Note(
                 "For a report too, put --out and a new folder's name in place of --no-report."
                     .into(),

@@ -2,7 +2,7 @@
 
 use super::MOST_ROWS;
 use super::headline::FEW_CASTERS;
-use super::notes::{self, exchange_rates};
+use super::notes::{self, Agreement, exchange_rates};
 use super::phrases::only_if;
 use crate::analysis::Estimate;
 use crate::analysis::run::PlayedScenario;
@@ -11,12 +11,11 @@ use crate::report::charts::bars::{self, Bar};
 use crate::report::charts::strips::{self, Strip};
 use crate::report::charts::{Caption, Chart, palette};
 use crate::report::document::Block;
-use crate::report::figures::{self, MARGIN_NOTE, NO_SUCH_RULE, heading};
+use crate::report::figures::{self, NO_SUCH_RULE, heading};
 use crate::report::table::{Style, Table};
 use crate::scenario::Measure;
 use crate::systems::registry;
 use crate::words::{abridged, capitalised, count, list, significant};
-use std::collections::BTreeSet;
 
 /// More bars than this do not fit a first screen.
 const MOST_BARS_FIRST: usize = 12;
@@ -90,19 +89,14 @@ impl Overview<'_> {
         let first = &self.0[places[0]];
         let sheet = &first.results.sheet;
         let chance = self.chance().0;
-        let is_sampled = played.clone().any(|played| played.results.trials().is_some());
         let some_stop = played
             .clone()
             .any(|played| played.figure(&Measure::NeverSucceeds).value() >= Some(FEW_CASTERS));
 
         let wording = if is_roomy { figures::figure } else { figures::briefly };
-        let sampled = if is_roomy { figures::sampled } else { figures::sampled_briefly };
-        let sampled_heading =
+        let chance_heading =
             if chance == Measure::Matching { "Trials that match".into() } else { heading(&chance) };
-        let exact_heading = if is_sampled { "Exact".into() } else { heading(&chance) };
-
-        let mut columns =
-            vec![(chance.clone(), Style::new(exact_heading, Unit::Chance).worded(figures::exact))];
+        let mut columns = vec![(chance, Style::new(chance_heading, Unit::Chance).worded(wording))];
         for metric in [Metric::FATIGUE, Metric::BACKLASH].map(|it| sheet.metric(it).unwrap_or(it)) {
             let unit = metric.unit().name();
             let heading = capitalised(metric.name())
@@ -131,10 +125,6 @@ impl Overview<'_> {
         Table::of(places.iter().copied().take(MOST_ROWS))
             .show_text(title, |place| &self.0[place].results.name)
             .each(stems, |table, stems| table.linked(|place| stems[place].clone()))
-            .show_estimate(Style::new(sampled_heading, Unit::Chance).worded(sampled), |place| {
-                figure(place, &chance)
-            })
-            .sorted_by(|place| figure(place, &chance).and_then(|it| it.sampled.or(it.exact)))
             .each(measures.iter().zip(styles), |table, (measure, style)| {
                 let style = style.or(if is_roomy { NO_SUCH_RULE } else { "-" });
                 table
@@ -167,31 +157,21 @@ impl Overview<'_> {
 
     fn reading_note(&self, is_roomy: bool) -> String {
         let mut note = "Fatigue and backlash are means for one trial. Cost and time include failed tries; until success, they are what it takes to get the ritual done.".to_string();
-        let samples =
-            self.0.iter().map(|played| Estimate { exact: None, ..played.figure(&self.chance().0) });
-        let trials = BTreeSet::from_iter(samples.clone().filter_map(|sample| sample.trials));
-        if let Some(&fewest) = trials.first() {
-            let margin = figures::gap(
-                significant(samples.map(|sample| sample.margin()).fold(0.0, f64::max), 1),
-                Unit::Chance,
-            );
-            let within = if is_roomy {
-                format!(". {MARGIN_NOTE}")
-            } else {
-                format!(", and is within ± {margin} (95% confidence).")
-            };
-            let at_least = if trials.len() > 1 { "at least " } else { "" };
-            note += &format!(
-                " The first figure is sampled from {at_least}{}{within}",
-                count(fewest as f64, "trials")
-            );
+        let chances = self.0.iter().map(|played| played.figure(&self.chance().0));
+        note += &format!(" {}", notes::method(chances.clone()));
+        let widest = chances.clone().map(|chance| chance.margin()).fold(0.0, f64::max);
+        if !is_roomy && widest > 0.0 {
+            let margin = figures::gap(significant(widest, 1), Unit::Chance);
+            note += &format!(" A sampled chance here is within ± {margin}.");
         }
-        if self.0.iter().any(|played| played.results.solved().is_some()) {
-            note += if trials.is_empty() {
-                " The figures are exact."
-            } else {
-                " The other figures are exact where success has an exact figure."
-            };
+        let checks = Vec::from_iter(chances.filter_map(|chance| Agreement::of(&chance)));
+        if !checks.is_empty() {
+            let agreeing = checks.iter().filter(|it| **it == Agreement::Within).count();
+            note += &format!(
+                " As a check, {} of {} had the exact chance within their 95% interval.",
+                agreeing,
+                count(checks.len() as f64, "samples")
+            );
         }
         note
     }

@@ -2,14 +2,14 @@
 
 use super::MOST_ROWS;
 use super::book::{from_and_to, who};
-use super::phrases::{first_few, only_if};
+use super::phrases::only_if;
 use crate::analysis::check::ChangedKey;
 use crate::analysis::patch_notes::{FigureMove, KeyChange, PatchColumn, PatchLine, PatchNotes};
 use crate::report::document::Block;
 use crate::report::figures::{self, heading};
 use crate::report::table::Table;
 use crate::scenario::Measure;
-use crate::words::{abridged, count, shortened};
+use crate::words::{abridged, count, first_few, shortened};
 
 const MOST_KEYS: usize = 30;
 

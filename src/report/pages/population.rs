@@ -1,7 +1,7 @@
 //! Describes how a population's members differ: the weakest and the strongest, and who cannot succeed.
 
 use super::headline;
-use super::phrases::{first_few, only_if};
+use super::phrases::only_if;
 use crate::analysis::population::{Spread, Unable};
 use crate::analysis::run::PlayedScenario;
 use crate::engine::Unit;
@@ -13,7 +13,7 @@ use crate::report::figures::{self, percent};
 use crate::report::formats::json;
 use crate::report::table::Table;
 use crate::scenario::Population;
-use crate::words::{capitalised, list};
+use crate::words::{capitalised, first_few, list};
 use serde_json::{Value, json};
 
 /// A sentence names up to this many members.

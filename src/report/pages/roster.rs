@@ -3,7 +3,7 @@
 use super::MOST_ROWS;
 use super::book::cut_short;
 use super::notes::{self, method, other_readings};
-use super::phrases::{first_few, only_if};
+use super::phrases::only_if;
 use crate::analysis::Estimate;
 use crate::analysis::book_table::{BookColumn, BookTable};
 use crate::analysis::roster::{Outlier, Roster, RosterRow};
@@ -15,7 +15,7 @@ use crate::report::document::Block;
 use crate::report::figures;
 use crate::report::table::{Style, Table};
 use crate::scenario::{Across, Measure};
-use crate::words::{abridged, capitalised, count, list};
+use crate::words::{abridged, capitalised, count, first_few, list};
 use std::collections::HashSet;
 
 const OUTLIERS: [Outlier; 3] = [Outlier::TooSure, Outlier::TooCheap, Outlier::OutOfReach];
@@ -90,7 +90,7 @@ impl Roster<'_> {
             let meaning = match outlier {
                 Outlier::TooSure => format!("{:.0}% or more", 100.0 * Outlier::SURE),
                 Outlier::TooCheap => format!(
-                    "under 1/{} of the median price until success of the rituals that are as easy or easier",
+                    "under 1/{} of the median price until success of the rituals that are as easy or easier, or of those just as easy",
                     Outlier::BARGAIN
                 ),
                 Outlier::OutOfReach => format!("under {:.0}%", 100.0 * Outlier::IN_REACH),
@@ -231,6 +231,7 @@ impl Roster<'_> {
             lines: (0..self.casters.len()).map(line).collect(),
             gap_means: "not listed for that caster".into(),
         };
-        (self.casters.len() <= MOST_LINES).then(|| lines.in_rows(caption))
+        let outliers = rituals.iter().map(|entry| !entry.outliers.is_empty()).collect();
+        (self.casters.len() <= MOST_LINES).then(|| lines.in_rows_keeping(caption, outliers))
     }
 }

@@ -27,6 +27,9 @@ pub(crate) struct RunFindings {
     pub(crate) played: Vec<PlayedScenario>,
     pub(crate) coverage: Option<Coverage>,
     pub(crate) chosen: BookTable,
+    pub(crate) shows_all: bool,
+    /// The author has these words for some casters, by their names.
+    pub(crate) caster_labels: BTreeMap<String, String>,
 }
 
 /// The terminal shows so many scenarios in full, and more as one table.
@@ -178,7 +181,13 @@ impl RunFindings {
     }
 
     fn as_a_roster(&self) -> Report<'_> {
-        let roster = || Roster::of(&self.played);
+        let roster = || {
+            let mut roster = Roster::of(&self.played);
+            for caster in &mut roster.casters {
+                *caster = self.caster_labels.get(*caster).map_or(caster, |label| label);
+            }
+            roster
+        };
         let path = |played: &'_ PlayedScenario| played.scenario.draft.path().to_string();
         let is_one_file = self.played.iter().all(|played| path(played) == path(&self.played[0]));
         let list = Path::new(self.played[0].scenario.draft.path()).file_stem().unwrap_or_default();
@@ -220,7 +229,9 @@ impl RunFindings {
             report.charts = lazy(|| scenario::charts(only, &self.stems()[0]));
         }
         if self.played.len() <= FEW {
-            report.sections = lazy(|| self.played.iter().map(scenario::section).collect());
+            report.sections = lazy(|| {
+                self.played.iter().map(|it| scenario::section(it, self.shows_all)).collect()
+            });
         } else {
             report.tables = lazy(|| {
                 let named = self

@@ -3,7 +3,7 @@
 use super::notes::reproduction;
 use super::phrases::only_if;
 use super::population::PopulationPage;
-use super::{headline, rulings, scenario_charts, steps};
+use super::{headline, rulings, scenario_charts, short_answer, steps};
 use crate::analysis::run::PlayedScenario;
 use crate::analysis::{Absence, Estimate, MissedPrecision, Results, idle};
 use crate::engine::{Metric, Outcome, Unit};
@@ -19,12 +19,20 @@ use crate::words::{capitalised, count, list, significant};
 
 const MOST_TRACE_LINES: usize = 60;
 
-pub(super) fn section(played @ PlayedScenario { results, .. }: &PlayedScenario) -> Section {
+pub(super) fn section(
+    played @ PlayedScenario { results, .. }: &PlayedScenario,
+    shows_all: bool,
+) -> Section {
     let mut body = Vec::new();
     if !results.has_no_trial() {
         body.extend(steps::table(&results.sheet, &played.steps));
-        body.extend([outcomes(results, false), metrics(results, false)]);
-        body.extend(facts(results).into_iter().chain([method(results)]));
+        if shows_all {
+            body.extend([outcomes(results, false), metrics(results, false)]);
+            body.extend(facts(results).into_iter().chain([method(results)]));
+        } else {
+            body.extend(short_answer::tables(results));
+            body.push(short_answer::method(results));
+        }
         body.extend(notes(played));
         let sweep = played.sweep.as_ref().map(|sweep| sweep.sentence());
         body.extend(sweep.map(|sentence| Block::Text(format!("Its saved sweep: {sentence}"))));

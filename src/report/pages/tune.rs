@@ -2,7 +2,7 @@
 
 use super::MOST_ROWS;
 use super::notes::{self, rates_for};
-use super::phrases::{as_title, first_few, none_succeeds, only_if};
+use super::phrases::{as_title, none_succeeds, only_if};
 use super::sweep_charts::along;
 use crate::analysis::Estimate;
 use crate::analysis::tune::{AsWritten, Tried, TunedRow, Tuning};
@@ -18,7 +18,7 @@ use crate::report::figures::{self, NEVER, NOT_ALLOWED};
 use crate::report::formats::json;
 use crate::report::table::{Style, Table};
 use crate::scenario::{Axis, Sign};
-use crate::words::capitalised;
+use crate::words::{capitalised, first_few};
 use serde_json::{Value, json};
 use std::ops::Range;
 

@@ -2,7 +2,7 @@
 
 use super::book::{self, cut_short, from_and_to, who};
 use super::fitted::WHAT_IS_NEAR;
-use super::phrases::{first_few, only_if};
+use super::phrases::only_if;
 use crate::analysis::fit::{Aim, FittedEntry, FittedRow, Varied, worst};
 use crate::analysis::tune::TunedBook;
 use crate::report::answer::{Findings, Report, joined, lazy, listed};
@@ -10,7 +10,7 @@ use crate::report::document::Block;
 use crate::report::figures::{self, NOT_ALLOWED, heading};
 use crate::report::table::Table;
 use crate::scenario::Measure;
-use crate::words::{capitalised, count, list};
+use crate::words::{capitalised, count, first_few, list};
 use serde_json::Value;
 
 const MOST_NAMED: usize = 5;

@@ -61,7 +61,7 @@ jobs:
         working-directory: target/web
         run: |
           cargo run --locked --example notices -- --package augury-web --target wasm32-unknown-unknown > NOTICES.txt
-          npm ls --prefix ../../web --omit dev --all --parseable | tail -n +2 | xargs -I {} cat {}/LICENSE >> NOTICES.txt
+          npm ls --prefix ../../web --omit dev --all --parseable | tail -n +2 | xargs -I {} sh -c 'cat {}/LICENSE*' >> NOTICES.txt
       - uses: actions/upload-artifact@v6
         with:
           name: workbench

@@ -1,69 +1,101 @@
-// This module draws the result pane: the answer's HTML from the engine, any errors, and the progress of a running job.
+// This module draws the result: the answer's HTML from the engine, any problems, and the progress of a running job.
 
+import { html, nothing, render } from "lit-html";
+import type { Answering } from "./answering";
+import { action, when, type View } from "./controls";
 import { button, byId, createElement } from "./dom";
 import type { Answer, Problem } from "./engine";
-import { copyTable, downloadPng, downloadSvg } from "./export";
+import { copy, copyTable, download, downloadCsv, downloadPng, downloadSvg } from "./export";
+import { withMain } from "./files";
+import { plainly, worded } from "./words";
+import { isList, isSameBox, queryOf, withFiles } from "./work";
+import type { Workbench } from "./workbench";
 
-/** A preview is an answer whose full sample is still running. A stale answer is from before the last change. */
-type State = "working" | "preview" | "done" | "stale";
+export type GoTo = (file: string, offset: number) => void;
 
-function setState(state: State, message: string): void {
-  const isBusy = state === "working" || state === "preview";
-  // A stale answer stays marked as stale until a new one replaces it.
-  if (state !== "working" || byId("answer").dataset.state !== "stale") byId("answer").dataset.state = state;
-  byId("answer").ariaBusy = String(isBusy);
-  byId("state").textContent = message;
-  byId("stop").hidden = byId("progress").hidden = !isBusy;
-  byId("progress").removeAttribute("value");
-  byId("answer-actions").querySelectorAll("button").forEach((action) => (action.disabled = state !== "done"));
+let drawn: Answer | null = null;
+
+const scrollWatcher = new ResizeObserver((entries) => {
+  requestAnimationFrame(() => entries.forEach(({ target }) => target.classList.toggle("scrolls", target.scrollWidth > target.clientWidth + 1)));
+});
+
+/** An embed has room for the sentence and one chart. The scenario's own description may not be true of a reader's numbers. */
+function arrangeForAnEmbed(box: HTMLElement): void {
+  box.querySelector(":scope > .note:first-child")?.remove();
+  const [lead, chart] = [box.querySelector(".lead, pre"), box.querySelector("figure")];
+  const more = createElement("details", { id: "more" }, createElement("summary", {}, "Tables and assumptions"), ...box.children);
+  box.replaceChildren(...[lead, chart, more].filter((part) => part !== null));
 }
 
-export function showWorking(): void {
-  byId("notes").replaceChildren();
-  setState("working", "Working it out…");
-}
-
-export function showProgress(percent: number): void {
-  byId<HTMLProgressElement>("progress").value = percent;
-}
-
-export function showNote(note: string): void {
-  if (![...byId("notes").children].some((shown) => shown.textContent === note)) byId("notes").append(createElement("li", {}, note));
-}
-
-export function showStopped(): void {
-  if (byId("answer").dataset.state === "preview") setState("done", "Stopped before the full sample.");
-  else setState("stale", "Stopped. This answer is from before your last change.");
-  byId("answer-actions").querySelectorAll("button").forEach((action) => (action.disabled = true));
-}
-
-export function showAnswer({ html, trace, sentence }: Answer, isFinal: boolean, isEmbed: boolean): void {
-  const answer = byId("answer");
-  const openSummaries = [...answer.querySelectorAll("details[open] > summary")].map((summary) => summary.textContent);
+function drawAnswer(answer: Answer | null, isEmbed: boolean): void {
+  const box = byId("answer");
+  const openSummaries = [...box.querySelectorAll("details[open] > summary")].map((summary) => summary.textContent);
   // Setting innerHTML is safe: the library escapes all user text, and the page's content security policy blocks other scripts.
-  if (html === undefined) answer.replaceChildren(createElement("pre", {}, trace));
-  else answer.innerHTML = html;
-  if (isEmbed) {
-    const tables = [...answer.querySelectorAll(":scope > .table")];
-    answer.querySelector(":scope > details")?.before(createElement("details", {}, createElement("summary", {}, "Tables"), ...tables));
-  }
-  answer.querySelectorAll("details").forEach((details) => (details.open = openSummaries.includes(details.firstElementChild?.textContent ?? "")));
-  for (const figure of answer.querySelectorAll("figure")) {
+  if (answer?.trace) box.replaceChildren(createElement("pre", {}, answer.trace));
+  else box.innerHTML = answer?.html ?? "";
+  if (isEmbed && answer) arrangeForAnEmbed(box);
+  box.querySelectorAll("details").forEach((details) => (details.open = openSummaries.includes(details.firstElementChild?.textContent ?? "")));
+  for (const figure of box.querySelectorAll("figure")) {
     figure.append(button("Save as SVG", () => downloadSvg(figure), "link"), button("Save as PNG", () => downloadPng(figure), "link"));
   }
-  for (const table of answer.querySelectorAll("table")) table.after(button("Copy this table", () => copyTable(table), "link"));
-  byId("problems").replaceChildren();
-  byId("headline").textContent = sentence ?? "";
-  setState(isFinal ? "done" : "preview", isFinal ? "" : "Sampling…");
+  for (const table of box.querySelectorAll("table")) table.after(button("Copy this table", () => copyTable(table), "link"));
+  scrollWatcher.disconnect();
+  box.querySelectorAll(".table, figure.wide").forEach((scroller) => scrollWatcher.observe(scroller));
 }
 
-export function showProblems(problems: Problem[], files: Record<string, string>, goTo: (file: string, offset: number) => void): void {
-  const item = ({ key, message, fix, notes, file, from }: Problem) => {
-    const position = file && `${file}${from == null ? "" : `, line ${files[file].slice(0, from).split("\n").length}`}`;
-    const details = [fix, ...(notes ?? [])].map((text) => text && createElement("small", {}, text));
-    return createElement("li", {}, createElement("b", {}, key ? `${key}: ${message}` : message), ...details, file && position && button(position, () => goTo(file, from ?? 0), "link"));
+function status({ state, answer, isRunning, isStopped }: Answering): string {
+  const stale = answer ? "The answer below is stale: it is from before your last change." : "";
+  if (isStopped) return state === "preview" ? "Stopped before the full sample." : `Stopped. ${stale}`;
+  return { working: "Working it out…", preview: "Sampling…", stale, done: isRunning ? "Writing the report…" : "" }[state];
+}
+
+function problemItem(bench: Workbench, problem: Problem, goTo: GoTo): View {
+  const { file, from, typed } = problem;
+  const { title, details, field } = worded(problem, bench.fields(typed?.file));
+  const text = file ? bench.work.workspace.files[file] : undefined;
+  const place = `${file}${from == null ? "" : `, line ${text?.slice(0, from).split("\n").length}`}`;
+  const discard = () => typed && bench.edit({ ...bench.work, typed: bench.work.typed.filter((other) => !isSameBox(other, typed)) });
+  return html`<li>
+    <b>${title}</b>${details.map((detail) => html`<small>${detail}</small>`)}
+    ${when(typed, () => action("discard", "Go back to the last value", discard, "link"))}
+    ${file && text !== undefined && (!field || bench.showsText) ? html`<button type="button" class="link" @click=${() => goTo(file, from ?? 0)}>${place}</button>` : nothing}
+  </li>`;
+}
+
+function answerActions(bench: Workbench, { csv, command, trace, result }: Answer): View {
+  const { answering, work } = bench;
+  const openResult = ([name, text]: [string, string]) => {
+    const casters = work.question === "convert" ? queryOf(work).characters : work.workspace.with;
+    const opened = withMain(withFiles(bench.work, { [name]: text.replace(/^\uFEFF/, "") }), name, casters);
+    bench.edit(work.question === "tune" ? { ...opened, workspace: { ...opened.workspace, columns: work.workspace.columns } } : opened);
+    bench.show(name);
   };
-  byId("problems").replaceChildren(...problems.map(item));
-  byId("headline").textContent = `Not yet: ${problems[0].message}`;
-  setState("stale", byId("answer").hasChildNodes() ? "This answer is stale: it is from before your last change." : "");
+  return html`
+    ${result ? [action("use-result", "Work on with the result", () => openResult(result), "primary"), when(isList(result[0]), () => action("save-result", "Download the new list", () => download(...result)))] : nothing}
+    ${csv ? action("save-csv", "Download CSV", () => downloadCsv(`${work.question}.csv`, csv)) : nothing}
+    ${when(csv && answering.state === "done", () => action("save-report", "Download the report", () => answering.downloadReport()))}
+    ${command ? action("copy-command", "Copy the command", () => copy("The command", command)) : nothing}
+    ${trace ? action("copy-trace", "Copy the trace", () => copy("The trace", trace)) : nothing}`;
+}
+
+export function drawResult(bench: Workbench, goTo: GoTo): void {
+  const { answering } = bench;
+  const { state, answer, problems, isRunning, isStopped, percent } = answering;
+  if (answer !== drawn) drawAnswer((drawn = answer), bench.work.embed !== null);
+  Object.assign(byId("answer"), { ariaBusy: String(state === "working") }).dataset.state = state;
+  const notes = answering.notes.map(plainly).filter(Boolean);
+  render(html`
+    <div id="status">
+      <span id="state" role="status">${status(answering)}</span>
+      ${when(isRunning, () => html`<progress max="100" value=${percent ?? nothing} aria-label="Progress"></progress>${action("stop", "Stop", () => answering.stop())}`)}
+      ${when(isStopped, () => action("run-again", "Run it again", () => answering.run()))}
+    </div>
+    <ul id="problems" role="alert" ?hidden=${problems.length === 0}>${problems.map((problem) => problemItem(bench, problem, goTo))}</ul>
+    <ul id="notes" ?hidden=${notes.length === 0}>${notes.map((note) => html`<li>${note}</li>`)}</ul>
+  `, byId("messages"));
+  const isCurrent = state === "done" || (state === "preview" && isStopped);
+  render(answer && isCurrent ? answerActions(bench, answer) : nothing, byId("answer-actions"));
+  const headline = problems.length > 0 ? `Not yet: ${worded(problems[0], bench.fields()).title}` : state === "stale" ? "" : (answer?.sentence ?? "");
+  render(headline, byId("headline"));
+  byId("headline").dataset.state = state;
 }

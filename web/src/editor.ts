@@ -5,14 +5,11 @@ import { StreamLanguage, indentUnit } from "@codemirror/language";
 import { python } from "@codemirror/legacy-modes/mode/python";
 import { toml } from "@codemirror/legacy-modes/mode/toml";
 import { lintGutter, setDiagnostics } from "@codemirror/lint";
-import { Annotation, EditorState } from "@codemirror/state";
+import { EditorState } from "@codemirror/state";
 import { EditorView, basicSetup } from "codemirror";
 import { byId } from "./dom";
 import type { Field, Problem } from "./engine";
 import { isRules, isScenario } from "./work";
-
-/** This annotation marks a change that the user did not type, so that it is not reported back as an edit. */
-const externalChange = Annotation.define<true>();
 
 /** Offers the keys of the table that the cursor is in or, after `=`, the choices of that key. */
 function completeScenario(context: CompletionContext, fields: Field[]): CompletionResult | null {
@@ -40,19 +37,27 @@ function completeRules(context: CompletionContext, fields: Field[]): ReturnType<
 export class Editor {
   fields: Field[] = [];
   private file = "";
+  private readonly states = new Map<string, EditorState>();
   private problems: Problem[] = [];
   private readonly view = new EditorView({ parent: byId("editor") });
 
   constructor(private readonly onChange: (file: string, text: string) => void) {}
 
-  show(file: string, text: string): void {
-    if (file !== this.file) {
-      this.file = file;
-      this.view.setState(this.createState(file, text));
-      this.mark(this.problems);
-    } else if (text !== this.view.state.doc.toString()) {
-      this.view.dispatch({ changes: { from: 0, to: this.view.state.doc.length, insert: text }, annotations: externalChange.of(true) });
-    }
+  /** Each file keeps its own history of changes, until its text is changed from outside the editor. */
+  show(file: string, written: string): void {
+    const text = written.replace(/\r\n?/g, "\n");
+    if (file === this.file && text === this.view.state.doc.toString()) return;
+    this.states.set(this.file, this.view.state);
+    const kept = this.states.get(file);
+    this.file = file;
+    this.view.setState(kept?.doc.toString() === text ? kept : this.createState(file, text));
+    this.mark(this.problems);
+  }
+
+  /** Drops every history, so that Undo never leads into other work. */
+  forget(): void {
+    this.file = "";
+    this.states.clear();
   }
 
   mark(problems: Problem[]): void {
@@ -73,8 +78,8 @@ export class Editor {
     const [mode, complete] = isRules(file) ? [python, completeRules] : [toml, completeScenario];
     const autocomplete = (context: CompletionContext) => complete(context, this.fields);
     const language = [StreamLanguage.define(mode), EditorState.languageData.of(() => [{ autocomplete }])];
-    const listener = EditorView.updateListener.of(({ docChanged, transactions, state }) => {
-      if (docChanged && !transactions.some((change) => change.annotation(externalChange))) this.onChange(file, state.doc.toString());
+    const listener = EditorView.updateListener.of(({ docChanged, state }) => {
+      if (docChanged) this.onChange(file, state.doc.toString());
     });
     const label = EditorView.contentAttributes.of({ "aria-label": file });
     const extensions = [basicSetup, lintGutter(), EditorView.lineWrapping, indentUnit.of("    "), label, listener];

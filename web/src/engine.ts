@@ -1,9 +1,10 @@
 // This module runs the WebAssembly engine in web workers, and defines the messages that pass to and from it.
 // Scenarios and rule files never run on the page's own thread, so they cannot hang the page.
 
+import startBrotli, { decompress } from "brotli-dec-wasm/web";
 import { byId } from "./dom";
 import { fromBase64 } from "./link";
-import type { Query, Workspace } from "./work";
+import type { Query, Question, Rows, Typed, Workspace } from "./work";
 
 /** The bundler replaces this constant with the compiled text of worker.ts. */
 declare const WORKER: string;
@@ -11,6 +12,7 @@ declare const WORKER: string;
 export type Input =
   | { kind: "number"; min: number; max: number; step: number }
   | { kind: "choice" | "set"; options: string[] }
+  | { kind: "rows"; columns: { label: string; offers: string[]; example: string }[]; most: number }
   | { kind: "switch" | "text" };
 
 export interface Field {
@@ -22,15 +24,35 @@ export interface Field {
   value: string | null;
   otherwise: string | null;
   matters: boolean;
+  rows: Rows;
+}
+
+export interface Cells {
+  rows: Rows;
+  header: number;
+  separator: string;
 }
 
 export interface Description {
-  name: string;
-  fields: Field[];
-  /** The next three fields are null while the rules forbid the scenario. */
+  name: string | null;
+  /** This is null while the file cannot be read. */
+  fields: Field[] | null;
+  population: Rows;
+  hasSweep: boolean;
+  /** The next two fields are null while the rules forbid the scenario. */
   system: string | null;
   figures: [name: string, words: string][] | null;
-  outcomes: string[] | null;
+  outcomes: string[];
+  /** Only a list has cells and rituals. */
+  cells: Cells | null;
+  rituals: string[];
+}
+
+export interface Relation {
+  /** These are the files that are read in loading one, which is among them. */
+  reads: string[];
+  hasCaster: boolean;
+  hasRitual: boolean;
 }
 
 export interface Problem {
@@ -41,6 +63,8 @@ export interface Problem {
   file?: string | null;
   from?: number | null;
   to?: number | null;
+  /** The problem is with this entry of the form, and not with a file. */
+  typed?: Typed;
 }
 
 export interface Catalogue {
@@ -48,23 +72,32 @@ export interface Catalogue {
   examples: { path: string; name: string }[];
 }
 
-export type Answer = Partial<Record<"sentence" | "html" | "csv" | "command" | "trace", string>>;
+export interface Answer extends Partial<Record<"sentence" | "html" | "csv" | "command" | "trace", string | null>> {
+  /** A tuning or a conversion gives a new file. */
+  result?: [name: string, text: string] | null;
+}
+
 export type Edit =
-  | { change: "set"; key: string; value: string }
   | { change: "add-step" }
   | { change: "remove-step"; number: number }
+  | { change: "add-member" | "remove-member"; name: string }
   | { change: "copy-rules"; system: string };
 type Files = { files: Record<string, string> };
+export type Asking = { workspace: Workspace; query: Query & { question: Question } };
 
 /** Each job has a request type and a reply type. They must match `Request` in web/engine/src/lib.rs. */
 interface Jobs {
   catalogue: [object, Catalogue];
-  example: [{ path: string }, Files & { main: string }];
-  describe: [{ workspace: Workspace }, Description];
-  dependencies: [{ workspace: Workspace; others: string[] }, { names: string[] }];
-  edit: [{ workspace: Workspace; edit: Edit }, Files];
-  answer: [{ workspace: Workspace; query: Query }, Answer];
-  report: [{ workspace: Workspace; query: Query }, Files];
+  example: [{ path: string }, Files & { main: string; with?: string[] }];
+  caster: [{ system: string }, { text: string }];
+  sheets: [{ bytes: string }, { sheets: [name: string, text: string][] }];
+  describe: [{ workspace: Workspace; files: string[] }, { described: Record<string, Description> }];
+  relations: [{ workspace: Workspace; files: string[] }, { relations: Record<string, Relation> }];
+  apply: [{ workspace: Workspace; typed: Typed[] }, Files & { refusals: Problem[][] }];
+  edit: [{ workspace: Workspace; file: string; edit: Edit }, Files];
+  answer: [Asking, Answer];
+  report: [Asking, Files];
+  "keys-that-matter": [Asking, { keys: string[] }];
 }
 
 /** A job may send updates before its reply. */
@@ -76,10 +109,14 @@ export interface Update {
 
 export type Reply<Job extends keyof Jobs> = Jobs[Job][1] | { problems: Problem[] };
 
-const compressed = new Blob([fromBase64(byId("engine").textContent ?? "")]).stream();
-const compiled = WebAssembly.compileStreaming(
-  new Response(compressed.pipeThrough(new DecompressionStream("gzip")), { headers: { "Content-Type": "application/wasm" } }),
-);
+/** The engine is packed with Brotli, which is a fifth smaller than what every browser can unpack by itself. */
+async function compile(): Promise<WebAssembly.Module> {
+  const bytesOf = (id: string) => fromBase64(byId(id).textContent ?? "");
+  await startBrotli({ module_or_path: bytesOf("brotli") });
+  return WebAssembly.compile(decompress(bytesOf("engine")) as Uint8Array<ArrayBuffer>);
+}
+
+const compiled = compile();
 const script = URL.createObjectURL(new Blob([WORKER], { type: "text/javascript" }));
 
 async function startWorker(): Promise<Worker> {
@@ -127,4 +164,18 @@ export class Engine {
       }, reject);
     });
   }
+}
+
+const quickEngine = new Engine();
+let queue: Promise<unknown> = Promise.resolve();
+
+/** Runs a short job on an engine of its own, in turn, so that reading and editing files never waits for a long answer. */
+export function request<Job extends keyof Jobs>(job: Job, details: Jobs[Job][0]): Promise<Jobs[Job][1]> {
+  const done = queue.then(async () => {
+    const reply = await quickEngine.run(job, details);
+    if (!reply || "problems" in reply) throw new Error(reply?.problems[0].message);
+    return reply;
+  });
+  queue = done.catch(() => null);
+  return done;
 }

@@ -1,7 +1,7 @@
 // This module downloads files and charts, and copies text and tables to the clipboard.
 
 import { strToU8, zipSync } from "fflate";
-import { byId, createElement, notify } from "./dom";
+import { createElement, notify, notifyBriefly } from "./dom";
 import { baseName } from "./work";
 
 export function download(name: string, contents: BlobPart): void {
@@ -10,10 +10,16 @@ export function download(name: string, contents: BlobPart): void {
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
+/** Excel reads a file as UTF-8 only if it starts with a byte-order mark. */
+export function downloadCsv(name: string, text: string): void {
+  download(name, /[\u0080-\uffff]/.test(text) && !text.startsWith("\uFEFF") ? `\uFEFF${text}` : text);
+}
+
 /** Downloads a single file as it is, or several as a zip archive. */
 export function downloadAll(archive: string, files: Record<string, string>): void {
   const entries = Object.entries(files);
-  if (entries.length === 1) return download(...entries[0]);
+  // A file in a folder keeps its path, which the copied command names.
+  if (entries.length === 1 && !entries[0][0].includes("/")) return download(...entries[0]);
   // A path may come from an untrusted link, so it must not point outside the archive.
   const safePath = (path: string) => path.split(/[/\\:]/).filter((segment) => segment !== "" && segment !== "..").join("/");
   download(archive, new Uint8Array(zipSync(Object.fromEntries(entries.map(([path, text]) => [safePath(path), strToU8(text)])))));
@@ -39,7 +45,7 @@ export async function copy(what: string, text: string, html?: string): Promise<v
   const formats = Object.entries({ "text/plain": text, ...(html && { "text/html": html }) });
   try {
     await navigator.clipboard.write([new ClipboardItem(Object.fromEntries(formats.map(([type, body]) => [type, new Blob([body], { type })])))]);
-    byId("state").textContent = `${what} is copied.`;
+    notifyBriefly(`${what} is copied.`);
   } catch {
     notify(`This browser did not let the page copy. Here it is: ${text}`);
   }

@@ -1,28 +1,14 @@
-// This module offers the two ways to open work: the menu of systems, examples and saved work, and files that the user picks or drops.
+// This module reads the files that the user picks, drops or pastes.
 
-import { byId, createElement, notify, options, type Choice } from "./dom";
-import type { Catalogue } from "./engine";
-import { listSavedWork } from "./storage";
-import { isList, isRules, isScenario, type Workspace } from "./work";
+import { strFromU8 } from "fflate";
+import { byId } from "./dom";
+import { request } from "./engine";
+import { isList, isRules, isScenario, isWorkbook, stem } from "./work";
 
 const MAX_BYTES = 2 ** 20;
+const MAX_LIST_BYTES = 20 * MAX_BYTES;
 
-export function showMenu({ systems, examples }: Catalogue): void {
-  const group = (label: string, choices: Choice[]) => createElement("optgroup", { label, hidden: choices.length === 0 }, ...options(choices));
-  const formatTime = (time: number) => new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
-  const folders = [...new Set([...systems.map(({ name }) => name), ...examples.map(({ path }) => path.split("/")[0])])];
-  const exampleGroup = (folder: string) => group(
-    `Examples: ${systems.find(({ name }) => name === folder)?.title ?? folder.replace("-", " ")}`,
-    examples.filter(({ path }) => path.startsWith(`${folder}/`)).map(({ path, name }) => [path, name]),
-  );
-  byId("open").replaceChildren(
-    ...options([["", "Systems and examples…"]]),
-    group("Your work", listSavedWork().map(({ id, name, time }) => [id, `${name} (${formatTime(time)})`])),
-    group("Start afresh", systems.map(({ name, title }) => [name, title])),
-    ...folders.map(exampleGroup),
-  );
-}
-
+/** A FileReader follows a byte-order mark, and so reads UTF-16 too. */
 function readText(file: File): Promise<string> {
   return new Promise((resolve) => {
     const reader = Object.assign(new FileReader(), { onloadend: () => resolve(String(reader.result ?? "\uFFFD")) });
@@ -30,30 +16,30 @@ function readText(file: File): Promise<string> {
   });
 }
 
-/** Returns the workspace with these files added and its main file chosen, or null if any of them cannot be opened. */
-export async function addFiles(workspace: Workspace, files: File[]): Promise<Workspace | null> {
-  const texts: Record<string, string> = {};
-  for (const file of files) {
-    const isKnown = [isScenario, isRules, isList].some((is) => is(file.name));
-    const text = isKnown && file.size <= MAX_BYTES ? await readText(file) : null;
-    if (text === null || text.includes("\uFFFD")) {
-      notify(`${file.name} was not opened. The workbench takes .toml, .rules, .csv and .tsv files of up to 1 MB, saved as UTF-8.`);
-      return null;
-    }
-    texts[file.name] = text.replace(/\r\n?/g, "\n");
-  }
-  const names = Object.keys(texts);
-  const isNamedIn = (name: string, by: Record<string, string>) => Object.entries(by).some(([other, text]) => other !== name && text.includes(name));
-  const keepsMain = isList(workspace.main) && !names.some(isList) || names.every((name) => isNamedIn(name, workspace.files));
-  const roots = names.filter((name) => !isNamedIn(name, texts));
-  const main = keepsMain ? workspace.main : (names.find(isList) ?? roots.find(isScenario) ?? roots[0] ?? names[0]);
-  const casters = [...(keepsMain ? workspace.with : []), ...roots.filter((name) => isScenario(name) && !isNamedIn(name, workspace.files))];
-  return { files: { ...workspace.files, ...texts }, main, with: isList(main) ? [...new Set(casters)] : [] };
+/** Each sheet of a workbook becomes a list, and the longest comes first. */
+async function readSheets(file: File): Promise<[string, string][]> {
+  const { sheets } = await request("sheets", { bytes: strFromU8(new Uint8Array(await file.arrayBuffer()), true) });
+  const filled = sheets.filter(([, text]) => text !== "").sort(([, a], [, b]) => b.split("\n").length - a.split("\n").length);
+  if (filled.length === 0) throw new Error(`${file.name} has no cells`);
+  return filled.map(([sheet, text]) => [`${stem(file.name)}${filled.length > 1 ? ` (${sheet})` : ""}.csv`, text]);
+}
+
+/** Returns the text of each file by its name, or fails if any cannot be opened. */
+export async function readFiles(files: File[]): Promise<Record<string, string>> {
+  const read = async (file: File): Promise<[string, string][]> => {
+    const { name, size } = file;
+    if (![isScenario, isRules, isList, isWorkbook].some((is) => is(name))) throw new Error(`${name} is not a .toml, .rules, .csv, .tsv, .xlsx or .ods file`);
+    if (size > (isList(name) || isWorkbook(name) ? MAX_LIST_BYTES : MAX_BYTES)) throw new Error(`${name} is too large: a list may have 20 MB, and any other file 1 MB`);
+    if (isWorkbook(name)) return readSheets(file);
+    const text = await readText(file);
+    if (text.includes("\uFFFD")) throw new Error(`${name} must be saved with the encoding UTF-8`);
+    return [[name, text.replace(/\r\n?/g, "\n")]];
+  };
+  return Object.fromEntries((await Promise.all(files.map(read))).flat());
 }
 
 export function onFiles(onChosen: (files: File[]) => void): void {
   const picker = byId<HTMLInputElement>("files");
-  byId("browse").onclick = () => picker.click();
   picker.onchange = () => {
     onChosen([...(picker.files ?? [])]);
     picker.value = "";
@@ -68,4 +54,10 @@ export function onFiles(onChosen: (files: File[]) => void): void {
       if (type === "drop") onChosen([...event.dataTransfer.files]);
     }, { capture: true });
   }
+  // Cells that are pasted outside any box are a new list.
+  addEventListener("paste", (event) => {
+    const text = event.clipboardData?.getData("text/plain") ?? "";
+    const isInABox = event.target instanceof Element && event.target.closest("input, textarea, .cm-editor");
+    if (!isInABox && /\t.*\n./s.test(text)) onChosen([new File([text], "pasted.tsv")]);
+  });
 }

@@ -1,122 +1,222 @@
-// This module draws the tabs that choose a question, and the controls for that question's settings.
+// This module draws the tabs that choose a question, and the controls of that question's set-up.
 
-import { button, byId, createElement, options, replaceContent, tabs, type Choice } from "./dom";
-import type { Catalogue, Description, Field } from "./engine";
-import { groupName } from "./scenario-form";
-import { DEFAULT_QUERY, QUESTIONS, isList, isRules, type KeyValues, type Query, type Question, type Rival, type Work } from "./work";
+import { html, nothing } from "lit-html";
+import { action, labelled, line, menu, tabs, textBox, tick, when, without, type Choice, type View } from "./controls";
+import type { Field } from "./engine";
+import { fileChoices, withChosenFile } from "./files";
+import { defaultValues, pickChange, pickUnusedKey } from "./query-defaults";
+import { fieldName } from "./words";
+import { isList, isScenario, queryOf, stem, withQuery, withWorkspace, type KeyValues, type Query, type Question } from "./work";
+import type { Workbench } from "./workbench";
 
-const QUESTION_LABELS: Record<Question, [tab: string, prompt: string]> = {
-  run: ["Odds", ""],
-  sweep: ["Sweep", "How does a figure change with a key? Write 1..10 for a range, or a list with commas."],
-  tune: ["Tune", "Which value of a key reaches a target?"],
-  compare: ["Compare", "Which is surer, cheaper or quicker?"],
-  levers: ["Levers", "What is one step of each key worth?"],
-  best: ["Best choices", "Which choices should a player make beforehand?"],
-  advise: ["When to spend", "When should a player spend Conviction, Willpower or the like?"],
-  trace: ["Trace", "What happens at the table, die by die?"],
+const GROUPS: Record<string, Question[]> = {
+  Odds: ["run", "trace"],
+  Explore: ["sweep", "levers", "compare"],
+  Balance: ["tune", "convert", "diff"],
+  Choices: ["best", "advise"],
+  Dice: ["roll"],
 };
-const MAX_VARIED_KEYS = 3;
+const LABELS: Record<Question, [tab: string, prompt: string]> = {
+  run: ["Odds and costs", ""],
+  trace: ["Trace", "What happens at the table, die by die?"],
+  sweep: ["Sweep", "How does a figure change with a key? Write 1..10 for a range, or a list with commas."],
+  levers: ["Levers", "What is one step of each key worth?"],
+  compare: ["Compare", "Which is surer, cheaper or quicker?"],
+  tune: ["Tune", "Which value of a key reaches a target?"],
+  convert: ["Convert", "Which numbers give the same odds and price in another system?"],
+  diff: ["Patch notes", "What does a change do to each ritual?"],
+  best: ["Best choices", "Which choices should a player make beforehand, and who should cast what?"],
+  advise: ["When to spend", "When should a player spend Conviction, Willpower or the like?"],
+  roll: ["Roll", "What does a roll come to? Try 2d6+3, 4d6kh3 or 10d10>=8. Put a semicolon between rolls to compare them."],
+};
+const MAX_ROWS = 6;
 
-export interface QueryFormContext {
-  description: Description;
-  catalogue: Catalogue;
-  /** `isTyped` means that the controls already show the change, and need not be redrawn. */
-  changeQuery(change: Partial<Query>, isTyped?: boolean): void;
-  /** Adds an example's files to the workspace, so that it can be compared with the scenario. */
-  addExample(path: string): Promise<void>;
-}
+/** Each group opens on the question that was last asked in it. */
+const lastAsked = new Map<string, Question>();
 
-/** Suggests values to sweep: every choice, or a range around the scenario's own number. */
-function defaultValues({ input, value, otherwise }: Field): string {
-  if (input.kind === "switch") return "false,true";
-  if (input.kind === "choice") return input.options.join(",");
-  if (input.kind === "set") return ["none", ...input.options].join(",");
-  if (input.kind !== "number") return value ?? "";
-  const center = Number(value ?? otherwise ?? Math.max(input.min, 0));
-  const [low, high] = [Math.max(input.min, center - 10 * input.step), Math.min(input.max, center + 10 * input.step)];
-  return `${+low.toFixed(6)}..${+high.toFixed(6)}${input.step === 1 ? "" : `:${input.step}`}`;
-}
+const keyChoices = (fields: Field[]): Choice[] => fields.filter(({ input }) => input.kind !== "rows").map((field) => [field.key, fieldName(field)]);
+const currentValue = (fields: Field[], key: string): string => fields.filter((field) => field.key === key).map(({ value, otherwise }) => value ?? otherwise ?? "").join();
 
-function pickUnusedKey(fields: Field[], taken: KeyValues[], wanted = /./): KeyValues {
-  const free = fields.filter(({ key, input }) => input.kind !== "text" && !taken.some((entry) => entry.key === key));
-  const field = free.find(({ key }) => wanted.test(key)) ?? free.find(({ input, matters }) => matters && input.kind === "number") ?? free[0];
-  return field ? { key: field.key, values: defaultValues(field) } : { key: "", values: "" };
-}
+class SetUp {
+  private readonly query: Query;
+  private readonly isBook: boolean;
 
-/** Fills in enough settings for a newly chosen question to have an answer at once. */
-function defaultQuery(question: Question, { workspace }: Work, fields: Field[]): Query {
-  const vary = { sweep: [pickUnusedKey(fields, [], /^$/)], tune: [pickUnusedKey(fields, [], /ritual\.(dc|goal|threshold)$/)] }[question as string] ?? [];
-  const numericField = fields.find(({ input, value }) => input.kind === "number" && value !== null);
-  const rival = { file: workspace.main, key: numericField?.key ?? "", values: String(Number(numericField?.value) + 1) };
-  return { ...DEFAULT_QUERY, question, vary, rivals: question === "compare" && !isList(workspace.main) ? [rival] : [] };
-}
+  constructor(private readonly bench: Workbench) {
+    this.query = queryOf(bench.work);
+    this.isBook = isList(bench.work.workspace.main);
+  }
 
-const labelled = (text: string, control: HTMLElement): HTMLElement => createElement("label", {}, text, control);
-const line = (...parts: (HTMLElement | false)[]): HTMLElement => createElement("div", { className: "row" }, ...parts);
+  /** Changes one row of the set-up as it is now, which may be newer than what was drawn. */
+  private changeRow(list: "vary" | "targets" | "rivals", index: number, change: Partial<KeyValues>, control = ""): void {
+    const rows = queryOf(this.bench.work)[list].map((row, other) => (other === index ? { ...row, ...change } : row));
+    this.bench.changeQuery({ [list]: rows }, control);
+  }
 
-function menu(id: string, choices: Choice[], chosen: string, choose: (value: string) => void): HTMLElement {
-  const select = createElement("select", { id, onchange: () => choose(select.value) }, ...options(choices, chosen));
-  return select;
-}
+  private remove(list: "vary" | "targets" | "rivals", index: number): View {
+    return action(`ask:remove:${list}:${index}`, "Remove", () => this.bench.changeQuery({ [list]: without(this.query[list], index) }), "link remove");
+  }
 
-function textBox(id: string, value: string, onInput: (value: string) => void, placeholder = ""): HTMLElement {
-  const input = createElement("input", { id, value, placeholder, oninput: () => onInput(input.value) });
-  return input;
-}
+  private text(name: "target" | "demand" | "title" | "dice", label: string, placeholder = ""): View {
+    return labelled(label, textBox(`ask:${name}`, this.query[name], (value) => this.bench.changeQuery({ [name]: value }, name), placeholder));
+  }
 
-export function showQueryForm(current: () => Work, { description, catalogue, changeQuery: change, addExample }: QueryFormContext): void {
-  const { query, workspace } = current();
-  const { fields, figures, outcomes } = description;
-  const keys = fields.map(({ key, group, label }): Choice => [key, `${groupName(group)}: ${label}`]);
-  const text = (name: "target" | "demand" | "title", label: string, placeholder = "") =>
-    labelled(label, textBox(`ask:${name}`, query[name], (value) => change({ [name]: value }, true), placeholder));
-  const metric = () => labelled("Figure", menu("ask:metric", figures ?? [], query.metric, (metric) => change({ metric })));
-  const title = () => text("title", "Your own title for the chart");
-  const goal = () => labelled("Make it", menu("ask:goal", [["", "as high as can be"], ["low", "as low as can be"]], query.minimize ? "low" : "", (direction) => change({ minimize: direction !== "" })));
+  private figures(): Choice[] {
+    const own = this.bench.work.workspace.figures.filter(({ key }) => key.trim()).map(({ key }): Choice => [key.trim(), key]);
+    return [...(this.bench.description()?.figures ?? []), ...own];
+  }
 
-  const variedKeyRows = (first: string, further: string) => {
-    const withChange = (index: number, patch: Partial<KeyValues>) => ({ vary: current().query.vary.map((entry, other) => (other === index ? { ...entry, ...patch } : entry)) });
-    const rows = query.vary.map((entry, index) => line(
-      labelled(index ? further : first, menu(`ask:key:${index}`, keys, entry.key, (key) => change(withChange(index, { key, values: fields.filter((field) => field.key === key).map(defaultValues).join() })))),
-      labelled("Values", textBox(`ask:values:${index}`, entry.values, (values) => change(withChange(index, { values }), true))),
-      index > 0 && button("Remove", () => change({ vary: current().query.vary.filter((_, other) => other !== index) }), "link"),
+  private metric(): View {
+    const isOfTheSweep = this.bench.work.question === "sweep" && this.query.vary.length === 0;
+    const choices: Choice[] = isOfTheSweep ? [["", "That of the saved sweep"], ...this.figures()] : this.figures();
+    return labelled("Figure", menu("ask:metric", choices, this.query.metric || (isOfTheSweep ? "" : "success"), (metric) => this.bench.changeQuery({ metric })));
+  }
+
+  private title(): View {
+    return this.text("title", "Your own title for the chart");
+  }
+
+  private goal(): View {
+    const choices: Choice[] = [["", "as high as can be"], ["low", "as low as can be"]];
+    return labelled("Make it", menu("ask:goal", choices, this.query.minimize ? "low" : "", (goal) => this.bench.changeQuery({ minimize: goal !== "" })));
+  }
+
+  private ritual(): View {
+    const rituals = (this.bench.description()?.rituals ?? []).map((name, row): Choice => [String(row), name]);
+    const row = String(this.query.row < rituals.length ? this.query.row : 0);
+    return when(this.isBook, () => labelled("Ritual", menu("ask:row", rituals, row, (row) => this.bench.changeQuery({ row: Number(row) }))));
+  }
+
+  /** Draws a row for each varied key, of which the first `least` must stay. */
+  private keys([first, further]: [string, string], least: number, fields = this.bench.fields()): View[] {
+    const isChange = this.bench.work.question === "diff";
+    const valuesFor = (key: string) => (isChange ? currentValue(fields, key) : fields.filter((field) => field.key === key).map(defaultValues).join());
+    const rows = this.query.vary.map(({ key, values }, index) => line(
+      labelled(index ? further : first, menu(`ask:key:${index}`, keyChoices(fields), key, (key) => this.changeRow("vary", index, { key, values: valuesFor(key) }))),
+      labelled(isChange ? "To" : "Values", textBox(`ask:values:${index}`, values, (values) => this.changeRow("vary", index, { values }, `values:${index}`))),
+      when(index >= least, () => this.remove("vary", index)),
     ));
-    const add = () => change({ vary: [...current().query.vary, pickUnusedKey(fields, current().query.vary, /^$/)] });
-    return [...rows, query.vary.length < MAX_VARIED_KEYS && Object.assign(button(`${further}…`, add, "link"), { id: "ask:add" })];
-  };
+    const add = () => this.bench.changeQuery({ vary: [...this.query.vary, isChange ? pickChange(fields) : pickUnusedKey(fields, this.query.vary)] });
+    return [...rows, when(rows.length < MAX_ROWS, () => action("ask:add", `${rows.length ? further : first}…`, add, "link"))];
+  }
 
-  const rivals = () => {
-    const withChange = (index: number, patch: Partial<Rival>) => ({ rivals: current().query.rivals.map((rival, other) => (other === index ? { ...rival, ...patch } : rival)) });
-    const own = Object.keys(workspace.files).filter((file) => !isRules(file)).map((file): Choice => [file, file === workspace.main ? "This scenario" : file]);
-    const files = [...own, ...catalogue.examples.filter(({ path }) => !(path in workspace.files)).map(({ path, name }): Choice => [path, name])];
-    const rows = query.rivals.map((rival, index) => line(
-      labelled("Against", menu(`ask:file:${index}`, files, rival.file, (file) => void addExample(file).then(() => change(withChange(index, { file, key: "" }))))),
-      labelled("With a change to", menu(`ask:key:${index}`, [["", "nothing"], ...keys], rival.key, (key) => {
-        const field = fields.find((field) => field.key === key);
-        change(withChange(index, { key, values: field?.value ?? field?.otherwise ?? "" }));
-      })),
-      rival.key !== "" && labelled("Set to", textBox(`ask:values:${index}`, rival.values, (values) => change(withChange(index, { values }), true))),
-      button("Remove", () => change({ rivals: current().query.rivals.filter((_, other) => other !== index) }), "link"),
+  private targets(): View[] {
+    const rows = this.query.targets.map(({ key, values }, index) => line(
+      labelled("And the figure", menu(`ask:figure:${index}`, this.figures(), key, (key) => this.changeRow("targets", index, { key }))),
+      labelled("Target", textBox(`ask:targets:${index}`, values, (values) => this.changeRow("targets", index, { values }, `targets:${index}`))),
+      this.remove("targets", index),
     ));
-    const add = () => change({ rivals: [...current().query.rivals, { file: workspace.main, key: "", values: "" }] });
-    return [...rows, query.rivals.length < 2 * MAX_VARIED_KEYS && Object.assign(button("And against…", add, "link"), { id: "ask:add" })];
-  };
+    const add = () => this.bench.changeQuery({ targets: [...this.query.targets, { key: "", values: "" }] });
+    return [...rows, when(rows.length < MAX_ROWS, () => action("ask:add-target", "Another target…", add, "link"))];
+  }
 
-  const outcomeChoices = [["", "any"] as Choice, ...(outcomes ?? []).map((name): Choice => [name, name])];
-  const controls: Record<Question, () => (HTMLElement | false)[]> = {
-    run: () => [],
-    sweep: () => [...variedKeyRows("Vary", "And vary"), line(metric(), title())],
-    tune: () => [...variedKeyRows("Tune", "For each"), line(metric(), text("target", "Target"), title())],
-    compare: () => [...rivals(), line(title())],
-    levers: () => [line(metric())],
-    best: () => [line(metric(), goal(), text("demand", "With success of at least", "any"))],
-    advise: () => [line(metric(), goal())],
-    trace: () => [line(
-      labelled("Outcome", menu("ask:outcome", outcomeChoices, query.outcome, (outcome) => change({ outcome }))),
-      Object.assign(button("Roll again", () => change({ seed: current().query.seed + 1 })), { id: "ask:again" }),
-    )],
+  /** Draws a menu of files. To choose other work, an example or a new caster brings its files in. */
+  private fileMenu(id: string, label: string, choices: Choice[], chosen: string, change: (file: string, query: Query) => Partial<Query>): View {
+    const choose = (choice: string) => this.bench.transform(async (before) => {
+      const { work, file } = await withChosenFile(before, choice);
+      return withQuery(work, change(file, queryOf(work)));
+    });
+    return labelled(label, menu(id, choices, chosen, choose));
+  }
+
+  private rivals(): View[] {
+    const { main } = this.bench.work.workspace;
+    const rows = this.query.rivals.map(({ file, key, values }, index) => {
+      const fields = this.bench.fields(file);
+      const against = (file: string, { rivals }: Query) => ({ rivals: rivals.with(index, { file, key: "", values: "" }) });
+      const changeKey = (key: string) => this.changeRow("rivals", index, { key, values: currentValue(fields, key) });
+      return line(
+        this.fileMenu(`ask:file:${index}`, "Against", fileChoices(this.bench, "rival"), file, against),
+        when(!this.isBook, () => labelled("With a change to", menu(`ask:key:${index}`, [["", "nothing"], ...keyChoices(fields)], key, changeKey))),
+        when(key && !this.isBook, () => labelled("Set to", textBox(`ask:values:${index}`, values, (values) => this.changeRow("rivals", index, { values }, `values:${index}`)))),
+        this.remove("rivals", index),
+      );
+    });
+    const add = () => this.bench.changeQuery({ rivals: [...this.query.rivals, { file: main, key: "", values: "" }] });
+    return [...rows, when(rows.length < MAX_ROWS, () => action("ask:add", rows.length ? "And against…" : "Against other work…", add, "link"))];
+  }
+
+  private characters(): View[] {
+    const { with: casters } = this.bench.work.workspace;
+    const names = this.isBook && casters.length > 0 ? casters.map(stem) : ["The caster"];
+    const character = (name: string, index: number) => {
+      const choose = (file: string, { characters }: Query) => ({ characters: names.map((_, other) => (other === index ? file : (characters[other] ?? ""))) });
+      return this.fileMenu(`ask:as:${index}`, `${name} becomes`, fileChoices(this.bench, "caster"), this.query.characters[index] ?? "", choose);
+    };
+    const [first] = this.query.characters.filter(isScenario);
+    const hint = html`<p>Each caster has a tab of their own on the left, where you can set their numbers.</p>`;
+    return [line(...names.map(character)), ...(first ? [hint, ...this.keys(["Set only", "And"], 0, this.bench.fields(first))] : [])];
+  }
+
+  private patch(): View[] {
+    const [old] = this.query.rivals;
+    const choices: Choice[] = [["", "This, before the changes below"], ...fileChoices(this.bench, "rival").slice(1)];
+    const older = this.fileMenu("ask:old", "The old version", choices, old?.file ?? "", (file) => ({ rivals: file ? [{ file, key: "", values: "" }] : [] }));
+    return [line(older), ...(old ? [] : this.keys(["Change", "And change"], 1))];
+  }
+
+  controls(): View[] {
+    const { bench, query, isBook } = this;
+    switch (bench.work.question) {
+      case "run":
+        return [isBook
+          ? line(labelled("Sort by", menu("ask:sort", [["", "the list's own order"], ...this.figures()], query.sort, (sort) => bench.changeQuery({ sort }))))
+          : tick("ask:all", "Show every figure", query.all, () => bench.changeQuery({ all: !query.all }))];
+      case "trace": {
+        const outcomes = (bench.description()?.outcomes ?? []).map((name): Choice => [name, name]);
+        const outcome = menu("ask:outcome", [["", "any"], ...outcomes], query.outcome, (outcome) => bench.changeQuery({ outcome }));
+        return [line(this.ritual(), labelled("Outcome", outcome), action("ask:again", "Roll again", () => bench.changeQuery({ seed: queryOf(bench.work).seed + 1 }, "seed")))];
+      }
+      case "sweep": {
+        const hasSweep = bench.description()?.hasSweep ?? false;
+        const saved = when(hasSweep && query.vary.length === 0, () => html`<p>This is the sweep that the scenario has saved.</p>`);
+        return [saved, ...this.keys(["Vary", "And vary"], Number(!hasSweep)), line(this.metric(), this.title())];
+      }
+      case "tune":
+        return [...this.keys(["Tune", isBook ? "And tune" : "For each"], 1), line(this.metric(), this.text("target", "Target"), this.title()), ...(isBook ? this.targets() : [])];
+      case "convert":
+        return this.characters();
+      case "diff":
+        return this.patch();
+      case "compare":
+        return [...this.rivals(), line(this.title())];
+      case "levers":
+        return [line(this.metric())];
+      case "best":
+        return [line(this.metric(), this.goal(), this.text("demand", "With success of at least", "any"))];
+      case "advise":
+        return [line(this.ritual(), this.metric(), this.goal())];
+      case "roll":
+        return [line(this.text("dice", "Roll", "2d6+3"))];
+    }
+  }
+}
+
+/** The user's own figures belong to the work, so every question can ask for them. */
+function ownFigures(bench: Workbench): View {
+  const { figures } = bench.work.workspace;
+  const change = (figures: KeyValues[], control = "") => bench.edit(withWorkspace(bench.work, { figures }), control);
+  const type = (index: number, part: keyof KeyValues) => (text: string) => {
+    const now = bench.work.workspace.figures;
+    change(now.with(index, { ...now[index], [part]: text }), `figure:${part}:${index}`);
   };
-  const choose = (question: string) => change(defaultQuery(question as Question, current(), fields));
-  tabs(byId("questions"), QUESTIONS.map((question) => [question, QUESTION_LABELS[question][0]]), query.question, choose);
-  replaceContent(byId("setup"), [query.question !== "run" && createElement("p", {}, QUESTION_LABELS[query.question][1]), ...controls[query.question]()]);
+  const rows = figures.map(({ key, values }, index) => line(
+    labelled("Name", textBox(`figure:name:${index}`, key, type(index, "key"), "clean")),
+    labelled("Formula", textBox(`figure:formula:${index}`, values, type(index, "values"), "share(success and fatigue == 0)")),
+    action(`figure:remove:${index}`, "Remove", () => change(without(figures, index)), "link remove"),
+  ));
+  return html`<div>${rows}${action("figure:add", "A figure of your own…", () => change([...figures, { key: "", values: "" }]), "link")}</div>`;
+}
+
+export function queryForm(bench: Workbench): View {
+  const { question } = bench.work;
+  const [group, siblings] = Object.entries(GROUPS).find(([, questions]) => questions.includes(question)) ?? ["", []];
+  const [, prompt] = LABELS[question];
+  lastAsked.set(group, question);
+  return html`
+    ${tabs("groups", Object.keys(GROUPS).map((name) => [name, name]), group, (name) => bench.ask(lastAsked.get(name) ?? GROUPS[name][0]))}
+    ${tabs("questions", siblings.map((name) => [name, LABELS[name][0]]), question, (name) => bench.ask(name as Question), "small")}
+    <div id="setup">
+      ${prompt ? html`<p>${prompt}</p>` : nothing}${new SetUp(bench).controls()}${when(question !== "roll", () => ownFigures(bench))}
+    </div>
+  `;
 }

@@ -1,74 +1,78 @@
-// This module saves the user's work in localStorage, and records it in the tab's history so that Back undoes an edit.
+// This module keeps the user's work in localStorage, and moves all of it in and out as one file.
 
 import { notify } from "./dom";
-import { toHash } from "./link";
-import type { Work } from "./work";
 
 const PREFIX = "augury:";
-/** Edits that are closer together than this share one history entry. */
-const BURST_MS = 1000;
+const EXPORT_FORMAT = 1;
 
 /** Browsers already hold entries with these field names, so the names must not change. */
-export interface SavedWork {
+export interface KeptWork {
   id: string;
   name: string;
   hash: string;
   time: number;
+  /** The answer's sentence tells entries of one name apart. */
+  sentence?: string;
 }
 
-/** This tab's edits are saved to this entry. It is null for a link or an example that has not been edited. */
-let currentSave: SavedWork | null = null;
-let lastEdit = -Infinity;
-let queue: Promise<unknown> = Promise.resolve();
+function isKeptWork(value: unknown): value is KeptWork {
+  const { id, name, hash, time, sentence = "" } = Object(value);
+  return [id, name, hash, sentence].every((text) => typeof text === "string") && typeof time === "number";
+}
 
-/** Lists the saved work, newest first. */
-export function listSavedWork(): SavedWork[] {
+function parsed(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return null;
+  }
+}
+
+/** Lists the kept work, newest first. */
+export function listKeptWork(): KeptWork[] {
   try {
     const ids = Object.keys(localStorage).filter((id) => id.startsWith(PREFIX));
-    return ids.map((id): SavedWork => JSON.parse(localStorage[id])).sort((a, b) => b.time - a.time);
+    return ids.map((id) => parsed(localStorage[id])).filter(isKeptWork).sort((a, b) => b.time - a.time);
   } catch {
     return [];
   }
 }
 
-export function setCurrentSave(saved: SavedWork | null): void {
-  currentSave = saved;
-}
+const newId = (): string => `${PREFIX}${Date.now()}-${Math.random()}`;
 
-export const isSaved = (): boolean => currentSave !== null;
-
-export function deleteCurrentSave(): void {
-  if (currentSave) localStorage.removeItem(currentSave.id);
-  currentSave = null;
-}
-
-function writeSave(name: string, hash: string): void {
-  // If another tab has changed the entry since, this tab starts a new one, so that neither loses its work.
-  const id = listSavedWork().find(({ id, hash }) => id === currentSave?.id && hash === currentSave.hash)?.id ?? `${PREFIX}${Date.now()}-${Math.random()}`;
-  currentSave = { id, name, hash, time: Date.now() };
+function write(entry: KeptWork): boolean {
   try {
-    localStorage.setItem(id, JSON.stringify(currentSave));
+    localStorage.setItem(entry.id, JSON.stringify(entry));
+    return true;
   } catch {
-    notify("This browser will not keep your work. Bookmark the page, or download the scenario, before you close it.");
+    notify("This browser will not keep your work. Download its files before you close the page.");
+    return false;
   }
 }
 
-/** Returns the hash of the whole work from the history entry or, if a link was just followed, the hash in the address. */
-export function currentHash(): string {
-  return typeof history.state === "string" ? history.state : location.hash;
+/** Replaces an entry. If another tab has changed that since, it starts a new one, so that neither loses its work. */
+export function keep(last: KeptWork | null, contents: Pick<KeptWork, "name" | "hash" | "sentence">): KeptWork | null {
+  const id = listKeptWork().find(({ id, hash }) => id === last?.id && hash === last.hash)?.id ?? newId();
+  const entry = { id, ...contents, time: Date.now() };
+  return write(entry) ? entry : last;
 }
 
-/**
- * Records the work in the tab's history. The address gets only the shareable part, because people pass it on.
- * A `name` marks the change as an edit, which is also saved in localStorage under that name.
- */
-export function recordWork(work: Work, shareable: Promise<Work>, name: string | null, mayGoBack: boolean): Promise<unknown> {
-  const isBurst = name !== null && performance.now() - lastEdit < BURST_MS;
-  lastEdit = name === null ? -Infinity : performance.now();
-  const hash = toHash(work);
-  queue = queue.then(async () => {
-    if (name !== null && !work.embed) writeSave(name, await hash);
-    history[mayGoBack && !isBurst && !work.embed ? "pushState" : "replaceState"](await hash, "", await toHash(await shareable));
-  }).catch(() => notify("The address could not be brought up to date. Share… has the link."));
-  return queue;
+export function forget({ id }: KeptWork): void {
+  localStorage.removeItem(id);
+}
+
+export function exported(): string {
+  return JSON.stringify({ augury: "kept work", format: EXPORT_FORMAT, entries: listKeptWork() }, null, 1);
+}
+
+/** Adds the entries that this browser lacks, and replaces none. It returns a message for the user. */
+export function imported(text: string): string {
+  const { augury, format, entries } = Object(parsed(text));
+  if (format > EXPORT_FORMAT) return "This file was exported by a newer Augury. Open it in the latest workbench.";
+  if (augury !== "kept work" || !Array.isArray(entries) || !entries.every(isKeptWork)) return "This file is no work that Augury exported, or it is damaged.";
+  const known = new Set(listKeptWork().map(({ hash }) => hash));
+  const lacking = entries.filter(({ hash }) => !known.has(hash));
+  const added = lacking.filter((entry) => write({ ...entry, id: newId() })).length;
+  const room = added < lacking.length ? " This browser has no room for the rest." : "";
+  return `Imported ${added} of ${entries.length}; ${entries.length - lacking.length} were here already.${room} They are under Your work.`;
 }

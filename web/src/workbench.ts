@@ -1,211 +1,181 @@
-// The Workbench class is the page's controller. It holds the open work, and after each change it saves the work,
-// asks the engine for a new answer, and redraws the forms and the editor.
+// The Workbench class is the page's controller. It holds the open work, and after each change it records the work,
+// asks the engine to describe it and to answer its question, and has the page drawn again.
 
-import * as answer from "./answer";
-import { button, byId, notify, replaceContent, tabs, type Choice } from "./dom";
-import { Editor } from "./editor";
-import { Engine, type Answer, type Catalogue, type Description, type Edit, type Problem, type Update } from "./engine";
-import { copy, download, downloadAll } from "./export";
-import { showMenu } from "./open";
-import { showQueryForm } from "./query-form";
-import { markFields, resetLayout, showForm } from "./scenario-form";
-import { linkTo } from "./share";
-import { deleteCurrentSave, isSaved, recordWork } from "./storage";
-import { baseName, isRules, isScenario, type Query, type Work, type Workspace } from "./work";
-
-const EMPTY_DESCRIPTION: Description = { name: "", fields: [], system: null, figures: null, outcomes: null };
+import { Answering } from "./answering";
+import { notify } from "./dom";
+import { request, type Catalogue, type Description, type Edit, type Field } from "./engine";
+import { Recorder } from "./history";
+import { defaultQuery } from "./query-defaults";
+import { resolve } from "./resolve";
+import type { KeptWork } from "./storage";
+import { isRules, isSameBox, otherFiles, queryOf, stem, withFiles, withQuery, type Query, type Question, type Typed, type Work } from "./work";
 
 export class Workbench {
-  description = EMPTY_DESCRIPTION;
   catalogue: Catalogue = { systems: [], examples: [] };
-  /** This names the file in the text editor, and is null while the form is shown. */
-  private file: string | null = null;
-  private queue: Promise<unknown> = Promise.resolve();
-  private readonly editor = new Editor((file, text) => this.change({ files: { ...this.work.workspace.files, [file]: text } }));
+  recorder = new Recorder(null);
+  readonly answering = new Answering(() => this.onAnswer());
+  /** The left of the page shows this file, as a form or as text. */
+  file = "";
+  showsText = false;
+  /** This counts the works that were opened, so that a view knows when to forget its own state. */
+  opened = 0;
+  private described = new Map<string, Description>();
+  /** These entries are in their files by now, and are shown until the files are described again. */
+  private settled: Typed[] = [];
+  /** The user is typing in this box, so its value is not yet theirs. */
+  private openBox: Typed | null = null;
+  private refreshes = 0;
 
-  /**
-   * There are two engines, so that reading and editing files never waits for a long answer.
-   * Any change cancels the job of `answerEngine`, whereas the jobs of `editEngine` are queued.
-   */
-  constructor(public work: Work, private readonly answerEngine: Engine, private readonly editEngine: Engine) {
-    byId("stop").onclick = () => {
-      answerEngine.cancel();
-      answer.showStopped();
-    };
+  constructor(public work: Work, readonly draw: () => void) {}
+
+  description(file = this.work.workspace.main): Description | undefined {
+    return this.described.get(file);
   }
 
-  /** Replaces the open work without saving it, as when the user opens an example or presses Back. */
-  show(work: Work): void {
-    if (work.workspace.main !== this.work.workspace.main || String(work.embed) !== String(this.work.embed)) {
-      resetLayout();
-      this.description = EMPTY_DESCRIPTION;
-      this.file &&= work.workspace.main;
-    }
-    // The form does not update a box that has the focus, so the box must lose the focus first.
-    if (document.activeElement?.matches("#form input")) (document.activeElement as HTMLElement).blur();
-    this.work = work;
-    document.body.classList.toggle("embed", work.embed !== null);
-    this.refresh(true);
+  fields(file?: string): Field[] {
+    return this.description(file)?.fields ?? [];
   }
 
-  change(workspace: Partial<Workspace>): void {
-    this.work = { ...this.work, workspace: { ...this.work.workspace, ...workspace } };
-    this.persist();
-    this.refresh(true);
+  get name(): string {
+    return this.work.name || this.description()?.name || stem(this.work.workspace.main);
   }
 
-  /** Returns the work with only the files that its answer reads, because the others may be private. */
-  async shareable(): Promise<Work> {
-    const { workspace, query, embed } = this.work;
-    const rivals = query.question === "compare" ? query.rivals : [];
-    const reply = await this.enqueue(() => this.editEngine.run("dependencies", { workspace, others: rivals.map(({ file }) => file) }));
-    const needed = new Set([workspace.main, ...(reply && "names" in reply ? reply.names : [])]);
-    const files = Object.fromEntries(Object.entries(workspace.files).filter(([name]) => needed.has(name)));
-    return { workspace: { ...workspace, files }, query: { ...query, rivals }, embed };
+  /** Gives what is typed in a box of the shown file, if that is not yet in its description. */
+  typedIn(key: string): Typed["value"] | undefined {
+    return [...this.settled, ...this.work.typed].findLast((entry) => isSameBox(entry, { file: this.file, key }))?.value;
   }
 
-  private persist(): void {
-    void recordWork(this.work, this.shareable(), this.description.name || baseName(this.work.workspace.main), true).then(() => {
-      showMenu(this.catalogue);
-      this.showActions();
-    });
+  /** Replaces the work with another, of which nothing may stay in sight. */
+  open(work: Work, kept: KeptWork | null, isNewVisit: boolean, isEdit = false): void {
+    const session = isNewVisit ? undefined : history.state?.session;
+    void this.recorder.close();
+    [this.recorder, this.described, this.file, this.showsText] = [new Recorder(kept, session), new Map(), work.workspace.main, false];
+    this.opened++;
+    this.answering.clear();
+    this.replace(work, isEdit, isNewVisit);
   }
 
-  private changeQuery(change: Partial<Query>, isTyped = false): void {
-    this.work = { ...this.work, query: { ...this.work.query, ...change } };
-    this.persist();
-    if (!isTyped) this.showQueryForm();
-    this.refresh(false);
+  /** Goes to an earlier or a later state of the same work. */
+  replace(work: Work, isEdit = false, isNewVisit = false): void {
+    [this.settled, this.openBox] = [[], null];
+    this.set(work, isEdit, isNewVisit);
+    if (work.typed.length > 0) this.settle();
   }
 
-  /** Edits are queued, because each starts from the text that the previous one left. */
-  private edit(edit: Edit): void {
-    this.answerEngine.cancel();
-    answer.showWorking();
-    this.enqueue(async () => {
-      const { workspace } = this.work;
-      const reply = await this.editEngine.run("edit", { workspace, edit });
-      if (!reply || workspace !== this.work.workspace) return;
-      if ("problems" in reply) {
-        this.answerEngine.cancel();
-        return this.showProblems(reply.problems);
+  step(direction: "undo" | "redo"): void {
+    const work = this.recorder.step(this.work, direction);
+    if (work) this.replace(work, true);
+  }
+
+  /** Makes a change of the user's. Quick changes of one `control` are undone as one. */
+  edit(work: Work, control = ""): void {
+    this.set(work, true, this.recorder.beforeEdit(this.work, control));
+  }
+
+  /** Makes a change that needs the engine. It is worked out again if the work changes meanwhile. */
+  async transform(change: (work: Work) => Promise<Work>, commit = (work: Work) => this.edit(work)): Promise<boolean> {
+    const { opened } = this;
+    try {
+      while (opened === this.opened) {
+        const before = this.work;
+        const after = await change(before);
+        if (before !== this.work) continue;
+        commit(after);
+        return true;
       }
-      if (edit.change === "remove-step") resetLayout();
-      this.change({ files: { ...workspace.files, ...reply.files } });
-      if (edit.change === "copy-rules") this.showFile(Object.keys(reply.files).find(isRules) ?? null, 0);
+    } catch (error) {
+      notify(`That could not be done: ${(error as Error).message}.`);
+    }
+    return false;
+  }
+
+  type(key: string, value: Typed["value"]): void {
+    const entry = { file: this.file, key, value };
+    this.openBox = entry;
+    this.edit({ ...this.work, typed: [...this.work.typed.filter((other) => !isSameBox(other, entry)), entry] }, key);
+  }
+
+  /** Moves what was typed into the files, as far as their keys take it. */
+  settle(): Promise<boolean> {
+    this.openBox = null;
+    if (this.work.typed.length === 0) return Promise.resolve(true);
+    const change = async (work: Work) => (await resolve(work, (entry) => entry === this.openBox)).work;
+    return this.transform(change, (work) => {
+      this.settled.push(...this.work.typed.filter((entry) => !work.typed.includes(entry)));
+      this.set(work, false, false);
     });
   }
 
-  enqueue<Result>(job: () => Promise<Result>): Promise<Result> {
-    const done = this.queue.then(job);
-    this.queue = done.catch(() => null);
-    return done;
-  }
-
-  private refresh(hasNewFiles: boolean): void {
-    void this.answer();
-    if (this.work.embed) void this.shareable().then((work) => linkTo({ ...work, embed: null })).then((href) => (byId<HTMLAnchorElement>("open-full").href = href));
-    if (!hasNewFiles) return;
-    this.showFile(this.file);
-    const { workspace } = this.work;
-    void this.enqueue(async () => {
-      const reply = workspace === this.work.workspace ? await this.editEngine.run("describe", { workspace }) : null;
-      if (!reply || workspace !== this.work.workspace) return;
-      // While the text has errors, the form keeps its last valid fields.
-      if (!("problems" in reply)) this.description = { ...reply, figures: reply.figures ?? this.description.figures };
-      this.editor.fields = this.description.fields;
-      byId("name").textContent = (isScenario(workspace.main) && this.description.name) || baseName(workspace.main);
-      document.title = `${byId("name").textContent} · Augury`;
-      showForm(this.work, this.description.fields, { edit: (edit) => this.edit(edit), setCasters: (casters) => this.change({ with: casters }) });
-      this.showChoices();
+  async editFile(edit: Edit): Promise<void> {
+    const { file } = this;
+    let changed: string[] = [];
+    const isDone = await this.transform(async (typed) => {
+      const { work } = await resolve(typed);
+      const { files } = await request("edit", { workspace: work.workspace, file, edit });
+      changed = Object.keys(files);
+      // The steps are numbered anew, so what was typed in one would land in another.
+      const isMoved = ({ key }: Typed) => edit.change === "remove-step" && key.startsWith("step.");
+      return { ...withFiles(work, files), typed: work.typed.filter((entry) => !isMoved(entry)) };
     });
+    if (isDone && edit.change === "copy-rules") this.show(changed.find(isRules) ?? file);
   }
 
-  private async answer(): Promise<void> {
-    const { workspace, query, embed } = this.work;
-    answer.showWorking();
-    const show = (shown: Answer, isFinal: boolean) => {
-      markFields([]);
-      this.editor.mark([]);
-      answer.showAnswer(shown, isFinal, embed !== null);
-    };
-    const onUpdate = ({ preview, percent, note }: Update) => {
-      if (preview) show(preview, false);
-      if (percent) answer.showProgress(percent);
-      if (note) answer.showNote(note);
-    };
-    const reply = await this.answerEngine.run("answer", { workspace, query }, onUpdate);
-    if (!reply) return;
-    if ("problems" in reply) return this.showProblems(reply.problems);
-    this.showAnswerActions(reply);
-    show(reply, true);
+  /** Shows a file. The form's values reach its text first. */
+  show(file: string, showsText = this.showsText && !isRules(this.file)): void {
+    const isOther = file !== this.file;
+    [this.file, this.showsText] = [file, showsText || isRules(file)];
+    void this.settle();
+    if (isOther) void this.refresh();
+    this.draw();
   }
 
-  private showProblems(problems: Problem[]): void {
-    markFields(problems);
-    this.editor.mark(problems);
-    answer.showProblems(problems, this.work.workspace.files, (file, offset) => this.showFile(file, offset));
+  /** A question keeps its set-up, and to go to one is no edit. */
+  ask(question: Question): void {
+    if (question !== this.work.question) this.set({ ...this.work, question }, false, false);
   }
 
-  private showQueryForm(): void {
-    const addExample = async (path: string) => {
-      const reply = path in this.work.workspace.files ? null : await this.enqueue(() => this.editEngine.run("example", { path }));
-      if (reply && "files" in reply) this.change({ files: { ...reply.files, ...this.work.workspace.files } });
-    };
-    const { description, catalogue } = this;
-    showQueryForm(() => this.work, { description, catalogue, addExample, changeQuery: (change, isTyped) => this.changeQuery(change, isTyped) });
+  changeQuery(change: Partial<Query>, control = ""): void {
+    this.edit(withQuery(this.work, change), control);
   }
 
-  private showFile(wanted: string | null, offset?: number): void {
-    const { workspace, embed } = this.work;
-    const file = wanted === null || embed ? null : Object.hasOwn(workspace.files, wanted) ? wanted : workspace.main;
-    this.file = file;
-    [byId("form").hidden, byId("text").hidden] = [file !== null, file === null];
-    tabs(byId("views"), [["form", "Form"], ["text", "Text"]], file === null ? "form" : "text", (view) => this.showFile(view === "text" ? workspace.main : null));
-    if (file === null) return;
-    tabs(byId("file-tabs"), Object.keys(workspace.files).map((path): Choice => [path, baseName(path)]), file, (path) => this.showFile(path));
-    this.editor.show(file, workspace.files[file]);
-    if (offset !== undefined) this.editor.goTo(offset);
+  private set(work: Work, isEdit: boolean, isNewVisit: boolean): void {
+    this.work = work;
+    if (!Object.hasOwn(work.workspace.files, this.file)) [this.file, this.showsText] = [work.workspace.main, false];
+    void this.refresh().catch((error: Error) => {
+      this.answering.isInDoubt = false;
+      this.answering.refuse([{ message: error.message }]);
+    });
+    void this.recorder.record(work, () => this.name, isEdit, isNewVisit).then(this.draw);
+    this.draw();
   }
 
-  showChoices(): void {
-    this.showQueryForm();
-    this.showActions();
+  private async refresh(): Promise<void> {
+    const [turn, settled] = [++this.refreshes, this.settled.length];
+    this.answering.isInDoubt = true;
+    const { work, refusals } = await resolve(this.work);
+    if (turn !== this.refreshes) return;
+    const { workspace, question } = work;
+    const needsSetUp = !work.queries[question] && defaultQuery(work, undefined) === null;
+    if (refusals.length > 0 && question !== "roll") this.answering.refuse(refusals);
+    else if (!needsSetUp) this.answering.ask({ workspace, query: { ...queryOf(work), question } });
+
+    const files = [...new Set([workspace.main, this.file, ...otherFiles(work)])].filter((file) => file === workspace.main || !isRules(file));
+    const { described } = await request("describe", { workspace, files });
+    if (turn !== this.refreshes) return;
+    for (const [file, now] of Object.entries(described)) {
+      // While its rules cannot be read, a file keeps the form that it had.
+      const last = this.described.get(file);
+      this.described.set(file, { ...now, fields: now.fields ?? last?.fields ?? null, figures: now.figures ?? last?.figures ?? null });
+    }
+    this.settled.splice(0, settled);
+    this.answering.isInDoubt = false;
+    if (needsSetUp) this.set(withQuery(this.work, defaultQuery(work, this.description()) ?? {}), false, false);
+    this.onAnswer();
   }
 
-  private showActions(): void {
-    const { system } = this.description;
-    const isEditable = isScenario(this.work.workspace.main);
-    const action = (id: string, text: string, act: () => void) => Object.assign(button(text, act), { id });
-    const removeSave = () => {
-      deleteCurrentSave();
-      showMenu(this.catalogue);
-      this.showActions();
-    };
-    const isBuiltIn = this.catalogue.systems.some(({ name }) => name === system);
-    replaceContent(byId("scenario-actions"), [
-      isEditable && action("add-step", "Add a campaign step", () => this.edit({ change: "add-step" })),
-      isEditable && isBuiltIn && system && action("own-rules", "Change the rules", () => this.edit({ change: "copy-rules", system })),
-      action("save-scenario", "Download the scenario", () => downloadAll("scenario.zip", this.work.workspace.files)),
-      isSaved() && action("forget", "Remove from your work", removeSave),
-    ]);
-  }
-
-  private showAnswerActions(final: Answer): void {
-    const { csv, command, trace } = final;
-    const report = async () => {
-      answer.showWorking();
-      const reply = await this.answerEngine.run("report", this.work, ({ percent }) => percent && answer.showProgress(percent));
-      if (!reply) return;
-      if ("files" in reply) downloadAll("report.zip", reply.files);
-      else notify(reply.problems[0].message);
-      answer.showAnswer(final, true, false);
-    };
-    replaceContent(byId("answer-actions"), [
-      csv !== undefined && button("Download CSV", () => download(`${this.work.query.question}.csv`, csv)),
-      csv !== undefined && button("Download the report", report),
-      command !== undefined && button("Copy the command", () => copy("The command", command)),
-      trace !== undefined && button("Copy the trace", () => copy("The trace", trace)),
-    ]);
+  private onAnswer(): void {
+    const { state, answer } = this.answering;
+    if (state === "done") void this.recorder.describe(this.name, answer?.sentence ?? "").then(this.draw);
+    this.draw();
   }
 }

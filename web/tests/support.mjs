@@ -29,10 +29,11 @@ export const id = (name) => `[id="${name}"]`;
 export class PageDriver {
   pageErrors = [];
 
-  static async of(browser, url = address, width = 1280) {
+  static async of(browser, url = address, width = 1280, height = 860) {
     const driver = Object.assign(new PageDriver(), { page: await browser.newPage() });
     driver.page.on("pageerror", (error) => driver.pageErrors.push(error.message));
-    await driver.page.setViewport({ width, height: 860 });
+    driver.page.setDefaultTimeout(Number(process.env.AUGURY_PATIENCE_MS ?? 60_000));
+    await driver.page.setViewport({ width, height });
     await driver.go(url);
     return driver;
   }
@@ -43,11 +44,11 @@ export class PageDriver {
   }
 
   ready() {
-    return this.until(() => document.querySelector("#open option") && document.querySelector("#answer[data-state]"));
+    return this.until(() => document.querySelector("#open optgroup") && document.querySelector("#answer[data-state]"));
   }
 
   until(predicate, ...details) {
-    return this.page.waitForFunction(predicate, { polling: 10, timeout: 60_000 }, ...details);
+    return this.page.waitForFunction(predicate, { polling: 10, timeout: Number(process.env.AUGURY_PATIENCE_MS ?? 60_000) }, ...details);
   }
 
   text(selector) {
@@ -60,13 +61,34 @@ export class PageDriver {
     await this.until(has, words).catch(async () => Promise.reject(new Error(`no "${words}" in: ${await this.text("#result")}`)));
   }
 
+  /** Presses and releases the mouse on an element. */
+  async click(selector, options = {}) {
+    const element = await this.page.waitForSelector(selector, { visible: true });
+    await element.evaluate((element) => element.scrollIntoView({ block: "center" }));
+    await element.click(options);
+  }
+
   async press(text) {
-    const pressed = (text) => {
-      const button = [...document.querySelectorAll("button")].find((button) => button.textContent === text && !button.disabled);
-      button?.click();
-      return Boolean(button);
-    };
-    await this.until(pressed, text);
+    const shown = (text) => [...document.querySelectorAll("button")].find((button) => button.textContent === text && !button.disabled && button.offsetParent && (!document.querySelector("dialog[open]") || button.closest("dialog[open]")));
+    await this.until(shown, text);
+    // A press is made at a place, so the page must not be about to change there.
+    await this.until(() => !document.querySelector("#answer[data-state=working]"));
+    await (await this.until(shown, text)).click();
+  }
+
+  /** Goes to a question by its group's tab and its own. */
+  async ask(question) {
+    const groups = { Odds: "run trace", Explore: "sweep levers compare", Balance: "tune convert diff", Choices: "best advise", Dice: "roll" };
+    await this.click(id(`groups:${Object.keys(groups).find((group) => groups[group].split(" ").includes(question))}`));
+    await this.click(id(`questions:${question}`));
+  }
+
+  value(name) {
+    return this.page.$eval(id(name), (box) => box.value);
+  }
+
+  async drop(...paths) {
+    await (await this.page.$("#files")).uploadFile(...paths);
   }
 
   async choose(name, value) {
@@ -77,7 +99,7 @@ export class PageDriver {
   async type(name, text) {
     await this.page.waitForSelector(id(name));
     await this.page.$eval(id(name), (box) => (box.focus(), box.select()));
-    await this.page.keyboard.type(text);
+    await (text === "" ? this.page.keyboard.press("Backspace") : this.page.keyboard.type(text));
   }
 
   /** Replaces the editor's text, as a paste would. */
@@ -117,6 +139,11 @@ export class PageDriver {
     await this.press(button);
     await this.until(() => window.copied);
     return this.page.evaluate(() => window.copied);
+  }
+
+  /** Waits until the answer is no longer being worked out, and returns its state. */
+  async settled() {
+    return (await this.until(() => ["done", "stale"].find((state) => document.querySelector(`#answer[data-state=${state}]`)))).jsonValue();
   }
 
   /** Returns the address after a pause, because the page updates it asynchronously. */

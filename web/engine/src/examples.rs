@@ -11,6 +11,13 @@ use std::sync::Mutex;
 
 static EXAMPLES: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../scenarios");
 
+static BOOK: [(&str, &str); 4] = [
+    ("spells.csv", include_str!("../../../docs/examples/list/spells.csv")),
+    ("novice.toml", include_str!("../../../docs/examples/list/novice.toml")),
+    ("adept.toml", include_str!("../../../docs/examples/list/adept.toml")),
+    ("master.toml", include_str!("../../../docs/examples/list/master.toml")),
+];
+
 type Texts = BTreeMap<PathBuf, &'static str>;
 
 fn files_in(folder: &'static Dir) -> Texts {
@@ -49,12 +56,33 @@ impl Files for ReadRecorder {
     }
 }
 
+/// Returns the text of a system's starter without its ritual.
+pub fn caster(system: &str) -> Value {
+    let starter =
+        BuiltIn::all().find(|it| it.name() == system).map(BuiltIn::starter).unwrap_or_default();
+    let mut file: toml_edit::DocumentMut =
+        without_its_opening(&starter).parse().unwrap_or_default();
+    file.remove("ritual");
+    json!({ "text": file.to_string() })
+}
+
+/// A starter's opening comment is about the command line.
+fn without_its_opening(starter: &str) -> &str {
+    starter.split_once("\n\n").map_or(starter, |(_, rest)| rest)
+}
+
 /// Returns an example with the files that it depends on, or a starter if `path` names a system.
 pub fn example(path: &str) -> Value {
+    if path == "book" {
+        let [(list, _), casters @ ..] = BOOK;
+        return json!({ "files": BTreeMap::from(BOOK), "main": list, "with": casters.map(|it| it.0) });
+    } else if path == "own-system" {
+        let (rules, main) = (include_str!("my-system.rules"), "my-ritual.toml");
+        return json!({ "files": { main: "system = \"my-system.rules\"\n", "my-system.rules": rules }, "main": main });
+    }
     if let Some(system) = BuiltIn::all().find(|system| system.name() == path) {
         let (main, starter) = (format!("my-{path}.toml"), system.starter());
-        // The starter's opening comment is dropped, because it is about the command line.
-        return json!({ "files": { &main: starter.split_once("\n\n").map_or(starter.as_str(), |(_, rest)| rest) }, "main": main });
+        return json!({ "files": { &main: without_its_opening(&starter) }, "main": main });
     }
     let recorder = ReadRecorder(files_in(&EXAMPLES), Mutex::default());
     match Draft::read_from(&recorder, path) {

@@ -3,9 +3,13 @@
 
 #![cfg(target_family = "wasm")]
 
+mod describe;
 mod edit;
+mod embedding;
 mod examples;
 mod query;
+mod toml_text;
+mod typed;
 mod worker;
 mod workspace;
 
@@ -19,12 +23,52 @@ use workspace::Workspace;
 #[serde(tag = "job", rename_all = "kebab-case")]
 enum Request {
     Catalogue,
-    Example { path: String },
-    Describe { workspace: Workspace },
-    Dependencies { workspace: Workspace, others: Vec<PathBuf> },
-    Edit { workspace: Workspace, edit: edit::Edit },
-    Answer { workspace: Workspace, query: query::Query },
-    Report { workspace: Workspace, query: query::Query },
+    Example {
+        path: String,
+    },
+    Caster {
+        system: String,
+    },
+    /// Each letter of `bytes` stands for one byte of a workbook.
+    Sheets {
+        bytes: String,
+    },
+    Describe {
+        workspace: Workspace,
+        files: Vec<PathBuf>,
+    },
+    Relations {
+        workspace: Workspace,
+        files: Vec<PathBuf>,
+    },
+    Apply {
+        workspace: Workspace,
+        typed: Vec<typed::Typed>,
+    },
+    Edit {
+        workspace: Workspace,
+        file: PathBuf,
+        edit: edit::Edit,
+    },
+    Answer {
+        workspace: Workspace,
+        query: query::Query,
+    },
+    Report {
+        workspace: Workspace,
+        query: query::Query,
+    },
+    KeysThatMatter {
+        workspace: Workspace,
+        query: query::Query,
+    },
+}
+
+fn sheets(bytes: &str) -> Value {
+    match augury::ListCells::sheets_as_csv(&Vec::from_iter(bytes.chars().map(|byte| byte as u8))) {
+        Ok(sheets) => json!({ "sheets": sheets }),
+        Err(error) => json!({ "problems": [{ "message": error.diagnostics()[0].message() }] }),
+    }
 }
 
 impl Request {
@@ -32,11 +76,17 @@ impl Request {
         let (workspace, reply) = match &self {
             Self::Catalogue => return examples::catalogue(),
             Self::Example { path } => return examples::example(path),
-            Self::Dependencies { workspace, others } => return workspace.dependencies(others),
-            Self::Describe { workspace } => (workspace, workspace.describe()),
-            Self::Edit { workspace, edit } => (workspace, edit.apply(workspace)),
+            Self::Caster { system } => return examples::caster(system),
+            Self::Sheets { bytes } => return sheets(bytes),
+            Self::Describe { workspace, files } => return describe::describe(workspace, files),
+            Self::Relations { workspace, files } => return describe::relations(workspace, files),
+            Self::Apply { workspace, typed } => return typed::apply(workspace, typed),
+            Self::Edit { workspace, file, edit } => (workspace, edit.apply(workspace, file)),
             Self::Answer { workspace, query } => (workspace, query.answer(workspace)),
             Self::Report { workspace, query } => (workspace, query.report(workspace)),
+            Self::KeysThatMatter { workspace, query } => {
+                (workspace, embedding::keys_that_matter(workspace, query))
+            }
         };
         reply.unwrap_or_else(|error| json!({ "problems": workspace.problems(&error) }))
     }

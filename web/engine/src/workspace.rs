@@ -1,5 +1,5 @@
 //! A workspace holds the files that are open in the page, and stands in for the file system when
-//! the library reads a scenario. This module also describes the scenario and its errors to the page.
+//! the library reads a scenario.
 
 use augury::{Diagnostic, Draft, Error, Files, Options, Study};
 use serde::Deserialize;
@@ -8,24 +8,53 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
+use toml_edit::DocumentMut;
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 pub struct Workspace {
     pub files: BTreeMap<PathBuf, String>,
     /// Questions are about this scenario or list.
     pub main: PathBuf,
     /// Each row of a list is played for each of these scenarios, as with `--with`.
     pub with: Vec<PathBuf>,
+    /// Each has a heading of the list, and its key or `none`.
+    columns: Vec<KeyValues>,
+    /// Each has the name of one of the user's own figures, and its formula.
+    figures: Vec<KeyValues>,
+}
+
+/// `values` is one value or several, written as on the command line.
+#[derive(Clone, Deserialize)]
+pub struct KeyValues {
+    key: String,
+    values: String,
+}
+
+impl KeyValues {
+    pub fn to_argument(&self) -> Option<String> {
+        (!self.key.trim().is_empty()).then(|| format!("{}={}", self.key, self.values))
+    }
+}
+
+pub fn is_a_list(path: &Path) -> bool {
+    path.extension()
+        .is_some_and(|it| it.eq_ignore_ascii_case("csv") || it.eq_ignore_ascii_case("tsv"))
 }
 
 pub enum RequestError {
     Library(Error),
-    Message(String),
+    Message(&'static str),
 }
 
-impl<T: Into<Error>> From<T> for RequestError {
-    fn from(error: T) -> Self {
-        Self::Library(error.into())
+impl From<Error> for RequestError {
+    fn from(error: Error) -> Self {
+        Self::Library(error)
+    }
+}
+
+impl From<&'static str> for RequestError {
+    fn from(message: &'static str) -> Self {
+        Self::Message(message)
     }
 }
 
@@ -75,37 +104,69 @@ impl Files for ReadRecorder<'_> {
 }
 
 impl Workspace {
-    /// Lists the files that are read in loading the main file and `others`. Errors are ignored, so
-    /// that a link to a faulty scenario still holds the files that reproduce the fault.
-    pub fn dependencies(&self, others: &[PathBuf]) -> Value {
+    /// Lists the files that are read in loading one. Errors are ignored, so that a link to a faulty
+    /// scenario still holds the files that reproduce the fault.
+    pub fn dependencies(&self, file: &Path) -> BTreeSet<PathBuf> {
         let recorder = ReadRecorder(self, Mutex::default());
-        let study = self.study(Options::default()).reading(&recorder);
-        for file in [&self.main].into_iter().chain(others) {
-            let _ = study.read_each(std::slice::from_ref(file));
-        }
-        json!({ "names": recorder.1.lock().map(|read| read.clone()).unwrap_or_default() })
+        let study = match is_a_list(file) {
+            true => self.study(Options::default()).reading(&recorder),
+            false => Study::new(Options::default()).reading(&recorder),
+        };
+        let _ = study.read_each(&[file.into()]);
+        drop(study);
+        recorder.1.into_inner().unwrap_or_default()
+    }
+
+    pub fn text(&self, file: &Path) -> &str {
+        self.files.get(file).map_or("", String::as_str)
+    }
+
+    pub fn with_text(&self, file: &Path, text: String) -> Self {
+        let mut changed = self.clone();
+        changed.files.insert(file.into(), text);
+        changed
+    }
+
+    pub fn document(&self, file: &Path) -> Result<DocumentMut, RequestError> {
+        self.text(file)
+            .parse()
+            .map_err(|_| "the file has a mistake that must first be mended under Text".into())
     }
 
     pub fn study(&self, options: Options) -> Study<'_> {
-        self.with.iter().fold(Study::new(options).reading(self), Study::with)
+        let study = self.with.iter().fold(Study::new(options).reading(self), Study::with);
+        let figures = self.figures.iter().filter_map(KeyValues::to_argument);
+        let mut study = figures.fold(study, |study, figure| study.figure(&figure));
+        if !self.columns.is_empty() && is_a_list(&self.main) {
+            // A heading may have been changed since its key was chosen.
+            let rows = study.cells_of(self.text(&self.main)).map(|it| it.rows).unwrap_or_default();
+            let is_there = |it: &&KeyValues| rows.iter().flatten().any(|cell| *cell == it.key);
+            let columns = self.columns.iter().filter(is_there).filter_map(KeyValues::to_argument);
+            study = columns.fold(study, |study, column| study.column(&column));
+        }
+        study
     }
 
-    pub fn drafts(&self) -> Result<Vec<Draft>, Error> {
-        self.study(Options::default()).read_each(std::slice::from_ref(&self.main))
-    }
-
-    /// Lists the keys, figures and outcomes that the form and the questions can offer.
-    pub fn describe(&self) -> Result<Value, RequestError> {
-        let draft = self.drafts()?.swap_remove(0);
-        let scenario = draft.scenario().ok();
-        let sheet = scenario.as_ref().map(|scenario| scenario.ritual().sheet());
-        Ok(json!({
-            "name": draft.name(),
-            "fields": draft.fields(),
-            "system": sheet.map(augury::Sheet::system),
-            "figures": scenario.as_ref().map(augury::Scenario::figures),
-            "outcomes": sheet.map(|sheet| Vec::from_iter(sheet.outcomes().iter().map(|outcome| outcome.name()))),
-        }))
+    /// Reads a scenario without the lines that are at fault, so that a slip in the text does not empty the form.
+    pub fn lenient_draft(&self, file: &Path) -> Result<Draft, Error> {
+        const MOST_SLIPS: usize = 10;
+        let (mut draft, mut text) = (Draft::read_from(self, file), self.text(file).to_string());
+        for _ in 0..MOST_SLIPS {
+            let problems = draft.as_ref().err().into_iter().flat_map(Error::diagnostics);
+            let mut own = problems
+                .filter(|it| it.file().is_some_and(|it| self.identity(it.as_ref()) == file));
+            let Some((before, after)) = own.find_map(|it| text.split_at_checked(it.span()?.start))
+            else {
+                break;
+            };
+            text = format!(
+                "{}{}",
+                &before[..before.rfind('\n').unwrap_or(0)],
+                &after[after.find('\n').unwrap_or(after.len())..]
+            );
+            draft = Draft::read_from(&self.with_text(file, text.clone()), file);
+        }
+        draft
     }
 
     pub fn problems(&self, error: &RequestError) -> Vec<Value> {

@@ -15,14 +15,14 @@ const linkTo = (text) => `#1.${deflateSync(JSON.stringify({ desk: { files: { "it
 function timed({ hash, tries }) {
   return new Promise((resolve) => {
     const [answer, start, times] = [document.getElementById("answer"), performance.now(), {}];
-    const observer = new MutationObserver(() => {
-      times[answer.dataset.state] ??= performance.now() - start;
+    const observer = new MutationObserver((changes) => {
+      if (changes.some(({ addedNodes }) => addedNodes.length > 0)) times.preview ??= performance.now() - start;
       if (times.preview && answer.dataset.state === "done") {
         observer.disconnect();
         resolve({ preview: times.preview, done: performance.now() - start });
       }
     });
-    observer.observe(answer, { attributeFilter: ["data-state"] });
+    observer.observe(answer, { childList: true, attributeFilter: ["data-state"] });
     if (hash) location.hash = hash;
     else Object.assign(document.getElementById("key:plan.tries"), { value: tries }).dispatchEvent(new Event("input"));
   });

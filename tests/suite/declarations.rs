@@ -335,3 +335,10 @@ fn tier_knows_a_worked_material_by_name() {
     let trace = desk.prints(&format!("trace plain.toml --set ritual.tier=1 --set {materials}"));
     assert_says(&trace, &["Worked leather (worked 1)"]);
 }
+
+#[test]
+fn a_working_that_would_read_as_code_is_left_out() {
+    let top = "ritual.rank = key(0, 'Rank.')\nentry = {'rank': 2}\nfact.rank = ritual.rank or entry['rank']";
+    let scenario = crate::support::rules(&crate::support::attempt(top, "return won")).unwrap();
+    assert_eq!(scenario.ritual().sheet().facts()[0].value(), "2");
+}

@@ -152,6 +152,8 @@ impl<'a> FactWriter<'a> {
         let working = self.with_values(interpreter, *span, mentions);
         Some(match working.strip_prefix(&format!("{figure} ")) {
             _ if working.len() > LONGEST_WORKING => return None,
+            // A fallback or a lookup by a quoted name reads as code, and explains nothing.
+            _ if [" or ", "[\"", "['"].iter().any(|code| working.contains(code)) => return None,
             Some(source) if !source.contains(' ') => format!(" ({source})"),
             _ if working.contains(" if ") => format!(" ({working})"),
             _ => format!(" = {working}"),

@@ -66,6 +66,12 @@ export class PageDriver {
     const element = await this.page.waitForSelector(selector, { visible: true });
     await element.evaluate((element) => element.scrollIntoView({ block: "center" }));
     await element.click(options);
+    await this.drawn();
+  }
+
+  /** The page is drawn a moment after a button is released. */
+  drawn() {
+    return this.page.evaluate(() => new Promise((resolve) => setTimeout(resolve, 10)));
   }
 
   async press(text) {
@@ -74,6 +80,7 @@ export class PageDriver {
     // A press is made at a place, so the page must not be about to change there.
     await this.until(() => !document.querySelector("#answer[data-state=working]"));
     await (await this.until(shown, text)).click();
+    await this.drawn();
   }
 
   /** Goes to a question by its group's tab and its own. */
@@ -104,7 +111,7 @@ export class PageDriver {
 
   /** Replaces the editor's text, as a paste would. */
   async paste(text) {
-    await this.page.focus(".cm-content");
+    await (await this.page.waitForSelector(".cm-content", { visible: true })).focus();
     await this.page.keyboard.down("Control");
     await this.page.keyboard.press("a");
     await this.page.keyboard.up("Control");
@@ -148,7 +155,8 @@ export class PageDriver {
 
   /** Returns the address after a pause, because the page updates it asynchronously. */
   async link() {
-    await new Promise((resolve) => setTimeout(resolve, 200));
+    await this.until(() => !document.querySelector("#answer[data-state=working]"));
+    await new Promise((resolve) => setTimeout(resolve, 300));
     return this.page.evaluate(() => location.href);
   }
 }

@@ -159,6 +159,7 @@ for (const [name, launch] of Object.entries(BROWSERS)) {
       await user.waitForAnswer("(25.0%)");
       await user.type("key:caster.level", "99");
       await user.page.waitForSelector(`${id("key:caster.level")}[aria-invalid]`);
+      await user.settled();
       assert.match(await user.text("#result"), /stale.*from 1 to 30/s);
     });
 
